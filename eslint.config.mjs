@@ -1,0 +1,66 @@
+import js from "@eslint/js";
+import globals from "globals";
+import typescript from "typescript-eslint";
+
+/** What each folder may import besides itself. */
+const MAY_IMPORT = {
+  "lib/contract": [],
+  "lib/infra": ["lib/contract"],
+  "lib/engine": ["lib/infra", "lib/contract"],
+  "lib/services": ["lib/engine", "lib/infra", "lib/contract"],
+  "lib/jobs": ["lib/engine", "lib/infra", "lib/contract"],
+  "lib/api": ["lib/services", "lib/infra", "lib/contract"],
+  sdk: ["lib/contract"],
+  components: ["lib/contract", "sdk"],
+  app: ["components", "lib/contract", "sdk"],
+  server: ["lib"],
+  worker: ["lib/jobs", "lib/engine", "lib/infra", "lib/contract"],
+};
+const IN_BROWSERS = ["lib/contract", "sdk", "components"];
+const WITH_NEXT = ["app", "components", "server"];
+
+const importDirections = Object.entries(MAY_IMPORT).map(([folder, allowed]) => ({
+  files: [`${folder}/**`],
+  rules: {
+    "no-restricted-imports": [
+      "error",
+      {
+        patterns: [
+          { regex: "(^|/)\\.\\./", message: "Import by @/, so that the direction can be checked." },
+          {
+            regex: `^@/(?!(${[folder, ...allowed].join("|")})(/|$)|package\\.json$)`,
+            message: `${folder} may import only ${allowed.join(", ") || "itself"}.`,
+          },
+          ...(IN_BROWSERS.includes(folder) ? [{ regex: "^node:", message: "This runs in browsers." }] : []),
+          ...(WITH_NEXT.includes(folder)
+            ? []
+            : [{ regex: "^(next|react)(/|-|$)", message: "Only the pages load Next.js and React." }]),
+        ],
+      },
+    ],
+  },
+}));
+
+export default typescript.config(
+  { ignores: ["dist", ".next", "next-env.d.ts", "lib/infra/database/generated", "test-results"] },
+  js.configs.recommended,
+  typescript.configs.recommended,
+  {
+    languageOptions: { globals: globals.node },
+    rules: {
+      eqeqeq: ["error", "always", { null: "ignore" }],
+      "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true, argsIgnorePattern: "^_" }],
+    },
+  },
+  {
+    files: ["**/*.ts", "**/*.tsx"],
+    ignores: ["tests/**"],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      "@typescript-eslint/await-thenable": "error",
+      "@typescript-eslint/no-floating-promises": "error",
+      "@typescript-eslint/no-misused-promises": ["error", { checksVoidReturn: { attributes: false } }],
+    },
+  },
+  importDirections,
+);
