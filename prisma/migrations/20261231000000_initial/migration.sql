@@ -1,0 +1,240 @@
+CREATE TYPE tenant_status AS ENUM ('active', 'suspended');
+CREATE TYPE verification_method AS ENUM ('get', 'post');
+CREATE TYPE delivery_status AS ENUM ('pending', 'delivered', 'dead_lettered', 'cancelled');
+CREATE TYPE task_kind AS ENUM ('replay', 'broadcast', 'purge');
+CREATE TYPE task_status AS ENUM ('running', 'done', 'cancelled');
+
+CREATE TABLE installation (
+  id integer PRIMARY KEY,
+  key_check bytea NOT NULL,
+  namespace text NOT NULL
+);
+
+CREATE TABLE tenants (
+  id serial PRIMARY KEY,
+  external_id text,
+  name text NOT NULL,
+  notification_emails text[] DEFAULT ARRAY[]::text[],
+  limits jsonb NOT NULL DEFAULT '{}',
+  status tenant_status NOT NULL DEFAULT 'active',
+  routing_version integer NOT NULL DEFAULT 0,
+  created_at timestamptz(3) NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+CREATE UNIQUE INDEX tenants_external_id_key ON tenants (external_id);
+
+CREATE TABLE api_keys (
+  id uuid PRIMARY KEY,
+  tenant_id integer REFERENCES tenants ON DELETE CASCADE ON UPDATE CASCADE,
+  name text NOT NULL,
+  scopes text[],
+  hash bytea NOT NULL,
+  hint text NOT NULL
+);
+CREATE UNIQUE INDEX api_keys_hash_key ON api_keys (hash);
+CREATE INDEX ON api_keys (tenant_id, id);
+
+CREATE TABLE endpoints (
+  id uuid PRIMARY KEY,
+  tenant_id integer NOT NULL REFERENCES tenants ON DELETE CASCADE ON UPDATE CASCADE,
+  url text NOT NULL,
+  description text NOT NULL DEFAULT '',
+  config jsonb NOT NULL DEFAULT '{}',
+  secrets bytea NOT NULL,
+  secret_rotated_at timestamptz(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+  paused boolean NOT NULL DEFAULT false,
+  verification verification_method,
+  unverified_reason text,
+  disabled_reason text,
+  updated_at timestamptz(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+  deleted_at timestamptz(3)
+);
+CREATE INDEX ON endpoints (tenant_id, id);
+
+CREATE TABLE subscriptions (
+  id uuid PRIMARY KEY,
+  endpoint_id uuid NOT NULL REFERENCES endpoints ON DELETE CASCADE ON UPDATE CASCADE,
+  event_type text NOT NULL,
+  filter text
+);
+CREATE INDEX ON subscriptions (endpoint_id, id);
+
+CREATE TABLE leases (
+  id uuid PRIMARY KEY,
+  worker_name text NOT NULL,
+  renewed_at timestamptz(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+  busy_lanes integer NOT NULL DEFAULT 0
+);
+
+CREATE TABLE lanes (
+  endpoint_id uuid PRIMARY KEY REFERENCES endpoints ON DELETE CASCADE ON UPDATE CASCADE,
+  lease_id uuid,
+  revision integer NOT NULL DEFAULT 0,
+  mends integer NOT NULL DEFAULT 0,
+  wake_at timestamptz(3),
+  state jsonb,
+  orphaned boolean NOT NULL DEFAULT false
+) WITH (fillfactor = 50);
+CREATE INDEX ON lanes (wake_at) WHERE wake_at IS NOT NULL;
+
+-- History has no foreign keys: they would cost a lookup for every row, and tie partitions together.
+
+CREATE TABLE events (
+  id uuid PRIMARY KEY,
+  tenant_id integer NOT NULL,
+  type text NOT NULL,
+  data bytea,
+  metadata text,
+  source text,
+  version text,
+  "timestamp" text,
+  idempotency_key text,
+  ordering_key text,
+  sequence bigint,
+  tags text[],
+  deliver_at timestamptz(3),
+  traceparent text,
+  size_bytes integer NOT NULL
+) PARTITION BY RANGE (id);
+CREATE INDEX ON events (tenant_id, id);
+CREATE INDEX ON events (idempotency_key) WHERE idempotency_key IS NOT NULL;
+CREATE INDEX ON events (ordering_key, id) WHERE ordering_key IS NOT NULL;
+CREATE INDEX ON events USING gin (tags) WHERE tags IS NOT NULL;
+
+-- lz4 is several times faster than the default, but not every Postgres is built with it.
+DO $$
+BEGIN
+  ALTER TABLE events ALTER COLUMN data SET COMPRESSION lz4;
+EXCEPTION WHEN feature_not_supported THEN
+  NULL;
+END $$;
+
+CREATE TABLE event_keys (
+  tenant_id integer NOT NULL,
+  key text COLLATE "C" NOT NULL,
+  event_id uuid NOT NULL,
+  fingerprint text NOT NULL,
+  matched_endpoints integer NOT NULL,
+  PRIMARY KEY (tenant_id, key)
+);
+CREATE INDEX ON event_keys (event_id);
+
+CREATE TABLE key_sequences (
+  tenant_id integer NOT NULL,
+  ordering_key text COLLATE "C" NOT NULL,
+  last bigint NOT NULL,
+  PRIMARY KEY (tenant_id, ordering_key)
+) WITH (fillfactor = 70);
+
+CREATE TABLE deliveries (
+  id uuid PRIMARY KEY,
+  endpoint_id uuid NOT NULL,
+  event_id uuid NOT NULL,
+  tenant_id integer NOT NULL,
+  status delivery_status NOT NULL DEFAULT 'pending',
+  attempt_count integer NOT NULL DEFAULT 0,
+  ended_at timestamptz(3),
+  event_type text NOT NULL,
+  failure_reason text,
+  replay_of uuid,
+  replayed_by uuid,
+  note text
+) PARTITION BY RANGE (id);
+CREATE INDEX ON deliveries (tenant_id, id);
+CREATE INDEX ON deliveries (endpoint_id, id);
+CREATE INDEX ON deliveries (event_id);
+
+-- Nearly every row dies within a second, so vacuum comes by count and at full speed.
+-- It never truncates, which takes a lock that stalls publishes.
+CREATE TABLE pending_deliveries (
+  delivery_id uuid PRIMARY KEY,
+  endpoint_id uuid NOT NULL,
+  event_id uuid NOT NULL,
+  due_at timestamptz(3) NOT NULL,
+  position bigserial NOT NULL,
+  tenant_id integer NOT NULL,
+  size_bytes integer NOT NULL,
+  attempts integer NOT NULL DEFAULT 0,
+  retries_spent integer NOT NULL DEFAULT 0,
+  is_retry boolean NOT NULL DEFAULT false,
+  parked boolean NOT NULL DEFAULT false,
+  event_type text NOT NULL,
+  chain text COLLATE "C",
+  failed_at timestamptz(3),
+  streak jsonb
+) WITH (
+  autovacuum_vacuum_scale_factor = 0.02,
+  autovacuum_vacuum_threshold = 10000,
+  autovacuum_vacuum_cost_delay = 0,
+  vacuum_truncate = false
+);
+CREATE INDEX pending_deliveries_lane_idx ON pending_deliveries (endpoint_id, parked, is_retry, due_at, position);
+CREATE INDEX pending_deliveries_due_idx ON pending_deliveries (due_at, endpoint_id) WHERE NOT parked;
+CREATE INDEX pending_deliveries_chain_idx ON pending_deliveries (endpoint_id, chain, position) WHERE chain IS NOT NULL;
+
+CREATE TABLE dead_letters (
+  delivery_id uuid PRIMARY KEY,
+  endpoint_id uuid NOT NULL,
+  tenant_id integer NOT NULL,
+  replayed boolean NOT NULL DEFAULT false
+);
+CREATE INDEX ON dead_letters (tenant_id, replayed, delivery_id);
+CREATE INDEX ON dead_letters (endpoint_id, replayed, delivery_id);
+
+CREATE TABLE attempts (
+  delivery_id uuid NOT NULL,
+  id uuid NOT NULL,
+  number integer NOT NULL,
+  duration_ms real NOT NULL,
+  http_status smallint,
+  url text NOT NULL,
+  request_headers json NOT NULL,
+  response_headers json,
+  response_body bytea,
+  timing json NOT NULL,
+  error_type text,
+  error text,
+  worker_name text NOT NULL,
+  PRIMARY KEY (delivery_id, id)
+) PARTITION BY RANGE (delivery_id);
+
+CREATE TABLE tasks (
+  id uuid PRIMARY KEY,
+  kind task_kind NOT NULL,
+  tenant_id integer REFERENCES tenants ON DELETE CASCADE ON UPDATE CASCADE,
+  status task_status NOT NULL DEFAULT 'running',
+  params jsonb NOT NULL,
+  cursor jsonb,
+  total integer NOT NULL DEFAULT 0,
+  queued integer NOT NULL DEFAULT 0
+);
+CREATE INDEX ON tasks (tenant_id, kind, id);
+CREATE INDEX ON tasks (status);
+
+CREATE TABLE notices (
+  id uuid PRIMARY KEY,
+  tenant_id integer NOT NULL,
+  endpoint_id uuid NOT NULL,
+  kind text NOT NULL,
+  detail jsonb NOT NULL
+);
+CREATE INDEX ON notices (tenant_id, id);
+
+CREATE TABLE audit_entries (
+  id uuid PRIMARY KEY,
+  tenant_id integer REFERENCES tenants ON DELETE CASCADE ON UPDATE CASCADE,
+  actor_type text NOT NULL,
+  actor_id text NOT NULL,
+  actor_name text NOT NULL,
+  action text NOT NULL,
+  target_id text NOT NULL,
+  detail json NOT NULL
+);
+CREATE INDEX ON audit_entries (tenant_id, id);
+
+CREATE TABLE kept_replies (
+  id bytea PRIMARY KEY,
+  fingerprint bytea NOT NULL,
+  reply bytea,
+  expires_at timestamptz(3) NOT NULL
+);
+CREATE INDEX ON kept_replies (expires_at);
