@@ -1,0 +1,22 @@
+/** Why an attempt failed. */
+export const ATTEMPT_ERROR_TYPES = [
+  "http_status",
+  "redirect",
+  "timeout",
+  "connect_timeout",
+  "dns_not_found",
+  "dns_failure",
+  "address_blocked",
+  "connection_refused",
+  "connection_reset",
+  "unreachable",
+  "certificate_expired",
+  "certificate_untrusted",
+  "certificate_incomplete_chain",
+  "certificate_name_mismatch",
+  "tls_failure",
+  "invalid_response",
+  "network_error",
+] as const;
+
+export type AttemptErrorType = (typeof ATTEMPT_ERROR_TYPES)[number];

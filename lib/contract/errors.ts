@@ -1,0 +1,60 @@
+export const ERROR_STATUS = {
+  invalid_json: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  not_found: 404,
+  method_not_allowed: 405,
+  conflict: 409,
+  idempotency_conflict: 409,
+  too_large: 413,
+  invalid_request: 422,
+  limit_reached: 422,
+  rate_limited: 429,
+  internal_error: 500,
+  unavailable: 503,
+} as const;
+
+export type ErrorCode = keyof typeof ERROR_STATUS;
+
+export interface FieldError {
+  field: string;
+  message: string;
+}
+
+/** A refusal that the caller can act on. Its message names the cause and the remedy. */
+export class HookhaulError extends Error {
+  override readonly name = "HookhaulError";
+  readonly errors: FieldError[] | undefined;
+  readonly retryAfterS: number | undefined;
+
+  constructor(
+    readonly code: ErrorCode,
+    detail: string,
+    extra: { errors?: FieldError[]; retryAfterS?: number } = {},
+  ) {
+    super(detail);
+    this.errors = extra.errors;
+    this.retryAfterS = extra.retryAfterS;
+  }
+
+  get status(): number {
+    return ERROR_STATUS[this.code];
+  }
+}
+
+export function notFound(kind: string, id: string): HookhaulError {
+  return new HookhaulError(
+    "not_found",
+    `There is no ${kind} ${JSON.stringify(id)}. Check the id and the key.`,
+  );
+}
+
+export function invalidFields(errors: FieldError[], code: ErrorCode = "invalid_request"): HookhaulError {
+  const named = errors.slice(0, 3).map(({ field, message }) => (field ? `${field}: ${message}` : message));
+  const more = errors.length > named.length ? ` (and ${errors.length - named.length} more)` : "";
+  return new HookhaulError(code, named.join(" ") + more, { errors });
+}
+
+export function invalidField(field: string, message: string, code?: ErrorCode): HookhaulError {
+  return invalidFields([{ field, message }], code);
+}

@@ -1,0 +1,28 @@
+import { v7 } from "uuid";
+
+/** Stored ids are version 7 UUIDs. Outside, they lose their dashes and gain one of these prefixes. */
+export type IdPrefix = "evt" | "ep" | "sub" | "dlv" | "rpl" | "key" | "brd" | "aud";
+
+export const newUuid = (): string => v7();
+
+export const publicId = (prefix: IdPrefix, uuid: string): string => `${prefix}_${uuid.replaceAll("-", "")}`;
+
+export const idPattern = (prefix: IdPrefix): RegExp => new RegExp(`^${prefix}_[0-9a-f]{32}$`);
+
+/** The UUID inside an id that matches `idPattern`. */
+export const uuidOf = (id: string): string => dashed(id.slice(-32));
+
+/** When the id was made, in milliseconds since the epoch. */
+export const uuidTime = (uuid: string): number => parseInt(uuid.slice(0, 8) + uuid.slice(9, 13), 16);
+
+export const createdAt = (uuid: string): string => new Date(uuidTime(uuid)).toISOString();
+
+/** Sorts before every id made at or after `timeMs`, and after every earlier one. */
+export function firstUuidAt(timeMs: number): string {
+  const time = Math.min(Math.max(Math.ceil(timeMs), 0), 2 ** 48 - 1);
+  return dashed(time.toString(16).padStart(12, "0").padEnd(32, "0"));
+}
+
+function dashed(hex: string): string {
+  return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-${hex.slice(12, 16)}-${hex.slice(16, 20)}-${hex.slice(20)}`;
+}

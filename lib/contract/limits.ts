@@ -1,0 +1,21 @@
+const MIB = 1024 * 1024;
+
+export const LIMITS = {
+  dataBytes: MIB,
+  dataDepth: 128,
+  metadataBytes: 16 * 1024,
+  batchEvents: 1000,
+  batchBytes: 10 * MIB,
+  /** Any request that carries no event. */
+  bodyBytes: 256 * 1024,
+  urlLength: 4096,
+  subscriptionsPerEndpoint: 100,
+  filterNodes: 100,
+  attemptsPerPolicy: 50,
+  scheduleAheadDays: 30,
+  idempotencyHours: 72,
+  responseBodyBytes: 4096,
+} as const;
+
+/** Stands in for a secret value. Sent back in an edit, it leaves the value as it is. */
+export const MASK = "********";

@@ -1,0 +1,90 @@
+import { z } from "zod";
+import { LIMITS } from "@/lib/contract/limits";
+
+const SECOND = 1000;
+const MINUTE = 60 * SECOND;
+const HOUR = 60 * MINUTE;
+
+const delayMs = z
+  .int()
+  .min(100)
+  .max(7 * 24 * HOUR);
+
+const retryPolicy = z
+  .strictObject({
+    schedule_ms: z
+      .array(delayMs)
+      .max(LIMITS.attemptsPerPolicy - 1)
+      .optional()
+      .meta({ description: "The wait before each retry. `[]` is one attempt." }),
+    max_attempts: z.int().min(1).max(LIMITS.attemptsPerPolicy).optional(),
+    initial_delay_ms: delayMs.optional().meta({ description: "Doubles with each retry." }),
+    max_delay_ms: delayMs.optional(),
+    on_client_error: z
+      .enum(["retry", "fail"])
+      .optional()
+      .meta({ description: "`fail` gives up on a 4xx other than 408 and 429." }),
+  })
+  .superRefine((policy, context) => {
+    const backoff = ["max_attempts", "initial_delay_ms", "max_delay_ms"] as const;
+    const missing = backoff.filter((key) => policy[key] === undefined);
+    const refuse = (key: string, message: string) =>
+      context.addIssue({ code: "custom", path: [key], message });
+    if (missing.length === backoff.length) return;
+    if (policy.schedule_ms) return refuse("schedule_ms", `Give either this or ${backoff.join(", ")}.`);
+    for (const key of missing) refuse(key, `Give all of ${backoff.join(", ")}.`);
+    if ((policy.initial_delay_ms ?? 0) > (policy.max_delay_ms ?? Infinity)) {
+      refuse("max_delay_ms", "Make it at least initial_delay_ms.");
+    }
+  })
+  .meta({ id: "RetryPolicy", description: "Every wait varies by up to 20% either way." });
+
+const rateLimit = z.strictObject({
+  per_second: z.number().min(0.001).max(100_000),
+  burst: z.int().min(1).max(100_000).optional().meta({ description: "One second's worth by default." }),
+});
+
+const circuitBreaker = z.strictObject({
+  failures: z.int().min(1).max(1000).default(5),
+  cooldown_ms: z
+    .int()
+    .min(100)
+    .max(5 * MINUTE)
+    .default(5 * SECOND),
+});
+
+/** How an endpoint is sent to. Custom headers are left out here, because they are stored with its secrets. */
+export const deliveryConfig = z.strictObject({
+  timeout_ms: z.int().min(100).max(MINUTE).meta({ description: "For the whole attempt." }),
+  max_concurrency: z.int().min(1).max(200),
+  rate_limit: rateLimit.nullable(),
+  retry_policy: retryPolicy,
+  circuit_breaker: z.union([circuitBreaker, z.literal(false)], {
+    error: "Give {failures, cooldown_ms}, or false to turn it off.",
+  }),
+  ordering: z.enum(["key", "strict", "none"]),
+  poison_detection: z.boolean().meta({
+    description:
+      "Under key ordering, dead-letter an event that the receiver keeps refusing while it takes others.",
+  }),
+});
+
+export type DeliveryConfig = z.output<typeof deliveryConfig>;
+export type RetryPolicy = DeliveryConfig["retry_policy"];
+
+/** Adds up to 99.9 hours, so that it covers 72 even if every wait comes out 20% short. */
+export const DEFAULT_RETRY_SCHEDULE_MS = [
+  ...[5, 30].map((seconds) => seconds * SECOND),
+  ...[2, 5, 15, 30].map((minutes) => minutes * MINUTE),
+  ...[1, 2, 4, 8, 12, 24, 24, 24].map((hours) => hours * HOUR),
+];
+
+export const DEFAULT_DELIVERY_CONFIG: DeliveryConfig = {
+  timeout_ms: 15 * SECOND,
+  max_concurrency: 10,
+  rate_limit: null,
+  retry_policy: { schedule_ms: DEFAULT_RETRY_SCHEDULE_MS, on_client_error: "retry" },
+  circuit_breaker: circuitBreaker.parse({}),
+  ordering: "key",
+  poison_detection: true,
+};

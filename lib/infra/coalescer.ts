@@ -1,0 +1,89 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+
+interface Options<Item, Result> {
+  /** Handles a batch in one trip. Gives a result or an error for each item, in order, or nothing at all. */
+  run: (items: Item[]) => Promise<(Result | Error)[] | void>;
+  /** A batch takes items until their weights reach this. */
+  maxWeight: number;
+  weigh?: (item: Item) => number;
+  /** How long to let the next batch grow after this one. Leave it at 0 when idle, where waiting only adds delay. */
+  gatherMs?: (lastBatch: Item[]) => number;
+  /** Whether an error is the store's. Any other may be one item's fault, so the batch is split to spare the rest. */
+  isOutage?: (error: unknown) => boolean;
+}
+
+interface Entry<Item, Result> {
+  item: Item;
+  weight: number;
+  resolve: (result: Result) => void;
+  reject: (error: unknown) => void;
+}
+
+/** Runs one batch at a time; whatever arrives meanwhile makes up the next. */
+export class Coalescer<Item, Result = void> {
+  private waiting: Entry<Item, Result>[] = [];
+  private running: Promise<void> | undefined;
+  /** The weight of all that is waiting or running. */
+  backlog = 0;
+
+  constructor(private readonly options: Options<Item, Result>) {}
+
+  submit(item: Item): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      const weight = this.options.weigh?.(item) ?? 1;
+      this.backlog += weight;
+      this.waiting.push({ item, weight, resolve, reject });
+      this.running ??= this.drain();
+    });
+  }
+
+  async idle(): Promise<void> {
+    await this.running;
+  }
+
+  private async drain(): Promise<void> {
+    await nextTurn();
+    while (this.waiting.length > 0) {
+      const batch = this.takeBatch();
+      const startedAt = performance.now();
+      await this.settle(batch);
+      const gatherMs = this.options.gatherMs?.(batch.map(({ item }) => item)) ?? 0;
+      const pauseMs = this.backlog < this.options.maxWeight ? startedAt + gatherMs - performance.now() : 0;
+      await (pauseMs >= 1 ? sleep(pauseMs) : nextTurn());
+    }
+    this.running = undefined;
+  }
+
+  private takeBatch(): Entry<Item, Result>[] {
+    let weight = 0;
+    const last = this.waiting.findIndex((entry) => (weight += entry.weight) >= this.options.maxWeight);
+    return this.waiting.splice(0, last < 0 ? Infinity : last + 1);
+  }
+
+  private async settle(batch: Entry<Item, Result>[]): Promise<void> {
+    try {
+      const results = await this.options.run(batch.map(({ item }) => item));
+      batch.forEach((entry, index) => {
+        const result = results ? results[index] : undefined;
+        this.backlog -= entry.weight;
+        if (result instanceof Error) entry.reject(result);
+        else entry.resolve(result as Result);
+      });
+    } catch (error) {
+      // Those still waiting would meet the same outage, only later.
+      if (this.options.isOutage?.(error) ?? true)
+        return this.fail([...batch, ...this.waiting.splice(0)], error);
+      if (batch.length === 1) return this.fail(batch, error);
+      const half = batch.length >> 1;
+      await this.settle(batch.slice(0, half));
+      await this.settle(batch.slice(half));
+    }
+  }
+
+  private fail(entries: Entry<Item, Result>[], error: unknown): void {
+    for (const entry of entries) {
+      this.backlog -= entry.weight;
+      entry.reject(error);
+    }
+  }
+}

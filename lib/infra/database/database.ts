@@ -1,0 +1,82 @@
+import { PrismaPg } from "@prisma/adapter-pg";
+import type pg from "pg";
+import { DEADLOCK, sqlState } from "./errors";
+import { PrismaClient, type Prisma } from "./generated/client";
+import { createPool } from "./pool";
+
+export interface Sql {
+  query<Row>(text: string, values?: unknown[]): Promise<Row[]>;
+}
+
+/** The database, or a transaction in it: Prisma for ordinary work, and SQL for the rest. */
+export interface Store extends Sql {
+  prisma: Prisma.TransactionClient;
+}
+
+/** A process frozen inside a transaction would otherwise keep its row locks for good. */
+const IDLE_TRANSACTION_MS = 5000;
+const DEADLOCK_TRIES = 3;
+
+export class Database implements Store {
+  readonly prisma: PrismaClient;
+  private readonly pools: pg.Pool[] = [];
+  private readonly shared: Sql;
+
+  constructor(
+    private readonly url: string,
+    private readonly timeoutMs: number,
+  ) {
+    const pool = this.addPool(10, timeoutMs);
+    this.prisma = new PrismaClient({ adapter: new PrismaPg(pool), errorFormat: "minimal" });
+    this.shared = sqlOn(pool);
+  }
+
+  query<Row>(text: string, values?: unknown[]): Promise<Row[]> {
+    return this.shared.query(text, values);
+  }
+
+  /** Connections of their own, for statements that must not queue behind ordinary work. */
+  reserve(size: number, timeoutMs = this.timeoutMs): Sql {
+    return sqlOn(this.addPool(size, timeoutMs));
+  }
+
+  /** `work` runs again after a deadlock, so it must have no effect outside the database. */
+  transaction<Result>(work: (store: Store) => Promise<Result>): Promise<Result> {
+    return retryDeadlocks(() =>
+      this.prisma.$transaction(
+        async (prisma) => {
+          await prisma.$executeRawUnsafe(
+            `SET LOCAL idle_in_transaction_session_timeout = ${IDLE_TRANSACTION_MS}`,
+          );
+          return work({ prisma, query: (text, values = []) => prisma.$queryRawUnsafe(text, ...values) });
+        },
+        { maxWait: this.timeoutMs, timeout: 60_000 },
+      ),
+    );
+  }
+
+  async close(): Promise<void> {
+    await this.prisma.$disconnect();
+    await Promise.all(this.pools.map((pool) => pool.end()));
+  }
+
+  private addPool(size: number, timeoutMs: number): pg.Pool {
+    const pool = createPool(this.url, size, timeoutMs);
+    this.pools.push(pool);
+    return pool;
+  }
+}
+
+function sqlOn(pool: pg.Pool): Sql {
+  return { query: (text, values) => retryDeadlocks(async () => (await pool.query(text, values)).rows) };
+}
+
+async function retryDeadlocks<Result>(work: () => Promise<Result>): Promise<Result> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await work();
+    } catch (error) {
+      if (sqlState(error) !== DEADLOCK || tries === DEADLOCK_TRIES) throw error;
+    }
+  }
+}

@@ -1,0 +1,40 @@
+export class DatabaseUnavailableError extends Error {
+  override readonly name = "DatabaseUnavailableError";
+}
+
+interface DriverError {
+  code?: string;
+  message?: string;
+  cause?: { originalCode?: string };
+  meta?: { driverAdapterError?: DriverError };
+}
+
+/** The SQLSTATE of an error from pg or Prisma, else its own code. */
+export function sqlState(error: unknown): string | undefined {
+  const { code, cause, meta } = (error ?? {}) as DriverError;
+  return meta?.driverAdapterError?.cause?.originalCode ?? cause?.originalCode ?? code;
+}
+
+export const UNIQUE_VIOLATION = "23505";
+export const DEADLOCK = "40P01";
+
+const UNAVAILABLE_CODES = new RegExp(
+  [
+    "^(08|53|57)...$", // connection, resources, shutdown
+    "^(25006|25P03)$", // a standby after failover, a transaction left idle
+    "^P(1001|1002|1008|1017|2024|2028|2037)$", // Prisma's names for the same
+    "^E(CONN.*|PIPE|TIMEDOUT|NOTFOUND|AI_AGAIN|HOSTUNREACH|NETUNREACH)$",
+  ].join("|"),
+);
+
+/** pg gives these no code. */
+const UNAVAILABLE_MESSAGES = /Connection terminated|timeout exceeded when trying to connect|is not queryable/;
+
+/** Whether Postgres is away or behind, as opposed to refusing the statement. */
+export function isUnavailable(error: unknown): boolean {
+  return (
+    error instanceof DatabaseUnavailableError ||
+    UNAVAILABLE_CODES.test(sqlState(error) ?? "") ||
+    UNAVAILABLE_MESSAGES.test((error as DriverError | undefined)?.message ?? "")
+  );
+}

@@ -1,0 +1,20 @@
+import { pino, type Logger } from "pino";
+
+export type Log = Logger;
+
+export function createLog(name: string, level: string): Log {
+  return pino({
+    name,
+    level,
+    timestamp: pino.stdTimeFunctions.isoTime,
+    formatters: { level: (label) => ({ level: label }) },
+    // Drivers hang rows, commands and connection settings on their errors, so only these fields are written.
+    serializers: {
+      err: (error: NodeJS.ErrnoException) => ({
+        message: error.message,
+        code: error.code,
+        stack: error.stack,
+      }),
+    },
+  });
+}

@@ -1,0 +1,37 @@
+import type { AttemptErrorType } from "@/lib/contract/attempt-errors";
+
+export interface OutboundRequest {
+  method: "GET" | "POST";
+  origin: string;
+  /** The request target, sent as it is. */
+  path: string;
+  headers: Record<string, string>;
+  body?: Buffer;
+  /** For the whole exchange, from looking up the name to the end of the reply. */
+  timeoutMs: number;
+}
+
+export interface Reply {
+  status: number;
+  headers: Record<string, string>;
+  /** The start of the body. */
+  body: Buffer;
+}
+
+/** Phases that did not happen, such as connecting on a kept-alive socket, are left out. */
+export interface Timing {
+  dns_ms?: number;
+  connect_ms?: number;
+  tls_ms?: number;
+  first_byte_ms?: number;
+}
+
+/** What came of a request. A receiver's failure is returned here, never thrown. */
+export interface Exchange {
+  /** Null when no final status arrived. */
+  reply: Reply | null;
+  /** Null exactly when the status is 2xx. */
+  failure: { type: AttemptErrorType; message: string } | null;
+  durationMs: number;
+  timing: Timing;
+}

@@ -1,0 +1,100 @@
+import ipaddr from "ipaddr.js";
+import { z } from "zod";
+import { HookhaulError } from "@/lib/contract/errors";
+import { DEFAULT_DELIVERY_CONFIG, deliveryConfig } from "@/lib/contract/schemas/endpoint-config";
+import { validate } from "@/lib/contract/validate";
+import { StartupError } from "./startup-error";
+
+const wholeNumber = (min: number, max: number) =>
+  z
+    .string()
+    .refine(
+      (value) => /^\d+$/.test(value) && Number(value) >= min && Number(value) <= max,
+      `Give a whole number from ${min} to ${max}.`,
+    )
+    .transform(Number);
+
+const url = (protocol: RegExp, example: string) =>
+  z.url({ protocol, error: `Give a URL such as ${example}.` });
+
+const key = z.string().min(32, "Give at least 32 characters, such as the output of `openssl rand -hex 32`.");
+
+const networks = z
+  .string()
+  .transform((list) => list.split(/[\s,]+/).filter(Boolean))
+  .superRefine((cidrs, context) => {
+    for (const cidr of cidrs) {
+      if (ipaddr.IPv4.isValidCIDRFourPartDecimal(cidr) || ipaddr.IPv6.isValidCIDR(cidr)) continue;
+      context.addIssue(`${JSON.stringify(cidr)} is not a network such as 127.0.0.0/8 or ::1/128.`);
+    }
+  });
+
+const json = z.string().transform((source, context): unknown => {
+  try {
+    return JSON.parse(source);
+  } catch {
+    context.addIssue('Give JSON, such as {"timeout_ms": 5000}.');
+    return z.NEVER;
+  }
+});
+
+const environment = z.object({
+  DATABASE_URL: url(/^postgres(ql)?$/, "postgres://user:password@host:5432/hookhaul").optional(),
+  REDIS_URL: url(/^rediss?$/, "redis://host:6379").optional(),
+  PORT: wholeNumber(0, 65535).default(3000),
+  HOST: z.string().default("127.0.0.1"),
+  HOOKHAUL_PUBLIC_URL: url(/^https?$/, "https://webhooks.example.com").optional(),
+  HOOKHAUL_WORKER_PORT: wholeNumber(0, 65535).optional(),
+  HOOKHAUL_WORKER_SLOTS: wholeNumber(8, 20_000).default(3200),
+  HOOKHAUL_LEASE_MS: wholeNumber(2000, 60_000).default(10_000),
+  HOOKHAUL_DATA_DIR: z.string().optional(),
+  HOOKHAUL_SECRET: key.optional(),
+  HOOKHAUL_SECRET_PREVIOUS: key.optional(),
+  HOOKHAUL_ADMIN_KEY: key.optional(),
+  HOOKHAUL_ALLOW_NETWORKS: networks.default([]),
+  HOOKHAUL_ALLOW_HTTP: z.stringbool({ error: "Use true or false." }).default(false),
+  HOOKHAUL_ENDPOINT_DEFAULTS: json.pipe(deliveryConfig.partial()).default({}),
+  HOOKHAUL_LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).default("info"),
+});
+
+export const SETTING_NAMES = Object.keys(environment.shape);
+
+type Variables = Record<string, string | undefined>;
+
+/** Checks whatever is set. The launcher uses this before it has supplied the private servers' settings. */
+export function parseEnvironment(variables: Variables): z.output<typeof environment> {
+  const given = SETTING_NAMES.map((name) => [name, variables[name]?.trim() || undefined]);
+  try {
+    return validate(environment, Object.fromEntries(given));
+  } catch (error) {
+    throw error instanceof HookhaulError ? new StartupError(`Bad setting ${error.message}`) : error;
+  }
+}
+
+export function readSettings(variables: Variables) {
+  const env = parseEnvironment(variables);
+  const required = (name: "DATABASE_URL" | "REDIS_URL" | "HOOKHAUL_SECRET") => {
+    const value = env[name];
+    if (value) return value;
+    throw new StartupError(`Set ${name}: see .env.example for what it means.`);
+  };
+  return {
+    databaseUrl: required("DATABASE_URL"),
+    redisUrl: required("REDIS_URL"),
+    port: env.PORT,
+    host: env.HOST,
+    publicUrl: env.HOOKHAUL_PUBLIC_URL?.replace(/\/+$/, ""),
+    workerPort: env.HOOKHAUL_WORKER_PORT,
+    workerSlots: env.HOOKHAUL_WORKER_SLOTS,
+    leaseMs: env.HOOKHAUL_LEASE_MS,
+    secret: required("HOOKHAUL_SECRET"),
+    previousSecret: env.HOOKHAUL_SECRET_PREVIOUS,
+    adminKey: env.HOOKHAUL_ADMIN_KEY,
+    allowNetworks: env.HOOKHAUL_ALLOW_NETWORKS,
+    allowHttp: env.HOOKHAUL_ALLOW_HTTP,
+    endpointDefaults: { ...DEFAULT_DELIVERY_CONFIG, ...env.HOOKHAUL_ENDPOINT_DEFAULTS },
+    logLevel: env.HOOKHAUL_LOG_LEVEL,
+  };
+}
+
+export type Settings = ReturnType<typeof readSettings>;
