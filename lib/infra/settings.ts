@@ -1,3 +1,4 @@
+import { isIP } from "node:net";
 import ipaddr from "ipaddr.js";
 import { z } from "zod";
 import { HookhaulError } from "@/lib/contract/errors";
@@ -29,6 +30,19 @@ const networks = z
     }
   });
 
+const dnsServers = z
+  .string()
+  .transform((list) => list.split(/[\s,]+/).filter(Boolean))
+  .refine(
+    (servers) => servers.every(isDnsServer),
+    "Give IP addresses, each with a port unless it is 53, such as 10.0.0.2 or [fd00::2]:5353.",
+  );
+
+function isDnsServer(server: string): boolean {
+  const [, v4, v6, port] = /^(?:([\d.]+)|\[(.+)\]):(\d+)$/.exec(server) ?? [];
+  return isIP(v4 ?? v6 ?? server) !== 0 && (!port || (Number(port) >= 1 && Number(port) <= 65535));
+}
+
 const json = z.string().transform((source, context): unknown => {
   try {
     return JSON.parse(source);
@@ -53,6 +67,7 @@ const environment = z.object({
   HOOKHAUL_ADMIN_KEY: key.optional(),
   HOOKHAUL_ALLOW_NETWORKS: networks.default([]),
   HOOKHAUL_ALLOW_HTTP: z.stringbool({ error: "Use true or false." }).default(false),
+  HOOKHAUL_DNS_SERVERS: dnsServers.default([]),
   HOOKHAUL_ENDPOINT_DEFAULTS: json.pipe(deliveryConfig.partial()).default({}),
   HOOKHAUL_LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).default("info"),
 });
@@ -92,6 +107,7 @@ export function readSettings(variables: Variables) {
     adminKey: env.HOOKHAUL_ADMIN_KEY,
     allowNetworks: env.HOOKHAUL_ALLOW_NETWORKS,
     allowHttp: env.HOOKHAUL_ALLOW_HTTP,
+    dnsServers: env.HOOKHAUL_DNS_SERVERS,
     endpointDefaults: { ...DEFAULT_DELIVERY_CONFIG, ...env.HOOKHAUL_ENDPOINT_DEFAULTS },
     logLevel: env.HOOKHAUL_LOG_LEVEL,
   };

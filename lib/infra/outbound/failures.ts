@@ -1,0 +1,153 @@
+import { STATUS_CODES } from "node:http";
+import type { AttemptErrorType } from "@/lib/contract/attempt-errors";
+import type { Exchange, Reply } from "./exchange";
+
+export const CONNECT_TIMEOUT_MS = 5000;
+
+type Failure = NonNullable<Exchange["failure"]>;
+export type ConnectPhase = "dns" | "tcp" | "tls";
+
+/** A failure that already has its name and its sentence. */
+export class OutboundError extends Error {
+  override readonly name = "OutboundError";
+
+  constructor(
+    readonly type: AttemptErrorType,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function codeOf(error: unknown): string {
+  const { code } = (error ?? {}) as { code?: unknown };
+  return typeof code === "string" ? code : "UNKNOWN";
+}
+
+export function statusFailure({ status, headers }: Reply): Failure | null {
+  if (status < 300) return null;
+  const answered = `The receiver answered ${`${status} ${STATUS_CODES[status] ?? ""}`.trim()}`;
+  if (status < 400 && headers.location) {
+    return {
+      type: "redirect",
+      message: `${answered}, pointing to ${headers.location}. Redirects are not followed: use the final URL.`,
+    };
+  }
+  return { type: "http_status", message: `${answered}. Only a 2xx status counts as delivered.` };
+}
+
+export function replyTimeout(timeoutMs: number): OutboundError {
+  return new OutboundError(
+    "timeout",
+    `The receiver did not answer within ${seconds(timeoutMs)}. Answer first and do the work afterwards, or raise timeout_ms.`,
+  );
+}
+
+export function connectTimeout(phase: ConnectPhase, host: string, timeoutMs: number): OutboundError {
+  const within = `within ${seconds(timeoutMs)}`;
+  const sentences = {
+    dns: `The DNS lookup of ${host} got no answer ${within}. Check the domain's name servers.`,
+    tcp: `${host} did not accept a connection ${within}. Check that it is up and that its firewall lets webhooks in.`,
+    tls: `${host} did not finish the TLS handshake ${within}. Check that this port serves HTTPS.`,
+  };
+  return new OutboundError("connect_timeout", sentences[phase]);
+}
+
+export function lookupFailure(host: string, code: string): OutboundError {
+  if (code === "ECANCELLED" || code === "ETIMEOUT") return connectTimeout("dns", host, CONNECT_TIMEOUT_MS);
+  if (code === "ENOTFOUND") {
+    return new OutboundError(
+      "dns_not_found",
+      `${host} has no address in DNS. Check its spelling and its records.`,
+    );
+  }
+  return new OutboundError(
+    "dns_failure",
+    `The DNS lookup of ${host} failed (${code}). Check the domain's name servers and DNSSEC.`,
+  );
+}
+
+export function isReset(error: unknown): boolean {
+  return (
+    ["ECONNRESET", "ECONNABORTED", "EPIPE", "UND_ERR_SOCKET"].includes(codeOf(error)) && !isNotHttp(error)
+  );
+}
+
+function isNotHttp(error: unknown): boolean {
+  if (!(error instanceof Error)) return false;
+  const names = ["HTTPParserError", "ResponseContentLengthMismatchError"];
+  return names.includes(error.name) || error.message === "bad response" || error.message === "bad upgrade";
+}
+
+/** Only an error's code is quoted: Node's own messages hold the address that a name resolved to. */
+export function describeError(error: unknown): Failure {
+  if (error instanceof OutboundError) return { type: error.type, message: error.message };
+  if (isReset(error)) {
+    return {
+      type: "connection_reset",
+      message:
+        "The receiver closed the connection without answering. Check its logs and any proxy in front of it.",
+    };
+  }
+  if (isNotHttp(error)) {
+    return {
+      type: "invalid_response",
+      message:
+        "The reply was not valid HTTP/1.1. Check the URL's port, and whether it needs http:// or https://.",
+    };
+  }
+  const code = codeOf(error);
+  return KNOWN_CODES[code] ?? (/^ERR_(SSL|TLS|OSSL)_/.test(code) ? tlsFailure(code) : otherFailure(code));
+}
+
+const UNREACHABLE: Failure = {
+  type: "unreachable",
+  message: "There is no route to the receiver. Check that its DNS records hold its current address.",
+};
+
+const NOT_TLS: Failure = {
+  type: "tls_failure",
+  message: "The receiver does not speak TLS on this port. Check the URL's port and scheme.",
+};
+
+const KNOWN_CODES: Record<string, Failure> = {
+  ECONNREFUSED: {
+    type: "connection_refused",
+    message: "The connection was refused. Check that the receiver is running and listens on the URL's port.",
+  },
+  EHOSTUNREACH: UNREACHABLE,
+  EHOSTDOWN: UNREACHABLE,
+  ENETUNREACH: UNREACHABLE,
+  ERR_SSL_WRONG_VERSION_NUMBER: NOT_TLS,
+  ERR_SSL_PACKET_LENGTH_TOO_LONG: NOT_TLS,
+  UND_ERR_HEADERS_OVERFLOW: {
+    type: "invalid_response",
+    message: "The reply's headers were too large to read. Send fewer or shorter ones.",
+  },
+  UND_ERR_INVALID_ARG: {
+    type: "network_error",
+    message: "The request was not sent, because HTTP cannot carry its URL or one of its headers. Check both.",
+  },
+};
+
+function tlsFailure(code: string): Failure {
+  const reason = code
+    .replace(/^ERR_[A-Z]+_/, "")
+    .replaceAll("_", " ")
+    .toLowerCase();
+  return {
+    type: "tls_failure",
+    message: `TLS failed (${reason}). The receiver must offer TLS 1.2 or later for this host name, without requiring a client certificate.`,
+  };
+}
+
+function otherFailure(code: string): Failure {
+  return {
+    type: "network_error",
+    message: `The request failed with a network error (${code}). If this goes on, tell the operator.`,
+  };
+}
+
+function seconds(ms: number): string {
+  return `${ms / 1000} s`;
+}

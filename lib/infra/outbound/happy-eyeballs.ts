@@ -1,0 +1,59 @@
+import { connect, isIPv4, type Socket } from "node:net";
+import { codeOf } from "./failures";
+
+const HEAD_START_MS = 250;
+const MAX_ADDRESSES = 6;
+
+/**
+ * Connects to whichever address answers first (RFC 8305). Node's `autoSelectFamily` abandons an
+ * address when it moves on, which fails distant hosts; here the earlier ones stay in the race.
+ */
+export function connectToAny(addresses: string[], port: number, signal: AbortSignal): Promise<Socket> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const waiting = alternateFamilies(addresses).slice(0, MAX_ADDRESSES);
+    const racing = new Set<Socket>();
+    const errors: Error[] = [];
+    let headStart: NodeJS.Timeout | undefined;
+
+    const endRace = () => {
+      clearTimeout(headStart);
+      for (const socket of racing) socket.destroy();
+    };
+    const startNext = () => {
+      clearTimeout(headStart);
+      const host = waiting.shift();
+      if (!host) {
+        // "No route" for a family that this machine lacks says less than a refusal from the other.
+        if (racing.size === 0) reject(errors.find((error) => codeOf(error) === "ECONNREFUSED") ?? errors[0]);
+        return;
+      }
+      const socket = connect({ host, port, noDelay: true });
+      racing.add(socket);
+      socket.on("error", (error) => {
+        if (!racing.delete(socket)) return;
+        errors.push(error);
+        startNext();
+      });
+      socket.once("connect", () => {
+        racing.delete(socket);
+        endRace();
+        resolve(socket);
+      });
+      if (waiting.length > 0) headStart = setTimeout(startNext, HEAD_START_MS);
+    };
+
+    signal.addEventListener("abort", () => {
+      endRace();
+      reject(signal.reason);
+    });
+    startNext();
+  });
+}
+
+/** IPv4 leads because it is what receivers' firewalls list and what every container has. */
+function alternateFamilies(addresses: string[]): string[] {
+  const v4 = addresses.filter((address) => isIPv4(address));
+  const v6 = addresses.filter((address) => !isIPv4(address));
+  return addresses.flatMap((_, index) => [v4[index], v6[index]]).filter((address) => address !== undefined);
+}

@@ -1,0 +1,127 @@
+import type { Dispatcher } from "undici";
+import { LIMITS } from "@/lib/contract/limits";
+import type { Connection, Handler } from "./connection";
+import type { ConnectionPool } from "./connection-pool";
+import type { Exchange, OutboundRequest, Reply, Timing } from "./exchange";
+import { describeError, isReset, replyTimeout, statusFailure } from "./failures";
+import { capHeaders, type ParsedHeaders } from "./reply-headers";
+
+/** More than is stored, so that a secret lying across the cut can still be found and redacted. */
+const SNIPPET_BYTES = LIMITS.responseBodyBytes + 1024;
+/** Reading on this far is cheaper than a new connection. */
+const DRAIN_BYTES = 128 * 1024;
+/** The status has settled the outcome, so a slow body is not worth a slot for longer. */
+const BODY_WAIT_MS = 1000;
+/** A socket that breaks later than this was alive when the request reached it. */
+const STALE_SOCKET_MS = 2000;
+
+const NO_BODY = Buffer.alloc(0);
+
+/** One request under one deadline. It calls `settle` exactly once. */
+export class RoundTrip implements Handler {
+  readonly timing: Timing = {};
+  readonly #startedAt = performance.now();
+  readonly #deadline: NodeJS.Timeout;
+  #bodyWait: NodeJS.Timeout | undefined;
+  #connection: Connection | undefined;
+  #sentAt = this.#startedAt;
+  #heardBack = false;
+  #reply: Reply | null = null;
+  readonly #chunks: Buffer[] = [];
+  #bodyBytes = 0;
+  #settled = false;
+
+  constructor(
+    private readonly pool: ConnectionPool,
+    private readonly request: OutboundRequest,
+    private readonly settle: (exchange: Exchange) => void,
+  ) {
+    this.#deadline = setTimeout(() => this.#expire(), request.timeoutMs);
+  }
+
+  start(): void {
+    try {
+      this.#sendOn(this.pool.take(this.request.origin));
+    } catch (error) {
+      this.#abandon(error);
+    }
+  }
+
+  onRequestStart(): void {
+    this.#sentAt = performance.now();
+  }
+
+  onResponseStart(_: Dispatcher.DispatchController, status: number, headers: ParsedHeaders): void {
+    if (this.#settled) return;
+    this.#heardBack = true;
+    this.timing.first_byte_ms ??= Math.round(performance.now() - this.#sentAt);
+    if (status < 200) return;
+    this.#reply = { status, headers: capHeaders(headers), body: NO_BODY };
+    // Most replies end in the packet that began them, and never need the timer.
+    queueMicrotask(() => {
+      if (!this.#settled) this.#bodyWait = setTimeout(() => this.#abandon(), BODY_WAIT_MS);
+    });
+  }
+
+  onResponseData(_: Dispatcher.DispatchController, chunk: Buffer): void {
+    if (this.#bodyBytes < SNIPPET_BYTES) this.#chunks.push(chunk);
+    this.#bodyBytes += chunk.length;
+    if (this.#bodyBytes > DRAIN_BYTES) this.#abandon();
+  }
+
+  onResponseEnd(): void {
+    if (this.#settled || !this.#connection) return;
+    const now = performance.now();
+    this.pool.release(this.#connection, now);
+    this.#finish(now);
+  }
+
+  onResponseError(_: Dispatcher.DispatchController, error: Error): void {
+    if (this.#settled) return;
+    const wasStale =
+      this.#connection?.isReused &&
+      !this.#heardBack &&
+      isReset(error) &&
+      performance.now() - this.#sentAt < STALE_SOCKET_MS;
+    if (!wasStale) return this.#abandon(error);
+    discard(this.#connection);
+    this.#sendOn(this.pool.create(this.request.origin));
+  }
+
+  #sendOn(connection: Connection): void {
+    this.#connection = connection;
+    connection.dispatch(this.request, this);
+  }
+
+  #expire(): void {
+    const { timeoutMs } = this.request;
+    this.#abandon(this.#connection?.connectTimeoutAfter(timeoutMs) ?? replyTimeout(timeoutMs));
+  }
+
+  #abandon(error?: unknown): void {
+    if (this.#settled) return;
+    discard(this.#connection);
+    this.#finish(performance.now(), error);
+  }
+
+  #finish(now: number, error?: unknown): void {
+    this.#settled = true;
+    clearTimeout(this.#deadline);
+    clearTimeout(this.#bodyWait);
+    const reply = this.#reply;
+    if (reply && this.#bodyBytes > 0) {
+      reply.body = Buffer.concat(this.#chunks, Math.min(this.#bodyBytes, SNIPPET_BYTES));
+    }
+    this.settle({
+      reply,
+      failure: reply ? statusFailure(reply) : describeError(error),
+      durationMs: Math.round(now - this.#startedAt),
+      timing: this.timing,
+    });
+  }
+}
+
+/** Waits until undici has left the callback that it is in: it asserts that its queue did not change under it. */
+function discard(connection: Connection | undefined): void {
+  queueMicrotask(() => void connection?.destroy());
+}
