@@ -1,0 +1,7 @@
+import { StartupError } from "@/lib/infra/startup-error";
+
+export function exitOnStartupError(error: unknown): never {
+  if (!(error instanceof StartupError)) throw error;
+  console.error(error.message);
+  process.exit(1);
+}

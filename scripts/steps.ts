@@ -1,0 +1,107 @@
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
+import { PACKAGE_ROOT } from "@/lib/infra/package-root";
+import { StartupError } from "@/lib/infra/startup-error";
+
+interface Step {
+  label: string;
+  inputs: string[];
+  output: string;
+  run(): unknown;
+}
+
+const EVERY_STEP_READS = ["package.json", "package-lock.json", "tsconfig.json", "scripts/steps.ts"];
+
+const prismaClient: Step = {
+  label: "the Prisma client",
+  inputs: ["prisma/schema.prisma"],
+  output: "lib/infra/database/generated",
+  // Prisma downloads a schema engine that `generate` never runs, unless it is given any executable instead.
+  run: () =>
+    runTool("prisma", ["generate"], {
+      PRISMA_SCHEMA_ENGINE_BINARY: process.execPath,
+      CHECKPOINT_DISABLE: "1",
+    }),
+};
+
+const bundles: Step = {
+  label: "the web process, the worker and the command",
+  inputs: ["cli", "lib", "sdk", "server", "worker"],
+  output: "dist",
+  run: () =>
+    build({
+      absWorkingDir: PACKAGE_ROOT,
+      entryPoints: Object.entries({ web: "server/main.ts", worker: "worker/main.ts", cli: "cli/main.ts" })
+        .filter(([, entry]) => existsSync(join(PACKAGE_ROOT, entry)))
+        .map(([out, entry]) => ({ out, in: entry })),
+      outdir: "dist",
+      bundle: true,
+      packages: "external",
+      platform: "node",
+      format: "esm",
+      target: "node20",
+      sourcemap: true,
+      logLevel: "silent",
+    }).catch((error: Error) => {
+      throw new StartupError(error.message);
+    }),
+};
+
+const pages: Step = {
+  label: "the pages, which takes about a minute",
+  inputs: ["app", "components", "lib/contract", "public", "sdk", "next.config.mjs", "postcss.config.mjs"],
+  output: ".next",
+  // Turbopack leaves symbolic links in its output, which `npm pack` drops.
+  run: () =>
+    runTool("next", ["build", "--webpack"], { NEXT_TELEMETRY_DISABLED: "1", NODE_ENV: "production" }),
+};
+
+/** Builds everything but the pages, where its inputs have changed. */
+export async function buildProcesses(): Promise<void> {
+  await runIfStale(prismaClient);
+  await runIfStale(bundles);
+}
+
+export async function buildPages(): Promise<void> {
+  if (existsSync(join(PACKAGE_ROOT, "app"))) await runIfStale(pages);
+}
+
+async function runIfStale({ label, inputs, output, run }: Step): Promise<void> {
+  const stamp = join(PACKAGE_ROOT, output, ".inputs-hash");
+  const hash = hashFiles([...EVERY_STEP_READS, ...inputs]);
+  if (existsSync(stamp) && readFileSync(stamp, "utf8") === hash) return;
+  console.error(`Building ${label}`);
+  rmSync(stamp, { force: true });
+  await run();
+  mkdirSync(join(PACKAGE_ROOT, output), { recursive: true });
+  writeFileSync(stamp, hash);
+}
+
+function hashFiles(paths: string[]): string {
+  const hash = createHash("sha256");
+  for (const file of paths.flatMap(filesUnder)) {
+    hash.update(`${file}\0`).update(readFileSync(join(PACKAGE_ROOT, file)));
+  }
+  return hash.digest("hex");
+}
+
+function filesUnder(path: string): string[] {
+  const stats = statSync(join(PACKAGE_ROOT, path), { throwIfNoEntry: false });
+  if (!stats?.isDirectory()) return stats ? [path] : [];
+  return readdirSync(join(PACKAGE_ROOT, path))
+    .sort()
+    .flatMap((name) => filesUnder(join(path, name)));
+}
+
+function runTool(tool: string, args: string[], env: Record<string, string>): void {
+  const script = join(PACKAGE_ROOT, "node_modules", ".bin", tool);
+  const { status, stdout, stderr } = spawnSync(process.execPath, [script, ...args], {
+    cwd: PACKAGE_ROOT,
+    env: { ...process.env, ...env },
+    encoding: "utf8",
+  });
+  if (status !== 0) throw new StartupError(`${tool} ${args.join(" ")} failed:\n${stdout}${stderr}`);
+}

@@ -1,0 +1,74 @@
+import { fork } from "node:child_process";
+import { join } from "node:path";
+import { PACKAGE_ROOT } from "@/lib/infra/package-root";
+import { SETTING_NAMES } from "@/lib/infra/settings";
+
+/** Settings for a process. `undefined` unsets one that the harness would give. */
+export type Env = Record<string, string | undefined>;
+
+export interface Exit {
+  code: number | null;
+  signal: NodeJS.Signals | null;
+}
+
+export interface HookhaulProcess {
+  pid: number;
+  /** Undefined for a worker that listens nowhere. */
+  port: number | undefined;
+  url: string | undefined;
+  signal(signal: NodeJS.Signals): void;
+  exited: Promise<Exit>;
+  /** SIGTERM, which drains it. A frozen process is thawed first. */
+  stop(): Promise<Exit>;
+}
+
+/** This process's environment without anything that could lead to real data or change a default. */
+export function cleanEnvironment(): NodeJS.ProcessEnv {
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !SETTING_NAMES.includes(name) && !/^(HOOKHAUL_|PG|OTEL_|VITEST|npm_)/.test(name),
+  );
+  return { ...Object.fromEntries(inherited), NODE_ENV: "production" };
+}
+
+/** Forks a built process. If it ends before it serves, this rejects with what it wrote to standard error. */
+export function startProcess(
+  role: "web" | "worker",
+  env: Env,
+  onOutput: (text: string) => void,
+): Promise<HookhaulProcess> {
+  const child = fork(join(PACKAGE_ROOT, "dist", `${role}.js`), {
+    cwd: PACKAGE_ROOT,
+    env: { ...cleanEnvironment(), ...env },
+    execArgv: ["--enable-source-maps"],
+    silent: true,
+  });
+  let errors = "";
+  child.stdout!.setEncoding("utf8").on("data", onOutput);
+  child.stderr!.setEncoding("utf8").on("data", (text: string) => {
+    errors += text;
+    onOutput(text);
+  });
+  const exited = new Promise<Exit>((resolve) =>
+    child.on("close", (code, signal) => resolve({ code, signal })),
+  );
+
+  return new Promise((resolve, reject) => {
+    void exited.then(({ code, signal }) =>
+      reject(new Error(`${role} ended with ${code ?? signal}: ${errors}`)),
+    );
+    child.once("message", ({ port }: { port?: number }) =>
+      resolve({
+        pid: child.pid!,
+        port,
+        url: port ? `http://127.0.0.1:${port}` : undefined,
+        signal: (signal) => void child.kill(signal),
+        exited,
+        stop() {
+          child.kill("SIGCONT");
+          child.kill("SIGTERM");
+          return exited;
+        },
+      }),
+    );
+  });
+}
