@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { idPattern, type IdPrefix } from "@/lib/contract/ids";
+import { RawJson } from "@/lib/contract/raw-json";
 
 /** Postgres cannot store a NUL, and would silently replace half a surrogate pair. */
 export const text = (maxLength: number) =>
@@ -61,3 +62,12 @@ export const periodQuery = {
 
 export const page = <Item extends z.ZodType>(item: Item) =>
   z.object({ data: z.array(item), next_cursor: z.string().nullable() });
+
+/** A field that its operation lists as `verbatim`. */
+export const verbatimJson = z
+  .unknown()
+  .refine((value) => value instanceof RawJson, {
+    error: "This is required. Give any JSON value.",
+    abort: true,
+  })
+  .transform((value) => value as RawJson);

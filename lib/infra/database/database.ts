@@ -1,11 +1,15 @@
 import { PrismaPg } from "@prisma/adapter-pg";
 import type pg from "pg";
 import { DEADLOCK, sqlState } from "./errors";
-import { PrismaClient, type Prisma } from "./generated/client";
+import { Prisma, PrismaClient } from "./generated/client";
 import { createPool } from "./pool";
 
+/** Builds a statement whose `${values}` travel as parameters. Statements nest. */
+export const { sql } = Prisma;
+export type Statement = Prisma.Sql;
+
 export interface Sql {
-  query<Row>(text: string, values?: unknown[]): Promise<Row[]>;
+  query<Row>(statement: Statement): Promise<Row[]>;
 }
 
 /** The database, or a transaction in it: Prisma for ordinary work, and SQL for the rest. */
@@ -31,8 +35,8 @@ export class Database implements Store {
     this.shared = sqlOn(pool);
   }
 
-  query<Row>(text: string, values?: unknown[]): Promise<Row[]> {
-    return this.shared.query(text, values);
+  query<Row>(statement: Statement): Promise<Row[]> {
+    return this.shared.query(statement);
   }
 
   /** Connections of their own, for statements that must not queue behind ordinary work. */
@@ -48,7 +52,7 @@ export class Database implements Store {
           await prisma.$executeRawUnsafe(
             `SET LOCAL idle_in_transaction_session_timeout = ${IDLE_TRANSACTION_MS}`,
           );
-          return work({ prisma, query: (text, values = []) => prisma.$queryRawUnsafe(text, ...values) });
+          return work({ prisma, query: (statement) => prisma.$queryRaw(statement) });
         },
         { maxWait: this.timeoutMs, timeout: 60_000 },
       ),
@@ -68,7 +72,7 @@ export class Database implements Store {
 }
 
 function sqlOn(pool: pg.Pool): Sql {
-  return { query: (text, values) => retryDeadlocks(async () => (await pool.query(text, values)).rows) };
+  return { query: ({ text, values }) => retryDeadlocks(async () => (await pool.query(text, values)).rows) };
 }
 
 async function retryDeadlocks<Result>(work: () => Promise<Result>): Promise<Result> {

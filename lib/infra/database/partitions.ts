@@ -1,6 +1,7 @@
 import { firstUuidAt } from "@/lib/contract/ids";
 import type { Sql } from "./database";
 import { sqlState } from "./errors";
+import { Prisma } from "./generated/client";
 
 const DAY_MS = 86_400_000;
 const DAYS_AHEAD = 3;
@@ -13,12 +14,13 @@ const STORAGE = {
 };
 
 /** Makes sure that history can be written from the day of `fromMs` until a few days after `toMs`. */
-export async function ensurePartitions(sql: Sql, fromMs: number, toMs = fromMs): Promise<void> {
+export async function ensurePartitions(db: Sql, fromMs: number, toMs = fromMs): Promise<void> {
   for (let day = Math.floor(fromMs / DAY_MS); day <= toMs / DAY_MS + DAYS_AHEAD; day++) {
     for (const [table, storage] of Object.entries(STORAGE)) {
       const name = `${table}_${new Date(day * DAY_MS).toISOString().slice(0, 10).replaceAll("-", "")}`;
       // CREATE ... PARTITION OF would wait for every reader, and publishes would wait behind it. ATTACH does not.
-      await sql.query(`
+      await db.query(
+        Prisma.raw(`
         DO $$ BEGIN
           IF to_regclass('${name}') IS NOT NULL THEN RETURN; END IF;
           PERFORM pg_advisory_xact_lock(hashtext('hookhaul partitions'));
@@ -26,18 +28,19 @@ export async function ensurePartitions(sql: Sql, fromMs: number, toMs = fromMs):
           ALTER TABLE ${table} ATTACH PARTITION ${name}
             FOR VALUES FROM ('${firstUuidAt(day * DAY_MS)}') TO ('${firstUuidAt((day + 1) * DAY_MS)}');
         EXCEPTION WHEN duplicate_table OR unique_violation THEN NULL;
-        END $$`);
+        END $$`),
+      );
     }
   }
 }
 
 /** Runs a write of new history, making today's partitions if it finds none. */
-export async function withPartitions<Result>(sql: Sql, write: () => Promise<Result>): Promise<Result> {
+export async function withPartitions<Result>(db: Sql, write: () => Promise<Result>): Promise<Result> {
   try {
     return await write();
   } catch (error) {
     if (sqlState(error) !== "23514") throw error;
-    await ensurePartitions(sql, Date.now() - 60_000);
+    await ensurePartitions(db, Date.now() - 60_000);
     return write();
   }
 }

@@ -1,0 +1,43 @@
+import type { z } from "zod";
+import type { Permission } from "./permissions";
+
+/** One route of the API. The server, the OpenAPI document and the SDK are all made from these. */
+export interface Operation {
+  method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+  /** With parameters in braces, such as /v1/endpoints/{id}. */
+  path: string;
+  summary: string;
+  description?: string;
+  permission: Permission;
+  params?: z.ZodObject;
+  query?: z.ZodObject;
+  body?: z.ZodObject;
+  /** Paths in the body whose values reach `body` as RawJson. */
+  verbatim?: readonly string[];
+  /** LIMITS.bodyBytes unless given. */
+  maxBodyBytes?: number;
+  status: 200 | 201 | 202 | 204;
+  /** When this answers 200 in place of `status`, having created nothing. */
+  okWhen?: string;
+  /** An allow-list: what it does not name is not sent. */
+  reply?: z.ZodType;
+  /** The whole reply is JSON that a user published, which the SDK gives as RawJson. */
+  verbatimReply?: true;
+}
+
+export const operation = <const Op extends Operation>(definition: Op): Op => definition;
+
+type Part<Op, Key extends string, Side extends "input" | "output"> =
+  Op extends Record<Key, z.ZodType> ? Op[Key]["_zod"][Side] : unknown;
+
+/** What a caller gives: path, query and body fields side by side. */
+export type RequestOf<Op> = Part<Op, "params", "input"> &
+  Partial<Part<Op, "query", "output">> &
+  Part<Op, "body", "input">;
+
+/** The same, checked and with its defaults filled in. */
+export type InputOf<Op> = Part<Op, "params", "output"> &
+  Part<Op, "query", "output"> &
+  Part<Op, "body", "output">;
+
+export type ReplyOf<Op> = Op extends { reply: z.ZodType } ? z.output<Op["reply"]> : void;

@@ -1,0 +1,39 @@
+import { z } from "zod";
+import { LIMITS } from "@/lib/contract/limits";
+import { operation } from "@/lib/contract/operation";
+import { newEvent, receipt } from "@/lib/contract/schemas/new-event";
+
+export const publish = operation({
+  method: "POST",
+  path: "/v1/events",
+  summary: "Publish an event",
+  description:
+    "Answers once the event and its deliveries are committed. An `Idempotency-Key` header is taken as `idempotency_key`.",
+  permission: "publish",
+  body: newEvent,
+  verbatim: ["data", "metadata"],
+  maxBodyBytes: LIMITS.dataBytes + LIMITS.bodyBytes,
+  status: 202,
+  reply: receipt,
+});
+
+export const publishBatch = operation({
+  method: "POST",
+  path: "/v1/events/batch",
+  summary: "Publish a batch",
+  description: "Stores all of the events or none, and answers in the same order.",
+  permission: "publish",
+  body: z.strictObject({
+    // Counted first, so that an oversized batch is refused without checking each event.
+    events: z.preprocess((events: z.input<typeof newEvent>[], context) => {
+      if (Array.isArray(events) && events.length > LIMITS.batchEvents) {
+        context.addIssue(`Give at most ${LIMITS.batchEvents} events, and the rest in another batch.`);
+      }
+      return events;
+    }, z.array(newEvent).min(1).max(LIMITS.batchEvents)),
+  }),
+  verbatim: ["events.*.data", "events.*.metadata"],
+  maxBodyBytes: LIMITS.batchBytes,
+  status: 202,
+  reply: z.object({ data: z.array(receipt) }),
+});

@@ -1,0 +1,114 @@
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+
+/**
+ * Valid JSON, kept as the text it came in. Parsing it and writing it again would reorder keys and round numbers,
+ * so its parts are found by their offsets instead.
+ */
+export class RawJson {
+  private parts: Map<string, RawJson> | undefined;
+
+  /** `text` must be valid JSON with no white space around it; `RawJson.parse` checks that. */
+  constructor(readonly text: string) {}
+
+  static parse(text: string): RawJson {
+    JSON.parse(text);
+    return new RawJson(text.trim());
+  }
+
+  get kind(): "object" | "array" | "string" | "number" | "literal" {
+    const first = this.text[0]!;
+    if (first === "{") return "object";
+    if (first === "[") return "array";
+    if (first === '"') return "string";
+    return "tfn".includes(first) ? "literal" : "number";
+  }
+
+  /** An object's members by key, or an array's items by index. Of two equal keys the last counts, as in JSON.parse. */
+  get children(): Map<string, RawJson> {
+    return (this.parts ??= this.split());
+  }
+
+  /** How many objects and arrays lie inside each other. */
+  get depth(): number {
+    return scanValue(this.text, 0).depth;
+  }
+
+  private split(): Map<string, RawJson> {
+    const { text, kind } = this;
+    const parts = new Map<string, RawJson>();
+    if (kind !== "object" && kind !== "array") return parts;
+    for (let at = skipSpace(text, 1); at < text.length - 1;) {
+      let key = String(parts.size);
+      if (kind === "object") {
+        const keyEnd = endOfString(text, at);
+        key = JSON.parse(text.slice(at, keyEnd)) as string;
+        at = skipSpace(text, skipSpace(text, keyEnd) + 1);
+      }
+      const { end } = scanValue(text, at);
+      parts.set(key, new RawJson(text.slice(at, end)));
+      at = skipSpace(text, skipSpace(text, end) + 1);
+    }
+    return parts;
+  }
+}
+
+function skipSpace(text: string, at: number): number {
+  while (text.charCodeAt(at) <= 0x20) at++;
+  return at;
+}
+
+function endOfString(text: string, start: number): number {
+  for (let quote = text.indexOf('"', start + 1); ; quote = text.indexOf('"', quote + 1)) {
+    let backslashes = 0;
+    while (text.charCodeAt(quote - 1 - backslashes) === BACKSLASH) backslashes++;
+    if (backslashes % 2 === 0) return quote + 1;
+  }
+}
+
+const SCALAR = /[\w+.-]+/y;
+
+function scanValue(text: string, start: number): { end: number; depth: number } {
+  SCALAR.lastIndex = start;
+  if (SCALAR.test(text)) return { end: SCALAR.lastIndex, depth: 0 };
+  let at = start;
+  let open = 0;
+  let depth = 0;
+  do {
+    const code = text.charCodeAt(at);
+    at = code === QUOTE ? endOfString(text, at) : at + 1;
+    if (code === 0x7b || code === 0x5b) depth = Math.max(depth, ++open);
+    else if (code === 0x7d || code === 0x5d) open--;
+  } while (open > 0);
+  return { end: at, depth };
+}
+
+/** JSON.parse, except that the values at `paths` stay RawJson. In a path, `*` stands for every item of an array. */
+export function parseKeeping(text: string, paths: readonly string[]): unknown {
+  const value: unknown = JSON.parse(text);
+  const source = new RawJson(text.trim());
+  for (const path of paths) keep(value, source, path.split("."));
+  return value;
+}
+
+function keep(value: unknown, source: RawJson, [step, ...rest]: string[]): void {
+  if (source.kind !== (step === "*" ? "array" : "object")) return;
+  const parent = value as Record<string, unknown>;
+  for (const key of step === "*" ? Object.keys(parent) : [step!]) {
+    const child = source.children.get(key);
+    if (child && rest.length === 0) parent[key] = child;
+    else if (child) keep(parent[key], child, rest);
+  }
+}
+
+const PLACEHOLDER = `raw-${Math.random().toString(36).slice(2)}${Math.random().toString(36).slice(2)}-`;
+const PLACEHOLDERS = new RegExp(`"${PLACEHOLDER}(\\d+)"`, "g");
+
+/** JSON.stringify, except that RawJson is written as it is. */
+export function stringifyKeeping(value: unknown): string {
+  const kept: string[] = [];
+  const text = JSON.stringify(value, (_key, part: unknown) =>
+    part instanceof RawJson ? PLACEHOLDER + (kept.push(part.text) - 1) : part,
+  );
+  return kept.length > 0 ? text.replace(PLACEHOLDERS, (_match, index: string) => kept[Number(index)]!) : text;
+}

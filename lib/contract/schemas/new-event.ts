@@ -1,0 +1,70 @@
+import { z } from "zod";
+import { LIMITS } from "@/lib/contract/limits";
+import { eventType, id, tenantId, text, time, verbatimJson } from "./primitives";
+
+const DAY_MS = 86_400_000;
+
+export const eventKey = text(255).min(1);
+export const tag = text(128).min(1);
+
+export const eventData = verbatimJson
+  .refine(({ depth }) => depth <= LIMITS.dataDepth, `Nest it at most ${LIMITS.dataDepth} levels deep.`)
+  .meta({
+    description: "Any JSON value, up to 1 MiB. It is delivered byte for byte.",
+    example: { amount: 4999 },
+  });
+
+const metadata = verbatimJson
+  .refine(({ kind, text }) => kind === "object" || text === "null", "Give an object.")
+  .refine(({ depth }) => depth <= LIMITS.dataDepth, `Nest it at most ${LIMITS.dataDepth} levels deep.`)
+  .transform((value) => (value.kind === "object" ? value : undefined))
+  .meta({ type: "object", description: "Up to 16 KiB. The tenant sees it." });
+
+const deliverAt = time.refine(
+  (value) => !(Date.parse(value) > Date.now() + LIMITS.scheduleAheadDays * DAY_MS),
+  `Give a time at most ${LIMITS.scheduleAheadDays} days ahead.`,
+);
+
+/** An event apart from its tenant. Many JSON writers put null for an unset field, so that counts as left out. */
+export const eventContent = z.strictObject({
+  type: eventType,
+  data: eventData,
+  idempotency_key: eventKey.nullish().meta({
+    description: `For ${LIMITS.idempotencyHours} hours, the same tenant and key give the same event.`,
+  }),
+  ordering_key: eventKey
+    .nullish()
+    .meta({ description: "Events that share one arrive one at a time, in order." }),
+  tags: z.array(tag).max(20).nullish(),
+  source: text(255).nullish(),
+  version: z
+    .string()
+    .regex(/^[!-~]([ -~]{0,62}[!-~])?$/, "Use up to 64 printable ASCII characters: it is sent as a header.")
+    .nullish(),
+  timestamp: time
+    .max(64)
+    .nullish()
+    .meta({ description: "When it happened. By default, when it was published." }),
+  metadata: metadata.optional(),
+  deliver_at: deliverAt.nullish().meta({ description: "Holds the event until then." }),
+});
+
+export type EventContent = z.output<typeof eventContent>;
+
+export const newEvent = z
+  .strictObject({
+    tenant: tenantId.optional().meta({ description: "Required with an admin key." }),
+    ...eventContent.shape,
+  })
+  .meta({ id: "NewEvent" });
+
+export const receipt = z
+  .object({
+    id: id("evt"),
+    status: z.enum(["accepted", "duplicate"]),
+    matched_endpoints: z.int(),
+    created_at: time,
+  })
+  .meta({ id: "Receipt" });
+
+export type Receipt = z.output<typeof receipt>;

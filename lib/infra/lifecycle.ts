@@ -1,0 +1,57 @@
+import { once } from "node:events";
+import type { Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import { openRuntime, type Runtime } from "./runtime";
+import { readSettings } from "./settings";
+import { StartupError } from "./startup-error";
+
+interface Started {
+  port: number | undefined;
+  drain(): Promise<void>;
+}
+
+/** The longest attempt, and time to record it. */
+const DRAIN_LIMIT_MS = 75_000;
+
+/** Runs a web or worker process until a signal arrives or its launcher goes away. */
+export async function runProcess(
+  name: string,
+  start: (runtime: Runtime) => Promise<Started>,
+): Promise<never> {
+  const stopAsked = new Promise((resolve) => {
+    for (const event of ["SIGTERM", "SIGINT", "disconnect"]) process.on(event, resolve);
+    if (process.send && !process.connected) resolve(undefined);
+  });
+  try {
+    const runtime = await openRuntime(readSettings(process.env), name);
+    const { port, drain } = await start(runtime);
+    runtime.log.info({ port }, "ready");
+    if (process.connected) process.send?.({ ready: true, port });
+
+    await stopAsked;
+    runtime.log.info("draining");
+    const drained = await Promise.race([drain().then(() => true), sleep(DRAIN_LIMIT_MS, false)]);
+    if (!drained) runtime.log.error("stopped before everything in flight was recorded");
+    await Promise.race([runtime.close(), sleep(2000)]);
+    process.exit(drained ? 0 : 1);
+  } catch (error) {
+    console.error(error instanceof StartupError ? error.message : error);
+    process.exit(1);
+  }
+}
+
+/** Gives the port, which the system picks when `port` is 0. */
+export async function listen(server: Server, host: string, port: number, setting: string): Promise<number> {
+  try {
+    await once(server.listen({ host, port, backlog: 4096 }), "listening");
+    return (server.address() as AddressInfo).port;
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    throw new StartupError(
+      code === "EADDRINUSE"
+        ? `Port ${port} is already in use: stop what is using it, or set ${setting} to another.`
+        : `Cannot listen on ${host}:${port} (${code}): check HOST and ${setting}.`,
+    );
+  }
+}

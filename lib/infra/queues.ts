@@ -1,0 +1,151 @@
+import { Queue, Worker } from "bullmq";
+import { Redis, type RedisOptions } from "ioredis";
+import { Coalescer } from "./coalescer";
+import type { Log } from "./log";
+
+/** Every job is a hint that Postgres holds work, so any of them may be lost. */
+export interface Jobs {
+  deliver: { lanes: string[] };
+  retry: { lanes: string[] };
+  dispatch: { task: string };
+  upkeep: Record<string, never>;
+}
+
+const COMMAND_TIMEOUT_MS = 1000;
+/** With no worker running, hints would pile up. A worker that starts finds the work without them. */
+const MOST_WAITING_JOBS = 1000;
+
+export class Queues {
+  /** Fails at once while Redis is down, and soon while it is frozen. */
+  readonly redis: Redis;
+  readonly prefix: string;
+  private readonly connections: Redis[] = [];
+  private readonly workers: Worker[] = [];
+  private readonly queues = new Map<keyof Jobs, Queue>();
+  private wakeUpsSent = 0;
+
+  private readonly wakeUps = new Coalescer<string>({
+    run: (lanes) => this.sendWakeUp([...new Set(lanes)]),
+    maxWeight: 5000,
+    gatherMs: (lanes) => (lanes.length >= 16 ? 20 : 0),
+  });
+
+  constructor(
+    private readonly url: string,
+    namespace: string,
+    private readonly log: Log,
+  ) {
+    this.prefix = `{hookhaul-${namespace}}`;
+    this.redis = this.connect({
+      enableOfflineQueue: false,
+      autoResendUnfulfilledCommands: false,
+      commandTimeout: COMMAND_TIMEOUT_MS,
+    });
+    let reachable = true;
+    this.redis.on("error", (err) => {
+      if (reachable) log.warn({ err }, "Redis is unreachable, so deliveries leave up to a second later");
+      reachable = false;
+    });
+    this.redis.on("ready", () => {
+      if (!reachable) log.info("Redis is back");
+      reachable = true;
+    });
+  }
+
+  wakeLanes(lanes: Iterable<string>): void {
+    for (const lane of lanes) this.hint(this.wakeUps.submit(lane));
+  }
+
+  /** Takes the place of the lane's earlier delayed job. */
+  wakeLaneAfter(lane: string, delayMs: number): void {
+    const delay = Math.ceil(delayMs);
+    const deduplication = { id: lane, ttl: delay, extend: true, replace: true };
+    this.hint(this.queue("retry")?.add("wake", { lanes: [lane] }, { delay, deduplication }));
+  }
+
+  wakeTask(task: string): void {
+    this.hint(this.queue("dispatch")?.add("wake", { task }));
+  }
+
+  /** Schedules are gone after a flush, so call this again from time to time. */
+  scheduleUpkeep(everyMs: number): void {
+    this.hint(this.queue("upkeep")?.upsertJobScheduler("upkeep", { every: everyMs }));
+  }
+
+  consume<Name extends keyof Jobs>(name: Name, handle: (data: Jobs[Name]) => void | Promise<void>): void {
+    const worker = new Worker<Jobs[Name]>(name, async (job) => handle(job.data), {
+      connection: this.connect({ maxRetriesPerRequest: null }),
+      prefix: this.prefix,
+      removeOnComplete: { count: 0 },
+      removeOnFail: { count: 0 },
+      skipVersionCheck: true,
+      runRetryDelay: 1000,
+    });
+    worker.on("error", (err) => this.log.debug({ err }, "queue error"));
+    worker.on("failed", (_job, err) => this.log.error({ err }, `${name} job failed`));
+    this.workers.push(worker);
+  }
+
+  /** Unlike a job, a message goes to one worker in particular. */
+  tell(recipient: string, message: unknown): void {
+    this.hint(this.redis.publish(`${this.prefix}:to:${recipient}`, JSON.stringify(message)));
+  }
+
+  /** Hears what is told to `recipient`, until the function that it returns is called. */
+  listen<Message>(recipient: string, hear: (message: Message) => void): () => void {
+    const subscriber = this.connect({ autoResubscribe: false });
+    subscriber.on("ready", () => this.hint(subscriber.subscribe(`${this.prefix}:to:${recipient}`)));
+    subscriber.on("message", (_channel, message) => hear(JSON.parse(message) as Message));
+    return () => subscriber.disconnect();
+  }
+
+  /** Does not wait, since Redis may be frozen. */
+  stopConsuming(): void {
+    for (const worker of this.workers.splice(0)) this.hint(worker.close(true));
+  }
+
+  async close(): Promise<void> {
+    this.stopConsuming();
+    await this.wakeUps.idle();
+    for (const connection of this.connections) connection.disconnect();
+  }
+
+  private async sendWakeUp(lanes: string[]): Promise<void> {
+    const queue = this.queue("deliver");
+    await queue?.add("wake", { lanes });
+    if (++this.wakeUpsSent % 100 > 0 || !queue) return;
+    if ((await queue.getWaitingCount()) > MOST_WAITING_JOBS) await queue.drain();
+  }
+
+  /** Nothing while Redis is down, where BullMQ would wait for ever. */
+  private queue(name: keyof Jobs): Queue | undefined {
+    if (this.redis.status !== "ready") return undefined;
+    let queue = this.queues.get(name);
+    if (!queue) {
+      queue = new Queue(name, {
+        connection: this.redis,
+        prefix: this.prefix,
+        skipVersionCheck: true,
+        streams: { events: { maxLen: 100 } },
+      });
+      this.queues.set(
+        name,
+        queue.on("error", (err) => this.log.debug({ err }, "queue error")),
+      );
+    }
+    return queue;
+  }
+
+  private connect(options: RedisOptions): Redis {
+    const connection = new Redis(this.url, {
+      retryStrategy: (tries) => Math.min(tries * 100, 1000),
+      ...options,
+    });
+    this.connections.push(connection.on("error", () => {}));
+    return connection;
+  }
+
+  private hint(sent: Promise<unknown> | undefined): void {
+    sent?.catch((err: unknown) => this.log.debug({ err }, "hint not sent"));
+  }
+}

@@ -1,0 +1,43 @@
+import { hostname } from "node:os";
+import { Database } from "./database/database";
+import { openInstallation } from "./database/installation";
+import { migrate } from "./database/migrate";
+import { ensurePartitions } from "./database/partitions";
+import { createLog, type Log } from "./log";
+import { Outbound } from "./outbound/outbound";
+import { Queues } from "./queues";
+import type { Settings } from "./settings";
+import { Vault } from "./vault";
+
+/** What every process works with. */
+export interface Runtime {
+  settings: Settings;
+  /** Tells this process from the others. */
+  processName: string;
+  log: Log;
+  db: Database;
+  vault: Vault;
+  queues: Queues;
+  outbound: Outbound;
+  close(): Promise<void>;
+}
+
+/** Migrates, checks the master key, and connects. */
+export async function openRuntime(settings: Settings, name: string): Promise<Runtime> {
+  await migrate(settings.databaseUrl);
+  const log = createLog(name, settings.logLevel);
+  const vault = new Vault(settings.secret, settings.previousSecret);
+  // A caller is waiting on the web process, so it gives up on Postgres sooner.
+  const db = new Database(settings.databaseUrl, name === "web" ? 4000 : 20_000);
+  try {
+    const namespace = await openInstallation(db, vault);
+    await ensurePartitions(db, Date.now() - 60_000);
+    const queues = new Queues(settings.redisUrl, namespace, log);
+    const outbound = new Outbound(settings);
+    const close = async () => void (await Promise.all([queues.close(), outbound.close(), db.close()]));
+    return { settings, processName: `${hostname()}:${process.pid}`, log, db, vault, queues, outbound, close };
+  } catch (error) {
+    await db.close();
+    throw error;
+  }
+}
