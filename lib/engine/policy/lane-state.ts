@@ -1,0 +1,35 @@
+/** What a lane remembers about its receiver. It outlives a change of holder. Times are epoch milliseconds. */
+export interface LaneState {
+  /** The lane's `mends` count that this state has taken into account. */
+  mends: number;
+  bucket?: { tokens: number; at: number } | undefined;
+  /** From a `Retry-After`. */
+  heldUntil?: number | undefined;
+  /** A concurrency below the endpoint's own, while the receiver recovers. */
+  throttle?: { limit: number; changedAt: number } | undefined;
+  /** First attempts that have failed in a row, and their event types. */
+  failures: number;
+  failedTypes: string[];
+  /** Types that the receiver refuses while it takes others. */
+  refusedTypes: string[];
+  /** When the receiver last took an event right after refusing another. */
+  pickyAt?: number | undefined;
+  /** Set while the circuit is open. */
+  open?: { until: number; cooldownMs: number; tryOtherTypes: boolean } | undefined;
+  failingSince?: number | undefined;
+  lastSuccessAt?: number | undefined;
+  /** How many of the warnings before auto-disable were given, and when the last was. */
+  warned?: { count: number; at: number } | undefined;
+  /** This state ended in the endpoint being disabled. */
+  gaveUp?: true | undefined;
+  /** What failed after this time is still to be made due, now that the receiver is back. */
+  recoverSince?: number | undefined;
+}
+
+/** A lane's state as stored, brought up to date with any mending since. */
+export function currentState(stored: unknown, mends: number, now: number): LaneState {
+  const state = stored as LaneState | null;
+  if (state?.mends === mends) return state;
+  if (!state || state.gaveUp) return { mends, failures: 0, failedTypes: [], refusedTypes: [] };
+  return { ...state, mends, open: state.open && { ...state.open, until: now } };
+}

@@ -1,0 +1,67 @@
+import { hash } from "node:crypto";
+import { invalidField } from "@/lib/contract/errors";
+import { newUuid } from "@/lib/contract/ids";
+import { LIMITS } from "@/lib/contract/limits";
+import type { EventContent } from "@/lib/contract/schemas/new-event";
+import { chainOf, matchingRoutes } from "@/lib/engine/policy/routing";
+import type { EventToStore } from "@/lib/engine/sql/insert-events";
+import type { TenantRoutes } from "./routes";
+
+const TRACEPARENT = /^00-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}$/;
+
+interface Origin {
+  tenant: string;
+  /** Set when the publisher belongs to a tenant, whose id may since have passed to another. */
+  tenantId?: number | undefined;
+  traceparent?: string | undefined;
+  /** Goes before a field's name in an error, such as "events.17.". */
+  field: string;
+}
+
+/** An event that has passed its checks but is not routed yet. */
+export interface Draft extends Origin {
+  content: EventContent;
+  bytes: Buffer;
+  /** Tells a repeat from another event under the same idempotency key. */
+  fingerprint: string | null;
+}
+
+export function draftEvent(content: EventContent, origin: Origin): Draft {
+  const bytes = Buffer.from(content.data.text);
+  checkSize(`${origin.field}data`, bytes.length, LIMITS.dataBytes);
+  checkSize(`${origin.field}metadata`, Buffer.byteLength(content.metadata?.text ?? ""), LIMITS.metadataBytes);
+  return {
+    ...origin,
+    traceparent: TRACEPARENT.exec(origin.traceparent ?? "")?.[0],
+    content,
+    bytes,
+    fingerprint: content.idempotency_key
+      ? hash("sha256", `${content.type} ${content.data.text}`, "base64").slice(0, 22)
+      : null,
+  };
+}
+
+function checkSize(field: string, bytes: number, limit: number): void {
+  if (bytes <= limit) return;
+  const [size, most] = [bytes, limit].map((count) => count.toLocaleString("en"));
+  throw invalidField(
+    field,
+    `It has ${size} bytes, and the limit is ${most}. Send less, or a link.`,
+    "too_large",
+  );
+}
+
+/** Gives a draft its id and its deliveries. */
+export function routeDraft(draft: Draft, { tenantId, version, routes }: TenantRoutes): EventToStore {
+  return {
+    id: newUuid(),
+    tenantId,
+    routingVersion: version,
+    draft,
+    deliveries: matchingRoutes(routes, draft.content).map(({ endpointId, ordering }) => ({
+      id: newUuid(),
+      endpointId,
+      chain: chainOf(ordering, draft.content.ordering_key),
+    })),
+  };
+}

@@ -1,0 +1,142 @@
+import { HookhaulError, invalidField } from "@/lib/contract/errors";
+import { createdAt, publicId, uuidTime } from "@/lib/contract/ids";
+import { LIMITS } from "@/lib/contract/limits";
+import type { Receipt } from "@/lib/contract/schemas/new-event";
+import {
+  insertEvents,
+  keyOf,
+  type EventToStore,
+  type Insertion,
+  type Obstacle,
+} from "@/lib/engine/sql/insert-events";
+import { Coalescer } from "@/lib/infra/coalescer";
+import type { Sql } from "@/lib/infra/database/database";
+import { isUnavailable, sqlState, UNIQUE_VIOLATION } from "@/lib/infra/database/errors";
+import { withPartitions } from "@/lib/infra/database/partitions";
+import type { Runtime } from "@/lib/infra/runtime";
+import { routeDraft, type Draft } from "./draft";
+import { RouteCache } from "./route-cache";
+
+const MIB = 1024 * 1024;
+/** Storing a row takes about as long as this many bytes of payload. */
+const ROW_WEIGHT = 1024;
+const STATEMENT_WEIGHT = 4 * MIB;
+const HEAVY_REQUEST_WEIGHT = 2 * MIB;
+const BACKLOG_WEIGHT = 64 * MIB;
+const MOST_TRIES = 20;
+
+type Original = NonNullable<Obstacle["original"]>;
+
+const weigh = (events: EventToStore[]) =>
+  events.reduce(
+    (sum, { draft, deliveries }) => sum + draft.bytes.length + ROW_WEIGHT * (1 + deliveries.length),
+    0,
+  );
+
+const busy = () =>
+  new HookhaulError(
+    "unavailable",
+    "Events are arriving faster than they can be stored. Send this again shortly.",
+    {
+      retryAfterS: 1,
+    },
+  );
+
+/** Commits events and their deliveries, many requests to a statement, and then wakes their lanes. */
+export class Publisher {
+  private readonly routes: RouteCache;
+  /** Two, so that small requests do not wait behind somebody's flood of large ones. */
+  private readonly lightWrites: Coalescer<EventToStore[], Insertion>;
+  private readonly heavyWrites: Coalescer<EventToStore[], Insertion>;
+
+  constructor(private readonly runtime: Runtime) {
+    this.routes = new RouteCache(runtime);
+    this.lightWrites = writesOn(runtime.db.reserve(1));
+    this.heavyWrites = writesOn(runtime.db.reserve(1, 20_000));
+  }
+
+  /** Stores all of the drafts or none. */
+  async publish(drafts: Draft[]): Promise<Receipt[]> {
+    const known = new Map<string, Original>();
+    for (let tries = 0; tries < MOST_TRIES; tries++) {
+      const routes = await this.routes.routesFor(drafts);
+      const events = drafts.map((draft, index) => routeDraft(draft, routes[index]!));
+      const { fresh, receipts } = dropRepeats(events, new Map(known));
+      if (fresh.length === 0) return receipts;
+
+      const { stored, obstacles } = await this.write(fresh);
+      if (stored) {
+        this.runtime.queues.wakeLanes(
+          new Set(fresh.flatMap(({ deliveries }) => deliveries.map((d) => d.endpointId))),
+        );
+        return receipts;
+      }
+      await this.learnFrom(obstacles, known);
+    }
+    throw busy();
+  }
+
+  private write(events: EventToStore[]): Promise<Insertion> {
+    const writes = weigh(events) > HEAVY_REQUEST_WEIGHT ? this.heavyWrites : this.lightWrites;
+    if (writes.backlog > BACKLOG_WEIGHT) throw busy();
+    return writes.submit(events);
+  }
+
+  private async learnFrom(obstacles: Obstacle[], known: Map<string, Original>): Promise<void> {
+    const expiredBefore = Date.now() - LIMITS.idempotencyHours * 3_600_000;
+    const expired: string[] = [];
+    for (const { event, stale, original } of obstacles) {
+      if (stale) this.routes.forget(event.draft.tenant);
+      else if (original && uuidTime(original.id) < expiredBefore) expired.push(original.id);
+      else if (original) known.set(keyOf(event)!, original);
+    }
+    if (expired.length > 0)
+      await this.runtime.db.prisma.eventKey.deleteMany({ where: { eventId: { in: expired } } });
+  }
+}
+
+function writesOn(db: Sql) {
+  return new Coalescer<EventToStore[], Insertion>({
+    async run(groups) {
+      try {
+        return await withPartitions(db, () => insertEvents(db, groups));
+      } catch (error) {
+        // Another process took one of the keys meanwhile. The next try sees it.
+        if (sqlState(error) === UNIQUE_VIOLATION) return groups.map(() => ({ stored: false, obstacles: [] }));
+        throw error;
+      }
+    },
+    weigh,
+    maxWeight: STATEMENT_WEIGHT,
+    isOutage: isUnavailable,
+  });
+}
+
+/** Answers each event whose key is in `originals`, or earlier in the list, with the event that has that key. */
+function dropRepeats(events: EventToStore[], originals: Map<string, Original>) {
+  const fresh: EventToStore[] = [];
+  const receipts = events.map((event) => {
+    const { id, draft, deliveries } = event;
+    const key = keyOf(event);
+    const original = key ? originals.get(key) : undefined;
+    if (!original) {
+      if (key)
+        originals.set(key, { id, fingerprint: draft.fingerprint!, matchedEndpoints: deliveries.length });
+      fresh.push(event);
+      return receiptFor(id, "accepted", deliveries.length);
+    }
+    if (original.fingerprint === draft.fingerprint) {
+      return receiptFor(original.id, "duplicate", original.matchedEndpoints);
+    }
+    throw invalidField(
+      `${draft.field}idempotency_key`,
+      "This key already belongs to an event with another type or data. Give each event a key of its own.",
+      "idempotency_conflict",
+    );
+  });
+  return { fresh, receipts };
+}
+
+function receiptFor(id: string, status: Receipt["status"], matched: number): Receipt {
+  return { id: publicId("evt", id), status, matched_endpoints: matched, created_at: createdAt(id) };
+}

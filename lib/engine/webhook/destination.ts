@@ -1,0 +1,50 @@
+import { MASK } from "@/lib/contract/limits";
+import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
+import { configOf, openSecrets } from "@/lib/engine/endpoint";
+import type { Endpoint } from "@/lib/infra/database/generated/client";
+import { parseTargetUrl } from "@/lib/infra/outbound/target-url";
+import type { Runtime } from "@/lib/infra/runtime";
+import { redactorFor, type Redact } from "./redact";
+import { signingKeyOf } from "./signature";
+
+/** An endpoint with its secrets opened, ready to be sent to. */
+export interface Destination {
+  url: string;
+  origin: string;
+  path: string;
+  config: DeliveryConfig;
+  signingKeys: { key: Buffer; expiresAt: number }[];
+  /** Custom headers and Basic authorisation, by lower-case name. */
+  secretHeaders: Record<string, string>;
+  maskedHeaders: Record<string, string>;
+  redact: Redact;
+}
+
+export function destinationOf(
+  { settings, vault }: Pick<Runtime, "settings" | "vault">,
+  endpoint: Pick<Endpoint, "id" | "url" | "config" | "secrets">,
+): Destination {
+  const { signing, headers, credentials } = openSecrets(vault, endpoint);
+  const { url, origin, path } = parseTargetUrl(endpoint.url);
+  const entries = Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value] as const);
+  const hidden = signing.map(({ secret }) => secret);
+  if (credentials) {
+    const { username, password } = credentials;
+    entries.push(["authorization", `Basic ${Buffer.from(`${username}:${password}`).toString("base64")}`]);
+    // With no password, the user name is the token.
+    hidden.push(password || username);
+  }
+  return {
+    url,
+    origin,
+    path,
+    config: configOf(settings, endpoint),
+    signingKeys: signing.map(({ secret, expiresAt = Infinity }) => ({
+      key: signingKeyOf(secret),
+      expiresAt,
+    })),
+    secretHeaders: Object.fromEntries(entries),
+    maskedHeaders: Object.fromEntries(entries.map(([name]) => [name, MASK])),
+    redact: redactorFor([...hidden, ...entries.map(([, value]) => value)]),
+  };
+}

@@ -1,0 +1,45 @@
+import { createdAt, publicId } from "@/lib/contract/ids";
+import type { Event } from "@/lib/infra/database/generated/client";
+
+/** An event as it goes out, the same for every endpoint and attempt. */
+export interface Message {
+  eventId: string;
+  type: string;
+  version: string | null;
+  traceparent: string | null;
+  body: Buffer;
+}
+
+type Optional =
+  "timestamp" | "source" | "version" | "metadata" | "idempotencyKey" | "orderingKey" | "traceparent";
+
+export type EventToSend = Pick<Event, "id" | "type"> &
+  Partial<Pick<Event, Optional>> & { data: Uint8Array; sequence?: number | null; test?: true };
+
+const CLOSING_BRACE = Buffer.from("}");
+
+export function messageOf(event: EventToSend): Message {
+  const fields = JSON.stringify({
+    id: publicId("evt", event.id),
+    type: event.type,
+    timestamp: event.timestamp ?? createdAt(event.id),
+    source: event.source ?? undefined,
+    version: event.version ?? undefined,
+    idempotency_key: event.idempotencyKey ?? undefined,
+    ordering_key: event.orderingKey ?? undefined,
+    sequence: event.sequence ?? undefined,
+    test: event.test,
+  });
+  const metadata = event.metadata ? `,"metadata":${event.metadata}` : "";
+  return {
+    eventId: event.id,
+    type: event.type,
+    version: event.version ?? null,
+    traceparent: event.traceparent ?? null,
+    body: Buffer.concat([
+      Buffer.from(`${fields.slice(0, -1)}${metadata},"data":`),
+      event.data,
+      CLOSING_BRACE,
+    ]),
+  };
+}

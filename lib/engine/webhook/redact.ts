@@ -1,0 +1,61 @@
+import { LIMITS, MASK } from "@/lib/contract/limits";
+import type { Exchange } from "@/lib/infra/outbound/exchange";
+
+/** Masking anything shorter would garble replies, and the garbling would give the value away. */
+const SHORTEST_SECRET = 4;
+
+export type Redact = (exchange: Exchange) => Exchange;
+
+/** Takes an endpoint's secrets out of whatever its receiver answers, and cuts the body to its stored length. */
+export function redactorFor(secrets: string[]): Redact {
+  const spellings = [...new Set(secrets.flatMap(spellingsOf))]
+    .filter((spelling) => spelling.length >= SHORTEST_SECRET)
+    .sort((a, b) => b.length - a.length);
+  const mask = (text: string) => spellings.reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
+
+  /** A secret that was cut short no longer matches, so its start is looked for at the end. */
+  function maskCut(text: string): string {
+    for (const secret of spellings) {
+      const start = secret.slice(0, SHORTEST_SECRET);
+      for (
+        let at = text.indexOf(start, text.length - secret.length);
+        at >= 0;
+        at = text.indexOf(start, at + 1)
+      ) {
+        if (secret.startsWith(text.slice(at))) return text.slice(0, at) + MASK;
+      }
+    }
+    return text;
+  }
+
+  function maskBody(body: Buffer): Buffer {
+    const masked = mask(body.toString("latin1"));
+    const whole = body.length < LIMITS.responseBodyBytes;
+    return Buffer.from((whole ? masked : maskCut(masked)).slice(0, LIMITS.responseBodyBytes), "latin1");
+  }
+
+  return ({ reply, failure, durationMs, timing }) => ({
+    reply: reply && {
+      status: reply.status,
+      headers: Object.fromEntries(Object.entries(reply.headers).map(([name, value]) => [name, mask(value)])),
+      body: reply.body.length > 0 ? maskBody(reply.body) : reply.body,
+    },
+    failure: failure && { type: failure.type, message: mask(failure.message) },
+    durationMs,
+    timing,
+  });
+}
+
+/** The ways that a receiver tends to echo a value, each as a string of its bytes. */
+function spellingsOf(secret: string): string[] {
+  const token = secret.replace(/^(\w+ +|whsec_)/, "");
+  return [secret, token]
+    .flatMap((value) => {
+      const inJson = JSON.stringify(value).slice(1, -1);
+      const inHtml = value.replace(/[&<>"]/g, (character) => `&${HTML_NAMES[character]};`);
+      return [value, inJson, inJson.replaceAll("/", "\\/"), inHtml, encodeURIComponent(value)];
+    })
+    .flatMap((value) => [value, Buffer.from(value).toString("latin1")]);
+}
+
+const HTML_NAMES: Record<string, string> = { "&": "amp", "<": "lt", ">": "gt", '"': "quot" };
