@@ -1,0 +1,39 @@
+import type { HttpBindings } from "@hono/node-server";
+import { Hono } from "hono";
+import { HookhaulError } from "@/lib/contract/errors";
+import { probes } from "@/lib/infra/probes";
+import { services } from "@/lib/services";
+import type { Context } from "@/lib/services/service";
+import { problemResponse } from "./problem";
+import { handlerFor } from "./v1/handler";
+import { openApiDocument } from "./v1/openapi";
+
+export type ApiEnv = { Bindings: HttpBindings };
+
+export const API_PATHS = /^\/(v1|healthz|readyz)([/?]|$)/;
+
+export function createApi(context: Context): Hono<ApiEnv> {
+  const app = new Hono<ApiEnv>();
+  app.route("/", probes(context.db));
+
+  let document: object | undefined;
+  app.get("/v1/openapi.json", (c) => c.json((document ??= openApiDocument(context.settings.publicUrl))));
+
+  for (const service of services) {
+    const { method, path } = service.operation;
+    app.on(method, path.replace(/\{(\w+)\}/g, ":$1"), handlerFor(service, context));
+  }
+
+  app.notFound(({ req }) => {
+    const allowed = services
+      .map(({ operation }) => operation)
+      .filter(({ path }) => new RegExp(`^${path.replace(/\{\w+\}/g, "[^/]+")}$`).test(req.path))
+      .map(({ method }) => method)
+      .join(", ");
+    if (!allowed) throw new HookhaulError("not_found", `There is no route ${req.path}. See /reference.`);
+    const error = new HookhaulError("method_not_allowed", `${req.path} takes ${allowed}, not ${req.method}.`);
+    return problemResponse(error, context.log, { allow: allowed });
+  });
+  app.onError((error) => problemResponse(error, context.log));
+  return app;
+}

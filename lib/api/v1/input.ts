@@ -1,0 +1,39 @@
+import type { HonoRequest } from "hono";
+import { z } from "zod";
+import { HookhaulError, invalidField } from "@/lib/contract/errors";
+import type { Operation } from "@/lib/contract/operation";
+import { parseKeeping } from "@/lib/contract/raw-json";
+import { validate } from "@/lib/contract/validate";
+
+const NOTHING = z.strictObject({});
+
+/** A request's path, query and body fields, checked against its operation. */
+export function inputOf(operation: Operation, request: HonoRequest, body: string): object {
+  const params = operation.params?.safeParse(request.param());
+  if (params?.error) {
+    const { path, message } = params.error.issues[0]!;
+    // PUT is the one way that a caller chooses an id; anywhere else, a malformed one names nothing.
+    if (operation.method === "PUT") throw invalidField(path.join("."), message);
+    throw new HookhaulError("not_found", `There is nothing at ${request.path}. ${message}`);
+  }
+  const hasQuery = operation.query || request.url.includes("?");
+  const query = hasQuery ? validate(operation.query ?? NOTHING, queryOf(request)) : undefined;
+  return Object.assign(validate(operation.body ?? NOTHING, parse(body, operation)), query, params?.data);
+}
+
+function queryOf(request: HonoRequest): Record<string, string> {
+  const entries = [...new URL(request.url).searchParams];
+  const query = Object.fromEntries(entries);
+  const repeated = entries.find(([name, value]) => query[name] !== value);
+  if (repeated) throw invalidField(repeated[0], "Give this parameter once.");
+  return query;
+}
+
+function parse(body: string, { verbatim = [] }: Operation): unknown {
+  if (body.trim() === "") return {};
+  try {
+    return parseKeeping(body, verbatim);
+  } catch (error) {
+    throw new HookhaulError("invalid_json", `The body is not valid JSON: ${(error as Error).message}.`);
+  }
+}

@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { invalidField } from "@/lib/contract/errors";
+import { operations } from "@/lib/contract/operations";
+import { eventKey, type newEvent } from "@/lib/contract/schemas/new-event";
+import { validate } from "@/lib/contract/validate";
+import { draftEvent, type Draft } from "@/lib/engine/publish/draft";
+import { tenantNamed } from "@/lib/services/access/tenant-scope";
+import { service, type Caller } from "@/lib/services/service";
+
+const keyHeader = z.object({ "Idempotency-Key": eventKey });
+
+export const publishEvent = service(operations.events.publish, async (event, caller, { publisher }) => {
+  const header = caller.idempotencyKey;
+  if (header !== undefined) {
+    validate(keyHeader, { "Idempotency-Key": header });
+    if ((event.idempotency_key ??= header) !== header) {
+      throw invalidField(
+        "idempotency_key",
+        "It differs from the Idempotency-Key header. Give only one of them.",
+      );
+    }
+  }
+  const [receipt] = await publisher.publish([draftOf(event, caller, "")]);
+  return receipt!;
+});
+
+export const publishBatch = service(
+  operations.events.publishBatch,
+  async ({ events }, caller, { publisher }) => ({
+    data: await publisher.publish(events.map((event, index) => draftOf(event, caller, `events.${index}.`))),
+  }),
+);
+
+function draftOf(event: z.output<typeof newEvent>, { actor, traceparent }: Caller, field: string): Draft {
+  const tenant = tenantNamed(actor, event.tenant, `${field}tenant`);
+  return draftEvent(event, { tenant, tenantId: actor.tenant?.id, traceparent, field });
+}

@@ -1,0 +1,42 @@
+import type { InputOf, Operation, ReplyOf } from "@/lib/contract/operation";
+import { Publisher } from "@/lib/engine/publish/publisher";
+import type { Runtime } from "@/lib/infra/runtime";
+import { authorize, type Actor } from "./access/actor";
+import { Authenticator } from "./access/authenticator";
+
+export interface Context extends Runtime {
+  authenticator: Authenticator;
+  publisher: Publisher;
+}
+
+export function createContext(runtime: Runtime): Context {
+  return { ...runtime, authenticator: new Authenticator(runtime), publisher: new Publisher(runtime) };
+}
+
+/** Who is asking, and what came along with the request. */
+export interface Caller {
+  actor: Actor;
+  idempotencyKey?: string | undefined;
+  traceparent?: string | undefined;
+}
+
+/** `createdNothing` marks the case that an operation's `okWhen` describes. */
+type Result<Op> = Op extends { okWhen: string } ? ReplyOf<Op> & { createdNothing: boolean } : ReplyOf<Op>;
+
+type Run<Op> = (input: InputOf<Op>, caller: Caller, context: Context) => Promise<Result<Op>>;
+
+export type Service<Op extends Operation> = Run<Op> & { operation: Op };
+
+export interface AnyService {
+  (input: never, caller: Caller, context: Context): Promise<unknown>;
+  operation: Operation;
+}
+
+/** One thing that a user can do. It refuses a caller who lacks the operation's permission. */
+export function service<Op extends Operation>(operation: Op, run: Run<Op>): Service<Op> {
+  const authorized: Run<Op> = async (input, caller, context) => {
+    authorize(caller.actor, operation.permission);
+    return run(input, caller, context);
+  };
+  return Object.assign(authorized, { operation });
+}

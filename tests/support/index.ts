@@ -1,0 +1,2 @@
+export { startProduct, useProduct } from "./product";
+export { gate, startReceiver } from "./receiver";
