@@ -32,6 +32,7 @@ export class ConnectionPool {
     if (this.#closed || stack?.length === MAX_IDLE_PER_ORIGIN || !connection.isReusableAt(now)) {
       return void connection.destroy();
     }
+    connection.forgetRequest();
     if (stack) stack.push(connection);
     else this.#byOrigin.set(connection.origin, [connection]);
     this.#idle.add(connection);

@@ -1,4 +1,3 @@
-import type { Socket } from "node:net";
 import { Client, type buildConnector, type Dispatcher } from "undici";
 import { destinationOf, type Destination } from "./destination";
 import type { Dial, Dialer } from "./dialer";
@@ -10,18 +9,21 @@ const IDLE_MS = 30_000;
 const MAX_AGE_MS = 300_000;
 const MAX_REPLY_HEADER_BYTES = 64 * 1024;
 
-export type Handler = Dispatcher.DispatchHandler & { readonly timing: Timing };
+export interface Handler extends Dispatcher.DispatchHandler {
+  readonly timing: Timing;
+  /** Called with what the socket has read, before undici parses it. */
+  onBytes(bytes: Buffer): void;
+}
 
 /** One socket that carries one request at a time, so that nothing ever queues inside undici. */
 export class Connection {
   readonly #client: Client;
   readonly #destination: Destination;
-  #socket: Socket | undefined;
   #openedAt = 0;
   #lastError: Error | undefined;
   #dialing: { dial: Dial; controller: AbortController } | undefined;
-  /** Those of the current request, until it has opened a socket: it gets only one. */
-  #timing: Timing | undefined;
+  #handler: Handler | undefined;
+  #hasDialed = false;
 
   constructor(
     readonly origin: string,
@@ -45,17 +47,22 @@ export class Connection {
 
   /** Whether the current request went out on a socket that an earlier one had opened. */
   get isReused(): boolean {
-    return this.#socket !== undefined && this.#timing !== undefined;
+    return !this.#hasDialed;
   }
 
-  /** Unwritten bytes mean that the receiver answered without reading the request. */
   isReusableAt(now: number): boolean {
-    return this.#socket?.writableLength === 0 && now - this.#openedAt < MAX_AGE_MS;
+    return now - this.#openedAt < MAX_AGE_MS;
   }
 
   dispatch({ method, path, headers, body }: OutboundRequest, handler: Handler): void {
-    this.#timing = handler.timing;
+    this.#handler = handler;
+    this.#hasDialed = false;
     this.#client.dispatch({ method, path, headers, body, blocking: false }, handler);
+  }
+
+  /** An idle connection must not keep its last request's payload alive. */
+  forgetRequest(): void {
+    this.#handler = undefined;
   }
 
   /** The error for a deadline that passes while the socket is still being opened, else null. */
@@ -69,13 +76,12 @@ export class Connection {
   }
 
   #connect(callback: buildConnector.Callback): void {
-    const timing = this.#timing;
-    this.#timing = undefined;
     // undici would redial without end a receiver that hangs up before the request is written.
-    if (!timing) return queueMicrotask(() => void this.destroy(this.#lastError));
+    if (this.#hasDialed || !this.#handler) return queueMicrotask(() => void this.destroy(this.#lastError));
+    this.#hasDialed = true;
 
     const controller = new AbortController();
-    const dial: Dial = { phase: "dns", timing, signal: controller.signal };
+    const dial: Dial = { phase: "dns", timing: this.#handler.timing, signal: controller.signal };
     this.#dialing = { dial, controller };
     const limit = setTimeout(
       () => void this.destroy(this.connectTimeoutAfter(CONNECT_TIMEOUT_MS)),
@@ -88,9 +94,10 @@ export class Connection {
     this.dialer.open(this.#destination, dial).then(
       (socket) => {
         stopDialing();
-        this.#socket = socket;
         this.#openedAt = performance.now();
         callback(null, socket);
+        // Added after undici's "readable" listener, so that it watches the reads and does not start the flow.
+        socket.on("data", (bytes: Buffer) => this.#handler?.onBytes(bytes));
       },
       (error: Error) => {
         stopDialing();

@@ -94,14 +94,15 @@ async function search(resolver: Resolver, host: string, searchDomains: string[])
   let code = "ENOTFOUND";
   for (const name of candidateNames(host, searchDomains)) {
     const { records, errors } = await query(resolver, name);
+    const trouble = errors.find((error) => !NO_SUCH_NAME.has(error));
     if (records.length > 0) {
-      const ttlMs = Math.min(MAX_TTL_MS, ...records.map(({ ttl }) => ttl * 1000));
+      // Half an answer may lack the only family that this machine can reach.
+      const ttlMs = Math.min(trouble ? FAILURE_TTL_MS : MAX_TTL_MS, ...records.map(({ ttl }) => ttl * 1000));
       return { result: records.map(({ address }) => address), ttlMs: Math.max(MIN_TTL_MS, ttlMs) };
     }
-    const trouble = errors.find((error) => !NO_SUCH_NAME.has(error));
     code = trouble ?? code;
     // Docker's and systemd's resolvers refuse or fail a bare name that another candidate may still answer.
-    if (trouble && (host.includes(".") || trouble === "ECANCELLED")) break;
+    if (trouble && (host.includes(".") || errors.includes("ECANCELLED"))) break;
   }
   return { result: lookupFailure(host, code), ttlMs: FAILURE_TTL_MS };
 }

@@ -75,7 +75,8 @@ export function isReset(error: unknown): boolean {
 
 function isNotHttp(error: unknown): boolean {
   if (!(error instanceof Error)) return false;
-  const names = ["HTTPParserError", "ResponseContentLengthMismatchError"];
+  // undici meets a status below 100, or a 101 that upgrades nothing, with an assertion.
+  const names = ["HTTPParserError", "ResponseContentLengthMismatchError", "AssertionError"];
   return names.includes(error.name) || error.message === "bad response" || error.message === "bad upgrade";
 }
 

@@ -15,6 +15,7 @@ const BODY_WAIT_MS = 1000;
 /** A socket that breaks later than this was alive when the request reached it. */
 const STALE_SOCKET_MS = 2000;
 
+const CONTINUE = Buffer.from("HTTP/1.1 100");
 const NO_BODY = Buffer.alloc(0);
 
 /** One request under one deadline. It calls `settle` exactly once. */
@@ -25,7 +26,6 @@ export class RoundTrip implements Handler {
   #bodyWait: NodeJS.Timeout | undefined;
   #connection: Connection | undefined;
   #sentAt = this.#startedAt;
-  #heardBack = false;
   #reply: Reply | null = null;
   readonly #chunks: Buffer[] = [];
   #bodyBytes = 0;
@@ -36,7 +36,8 @@ export class RoundTrip implements Handler {
     private readonly request: OutboundRequest,
     private readonly settle: (exchange: Exchange) => void,
   ) {
-    this.#deadline = setTimeout(() => this.#expire(), request.timeoutMs);
+    // After a pause of this process, timers run before sockets are read, and the reply may be waiting in one.
+    this.#deadline = setTimeout(() => setImmediate(() => this.#expire()), request.timeoutMs);
   }
 
   start(): void {
@@ -51,11 +52,16 @@ export class RoundTrip implements Handler {
     this.#sentAt = performance.now();
   }
 
-  onResponseStart(_: Dispatcher.DispatchController, status: number, headers: ParsedHeaders): void {
-    if (this.#settled) return;
-    this.#heardBack = true;
+  onBytes(bytes: Buffer): void {
+    if (this.#reply || this.#settled) return;
     this.timing.first_byte_ms ??= Math.round(performance.now() - this.#sentAt);
-    if (status < 200) return;
+    // Some servers send "100 Continue" unasked. undici hangs up on that, but skips "102" as HTTP requires.
+    if (bytes[9] === CONTINUE[9] && CONTINUE.equals(bytes.subarray(0, CONTINUE.length)))
+      bytes.write("102", 9);
+  }
+
+  onResponseStart(_: Dispatcher.DispatchController, status: number, headers: ParsedHeaders): void {
+    if (this.#settled || status < 200) return;
     this.#reply = { status, headers: capHeaders(headers), body: NO_BODY };
     // Most replies end in the packet that began them, and never need the timer.
     queueMicrotask(() => {
@@ -80,7 +86,7 @@ export class RoundTrip implements Handler {
     if (this.#settled) return;
     const wasStale =
       this.#connection?.isReused &&
-      !this.#heardBack &&
+      this.timing.first_byte_ms === undefined &&
       isReset(error) &&
       performance.now() - this.#sentAt < STALE_SOCKET_MS;
     if (!wasStale) return this.#abandon(error);
