@@ -2,6 +2,6 @@ import { StartupError } from "@/lib/infra/startup-error";
 
 export function exitOnStartupError(error: unknown): never {
   if (!(error instanceof StartupError)) throw error;
-  console.error(error.message);
+  if (error.message) console.error(error.message);
   process.exit(1);
 }

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { PACKAGE_ROOT } from "@/lib/infra/package-root";
@@ -34,9 +34,7 @@ const bundles: Step = {
   run: () =>
     build({
       absWorkingDir: PACKAGE_ROOT,
-      entryPoints: Object.entries({ web: "server/main.ts", worker: "worker/main.ts", cli: "cli/main.ts" })
-        .filter(([, entry]) => existsSync(join(PACKAGE_ROOT, entry)))
-        .map(([out, entry]) => ({ out, in: entry })),
+      entryPoints: { web: "server/main.ts", worker: "worker/main.ts", cli: "cli/main.ts" },
       outdir: "dist",
       bundle: true,
       packages: "external",
@@ -65,6 +63,8 @@ export async function buildProcesses(): Promise<void> {
   await runIfStale(bundles);
 }
 
+export const hashOfProcessSources = () => hashFiles([...prismaClient.inputs, ...bundles.inputs]);
+
 export async function buildPages(): Promise<void> {
   if (existsSync(join(PACKAGE_ROOT, "app"))) await runIfStale(pages);
 }
@@ -76,7 +76,6 @@ async function runIfStale({ label, inputs, output, run }: Step): Promise<void> {
   console.error(`Building ${label}`);
   rmSync(stamp, { force: true });
   await run();
-  mkdirSync(join(PACKAGE_ROOT, output), { recursive: true });
   writeFileSync(stamp, hash);
 }
 

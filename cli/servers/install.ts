@@ -3,7 +3,14 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { StartupError } from "@/lib/infra/startup-error";
-import { findProgram, pathFolders, systemFolders, type Program } from "./programs";
+import {
+  binFoldersIn,
+  findProgram,
+  pathFolders,
+  SERVER_PACKAGES,
+  systemFolders,
+  type Program,
+} from "./programs";
 
 const IS_ROOT = process.getuid?.() === 0;
 
@@ -17,8 +24,9 @@ const onPath = (tool: string) => pathFolders().some((folder) => existsSync(join(
 
 /** The path of a server's executable, which is installed first if there is none. */
 export function provide(program: Program, folders = systemFolders, home = hookhaulHome()): string {
-  const prefix = join(home, "programs", program.packages.conda.replace(/\W+/g, "-"));
-  const find = () => findProgram(program, [...folders(), join(prefix, "bin")]);
+  const programs = join(home, "programs");
+  const prefix = join(programs, program.packages.conda.replace("=", "-"));
+  const find = () => findProgram(program, [...folders(), ...binFoldersIn(programs, SERVER_PACKAGES)]);
   let found = find();
   for (const commands of installers(program, prefix)) {
     if (found) break;
@@ -50,7 +58,7 @@ function installers({ packages }: Program, prefix: string): string[][][] {
 function advice({ packages }: Program): string {
   if (process.platform === "darwin") return `run \`brew install ${packages.brew}\``;
   if (onPath("apt-get") && !IS_ROOT) return `run \`sudo apt-get install ${packages.apt}\``;
-  return `run \`conda install --channel conda-forge ${shown([packages.conda])}\` or use your system's packages`;
+  return `run \`conda install --channel conda-forge ${packages.conda}\` or use your system's packages`;
 }
 
 const shown = (command: string[]) =>

@@ -9,7 +9,7 @@ export async function findFreePort(preferred?: number): Promise<number> {
   return (await isFree(port)) ? port : findFreePort();
 }
 
-function isFree(port: number): Promise<boolean> {
+export function isFree(port: number): Promise<boolean> {
   return new Promise((resolve, reject) => {
     const probe = createServer();
     probe.on("error", (error: NodeJS.ErrnoException) =>

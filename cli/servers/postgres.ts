@@ -2,14 +2,16 @@ import { execFile } from "node:child_process";
 import { existsSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { totalmem } from "node:os";
 import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import pg from "pg";
 import { StartupError } from "@/lib/infra/startup-error";
 import { AS_SERVER, makeServerFolder, writeServerFile } from "./account";
-import { LOOPBACK } from "./ports";
+import { isFree, LOOPBACK } from "./ports";
 import { startTethered, type Server, type ServerOptions } from "./tether";
 
 const WRONG_PASSWORD = "28P01";
+const DRAIN_LIMIT_MS = 90_000;
 const MEMORY_MB = Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2 ** 20;
 
 const SETTINGS = {
@@ -31,10 +33,23 @@ const SETTINGS = {
   log_error_verbosity: "terse",
 };
 
+const dataIn = (folder: string) => join(folder, "postgres", "data");
+
 /** The major version that made the data in `folder`, which no other can open. */
 export function recordedMajor(folder: string): number | undefined {
-  const record = join(folder, "postgres", "data", "PG_VERSION");
+  const record = join(dataIn(folder), "PG_VERSION");
   return existsSync(record) ? Number(readFileSync(record, "utf8")) : undefined;
+}
+
+export const postgresUrl = (port: number, password: string, database = "hookhaul") =>
+  `postgres://hookhaul:${password}@${LOOPBACK}:${port}/${database}?sslmode=disable`;
+
+/** After a launcher was killed, its Postgres runs on until its worker has drained. */
+export async function waitForEarlierPostgres(folder: string, port: number): Promise<void> {
+  const running = async () => existsSync(join(dataIn(folder), "postmaster.pid")) && !(await isFree(port));
+  if (await running()) console.error("Waiting for the previous run to finish its deliveries");
+  const deadline = performance.now() + DRAIN_LIMIT_MS;
+  while ((await running()) && performance.now() < deadline) await sleep(100);
 }
 
 export async function startPostgres(
@@ -42,18 +57,16 @@ export async function startPostgres(
   overrides: Record<string, string> = {},
 ): Promise<Server> {
   const { program, folder, port, password } = options;
-  const data = join(folder, "postgres", "data");
+  const data = dataIn(folder);
   if (!existsSync(data)) await initialise(options, data, overrides.fsync !== "off");
   const settings = Object.entries({ ...SETTINGS, port, ...overrides });
-  const urlOf = (database: string) =>
-    `postgres://hookhaul:${password}@${LOOPBACK}:${port}/${database}?sslmode=disable`;
   return startTethered({
     name: "Postgres",
     command: [program, "-D", data, ...settings.map(([name, value]) => `--${name}=${value}`)],
-    url: urlOf("hookhaul"),
+    url: postgresUrl(port, password),
     stopSignal: "INT",
     logFile: join(folder, "postgres.log"),
-    probe: () => createDatabase(urlOf("postgres")),
+    probe: () => createDatabase(postgresUrl(port, password, "postgres")),
   });
 }
 

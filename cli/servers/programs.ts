@@ -21,7 +21,7 @@ export const postgresProgram = (needed?: number): Program => ({
   accepts: (path, { major }) =>
     (needed ? major === needed : major >= OLDEST_POSTGRES) && existsSync(join(dirname(path), "initdb")),
   packages: {
-    conda: needed ? `postgresql=${needed}` : `postgresql>=${OLDEST_POSTGRES}`,
+    conda: needed ? `postgresql=${needed}` : "postgresql",
     brew: `postgresql@${needed ?? POSTGRES_TO_INSTALL}`,
     apt: needed ? `postgresql-${needed}` : "postgresql",
   },
@@ -36,25 +36,23 @@ export const redisProgram: Program = {
 
 export const pathFolders = () => (process.env.PATH ?? "").split(delimiter).filter(Boolean);
 
-/** PATH, then where Debian, Red Hat and Homebrew keep servers that are not on it, newest first. */
-export function systemFolders(): string[] {
-  const kept = [
-    ["/usr/lib/postgresql", /^\d+$/],
-    ["/usr", /^pgsql-\d+$/],
-    ["/opt/homebrew/opt", /^(postgresql|valkey|redis)/],
-    ["/usr/local/opt", /^(postgresql|valkey|redis)/],
-    ["/home/linuxbrew/.linuxbrew/opt", /^(postgresql|valkey|redis)/],
-  ] as const;
-  return [
-    ...pathFolders(),
-    ...kept.flatMap(([parent, pattern]) =>
-      (existsSync(parent) ? readdirSync(parent) : [])
-        .filter((name) => pattern.test(name))
-        .sort((a, b) => b.localeCompare(a, "en", { numeric: true }))
-        .map((name) => join(parent, name, "bin")),
-    ),
-  ];
-}
+/** The `bin` folders of whatever is installed in `parent` under a matching name, newest first. */
+export const binFoldersIn = (parent: string, names: RegExp) =>
+  (existsSync(parent) ? readdirSync(parent) : [])
+    .filter((name) => names.test(name))
+    .sort((a, b) => b.localeCompare(a, "en", { numeric: true }))
+    .map((name) => join(parent, name, "bin"));
+
+export const SERVER_PACKAGES = /^(postgresql|valkey|redis)/;
+const HOMEBREW_PREFIXES = ["/opt/homebrew", "/usr/local", "/home/linuxbrew/.linuxbrew"];
+
+/** PATH, then where Debian, Red Hat and Homebrew keep servers that are not on it. */
+export const systemFolders = () => [
+  ...pathFolders(),
+  ...binFoldersIn("/usr/lib/postgresql", /^\d+$/),
+  ...binFoldersIn("/usr", /^pgsql-\d+$/),
+  ...HOMEBREW_PREFIXES.flatMap((prefix) => binFoldersIn(join(prefix, "opt"), SERVER_PACKAGES)),
+];
 
 /** Asks each candidate for its version as the servers' account, which also shows that the account can run it. */
 export function findProgram(program: Program, folders: string[]): string | undefined {

@@ -4,13 +4,15 @@ import { makeServerFolder, writeServerFile } from "./account";
 import { LOOPBACK } from "./ports";
 import { startTethered, type Server, type ServerOptions } from "./tether";
 
+export const redisUrl = (port: number, password: string) => `redis://:${password}@${LOOPBACK}:${port}`;
+
 /** Redis holds only wake-ups, so nothing of it is saved. The password is in a file because `ps` shows arguments. */
 export function startRedis({ program, folder, port, password }: ServerOptions): Promise<Server> {
   const home = join(folder, "redis");
   const config = join(home, "redis.conf");
   makeServerFolder(home);
   writeServerFile(config, `bind ${LOOPBACK}\nport ${port}\nrequirepass ${password}\nsave ""\n`);
-  const url = `redis://:${password}@${LOOPBACK}:${port}`;
+  const url = redisUrl(port, password);
   return startTethered({
     name: "Redis",
     command: [program, config, "--dir", home],

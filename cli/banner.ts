@@ -1,0 +1,21 @@
+import { isIPv6 } from "node:net";
+import type { Settings } from "@/lib/infra/settings";
+
+const LOOPBACK_OF: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
+
+/** Where to go, and a curl line that works as pasted. A key appears only at the start that made it. */
+export function banner(settings: Settings, dataFolder: string | undefined, newKey: string | undefined) {
+  const host = LOOPBACK_OF[settings.host] ?? settings.host;
+  const url = `http://${isIPv6(host) ? `[${host}]` : host}:${settings.port}`;
+  const keyCommand = process.env.npm_package_name === "hookhaul" ? "npm run admin-key" : "hookhaul admin-key";
+  const knownKey = settings.adminKey
+    ? "the value of HOOKHAUL_ADMIN_KEY"
+    : `\`${keyCommand}\` prints a new one`;
+  const rows = {
+    "Admin key": newKey ? `${newKey}  (shown only this once)` : knownKey,
+    Data: dataFolder ?? "in the database that DATABASE_URL names",
+    "Try it": newKey ? `curl -H "Authorization: Bearer ${newKey}" ${url}/v1/tenants` : `curl ${url}/readyz`,
+  };
+  const table = Object.entries(rows).map(([label, value]) => `  ${label.padEnd(11)}${value}`);
+  return ["", `Hookhaul is running at ${url}`, "", ...table, ""].join("\n");
+}

@@ -1,0 +1,35 @@
+import { pathToFileURL } from "node:url";
+import { Command, Option } from "commander";
+import { description, version } from "@/package.json";
+import { printAdminKey } from "./admin-key";
+import { loadEnvFile } from "./env-file";
+import { exitOnStartupError } from "./exit";
+import { bundleOf, type Role } from "./processes";
+import { stopWithParent } from "./signals";
+import { start } from "./start";
+
+const runHere = (role: Role) => async () => {
+  await import(pathToFileURL(bundleOf(role)).href);
+};
+
+const program = new Command("hookhaul")
+  .description(`${description}.\nSettings come from the environment, then from ./.env.`)
+  .version(version)
+  .addOption(new Option("--parent <pid>", "stop when this process has gone").argParser(Number).hideHelp())
+  .hook("preAction", () => {
+    const { parent } = program.opts<{ parent?: number }>();
+    if (parent) stopWithParent(parent);
+    loadEnvFile();
+  });
+
+program
+  .command("start")
+  .description(
+    "run the web process and a worker, with a private Postgres and Redis unless their URLs are set",
+  )
+  .action(async () => void (await start()));
+program.command("web").description("run the API and the pages").action(runHere("web"));
+program.command("worker").description("run a worker, which sends the webhooks").action(runHere("worker"));
+program.command("admin-key").description("print a new API key with every scope").action(printAdminKey);
+
+await program.parseAsync().catch(exitOnStartupError);

@@ -1,0 +1,50 @@
+import { readSettings } from "@/lib/infra/settings";
+import { issueFirstAdminKey } from "./admin-key";
+import { banner } from "./banner";
+import { startChild, type Child, type Role } from "./processes";
+import { onStopSignal } from "./signals";
+import { openStores } from "./stores";
+import { supervise, type Supervised } from "./supervise";
+
+/**
+ * Runs everything until a signal asks it to stop, and gives the web process and the worker.
+ * A signal before then simply ends this process, which ends all that it has started.
+ */
+export async function start({ dev = false } = {}): Promise<Supervised<Child>[]> {
+  const stores = await openStores("refuse");
+  const env: NodeJS.ProcessEnv = dev
+    ? { ...stores.env, NODE_ENV: "development", HOOKHAUL_DEV: "1" }
+    : { ...stores.env, NODE_ENV: "production" };
+  const children: Supervised<Child>[] = [];
+  const run = async (role: Role) => {
+    const child = await supervise(`${role} process`, () => startChild(role, env, stores.lifelines()));
+    children.push(child);
+    return child.current;
+  };
+  const stop = async () => {
+    await Promise.all(children.map((child) => child.stop()));
+    await stores.stop();
+  };
+
+  try {
+    // One after the other, so that a fault which both would find is reported once.
+    const { port } = await run("web");
+    // A web process that is started again keeps its address, also under PORT=0.
+    env.PORT = String(port);
+    await run("worker");
+    const settings = readSettings(env);
+    const newKey = stores.dataFolder ? await issueFirstAdminKey(settings) : undefined;
+    onStopSignal(
+      () => {
+        console.error("\nStopping once the requests under way have finished. Ctrl-C again cuts them short.");
+        void stop().then(() => process.exit(0));
+      },
+      () => children.forEach((child) => child.current.kill()),
+    );
+    console.log(banner(settings, stores.dataFolder, newKey));
+    return children;
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}

@@ -1,0 +1,50 @@
+import { createHash } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
+import { expect, onTestFinished, test } from "vitest";
+import { migrate } from "@/lib/infra/database/migrate";
+import { createDatabase } from "@/tests/harness";
+
+const migrations = readdirSync("prisma/migrations")
+  .filter((name) => /^\d/.test(name))
+  .sort()
+  .map((name) => ({
+    migration_name: name,
+    checksum: createHash("sha256")
+      .update(readFileSync(`prisma/migrations/${name}/migration.sql`))
+      .digest("hex"),
+  }));
+const LEDGER = "SELECT migration_name, checksum FROM _prisma_migrations ORDER BY migration_name";
+
+async function emptyDatabase() {
+  const database = await createDatabase({ empty: true });
+  onTestFinished(database.drop);
+  return database;
+}
+
+test("eight starts at once apply each migration once", async () => {
+  const { url, sql } = await emptyDatabase();
+  await Promise.all(Array.from({ length: 8 }, () => migrate(url)));
+  expect(await sql(LEDGER)).toEqual(migrations);
+});
+
+test("a migration that differs from the one applied is refused by name", async () => {
+  const { url, sql } = await emptyDatabase();
+  await migrate(url);
+  await sql("UPDATE _prisma_migrations SET checksum = encode(sha256('an earlier text'), 'hex')");
+  await expect(migrate(url)).rejects.toMatchObject({
+    name: "StartupError",
+    message: expect.stringContaining(`${migrations[0].migration_name} has changed`),
+  });
+});
+
+test("a migration that fails halfway leaves nothing behind, and works once the cause is gone", async () => {
+  const { url, sql } = await emptyDatabase();
+  await sql("CREATE TABLE attempts (other_application int)");
+  await expect(migrate(url)).rejects.toThrow("attempts");
+  expect(await sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")).toEqual([
+    { tablename: "attempts" },
+  ]);
+  await sql("DROP TABLE attempts");
+  await migrate(url);
+  expect(await sql(LEDGER)).toEqual(migrations);
+});
