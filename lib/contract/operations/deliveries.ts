@@ -1,0 +1,70 @@
+import { z } from "zod";
+import { operation } from "@/lib/contract/operation";
+import { delivery, deliveryStatus, deliveryWithAttempts } from "@/lib/contract/schemas/delivery";
+import {
+  eventType,
+  flag,
+  id,
+  page,
+  pageQuery,
+  periodQuery,
+  tenantId,
+  text,
+} from "@/lib/contract/schemas/primitives";
+
+const params = z.object({ id: id("dlv") });
+
+export const list = operation({
+  method: "GET",
+  path: "/v1/deliveries",
+  summary: "List deliveries",
+  description:
+    "The dead-letter queue is `status=dead_lettered&replayed=false`. A filter that few deliveries match can give a short or empty page: only a null `next_cursor` ends the list.",
+  permission: "read",
+  query: z.strictObject({
+    tenant: tenantId.optional(),
+    endpoint_id: id("ep").optional(),
+    event_id: id("evt").optional(),
+    event_type: eventType.optional(),
+    status: deliveryStatus.optional(),
+    replayed: flag.optional(),
+    ...periodQuery,
+    ...pageQuery,
+  }),
+  status: 200,
+  reply: page(delivery),
+});
+
+export const get = operation({
+  method: "GET",
+  path: "/v1/deliveries/{id}",
+  summary: "Read a delivery and its attempts",
+  permission: "read",
+  params,
+  status: 200,
+  reply: deliveryWithAttempts,
+});
+
+export const replay = operation({
+  method: "POST",
+  path: "/v1/deliveries/{id}/replay",
+  summary: "Replay a delivery",
+  description:
+    "Sends the event again as a new delivery, with the same `webhook-id`. A pending delivery is tried now instead, though never ahead of its ordering key.",
+  permission: "replay",
+  params,
+  body: z.strictObject({ note: text(1000).nullish() }),
+  status: 202,
+  reply: delivery,
+});
+
+export const cancel = operation({
+  method: "POST",
+  path: "/v1/deliveries/{id}/cancel",
+  summary: "Cancel a pending delivery",
+  description: "A request that is already on its way may still arrive.",
+  permission: "replay",
+  params,
+  status: 200,
+  reply: delivery,
+});

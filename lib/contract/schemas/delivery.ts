@@ -1,0 +1,72 @@
+import { z } from "zod";
+import { ATTEMPT_ERROR_TYPES } from "@/lib/contract/attempt-errors";
+import { eventType, id, tenantId, time } from "./primitives";
+
+export const deliveryStatus = z.enum(["pending", "delivered", "dead_lettered", "cancelled"]);
+
+const waitingFor = z.enum(["retry", "paused", "circuit_open", "rate_limit", "ordering", "schedule", "turn"]);
+
+export type WaitingFor = z.output<typeof waitingFor>;
+
+const failureReason = z.enum([
+  "retries_exhausted",
+  "client_error",
+  "poison",
+  "endpoint_disabled",
+  "endpoint_deleted",
+  "cancelled_by_user",
+  "payload_erased",
+]);
+
+const headers = z.record(z.string(), z.string());
+
+export const attempt = z
+  .object({
+    attempt_number: z.int(),
+    attempted_at: time,
+    url: z.string(),
+    request_headers: headers,
+    http_status: z.int().nullable(),
+    response_headers: headers.nullable(),
+    response_body: z.string().nullable().meta({ description: "Its first 4 KiB, read as UTF-8." }),
+    duration_ms: z.number(),
+    timing: z
+      .object({ dns_ms: z.number(), connect_ms: z.number(), tls_ms: z.number(), first_byte_ms: z.number() })
+      .partial()
+      .meta({ description: "A phase that did not happen is left out." }),
+    error_type: z.enum(ATTEMPT_ERROR_TYPES).nullable(),
+    error: z.string().nullable(),
+    worker_id: z.string(),
+  })
+  .meta({ id: "Attempt" });
+
+export type AttemptReply = z.output<typeof attempt>;
+
+export const delivery = z
+  .object({
+    id: id("dlv"),
+    tenant: tenantId,
+    event_id: id("evt"),
+    event_type: eventType,
+    endpoint_id: id("ep"),
+    status: deliveryStatus,
+    attempt_count: z.int(),
+    next_attempt_at: time
+      .nullable()
+      .meta({ description: "The earliest that it can leave. Null while it is paused or blocked." }),
+    waiting_for: waitingFor.nullable().meta({ description: "Why a pending delivery has not left." }),
+    blocked_by: id("dlv").nullable().meta({ description: "The delivery at the head of its line." }),
+    failure_reason: failureReason.nullable(),
+    replay_of: id("dlv").nullable(),
+    replayed_by: id("dlv").nullable().meta({ description: "Its latest replay." }),
+    note: z.string().nullable().meta({ description: "Given with the replay that made it." }),
+    created_at: time,
+    delivered_at: time.nullable(),
+  })
+  .meta({ id: "Delivery" });
+
+export type DeliveryReply = z.output<typeof delivery>;
+
+export const deliveryWithAttempts = z
+  .object({ ...delivery.shape, attempts: z.array(attempt).meta({ description: "Oldest first." }) })
+  .meta({ id: "DeliveryWithAttempts" });

@@ -1,0 +1,15 @@
+import { sql, type Sql } from "@/lib/infra/database/database";
+
+/**
+ * Makes a pending delivery due now, and gives back the retry that this takes out of its schedule. A parked one stays
+ * parked. False if the delivery has ended.
+ */
+export async function bringForward(transaction: Sql, deliveryId: string): Promise<boolean> {
+  const rows = await transaction.query(sql`
+    UPDATE pending_deliveries SET
+      due_at = least(due_at, date_trunc('milliseconds', now())),
+      retries_spent = greatest(retries_spent - (due_at > now())::int, 0)
+    WHERE delivery_id = ${deliveryId}::uuid
+    RETURNING delivery_id`);
+  return rows.length > 0;
+}

@@ -1,0 +1,102 @@
+import { uuidOf } from "@/lib/contract/ids";
+import type { InputOf } from "@/lib/contract/operation";
+import { operations } from "@/lib/contract/operations";
+import { sql, type Sql } from "@/lib/infra/database/database";
+import { listedTenantId } from "@/lib/services/access/tenant-scope";
+import { newestIn, OF_A_LIVE_TENANT, scanPage, type Scan } from "@/lib/services/scan";
+import { service } from "@/lib/services/service";
+import { deliveriesWhere, presentDelivery, type DeliveryRow } from "./present";
+
+type Query = InputOf<typeof operations.deliveries.list>;
+type Search = Omit<Scan, "details">;
+
+interface Owner {
+  tenantId: number | undefined;
+  endpointId: string | undefined;
+}
+
+/** A backlog up to this size is sorted whole. A larger one is quicker to find among the newest pending rows. */
+const SORTED_BACKLOG = 20_000;
+
+export const listDeliveries = service(operations.deliveries.list, async (query, { actor }, context) => {
+  const { db, settings } = context;
+  const tenantId = await listedTenantId(db, actor, query.tenant);
+  const endpointId = query.endpoint_id && uuidOf(query.endpoint_id);
+  const isForeign =
+    endpointId && tenantId && (await db.prisma.endpoint.count({ where: { id: endpointId, tenantId } })) === 0;
+  if (isForeign) return { data: [], next_cursor: null };
+
+  const { source, filters } = await searchFor(db, query, { tenantId, endpointId });
+  const { rows, next_cursor } = await scanPage<DeliveryRow>(db, query, {
+    source,
+    filters: [...filters, tenantId === undefined && OF_A_LIVE_TENANT],
+    details: deliveriesWhere(sql`d.id = s.id`),
+  });
+  return { data: rows.map((row) => presentDelivery(settings, row)), next_cursor };
+});
+
+function searchFor(db: Sql, query: Query, owner: Owner): Search | Promise<Search> {
+  if (query.event_id) return inHistory(query, owner);
+  if (query.status === "pending") return amongPending(db, query, owner);
+  return query.status === "dead_lettered" ? amongDeadLetters(query, owner) : inHistory(query, owner);
+}
+
+function ownedBy({ tenantId, endpointId }: Owner) {
+  if (endpointId) return sql`endpoint_id = ${endpointId}::uuid`;
+  return tenantId !== undefined && sql`tenant_id = ${tenantId}::int`;
+}
+
+function inHistory({ event_id, event_type, status, replayed }: Query, owner: Owner): Search {
+  // OFFSET keeps the planner on the event's few rows, and off a walk through all deliveries by id.
+  const from = event_id
+    ? sql`(SELECT * FROM deliveries WHERE event_id = ${uuidOf(event_id)}::uuid OFFSET 0)`
+    : sql`deliveries`;
+  return {
+    source: (window) => newestIn(window, from, [ownedBy(owner)]),
+    filters: [
+      event_type && sql`s.event_type = ${event_type}`,
+      status && sql`s.status = ${status}::delivery_status`,
+      replayed !== undefined && sql`(s.replayed_by IS NOT NULL) = ${replayed}::boolean`,
+    ],
+  };
+}
+
+async function amongPending(db: Sql, { event_type, replayed }: Query, owner: Owner): Promise<Search> {
+  const all = sql`SELECT delivery_id AS id, endpoint_id, tenant_id, event_type FROM pending_deliveries`;
+  let from = sql`(${all})`;
+  if (ownedBy(owner)) {
+    // An index by tenant would slow every publish, so a tenant's rows are found through its lanes.
+    const lanes = owner.endpointId ? sql`id = ${owner.endpointId}::uuid` : ownedBy(owner);
+    const backlog = sql`
+      SELECT p.* FROM (SELECT id FROM endpoints WHERE ${lanes}) e, LATERAL (
+        ${all} WHERE endpoint_id = e.id ORDER BY parked, is_retry, due_at LIMIT ${SORTED_BACKLOG}::int
+      ) p LIMIT ${SORTED_BACKLOG}::int`;
+    const [counted] = await db.query<{ size: number }>(sql`SELECT count(*)::int AS size FROM (${backlog}) b`);
+    if (counted!.size < SORTED_BACKLOG) from = sql`(${backlog})`;
+  }
+  return {
+    // Only a delivery that has ended can have been replayed.
+    source: (window) => newestIn(window, from, [ownedBy(owner), replayed && sql`false`]),
+    filters: [event_type && sql`s.event_type = ${event_type}`],
+  };
+}
+
+function amongDeadLetters({ event_type, replayed }: Query, owner: Owner): Search {
+  const from = sql`(SELECT delivery_id AS id, * FROM dead_letters)`;
+  const ofType = event_type && sql`(SELECT event_type FROM deliveries WHERE id = s.id) = ${event_type}`;
+  const is = (value: boolean) => sql`replayed = ${value}::boolean`;
+  if (!ownedBy(owner)) {
+    return {
+      source: (window) => newestIn(window, from, []),
+      filters: [replayed !== undefined && is(replayed), ofType],
+    };
+  }
+  return {
+    source(window) {
+      const half = (value: boolean) => newestIn(window, from, [ownedBy(owner), is(value)]);
+      if (replayed !== undefined) return half(replayed);
+      return newestIn(window, sql`((${half(false)}) UNION ALL (${half(true)}))`, []);
+    },
+    filters: [ofType],
+  };
+}

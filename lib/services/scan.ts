@@ -1,0 +1,64 @@
+import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
+import { idRange, pageOf } from "./paging";
+
+type Query = Parameters<typeof pageOf>[1];
+
+/** The next `size` ids below `lt` and from `gte` on. */
+export interface Window {
+  gte: string;
+  lt: string;
+  size: number;
+}
+
+export interface Scan {
+  /** A window's rows from an index, newest first, each with its `id`. */
+  source(window: Window): Statement;
+  /** The filters that no index serves, on a row `s` of the source. */
+  filters: Condition[];
+  /** What to give for a row `s` that passes, with its `id`. */
+  details: Statement;
+}
+
+type Condition = Statement | false | undefined | "";
+
+/** After a first look at one page's worth. Each stops as soon as the page is full. */
+const WINDOW_SIZES = [5000, 45_000, 50_000];
+
+export function allOf(conditions: Condition[]): Statement {
+  return conditions.reduce<Statement>((all, next) => (next ? sql`${all} AND ${next}` : all), sql`true`);
+}
+
+/** The rows of `from` that lie in a window, as a scan's source. */
+export function newestIn({ gte, lt, size }: Window, from: Statement, conditions: Condition[]): Statement {
+  return sql`
+    SELECT * FROM ${from} AS r WHERE id >= ${gte}::uuid AND id < ${lt}::uuid AND ${allOf(conditions)}
+    ORDER BY id DESC LIMIT ${size}::int`;
+}
+
+/** A deleted tenant's history stays in the tables until its purge gets to it. */
+export const OF_A_LIVE_TENANT = sql`s.tenant_id NOT IN (SELECT id FROM tenants WHERE external_id IS NULL)`;
+
+/**
+ * A page of history, newest first, for a bounded amount of work. Where the filters pass over too many rows, the page
+ * comes out short, and its cursor says where to look next.
+ */
+export async function scanPage<Row extends { id: string }>(db: Sql, query: Query, scan: Scan) {
+  const range = idRange(query);
+  const found: Row[] = [];
+  for (const size of [query.limit + 1, ...WINDOW_SIZES]) {
+    const rows = await db.query<Row & { scanned: string; passed: boolean; last: boolean }>(sql`
+      SELECT s.id AS scanned, s.passed, s.last, details.* FROM (
+        SELECT * FROM (
+          SELECT s.id, coalesce(${allOf(scan.filters)}, false) AS passed,
+            row_number() OVER (ROWS UNBOUNDED PRECEDING) = ${size}::int AS last
+          FROM (${scan.source({ ...range, size })}) s
+        ) s WHERE passed OR last LIMIT ${query.limit + 1 - found.length}::int
+      ) s LEFT JOIN LATERAL (${scan.details} LIMIT 1) details ON true
+      ORDER BY s.id DESC`);
+    found.push(...rows.filter(({ passed, id }) => passed && id));
+    const end = rows.at(-1);
+    if (found.length > query.limit || !end?.last) return pageOf(found, query);
+    range.lt = end.scanned;
+  }
+  return { rows: found, next_cursor: Buffer.from(range.lt).toString("base64url") };
+}
