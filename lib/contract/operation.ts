@@ -16,6 +16,8 @@ export interface Operation {
   verbatim?: readonly string[];
   /** LIMITS.bodyBytes unless given. */
   maxBodyBytes?: number;
+  /** Counts towards the tenant's limit on tests, verifications and single replays. */
+  manualSend?: true;
   status: 200 | 201 | 202 | 204;
   /** When this answers 200 in place of `status`, having created nothing. */
   okWhen?: string;

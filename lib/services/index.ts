@@ -1,3 +1,20 @@
+import { createApiKey } from "./api-keys/create";
+import { deleteApiKey } from "./api-keys/delete";
+import { listApiKeys } from "./api-keys/list";
+import { listAuditLog } from "./audit/list";
+import { createEndpoint } from "./endpoints/create";
+import { deleteEndpoint } from "./endpoints/delete";
+import { pauseEndpoint, resumeEndpoint } from "./endpoints/pause";
+import { getEndpoint, listEndpoints } from "./endpoints/read";
+import { readSecret, rotateSecret } from "./endpoints/secret";
+import { updateEndpoint } from "./endpoints/update";
+import { verifyEndpoint } from "./endpoints/verify";
+import { createSubscription } from "./subscriptions/create";
+import { deleteSubscription } from "./subscriptions/delete";
+import { listSubscriptions } from "./subscriptions/list";
+import { deleteTenant } from "./tenants/delete";
+import { getTenant, listTenants } from "./tenants/read";
+import { putTenant, updateTenant } from "./tenants/save";
 import { cancelDelivery } from "./deliveries/cancel";
 import { getDelivery } from "./deliveries/get";
 import { listDeliveries } from "./deliveries/list";
@@ -6,6 +23,29 @@ import { publishBatch, publishEvent } from "./events/publish";
 import type { AnyService } from "./service";
 
 export const services: AnyService[] = [
+  createApiKey,
+  deleteApiKey,
+  listApiKeys,
+  listAuditLog,
+  createEndpoint,
+  deleteEndpoint,
+  pauseEndpoint,
+  resumeEndpoint,
+  getEndpoint,
+  listEndpoints,
+  readSecret,
+  rotateSecret,
+  updateEndpoint,
+  verifyEndpoint,
+  createSubscription,
+  deleteSubscription,
+  listSubscriptions,
+  deleteTenant,
+  getTenant,
+  listTenants,
+  putTenant,
+  updateTenant,
+
   publishEvent,
   publishBatch,
   listDeliveries,

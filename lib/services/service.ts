@@ -3,14 +3,21 @@ import { Publisher } from "@/lib/engine/publish/publisher";
 import type { Runtime } from "@/lib/infra/runtime";
 import { authorize, type Actor } from "./access/actor";
 import { Authenticator } from "./access/authenticator";
+import { Quotas, type Usage } from "./access/quotas";
 
 export interface Context extends Runtime {
   authenticator: Authenticator;
   publisher: Publisher;
+  quotas: Quotas;
 }
 
 export function createContext(runtime: Runtime): Context {
-  return { ...runtime, authenticator: new Authenticator(runtime), publisher: new Publisher(runtime) };
+  return {
+    ...runtime,
+    authenticator: new Authenticator(runtime),
+    publisher: new Publisher(runtime),
+    quotas: new Quotas(runtime.queues),
+  };
 }
 
 /** Who is asking, and what came along with the request. */
@@ -18,6 +25,8 @@ export interface Caller {
   actor: Actor;
   idempotencyKey?: string | undefined;
   traceparent?: string | undefined;
+  /** Hears of each limit that the request counts towards. */
+  onUsage?: (usage: Usage) => void;
 }
 
 /** `createdNothing` marks the case that an operation's `okWhen` describes. */
@@ -36,6 +45,7 @@ export interface AnyService {
 export function service<Op extends Operation>(operation: Op, run: Run<Op>): Service<Op> {
   const authorized: Run<Op> = async (input, caller, context) => {
     authorize(caller.actor, operation.permission);
+    if (operation.manualSend) await context.quotas.spendManualSend(caller);
     return run(input, caller, context);
   };
   return Object.assign(authorized, { operation });

@@ -71,3 +71,6 @@ export const verbatimJson = z
     abort: true,
   })
   .transform((value) => value as RawJson);
+
+/** A field of a reply, accepted in an edit so that the reply can be sent back. */
+export const readOnly = z.unknown().optional().meta({ readOnly: true });

@@ -1,5 +1,6 @@
 import { HookhaulError } from "@/lib/contract/errors";
 import { PERMISSIONS, type Permission, type Rule, type Scope } from "@/lib/contract/permissions";
+import type { TenantLimits } from "@/lib/contract/schemas/tenant";
 
 export interface TenantRef {
   id: number;
@@ -11,7 +12,7 @@ export interface Actor {
   id: string;
   name: string;
   /** Null for an admin, who reaches every tenant. */
-  tenant: TenantRef | null;
+  tenant: (TenantRef & { limits: TenantLimits }) | null;
   scopes: readonly Scope[];
 }
 

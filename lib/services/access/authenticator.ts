@@ -4,6 +4,7 @@ import { HookhaulError } from "@/lib/contract/errors";
 import { publicId } from "@/lib/contract/ids";
 import { SCOPES, type Scope } from "@/lib/contract/permissions";
 import type { Runtime } from "@/lib/infra/runtime";
+import { limitsOf } from "@/lib/services/tenants/limits";
 import type { Actor } from "./actor";
 import { hashKey } from "./api-key";
 
@@ -45,7 +46,9 @@ export class Authenticator {
       where: { hash },
       include: { tenant: true },
     });
-    const tenant = row?.tenant?.externalId ? { id: row.tenant.id, externalId: row.tenant.externalId } : null;
+    const tenant = row?.tenant?.externalId
+      ? { id: row.tenant.id, externalId: row.tenant.externalId, limits: limitsOf(row.tenant) }
+      : null;
     if (!row || (row.tenantId !== null && !tenant)) {
       throw new HookhaulError(
         "unauthenticated",

@@ -1,0 +1,35 @@
+import { z } from "zod";
+import { operation } from "@/lib/contract/operation";
+import { apiKey, newApiKey } from "@/lib/contract/schemas/api-key";
+import { id, page, pageQuery, tenantId } from "@/lib/contract/schemas/primitives";
+
+export const apiKeys = {
+  create: operation({
+    method: "POST",
+    path: "/v1/api-keys",
+    summary: "Create an API key",
+    description: "The reply is the only place that shows `key`. Nobody can grant a scope that they lack.",
+    permission: "manage_keys",
+    body: newApiKey,
+    status: 201,
+    reply: apiKey.extend({ key: z.string() }),
+  }),
+  list: operation({
+    method: "GET",
+    path: "/v1/api-keys",
+    summary: "List API keys",
+    permission: "manage_keys",
+    query: z.strictObject({ tenant: tenantId.optional(), ...pageQuery }),
+    status: 200,
+    reply: page(apiKey),
+  }),
+  delete: operation({
+    method: "DELETE",
+    path: "/v1/api-keys/{id}",
+    summary: "Revoke an API key",
+    description: "Every process refuses it within a second.",
+    permission: "manage_keys",
+    params: z.object({ id: id("key") }),
+    status: 204,
+  }),
+};

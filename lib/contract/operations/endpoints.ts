@@ -1,0 +1,115 @@
+import { z } from "zod";
+import { operation } from "@/lib/contract/operation";
+import { endpoint, endpointPatch, newEndpoint } from "@/lib/contract/schemas/endpoint";
+import { id, page, pageQuery, tenantId } from "@/lib/contract/schemas/primitives";
+
+const DAY_S = 86_400;
+
+const params = z.object({ id: id("ep") });
+const one = { path: "/v1/endpoints/{id}", params };
+const action = {
+  method: "POST",
+  params,
+  permission: "manage_endpoints",
+  status: 200,
+  reply: endpoint,
+} as const;
+const secret = z.object({ secret: z.string() });
+
+export const endpoints = {
+  create: operation({
+    method: "POST",
+    path: "/v1/endpoints",
+    summary: "Create an endpoint",
+    permission: "manage_endpoints",
+    body: newEndpoint,
+    status: 201,
+    reply: endpoint.extend(secret.shape),
+  }),
+  list: operation({
+    method: "GET",
+    path: "/v1/endpoints",
+    summary: "List endpoints",
+    permission: "read",
+    query: z.strictObject({
+      tenant: tenantId.optional(),
+      status: endpoint.shape.status.optional(),
+      ...pageQuery,
+    }),
+    status: 200,
+    reply: page(endpoint),
+  }),
+  get: operation({
+    ...one,
+    method: "GET",
+    summary: "Get an endpoint",
+    permission: "read",
+    status: 200,
+    reply: endpoint,
+  }),
+  update: operation({
+    ...one,
+    method: "PATCH",
+    summary: "Edit an endpoint",
+    description:
+      "A JSON merge patch, except that `retry_policy` is replaced whole. Pending deliveries use the new settings.",
+    permission: "manage_endpoints",
+    body: endpointPatch,
+    status: 200,
+    reply: endpoint,
+  }),
+  delete: operation({
+    ...one,
+    method: "DELETE",
+    summary: "Delete an endpoint",
+    description: "Cancels its pending deliveries and erases its secrets. Its history stays in the log.",
+    permission: "manage_endpoints",
+    status: 204,
+  }),
+  pause: operation({
+    ...action,
+    path: "/v1/endpoints/{id}/pause",
+    summary: "Pause an endpoint",
+    description: "Its deliveries wait, and spend no retries.",
+  }),
+  resume: operation({
+    ...action,
+    path: "/v1/endpoints/{id}/resume",
+    summary: "Resume an endpoint",
+    description: "Also enables one that was disabled.",
+  }),
+  verify: operation({
+    ...action,
+    path: "/v1/endpoints/{id}/verify",
+    summary: "Verify an endpoint's URL",
+    description: "Runs the check that `verify_url` names. `status` and `status_reason` give the result.",
+    manualSend: true,
+  }),
+  secret: operation({
+    method: "GET",
+    path: "/v1/endpoints/{id}/secret",
+    summary: "Read the signing secret",
+    description: "Each reading goes into the audit log.",
+    permission: "manage_secrets",
+    params,
+    status: 200,
+    reply: secret,
+  }),
+  rotateSecret: operation({
+    method: "POST",
+    path: "/v1/endpoints/{id}/secret/rotate",
+    summary: "Rotate the signing secret",
+    permission: "manage_secrets",
+    params,
+    body: z.strictObject({
+      grace_s: z
+        .int()
+        .min(0)
+        .max(90 * DAY_S)
+        .default(7 * DAY_S)
+        .meta({ description: "How long older secrets go on signing, at most. 0 revokes them all at once." }),
+    }),
+    status: 200,
+    reply: secret,
+  }),
+};

@@ -1,0 +1,38 @@
+import { z } from "zod";
+import { operation } from "@/lib/contract/operation";
+import { id, page, pageQuery } from "@/lib/contract/schemas/primitives";
+import { newSubscription, subscription } from "@/lib/contract/schemas/subscription";
+
+const all = { path: "/v1/endpoints/{id}/subscriptions", params: z.object({ id: id("ep") }) };
+
+export const subscriptions = {
+  create: operation({
+    ...all,
+    method: "POST",
+    summary: "Subscribe an endpoint",
+    description: "An event reaches an endpoint once, however many of its subscriptions match.",
+    permission: "manage_endpoints",
+    body: newSubscription,
+    verbatim: ["filter"],
+    status: 201,
+    reply: subscription,
+  }),
+  list: operation({
+    ...all,
+    method: "GET",
+    summary: "List an endpoint's subscriptions",
+    permission: "read",
+    query: z.strictObject(pageQuery),
+    status: 200,
+    reply: page(subscription),
+  }),
+  delete: operation({
+    method: "DELETE",
+    path: "/v1/endpoints/{id}/subscriptions/{sub}",
+    summary: "Remove a subscription",
+    description: "Deliveries that are already pending are still sent.",
+    permission: "manage_endpoints",
+    params: all.params.extend({ sub: id("sub") }),
+    status: 204,
+  }),
+};

@@ -1,0 +1,55 @@
+import { z } from "zod";
+import { operation } from "@/lib/contract/operation";
+import { page, pageQuery, tenantId } from "@/lib/contract/schemas/primitives";
+import { tenant, tenantPatch, wholeTenant } from "@/lib/contract/schemas/tenant";
+
+const one = { path: "/v1/tenants/{id}", params: z.object({ id: tenantId }) };
+
+export const tenants = {
+  put: operation({
+    ...one,
+    method: "PUT",
+    summary: "Create or update a tenant",
+    description: "Only an admin can create one. Fields that are left out stay as they are.",
+    permission: "manage_tenant",
+    body: wholeTenant,
+    status: 201,
+    okWhen: "The tenant existed, and is updated",
+    reply: tenant,
+  }),
+  list: operation({
+    method: "GET",
+    path: "/v1/tenants",
+    summary: "List tenants",
+    permission: "read",
+    query: z.strictObject(pageQuery),
+    status: 200,
+    reply: page(tenant),
+  }),
+  get: operation({
+    ...one,
+    method: "GET",
+    summary: "Get a tenant",
+    permission: "read",
+    status: 200,
+    reply: tenant,
+  }),
+  update: operation({
+    ...one,
+    method: "PATCH",
+    summary: "Edit a tenant",
+    permission: "manage_tenant",
+    body: tenantPatch,
+    status: 200,
+    reply: tenant,
+  }),
+  delete: operation({
+    ...one,
+    method: "DELETE",
+    summary: "Delete a tenant",
+    description:
+      "Its keys and deliveries stop at once, and its history is erased in the background. The id can be used again, and inherits nothing.",
+    permission: "administer",
+    status: 204,
+  }),
+};

@@ -1,0 +1,14 @@
+import { z } from "zod";
+import { id, tenantId, time } from "./primitives";
+
+export const auditEntry = z
+  .object({
+    id: id("aud"),
+    tenant: tenantId.nullable(),
+    actor: z.object({ type: z.string(), id: z.string(), name: z.string() }),
+    action: z.string().meta({ example: "endpoint.updated" }),
+    target_id: z.string(),
+    detail: z.record(z.string(), z.unknown()).meta({ description: "What changed. It never holds a secret." }),
+    created_at: time,
+  })
+  .meta({ id: "AuditEntry" });

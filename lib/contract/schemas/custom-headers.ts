@@ -1,0 +1,36 @@
+import { z } from "zod";
+import { MASK } from "@/lib/contract/limits";
+
+const SET_BY_HOOKHAUL =
+  /^(content-type|user-agent|traceparent|webhook-(id|timestamp|signature|delivery-id|attempt|event-type|version))$/i;
+
+/** Accept-Encoding is among them because a secret cannot be masked in a compressed reply. */
+const RUNS_THE_CONNECTION =
+  /^(host|connection|keep-alive|upgrade|te|trailer|expect|proxy-.*|(transfer|content|accept)-encoding|content-length)$/i;
+
+const BAD_NAME = "Name it with up to 128 letters, digits and hyphens, such as X-Api-Key.";
+
+const name = z
+  .string()
+  .regex(/^[\w!#$%&'*+.^`|~-]{1,128}$/, BAD_NAME)
+  .refine((name) => !SET_BY_HOOKHAUL.test(name), "Hookhaul sets this header itself. Use another name.")
+  .refine((name) => !RUNS_THE_CONNECTION.test(name), "This header belongs to HTTP itself. Use another name.");
+
+const value = z
+  .string()
+  .max(8192, { abort: true })
+  .regex(/^[\t -~]*$/, "Use printable ASCII on one line. Encode anything else, for example as Base64.")
+  .trim();
+
+export const customHeaders = z
+  .preprocess(
+    (headers: Record<string, string | null>, context) => {
+      // A record would drop this key without a word.
+      if (headers && Object.hasOwn(headers, "__proto__")) {
+        context.addIssue({ code: "custom", path: ["__proto__"], message: BAD_NAME });
+      }
+      return headers;
+    },
+    z.record(name, value.nullable()),
+  )
+  .meta({ description: `Sent with every request. A value reads as "${MASK}"; \`null\` removes the header.` });

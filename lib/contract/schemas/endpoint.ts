@@ -1,0 +1,107 @@
+import { z } from "zod";
+import { LIMITS, MASK } from "@/lib/contract/limits";
+import { customHeaders } from "./custom-headers";
+import { deliveryConfig } from "./endpoint-config";
+import { eventTypePattern, id, readOnly, tenantId, text, time } from "./primitives";
+
+const url = z.string().meta({
+  description: `A user name and password in it are sent as Basic authentication, and the password reads as "${MASK}".`,
+  example: "https://example.com/hooks",
+});
+
+const description = text(1024);
+
+const eventTypes = z
+  .array(eventTypePattern)
+  .max(LIMITS.subscriptionsPerEndpoint)
+  .meta({ description: "The subscriptions that have no filter: exact types, `prefix.*` or `*`." });
+
+const verifyUrl = z
+  .union([z.boolean(), z.literal("post")], { error: 'Use true, false or "post".' })
+  .meta({
+    description: "Hold deliveries until the URL echoes a challenge, or with `post` takes a test event.",
+  });
+
+const secret = text(512)
+  .refine((value) => value !== MASK, { error: "This is the mask. Give the secret itself.", abort: true })
+  .refine(
+    (value) => !value.startsWith("whsec_") || /^whsec_[A-Za-z0-9+/]{11,}={0,2}$/.test(value),
+    "After whsec_, give at least 8 bytes in Base64. Or leave the secret out to have one made.",
+  )
+  .refine((value) => value.length >= 8, "Give at least 8 characters, or leave it out to have one made.")
+  .meta({
+    description: "Made for you unless given. One without the `whsec_` prefix is used as its own bytes.",
+  });
+
+const { shape } = deliveryConfig;
+const number = z.number().nullish();
+
+/** The members of `rate_limit` and `circuit_breaker` are checked once they are merged with what is there. */
+const configPatch = z
+  .strictObject({
+    timeout_ms: shape.timeout_ms.nullish(),
+    max_concurrency: shape.max_concurrency.nullish(),
+    rate_limit: z.strictObject({ per_second: number, burst: number }).nullish(),
+    retry_policy: shape.retry_policy.nullish(),
+    circuit_breaker: z
+      .union([z.strictObject({ failures: number, cooldown_ms: number }), z.literal(false)], {
+        error: "Give {failures, cooldown_ms}, or false to turn it off.",
+      })
+      .nullish(),
+    ordering: shape.ordering.nullish(),
+    poison_detection: shape.poison_detection.nullish(),
+    headers: customHeaders.nullish(),
+  })
+  .meta({ description: "A key that is left out or `null` follows the default." });
+
+export type ConfigPatch = z.output<typeof configPatch>;
+
+export const newEndpoint = z
+  .strictObject({
+    tenant: tenantId.optional().meta({ description: "Required with an admin key." }),
+    url,
+    description: description.nullish(),
+    event_types: eventTypes,
+    secret: secret.nullish(),
+    verify_url: verifyUrl.nullish(),
+    paused: z.boolean().nullish(),
+    config: configPatch.nullish(),
+  })
+  .meta({ id: "NewEndpoint" });
+
+export const endpointPatch = z
+  .strictObject({
+    ...newEndpoint.omit({ secret: true }).partial().shape,
+    id: readOnly,
+    tenant: readOnly,
+    status: readOnly,
+    status_reason: readOnly,
+    failing_since: readOnly,
+    secret_rotated_at: readOnly,
+    created_at: readOnly,
+    updated_at: readOnly,
+  })
+  .meta({ id: "EndpointPatch" });
+
+export type EndpointPatch = z.output<typeof endpointPatch>;
+
+export const endpoint = z
+  .object({
+    id: id("ep"),
+    tenant: tenantId,
+    url,
+    description,
+    event_types: eventTypes,
+    verify_url: verifyUrl,
+    paused: z.boolean(),
+    config: z.object({ ...shape, headers: z.record(z.string(), z.string()) }),
+    status: z.enum(["active", "paused", "pending_verification", "disabled"]),
+    status_reason: z.string().nullable().meta({ description: "Why it is disabled or not yet verified." }),
+    failing_since: time.nullable().meta({ description: "The first failure since the last success." }),
+    secret_rotated_at: time,
+    created_at: time,
+    updated_at: time,
+  })
+  .meta({ id: "Endpoint" });
+
+export type EndpointReply = z.output<typeof endpoint>;

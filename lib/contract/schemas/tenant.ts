@@ -1,0 +1,52 @@
+import { z } from "zod";
+import { readOnly, tenantId, text, time } from "./primitives";
+
+const count = (most: number) => z.int().min(1).max(most);
+
+const limits = z.strictObject({
+  endpoints: count(100_000),
+  requests_per_second: count(1_000_000).meta({ description: "For the tenant's own keys together." }),
+  manual_sends_per_minute: count(1_000_000).meta({
+    description: "Tests, verifications and single replays by the tenant's own keys.",
+  }),
+  running_replays: count(1000).meta({
+    description: "Bulk replays that the tenant's own keys may run at once.",
+  }),
+});
+
+export type TenantLimits = z.output<typeof limits>;
+
+const name = text(255).min(1);
+const status = z
+  .enum(["active", "suspended"])
+  .meta({ description: "A suspended tenant's events are stored and held. Only an admin can change it." });
+const emails = z
+  .array(
+    z.email({ pattern: z.regexes.html5Email, error: "Give an address such as ops@example.com." }).max(254),
+  )
+  .max(20);
+
+export const tenant = z
+  .object({ id: tenantId, name, notification_emails: emails, status, limits, created_at: time })
+  .meta({ id: "Tenant" });
+
+export const tenantPatch = z.strictObject({
+  name: name.optional(),
+  notification_emails: emails.nullish(),
+  status: status.optional(),
+  limits: z
+    .strictObject({
+      endpoints: limits.shape.endpoints.nullish(),
+      requests_per_second: limits.shape.requests_per_second.nullish(),
+      manual_sends_per_minute: limits.shape.manual_sends_per_minute.nullish(),
+      running_replays: limits.shape.running_replays.nullish(),
+    })
+    .nullish()
+    .meta({ description: "Only an admin can change them. `null` restores a default." }),
+  id: readOnly,
+  created_at: readOnly,
+});
+
+export const wholeTenant = tenantPatch.extend({ name });
+
+export type TenantPatch = z.output<typeof tenantPatch>;

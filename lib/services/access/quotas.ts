@@ -1,0 +1,50 @@
+import { HookhaulError } from "@/lib/contract/errors";
+import type { Queues } from "@/lib/infra/queues";
+import type { Caller } from "@/lib/services/service";
+import { WindowCounter } from "./window-counter";
+
+const QUOTAS = {
+  requests_per_second: { windowS: 1, unit: "requests a second" },
+  manual_sends_per_minute: { windowS: 60, unit: "tests, verifications and single replays a minute" },
+};
+
+/** Where a tenant stands against one of its limits. */
+export interface Usage {
+  name: keyof typeof QUOTAS;
+  limit: number;
+  windowS: number;
+  remaining: number;
+  resetS: number;
+}
+
+/** The rates at which a tenant's own keys may call. An admin has none. */
+export class Quotas {
+  private readonly counter: WindowCounter;
+
+  constructor(queues: Queues) {
+    this.counter = new WindowCounter(queues);
+  }
+
+  spendRequest(caller: Caller, { wait }: { wait: boolean }): Promise<void> {
+    return this.spend(caller, "requests_per_second", wait);
+  }
+
+  spendManualSend(caller: Caller): Promise<void> {
+    return this.spend(caller, "manual_sends_per_minute", true);
+  }
+
+  private async spend({ actor, onUsage }: Caller, name: Usage["name"], wait: boolean): Promise<void> {
+    if (!actor.tenant) return;
+    const { windowS, unit } = QUOTAS[name];
+    const limit = actor.tenant.limits[name];
+    const { used, endsAt } = await this.counter.count(`${actor.tenant.id}:${name}`, windowS * 1000, { wait });
+    const resetS = Math.max(1, Math.ceil((endsAt - Date.now()) / 1000));
+    onUsage?.({ name, limit, windowS, remaining: Math.max(0, limit - used), resetS });
+    if (used <= limit) return;
+    throw new HookhaulError(
+      "rate_limited",
+      `This tenant is limited to ${limit} ${unit}. Try again in ${resetS} s, or have an admin raise limits.${name}.`,
+      { retryAfterS: resetS },
+    );
+  }
+}

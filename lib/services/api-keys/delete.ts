@@ -1,0 +1,17 @@
+import { notFound } from "@/lib/contract/errors";
+import { uuidOf } from "@/lib/contract/ids";
+import { operations } from "@/lib/contract/operations";
+import { audit } from "@/lib/services/audit/record";
+import { service } from "@/lib/services/service";
+
+export const deleteApiKey = service(operations.apiKeys.delete, async ({ id }, { actor }, context) => {
+  await context.db.transaction(async (transaction) => {
+    const where = { id: uuidOf(id), tenantId: actor.tenant?.id };
+    const key = await transaction.prisma.apiKey.findUnique({ where });
+    const { count } = await transaction.prisma.apiKey.deleteMany({ where });
+    if (!key || count === 0) throw notFound("API key", id);
+    const { tenantId, name } = key;
+    await audit(transaction, actor, { action: "api_key.deleted", tenantId, targetId: id, detail: { name } });
+  });
+  context.authenticator.forget();
+});

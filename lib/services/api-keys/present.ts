@@ -1,0 +1,14 @@
+import { createdAt, publicId } from "@/lib/contract/ids";
+import type { Scope } from "@/lib/contract/permissions";
+import type { ApiKey } from "@/lib/infra/database/generated/client";
+
+export function presentApiKey({ id, name, scopes, hint }: ApiKey, tenant: string | null | undefined) {
+  return {
+    id: publicId("key", id),
+    name,
+    tenant: tenant ?? null,
+    scopes: scopes as Scope[],
+    hint,
+    created_at: createdAt(id),
+  };
+}

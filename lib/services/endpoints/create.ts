@@ -1,0 +1,47 @@
+import { HookhaulError } from "@/lib/contract/errors";
+import { newUuid, publicId } from "@/lib/contract/ids";
+import { operations } from "@/lib/contract/operations";
+import { generateSecret } from "@/lib/engine/webhook/signature";
+import { resolveTenant } from "@/lib/services/access/tenant-scope";
+import { audit } from "@/lib/services/audit/record";
+import { service } from "@/lib/services/service";
+import { setEventTypes } from "@/lib/services/subscriptions/record";
+import { limitsOf } from "@/lib/services/tenants/limits";
+import { lockTenant, reroute } from "@/lib/services/tenants/record";
+import { presentEndpoint } from "./present";
+import { findEndpoint } from "./record";
+import { blankSetup, columnsOf, patchSetup } from "./setup";
+import { NOT_YET_VERIFIED, verify } from "./verify";
+
+export const createEndpoint = service(operations.endpoints.create, async (input, caller, context) => {
+  const { actor } = caller;
+  const owner = await resolveTenant(context.db, actor, input.tenant);
+  const secret = input.secret ?? generateSecret();
+  const setup = patchSetup(context, blankSetup(secret), input);
+  if (setup.verification) await context.quotas.spendManualSend(caller);
+
+  const created = await context.db.transaction(async (transaction) => {
+    const { prisma } = transaction;
+    const [id, tenantId] = [newUuid(), owner.id];
+    const most = limitsOf(await lockTenant(transaction, owner)).endpoints;
+    if ((await prisma.endpoint.count({ where: { tenantId, deletedAt: null } })) >= most) {
+      throw new HookhaulError(
+        "limit_reached",
+        `This tenant has reached its limit of ${most} endpoints. Delete one, or have an admin raise limits.endpoints.`,
+      );
+    }
+    const unverifiedReason = setup.verification && NOT_YET_VERIFIED;
+    await prisma.endpoint.createMany({
+      data: { id, tenantId, unverifiedReason, ...columnsOf(context, id, setup) },
+    });
+    await prisma.lane.createMany({ data: { endpointId: id } });
+    await setEventTypes(transaction, id, input.event_types);
+    await reroute(transaction, tenantId);
+    const targetId = publicId("ep", id);
+    const detail = { url: setup.url, event_types: input.event_types };
+    await audit(transaction, actor, { action: "endpoint.created", tenantId, targetId, detail });
+    return findEndpoint(transaction, actor, targetId);
+  });
+  const endpoint = setup.verification ? await verify(context, actor, created) : created;
+  return { ...presentEndpoint(context, endpoint), secret };
+});

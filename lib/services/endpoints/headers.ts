@@ -1,0 +1,33 @@
+import { invalidField } from "@/lib/contract/errors";
+import { LIMITS, MASK } from "@/lib/contract/limits";
+
+type Headers = Record<string, string>;
+
+/** A merge patch in which names match in any case, and the mask keeps a value. */
+export function patchHeaders(current: Headers, patch: Record<string, string | null>): Headers {
+  const stored = new Map(Object.entries(current).map((entry) => [entry[0].toLowerCase(), entry]));
+  const merged = new Map(stored);
+  const set = new Set<string>();
+  for (const [name, given] of Object.entries(patch)) {
+    const key = name.toLowerCase();
+    const refuse = (message: string) => invalidField(`config.headers.${name}`, message);
+    if (given === null) {
+      if (!set.has(key)) merged.delete(key);
+      continue;
+    }
+    if (set.has(key)) throw refuse("This name is given twice, in different cases. Keep one.");
+    const value = given === MASK ? stored.get(key)?.[1] : given;
+    if (value === undefined) throw refuse("This header has no stored value to keep. Give the value itself.");
+    merged.set(key, [name, value]);
+    set.add(key);
+  }
+  const entries = [...merged.values()];
+  if (entries.length > LIMITS.customHeaders || entries.flat().join("").length > LIMITS.customHeaderBytes) {
+    const bytes = LIMITS.customHeaderBytes.toLocaleString("en");
+    throw invalidField(
+      "config.headers",
+      `Use at most ${LIMITS.customHeaders} headers, of ${bytes} bytes in all.`,
+    );
+  }
+  return Object.fromEntries(entries);
+}

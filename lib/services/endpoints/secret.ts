@@ -1,0 +1,47 @@
+import { HookhaulError } from "@/lib/contract/errors";
+import { LIMITS } from "@/lib/contract/limits";
+import { operations } from "@/lib/contract/operations";
+import { openSecrets, sealSecrets } from "@/lib/engine/endpoint";
+import { generateSecret } from "@/lib/engine/webhook/signature";
+import { service } from "@/lib/services/service";
+import { changeEndpoint } from "./record";
+
+export const readSecret = service(operations.endpoints.secret, ({ id }, { actor }, context) =>
+  changeEndpoint(context, actor, id, async (change) => {
+    await change.audit("endpoint.secret_read");
+    return { secret: openSecrets(context.vault, change.endpoint).signing[0]!.secret };
+  }),
+);
+
+export const rotateSecret = service(
+  operations.endpoints.rotateSecret,
+  ({ id, grace_s }, { actor }, context) =>
+    changeEndpoint(context, actor, id, async (change) => {
+      const now = Date.now();
+      const secrets = openSecrets(context.vault, change.endpoint);
+      const older = secrets.signing
+        .map(({ secret, expiresAt = Infinity }) => ({
+          secret,
+          expiresAt: Math.min(expiresAt, now + grace_s * 1000),
+        }))
+        .filter(({ expiresAt }) => expiresAt > now);
+      // Dropping the oldest instead would break a receiver that still relies on it, and without a word.
+      if (older.length >= LIMITS.liveSecrets) {
+        throw new HookhaulError(
+          "limit_reached",
+          `${LIMITS.liveSecrets} secrets are signing already. Wait for one to expire, or revoke them all with grace_s: 0.`,
+        );
+      }
+      const secret = generateSecret();
+      await change.write({
+        secrets: sealSecrets(context.vault, change.endpoint.id, {
+          ...secrets,
+          signing: [{ secret }, ...older],
+        }),
+        secretRotatedAt: new Date(now),
+      });
+      await change.touchLane({ mend: true });
+      await change.audit("endpoint.secret_rotated", { grace_s });
+      return { secret };
+    }),
+);

@@ -1,0 +1,73 @@
+import { z } from "zod";
+import { invalidField } from "@/lib/contract/errors";
+import type { ConfigPatch, EndpointPatch } from "@/lib/contract/schemas/endpoint";
+import { deliveryConfig, type DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
+import { validate } from "@/lib/contract/validate";
+import { configOf, openSecrets, sealSecrets, type EndpointSecrets } from "@/lib/engine/endpoint";
+import type { Endpoint } from "@/lib/infra/database/generated/client";
+import type { Runtime } from "@/lib/infra/runtime";
+import { patchOverrides, withoutNulls } from "@/lib/services/merge-patch";
+import { patchHeaders } from "./headers";
+import { addressFrom } from "./url";
+
+/** What a user can set on an endpoint, with its secrets in the open. */
+export interface Setup
+  extends EndpointSecrets, Pick<Endpoint, "url" | "description" | "paused" | "verification"> {
+  config: Partial<DeliveryConfig>;
+}
+
+const storedConfig = z.object({ config: deliveryConfig.partial() });
+
+export function blankSetup(secret: string): Setup {
+  const secrets = { signing: [{ secret }], headers: {}, credentials: null };
+  return { url: "", description: "", paused: false, verification: null, config: {}, ...secrets };
+}
+
+export function setupOf({ vault }: Runtime, endpoint: Endpoint): Setup {
+  const { url, description, paused, verification } = endpoint;
+  const config = endpoint.config as Setup["config"];
+  return { url, description, paused, verification, config, ...openSecrets(vault, endpoint) };
+}
+
+export function columnsOf(
+  { vault }: Runtime,
+  id: string,
+  { signing, headers, credentials, ...plain }: Setup,
+) {
+  return { ...plain, secrets: sealSecrets(vault, id, { signing, headers, credentials }) };
+}
+
+export function patchSetup(runtime: Runtime, current: Setup, patch: EndpointPatch): Setup {
+  const { url, description = current.description, paused = current.paused, verify_url, config = {} } = patch;
+  const isNew = current.url === "";
+  const { headers = {}, ...delivery } = config ?? { headers: null };
+  const inForce = configOf(runtime.settings, current);
+  const next: Setup = {
+    ...current,
+    ...(url !== undefined && addressFrom(runtime.outbound, url, isNew ? undefined : current)),
+    description: description ?? "",
+    paused: paused ?? false,
+    config: config ? patchOverrides(current.config, isNew ? {} : inForce, merged(inForce, delivery)) : {},
+    headers: headers ? patchHeaders(current.headers, headers) : {},
+  };
+  if (verify_url !== undefined) next.verification = verify_url === true ? "get" : verify_url || null;
+  next.config = validate(storedConfig, next).config;
+
+  const authorization = Object.keys(next.headers).find((name) => name.toLowerCase() === "authorization");
+  if (authorization && next.credentials) {
+    throw invalidField(
+      `config.headers.${authorization}`,
+      "The URL's user name and password are sent in this header. Remove one of the two.",
+    );
+  }
+  return next;
+}
+
+/** Fills in the members that a patch of an object leaves out. */
+function merged(inForce: DeliveryConfig, patch: Omit<ConfigPatch, "headers">) {
+  const whole: Record<string, unknown> = { ...patch };
+  for (const key of ["rate_limit", "circuit_breaker"] as const) {
+    if (patch[key]) whole[key] = withoutNulls({ ...inForce[key], ...patch[key] });
+  }
+  return whole;
+}

@@ -1,0 +1,52 @@
+import { operations } from "@/lib/contract/operations";
+import { configOf } from "@/lib/engine/endpoint";
+import { rechain } from "@/lib/engine/sql/rechain";
+import { changesBetween } from "@/lib/services/merge-patch";
+import { service } from "@/lib/services/service";
+import { setEventTypes } from "@/lib/services/subscriptions/record";
+import { reroute } from "@/lib/services/tenants/record";
+import { presentEndpoint } from "./present";
+import { changeEndpoint } from "./record";
+import { columnsOf, patchSetup, setupOf, type Setup } from "./setup";
+import { NOT_YET_VERIFIED, verify } from "./verify";
+
+export const updateEndpoint = service(operations.endpoints.update, async (patch, caller, context) => {
+  const { actor } = caller;
+  const { saved, verifies } = await changeEndpoint(context, actor, patch.id, async (change) => {
+    const { endpoint, transaction } = change;
+    const before = setupOf(context, endpoint);
+    const after = patchSetup(context, before, patch);
+    const changes = changesBetween(before, after);
+    const resubscribed =
+      patch.event_types && (await setEventTypes(transaction, endpoint.id, patch.event_types));
+    if (!resubscribed && Object.keys(changes).length === 0) return { saved: endpoint, verifies: false };
+
+    const retargeted = ["url", "credentials", "headers"].some((key) => key in changes);
+    const mayNowPass = endpoint.unverifiedReason !== null && (retargeted || "verification" in changes);
+    const verifies = after.verification !== null && (mayNowPass || isUnproven(before, after));
+    if (verifies) await context.quotas.spendManualSend(caller);
+    const unverifiedReason = after.verification && (verifies ? NOT_YET_VERIFIED : endpoint.unverifiedReason);
+    await change.write({ ...columnsOf(context, endpoint.id, after), unverifiedReason });
+
+    const { ordering } = configOf(context.settings, after);
+    const reordered = ordering !== configOf(context.settings, before).ordering;
+    if (reordered) await rechain(transaction, endpoint.id, ordering);
+    if (reordered || resubscribed) await reroute(transaction, endpoint.tenantId);
+    await change.touchLane({ mend: retargeted || changes.paused === false });
+
+    const { headers, credentials, signing: _signing, verification, ...plain } = changes;
+    await change.audit("endpoint.updated", {
+      ...plain,
+      event_types: resubscribed ? patch.event_types : undefined,
+      verify_url: verification === undefined ? undefined : (patch.verify_url ?? false),
+      header_names: headers && Object.keys(headers),
+      url_credentials: credentials === null ? "removed" : credentials && "set",
+    });
+    return { saved: await change.reload(), verifies };
+  });
+  return presentEndpoint(context, verifies ? await verify(context, actor, saved) : saved);
+});
+
+function isUnproven(before: Setup, after: Setup): boolean {
+  return before.verification === null || new URL(before.url).origin !== new URL(after.url).origin;
+}

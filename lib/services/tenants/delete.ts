@@ -1,0 +1,30 @@
+import { newUuid } from "@/lib/contract/ids";
+import { operations } from "@/lib/contract/operations";
+import { resolveTenant } from "@/lib/services/access/tenant-scope";
+import { audit } from "@/lib/services/audit/record";
+import { tombstone } from "@/lib/services/endpoints/record";
+import { service } from "@/lib/services/service";
+import { lockTenant, touchAllLanes } from "./record";
+
+export const deleteTenant = service(operations.tenants.delete, async ({ id }, { actor }, context) => {
+  const purgeId = newUuid();
+  const lanes = await context.db.transaction(async (transaction) => {
+    const { prisma } = transaction;
+    const { id: tenantId } = await lockTenant(transaction, await resolveTenant(transaction, actor, id));
+    await prisma.tenant.updateMany({
+      where: { id: tenantId },
+      data: { externalId: null, routingVersion: { increment: 1 } },
+    });
+    await prisma.apiKey.deleteMany({ where: { tenantId } });
+    await prisma.task.updateMany({ where: { tenantId, status: "running" }, data: { status: "cancelled" } });
+    const lanes = await touchAllLanes(transaction, tenantId);
+    await prisma.endpoint.updateMany({ where: { tenantId, deletedAt: null }, data: tombstone() });
+    // These two belong to no tenant, so that they outlive the purge.
+    await prisma.task.createMany({ data: { id: purgeId, kind: "purge", params: { tenantId } } });
+    await audit(transaction, actor, { action: "tenant.deleted", tenantId: null, targetId: id });
+    return lanes;
+  });
+  context.authenticator.forget();
+  context.queues.wakeLanes(lanes);
+  context.queues.wakeTask(purgeId);
+});

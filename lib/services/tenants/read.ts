@@ -1,0 +1,26 @@
+import { notFound } from "@/lib/contract/errors";
+import { operations } from "@/lib/contract/operations";
+import { tenantNamed } from "@/lib/services/access/tenant-scope";
+import { cursorId, newestFirst, pageOf } from "@/lib/services/paging";
+import { service } from "@/lib/services/service";
+import { presentTenant } from "./record";
+
+export const getTenant = service(operations.tenants.get, async ({ id }, { actor }, { db }) => {
+  const where = { externalId: tenantNamed(actor, id), id: actor.tenant?.id };
+  const tenant = await db.prisma.tenant.findUnique({ where });
+  if (!tenant) throw notFound("tenant", id);
+  return presentTenant(tenant);
+});
+
+export const listTenants = service(operations.tenants.list, async (query, { actor }, { db }) => {
+  const last = cursorId(query.cursor, /^\d{1,9}$/);
+  const found = await db.prisma.tenant.findMany({
+    where: {
+      externalId: { not: null },
+      id: { equals: actor.tenant?.id, lt: last ? Number(last) : undefined },
+    },
+    ...newestFirst(query),
+  });
+  const { rows, next_cursor } = pageOf(found, query);
+  return { data: rows.map(presentTenant), next_cursor };
+});

@@ -1,0 +1,42 @@
+import { notFound } from "@/lib/contract/errors";
+import { touchLanes } from "@/lib/engine/sql/touch-lanes";
+import { sql, type Store } from "@/lib/infra/database/database";
+import type { Tenant } from "@/lib/infra/database/generated/client";
+import type { TenantRef } from "@/lib/services/access/actor";
+import { limitsOf } from "./limits";
+
+/**
+ * Takes turns with every other change to the tenant, its keys and its endpoints, so that none is lost, passes a limit
+ * or outlives the tenant's deletion. Publishes do not wait for it.
+ */
+export async function lockTenant(transaction: Store, { id, externalId }: TenantRef): Promise<Tenant> {
+  await transaction.query(sql`SELECT id FROM tenants WHERE id = ${id}::int FOR NO KEY UPDATE`);
+  const tenant = await transaction.prisma.tenant.findUnique({ where: { id, externalId } });
+  if (!tenant) throw notFound("tenant", externalId);
+  return tenant;
+}
+
+/** Makes the next publish, on any process, read the tenant's routes again. */
+export async function reroute({ prisma }: Store, tenantId: number): Promise<void> {
+  await prisma.tenant.updateMany({ where: { id: tenantId }, data: { routingVersion: { increment: 1 } } });
+}
+
+export async function touchAllLanes(transaction: Store, tenantId: number): Promise<string[]> {
+  const where = { tenantId, deletedAt: null };
+  const endpoints = await transaction.prisma.endpoint.findMany({ where, select: { id: true } });
+  return touchLanes(
+    transaction,
+    endpoints.map(({ id }) => id),
+  );
+}
+
+export function presentTenant(tenant: Tenant) {
+  return {
+    id: tenant.externalId!,
+    name: tenant.name,
+    notification_emails: tenant.notificationEmails,
+    status: tenant.status,
+    limits: limitsOf(tenant),
+    created_at: tenant.createdAt.toISOString(),
+  };
+}

@@ -1,0 +1,66 @@
+import { HookhaulError } from "@/lib/contract/errors";
+import { operations } from "@/lib/contract/operations";
+import type { TenantLimits, TenantPatch } from "@/lib/contract/schemas/tenant";
+import type { Store } from "@/lib/infra/database/database";
+import type { Tenant } from "@/lib/infra/database/generated/client";
+import type { Actor } from "@/lib/services/access/actor";
+import { resolveTenant } from "@/lib/services/access/tenant-scope";
+import { audit } from "@/lib/services/audit/record";
+import { changesBetween, patchOverrides } from "@/lib/services/merge-patch";
+import { service, type Context } from "@/lib/services/service";
+import { limitsOf } from "./limits";
+import { lockTenant, presentTenant, touchAllLanes } from "./record";
+
+export const putTenant = service(operations.tenants.put, (input, { actor }, context) =>
+  save(input, actor, context, actor.tenant ? undefined : input.name),
+);
+
+export const updateTenant = service(operations.tenants.update, (input, { actor }, context) =>
+  save(input, actor, context),
+);
+
+/** Given `nameIfNew`, creates the tenant unless it exists. */
+async function save(input: TenantPatch & { id: string }, actor: Actor, context: Context, nameIfNew?: string) {
+  const { reply, lanes, changes } = await context.db.transaction(async (transaction) => {
+    const created = nameIfNew !== undefined && (await createIfMissing(transaction, input.id, nameIfNew));
+    const before = await lockTenant(transaction, await resolveTenant(transaction, actor, input.id));
+    const data = patched(before, input);
+    const after = presentTenant({ ...before, ...data });
+    const changes = changesBetween(presentTenant(before), after);
+    if (actor.tenant && (changes.limits || changes.status)) {
+      throw new HookhaulError("forbidden", "Only an admin can change limits or status. Leave them out.");
+    }
+    await transaction.prisma.tenant.updateMany({ where: { id: before.id }, data });
+    if (created || Object.keys(changes).length > 0) {
+      await audit(transaction, actor, {
+        action: created ? "tenant.created" : "tenant.updated",
+        tenantId: before.id,
+        targetId: input.id,
+        detail: created ? { name: after.name, ...changes } : changes,
+      });
+    }
+    const lanes = changes.status ? await touchAllLanes(transaction, before.id) : [];
+    return { reply: { ...after, createdNothing: !created }, lanes, changes };
+  });
+  context.queues.wakeLanes(lanes);
+  if (changes.limits) context.authenticator.forget();
+  return reply;
+}
+
+async function createIfMissing({ prisma }: Store, externalId: string, name: string): Promise<boolean> {
+  // An insert that is skipped would still use up an id, and operators put a tenant on each of its sign-ins.
+  if (await prisma.tenant.count({ where: { externalId } })) return false;
+  const { count } = await prisma.tenant.createMany({ data: { externalId, name }, skipDuplicates: true });
+  return count > 0;
+}
+
+function patched(tenant: Tenant, patch: TenantPatch) {
+  const { name = tenant.name, status = tenant.status, limits = {} } = patch;
+  const { notification_emails: emails = tenant.notificationEmails } = patch;
+  return {
+    name,
+    status,
+    notificationEmails: [...new Set(emails)],
+    limits: limits ? patchOverrides(tenant.limits as Partial<TenantLimits>, limitsOf(tenant), limits) : {},
+  };
+}
