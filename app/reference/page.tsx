@@ -1,0 +1,8 @@
+import type { Metadata } from "next";
+import { Reference } from "@/components/reference/reference";
+
+export const metadata: Metadata = { title: "API reference" };
+
+export default function ReferencePage() {
+  return <Reference />;
+}

@@ -1,0 +1,66 @@
+import { clsx } from "clsx";
+import { Menu, X } from "lucide-react";
+import { useRef, useState, type KeyboardEvent, type MouseEvent, type ReactNode } from "react";
+import { Logo } from "@/components/brand/logo";
+import { Button } from "@/components/ui/button";
+
+interface AppShellProps {
+  title: string;
+  actions: ReactNode;
+  sidebar: ReactNode;
+  children: ReactNode;
+}
+
+/** A header, a sidebar and the page. On a narrow screen the sidebar is a menu that covers the page. */
+export function AppShell({ title, actions, sidebar, children }: AppShellProps) {
+  const [menuOpen, setMenuOpen] = useState(false);
+  const menuButton = useRef<HTMLButtonElement>(null);
+  const closeOnEscape = (event: KeyboardEvent) => {
+    if (event.key !== "Escape" || !menuOpen) return;
+    setMenuOpen(false);
+    menuButton.current?.focus();
+  };
+  const closeOnLink = (event: MouseEvent) => {
+    if ((event.target as Element).closest("a")) setMenuOpen(false);
+  };
+
+  return (
+    <div onKeyDown={closeOnEscape}>
+      <header className="sticky top-0 z-20 flex h-header items-center gap-3 border-b bg-canvas px-4 lg:px-5">
+        <a
+          href="#content"
+          className="fixed top-2.5 left-3 rounded-md bg-brand px-3 py-2 font-medium text-on-brand not-focus:-translate-y-20"
+        >
+          Skip to content
+        </a>
+        <Logo />
+        <span className="border-l pl-3 text-muted max-sm:hidden">{title}</span>
+        <div className="ml-auto flex items-center gap-3">{actions}</div>
+        <Button
+          ref={menuButton}
+          variant="icon"
+          aria-label="Menu"
+          aria-expanded={menuOpen}
+          aria-controls="sidebar"
+          onClick={() => setMenuOpen(!menuOpen)}
+          className="lg:hidden"
+        >
+          {menuOpen ? <X /> : <Menu />}
+        </Button>
+      </header>
+      <div
+        id="sidebar"
+        onClick={closeOnLink}
+        className={clsx(
+          "fixed top-header bottom-0 z-10 w-full bg-surface lg:w-72 lg:border-r",
+          !menuOpen && "max-lg:hidden",
+        )}
+      >
+        {sidebar}
+      </div>
+      <main id="content" onFocus={() => setMenuOpen(false)} className="lg:pl-72">
+        <div className="mx-auto max-w-7xl px-4 sm:px-8 xl:px-12">{children}</div>
+      </main>
+    </div>
+  );
+}

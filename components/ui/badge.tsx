@@ -1,0 +1,25 @@
+import { clsx } from "clsx";
+import type { ComponentProps } from "react";
+
+const TONES = {
+  neutral: "bg-fill text-muted",
+  accent: "bg-accent-soft text-accent",
+  success: "bg-success-soft text-success",
+  warning: "bg-warning-soft text-warning",
+  danger: "bg-danger-soft text-danger",
+};
+
+export type Tone = keyof typeof TONES;
+
+export function Badge({ tone = "neutral", className, ...props }: ComponentProps<"span"> & { tone?: Tone }) {
+  return (
+    <span
+      className={clsx(
+        "inline-flex shrink-0 items-center justify-center gap-1 rounded px-1.5 py-0.5 text-2xs font-medium [&>svg]:size-3",
+        TONES[tone],
+        className,
+      )}
+      {...props}
+    />
+  );
+}
