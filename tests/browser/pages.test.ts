@@ -1,0 +1,95 @@
+import { expect, test } from "vitest";
+import { useProduct } from "@/tests/support";
+import { expectAccessible, expectPage, useBrowser } from "./support";
+
+const product = useProduct({ workers: 0 });
+const newPage = useBrowser(product);
+const get = (path, init) => fetch(product.hookhaul.url + path, init);
+
+test("one port serves the API and the pages, each with its own kind of 404", async () => {
+  const answers = {};
+  for (const path of ["/v1/openapi.json", "/v1/nothing", "/reference", "/v1nothing", "/icon.svg"]) {
+    const { status, headers } = await get(path);
+    answers[path] = `${status} ${headers.get("content-type").split(";")[0]}`;
+  }
+  expect(answers).toEqual({
+    "/v1/openapi.json": "200 application/json",
+    "/v1/nothing": "404 application/problem+json",
+    "/reference": "200 text/html",
+    "/v1nothing": "404 text/html",
+    "/icon.svg": "200 image/svg+xml",
+  });
+});
+
+test.each(["/reference", "/nothing"])(
+  "%s has security headers and a new nonce on every script",
+  async (path) => {
+    const nonces = [];
+    for (const headers of [{}, { "content-security-policy": "script-src 'nonce-chosen'" }]) {
+      const response = await get(path, { headers });
+      const policy = response.headers.get("content-security-policy");
+      const [, nonce] = /script-src 'nonce-([^']{22,})'/.exec(policy);
+      nonces.push(nonce);
+      const scripts = (await response.text()).match(/<script[^>]*>/g);
+      expect(scripts.filter((tag) => !tag.includes(`nonce="${nonce}"`))).toEqual([]);
+      expect(policy).not.toContain("unsafe");
+      expect(policy).toContain("frame-ancestors 'none'");
+      expect(response.headers.get("x-content-type-options")).toBe("nosniff");
+      expect(response.headers.get("cache-control")).toContain("no-store");
+      expect(response.headers.has("x-powered-by")).toBe(false);
+    }
+    expect(nonces[0]).not.toBe(nonces[1]);
+  },
+);
+
+test("the browser refuses a script or a style that is slipped into a page", async () => {
+  const page = await newPage({ expectedErrors: /Content Security Policy/ });
+  await page.goto("/reference");
+  await expectPage(page.getByRole("heading", { name: "API reference" })).toBeVisible();
+  await page.evaluate(() => {
+    window.refused = [];
+    addEventListener("securitypolicyviolation", (event) => window.refused.push(event.effectiveDirective));
+    document.body.insertAdjacentHTML(
+      "beforeend",
+      '<img src="data:," onerror="window.ran = true"><style>main{display:none}</style>',
+    );
+  });
+  await expect
+    .poll(() => page.evaluate(() => window.refused.toSorted()))
+    .toEqual(["script-src-attr", "style-src-elem"]);
+  expect(await page.evaluate(() => window.ran)).toBeUndefined();
+  await expectPage(page.getByRole("main")).toBeVisible();
+});
+
+test("the root leads to the reference, which loads nothing from elsewhere", async () => {
+  const page = await newPage();
+  const origins = new Set();
+  page.on("request", (request) => origins.add(new URL(request.url()).origin));
+  await page.goto("/");
+  await expectPage(page.getByRole("heading", { name: "API reference" })).toBeVisible();
+  await expectPage(page).toHaveURL("/reference");
+  await expectPage(page).toHaveTitle("API reference · Hookhaul");
+  expect([...origins]).toEqual([product.hookhaul.url]);
+});
+
+test("an unknown address says so and leads on", async () => {
+  const page = await newPage({ expectedErrors: /status of 404/ });
+  await page.goto("/nothing/here");
+  await expectPage(page.getByRole("heading", { name: "Page not found" })).toBeVisible();
+  await expectAccessible(page);
+  await page.getByRole("link", { name: "Open the API reference" }).click();
+  await expectPage(page.getByRole("heading", { name: "Publish an event" })).toBeVisible();
+});
+
+test("a page that throws shows the error page, and can be tried again", async () => {
+  const page = await newPage({ expectedErrors: /IntersectionObserver/ });
+  await page.addInitScript(() => {
+    window.working = IntersectionObserver;
+    delete window.IntersectionObserver;
+  });
+  await page.goto("/reference");
+  await expectPage(page.getByRole("heading", { name: "This page failed" })).toBeVisible();
+  await page.evaluate(() => void (window.IntersectionObserver = window.working));
+  await page.getByRole("button", { name: "Try again" }).click();
+  await expectPage(page.getByRole("heading", { name: "Publish an event" })).toBeVisible();
+});

@@ -1,0 +1,58 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import AxeBuilder from "@axe-core/playwright";
+import { chromium, expect as playwrightExpect } from "@playwright/test";
+import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+
+const BROWSER_NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+const MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
+
+export const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true };
+
+/** Playwright's assertions, which wait for the page. */
+export const expectPage = playwrightExpect.configure({ timeout: 30_000 });
+
+function findChromium() {
+  const folders = process.env.PATH.split(delimiter);
+  const onPath = BROWSER_NAMES.flatMap((name) => folders.map((folder) => join(folder, name)));
+  const found = [...onPath, MAC_CHROME].find((path) => existsSync(path));
+  if (found) return found;
+  throw new Error(`The browser tests need one of ${BROWSER_NAMES.join(", ")} on PATH. Install Chromium.`);
+}
+
+/** One Chromium for a whole test file. Gives a function that makes a page of the test's own. */
+export function useBrowser(product) {
+  let browser;
+  beforeAll(async () => {
+    browser = await chromium.launch({
+      executablePath: findChromium(),
+      args: ["--disable-gpu", "--disable-quic"],
+    });
+  });
+  afterAll(() => browser?.close());
+
+  /** The test fails if the page throws, or logs an error that does not match `expectedErrors`. */
+  return async function newPage({ expectedErrors, ...options } = {}) {
+    const context = await browser.newContext({
+      baseURL: product.hookhaul.url,
+      viewport: { width: 1440, height: 900 },
+      ...options,
+    });
+    const errors = [];
+    context.on("weberror", (event) => errors.push(event.error().message));
+    context.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+    onTestFinished(async () => {
+      await context.close();
+      expect(errors.filter((text) => !expectedErrors?.test(text))).toEqual([]);
+    });
+    return context.newPage();
+  };
+}
+
+export async function expectAccessible(page) {
+  const { violations } = await new AxeBuilder({ page }).options({ resultTypes: ["violations"] }).analyze();
+  const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
+  expect(
+    serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)),
+  ).toEqual([]);
+}
