@@ -17,7 +17,7 @@ export async function issueFirstAdminKey(settings: Settings): Promise<string | u
 
 /** Prints the key and nothing else, so that a script can capture it. */
 export async function printAdminKey(): Promise<void> {
-  const stores = await openStores("share");
+  const stores = await openStores("visit");
   try {
     const settings = readSettings(stores.env);
     console.log(

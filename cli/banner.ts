@@ -10,7 +10,7 @@ export function banner(settings: Settings, dataFolder: string | undefined, newKe
   const keyCommand = process.env.npm_package_name === "hookhaul" ? "npm run admin-key" : "hookhaul admin-key";
   const knownKey = settings.adminKey
     ? "the value of HOOKHAUL_ADMIN_KEY"
-    : `\`${keyCommand}\` prints a new one`;
+    : `for a new one, run \`${keyCommand}\` with the same settings`;
   const rows = {
     "Admin key": newKey ? `${newKey}  (shown only this once)` : knownKey,
     Data: dataFolder ?? "in the database that DATABASE_URL names",

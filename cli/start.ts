@@ -11,7 +11,7 @@ import { supervise, type Supervised } from "./supervise";
  * A signal before then simply ends this process, which ends all that it has started.
  */
 export async function start({ dev = false } = {}): Promise<Supervised<Child>[]> {
-  const stores = await openStores("refuse");
+  const stores = await openStores("run");
   const env: NodeJS.ProcessEnv = dev
     ? { ...stores.env, NODE_ENV: "development", HOOKHAUL_DEV: "1" }
     : { ...stores.env, NODE_ENV: "production" };

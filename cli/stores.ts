@@ -20,8 +20,11 @@ export interface Stores {
   stop(): Promise<void>;
 }
 
-/** Starts a private server for each URL that is unset. `ifRunning` decides about those of another launcher. */
-export async function openStores(ifRunning: "refuse" | "share"): Promise<Stores> {
+/**
+ * Starts a private server for each URL that is unset. A `visit` shares the servers of a running
+ * Hookhaul, and makes no new database.
+ */
+export async function openStores(purpose: "run" | "visit"): Promise<Stores> {
   const given = parseEnvironment(process.env);
   if (given.DATABASE_URL && !given.HOOKHAUL_SECRET) {
     throw new StartupError(
@@ -38,8 +41,13 @@ export async function openStores(ifRunning: "refuse" | "share"): Promise<Stores>
   if (given.DATABASE_URL && given.REDIS_URL) return stores;
 
   const folder = openDataFolder(given.HOOKHAUL_DATA_DIR);
+  if (purpose === "visit" && !given.DATABASE_URL && !recordedMajor(folder)) {
+    throw new StartupError(
+      `There is no database in ${folder}: set HOOKHAUL_DATA_DIR or DATABASE_URL as you do to start Hookhaul.`,
+    );
+  }
   const claimed = await claim(folder);
-  if (!claimed && ifRunning === "refuse") {
+  if (!claimed && purpose === "run") {
     throw new StartupError(
       `Hookhaul is already running on the data in ${folder}: stop it, or set another HOOKHAUL_DATA_DIR and PORT.`,
     );

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { chmod, mkdtemp, rm } from "node:fs/promises";
+import { chmod, mkdtemp, readdir, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -32,9 +32,12 @@ export interface Servers extends ServerAddresses {
   stop(): Promise<void>;
 }
 
+const FOLDER_PREFIX = `hookhaul-test-${process.getuid?.()}-`;
+
 /** A throwaway Postgres and Redis. With `fsync`, Postgres has exactly the settings of `npm start`. */
 export async function startServers({ fsync = false } = {}): Promise<Servers> {
-  const folder = await mkdtemp(join(tmpdir(), "hookhaul-test-"));
+  await removeAbandonedFolders();
+  const folder = await mkdtemp(join(tmpdir(), `${FOLDER_PREFIX}${process.pid}-`));
   await chmod(folder, 0o711);
   const place = async (program: string) => ({
     program,
@@ -73,6 +76,16 @@ export async function startServers({ fsync = false } = {}): Promise<Servers> {
       await rm(folder, { recursive: true, force: true });
     },
   };
+}
+
+/** An interrupted run's servers stop by themselves, but leave their data. */
+async function removeAbandonedFolders(): Promise<void> {
+  for (const name of await readdir(tmpdir())) {
+    if (!name.startsWith(FOLDER_PREFIX)) continue;
+    const owner = parseInt(name.slice(FOLDER_PREFIX.length));
+    if (stillRunning([owner]).length > 0) continue;
+    await rm(join(tmpdir(), name), { recursive: true, force: true, maxRetries: 3 });
+  }
 }
 
 async function control(start: () => Promise<Server>, cut: (url: string) => Promise<unknown>) {

@@ -67,6 +67,17 @@ describe("finding servers", () => {
     expect(() => find(postgresProgram(16))).toThrow(/^Postgres 16, which made this data, .* run `.*16.*`/);
   });
 
+  test("without conda, root installs with apt and anybody else with Homebrew", () => {
+    const { home, find } = machineWithPostgres();
+    for (const tool of ["apt-get", "brew"]) script(join(home, tool), `echo ${tool} "$@" >> ${home}/calls`);
+    expect(() => find(redisProgram)).toThrow("is not installed");
+    expect(readFileSync(join(home, "calls"), "utf8")).toMatch(
+      process.getuid() === 0
+        ? /^apt-get update.*\napt-get install .* redis-server\n$/
+        : /^brew install valkey\n$/,
+    );
+  });
+
   test("a conda tool installs from conda-forge alone, and only once", () => {
     const { home, find } = machineWithPostgres();
     script(join(home, "valkey"), "echo Valkey server v=8.1.0");

@@ -5,7 +5,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { createDatabase, sharedServers } from "@/tests/harness";
-import { descendantsOf } from "@/tests/harness/process-tree";
+import { descendantsOf, stillRunning } from "@/tests/harness/process-tree";
 import { BIN, expectRefusal, hookhaul, run, scratchFolder } from "./launch";
 
 const SECRET = "a-master-key-of-32-characters-or-more";
@@ -15,6 +15,11 @@ const statusWith = (url, key) =>
     (response) => response.status,
     () => "unreachable",
   );
+const pidOf = ({ pid }, pattern) =>
+  execSync(`ps -ww -o pid=,args= -p ${descendantsOf(pid)} || true`, { encoding: "utf8" })
+    .split("\n")
+    .filter((line) => pattern.test(line) && !line.includes("hookhaul-tether"))
+    .map((line) => parseInt(line))[0];
 
 test("a first start shows a key once, and data outlives Ctrl-C", async () => {
   const folder = scratchFolder();
@@ -49,19 +54,36 @@ test("whatever crashes is started again, and all of it ends with npm", async () 
   const npm = run(folder, ["npm", "start"]);
   const { url, key } = await npm.ready();
 
-  const pidOf = (pattern) =>
-    execSync(`ps -ww -o pid=,args= -p ${descendantsOf(npm.pid)} || true`, { encoding: "utf8" })
-      .split("\n")
-      .filter((line) => pattern.test(line) && !line.includes("hookhaul-tether"))
-      .map((line) => parseInt(line))[0];
   for (const pattern of [/web\.js/, /worker\.js/, /(redis|valkey)-server/, /postgres -D/]) {
-    const crashed = pidOf(pattern);
+    const crashed = pidOf(npm, pattern);
     process.kill(crashed, "SIGKILL");
-    await expect.poll(() => pidOf(pattern) ?? crashed).not.toBe(crashed);
+    await expect.poll(() => pidOf(npm, pattern) ?? crashed).not.toBe(crashed);
   }
   await expect.poll(() => statusWith(url, key)).toBe(200);
   expect(npm.output.stderr).toContain("The worker process has stopped; starting it again");
   await npm.endBy(() => process.kill(npm.pid, "SIGKILL"));
+});
+
+test("the servers outlast a slow drain when the launcher is killed, and the next start waits for it", async () => {
+  const folder = scratchFolder();
+  const first = hookhaul(folder, "start");
+  await first.ready();
+  const worker = pidOf(first, /worker\.js/);
+  const postgres = pidOf(first, /postgres -D/);
+  process.kill(worker, "SIGSTOP");
+  let second;
+  await first.endBy(async () => {
+    try {
+      process.kill(first.pid, "SIGKILL");
+      second = hookhaul(folder, "start");
+      await expect.poll(() => second.output.stderr).toContain("Waiting for the previous run");
+      expect(stillRunning([postgres])).toEqual([postgres]);
+    } finally {
+      process.kill(worker, "SIGCONT");
+    }
+  });
+  const { url } = await second.ready();
+  expect((await fetch(`${url}/readyz`)).status).toBe(200);
 });
 
 test("a busy port gets one sentence, and the first key waits for the start that works", async () => {
@@ -100,6 +122,7 @@ test.each([
   ["start", { PORT: "http" }, /PORT.*whole number/],
   ["start", { DATABASE_URL: "postgres://127.0.0.1/unused" }, /HOOKHAUL_SECRET/],
   ["start", { HOOKHAUL_DATA_DIR: BIN }, /Cannot keep data in .*HOOKHAUL_DATA_DIR/],
+  ["admin-key", {}, /There is no database in/],
   ["web", {}, /Set DATABASE_URL/],
   ["worker", { HOOKHAUL_LOG_LEVEL: "loud" }, /HOOKHAUL_LOG_LEVEL/],
 ])("hookhaul %s with %o gets one sentence", (command, env, words) =>
