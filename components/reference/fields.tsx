@@ -1,14 +1,14 @@
 import { ChevronRight } from "lucide-react";
 import { useState } from "react";
 import { InlineCode } from "@/components/ui/inline-code";
-import type { Field, Shape } from "./model/schema";
+import type { Field, Shape, Side } from "./model/schema";
 import { boundsOf, typeName } from "./model/wording";
 import { Prose } from "./prose";
 
 interface FieldListProps {
   fields: Field[];
   /** In a request the required fields are marked, and in a reply those that may be missing. */
-  side: "request" | "reply";
+  side: Side;
 }
 
 export function FieldList({ fields, side }: FieldListProps) {
@@ -17,10 +17,10 @@ export function FieldList({ fields, side }: FieldListProps) {
       {fields.map(({ name, required, shape }) => (
         <li key={name} className="space-y-1.5 py-3">
           <div className="flex flex-wrap items-baseline gap-x-2 text-xs">
-            <code className="text-[0.8125rem] font-semibold">{name}</code>
+            <code className="text-compact font-semibold">{name}</code>
             <span className="text-muted">
               {typeName(shape)}
-              {shape.nullable && shape.type && " or null"}
+              {shape.nullable && ", nullable"}
             </span>
             {side === "request" && required && <span className="font-medium text-warning">required</span>}
             {side === "reply" && !required && <span className="text-muted italic">optional</span>}
@@ -32,7 +32,7 @@ export function FieldList({ fields, side }: FieldListProps) {
   );
 }
 
-export function ShapeDetails({ shape, side }: { shape: Shape; side: FieldListProps["side"] }) {
+export function ShapeDetails({ shape, side }: { shape: Shape; side: Side }) {
   const inner = shape.fields.length === 0 && shape.item ? shape.item : shape;
   const itemBounds = inner === shape ? undefined : boundsOf(inner);
   const bounds = [boundsOf(shape), itemBounds && `each ${itemBounds}`].filter(Boolean).join(", ");
@@ -45,7 +45,7 @@ export function ShapeDetails({ shape, side }: { shape: Shape; side: FieldListPro
     <>
       {shape.description && <Prose>{shape.description}</Prose>}
       {inner.values.length > 0 && inner.type !== "boolean" && (
-        <p className="flex flex-wrap items-baseline gap-1 text-[0.8125rem] text-muted">
+        <p className="flex flex-wrap items-baseline gap-1 text-compact text-muted">
           {inner.values.length > 1 ? "One of" : "Always"}
           {inner.values.map((value) => (
             <InlineCode key={String(value)}>{String(value)}</InlineCode>
@@ -53,7 +53,7 @@ export function ShapeDetails({ shape, side }: { shape: Shape; side: FieldListPro
         </p>
       )}
       {side === "request" && (bounds || shape.default !== undefined) && (
-        <p className="text-[0.8125rem] text-muted first-letter:uppercase">
+        <p className="text-compact text-muted first-letter:uppercase">
           {bounds && `${bounds}. `}
           {shape.default !== undefined && (
             <>

@@ -117,7 +117,7 @@ function Terms({ meanings }: { meanings: [string, string][] }) {
       {meanings.map(([term, meaning]) => (
         <div key={term} className="col-span-full grid grid-cols-subgrid items-baseline gap-y-1 px-3 py-2">
           <dt className="font-mono text-xs font-semibold">{term}</dt>
-          <dd className="text-[0.8125rem] text-muted">{meaning}</dd>
+          <dd className="text-compact text-muted">{meaning}</dd>
         </div>
       ))}
     </dl>

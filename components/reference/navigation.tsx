@@ -34,7 +34,7 @@ export function Navigation({ groups }: { groups: Group[] }) {
       <a
         href={`#${id}`}
         aria-current={id === current ? "location" : undefined}
-        className="flex items-center justify-between gap-2 rounded-md px-2 py-1.5 text-[0.8125rem] leading-5 text-muted -outline-offset-2 hover:bg-fill hover:text-ink aria-[current]:bg-accent-soft aria-[current]:text-accent"
+        className="flex items-center justify-between gap-2 rounded-md px-2 py-1.5 text-compact text-muted -outline-offset-2 hover:bg-fill hover:text-ink aria-[current]:bg-accent-soft aria-[current]:text-accent"
       >
         {title}
         {method && <MethodBadge method={method} />}

@@ -69,7 +69,7 @@ function Contents({ api }: { api: Api }) {
       <Guides baseUrl={api.url} />
       {api.groups.map(({ id, title, routes }) => (
         <div key={id}>
-          <h2 className="-mb-4 pt-12 text-sm font-semibold text-accent xl:-mb-8 xl:pt-16">{title}</h2>
+          <h2 className="border-b pt-16 pb-4 text-2xl font-semibold tracking-tight">{title}</h2>
           {routes.map((route) => (
             <RouteSection key={route.id} route={route} baseUrl={api.url} />
           ))}

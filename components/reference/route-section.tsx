@@ -26,7 +26,7 @@ export function RouteSection({ route, baseUrl }: { route: Route; baseUrl: string
         <>
           <div className="flex flex-wrap items-center gap-2">
             <MethodBadge method={route.method} />
-            <code className="mr-auto text-[0.8125rem] wrap-anywhere">{route.path}</code>
+            <code className="mr-auto text-compact wrap-anywhere">{route.path}</code>
             {route.scopes.map((scope) => (
               <Badge key={scope}>
                 <KeyRound />

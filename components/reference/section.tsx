@@ -1,10 +1,12 @@
 import { Link2 } from "lucide-react";
 import type { ReactNode } from "react";
 
+const HEADING_SIZES = { h1: "text-3xl", h2: "text-2xl", h3: "text-lg" };
+
 interface SectionProps {
   id: string;
   title: string;
-  heading: "h1" | "h2" | "h3";
+  heading: keyof typeof HEADING_SIZES;
   examples: ReactNode;
   /** Stands under the title, and before the examples on a narrow screen. */
   lead: ReactNode;
@@ -18,7 +20,7 @@ export function Section({ id, title, heading: Heading, examples, lead, children 
       className="grid grid-cols-1 gap-x-12 border-b py-10 xl:grid-cols-2 xl:grid-rows-[auto_1fr] xl:py-14"
     >
       <div className="space-y-3">
-        <Heading className={`font-semibold tracking-tight ${Heading === "h1" ? "text-3xl" : "text-xl"}`}>
+        <Heading className={`font-semibold tracking-tight ${HEADING_SIZES[Heading]}`}>
           <a href={`#${id}`} className="group inline-flex items-center gap-2 rounded-sm">
             {title}
             <Link2 className="size-4 text-muted opacity-0 group-hover:opacity-100 group-focus-visible:opacity-100" />

@@ -49,8 +49,11 @@ export function useBrowser(product) {
   };
 }
 
-export async function expectAccessible(page) {
-  const { violations } = await new AxeBuilder({ page }).options({ resultTypes: ["violations"] }).analyze();
+export async function expectAccessible(page, within = "html") {
+  const { violations } = await new AxeBuilder({ page })
+    .include(within)
+    .options({ resultTypes: ["violations"] })
+    .analyze();
   const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
   expect(
     serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)),

@@ -36,6 +36,8 @@ export interface Api {
   groups: Group[];
 }
 
+const shallowFirst = (a: Route, b: Route) => a.path.split("/").length - b.path.split("/").length;
+
 export function apiOf(document: OpenAPIObject, origin: string): Api {
   const groups = new Map<string, Group>();
   for (const [path, methods] of Object.entries(document.paths ?? {})) {
@@ -48,7 +50,7 @@ export function apiOf(document: OpenAPIObject, origin: string): Api {
   return {
     version: document.info.version,
     url: new URL(document.servers![0]!.url, origin).href.replace(/\/$/, ""),
-    groups: [...groups.values()],
+    groups: [...groups.values()].map((group) => ({ ...group, routes: group.routes.toSorted(shallowFirst) })),
   };
 }
 

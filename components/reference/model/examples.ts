@@ -1,36 +1,6 @@
 import type { Route } from "./api";
-import type { Field, Shape } from "./schema";
-
-type Choose = (fields: Field[]) => Field[];
-
-const everyField: Choose = (fields) => fields;
-
-/** The least that makes a request work with an admin key, which has to name a tenant. */
-const neededFields: Choose = (fields) => fields.filter(({ name, required }) => required || name === "tenant");
-
-function sample(shape: Shape, choose: Choose): unknown {
-  const given = shape.example ?? shape.default ?? shape.values[0];
-  if (given !== undefined) return given;
-  if (shape.variants[0]) return sample(shape.variants[0], choose);
-  switch (shape.type) {
-    case "array":
-      return shape.item && !shape.item.recursive ? [sample(shape.item, choose)] : [];
-    case "string":
-      if (shape.format === "date-time") return "2026-07-01T09:30:00Z";
-      return shape.nullable && choose === everyField ? null : "string";
-    case "integer":
-    case "number":
-      return Math.max(shape.minimum ?? 1, 1);
-    case "boolean":
-      return false;
-    default:
-      return sampleFields(shape.fields, choose);
-  }
-}
-
-function sampleFields(fields: Field[], choose: Choose): Record<string, unknown> {
-  return Object.fromEntries(choose(fields).map(({ name, shape }) => [name, sample(shape, choose)]));
-}
+import { sampleFields, sampleOf } from "./sample";
+import type { Shape } from "./schema";
 
 function requestOf({ method, pathFields, queryFields, body }: Route) {
   const fields = body?.fields ?? [];
@@ -38,12 +8,12 @@ function requestOf({ method, pathFields, queryFields, body }: Route) {
   const edited =
     fields.find(({ name, shape }) => name !== "tenant" && shape.example !== undefined) ?? fields[0];
   return {
-    path: sampleFields(pathFields, neededFields),
-    query: sampleFields(queryFields, neededFields),
+    path: sampleFields(pathFields, "request"),
+    query: sampleFields(queryFields, "request"),
     body:
       method === "PATCH" && edited
-        ? { [edited.name]: sample(edited.shape, neededFields) }
-        : sampleFields(fields, neededFields),
+        ? sampleFields([{ ...edited, required: true }], "request")
+        : sampleFields(fields, "request"),
   };
 }
 
@@ -74,4 +44,4 @@ export function sdkExample(route: Route): string {
   return `${route.reply ? "const reply = " : ""}await hookhaul.${route.id}(${argument});`;
 }
 
-export const replyExample = (reply: Shape) => pretty(sample(reply, everyField));
+export const replyExample = (reply: Shape) => pretty(sampleOf(reply, "reply"));

@@ -23,6 +23,8 @@ export interface Field {
   shape: Shape;
 }
 
+export type Side = "request" | "reply";
+
 type Schema = SchemaObject | ReferenceObject;
 
 export function shapeOf(source: Schema, document: OpenAPIObject, inside: string[] = []): Shape {
