@@ -7,6 +7,7 @@ import { deleteEndpoint } from "./endpoints/delete";
 import { pauseEndpoint, resumeEndpoint } from "./endpoints/pause";
 import { getEndpoint, listEndpoints } from "./endpoints/read";
 import { readSecret, rotateSecret } from "./endpoints/secret";
+import { testEndpoint } from "./endpoints/test";
 import { updateEndpoint } from "./endpoints/update";
 import { verifyEndpoint } from "./endpoints/verify";
 import { createSubscription } from "./subscriptions/create";
@@ -35,6 +36,7 @@ export const services: AnyService[] = [
   listEndpoints,
   readSecret,
   rotateSecret,
+  testEndpoint,
   updateEndpoint,
   verifyEndpoint,
   createSubscription,

@@ -1,36 +1,65 @@
 import type { Handler } from "hono";
 import type { ApiEnv } from "@/lib/api/app";
+import { problemResponse } from "@/lib/api/problem";
 import { HookhaulError } from "@/lib/contract/errors";
 import { LIMITS } from "@/lib/contract/limits";
+import type { Operation } from "@/lib/contract/operation";
+import { operations } from "@/lib/contract/operations";
 import { stringifyKeeping } from "@/lib/contract/raw-json";
+import { idempotencyHeader } from "@/lib/contract/schemas/new-event";
+import { validate } from "@/lib/contract/validate";
 import { authorize } from "@/lib/services/access/actor";
+import type { Usage } from "@/lib/services/access/quotas";
 import type { AnyService, Caller, Context } from "@/lib/services/service";
 import { inputOf } from "./input";
+import { answerOnce, type Answer } from "./kept-replies";
 import { readBody } from "./read-body";
+
+type Headers = Record<string, string>;
 
 /** Serves one operation: finds the caller, parses the request, calls the service and shapes its reply. */
 export function handlerFor(service: AnyService, context: Context): Handler<ApiEnv> {
   const { operation } = service;
+  // A single publish stores its key with the event, in the same statement.
+  const keepsReplies = operation.method === "POST" && operation !== operations.events.publish;
+
   return async ({ req, env: { incoming } }) => {
-    const headers = incoming.headers as Record<string, string | undefined>;
-    const actor = await context.authenticator.byKey(bearerKey(headers.authorization));
-    // The service checks too; this spares reading the body of a request that it would refuse.
-    authorize(actor, operation.permission);
+    const sent = incoming.headers as Partial<Headers>;
+    const headers: Headers = { "cache-control": "no-store" };
+    try {
+      const actor = await context.authenticator.byKey(
+        bearerKey(sent.authorization),
+        incoming.socket.remoteAddress,
+      );
+      const key = operation.method === "POST" ? sent["idempotency-key"] : undefined;
+      const onUsage = (usage: Usage) => addUsage(headers, usage);
+      const caller: Caller = { actor, idempotencyKey: key, traceparent: sent.traceparent, onUsage };
+      await context.quotas.spendRequest(caller, { wait: operation.permission !== "publish" });
+      // The service checks too; this spares reading the body of a request that it would refuse.
+      authorize(actor, operation.permission);
+      if (key !== undefined) validate(idempotencyHeader, { "Idempotency-Key": key });
 
-    const caller: Caller = {
-      actor,
-      idempotencyKey: headers["idempotency-key"],
-      traceparent: headers.traceparent,
-    };
-    const body = await readBody(incoming, operation.maxBodyBytes ?? LIMITS.bodyBytes);
-    const result = await service(inputOf(operation, req, body) as never, caller, context);
+      const body = await readBody(incoming, operation.maxBodyBytes ?? LIMITS.bodyBytes);
+      const input = inputOf(operation, req, body) as never;
+      const work = async () => answerOf(operation, await service(input, caller, context));
+      const answer = await (keepsReplies && key
+        ? answerOnce(context, { actorId: actor.id, path: req.path, key, body }, work)
+        : work());
 
-    if (!operation.reply) return new Response(null, { status: operation.status });
-    const createdNothing = operation.okWhen && (result as { createdNothing: boolean }).createdNothing;
-    return new Response(stringifyKeeping(operation.reply.parse(result)), {
-      status: createdNothing ? 200 : operation.status,
-      headers: { "content-type": "application/json", "cache-control": "no-store" },
-    });
+      if ("repeated" in answer) headers["idempotent-replayed"] = "true";
+      if (answer.body !== null) headers["content-type"] = "application/json";
+      return new Response(answer.body, { status: answer.status, headers });
+    } catch (error) {
+      return problemResponse(error, context.log, headers);
+    }
+  };
+}
+
+function answerOf({ reply, status, okWhen }: Operation, result: unknown): Answer {
+  const createdNothing = okWhen && (result as { createdNothing: boolean }).createdNothing;
+  return {
+    status: createdNothing ? 200 : status,
+    body: reply ? stringifyKeeping(reply.parse(result)) : null,
   };
 }
 
@@ -38,4 +67,13 @@ function bearerKey(authorization: string | undefined): string {
   const key = /^Bearer +(\S.{0,511})$/i.exec(authorization ?? "")?.[1];
   if (key) return key;
   throw new HookhaulError("unauthenticated", 'Send an API key in the header "Authorization: Bearer <key>".');
+}
+
+/** In the form of the IETF's RateLimit header fields. */
+function addUsage(headers: Headers, { name, limit, windowS, remaining, resetS }: Usage): void {
+  const append = (header: string, item: string) => {
+    headers[header] = headers[header] ? `${headers[header]}, ${item}` : item;
+  };
+  append("ratelimit-policy", `"${name}";q=${limit};w=${windowS}`);
+  append("ratelimit", `"${name}";r=${remaining};t=${resetS}`);
 }

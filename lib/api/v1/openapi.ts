@@ -3,6 +3,7 @@ import { STATUS_CODES } from "node:http";
 import type { Operation } from "@/lib/contract/operation";
 import { operations } from "@/lib/contract/operations";
 import { PERMISSIONS } from "@/lib/contract/permissions";
+import { idempotencyHeader } from "@/lib/contract/schemas/new-event";
 import { problem } from "@/lib/contract/schemas/problem";
 import { version } from "@/package.json";
 
@@ -33,6 +34,7 @@ function describe(operation: Operation): RouteConfig {
     request: {
       params,
       query,
+      headers: method === "POST" ? idempotencyHeader : undefined,
       body: body && {
         required: !body.safeParse({}).success,
         content: { "application/json": { schema: body } },

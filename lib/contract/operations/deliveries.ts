@@ -54,6 +54,7 @@ export const replay = operation({
   permission: "replay",
   params,
   body: z.strictObject({ note: text(1000).nullish() }),
+  manualSend: true,
   status: 202,
   reply: delivery,
 });

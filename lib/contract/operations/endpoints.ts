@@ -1,7 +1,10 @@
 import { z } from "zod";
+import { LIMITS } from "@/lib/contract/limits";
 import { operation } from "@/lib/contract/operation";
+import { attempt } from "@/lib/contract/schemas/delivery";
 import { endpoint, endpointPatch, newEndpoint } from "@/lib/contract/schemas/endpoint";
-import { id, page, pageQuery, tenantId } from "@/lib/contract/schemas/primitives";
+import { eventData } from "@/lib/contract/schemas/new-event";
+import { eventType, id, page, pageQuery, tenantId } from "@/lib/contract/schemas/primitives";
 
 const DAY_S = 86_400;
 
@@ -84,6 +87,21 @@ export const endpoints = {
     summary: "Verify an endpoint's URL",
     description: "Runs the check that `verify_url` names. `status` and `status_reason` give the result.",
     manualSend: true,
+  }),
+  test: operation({
+    ...action,
+    path: "/v1/endpoints/{id}/test",
+    summary: "Send a test event",
+    description:
+      'Sends once, whatever the status and subscriptions, with `"test":true` in the envelope. It is not stored.',
+    body: z.strictObject({
+      type: eventType.optional().meta({ description: "`webhook.test` unless given." }),
+      data: eventData.optional(),
+    }),
+    verbatim: ["data"],
+    maxBodyBytes: LIMITS.dataBytes + LIMITS.bodyBytes,
+    manualSend: true,
+    reply: attempt,
   }),
   secret: operation({
     method: "GET",

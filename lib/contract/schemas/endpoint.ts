@@ -16,11 +16,9 @@ const eventTypes = z
   .max(LIMITS.subscriptionsPerEndpoint)
   .meta({ description: "The subscriptions that have no filter: exact types, `prefix.*` or `*`." });
 
-const verifyUrl = z
-  .union([z.boolean(), z.literal("post")], { error: 'Use true, false or "post".' })
-  .meta({
-    description: "Hold deliveries until the URL echoes a challenge, or with `post` takes a test event.",
-  });
+const verifyUrl = z.union([z.boolean(), z.literal("post")], { error: 'Use true, false or "post".' }).meta({
+  description: "Hold deliveries until the URL echoes a challenge, or with `post` takes a test event.",
+});
 
 const secret = text(512)
   .refine((value) => value !== MASK, { error: "This is the mask. Give the secret itself.", abort: true })

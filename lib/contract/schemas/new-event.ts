@@ -5,6 +5,9 @@ import { eventType, id, tenantId, text, time, verbatimJson } from "./primitives"
 const DAY_MS = 86_400_000;
 
 export const eventKey = text(255).min(1);
+export const idempotencyHeader = z.object({
+  "Idempotency-Key": eventKey.optional().meta({ description: "Makes it safe to send the request again." }),
+});
 export const tag = text(128).min(1);
 
 export const eventData = verbatimJson

@@ -41,7 +41,7 @@ export function draftEvent(content: EventContent, origin: Origin): Draft {
   };
 }
 
-function checkSize(field: string, bytes: number, limit: number): void {
+export function checkSize(field: string, bytes: number, limit: number): void {
   if (bytes <= limit) return;
   const [size, most] = [bytes, limit].map((count) => count.toLocaleString("en"));
   throw invalidField(

@@ -37,8 +37,7 @@ export class Quotas {
     if (!actor.tenant) return;
     const { windowS, unit } = QUOTAS[name];
     const limit = actor.tenant.limits[name];
-    const { used, endsAt } = await this.counter.count(`${actor.tenant.id}:${name}`, windowS * 1000, { wait });
-    const resetS = Math.max(1, Math.ceil((endsAt - Date.now()) / 1000));
+    const { used, resetS } = await this.counter.count(`${actor.tenant.id}:${name}`, windowS * 1000, { wait });
     onUsage?.({ name, limit, windowS, remaining: Math.max(0, limit - used), resetS });
     if (used <= limit) return;
     throw new HookhaulError(

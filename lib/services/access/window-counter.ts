@@ -20,7 +20,7 @@ export class WindowCounter {
   constructor(private readonly queues: Queues) {}
 
   /** Without `wait`, gives what is known so far, which can lag other processes by one trip to Redis. */
-  async count(name: string, windowMs: number, { wait }: { wait: boolean }): Promise<Window> {
+  async count(name: string, windowMs: number, { wait }: { wait: boolean }) {
     let window = this.windows.get(name);
     if (!window || window.endsAt <= Date.now()) {
       this.windows.set(name, (window = { used: 0, endsAt: Date.now() + windowMs }));
@@ -28,7 +28,7 @@ export class WindowCounter {
     const known = ++window.used;
     const shared = this.share(name, windowMs, window);
     const used = Math.max(known, (wait && (await shared)) || 0);
-    return { used, endsAt: window.endsAt };
+    return { used, resetS: Math.max(1, Math.ceil((window.endsAt - Date.now()) / 1000)) };
   }
 
   private share(name: string, windowMs: number, window: Window): Promise<number> | undefined {

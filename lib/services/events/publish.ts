@@ -1,24 +1,18 @@
-import { z } from "zod";
+import type { z } from "zod";
 import { invalidField } from "@/lib/contract/errors";
 import { operations } from "@/lib/contract/operations";
-import { eventKey, type newEvent } from "@/lib/contract/schemas/new-event";
-import { validate } from "@/lib/contract/validate";
+import type { newEvent } from "@/lib/contract/schemas/new-event";
 import { draftEvent, type Draft } from "@/lib/engine/publish/draft";
 import { tenantNamed } from "@/lib/services/access/tenant-scope";
 import { service, type Caller } from "@/lib/services/service";
 
-const keyHeader = z.object({ "Idempotency-Key": eventKey });
-
 export const publishEvent = service(operations.events.publish, async (event, caller, { publisher }) => {
   const header = caller.idempotencyKey;
-  if (header !== undefined) {
-    validate(keyHeader, { "Idempotency-Key": header });
-    if ((event.idempotency_key ??= header) !== header) {
-      throw invalidField(
-        "idempotency_key",
-        "It differs from the Idempotency-Key header. Give only one of them.",
-      );
-    }
+  if (header !== undefined && (event.idempotency_key ??= header) !== header) {
+    throw invalidField(
+      "idempotency_key",
+      "It differs from the Idempotency-Key header. Give only one of them.",
+    );
   }
   const [receipt] = await publisher.publish([draftOf(event, caller, "")]);
   return receipt!;

@@ -1,0 +1,94 @@
+import { hash } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { HookhaulError } from "@/lib/contract/errors";
+import { sql } from "@/lib/infra/database/database";
+import type { Runtime } from "@/lib/infra/runtime";
+
+const KEPT_S = 24 * 3600;
+/** A claim is renewed while its request runs, so this is how long a crashed process blocks a key. */
+const CLAIM_S = 10;
+const RENEW_MS = 2000;
+const WAIT_FOR_FIRST_MS = 12_000;
+
+export interface Answer {
+  status: number;
+  body: string | null;
+}
+
+interface Request {
+  actorId: string;
+  path: string;
+  key: string;
+  body: string;
+}
+
+/**
+ * Runs `work` once for an Idempotency-Key, and gives its answer to every repeat. An error is not kept, so the request
+ * can be corrected or tried again under the same key.
+ */
+export async function answerOnce(
+  runtime: Runtime,
+  { actorId, path, key, body }: Request,
+  work: () => Promise<Answer>,
+): Promise<Answer & { repeated?: true }> {
+  const id = hash("sha256", JSON.stringify([actorId, path, key]), "buffer") as Buffer<ArrayBuffer>;
+  const fingerprint = Buffer.from(runtime.vault.digest(body));
+  const giveUpAt = Date.now() + WAIT_FOR_FIRST_MS;
+  for (let pauseMs = 20; !(await claim(runtime, id, fingerprint)); pauseMs = Math.min(pauseMs * 2, 500)) {
+    const first = await runtime.db.prisma.keptReply.findUnique({ where: { id } });
+    if (first && !fingerprint.equals(first.fingerprint)) {
+      throw new HookhaulError(
+        "idempotency_conflict",
+        "This Idempotency-Key was already used with another body. Give each request a key of its own.",
+      );
+    }
+    if (first?.reply) {
+      return {
+        ...(JSON.parse(runtime.vault.open(first.reply, id.toString("hex"))) as Answer),
+        repeated: true,
+      };
+    }
+    if (Date.now() > giveUpAt) {
+      throw new HookhaulError(
+        "conflict",
+        "The first request with this Idempotency-Key is still running. Send this again shortly.",
+        { retryAfterS: 2 },
+      );
+    }
+    await sleep(pauseMs);
+  }
+  return runClaimed(runtime, id, work);
+}
+
+const after = (seconds: number) => sql`now() + make_interval(secs => ${seconds}::int)`;
+
+async function claim({ db }: Runtime, id: Buffer, fingerprint: Buffer): Promise<boolean> {
+  const claimed = await db.query(sql`
+    INSERT INTO kept_replies AS kept (id, fingerprint, expires_at) VALUES (${id}, ${fingerprint}, ${after(CLAIM_S)})
+    ON CONFLICT (id) DO UPDATE SET fingerprint = excluded.fingerprint, reply = NULL, expires_at = excluded.expires_at
+    WHERE kept.expires_at < now()
+    RETURNING 1`);
+  return claimed.length > 0;
+}
+
+async function runClaimed({ db, vault, log }: Runtime, id: Buffer, work: () => Promise<Answer>) {
+  // The request's own outcome matters more to its caller than a failure here.
+  const whileClaimed = (change: ReturnType<typeof sql>) =>
+    db
+      .query(sql`UPDATE kept_replies SET ${change} WHERE id = ${id} AND reply IS NULL`)
+      .catch((err: unknown) => log.warn({ err }, "an Idempotency-Key could not be updated"));
+  const renewal = setInterval(() => void whileClaimed(sql`expires_at = ${after(CLAIM_S)}`), RENEW_MS);
+  try {
+    const answer = await work();
+    const sealed = vault.seal(JSON.stringify(answer), id.toString("hex"));
+    await whileClaimed(sql`reply = ${sealed}, expires_at = ${after(KEPT_S)}`);
+    return answer;
+  } catch (error) {
+    const released = whileClaimed(sql`expires_at = ${after(-1)}`);
+    // Any other error may mean that Postgres is away, and waiting for it again would delay the 503.
+    if (error instanceof HookhaulError) await released;
+    throw error;
+  } finally {
+    clearInterval(renewal);
+  }
+}

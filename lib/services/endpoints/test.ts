@@ -1,0 +1,25 @@
+import { LIMITS } from "@/lib/contract/limits";
+import { operations } from "@/lib/contract/operations";
+import { destinationOf } from "@/lib/engine/webhook/destination";
+import { presentAttempt } from "@/lib/services/deliveries/present-attempt";
+import { checkSize } from "@/lib/engine/publish/draft";
+import { service } from "@/lib/services/service";
+import { changeEndpoint, findEndpoint } from "./record";
+import { sendTest } from "./send-test";
+
+export const testEndpoint = service(
+  operations.endpoints.test,
+  async ({ id, type, data }, { actor }, context) => {
+    checkSize("data", Buffer.byteLength(data?.text ?? ""), LIMITS.dataBytes);
+    const destination = destinationOf(context, await findEndpoint(context.db, actor, id));
+    const { attempt, message } = await sendTest(context.outbound, destination, type, data?.text);
+    await changeEndpoint(context, actor, id, async (change) => {
+      if (!attempt.failure) await change.touchLane({ mend: true });
+      await change.audit("endpoint.tested", {
+        type: message.type,
+        http_status: attempt.reply?.status ?? null,
+      });
+    });
+    return presentAttempt(attempt, message, context.processName);
+  },
+);
