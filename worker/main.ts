@@ -1,13 +1,30 @@
 import { getRequestListener } from "@hono/node-server";
 import { createServer } from "node:http";
+import { Engine } from "@/lib/engine/lanes/engine";
 import { listen, runProcess } from "@/lib/infra/lifecycle";
 import { probes } from "@/lib/infra/probes";
 
 await runProcess("worker", async (runtime) => {
-  const { host, workerPort } = runtime.settings;
-  const health = getRequestListener(probes(runtime.db).fetch);
+  const { settings, queues, db } = runtime;
+  let isWorking = () => false;
+  const health = getRequestListener(probes(db, () => isWorking()).fetch);
   const server = createServer((request, response) => void health(request, response));
+  // Before any lane is taken, so that a busy port leaves none held.
   const port =
-    workerPort === undefined ? undefined : await listen(server, host, workerPort, "HOOKHAUL_WORKER_PORT");
-  return { port, async drain() {} };
+    settings.workerPort === undefined
+      ? undefined
+      : await listen(server, settings.host, settings.workerPort, "HOOKHAUL_WORKER_PORT");
+
+  const engine = await Engine.start(runtime);
+  isWorking = () => engine.isWorking;
+  queues.consume("deliver", ({ lanes }) => engine.wake(lanes));
+  queues.consume("retry", ({ lanes }) => engine.wake(lanes));
+
+  return {
+    port,
+    async drain() {
+      queues.stopConsuming();
+      await engine.drain();
+    },
+  };
 });

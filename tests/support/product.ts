@@ -25,6 +25,7 @@ function equip(product, hookhaul) {
     hookhaul,
     clientFor,
     sql: hookhaul.sql,
+    loggedErrors: () => hookhaul.logs().match(/^.*"level":"error".*$/gm) ?? [],
 
     /** For what the SDK would not send. A body that is not a string or bytes goes as JSON. */
     async request(method, path, { body, key = hookhaul.adminKey, headers } = {}) {

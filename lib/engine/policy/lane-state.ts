@@ -1,4 +1,7 @@
-/** What a lane remembers about its receiver. It outlives a change of holder. Times are epoch milliseconds. */
+/**
+ * What a lane remembers about its receiver. It outlives a change of holder. Times are epoch milliseconds.
+ * Its fields are replaced, never changed in place, so that a shallow copy is a snapshot.
+ */
 export interface LaneState {
   /** The lane's `mends` count that this state has taken into account. */
   mends: number;
@@ -22,8 +25,8 @@ export interface LaneState {
   warned?: { count: number; at: number } | undefined;
   /** This state ended in the endpoint being disabled. */
   gaveUp?: true | undefined;
-  /** What failed after this time is still to be made due, now that the receiver is back. */
-  recoverSince?: number | undefined;
+  /** What failed in this time is still to be made due, now that the receiver is back. */
+  outage?: { since: number; until: number } | undefined;
 }
 
 /** A lane's state as stored, brought up to date with any mending since. */

@@ -62,6 +62,7 @@ CREATE TABLE leases (
   id uuid PRIMARY KEY,
   worker_name text NOT NULL,
   renewed_at timestamptz(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+  expires_at timestamptz(3) NOT NULL,
   busy_lanes integer NOT NULL DEFAULT 0
 );
 

@@ -1,0 +1,127 @@
+import { DRAINING, isSilent, lighterPeer } from "@/lib/engine/policy/balance";
+import { findDueLanes } from "@/lib/engine/sql/find-due-lanes";
+import { revokeLeases, type Peer } from "@/lib/engine/sql/leases";
+import type { Sql } from "@/lib/infra/database/database";
+import { repeat } from "@/lib/infra/repeat";
+import type { Runtime } from "@/lib/infra/runtime";
+import { Holder } from "./holder";
+import { STORE_CONNECTIONS } from "./lane-store";
+import { Lease } from "./lease";
+import { createShares, type Shares } from "./shares";
+
+const SWEEP_EVERY_MS = 1000;
+/** Each sweep overlaps the one before, since a row shows up only when its statement commits. */
+const SWEEP_OVERLAP_MS = 2000;
+const FULL_PASS_EVERY_MS = 15_000;
+/** After a database outage every lease has run out. This gives the workers that are alive time to renew theirs. */
+const RENEWALS_BEFORE_REVOKING = 3;
+
+/** A worker's sending side: keeps its lease, finds due lanes without Redis, and takes over from dead workers. */
+export class Engine {
+  private readonly shares: Shares;
+  private readonly storeDb: Sql;
+  private readonly leaseDb: Sql;
+  private holder!: Holder;
+  /** Holders whose lease was revoked, still logging what they had in flight. */
+  private revoked: Promise<unknown> = Promise.resolve();
+  private peers: Peer[] = [];
+  private renewalsInARow = 0;
+  private renewedAt = 0;
+  private wasHeavier = false;
+  private sweptAt: number | undefined;
+  private fullPassAt = 0;
+  private draining = false;
+  private stopSweeping!: () => Promise<void>;
+  private stopRenewing!: () => Promise<void>;
+
+  private constructor(private readonly runtime: Runtime) {
+    this.shares = createShares(runtime.settings.workerSlots);
+    this.storeDb = runtime.db.reserve(STORE_CONNECTIONS);
+    this.leaseDb = runtime.db.reserve(1, runtime.settings.leaseMs / 2);
+  }
+
+  static async start(runtime: Runtime): Promise<Engine> {
+    const engine = new Engine(runtime);
+    await engine.takeLease();
+    engine.stopRenewing = repeat(runtime.log, "renew the lease", engine.renewEveryMs, () => engine.renew());
+    engine.stopSweeping = repeat(runtime.log, "sweep", SWEEP_EVERY_MS, () => engine.sweep());
+    return engine;
+  }
+
+  get isWorking(): boolean {
+    return !this.draining && this.holder.lease.isValid;
+  }
+
+  wake(lanes: string[]): void {
+    this.holder.wake(lanes);
+  }
+
+  async drain(): Promise<void> {
+    this.draining = true;
+    await Promise.all([this.holder.drain(), this.stopSweeping()]);
+    await this.stopRenewing();
+    await this.revoked;
+    await revokeLeases(this.runtime.db, this.holder.lease.id).catch((err: unknown) => {
+      this.runtime.log.warn({ err }, "cannot end the lease, which is left to run out");
+    });
+  }
+
+  private get renewEveryMs(): number {
+    return Math.min(this.runtime.settings.leaseMs / 5, 1000);
+  }
+
+  private async takeLease(): Promise<void> {
+    const { processName, settings } = this.runtime;
+    const lease = await Lease.take(this.leaseDb, processName, settings.leaseMs);
+    this.holder = new Holder(this.runtime, lease, this.shares, this.storeDb);
+    this.fullPassAt = 0;
+    if (this.draining) await this.holder.drain();
+  }
+
+  private async renew(): Promise<void> {
+    const { holder } = this;
+    const busyLanes = this.draining ? DRAINING : holder.busyLanes.length;
+    const peers = await holder.lease.renew(busyLanes);
+    if (!peers) {
+      this.runtime.log.warn(
+        "another worker has taken over this one's lanes; starting again with a new lease",
+      );
+      this.revoked = Promise.all([this.revoked, holder.drain()]);
+      return this.takeLease();
+    }
+    const steady = performance.now() - this.renewedAt < 2.5 * this.renewEveryMs;
+    this.renewalsInARow = steady ? this.renewalsInARow + 1 : 1;
+    this.renewedAt = performance.now();
+    this.peers = peers;
+
+    const lighter = lighterPeer(busyLanes, peers);
+    // What was passed to a worker that has gone silent since may never have been taken.
+    if (peers.some(({ id, silentMs }) => id === holder.lighterPeer && isSilent(silentMs)))
+      this.fullPassAt = 0;
+    holder.lighterPeer = this.wasHeavier ? lighter : undefined;
+    this.wasHeavier = lighter !== undefined;
+    if (holder.lighterPeer && !this.draining) holder.handBack(holder.lighterPeer);
+  }
+
+  private async sweep(): Promise<void> {
+    const { db, queues, log } = this.runtime;
+    if (this.renewalsInARow >= RENEWALS_BEFORE_REVOKING && this.peers.some(({ expired }) => expired)) {
+      const freed = await revokeLeases(db);
+      if (freed.length > 0) log.warn({ lanes: freed.length }, "taking over the lanes of a silent worker");
+      queues.wakeLanes(freed);
+    }
+
+    const { holder } = this;
+    if (this.sweptAt !== undefined) {
+      const { lanes, now } = await findDueLanes(db, holder.lease.id, this.sweptAt - SWEEP_OVERLAP_MS);
+      this.sweptAt = now;
+      holder.wake(lanes);
+    }
+    if (Date.now() - this.fullPassAt >= FULL_PASS_EVERY_MS) {
+      const { lanes, now } = await findDueLanes(db, holder.lease.id, undefined);
+      this.sweptAt ??= now;
+      this.fullPassAt = Date.now();
+      holder.wake(lanes);
+    }
+  }
+}

@@ -1,0 +1,79 @@
+export interface Claimant {
+  readonly tenantId: number;
+  /** How much it would take now. With 0 it leaves the line, and must ask again. */
+  need(): number;
+  grant(): void;
+}
+
+/** A tenant may hold up to this many times what it leaves free: 80% alone, and never the last of it. */
+const MOST_PER_FREE = 4;
+
+/** Hands out something scarce round-robin by tenant, then by claimant, always keeping some for tenants that hold none. */
+export class FairShare {
+  private free: number;
+  private readonly held = new Map<number, number>();
+  /** Maps and sets keep their insertion order, so going to the back is a delete and an add. */
+  private readonly lines = new Map<number, Set<Claimant>>();
+  private scheduled = false;
+
+  constructor(capacity: number) {
+    this.free = capacity;
+  }
+
+  ask(claimant: Claimant): void {
+    const line = this.lines.get(claimant.tenantId);
+    if (line) line.add(claimant);
+    else this.lines.set(claimant.tenantId, new Set([claimant]));
+    this.schedule();
+  }
+
+  giveBack(tenantId: number, amount: number): void {
+    this.book(tenantId, -amount);
+    if (this.lines.size > 0) this.schedule();
+  }
+
+  private schedule(): void {
+    if (this.scheduled) return;
+    this.scheduled = true;
+    queueMicrotask(() => {
+      this.scheduled = false;
+      this.handOut();
+    });
+  }
+
+  private handOut(): void {
+    for (const [tenantId, line] of this.lines) {
+      if (this.free <= 0) return;
+      if (!this.allows(tenantId, 1)) continue;
+      const granted = this.grantNext(tenantId, line);
+      if (granted || line.size === 0) this.lines.delete(tenantId);
+      if (granted) this.lines.set(tenantId, line);
+    }
+  }
+
+  private grantNext(tenantId: number, line: Set<Claimant>): boolean {
+    for (const claimant of line) {
+      const amount = claimant.need();
+      if (amount > 0 && !this.allows(tenantId, amount)) return false;
+      line.delete(claimant);
+      if (amount === 0) continue;
+      line.add(claimant);
+      this.book(tenantId, amount);
+      claimant.grant();
+      return true;
+    }
+    return false;
+  }
+
+  private allows(tenantId: number, amount: number): boolean {
+    const held = this.held.get(tenantId);
+    return held === undefined || held + amount <= MOST_PER_FREE * (this.free - amount);
+  }
+
+  private book(tenantId: number, amount: number): void {
+    const held = (this.held.get(tenantId) ?? 0) + amount;
+    if (held > 0) this.held.set(tenantId, held);
+    else this.held.delete(tenantId);
+    this.free -= amount;
+  }
+}

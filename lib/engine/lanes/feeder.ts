@@ -1,0 +1,185 @@
+import { reviveRetries } from "@/lib/engine/sql/revive-retries";
+import { LARGEST_CLAIM, type Claimed, type TrackQuery } from "@/lib/engine/sql/claim";
+import { closeDeliveries, END_PAGE } from "@/lib/engine/sql/end-deliveries";
+import { isUnavailable } from "@/lib/infra/database/errors";
+import type { Lane, LaneHost } from "./lane";
+import type { Track } from "./track";
+
+/** Nothing is sent by settings older than this, which is how every change is obeyed within a second. */
+const SETTINGS_TRUSTED_MS = 500;
+/** For looks at the database that cannot bring anything to send at once. */
+const LOOK_EVERY_MS = 200;
+const MOST_HELD = 4 * LARGEST_CLAIM;
+const PROBE_LOOK_BACK_MS = 10_000;
+
+type Step = () => Promise<void>;
+
+/** A lane's reading side. It takes one step at a time: checking settings, claiming, or clearing up. */
+export class Feeder {
+  busy = false;
+  /** Something may have changed: a publish, an edit or a recorded outcome. */
+  private woken = true;
+  private outdated = false;
+  private checkedAt = performance.now();
+  private lookedAt = 0;
+  private restUntil = 0;
+  private probedCooldown: number | undefined;
+  private searchedTypes = false;
+
+  constructor(
+    private readonly lane: Lane,
+    private readonly host: LaneHost,
+  ) {}
+
+  get settingsAreFresh(): boolean {
+    return !this.outdated && performance.now() - this.checkedAt < SETTINGS_TRUSTED_MS;
+  }
+
+  /** Whether it has yet to look at something that it was told of. */
+  get isBehind(): boolean {
+    return this.woken || this.outdated;
+  }
+
+  wake(): void {
+    this.woken = true;
+  }
+
+  failed(err: unknown): void {
+    if (!isUnavailable(err))
+      this.host.runtime.log.error({ err, endpoint: this.lane.id }, "cannot read a lane");
+    this.restUntil = Date.now() + 500;
+    this.woken = true;
+    for (const { scan } of this.lane.tracks) scan.rewind();
+  }
+
+  /** Takes the next step if one is due. Gives the time at which to call again. */
+  feed(now: number, canTakeWork: boolean): number {
+    if (this.busy) return Infinity;
+    if (now < this.restUntil) return this.restUntil;
+    const next = this.plan(now, canTakeWork);
+    if (typeof next === "number") return next;
+    this.busy = true;
+    this.woken = false;
+    this.lookedAt = now;
+    void next()
+      .catch((error: unknown) => this.failed(error))
+      .finally(() => {
+        this.busy = false;
+        this.lane.changed();
+      });
+    return Infinity;
+  }
+
+  /** A step, or the time when there may be one. */
+  private plan(now: number, canTakeWork: boolean): Step | number {
+    const { setup, state, tracks, held } = this.lane;
+    if (this.outdated) return () => this.reload();
+    if (state.outage) return () => this.recover();
+
+    let dueAt = Infinity;
+    if (canTakeWork && state.open) {
+      const cooldownOver = now >= state.open.until;
+      if (!cooldownOver) dueAt = state.open.until;
+      if (cooldownOver && this.probedCooldown !== state.open.until && !this.lane.isProbing)
+        return () => this.probe();
+    } else if (canTakeWork && held.size < MOST_HELD) {
+      const claim = this.planClaim(now);
+      if (claim) return claim;
+      dueAt = Math.min(...tracks.map(({ scan }) => (scan.dueAt > now ? scan.dueAt : Infinity)));
+    }
+
+    const wantsToSend = this.lane.freeSlots() > 0 && tracks.some((track) => track.isReady);
+    if (wantsToSend && !this.settingsAreFresh) return () => this.claim([]);
+    if (!this.woken) return dueAt;
+    if (now < this.lookedAt + LOOK_EVERY_MS && !state.open?.tryOtherTypes) {
+      return Math.min(dueAt, this.lookedAt + LOOK_EVERY_MS);
+    }
+    if (setup.mode === "closing" && held.size === 0) return () => this.close();
+    const mayProbe = canTakeWork && state.open && (state.open.tryOtherTypes || now >= state.open.until);
+    return mayProbe && !this.lane.isProbing ? () => this.probe() : () => this.claim([]);
+  }
+
+  private planClaim(now: number): Step | undefined {
+    this.searchedTypes = false;
+    const baseSize = Math.max(2 * this.lane.concurrency(), 8);
+    const wanted = this.lane.tracks.flatMap((track) => {
+      const query = track.scan.query(track.length, baseSize, now);
+      return query ? [{ track, query }] : [];
+    });
+    return wanted.length > 0 ? () => this.claim(wanted) : undefined;
+  }
+
+  private async claim(wanted: { track: Track; query: TrackQuery }[]) {
+    const { id, held } = this.lane;
+    const { revision, tracks } = await this.host.store.claim({
+      lane: id,
+      held: wanted.length > 0 ? held.list() : [],
+      tracks: wanted.map(({ query }) => query),
+    });
+    this.checkedAt = performance.now();
+    this.outdated = revision !== this.lane.revision;
+    if (this.outdated) return;
+    wanted.forEach(({ track, query }, index) => {
+      track.scan.advance(query, tracks[index]!, Date.now());
+      this.accept(track, tracks[index]!.rows);
+    });
+  }
+
+  private accept(track: Track, rows: Claimed[]): void {
+    const { id, held } = this.lane;
+    const blocked = new Map<string, Claimed[]>();
+    for (const delivery of rows) {
+      if (!held.admit(delivery)) this.lane.deferred(track, delivery);
+      else if (!delivery.blocked) track.add({ delivery, isProbe: false });
+      else blocked.set(delivery.chain!, [...(blocked.get(delivery.chain!) ?? []), delivery]);
+    }
+    for (const [chain, deliveries] of blocked) {
+      const position = Math.min(...deliveries.map((delivery) => delivery.position));
+      void this.host.store.recorder.submit({ lane: id, chain, position }).then(() => {
+        for (const delivery of deliveries) held.forget(delivery);
+        // If the chain's head ended first, these were not parked and are due where they were.
+        track.scan.rewind(deliveries[0]!.dueAt);
+        this.lane.changed();
+      });
+    }
+  }
+
+  private async probe(): Promise<void> {
+    const { id, held, state, tracks } = this.lane;
+    const { until } = state.open!;
+    const cooled = Date.now() >= until;
+    const lookBackMs = cooled || !this.searchedTypes ? null : PROBE_LOOK_BACK_MS;
+    const query = { lane: id, held: held.list(), failedTypes: state.failedTypes, cooled, lookBackMs };
+    const delivery = await this.host.store.findProbe(query);
+    await this.claim([]);
+    if (this.outdated) return;
+    this.searchedTypes = !delivery;
+    if (delivery && held.admit(delivery))
+      tracks[0].add({ delivery, isProbe: this.lane.state.open !== undefined });
+    else if (cooled) this.probedCooldown = until;
+  }
+
+  private async reload(): Promise<void> {
+    const row = await this.host.store.acquire(this.lane.id);
+    if (row?.leaseId !== this.host.lease.id) return this.lane.leave();
+    this.lane.configure(row);
+    this.outdated = false;
+    this.woken = true;
+  }
+
+  private async recover(): Promise<void> {
+    const { outage } = this.lane.state;
+    await this.lane.recorded;
+    const more = await reviveRetries(this.host.runtime.db, this.lane.id, outage!);
+    if (!more && this.lane.state.outage === outage) this.lane.state.outage = undefined;
+    this.lane.wake();
+  }
+
+  private async close(): Promise<void> {
+    const ended = await this.host.runtime.db.transaction((store) => closeDeliveries(store, this.lane.id));
+    await this.claim([]);
+    if (ended < END_PAGE) return;
+    this.woken = true;
+    this.lookedAt = 0;
+  }
+}

@@ -1,0 +1,20 @@
+import { statusOf } from "@/lib/engine/endpoint";
+import type { LaneRow } from "@/lib/engine/sql/acquire-lanes";
+import { destinationOf, type Destination } from "@/lib/engine/webhook/destination";
+import type { Runtime } from "@/lib/infra/runtime";
+
+/** What a lane does with its deliveries: send them, leave them waiting, or end them unsent. */
+export type LaneSetup =
+  { mode: "sending"; destination: Destination } | { mode: "waiting" | "closing"; destination?: never };
+
+export function setupOf(runtime: Runtime, row: LaneRow): LaneSetup {
+  const status = statusOf(row);
+  if (row.deleted || status === "disabled") return { mode: "closing" };
+  if (row.suspended || status !== "active") return { mode: "waiting" };
+  try {
+    return { mode: "sending", destination: destinationOf(runtime, row) };
+  } catch (err) {
+    runtime.log.error({ err, endpoint: row.id }, "cannot open an endpoint, so its deliveries wait");
+    return { mode: "waiting" };
+  }
+}

@@ -1,0 +1,269 @@
+import { publicId } from "@/lib/contract/ids";
+import { judge, judgeAlone } from "@/lib/engine/policy/judge";
+import { currentState, type LaneState } from "@/lib/engine/policy/lane-state";
+import { concurrencyOf, nextStartAt, takeToken } from "@/lib/engine/policy/pace";
+import type { LaneRow } from "@/lib/engine/sql/acquire-lanes";
+import type { Claimed } from "@/lib/engine/sql/claim";
+import { cancelDeliveries } from "@/lib/engine/sql/end-deliveries";
+import type { Outcome } from "@/lib/engine/sql/record";
+import { sendAttempt } from "@/lib/engine/webhook/attempt";
+import type { Message } from "@/lib/engine/webhook/message";
+import type { Runtime } from "@/lib/infra/runtime";
+import { Alarm } from "./alarm";
+import { Feeder } from "./feeder";
+import { Held } from "./held";
+import { setupOf, type LaneSetup } from "./lane-setup";
+import type { LaneStore } from "./lane-store";
+import type { Lease } from "./lease";
+import type { Shares } from "./shares";
+import { Track, type Job, type TrackOwner } from "./track";
+
+/** A lane that must wait longer than this keeps nothing claimed. */
+const LONG_WAIT_MS = 2000;
+const STALLED_POLL_MS = 250;
+/** While first attempts are waiting, retries get one start in this many. They also leave this part of the slots free. */
+const RETRY_ONE_IN = 5;
+
+export interface LaneHost {
+  runtime: Runtime;
+  lease: Lease;
+  store: LaneStore;
+  shares: Shares;
+  /** How long a lane with nothing to send is kept. */
+  idleMs(): number;
+  /** `sendableAt` is when it can go on with what is due already; `nextDueAt`, when more falls due. */
+  release(lane: Lane, sendableAt: number, nextDueAt: number): void;
+}
+
+/** One endpoint's sending, while this worker holds it. With a single holder, all of its limits are local. */
+export class Lane implements TrackOwner {
+  readonly id: string;
+  readonly tenantId: number;
+  readonly held = new Held();
+  /** Retries come first, since they are the ones that hold back when it is not their turn. */
+  readonly tracks: [retries: Track, firsts: Track];
+  revision!: number;
+  setup!: LaneSetup;
+  state: LaneState;
+  /** When a request last started or ended. */
+  activeAt = Date.now();
+  /** Settles when every outcome so far is in the database. */
+  recorded: Promise<void> = Promise.resolve();
+
+  private readonly feeder: Feeder;
+  private readonly alarm = new Alarm(() => this.advance());
+  private readonly putOff = new Map<Track, number>();
+  private probeInFlight = false;
+  private firstsSinceRetry = 0;
+  private leaving = false;
+
+  constructor(
+    row: LaneRow,
+    private readonly host: LaneHost,
+  ) {
+    this.id = row.id;
+    this.tenantId = row.tenantId;
+    this.tracks = [new Track(true, host.shares.retry, this), new Track(false, host.shares.first, this)];
+    this.feeder = new Feeder(this, host);
+    this.state = currentState(row.state, row.mends, Date.now());
+    // The last holder may have spent every token since it last wrote them down.
+    if (row.orphaned) this.state.bucket = { tokens: 0, at: Date.now() };
+    this.configure(row);
+  }
+
+  get inFlight(): number {
+    return this.tracks[0].inFlight + this.tracks[1].inFlight;
+  }
+
+  get hasBacklog(): boolean {
+    return this.tracks[0].length + this.tracks[1].length > 0;
+  }
+
+  get isProbing(): boolean {
+    return this.probeInFlight || this.hasBacklog;
+  }
+
+  configure(row: LaneRow): void {
+    this.revision = row.revision;
+    this.setup = setupOf(this.host.runtime, row);
+    this.state = currentState(this.state, row.mends, Date.now());
+    if (this.setup.destination?.config.circuit_breaker === false) this.state.open = undefined;
+    for (const track of this.tracks) {
+      track.remove();
+      track.scan.rewind();
+    }
+    this.changed();
+  }
+
+  wake(): void {
+    for (const { scan } of this.tracks) scan.wake();
+    this.feeder.wake();
+    this.changed();
+  }
+
+  /** Sends nothing more, and is released once what is in flight has been recorded. */
+  leave(): void {
+    this.leaving = true;
+    this.changed();
+  }
+
+  changed(): void {
+    this.alarm.soon();
+  }
+
+  /** A claimed delivery must wait for another of its chain, and is claimed again once that is recorded. */
+  deferred(track: Track, { dueAt }: Claimed): void {
+    this.putOff.set(track, Math.min(dueAt, this.putOff.get(track) ?? Infinity));
+  }
+
+  concurrency(): number {
+    return this.setup.destination ? concurrencyOf(this.state, this.setup.destination.config) : 0;
+  }
+
+  freeSlots(): number {
+    return this.concurrency() - this.inFlight;
+  }
+
+  mayStart(track: Track): boolean {
+    if (this.freeSlots() <= 0 || !this.feeder.settingsAreFresh || this.isStalled()) return false;
+    const now = Date.now();
+    if (this.sendableAt(now) > now) return false;
+    if (this.state.open) return track.nextIsProbe;
+    if (!track.isRetry) return true;
+    const slots = this.concurrency();
+    const itsTurn = this.tracks[1].length === 0 || this.firstsSinceRetry >= RETRY_ONE_IN - 1;
+    return itsTurn && track.inFlight < Math.max(slots - Math.ceil(slots / RETRY_ONE_IN), 1);
+  }
+
+  async load(job: Job, track: Track): Promise<Message | undefined> {
+    const { db } = this.host.runtime;
+    const { deliveryId } = job.delivery;
+    try {
+      const message = await this.host.store.load(job.delivery);
+      if (message) return message;
+      await db.transaction((store) => cancelDeliveries(store, { deliveryId }, "payload_erased"));
+    } catch (err) {
+      this.feeder.failed(err);
+    }
+    track.remove((other) => other === job);
+    return undefined;
+  }
+
+  forget(delivery: Claimed): void {
+    this.held.forget(delivery);
+    if (this.putOff.size === 0) return;
+    for (const [track, dueAt] of this.putOff) track.scan.rewind(dueAt);
+    this.putOff.clear();
+  }
+
+  async start({ delivery, message, isProbe: claimedAsProbe }: Required<Job>, track: Track): Promise<void> {
+    const destination = this.setup.destination!;
+    const { config } = destination;
+    const startedAt = (this.activeAt = Date.now());
+    const stateAtStart = this.state;
+    const isProbe = claimedAsProbe && this.state.open !== undefined;
+    takeToken(this.state, config, startedAt);
+    this.firstsSinceRetry = track.isRetry ? 0 : this.firstsSinceRetry + 1;
+    this.probeInFlight ||= isProbe;
+
+    const { outbound } = this.host.runtime;
+    const attempt = await sendAttempt(
+      outbound,
+      destination,
+      message,
+      delivery.deliveryId,
+      delivery.attempts + 1,
+    );
+
+    if (isProbe) this.probeInFlight = false;
+    const at = (this.activeAt = Date.now());
+    const { eventType, chain, attempts, retriesSpent, streak } = delivery;
+    const trial = {
+      eventType,
+      chain,
+      attempts,
+      retriesSpent,
+      streak,
+      isProbe,
+      startedAt,
+      reply: attempt.reply,
+    };
+    // If the endpoint was mended meanwhile, this reply may be from the old receiver and says nothing of the new one.
+    const mended = stateAtStart !== this.state;
+    const verdict = mended
+      ? judgeAlone(config, trial, at, Math.random())
+      : judge(this.state, config, trial, at, Math.random());
+    const state = verdict.stateChanged ? { ...this.state } : undefined;
+    this.record({ lane: this.id, tenantId: this.tenantId, delivery, attempt, verdict, state, at });
+  }
+
+  private record(outcome: Outcome): void {
+    const { delivery, attempt, verdict } = outcome;
+    const { fate } = verdict;
+    this.host.runtime.log.info(
+      {
+        delivery_id: publicId("dlv", delivery.deliveryId),
+        event_id: publicId("evt", delivery.eventId),
+        endpoint_id: publicId("ep", this.id),
+        attempt: attempt.number,
+        http_status: attempt.reply?.status,
+        error_type: attempt.failure?.type,
+        duration_ms: attempt.durationMs,
+        status: fate.status,
+      },
+      "attempt",
+    );
+    this.recorded = this.host.store.recorder.submit(outcome).then(() => {
+      this.forget(delivery);
+      if (fate.status === "pending") this.tracks[0].scan.wakeAt(Date.now() + fate.delayMs);
+      const frees = delivery.chain !== null && fate.status !== "pending";
+      if (frees || this.state.open || this.state.gaveUp || this.setup.mode === "closing") this.wake();
+      this.changed();
+    });
+  }
+
+  private isStalled(): boolean {
+    return !this.host.lease.isValid || this.host.store.recorder.isBehind;
+  }
+
+  private sendableAt(now: number): number {
+    if (this.leaving || this.state.gaveUp || !this.setup.destination) return Infinity;
+    return nextStartAt(this.state, this.setup.destination.config, now);
+  }
+
+  private advance(): void {
+    const now = Date.now();
+    const sendableAt = this.sendableAt(now);
+    const canTakeWork = sendableAt <= now + LONG_WAIT_MS;
+    for (const track of this.tracks) {
+      if (!canTakeWork) track.remove();
+      else if (this.state.open) track.remove(({ isProbe }) => !isProbe);
+      track.askForShares();
+    }
+
+    const feedAt = this.leaving ? Infinity : this.feeder.feed(now, canTakeWork);
+    const releaseAt = this.leaving ? now : this.activeAt + this.host.idleMs();
+    const quiet = this.held.size === 0 && !this.feeder.busy;
+    if (quiet && releaseAt <= now && (this.leaving || !this.feeder.isBehind)) return this.release(now);
+    this.alarm.at(
+      Math.min(
+        feedAt,
+        quiet && releaseAt > now ? releaseAt : Infinity,
+        sendableAt > now ? sendableAt - (canTakeWork ? 0 : LONG_WAIT_MS) : Infinity,
+        this.hasBacklog && this.isStalled() ? now + STALLED_POLL_MS : Infinity,
+      ),
+    );
+  }
+
+  private release(now: number): void {
+    this.alarm.stop();
+    const { state, setup } = this;
+    const nextDueAt = Math.min(...this.tracks.map(({ scan }) => scan.dueAt));
+    if (this.leaving) return this.host.release(this, now, Infinity);
+    if (!setup.destination)
+      return this.host.release(this, setup.mode === "waiting" ? now + 3_600_000 : Infinity, Infinity);
+    const blockedUntil = Math.max(nextStartAt(state, setup.destination.config, now), state.open?.until ?? 0);
+    if (state.open) return this.host.release(this, blockedUntil > now ? blockedUntil : Infinity, Infinity);
+    this.host.release(this, nextDueAt <= blockedUntil ? blockedUntil : Infinity, nextDueAt);
+  }
+}

@@ -1,0 +1,85 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { park, type Blocked } from "@/lib/engine/sql/park";
+import { record, type Outcome } from "@/lib/engine/sql/record";
+import { Coalescer } from "@/lib/infra/coalescer";
+import type { Sql } from "@/lib/infra/database/database";
+import { isUnavailable, sqlState, UNIQUE_VIOLATION } from "@/lib/infra/database/errors";
+import { withPartitions } from "@/lib/infra/database/partitions";
+import type { Log } from "@/lib/infra/log";
+
+const GATHER_MS = 25;
+/** Every attempt that is not yet recorded would be repeated after a crash. */
+const MOST_UNRECORDED = 5000;
+
+type Entry = Outcome | Blocked;
+const isOutcome = (entry: Entry): entry is Outcome => "attempt" in entry;
+
+/**
+ * Writes outcomes and parks blocked deliveries, and keeps trying until Postgres has taken them.
+ * The two never overlap: a delivery parked while its chain's head was being ended would stay parked.
+ */
+export class Recorder {
+  private readonly entries = new Coalescer<Entry>({
+    run: (entries) => this.write(entries),
+    maxWeight: 1000,
+    // The next of a chain cannot leave until this one is recorded, so chains are not kept waiting.
+    gatherMs: (entries) =>
+      entries.length >= 16 && entries.every((entry) => isOutcome(entry) && entry.delivery.chain === null)
+        ? GATHER_MS
+        : 0,
+    isOutage: () => false,
+  });
+
+  constructor(
+    private readonly db: Sql,
+    private readonly leaseId: string,
+    private readonly workerName: string,
+    private readonly log: Log,
+  ) {}
+
+  get isBehind(): boolean {
+    return this.entries.backlog > MOST_UNRECORDED;
+  }
+
+  /** Never rejects. */
+  async submit(entry: Entry): Promise<void> {
+    for (;;) {
+      try {
+        return await this.entries.submit(entry);
+      } catch (err) {
+        this.log.error({ err }, "Postgres refused an outcome; trying again without the reply's content");
+        if (isOutcome(entry) && entry.attempt.reply) {
+          entry.attempt.reply = { status: entry.attempt.reply.status, headers: {}, body: Buffer.alloc(0) };
+        }
+        await sleep(1000);
+      }
+    }
+  }
+
+  private async write(entries: Entry[]): Promise<void> {
+    const outcomes = entries.filter(isOutcome);
+    const blocked = entries.filter((entry): entry is Blocked => !isOutcome(entry));
+    if (outcomes.length > 0) await throughOutages(() => this.recordOnce(outcomes));
+    if (blocked.length > 0) await throughOutages(() => park(this.db, this.leaseId, blocked));
+  }
+
+  private async recordOnce(outcomes: Outcome[]): Promise<void> {
+    try {
+      await withPartitions(this.db, () => record(this.db, this.leaseId, this.workerName, outcomes));
+    } catch (error) {
+      // The attempts are there already: an earlier try was committed, and only its answer was lost.
+      if (sqlState(error) !== UNIQUE_VIOLATION) throw error;
+    }
+  }
+}
+
+export async function throughOutages(write: () => Promise<void>): Promise<void> {
+  for (;;) {
+    try {
+      return await write();
+    } catch (error) {
+      if (!isUnavailable(error)) throw error;
+      await sleep(250);
+    }
+  }
+}

@@ -1,0 +1,134 @@
+import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
+import type { Reply } from "@/lib/infra/outbound/exchange";
+import { countFailure, countSuccess, probeFailed } from "./circuit";
+import { noteFailure, noteSuccess, type NoticeKind } from "./health";
+import { currentState, type LaneState } from "./lane-state";
+import { retryAfterMs, slowDown, speedUp } from "./pace";
+import { extendStreak, isPoison, type Streak } from "./poison";
+import { retryDelayMs } from "./retry";
+import { blamesEvent, isClientError, isOverload, isRefusal, isSuccess } from "./statuses";
+
+/** A receiver with too little traffic to open its circuit counts as having been down after failing for this long. */
+const QUIET_OUTAGE_MS = 60_000;
+
+/** A delivery as it was before the attempt, and what the attempt brought. */
+export interface Trial {
+  eventType: string;
+  chain: string | null;
+  attempts: number;
+  retriesSpent: number;
+  streak: Streak | null;
+  isProbe: boolean;
+  startedAt: number;
+  reply: Reply | null;
+}
+
+export type Fate =
+  | { status: "delivered" }
+  | { status: "dead_lettered"; reason: "retries_exhausted" | "client_error" | "poison" | "endpoint_disabled" }
+  | { status: "pending"; delayMs: number; retriesSpent: number; streak: Streak | null };
+
+export interface Verdict {
+  fate: Fate;
+  notices: NoticeKind[];
+  /** Why the endpoint is disabled from now on. */
+  disabledReason?: string;
+  /** Whether the lane's state changed in a way that must survive a crash. */
+  stateChanged: boolean;
+}
+
+/** Decides what becomes of a delivery after an attempt, and updates what its lane knows of the receiver. */
+export function judge(
+  state: LaneState,
+  config: DeliveryConfig,
+  trial: Trial,
+  now: number,
+  random: number,
+): Verdict {
+  // What was in flight when the endpoint was disabled must not undo or repeat that.
+  if (state.gaveUp) {
+    const fate: Fate = isSuccess(trial.reply?.status) ? DELIVERED : DISABLED;
+    return { fate, notices: [], stateChanged: false };
+  }
+  if (isSuccess(trial.reply?.status)) return succeed(state, config, trial, now);
+
+  const holdMs = retryAfterMs(trial.reply?.headers["retry-after"], now);
+  backOff(state, config, trial, holdMs, now);
+  const step = noteFailure(state, now);
+  const gone = trial.reply?.status === 410;
+  if (gone || step === "endpoint_disabled") {
+    state.gaveUp = true;
+    const disabledReason = gone
+      ? "The receiver answered 410 Gone."
+      : "No delivery has succeeded for five days.";
+    return { fate: DISABLED, notices: ["endpoint_disabled"], disabledReason, stateChanged: true };
+  }
+
+  const fate = fateOfFailure(state, config, trial, holdMs, now, random);
+  const notices: NoticeKind[] = step ? [step] : [];
+  if (fate.status === "dead_lettered" && fate.reason === "poison") notices.push("poison_event");
+  return { fate, notices, stateChanged: true };
+}
+
+/** For an attempt that left before the endpoint was mended: it decides its own delivery's fate, and nothing else. */
+export function judgeAlone(config: DeliveryConfig, trial: Trial, now: number, random: number): Verdict {
+  const fate = isSuccess(trial.reply?.status)
+    ? DELIVERED
+    : fateOfFailure(currentState(null, 0, now), config, trial, 0, now, random);
+  return { fate, notices: [], stateChanged: false };
+}
+
+const DELIVERED = { status: "delivered" } as const;
+const DISABLED = { status: "dead_lettered", reason: "endpoint_disabled" } as const;
+
+function succeed(
+  state: LaneState,
+  config: DeliveryConfig,
+  { eventType, startedAt }: Trial,
+  now: number,
+): Verdict {
+  const { failingSince, throttle } = state;
+  const closed = countSuccess(state, eventType, startedAt, now);
+  if (closed) state.throttle = { limit: 1, changedAt: now };
+  else speedUp(state, config, startedAt, now);
+  if (failingSince !== undefined && (closed || now - failingSince >= QUIET_OUTAGE_MS)) {
+    state.outage = { since: state.outage?.since ?? failingSince, until: now };
+  }
+  const notice = noteSuccess(state, now);
+  const stateChanged = failingSince !== undefined || throttle !== state.throttle;
+  return { fate: DELIVERED, notices: notice ? [notice] : [], stateChanged };
+}
+
+function backOff(state: LaneState, config: DeliveryConfig, trial: Trial, holdMs: number, now: number): void {
+  const status = trial.reply?.status;
+  if (holdMs > 0) state.heldUntil = Math.max(state.heldUntil ?? 0, now + holdMs);
+  if (isOverload(status)) slowDown(state, config, trial.startedAt, now);
+
+  if (trial.isProbe) return probeFailed(state, trial.eventType, isRefusal(status), trial.startedAt, now);
+  const receiverIsUp = blamesEvent(status) || givesUpOn(config, status) || (status === 429 && holdMs > 0);
+  if (config.circuit_breaker && trial.attempts === 0 && !receiverIsUp) {
+    countFailure(state, config.circuit_breaker, trial.eventType, isRefusal(status), now);
+  }
+}
+
+const givesUpOn = ({ retry_policy }: DeliveryConfig, status: number | undefined) =>
+  retry_policy.on_client_error === "fail" && isClientError(status);
+
+function fateOfFailure(
+  state: LaneState,
+  config: DeliveryConfig,
+  { reply, retriesSpent, isProbe, chain, streak: lastStreak }: Trial,
+  holdMs: number,
+  now: number,
+  random: number,
+): Fate {
+  if (givesUpOn(config, reply?.status)) return { status: "dead_lettered", reason: "client_error" };
+  const delayMs = retryDelayMs(config.retry_policy, retriesSpent, random);
+  if (isProbe) return { status: "pending", delayMs: delayMs ?? 0, retriesSpent, streak: null };
+  if (delayMs === undefined) return { status: "dead_lettered", reason: "retries_exhausted" };
+
+  const watched = config.poison_detection && config.ordering === "key" && chain !== null;
+  const streak = watched ? extendStreak(lastStreak, reply, now) : null;
+  if (isPoison(streak, state, now)) return { status: "dead_lettered", reason: "poison" };
+  return { status: "pending", delayMs: Math.max(delayMs, holdMs), retriesSpent: retriesSpent + 1, streak };
+}

@@ -1,0 +1,142 @@
+import type { Streak } from "@/lib/engine/policy/poison";
+import { sql, type Sql } from "@/lib/infra/database/database";
+import { Prisma } from "@/lib/infra/database/generated/client";
+import { IS_BLOCKED, millisecondsOf } from "./fragments";
+
+export const LARGEST_CLAIM = 256;
+
+export interface Claimed {
+  deliveryId: string;
+  eventId: string;
+  eventType: string;
+  position: number;
+  /** By the database's clock, like `floor`. */
+  dueAt: number;
+  sizeBytes: number;
+  attempts: number;
+  retriesSpent: number;
+  chain: string | null;
+  streak: Streak | null;
+  /** An earlier delivery of its chain is still pending. */
+  blocked: boolean;
+}
+
+export interface TrackQuery {
+  isRetry: boolean;
+  /** Nothing that was due before this is looked at, which skips the dead rows that vacuum has yet to remove. */
+  floor: number;
+  limit: number;
+}
+
+export interface ClaimQuery {
+  lane: string;
+  /** Positions that the holder has claimed and not yet recorded. */
+  held: number[];
+  /** May be empty, to check only the revision. */
+  tracks: TrackQuery[];
+}
+
+export interface TrackClaim {
+  rows: Claimed[];
+  now: number;
+  nextDueInMs: number | null;
+}
+
+export interface Claim {
+  /** Null if the lease does not hold the lane. */
+  revision: number | null;
+  tracks: TrackClaim[];
+}
+
+export type ClaimedRow = [
+  string,
+  string,
+  string,
+  number,
+  number,
+  number,
+  number,
+  number,
+  string | null,
+  Streak | null,
+  boolean,
+];
+
+export const CLAIMED_ROW = sql`json_build_array(p.delivery_id, p.event_id, p.event_type, p.position,
+  ${millisecondsOf(sql`p.due_at`)}, p.size_bytes, p.attempts, p.retries_spent, p.chain, p.streak, ${IS_BLOCKED})`;
+
+export function claimedOf(row: ClaimedRow): Claimed {
+  const [
+    deliveryId,
+    eventId,
+    eventType,
+    position,
+    dueAt,
+    sizeBytes,
+    attempts,
+    retriesSpent,
+    chain,
+    streak,
+    blocked,
+  ] = row;
+  return {
+    deliveryId,
+    eventId,
+    eventType,
+    position,
+    dueAt,
+    sizeBytes,
+    attempts,
+    retriesSpent,
+    chain,
+    streak,
+    blocked,
+  };
+}
+
+/**
+ * Reads what is due on many lanes. It writes nothing: only a lane's holder sends from it, and remembers what it took.
+ * The constant inner limit keeps the estimate low, where a variable one would be guessed at and switch on JIT.
+ */
+export function claimStatement(leaseId: string, queries: ClaimQuery[]) {
+  const tracks = queries.flatMap(({ lane, tracks }) => tracks.map((track) => ({ lane, ...track })));
+  const onTrack = sql`p.endpoint_id = t.lane AND p.parked = false AND p.is_retry = t.is_retry`;
+  return sql`
+    SELECT ${millisecondsOf(sql`now()`)} AS now, (
+      SELECT json_agg((SELECT revision FROM lanes WHERE endpoint_id = l.id AND lease_id = ${leaseId}::uuid) ORDER BY n)
+      FROM unnest(${queries.map(({ lane }) => lane)}::uuid[]) WITH ORDINALITY AS l(id, n)
+    ) AS revisions, (
+      SELECT json_agg(json_build_array((
+        SELECT json_agg(${CLAIMED_ROW}) FROM (
+          SELECT * FROM (
+            SELECT * FROM pending_deliveries p
+            WHERE ${onTrack} AND due_at >= to_timestamp(t.floor / 1000) - interval '1 ms' AND due_at <= now()
+              AND position NOT IN (SELECT unnest(${queries.flatMap(({ held }) => held)}::bigint[]))
+            ORDER BY due_at, position LIMIT ${Prisma.raw(String(LARGEST_CLAIM))}
+          ) due LIMIT t.most
+        ) p
+      ), (
+        SELECT ${millisecondsOf(sql`due_at - now()`)} FROM pending_deliveries p
+        WHERE ${onTrack} AND due_at > now() ORDER BY due_at, position LIMIT 1
+      )) ORDER BY n)
+      FROM unnest(
+        ${tracks.map(({ lane }) => lane)}::uuid[],
+        ${tracks.map(({ isRetry }) => isRetry)}::boolean[],
+        ${tracks.map(({ floor }) => floor)}::float8[],
+        ${tracks.map(({ limit }) => limit)}::int[]
+      ) WITH ORDINALITY AS t(lane, is_retry, floor, most, n)
+    ) AS tracks`;
+}
+
+export async function claim(db: Sql, leaseId: string, queries: ClaimQuery[]): Promise<Claim[]> {
+  type Row = { now: number; revisions: (number | null)[]; tracks: [ClaimedRow[] | null, number | null][] };
+  const { now, revisions, tracks } = (await db.query<Row>(claimStatement(leaseId, queries)))[0]!;
+  let next = 0;
+  return queries.map((query, index) => ({
+    revision: revisions[index] ?? null,
+    tracks: query.tracks.map(() => {
+      const [rows, nextDueInMs] = tracks[next++]!;
+      return { rows: rows?.map(claimedOf) ?? [], now, nextDueInMs };
+    }),
+  }));
+}

@@ -1,0 +1,25 @@
+import { sql, type Sql } from "@/lib/infra/database/database";
+import { NOW } from "./fragments";
+
+const PAGE = 2000;
+
+/**
+ * Makes due a page of the retries that failed during an outage, and says whether there may be more.
+ * Each gets back the retry that this spends early, so that it still lives out its whole schedule.
+ */
+export async function reviveRetries(
+  db: Sql,
+  lane: string,
+  outage: { since: number; until: number },
+): Promise<boolean> {
+  const rows = await db.query(sql`
+    UPDATE pending_deliveries SET due_at = ${NOW}, retries_spent = greatest(retries_spent - 1, 0)
+    WHERE delivery_id = ANY(ARRAY(
+      SELECT delivery_id FROM pending_deliveries
+      WHERE endpoint_id = ${lane}::uuid AND parked = false AND is_retry = true AND due_at > now()
+        AND failed_at BETWEEN ${new Date(outage.since)}::timestamptz AND ${new Date(outage.until)}::timestamptz
+      ORDER BY due_at, position LIMIT ${PAGE}::int
+    ))
+    RETURNING 1`);
+  return rows.length === PAGE;
+}
