@@ -34,6 +34,8 @@ export class ApiError extends Error {
   constructor(
     readonly status: number,
     problem?: Problem,
+    /** When the same request may succeed. */
+    readonly retryAfterS?: number,
   ) {
     super(problem?.detail ?? `The server answered with status ${status}.`);
     this.code = problem?.code;
@@ -66,7 +68,10 @@ async function call(
   const fields = { ...request };
   const path = operation.path.replace(/\{(\w+)\}/g, (_match, name: string) => {
     delete fields[name];
-    return encodeURIComponent(String(request[name]));
+    const value = String(request[name] ?? "");
+    // A URL drops these segments, which would turn the request into one for another route.
+    if (/^\.{0,2}$/.test(value)) throw new TypeError(`Give "${name}" for ${operation.path}.`);
+    return encodeURIComponent(value);
   });
   const url = new URL(client.url.replace(/\/+$/, "") + path);
   const headers = new Headers({ authorization: `Bearer ${client.key}` });
@@ -80,8 +85,9 @@ async function call(
   const response = await fetch(url, { method: operation.method, headers, body, signal });
   const text = await response.text();
   if (!response.ok) {
-    const isProblem = response.headers.get("content-type") === "application/problem+json";
-    throw new ApiError(response.status, isProblem ? (JSON.parse(text) as Problem) : undefined);
+    const isProblem = response.headers.get("content-type")?.startsWith("application/problem+json");
+    const retryAfterS = Number(response.headers.get("retry-after")) || undefined;
+    throw new ApiError(response.status, isProblem ? (JSON.parse(text) as Problem) : undefined, retryAfterS);
   }
   if (operation.verbatimReply) return new RawJson(text);
   return operation.reply && JSON.parse(text);

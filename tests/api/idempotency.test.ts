@@ -1,0 +1,82 @@
+import { expect, test } from "vitest";
+import { gate, startReceiver, useProduct } from "@/tests/support";
+import { newKey, refusal, times } from "./helpers";
+
+const product = useProduct({ webs: 2, workers: 0 });
+const adminOn = (web) => product.clientFor(product.hookhaul.adminKey, web.url);
+
+async function setUp(tenantFields) {
+  const [tenant, receiver] = [await product.newTenant(tenantFields), await startReceiver()];
+  const fields = { tenant: tenant.id, url: receiver.url, event_types: [] };
+  const options = { idempotencyKey: tenant.id };
+  return {
+    tenant,
+    receiver,
+    options,
+    create: (api = product.admin, more = {}) => api.endpoints.create({ ...fields, ...more }, options),
+    count: async () => (await product.admin.endpoints.list({ tenant: tenant.id })).data.length,
+  };
+}
+
+test("repeats at once, on two processes, get one endpoint and the same reply", async () => {
+  const { create, count } = await setUp();
+  const replies = await times(12, (n) => create(adminOn(product.hookhaul.webs[n % 2])));
+  expect(replies).toEqual(Array(12).fill(replies[0]));
+  expect(await count()).toBe(1);
+});
+
+test("a key belongs to one actor, one path and one body", async () => {
+  const { tenant, options, create } = await setUp();
+  const first = await create();
+  expect((await refusal(create(product.admin, { description: "x" }))).code).toBe("idempotency_conflict");
+  const second = await create((await newKey(product, tenant.id)).api);
+  expect(second.id).not.toBe(first.id);
+  const rotate = ({ id }) => product.admin.endpoints.rotateSecret({ id }, options);
+  expect(await rotate(first)).toEqual(await rotate(first));
+  expect(await rotate(second)).not.toEqual(await rotate(first));
+});
+
+test("a batch is stored once, and its repeat says so", async () => {
+  const { tenant } = await setUp();
+  const request = {
+    body: { events: [{ tenant: tenant.id, type: "a", data: 1 }] },
+    headers: { "idempotency-key": "batch" },
+  };
+  const send = () => product.request("POST", "/v1/events/batch", request);
+  const [first, second] = [await send(), await send()];
+  expect([second.status, second.text]).toEqual([202, first.text]);
+  expect([first, second].map(({ headers }) => headers.get("idempotent-replayed"))).toEqual([null, "true"]);
+});
+
+test("a refusal is not kept", async () => {
+  const { tenant, receiver, create } = await setUp({ limits: { endpoints: 1 } });
+  const { id } = await tenant.endpoint(receiver);
+  expect((await refusal(create())).code).toBe("limit_reached");
+  await product.admin.endpoints.delete({ id });
+  expect((await create()).status).toBe("active");
+});
+
+test("a reply is kept for 24 hours", async () => {
+  const { create, count } = await setUp();
+  const age = (by) => product.sql("UPDATE kept_replies SET expires_at = expires_at - $1::interval", [by]);
+  await create();
+  await age("23 hours 55 minutes");
+  await create();
+  expect(await count()).toBe(1);
+  await age("6 minutes");
+  await create();
+  expect(await count()).toBe(2);
+});
+
+test("a process that dies in mid-request does not keep the key", async () => {
+  const { tenant, receiver, options } = await setUp();
+  const { id } = await tenant.endpoint(receiver);
+  const doomed = product.hookhaul.webs[1];
+  receiver.answer = () => gate().opened;
+  const lost = refusal(adminOn(doomed).endpoints.test({ id }, options));
+  await receiver.received(1);
+  doomed.signal("SIGKILL");
+  await lost;
+  receiver.answer = () => 200;
+  expect((await product.admin.endpoints.test({ id }, options)).http_status).toBe(200);
+});

@@ -1,0 +1,140 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { parseKeeping, RawJson, stringifyKeeping } from "@/lib/contract/raw-json";
+import { compileFilter } from "@/lib/engine/policy/filter";
+import { subjectOf } from "@/lib/engine/policy/routing";
+
+const check = (numRuns, ...parts) => fc.assert(fc.property(...parts), { seed: 20261231, numRuns });
+const joined = (...parts) => fc.tuple(...parts).map((texts) => texts.join(""));
+const one = fc.constantFrom;
+
+describe("slicing JSON", () => {
+  const space = one("", "", " ", "\r\n", "\t ");
+  const piece = one(..."a{}[],:é😀\u2028$&", '\\"', "\\\\", "\\/", "\\u0000", "\\ud800", "\\n", "data");
+  const string = fc.array(piece, { maxLength: 6 }).map((pieces) => `"${pieces.join("")}"`);
+  const number = joined(
+    one("", "-"),
+    one("0", "7", "820982911946154508"),
+    one("", ".10"),
+    one("", "e999", "E+2", "e-0"),
+  );
+  const list = (open, item, close) =>
+    joined(one(open), fc.array(item, { maxLength: 4 }).map(String), space, one(close));
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof(
+      { maxDepth: 4 },
+      fc.oneof(string, number, one("true", "false", "null")),
+      list("[", joined(space, tie("value"), space), "]"),
+      list("{", joined(space, string, space, one(":"), space, tie("value"), space), "}"),
+    ),
+  }));
+
+  test("any value comes out byte for byte, whatever stands around it", () => {
+    check(1500, value, value, space, one('"data"', '"d\\u0061ta"'), (data, other, gap, key) => {
+      const event = `${gap}{"data":${other},"x":${other}${gap},${gap}${key}${gap}:${gap}${data}${gap},"y":{"data":${other}}}${gap}`;
+      expect(parseKeeping(event, ["data"]).data.text).toBe(data);
+      const { events } = parseKeeping(`{"events":[${event},0,${event}]}`, ["events.*.data"]);
+      expect(stringifyKeeping([events[0].data, events[2].data])).toBe(`[${data},${data}]`);
+    });
+  });
+
+  test("a damaged body is refused exactly when JSON.parse refuses it", () => {
+    const attempt = (parse) => {
+      try {
+        return parse();
+      } catch (error) {
+        return error.name;
+      }
+    };
+    const damage = one("", ...'"\\,:{}[]0-. \0\u00a0\uFEFF');
+    check(4000, value, fc.nat(), fc.nat(2), damage, (data, place, cut, insert) => {
+      const whole = `{"data":${data}}`;
+      const at = place % (whole.length + 1);
+      const body = whole.slice(0, at) + insert + whole.slice(at + cut);
+      expect(attempt(() => JSON.stringify(JSON.parse(stringifyKeeping(parseKeeping(body, ["data"])))))).toBe(
+        attempt(() => JSON.stringify(JSON.parse(body))),
+      );
+    });
+  });
+});
+
+describe("filters", () => {
+  const passes = (filter, data) =>
+    compileFilter(RawJson.parse(filter))(subjectOf({ type: "t", data: RawJson.parse(data) }));
+
+  const ordered = one(-1, 0, 1, 1.5, 10, "", "1", "a", "ab", "b");
+  const scalar = fc.oneof(ordered, one(true, false, null));
+  const operand = fc.oneof(scalar, scalar, fc.array(one(0, 1), { maxLength: 2 }), one({}, { a: 1 }));
+  const object = (member) => fc.dictionary(one("a", "b"), member);
+  const field = one("data.a", "data.b", "data.a.a", "data.a.0", "data.a.length", "data.constructor");
+  const condition = fc.oneof(
+    fc.record({ field, operator: one("eq", "ne"), value: operand }),
+    fc.record({ field, operator: one("gt", "gte", "lt", "lte"), value: ordered }),
+    fc.record({ field, operator: one("in", "nin"), value: fc.array(operand, { maxLength: 4 }) }),
+    fc.record({ field, operator: one("regex"), value: one("^a", "b$", "1", "^$") }),
+    fc.record({ field, operator: one("exists"), value: fc.boolean() }),
+  );
+  const { tree } = fc.letrec((tie) => {
+    const trees = fc.array(tie("tree"), { maxLength: 3 });
+    const branches = [{ not: tie("tree") }, { all: trees }, { any: trees }].map((shape) => fc.record(shape));
+    return { tree: fc.oneof({ maxDepth: 3 }, { arbitrary: condition, weight: 4 }, ...branches) };
+  });
+
+  function model(node, event) {
+    if (node.not) return !model(node.not, event);
+    if (node.all) return node.all.every((part) => model(part, event));
+    if (node.any) return node.any.some((part) => model(part, event));
+    const { operator, value } = node;
+    const found = node.field
+      .split(".")
+      .reduce((at, key) => new Map(at && typeof at === "object" ? Object.entries(at) : []).get(key), event);
+    const equals = (other) => JSON.stringify(found) === JSON.stringify(other);
+    const alike = typeof found === typeof value;
+    return {
+      eq: () => equals(value),
+      ne: () => !equals(value),
+      gt: () => alike && found > value,
+      gte: () => alike && found >= value,
+      lt: () => alike && found < value,
+      lte: () => alike && found <= value,
+      in: () => value.some(equals),
+      nin: () => !value.some(equals),
+      regex: () => alike && new RegExp(value).test(found),
+      exists: () => (found !== undefined) === value,
+    }[operator]();
+  }
+
+  test("agree with a plain model, in the long form and the short", () => {
+    const shorten = (_key, node) =>
+      node?.operator ? { [node.field]: { [node.operator]: node.value } } : node;
+    check(4000, tree, object(fc.oneof(operand, object(scalar))), (filter, data) => {
+      const expected = model(filter, { data });
+      expect(passes(JSON.stringify(filter), JSON.stringify(data, null, 1))).toBe(expected);
+      expect(passes(JSON.stringify(filter, shorten), JSON.stringify(data))).toBe(expected);
+    });
+  });
+
+  test("compare numbers by their exact value, however they are written", () => {
+    const decimal = fc.tuple(
+      fc.oneof(fc.bigInt(-12n, 12n), fc.bigInt(10n ** 19n - 2n, 10n ** 19n + 2n)),
+      fc.nat(2),
+      one("", "0", "00"),
+      one(0, 0, 1, -1, 2, 400),
+    );
+    const write = ([digits, places, zeros, exponent]) => {
+      const text = String(digits < 0 ? -digits : digits).padStart(places + 1, "0");
+      const fraction = text.slice(text.length - places) + zeros;
+      const whole = (digits < 0 ? "-" : "") + text.slice(0, text.length - places);
+      return whole + (fraction && `.${fraction}`) + (exponent ? `e${exponent}` : "");
+    };
+    const scaled = ([digits, places, , exponent]) => digits * 10n ** BigInt(3 + exponent - places);
+    check(6000, decimal, decimal, (left, right) => {
+      const results = ["lt", "eq", "gt"].map((operator) =>
+        passes(`{"data":{"${operator}":${write(right)}}}`, write(left)),
+      );
+      const [a, b] = [scaled(left), scaled(right)];
+      expect(results).toEqual([a < b, a === b, a > b]);
+    });
+    expect(passes('{"data": 0}', "-0.0")).toBe(true);
+  });
+});
