@@ -21,6 +21,15 @@ import { getDelivery } from "./deliveries/get";
 import { listDeliveries } from "./deliveries/list";
 import { replayDelivery } from "./deliveries/replay";
 import { publishBatch, publishEvent } from "./events/publish";
+import { createBroadcast } from "./broadcasts/create";
+import { getBroadcast } from "./broadcasts/get";
+import { erasePayload } from "./events/erase-payload";
+import { getEvent, getPayload } from "./events/get";
+import { listEvents } from "./events/list";
+import { explainRouting } from "./events/routing";
+import { cancelReplay } from "./replays/cancel";
+import { createReplay } from "./replays/create";
+import { getReplay, listReplays } from "./replays/read";
 import type { AnyService } from "./service";
 
 export const services: AnyService[] = [
@@ -54,4 +63,15 @@ export const services: AnyService[] = [
   getDelivery,
   replayDelivery,
   cancelDelivery,
+  createBroadcast,
+  getBroadcast,
+  erasePayload,
+  getEvent,
+  getPayload,
+  listEvents,
+  explainRouting,
+  cancelReplay,
+  createReplay,
+  getReplay,
+  listReplays,
 ];

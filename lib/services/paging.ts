@@ -28,10 +28,12 @@ export function idRange({ cursor, since, until }: Omit<Query, "limit">): { gte: 
 /** Prisma's arguments for a page, newest first. The extra row shows whether another page follows. */
 export const newestFirst = ({ limit }: Query) => ({ orderBy: { id: "desc" }, take: limit + 1 }) as const;
 
+export const cursorAt = (id: string | number) => Buffer.from(String(id)).toString("base64url");
+
 export function pageOf<Row extends { id: string | number }>(rows: Row[], { limit }: Query) {
   const last = rows.length > limit ? rows[limit - 1] : undefined;
   return {
     rows: rows.slice(0, limit),
-    next_cursor: last ? Buffer.from(String(last.id)).toString("base64url") : null,
+    next_cursor: last ? cursorAt(last.id) : null,
   };
 }

@@ -1,10 +1,10 @@
 import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
-import { idRange, pageOf } from "./paging";
+import { cursorAt, idRange, pageOf } from "./paging";
 
 type Query = Parameters<typeof pageOf>[1];
 
 /** The next `size` ids below `lt` and from `gte` on. */
-export interface Window {
+interface Window {
   gte: string;
   lt: string;
   size: number;
@@ -24,7 +24,7 @@ type Condition = Statement | false | undefined | "";
 /** After a first look at one page's worth. Each stops as soon as the page is full. */
 const WINDOW_SIZES = [5000, 45_000, 50_000];
 
-export function allOf(conditions: Condition[]): Statement {
+function allOf(conditions: Condition[]): Statement {
   return conditions.reduce<Statement>((all, next) => (next ? sql`${all} AND ${next}` : all), sql`true`);
 }
 
@@ -33,6 +33,16 @@ export function newestIn({ gte, lt, size }: Window, from: Statement, conditions:
   return sql`
     SELECT * FROM ${from} AS r WHERE id >= ${gte}::uuid AND id < ${lt}::uuid AND ${allOf(conditions)}
     ORDER BY id DESC LIMIT ${size}::int`;
+}
+
+/** Up to this many rows are sorted whole. Where there are more, a walk from the newest finds them sooner. */
+export const FEW = 20_000;
+
+/** `rows` as something to select from, if there are few of them. */
+export async function ifFew(db: Sql, rows: Statement): Promise<Statement | undefined> {
+  const bounded = sql`(${rows} LIMIT ${FEW}::int)`;
+  const [counted] = await db.query<{ size: number }>(sql`SELECT count(*)::int AS size FROM ${bounded} r`);
+  return counted!.size < FEW ? bounded : undefined;
 }
 
 /** A deleted tenant's history stays in the tables until its purge gets to it. */
@@ -60,5 +70,5 @@ export async function scanPage<Row extends { id: string }>(db: Sql, query: Query
     if (found.length > query.limit || !end?.last) return pageOf(found, query);
     range.lt = end.scanned;
   }
-  return { rows: found, next_cursor: Buffer.from(range.lt).toString("base64url") };
+  return { rows: found, next_cursor: cursorAt(range.lt) };
 }

@@ -3,16 +3,21 @@ import { auditLog } from "./audit-log";
 import { endpoints } from "./endpoints";
 import { subscriptions } from "./subscriptions";
 import { tenants } from "./tenants";
+import * as broadcasts from "./broadcasts";
 import * as deliveries from "./deliveries";
+import * as eventLog from "./event-log";
 import * as publishing from "./publishing";
+import * as replays from "./replays";
 
 /** Every route, by group and name. The SDK's methods have the same names. */
 export const operations = {
   tenants,
   endpoints,
   subscriptions,
-  events: { ...publishing },
+  events: { ...publishing, ...eventLog },
+  broadcasts,
   deliveries,
+  replays,
   apiKeys,
   auditLog,
 };

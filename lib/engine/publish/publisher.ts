@@ -1,6 +1,5 @@
-import { HookhaulError, invalidField } from "@/lib/contract/errors";
-import { createdAt, publicId, uuidTime } from "@/lib/contract/ids";
-import { LIMITS } from "@/lib/contract/limits";
+import { HookhaulError } from "@/lib/contract/errors";
+import { createdAt, publicId } from "@/lib/contract/ids";
 import type { Receipt } from "@/lib/contract/schemas/new-event";
 import {
   insertEvents,
@@ -15,6 +14,7 @@ import { isUnavailable, sqlState, UNIQUE_VIOLATION } from "@/lib/infra/database/
 import { withPartitions } from "@/lib/infra/database/partitions";
 import type { Runtime } from "@/lib/infra/runtime";
 import { routeDraft, type Draft } from "./draft";
+import { firstLiveKey, keyConflict } from "./idempotency";
 import { RouteCache } from "./route-cache";
 
 const MIB = 1024 * 1024;
@@ -83,11 +83,11 @@ export class Publisher {
   }
 
   private async learnFrom(obstacles: Obstacle[], known: Map<string, Original>): Promise<void> {
-    const expiredBefore = Date.now() - LIMITS.idempotencyHours * 3_600_000;
+    const expiredBefore = firstLiveKey(Date.now());
     const expired: string[] = [];
     for (const { event, stale, original } of obstacles) {
       if (stale) this.routes.forget(event.draft.tenant);
-      else if (original && uuidTime(original.id) < expiredBefore) expired.push(original.id);
+      else if (original && original.id < expiredBefore) expired.push(original.id);
       else if (original) known.set(keyOf(event)!, original);
     }
     if (expired.length > 0)
@@ -128,11 +128,7 @@ function dropRepeats(events: EventToStore[], originals: Map<string, Original>) {
     if (original.fingerprint === draft.fingerprint) {
       return receiptFor(original.id, "duplicate", original.matchedEndpoints);
     }
-    throw invalidField(
-      `${draft.field}idempotency_key`,
-      "This key already belongs to an event with another type or data. Give each event a key of its own.",
-      "idempotency_conflict",
-    );
+    throw keyConflict(draft.field);
   });
   return { fresh, receipts };
 }

@@ -46,7 +46,7 @@ export async function requeue(transaction: Sql, resends: Resend[], note: string 
     INSERT INTO pending_deliveries
       (delivery_id, endpoint_id, event_id, tenant_id, event_type, size_bytes, chain, is_retry, due_at)
     SELECT id, endpoint_id, event_id, tenant_id, event_type, size_bytes, chain, true,
-      greatest(date_trunc('milliseconds', now()), not_before)
+      greatest(date_trunc('milliseconds', statement_timestamp()), not_before)
     FROM incoming ORDER BY n`);
   return ids;
 }

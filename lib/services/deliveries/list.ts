@@ -3,7 +3,7 @@ import type { InputOf } from "@/lib/contract/operation";
 import { operations } from "@/lib/contract/operations";
 import { sql, type Sql } from "@/lib/infra/database/database";
 import { listedTenantId } from "@/lib/services/access/tenant-scope";
-import { newestIn, OF_A_LIVE_TENANT, scanPage, type Scan } from "@/lib/services/scan";
+import { FEW, ifFew, newestIn, OF_A_LIVE_TENANT, scanPage, type Scan } from "@/lib/services/scan";
 import { service } from "@/lib/services/service";
 import { deliveriesWhere, presentDelivery, type DeliveryRow } from "./present";
 
@@ -14,9 +14,6 @@ interface Owner {
   tenantId: number | undefined;
   endpointId: string | undefined;
 }
-
-/** A backlog up to this size is sorted whole. A larger one is quicker to find among the newest pending rows. */
-const SORTED_BACKLOG = 20_000;
 
 export const listDeliveries = service(operations.deliveries.list, async (query, { actor }, context) => {
   const { db, settings } = context;
@@ -63,17 +60,14 @@ function inHistory({ event_id, event_type, status, replayed }: Query, owner: Own
 
 async function amongPending(db: Sql, { event_type, replayed }: Query, owner: Owner): Promise<Search> {
   const all = sql`SELECT delivery_id AS id, endpoint_id, tenant_id, event_type FROM pending_deliveries`;
-  let from = sql`(${all})`;
-  if (ownedBy(owner)) {
-    // An index by tenant would slow every publish, so a tenant's rows are found through its lanes.
-    const lanes = owner.endpointId ? sql`id = ${owner.endpointId}::uuid` : ownedBy(owner);
-    const backlog = sql`
-      SELECT p.* FROM (SELECT id FROM endpoints WHERE ${lanes}) e, LATERAL (
-        ${all} WHERE endpoint_id = e.id ORDER BY parked, is_retry, due_at LIMIT ${SORTED_BACKLOG}::int
-      ) p LIMIT ${SORTED_BACKLOG}::int`;
-    const [counted] = await db.query<{ size: number }>(sql`SELECT count(*)::int AS size FROM (${backlog}) b`);
-    if (counted!.size < SORTED_BACKLOG) from = sql`(${backlog})`;
-  }
+  const lanes = owner.endpointId ? sql`id = ${owner.endpointId}::uuid` : ownedBy(owner);
+  // An index by tenant would slow every publish, so a tenant's rows are found through its lanes.
+  const backlog =
+    lanes &&
+    sql`SELECT p.* FROM (SELECT id FROM endpoints WHERE ${lanes}) e, LATERAL (
+          ${all} WHERE endpoint_id = e.id ORDER BY parked, is_retry, due_at LIMIT ${FEW}::int
+        ) p`;
+  const from = (backlog && (await ifFew(db, backlog))) || sql`(${all})`;
   return {
     // Only a delivery that has ended can have been replayed.
     source: (window) => newestIn(window, from, [ownedBy(owner), replayed && sql`false`]),

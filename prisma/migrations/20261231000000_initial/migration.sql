@@ -211,6 +211,18 @@ CREATE TABLE tasks (
 CREATE INDEX ON tasks (tenant_id, kind, id);
 CREATE INDEX ON tasks (status);
 
+CREATE TABLE replay_items (
+  task_id uuid NOT NULL,
+  event_id uuid NOT NULL,
+  source_id uuid NOT NULL,
+  source text NOT NULL,
+  endpoint_id uuid NOT NULL,
+  ordering_key text COLLATE "C",
+  sequence bigint,
+  PRIMARY KEY (task_id, event_id, source_id)
+);
+CREATE INDEX ON replay_items (ordering_key, task_id, sequence) WHERE ordering_key IS NOT NULL;
+
 CREATE TABLE notices (
   id uuid PRIMARY KEY,
   tenant_id integer NOT NULL,

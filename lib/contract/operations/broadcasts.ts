@@ -1,0 +1,30 @@
+import { z } from "zod";
+import { operation } from "@/lib/contract/operation";
+import { eventContent } from "@/lib/contract/schemas/new-event";
+import { id } from "@/lib/contract/schemas/primitives";
+import { broadcast } from "@/lib/contract/schemas/task";
+import { publish } from "./publishing";
+
+export const create = operation({
+  method: "POST",
+  path: "/v1/broadcasts",
+  summary: "Broadcast an event",
+  description:
+    "In the background, gives each tenant that subscribes an event of its own. A repeated `idempotency_key` gives the same broadcast.",
+  permission: "broadcast",
+  body: eventContent,
+  verbatim: publish.verbatim,
+  maxBodyBytes: publish.maxBodyBytes,
+  status: 202,
+  reply: broadcast,
+});
+
+export const get = operation({
+  method: "GET",
+  path: "/v1/broadcasts/{id}",
+  summary: "Read a broadcast's progress",
+  permission: "broadcast",
+  params: z.object({ id: id("brd") }),
+  status: 200,
+  reply: broadcast,
+});

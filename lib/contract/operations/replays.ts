@@ -1,0 +1,61 @@
+import { z } from "zod";
+import { operation } from "@/lib/contract/operation";
+import { eventType, id, page, pageQuery, tenantId, time } from "@/lib/contract/schemas/primitives";
+import { replay, replaySource } from "@/lib/contract/schemas/task";
+
+const params = z.object({ id: id("rpl") });
+
+export const create = operation({
+  method: "POST",
+  path: "/v1/replays",
+  summary: "Replay in bulk",
+  description:
+    "Queues deliveries in the background, in the order of their keys. It leaves out erased events, and endpoints that are disabled or deleted.",
+  permission: "replay",
+  body: z.strictObject({
+    tenant: tenantId.optional().meta({ description: "Required with an admin key." }),
+    endpoint_id: id("ep").optional(),
+    since: time.meta({ description: "Deliveries, or for a backfill events, created at or after this time." }),
+    until: time.optional().meta({ description: "And before this time. Never later than now." }),
+    event_type: eventType.optional(),
+    include: z.array(replaySource).min(1).default(["dead_lettered"]).meta({
+      description:
+        "`dead_lettered`: those not yet replayed. `backfill`: events that `endpoint_id` subscribes to now and has no delivery for.",
+    }),
+    dry_run: z.boolean().default(false),
+  }),
+  status: 202,
+  okWhen: "A dry run, which gives only `total`.",
+  reply: z.union([replay, z.object({ total: z.int() })]),
+});
+
+export const list = operation({
+  method: "GET",
+  path: "/v1/replays",
+  summary: "List bulk replays",
+  permission: "read",
+  query: z.strictObject({ tenant: tenantId.optional(), ...pageQuery }),
+  status: 200,
+  reply: page(replay),
+});
+
+export const get = operation({
+  method: "GET",
+  path: "/v1/replays/{id}",
+  summary: "Read a bulk replay's progress",
+  permission: "read",
+  params,
+  status: 200,
+  reply: replay,
+});
+
+export const cancel = operation({
+  method: "POST",
+  path: "/v1/replays/{id}/cancel",
+  summary: "Cancel a bulk replay",
+  description: "Queues no more. What it has already queued is still sent.",
+  permission: "replay",
+  params,
+  status: 200,
+  reply: replay,
+});

@@ -1,0 +1,53 @@
+import { z } from "zod";
+import { delivery } from "./delivery";
+import { eventType, id, tenantId, time } from "./primitives";
+
+export const eventSummary = z
+  .object({
+    id: id("evt"),
+    tenant: tenantId,
+    type: eventType,
+    source: z.string().nullable(),
+    version: z.string().nullable(),
+    timestamp: z.string().meta({ format: "date-time" }),
+    idempotency_key: z.string().nullable(),
+    ordering_key: z.string().nullable(),
+    sequence: z.int().nullable(),
+    tags: z.array(z.string()),
+    metadata: z.unknown().meta({ description: "As published, or null." }),
+    deliver_at: time.nullable(),
+    size_bytes: z.int().meta({ description: "Of `data` as published." }),
+    payload_erased: z.boolean(),
+    created_at: time,
+  })
+  .meta({ id: "EventSummary" });
+
+export type EventSummary = z.output<typeof eventSummary>;
+
+export const event = z
+  .object({
+    ...eventSummary.shape,
+    data: z.unknown().meta({ description: "The published bytes. Null once erased." }),
+  })
+  .meta({ id: "Event" });
+
+const missReason = z.enum([
+  "created_later",
+  "not_subscribed",
+  "filtered_out",
+  "subscribed_later",
+  "payload_erased",
+]);
+
+export type MissReason = z.output<typeof missReason>;
+
+export const routingResult = z
+  .object({
+    endpoint_id: id("ep"),
+    url: z.string(),
+    matched: z.boolean(),
+    reason: missReason.nullable().meta({ description: "Why it did not match." }),
+    detail: z.string().nullable().meta({ description: "The reason and its remedy, in words." }),
+    delivery: delivery.nullable().meta({ description: "The event's latest delivery to this endpoint." }),
+  })
+  .meta({ id: "RoutingResult" });

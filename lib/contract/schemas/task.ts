@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { eventType, id, tenantId, time } from "./primitives";
+
+const status = z.enum(["running", "done", "cancelled"]);
+
+export const replaySource = z.enum(["dead_lettered", "delivered", "backfill"]);
+
+export type ReplaySource = z.output<typeof replaySource>;
+
+export const replay = z
+  .object({
+    id: id("rpl"),
+    tenant: tenantId,
+    endpoint_id: id("ep").nullable(),
+    event_type: eventType.nullable(),
+    since: time,
+    until: time,
+    include: z.array(replaySource),
+    status,
+    total: z.int().meta({ description: "How many it has found. Final once queueing has begun." }),
+    queued: z.int().meta({ description: "Ends below `total` where another replay took some first." }),
+    created_at: time,
+  })
+  .meta({ id: "Replay" });
+
+export const broadcast = z
+  .object({
+    id: id("brd"),
+    type: eventType,
+    status: status.exclude(["cancelled"]),
+    total: z.int().meta({
+      description: "Tenants that subscribe to the type. When done, less those whose filters refused it.",
+    }),
+    queued: z.int().meta({ description: "Tenants that have the event so far." }),
+    created_at: time,
+  })
+  .meta({ id: "Broadcast" });

@@ -1,0 +1,50 @@
+import { sql, type Sql } from "@/lib/infra/database/database";
+import type { Found, Selection, Stretch } from "./selection";
+
+const WINDOW = 2000;
+
+/** Looks through one window of dead letters or of all deliveries, oldest first. */
+export async function findDeliveries(
+  db: Sql,
+  source: "dead_lettered" | "delivered",
+  { tenantId, endpointId, eventType }: Selection,
+  { after, before }: Stretch,
+): Promise<Found> {
+  const { rows, wanted } = {
+    dead_lettered: {
+      rows: sql`(SELECT delivery_id AS id, * FROM dead_letters WHERE NOT replayed)`,
+      wanted: sql`true`,
+    },
+    delivered: {
+      rows: sql`deliveries`,
+      // An event that an earlier replay delivered a second time is still sent only once.
+      wanted: sql`d.status = 'delivered' AND (d.replay_of IS NULL AND d.replayed_by IS NULL OR NOT EXISTS (
+        SELECT FROM deliveries later WHERE later.event_id = d.event_id AND later.endpoint_id = d.endpoint_id
+          AND later.status = 'delivered' AND later.id > d.id AND later.id < ${before}::uuid OFFSET 0
+      ))`,
+    },
+  }[source];
+
+  // OFFSET makes each join a lookup by id, whatever the planner believes about a table that has just filled up.
+  const [found] = await db.query<{ items: Found["items"] | null; last: string | null }>(sql`
+    WITH scanned AS MATERIALIZED (
+      SELECT id FROM ${rows} r
+      WHERE ${endpointId ? sql`endpoint_id = ${endpointId}::uuid` : sql`tenant_id = ${tenantId}::int`}
+        AND id > ${after}::uuid AND id < ${before}::uuid
+      ORDER BY id LIMIT ${WINDOW}::int
+    )
+    SELECT (SELECT id FROM scanned ORDER BY id OFFSET ${WINDOW - 1}::int) AS last, (
+      SELECT json_agg(json_build_object(
+        'sourceId', d.id, 'endpointId', d.endpoint_id, 'eventId', d.event_id,
+        'orderingKey', e.ordering_key, 'sequence', e.sequence
+      ))
+      FROM scanned s,
+        LATERAL (SELECT * FROM deliveries d WHERE d.id = s.id AND ${wanted} OFFSET 0) d,
+        LATERAL (SELECT ordering_key, sequence FROM events WHERE id = d.event_id AND data IS NOT NULL OFFSET 0) e
+      WHERE d.event_type = coalesce(${eventType}::text, d.event_type) AND d.endpoint_id = ANY(ARRAY(
+        SELECT id FROM endpoints
+        WHERE tenant_id = ${tenantId}::int AND deleted_at IS NULL AND disabled_reason IS NULL
+      ))
+    ) AS items`);
+  return { items: found!.items ?? [], stoppedAt: found!.last ?? undefined };
+}

@@ -1,0 +1,32 @@
+import { firstUuidAt } from "@/lib/contract/ids";
+import type { Store } from "@/lib/infra/database/database";
+import { findBackfill } from "./find-backfill";
+import { findDeliveries } from "./find-deliveries";
+import type { Item, Selection } from "./selection";
+
+/** How far a search has come: to which of the sources that it includes, and to which id in that one. */
+export type Place = { source: number; after?: string };
+
+export const START: Place = { source: 0 };
+
+/** A bounded step of the search for what a bulk replay would send. `next` is null after the last. */
+export async function searchFrom(
+  store: Store,
+  selection: Selection,
+  place: Place,
+): Promise<{ items: Item[]; next: Place | null }> {
+  const source = selection.include[place.source]!;
+  const stretch = {
+    after: place.after ?? firstUuidAt(Date.parse(selection.since)),
+    before: firstUuidAt(Date.parse(selection.until)),
+  };
+  const found = await (source === "backfill"
+    ? findBackfill(store, selection, stretch)
+    : findDeliveries(store, source, selection, stretch));
+
+  const next = found.stoppedAt ? { ...place, after: found.stoppedAt } : { source: place.source + 1 };
+  return {
+    items: found.items.map((item) => ({ ...item, source })),
+    next: next.source < selection.include.length ? next : null,
+  };
+}

@@ -1,0 +1,35 @@
+import type { ReplaySource } from "@/lib/contract/schemas/task";
+
+/** What a bulk replay asks for, as its task's `params` hold it. */
+export type Selection = {
+  tenantId: number;
+  endpointId: string | null;
+  eventType: string | null;
+  since: string;
+  /** Never after the replay was asked for, so that it does not find another's replays. */
+  until: string;
+  include: ReplaySource[];
+};
+
+/** Something to send again. */
+export interface Item {
+  source: ReplaySource;
+  /** The delivery to replay, or for a backfill the event. */
+  sourceId: string;
+  endpointId: string;
+  eventId: string;
+  orderingKey: string | null;
+  sequence: number | null;
+}
+
+/** The ids, from `after` to `before` and without either, that a search has still to look at. */
+export interface Stretch {
+  after: string;
+  before: string;
+}
+
+export interface Found {
+  items: Omit<Item, "source">[];
+  /** The last id looked at, if there may be more. */
+  stoppedAt: string | undefined;
+}

@@ -1,0 +1,45 @@
+import type { Runtime } from "@/lib/infra/runtime";
+import { Alarm } from "./alarm";
+import { TaskRunner } from "./task-runner";
+import { keepUp } from "./upkeep";
+
+const TASK_SWEEP_MS = 1000;
+const UPKEEP_MS = 60_000;
+
+/** Runs tasks and upkeep. Redis only says when to look: each loop also wakes by itself. */
+export function startJobs(runtime: Runtime): { stop(): Promise<void> } {
+  const { queues, log } = runtime;
+  const stopping = new AbortController();
+  const { signal } = stopping;
+  const alarms = { dispatch: new Alarm(), upkeep: new Alarm() };
+  queues.consume("dispatch", () => alarms.dispatch.ring());
+  queues.consume("upkeep", () => alarms.upkeep.ring());
+
+  async function runTasks() {
+    const runner = new TaskRunner(runtime, signal);
+    while (!signal.aborted) {
+      const progressed = await runner
+        .round()
+        .catch((err: unknown) => log.warn({ err }, "cannot look for tasks"));
+      if (!progressed) await alarms.dispatch.sleep(TASK_SWEEP_MS);
+    }
+  }
+
+  async function runUpkeep() {
+    let calledFor = false;
+    while (!signal.aborted) {
+      await keepUp(runtime, signal);
+      if (!calledFor) queues.scheduleUpkeep(UPKEEP_MS);
+      calledFor = await alarms.upkeep.sleep(2 * UPKEEP_MS);
+    }
+  }
+
+  const loops = Promise.all([runTasks(), runUpkeep()]);
+  return {
+    async stop() {
+      stopping.abort();
+      for (const alarm of Object.values(alarms)) alarm.ring();
+      await loops;
+    },
+  };
+}

@@ -1,0 +1,32 @@
+import { operations } from "@/lib/contract/operations";
+import { cancelDeliveries } from "@/lib/engine/sql/end-deliveries";
+import { touchLanes } from "@/lib/engine/sql/touch-lanes";
+import { sql } from "@/lib/infra/database/database";
+import { audit } from "@/lib/services/audit/record";
+import { service } from "@/lib/services/service";
+import { findEvent } from "./present";
+
+export const erasePayload = service(
+  operations.events.erasePayload,
+  async ({ id }, { actor }, { db, queues }) => {
+    const { id: eventId, tenantId } = await findEvent(db, actor, id, { withData: false });
+    const lanes = await db.transaction(async (store) => {
+      // This waits for any replay of the event, so the deliveries read below are all that it will ever have.
+      const erased = await store.query(sql`
+        UPDATE events SET data = NULL, metadata = NULL WHERE id = ${eventId}::uuid AND data IS NOT NULL RETURNING id`);
+      if (erased.length > 0) await audit(store, actor, { action: "event.erased", tenantId, targetId: id });
+
+      const deliveries = await store.prisma.delivery.findMany({ where: { eventId } });
+      const touched = await touchLanes(
+        store,
+        deliveries.filter(({ status }) => status === "pending").map(({ endpointId }) => endpointId),
+      );
+      await cancelDeliveries(store, { eventId }, "payload_erased");
+      await store.query(sql`
+        UPDATE attempts SET response_body = NULL
+        WHERE delivery_id = ANY(${deliveries.map((delivery) => delivery.id)}::uuid[]) AND response_body IS NOT NULL`);
+      return touched;
+    });
+    queues.wakeLanes(lanes);
+  },
+);

@@ -1,0 +1,34 @@
+import { operations } from "@/lib/contract/operations";
+import { sql } from "@/lib/infra/database/database";
+import { listedTenantId } from "@/lib/services/access/tenant-scope";
+import { ifFew, newestIn, OF_A_LIVE_TENANT, scanPage } from "@/lib/services/scan";
+import { service } from "@/lib/services/service";
+import { eventsWhere, presentEvent, type EventRow } from "./present";
+
+export const listEvents = service(operations.events.list, async (query, { actor }, { db }) => {
+  const tenantId = await listedTenantId(db, actor, query.tenant);
+  const ofTenant = tenantId === undefined ? sql`true` : sql`tenant_id = ${tenantId}::int`;
+  const hasKey = query.idempotency_key && sql`idempotency_key = ${query.idempotency_key}`;
+  const hasTag = query.tag && sql`tags @> ARRAY[${query.tag}::text]`;
+
+  // The indexes for these two do not give their rows in order.
+  const narrowest = hasKey || hasTag;
+  const few =
+    narrowest &&
+    (await ifFew(
+      db,
+      sql`SELECT id, tenant_id, type, idempotency_key, ordering_key, tags FROM events
+          WHERE ${narrowest} AND ${ofTenant}`,
+    ));
+
+  const { rows, next_cursor } = await scanPage<EventRow>(db, query, {
+    source: (window) =>
+      newestIn(window, few || sql`events`, [
+        ofTenant,
+        query.ordering_key && sql`ordering_key = ${query.ordering_key}`,
+      ]),
+    filters: [hasKey, hasTag, query.type && sql`type = ${query.type}`, OF_A_LIVE_TENANT],
+    details: eventsWhere(sql`e.id = s.id`),
+  });
+  return { data: rows.map(presentEvent), next_cursor };
+});

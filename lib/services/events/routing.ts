@@ -1,0 +1,53 @@
+import { publicId } from "@/lib/contract/ids";
+import { operations } from "@/lib/contract/operations";
+import type { MissReason } from "@/lib/contract/schemas/event";
+import { whyMissed } from "@/lib/engine/policy/missed-route";
+import { loadRoutes } from "@/lib/engine/publish/routes";
+import { contentOf } from "@/lib/engine/stored-event";
+import { sql } from "@/lib/infra/database/database";
+import { deliveriesWhere, presentDelivery, type DeliveryRow } from "@/lib/services/deliveries/present";
+import { service } from "@/lib/services/service";
+import { findEvent } from "./present";
+
+const BACKFILL = 'To send it, replay to the endpoint with "include": ["backfill"].';
+
+const EXPLANATIONS: Record<MissReason, string> = {
+  created_later: `The endpoint was created after the event. ${BACKFILL}`,
+  subscribed_later: `The endpoint subscribes to this event now, but did not when it was published. ${BACKFILL}`,
+  not_subscribed: "None of the endpoint's subscriptions covers this type. Add one that does.",
+  filtered_out: "The endpoint subscribes to this type, but the event does not pass its filter.",
+  payload_erased: "The endpoint's filter cannot be checked, because the event's payload was erased.",
+};
+
+export const explainRouting = service(
+  operations.events.routing,
+  async ({ id }, { actor }, { db, settings }) => {
+    const event = await findEvent(db, actor, id);
+    const [tenants, deliveries] = await Promise.all([
+      loadRoutes(db, settings, [event.tenant]),
+      db.query<DeliveryRow>(sql`${deliveriesWhere(sql`d.event_id = ${event.id}::uuid`)} ORDER BY d.id`),
+    ]);
+    const latest = new Map(deliveries.map((delivery) => [delivery.endpoint_id, delivery]));
+    const routes = new Map(tenants.get(event.tenant)?.routes.map((route) => [route.endpointId, route]));
+    const endpoints = await db.prisma.endpoint.findMany({
+      where: { id: { in: [...routes.keys(), ...latest.keys()] } },
+      select: { id: true, url: true },
+      orderBy: { id: "desc" },
+    });
+
+    const content = { ...contentOf(event), id: event.id, erased: event.erased };
+    const data = endpoints.map((endpoint) => {
+      const delivery = latest.get(endpoint.id);
+      const reason = delivery ? null : whyMissed(routes.get(endpoint.id)!, content);
+      return {
+        endpoint_id: publicId("ep", endpoint.id),
+        url: endpoint.url,
+        matched: reason === null,
+        reason,
+        detail: reason && EXPLANATIONS[reason],
+        delivery: delivery ? presentDelivery(settings, delivery) : null,
+      };
+    });
+    return { data };
+  },
+);

@@ -1,0 +1,91 @@
+import { HookhaulError, invalidField, notFound } from "@/lib/contract/errors";
+import { newUuid, uuidOf } from "@/lib/contract/ids";
+import type { InputOf } from "@/lib/contract/operation";
+import { operations } from "@/lib/contract/operations";
+import { searchFrom, START, type Place } from "@/lib/engine/replay/search";
+import type { Selection } from "@/lib/engine/replay/selection";
+import { sql, type Store } from "@/lib/infra/database/database";
+import type { Tenant } from "@/lib/infra/database/generated/client";
+import type { Actor } from "@/lib/services/access/actor";
+import { resolveTenant } from "@/lib/services/access/tenant-scope";
+import { audit } from "@/lib/services/audit/record";
+import { requireOpen } from "@/lib/services/deliveries/open-endpoint";
+import { service } from "@/lib/services/service";
+import { limitsOf } from "@/lib/services/tenants/limits";
+import { presentReplay, WITH_TENANT } from "./present";
+
+/** After this the replay starts with the count so far, and its worker counts the rest. */
+const COUNTING_MS = 2000;
+
+export const createReplay = service(operations.replays.create, async (input, { actor }, { db, queues }) => {
+  const selection = await selectionOf(db, actor, input);
+  if (input.dry_run) return { total: await count(db, selection, Infinity), createdNothing: true };
+
+  const { tenantId } = selection;
+  const total = await count(db, selection, Date.now() + COUNTING_MS);
+  const id = newUuid();
+  const replay = await db.transaction(async (store) => {
+    if (actor.tenant) await requireRoom(store, tenantId);
+    const data = { id, kind: "replay", tenantId, params: selection, total } as const;
+    const replay = presentReplay(await store.prisma.task.create({ data, include: WITH_TENANT }));
+    const { endpoint_id, event_type, since, until, include } = replay;
+    const detail = { endpoint_id, event_type, since, until, include };
+    await audit(store, actor, { action: "replay.created", tenantId, targetId: replay.id, detail });
+    return replay;
+  });
+  queues.wakeTask(id);
+  return { ...replay, createdNothing: false };
+});
+
+async function selectionOf(
+  store: Store,
+  actor: Actor,
+  input: InputOf<typeof operations.replays.create>,
+): Promise<Selection> {
+  const { id: tenantId } = await resolveTenant(store, actor, input.tenant);
+  const since = Date.parse(input.since);
+  const until = input.until ? Date.parse(input.until) : Infinity;
+  if (until <= since) throw invalidField("until", "Give a time after since.");
+
+  const endpointId = input.endpoint_id ? uuidOf(input.endpoint_id) : null;
+  if (endpointId) {
+    const endpoint = await store.prisma.endpoint.findFirst({ where: { id: endpointId, tenantId } });
+    if (!endpoint) throw notFound("endpoint", input.endpoint_id!);
+    requireOpen(endpoint);
+  } else if (input.include.includes("backfill")) {
+    throw invalidField("endpoint_id", "This is required for a backfill. Name the endpoint to fill.");
+  }
+  const now = Date.now() + 1;
+  return {
+    tenantId,
+    endpointId,
+    eventType: input.event_type ?? null,
+    since: input.since,
+    until: input.until && until < now ? input.until : new Date(now).toISOString(),
+    include: [...new Set(input.include)],
+  };
+}
+
+async function count(store: Store, selection: Selection, deadline: number): Promise<number> {
+  let total = 0;
+  for (let place: Place | null = START; place && Date.now() < deadline;) {
+    const { items, next } = await searchFrom(store, selection, place);
+    total += items.length;
+    place = next;
+  }
+  return total;
+}
+
+async function requireRoom(store: Store, tenantId: number): Promise<void> {
+  const [tenant] = await store.query<Pick<Tenant, "limits">>(
+    sql`SELECT limits FROM tenants WHERE id = ${tenantId}::int FOR NO KEY UPDATE`,
+  );
+  const most = limitsOf(tenant!).running_replays;
+  if ((await store.prisma.task.count({ where: { tenantId, kind: "replay", status: "running" } })) < most)
+    return;
+  throw new HookhaulError(
+    "rate_limited",
+    `The limit on running bulk replays is ${most}. Wait for one to finish, or cancel one.`,
+    { retryAfterS: 5 },
+  );
+}

@@ -1,0 +1,35 @@
+import { notFound } from "@/lib/contract/errors";
+import { createdAt, publicId, uuidOf } from "@/lib/contract/ids";
+import type { Selection } from "@/lib/engine/replay/selection";
+import type { Store } from "@/lib/infra/database/database";
+import type { Task } from "@/lib/infra/database/generated/client";
+import type { Actor } from "@/lib/services/access/actor";
+
+export const replaysOf = (tenantId: number | undefined) =>
+  ({ kind: "replay", tenantId, tenant: { externalId: { not: null } } }) as const;
+
+export const WITH_TENANT = { tenant: { select: { externalId: true } } } as const;
+
+export async function findReplay({ prisma }: Store, actor: Actor, id: string) {
+  const where = { id: uuidOf(id), ...replaysOf(actor.tenant?.id) };
+  const task = await prisma.task.findFirst({ where, include: WITH_TENANT });
+  if (!task) throw notFound("replay", id);
+  return task;
+}
+
+export function presentReplay(task: Task & { tenant: { externalId: string | null } | null }) {
+  const { endpointId, eventType, since, until, include } = task.params as Selection;
+  return {
+    id: publicId("rpl", task.id),
+    tenant: task.tenant!.externalId!,
+    endpoint_id: endpointId && publicId("ep", endpointId),
+    event_type: eventType,
+    since,
+    until,
+    include,
+    status: task.status,
+    total: task.total,
+    queued: task.queued,
+    created_at: createdAt(task.id),
+  };
+}
