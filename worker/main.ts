@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import { Engine } from "@/lib/engine/lanes/engine";
 import { listen, runProcess } from "@/lib/infra/lifecycle";
 import { probes } from "@/lib/infra/probes";
+import { startJobs } from "@/lib/jobs";
 
 await runProcess("worker", async (runtime) => {
   const { settings, queues, db } = runtime;
@@ -19,12 +20,13 @@ await runProcess("worker", async (runtime) => {
   isWorking = () => engine.isWorking;
   queues.consume("deliver", ({ lanes }) => engine.wake(lanes));
   queues.consume("retry", ({ lanes }) => engine.wake(lanes));
+  const jobs = startJobs(runtime);
 
   return {
     port,
     async drain() {
       queues.stopConsuming();
-      await engine.drain();
+      await Promise.all([engine.drain(), jobs.stop()]);
     },
   };
 });
