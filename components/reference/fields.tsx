@@ -32,6 +32,11 @@ export function FieldList({ fields, side }: FieldListProps) {
   );
 }
 
+const hasDetails = (shape: Shape) =>
+  shape.fields.length > 0 ||
+  shape.values.length > 1 ||
+  Boolean(shape.item ?? shape.description ?? boundsOf(shape));
+
 export function ShapeDetails({ shape, side }: { shape: Shape; side: Side }) {
   const inner = shape.fields.length === 0 && shape.item ? shape.item : shape;
   const itemBounds = inner === shape ? undefined : boundsOf(inner);
@@ -44,9 +49,9 @@ export function ShapeDetails({ shape, side }: { shape: Shape; side: Side }) {
   return (
     <>
       {shape.description && <Prose>{shape.description}</Prose>}
-      {inner.values.length > 0 && inner.type !== "boolean" && (
+      {inner.values.length > 1 && (
         <p className="flex flex-wrap items-baseline gap-1 text-compact text-muted">
-          {inner.values.length > 1 ? "One of" : "Always"}
+          One of
           {inner.values.map((value) => (
             <InlineCode key={String(value)}>{String(value)}</InlineCode>
           ))}
@@ -63,7 +68,7 @@ export function ShapeDetails({ shape, side }: { shape: Shape; side: Side }) {
         </p>
       )}
       {inner.fields.length > 0 && <Nested noun="field" fields={inner.fields} side={side} />}
-      {options.length > 0 && <Nested noun="form" fields={options} side={side} />}
+      {inner.variants.some(hasDetails) && <Nested noun="form" fields={options} side={side} />}
     </>
   );
 }

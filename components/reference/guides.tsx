@@ -99,7 +99,7 @@ export function Guides({ baseUrl }: { baseUrl: string }) {
         examples={
           <RequestExample
             code={{
-              curl: listEvents("?limit=100&cursor=$NEXT_CURSOR"),
+              curl: listEvents("?cursor=$NEXT_CURSOR"),
               TypeScript: `let cursor: string | undefined;\ndo {\n  const page = await hookhaul.events.list({ cursor });\n  console.log(page.data);\n  cursor = page.next_cursor ?? undefined;\n} while (cursor);`,
             }}
           />

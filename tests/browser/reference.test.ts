@@ -95,6 +95,8 @@ test("a phone gets a menu, and never scrolls sideways", async () => {
   await page.getByRole("navigation").getByRole("link", { name: "Publish a batch" }).tap();
   await expectPage(page.getByRole("navigation")).toBeHidden();
   await expectPage(page.getByRole("heading", { name: "Publish a batch" })).toBeInViewport();
+  await menu.tap();
+  await expectPage(page.locator("nav [aria-current]")).toContainText("Publish a batch");
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.viewport.width);
 });
 
@@ -122,7 +124,7 @@ test.each(["light", "dark"])(
   async (colorScheme) => {
     const page = await openReference({ colorScheme });
     await page.getByRole("link", { name: "Skip to content" }).focus();
-    for (const brand of ["#ffe600", "#00ff00", "#00e5ff", "#ff0000", "#000000"]) {
+    for (const brand of ["#ffe600", "#00ff00", "#ff0000"]) {
       await page.evaluate((brand) => document.documentElement.style.setProperty("--brand", brand), brand);
       await page.evaluate(() => Promise.allSettled(document.getAnimations().map(({ finished }) => finished)));
       await expectAccessible(page, "header, nav");

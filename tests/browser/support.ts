@@ -51,6 +51,7 @@ export function useBrowser(product) {
 
 export async function expectAccessible(page, within = "html") {
   const { violations } = await new AxeBuilder({ page })
+    .setLegacyMode()
     .include(within)
     .options({ resultTypes: ["violations"] })
     .analyze();

@@ -4,7 +4,7 @@ export function typeName(shape: Shape): string {
   if (shape.type === "array") return `array of ${shape.item ? typeName(shape.item) : "any"}`;
   if (shape.name) return shape.name;
   if (shape.variants.length > 0) return [...new Set(shape.variants.map(typeName))].join(" or ");
-  if (shape.type === "boolean" && shape.values.length === 1) return String(shape.values[0]);
+  if (shape.values.length === 1) return JSON.stringify(shape.values[0]);
   if (shape.item && shape.fields.length === 0) return `map of ${typeName(shape.item)}`;
   return shape.format === "date-time" ? "time" : (shape.type ?? "any");
 }
