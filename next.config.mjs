@@ -6,6 +6,7 @@ export default {
   devIndicators: false,
   // Otherwise Next.js writes an AGENTS.md into the checkout and asks the network about upgrades.
   agentRules: false,
+  allowedDevOrigins: ["127.0.0.1"],
   images: { unoptimized: true },
   // `npm run typecheck` covers the pages, so a first start need not wait for it.
   typescript: { ignoreBuildErrors: true },

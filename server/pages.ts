@@ -1,4 +1,4 @@
-import type { IncomingMessage, Server, ServerResponse } from "node:http";
+import { Server, type IncomingMessage, type ServerResponse } from "node:http";
 import type { Log } from "@/lib/infra/log";
 import { PACKAGE_ROOT } from "@/lib/infra/package-root";
 import { setPageHeaders } from "./page-headers";
@@ -10,6 +10,11 @@ export function pageHandler(server: Server, log: Log) {
   let loading: ReturnType<typeof loadNext> | undefined;
   return async (request: IncomingMessage, response: ServerResponse) => {
     setPageHeaders(request, response, DEV);
+    // Next.js would answer 200, which a publisher with a wrong URL takes for success. Its dev tools do post.
+    if (!DEV && request.method !== "GET" && request.method !== "HEAD") {
+      response.writeHead(405, { allow: "GET, HEAD", "content-type": "text/plain" });
+      return void response.end("This is not a route of the API. Those start with /v1: see /reference.");
+    }
     try {
       const handle = await (loading ??= loadNext(server));
       await handle(request, response);
@@ -21,7 +26,10 @@ export function pageHandler(server: Server, log: Log) {
   };
 }
 
-async function loadNext(httpServer: Server) {
+async function loadNext(server: Server) {
+  // Next.js takes over every request with an Upgrade header on the server it is given, for hot reloading.
+  // Java's HttpClient sends that header with ordinary API calls, so in production Next.js gets an idle server.
+  const httpServer = DEV ? server : new Server();
   process.env.NEXT_TELEMETRY_DISABLED = "1";
   const { default: next } = await import("next");
   const app = next({ dir: PACKAGE_ROOT, dev: DEV, webpack: true, httpServer });

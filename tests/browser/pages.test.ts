@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { get as httpGet } from "node:http";
 import { expect, test } from "vitest";
 import { useProduct } from "@/tests/support";
 import { expectAccessible, expectPage, useBrowser } from "./support";
@@ -19,6 +21,17 @@ test("one port serves the API and the pages, each with its own kind of 404", asy
     "/v1nothing": "404 text/html",
     "/icon.svg": "200 image/svg+xml",
   });
+});
+
+test("a POST to a page is refused, so that a wrong URL never looks like a publish", async () => {
+  expect((await get("/", { method: "POST", body: "{}" })).status).toBe(405);
+});
+
+test("once pages have loaded, an API call that offers an upgrade to HTTP/2 is still answered", async () => {
+  await get("/reference");
+  const headers = { connection: "upgrade", upgrade: "h2c" };
+  const [response] = await once(httpGet(`${product.hookhaul.url}/v1/tenants`, { headers }), "response");
+  expect(response.resume().statusCode).toBe(401);
 });
 
 test.each(["/reference", "/nothing"])(
