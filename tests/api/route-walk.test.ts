@@ -1,0 +1,135 @@
+import { beforeAll, expect, test } from "vitest";
+import { startReceiver, useProduct } from "@/tests/support";
+import { newKey } from "./helpers";
+import { makerFor, OPERATIONS, ROUTES, send } from "./routes";
+
+// With no worker, only a request can change the database.
+const product = useProduct({ workers: 0 });
+
+const LIMITS = {
+  endpoints: 10_000,
+  requests_per_second: 100_000,
+  manual_sends_per_minute: 10_000,
+  running_replays: 1000,
+};
+const TENANT_SCOPES = ["read", "manage", "publish"];
+let owner, stranger, actors, fingerprintSql;
+
+beforeAll(async () => {
+  [owner, stranger] = [
+    await product.newTenant({ limits: LIMITS }),
+    await product.newTenant({ limits: LIMITS }),
+  ];
+  const actor = async (kind, tenant, scopes) => ({ ...(await newKey(product, tenant, scopes)), kind });
+  actors = await Promise.all([
+    ...TENANT_SCOPES.map((scope) => actor("owner", owner.id, [scope])),
+    ...[...TENANT_SCOPES, "metrics"].map((scope) => actor("admin", null, [scope])),
+    actor("stranger", stranger.id, TENANT_SCOPES),
+    actor("revoked", owner.id, TENANT_SCOPES),
+    { kind: "anonymous", key: null, scopes: [] },
+  ]);
+  await product.admin.apiKeys.delete({ id: actors.find(({ kind }) => kind === "revoked").id });
+
+  const tables = await product.sql(
+    "SELECT relname FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p') AND NOT relispartition",
+  );
+  fingerprintSql = tables
+    .map(({ relname }) => `SELECT '${relname}' AS name, sum(hashtext(t::text)) FROM ${relname} t`)
+    .join(" UNION ALL ")
+    .concat(" ORDER BY 1");
+});
+
+/** The status that refuses this actor, if one should. */
+function refusalFor(name, { kind, scopes }) {
+  const needs = ROUTES[name][0].split(" ");
+  if (kind === "anonymous" || kind === "revoked") return 401;
+  if (!scopes.includes(needs.at(-1)) || (needs[0] === "admin" && kind !== "admin")) return 403;
+  return kind === "stranger" && name !== "tenants.list" ? 404 : undefined;
+}
+
+test("the walk covers every operation, and the OpenAPI document has the same ones", async () => {
+  const { json } = await product.request("GET", "/v1/openapi.json", { key: null });
+  const documented = Object.values(json.paths).flatMap((path) =>
+    Object.values(path).map((op) => op.operationId),
+  );
+  const walked = Object.keys(ROUTES).sort();
+  expect(documented.sort()).toEqual(walked);
+  expect(OPERATIONS.map(([name]) => name).sort()).toEqual(walked);
+});
+
+test.each(OPERATIONS)(
+  "%s lets in only those it should, and a refusal changes nothing",
+  async (name, operation) => {
+    const receiver = await startReceiver();
+    const requestFor = (tenant) => ROUTES[name][1](makerFor(product, tenant, receiver));
+    const label = ({ kind, scopes }) => `${kind} with ${scopes}`;
+
+    const fields = await requestFor(owner);
+    const state = async () => [await product.sql(fingerprintSql), receiver.requests.length];
+    const before = await state();
+    for (const actor of actors.filter((actor) => refusalFor(name, actor))) {
+      const { status } = await send(product, operation, fields, { key: actor.key });
+      expect(status, label(actor)).toBe(refusalFor(name, actor));
+    }
+    expect(await state()).toEqual(before);
+
+    for (const actor of actors.filter((actor) => !refusalFor(name, actor))) {
+      const fields = await requestFor(name === "tenants.delete" ? await product.newTenant() : owner);
+      const { status, text } = await send(product, operation, fields, { key: actor.key });
+      expect(status, `${label(actor)}: ${text}`).toBeLessThan(300);
+    }
+  },
+);
+
+test("no list shows another tenant's things, whatever its filters name", async () => {
+  const make = makerFor(product, owner, await startReceiver());
+  const endpoint_id = await make.endpoint({ event_types: ["marked"] });
+  const marks = { type: "marked", idempotency_key: "mark", ordering_key: "mark" };
+  const event_id = await make.event({ ...marks, tags: ["mark"] });
+  await make.replay();
+  const filters = {
+    ...marks,
+    event_type: "marked",
+    tag: "mark",
+    status: "pending",
+    endpoint_id,
+    event_id,
+    target_id: endpoint_id,
+  };
+  const { key } = actors.find(({ kind }) => kind === "stranger");
+
+  for (const [name, operation] of OPERATIONS.filter(([, { query, params }]) => query && !params)) {
+    const named = Object.entries(filters).filter(
+      ([field, value]) => operation.query.shape[field]?.safeParse(value).success,
+    );
+    for (const filter of [{}, ...named.map((entry) => Object.fromEntries([entry]))]) {
+      const place = `${name} ${JSON.stringify(filter)}`;
+      const query = { limit: 250, ...filter };
+      expect((await send(product, operation, query)).text, place).toContain(owner.id);
+      const { status, json } = await send(product, operation, query, { key });
+      expect([200, 404], place).toContain(status);
+      expect(
+        (json.data ?? []).filter((row) => (row.tenant ?? row.id) !== stranger.id),
+        place,
+      ).toEqual([]);
+    }
+  }
+});
+
+test("an id of one's own is no way to another tenant's", async () => {
+  const receiver = await startReceiver();
+  const make = makerFor(product, owner, receiver);
+  const endpoint_id = await make.endpoint();
+  const sub = await make.subscription(endpoint_id);
+  const { api } = actors.find(({ kind }) => kind === "stranger");
+  const { id } = await stranger.endpoint(receiver);
+  const events = [stranger, owner].map(({ id }) => ({ tenant: id, type: "a", data: 1 }));
+  const calls = [
+    () => api.subscriptions.delete({ id, sub }),
+    () => api.replays.create({ endpoint_id, since: "2020-01-01T00:00:00Z", include: ["backfill"] }),
+    () => api.events.publishBatch({ events }),
+    () => api.apiKeys.delete({ id: actors.find(({ kind }) => kind === "admin").id }),
+    () => api.tenants.put({ id: "new", name: "New" }),
+  ];
+  for (const call of calls) await expect(call()).rejects.toMatchObject({ status: 404 });
+});

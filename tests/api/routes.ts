@@ -1,0 +1,107 @@
+import { operations } from "@/lib/contract/operations";
+
+/** Every operation, as [its name in the SDK, its definition]. */
+export const OPERATIONS = Object.entries(operations).flatMap(([group, members]) =>
+  Object.entries(members).map(([name, operation]) => [`${group}.${name}`, operation]),
+);
+
+const SINCE = "2020-01-01T00:00:00Z";
+
+/** Makes new things for `tenant`, as the admin, and gives their ids. */
+export function makerFor({ admin }, tenant, receiver) {
+  const make = {
+    tenant: tenant.id,
+    url: receiver.url,
+    endpoint: async (fields) => (await tenant.endpoint(receiver, { event_types: [], ...fields })).id,
+    subscription: async (id) => (await admin.subscriptions.create({ id, event_type: "a" })).id,
+    key: async () => (await admin.apiKeys.create({ name: "k", tenant: tenant.id, scopes: ["read"] })).id,
+    event: async (fields) => (await tenant.publish(fields)).id,
+    async delivery() {
+      const type = `t${crypto.randomUUID()}`;
+      const endpoint_id = await make.endpoint({ event_types: [type] });
+      await tenant.publish({ type });
+      return (await tenant.deliveries({ endpoint_id }))[0].id;
+    },
+    replay: async () => (await admin.replays.create({ tenant: tenant.id, since: SINCE })).id,
+    broadcast: async () => (await admin.broadcasts.create({ type: "a", data: 1 })).id,
+  };
+  return make;
+}
+
+const on = (thing, fields) => async (make) => ({ id: await make[thing](), ...fields });
+const ofTenant = (fields) => (make) => ({ tenant: make.tenant, ...fields });
+const theTenant = (fields) => (make) => ({ id: make.tenant, ...fields });
+
+const CONFIG = {
+  timeout_ms: 1000,
+  rate_limit: { per_second: 10 },
+  retry_policy: { schedule_ms: [100] },
+  circuit_breaker: { failures: 3 },
+  headers: { "X-Key": "value" },
+};
+
+/**
+ * Who may call each route, and a request that is valid for them. It is written out apart from the product's own
+ * table of permissions, so that a mistake there shows.
+ */
+export const ROUTES = {
+  "tenants.put": ["manage", theTenant({ name: "Put" })],
+  "tenants.list": ["read", () => ({})],
+  "tenants.get": ["read", theTenant()],
+  "tenants.update": ["manage", theTenant({ name: "Patched", notification_emails: ["a@example.com"] })],
+  "tenants.delete": ["admin manage", theTenant()],
+  "apiKeys.create": ["manage", ofTenant({ name: "k", scopes: ["manage"] })],
+  "apiKeys.list": ["manage", ofTenant()],
+  "apiKeys.delete": ["manage", on("key")],
+  "auditLog.list": ["read", ofTenant()],
+  "endpoints.create": ["manage", ({ tenant, url }) => ({ tenant, url, event_types: ["a"], config: CONFIG })],
+  "endpoints.list": ["read", ofTenant()],
+  "endpoints.get": ["read", on("endpoint")],
+  "endpoints.update": ["manage", on("endpoint", { description: "Patched", config: CONFIG })],
+  "endpoints.delete": ["manage", on("endpoint")],
+  "endpoints.pause": ["manage", on("endpoint")],
+  "endpoints.resume": ["manage", on("endpoint")],
+  "endpoints.verify": ["manage", async (make) => ({ id: await make.endpoint({ verify_url: true }) })],
+  "endpoints.test": ["manage", on("endpoint")],
+  "endpoints.secret": ["manage", on("endpoint")],
+  "endpoints.rotateSecret": ["manage", on("endpoint")],
+  "subscriptions.create": [
+    "manage",
+    on("endpoint", { event_type: "a", filter: { data: { regex: "a", gt: 1 } } }),
+  ],
+  "subscriptions.list": ["read", on("endpoint")],
+  "subscriptions.delete": [
+    "manage",
+    (make) => make.endpoint().then(async (id) => ({ id, sub: await make.subscription(id) })),
+  ],
+  "events.publish": ["publish", ofTenant({ type: "a", data: 1, tags: ["t"] })],
+  "events.publishBatch": ["publish", ({ tenant }) => ({ events: [{ tenant, type: "a", data: 1 }] })],
+  "events.list": ["read", ofTenant()],
+  "events.get": ["read", on("event")],
+  "events.payload": ["read", on("event")],
+  "events.erasePayload": ["manage", on("event")],
+  "events.routing": ["read", on("event")],
+  "deliveries.list": ["read", ofTenant()],
+  "deliveries.get": ["read", on("delivery")],
+  "deliveries.replay": ["manage", on("delivery")],
+  "deliveries.cancel": ["manage", on("delivery")],
+  "replays.create": ["manage", ofTenant({ since: SINCE })],
+  "replays.list": ["read", ofTenant()],
+  "replays.get": ["read", on("replay")],
+  "replays.cancel": ["manage", on("replay")],
+  "broadcasts.create": ["admin publish", () => ({ type: "a", data: 1 })],
+  "broadcasts.get": ["admin publish", on("broadcast")],
+};
+
+/** Sends `fields` to an operation as they are. */
+export function send(product, { method, path, body }, fields, options) {
+  const rest = { ...fields };
+  const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value)).toWellFormed();
+  const filled = path.replace(/\{(\w+)\}/g, (_match, name) => {
+    delete rest[name];
+    return encodeURIComponent(asText(fields[name]));
+  });
+  if (body) return product.request(method, filled, { body: rest, ...options });
+  const query = new URLSearchParams(Object.entries(rest).map(([name, value]) => [name, asText(value)]));
+  return product.request(method, `${filled}?${query}`, options);
+}

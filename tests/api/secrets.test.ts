@@ -1,0 +1,90 @@
+import { execFile } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { promisify } from "node:util";
+import { expect, test } from "vitest";
+import { startProduct, startReceiver } from "@/tests/support";
+import { refusal } from "./helpers";
+
+const random = () => randomBytes(18).toString("hex");
+
+/** As text, hex and Base64. Inside longer Base64, a value reads in one of three ways, depending on its offset. */
+function spellings(secret) {
+  const bytes = Buffer.from(secret);
+  const base64 = [0, 1, 2].map((skip) => bytes.subarray(skip).toString("base64").slice(0, -4));
+  return [secret, encodeURIComponent(secret), bytes.toString("hex"), ...base64];
+}
+
+test("no secret shows in a reply, a log line or a dump, even when the receiver echoes it", async () => {
+  const secrets = {
+    master: random(),
+    header: random(),
+    password: random(),
+    token: random(),
+    refused: random(),
+  };
+  const product = await startProduct({
+    env: { HOOKHAUL_SECRET: secrets.master, HOOKHAUL_LOG_LEVEL: "debug" },
+  });
+  const { admin, hookhaul } = product;
+  const tenant = await product.newTenant();
+  const receiver = await startReceiver(({ headers }) => {
+    const login = Buffer.from(headers.authorization.slice(6), "base64").toString();
+    const body = JSON.stringify({ headers, login, expected: secrets.signing });
+    return { status: 500, headers: { "x-got": headers.authorization }, body };
+  });
+  const urlWith = (login) => receiver.url.replace("://", `://${login}@`);
+  const kept = { idempotencyKey: "kept" };
+  const config = { retry_policy: { schedule_ms: [] } };
+
+  const { key } = await admin.apiKeys.create(
+    { name: "k", tenant: tenant.id, scopes: ["read", "manage"] },
+    kept,
+  );
+  const { endpoints } = product.clientFor(key);
+  const fields = { url: urlWith(`u:${secrets.password}`), event_types: ["*"], config };
+  const { id, secret } = await endpoints.create(fields, kept);
+  const rotated = (await endpoints.rotateSecret({ id }, kept)).secret;
+  Object.assign(secrets, {
+    key,
+    admin: hookhaul.adminKey,
+    signing: secret.slice(6),
+    rotated: rotated.slice(6),
+  });
+
+  const replies = [
+    await endpoints.update({ id, config: { headers: { "X-Key": `Bearer ${secrets.header}` } } }),
+  ];
+  const event = await tenant.publish();
+  const [delivery] = await tenant.settled();
+  const logged = await admin.deliveries.get({ id: delivery.id });
+  expect(logged.attempts[0].response_body).toContain('"x-key":"********"');
+  expect(receiver.requests[0].headers["x-key"]).toContain(secrets.header);
+  replies.push(logged, await endpoints.test({ id }), await admin.events.routing({ id: event.id }));
+  replies.push(await endpoints.update({ id, url: urlWith(secrets.token), verify_url: "post" }));
+
+  const { refused } = secrets;
+  for (const patch of [{ url: `ftp://u:${refused}@x` }, { config: { headers: { a: `${refused}\n` } } }]) {
+    replies.push((await refusal(endpoints.update({ id, ...patch }))).message);
+  }
+  replies.push((await refusal(product.clientFor(refused).endpoints.list())).message);
+  for (const list of ["tenants", "endpoints", "apiKeys", "auditLog", "events", "deliveries"]) {
+    replies.push(await admin[list].list());
+  }
+
+  const { stdout: dump } = await promisify(execFile)(hookhaul.pgDump, [hookhaul.databaseUrl], {
+    maxBuffer: 2 ** 26,
+  });
+  expect(dump).toContain(receiver.url);
+  const signingKeys = [secret, rotated].map((each) => Buffer.from(each.slice(6), "base64").toString("hex"));
+  for (const [place, text] of Object.entries({
+    replies: JSON.stringify(replies),
+    logs: hookhaul.logs(),
+    dump,
+  })) {
+    // A dump writes bytes in hex, so an encoded secret is encoded twice there.
+    const shows = (spelling) =>
+      text.includes(spelling) || text.includes(Buffer.from(spelling).toString("hex"));
+    const shown = Object.entries(secrets).filter(([, value]) => spellings(value).some(shows));
+    expect([...shown, ...signingKeys.filter(shows)], place).toEqual([]);
+  }
+});
