@@ -26,7 +26,10 @@ const secret = text(512)
     (value) => !value.startsWith("whsec_") || /^whsec_[A-Za-z0-9+/]{11,}={0,2}$/.test(value),
     "After whsec_, give at least 8 bytes in Base64. Or leave the secret out to have one made.",
   )
-  .refine((value) => value.length >= 8, "Give at least 8 characters, or leave it out to have one made.")
+  .refine(
+    (value) => value.length >= 8 || value.startsWith("whsec_"),
+    "Give at least 8 characters, or leave it out to have one made.",
+  )
   .meta({
     description: "Made for you unless given. One without the `whsec_` prefix is used as its own bytes.",
   });

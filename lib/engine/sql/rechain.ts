@@ -27,7 +27,7 @@ export async function rechain(transaction: Sql, endpointId: string, ordering: De
         UPDATE pending_deliveries p SET chain = ${chain}, parked = false
         WHERE delivery_id = ANY(ARRAY(SELECT delivery_id FROM page)) AND chain IS DISTINCT FROM ${chain}
       )
-      SELECT delivery_id FROM page ORDER BY delivery_id OFFSET ${PAGE - 1}::int`);
+      SELECT delivery_id FROM page ORDER BY delivery_id DESC OFFSET ${PAGE - 1}::int`);
     if (oldest) await rechainBetween(from, oldest.delivery_id);
   }
 
