@@ -1,5 +1,5 @@
 import type { Runtime } from "@/lib/infra/runtime";
-import { Alarm } from "./alarm";
+import { Doorbell } from "./doorbell";
 import { TaskRunner } from "./task-runner";
 import { keepUp } from "./upkeep";
 
@@ -11,9 +11,9 @@ export function startJobs(runtime: Runtime): { stop(): Promise<void> } {
   const { queues, log } = runtime;
   const stopping = new AbortController();
   const { signal } = stopping;
-  const alarms = { dispatch: new Alarm(), upkeep: new Alarm() };
-  queues.consume("dispatch", () => alarms.dispatch.ring());
-  queues.consume("upkeep", () => alarms.upkeep.ring());
+  const bells = { dispatch: new Doorbell(), upkeep: new Doorbell() };
+  queues.consume("dispatch", () => bells.dispatch.ring());
+  queues.consume("upkeep", () => bells.upkeep.ring());
 
   async function runTasks() {
     const runner = new TaskRunner(runtime, signal);
@@ -21,7 +21,7 @@ export function startJobs(runtime: Runtime): { stop(): Promise<void> } {
       const progressed = await runner
         .round()
         .catch((err: unknown) => log.warn({ err }, "cannot look for tasks"));
-      if (!progressed) await alarms.dispatch.sleep(TASK_SWEEP_MS);
+      if (!progressed) await bells.dispatch.sleep(TASK_SWEEP_MS);
     }
   }
 
@@ -30,7 +30,7 @@ export function startJobs(runtime: Runtime): { stop(): Promise<void> } {
     while (!signal.aborted) {
       await keepUp(runtime, signal);
       if (!calledFor) queues.scheduleUpkeep(UPKEEP_MS);
-      calledFor = await alarms.upkeep.sleep(2 * UPKEEP_MS);
+      calledFor = await bells.upkeep.sleep(2 * UPKEEP_MS);
     }
   }
 
@@ -38,7 +38,7 @@ export function startJobs(runtime: Runtime): { stop(): Promise<void> } {
   return {
     async stop() {
       stopping.abort();
-      for (const alarm of Object.values(alarms)) alarm.ring();
+      for (const bell of Object.values(bells)) bell.ring();
       await loops;
     },
   };

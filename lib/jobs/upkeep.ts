@@ -1,10 +1,14 @@
 import { firstLiveKey } from "@/lib/engine/publish/idempotency";
-import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
+import { eraseReplies } from "@/lib/engine/sql/erase-replies";
+import { sql, type Sql, type Statement, type Store } from "@/lib/infra/database/database";
 import { Prisma } from "@/lib/infra/database/generated/client";
 import { ensurePartitions } from "@/lib/infra/database/partitions";
 import type { Runtime } from "@/lib/infra/runtime";
 
 const PAGE = 5000;
+const ERASURES_PAGE = 500;
+/** Longer than any attempt takes to end and be recorded. */
+const IN_FLIGHT_MS = 3 * 60_000;
 
 /** Does whatever is overdue. Workers may do so at the same time, and a chore that fails stops no other. */
 export async function keepUp({ db, log }: Runtime, stopping: AbortSignal): Promise<void> {
@@ -15,6 +19,9 @@ export async function keepUp({ db, log }: Runtime, stopping: AbortSignal): Promi
     partitions: () => ensurePartitions(db, Date.now()),
     "idempotency keys": remove("event_keys", sql`event_id < ${firstLiveKey(Date.now())}::uuid`),
     "kept replies": remove("kept_replies", sql`expires_at < now()`),
+    async "late replies"() {
+      while (!stopping.aborted && (await finishErasures(db)) === ERASURES_PAGE);
+    },
     "cancelled replays": remove(
       "replay_items",
       sql`task_id = ANY(ARRAY(SELECT id FROM tasks WHERE status = 'cancelled'))`,
@@ -36,4 +43,15 @@ async function removePage(db: Sql, tableName: string, unwanted: Statement): Prom
     )
     SELECT count(*)::int FROM removed`);
   return removed!.count;
+}
+
+async function finishErasures(store: Store): Promise<number> {
+  const erasures = await store.prisma.erasure.findMany({
+    where: { erasedAt: { lt: new Date(Date.now() - IN_FLIGHT_MS) } },
+    take: ERASURES_PAGE,
+  });
+  const eventIds = erasures.map(({ eventId }) => eventId);
+  await eraseReplies(store, eventIds);
+  await store.prisma.erasure.deleteMany({ where: { eventId: { in: eventIds } } });
+  return eventIds.length;
 }

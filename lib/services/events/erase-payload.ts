@@ -1,5 +1,6 @@
 import { operations } from "@/lib/contract/operations";
 import { cancelDeliveries } from "@/lib/engine/sql/end-deliveries";
+import { eraseReplies } from "@/lib/engine/sql/erase-replies";
 import { touchLanes } from "@/lib/engine/sql/touch-lanes";
 import { sql } from "@/lib/infra/database/database";
 import { audit } from "@/lib/services/audit/record";
@@ -16,15 +17,14 @@ export const erasePayload = service(
         UPDATE events SET data = NULL, metadata = NULL WHERE id = ${eventId}::uuid AND data IS NOT NULL RETURNING id`);
       if (erased.length > 0) await audit(store, actor, { action: "event.erased", tenantId, targetId: id });
 
-      const deliveries = await store.prisma.delivery.findMany({ where: { eventId } });
+      const pending = await store.prisma.delivery.findMany({ where: { eventId, status: "pending" } });
       const touched = await touchLanes(
         store,
-        deliveries.filter(({ status }) => status === "pending").map(({ endpointId }) => endpointId),
+        pending.map(({ endpointId }) => endpointId),
       );
       await cancelDeliveries(store, { eventId }, "payload_erased");
-      await store.query(sql`
-        UPDATE attempts SET response_body = NULL
-        WHERE delivery_id = ANY(${deliveries.map((delivery) => delivery.id)}::uuid[]) AND response_body IS NOT NULL`);
+      await eraseReplies(store, [eventId]);
+      await store.prisma.erasure.createMany({ data: { eventId }, skipDuplicates: true });
       return touched;
     });
     queues.wakeLanes(lanes);

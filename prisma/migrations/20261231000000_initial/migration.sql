@@ -119,6 +119,11 @@ CREATE TABLE event_keys (
 );
 CREATE INDEX ON event_keys (event_id);
 
+CREATE TABLE erasures (
+  event_id uuid PRIMARY KEY,
+  erased_at timestamptz(3) NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+
 CREATE TABLE key_sequences (
   tenant_id integer NOT NULL,
   ordering_key text COLLATE "C" NOT NULL,

@@ -1,5 +1,5 @@
 /** Lets a loop sleep until it is called for. A ring while the loop is at work ends its next sleep at once. */
-export class Alarm {
+export class Doorbell {
   private rung = false;
   private wake: (() => void) | undefined;
 
