@@ -35,7 +35,7 @@ export async function findEndpoint({ prisma }: Store, actor: Actor, id: string):
 }
 
 /** One endpoint, inside the transaction that has its tenant's turn. */
-export class EndpointChange {
+class EndpointChange {
   touchedLanes: string[] = [];
 
   constructor(
