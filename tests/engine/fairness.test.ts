@@ -1,0 +1,58 @@
+import { expect, test } from "vitest";
+import { RawJson } from "@/sdk";
+import { startProduct, startReceiver } from "@/tests/support";
+import { laneOf, never, roundTrip, upTo, workerBehindProxy } from "./support";
+
+const HANGING = { timeout_ms: 60_000, max_concurrency: 200 };
+
+async function hangingTenant(product, endpoints) {
+  const [tenant, receiver] = await Promise.all([product.newTenant(), startReceiver(never)]);
+  for (const _ of upTo(endpoints)) await tenant.endpoint(receiver, { config: HANGING });
+  return { tenant, receiver };
+}
+
+test("tenants that hang cannot take every socket, however many they ask for", async () => {
+  const product = await startProduct({ env: { HOOKHAUL_WORKER_SLOTS: "100" } });
+  const first = await hangingTenant(product, 10);
+  await first.tenant.publishMany(200);
+  await first.receiver.received(64);
+  const second = await hangingTenant(product, 10);
+  await second.tenant.publishMany(200);
+  await second.receiver.received(12);
+
+  const quiet = await laneOf(product);
+  await quiet.tenant.publishMany(50);
+  await quiet.tenant.settled();
+  // Of 80 slots for first attempts, each tenant takes four fifths of what it finds.
+  expect([first.receiver.requests.length, second.receiver.requests.length]).toEqual([64, 12]);
+});
+
+test("slots go round by tenant, not by endpoint or backlog", async () => {
+  const product = await startProduct({ env: { HOOKHAUL_WORKER_SLOTS: "10" }, workers: 0 });
+  const receiver = await startReceiver();
+  const [big, small] = [await product.newTenant(), await product.newTenant()];
+  for (const _ of upTo(20)) await big.endpoint(receiver);
+  await small.endpoint(receiver);
+  await big.publishMany(100, () => ({ data: "big" }));
+  await small.publishMany(100, () => ({ data: "small" }));
+  await product.hookhaul.startWorker();
+  await small.settled();
+
+  // By endpoint or by age, the small tenant would finish among the last of the 2,100.
+  expect(receiver.requests.findLastIndex(({ json }) => json.data === "small")).toBeLessThan(1000);
+});
+
+test("claimed payloads are bounded in bytes, and a tenant cannot take them all", async () => {
+  const product = await startProduct({ workers: 0 });
+  const { tenant, receiver } = await hangingTenant(product, 1);
+  const data = new RawJson(`"${"x".repeat(1_000_000)}"`);
+  for (const _ of upTo(12)) await tenant.publishMany(10, () => ({ data }));
+  const { proxy, start } = await workerBehindProxy(product);
+  await start();
+  await receiver.received(40);
+  await roundTrip(product);
+
+  expect(receiver.requests).toHaveLength(40);
+  // Postgres sends each byte as two hex digits.
+  expect(proxy.bytesFromPostgres / 2).toBeLessThan(48 * 2 ** 20);
+});

@@ -1,0 +1,97 @@
+import pg from "pg";
+import { expect, onTestFinished, test } from "vitest";
+import { uuidOf } from "@/lib/contract/ids";
+import { claimStatement } from "@/lib/engine/sql/claim";
+import { gate, startProduct } from "@/tests/support";
+import { laneOf, upTo } from "./support";
+
+async function openSnapshot(product, statement) {
+  const reader = new pg.Client(product.hookhaul.databaseUrl).on("error", () => {});
+  await reader.connect();
+  onTestFinished(() => reader.end());
+  await reader.query(`BEGIN ISOLATION LEVEL REPEATABLE READ; ${statement}`);
+}
+
+test("paused, parked, future and dead rows stay out of the range that a claim scans", async () => {
+  const product = await startProduct({ workers: 0 });
+  const [lane, paused] = [await laneOf(product), await laneOf(product)];
+  const fill = (endpoint, count, dueIn, parked) =>
+    product.sql(
+      `INSERT INTO pending_deliveries (delivery_id, endpoint_id, event_id, tenant_id, event_type, size_bytes, due_at, parked)
+       SELECT gen_random_uuid(), $1, gen_random_uuid(), 1, 'a', 1, now() + $3::interval, $4 FROM generate_series(1, $2)`,
+      [uuidOf(endpoint.id), count, dueIn, parked],
+    );
+  await product.sql("ANALYZE pending_deliveries");
+  await fill(lane, 20_000, "-1 hour", false);
+  await openSnapshot(product, "SELECT count(*) FROM pending_deliveries");
+  await product.sql("DELETE FROM pending_deliveries");
+  await Promise.all([
+    fill(paused, 20_000, "0", false),
+    fill(lane, 20_000, "0", true),
+    fill(lane, 20_000, "1 day", false),
+  ]);
+  await fill(lane, 10, "-1 s", false);
+
+  async function pagesRead(floor) {
+    const tracks = [false, true].map((isRetry) => ({ isRetry, floor, limit: 20 }));
+    const { text, values } = claimStatement(uuidOf(lane.id), [{ lane: uuidOf(lane.id), held: [], tracks }]);
+    expect((await product.sql(text, values))[0].tracks[0][0]).toHaveLength(10);
+    const [{ "QUERY PLAN": plans }] = await product.sql(
+      `EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) ${text}`,
+      values,
+    );
+    return plans[0].Plan["Shared Hit Blocks"] + plans[0].Plan["Shared Read Blocks"];
+  }
+  const floor = Date.now() - 600_000;
+  expect(await pagesRead(floor)).toBeLessThan(50);
+  await product.sql("ANALYZE pending_deliveries");
+  expect(await pagesRead(floor)).toBeLessThan(50);
+  expect(await pagesRead(0)).toBeGreaterThan(200);
+});
+
+test("a delivery that commits long after its due time is still found", async () => {
+  const product = await startProduct();
+  const hanging = gate();
+  const { tenant, receiver } = await laneOf(product, ({ json }) =>
+    json.data === "first" ? hanging.opened : 200,
+  );
+  await tenant.publish({ data: "first" });
+  await receiver.received(1);
+  await product.sql(`
+    CREATE FUNCTION backdate() RETURNS trigger LANGUAGE plpgsql AS
+      'BEGIN NEW.due_at = now() - interval ''1 minute''; RETURN NEW; END';
+    CREATE TRIGGER backdate BEFORE INSERT ON pending_deliveries FOR EACH ROW EXECUTE FUNCTION backdate()`);
+  await tenant.publish({ data: "late" });
+  expect((await receiver.received(2))[1].json.data).toBe("late");
+  hanging.open(200);
+});
+
+test("a publish makes its own partition, without waiting for a reader", async () => {
+  const product = await startProduct({ workers: 0 });
+  const { tenant } = await laneOf(product);
+  const partitions = await product.sql("SELECT relname FROM pg_class WHERE relispartition AND relkind = 'r'");
+  expect(partitions.length).toBeGreaterThan(0);
+  await product.sql(`DROP TABLE ${partitions.map(({ relname }) => relname).join()}`);
+  await openSnapshot(product, "SELECT FROM events, deliveries, attempts");
+
+  await tenant.publish();
+  await product.hookhaul.startWorker();
+  expect(await tenant.settled()).toMatchObject([{ status: "delivered" }]);
+});
+
+test("no shared row is updated for each publish or attempt", async () => {
+  const product = await startProduct();
+  const hanging = gate();
+  const answer = ({ json }) => (json.data === "keeps the lane held" ? hanging.opened : 200);
+  const { tenant, receiver } = await laneOf(product, answer, { timeout_ms: 60_000 });
+  await tenant.publish({ data: "keeps the lane held" });
+  await receiver.received(1);
+  const versions = () =>
+    product.sql("SELECT t.xmin::text a, e.xmin::text b, l.xmin::text c FROM tenants t, endpoints e, lanes l");
+  const before = await versions();
+
+  for (const _ of upTo(20)) await tenant.publishMany(10);
+  await expect.poll(() => tenant.deliveries({ status: "delivered" })).toHaveLength(200);
+  expect(await versions()).toEqual(before);
+  hanging.open(200);
+});

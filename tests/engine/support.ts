@@ -1,0 +1,64 @@
+import { expect } from "vitest";
+import { uuidOf } from "@/lib/contract/ids";
+import { startPostgresProxy, startReceiver } from "@/tests/support";
+
+export const HOUR = 3_600_000;
+export const SHORT_LEASE = { HOOKHAUL_LEASE_MS: "2000" };
+export const STATEMENTS = {
+  sweep: /::text\[\] AS lanes/,
+  claim: /AS revisions/,
+  record: /INSERT INTO attempts/,
+  release: /SET lease_id = NULL, orphaned = false/,
+  commit: /COMMIT/,
+};
+
+/** A new tenant with one endpoint, whose receiver gives `answer`. */
+export async function laneOf(product, answer, config) {
+  const [tenant, receiver] = await Promise.all([product.newTenant(), startReceiver(answer)]);
+  const { id } = await tenant.endpoint(receiver, { config });
+  const row = async () =>
+    (
+      await product.sql(
+        "SELECT l.*, worker_name FROM lanes l LEFT JOIN leases ON leases.id = lease_id WHERE endpoint_id = $1",
+        [uuidOf(id)],
+      )
+    )[0];
+  return {
+    id,
+    tenant,
+    receiver,
+    row,
+    /** The worker that holds the lane. */
+    async holder() {
+      await expect.poll(async () => (await row()).worker_name).not.toBeNull();
+      const { worker_name } = await row();
+      return product.hookhaul.workers.find(({ pid }) => worker_name.endsWith(`:${pid}`));
+    },
+    /** Waits until this many attempts are recorded. */
+    async recorded(count) {
+      const total = async () =>
+        (await tenant.deliveries()).reduce((sum, each) => sum + each.attempt_count, 0);
+      await expect.poll(total).toBeGreaterThanOrEqual(count);
+    },
+    notices: async () =>
+      (await product.sql("SELECT kind FROM notices WHERE endpoint_id = $1 ORDER BY id", [uuidOf(id)])).map(
+        ({ kind }) => kind,
+      ),
+  };
+}
+
+export async function workerBehindProxy(product, env) {
+  const proxy = await startPostgresProxy(product.hookhaul.databaseUrl);
+  return { proxy, start: () => product.hookhaul.startWorker({ DATABASE_URL: proxy.url, ...env }) };
+}
+
+/** Gives a worker the time to send what it must not: a delivery published later has made the whole round. */
+export async function roundTrip(product) {
+  const { tenant } = await laneOf(product);
+  await tenant.publish({ deliver_at: new Date(Date.now() + 300).toISOString() });
+  await tenant.settled();
+}
+
+export const dataOf = (requests) => requests.map(({ json }) => json.data);
+export const upTo = (count) => Array.from({ length: count }, (_, n) => n);
+export const never = () => undefined;

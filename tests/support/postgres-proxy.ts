@@ -1,0 +1,58 @@
+import { once } from "node:events";
+import { connect, createServer } from "node:net";
+import { onTestFinished } from "vitest";
+import { gate } from "./receiver";
+
+/** Stands between a process and Postgres, to stop a chosen statement at the worst moment. */
+export async function startPostgresProxy(databaseUrl) {
+  const target = new URL(databaseUrl);
+  const rules = new Set();
+  const sockets = new Set();
+
+  const server = createServer({ noDelay: true }, (client) => {
+    const postgres = connect({ port: Number(target.port), host: target.hostname, noDelay: true });
+    let forwarded = Promise.resolve();
+    let cutAtNextReply;
+    for (const socket of [client, postgres]) {
+      sockets.add(socket);
+      socket.on("error", () => {}).on("close", () => [client, postgres].forEach((each) => each.destroy()));
+    }
+    client.on("data", (chunk) => {
+      const rule = [...rules].find(({ pattern }) => pattern.test(chunk.toString("latin1")));
+      if (rule?.cut) {
+        rules.delete(rule);
+        cutAtNextReply = rule.reached.open;
+      } else rule?.reached.open();
+      forwarded = forwarded.then(() => rule?.released?.opened).then(() => postgres.write(chunk));
+    });
+    postgres.on("data", (chunk) => {
+      proxy.bytesFromPostgres += chunk.length;
+      if (!cutAtNextReply) return void client.write(chunk);
+      client.destroy();
+      cutAtNextReply();
+    });
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => {
+    server.close();
+    for (const socket of sockets) socket.destroy();
+  });
+
+  const proxy = {
+    url: Object.assign(new URL(databaseUrl), { port: server.address().port }).href,
+    bytesFromPostgres: 0,
+    /** Keeps every statement that matches from Postgres, until `release`. */
+    hold(pattern) {
+      const rule = { pattern, reached: gate(), released: gate() };
+      rules.add(rule);
+      return { reached: rule.reached.opened, release: () => rules.delete(rule) && rule.released.open() };
+    },
+    /** Lets the next statement that matches run, and cuts the connection in place of its answer. */
+    loseAnswer(pattern) {
+      const rule = { pattern, reached: gate(), cut: true };
+      rules.add(rule);
+      return rule.reached.opened;
+    },
+  };
+  return proxy;
+}
