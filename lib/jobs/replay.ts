@@ -8,7 +8,7 @@ import { keepItems, takeItems } from "@/lib/engine/sql/replay-items";
 import { requeue, type Resend } from "@/lib/engine/sql/requeue";
 import { touchLanes } from "@/lib/engine/sql/touch-lanes";
 import { sql, type Sql, type Store } from "@/lib/infra/database/database";
-import type { Task } from "@/lib/infra/database/generated/client";
+import type { Endpoint, Task } from "@/lib/infra/database/generated/client";
 import type { Settings } from "@/lib/infra/settings";
 import type { Progress, Step } from "./step";
 
@@ -39,10 +39,11 @@ async function queue(store: Store, task: Task, cursor: Queueing, settings: Setti
   const { items, nextFloor } = await takeItems(store, task.id, cursor.floor);
 
   const events = await lockEvents(store, items);
-  const endpoints = await store.prisma.endpoint.findMany({
-    where: { id: { in: lanesOf(items) }, deletedAt: null, disabledReason: null },
-    select: { id: true, config: true },
-  });
+  // Locked, so that a change of ordering comes wholly before this page or finds its rows.
+  const endpoints = await store.query<Pick<Endpoint, "id" | "config">>(sql`
+    SELECT id, config FROM endpoints
+    WHERE id = ANY(${lanesOf(items)}::uuid[]) AND deleted_at IS NULL AND disabled_reason IS NULL
+    ORDER BY id FOR SHARE`);
   const orderings = new Map(endpoints.map((row) => [row.id, configOf(settings, row).ordering]));
   const sendable = items.filter((item) => events.has(item.eventId) && orderings.has(item.endpointId));
 
