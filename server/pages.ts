@@ -30,9 +30,18 @@ async function loadNext(server: Server) {
   // Next.js takes over every request with an Upgrade header on the server it is given, for hot reloading.
   // Java's HttpClient sends that header with ordinary API calls, so in production Next.js gets an idle server.
   const httpServer = DEV ? server : new Server();
+  if (DEV) endUpgradesOnClose(server);
   process.env.NEXT_TELEMETRY_DISABLED = "1";
   const { default: next } = await import("next");
   const app = next({ dir: PACKAGE_ROOT, dev: DEV, webpack: true, httpServer });
   await app.prepare();
   return app.getRequestHandler();
+}
+
+/** An open tab's hot-reload socket never ends by itself, and would hold up every restart. */
+function endUpgradesOnClose(server: Server): void {
+  server.on("upgrade", (_request, socket) => {
+    const watch = setInterval(() => server.listening || socket.destroy(), 100);
+    socket.on("close", () => clearInterval(watch));
+  });
 }
