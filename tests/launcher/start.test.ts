@@ -3,10 +3,13 @@ import { once } from "node:events";
 import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { createDatabase, sharedServers } from "@/tests/harness";
 import { descendantsOf, stillRunning } from "@/tests/harness/process-tree";
 import { BIN, expectRefusal, hookhaul, run, scratchFolder } from "./launch";
+
+// One test starts everything several times over.
+vi.setConfig({ testTimeout: 240_000 });
 
 const SECRET = "a-master-key-of-32-characters-or-more";
 const pasted = (curl) => execSync(`${curl} --fail --silent --noproxy '*'`, { encoding: "utf8" });
