@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { build } from "esbuild";
+import { build, type BuildOptions } from "esbuild";
 import { PACKAGE_ROOT } from "@/lib/infra/package-root";
 import { StartupError } from "@/lib/infra/startup-error";
 
@@ -27,22 +27,26 @@ const prismaClient: Step = {
     }),
 };
 
+export const BUNDLING: BuildOptions = {
+  absWorkingDir: PACKAGE_ROOT,
+  bundle: true,
+  packages: "external",
+  platform: "node",
+  format: "esm",
+  target: "node20",
+  sourcemap: true,
+  logLevel: "silent",
+};
+
 const bundles: Step = {
   label: "the web process, the worker and the command",
   inputs: ["cli", "lib", "sdk", "server", "worker"],
   output: "dist",
   run: () =>
     build({
-      absWorkingDir: PACKAGE_ROOT,
+      ...BUNDLING,
       entryPoints: { web: "server/main.ts", worker: "worker/main.ts", cli: "cli/main.ts" },
       outdir: "dist",
-      bundle: true,
-      packages: "external",
-      platform: "node",
-      format: "esm",
-      target: "node20",
-      sourcemap: true,
-      logLevel: "silent",
     }).catch((error: Error) => {
       throw new StartupError(error.message);
     }),

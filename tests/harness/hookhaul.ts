@@ -8,6 +8,8 @@ export interface HookhaulOptions {
   env?: Env;
   webs?: number;
   workers?: number;
+  /** A file to run in place of the built worker. */
+  workerBundle?: string;
 }
 
 export interface Hookhaul {
@@ -56,7 +58,8 @@ export async function startHookhaul(options: HookhaulOptions = {}): Promise<Hook
     while (outputLength > KEPT_LOG_CHARACTERS) outputLength -= output.shift()!.length;
   };
   const start = async (role: "web" | "worker", env?: Env) => {
-    const started = await startProcess(role, { ...settings, ...env }, record);
+    const bundle = role === "worker" ? options.workerBundle : undefined;
+    const started = await startProcess(role, { ...settings, ...env }, record, bundle);
     running[role].add(started);
     void started.exited.then(() => running[role].delete(started));
     return started;

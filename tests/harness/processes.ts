@@ -35,8 +35,9 @@ export function startProcess(
   role: "web" | "worker",
   env: Env,
   onOutput: (text: string) => void,
+  bundle = join(PACKAGE_ROOT, "dist", `${role}.js`),
 ): Promise<HookhaulProcess> {
-  const child = fork(join(PACKAGE_ROOT, "dist", `${role}.js`), {
+  const child = fork(bundle, {
     cwd: PACKAGE_ROOT,
     env: { ...cleanEnvironment(), ...env },
     execArgv: ["--enable-source-maps"],
