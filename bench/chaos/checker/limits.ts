@@ -1,0 +1,30 @@
+import type { Arrival, Promised } from "@/bench/chaos/logs";
+
+/** Of an endpoint's arrivals, oldest first, those that found as many requests open as it allows. */
+export function overConcurrency(arrivals: Arrival[], { concurrency }: Promised): Arrival[] {
+  let open: Arrival[] = [];
+  return arrivals.filter((arrival) => {
+    open = [...open.filter(({ endedAt }) => endedAt > arrival.at), arrival];
+    return open.length > concurrency;
+  });
+}
+
+/**
+ * Those that make some stretch of time hold more than the burst and the rate allow.
+ *
+ * A starved sender or receiver bunches arrivals up. Whatever the delay, the requests that have left and are not yet
+ * logged are all unanswered, so there are at most `concurrency` of them. That is the whole tolerance.
+ */
+export function overRate(arrivals: Arrival[], { rate, concurrency }: Promised): Arrival[] {
+  if (!rate) return [];
+  const most = rate.burst + concurrency;
+  let allowed = most;
+  let lastAt = -Infinity;
+  return arrivals.filter(({ at }) => {
+    allowed = Math.min(most, allowed + ((at - lastAt) * rate.per_second) / 1000);
+    lastAt = at;
+    if (allowed < 1) return true;
+    allowed--;
+    return false;
+  });
+}

@@ -1,0 +1,75 @@
+/** Epoch milliseconds with a fraction, which never run backwards within a process. */
+export const now = () => performance.timeOrigin + performance.now();
+
+/** A line of the publisher's log, written once Hookhaul has accepted the event. A key's lines are in publishing order. */
+export interface Published {
+  id: string;
+  tenant: string;
+  key: string | undefined;
+  digest: string;
+  /** When the first try left. */
+  sentAt: number;
+  acceptedAt: number;
+}
+
+/** A line of a receiver's log. */
+export interface Arrival {
+  endpoint: string;
+  id: string;
+  digest: string;
+  signed: boolean;
+  /** From `webhook-timestamp`: the start of the second in which a worker began the request. */
+  stampedAt: number;
+  at: number;
+  /** Just before the answer left, or when the connection closed without one. */
+  endedAt: number;
+  /** The receiver took the event, whether or not the sender was still there to hear it. */
+  taken: boolean;
+}
+
+export const FAULT_KINDS = [
+  "worker SIGKILL",
+  "worker SIGTERM",
+  "worker SIGSTOP",
+  "web SIGKILL",
+  "Redis flushed",
+  "Redis frozen",
+  "Redis killed",
+  "Postgres crashed",
+  "Postgres frozen",
+  "Postgres connections cut",
+] as const;
+
+export type FaultKind = (typeof FAULT_KINDS)[number] | "web SIGTERM";
+
+export interface Fault {
+  kind: FaultKind;
+  at: number;
+  /** When what it hit, or its replacement, was running again. */
+  endedAt: number;
+}
+
+/** What an endpoint was promised. It gets every event of its tenant. */
+export interface Promised {
+  name: string;
+  tenant: string;
+  concurrency: number;
+  rate?: { per_second: number; burst: number };
+}
+
+export interface Logs {
+  endpoints: Promised[];
+  published: Published[];
+  arrivals: Arrival[];
+  faults: Fault[];
+}
+
+export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key)!.push(item);
+  }
+  return groups;
+}

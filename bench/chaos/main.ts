@@ -1,0 +1,92 @@
+import { writeFile } from "node:fs/promises";
+import { availableParallelism, cpus } from "node:os";
+import { Command, InvalidArgumentError, Option } from "commander";
+import { exitOnStartupError } from "@/cli/exit";
+import { onStopSignal } from "@/cli/signals";
+import { describe, judge, resultTable, type Outcome } from "./report";
+import { buildSabotagedWorker, SABOTAGES, type Sabotage } from "./sabotage";
+import { faults } from "./scenarios/faults";
+import { neighbours } from "./scenarios/neighbours";
+import { noRedis } from "./scenarios/no-redis";
+import { restarts } from "./scenarios/restarts";
+import { takeover } from "./scenarios/takeover";
+import { onStage } from "./stage";
+
+const SCENARIOS = { faults, restarts, takeover, "no-redis": noRedis, neighbours };
+const RECORDING_MS = 1000;
+const BUSY_RECORDING_MS = 10_000;
+
+interface Options {
+  scenario: (keyof typeof SCENARIOS)[];
+  seed?: number[];
+  events: number;
+  faults: number;
+  leaseMs: number;
+  busyMachine?: true;
+  sabotage?: Sabotage;
+  json?: string;
+}
+
+const wholeNumber = (least: number, most: number) => (text: string) => {
+  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+  throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+};
+
+const names = Object.keys(SCENARIOS);
+const options = new Command("npm run chaos --")
+  .description("Breaks a throwaway Hookhaul under traffic, and checks that it keeps its promises.")
+  .addOption(new Option("--scenario <names...>", "what to run").choices(names).default(names, "all"))
+  .option("--seed <numbers...>", "one run for each (default: 1)", (text, earlier: number[] = []) => [
+    ...earlier,
+    wholeNumber(0, 2 ** 32)(text),
+  ])
+  .option("--events <count>", "events to publish, and the backlog's size", wholeNumber(100, 1e6), 100_000)
+  .option("--faults <count>", "faults to inject", wholeNumber(0, 1000), 50)
+  .option("--lease-ms <ms>", "the workers' lease, which also paces faults", wholeNumber(2000, 60_000), 10_000)
+  .option("--busy-machine", "judge no times, and allow 10 s for recording an answer")
+  .addOption(new Option("--sabotage <kind>", "run a broken worker").choices(Object.keys(SABOTAGES)))
+  .option("--json <file>", "also write the report there")
+  .parse()
+  .opts<Options>();
+
+const interruption = new AbortController();
+onStopSignal(
+  () => interruption.abort(),
+  () => console.error("Still stopping the servers."),
+);
+
+async function run(seed: number, workerBundle: string | undefined) {
+  const recordingMs = options.busyMachine ? BUSY_RECORDING_MS : RECORDING_MS;
+  const settings = { ...options, seed, recordingMs, workerBundle };
+  const outcomes: Outcome[] = [];
+  for (const scenario of options.scenario) {
+    const { title, workers, play } = SCENARIOS[scenario];
+    console.error(`\nSeed ${seed}: ${title}`);
+    const measures = await onStage(settings, workers, interruption.signal, play);
+    outcomes.push({ scenario, title, measures: measures.map((each) => judge(each, !options.busyMachine)) });
+    console.log(describe(outcomes.at(-1)!));
+  }
+  return { seed, outcomes };
+}
+
+try {
+  const workerBundle = options.sabotage && (await buildSabotagedWorker(options.sabotage));
+  const runs = [];
+  for (const seed of options.seed ?? [1]) runs.push(await run(seed, workerBundle));
+
+  const machine = `${availableParallelism()} cores (${cpus()[0]?.model}), Node.js ${process.versions.node}`;
+  const breaches = runs.flatMap(({ seed, outcomes }) =>
+    outcomes.flatMap(({ scenario, measures }) =>
+      measures.filter(({ breached }) => breached).map(({ label }) => `${label} (${scenario}, seed ${seed})`),
+    ),
+  );
+  console.log(`\n${resultTable(runs)}\n\nOn ${machine}.`);
+  console.log(breaches.length > 0 ? `FAILED: ${breaches.join("; ")}` : "Passed: no breach.");
+  if (options.json)
+    await writeFile(options.json, JSON.stringify({ options, machine, breaches, runs }, null, 2));
+  process.exitCode = breaches.length > 0 ? 1 : 0;
+} catch (error) {
+  if (!interruption.signal.aborted) exitOnStartupError(error);
+  console.error("Interrupted. Everything has been stopped.");
+  process.exit(130);
+}

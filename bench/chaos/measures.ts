@@ -1,0 +1,67 @@
+import { BREACHES, check, type Breach } from "./checker/check";
+import { groupBy, type Logs, type Published } from "./logs";
+import type { Stage } from "./stage";
+
+export interface Measure {
+  label: string;
+  value: number;
+  unit?: "ms";
+  /** Above this, or with nothing measured, the run fails. */
+  limit?: number;
+  examples?: string[];
+}
+
+export interface Scenario {
+  title: string;
+  /** How many run at first. */
+  workers: number;
+  play(stage: Stage): Promise<Measure[]>;
+}
+
+const EXAMPLES = 5;
+
+export const noneOf = (label: string, cases: string[]): Measure => ({
+  label,
+  value: cases.length,
+  limit: 0,
+  examples: cases.slice(0, EXAMPLES),
+});
+
+export const duration = (label: string, value: number, limit?: number): Measure => ({
+  label,
+  value: Math.round(value),
+  unit: "ms",
+  limit,
+});
+
+/** NaN of no values. */
+export const percentile = (values: number[], percent: number) =>
+  values.toSorted((a, b) => a - b)[Math.ceil((values.length * percent) / 100) - 1] ?? NaN;
+
+/** When each event first reached a receiver. */
+export function firstArrivals({ arrivals }: Logs): (event: Published) => number {
+  const copies = groupBy(arrivals, ({ id }) => id);
+  return ({ id }) => Math.min(...(copies.get(id) ?? []).map(({ at }) => at));
+}
+
+/** What every scenario must show, whatever else it measures. */
+export function promisesKept({ settings, startedAt, publisher, injector }: Stage, logs: Logs): Measure[] {
+  const { deliveries, explainedRepeats, stragglers, breaches } = check(logs, settings.recordingMs);
+  return [
+    { label: "Events accepted", value: logs.published.length },
+    { label: "Deliveries owed", value: deliveries },
+    { label: "Requests received", value: logs.arrivals.length },
+    { label: "Repeats explained by a killed or frozen worker", value: explainedRepeats },
+    { label: "Requests that outlasted such a fault", value: stragglers },
+    ...Object.entries(BREACHES).map(([kind, label]) =>
+      noneOf(
+        label,
+        breaches[kind as Breach].map(
+          ({ endpoint, id, at }) => `${id} to ${endpoint} at ${((at - startedAt) / 1000).toFixed(3)} s`,
+        ),
+      ),
+    ),
+    noneOf("Error replies to a publish other than 503", publisher.wrongAnswers),
+    noneOf("Processes that crashed or failed to drain", injector.badExits),
+  ];
+}

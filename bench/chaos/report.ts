@@ -1,0 +1,57 @@
+import type { Measure } from "./measures";
+
+export interface Verdict extends Measure {
+  breached: boolean;
+}
+
+export interface Outcome {
+  scenario: string;
+  title: string;
+  measures: Verdict[];
+}
+
+export function judge(measure: Measure, judgeTimes: boolean): Verdict {
+  const limit = measure.unit && !judgeTimes ? undefined : measure.limit;
+  return { ...measure, limit, breached: limit !== undefined && !(measure.value <= limit) };
+}
+
+const amount = (value: number, unit?: string) => value.toLocaleString("en-US") + (unit ? ` ${unit}` : "");
+const limitOf = ({ limit, unit }: Measure) => (limit === undefined ? "" : amount(limit, unit));
+
+export function describe({ title, measures }: Outcome): string {
+  const width = Math.max(...measures.map(({ label }) => label.length));
+  const lines = measures.flatMap((measure) => {
+    const { label, value, unit, limit, breached, examples = [] } = measure;
+    const verdict = limit === undefined ? "" : `${breached ? "BREACH" : "ok"} (limit ${limitOf(measure)})`;
+    return [
+      `  ${label.padEnd(width)} ${amount(value, unit).padStart(10)}  ${verdict}`.trimEnd(),
+      ...examples.map((example) => `      ${example}`),
+    ];
+  });
+  return ["", title, ...lines].join("\n");
+}
+
+/** The table for docs/reliability.md, a column for each seed. Past the first scenario, counts that must be 0 are summed. */
+export function resultTable(runs: { seed: number; outcomes: Outcome[] }[]): string {
+  const columns = runs.map(({ outcomes }) => outcomes.flatMap(rowsOf));
+  const rows = columns[0]!.map((row, n) => [
+    row.label,
+    limitOf(row),
+    ...columns.map((column) => (row.isHeading ? "" : amount(column[n]!.value, row.unit))),
+  ]);
+  const head = ["Measure", "Limit", ...runs.map(({ seed }) => `Seed ${seed}`)];
+  return [head, head.map((_, n) => (n === 0 ? "---" : "--:")), ...rows]
+    .map((cells) => `| ${cells.join(" | ")} |`)
+    .join("\n");
+}
+
+function rowsOf({ title, measures }: Outcome, index: number): (Measure & { isHeading?: true })[] {
+  const heading = { label: `**${title}**`, value: 0, isHeading: true } as const;
+  if (index === 0) return [heading, ...measures];
+  const value = measures.reduce((sum, measure) => sum + (measure.limit === 0 ? measure.value : 0), 0);
+  return [
+    heading,
+    ...measures.filter(({ limit }) => limit !== 0),
+    { label: "Losses, unexplained repeats and other breaches", value, limit: 0 },
+  ];
+}

@@ -1,0 +1,72 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { build } from "esbuild";
+import { PACKAGE_ROOT } from "@/lib/infra/package-root";
+import { StartupError } from "@/lib/infra/startup-error";
+import { BUNDLING } from "@/scripts/steps";
+
+interface Patch {
+  file: string;
+  find: string;
+  put: string;
+}
+
+/** Ways to break the worker, each of which the checker must notice. */
+export const SABOTAGES = {
+  lost: { file: "lib/engine/policy/statuses.ts", find: "status < 300", put: "status <= 500" },
+  stray: {
+    file: "lib/engine/webhook/attempt.ts",
+    find: 'publicId("evt", message.eventId)',
+    put: 'publicId("evt", attempt.number > 1 ? attempt.id : message.eventId)',
+  },
+  bytes: {
+    file: "lib/engine/webhook/message.ts",
+    find: "event.data,",
+    put: "Buffer.from(JSON.stringify(JSON.parse(Buffer.from(event.data).toString()))),",
+  },
+  signature: { file: "lib/engine/webhook/signature.ts", find: "${id}.${timestamp}.", put: "${id}." },
+  repeat: {
+    file: "lib/engine/lanes/recorder.ts",
+    find: "entries.filter(isOutcome)",
+    put: "entries.filter(isOutcome).filter(() => Math.random() > 0.01)",
+  },
+  drain: { file: "lib/engine/lanes/engine.ts", find: "this.draining = true;", put: "process.exit(0);" },
+  order: { file: "lib/engine/lanes/feeder.ts", find: "(!delivery.blocked)", put: "(true)" },
+  concurrency: {
+    file: "lib/engine/lanes/lane.ts",
+    find: "this.concurrency() - this.inFlight",
+    put: "this.concurrency() + 1 - this.inFlight",
+  },
+  rate: { file: "lib/engine/policy/pace.ts", find: "now) - 1, at: now", put: "now) - 0.7, at: now" },
+} satisfies Record<string, Patch>;
+
+export type Sabotage = keyof typeof SABOTAGES;
+
+/** Builds a broken copy of the worker, inside the package so that it finds its dependencies, and gives its path. */
+export async function buildSabotagedWorker(kind: Sabotage): Promise<string> {
+  const { file, find, put } = SABOTAGES[kind];
+  const path = join(PACKAGE_ROOT, file);
+  const pieces = (await readFile(path, "utf8")).split(find);
+  let patched = false;
+  const outfile = join(PACKAGE_ROOT, "test-results", "sabotage", `${kind}.js`);
+  await build({
+    ...BUNDLING,
+    entryPoints: ["worker/main.ts"],
+    outfile,
+    plugins: [
+      {
+        name: "sabotage",
+        setup: ({ onLoad }) =>
+          onLoad({ filter: /\.ts$/ }, (loading) => {
+            if (loading.path !== path || pieces.length !== 2) return undefined;
+            patched = true;
+            return { contents: pieces.join(put), loader: "ts" };
+          }),
+      },
+    ],
+  });
+  if (patched) return outfile;
+  throw new StartupError(
+    `The "${kind}" sabotage needs \`${find}\` exactly once in the worker's ${file}: update bench/chaos/sabotage.ts.`,
+  );
+}
