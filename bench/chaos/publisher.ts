@@ -61,7 +61,8 @@ export class Publisher {
     });
   }
 
-  private async insist<Reply>(request: (client: Client) => Promise<Reply>): Promise<Reply> {
+  /** Repeats a request through an outage. */
+  async insist<Reply>(request: (client: Client) => Promise<Reply>): Promise<Reply> {
     const deadline = now() + GIVE_UP_MS;
     for (;;) {
       try {

@@ -23,6 +23,7 @@ export interface Settings {
 export interface Endpoint extends Promised {
   id: string;
   origin: string;
+  paused: boolean | undefined;
 }
 
 /** Longer than any silence of a sound engine: a takeover, a circuit's cooldown, or a second retry. */
@@ -83,7 +84,7 @@ export class Stage {
       const { id } = await this.api.endpoints.create(fields);
       const { ordering, max_concurrency } = { ...DEFAULT_DELIVERY_CONFIG, ...config };
       const concurrency = ordering === "strict" ? 1 : max_concurrency;
-      this.endpoints.push({ id, origin, name, tenant, concurrency, rate: config.rate_limit });
+      this.endpoints.push({ id, origin, paused, name, tenant, concurrency, rate: config.rate_limit });
     });
     return receivers;
   }

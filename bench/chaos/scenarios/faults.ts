@@ -14,9 +14,21 @@ export const faults: Scenario = {
     const { seed, events, leaseMs } = stage.settings;
     const schedule = planFaults(seed, stage.settings.faults, leaseMs);
     const durationMs = Math.max(spanOf(schedule), (1000 * events) / MOST_EVENTS_PER_SECOND);
-    const customers = [...workingCustomers((1000 * events) / durationMs), ...FAILING_CUSTOMERS];
+    // A backlog of their own makes these run into their limits, whichever lanes the faults happen to stall.
+    const customers = [...workingCustomers((1000 * events) / durationMs), ...FAILING_CUSTOMERS].map(
+      (plan) => ({
+        ...plan,
+        paused: plan.behaviour === "slow" || plan.config?.rate_limit !== undefined,
+      }),
+    );
     const receivers = await stage.addCustomers(customers);
 
+    const resume = async () => {
+      await stage.wait(durationMs * 0.25);
+      for (const { id, paused } of stage.endpoints) {
+        if (paused) await stage.publisher.insist((client) => client.endpoints.resume({ id }));
+      }
+    };
     const outage = async () => {
       await stage.wait(durationMs * 0.2);
       receivers.setOutage(true);
@@ -25,7 +37,12 @@ export const faults: Scenario = {
     };
     stage.say(`publishing ${events} events over ${Math.round(durationMs / 1000)} s`);
     const traffic = planTraffic({ seed, tenants: tenantsOf(customers), events, durationMs, batches: 0.1 });
-    await Promise.all([stage.publisher.publish(traffic), stage.injector.inject(schedule), outage()]);
+    await Promise.all([
+      stage.publisher.publish(traffic),
+      stage.injector.inject(schedule),
+      resume(),
+      outage(),
+    ]);
 
     // Only a receiver's log can show that what waited for the dead one was kept.
     stage.say("moving the dead endpoint to a new URL, and waiting for every backlog");
