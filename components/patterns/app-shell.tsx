@@ -8,11 +8,13 @@ interface AppShellProps {
   title: string;
   actions: ReactNode;
   sidebar: ReactNode;
+  /** For a sidebar of short links. */
+  narrow?: boolean;
   children: ReactNode;
 }
 
 /** A header, a sidebar and the page. On a narrow screen the sidebar is a menu that covers the page. */
-export function AppShell({ title, actions, sidebar, children }: AppShellProps) {
+export function AppShell({ title, actions, sidebar, narrow, children }: AppShellProps) {
   const [menuOpen, setMenuOpen] = useState(false);
   const menuButton = useRef<HTMLButtonElement>(null);
   const closeOnEscape = (event: KeyboardEvent) => {
@@ -34,7 +36,7 @@ export function AppShell({ title, actions, sidebar, children }: AppShellProps) {
           Skip to content
         </a>
         <Logo />
-        <span className="border-l pl-3 text-muted max-sm:hidden">{title}</span>
+        <span className="truncate border-l pl-3 text-muted max-sm:hidden">{title}</span>
         <div className="ml-auto flex items-center gap-3">{actions}</div>
         <Button
           ref={menuButton}
@@ -52,13 +54,14 @@ export function AppShell({ title, actions, sidebar, children }: AppShellProps) {
         id="sidebar"
         onClick={closeOnLink}
         className={clsx(
-          "fixed top-header bottom-0 z-10 w-full bg-surface lg:w-72 lg:border-r",
+          "fixed top-header bottom-0 z-10 w-full bg-surface lg:border-r",
+          narrow ? "lg:w-56" : "lg:w-72",
           !menuOpen && "max-lg:hidden",
         )}
       >
         {sidebar}
       </div>
-      <main id="content" onFocus={() => setMenuOpen(false)} className="lg:pl-72">
+      <main id="content" onFocus={() => setMenuOpen(false)} className={narrow ? "lg:pl-56" : "lg:pl-72"}>
         <div className="mx-auto max-w-7xl px-4 sm:px-8 xl:px-12">{children}</div>
       </main>
     </div>

@@ -1,4 +1,5 @@
-import type { ReactNode } from "react";
+import { clsx } from "clsx";
+import { useMemo, type ReactNode } from "react";
 import { CopyButton } from "./copy-button";
 
 /** Enough to colour JSON, a shell line and a call in JavaScript. */
@@ -14,6 +15,9 @@ const ANY_TOKEN = new RegExp(
     .map(({ source }) => `(${source})`)
     .join("|"),
 );
+
+/** Past this, an element for each token would make the page sluggish. */
+const MAX_HIGHLIGHTED_LENGTH = 100_000;
 
 function highlight(code: string): ReactNode[] {
   // split() gives the text between tokens, each time followed by one entry for every group.
@@ -33,17 +37,32 @@ interface CodeBlockProps {
   label: string;
   header?: ReactNode;
   code: string;
+  /** What the button copies, where that is not `code`. */
+  copied?: string;
+  /** Without colours. */
+  plain?: boolean;
+  wrap?: boolean;
 }
 
-export function CodeBlock({ label, header = label, code }: CodeBlockProps) {
+export function CodeBlock({ label, header = label, code, copied = code, plain, wrap }: CodeBlockProps) {
+  const shown = useMemo(
+    () => (plain || code.length > MAX_HIGHLIGHTED_LENGTH ? code : highlight(code)),
+    [code, plain],
+  );
   return (
     <figure aria-label={label} className="relative overflow-hidden rounded-lg border bg-surface">
       <div className="flex h-10 items-center justify-between border-b pr-1 pl-4 text-xs font-medium text-muted">
         {header}
-        <CopyButton text={code} label={`Copy ${label.toLowerCase()}`} />
+        <CopyButton text={copied} label={`Copy ${label.toLowerCase()}`} />
       </div>
-      <pre tabIndex={0} className="max-h-96 overflow-auto p-4 text-xs leading-5 -outline-offset-2">
-        <code>{highlight(code)}</code>
+      <pre
+        tabIndex={0}
+        className={clsx(
+          "max-h-96 overflow-auto p-4 text-xs leading-5 -outline-offset-2",
+          wrap && "whitespace-pre-wrap wrap-anywhere",
+        )}
+      >
+        <code>{shown}</code>
       </pre>
     </figure>
   );

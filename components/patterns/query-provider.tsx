@@ -1,9 +1,24 @@
 "use client";
 
-import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import { QueryClient, QueryClientProvider, type DefaultOptions } from "@tanstack/react-query";
+import { NuqsAdapter } from "nuqs/adapters/next/app";
 import { useState, type ReactNode } from "react";
+import { Toaster } from "@/components/ui/toast";
+
+const isRefusal = (error: Error) => "status" in error && Number(error.status) < 500 && error.status !== 429;
+
+// Hookhaul may be on this machine or network, so the browser's idea of being offline says nothing.
+const defaultOptions: DefaultOptions = {
+  queries: { networkMode: "always", retry: (failures, error) => failures < 1 && !isRefusal(error) },
+  mutations: { networkMode: "always" },
+};
 
 export function QueryProvider({ children }: { children: ReactNode }) {
-  const [client] = useState(() => new QueryClient({ defaultOptions: { queries: { retry: 1 } } }));
-  return <QueryClientProvider client={client}>{children}</QueryClientProvider>;
+  const [client] = useState(() => new QueryClient({ defaultOptions }));
+  return (
+    <QueryClientProvider client={client}>
+      <NuqsAdapter>{children}</NuqsAdapter>
+      <Toaster />
+    </QueryClientProvider>
+  );
 }

@@ -10,7 +10,7 @@ const TONES: Record<string, Tone> = {
 
 export function MethodBadge({ method }: { method: string }) {
   return (
-    <Badge tone={TONES[method]} className="w-13 font-mono">
+    <Badge tone={TONES[method]} className="w-13 font-mono text-2xs!">
       {method}
     </Badge>
   );

@@ -15,7 +15,7 @@ export function Badge({ tone = "neutral", className, ...props }: ComponentProps<
   return (
     <span
       className={clsx(
-        "inline-flex shrink-0 items-center justify-center gap-1 rounded px-1.5 py-0.5 text-2xs font-medium [&>svg]:size-3",
+        "inline-flex shrink-0 items-center justify-center gap-1 rounded-md px-1.5 py-0.5 align-middle text-xs font-medium tracking-normal whitespace-nowrap [&>svg]:size-3",
         TONES[tone],
         className,
       )}

@@ -60,3 +60,11 @@ export async function expectAccessible(page, within = "html") {
     serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)),
   ).toEqual([]);
 }
+
+/** Enters a tenant's portal with a link. `page` is one that `useBrowser` made. */
+export async function openPortal(product, tenant, { page, role = "member", path = "/portal" }) {
+  const { url } = await product.admin.tenants.createPortalLink({ id: tenant.id, role });
+  await page.goto(path + new URL(url).hash);
+  await expectPage(page.locator("main h1")).toBeAttached();
+  return page;
+}

@@ -1,0 +1,1 @@
+export { AdminShell as default } from "@/components/shell/admin-shell";

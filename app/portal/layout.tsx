@@ -1,0 +1,1 @@
+export { PortalShell as default } from "@/components/shell/portal-shell";

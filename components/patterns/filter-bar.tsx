@@ -1,0 +1,139 @@
+import { clsx } from "clsx";
+import { Command } from "cmdk";
+import { Check, CirclePlus, X } from "lucide-react";
+import { Popover } from "radix-ui";
+import { useState, type ReactNode } from "react";
+import { Button } from "@/components/ui/button";
+import { FLOATING_PANEL, MENU_ROW } from "@/components/ui/menu";
+
+interface FilterBarProps {
+  /** Give it only while a filter is set. */
+  onClear?: (() => void) | false;
+  /** At the far end. */
+  actions?: ReactNode;
+  children: ReactNode;
+}
+
+export function FilterBar({ onClear, actions, children }: FilterBarProps) {
+  return (
+    <div role="group" aria-label="Filters" className="flex flex-wrap items-center gap-2">
+      {children}
+      {onClear && (
+        <Button variant="ghost" onClick={onClear}>
+          Clear all
+        </Button>
+      )}
+      {actions && <div className="ml-auto flex items-center gap-2">{actions}</div>}
+    </div>
+  );
+}
+
+interface FilterChipProps {
+  label: string;
+  /** The chosen value, in words. */
+  chosen: string | undefined;
+  onClear(): void;
+  children(close: () => void): ReactNode;
+}
+
+export function FilterChip({ label, chosen, onClear, children }: FilterChipProps) {
+  const [open, setOpen] = useState(false);
+  return (
+    <Popover.Root open={open} onOpenChange={setOpen}>
+      <span
+        className={clsx(
+          "flex h-8 max-w-full items-center rounded-md border border-line-strong text-compact font-medium",
+          chosen ? "bg-canvas shadow-xs" : "border-dashed",
+        )}
+      >
+        <Popover.Trigger className="flex h-full min-w-0 items-center gap-1.5 rounded-md px-2.5 whitespace-nowrap text-muted transition-colors hover:text-ink">
+          {!chosen && <CirclePlus className="size-3.5" />}
+          {label} {chosen && <span className="max-w-72 truncate border-l pl-1.5 text-accent">{chosen}</span>}
+        </Popover.Trigger>
+        {chosen && (
+          <button
+            type="button"
+            aria-label={`Clear ${label.toLowerCase()}`}
+            onClick={onClear}
+            className="-ml-1.5 h-full rounded-md px-1.5 text-muted hover:text-ink"
+          >
+            <X className="size-3.5" />
+          </button>
+        )}
+      </span>
+      <Popover.Portal>
+        <Popover.Content
+          aria-label={label}
+          align="start"
+          sideOffset={6}
+          collisionPadding={8}
+          className={clsx(FLOATING_PANEL, "w-72")}
+        >
+          {children(() => setOpen(false))}
+        </Popover.Content>
+      </Popover.Portal>
+    </Popover.Root>
+  );
+}
+
+interface ChoiceFilterProps {
+  label: string;
+  options: { value: string; label: string }[];
+  value: string | undefined;
+  /** What was typed can be chosen too, where the options are only suggestions. */
+  freeText?: boolean;
+  onChange(value: string | undefined): void;
+}
+
+export function ChoiceFilter(props: ChoiceFilterProps) {
+  const { label, options, value, onChange } = props;
+  const chosen = options.find((option) => option.value === value)?.label ?? value;
+  return (
+    <FilterChip label={label} chosen={chosen} onClear={() => onChange(undefined)}>
+      {(close) => (
+        <Choices
+          {...props}
+          onChange={(choice) => {
+            onChange(choice);
+            close();
+          }}
+        />
+      )}
+    </FilterChip>
+  );
+}
+
+function Choices({ label, options, value, freeText, onChange }: ChoiceFilterProps) {
+  const [search, setSearch] = useState("");
+  const typed = search.trim();
+  const shown = options.filter((option) => option.label.toLowerCase().includes(typed.toLowerCase()));
+  if (freeText && typed && !shown.some((option) => option.value === typed)) {
+    shown.push({ value: typed, label: `Use “${typed}”` });
+  }
+  return (
+    <Command label={label} shouldFilter={false}>
+      <Command.Input
+        value={search}
+        onValueChange={setSearch}
+        placeholder={`${label}…`}
+        className="h-10 w-full border-b px-3 text-base outline-none placeholder:text-muted sm:text-compact"
+      />
+      {shown.length === 0 && (
+        <p className="p-3 text-compact text-muted">{freeText ? "Type one." : "Nothing matches."}</p>
+      )}
+      <Command.List className="max-h-72 overflow-y-auto has-[[role=option]]:p-1">
+        {shown.map((option) => (
+          <Command.Item
+            key={option.value}
+            value={option.value}
+            onSelect={() => onChange(option.value)}
+            className={MENU_ROW}
+          >
+            <span className="flex-1 truncate">{option.label}</span>
+            {option.value === value && <Check className="text-accent" />}
+          </Command.Item>
+        ))}
+      </Command.List>
+    </Command>
+  );
+}

@@ -1,0 +1,29 @@
+import type { ComponentProps, ReactNode } from "react";
+import { Button } from "@/components/ui/button";
+import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Form, SubmitButton } from "./form";
+
+interface FormDialogProps extends Omit<ComponentProps<typeof Dialog>, "children"> {
+  /** The button's words, such as "Delete endpoint". */
+  action: string;
+  danger?: boolean;
+  onSubmit(values: Record<string, string>): Promise<unknown>;
+  children?: ReactNode;
+}
+
+/** A form that closes once it has succeeded. Without fields, it asks for confirmation. */
+export function FormDialog({ action, danger, onSubmit, children, ...dialog }: FormDialogProps) {
+  return (
+    <Dialog {...dialog}>
+      <Form onSubmit={(values) => onSubmit(values).then(dialog.onClose)}>
+        {children}
+        <DialogActions>
+          <Button variant="secondary" onClick={dialog.onClose}>
+            Cancel
+          </Button>
+          <SubmitButton variant={danger ? "danger" : "primary"}>{action}</SubmitButton>
+        </DialogActions>
+      </Form>
+    </Dialog>
+  );
+}

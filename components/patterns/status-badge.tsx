@@ -1,0 +1,29 @@
+import { Ban, Check, Clock, Pause, ShieldQuestion, X, type LucideIcon } from "lucide-react";
+import { Badge, type Tone } from "@/components/ui/badge";
+
+const STATUSES = {
+  pending: ["Pending", "warning", Clock],
+  delivered: ["Delivered", "success", Check],
+  dead_lettered: ["Dead-lettered", "danger", X],
+  cancelled: ["Cancelled", "neutral", Ban],
+  active: ["Active", "success", Check],
+  paused: ["Paused", "neutral", Pause],
+  pending_verification: ["Unverified", "warning", ShieldQuestion],
+  disabled: ["Disabled", "danger", Ban],
+  suspended: ["Suspended", "danger", Pause],
+} satisfies Record<string, [string, Tone, LucideIcon]>;
+
+type Status = keyof typeof STATUSES;
+
+export const statusName = (status: Status) => STATUSES[status][0];
+
+/** The status of a delivery, an endpoint or a tenant. */
+export function StatusBadge({ status }: { status: Status }) {
+  const [name, tone, Icon] = STATUSES[status];
+  return (
+    <Badge tone={tone}>
+      <Icon strokeWidth={2.5} />
+      {name}
+    </Badge>
+  );
+}

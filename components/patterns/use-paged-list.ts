@@ -1,0 +1,52 @@
+import { hashKey, keepPreviousData, useQuery, type QueryKey } from "@tanstack/react-query";
+import { useState } from "react";
+
+interface ListPage<Row> {
+  data: Row[];
+  next_cursor?: string | null;
+}
+
+/** What a <DataTable> shows. For rows that you already have, `{ rows }` is enough. */
+export interface List<Row> {
+  rows: Row[] | undefined;
+  error?: Error | null;
+  retry?(): unknown;
+  /** The rows belong to the filter or the page before. */
+  outdated?: boolean;
+  previousPage?: () => void;
+  nextPage?: () => void;
+}
+
+/** One page of a list at a time. A change of `key` goes back to the first, and old rows stay while new ones load. */
+export function usePagedList<Row>(
+  key: QueryKey,
+  load: (cursor: string | undefined, signal: AbortSignal) => Promise<ListPage<Row>>,
+  { refreshMs }: { refreshMs?: number } = {},
+): List<Row> {
+  const listId = hashKey(key);
+  const [trail, setTrail] = useState({ listId, cursors: [] as string[] });
+  if (trail.listId !== listId) setTrail({ listId, cursors: [] });
+  const cursors = trail.listId === listId ? trail.cursors : [];
+
+  const query = useQuery({
+    queryKey: [...key, { cursor: cursors.at(-1) }],
+    async queryFn({ signal }) {
+      let page = await load(cursors.at(-1), signal);
+      // A filter that few rows match can give an empty page before the end.
+      while (page.data.length === 0 && page.next_cursor) page = await load(page.next_cursor, signal);
+      return page;
+    },
+    placeholderData: keepPreviousData,
+    refetchInterval: refreshMs,
+  });
+  const next = query.data?.next_cursor;
+  const turnTo = (cursors: string[]) => () => query.isPlaceholderData || setTrail({ listId, cursors });
+  return {
+    rows: query.data?.data,
+    error: query.error,
+    retry: query.refetch,
+    outdated: query.isPlaceholderData,
+    previousPage: cursors.length > 0 ? turnTo(cursors.slice(0, -1)) : undefined,
+    nextPage: next ? turnTo([...cursors, next]) : undefined,
+  };
+}

@@ -1,0 +1,14 @@
+import { createContext, use } from "react";
+import type { Permission } from "@/lib/contract/permissions";
+import type { Client } from "@/sdk";
+
+export type Me = Awaited<ReturnType<Client["me"]["get"]>>;
+
+export const SessionContext = createContext<{ api: Client; me: Me } | undefined>(undefined);
+
+/** The SDK, acting as whoever is looking. These hooks work anywhere below /portal and /admin. */
+export const useApi = () => use(SessionContext)!.api;
+
+export const useMe = () => use(SessionContext)!.me;
+
+export const useCan = (permission: Permission) => useMe().permissions.includes(permission);

@@ -1,0 +1,1 @@
+export { useApi, useCan, useMe } from "./context";

@@ -1,0 +1,37 @@
+import { LogOut, UserRound } from "lucide-react";
+import { signOut } from "next-auth/react";
+import { useMe } from "@/components/session";
+import { Badge } from "@/components/ui/badge";
+import { Menu, MenuItem, MenuSeparator } from "@/components/ui/menu";
+
+export function AccountMenu() {
+  const { type, name, role, tenant } = useMe();
+  if (type !== "user") return role === "viewer" && <Badge>View only</Badge>;
+  const trigger = (
+    <button
+      type="button"
+      aria-label="Account"
+      className="grid size-8 shrink-0 place-items-center rounded-full bg-accent-soft text-accent"
+    >
+      <UserRound className="size-4" />
+    </button>
+  );
+  return (
+    <Menu trigger={trigger}>
+      <div className="max-w-64 px-2 py-1.5 text-compact">
+        <p className="truncate font-medium">{name}</p>
+        <p className="truncate text-muted first-letter:uppercase">
+          {role}
+          {tenant && ` of ${tenant.name}`}
+        </p>
+      </div>
+      <MenuSeparator />
+      <MenuItem
+        icon={LogOut}
+        onSelect={() => void signOut({ redirect: false }).then(() => location.assign("/sign-in"))}
+      >
+        Sign out
+      </MenuItem>
+    </Menu>
+  );
+}

@@ -1,0 +1,31 @@
+"use client";
+
+import { Activity, Building2, KeyRound, Search } from "lucide-react";
+import type { ReactNode } from "react";
+import { SessionGate } from "@/components/session/session-gate";
+import { Dashboard, type Destination } from "./dashboard";
+
+const LINKS: Destination[] = [
+  { title: "Tenants", href: "/admin", icon: Building2 },
+  { title: "Search", href: "/admin/search", icon: Search },
+  { title: "System", href: "/admin/system", icon: Activity },
+  { title: "Access", href: "/admin/access", icon: KeyRound },
+];
+
+const search = (typed: string): Destination[] => [
+  {
+    title: `Search every tenant for “${typed}”`,
+    href: `/admin/search?q=${encodeURIComponent(typed)}`,
+    icon: Search,
+  },
+];
+
+export function AdminShell({ children }: { children: ReactNode }) {
+  return (
+    <SessionGate area="/admin">
+      <Dashboard title="Admin" links={LINKS} search={search}>
+        {children}
+      </Dashboard>
+    </SessionGate>
+  );
+}

@@ -1,0 +1,61 @@
+import { BookOpen, type LucideIcon } from "lucide-react";
+import Link from "next/link";
+import { usePathname } from "next/navigation";
+import type { ReactNode } from "react";
+import { AppShell } from "@/components/patterns/app-shell";
+import { AccountMenu } from "./account-menu";
+import { CommandMenu } from "./command-menu";
+
+export interface Destination {
+  title: string;
+  href: string;
+  icon: LucideIcon;
+}
+
+interface DashboardProps {
+  title: string;
+  /** The first is the home page. */
+  links: Destination[];
+  /** Where the command menu can go for what was typed, besides the links. */
+  search(typed: string): Destination[];
+  children: ReactNode;
+}
+
+const LINK =
+  "flex h-10 items-center gap-2.5 rounded-md px-2.5 font-medium text-muted transition-colors hover:bg-fill hover:text-ink lg:h-8 lg:text-compact [&>svg]:size-4";
+
+export function Dashboard({ title, links, search, children }: DashboardProps) {
+  const path = usePathname();
+  const current = links.findLast(({ href }) => `${path}/`.startsWith(`${href}/`));
+  const sidebar = (
+    <nav aria-label="Main" className="flex h-full flex-col gap-0.5 overflow-y-auto p-3">
+      {links.map((link) => (
+        <Link
+          key={link.href}
+          href={link.href}
+          prefetch={false}
+          aria-current={link === current ? "page" : undefined}
+          className={`${LINK} aria-[current]:bg-accent-soft aria-[current]:text-accent`}
+        >
+          <link.icon />
+          {link.title}
+        </Link>
+      ))}
+      <a href="/reference" target="_blank" className={`${LINK} mt-auto`}>
+        <BookOpen />
+        API reference
+      </a>
+    </nav>
+  );
+  const actions = (
+    <>
+      <CommandMenu links={links} search={search} />
+      <AccountMenu />
+    </>
+  );
+  return (
+    <AppShell narrow title={title} actions={actions} sidebar={sidebar}>
+      {children}
+    </AppShell>
+  );
+}

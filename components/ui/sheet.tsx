@@ -1,0 +1,84 @@
+import { ChevronDown, ChevronUp, X } from "lucide-react";
+import type { KeyboardEvent, ReactNode } from "react";
+import { Button } from "./button";
+import { Modal, ModalTitle } from "./dialog";
+
+/** Each is missing at its end of the list. */
+export interface Stepping {
+  previous?: () => void;
+  next?: () => void;
+}
+
+interface SheetProps {
+  title: ReactNode;
+  /** A line below the title. */
+  subtitle?: ReactNode;
+  /** Buttons at the foot, the main one last. */
+  actions?: ReactNode;
+  stepping?: Stepping;
+  onClose(): void;
+  children: ReactNode;
+}
+
+/** Controls in which the arrow keys already mean something. */
+const USES_ARROWS = "input, textarea, select, pre, [role=menu], [aria-haspopup=menu]";
+
+/** A row's details, beside its list. Render it only while it is open. */
+export function Sheet({ title, subtitle, actions, stepping, onClose, children }: SheetProps) {
+  const stepOnArrow = (event: KeyboardEvent) => {
+    const target = event.target as Element;
+    if (!stepping || target.closest("[data-modal]") !== event.currentTarget || target.closest(USES_ARROWS))
+      return;
+    if (event.key !== "ArrowUp" && event.key !== "ArrowDown") return;
+    event.preventDefault();
+    stepping[event.key === "ArrowUp" ? "previous" : "next"]?.();
+  };
+  return (
+    <Modal
+      onClose={onClose}
+      onKeyDown={stepOnArrow}
+      onOpenAutoFocus={(event) => {
+        event.preventDefault();
+        (event.target as HTMLElement).focus();
+      }}
+      className="inset-0 ml-auto overflow-hidden motion-safe:animate-slide sm:inset-2 sm:max-w-2xl sm:rounded-xl sm:border"
+    >
+      <div className="flex items-start gap-1 border-b py-3.5 pr-3 pl-4 sm:pl-6">
+        <div className="min-w-0 flex-1">
+          <ModalTitle className="flex min-h-8 flex-wrap items-center gap-x-2.5 text-base font-semibold tracking-tight wrap-anywhere">
+            {title}
+          </ModalTitle>
+          {subtitle && <div className="text-compact text-muted">{subtitle}</div>}
+        </div>
+        {stepping && (
+          <>
+            <StepButton label="Previous" shortcut="ArrowUp" step={stepping.previous} icon={<ChevronUp />} />
+            <StepButton label="Next" shortcut="ArrowDown" step={stepping.next} icon={<ChevronDown />} />
+          </>
+        )}
+        <Button variant="icon" aria-label="Close" onClick={onClose}>
+          <X />
+        </Button>
+      </div>
+      <div className="flex-1 space-y-6 overflow-y-auto p-4 sm:p-6">{children}</div>
+      <div className="flex flex-wrap justify-end gap-2 border-t bg-surface px-4 py-3 empty:hidden sm:px-6">
+        {actions}
+      </div>
+    </Modal>
+  );
+}
+
+function StepButton(props: { label: string; shortcut: string; step?: () => void; icon: ReactNode }) {
+  return (
+    <Button
+      variant="icon"
+      aria-label={props.label}
+      aria-keyshortcuts={props.shortcut}
+      aria-disabled={!props.step}
+      onClick={props.step}
+      className="aria-disabled:pointer-events-none aria-disabled:opacity-40"
+    >
+      {props.icon}
+    </Button>
+  );
+}

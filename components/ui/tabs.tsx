@@ -1,0 +1,36 @@
+import { Tabs as Radix } from "radix-ui";
+import type { ReactNode } from "react";
+
+interface TabsProps<Value extends string> {
+  label: string;
+  /** Each tab's title, by its value. */
+  tabs: Partial<Record<Value, ReactNode>>;
+  value: Value;
+  onChange(value: Value): void;
+  /** The content of the chosen tab. */
+  children: ReactNode;
+}
+
+export function Tabs<Value extends string>({ label, tabs, value, onChange, children }: TabsProps<Value>) {
+  return (
+    <Radix.Root value={value} onValueChange={(chosen) => onChange(chosen as Value)}>
+      <Radix.List
+        aria-label={label}
+        className="flex gap-5 overflow-x-auto shadow-[inset_0_-1px_var(--color-line)]"
+      >
+        {Object.entries<ReactNode>(tabs).map(([tab, title]) => (
+          <Radix.Trigger
+            key={tab}
+            value={tab}
+            className="flex h-10 shrink-0 items-center gap-1.5 border-b-2 border-transparent text-compact font-medium text-muted -outline-offset-2 transition-colors hover:text-ink aria-selected:border-accent aria-selected:text-ink"
+          >
+            {title}
+          </Radix.Trigger>
+        ))}
+      </Radix.List>
+      <Radix.Content value={value} tabIndex={-1} className="space-y-5 pt-5 outline-none">
+        {children}
+      </Radix.Content>
+    </Radix.Root>
+  );
+}
