@@ -54,7 +54,16 @@ const bundles: Step = {
 
 const pages: Step = {
   label: "the pages, which takes about a minute",
-  inputs: ["app", "components", "lib/contract", "public", "sdk", "next.config.mjs", "postcss.config.mjs"],
+  inputs: [
+    "app",
+    "components",
+    "lib/contract",
+    "public",
+    "sdk",
+    "instrumentation-client.ts",
+    "next.config.mjs",
+    "postcss.config.mjs",
+  ],
   output: ".next",
   // Turbopack leaves symbolic links in its output, which `npm pack` drops.
   run: () =>

@@ -2,7 +2,7 @@ interface SegmentedProps<Option> {
   label: string;
   options: readonly Option[];
   value: Option;
-  onChange(value: Option): void;
+  onChange(value: NoInfer<Option>): void;
 }
 
 export function Segmented<Option extends string>({

@@ -6,7 +6,7 @@ interface TabsProps<Value extends string> {
   /** Each tab's title, by its value. */
   tabs: Partial<Record<Value, ReactNode>>;
   value: Value;
-  onChange(value: Value): void;
+  onChange(value: NoInfer<Value>): void;
   /** The content of the chosen tab. */
   children: ReactNode;
 }
