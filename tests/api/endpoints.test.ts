@@ -189,9 +189,9 @@ describe("editing", () => {
       );
     await update({ config: { ordering: "strict" } });
     await tenant.publish();
-    expect(await chains()).toEqual([{ chain: "", count: 6001 }]);
+    await expect.poll(chains).toEqual([{ chain: "", count: 6001 }]);
     await update({ config: { ordering: "key" } });
-    expect(await chains()).toEqual([
+    await expect.poll(chains).toEqual([
       { chain: "k", count: 3000 },
       { chain: null, count: 3001 },
     ]);

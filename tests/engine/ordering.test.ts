@@ -149,3 +149,18 @@ test("a poison event is dead-lettered with a notice, which frees its key", async
   expect(fates.reverse()).toEqual(["poison", "delivered", "delivered"]);
   expect(await lane.notices()).toEqual(["poison_event"]);
 });
+
+test("turning ordering on lines up what is waiting behind what is in flight", async () => {
+  const first = gate();
+  const answer = ({ json }) => (json.data === 0 ? first.opened : 200);
+  const { id, tenant, receiver } = await laneOf(product, answer, { ordering: "none", max_concurrency: 1 });
+  await tenant.publishMany(30, (n) => ({ data: n, ordering_key: "key" }));
+  await receiver.received(1);
+  await product.admin.endpoints.update({ id, config: { ordering: "key", max_concurrency: 10 } });
+  await roundTrip(product);
+  first.open(200);
+
+  await tenant.settled();
+  expect(dataOf(receiver.requests)).toEqual(upTo(30));
+  expect(receiver.mostAtOnce).toBe(1);
+});

@@ -111,3 +111,14 @@ test("a new worker is handed some of the lanes that never drain", async () => {
     expect(dataOf(receiver.requests)).toEqual(upTo(receiver.requests.length));
   }
 });
+
+test("a lane is not stalled behind its hanging request for the sake of handing it over", async () => {
+  const product = await startProduct();
+  const answer = ({ json }) => (json.data === 0 ? undefined : sleep(50, 200));
+  const lanes = await Promise.all(
+    upTo(2).map(() => laneOf(product, answer, { max_concurrency: 2, timeout_ms: 60_000 })),
+  );
+  for (const { tenant } of lanes) await tenant.publishMany(120);
+  await product.hookhaul.startWorker();
+  await expect.poll(() => lanes.map(({ receiver }) => receiver.accepted.length)).toEqual([119, 119]);
+});

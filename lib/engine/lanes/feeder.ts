@@ -1,3 +1,5 @@
+import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
+import { rechain } from "@/lib/engine/sql/rechain";
 import { reviveRetries } from "@/lib/engine/sql/revive-retries";
 import { LARGEST_CLAIM, type Claimed, type TrackQuery } from "@/lib/engine/sql/claim";
 import { closeDeliveries, END_PAGE } from "@/lib/engine/sql/end-deliveries";
@@ -17,6 +19,8 @@ type Step = () => Promise<void>;
 /** A lane's reading side. It takes one step at a time: checking settings, claiming, or clearing up. */
 export class Feeder {
   busy = false;
+  /** Set while what is pending still follows an earlier ordering. */
+  rechainTo: DeliveryConfig["ordering"] | undefined;
   /** Something may have changed: a publish, an edit or a recorded outcome. */
   private woken = true;
   private outdated = false;
@@ -37,7 +41,7 @@ export class Feeder {
 
   /** Whether it has yet to look at something that it was told of. */
   get isBehind(): boolean {
-    return this.woken || this.outdated;
+    return this.woken || this.outdated || this.rechainTo !== undefined;
   }
 
   wake(): void {
@@ -74,6 +78,8 @@ export class Feeder {
   private plan(now: number, canTakeWork: boolean): Step | number {
     const { setup, state, tracks, held } = this.lane;
     if (this.outdated) return () => this.reload();
+    // What is in flight was claimed under its old chain, and would free the wrong followers.
+    if (this.rechainTo) return held.size > 0 ? Infinity : () => this.rechain();
     if (state.outage) return () => this.recover();
 
     let dueAt = Infinity;
@@ -164,6 +170,12 @@ export class Feeder {
     if (row?.leaseId !== this.host.lease.id) return this.lane.leave();
     this.lane.configure(row);
     this.outdated = false;
+    this.woken = true;
+  }
+
+  private async rechain(): Promise<void> {
+    await rechain(this.host.runtime.db, this.lane.id, this.lane.revision, this.rechainTo!);
+    this.rechainTo = undefined;
     this.woken = true;
   }
 

@@ -12,6 +12,8 @@ const IDLE_MS = 5000;
 const MOST_LANES = 20_000;
 /** Time for another worker to take a lane that was handed back, with or without Redis. */
 const HAND_BACK_MS = 2500;
+/** A lane whose requests do not end within this stays where it is, rather than stall behind the slowest. */
+const LONGEST_MOVE_MS = 1500;
 
 /** The lanes held under one lease: takes them, wakes them and lets them go. */
 export class Holder implements LaneHost {
@@ -23,6 +25,7 @@ export class Holder implements LaneHost {
   /** Lanes on their way in or out, and whether each was woken meanwhile. */
   private readonly moving = new Map<string, boolean>();
   private handedBack: { lane: string; to: string; until: number } | undefined;
+  private readonly tooSlowToMove = new WeakSet<Lane>();
   private readonly stopListening: () => void;
   private whenEmpty: (() => void) | undefined;
   private drained: Promise<void> | undefined;
@@ -56,12 +59,18 @@ export class Holder implements LaneHost {
 
   /** One at a time, since a lane sends nothing while it changes hands. */
   handBack(to: string): void {
-    if (this.handedBack && (this.lanes.has(this.handedBack.lane) || this.moving.has(this.handedBack.lane)))
-      return;
-    const [lane] = this.busyLanes.sort((a, b) => b.activeAt - a.activeAt);
+    if (this.handedBack?.until === Infinity) return;
+    const candidates = this.busyLanes.filter((lane) => !this.tooSlowToMove.has(lane));
+    const [lane] = candidates.sort((a, b) => b.activeAt - a.activeAt);
     if (!lane) return;
     this.handedBack = { lane: lane.id, to, until: Infinity };
     lane.leave();
+    setTimeout(() => {
+      if (this.lanes.get(lane.id) !== lane || this.drained) return;
+      this.handedBack = undefined;
+      this.tooSlowToMove.add(lane);
+      lane.stay();
+    }, LONGEST_MOVE_MS).unref();
   }
 
   /** Resolves when every attempt in flight is recorded and every lane released. */

@@ -1,4 +1,5 @@
 import { publicId } from "@/lib/contract/ids";
+import { configOf } from "@/lib/engine/endpoint";
 import { judge, judgeAlone } from "@/lib/engine/policy/judge";
 import { currentState, type LaneState } from "@/lib/engine/policy/lane-state";
 import { concurrencyOf, nextStartAt, takeToken } from "@/lib/engine/policy/pace";
@@ -86,6 +87,7 @@ export class Lane implements TrackOwner {
   configure(row: LaneRow): void {
     this.revision = row.revision;
     this.setup = setupOf(this.host.runtime, row);
+    this.feeder.rechainTo = row.rechain ? configOf(this.host.runtime.settings, row).ordering : undefined;
     this.state = currentState(this.state, row.mends, Date.now());
     if (this.setup.destination?.config.circuit_breaker === false) this.state.open = undefined;
     for (const track of this.tracks) {
@@ -105,6 +107,11 @@ export class Lane implements TrackOwner {
   leave(): void {
     this.leaving = true;
     this.changed();
+  }
+
+  stay(): void {
+    this.leaving = false;
+    this.wake();
   }
 
   changed(): void {

@@ -11,6 +11,7 @@ export interface LaneRow extends Pick<Endpoint, EndpointFields> {
   mends: number;
   state: unknown;
   orphaned: boolean;
+  rechain: boolean;
   deleted: boolean;
   suspended: boolean;
 }
@@ -38,7 +39,7 @@ export async function acquireLanes(
     SELECT e.id, e.tenant_id AS "tenantId", e.url, e.config, e.secrets, e.paused, e.deleted_at IS NOT NULL AS deleted,
       e.disabled_reason AS "disabledReason", e.unverified_reason AS "unverifiedReason",
       (SELECT status = 'suspended' FROM tenants WHERE id = e.tenant_id) AS suspended,
-      l.revision, l.mends, coalesce(taken.lease_id, l.lease_id) AS "leaseId",
+      l.revision, l.mends, l.rechain, coalesce(taken.lease_id, l.lease_id) AS "leaseId",
       coalesce(taken.state, l.state) AS state, coalesce(taken.orphaned, l.orphaned) AS orphaned
     FROM lanes l
     CROSS JOIN LATERAL (SELECT * FROM endpoints WHERE id = l.endpoint_id LIMIT 1) e

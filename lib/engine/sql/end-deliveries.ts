@@ -65,8 +65,11 @@ async function end(
           SELECT delivery_id FROM pending_deliveries p
           WHERE p.endpoint_id = c.endpoint_id AND p.chain = c.chain ORDER BY position LIMIT 1
         )
-        FROM unnest(${chained.map((row) => row.endpoint_id)}::uuid[], ${chained.map((row) => row.chain)}::text[])
-          AS c(endpoint_id, chain)
+        FROM (
+          SELECT DISTINCT * FROM unnest(
+            ${chained.map((row) => row.endpoint_id)}::uuid[], ${chained.map((row) => row.chain)}::text[]
+          )
+        ) AS c(endpoint_id, chain)
       ))`);
   }
   return ended.map((row) => row.endpoint_id);

@@ -4,34 +4,33 @@ import { sql, type Sql } from "@/lib/infra/database/database";
 
 const PAGE = 5000;
 
-/**
- * Puts what is already pending under an endpoint's new ordering. Its holder parks again whatever must wait.
- *
- * It goes in pages, so that no statement outlasts its timeout, and newest first, so that the rows which the holder
- * is sending are locked last. What is published meanwhile follows at the end.
- */
-export async function rechain(transaction: Sql, endpointId: string, ordering: DeliveryConfig["ordering"]) {
+/** Has the lane's holder put what is pending under the endpoint's new ordering. Touch the lane as well. */
+export async function askForRechain(transaction: Sql, lane: string): Promise<void> {
+  await transaction.query(sql`UPDATE lanes SET rechain = true WHERE endpoint_id = ${lane}::uuid`);
+}
+
+/** Only for the lane's holder, while it has nothing claimed. It parks again afterwards whatever must wait. */
+export async function rechain(db: Sql, lane: string, revision: number, ordering: DeliveryConfig["ordering"]) {
   const chain = {
     strict: sql`''`,
     key: sql`(SELECT ordering_key FROM events WHERE id = p.event_id)`,
     none: sql`NULL`,
   }[ordering];
+  const unchanged = sql`endpoint_id = ${lane}::uuid AND revision = ${revision}::int`;
 
-  async function rechainBetween(from: string, before: string): Promise<void> {
-    const [oldest] = await transaction.query<{ delivery_id: string }>(sql`
+  for (let after: string | undefined = firstUuidAt(0); after;) {
+    const lastOfPage: { delivery_id: string }[] = await db.query(sql`
       WITH page AS (
         SELECT delivery_id FROM pending_deliveries
-        WHERE endpoint_id = ${endpointId}::uuid AND delivery_id >= ${from}::uuid AND delivery_id < ${before}::uuid
-        ORDER BY delivery_id DESC LIMIT ${PAGE}::int
+        WHERE endpoint_id = ${lane}::uuid AND delivery_id > ${after}::uuid AND EXISTS (SELECT FROM lanes WHERE ${unchanged})
+        ORDER BY delivery_id LIMIT ${PAGE}::int
       ), moved AS (
         UPDATE pending_deliveries p SET chain = ${chain}, parked = false
-        WHERE delivery_id = ANY(ARRAY(SELECT delivery_id FROM page)) AND chain IS DISTINCT FROM ${chain}
+        WHERE delivery_id = ANY(ARRAY(SELECT delivery_id FROM page)) AND (parked OR chain IS DISTINCT FROM ${chain})
       )
-      SELECT delivery_id FROM page ORDER BY delivery_id DESC OFFSET ${PAGE - 1}::int`);
-    if (oldest) await rechainBetween(from, oldest.delivery_id);
+      SELECT delivery_id FROM page ORDER BY delivery_id OFFSET ${PAGE - 1}::int`);
+    after = lastOfPage[0]?.delivery_id;
   }
-
-  const recently = firstUuidAt(Date.now() - 5000);
-  await rechainBetween(firstUuidAt(0), firstUuidAt(Infinity));
-  await rechainBetween(recently, firstUuidAt(Infinity));
+  // After another change, the holder reads the endpoint again and starts over.
+  await db.query(sql`UPDATE lanes SET rechain = false WHERE ${unchanged}`);
 }

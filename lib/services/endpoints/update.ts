@@ -1,6 +1,6 @@
 import { operations } from "@/lib/contract/operations";
 import { configOf } from "@/lib/engine/endpoint";
-import { rechain } from "@/lib/engine/sql/rechain";
+import { askForRechain } from "@/lib/engine/sql/rechain";
 import { changesBetween } from "@/lib/services/merge-patch";
 import { service } from "@/lib/services/service";
 import { setEventTypes } from "@/lib/services/subscriptions/record";
@@ -28,9 +28,9 @@ export const updateEndpoint = service(operations.endpoints.update, async (patch,
     const unverifiedReason = after.verification && (verifies ? NOT_YET_VERIFIED : endpoint.unverifiedReason);
     await change.write({ ...columnsOf(context, endpoint.id, after), unverifiedReason });
 
-    const { ordering } = configOf(context.settings, after);
-    const reordered = ordering !== configOf(context.settings, before).ordering;
-    if (reordered) await rechain(transaction, endpoint.id, ordering);
+    const reordered =
+      configOf(context.settings, after).ordering !== configOf(context.settings, before).ordering;
+    if (reordered) await askForRechain(transaction, endpoint.id);
     if (reordered || resubscribed) await reroute(transaction, endpoint.tenantId);
     await change.touchLane({ mend: retargeted || changes.paused === false });
 

@@ -73,6 +73,7 @@ CREATE TABLE lanes (
   mends integer NOT NULL DEFAULT 0,
   wake_at timestamptz(3),
   state jsonb,
+  rechain boolean NOT NULL DEFAULT false,
   orphaned boolean NOT NULL DEFAULT false
 ) WITH (fillfactor = 50);
 CREATE INDEX ON lanes (wake_at) WHERE wake_at IS NOT NULL;
