@@ -1,5 +1,5 @@
 import { broadcastContent, subscribesTo, type BroadcastParams } from "@/lib/engine/publish/broadcast";
-import { draftEvent, routeDraft, type Draft } from "@/lib/engine/publish/draft";
+import { draftEvent, routeDrafts, type Draft } from "@/lib/engine/publish/draft";
 import { firstLiveKey } from "@/lib/engine/publish/idempotency";
 import { loadRoutes } from "@/lib/engine/publish/routes";
 import { insertEvents } from "@/lib/engine/sql/insert-events";
@@ -47,10 +47,9 @@ async function publish(transaction: Sql, settings: Settings, drafts: Draft[]) {
   while (drafts.length > 0) {
     const names = drafts.map(({ tenant }) => tenant);
     const tenants = await loadRoutes(transaction, settings, names);
-    const events = drafts
-      .filter(({ tenant, tenantId }) => tenants.get(tenant)?.tenantId === tenantId)
-      .map((draft) => routeDraft(draft, tenants.get(draft.tenant)!))
-      .filter(({ deliveries }) => deliveries.length > 0);
+    const living = drafts.filter(({ tenant, tenantId }) => tenants.get(tenant)?.tenantId === tenantId);
+    const routes = living.map(({ tenant }) => tenants.get(tenant)!);
+    const events = (await routeDrafts(living, routes)).filter(({ deliveries }) => deliveries.length > 0);
     const groups = events.map((event) => [event]);
     const insertions = await insertEvents(transaction, groups);
 

@@ -56,3 +56,26 @@ test("claimed payloads are bounded in bytes, and a tenant cannot take them all",
   // Postgres sends each byte as two hex digits.
   expect(proxy.bytesFromPostgres / 2).toBeLessThan(48 * 2 ** 20);
 });
+
+test("one tenant's many filters do not hold up another's publish", async () => {
+  const product = await startProduct({ workers: 0 });
+  const [heavy, light] = [await laneOf(product), await laneOf(product)];
+  await product.admin.endpoints.update({ id: heavy.id, event_types: [] });
+  for (const n of upTo(50)) {
+    await product.admin.subscriptions.create({
+      id: heavy.id,
+      event_type: "*",
+      filter: { data: { regex: `[ab]+c${n}?[de]` } },
+    });
+  }
+  await light.tenant.publish();
+
+  let routed = false;
+  const slow = heavy.tenant
+    .publishMany(10, () => ({ data: "abc".repeat(20_000) }))
+    .finally(() => (routed = true));
+  let meanwhile = 0;
+  for (; !routed; meanwhile++) await light.tenant.publish();
+  await slow;
+  expect(meanwhile).toBeGreaterThan(10);
+});

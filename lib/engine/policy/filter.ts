@@ -6,13 +6,14 @@ import type { RawJson } from "@/lib/contract/raw-json";
 
 const ROOTS = ["data", "metadata", "tags", "source", "type", "version"] as const;
 const OPERATORS = "eq, ne, gt, gte, lt, lte, in, nin, regex, exists";
-/** Matching takes time in proportion to the text's length times this. */
+/** For all of a filter's regexes together. Matching takes at most time in proportion to this times the text's length. */
 const LARGEST_REGEX_PROGRAM = 500;
 const LONGEST_FILTER = 16 * 1024;
 
 /** The parts of an event that a filter can read. */
 export type FilterSubject = (root: (typeof ROOTS)[number]) => RawJson | undefined;
 export type Filter = (subject: FilterSubject) => boolean;
+type Budget = { regexProgram: number };
 type Test = (value: RawJson) => boolean;
 
 /** Checks a filter and turns it into a function. Errors name their place, starting from `at`. */
@@ -20,6 +21,7 @@ export function compileFilter(filter: RawJson, at = "filter"): Filter {
   if (filter.text.length > LONGEST_FILTER) throw invalidField(at, "Keep a filter under 16 KiB.");
   if (filter.depth > 2 * LIMITS.filterNodes) throw invalidField(at, "This filter is nested too deeply.");
   let nodes = 0;
+  const budget = { regexProgram: LARGEST_REGEX_PROGRAM };
   const count = <Node>(node: () => Node): Node => {
     if (++nodes > LIMITS.filterNodes) throw invalidField(at, `Use at most ${LIMITS.filterNodes} nodes.`);
     return node();
@@ -29,7 +31,7 @@ export function compileFilter(filter: RawJson, at = "filter"): Filter {
     if (node.kind !== "object")
       throw invalidField(place, 'Give an object, such as {"data.amount": {"gte": 1000}}.');
     if (["field", "operator", "value"].some((key) => node.children.has(key))) {
-      return count(() => compileCondition(node, place));
+      return count(() => compileCondition(node, place, budget));
     }
     const parts = [...node.children].flatMap(([key, value]) => compileMember(key, value, `${place}.${key}`));
     return (subject) => parts.every((part) => part(subject));
@@ -47,32 +49,38 @@ export function compileFilter(filter: RawJson, at = "filter"): Filter {
       );
       return key === "all" ? parts : [(subject) => parts.some((part) => part(subject))];
     }
-    if (value.kind !== "object") return [count(() => comparison(key, "eq", value, place))];
+    if (value.kind !== "object") return [count(() => comparison(key, "eq", value, place, budget))];
     if (value.children.size === 0) throw invalidField(place, `Give one of the operators ${OPERATORS}.`);
     return [...value.children].map(([operator, operand]) =>
-      count(() => comparison(key, operator, operand, `${place}.${operator}`)),
+      count(() => comparison(key, operator, operand, `${place}.${operator}`, budget)),
     );
   }
 
   return compileNode(filter, at);
 }
 
-function compileCondition({ children }: RawJson, place: string): Filter {
+function compileCondition({ children }: RawJson, place: string, budget: Budget): Filter {
   const [field, operator, value] = ["field", "operator", "value"].map((key) => children.get(key));
   if (field?.kind !== "string" || operator?.kind !== "string" || !value || children.size > 3) {
     throw invalidField(place, "Give exactly field, operator and value, the first two as strings.");
   }
-  return comparison(stringOf(field), stringOf(operator), value, place);
+  return comparison(stringOf(field), stringOf(operator), value, place, budget);
 }
 
-function comparison(field: string, operator: string, operand: RawJson, place: string): Filter {
+function comparison(
+  field: string,
+  operator: string,
+  operand: RawJson,
+  place: string,
+  budget: Budget,
+): Filter {
   const [name, ...path] = field.split(".");
   const root = ROOTS.find((known) => known === name);
   if (!root)
     throw invalidField(place, `Start the field ${JSON.stringify(field)} with one of ${ROOTS.join(", ")}.`);
   const negated =
     operator === "ne" || operator === "nin" || (operator === "exists" && operand.text === "false");
-  const test = testFor(operator, operand, place);
+  const test = testFor(operator, operand, place, budget);
   return (subject) => {
     const value = path.reduce((parent, key) => parent?.children.get(key), subject(root));
     // `tags` is a set: it passes when any one of them does.
@@ -84,7 +92,7 @@ function comparison(field: string, operator: string, operand: RawJson, place: st
 const ORDERS: Record<string, number[]> = { gt: [1], gte: [0, 1], lt: [-1], lte: [-1, 0] };
 
 /** For `ne`, `nin` and `exists: false`, gives the test that they negate. */
-function testFor(operator: string, operand: RawJson, place: string): Test {
+function testFor(operator: string, operand: RawJson, place: string, budget: Budget): Test {
   const refuse = (wanted: string) => invalidField(place, `Give ${operator} ${wanted}.`);
   switch (operator) {
     case "eq":
@@ -107,7 +115,7 @@ function testFor(operator: string, operand: RawJson, place: string): Test {
       return () => true;
     case "regex": {
       if (operand.kind !== "string") throw refuse("a string");
-      const regex = compileRegex(stringOf(operand), place);
+      const regex = compileRegex(stringOf(operand), place, budget);
       return (value) => value.kind === "string" && regex.test(stringOf(value));
     }
     default:
@@ -115,7 +123,7 @@ function testFor(operator: string, operand: RawJson, place: string): Test {
   }
 }
 
-function compileRegex(pattern: string, place: string): RE2JS {
+function compileRegex(pattern: string, place: string, budget: Budget): RE2JS {
   let regex: RE2JS | undefined;
   try {
     if (pattern.length <= LARGEST_REGEX_PROGRAM) regex = RE2JS.compile(pattern);
@@ -125,8 +133,11 @@ function compileRegex(pattern: string, place: string): RE2JS {
       `Use RE2 syntax, without lookaround or back-references (${(error as Error).message}).`,
     );
   }
-  if (regex && regex.programSize() <= LARGEST_REGEX_PROGRAM) return regex;
-  throw invalidField(place, "This regex is too large. Shorten it, or lower its repeat counts.");
+  if (regex && (budget.regexProgram -= regex.programSize()) >= 0) return regex;
+  throw invalidField(
+    place,
+    "This filter's regexes are too large. Shorten them, or lower their repeat counts.",
+  );
 }
 
 const stringOf = (value: RawJson) => JSON.parse(value.text) as string;

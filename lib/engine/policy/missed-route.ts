@@ -3,10 +3,13 @@ import type { MissReason } from "@/lib/contract/schemas/event";
 import { matchesType, matchingRoutes, type Route, type RoutedEvent } from "./routing";
 
 /** Why an event has no delivery on a route, judged by the subscriptions that the route has now. */
-export function whyMissed(route: Route, event: RoutedEvent & { id: string; erased: boolean }): MissReason {
+export async function whyMissed(
+  route: Route,
+  event: RoutedEvent & { id: string; erased: boolean },
+): Promise<MissReason> {
   if (uuidTime(route.endpointId) > uuidTime(event.id)) return "created_later";
   const ofItsType = route.subscriptions.filter(({ eventType }) => matchesType(eventType, event.type));
   if (ofItsType.length === 0) return "not_subscribed";
   if (event.erased && ofItsType.every(({ filter }) => filter)) return "payload_erased";
-  return matchingRoutes([route], event).length > 0 ? "subscribed_later" : "filtered_out";
+  return (await matchingRoutes([route], event)).length > 0 ? "subscribed_later" : "filtered_out";
 }

@@ -1,5 +1,6 @@
 import { RawJson } from "@/lib/contract/raw-json";
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
+import { inTurn } from "@/lib/infra/in-turn";
 import type { Filter, FilterSubject } from "./filter";
 
 export interface Route {
@@ -30,13 +31,21 @@ export function subjectOf(event: RoutedEvent): FilterSubject {
 }
 
 /** The routes that an event takes: each once, however many of its subscriptions match. */
-export function matchingRoutes(routes: Route[], event: RoutedEvent): Route[] {
+export async function matchingRoutes<Each extends Pick<Route, "subscriptions">>(
+  routes: Each[],
+  event: RoutedEvent,
+) {
   const subject = subjectOf(event);
-  return routes.filter(({ subscriptions }) =>
-    subscriptions.some(
-      ({ eventType, filter }) => matchesType(eventType, event.type) && (filter?.(subject) ?? true),
-    ),
-  );
+  const matching: Each[] = [];
+  for (const route of routes) {
+    for (const { eventType, filter } of route.subscriptions) {
+      // A tenant may have thousands of filters, and must not hold up the others' publishes with them.
+      if (!matchesType(eventType, event.type) || (filter && !(await inTurn(() => filter(subject))))) continue;
+      matching.push(route);
+      break;
+    }
+  }
+  return matching;
 }
 
 /** Which of a lane's deliveries this one must not overtake. Null for none. */

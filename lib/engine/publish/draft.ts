@@ -51,17 +51,23 @@ export function checkSize(field: string, bytes: number, limit: number): void {
   );
 }
 
-/** Gives a draft its id and its deliveries. */
-export function routeDraft(draft: Draft, { tenantId, version, routes }: TenantRoutes): EventToStore {
-  return {
-    id: newUuid(),
-    tenantId,
-    routingVersion: version,
-    draft,
-    deliveries: matchingRoutes(routes, draft.content).map(({ endpointId, ordering }) => ({
+/** Gives each draft its id and its deliveries, by the routes at the same index. Ids rise in the order of the drafts. */
+export async function routeDrafts(drafts: Draft[], routesOfEach: TenantRoutes[]): Promise<EventToStore[]> {
+  const events: EventToStore[] = [];
+  for (const [index, draft] of drafts.entries()) {
+    const { tenantId, version, routes } = routesOfEach[index]!;
+    const matching = await matchingRoutes(routes, draft.content);
+    events.push({
       id: newUuid(),
-      endpointId,
-      chain: chainOf(ordering, draft.content.ordering_key),
-    })),
-  };
+      tenantId,
+      routingVersion: version,
+      draft,
+      deliveries: matching.map(({ endpointId, ordering }) => ({
+        id: newUuid(),
+        endpointId,
+        chain: chainOf(ordering, draft.content.ordering_key),
+      })),
+    });
+  }
+  return events;
 }

@@ -13,7 +13,7 @@ import type { Sql } from "@/lib/infra/database/database";
 import { isUnavailable, sqlState, UNIQUE_VIOLATION } from "@/lib/infra/database/errors";
 import { withPartitions } from "@/lib/infra/database/partitions";
 import type { Runtime } from "@/lib/infra/runtime";
-import { routeDraft, type Draft } from "./draft";
+import { routeDrafts, type Draft } from "./draft";
 import { firstLiveKey, keyConflict } from "./idempotency";
 import { RouteCache } from "./route-cache";
 
@@ -59,8 +59,7 @@ export class Publisher {
   async publish(drafts: Draft[]): Promise<Receipt[]> {
     const known = new Map<string, Original>();
     for (let tries = 0; tries < MOST_TRIES; tries++) {
-      const routes = await this.routes.routesFor(drafts);
-      const events = drafts.map((draft, index) => routeDraft(draft, routes[index]!));
+      const events = await routeDrafts(drafts, await this.routes.routesFor(drafts));
       const { fresh, receipts } = dropRepeats(events, new Map(known));
       if (fresh.length === 0) return receipts;
 

@@ -1,6 +1,6 @@
 import { RawJson } from "@/lib/contract/raw-json";
 import { compileFilter } from "@/lib/engine/policy/filter";
-import { matchesType, subjectOf } from "@/lib/engine/policy/routing";
+import { matchesType, matchingRoutes } from "@/lib/engine/policy/routing";
 import { contentOf } from "@/lib/engine/stored-event";
 import { sql, type Statement, type Store } from "@/lib/infra/database/database";
 import type { Found, Selection, Stretch } from "./selection";
@@ -56,8 +56,7 @@ export async function findBackfill(store: Store, selection: Selection, stretch: 
     }
   }
   for (const event of await store.prisma.event.findMany({ where: { id: { in: undecided } } })) {
-    const subject = subjectOf(contentOf(event));
-    if (filtersFor(event.type).some((filter) => filter?.(subject))) taken.add(event.id);
+    if ((await matchingRoutes([{ subscriptions }], contentOf(event))).length > 0) taken.add(event.id);
   }
 
   const items = rows

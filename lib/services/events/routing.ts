@@ -36,9 +36,9 @@ export const explainRouting = service(
     });
 
     const content = { ...contentOf(event), id: event.id, erased: event.erased };
-    const data = endpoints.map((endpoint) => {
+    const data = endpoints.map(async (endpoint) => {
       const delivery = latest.get(endpoint.id);
-      const reason = delivery ? null : whyMissed(routes.get(endpoint.id)!, content);
+      const reason = delivery ? null : await whyMissed(routes.get(endpoint.id)!, content);
       return {
         endpoint_id: publicId("ep", endpoint.id),
         url: endpoint.url,
@@ -48,6 +48,6 @@ export const explainRouting = service(
         delivery: delivery ? presentDelivery(settings, delivery) : null,
       };
     });
-    return { data };
+    return { data: await Promise.all(data) };
   },
 );
