@@ -100,11 +100,13 @@ test("reply headers are capped, but Retry-After and Location are kept", async ()
     constructor: "c",
     ...filler,
     "retry-after": "7",
-    location: "/".repeat(5000),
+    location: "/".repeat(2048),
+    "x-too-long": "a".repeat(5000),
   };
   const { reply } = await exchangeWith(await answering(429, headers));
   expect(reply.headers).toMatchObject({ "x-twice": "a, b", constructor: "c", "retry-after": "7" });
   expect(reply.headers.location).toBe("/".repeat(2048));
+  expect(reply.headers).not.toHaveProperty("x-too-long");
   expect(Object.entries(reply.headers).flat().join("").length).toBeLessThanOrEqual(4096);
 });
 

@@ -1,10 +1,9 @@
 export type ParsedHeaders = Record<string, string | string[] | undefined>;
 
 const MAX_BYTES = 4096;
-/** Kept whatever else the reply holds, cut to these lengths. */
-const ALWAYS_KEPT = Object.entries({ "retry-after": 128, location: 2048 });
+const KEPT_FIRST = ["retry-after", "location"];
 
-/** Joins repeated headers, and leaves out whole those that do not fit. */
+/** Joins repeated headers, and leaves out whole those that do not fit: a secret cut in two would escape redaction. */
 export function capHeaders(parsed: ParsedHeaders): Record<string, string> {
   const kept: Record<string, string> = {};
   let room = MAX_BYTES;
@@ -14,11 +13,11 @@ export function capHeaders(parsed: ParsedHeaders): Record<string, string> {
     room -= size;
     kept[name] = value;
   };
-  for (const [name, maxLength] of ALWAYS_KEPT) {
+  for (const name of KEPT_FIRST) {
     const value = parsed[name];
     // Neither is a list, so of a repeated one only the first makes sense.
     const first = Array.isArray(value) ? value[0] : value;
-    if (first !== undefined) keep(name, first.slice(0, maxLength));
+    if (first !== undefined) keep(name, first);
   }
   for (const name in parsed) {
     const value = parsed[name];
