@@ -45,7 +45,12 @@ const bundles: Step = {
   run: () =>
     build({
       ...BUNDLING,
-      entryPoints: { web: "server/main.ts", worker: "worker/main.ts", cli: "cli/main.ts" },
+      entryPoints: {
+        web: "server/main.ts",
+        worker: "worker/main.ts",
+        cli: "cli/main.ts",
+        sdk: "sdk/index.ts",
+      },
       outdir: "dist",
     }).catch((error: Error) => {
       throw new StartupError(error.message);
