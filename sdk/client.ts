@@ -7,7 +7,8 @@ import type { Problem } from "@/lib/contract/schemas/problem";
 export interface ClientOptions {
   /** Where Hookhaul is served, such as http://127.0.0.1:3000. */
   url: string;
-  key: string;
+  /** An API key or a portal link's token. Hookhaul's own pages leave it out, and send their cookie. */
+  key?: string;
 }
 
 export interface RequestOptions {
@@ -74,7 +75,7 @@ async function call(
     return encodeURIComponent(value);
   });
   const url = new URL(client.url.replace(/\/+$/, "") + path);
-  const headers = new Headers({ authorization: `Bearer ${client.key}` });
+  const headers = new Headers(client.key === undefined ? {} : { authorization: `Bearer ${client.key}` });
   if (idempotencyKey) headers.set("idempotency-key", idempotencyKey);
   if (operation.body) headers.set("content-type", "application/json");
   for (const [name, value] of Object.entries(operation.body ? {} : fields)) {

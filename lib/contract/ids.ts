@@ -1,7 +1,7 @@
 import { v7 } from "uuid";
 
 /** Stored ids are version 7 UUIDs. Outside, they lose their dashes and gain one of these prefixes. */
-export type IdPrefix = "evt" | "ep" | "sub" | "dlv" | "rpl" | "key" | "brd" | "aud";
+export type IdPrefix = "evt" | "ep" | "sub" | "dlv" | "rpl" | "key" | "brd" | "aud" | "usr" | "lnk";
 
 export const newUuid = (): string => v7();
 

@@ -1,24 +1,68 @@
 export const SCOPES = ["read", "manage", "publish", "metrics"] as const;
 export type Scope = (typeof SCOPES)[number];
 
+export const TENANT_ROLES = ["viewer", "member", "owner"] as const;
+export const ADMIN_ROLES = ["support", "admin"] as const;
+export const ROLES = [...TENANT_ROLES, ...ADMIN_ROLES] as const;
+export type Role = (typeof ROLES)[number];
+
+export const ROLE_SCOPES: Record<Role, readonly Scope[]> = {
+  viewer: ["read"],
+  member: ["read", "manage"],
+  owner: ["read", "manage"],
+  support: ["read"],
+  admin: SCOPES,
+};
+
 export interface Rule {
-  scope: Scope;
+  /** Null lets in anybody who is known. */
+  scope: Scope | null;
   /** Closed to anybody who belongs to a tenant. */
   adminOnly?: true;
+  /** Lets others in, so it is closed to the role "member" and to every portal link. */
+  grantsAccess?: true;
+  /** Open to the role "support", although that lacks the scope. */
+  support?: true;
 }
 
 /** The one table that decides who may do what. */
 export const PERMISSIONS = {
+  identify: { scope: null },
   read: { scope: "read" },
   publish: { scope: "publish" },
   broadcast: { scope: "publish", adminOnly: true },
-  replay: { scope: "manage" },
+  replay: { scope: "manage", support: true },
   manage_endpoints: { scope: "manage" },
   manage_secrets: { scope: "manage" },
-  manage_keys: { scope: "manage" },
+  manage_keys: { scope: "manage", grantsAccess: true },
+  manage_members: { scope: "manage", grantsAccess: true },
+  open_portal: { scope: "manage", grantsAccess: true, support: true },
   manage_tenant: { scope: "manage" },
   erase: { scope: "manage" },
   administer: { scope: "manage", adminOnly: true },
 } as const satisfies Record<string, Rule>;
 
 export type Permission = keyof typeof PERMISSIONS;
+
+export const ACTOR_TYPES = ["api_key", "user", "portal_link"] as const;
+
+/** All that the table asks about somebody. */
+export interface Standing {
+  type: (typeof ACTOR_TYPES)[number];
+  /** Null for a key. */
+  role: Role | null;
+  scopes: readonly Scope[];
+  /** Null for an admin, who reaches every tenant. */
+  tenant: object | null;
+}
+
+export function may({ type, role, scopes, tenant }: Standing, permission: Permission): boolean {
+  const rule: Rule = PERMISSIONS[permission];
+  if (rule.adminOnly && tenant) return false;
+  if (rule.grantsAccess && (role === "member" || type === "portal_link")) return false;
+  if (rule.support && role === "support") return true;
+  return rule.scope === null || scopes.includes(rule.scope);
+}
+
+export const permissionsOf = (standing: Standing): Permission[] =>
+  (Object.keys(PERMISSIONS) as Permission[]).filter((permission) => may(standing, permission));

@@ -19,6 +19,9 @@ export async function keepUp({ db, log }: Runtime, stopping: AbortSignal): Promi
     partitions: () => ensurePartitions(db, Date.now()),
     "idempotency keys": remove("event_keys", sql`event_id < ${firstLiveKey(Date.now())}::uuid`),
     "kept replies": remove("kept_replies", sql`expires_at < now()`),
+    sessions: remove("sessions", sql`expires_at < now()`),
+    "account links": remove("account_links", sql`expires_at < now()`),
+    "portal links": remove("portal_links", sql`expires_at < now()`),
     async "late replies"() {
       while (!stopping.aborted && (await finishErasures(db)) === ERASURES_PAGE);
     },

@@ -10,6 +10,8 @@ import { readSecret, rotateSecret } from "./endpoints/secret";
 import { testEndpoint } from "./endpoints/test";
 import { updateEndpoint } from "./endpoints/update";
 import { verifyEndpoint } from "./endpoints/verify";
+import { getMe } from "./me/get";
+import { createPortalLink } from "./tenants/create-portal-link";
 import { createSubscription } from "./subscriptions/create";
 import { deleteSubscription } from "./subscriptions/delete";
 import { listSubscriptions } from "./subscriptions/list";
@@ -56,6 +58,8 @@ export const services: AnyService[] = [
   listTenants,
   putTenant,
   updateTenant,
+  createPortalLink,
+  getMe,
 
   publishEvent,
   publishBatch,

@@ -23,6 +23,8 @@ export function createContext(runtime: Runtime): Context {
 /** Who is asking, and what came along with the request. */
 export interface Caller {
   actor: Actor;
+  /** Where the caller reaches Hookhaul, for links. */
+  baseUrl: string;
   idempotencyKey?: string | undefined;
   traceparent?: string | undefined;
   /** Hears of each limit that the request counts towards. */

@@ -50,6 +50,8 @@ export const ROUTES = {
   "tenants.get": ["read", theTenant()],
   "tenants.update": ["manage", theTenant({ name: "Patched", notification_emails: ["a@example.com"] })],
   "tenants.delete": ["admin manage", theTenant()],
+  "tenants.createPortalLink": ["manage", theTenant({ role: "viewer" })],
+  "me.get": ["anybody", () => ({})],
   "apiKeys.create": ["manage", ofTenant({ name: "k", scopes: ["manage"] })],
   "apiKeys.list": ["manage", ofTenant()],
   "apiKeys.delete": ["manage", on("key")],

@@ -33,7 +33,8 @@ export function handlerFor(service: AnyService, context: Context): Handler<ApiEn
       );
       const key = operation.method === "POST" ? sent["idempotency-key"] : undefined;
       const onUsage = (usage: Usage) => addUsage(headers, usage);
-      const caller: Caller = { actor, idempotencyKey: key, traceparent: sent.traceparent, onUsage };
+      const baseUrl = context.settings.publicUrl ?? `http://${sent.host}`;
+      const caller: Caller = { actor, baseUrl, idempotencyKey: key, traceparent: sent.traceparent, onUsage };
       await context.quotas.spendRequest(caller, { wait: operation.permission !== "publish" });
       // The service checks too; this spares reading the body of a request that it would refuse.
       authorize(actor, operation.permission);

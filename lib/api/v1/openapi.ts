@@ -24,13 +24,14 @@ export function openApiDocument(publicUrl: string | undefined) {
 
 function describe(operation: Operation): RouteConfig {
   const { method, path, summary, description, params, query, body, status, okWhen, reply } = operation;
+  const { scope } = PERMISSIONS[operation.permission];
   const content = reply && { "application/json": { schema: reply } };
   return {
     method: method.toLowerCase() as RouteConfig["method"],
     path,
     summary,
     description,
-    security: [{ apiKey: [PERMISSIONS[operation.permission].scope] }],
+    security: [{ apiKey: scope ? [scope] : [] }],
     request: {
       params,
       query,

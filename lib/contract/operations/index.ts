@@ -1,6 +1,7 @@
 import { apiKeys } from "./api-keys";
 import { auditLog } from "./audit-log";
 import { endpoints } from "./endpoints";
+import { me } from "./me";
 import { subscriptions } from "./subscriptions";
 import { tenants } from "./tenants";
 import * as broadcasts from "./broadcasts";
@@ -19,5 +20,6 @@ export const operations = {
   deliveries,
   replays,
   apiKeys,
+  me,
   auditLog,
 };

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { operation } from "@/lib/contract/operation";
+import { link, newPortalLink } from "@/lib/contract/schemas/access";
 import { page, pageQuery, tenantId } from "@/lib/contract/schemas/primitives";
 import { tenant, tenantPatch, wholeTenant } from "@/lib/contract/schemas/tenant";
 
@@ -51,5 +52,17 @@ export const tenants = {
       "Its keys and deliveries stop at once, and its history is erased in the background. The id can be used again, and inherits nothing.",
     permission: "administer",
     status: 204,
+  }),
+  createPortalLink: operation({
+    method: "POST",
+    path: "/v1/tenants/{id}/portal-links",
+    summary: "Create a portal link",
+    description:
+      "Opens the tenant's portal with no account, also in an iframe. It stops working when it expires, or when the key that made it is revoked.",
+    permission: "open_portal",
+    params: one.params,
+    body: newPortalLink,
+    status: 201,
+    reply: link,
   }),
 };

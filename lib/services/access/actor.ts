@@ -1,5 +1,5 @@
 import { HookhaulError } from "@/lib/contract/errors";
-import { PERMISSIONS, type Permission, type Rule, type Scope } from "@/lib/contract/permissions";
+import { may, PERMISSIONS, type Permission, type Rule, type Standing } from "@/lib/contract/permissions";
 import type { TenantLimits } from "@/lib/contract/schemas/tenant";
 
 export interface TenantRef {
@@ -7,21 +7,21 @@ export interface TenantRef {
   externalId: string;
 }
 
-export interface Actor {
-  type: "api_key";
+export interface Actor extends Standing {
   id: string;
   name: string;
-  /** Null for an admin, who reaches every tenant. */
-  tenant: (TenantRef & { limits: TenantLimits }) | null;
-  scopes: readonly Scope[];
+  tenant: (TenantRef & { name: string; limits: TenantLimits }) | null;
 }
 
 export function authorize(actor: Actor, permission: Permission): void {
-  const rule: Rule = PERMISSIONS[permission];
-  if (rule.adminOnly && actor.tenant) {
-    throw new HookhaulError("forbidden", "Only an admin can do this. Use an admin key.");
-  }
-  if (!actor.scopes.includes(rule.scope)) {
-    throw new HookhaulError("forbidden", `This needs the "${rule.scope}" scope. Use a key that has it.`);
-  }
+  if (!may(actor, permission)) throw new HookhaulError("forbidden", refusal(actor, PERMISSIONS[permission]));
+}
+
+function refusal({ type, role, tenant }: Actor, rule: Rule): string {
+  if (rule.adminOnly && tenant) return "Only an admin can do this. Use an admin key.";
+  if (type === "api_key") return `This needs the "${rule.scope}" scope. Use a key that has it.`;
+  if (type === "user") return `The role "${role}" does not allow this. Ask an ${tenant ? "owner" : "admin"}.`;
+  return rule.grantsAccess
+    ? "A portal link cannot manage keys, members or other links. Sign in as an owner."
+    : `A portal link with the role "${role}" does not allow this. Ask for one that does.`;
 }

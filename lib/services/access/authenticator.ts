@@ -1,14 +1,12 @@
 import { timingSafeEqual } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { HookhaulError } from "@/lib/contract/errors";
-import { publicId } from "@/lib/contract/ids";
-import { SCOPES, type Scope } from "@/lib/contract/permissions";
+import { SCOPES } from "@/lib/contract/permissions";
 import { Coalescer } from "@/lib/infra/coalescer";
-import type { Store } from "@/lib/infra/database/database";
 import type { Runtime } from "@/lib/infra/runtime";
-import { limitsOf } from "@/lib/services/tenants/limits";
 import type { Actor } from "./actor";
-import { hashKey } from "./api-key";
+import { keyActors, linkActors, sessionActors } from "./find-actors";
+import { hashToken, isToken, type TokenHash } from "./tokens";
 import { WindowCounter } from "./window-counter";
 
 /** Counted from the start of the lookup, so that every process refuses a revoked key within a second. */
@@ -20,6 +18,7 @@ const SETTINGS_ADMIN: Actor = {
   type: "api_key",
   id: "HOOKHAUL_ADMIN_KEY",
   name: "HOOKHAUL_ADMIN_KEY",
+  role: null,
   tenant: null,
   scopes: SCOPES,
 };
@@ -30,19 +29,22 @@ export class Authenticator {
   private readonly badKeys = new LRUCache<string, true>({ max: 10_000, ttl: MINUTE_MS });
   private readonly badKeysByAddress: WindowCounter;
   /** One statement at a time, so that a flood of guesses takes one connection and no more. */
-  private readonly lookups: Coalescer<Buffer<ArrayBuffer>, Actor | undefined>;
+  private readonly lookups: Record<"key" | "link" | "session", Coalescer<TokenHash, Actor | undefined>>;
   private readonly adminKeyHash: Buffer | undefined;
 
   constructor({ settings: { adminKey }, db, queues }: Runtime) {
-    this.adminKeyHash = adminKey ? hashKey(adminKey) : undefined;
+    this.adminKeyHash = adminKey ? hashToken(adminKey) : undefined;
     this.badKeysByAddress = new WindowCounter(queues);
-    this.lookups = new Coalescer({ run: (hashes) => actorsWith(db, hashes), maxWeight: 1000 });
+    const lookup = (find: typeof keyActors) =>
+      new Coalescer<TokenHash, Actor | undefined>({ run: (hashes) => find(db, hashes), maxWeight: 1000 });
+    this.lookups = { key: lookup(keyActors), link: lookup(linkActors), session: lookup(sessionActors) };
   }
 
   /** A good key always passes, since it may share its address with a bad one, as behind a proxy. */
   async byKey(key: string, address: string | undefined): Promise<Actor> {
+    if (isToken("portalLink", key)) return this.byPortalLink(key);
     let lookup = this.recent.get(key);
-    if (!lookup) this.recent.set(key, (lookup = this.lookUp(hashKey(key))));
+    if (!lookup) this.recent.set(key, (lookup = this.lookUp(hashToken(key))));
     const actor = await lookup;
     if (actor) return actor;
     if (!this.badKeys.has(key)) await this.countBadKey(address);
@@ -50,14 +52,27 @@ export class Authenticator {
     throw new HookhaulError("unauthenticated", "This API key is unknown or was revoked. Use a current one.");
   }
 
+  /** Sessions and links are never cached, so a change to a user holds from the next request on any process. */
+  async bySession(token: string): Promise<Actor> {
+    const actor = await this.lookups.session.submit(hashToken(token));
+    if (actor) return actor;
+    throw new HookhaulError("unauthenticated", "Your session has ended. Sign in again.");
+  }
+
   /** Makes this process obey a revocation at once. */
   forget(): void {
     this.recent.clear();
   }
 
-  private async lookUp(hash: Buffer<ArrayBuffer>): Promise<Actor | undefined> {
+  private async byPortalLink(token: string): Promise<Actor> {
+    const actor = await this.lookups.link.submit(hashToken(token));
+    if (actor) return actor;
+    throw new HookhaulError("unauthenticated", "This portal link has expired or was revoked. Get a new one.");
+  }
+
+  private async lookUp(hash: TokenHash): Promise<Actor | undefined> {
     if (this.adminKeyHash && timingSafeEqual(hash, this.adminKeyHash)) return SETTINGS_ADMIN;
-    return this.lookups.submit(hash);
+    return this.lookups.key.submit(hash);
   }
 
   private async countBadKey(address: string | undefined): Promise<void> {
@@ -71,24 +86,4 @@ export class Authenticator {
       { retryAfterS: resetS },
     );
   }
-}
-
-async function actorsWith({ prisma }: Store, hashes: Buffer<ArrayBuffer>[]): Promise<(Actor | undefined)[]> {
-  const rows = await prisma.apiKey.findMany({ where: { hash: { in: hashes } }, include: { tenant: true } });
-  const byHash = new Map(rows.map((row) => [Buffer.from(row.hash).toString("hex"), row]));
-  return hashes.map((hash) => {
-    const row = byHash.get(hash.toString("hex"));
-    const owner = row?.tenant;
-    const tenant = owner?.externalId
-      ? { id: owner.id, externalId: owner.externalId, limits: limitsOf(owner) }
-      : null;
-    if (!row || (row.tenantId !== null && !tenant)) return undefined;
-    return {
-      type: "api_key",
-      id: publicId("key", row.id),
-      name: row.name,
-      tenant,
-      scopes: row.scopes as Scope[],
-    };
-  });
 }

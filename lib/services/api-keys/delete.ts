@@ -1,6 +1,7 @@
 import { notFound } from "@/lib/contract/errors";
 import { uuidOf } from "@/lib/contract/ids";
 import { operations } from "@/lib/contract/operations";
+import { revokeLinksOf } from "@/lib/services/access/grants";
 import { audit } from "@/lib/services/audit/record";
 import { service } from "@/lib/services/service";
 
@@ -10,6 +11,7 @@ export const deleteApiKey = service(operations.apiKeys.delete, async ({ id }, { 
     const key = await transaction.prisma.apiKey.findUnique({ where });
     const { count } = await transaction.prisma.apiKey.deleteMany({ where });
     if (!key || count === 0) throw notFound("API key", id);
+    await revokeLinksOf(transaction, id);
     const { tenantId, name } = key;
     await audit(transaction, actor, { action: "api_key.deleted", tenantId, targetId: id, detail: { name } });
   });

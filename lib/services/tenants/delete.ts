@@ -16,6 +16,8 @@ export const deleteTenant = service(operations.tenants.delete, async ({ id }, { 
       data: { externalId: null, routingVersion: { increment: 1 } },
     });
     await prisma.apiKey.deleteMany({ where: { tenantId } });
+    await prisma.user.deleteMany({ where: { tenantId } });
+    await prisma.portalLink.deleteMany({ where: { tenantId } });
     await prisma.task.updateMany({ where: { tenantId, status: "running" }, data: { status: "cancelled" } });
     const lanes = await touchAllLanes(transaction, tenantId);
     await prisma.endpoint.updateMany({ where: { tenantId, deletedAt: null }, data: tombstone() });

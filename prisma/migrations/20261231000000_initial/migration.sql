@@ -1,4 +1,5 @@
 CREATE TYPE tenant_status AS ENUM ('active', 'suspended');
+CREATE TYPE user_role AS ENUM ('viewer', 'member', 'owner', 'support', 'admin');
 CREATE TYPE verification_method AS ENUM ('get', 'post');
 CREATE TYPE delivery_status AS ENUM ('pending', 'delivered', 'dead_lettered', 'cancelled');
 CREATE TYPE task_kind AS ENUM ('replay', 'broadcast', 'purge');
@@ -32,6 +33,48 @@ CREATE TABLE api_keys (
 );
 CREATE UNIQUE INDEX api_keys_hash_key ON api_keys (hash);
 CREATE INDEX ON api_keys (tenant_id, id);
+
+CREATE TABLE users (
+  id uuid PRIMARY KEY,
+  tenant_id integer REFERENCES tenants ON DELETE CASCADE ON UPDATE CASCADE,
+  email text NOT NULL,
+  role user_role NOT NULL,
+  password_hash text,
+  oidc_issuer text,
+  oidc_subject text,
+  signed_in_at timestamptz(3)
+);
+CREATE UNIQUE INDEX users_oidc_issuer_oidc_subject_key ON users (oidc_issuer, oidc_subject);
+CREATE INDEX ON users (email);
+CREATE INDEX ON users (tenant_id, id);
+
+CREATE TABLE sessions (
+  hash bytea PRIMARY KEY,
+  user_id uuid NOT NULL REFERENCES users ON DELETE CASCADE ON UPDATE CASCADE,
+  expires_at timestamptz(3) NOT NULL
+);
+CREATE INDEX ON sessions (user_id);
+
+CREATE TABLE account_links (
+  hash bytea PRIMARY KEY,
+  user_id uuid REFERENCES users ON DELETE CASCADE ON UPDATE CASCADE,
+  made_by text NOT NULL,
+  expires_at timestamptz(3) NOT NULL
+);
+CREATE UNIQUE INDEX account_links_user_id_key ON account_links (user_id);
+
+CREATE TABLE portal_links (
+  id uuid PRIMARY KEY,
+  hash bytea NOT NULL,
+  tenant_id integer NOT NULL REFERENCES tenants ON DELETE CASCADE ON UPDATE CASCADE,
+  role user_role NOT NULL,
+  name text NOT NULL,
+  made_by text NOT NULL,
+  expires_at timestamptz(3) NOT NULL
+);
+CREATE UNIQUE INDEX portal_links_hash_key ON portal_links (hash);
+CREATE INDEX ON portal_links (tenant_id);
+CREATE INDEX ON portal_links (made_by);
 
 CREATE TABLE endpoints (
   id uuid PRIMARY KEY,

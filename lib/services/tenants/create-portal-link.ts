@@ -1,0 +1,34 @@
+import { newUuid, publicId } from "@/lib/contract/ids";
+import { operations } from "@/lib/contract/operations";
+import { checkHolds, pinActor } from "@/lib/services/access/grants";
+import { resolveTenant } from "@/lib/services/access/tenant-scope";
+import { hashToken, newToken } from "@/lib/services/access/tokens";
+import { audit } from "@/lib/services/audit/record";
+import { service } from "@/lib/services/service";
+import { lockTenant } from "./record";
+
+export const createPortalLink = service(
+  operations.tenants.createPortalLink,
+  (input, { actor, baseUrl }, { db }) =>
+    db.transaction(async (transaction) => {
+      const tenant = await lockTenant(transaction, await resolveTenant(transaction, actor, input.id));
+      const role = input.role ?? (actor.role === "support" ? "support" : "member");
+      checkHolds(actor, { type: "portal_link", role, tenant });
+      await pinActor(transaction, actor);
+
+      const [id, token] = [newUuid(), newToken("portalLink")];
+      const expiresAt = new Date(Date.now() + input.expires_in_s * 1000);
+      const name = actor.type === "user" ? `Portal link of ${actor.name}` : "Portal link";
+      await transaction.prisma.portalLink.createMany({
+        data: { id, hash: hashToken(token), tenantId: tenant.id, role, name, madeBy: actor.id, expiresAt },
+      });
+      const expires_at = expiresAt.toISOString();
+      await audit(transaction, actor, {
+        action: "portal_link.created",
+        tenantId: tenant.id,
+        targetId: publicId("lnk", id),
+        detail: { role, expires_at },
+      });
+      return { url: `${baseUrl}/portal#token=${token}`, expires_at };
+    }),
+);
