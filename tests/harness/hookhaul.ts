@@ -8,8 +8,11 @@ export interface HookhaulOptions {
   env?: Env;
   webs?: number;
   workers?: number;
-  /** A file to run in place of the built worker. */
+  /** Files to run in place of the built processes. */
+  webBundle?: string;
   workerBundle?: string;
+  /** Sends the processes' logs to /dev/null, so that reading them takes nothing from a measurement. */
+  discardLogs?: boolean;
 }
 
 export interface Hookhaul {
@@ -58,8 +61,8 @@ export async function startHookhaul(options: HookhaulOptions = {}): Promise<Hook
     while (outputLength > KEPT_LOG_CHARACTERS) outputLength -= output.shift()!.length;
   };
   const start = async (role: "web" | "worker", env?: Env) => {
-    const bundle = role === "worker" ? options.workerBundle : undefined;
-    const started = await startProcess(role, { ...settings, ...env }, record, bundle);
+    const bundle = role === "worker" ? options.workerBundle : options.webBundle;
+    const started = await startProcess(role, { ...settings, ...env }, record, bundle, options.discardLogs);
     running[role].add(started);
     void started.exited.then(() => running[role].delete(started));
     return started;

@@ -36,15 +36,16 @@ export function startProcess(
   env: Env,
   onOutput: (text: string) => void,
   bundle = join(PACKAGE_ROOT, "dist", `${role}.js`),
+  discardLog = false,
 ): Promise<HookhaulProcess> {
   const child = fork(bundle, {
     cwd: PACKAGE_ROOT,
     env: { ...cleanEnvironment(), ...env },
     execArgv: ["--enable-source-maps"],
-    silent: true,
+    stdio: ["pipe", discardLog ? "ignore" : "pipe", "pipe", "ipc"],
   });
   let errors = "";
-  child.stdout!.setEncoding("utf8").on("data", onOutput);
+  child.stdout?.setEncoding("utf8").on("data", onOutput);
   child.stderr!.setEncoding("utf8").on("data", (text: string) => {
     errors += text;
     onOutput(text);

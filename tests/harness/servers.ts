@@ -35,7 +35,7 @@ export interface Servers extends ServerAddresses {
 const FOLDER_PREFIX = `hookhaul-test-${process.getuid?.()}-`;
 
 /** A throwaway Postgres and Redis. With `fsync`, Postgres has exactly the settings of `npm start`. */
-export async function startServers({ fsync = false } = {}): Promise<Servers> {
+export async function startServers({ fsync = false, postgresSettings = {} } = {}): Promise<Servers> {
   await removeAbandonedFolders();
   const folder = await mkdtemp(join(tmpdir(), `${FOLDER_PREFIX}${process.pid}-`));
   await chmod(folder, 0o711);
@@ -48,7 +48,11 @@ export async function startServers({ fsync = false } = {}): Promise<Servers> {
 
   const postgresOptions = await place(provide(postgresProgram()));
   const [postgresUrl, postgres] = await control(
-    () => startPostgres(postgresOptions, fsync ? {} : { fsync: "off", max_connections: "300" }),
+    () =>
+      startPostgres(postgresOptions, {
+        ...(!fsync && { fsync: "off", max_connections: "300" }),
+        ...postgresSettings,
+      }),
     (url) =>
       runSql(
         url,

@@ -5,16 +5,23 @@ import * as x509 from "@peculiar/x509";
 const ALGORITHM = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
 const DAY_MS = 86_400_000;
 
+interface Request {
+  issuer?: { subject: string; keys: webcrypto.CryptoKeyPair };
+  names?: string[];
+  notBefore?: Date;
+  notAfter?: Date;
+}
+
 /** A certificate for `names`, or an authority if there are none. Without an issuer it signs itself. */
 export async function issue({
-  issuer = undefined,
+  issuer,
   names = [],
   notBefore = new Date("2020-01-01T00:00:00Z"),
   notAfter = new Date(Date.now() + DAY_MS),
-} = {}) {
+}: Request = {}) {
   const keys = await webcrypto.subtle.generateKey(ALGORITHM, true, ["sign", "verify"]);
   const subject = `CN=${webcrypto.randomUUID()}`;
-  const alternatives = names.map((value) => ({ type: isIP(value) ? "ip" : "dns", value }));
+  const alternatives = names.map((value) => ({ type: isIP(value) ? "ip" : "dns", value }) as const);
   const certificate = await x509.X509CertificateGenerator.create({
     subject,
     issuer: issuer?.subject ?? subject,

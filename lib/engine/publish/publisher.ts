@@ -75,7 +75,7 @@ export class Publisher {
     throw busy();
   }
 
-  private write(events: EventToStore[]): Promise<Insertion> {
+  protected write(events: EventToStore[]): Promise<Insertion> {
     const writes = weigh(events) > HEAVY_REQUEST_WEIGHT ? this.heavyWrites : this.lightWrites;
     if (writes.backlog > BACKLOG_WEIGHT) throw busy();
     return writes.submit(events);

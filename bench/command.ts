@@ -1,0 +1,27 @@
+import { availableParallelism, cpus } from "node:os";
+import { InvalidArgumentError } from "commander";
+import { exitOnStartupError } from "@/cli/exit";
+import { onStopSignal } from "@/cli/signals";
+
+export const MACHINE = `${availableParallelism()} cores (${cpus()[0]?.model}), Node.js ${process.versions.node}`;
+
+export const wholeNumber = (least: number, most: number) => (text: string) => {
+  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+  throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+};
+
+/** Ctrl-C aborts the signal, and the process ends once `work` has stopped what it started. */
+export async function runInterruptibly(work: (signal: AbortSignal) => Promise<void>): Promise<void> {
+  const interruption = new AbortController();
+  onStopSignal(
+    () => interruption.abort(),
+    () => console.error("Still stopping the servers."),
+  );
+  try {
+    await work(interruption.signal);
+  } catch (error) {
+    if (!interruption.signal.aborted) exitOnStartupError(error);
+    console.error("Interrupted. Everything has been stopped.");
+    process.exit(130);
+  }
+}

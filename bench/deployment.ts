@@ -1,0 +1,100 @@
+import { randomBytes } from "node:crypto";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Vault } from "@/lib/infra/vault";
+import { startHookhaul, startServers, type Hookhaul } from "@/tests/harness";
+import { issue } from "@/tests/outbound/certificates";
+import { bundleOf } from "./bundles";
+import { storeCustomers, type Customers } from "./customers";
+import { STATEMENT_TRACKING, type Profiler } from "./profile/profiler";
+import { Receiver } from "./receiver/receiver";
+import { Records } from "./records";
+import type { Seed } from "./seeds";
+import { Api } from "./senders/api";
+import { Bare } from "./senders/bare";
+import type { Contender, Sender } from "./senders/sender";
+import type { Pids } from "./usage";
+
+export interface Blueprint {
+  contender: Contender;
+  customers: Customers;
+  https?: boolean | undefined;
+  seed?: Seed | undefined;
+  profiler?: Profiler | undefined;
+}
+
+export interface Deployment {
+  sender: Sender;
+  receiver: Receiver;
+  pids: Pids;
+  /** Missing for bare. */
+  store?: { hookhaul: Hookhaul; records: Records };
+}
+
+/** Takes charge of stopping something. */
+export type Keep = <Part extends { stop(): Promise<unknown> }>(part: Part) => Part;
+
+/** Everything is new for each phase, so that none inherits another's rows, vacuums or memory. */
+export async function deploy(blueprint: Blueprint, keep: Keep, signal: AbortSignal): Promise<Deployment> {
+  const { contender, customers, https, seed, profiler } = blueprint;
+  const tls = https ? await certify(keep) : undefined;
+  const receiver = keep(new Receiver());
+  const replyMs = customers.endpoints.map(({ tenant }) => tenant.group.replyMs ?? 0);
+  const origin = `${tls ? "https" : "http"}://127.0.0.1:${await receiver.ask("listen", { replyMs, tls })}`;
+  const pids = { receiver: receiver.pid, load: process.pid };
+  if (contender === "bare") return { sender: keep(new Bare(origin, customers.endpoints)), receiver, pids };
+
+  const servers = keep(await startServers({ fsync: true, postgresSettings: profiler && STATEMENT_TRACKING }));
+  const secret = randomBytes(24).toString("hex");
+  const hookhaul = keep(
+    await startHookhaul({
+      servers,
+      webs: 0,
+      workers: 0,
+      discardLogs: true,
+      env: { HOOKHAUL_SECRET: secret, NODE_EXTRA_CA_CERTS: tls?.authorityFile, NODE_OPTIONS: undefined },
+      ...(contender === "plain" && {
+        webBundle: bundleOf("plain-web"),
+        workerBundle: bundleOf("plain-worker"),
+      }),
+    }),
+  );
+  // The web process makes the partitions, and the worker is to find the seeded rows already there.
+  const web = await hookhaul.startWeb(profiler?.envOf("web"));
+  await storeCustomers(hookhaul.sql, new Vault(secret), origin, customers);
+  if (seed) await unlessAborted(seed(hookhaul.sql), signal);
+  await hookhaul.sql("CHECKPOINT");
+  const worker = await hookhaul.startWorker(profiler?.envOf("worker"));
+
+  return {
+    sender: keep(new Api(hookhaul.url, hookhaul.adminKey)),
+    receiver,
+    pids: {
+      ...pids,
+      postgres: servers.postgres.pid,
+      redis: servers.redis.pid,
+      web: web.pid,
+      worker: worker.pid,
+    },
+    store: { hookhaul, records: keep(await Records.open(hookhaul.databaseUrl)) },
+  };
+}
+
+async function certify(keep: Keep) {
+  const folder = await mkdtemp(join(tmpdir(), "hookhaul-bench-"));
+  keep({ stop: () => rm(folder, { recursive: true }) });
+  const authority = await issue();
+  const { key, cert } = await issue({ issuer: authority, names: ["127.0.0.1"] });
+  const authorityFile = join(folder, "authority.pem");
+  await writeFile(authorityFile, authority.cert);
+  return { key: key.toString(), cert, authorityFile };
+}
+
+function unlessAborted(work: Promise<void>, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    work.then(resolve, reject);
+    signal.throwIfAborted();
+    signal.addEventListener("abort", () => reject(signal.reason));
+  });
+}

@@ -1,0 +1,93 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import { Argument, Command, Option } from "commander";
+import { StartupError } from "@/lib/infra/startup-error";
+import { buildBundles } from "./bundles";
+import { MACHINE, runInterruptibly, wholeNumber } from "./command";
+import { runPhase } from "./phase";
+import { Profiler } from "./profile/profiler";
+import { phaseTable, summaryOf, targetTable, type Result } from "./report";
+import { CONTENDERS, type Contender } from "./senders/sender";
+import { judge, memoryIn, type Round } from "./targets";
+import { WORKLOADS, type Workload } from "./workloads";
+
+type Name = keyof typeof WORKLOADS;
+
+interface Options {
+  contenders: Contender[];
+  rounds: number;
+  seconds: number;
+  shrink: number;
+  profile?: string;
+  json: string;
+}
+
+const names = Object.keys(WORKLOADS);
+const command = new Command("npm run bench --")
+  .description(
+    "Measures a throwaway Hookhaul beside two baselines: bare, which stores nothing, and plain, a job per delivery.",
+  )
+  .addArgument(new Argument("[workloads...]", "what to run").choices(names).default(names, "all"))
+  .addOption(new Option("--contenders <names...>", "who runs").choices(CONTENDERS).default(CONTENDERS, "all"))
+  .option("--rounds <count>", "times that each phase runs", wholeNumber(1, 25), 3)
+  .option("--seconds <count>", "how long a phase publishes", wholeNumber(1, 120), 10)
+  .option(
+    "--shrink <factor>",
+    "divide seeds, backlogs and endpoint counts, for a quick check",
+    wholeNumber(1, 1000),
+    1,
+  )
+  .addOption(
+    new Option("--profile [folder]", "profile web, worker and statements, which slows them").preset(
+      "test-results/profiles",
+    ),
+  )
+  .option("--json <file>", "where the results go", "test-results/bench.json")
+  .parse();
+const options = command.opts<Options>();
+
+function say(text: string): void {
+  console.error(`${process.uptime().toFixed(0).padStart(5)} s  ${text}`);
+}
+
+async function run(workload: Name, signal: AbortSignal): Promise<Result | undefined> {
+  const { title, phases, targets }: Workload = WORKLOADS[workload]((count) =>
+    Math.ceil(count / options.shrink),
+  );
+  const chosen = Object.entries(phases).filter(([, { contender }]) => options.contenders.includes(contender));
+  if (chosen.length === 0) return undefined;
+
+  const rounds: Round[] = [];
+  for (let number = 1; number <= options.rounds; number++) {
+    const round: Round = {};
+    // Every other round runs backwards, so that a machine that drifts favours nobody.
+    for (const [name, phase] of number % 2 ? chosen : chosen.toReversed()) {
+      const tell = (text: string) => say(`${workload} ${number}/${options.rounds} ${name}: ${text}`);
+      const prefix = options.profile && resolve(options.profile, `${workload}-${name}-${number}`);
+      const profiler = prefix ? new Profiler(prefix) : undefined;
+      round[name] = await runPhase(phase, { seconds: options.seconds, signal, say: tell, profiler });
+      tell(summaryOf(round[name]));
+    }
+    rounds.push(round);
+  }
+  const ours = chosen.filter(([, { contender }]) => contender === "hookhaul").map(([name]) => name);
+  return { workload, title, rounds, verdicts: judge([...targets, memoryIn(ours)], rounds) };
+}
+
+await runInterruptibly(async (signal) => {
+  if (process.platform !== "linux") throw new StartupError("The benchmark reads /proc, so run it on Linux.");
+  await buildBundles();
+  await mkdir(dirname(options.json), { recursive: true });
+  const results: Result[] = [];
+  for (const workload of command.processedArgs[0] as Name[]) {
+    const result = await run(workload, signal);
+    if (!result) continue;
+    results.push(result);
+    console.log(`\n${phaseTable(result)}\n`);
+    await writeFile(options.json, JSON.stringify({ options, machine: MACHINE, results }, null, 2));
+  }
+  if (results.length === 0)
+    throw new StartupError("None of these contenders runs these workloads: add hookhaul.");
+  console.log(`A process's cell: CPU time, CPU time a delivery, peak memory.\n\n${targetTable(results)}\n`);
+  console.log(`On ${MACHINE}. Every figure is in ${options.json}.`);
+});

@@ -1,0 +1,124 @@
+import { setMaxListeners } from "node:events";
+import { percentile } from "./percentile";
+import { clock } from "./clock";
+import { customersOf, type Group, type Tenant } from "./customers";
+import { deploy, type Blueprint, type Deployment, type Keep } from "./deployment";
+import { Load } from "./load/load";
+import type { Sent } from "./load/traffic";
+import type { Profiler } from "./profile/profiler";
+import { checkArrivals } from "./receiver/check";
+import type { Arrivals } from "./receiver/receiver";
+import { watchUsage, type Usage } from "./usage";
+
+export type Play = (load: Load, seconds: number) => Promise<unknown>;
+
+/** One contender under one load. */
+export interface Phase extends Pick<Blueprint, "contender" | "https" | "seed"> {
+  groups: Group[];
+  /** Builds the requests, before any clock runs. */
+  prepare(tenants: Tenant[]): { play: Play; warmUp?: Play };
+  /** Whose latency counts. Everybody's by default. */
+  timed?: Group;
+}
+
+export interface Measurement {
+  deliveries: number;
+  /** From the first publish to the last recorded outcome. */
+  seconds: number;
+  perSecond: number;
+  /** From the start of a publish to the arrival of the whole request. */
+  p50Ms: number;
+  p99Ms: number;
+  signaturesVerified: number;
+  /** How much the database grew, without the payloads. */
+  bytesPerDelivery: number | undefined;
+  usage: Usage;
+}
+
+export interface PhaseOptions {
+  seconds: number;
+  signal: AbortSignal;
+  say(step: string): void;
+  profiler?: Profiler | undefined;
+}
+
+const WARM_UP_SHARE = 0.4;
+const LATEST_ARRIVALS = 200;
+
+/** Deploys, warms up, measures and checks. It leaves nothing running, however it ends. */
+export async function runPhase(phase: Phase, { seconds, say, profiler, ...options }: PhaseOptions) {
+  const over = new AbortController();
+  const signal = AbortSignal.any([options.signal, over.signal]);
+  setMaxListeners(0, signal);
+  const parts: Parameters<Keep>[0][] = [];
+  const keep: Keep = (part) => (parts.unshift(part), part);
+  const customers = customersOf(phase.groups);
+  const { play, warmUp = play } = phase.prepare(customers.tenants);
+  let deployment: Deployment | undefined;
+  try {
+    signal.throwIfAborted();
+    say(phase.seed ? "starting and seeding" : "starting");
+    deployment = await deploy({ ...phase, customers, profiler }, keep, signal);
+    const { receiver, store, pids } = deployment;
+
+    say("warming up");
+    const warm = await drive(deployment, warmUp, seconds * WARM_UP_SHARE, signal);
+    checkArrivals(customers.endpoints, warm.sent, await receiver.ask("take"));
+
+    say("measuring");
+    if (store) await profiler?.start(store.hookhaul);
+    const sizeBefore = (await store?.records.size()) ?? 0;
+    const usageSince = watchUsage(pids);
+    const { sent, deliveries, sinceMs, tookMs } = await drive(deployment, play, seconds, signal);
+    const usage = usageSince();
+    if (store && profiler) console.log(await profiler.stop(store.hookhaul, signal));
+
+    const arrivals = await receiver.ask("take");
+    checkArrivals(customers.endpoints, sent, arrivals);
+    if (phase.contender === "plain" && (await store?.records.hasUsedLanes())) {
+      throw new Error("Plain has paid for pending_deliveries: update bench/senders/plain/web.ts.");
+    }
+    const grown =
+      store && (await store.records.size()) - sizeBefore - (await store.records.payloadBytes(sinceMs));
+    const latencies = latenciesOf(sent, arrivals, phase.timed);
+    return {
+      deliveries,
+      seconds: tookMs / 1000,
+      perSecond: (deliveries / tookMs) * 1000,
+      p50Ms: percentile(latencies, 50),
+      p99Ms: percentile(latencies, 99),
+      signaturesVerified: arrivals.samples.length,
+      bytesPerDelivery: grown && grown / deliveries,
+      usage,
+    } satisfies Measurement;
+  } finally {
+    over.abort();
+    const complaints = deployment?.store?.hookhaul.logs();
+    if (complaints) console.error(complaints);
+    for (const part of parts) await part.stop();
+  }
+}
+
+async function drive(
+  { sender, receiver, store }: Deployment,
+  play: Play,
+  seconds: number,
+  signal: AbortSignal,
+) {
+  const sinceMs = Date.now();
+  const load = new Load(sender, receiver, signal);
+  await play(load, seconds);
+  let endedAt = clock();
+  await load.untilArrived(load.owed);
+  if (store) {
+    const latest = await receiver.ask("latest", LATEST_ARRIVALS);
+    endedAt = await store.records.lastOutcomeAt(latest, sinceMs, load.owed);
+  }
+  return { sent: load.sent, deliveries: load.owed, sinceMs, tookMs: endedAt - load.startedAt };
+}
+
+function latenciesOf(sent: Sent[], { ids, times }: Arrivals, timed: Group | undefined): number[] {
+  const counted = sent.filter(({ event }) => !timed || event.tenant.group === timed);
+  const publishedAt = new Map(counted.map(({ id, at }) => [id, at]));
+  return ids.flatMap((id, n) => (publishedAt.has(id) ? times[n]! - publishedAt.get(id)! : []));
+}

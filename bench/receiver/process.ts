@@ -1,0 +1,79 @@
+import { once } from "node:events";
+import { createServer, type AddressInfo, type Socket } from "node:net";
+import { createServer as createTlsServer } from "node:tls";
+import { clock } from "@/bench/clock";
+import type { Arrivals, Commands, Question } from "./receiver";
+
+const REPLY = Buffer.from("HTTP/1.1 200 OK\r\ncontent-type: text/plain\r\ncontent-length: 2\r\n\r\nok");
+const END_OF_HEAD = Buffer.from("\r\n\r\n");
+const CONTENT_LENGTH = Buffer.from("\r\ncontent-length: ");
+const WEBHOOK_ID = Buffer.from("\r\nwebhook-id: ");
+const CARRIAGE_RETURN = 13;
+const PATH_AT = "POST /".length;
+/** A prime, so that the sample moves across the endpoints. */
+const SAMPLE_EVERY = 97;
+
+const noArrivals = (): Arrivals => ({ endpoints: [], ids: [], times: [], samples: [] });
+let arrivals = noArrivals();
+let replyMs: number[] = [];
+let begun = 0;
+
+function header(request: Buffer, name: Buffer): string {
+  const start = request.indexOf(name) + name.length;
+  return request.toString("latin1", start, request.indexOf(CARRIAGE_RETURN, start));
+}
+
+/** Reads only what the checks need, and one request at a time: node:http would take a fifth of the machine. */
+function serve(socket: Socket): void {
+  let partialHead: Buffer | undefined;
+  let sample: Buffer[] | undefined;
+  let missing = 0;
+  let endpoint = 0;
+  let id = "";
+  const answer = () => socket.write(REPLY);
+
+  socket.setNoDelay().on("error", () => {});
+  socket.on("data", (chunk: Buffer) => {
+    if (missing === 0) {
+      if (partialHead) chunk = Buffer.concat([partialHead, chunk]);
+      const headLength = chunk.indexOf(END_OF_HEAD);
+      partialHead = headLength < 0 ? chunk : undefined;
+      if (partialHead) return;
+      missing = headLength + END_OF_HEAD.length + Number(header(chunk, CONTENT_LENGTH));
+      endpoint = parseInt(chunk.toString("latin1", PATH_AT, PATH_AT + 8));
+      id = header(chunk, WEBHOOK_ID);
+      sample = begun++ % SAMPLE_EVERY === 0 ? [] : undefined;
+    }
+    sample?.push(chunk);
+    if ((missing -= chunk.length) > 0) return;
+
+    arrivals.endpoints.push(endpoint);
+    arrivals.ids.push(id);
+    arrivals.times.push(clock());
+    if (sample) arrivals.samples.push({ endpoint, request: Buffer.concat(sample) });
+    if (replyMs[endpoint]) setTimeout(answer, replyMs[endpoint]);
+    else answer();
+  });
+}
+
+const commands: Commands = {
+  async listen(options) {
+    replyMs = options.replyMs;
+    const server = options.tls ? createTlsServer(options.tls, serve) : createServer(serve);
+    await once(server.listen({ host: "127.0.0.1", port: 0, backlog: 4096 }), "listening");
+    return (server.address() as AddressInfo).port;
+  },
+  count: async () => arrivals.ids.length,
+  latest: async (count) => arrivals.ids.slice(-count),
+  async take() {
+    const taken = arrivals;
+    arrivals = noArrivals();
+    begun = 0;
+    return taken;
+  },
+};
+
+process.on("message", ({ number, command, argument }: Question) => {
+  void commands[command](argument as never).then((answer) => process.send!({ number, answer }));
+});
+process.on("disconnect", () => process.exit());

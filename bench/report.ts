@@ -1,0 +1,51 @@
+import { percentile } from "./percentile";
+import type { Measurement } from "./phase";
+import { figure, markdownTable } from "./table";
+import type { Round, Verdict } from "./targets";
+import { ROLES } from "./usage";
+
+export interface Result {
+  workload: string;
+  title: string;
+  rounds: Round[];
+  verdicts: Verdict[];
+}
+
+export const summaryOf = ({ perSecond, deliveries, seconds, p50Ms, p99Ms }: Measurement) =>
+  `${figure(perSecond)} a second (${figure(deliveries)} in ${figure(seconds)} s), p50 ${figure(p50Ms)} ms, p99 ${figure(p99Ms)} ms`;
+
+/** Medians over the rounds. A process's cell has its CPU time, that time for each delivery, and its peak memory. */
+export function phaseTable({ title, rounds }: Result): string {
+  const rows = Object.keys(rounds[0]!).map((name) => {
+    const median = (read: (measurement: Measurement) => number) =>
+      figure(
+        percentile(
+          rounds.map((round) => read(round[name]!)),
+          50,
+        ),
+      );
+    const processes = ROLES.map((role) => {
+      if (!rounds[0]![name]!.usage[role]) return "";
+      const cpu = median(({ usage }) => usage[role]!.cpuS);
+      const each = median(({ usage, deliveries }) => (usage[role]!.cpuS / deliveries) * 1e6);
+      return `${cpu} s, ${each} µs, ${median(({ usage }) => usage[role]!.peakMb)} MB`;
+    });
+    const figures = (["perSecond", "p50Ms", "p99Ms"] as const).map((key) => median((each) => each[key]));
+    return [name, ...figures, ...processes];
+  });
+  return `${title}\n\n${markdownTable(["Phase", "A second", "p50 ms", "p99 ms", ...ROLES], rows)}`;
+}
+
+export function targetTable(results: Result[]): string {
+  const rows = results.flatMap(({ workload, verdicts }) =>
+    verdicts.map(({ label, bound, rounds, value, met }) => [
+      workload,
+      label,
+      rounds.map(figure).join("  "),
+      figure(value),
+      "atLeast" in bound ? `≥ ${figure(bound.atLeast)}` : `≤ ${figure(bound.atMost)}`,
+      met ? "yes" : "NO",
+    ]),
+  );
+  return markdownTable(["Workload", "Measure", "Rounds", "Result", "Target", "Met"], rows, 2);
+}

@@ -1,0 +1,82 @@
+import { Worker, type Job } from "bullmq";
+import { Redis } from "ioredis";
+import pg from "pg";
+import { AT_ONCE } from "@/bench/senders/sender";
+import { publicId } from "@/lib/contract/ids";
+import { sendAttempt, type Attempt } from "@/lib/engine/webhook/attempt";
+import { destinationOf, type Destination } from "@/lib/engine/webhook/destination";
+import { messageOf, type EventToSend } from "@/lib/engine/webhook/message";
+import { runProcess } from "@/lib/infra/lifecycle";
+import { QUEUE, type DeliveryJob } from "./jobs";
+
+/** Enough for commits to share a flush of the log. */
+const CONNECTIONS = 20;
+
+const LOAD_EVENT = `
+  SELECT id, type, data, metadata, source, version, timestamp, traceparent, sequence::float8,
+    idempotency_key AS "idempotencyKey", ordering_key AS "orderingKey",
+    (SELECT updated_at::text FROM endpoints WHERE id = $2) AS "endpointVersion"
+  FROM events WHERE id = $1`;
+
+const LOAD_ENDPOINT = "SELECT id, url, config, secrets FROM endpoints WHERE id = $1";
+
+const RECORD = `
+  WITH ended AS (
+    UPDATE deliveries SET status = $14, attempt_count = $3, ended_at = now() WHERE id = $1
+  )
+  INSERT INTO attempts (delivery_id, id, number, duration_ms, url, request_headers, timing, http_status,
+    response_headers, response_body, error_type, error, worker_name)
+  VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`;
+
+function columnsOf({ deliveryId, id, number, durationMs, url, ownHeaders, timing, reply, failure }: Attempt) {
+  const outcome = [reply?.status, reply?.headers, reply?.body, failure?.type, failure?.message];
+  return [deliveryId, id, number, durationMs, url, ownHeaders, timing, ...outcome];
+}
+
+await runProcess("worker", async (runtime) => {
+  const { settings, outbound, log, processName } = runtime;
+  const pool = new pg.Pool({
+    connectionString: settings.databaseUrl,
+    max: CONNECTIONS,
+    idleTimeoutMillis: 0,
+  });
+  const prepared = async <Row>(name: string, text: string, values: unknown[]) =>
+    (await pool.query({ name, text, values })).rows[0] as Row;
+
+  /** An endpoint is read, and its secrets are opened, only when it has changed. */
+  const destinations = new Map<string, { version: string; destination: Destination }>();
+  async function destinationFor(id: string, version: string): Promise<Destination> {
+    const known = destinations.get(id);
+    if (known?.version === version) return known.destination;
+    const destination = destinationOf(runtime, await prepared("endpoint", LOAD_ENDPOINT, [id]));
+    destinations.set(id, { version, destination });
+    return destination;
+  }
+
+  async function deliver({ data: { deliveryId, eventId, endpointId } }: Job<DeliveryJob>): Promise<void> {
+    type Row = EventToSend & { endpointVersion: string };
+    const event = await prepared<Row>("event", LOAD_EVENT, [eventId, endpointId]);
+    const destination = await destinationFor(endpointId, event.endpointVersion);
+    const attempt = await sendAttempt(outbound, destination, messageOf(event), deliveryId, 1);
+    const status = attempt.failure ? "dead_lettered" : "delivered";
+    const ids = {
+      delivery_id: publicId("dlv", deliveryId),
+      event_id: publicId("evt", eventId),
+      endpoint_id: publicId("ep", endpointId),
+    };
+    log.info(
+      { ...ids, http_status: attempt.reply?.status, duration_ms: attempt.durationMs, status },
+      "attempt",
+    );
+    await prepared("record", RECORD, [...columnsOf(attempt), processName, status]);
+  }
+
+  const worker = new Worker(QUEUE, deliver, {
+    connection: new Redis(settings.redisUrl, { maxRetriesPerRequest: null }),
+    concurrency: AT_ONCE,
+    removeOnComplete: { count: 0 },
+  });
+  worker.on("failed", (_job, error) => console.error(error));
+  await worker.waitUntilReady();
+  return { port: undefined, drain: () => worker.close() };
+});

@@ -1,0 +1,52 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { descendantsOf } from "@/tests/harness/process-tree";
+
+export const ROLES = ["postgres", "redis", "web", "worker", "receiver", "load"] as const;
+export type Role = (typeof ROLES)[number];
+export type Pids = Partial<Record<Role, number>>;
+export type Usage = Partial<Record<Role, { cpuS: number; peakMb: number }>>;
+
+const TICKS_PER_SECOND = 100;
+
+/** Empty for a process that has just ended. */
+function read(pid: number, file: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, "utf8");
+  } catch {
+    return "";
+  }
+}
+
+const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
+
+/** User and system time, with that of the children that have ended. */
+function cpuSeconds(pid: number): number {
+  const fields = read(pid, "stat").split(") ").at(-1)!.split(" ");
+  return sum(fields.slice(11, 15).map(Number)) / TICKS_PER_SECOND;
+}
+
+const megabytes = (pid: number, file: string, field: string) =>
+  (Number(new RegExp(`^${field}:\\s+(\\d+)`, "m").exec(read(pid, file))?.[1] ?? 0) * 1024) / 1e6;
+
+const familyOf = (role: Role, pid: number) => (role === "postgres" ? [pid, ...descendantsOf(pid)] : [pid]);
+
+/** Postgres's processes share their buffers, so it is given the sum of their shares at the end, when they are fullest. */
+const peakOf = (role: Role, pid: number) =>
+  role === "postgres" ? megabytes(pid, "smaps_rollup", "Pss") : megabytes(pid, "status", "VmHWM");
+
+/** Gives a function that tells what the processes have used since this call. Peaks include the warm-up. */
+export function watchUsage(pids: Pids): () => Usage {
+  // The load generator outlives each phase, so its peak is reset.
+  writeFileSync("/proc/self/clear_refs", "5");
+  const watched = (Object.entries(pids) as [Role, number][]).map(
+    ([role, pid]) => [role, pid, sum(familyOf(role, pid).map(cpuSeconds))] as const,
+  );
+  return () =>
+    Object.fromEntries(
+      watched.map(([role, pid, before]) => {
+        const family = familyOf(role, pid);
+        const cpuS = sum(family.map(cpuSeconds)) - before;
+        return [role, { cpuS, peakMb: sum(family.map((member) => peakOf(role, member))) }];
+      }),
+    );
+}

@@ -1,0 +1,188 @@
+import { DEFAULT_DELIVERY_CONFIG } from "@/lib/contract/schemas/endpoint-config";
+import { LIMITS } from "@/lib/contract/limits";
+import type { Group } from "./customers";
+import { githubPayloads, orders } from "./load/payloads";
+import { publishesOf, type Traffic } from "./load/traffic";
+import type { Phase } from "./phase";
+import { backlog, history, type Seed } from "./seeds";
+import type { Contender } from "./senders/sender";
+import { p99OverPlain, rateOver, type Target } from "./targets";
+
+export interface Workload {
+  title: string;
+  phases: Record<string, Phase>;
+  targets: Target[];
+}
+
+/** Turns a full-size count into the one for this run. */
+type Scaled = (count: number) => number;
+type Scene = Omit<Phase, "contender">;
+
+const TEN_BY_FIVE: Group = { tenants: 10, endpointsEach: 5 };
+const small = (batchSize: number): Traffic => ({ payloads: orders(100, 1024), batchSize });
+
+const ours = (scene: Scene): Phase => ({ ...scene, contender: "hookhaul" });
+const beside = (scene: Scene, ...baselines: Contender[]): Record<string, Phase> => ({
+  hookhaul: ours(scene),
+  ...Object.fromEntries(baselines.map((contender) => [contender, { ...scene, contender }])),
+});
+
+const saturated = (group: Group, traffic: Traffic, connections: number): Scene => ({
+  groups: [group],
+  prepare(tenants) {
+    const next = publishesOf(
+      tenants.filter((tenant) => tenant.group === group),
+      traffic,
+    );
+    return { play: (load, seconds) => load.saturate(next, connections, seconds) };
+  },
+});
+
+const fanOut = (orderingKeys?: number) => saturated(TEN_BY_FIVE, { ...small(100), orderingKeys }, 4);
+
+const steady = (perSecond: number): Scene => ({
+  groups: [{ tenants: 10, endpointsEach: 1 }],
+  prepare(tenants) {
+    const next = publishesOf(tenants, small(1));
+    return { play: (load, seconds) => load.pace(next, perSecond, () => load.elapsedMs < seconds * 1000) };
+  },
+});
+
+/** The noisy tenant's receivers take at most 5,000 a second, so that a backlog forms however fast the sender is. */
+function neighbours(deliveries: number): Scene {
+  const quiet: Group = { tenants: 1, endpointsEach: 1 };
+  return {
+    groups: [{ tenants: 1, endpointsEach: 5, replyMs: 10 }, quiet],
+    timed: quiet,
+    prepare(tenants) {
+      const flood = publishesOf(tenants.slice(0, 1), small(100));
+      const trickle = publishesOf(tenants.slice(1), small(1));
+      return {
+        warmUp: (load, seconds) =>
+          Promise.all([
+            load.saturate(flood, 4, seconds),
+            load.pace(trickle, 50, () => load.elapsedMs < seconds * 1000),
+          ]),
+        play: (load) =>
+          Promise.all([
+            load.flood(flood, 4, deliveries),
+            load.untilArrived(deliveries),
+            load.pace(trickle, 50, () => load.arrived < deliveries),
+          ]),
+      };
+    },
+  };
+}
+
+function slowReceivers(endpoints: number): Workload {
+  const allowed = endpoints * DEFAULT_DELIVERY_CONFIG.max_concurrency;
+  const scene: Scene = {
+    groups: [{ tenants: endpoints, endpointsEach: 1, replyMs: 1000 }],
+    prepare(tenants) {
+      const next = publishesOf(tenants, small(100));
+      return { play: (load, seconds) => load.flood(next, 4, allowed * Math.ceil(seconds)) };
+    },
+  };
+  const share: Target = {
+    label: `share of the ${allowed.toLocaleString("en-US")} a second allowed`,
+    bound: { atLeast: 0.9 },
+    phases: ["hookhaul"],
+    valueOf: ({ perSecond }) => perSecond / allowed,
+  };
+  return { title: `${endpoints} endpoints that answer in 1 s`, phases: beside(scene), targets: [share] };
+}
+
+function seeded(what: string, seed: (count: number) => Seed, count: number, ...others: Group[]): Workload {
+  const scene = { ...fanOut(), groups: [TEN_BY_FIVE, ...others] };
+  return {
+    title: `Fan-out with ${count.toLocaleString("en-US")} ${what}`,
+    phases: {
+      full: ours({ ...scene, seed: seed(count) }),
+      tenth: ours({ ...scene, seed: seed(Math.ceil(count / 10)) }),
+    },
+    targets: [rateOver("full", "tenth", 0.85)],
+  };
+}
+
+export const WORKLOADS = {
+  "fan-out": () => ({
+    title: "Fan-out: 10 tenants with 5 endpoints each, 1 KB events in batches of 100",
+    phases: beside(fanOut(), "bare", "plain"),
+    targets: [
+      rateOver("hookhaul", "plain", 8),
+      rateOver("hookhaul", "bare", 0.4),
+      {
+        label: "bytes stored a delivery, payload apart",
+        bound: { atMost: 1200 },
+        phases: ["hookhaul"],
+        valueOf: ({ bytesPerDelivery }) => bytesPerDelivery!,
+      },
+    ],
+  }),
+  sparse: (scaled) => ({
+    title: `Sparse: ${scaled(5000).toLocaleString("en-US")} endpoints, one per event, single publishes on 64 connections`,
+    phases: beside(saturated({ tenants: scaled(5000), endpointsEach: 1 }, small(1), 64), "plain"),
+    targets: [rateOver("hookhaul", "plain", 3.5)],
+  }),
+  github: () => ({
+    title: "GitHub's example payloads, one endpoint each, in batches of 20",
+    phases: beside(
+      saturated({ tenants: 10, endpointsEach: 1 }, { payloads: githubPayloads(), batchSize: 20 }, 8),
+      "bare",
+      "plain",
+    ),
+    targets: [rateOver("hookhaul", "plain", 3)],
+  }),
+  latency: () => ({
+    title: "Publish to receipt at 200 events a second",
+    phases: beside(steady(200), "plain"),
+    targets: [
+      {
+        label: "p50 ms, hookhaul - plain",
+        bound: { atMost: 2 },
+        phases: ["hookhaul", "plain"],
+        valueOf: (hookhaul, plain) => hookhaul.p50Ms - plain.p50Ms,
+      },
+      p99OverPlain(1),
+    ],
+  }),
+  "quiet-tenant": (scaled) => ({
+    title: `A quiet tenant beside another's backlog of ${scaled(50_000).toLocaleString("en-US")}`,
+    phases: { ...beside(neighbours(scaled(50_000)), "plain"), tenth: ours(neighbours(scaled(5000))) },
+    targets: [
+      p99OverPlain(1 / 50),
+      {
+        label: "Redis's peak memory, over that at a tenth of the backlog",
+        bound: { atMost: 1.1 },
+        phases: ["hookhaul", "tenth"],
+        valueOf: (full, tenth) => full.usage.redis!.peakMb / tenth.usage.redis!.peakMb,
+      },
+    ],
+  }),
+  slow: (scaled) => slowReceivers(scaled(200)),
+  https: () => ({
+    title: "Fan-out over HTTPS",
+    phases: { https: ours({ ...fanOut(), https: true }), http: ours(fanOut()) },
+    targets: [rateOver("https", "http", 0.7)],
+  }),
+  ordered: () => ({
+    title: "Fan-out with 1,000 ordering keys",
+    phases: { keyed: ours(fanOut(1000)), unkeyed: ours(fanOut()) },
+    targets: [rateOver("keyed", "unkeyed", 0.5)],
+  }),
+  history: (scaled) => seeded("deliveries of history", history, scaled(2_000_000)),
+  waiting: (scaled) =>
+    seeded("paused or waiting", backlog, scaled(1_000_000), { ...TEN_BY_FIVE, paused: true }),
+  // These receivers allow 500 requests at once and keep them waiting, so only the sender's own bounds hold memory down.
+  large: () => ({
+    title: "Payloads of 1 MiB to 50 endpoints that answer in 500 ms",
+    phases: beside(
+      saturated(
+        { tenants: 50, endpointsEach: 1, replyMs: 500 },
+        { payloads: orders(1, LIMITS.dataBytes), batchSize: 1 },
+        8,
+      ),
+    ),
+    targets: [],
+  }),
+} satisfies Record<string, (scaled: Scaled) => Workload>;
