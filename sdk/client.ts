@@ -1,7 +1,7 @@
 import type { FieldError } from "@/lib/contract/errors";
 import type { Operation, ReplyOf, RequestOf } from "@/lib/contract/operation";
 import { operations } from "@/lib/contract/operations";
-import { RawJson, stringifyKeeping } from "@/lib/contract/raw-json";
+import { parseKeeping, RawJson, stringifyKeeping } from "@/lib/contract/raw-json";
 import type { Problem } from "@/lib/contract/schemas/problem";
 
 export interface ClientOptions {
@@ -91,5 +91,5 @@ async function call(
     throw new ApiError(response.status, isProblem ? (JSON.parse(text) as Problem) : undefined, retryAfterS);
   }
   if (operation.verbatimReply) return new RawJson(text);
-  return operation.reply && JSON.parse(text);
+  return operation.reply && parseKeeping(text, operation.verbatimInReply ?? [], { nulls: false });
 }

@@ -4,6 +4,7 @@ export const LIMITS = {
   dataBytes: MIB,
   dataDepth: 128,
   metadataBytes: 16 * 1024,
+  exampleBytes: 64 * 1024,
   batchEvents: 1000,
   batchBytes: 10 * MIB,
   /** Any request that carries no event. */

@@ -25,6 +25,8 @@ export interface Operation {
   reply?: z.ZodType;
   /** The whole reply is JSON that a user published, which the SDK gives as RawJson. */
   verbatimReply?: true;
+  /** Paths in the reply whose values the SDK gives as RawJson, unless they are null. */
+  verbatimInReply?: readonly string[];
 }
 
 export const operation = <const Op extends Operation>(definition: Op): Op => definition;

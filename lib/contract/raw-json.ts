@@ -84,20 +84,21 @@ function scanValue(text: string, start: number): { end: number; depth: number } 
 }
 
 /** JSON.parse, except that the values at `paths` stay RawJson. In a path, `*` stands for every item of an array. */
-export function parseKeeping(text: string, paths: readonly string[]): unknown {
+export function parseKeeping(text: string, paths: readonly string[], { nulls = true } = {}): unknown {
   const value: unknown = JSON.parse(text);
   const source = new RawJson(text.trim());
-  for (const path of paths) keep(value, source, path.split("."));
+  for (const path of paths) keep(value, source, path.split("."), nulls);
   return value;
 }
 
-function keep(value: unknown, source: RawJson, [step, ...rest]: string[]): void {
+function keep(value: unknown, source: RawJson, [step, ...rest]: string[], nulls: boolean): void {
   if (source.kind !== (step === "*" ? "array" : "object")) return;
   const parent = value as Record<string, unknown>;
   for (const key of step === "*" ? Object.keys(parent) : [step!]) {
     const child = source.children.get(key);
-    if (child && rest.length === 0) parent[key] = child;
-    else if (child) keep(parent[key], child, rest);
+    if (!child || (!nulls && child.text === "null")) continue;
+    if (rest.length === 0) parent[key] = child;
+    else keep(parent[key], child, rest, nulls);
   }
 }
 

@@ -4,6 +4,7 @@ import { chainOf } from "@/lib/engine/policy/routing";
 import { hasNoDelivery } from "@/lib/engine/replay/find-backfill";
 import { searchFrom, START, type Place } from "@/lib/engine/replay/search";
 import type { Item, Selection } from "@/lib/engine/replay/selection";
+import { MAY_BE_ROUTED } from "@/lib/engine/sql/internal-types";
 import { keepItems, takeItems } from "@/lib/engine/sql/replay-items";
 import { requeue, type Resend } from "@/lib/engine/sql/requeue";
 import { touchLanes } from "@/lib/engine/sql/touch-lanes";
@@ -75,7 +76,7 @@ async function lockEvents(transaction: Sql, items: Item[]): Promise<Map<string, 
   return new Map(rows.map((row) => [row.eventId, row]));
 }
 
-/** Leaves out the dead letters and missed events that another replay has sent since they were found. */
+/** Leaves out what another replay has sent since it was found, and missed events whose type has turned internal. */
 async function stillOwed(transaction: Sql, items: Item[]): Promise<Item[]> {
   const dead = items.filter(({ source }) => source === "dead_lettered");
   const missed = items.filter(({ source }) => source === "backfill");
@@ -87,8 +88,9 @@ async function stillOwed(transaction: Sql, items: Item[]): Promise<Item[]> {
     )
     SELECT delivery_id AS id FROM claimed
     UNION ALL
-    SELECT id FROM unnest(${missed.map(({ eventId }) => eventId)}::uuid[]) AS missed(id)
-    WHERE ${hasNoDelivery(sql`missed.id`, sql`${missed[0]?.endpointId ?? null}::uuid`)}`);
+    SELECT id FROM events e
+    WHERE id = ANY(${missed.map(({ eventId }) => eventId)}::uuid[]) AND ${MAY_BE_ROUTED}
+      AND ${hasNoDelivery(sql`e.id`, sql`${missed[0]?.endpointId ?? null}::uuid`)}`);
   const owed = new Set(rows.map(({ id }) => id));
   return items.filter(({ source, sourceId }) => source === "delivered" || owed.has(sourceId));
 }

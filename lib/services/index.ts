@@ -12,6 +12,12 @@ import { updateEndpoint } from "./endpoints/update";
 import { verifyEndpoint } from "./endpoints/verify";
 import { getMe } from "./me/get";
 import { createPortalLink } from "./tenants/create-portal-link";
+import { getEndpointDefaults } from "./endpoints/defaults";
+import { deleteEventType } from "./event-types/delete";
+import { putEventType } from "./event-types/put";
+import { getEventType, listEventTypes } from "./event-types/read";
+import { listRecentEventTypes } from "./event-types/recent";
+import { previewSubscription } from "./subscriptions/preview";
 import { createSubscription } from "./subscriptions/create";
 import { deleteSubscription } from "./subscriptions/delete";
 import { listSubscriptions } from "./subscriptions/list";
@@ -50,6 +56,13 @@ export const services: AnyService[] = [
   testEndpoint,
   updateEndpoint,
   verifyEndpoint,
+  getEndpointDefaults,
+  putEventType,
+  getEventType,
+  listEventTypes,
+  deleteEventType,
+  listRecentEventTypes,
+  previewSubscription,
   createSubscription,
   deleteSubscription,
   listSubscriptions,

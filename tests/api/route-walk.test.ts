@@ -13,6 +13,7 @@ const LIMITS = {
   running_replays: 1000,
 };
 const TENANT_SCOPES = ["read", "manage", "publish"];
+const OF_NO_TENANT = ["endpoints.defaults", "eventTypes.list", "eventTypes.get"];
 let owner, stranger, actors, fingerprintSql;
 
 beforeAll(async () => {
@@ -44,7 +45,7 @@ function refusalFor(name, { kind, scopes }) {
   const needs = ROUTES[name][0].split(" ");
   if (kind === "anonymous" || kind === "revoked") return 401;
   if (!scopes.includes(needs.at(-1)) || (needs[0] === "admin" && kind !== "admin")) return 403;
-  return kind === "stranger" && name !== "tenants.list" ? 404 : undefined;
+  return kind === "stranger" && name !== "tenants.list" && !OF_NO_TENANT.includes(name) ? 404 : undefined;
 }
 
 test("the walk covers every operation, and the OpenAPI document has the same ones", async () => {
@@ -99,6 +100,7 @@ test("no list shows another tenant's things, whatever its filters name", async (
   const { key } = actors.find(({ kind }) => kind === "stranger");
 
   for (const [name, operation] of OPERATIONS.filter(([, { query, params }]) => query && !params)) {
+    if (OF_NO_TENANT.includes(name)) continue;
     const named = Object.entries(filters).filter(
       ([field, value]) => operation.query.shape[field]?.safeParse(value).success,
     );

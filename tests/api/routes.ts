@@ -22,6 +22,7 @@ export function makerFor({ admin }, tenant, receiver) {
       await tenant.publish({ type });
       return (await tenant.deliveries({ endpoint_id }))[0].id;
     },
+    eventType: async () => (await admin.eventTypes.put({ name: crypto.randomUUID() })).name,
     replay: async () => (await admin.replays.create({ tenant: tenant.id, since: SINCE })).id,
     broadcast: async () => (await admin.broadcasts.create({ type: "a", data: 1 })).id,
   };
@@ -76,6 +77,13 @@ export const ROUTES = {
     "manage",
     (make) => make.endpoint().then(async (id) => ({ id, sub: await make.subscription(id) })),
   ],
+  "subscriptions.preview": ["read", ofTenant({ event_type: "*", filter: { "data.a": 1 } })],
+  "endpoints.defaults": ["read", () => ({})],
+  "eventTypes.put": ["admin manage", () => ({ name: "put", description: "Put", example: { a: 1 } })],
+  "eventTypes.list": ["read", () => ({})],
+  "eventTypes.get": ["read", async (make) => ({ name: await make.eventType() })],
+  "eventTypes.delete": ["admin manage", async (make) => ({ name: await make.eventType() })],
+  "eventTypes.recent": ["read", theTenant()],
   "events.publish": ["publish", ofTenant({ type: "a", data: 1, tags: ["t"] })],
   "events.publishBatch": ["publish", ({ tenant }) => ({ events: [{ tenant, type: "a", data: 1 }] })],
   "events.list": ["read", ofTenant()],

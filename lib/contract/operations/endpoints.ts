@@ -3,6 +3,7 @@ import { LIMITS } from "@/lib/contract/limits";
 import { operation } from "@/lib/contract/operation";
 import { attempt } from "@/lib/contract/schemas/delivery";
 import { endpoint, endpointPatch, newEndpoint } from "@/lib/contract/schemas/endpoint";
+import { deliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { eventData } from "@/lib/contract/schemas/new-event";
 import { eventType, id, page, pageQuery, tenantId } from "@/lib/contract/schemas/primitives";
 
@@ -69,6 +70,15 @@ export const endpoints = {
     permission: "manage_endpoints",
     status: 204,
   }),
+  defaults: operation({
+    method: "GET",
+    path: "/v1/endpoint-defaults",
+    summary: "Get the default settings",
+    description: "What an endpoint's `config` follows for each key that it does not set.",
+    permission: "read",
+    status: 200,
+    reply: deliveryConfig,
+  }),
   pause: operation({
     ...action,
     path: "/v1/endpoints/{id}/pause",
@@ -96,7 +106,7 @@ export const endpoints = {
       'Sends once, whatever the status and subscriptions, with `"test":true` in the envelope. It is not stored.',
     body: z.strictObject({
       type: eventType.optional().meta({ description: "`webhook.test` unless given." }),
-      data: eventData.optional(),
+      data: eventData.optional().meta({ description: "The type's `example` unless given." }),
     }),
     verbatim: ["data"],
     maxBodyBytes: LIMITS.dataBytes + LIMITS.bodyBytes,

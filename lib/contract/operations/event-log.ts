@@ -25,6 +25,7 @@ export const list = operation({
   }),
   status: 200,
   reply: page(eventSummary),
+  verbatimInReply: ["data.*.metadata"],
 });
 
 export const get = operation({
@@ -35,6 +36,7 @@ export const get = operation({
   params,
   status: 200,
   reply: event,
+  verbatimInReply: ["data", "metadata"],
 });
 
 export const payload = operation({

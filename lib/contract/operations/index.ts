@@ -2,6 +2,7 @@ import { apiKeys } from "./api-keys";
 import { auditLog } from "./audit-log";
 import { endpoints } from "./endpoints";
 import { me } from "./me";
+import { eventTypes } from "./event-types";
 import { subscriptions } from "./subscriptions";
 import { tenants } from "./tenants";
 import * as broadcasts from "./broadcasts";
@@ -16,6 +17,7 @@ export const operations = {
   endpoints,
   subscriptions,
   events: { ...publishing, ...eventLog },
+  eventTypes,
   broadcasts,
   deliveries,
   replays,

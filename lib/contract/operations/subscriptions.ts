@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { operation } from "@/lib/contract/operation";
-import { id, page, pageQuery } from "@/lib/contract/schemas/primitives";
-import { newSubscription, subscription } from "@/lib/contract/schemas/subscription";
+import { id, page, pageQuery, tenantId } from "@/lib/contract/schemas/primitives";
+import { newSubscription, subscription, subscriptionPreview } from "@/lib/contract/schemas/subscription";
 
 const all = { path: "/v1/endpoints/{id}/subscriptions", params: z.object({ id: id("ep") }) };
 
@@ -16,6 +16,7 @@ export const subscriptions = {
     verbatim: ["filter"],
     status: 201,
     reply: subscription,
+    verbatimInReply: ["filter"],
   }),
   list: operation({
     ...all,
@@ -25,6 +26,7 @@ export const subscriptions = {
     query: z.strictObject(pageQuery),
     status: 200,
     reply: page(subscription),
+    verbatimInReply: ["data.*.filter"],
   }),
   delete: operation({
     method: "DELETE",
@@ -34,5 +36,19 @@ export const subscriptions = {
     permission: "manage_endpoints",
     params: all.params.extend({ sub: id("sub") }),
     status: 204,
+  }),
+  preview: operation({
+    method: "POST",
+    path: "/v1/subscription-previews",
+    summary: "Try a subscription on recent events",
+    description:
+      "Runs the filter on the tenant's latest events of that type: at most 50, and about 1 MiB. Nothing is saved or sent.",
+    permission: "read",
+    body: newSubscription.extend({
+      tenant: tenantId.optional().meta({ description: "Required with an admin key." }),
+    }),
+    verbatim: ["filter"],
+    status: 200,
+    reply: subscriptionPreview,
   }),
 };

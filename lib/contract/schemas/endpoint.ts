@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { ATTEMPT_ERROR_TYPES } from "@/lib/contract/attempt-errors";
 import { LIMITS, MASK } from "@/lib/contract/limits";
 import { customHeaders } from "./custom-headers";
 import { deliveryConfig } from "./endpoint-config";
@@ -78,6 +79,10 @@ export const endpointPatch = z
     status: readOnly,
     status_reason: readOnly,
     failing_since: readOnly,
+    last_failure: readOnly,
+    circuit_open_until: readOnly,
+    held_until: readOnly,
+    filtered_event_types: readOnly,
     secret_rotated_at: readOnly,
     created_at: readOnly,
     updated_at: readOnly,
@@ -93,12 +98,27 @@ export const endpoint = z
     url,
     description,
     event_types: eventTypes,
+    filtered_event_types: z
+      .array(eventTypePattern)
+      .meta({ description: "The types of the subscriptions that have a filter." }),
     verify_url: verifyUrl,
     paused: z.boolean(),
     config: z.object({ ...shape, headers: z.record(z.string(), z.string()) }),
     status: z.enum(["active", "paused", "pending_verification", "disabled"]),
     status_reason: z.string().nullable().meta({ description: "Why it is disabled or not yet verified." }),
     failing_since: time.nullable().meta({ description: "The first failure since the last success." }),
+    last_failure: z
+      .object({
+        attempted_at: time,
+        error_type: z.enum(ATTEMPT_ERROR_TYPES),
+        error: z.string(),
+      })
+      .nullable()
+      .meta({ description: "The latest failure since the last success." }),
+    circuit_open_until: time
+      .nullable()
+      .meta({ description: "Set while the circuit is open: the time from which it is probed." }),
+    held_until: time.nullable().meta({ description: "Set while the receiver's `Retry-After` is obeyed." }),
     secret_rotated_at: time,
     created_at: time,
     updated_at: time,

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { delivery } from "./delivery";
-import { eventType, id, tenantId, time } from "./primitives";
+import { eventType, id, keptJson, tenantId, time } from "./primitives";
 
 export const eventSummary = z
   .object({
@@ -14,7 +14,7 @@ export const eventSummary = z
     ordering_key: z.string().nullable(),
     sequence: z.int().nullable(),
     tags: z.array(z.string()),
-    metadata: z.unknown().meta({ description: "As published, or null." }),
+    metadata: keptJson("As published, or null."),
     deliver_at: time.nullable(),
     size_bytes: z.int().meta({ description: "Of `data` as published." }),
     payload_erased: z.boolean(),
@@ -27,11 +27,12 @@ export type EventSummary = z.output<typeof eventSummary>;
 export const event = z
   .object({
     ...eventSummary.shape,
-    data: z.unknown().meta({ description: "The published bytes. Null once erased." }),
+    data: keptJson("The published bytes. Null once erased."),
   })
   .meta({ id: "Event" });
 
 const missReason = z.enum([
+  "internal_type",
   "created_later",
   "not_subscribed",
   "filtered_out",

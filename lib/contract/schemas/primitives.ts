@@ -72,5 +72,9 @@ export const verbatimJson = z
   })
   .transform((value) => value as RawJson);
 
+/** A field that its operation lists as `verbatimInReply`. */
+export const keptJson = (description: string) =>
+  z.unknown().meta({ description }) as z.ZodType<RawJson | null>;
+
 /** A field of a reply, accepted in an edit so that the reply can be sent back. */
 export const readOnly = z.unknown().optional().meta({ readOnly: true });

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { eventTypePattern, id, time, verbatimJson } from "./primitives";
+import { eventType, eventTypePattern, id, keptJson, time, verbatimJson } from "./primitives";
 
 const description = 'Such as `{"data.amount": {"gte": 1000}}`. Its numbers keep all of their digits.';
 
@@ -13,7 +13,18 @@ export const subscription = z
     id: id("sub"),
     endpoint_id: id("ep"),
     event_type: eventTypePattern,
-    filter: z.unknown().meta({ description }),
+    filter: keptJson(description),
     created_at: time,
   })
   .meta({ id: "Subscription" });
+
+export type SubscriptionReply = z.output<typeof subscription>;
+
+export const subscriptionPreview = z
+  .object({
+    data: z
+      .array(z.object({ id: id("evt"), type: eventType, matched: z.boolean(), created_at: time }))
+      .meta({ description: "The events that were tried, newest first." }),
+    timed_out: z.boolean().meta({ description: "The filter was too slow to be tried on all of them." }),
+  })
+  .meta({ id: "SubscriptionPreview" });

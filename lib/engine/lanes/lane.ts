@@ -197,6 +197,7 @@ export class Lane implements TrackOwner {
     };
     // If the endpoint was mended meanwhile, this reply may be from the old receiver and says nothing of the new one.
     const mended = stateAtStart !== this.state;
+    if (attempt.failure && !mended) this.state.lastFailure = { ...attempt.failure, at: startedAt };
     const verdict = mended
       ? judgeAlone(config, trial, at, Math.random())
       : judge(this.state, config, trial, at, Math.random());

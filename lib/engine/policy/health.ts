@@ -26,6 +26,6 @@ export function noteFailure(state: LaneState, now: number): NoticeKind | undefin
 export function noteSuccess(state: LaneState, now: number): NoticeKind | undefined {
   const { warned } = state;
   state.lastSuccessAt = now;
-  state.failingSince = state.warned = undefined;
+  state.failingSince = state.lastFailure = state.warned = undefined;
   return warned && "endpoint_recovered";
 }

@@ -1,3 +1,5 @@
+import type { AttemptErrorType } from "@/lib/contract/attempt-errors";
+
 /**
  * What a lane remembers about its receiver. It outlives a change of holder. Times are epoch milliseconds.
  * Its fields are replaced, never changed in place, so that a shallow copy is a snapshot.
@@ -20,6 +22,7 @@ export interface LaneState {
   /** Set while the circuit is open. */
   open?: { until: number; cooldownMs: number; tryOtherTypes: boolean } | undefined;
   failingSince?: number | undefined;
+  lastFailure?: { at: number; type: AttemptErrorType; message: string } | undefined;
   lastSuccessAt?: number | undefined;
   /** How many of the warnings before auto-disable were given, and when the last was. */
   warned?: { count: number; at: number } | undefined;

@@ -5,8 +5,9 @@ import { matchesType, matchingRoutes, type Route, type RoutedEvent } from "./rou
 /** Why an event has no delivery on a route, judged by the subscriptions that the route has now. */
 export async function whyMissed(
   route: Route,
-  event: RoutedEvent & { id: string; erased: boolean },
+  event: RoutedEvent & { id: string; erased: boolean; internal: boolean },
 ): Promise<MissReason> {
+  if (event.internal) return "internal_type";
   if (uuidTime(route.endpointId) > uuidTime(event.id)) return "created_later";
   const ofItsType = route.subscriptions.filter(({ eventType }) => matchesType(eventType, event.type));
   if (ofItsType.length === 0) return "not_subscribed";

@@ -55,13 +55,15 @@ export function checkSize(field: string, bytes: number, limit: number): void {
 export async function routeDrafts(drafts: Draft[], routesOfEach: TenantRoutes[]): Promise<EventToStore[]> {
   const events: EventToStore[] = [];
   for (const [index, draft] of drafts.entries()) {
-    const { tenantId, version, routes } = routesOfEach[index]!;
-    const matching = await matchingRoutes(routes, draft.content);
+    const { tenantId, version, routes, internalTypes } = routesOfEach[index]!;
+    const internal = internalTypes.has(draft.content.type);
+    const matching = internal ? [] : await matchingRoutes(routes, draft.content);
     events.push({
       id: newUuid(),
       tenantId,
       routingVersion: version,
       draft,
+      internal,
       deliveries: matching.map(({ endpointId, ordering }) => ({
         id: newUuid(),
         endpointId,

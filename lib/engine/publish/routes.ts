@@ -2,6 +2,7 @@ import { RawJson } from "@/lib/contract/raw-json";
 import { configOf } from "@/lib/engine/endpoint";
 import { compileFilter } from "@/lib/engine/policy/filter";
 import type { Route } from "@/lib/engine/policy/routing";
+import { CATALOGUE_VERSION } from "@/lib/engine/sql/internal-types";
 import { sql, type Sql } from "@/lib/infra/database/database";
 import type { Endpoint } from "@/lib/infra/database/generated/client";
 import type { Settings } from "@/lib/infra/settings";
@@ -11,12 +12,15 @@ export interface TenantRoutes {
   tenantId: number;
   version: number;
   routes: Route[];
+  internalTypes: ReadonlySet<string>;
 }
 
 interface Row {
   external_id: string;
   id: number;
   routing_version: number;
+  /** In the first row only. */
+  internal_types: string | null;
   endpoints:
     { id: string; config: Endpoint["config"]; subscriptions: [string, string | null][] | null }[] | null;
 }
@@ -28,7 +32,10 @@ export async function loadRoutes(
   tenants: string[],
 ): Promise<Map<string, TenantRoutes>> {
   const rows = await db.query<Row>(sql`
-    SELECT t.external_id, t.id, t.routing_version, (
+    SELECT t.external_id, t.id, t.routing_version + ${CATALOGUE_VERSION} AS routing_version,
+      CASE WHEN row_number() OVER () = 1 THEN (
+        SELECT string_agg(name, ' ' ORDER BY name) FROM event_types WHERE internal
+      ) END AS internal_types, (
       SELECT json_agg(json_build_object('id', e.id, 'config', e.config, 'subscriptions', (
         SELECT json_agg(json_build_array(s.event_type, s.filter)) FROM subscriptions s WHERE s.endpoint_id = e.id
       )) ORDER BY e.id)
@@ -36,6 +43,7 @@ export async function loadRoutes(
     ) AS endpoints
     FROM tenants t WHERE t.external_id = ANY(${tenants}::text[])`);
 
+  const internalTypes = setOf(rows[0]?.internal_types ?? "");
   return new Map(
     rows.map((row) => {
       const routes = (row.endpoints ?? []).map((endpoint) => ({
@@ -46,7 +54,15 @@ export async function loadRoutes(
           filter: filter === null ? undefined : compileFilter(new RawJson(filter)),
         })),
       }));
-      return [row.external_id, { tenantId: row.id, version: row.routing_version, routes }];
+      return [row.external_id, { tenantId: row.id, version: row.routing_version, routes, internalTypes }];
     }),
   );
+}
+
+let latest = { names: "", set: new Set<string>() };
+
+/** Thousands of cached tenants share one set. */
+function setOf(names: string): ReadonlySet<string> {
+  if (names !== latest.names) latest = { names, set: new Set(names.split(" ")) };
+  return latest.set;
 }

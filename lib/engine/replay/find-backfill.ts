@@ -1,6 +1,7 @@
 import { RawJson } from "@/lib/contract/raw-json";
 import { compileFilter } from "@/lib/engine/policy/filter";
 import { matchesType, matchingRoutes } from "@/lib/engine/policy/routing";
+import { MAY_BE_ROUTED } from "@/lib/engine/sql/internal-types";
 import { contentOf } from "@/lib/engine/stored-event";
 import { sql, type Statement, type Store } from "@/lib/infra/database/database";
 import type { Found, Selection, Stretch } from "./selection";
@@ -33,7 +34,7 @@ export async function findBackfill(store: Store, selection: Selection, stretch: 
 
   const rows = await store.query<Row>(sql`
     SELECT id, type, size_bytes AS "sizeBytes", ordering_key AS "orderingKey", sequence::float8,
-      data IS NOT NULL AND type = coalesce(${selection.eventType}::text, type)
+      data IS NOT NULL AND type = coalesce(${selection.eventType}::text, type) AND ${MAY_BE_ROUTED}
         AND ${hasNoDelivery(sql`e.id`, sql`${endpointId}::uuid`)} AS missing
     FROM events e
     WHERE tenant_id = ${selection.tenantId}::int AND id > ${stretch.after}::uuid AND id < ${stretch.before}::uuid

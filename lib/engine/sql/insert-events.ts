@@ -1,11 +1,13 @@
 import type { Draft } from "@/lib/engine/publish/draft";
 import { sql, type Sql } from "@/lib/infra/database/database";
+import { CATALOGUE_VERSION } from "./internal-types";
 
 export interface EventToStore {
   id: string;
   tenantId: number;
   routingVersion: number;
   draft: Draft;
+  internal: boolean;
   deliveries: { id: string; endpointId: string; chain: string | null }[];
 }
 
@@ -61,12 +63,14 @@ export async function insertEvents(db: Sql, groups: EventToStore[][]): Promise<I
         ${optional(content, (event) => event.ordering_key)}::text[],
         ${optional(content, ({ tags }) => (tags?.length ? JSON.stringify(tags) : null))}::text[],
         ${optional(content, (event) => (event.deliver_at ? Date.parse(event.deliver_at) / 1000 : null))}::float8[],
-        ${optional(events, ({ draft }) => draft.traceparent)}::text[]
+        ${optional(events, ({ draft }) => draft.traceparent)}::text[],
+        ${optional(events, ({ internal }) => internal || null)}::boolean[]
       ) WITH ORDINALITY AS e(batch, id, tenant_id, routing_version, type, data_offset, size_bytes, matched, metadata,
-        source, version, timestamp, key, fingerprint, ordering_key, tags, deliver_at, traceparent, n)
+        source, version, timestamp, key, fingerprint, ordering_key, tags, deliver_at, traceparent, internal, n)
     ), checked AS MATERIALIZED (
       SELECT e.batch, e.n::int,
-        e.routing_version IS DISTINCT FROM (SELECT routing_version FROM tenants WHERE id = e.tenant_id) AS stale,
+        e.routing_version - ${CATALOGUE_VERSION}
+          IS DISTINCT FROM (SELECT routing_version FROM tenants WHERE id = e.tenant_id) AS stale,
         CASE WHEN e.key IS NOT NULL THEN (
           SELECT json_build_object('id', event_id, 'fingerprint', fingerprint, 'matchedEndpoints', matched_endpoints)
           FROM event_keys WHERE tenant_id = e.tenant_id AND key = e.key
@@ -89,13 +93,13 @@ export async function insertEvents(db: Sql, groups: EventToStore[][]): Promise<I
       RETURNING *
     ), stored AS (
       INSERT INTO events (id, tenant_id, type, data, size_bytes, metadata, source, version, timestamp,
-        idempotency_key, ordering_key, sequence, tags, deliver_at, traceparent)
+        idempotency_key, ordering_key, sequence, tags, deliver_at, traceparent, internal)
       SELECT id, tenant_id, type,
         substring(${Buffer.concat(events.map(({ draft }) => draft.bytes))}::bytea FROM data_offset FOR size_bytes),
         size_bytes, metadata, source, version, timestamp, key, e.ordering_key,
         s.last + 1 - row_number() OVER (PARTITION BY tenant_id, e.ordering_key ORDER BY n DESC),
         CASE WHEN tags IS NOT NULL THEN ARRAY(SELECT json_array_elements_text(tags::json)) END,
-        to_timestamp(deliver_at), traceparent
+        to_timestamp(deliver_at), traceparent, internal IS TRUE
       FROM accepted e LEFT JOIN sequences s USING (tenant_id, ordering_key)
     ), routed AS (
       SELECT d.*, e.id AS event_id, e.tenant_id, e.type, e.size_bytes, e.deliver_at

@@ -1,6 +1,7 @@
 import { createdAt, publicId } from "@/lib/contract/ids";
 import { MASK } from "@/lib/contract/limits";
 import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
+import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { configOf, openSecrets, statusOf } from "@/lib/engine/endpoint";
 import { currentState } from "@/lib/engine/policy/lane-state";
 import type { Runtime } from "@/lib/infra/runtime";
@@ -9,25 +10,47 @@ import { maskedUrl } from "./url";
 
 export function presentEndpoint({ settings, vault }: Runtime, endpoint: EndpointRecord): EndpointReply {
   const { headers, credentials } = openSecrets(vault, endpoint);
-  const { lane, verification } = endpoint;
-  const failingSince = lane && currentState(lane.state, lane.mends, Date.now()).failingSince;
+  const { verification, subscriptions } = endpoint;
+  const config = configOf(settings, endpoint);
+  const typesOf = (filtered: boolean) =>
+    subscriptions.filter(({ filter }) => (filter !== null) === filtered).map(({ eventType }) => eventType);
   return {
     id: publicId("ep", endpoint.id),
     tenant: endpoint.tenant.externalId!,
     url: maskedUrl({ url: endpoint.url, credentials }),
     description: endpoint.description,
-    event_types: endpoint.subscriptions.map(({ eventType }) => eventType),
+    event_types: typesOf(false),
+    filtered_event_types: [...new Set(typesOf(true))],
     verify_url: verification === "post" ? "post" : verification === "get",
     paused: endpoint.paused,
     config: {
-      ...configOf(settings, endpoint),
+      ...config,
       headers: Object.fromEntries(Object.keys(headers).map((name) => [name, MASK])),
     },
     status: statusOf(endpoint),
     status_reason: endpoint.disabledReason ?? endpoint.unverifiedReason,
-    failing_since: failingSince ? new Date(failingSince).toISOString() : null,
+    ...healthOf(endpoint, config),
     secret_rotated_at: endpoint.secretRotatedAt.toISOString(),
     created_at: createdAt(endpoint.id),
     updated_at: endpoint.updatedAt.toISOString(),
+  };
+}
+
+const timeOrNull = (ms: number | undefined) => (ms ? new Date(ms).toISOString() : null);
+
+function healthOf({ lane }: EndpointRecord, config: DeliveryConfig) {
+  const now = Date.now();
+  const { failingSince, lastFailure, open, heldUntil = 0 } = currentState(lane?.state, lane?.mends ?? 0, now);
+  return {
+    failing_since: timeOrNull(failingSince),
+    last_failure: lastFailure
+      ? {
+          attempted_at: timeOrNull(lastFailure.at)!,
+          error_type: lastFailure.type,
+          error: lastFailure.message,
+        }
+      : null,
+    circuit_open_until: config.circuit_breaker ? timeOrNull(open?.until) : null,
+    held_until: heldUntil > now ? timeOrNull(heldUntil) : null,
   };
 }

@@ -11,7 +11,7 @@ import { lockTenant } from "@/lib/services/tenants/record";
 export const WITH_RELATIONS = {
   tenant: { select: { externalId: true } },
   lane: { select: { state: true, mends: true } },
-  subscriptions: { where: { filter: null }, select: { eventType: true }, orderBy: { id: "asc" } },
+  subscriptions: { select: { eventType: true, filter: true }, orderBy: { id: "asc" } },
 } satisfies Prisma.EndpointInclude;
 
 export type EndpointRecord = Prisma.EndpointGetPayload<{ include: typeof WITH_RELATIONS }>;

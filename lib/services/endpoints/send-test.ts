@@ -4,11 +4,13 @@ import type { Destination } from "@/lib/engine/webhook/destination";
 import { messageOf } from "@/lib/engine/webhook/message";
 import type { Outbound } from "@/lib/infra/outbound/outbound";
 
+export const TEST_TYPE = "webhook.test";
+
 /** Sends a signed event straight from this process. It is neither stored nor retried. */
 export async function sendTest(
   outbound: Outbound,
   destination: Destination,
-  type = "webhook.test",
+  type = TEST_TYPE,
   data = '{"message":"This is a test."}',
 ) {
   const message = messageOf({ id: newUuid(), type, data: Buffer.from(data), test: true });

@@ -1,4 +1,5 @@
 import { operations } from "@/lib/contract/operations";
+import { shownToItsTenant } from "@/lib/engine/sql/internal-types";
 import { sql } from "@/lib/infra/database/database";
 import { listedTenantId } from "@/lib/services/access/tenant-scope";
 import { ifFew, newestIn, OF_A_LIVE_TENANT, scanPage } from "@/lib/services/scan";
@@ -17,7 +18,7 @@ export const listEvents = service(operations.events.list, async (query, { actor 
     narrowest &&
     (await ifFew(
       db,
-      sql`SELECT id, tenant_id, type, idempotency_key, ordering_key, tags FROM events
+      sql`SELECT id, tenant_id, type, idempotency_key, ordering_key, tags, internal FROM events
           WHERE ${narrowest} AND ${ofTenant}`,
     ));
 
@@ -27,7 +28,13 @@ export const listEvents = service(operations.events.list, async (query, { actor 
         ofTenant,
         query.ordering_key && sql`ordering_key = ${query.ordering_key}`,
       ]),
-    filters: [hasKey, hasTag, query.type && sql`type = ${query.type}`, OF_A_LIVE_TENANT],
+    filters: [
+      hasKey,
+      hasTag,
+      query.type && sql`type = ${query.type}`,
+      OF_A_LIVE_TENANT,
+      actor.tenant !== null && shownToItsTenant(sql`s`),
+    ],
     details: eventsWhere(sql`e.id = s.id`),
   });
   return { data: rows.map(presentEvent), next_cursor };

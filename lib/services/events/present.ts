@@ -2,6 +2,7 @@ import { notFound } from "@/lib/contract/errors";
 import { createdAt, publicId, uuidOf } from "@/lib/contract/ids";
 import { RawJson } from "@/lib/contract/raw-json";
 import type { EventSummary } from "@/lib/contract/schemas/event";
+import { shownToItsTenant } from "@/lib/engine/sql/internal-types";
 import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
 import type { Event } from "@/lib/infra/database/generated/client";
 import type { Actor } from "@/lib/services/access/actor";
@@ -16,12 +17,13 @@ export const eventsWhere = (condition: Statement, { withData = false } = {}) => 
   SELECT e.id, e.tenant_id AS "tenantId", t.external_id AS tenant, e.type, e.source, e.version, e.timestamp,
     e.idempotency_key AS "idempotencyKey", e.ordering_key AS "orderingKey", e.sequence, e.traceparent,
     coalesce(e.tags, '{}') AS tags, e.metadata, e.deliver_at AS "deliverAt", e.size_bytes AS "sizeBytes",
-    e.data IS NULL AS erased, ${withData ? sql`e.data` : sql`NULL`} AS data
+    e.internal, e.data IS NULL AS erased, ${withData ? sql`e.data` : sql`NULL`} AS data
   FROM events e JOIN tenants t ON t.id = e.tenant_id AND t.external_id IS NOT NULL
   WHERE ${condition}`;
 
 export async function findEvent(db: Sql, actor: Actor, id: string, { withData = true } = {}) {
-  const [row] = await db.query<EventRow>(eventsWhere(sql`e.id = ${uuidOf(id)}::uuid`, { withData }));
+  const condition = sql`e.id = ${uuidOf(id)}::uuid AND ${actor.tenant ? shownToItsTenant(sql`e`) : sql`true`}`;
+  const [row] = await db.query<EventRow>(eventsWhere(condition, { withData }));
   if (!row || (actor.tenant && actor.tenant.id !== row.tenantId)) throw notFound("event", id);
   return row;
 }

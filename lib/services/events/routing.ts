@@ -12,6 +12,7 @@ import { findEvent } from "./present";
 const BACKFILL = 'To send it, replay to the endpoint with "include": ["backfill"].';
 
 const EXPLANATIONS: Record<MissReason, string> = {
+  internal_type: "Events of an internal type go to no endpoint.",
   created_later: `The endpoint was created after the event. ${BACKFILL}`,
   subscribed_later: `The endpoint subscribes to this event now, but did not when it was published. ${BACKFILL}`,
   not_subscribed: "None of the endpoint's subscriptions covers this type. Add one that does.",
@@ -35,7 +36,8 @@ export const explainRouting = service(
       orderBy: { id: "desc" },
     });
 
-    const content = { ...contentOf(event), id: event.id, erased: event.erased };
+    const internal = event.internal || tenants.get(event.tenant)?.internalTypes.has(event.type) === true;
+    const content = { ...contentOf(event), id: event.id, erased: event.erased, internal };
     const data = endpoints.map(async (endpoint) => {
       const delivery = latest.get(endpoint.id);
       const reason = delivery ? null : await whyMissed(routes.get(endpoint.id)!, content);

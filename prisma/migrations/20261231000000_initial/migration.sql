@@ -8,7 +8,8 @@ CREATE TYPE task_status AS ENUM ('running', 'done', 'cancelled');
 CREATE TABLE installation (
   id integer PRIMARY KEY,
   key_check bytea NOT NULL,
-  namespace text NOT NULL
+  namespace text NOT NULL,
+  routing_version integer NOT NULL DEFAULT 0
 );
 
 CREATE TABLE tenants (
@@ -101,6 +102,16 @@ CREATE TABLE subscriptions (
 );
 CREATE INDEX ON subscriptions (endpoint_id, id);
 
+CREATE TABLE event_types (
+  name text COLLATE "C" PRIMARY KEY,
+  description text NOT NULL,
+  example text,
+  internal boolean NOT NULL,
+  created_at timestamptz(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+  updated_at timestamptz(3) NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+CREATE INDEX ON event_types (internal, name);
+
 CREATE TABLE leases (
   id uuid PRIMARY KEY,
   worker_name text NOT NULL,
@@ -138,7 +149,8 @@ CREATE TABLE events (
   tags text[],
   deliver_at timestamptz(3),
   traceparent text,
-  size_bytes integer NOT NULL
+  size_bytes integer NOT NULL,
+  internal boolean NOT NULL DEFAULT false
 ) PARTITION BY RANGE (id);
 CREATE INDEX ON events (tenant_id, id);
 CREATE INDEX ON events (idempotency_key) WHERE idempotency_key IS NOT NULL;
