@@ -1,5 +1,6 @@
 import { publicId } from "@/lib/contract/ids";
 import { configOf } from "@/lib/engine/endpoint";
+import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { judge, judgeAlone } from "@/lib/engine/policy/judge";
 import { currentState, type LaneState } from "@/lib/engine/policy/lane-state";
 import { concurrencyOf, nextStartAt, takeToken } from "@/lib/engine/policy/pace";
@@ -180,6 +181,7 @@ export class Lane implements TrackOwner {
       message,
       delivery.deliveryId,
       delivery.attempts + 1,
+      () => this.payForResend(config),
     );
 
     if (isProbe) this.probeInFlight = false;
@@ -203,6 +205,14 @@ export class Lane implements TrackOwner {
       : judge(this.state, config, trial, at, Math.random());
     const state = verdict.stateChanged ? { ...this.state } : undefined;
     this.record({ lane: this.id, tenantId: this.tenantId, delivery, attempt, verdict, state, at });
+  }
+
+  /** The receiver may have seen the first try, so a second within the attempt needs a token too. */
+  private payForResend(config: DeliveryConfig): boolean {
+    const now = Date.now();
+    if (nextStartAt(this.state, config, now) > now) return false;
+    takeToken(this.state, config, now);
+    return true;
   }
 
   private record(outcome: Outcome): void {

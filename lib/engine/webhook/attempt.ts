@@ -44,6 +44,7 @@ export async function sendAttempt(
   message: Message,
   deliveryId: string,
   number: number,
+  mayResend?: () => boolean,
 ): Promise<Attempt> {
   const ref = { id: newUuid(), deliveryId, number };
   const derived = derivedHeaders(message, ref);
@@ -62,6 +63,7 @@ export async function sendAttempt(
     headers: Object.assign(derived, own, destination.secretHeaders),
     body: message.body,
     timeoutMs: destination.config.timeout_ms,
+    mayResend,
   });
   const ownHeaders = Object.assign(own, destination.maskedHeaders);
   return Object.assign(destination.redact(exchange), ref, { url: destination.url, ownHeaders });

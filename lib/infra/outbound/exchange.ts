@@ -9,6 +9,8 @@ export interface OutboundRequest {
   body?: Buffer;
   /** For the whole exchange, from looking up the name to the end of the reply. */
   timeoutMs: number;
+  /** Asked before sending once more because a reused connection broke. Without it the answer is yes. */
+  mayResend?: () => boolean;
 }
 
 export interface Reply {

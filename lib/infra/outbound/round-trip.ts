@@ -89,7 +89,7 @@ export class RoundTrip implements Handler {
       this.timing.first_byte_ms === undefined &&
       isReset(error) &&
       performance.now() - this.#sentAt < STALE_SOCKET_MS;
-    if (!wasStale) return this.#abandon(error);
+    if (!wasStale || this.request.mayResend?.() === false) return this.#abandon(error);
     discard(this.#connection);
     this.#sendOn(this.pool.create(this.request.origin));
   }
