@@ -5,7 +5,7 @@ import { targetOf, type PlannedFault } from "./schedule";
 
 type Role = "web" | "worker";
 
-const START_LIMIT_MS = 120_000;
+const GIVE_UP_MS = 120_000;
 
 /** Breaks things on schedule, and mends them as a supervisor would. */
 export class Injector {
@@ -74,7 +74,7 @@ export class Injector {
       case "web SIGTERM":
         return this.replace("web", seat, "SIGTERM", lastsMs);
       case "Redis flushed":
-        return redis.flush();
+        return this.keepTrying(() => redis.flush());
       case "Redis frozen":
         return this.freeze(redis, lastsMs);
       case "Redis killed":
@@ -84,7 +84,7 @@ export class Injector {
       case "Postgres frozen":
         return this.freeze(postgres, lastsMs);
       case "Postgres connections cut":
-        return postgres.cutConnections();
+        return this.keepTrying(() => postgres.cutConnections());
     }
   }
 
@@ -102,7 +102,8 @@ export class Injector {
   private async replace(role: Role, seat: number, signal: "SIGKILL" | "SIGTERM", ms: number): Promise<void> {
     await this.end(this.seats[role][seat]!, signal);
     await this.wait(ms);
-    this.seats[role][seat] = this.watch(role, await this.start(role));
+    const start = () => (role === "web" ? this.hookhaul.startWeb() : this.hookhaul.startWorker());
+    this.seats[role][seat] = this.watch(role, await this.keepTrying(start));
   }
 
   private async end(old: HookhaulProcess, signal: "SIGKILL" | "SIGTERM"): Promise<void> {
@@ -115,12 +116,12 @@ export class Injector {
     this.signal.removeEventListener("abort", hurry);
   }
 
-  /** A process does not start while Postgres is away. */
-  private async start(role: Role): Promise<HookhaulProcess> {
-    const deadline = now() + START_LIMIT_MS;
+  /** A process does not start while Postgres is away, and on a busy machine a command may time out. */
+  private async keepTrying<Result>(act: () => Promise<Result>): Promise<Result> {
+    const deadline = now() + GIVE_UP_MS;
     for (;;) {
       try {
-        return await (role === "web" ? this.hookhaul.startWeb() : this.hookhaul.startWorker());
+        return await act();
       } catch (error) {
         if (now() > deadline) throw error;
         await this.wait(500);
