@@ -19,6 +19,7 @@ export const LIMITS = {
   attemptsPerPolicy: 50,
   scheduleAheadDays: 30,
   idempotencyHours: 72,
+  selectedDeadLetters: 1000,
   responseBodyBytes: 4096,
 } as const;
 

@@ -24,6 +24,9 @@ import { listSubscriptions } from "./subscriptions/list";
 import { deleteTenant } from "./tenants/delete";
 import { getTenant, listTenants } from "./tenants/read";
 import { putTenant, updateTenant } from "./tenants/save";
+import { countCauses } from "./dead-letters/causes";
+import { exportDeadLetters } from "./dead-letters/export";
+import { getDeliveryBody } from "./deliveries/body";
 import { cancelDelivery } from "./deliveries/cancel";
 import { getDelivery } from "./deliveries/get";
 import { listDeliveries } from "./deliveries/list";
@@ -32,7 +35,7 @@ import { publishBatch, publishEvent } from "./events/publish";
 import { createBroadcast } from "./broadcasts/create";
 import { getBroadcast } from "./broadcasts/get";
 import { erasePayload } from "./events/erase-payload";
-import { getEvent, getPayload } from "./events/get";
+import { getEvent, getMetadata, getPayload } from "./events/get";
 import { listEvents } from "./events/list";
 import { explainRouting } from "./events/routing";
 import { cancelReplay } from "./replays/cancel";
@@ -78,6 +81,9 @@ export const services: AnyService[] = [
   publishBatch,
   listDeliveries,
   getDelivery,
+  getDeliveryBody,
+  countCauses,
+  exportDeadLetters,
   replayDelivery,
   cancelDelivery,
   createBroadcast,
@@ -85,6 +91,7 @@ export const services: AnyService[] = [
   erasePayload,
   getEvent,
   getPayload,
+  getMetadata,
   listEvents,
   explainRouting,
   cancelReplay,

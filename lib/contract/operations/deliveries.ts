@@ -1,6 +1,12 @@
 import { z } from "zod";
 import { operation } from "@/lib/contract/operation";
-import { delivery, deliveryStatus, deliveryWithAttempts } from "@/lib/contract/schemas/delivery";
+import type { RawJson } from "@/lib/contract/raw-json";
+import {
+  deadLetterCause,
+  delivery,
+  deliveryStatus,
+  deliveryWithAttempts,
+} from "@/lib/contract/schemas/delivery";
 import {
   eventType,
   flag,
@@ -27,6 +33,7 @@ export const list = operation({
     event_id: id("evt").optional(),
     event_type: eventType.optional(),
     status: deliveryStatus.optional(),
+    cause: deadLetterCause.optional(),
     replayed: flag.optional(),
     ...periodQuery,
     ...pageQuery,
@@ -43,6 +50,18 @@ export const get = operation({
   params,
   status: 200,
   reply: deliveryWithAttempts,
+});
+
+export const body = operation({
+  method: "GET",
+  path: "/v1/deliveries/{id}/body",
+  summary: "Read a delivery's request body",
+  description: "The bytes that each of its attempts signs and sends.",
+  permission: "read",
+  params,
+  status: 200,
+  reply: z.unknown().meta({ description: "The event in its envelope." }) as z.ZodType<RawJson>,
+  verbatimReply: true,
 });
 
 export const replay = operation({

@@ -20,6 +20,9 @@ export const list = operation({
     idempotency_key: eventKey.optional(),
     ordering_key: eventKey.optional(),
     tag: tag.optional(),
+    search: eventKey
+      .optional()
+      .meta({ description: "The whole of an id, an idempotency key, an ordering key or a tag." }),
     ...periodQuery,
     ...pageQuery,
   }),
@@ -49,6 +52,13 @@ export const payload = operation({
   status: 200,
   reply: z.unknown().meta({ description: "Any JSON value." }) as z.ZodType<RawJson>,
   verbatimReply: true,
+});
+
+export const metadata = operation({
+  ...payload,
+  path: "/v1/events/{id}/metadata",
+  summary: "Read an event's metadata",
+  description: "The body is `metadata` alone, byte for byte, or `null`.",
 });
 
 export const erasePayload = operation({

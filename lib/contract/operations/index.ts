@@ -1,5 +1,6 @@
 import { apiKeys } from "./api-keys";
 import { auditLog } from "./audit-log";
+import { deadLetters } from "./dead-letters";
 import { endpoints } from "./endpoints";
 import { me } from "./me";
 import { eventTypes } from "./event-types";
@@ -20,6 +21,7 @@ export const operations = {
   eventTypes,
   broadcasts,
   deliveries,
+  deadLetters,
   replays,
   apiKeys,
   me,

@@ -1,5 +1,7 @@
 import { z } from "zod";
+import { LIMITS } from "@/lib/contract/limits";
 import { operation } from "@/lib/contract/operation";
+import { deadLetterCause } from "@/lib/contract/schemas/delivery";
 import { eventType, id, page, pageQuery, tenantId, time } from "@/lib/contract/schemas/primitives";
 import { replay, replaySource } from "@/lib/contract/schemas/task";
 
@@ -18,6 +20,13 @@ export const create = operation({
     since: time.meta({ description: "Deliveries, or for a backfill events, created at or after this time." }),
     until: time.optional().meta({ description: "And before this time. Never later than now." }),
     event_type: eventType.optional(),
+    cause: deadLetterCause.optional(),
+    delivery_ids: z
+      .array(id("dlv"))
+      .min(1)
+      .max(LIMITS.selectedDeadLetters)
+      .optional()
+      .meta({ description: "Only these dead letters." }),
     include: z.array(replaySource).min(1).default(["dead_lettered"]).meta({
       description:
         "`dead_lettered`: those not yet replayed. `backfill`: events that `endpoint_id` subscribes to now and has no delivery for.",

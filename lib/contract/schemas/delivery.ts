@@ -18,6 +18,20 @@ const failureReason = z.enum([
   "payload_erased",
 ]);
 
+export const deadLetterCause = z
+  .string()
+  .regex(
+    new RegExp(
+      `^(http_\\d{3}|${ATTEMPT_ERROR_TYPES.filter((type) => type !== "http_status").join("|")}|endpoint_disabled)$`,
+    ),
+    'Give a cause such as "http_503" or "timeout". /v1/dead-letters/causes lists yours.',
+  )
+  .meta({
+    description:
+      "A dead letter's cause: `http_` and its last status, another `error_type`, or `endpoint_disabled`.",
+    example: "http_503",
+  });
+
 const headers = z.record(z.string(), z.string());
 
 export const attempt = z
@@ -57,6 +71,7 @@ export const delivery = z
     waiting_for: waitingFor.nullable().meta({ description: "Why a pending delivery has not left." }),
     blocked_by: id("dlv").nullable().meta({ description: "The delivery at the head of its line." }),
     failure_reason: failureReason.nullable(),
+    cause: deadLetterCause.nullable(),
     replay_of: id("dlv").nullable(),
     replayed_by: id("dlv").nullable().meta({ description: "Its latest replay." }),
     note: z.string().nullable().meta({ description: "Given with the replay that made it." }),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { deadLetterCause } from "./delivery";
 import { eventType, id, tenantId, time } from "./primitives";
 
 const status = z.enum(["running", "done", "cancelled"]);
@@ -13,6 +14,8 @@ export const replay = z
     tenant: tenantId,
     endpoint_id: id("ep").nullable(),
     event_type: eventType.nullable(),
+    cause: deadLetterCause.nullable(),
+    delivery_ids: z.array(id("dlv")).nullable(),
     since: time,
     until: time,
     include: z.array(replaySource),

@@ -7,13 +7,13 @@ const WINDOW = 2000;
 export async function findDeliveries(
   db: Sql,
   source: "dead_lettered" | "delivered",
-  { tenantId, endpointId, eventType }: Selection,
+  { tenantId, endpointId, eventType, cause, deliveryIds }: Selection,
   { after, before }: Stretch,
 ): Promise<Found> {
   const { rows, wanted } = {
     dead_lettered: {
       rows: sql`(SELECT delivery_id AS id, * FROM dead_letters WHERE NOT replayed)`,
-      wanted: sql`true`,
+      wanted: cause ? sql`s.cause = ${cause}` : sql`true`,
     },
     delivered: {
       rows: sql`deliveries`,
@@ -28,9 +28,10 @@ export async function findDeliveries(
   // OFFSET makes each join a lookup by id, whatever the planner believes about a table that has just filled up.
   const [found] = await db.query<{ items: Found["items"] | null; last: string | null }>(sql`
     WITH scanned AS MATERIALIZED (
-      SELECT id FROM ${rows} r
+      SELECT * FROM ${rows} r
       WHERE ${endpointId ? sql`endpoint_id = ${endpointId}::uuid` : sql`tenant_id = ${tenantId}::int`}
         AND id > ${after}::uuid AND id < ${before}::uuid
+        AND ${deliveryIds ? sql`id = ANY(${deliveryIds}::uuid[])` : sql`true`}
       ORDER BY id LIMIT ${WINDOW}::int
     )
     SELECT (SELECT id FROM scanned ORDER BY id OFFSET ${WINDOW - 1}::int) AS last, (

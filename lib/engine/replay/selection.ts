@@ -5,6 +5,9 @@ export type Selection = {
   tenantId: number;
   endpointId: string | null;
   eventType: string | null;
+  /** These two narrow a replay of dead letters alone. */
+  cause: string | null;
+  deliveryIds: string[] | null;
   since: string;
   /** Never after the replay was asked for, so that it does not find another's replays. */
   until: string;

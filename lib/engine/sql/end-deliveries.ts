@@ -50,8 +50,8 @@ async function end(
       UPDATE deliveries SET status = (${status})::delivery_status, failure_reason = ${reason}, ended_at = now()
       WHERE id = ANY(ARRAY(SELECT delivery_id FROM ended))
     ), buried AS (
-      INSERT INTO dead_letters (delivery_id, endpoint_id, tenant_id)
-      SELECT delivery_id, endpoint_id, tenant_id FROM ended WHERE (${status}) = 'dead_lettered'
+      INSERT INTO dead_letters (delivery_id, endpoint_id, tenant_id, cause)
+      SELECT delivery_id, endpoint_id, tenant_id, ${reason} FROM ended WHERE (${status}) = 'dead_lettered'
     )
     SELECT endpoint_id, chain FROM ended`);
 

@@ -112,9 +112,12 @@ function markFailed(failed: Outcome[]): Statement {
   )`;
 }
 
+const causeOf = ({ attempt: { failure, reply } }: Outcome) =>
+  failure!.type === "http_status" ? `http_${reply!.status}` : failure!.type;
+
 const bury = (dead: Outcome[]) => sql`buried AS (
-  INSERT INTO dead_letters (delivery_id, endpoint_id, tenant_id)
-  SELECT * FROM ended WHERE delivery_id = ANY(${idsOf(dead)})
+  INSERT INTO dead_letters (delivery_id, endpoint_id, tenant_id, cause)
+  SELECT *, ${lookUp(dead, causeOf, sql`delivery_id`)} #>> '{}' FROM ended WHERE delivery_id = ANY(${idsOf(dead)})
 )`;
 
 function reschedule(retried: Outcome[]): Statement {

@@ -1,3 +1,4 @@
+import { invalidField } from "@/lib/contract/errors";
 import { uuidOf } from "@/lib/contract/ids";
 import type { InputOf } from "@/lib/contract/operation";
 import { operations } from "@/lib/contract/operations";
@@ -17,6 +18,9 @@ interface Owner {
 
 export const listDeliveries = service(operations.deliveries.list, async (query, { actor }, context) => {
   const { db, settings } = context;
+  if (query.cause && query.status !== "dead_lettered") {
+    throw invalidField("cause", "Only dead letters have a cause. Add status=dead_lettered.");
+  }
   const tenantId = await listedTenantId(db, actor, query.tenant);
   const endpointId = query.endpoint_id && uuidOf(query.endpoint_id);
   const isForeign =
@@ -43,7 +47,7 @@ function ownedBy({ tenantId, endpointId }: Owner) {
   return tenantId !== undefined && sql`tenant_id = ${tenantId}::int`;
 }
 
-function inHistory({ event_id, event_type, status, replayed }: Query, owner: Owner): Search {
+function inHistory({ event_id, event_type, status, cause, replayed }: Query, owner: Owner): Search {
   // OFFSET keeps the planner on the event's few rows, and off a walk through all deliveries by id.
   const from = event_id
     ? sql`(SELECT * FROM deliveries WHERE event_id = ${uuidOf(event_id)}::uuid OFFSET 0)`
@@ -53,6 +57,7 @@ function inHistory({ event_id, event_type, status, replayed }: Query, owner: Own
     filters: [
       event_type && sql`s.event_type = ${event_type}`,
       status && sql`s.status = ${status}::delivery_status`,
+      cause && sql`(SELECT cause FROM dead_letters WHERE delivery_id = s.id) = ${cause}`,
       replayed !== undefined && sql`(s.replayed_by IS NOT NULL) = ${replayed}::boolean`,
     ],
   };
@@ -75,14 +80,15 @@ async function amongPending(db: Sql, { event_type, replayed }: Query, owner: Own
   };
 }
 
-function amongDeadLetters({ event_type, replayed }: Query, owner: Owner): Search {
+function amongDeadLetters({ event_type, cause, replayed }: Query, owner: Owner): Search {
   const from = sql`(SELECT delivery_id AS id, * FROM dead_letters)`;
   const ofType = event_type && sql`(SELECT event_type FROM deliveries WHERE id = s.id) = ${event_type}`;
+  const ofCause = cause && sql`s.cause = ${cause}`;
   const is = (value: boolean) => sql`replayed = ${value}::boolean`;
   if (!ownedBy(owner)) {
     return {
       source: (window) => newestIn(window, from, []),
-      filters: [replayed !== undefined && is(replayed), ofType],
+      filters: [replayed !== undefined && is(replayed), ofCause, ofType],
     };
   }
   return {
@@ -91,6 +97,6 @@ function amongDeadLetters({ event_type, replayed }: Query, owner: Owner): Search
       if (replayed !== undefined) return half(replayed);
       return newestIn(window, sql`((${half(false)}) UNION ALL (${half(true)}))`, []);
     },
-    filters: [ofType],
+    filters: [ofCause, ofType],
   };
 }

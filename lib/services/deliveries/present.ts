@@ -11,7 +11,7 @@ import type { Actor } from "@/lib/services/access/actor";
 
 export interface DeliveryRow extends Pick<
   DeliveryReply,
-  "tenant" | "event_type" | "status" | "attempt_count" | "failure_reason" | "note"
+  "tenant" | "event_type" | "status" | "attempt_count" | "failure_reason" | "cause" | "note"
 > {
   id: string;
   tenant_id: number;
@@ -36,6 +36,7 @@ export interface DeliveryRow extends Pick<
 export const deliveriesWhere = (condition: Statement) => sql`
   SELECT d.id, d.tenant_id, t.external_id AS tenant, d.event_id, d.event_type, d.endpoint_id, d.status::text,
     d.attempt_count, d.failure_reason, d.replay_of, d.replayed_by, d.note, d.ended_at,
+    CASE WHEN d.status = 'dead_lettered' THEN (SELECT cause FROM dead_letters WHERE delivery_id = d.id) END AS cause,
     CASE WHEN d.status = 'pending' THEN (
       SELECT json_build_object(
         'now', extract(epoch FROM clock_timestamp()) * 1000,

@@ -1,3 +1,4 @@
+import { idPattern, uuidOf } from "@/lib/contract/ids";
 import { operations } from "@/lib/contract/operations";
 import { shownToItsTenant } from "@/lib/engine/sql/internal-types";
 import { sql } from "@/lib/infra/database/database";
@@ -11,9 +12,10 @@ export const listEvents = service(operations.events.list, async (query, { actor 
   const ofTenant = tenantId === undefined ? sql`true` : sql`tenant_id = ${tenantId}::int`;
   const hasKey = query.idempotency_key && sql`idempotency_key = ${query.idempotency_key}`;
   const hasTag = query.tag && sql`tags @> ARRAY[${query.tag}::text]`;
+  const isFound = query.search && hasIdKeyOrTag(query.search);
 
-  // The indexes for these two do not give their rows in order.
-  const narrowest = hasKey || hasTag;
+  // The indexes for these do not give their rows in order.
+  const narrowest = hasKey || hasTag || isFound;
   const few =
     narrowest &&
     (await ifFew(
@@ -31,6 +33,7 @@ export const listEvents = service(operations.events.list, async (query, { actor 
     filters: [
       hasKey,
       hasTag,
+      isFound,
       query.type && sql`type = ${query.type}`,
       OF_A_LIVE_TENANT,
       actor.tenant !== null && shownToItsTenant(sql`s`),
@@ -39,3 +42,8 @@ export const listEvents = service(operations.events.list, async (query, { actor 
   });
   return { data: rows.map(presentEvent), next_cursor };
 });
+
+function hasIdKeyOrTag(text: string) {
+  const hasId = idPattern("evt").test(text) ? sql`id = ${uuidOf(text)}::uuid` : sql`false`;
+  return sql`(${hasId} OR idempotency_key = ${text} OR ordering_key = ${text} OR tags @> ARRAY[${text}::text])`;
+}

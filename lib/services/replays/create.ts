@@ -28,8 +28,8 @@ export const createReplay = service(operations.replays.create, async (input, { a
     if (actor.tenant) await requireRoom(store, tenantId);
     const data = { id, kind: "replay", tenantId, params: selection, total } as const;
     const replay = presentReplay(await store.prisma.task.create({ data, include: WITH_TENANT }));
-    const { endpoint_id, event_type, since, until, include } = replay;
-    const detail = { endpoint_id, event_type, since, until, include };
+    const { endpoint_id, event_type, cause, delivery_ids, since, until, include } = replay;
+    const detail = { endpoint_id, event_type, cause, delivery_ids, since, until, include };
     await audit(store, actor, { action: "replay.created", tenantId, targetId: replay.id, detail });
     return replay;
   });
@@ -46,6 +46,9 @@ async function selectionOf(
   const since = Date.parse(input.since);
   const until = input.until ? Date.parse(input.until) : Infinity;
   if (until <= since) throw invalidField("until", "Give a time after since.");
+  if ((input.cause ?? input.delivery_ids) && input.include.some((source) => source !== "dead_lettered")) {
+    throw invalidField("include", "Leave this out: cause and delivery_ids choose among dead letters only.");
+  }
 
   const endpointId = input.endpoint_id ? uuidOf(input.endpoint_id) : null;
   if (endpointId) {
@@ -60,6 +63,8 @@ async function selectionOf(
     tenantId,
     endpointId,
     eventType: input.event_type ?? null,
+    cause: input.cause ?? null,
+    deliveryIds: input.delivery_ids?.map(uuidOf) ?? null,
     since: input.since,
     until: input.until && until < now ? input.until : new Date(now).toISOString(),
     include: [...new Set(input.include)],

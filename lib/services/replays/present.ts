@@ -18,12 +18,14 @@ export async function findReplay({ prisma }: Store, actor: Actor, id: string) {
 }
 
 export function presentReplay(task: Task & { tenant: { externalId: string | null } | null }) {
-  const { endpointId, eventType, since, until, include } = task.params as Selection;
+  const { endpointId, eventType, cause, deliveryIds, since, until, include } = task.params as Selection;
   return {
     id: publicId("rpl", task.id),
     tenant: task.tenant!.externalId!,
     endpoint_id: endpointId && publicId("ep", endpointId),
     event_type: eventType,
+    cause,
+    delivery_ids: deliveryIds && deliveryIds.map((id) => publicId("dlv", id)),
     since,
     until,
     include,

@@ -237,7 +237,8 @@ CREATE TABLE dead_letters (
   delivery_id uuid PRIMARY KEY,
   endpoint_id uuid NOT NULL,
   tenant_id integer NOT NULL,
-  replayed boolean NOT NULL DEFAULT false
+  replayed boolean NOT NULL DEFAULT false,
+  cause text NOT NULL
 );
 CREATE INDEX ON dead_letters (tenant_id, replayed, delivery_id);
 CREATE INDEX ON dead_letters (endpoint_id, replayed, delivery_id);

@@ -1,0 +1,41 @@
+import { z } from "zod";
+import { operation } from "@/lib/contract/operation";
+import { causeGroup, exportedDeadLetter } from "@/lib/contract/schemas/dead-letter";
+import { deadLetterCause } from "@/lib/contract/schemas/delivery";
+import { id, page, pageQuery, periodQuery, tenantId } from "@/lib/contract/schemas/primitives";
+
+const filters = {
+  tenant: tenantId.optional().meta({ description: "Required with an admin key." }),
+  endpoint_id: id("ep").optional(),
+  ...periodQuery,
+};
+
+const causes = operation({
+  method: "GET",
+  path: "/v1/dead-letters/causes",
+  summary: "Count dead letters by cause",
+  description: "Counts those that have not been replayed. The commonest cause comes first.",
+  permission: "read",
+  query: z.strictObject(filters),
+  status: 200,
+  reply: z.object({
+    data: z.array(causeGroup),
+    complete: z
+      .boolean()
+      .meta({ description: "False if there are over 100,000. Only the newest are then counted." }),
+  }),
+});
+
+const exportPage = operation({
+  method: "GET",
+  path: "/v1/dead-letters/export",
+  summary: "Export dead letters",
+  description:
+    "Those that have not been replayed, each with its payload and the outcome of its last attempt. Large payloads or a rare cause can give a short or empty page: only a null `next_cursor` ends the list.",
+  permission: "read",
+  query: z.strictObject({ ...filters, cause: deadLetterCause.optional(), ...pageQuery }),
+  status: 200,
+  reply: page(exportedDeadLetter),
+});
+
+export const deadLetters = { causes, export: exportPage };
