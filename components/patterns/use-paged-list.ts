@@ -6,6 +6,8 @@ interface ListPage<Row> {
   next_cursor?: string | null;
 }
 
+export type LoadPage<Row> = (cursor: string | undefined, signal: AbortSignal) => Promise<ListPage<Row>>;
+
 /** What a <DataTable> shows. For rows that you already have, `{ rows }` is enough. */
 export interface List<Row> {
   rows: Row[] | undefined;
@@ -20,9 +22,9 @@ export interface List<Row> {
 /** One page of a list at a time. A change of `key` goes back to the first, and old rows stay while new ones load. */
 export function usePagedList<Row>(
   key: QueryKey,
-  load: (cursor: string | undefined, signal: AbortSignal) => Promise<ListPage<Row>>,
+  load: LoadPage<Row>,
   { refreshMs }: { refreshMs?: number } = {},
-): List<Row> {
+): List<Row> & { pageId: string } {
   const listId = hashKey(key);
   const [trail, setTrail] = useState({ listId, cursors: [] as string[] });
   if (trail.listId !== listId) setTrail({ listId, cursors: [] });
@@ -42,6 +44,7 @@ export function usePagedList<Row>(
   const next = query.data?.next_cursor;
   const turnTo = (cursors: string[]) => () => query.isPlaceholderData || setTrail({ listId, cursors });
   return {
+    pageId: listId + cursors.at(-1),
     rows: query.data?.data,
     error: query.error,
     retry: query.refetch,

@@ -1,0 +1,5 @@
+import type { Metadata } from "next";
+
+export const metadata: Metadata = { title: "Deliveries" };
+
+export { DeliveriesPage as default } from "@/components/deliveries/deliveries-page";

@@ -1,0 +1,70 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { clsx } from "clsx";
+import { Check } from "lucide-react";
+import { causeName } from "@/components/deliveries/wording";
+import { formatCount } from "@/components/patterns/format";
+import { Loaded } from "@/components/patterns/loaded";
+import type { Period } from "@/components/patterns/period-filter";
+import { Time } from "@/components/patterns/time";
+import { useApi } from "@/components/session";
+import { CARD } from "@/components/ui/card";
+
+const REFRESH_MS = 10_000;
+
+interface CausesProps {
+  scope: Period & { endpoint_id?: string };
+  chosen: string | undefined;
+  onChoose(cause: string | undefined): void;
+}
+
+export function Causes({ scope, chosen, onChoose }: CausesProps) {
+  const api = useApi();
+  const query = useQuery({
+    queryKey: ["dead-letters", "causes", scope],
+    queryFn: ({ signal }) => api.deadLetters.causes(scope, { signal }),
+    placeholderData: keepPreviousData,
+    refetchInterval: REFRESH_MS,
+  });
+  if (query.data?.data.length === 0) return null;
+  return (
+    <Loaded query={query} skeleton="h-26">
+      {({ data: groups, complete }) => (
+        <div
+          role="group"
+          aria-label="Causes"
+          className="grid grid-cols-2 gap-3 md:grid-cols-[repeat(auto-fill,minmax(12.5rem,1fr))]"
+        >
+          {groups.map(({ cause, count, newest_at }) => (
+            <button
+              key={cause}
+              type="button"
+              aria-pressed={cause === chosen}
+              onClick={() => onChoose(cause === chosen ? undefined : cause)}
+              className={clsx(
+                CARD,
+                "px-4 py-3 text-left transition-colors hover:border-line-strong aria-pressed:border-accent aria-pressed:bg-accent-soft/50",
+              )}
+            >
+              <span className="flex items-center justify-between gap-2 text-compact font-medium">
+                <span className="truncate">{causeName(cause)}</span>
+                {cause === chosen && <Check className="size-4 shrink-0 text-accent" />}
+              </span>
+              <span className="my-0.5 block text-2xl font-semibold tracking-tight tabular-nums">
+                {formatCount(count)}
+                {!complete && "+"}
+              </span>
+              <span className="block text-xs text-muted">
+                Newest <Time value={newest_at} relative />
+              </span>
+            </button>
+          ))}
+          {!complete && (
+            <p className="col-span-full text-compact text-muted">
+              Only the newest 100,000 are counted. A replay or an export takes them all.
+            </p>
+          )}
+        </div>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,135 @@
+"use client";
+
+import { CircleCheck, RotateCw } from "lucide-react";
+import { useState } from "react";
+import { useDeliveryColumns } from "@/components/deliveries/columns";
+import { DeliverySheet } from "@/components/deliveries/delivery-sheet";
+import { EndpointFilter } from "@/components/deliveries/endpoint-names";
+import { causeName } from "@/components/deliveries/wording";
+import { DataTable, type Column } from "@/components/patterns/data-table";
+import { EmptyState } from "@/components/patterns/empty-state";
+import { FilterBar } from "@/components/patterns/filter-bar";
+import { formatCount } from "@/components/patterns/format";
+import { steppingIn, useLiveList } from "@/components/patterns/live-list";
+import { Page } from "@/components/patterns/page";
+import { PeriodFilter } from "@/components/patterns/period-filter";
+import { useUrlState } from "@/components/patterns/use-url-state";
+import { useApi, useCan } from "@/components/session";
+import { Button } from "@/components/ui/button";
+import type { DeliveryReply } from "@/lib/contract/schemas/delivery";
+import { BulkReplayDialog } from "./bulk-replay-dialog";
+import type { ReplayScope } from "./bulk-replay-form";
+import { Causes } from "./causes";
+import { ExportMenu } from "./export-menu";
+import { RunningReplays } from "./replay-progress";
+import { useSelection } from "./use-selection";
+
+const CAUSE: Column<DeliveryReply> = {
+  title: "Cause",
+  className: "w-32 md:w-48",
+  cell: ({ cause }) => cause && causeName(cause),
+};
+
+export function DeadLettersPage() {
+  const api = useApi();
+  const canReplay = useCan("replay");
+  const [filters, setFilters, clear] = useUrlState(["endpoint_id", "cause", "since", "until"]);
+  const [{ open }, setOpen] = useUrlState(["open"]);
+  const show = (id?: string) => setOpen({ open: id });
+  const selection = useSelection(filters);
+  const [replaying, setReplaying] = useState<ReplayScope>();
+  const { list, controls } = useLiveList(
+    ["dead-letters", filters],
+    (cursor, signal) =>
+      api.deliveries.list({ ...filters, status: "dead_lettered", replayed: false, cursor }, { signal }),
+    Boolean(open) || selection.ids.length > 0,
+  );
+  const { type, endpoint, attempts, time, replay } = useDeliveryColumns();
+  const { cause, ...scope } = filters;
+  const onClear = Object.keys(filters).length > 0 && clear;
+
+  const actions = (
+    <>
+      <ExportMenu filters={filters} />
+      {canReplay && (
+        <Button
+          variant="primary"
+          onClick={() => setReplaying({ ...filters, endpointId: filters.endpoint_id })}
+        >
+          <RotateCw />
+          {onClear ? "Replay matching…" : "Replay all…"}
+        </Button>
+      )}
+    </>
+  );
+  return (
+    <Page
+      title="Dead letters"
+      description="Deliveries that were given up on. Fix the cause, then replay them."
+      actions={actions}
+    >
+      {!replaying && <RunningReplays />}
+      <FilterBar onClear={onClear} actions={controls}>
+        <EndpointFilter value={filters.endpoint_id} onChange={(endpoint_id) => setFilters({ endpoint_id })} />
+        <PeriodFilter value={filters} onChange={setFilters} />
+      </FilterBar>
+      {(list.rows || !list.error) && (
+        <Causes scope={scope} chosen={cause} onChoose={(cause) => setFilters({ cause })} />
+      )}
+      <DataTable
+        label="Dead letters"
+        list={list}
+        columns={[
+          ...(canReplay ? [selection.column(list.rows)] : []),
+          type,
+          endpoint,
+          CAUSE,
+          attempts,
+          time,
+          replay,
+        ]}
+        onOpen={({ id }) => show(id)}
+        openId={open}
+        onClearFilters={onClear}
+        empty={
+          <EmptyState
+            icon={CircleCheck}
+            title="No dead letters"
+            detail="A delivery that runs out of retries is kept here, so that you can send it again."
+          />
+        }
+      />
+      {selection.ids.length > 0 && (
+        <div className="sticky bottom-5 mx-auto flex w-fit items-center gap-2 rounded-xl border bg-raised p-2 pl-4 text-compact shadow-lg motion-safe:animate-rise">
+          <p className="font-medium tabular-nums">{formatCount(selection.ids.length)} selected</p>
+          <Button variant="ghost" onClick={selection.clear}>
+            Clear
+          </Button>
+          <Button
+            variant="primary"
+            onClick={() => setReplaying({ deliveryIds: selection.ids, endpointId: filters.endpoint_id })}
+          >
+            Replay selected
+          </Button>
+        </div>
+      )}
+      {replaying && (
+        <BulkReplayDialog
+          {...replaying}
+          onClose={(started) => {
+            if (started) selection.clear();
+            setReplaying(undefined);
+          }}
+        />
+      )}
+      {open && (
+        <DeliverySheet
+          id={open}
+          stepping={steppingIn(list, open, show)}
+          onOpen={show}
+          onClose={() => show()}
+        />
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,78 @@
+import { Download, FileBraces, Sheet } from "lucide-react";
+import { useEffect, useRef, useState } from "react";
+import { counted, formatCount } from "@/components/patterns/format";
+import { useApi } from "@/components/session";
+import { Button } from "@/components/ui/button";
+import { Menu, MenuItem } from "@/components/ui/menu";
+import { toast } from "@/components/ui/toast";
+import type { Client } from "@/sdk";
+import { EXPORT_FORMATS, type ExportFormat } from "./export-formats";
+
+type Filters = Parameters<Client["deadLetters"]["export"]>[0];
+
+/** The file is put together here, since a plain download link could not carry a portal link's token. */
+export function ExportMenu({ filters }: { filters: Filters }) {
+  const api = useApi();
+  const [exported, setExported] = useState<number>();
+  const running = useRef<AbortController>(null);
+  useEffect(() => () => running.current?.abort(), []);
+
+  async function exportAs(format: ExportFormat) {
+    const { head, line, type, extension } = EXPORT_FORMATS[format];
+    const { signal } = (running.current = new AbortController());
+    // Blobs, which the browser can keep on disk.
+    const parts = [new Blob([head])];
+    let count = 0;
+    let cursor: string | undefined;
+    try {
+      do {
+        setExported(count);
+        const page = await api.deadLetters.export({ ...filters, limit: 250, cursor }, { signal });
+        parts.push(new Blob(page.data.map(line)));
+        count += page.data.length;
+        cursor = page.next_cursor ?? undefined;
+      } while (cursor);
+      save(new Blob(parts, { type }), `dead-letters-${new Date().toISOString().slice(0, 10)}.${extension}`);
+      toast.success(`Exported ${counted(count, "dead letter")}.`);
+    } catch (error) {
+      toast.error(
+        new Error(
+          `The export stopped, and no file was saved. ${signal.aborted ? "" : (error as Error).message}`,
+        ),
+      );
+    }
+    setExported(undefined);
+  }
+
+  const trigger = (
+    <Button variant="secondary" pending={exported !== undefined}>
+      <Download />
+      {exported ? `Exported ${formatCount(exported)}…` : "Export"}
+    </Button>
+  );
+  return (
+    <Menu trigger={trigger}>
+      {exported === undefined ? (
+        <>
+          <MenuItem icon={Sheet} onSelect={() => void exportAs("CSV")}>
+            CSV
+          </MenuItem>
+          <MenuItem icon={FileBraces} onSelect={() => void exportAs("JSON Lines")}>
+            JSON Lines
+          </MenuItem>
+        </>
+      ) : (
+        <MenuItem onSelect={() => running.current?.abort()}>Stop the export</MenuItem>
+      )}
+    </Menu>
+  );
+}
+
+/** A browser that asks where to save reads the file only after the answer. */
+const KEPT_FOR_MS = 600_000;
+
+function save(file: Blob, name: string): void {
+  const href = URL.createObjectURL(file);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), KEPT_FOR_MS);
+}

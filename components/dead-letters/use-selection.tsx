@@ -1,0 +1,42 @@
+import { hashKey } from "@tanstack/react-query";
+import { useState } from "react";
+import type { Column } from "@/components/patterns/data-table";
+import { Checkbox } from "@/components/ui/input";
+import { LIMITS } from "@/lib/contract/limits";
+import type { DeliveryReply } from "@/lib/contract/schemas/delivery";
+
+/** The ticked rows. They last from page to page, but not past a change of `filters`. */
+export function useSelection(filters: object) {
+  const listId = hashKey([filters]);
+  const [state, setState] = useState({ listId, ids: [] as string[] });
+  if (state.listId !== listId) setState({ listId, ids: [] });
+  const { ids } = state;
+
+  function checkbox(label: string, rows: DeliveryReply[]) {
+    const unticked = rows.map(({ id }) => id).filter((id) => !ids.includes(id));
+    const all = rows.length > 0 && unticked.length === 0;
+    const toggled = () =>
+      all ? ids.filter((id) => !rows.some((row) => row.id === id)) : [...ids, ...unticked];
+    return (
+      <Checkbox
+        aria-label={label}
+        checked={all}
+        indeterminate={!all && unticked.length < rows.length}
+        disabled={ids.length + unticked.length > LIMITS.selectedDeadLetters}
+        onChange={() => setState({ listId, ids: toggled() })}
+        className="-mx-2 -my-1.5 px-2 py-1.5"
+      />
+    );
+  }
+
+  return {
+    ids,
+    clear: () => setState({ listId, ids: [] }),
+    column: (rows: DeliveryReply[] = []): Column<DeliveryReply> => ({
+      title: "Selected",
+      className: "w-10 text-clip",
+      header: checkbox("Select this page", rows),
+      cell: (row) => checkbox(`Select this ${row.event_type}`, [row]),
+    }),
+  };
+}

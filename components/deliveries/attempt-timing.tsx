@@ -1,0 +1,41 @@
+import { clsx } from "clsx";
+import { formatDuration } from "@/components/patterns/format";
+import type { AttemptReply } from "@/lib/contract/schemas/delivery";
+
+/** The phases of a request, one after the other. Those that a reused connection skips are left out. */
+export function AttemptTiming({ attempt: { timing, duration_ms, http_status } }: { attempt: AttemptReply }) {
+  const measured = Object.entries({
+    "DNS lookup": timing.dns_ms,
+    Connecting: timing.connect_ms,
+    "TLS handshake": timing.tls_ms,
+    "Waiting for the reply": timing.first_byte_ms,
+  }).filter((phase): phase is [string, number] => phase[1] !== undefined);
+  const sumOf = (phases: [string, number][]) => phases.reduce((sum, [, ms]) => sum + ms, 0);
+  const failed = http_status === null;
+  const rest = Math.max(duration_ms - sumOf(measured), 0);
+  const phases: [string, number][] = [
+    ...measured,
+    [failed ? "Until it failed" : "Sending and reading", rest],
+  ];
+  const share = (ms: number) => `${(100 * ms) / (sumOf(phases) || 1)}%`;
+
+  return (
+    <dl className="grid grid-cols-[auto_1fr_auto] items-center gap-x-4 gap-y-2.5 text-compact">
+      {phases.map(([name, ms], index) => (
+        <div key={name} className="contents">
+          <dt className="text-muted">{name}</dt>
+          <dd aria-hidden className="h-2 overflow-hidden rounded-full bg-fill">
+            <div
+              style={{ marginLeft: share(sumOf(phases.slice(0, index))), width: share(ms) }}
+              className={clsx(
+                "h-full min-w-0.5 rounded-full",
+                failed && index === measured.length ? "bg-danger" : "bg-accent",
+              )}
+            />
+          </dd>
+          <dd className="text-right tabular-nums">{formatDuration(ms)}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}

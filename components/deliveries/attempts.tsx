@@ -1,0 +1,114 @@
+import type { UseQueryResult } from "@tanstack/react-query";
+import { Check, X } from "lucide-react";
+import { useState } from "react";
+import { CodeBlock } from "@/components/patterns/code-block";
+import { formatDuration } from "@/components/patterns/format";
+import { JsonViewer } from "@/components/patterns/json-viewer";
+import { Time } from "@/components/patterns/time";
+import { Badge } from "@/components/ui/badge";
+import { Disclosure } from "@/components/ui/disclosure";
+import { Notice } from "@/components/ui/notice";
+import { Skeleton } from "@/components/ui/skeleton";
+import { Tabs } from "@/components/ui/tabs";
+import { LIMITS } from "@/lib/contract/limits";
+import type { AttemptReply } from "@/lib/contract/schemas/delivery";
+import { AttemptTiming } from "./attempt-timing";
+import { causeName } from "./wording";
+
+type Body = UseQueryResult<string>;
+
+const TABS = { reply: "Reply", request: "Request", timing: "Timing" };
+
+export function Attempts({ attempts, body }: { attempts: AttemptReply[]; body: Body }) {
+  if (attempts.length === 0) return <RequestBody body={body} />;
+  return (
+    <section className="space-y-2">
+      <h3 className="font-semibold tracking-tight">Attempts</h3>
+      {attempts.toReversed().map((attempt, index) => (
+        <Attempt key={attempt.attempted_at} attempt={attempt} body={body} latest={index === 0} />
+      ))}
+    </section>
+  );
+}
+
+function Attempt({ attempt, body, latest }: { attempt: AttemptReply; body: Body; latest: boolean }) {
+  const { http_status, error, error_type } = attempt;
+  // A newer attempt does not fold the one that is being read.
+  const [startsOpen] = useState(latest);
+  const [tab, setTab] = useState<keyof typeof TABS>(http_status === null ? "request" : "reply");
+  const summary = (
+    <span className="flex min-w-0 flex-1 flex-wrap items-center gap-x-3 gap-y-1">
+      Attempt {attempt.attempt_number}
+      <Badge tone={error_type ? "danger" : "success"}>
+        {error_type ? <X /> : <Check />}
+        {http_status === null ? causeName(error_type!) : `HTTP ${http_status}`}
+      </Badge>
+      <span className="ml-auto font-normal text-muted tabular-nums">
+        {formatDuration(attempt.duration_ms)} · <Time value={attempt.attempted_at} />
+      </span>
+    </span>
+  );
+  return (
+    <Disclosure summary={summary} defaultOpen={startsOpen}>
+      <div className="-mt-3">
+        <Tabs label={`Attempt ${attempt.attempt_number}`} tabs={TABS} value={tab} onChange={setTab}>
+          {tab === "reply" &&
+            (http_status === null ? (
+              <Notice tone="neutral" title="No reply came.">
+                {error}
+              </Notice>
+            ) : (
+              <Reply attempt={attempt} />
+            ))}
+          {tab === "request" && (
+            <>
+              <Headers
+                label="Request headers"
+                firstLine={`POST ${attempt.url}`}
+                headers={attempt.request_headers}
+              />
+              <RequestBody body={body} />
+            </>
+          )}
+          {tab === "timing" && <AttemptTiming attempt={attempt} />}
+        </Tabs>
+      </div>
+    </Disclosure>
+  );
+}
+
+function Reply({
+  attempt: { response_body: body, response_headers, http_status },
+}: {
+  attempt: AttemptReply;
+}) {
+  const cut = new Blob([body ?? ""]).size >= LIMITS.responseBodyBytes;
+  return (
+    <>
+      {body ? (
+        <JsonViewer label={cut ? "Reply body (first 4 KiB)" : "Reply body"} text={body} />
+      ) : (
+        <p className="text-compact text-muted">The reply's body was empty, or has been erased.</p>
+      )}
+      <Headers label="Reply headers" firstLine={`HTTP ${http_status}`} headers={response_headers ?? {}} />
+    </>
+  );
+}
+
+function Headers({
+  label,
+  firstLine,
+  headers,
+}: {
+  label: string;
+  firstLine: string;
+  headers: Record<string, string>;
+}) {
+  const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
+  return <CodeBlock label={label} code={[firstLine, ...lines].join("\n")} plain wrap />;
+}
+
+function RequestBody({ body }: { body: Body }) {
+  if (body.error) return <Notice tone="neutral">{body.error.message}</Notice>;
+  return body.data ? <JsonViewer label="Request body" text={body.data} /> : <Skeleton className="h-40" />;
+}

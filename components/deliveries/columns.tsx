@@ -1,0 +1,88 @@
+import { RotateCw } from "lucide-react";
+import type { Column } from "@/components/patterns/data-table";
+import { StatusBadge } from "@/components/patterns/status-badge";
+import { Time } from "@/components/patterns/time";
+import { useCan } from "@/components/session";
+import { Button } from "@/components/ui/button";
+import type { DeliveryReply } from "@/lib/contract/schemas/delivery";
+import { EndpointName, useEndpoints } from "./endpoint-names";
+import { useReplay } from "./use-delivery";
+import { causeName, WAITS } from "./wording";
+
+/** The columns that the log and the dead letters choose from. */
+export function useDeliveryColumns() {
+  const endpoints = useEndpoints();
+  const canReplay = useCan("replay");
+  return {
+    type: {
+      title: "Event type",
+      primary: true,
+      cell: (row) => (
+        <>
+          <span className="font-medium">{row.event_type}</span>
+          <span className="block truncate text-xs text-muted md:hidden">
+            <Time value={row.created_at} relative /> ·{" "}
+            <EndpointName endpoints={endpoints} id={row.endpoint_id} />
+          </span>
+        </>
+      ),
+    },
+    endpoint: {
+      title: "Endpoint",
+      className: "text-muted max-md:hidden",
+      cell: (row) => <EndpointName endpoints={endpoints} id={row.endpoint_id} />,
+    },
+    status: {
+      title: "Status",
+      className: "w-36 xl:w-72",
+      cell: (row) => (
+        <>
+          <StatusBadge status={row.status} />
+          <span className="ml-2 align-middle text-xs text-muted max-xl:hidden">{remarkOn(row)}</span>
+        </>
+      ),
+    },
+    attempts: {
+      title: "Attempts",
+      className: "w-20 text-right text-muted tabular-nums max-xl:hidden",
+      cell: (row) => row.attempt_count,
+    },
+    time: {
+      title: "Time",
+      className: "w-40 text-right text-muted max-md:hidden",
+      cell: (row) => <Time value={row.created_at} />,
+    },
+    replay: {
+      title: "Actions",
+      header: null,
+      className: canReplay ? "w-14 text-clip max-sm:hidden" : "w-4 max-sm:hidden",
+      cell: (row) =>
+        canReplay && row.status === "dead_lettered" && !row.replayed_by && <ReplayButton delivery={row} />,
+    },
+  } satisfies Record<string, Column<DeliveryReply>>;
+}
+
+function remarkOn({ waiting_for, cause, replayed_by, replay_of }: DeliveryReply) {
+  if (waiting_for) return WAITS[waiting_for].short;
+  if (replayed_by) return "Replayed since";
+  return cause ? causeName(cause) : replay_of && "As a replay";
+}
+
+function ReplayButton({ delivery }: { delivery: DeliveryReply }) {
+  const endpoint = useEndpoints()?.find(({ id }) => id === delivery.endpoint_id);
+  const { label, replay, isPending } = useReplay(delivery, endpoint);
+  // Resuming an endpoint is too big a step for a button without words.
+  if (!endpoint || endpoint.status === "disabled") return null;
+  return (
+    <Button
+      variant="icon"
+      aria-label={`${label} this ${delivery.event_type}`}
+      title={label}
+      pending={isPending}
+      onClick={replay}
+      className="-my-1 align-middle"
+    >
+      <RotateCw />
+    </Button>
+  );
+}

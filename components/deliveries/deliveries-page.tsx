@@ -1,0 +1,107 @@
+"use client";
+
+import { Send } from "lucide-react";
+import Link from "next/link";
+import { DataTable } from "@/components/patterns/data-table";
+import { EmptyState } from "@/components/patterns/empty-state";
+import { ChoiceFilter, FilterBar } from "@/components/patterns/filter-bar";
+import { steppingIn, useLiveList } from "@/components/patterns/live-list";
+import { Page } from "@/components/patterns/page";
+import { PeriodFilter } from "@/components/patterns/period-filter";
+import { statusName } from "@/components/patterns/status-badge";
+import { useUrlState } from "@/components/patterns/use-url-state";
+import { TypeFilter } from "@/components/events/type-filter";
+import { useApi } from "@/components/session";
+import { buttonClass } from "@/components/ui/button";
+import { deliveryStatus, type DeliveryReply } from "@/lib/contract/schemas/delivery";
+import { useDeliveryColumns } from "./columns";
+import { DeliverySheet } from "./delivery-sheet";
+import { EndpointFilter } from "./endpoint-names";
+
+const STATUSES = deliveryStatus.options.map((value) => ({ value, label: statusName(value) }));
+
+export function DeliveriesPage() {
+  const api = useApi();
+  const [filters, setFilters, clear] = useUrlState([
+    "status",
+    "endpoint_id",
+    "event_type",
+    "event_id",
+    "since",
+    "until",
+  ]);
+  const [{ open }, setOpen] = useUrlState(["open"]);
+  const show = (id?: string) => setOpen({ open: id });
+  // The API checks what the address holds, and says what is wrong with it.
+  const status = filters.status as DeliveryReply["status"] | undefined;
+  const { list, controls, hoverProps } = useLiveList(
+    ["deliveries", filters],
+    (cursor, signal) => api.deliveries.list({ ...filters, status, cursor }, { signal }),
+    Boolean(open),
+  );
+  const columns = useDeliveryColumns();
+  const onClear = Object.keys(filters).length > 0 && clear;
+
+  return (
+    <Page title="Deliveries" description="Each event on its way to an endpoint, with every attempt.">
+      <FilterBar onClear={onClear} actions={controls}>
+        <ChoiceFilter
+          label="Status"
+          options={STATUSES}
+          value={status}
+          onChange={(status) => setFilters({ status })}
+        />
+        <EndpointFilter value={filters.endpoint_id} onChange={(endpoint_id) => setFilters({ endpoint_id })} />
+        <TypeFilter
+          seen={list.rows?.map((row) => row.event_type)}
+          value={filters.event_type}
+          onChange={(event_type) => setFilters({ event_type })}
+        />
+        <ChoiceFilter
+          label="Event id"
+          freeText
+          options={[]}
+          value={filters.event_id}
+          onChange={(event_id) => setFilters({ event_id })}
+        />
+        <PeriodFilter value={filters} onChange={setFilters} />
+      </FilterBar>
+      <div {...hoverProps}>
+        <DataTable
+          label="Deliveries"
+          list={list}
+          columns={[
+            columns.type,
+            columns.endpoint,
+            columns.status,
+            columns.attempts,
+            columns.time,
+            columns.replay,
+          ]}
+          onOpen={({ id }) => show(id)}
+          openId={open}
+          onClearFilters={onClear}
+          empty={
+            <EmptyState
+              icon={Send}
+              title="No deliveries yet"
+              detail="One appears here as soon as an event matches one of your endpoints."
+            >
+              <Link href="/portal/endpoints" className={buttonClass("primary")}>
+                Set up an endpoint
+              </Link>
+            </EmptyState>
+          }
+        />
+      </div>
+      {open && (
+        <DeliverySheet
+          id={open}
+          stepping={steppingIn(list, open, show)}
+          onOpen={show}
+          onClose={() => show()}
+        />
+      )}
+    </Page>
+  );
+}

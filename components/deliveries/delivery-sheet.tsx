@@ -1,0 +1,146 @@
+import { useQuery } from "@tanstack/react-query";
+import copy from "copy-to-clipboard";
+import { Ban, RotateCw, Terminal } from "lucide-react";
+import Link from "next/link";
+import { useState } from "react";
+import { Copyable, Facts } from "@/components/patterns/facts";
+import { FormDialog } from "@/components/patterns/form-dialog";
+import { Loaded } from "@/components/patterns/loaded";
+import { StatusBadge } from "@/components/patterns/status-badge";
+import { Time } from "@/components/patterns/time";
+import { useApi, useCan } from "@/components/session";
+import { Button, linkClass } from "@/components/ui/button";
+import { Sheet, type Stepping } from "@/components/ui/sheet";
+import { toast } from "@/components/ui/toast";
+import { MASK } from "@/lib/contract/limits";
+import type { AttemptReply, DeliveryReply } from "@/lib/contract/schemas/delivery";
+import { Attempts } from "./attempts";
+import { curlCommand } from "./curl";
+import { Diagnosis } from "./diagnosis";
+import { EndpointName, useEndpoints } from "./endpoint-names";
+import { useDelivery, useReplay } from "./use-delivery";
+
+interface DeliverySheetProps {
+  id: string;
+  stepping?: Stepping;
+  /** Shows a related delivery, such as its replay, in place of this one. */
+  onOpen(id: string): void;
+  onClose(): void;
+}
+
+export function DeliverySheet({ id, onOpen, ...sheet }: DeliverySheetProps) {
+  const api = useApi();
+  const endpoints = useEndpoints();
+  const query = useDelivery(id);
+  const body = useQuery({
+    queryKey: ["deliveries", id, "body"],
+    queryFn: async () => (await api.deliveries.body({ id })).text,
+  });
+  const delivery = query.data;
+  const last = delivery?.attempts.at(-1);
+
+  return (
+    <Sheet
+      {...sheet}
+      title={
+        <>
+          {delivery?.event_type ?? "Delivery"} {delivery && <StatusBadge status={delivery.status} />}
+        </>
+      }
+      subtitle={<Copyable text={id} name="the delivery's id" />}
+      actions={
+        <>
+          {last && body.data && !body.error && <CurlButton attempt={last} body={body.data} />}
+          {delivery && <Actions key={id} delivery={delivery} />}
+        </>
+      }
+    >
+      <Loaded key={id} query={query} skeleton="h-96">
+        {(delivery) => (
+          <>
+            <Diagnosis delivery={delivery} onOpen={onOpen} />
+            <Facts
+              facts={{
+                Endpoint: <EndpointName endpoints={endpoints} id={delivery.endpoint_id} link />,
+                Event: (
+                  <Link
+                    href={`/portal/events?open=${delivery.event_id}`}
+                    className={`${linkClass} font-mono text-xs`}
+                  >
+                    {delivery.event_id}
+                  </Link>
+                ),
+                Created: <Time value={delivery.created_at} />,
+                "Replay of": delivery.replay_of && (
+                  <button
+                    type="button"
+                    onClick={() => onOpen(delivery.replay_of!)}
+                    className={`${linkClass} text-left font-mono text-xs`}
+                  >
+                    {delivery.replay_of}
+                  </button>
+                ),
+                Note: delivery.note,
+              }}
+            />
+            <Attempts attempts={delivery.attempts} body={body} />
+          </>
+        )}
+      </Loaded>
+    </Sheet>
+  );
+}
+
+function CurlButton({ attempt, body }: { attempt: AttemptReply; body: string }) {
+  const copyCommand = async () => {
+    if (!(await copy(curlCommand(attempt, body))))
+      return toast.error(new Error("The browser did not allow copying."));
+    const masked = [attempt.url, ...Object.values(attempt.request_headers)].some((text) =>
+      text.includes(MASK),
+    );
+    toast.success(
+      `Copied, with the last attempt's signature.${masked ? ` Put your own values in place of ${MASK}.` : ""}`,
+    );
+  };
+  return (
+    <Button variant="secondary" onClick={copyCommand} className="mr-auto">
+      <Terminal />
+      Copy as curl
+    </Button>
+  );
+}
+
+function Actions({ delivery }: { delivery: DeliveryReply }) {
+  const api = useApi();
+  const endpoint = useEndpoints()?.find(({ id }) => id === delivery.endpoint_id);
+  const { label, replay, isPending } = useReplay(delivery, endpoint);
+  const [cancelling, setCancelling] = useState(false);
+  if (!useCan("replay"))
+    return <p className="self-center text-compact text-muted">Viewers cannot replay or cancel.</p>;
+  return (
+    <>
+      {delivery.status === "pending" && (
+        <Button variant="secondary" onClick={() => setCancelling(true)}>
+          <Ban className="max-sm:hidden" />
+          <span>
+            Cancel<span className="max-sm:sr-only"> delivery</span>
+          </span>
+        </Button>
+      )}
+      <Button variant="primary" pending={isPending} onClick={replay}>
+        <RotateCw />
+        {label}
+      </Button>
+      {cancelling && (
+        <FormDialog
+          title="Stop trying this delivery?"
+          description="No more attempts are made, though a request that has already left may still arrive. You can replay it later."
+          action="Stop trying"
+          danger
+          onSubmit={() => api.deliveries.cancel({ id: delivery.id })}
+          onClose={() => setCancelling(false)}
+        />
+      )}
+    </>
+  );
+}

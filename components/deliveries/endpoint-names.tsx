@@ -1,0 +1,57 @@
+import { useQuery } from "@tanstack/react-query";
+import Link from "next/link";
+import { ChoiceFilter } from "@/components/patterns/filter-bar";
+import { withoutScheme } from "@/components/patterns/format";
+import { useApi } from "@/components/session";
+import { linkClass } from "@/components/ui/button";
+import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
+
+/** All of the tenant's endpoints, or undefined while they load. */
+export function useEndpoints(): EndpointReply[] | undefined {
+  const api = useApi();
+  return useQuery({
+    queryKey: ["endpoints", "every page"],
+    async queryFn() {
+      let page = await api.endpoints.list({ limit: 250 });
+      const all = [...page.data];
+      while (page.next_cursor) {
+        page = await api.endpoints.list({ limit: 250, cursor: page.next_cursor });
+        all.push(...page.data);
+      }
+      return all;
+    },
+    staleTime: 5000,
+    refetchInterval: 15_000,
+  }).data;
+}
+
+export const nameOf = ({ url, description }: EndpointReply) =>
+  withoutScheme(url) + (description && ` · ${description}`);
+
+/** Only the id is known of a deleted endpoint, or of one made since the list was loaded. */
+export function EndpointName({
+  endpoints,
+  id,
+  link,
+}: {
+  endpoints?: EndpointReply[];
+  id: string;
+  link?: boolean;
+}) {
+  const endpoint = endpoints?.find((each) => each.id === id);
+  if (!endpoint) return endpoints && <code className="text-xs text-muted">{id}</code>;
+  if (!link) return <span title={nameOf(endpoint)}>{withoutScheme(endpoint.url)}</span>;
+  return (
+    <>
+      <Link href={`/portal/endpoints/${id}`} className={linkClass}>
+        {endpoint.url}
+      </Link>
+      <span className="block text-muted">{endpoint.description}</span>
+    </>
+  );
+}
+
+export function EndpointFilter(props: { value: string | undefined; onChange(id: string | undefined): void }) {
+  const options = useEndpoints()?.map((endpoint) => ({ value: endpoint.id, label: nameOf(endpoint) }));
+  return <ChoiceFilter label="Endpoint" options={options ?? []} {...props} />;
+}

@@ -1,0 +1,35 @@
+import { useQuery } from "@tanstack/react-query";
+import { LIVE_REFRESH_MS } from "@/components/patterns/live-list";
+import { useAction } from "@/components/patterns/use-action";
+import { useApi, useCan } from "@/components/session";
+import type { DeliveryReply } from "@/lib/contract/schemas/delivery";
+import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
+
+const PENDING_REFRESH_MS = 1000;
+
+export function useDelivery(id: string) {
+  const api = useApi();
+  return useQuery({
+    queryKey: ["deliveries", id],
+    queryFn: () => api.deliveries.get({ id }),
+    refetchInterval: ({ state: { data } }) =>
+      data ? (data.status === "pending" ? PENDING_REFRESH_MS : LIVE_REFRESH_MS) : false,
+  });
+}
+
+export function useReplay(delivery: DeliveryReply, endpoint: EndpointReply | undefined) {
+  const api = useApi();
+  const resumes = useCan("manage_endpoints") && endpoint?.status === "disabled";
+  const { mutate, isPending } = useAction(
+    async () => {
+      if (resumes) await api.endpoints.resume({ id: delivery.endpoint_id });
+      return api.deliveries.replay({ id: delivery.id });
+    },
+    ({ id, waiting_for }) => {
+      if (waiting_for === "paused") return "It will go once the endpoint is active.";
+      if (waiting_for === "ordering") return "It will go after the deliveries ahead of it.";
+      return id === delivery.id ? "Trying it now." : "Replay queued.";
+    },
+  );
+  return { label: resumes ? "Resume and replay" : "Replay", replay: () => mutate(), isPending };
+}

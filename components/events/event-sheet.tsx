@@ -1,0 +1,72 @@
+import { useQuery } from "@tanstack/react-query";
+import { Copyable, Facts } from "@/components/patterns/facts";
+import { formatBytes } from "@/components/patterns/format";
+import { JsonViewer } from "@/components/patterns/json-viewer";
+import { Loaded } from "@/components/patterns/loaded";
+import { Time } from "@/components/patterns/time";
+import { useApi } from "@/components/session";
+import { Badge } from "@/components/ui/badge";
+import { Notice } from "@/components/ui/notice";
+import { Sheet, type Stepping } from "@/components/ui/sheet";
+import { Routing } from "./routing";
+
+export function EventSheet({ id, ...sheet }: { id: string; stepping?: Stepping; onClose(): void }) {
+  const api = useApi();
+  const query = useQuery({ queryKey: ["events", id], queryFn: () => api.events.get({ id }) });
+  return (
+    <Sheet
+      {...sheet}
+      title={query.data?.type ?? "Event"}
+      subtitle={<Copyable text={id} name="the event's id" />}
+    >
+      <Loaded key={id} query={query} skeleton="h-96">
+        {(event) => (
+          <>
+            <Facts
+              facts={{
+                Published: <Time value={event.created_at} />,
+                Happened: event.timestamp !== event.created_at && <Time value={event.timestamp} />,
+                "Scheduled for": event.deliver_at && <Time value={event.deliver_at} />,
+                "Idempotency key": event.idempotency_key && (
+                  <Copyable text={event.idempotency_key} name="the idempotency key" />
+                ),
+                "Ordering key": event.ordering_key && (
+                  <Copyable text={event.ordering_key} name="the ordering key" />
+                ),
+                Sequence: event.sequence,
+                Tags: event.tags.length > 0 && (
+                  <span className="flex flex-wrap gap-1 overflow-hidden">
+                    <Tags tags={event.tags} />
+                  </span>
+                ),
+                Source: event.source,
+                Version: event.version,
+                Size: formatBytes(event.size_bytes),
+              }}
+            />
+            {event.payload_erased ? (
+              <Notice tone="neutral">The payload was erased.</Notice>
+            ) : (
+              <Exact id={id} part="payload" label="Payload" />
+            )}
+            {event.metadata !== null && <Exact id={id} part="metadata" label="Metadata" />}
+            <Routing eventId={id} />
+          </>
+        )}
+      </Loaded>
+    </Sheet>
+  );
+}
+
+export const Tags = ({ tags }: { tags: string[] }) =>
+  tags.map((tag, index) => <Badge key={index}>{tag}</Badge>);
+
+/** Fetched apart from the event, whose parsed reply has lost the last digits of long numbers. */
+function Exact({ id, part, label }: { id: string; part: "payload" | "metadata"; label: string }) {
+  const api = useApi();
+  const query = useQuery({
+    queryKey: ["events", id, part],
+    queryFn: async () => (await api.events[part]({ id })).text,
+  });
+  return <Loaded query={query}>{(text) => <JsonViewer label={label} text={text} />}</Loaded>;
+}

@@ -1,0 +1,98 @@
+"use client";
+
+import { Zap } from "lucide-react";
+import { DataTable, type Column } from "@/components/patterns/data-table";
+import { EmptyState } from "@/components/patterns/empty-state";
+import { FilterBar } from "@/components/patterns/filter-bar";
+import { formatBytes } from "@/components/patterns/format";
+import { steppingIn, useLiveList } from "@/components/patterns/live-list";
+import { Page } from "@/components/patterns/page";
+import { PeriodFilter } from "@/components/patterns/period-filter";
+import { Time } from "@/components/patterns/time";
+import { useDebounced } from "@/components/patterns/use-debounced";
+import { useUrlState } from "@/components/patterns/use-url-state";
+import { useApi } from "@/components/session";
+import { SearchInput } from "@/components/ui/search-input";
+import type { EventSummary } from "@/lib/contract/schemas/event";
+import { EventSheet, Tags } from "./event-sheet";
+import { TypeFilter } from "./type-filter";
+
+const COLUMNS: Column<EventSummary>[] = [
+  { title: "Event type", cell: ({ type }) => <span className="font-medium">{type}</span> },
+  {
+    title: "Id",
+    className: "w-72 text-muted max-xl:hidden",
+    cell: ({ id }) => <code className="text-xs">{id}</code>,
+  },
+  {
+    title: "Key and tags",
+    className: "space-x-1.5 max-md:hidden",
+    cell: ({ idempotency_key, ordering_key, tags }) => (
+      <>
+        {(idempotency_key ?? ordering_key) && (
+          <code className="align-middle text-xs text-muted">{idempotency_key ?? ordering_key}</code>
+        )}
+        <Tags tags={tags} />
+      </>
+    ),
+  },
+  {
+    title: "Size",
+    className: "w-24 text-right text-muted tabular-nums max-md:hidden",
+    cell: (event) => (event.payload_erased ? "Erased" : formatBytes(event.size_bytes)),
+  },
+  {
+    title: "Time",
+    className: "w-36 text-right text-muted md:w-44",
+    cell: (event) => <Time value={event.created_at} />,
+  },
+];
+
+export function EventsPage() {
+  const api = useApi();
+  const [filters, setFilters, clear] = useUrlState(["q", "type", "since", "until"]);
+  const [{ open }, setOpen] = useUrlState(["open"]);
+  const show = (id?: string) => setOpen({ open: id });
+  const { q = "", ...narrowing } = filters;
+  const query = { ...narrowing, search: useDebounced(q).trim() || undefined };
+  const { list, controls, hoverProps } = useLiveList(
+    ["events", query],
+    (cursor, signal) => api.events.list({ ...query, cursor }, { signal }),
+    Boolean(open),
+  );
+  const onClear = Object.keys(filters).length > 0 && clear;
+
+  return (
+    <Page title="Events" description="Everything that was published for you, and where it went.">
+      <FilterBar onClear={onClear} actions={controls}>
+        <div className="w-full sm:w-80 [&_input]:h-8">
+          <SearchInput label="Search by exact id, key or tag" value={q} onChange={(q) => setFilters({ q })} />
+        </div>
+        <TypeFilter
+          seen={list.rows?.map(({ type }) => type)}
+          value={filters.type}
+          onChange={(type) => setFilters({ type })}
+        />
+        <PeriodFilter value={filters} onChange={setFilters} />
+      </FilterBar>
+      <div {...hoverProps}>
+        <DataTable
+          label="Events"
+          list={list}
+          columns={COLUMNS}
+          onOpen={({ id }) => show(id)}
+          openId={open}
+          onClearFilters={onClear}
+          empty={
+            <EmptyState
+              icon={Zap}
+              title="No events yet"
+              detail="Each event appears here as soon as it is published, whether or not an endpoint takes it."
+            />
+          }
+        />
+      </div>
+      {open && <EventSheet id={open} stepping={steppingIn(list, open, show)} onClose={() => show()} />}
+    </Page>
+  );
+}

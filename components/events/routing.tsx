@@ -1,0 +1,81 @@
+import { useQuery } from "@tanstack/react-query";
+import { ChevronRight, Minus } from "lucide-react";
+import Link from "next/link";
+import { withoutScheme } from "@/components/patterns/format";
+import { LIVE_REFRESH_MS } from "@/components/patterns/live-list";
+import { Loaded } from "@/components/patterns/loaded";
+import { StatusBadge } from "@/components/patterns/status-badge";
+import { useApi } from "@/components/session";
+import { Badge } from "@/components/ui/badge";
+import { Notice } from "@/components/ui/notice";
+import type { MissReason } from "@/lib/contract/schemas/event";
+
+const BACKFILL = "A bulk replay to the endpoint can send what it never had.";
+
+/** The API's own sentences name routes and fields, which mean little to somebody in the portal. */
+const MISSES: Record<MissReason, string> = {
+  not_subscribed: "It does not subscribe to this type.",
+  filtered_out: "It subscribes to this type, but the event does not pass its filter.",
+  created_later: `It was created after the event. ${BACKFILL}`,
+  subscribed_later: `It subscribed after the event. ${BACKFILL}`,
+  payload_erased: "Its filter cannot be checked, since the payload was erased.",
+  internal_type: "Events of this type are never sent to endpoints.",
+};
+
+/** Which endpoints an event went to, and why not to the others. */
+export function Routing({ eventId }: { eventId: string }) {
+  const api = useApi();
+  const query = useQuery({
+    queryKey: ["events", eventId, "routing"],
+    queryFn: async () => (await api.events.routing({ id: eventId })).data,
+    refetchInterval: ({ state }) =>
+      Boolean(state.data?.some(({ delivery }) => delivery?.status === "pending")) && LIVE_REFRESH_MS,
+  });
+  return (
+    <Loaded query={query} skeleton="h-24">
+      {(routes) =>
+        routes.length === 0 ? (
+          <Notice tone="neutral">There is no endpoint, so this event was not sent anywhere.</Notice>
+        ) : (
+          <section className="space-y-2">
+            <h3 className="font-semibold tracking-tight">
+              Matched {routes.filter(({ matched }) => matched).length} of {routes.length}{" "}
+              {routes.length === 1 ? "endpoint" : "endpoints"}
+            </h3>
+            <ul className="divide-y overflow-hidden rounded-lg border text-compact">
+              {routes
+                .toSorted((a, b) => Number(b.matched) - Number(a.matched))
+                .map(({ endpoint_id, url, delivery, reason }) => (
+                  <li key={endpoint_id}>
+                    <Link
+                      href={
+                        delivery
+                          ? `/portal/deliveries?event_id=${eventId}&open=${delivery.id}`
+                          : `/portal/endpoints/${endpoint_id}`
+                      }
+                      prefetch={false}
+                      className="flex items-center gap-3 px-3 py-2.5 -outline-offset-2 hover:bg-surface"
+                    >
+                      <span className="min-w-0 flex-1">
+                        <span className="block truncate font-medium">{withoutScheme(url)}</span>
+                        {reason && <span className="text-muted">{MISSES[reason]}</span>}
+                      </span>
+                      {delivery ? (
+                        <StatusBadge status={delivery.status} />
+                      ) : (
+                        <Badge>
+                          <Minus />
+                          Not sent
+                        </Badge>
+                      )}
+                      <ChevronRight className="size-4 shrink-0 text-muted" />
+                    </Link>
+                  </li>
+                ))}
+            </ul>
+          </section>
+        )
+      }
+    </Loaded>
+  );
+}

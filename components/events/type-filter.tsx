@@ -1,0 +1,28 @@
+import { useQuery } from "@tanstack/react-query";
+import { ChoiceFilter } from "@/components/patterns/filter-bar";
+import { useApi } from "@/components/session";
+
+interface TypeFilterProps {
+  /** The types on the page, which the catalogue need not have. */
+  seen: string[] | undefined;
+  value: string | undefined;
+  onChange(type: string | undefined): void;
+}
+
+export function TypeFilter({ seen = [], ...choice }: TypeFilterProps) {
+  const api = useApi();
+  const catalogue = useQuery({
+    queryKey: ["event-types", "suggested"],
+    queryFn: async () => (await api.eventTypes.list({ limit: 250 })).data.map(({ name }) => name),
+    staleTime: 60_000,
+  });
+  const types = [...new Set([...seen, ...(catalogue.data ?? [])])].sort();
+  return (
+    <ChoiceFilter
+      label="Event type"
+      freeText
+      options={types.map((type) => ({ value: type, label: type }))}
+      {...choice}
+    />
+  );
+}
