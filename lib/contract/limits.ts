@@ -20,6 +20,7 @@ export const LIMITS = {
   scheduleAheadDays: 30,
   idempotencyHours: 72,
   selectedDeadLetters: 1000,
+  statsDays: 90,
   responseBodyBytes: 4096,
 } as const;
 

@@ -29,6 +29,7 @@ export interface Rule {
 export const PERMISSIONS = {
   identify: { scope: null },
   read: { scope: "read" },
+  monitor: { scope: "read", adminOnly: true },
   publish: { scope: "publish" },
   broadcast: { scope: "publish", adminOnly: true },
   replay: { scope: "manage", support: true },

@@ -11,6 +11,7 @@ export interface Jobs {
   upkeep: Record<string, never>;
 }
 
+const QUEUE_NAMES: (keyof Jobs)[] = ["deliver", "retry", "dispatch", "upkeep"];
 const COMMAND_TIMEOUT_MS = 1000;
 /** With no worker running, hints would pile up. A worker that starts finds the work without them. */
 const MOST_WAITING_JOBS = 1000;
@@ -70,6 +71,16 @@ export class Queues {
   /** Schedules are gone after a flush, so call this again from time to time. */
   scheduleUpkeep(everyMs: number): void {
     this.hint(this.queue("upkeep")?.upsertJobScheduler("upkeep", { every: everyMs }));
+  }
+
+  /** How many jobs each queue holds. Null if Redis does not answer. */
+  async sizes() {
+    if (this.redis.status !== "ready") return null;
+    const sizes = QUEUE_NAMES.map(async (name) => {
+      const { waiting = 0, delayed = 0, active = 0 } = await this.queue(name)!.getJobCounts();
+      return { name, waiting, delayed, active };
+    });
+    return Promise.all(sizes).catch(() => null);
   }
 
   consume<Name extends keyof Jobs>(name: Name, handle: (data: Jobs[Name]) => void | Promise<void>): void {

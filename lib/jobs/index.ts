@@ -1,5 +1,6 @@
 import type { Runtime } from "@/lib/infra/runtime";
 import { Doorbell } from "./doorbell";
+import { keepFolding } from "./rollups";
 import { TaskRunner } from "./task-runner";
 import { keepUp } from "./upkeep";
 
@@ -35,11 +36,12 @@ export function startJobs(runtime: Runtime): { stop(): Promise<void> } {
   }
 
   const loops = Promise.all([runTasks(), runUpkeep()]);
+  const stopFolding = keepFolding(runtime, signal);
   return {
     async stop() {
       stopping.abort();
       for (const bell of Object.values(bells)) bell.ring();
-      await loops;
+      await Promise.all([loops, stopFolding()]);
     },
   };
 }

@@ -1,5 +1,6 @@
 import { sql, type Sql, type Statement, type Store } from "@/lib/infra/database/database";
 import { Prisma } from "@/lib/infra/database/generated/client";
+import { purgeTenantRollups } from "./rollups";
 import type { Step } from "./step";
 
 const PAGE = 2000;
@@ -59,6 +60,8 @@ const STAGES = [
     sql`, tried AS (DELETE FROM attempts WHERE delivery_id = ANY(ARRAY(SELECT key FROM page)))
         , dead AS (DELETE FROM dead_letters WHERE delivery_id = ANY(ARRAY(SELECT key FROM page)))`,
   ),
+  purgeTenantRollups,
+  byOwner("endpoint_rollups", (id) => sql`tenant_id = ${id}::int`),
   byTenant("events", "id"),
   byTenant("event_keys", "key"),
   byTenant("key_sequences", "ordering_key"),

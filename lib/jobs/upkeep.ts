@@ -4,6 +4,7 @@ import { sql, type Sql, type Statement, type Store } from "@/lib/infra/database/
 import { Prisma } from "@/lib/infra/database/generated/client";
 import { ensurePartitions } from "@/lib/infra/database/partitions";
 import type { Runtime } from "@/lib/infra/runtime";
+import { isExpiredRollup } from "./rollups";
 
 const PAGE = 5000;
 const ERASURES_PAGE = 500;
@@ -22,6 +23,8 @@ export async function keepUp({ db, log }: Runtime, stopping: AbortSignal): Promi
     sessions: remove("sessions", sql`expires_at < now()`),
     "account links": remove("account_links", sql`expires_at < now()`),
     "portal links": remove("portal_links", sql`expires_at < now()`),
+    "tenant rollups": remove("tenant_rollups", isExpiredRollup(Date.now())),
+    "endpoint rollups": remove("endpoint_rollups", isExpiredRollup(Date.now())),
     async "late replies"() {
       while (!stopping.aborted && (await finishErasures(db)) === ERASURES_PAGE);
     },

@@ -41,6 +41,11 @@ import { explainRouting } from "./events/routing";
 import { cancelReplay } from "./replays/cancel";
 import { createReplay } from "./replays/create";
 import { getReplay, listReplays } from "./replays/read";
+import { listEndpointHealth } from "./stats/endpoint-health";
+import { getStats } from "./stats/get";
+import { search } from "./stats/search";
+import { getSystemHealth } from "./stats/system-health";
+import { listTenantHealth } from "./stats/tenant-health";
 import type { AnyService } from "./service";
 
 export const services: AnyService[] = [
@@ -76,6 +81,12 @@ export const services: AnyService[] = [
   updateTenant,
   createPortalLink,
   getMe,
+
+  getStats,
+  listTenantHealth,
+  listEndpointHealth,
+  getSystemHealth,
+  search,
 
   publishEvent,
   publishBatch,

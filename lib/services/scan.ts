@@ -24,7 +24,7 @@ type Condition = Statement | false | undefined | "";
 /** After a first look at one page's worth. Each stops as soon as the page is full. */
 const WINDOW_SIZES = [5000, 45_000, 50_000];
 
-function allOf(conditions: Condition[]): Statement {
+export function allOf(conditions: Condition[]): Statement {
   return conditions.reduce<Statement>((all, next) => (next ? sql`${all} AND ${next}` : all), sql`true`);
 }
 

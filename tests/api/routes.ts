@@ -103,6 +103,11 @@ export const ROUTES = {
   "replays.list": ["read", ofTenant()],
   "replays.get": ["read", on("replay")],
   "replays.cancel": ["manage", on("replay")],
+  "stats.get": ["read", ofTenant()],
+  "stats.tenants": ["admin read", () => ({})],
+  "stats.endpoints": ["read", ofTenant()],
+  "stats.system": ["admin read", () => ({})],
+  "stats.search": ["admin read", ({ tenant }) => ({ q: tenant })],
   "broadcasts.create": ["admin publish", () => ({ type: "a", data: 1 })],
   "broadcasts.get": ["admin publish", on("broadcast")],
 };

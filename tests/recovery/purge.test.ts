@@ -6,6 +6,7 @@ const product = useProduct();
 
 /** Every table's size, so that a table which the purge does not know of fails the test. */
 async function rowCounts() {
+  await expect.poll(() => product.sql("SELECT FROM rollup_deltas")).toEqual([]);
   const tables = await product.sql(`
     SELECT relname FROM pg_class
     WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p') AND NOT relispartition AND relname <> 'leases'`);

@@ -11,6 +11,7 @@ import * as deliveries from "./deliveries";
 import * as eventLog from "./event-log";
 import * as publishing from "./publishing";
 import * as replays from "./replays";
+import * as stats from "./stats";
 
 /** Every route, by group and name. The SDK's methods have the same names. */
 export const operations = {
@@ -23,6 +24,7 @@ export const operations = {
   deliveries,
   deadLetters,
   replays,
+  stats,
   apiKeys,
   me,
   auditLog,

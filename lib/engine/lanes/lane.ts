@@ -204,7 +204,8 @@ export class Lane implements TrackOwner {
       ? judgeAlone(config, trial, at, Math.random())
       : judge(this.state, config, trial, at, Math.random());
     const state = verdict.stateChanged ? { ...this.state } : undefined;
-    this.record({ lane: this.id, tenantId: this.tenantId, delivery, attempt, verdict, state, at });
+    const { deliverAt } = message;
+    this.record({ lane: this.id, tenantId: this.tenantId, delivery, attempt, verdict, state, at, deliverAt });
   }
 
   /** The receiver may have seen the first try, so a second within the attempt needs a token too. */

@@ -1,3 +1,4 @@
+import { countEnded, type Ended } from "@/lib/engine/rollups/deltas";
 import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
 
 export const END_PAGE = 1000;
@@ -43,7 +44,7 @@ async function end(
   status: Statement,
   reason: Statement,
 ): Promise<string[]> {
-  const ended = await transaction.query<{ endpoint_id: string; chain: string | null }>(sql`
+  const ended = await transaction.query<Ended & { chain: string | null }>(sql`
     WITH ended AS (
       DELETE FROM pending_deliveries WHERE delivery_id = ANY(ARRAY(${ids})) RETURNING *
     ), logged AS (
@@ -53,7 +54,9 @@ async function end(
       INSERT INTO dead_letters (delivery_id, endpoint_id, tenant_id, cause)
       SELECT delivery_id, endpoint_id, tenant_id, ${reason} FROM ended WHERE (${status}) = 'dead_lettered'
     )
-    SELECT endpoint_id, chain FROM ended`);
+    SELECT delivery_id AS "deliveryId", tenant_id AS "tenantId", event_type AS "eventType", (${status}) AS status,
+      endpoint_id AS "endpointId", chain FROM ended`);
+  await countEnded(transaction, ended);
 
   // A statement of its own: the one above may have waited for a holder that was parking rows behind these.
   const chained = ended.filter(({ chain }) => chain !== null);
@@ -67,10 +70,10 @@ async function end(
         )
         FROM (
           SELECT DISTINCT * FROM unnest(
-            ${chained.map((row) => row.endpoint_id)}::uuid[], ${chained.map((row) => row.chain)}::text[]
+            ${chained.map((row) => row.endpointId)}::uuid[], ${chained.map((row) => row.chain)}::text[]
           )
         ) AS c(endpoint_id, chain)
       ))`);
   }
-  return ended.map((row) => row.endpoint_id);
+  return ended.map((row) => row.endpointId);
 }

@@ -1,6 +1,7 @@
 import { createdAt, newUuid, publicId } from "@/lib/contract/ids";
 import type { Verdict } from "@/lib/engine/policy/judge";
 import type { LaneState } from "@/lib/engine/policy/lane-state";
+import { countOutcomes } from "@/lib/engine/rollups/deltas";
 import type { Attempt } from "@/lib/engine/webhook/attempt";
 import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
 import { Prisma } from "@/lib/infra/database/generated/client";
@@ -16,6 +17,7 @@ export interface Outcome {
   /** The lane's state as of this outcome, if the verdict changed it. */
   state: LaneState | undefined;
   at: number;
+  deliverAt: number | null;
 }
 
 const HELD = sql`(SELECT held FROM lease)`;
@@ -53,6 +55,7 @@ export async function record(
     ...where(({ state }) => state, saveStates),
     ...where(({ verdict }) => verdict.disabledReason, disable),
     ...where(({ verdict }) => verdict.notices.length, writeNotices),
+    countOutcomes(outcomes),
   ];
   await db.query(sql`WITH ${Prisma.join(parts)} ${logAttempts(outcomes, workerName)}`);
 }
@@ -88,7 +91,7 @@ function lookUp(outcomes: Outcome[], value: (outcome: Outcome) => unknown, id: S
 
 const dequeue = (ended: Outcome[]) => sql`ended AS (
   DELETE FROM pending_deliveries WHERE delivery_id = ANY(${idsOf(ended)}) AND ${HELD}
-  RETURNING delivery_id, endpoint_id, tenant_id
+  RETURNING delivery_id, endpoint_id, tenant_id, position
 )`;
 
 /** A delivery that was cancelled while its attempt was in flight stays cancelled. */
@@ -117,7 +120,8 @@ const causeOf = ({ attempt: { failure, reply } }: Outcome) =>
 
 const bury = (dead: Outcome[]) => sql`buried AS (
   INSERT INTO dead_letters (delivery_id, endpoint_id, tenant_id, cause)
-  SELECT *, ${lookUp(dead, causeOf, sql`delivery_id`)} #>> '{}' FROM ended WHERE delivery_id = ANY(${idsOf(dead)})
+  SELECT delivery_id, endpoint_id, tenant_id, ${lookUp(dead, causeOf, sql`delivery_id`)} #>> '{}'
+  FROM ended WHERE delivery_id = ANY(${idsOf(dead)})
 )`;
 
 function reschedule(retried: Outcome[]): Statement {

@@ -22,7 +22,7 @@ export interface Attempt extends AttemptRef, Exchange {
 }
 
 /** The headers that follow from the attempt's ids and its event, and so need not be stored. */
-export function derivedHeaders(message: Omit<Message, "body">, attempt: AttemptRef) {
+export function derivedHeaders(message: Omit<Message, "body" | "deliverAt">, attempt: AttemptRef) {
   // Without a trace to continue, an event's attempts still share one.
   const trace = message.traceparent ?? `00-${message.eventId.replaceAll("-", "")}-0000000000000000-00`;
   const span = attempt.id.slice(19, 23) + attempt.id.slice(24);

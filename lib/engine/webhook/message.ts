@@ -7,6 +7,7 @@ export interface Message {
   type: string;
   version: string | null;
   traceparent: string | null;
+  deliverAt: number | null;
   body: Buffer;
 }
 
@@ -14,7 +15,12 @@ type Optional =
   "timestamp" | "source" | "version" | "metadata" | "idempotencyKey" | "orderingKey" | "traceparent";
 
 export type EventToSend = Pick<Event, "id" | "type"> &
-  Partial<Pick<Event, Optional>> & { data: Uint8Array; sequence?: number | null; test?: true };
+  Partial<Pick<Event, Optional>> & {
+    data: Uint8Array;
+    sequence?: number | null;
+    deliverAt?: number | null;
+    test?: true;
+  };
 
 const CLOSING_BRACE = Buffer.from("}");
 
@@ -36,6 +42,7 @@ export function messageOf(event: EventToSend): Message {
     type: event.type,
     version: event.version ?? null,
     traceparent: event.traceparent ?? null,
+    deliverAt: event.deliverAt ?? null,
     body: Buffer.concat([
       Buffer.from(`${fields.slice(0, -1)}${metadata},"data":`),
       event.data,

@@ -10,7 +10,7 @@ export interface LoggedAttempt extends Omit<Attempt, "reply"> {
 
 export function presentAttempt(
   attempt: LoggedAttempt,
-  message: Omit<Message, "body">,
+  message: Omit<Message, "body" | "deliverAt">,
   workerName: string,
 ): AttemptReply {
   const { reply, failure } = attempt;

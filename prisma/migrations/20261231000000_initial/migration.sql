@@ -313,3 +313,34 @@ CREATE TABLE kept_replies (
   expires_at timestamptz(3) NOT NULL
 );
 CREATE INDEX ON kept_replies (expires_at);
+
+CREATE TYPE rollup_grain AS ENUM ('minute', 'hour', 'day');
+
+-- Rows live for seconds, so they are not worth compressing, and vacuum must not stall the statement that writes them.
+CREATE TABLE rollup_deltas (
+  id bigserial PRIMARY KEY,
+  tenant_ids integer[],
+  tallies text NOT NULL,
+  ended bigint[]
+) WITH (vacuum_truncate = false);
+ALTER TABLE rollup_deltas ALTER COLUMN tallies SET STORAGE EXTERNAL;
+
+CREATE TABLE tenant_rollups (
+  start timestamptz(3) NOT NULL,
+  tenant_id integer NOT NULL,
+  grain rollup_grain NOT NULL,
+  counts jsonb NOT NULL,
+  PRIMARY KEY (tenant_id, grain, start)
+) WITH (fillfactor = 80);
+CREATE INDEX ON tenant_rollups (grain, start);
+
+CREATE TABLE endpoint_rollups (
+  start timestamptz(3) NOT NULL,
+  tenant_id integer NOT NULL,
+  grain rollup_grain NOT NULL,
+  endpoint_id uuid NOT NULL,
+  event_type text COLLATE "C" NOT NULL,
+  counts jsonb NOT NULL,
+  PRIMARY KEY (tenant_id, grain, start, endpoint_id, event_type)
+) WITH (fillfactor = 80);
+CREATE INDEX ON endpoint_rollups (grain, start);

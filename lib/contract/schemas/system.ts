@@ -1,0 +1,55 @@
+import { z } from "zod";
+import { tenantId, time } from "./primitives";
+import { figures } from "./stats";
+
+const worker = z.object({
+  id: z.string().meta({ description: "The `worker_id` of its attempts." }),
+  status: z.enum(["working", "silent"]).meta({ description: "A silent one has let its lease run out." }),
+  started_at: time,
+  seen_at: time,
+  endpoints: z.int().meta({ description: "Those that it holds." }),
+  busy_endpoints: z.int(),
+});
+
+const queue = z.object({ name: z.string(), waiting: z.int(), delayed: z.int(), active: z.int() });
+
+export const systemHealth = z
+  .object({
+    workers: z.array(worker),
+    redis_reachable: z.boolean(),
+    queues: z.array(queue).meta({ description: "Empty while Redis is unreachable." }),
+    backlog: z.int().meta({ description: "Pending deliveries, without those scheduled for later." }),
+    due: z.int().meta({
+      description:
+        "Those whose time has come, on endpoints that are neither paused, failing nor rate-limited.",
+    }),
+    oldest_due_at: time.nullable(),
+    running_tasks: z.int().meta({ description: "Bulk replays, broadcasts and purges." }),
+    last_hour: figures,
+    last_day: figures,
+  })
+  .meta({ id: "SystemHealth" });
+
+export type SystemHealth = z.output<typeof systemHealth>;
+
+export const searchResult = z
+  .object({
+    type: z.enum([
+      "tenant",
+      "endpoint",
+      "subscription",
+      "event",
+      "delivery",
+      "replay",
+      "broadcast",
+      "api_key",
+    ]),
+    id: z.string(),
+    tenant: tenantId.nullable(),
+    label: z.string().meta({ description: "Its name, URL, event type or status." }),
+    endpoint_id: z.string().nullable().meta({ description: "The endpoint that it belongs to." }),
+    created_at: time,
+  })
+  .meta({ id: "SearchResult" });
+
+export type SearchResult = z.output<typeof searchResult>;

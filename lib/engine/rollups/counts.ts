@@ -1,0 +1,92 @@
+import type { AttemptErrorType } from "@/lib/contract/attempt-errors";
+
+/**
+ * Counters by name. Since every figure is made from these, any two rollups can be added up.
+ * Beside the plain ones there are three families, whose names are a letter and then a bucket or a cause.
+ */
+export type Counts = Record<string, number>;
+
+export const FAMILY = { latency: "L", wait: "W", error: "E" } as const;
+type Family = (typeof FAMILY)[keyof typeof FAMILY];
+
+/** Buckets grow by 9% each, and one of them ends exactly here. */
+const PROMPT_MS = 30_000;
+const BUCKETS_PER_DOUBLING = 8;
+const PROMPT_BUCKET = 15 * BUCKETS_PER_DOUBLING;
+
+function bucketOf(ms: number): number {
+  return Math.max(
+    Math.ceil(Math.log2(Math.max(ms, 0) / PROMPT_MS) * BUCKETS_PER_DOUBLING) + PROMPT_BUCKET,
+    0,
+  );
+}
+
+const endOf = (bucket: number) => PROMPT_MS * 2 ** ((bucket - PROMPT_BUCKET) / BUCKETS_PER_DOUBLING);
+
+export function increase(counts: Counts, name: string, by = 1): void {
+  counts[name] = (counts[name] ?? 0) + by;
+}
+
+export function addTo(sum: Counts, counts: Counts): Counts {
+  for (const name in counts) increase(sum, name, counts[name]);
+  return sum;
+}
+
+export interface CountedAttempt {
+  durationMs: number;
+  httpStatus: number | undefined | null;
+  errorType: AttemptErrorType | undefined | null;
+}
+
+export function countAttempt(counts: Counts, { durationMs, httpStatus, errorType }: CountedAttempt): void {
+  increase(counts, errorType ? "failed" : "succeeded");
+  if (errorType) increase(counts, `${FAMILY.error}${errorType} ${httpStatus ?? ""}`);
+  // A connection that is refused at once would make a receiver that is down look fast.
+  if (httpStatus || errorType === "timeout") increase(counts, FAMILY.latency + bucketOf(durationMs));
+}
+
+/** The counter of a delivery that arrived this long after it was first due. */
+export const deliveredAfter = (waitMs: number) => FAMILY.wait + bucketOf(waitMs);
+
+function membersOf(counts: Counts, family: Family): [string, number][] {
+  return Object.entries(counts)
+    .filter(([name, count]) => name.startsWith(family) && count > 0)
+    .map(([name, count]) => [name.slice(1), count]);
+}
+
+/** The causes of failed attempts, the commonest first. */
+export function errorsOf(counts: Counts) {
+  return membersOf(counts, FAMILY.error)
+    .sort(([a, aCount], [b, bCount]) => bCount - aCount || a.localeCompare(b))
+    .map(([cause, count]) => {
+      const [type, status] = cause.split(" ");
+      return { error_type: type as AttemptErrorType, http_status: status ? Number(status) : null, count };
+    });
+}
+
+export class Histogram {
+  readonly size: number;
+  private readonly buckets: [number, number][];
+
+  constructor(counts: Counts, family: Family) {
+    this.buckets = membersOf(counts, family)
+      .map(([bucket, count]): [number, number] => [Number(bucket), count])
+      .sort(([a], [b]) => a - b);
+    this.size = this.sizeUpTo(Infinity);
+  }
+
+  get within30s(): number {
+    return this.sizeUpTo(PROMPT_BUCKET);
+  }
+
+  /** The middle of the bucket that holds the percentile, and so within 5% of it. */
+  percentileMs(percent: number): number {
+    let rank = Math.ceil((this.size * percent) / 100);
+    const [bucket] = this.buckets.find(([, count]) => (rank -= count) <= 0)!;
+    return Number(endOf(bucket - 0.5).toPrecision(3));
+  }
+
+  private sizeUpTo(last: number): number {
+    return this.buckets.reduce((size, [bucket, count]) => (bucket <= last ? size + count : size), 0);
+  }
+}

@@ -1,0 +1,91 @@
+import { uuidTime } from "@/lib/contract/ids";
+import type { Outcome } from "@/lib/engine/sql/record";
+import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
+import { countAttempt, deliveredAfter, increase, type Counts } from "./counts";
+import { Tallies, type Source, type Tally } from "./tally";
+
+/** Positions in the queue, by the counter that each adds to if the statement did end its delivery. */
+type Endings = Record<string, number[]>;
+
+type Packed = [tenantId: number, endpointId: string, eventType: string, startMs: number, Counts, Endings?];
+
+/** A row of `rollup_deltas`. */
+export interface Delta {
+  tallies: string;
+  /** Null if every ending took place. */
+  ended: number[] | null;
+}
+
+export const DELTA = sql`json_build_object('tallies', tallies, 'ended', ended)`;
+
+function append(tallies: Tally[], endings: Map<Tally, Endings>, ended: Statement): Statement {
+  const packed = tallies.map((tally): Packed => {
+    const { tenantId, endpointId, eventType, startMs, counts } = tally;
+    return [tenantId, endpointId, eventType, startMs, counts, endings.get(tally)];
+  });
+  const tenantIds = [...new Set(tallies.map(({ tenantId }) => tenantId))];
+  return sql`
+    INSERT INTO rollup_deltas (tenant_ids, tallies, ended)
+    VALUES (${`{${tenantIds.join()}}`}::int[], ${JSON.stringify(packed)}::text, ${ended})`;
+}
+
+/**
+ * The part of the statement that records outcomes which counts them, as one row. Every attempt is logged, but under
+ * a revoked lease or after a cancellation its verdict ends nothing: only that statement's `ended` knows.
+ */
+export function countOutcomes(outcomes: Outcome[]): Statement {
+  const tallies = new Tallies();
+  const endings = new Map<Tally, Endings>();
+  let expected = 0;
+  for (const { tenantId, lane, delivery, attempt, verdict, deliverAt } of outcomes) {
+    const source = { tenantId, endpointId: lane, eventType: delivery.eventType };
+    const startedAt = uuidTime(attempt.id);
+    const { durationMs, reply, failure } = attempt;
+    countAttempt(tallies.at(source, startedAt).counts, {
+      durationMs,
+      httpStatus: reply?.status,
+      errorType: failure?.type,
+    });
+
+    const { status } = verdict.fate;
+    if (status === "pending") continue;
+    const createdAt = uuidTime(delivery.deliveryId);
+    const waitMs = startedAt + durationMs - Math.max(createdAt, deliverAt ?? 0);
+    const tally = tallies.at(source, createdAt);
+    const ending = endings.get(tally) ?? {};
+    (ending[status === "delivered" ? deliveredAfter(waitMs) : status] ??= []).push(delivery.position);
+    endings.set(tally, ending);
+    expected++;
+  }
+  const ended =
+    expected === 0
+      ? sql`NULL`
+      : sql`(SELECT CASE WHEN count(*) < ${expected}::int THEN coalesce(array_agg(position), '{}') END FROM ended)`;
+  return sql`counted AS (${append(tallies.all, endings, ended)})`;
+}
+
+export interface Ended extends Source {
+  deliveryId: string;
+  status: "dead_lettered" | "cancelled";
+}
+
+/** Counts deliveries that ended without an attempt, in the transaction that ended them. */
+export async function countEnded(transaction: Sql, deliveries: Ended[]): Promise<void> {
+  if (deliveries.length === 0) return;
+  const tallies = new Tallies();
+  for (const ended of deliveries)
+    increase(tallies.at(ended, uuidTime(ended.deliveryId)).counts, ended.status);
+  await transaction.query(append(tallies.all, new Map(), sql`NULL`));
+}
+
+export function talliesOf(delta: Delta): Tally[] {
+  const ended = delta.ended && new Set(delta.ended);
+  return (JSON.parse(delta.tallies) as Packed[]).map((packed) => {
+    const [tenantId, endpointId, eventType, startMs, counts, endings] = packed;
+    for (const [name, positions] of Object.entries(endings ?? {})) {
+      const { length } = ended ? positions.filter((position) => ended.has(position)) : positions;
+      if (length > 0) increase(counts, name, length);
+    }
+    return { tenantId, endpointId, eventType, startMs, counts };
+  });
+}

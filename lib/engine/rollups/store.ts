@@ -1,0 +1,92 @@
+import { setImmediate as breathe } from "node:timers/promises";
+import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
+import { addTo, type Counts } from "./counts";
+import { expiryOf, floorTo, GRAINS } from "./grains";
+import type { Tally } from "./tally";
+
+/** Stands for all tenants together in `tenant_rollups`. */
+export const EVERY_TENANT = 0;
+
+/** Whoever changes rollups holds this, so that they neither deadlock nor count a tenant that is being purged. */
+export const ROLLUP_LOCK = sql`hashtext('hookhaul rollups')`;
+
+/** How much is done between two turns of the event loop, which is also sending. */
+const SLICE = 2000;
+
+/** Ends an insert into a rollup table named `r`. */
+export const addOnConflict = (key: Statement) => sql`
+  ON CONFLICT (${key}) DO UPDATE SET counts = r.counts || (
+    SELECT jsonb_object_agg(key, value::bigint + coalesce((r.counts -> key)::bigint, 0)) FROM jsonb_each(excluded.counts)
+  )`;
+
+export const TENANT_KEY = sql`tenant_id, grain, start`;
+const ENDPOINT_KEY = sql`tenant_id, grain, start, endpoint_id, event_type`;
+
+interface Row {
+  tenant_id: number;
+  endpoint_id?: string;
+  event_type?: string;
+  grain: string;
+  start_ms: number;
+  counts: Counts;
+}
+
+class Rows {
+  private readonly byKey = new Map<string, Row>();
+
+  add(key: string, row: Row): void {
+    const known = this.byKey.get(key);
+    if (known) addTo(known.counts, row.counts);
+    else this.byKey.set(key, { ...row, counts: { ...row.counts } });
+  }
+
+  async write(db: Sql, table: Statement, key: Statement): Promise<number> {
+    const rows = [...this.byKey.values()];
+    for (let from = 0; from < rows.length; from += SLICE) {
+      await db.query(sql`
+        INSERT INTO ${table} AS r (${key}, counts) SELECT ${key}, counts
+        FROM jsonb_to_recordset(${JSON.stringify(rows.slice(from, from + SLICE))}::jsonb)
+            AS t(tenant_id int, endpoint_id uuid, event_type text, grain rollup_grain, start_ms float8, counts jsonb),
+          to_timestamp(start_ms / 1000) AS start
+        ${addOnConflict(key)}`);
+    }
+    return rows.length;
+  }
+}
+
+/**
+ * Adds tallies to every grain that still keeps their time: for the endpoint, its tenant and all tenants.
+ * Gives how many rows that wrote.
+ */
+export async function addToRollups(db: Sql, tallies: Tally[]): Promise<number> {
+  const deleted = await deletedAmong(db, tallies);
+  const [tenants, endpoints] = [new Rows(), new Rows()];
+  const now = Date.now();
+  for (const [index, { tenantId, endpointId, eventType, startMs, counts }] of tallies.entries()) {
+    if (index % SLICE === 0) await breathe();
+    if (deleted.has(tenantId) || Object.keys(counts).length === 0) continue;
+    for (const grain of GRAINS) {
+      const row = { tenant_id: tenantId, grain: grain.name, start_ms: floorTo(startMs, grain.ms), counts };
+      if (row.start_ms < expiryOf(grain, now)) continue;
+      const when = `${row.start_ms}${grain.name}`;
+      endpoints.add(when + endpointId + eventType, {
+        ...row,
+        endpoint_id: endpointId,
+        event_type: eventType,
+      });
+      tenants.add(when + tenantId, row);
+      tenants.add(when, { ...row, tenant_id: EVERY_TENANT });
+    }
+  }
+  const written = await tenants.write(db, sql`tenant_rollups`, TENANT_KEY);
+  return written + (await endpoints.write(db, sql`endpoint_rollups`, ENDPOINT_KEY));
+}
+
+async function deletedAmong(db: Sql, tallies: Tally[]): Promise<Set<number>> {
+  const ids = new Set(tallies.map(({ tenantId }) => tenantId));
+  const live = await db.query<{ id: number }>(
+    sql`SELECT id FROM tenants WHERE id = ANY(${[...ids]}::int[]) AND external_id IS NOT NULL`,
+  );
+  for (const { id } of live) ids.delete(id);
+  return ids;
+}

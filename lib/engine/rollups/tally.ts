@@ -1,0 +1,31 @@
+import type { Counts } from "./counts";
+import { floorTo, MINUTE_MS } from "./grains";
+
+export interface Source {
+  tenantId: number;
+  endpointId: string;
+  eventType: string;
+}
+
+/** What happened to one event type on one endpoint in one minute. */
+export interface Tally extends Source {
+  startMs: number;
+  counts: Counts;
+}
+
+/** Sorts what is counted into tallies. An attempt counts when it began, and a delivery when it was created. */
+export class Tallies {
+  private readonly byKey = new Map<string, Tally>();
+
+  get all(): Tally[] {
+    return [...this.byKey.values()];
+  }
+
+  at({ tenantId, endpointId, eventType }: Source, timeMs: number): Tally {
+    const startMs = floorTo(timeMs, MINUTE_MS);
+    const key = `${startMs / MINUTE_MS}${endpointId}${eventType}`;
+    let tally = this.byKey.get(key);
+    if (!tally) this.byKey.set(key, (tally = { tenantId, endpointId, eventType, startMs, counts: {} }));
+    return tally;
+  }
+}

@@ -1,0 +1,93 @@
+import { createdAt, idPattern, publicId, uuidOf, type IdPrefix } from "@/lib/contract/ids";
+import { operations } from "@/lib/contract/operations";
+import type { SearchResult } from "@/lib/contract/schemas/system";
+import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
+import { service } from "@/lib/services/service";
+
+const MOST = 10;
+
+interface Kind {
+  type: SearchResult["type"];
+  prefix: IdPrefix;
+  /** With `id`, `tenant_id`, `label` and `endpoint_id`. */
+  rows: Statement;
+}
+
+const NONE = sql`NULL::uuid AS endpoint_id`;
+const tasksOf = (kind: string) =>
+  sql`SELECT id, tenant_id, status::text AS label, ${NONE} FROM tasks WHERE kind = ${kind}::task_kind`;
+
+const ENDPOINTS: Kind = {
+  type: "endpoint",
+  prefix: "ep",
+  rows: sql`SELECT id, tenant_id, url AS label, id AS endpoint_id FROM endpoints WHERE deleted_at IS NULL`,
+};
+const EVENTS: Kind = {
+  type: "event",
+  prefix: "evt",
+  rows: sql`SELECT *, type AS label, ${NONE} FROM events`,
+};
+const KINDS: Kind[] = [
+  ENDPOINTS,
+  EVENTS,
+  { type: "delivery", prefix: "dlv", rows: sql`SELECT *, event_type AS label FROM deliveries` },
+  {
+    type: "subscription",
+    prefix: "sub",
+    rows: sql`SELECT s.id, tenant_id, event_type AS label, endpoint_id
+      FROM subscriptions s JOIN endpoints e ON e.id = endpoint_id WHERE deleted_at IS NULL`,
+  },
+  { type: "replay", prefix: "rpl", rows: tasksOf("replay") },
+  { type: "broadcast", prefix: "brd", rows: tasksOf("broadcast") },
+  { type: "api_key", prefix: "key", rows: sql`SELECT id, tenant_id, name AS label, ${NONE} FROM api_keys` },
+];
+
+const holds = (column: Statement, part: string) => sql`strpos(lower(${column}), lower(${part})) > 0`;
+
+export const search = service(operations.stats.search, async ({ q }, _caller, { db }) => {
+  const identified = KINDS.find(({ prefix }) => idPattern(prefix).test(q));
+  const found = await Promise.all([
+    identified
+      ? find(db, identified, sql`id = ${uuidOf(q)}::uuid`)
+      : find(db, ENDPOINTS, holds(sql`label`, q)),
+    findTenants(db, q),
+    find(db, EVENTS, sql`idempotency_key = ${q}`),
+    find(db, EVENTS, sql`ordering_key = ${q}`),
+    find(db, EVENTS, sql`tags @> ARRAY[${q}::text]`),
+  ]);
+  const [first, tenants, ...events] = found;
+  const results = (identified ? found : [tenants, first, ...events]).flat();
+  return { data: [...new Map(results.map((result) => [result.type + result.id, result])).values()] };
+});
+
+/** OFFSET keeps the planner on the index that finds the rows, and off a walk through all of them by id. */
+async function find(db: Sql, { type, prefix, rows }: Kind, matches: Statement): Promise<SearchResult[]> {
+  const found = await db.query<Pick<SearchResult, "id" | "tenant" | "label" | "endpoint_id">>(sql`
+    SELECT r.id, r.label, r.endpoint_id, t.external_id AS tenant
+    FROM (SELECT id, tenant_id, label, endpoint_id FROM (${rows}) r WHERE ${matches} OFFSET 0) r
+    LEFT JOIN tenants t ON t.id = r.tenant_id
+    WHERE r.tenant_id IS NULL OR t.external_id IS NOT NULL
+    ORDER BY r.id DESC LIMIT ${MOST}::int`);
+  return found.map(({ id, endpoint_id, ...row }) => ({
+    ...row,
+    type,
+    id: publicId(prefix, id),
+    endpoint_id: endpoint_id && publicId("ep", endpoint_id),
+    created_at: createdAt(id),
+  }));
+}
+
+async function findTenants(db: Sql, part: string): Promise<SearchResult[]> {
+  const found = await db.query<{ id: string; name: string; created_at: Date }>(sql`
+    SELECT external_id AS id, name, created_at FROM tenants
+    WHERE external_id IS NOT NULL AND (${holds(sql`external_id`, part)} OR ${holds(sql`name`, part)})
+    ORDER BY external_id = ${part} DESC, name LIMIT ${MOST}::int`);
+  return found.map(({ id, name, created_at }) => ({
+    type: "tenant",
+    id,
+    tenant: id,
+    label: name,
+    endpoint_id: null,
+    created_at: created_at.toISOString(),
+  }));
+}

@@ -1,0 +1,61 @@
+import { firstUuidAt } from "@/lib/contract/ids";
+import { addTo, type Counts } from "@/lib/engine/rollups/counts";
+import { EVERY_TENANT } from "@/lib/engine/rollups/store";
+import { sql, type Sql } from "@/lib/infra/database/database";
+import { allOf } from "@/lib/services/scan";
+import { CostlyReads } from "./costly-reads";
+import { emptySeries, readSeries } from "./read-rollups";
+import type { Steps } from "./steps";
+
+export interface Subject {
+  tenantId?: number | undefined;
+  endpointId?: string | undefined;
+  eventType?: string | undefined;
+}
+
+const reads = new CostlyReads<Counts[]>();
+
+/** The counts for each step, with `pending` among them. */
+export function seriesOf(db: Sql, steps: Steps, subject: Subject): Promise<Counts[]> {
+  const { tenantId, endpointId, eventType } = subject;
+  return reads.get(`${steps.key} ${tenantId} ${endpointId} ${JSON.stringify(eventType)}`, async () => {
+    const [counted, pending] = await Promise.all([
+      readSeries(db, steps, {
+        by: "all",
+        tenantIds: tenantId === undefined ? undefined : [tenantId],
+        endpointIds: endpointId === undefined ? undefined : [endpointId],
+        eventType,
+      }),
+      countPending(db, steps, subject),
+    ]);
+    const series = counted.get(EVERY_TENANT) ?? emptySeries(steps);
+    for (const { step, ...counts } of pending) addTo(series[step]!, counts);
+    return series;
+  });
+}
+
+/** From the queue itself, since counting deliveries as they are made would slow every publish. */
+async function countPending(db: Sql, steps: Steps, { tenantId, endpointId, eventType }: Subject) {
+  // Given as values, the lanes let the planner see whether their backlog is most of the queue.
+  const lanes = await (endpointId
+    ? [endpointId]
+    : tenantId === undefined
+      ? undefined
+      : lanesOf(db, tenantId));
+  const starts = steps.map((step) => firstUuidAt(steps.startOf(step)));
+  return db.query<{ step: number; pending: number }>(sql`
+    SELECT width_bucket(delivery_id, ${starts}::uuid[]) - 1 AS step, count(*)::int AS pending
+    FROM pending_deliveries WHERE ${allOf([
+      sql`delivery_id >= ${starts[0]}::uuid AND delivery_id < ${firstUuidAt(steps.until)}::uuid`,
+      lanes && sql`endpoint_id = ANY(${lanes}::uuid[])`,
+      eventType && sql`event_type = ${eventType}`,
+    ])}
+    GROUP BY 1`);
+}
+
+export async function lanesOf(db: Sql, tenantId: number): Promise<string[]> {
+  const rows = await db.query<{ id: string }>(
+    sql`SELECT id FROM endpoints WHERE tenant_id = ${tenantId}::int`,
+  );
+  return rows.map(({ id }) => id);
+}
