@@ -20,3 +20,9 @@ export const ATTEMPT_ERROR_TYPES = [
 ] as const;
 
 export type AttemptErrorType = (typeof ATTEMPT_ERROR_TYPES)[number];
+
+/** The name under which a failure is counted and filtered, such as "http_503" or "timeout". */
+export const causeName = (type: AttemptErrorType, httpStatus: number | null | undefined) =>
+  type === "http_status" ? `http_${httpStatus}` : type;
+
+export const CAUSE_PATTERN = `http_\\d{3}|${ATTEMPT_ERROR_TYPES.filter((type) => type !== "http_status").join("|")}`;

@@ -29,8 +29,8 @@ async function rawFigures(product, { tenant, endpoint_id, event_type }) {
     ask(
       `SELECT ${count("succeeded", "error_type IS NULL")}, ${count("failed", "error_type IS NOT NULL")} FROM tried`,
     ),
-    ask(`SELECT error_type, http_status, count(*)::int FROM tried WHERE error_type IS NOT NULL
-         GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2`),
+    ask(`SELECT replace(error_type, 'status', coalesce(http_status::text, '')) AS cause, count(*)::int
+         FROM tried WHERE error_type IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1`),
     ask(`SELECT ${[50, 95, 99].map((p) => `percentile_disc(0.${p}) WITHIN GROUP (ORDER BY duration_ms) AS p${p}`)}
          FROM tried WHERE http_status IS NOT NULL OR error_type = 'timeout'`),
   ]);

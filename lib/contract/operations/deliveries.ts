@@ -2,6 +2,7 @@ import { z } from "zod";
 import { operation } from "@/lib/contract/operation";
 import type { RawJson } from "@/lib/contract/raw-json";
 import {
+  attemptCause,
   deadLetterCause,
   delivery,
   deliveryStatus,
@@ -16,6 +17,7 @@ import {
   periodQuery,
   tenantId,
   text,
+  time,
 } from "@/lib/contract/schemas/primitives";
 
 const params = z.object({ id: id("dlv") });
@@ -35,6 +37,13 @@ export const list = operation({
     status: deliveryStatus.optional(),
     cause: deadLetterCause.optional(),
     replayed: flag.optional(),
+    failed_with: attemptCause.optional().meta({ description: "Has an attempt that failed for this cause." }),
+    attempted_since: time
+      .optional()
+      .meta({ description: "Has an attempt, or that attempt, at or after this time." }),
+    attempted_until: time
+      .optional()
+      .meta({ description: "Has an attempt, or that attempt, before this time." }),
     ...periodQuery,
     ...pageQuery,
   }),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ATTEMPT_ERROR_TYPES } from "@/lib/contract/attempt-errors";
+import { ATTEMPT_ERROR_TYPES, CAUSE_PATTERN } from "@/lib/contract/attempt-errors";
 import { eventType, id, tenantId, time } from "./primitives";
 
 export const deliveryStatus = z.enum(["pending", "delivered", "dead_lettered", "cancelled"]);
@@ -18,12 +18,21 @@ const failureReason = z.enum([
   "payload_erased",
 ]);
 
+export const attemptCause = z
+  .string()
+  .regex(
+    new RegExp(`^(${CAUSE_PATTERN})$`),
+    'Give a cause such as "http_503" or "timeout". /v1/stats lists yours.',
+  )
+  .meta({
+    description: "Why an attempt failed: `http_` and its status, or another `error_type`.",
+    example: "http_503",
+  });
+
 export const deadLetterCause = z
   .string()
   .regex(
-    new RegExp(
-      `^(http_\\d{3}|${ATTEMPT_ERROR_TYPES.filter((type) => type !== "http_status").join("|")}|endpoint_disabled)$`,
-    ),
+    new RegExp(`^(${CAUSE_PATTERN}|endpoint_disabled)$`),
     'Give a cause such as "http_503" or "timeout". /v1/dead-letters/causes lists yours.',
   )
   .meta({

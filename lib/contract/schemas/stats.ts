@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ATTEMPT_ERROR_TYPES } from "@/lib/contract/attempt-errors";
+import { attemptCause } from "./delivery";
 import { endpoint } from "./endpoint";
 import { tenantId, time } from "./primitives";
 import { tenant } from "./tenant";
@@ -32,9 +32,7 @@ export const figures = z
 export type Figures = z.output<typeof figures>;
 
 const errors = z
-  .array(
-    z.object({ error_type: z.enum(ATTEMPT_ERROR_TYPES), http_status: z.int().nullable(), count: z.int() }),
-  )
+  .array(z.object({ cause: attemptCause, count: z.int() }))
   .meta({ description: "Failed attempts by cause, the commonest first." });
 
 const period = { since: time, until: time };

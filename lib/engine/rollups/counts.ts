@@ -1,4 +1,4 @@
-import type { AttemptErrorType } from "@/lib/contract/attempt-errors";
+import { causeName, type AttemptErrorType } from "@/lib/contract/attempt-errors";
 
 /**
  * Counters by name. Since every figure is made from these, any two rollups can be added up.
@@ -40,7 +40,7 @@ export interface CountedAttempt {
 
 export function countAttempt(counts: Counts, { durationMs, httpStatus, errorType }: CountedAttempt): void {
   increase(counts, errorType ? "failed" : "succeeded");
-  if (errorType) increase(counts, `${FAMILY.error}${errorType} ${httpStatus ?? ""}`);
+  if (errorType) increase(counts, FAMILY.error + causeName(errorType, httpStatus));
   // A connection that is refused at once would make a receiver that is down look fast.
   if (httpStatus || errorType === "timeout") increase(counts, FAMILY.latency + bucketOf(durationMs));
 }
@@ -58,10 +58,7 @@ function membersOf(counts: Counts, family: Family): [string, number][] {
 export function errorsOf(counts: Counts) {
   return membersOf(counts, FAMILY.error)
     .sort(([a, aCount], [b, bCount]) => bCount - aCount || a.localeCompare(b))
-    .map(([cause, count]) => {
-      const [type, status] = cause.split(" ");
-      return { error_type: type as AttemptErrorType, http_status: status ? Number(status) : null, count };
-    });
+    .map(([cause, count]) => ({ cause, count }));
 }
 
 export class Histogram {

@@ -1,3 +1,4 @@
+import { causeName } from "@/lib/contract/attempt-errors";
 import { createdAt, newUuid, publicId } from "@/lib/contract/ids";
 import type { Verdict } from "@/lib/engine/policy/judge";
 import type { LaneState } from "@/lib/engine/policy/lane-state";
@@ -115,8 +116,7 @@ function markFailed(failed: Outcome[]): Statement {
   )`;
 }
 
-const causeOf = ({ attempt: { failure, reply } }: Outcome) =>
-  failure!.type === "http_status" ? `http_${reply!.status}` : failure!.type;
+const causeOf = ({ attempt: { failure, reply } }: Outcome) => causeName(failure!.type, reply?.status);
 
 const bury = (dead: Outcome[]) => sql`buried AS (
   INSERT INTO dead_letters (delivery_id, endpoint_id, tenant_id, cause)

@@ -12,13 +12,20 @@ export interface Message {
 }
 
 type Optional =
-  "timestamp" | "source" | "version" | "metadata" | "idempotencyKey" | "orderingKey" | "traceparent";
+  | "timestamp"
+  | "source"
+  | "version"
+  | "metadata"
+  | "idempotencyKey"
+  | "orderingKey"
+  | "traceparent"
+  | "deliverAt";
 
 export type EventToSend = Pick<Event, "id" | "type"> &
   Partial<Pick<Event, Optional>> & {
     data: Uint8Array;
     sequence?: number | null;
-    deliverAt?: number | null;
+
     test?: true;
   };
 
@@ -42,7 +49,7 @@ export function messageOf(event: EventToSend): Message {
     type: event.type,
     version: event.version ?? null,
     traceparent: event.traceparent ?? null,
-    deliverAt: event.deliverAt ?? null,
+    deliverAt: event.deliverAt?.getTime() ?? null,
     body: Buffer.concat([
       Buffer.from(`${fields.slice(0, -1)}${metadata},"data":`),
       event.data,

@@ -6,6 +6,7 @@ import { sql, type Sql } from "@/lib/infra/database/database";
 import { listedTenantId } from "@/lib/services/access/tenant-scope";
 import { FEW, ifFew, newestIn, OF_A_LIVE_TENANT, scanPage, type Scan } from "@/lib/services/scan";
 import { service } from "@/lib/services/service";
+import { createdInTime, hasAttempt, mayHaveAttempt } from "./attempt-filter";
 import { deliveriesWhere, presentDelivery, type DeliveryRow } from "./present";
 
 type Query = InputOf<typeof operations.deliveries.list>;
@@ -28,9 +29,9 @@ export const listDeliveries = service(operations.deliveries.list, async (query, 
   if (isForeign) return { data: [], next_cursor: null };
 
   const { source, filters } = await searchFor(db, query, { tenantId, endpointId });
-  const { rows, next_cursor } = await scanPage<DeliveryRow>(db, query, {
+  const { rows, next_cursor } = await scanPage<DeliveryRow>(db, createdInTime(query), {
     source,
-    filters: [...filters, tenantId === undefined && OF_A_LIVE_TENANT],
+    filters: [...filters, hasAttempt(query), tenantId === undefined && OF_A_LIVE_TENANT],
     details: deliveriesWhere(sql`d.id = s.id`),
   });
   return { data: rows.map((row) => presentDelivery(settings, row)), next_cursor };
@@ -47,7 +48,8 @@ function ownedBy({ tenantId, endpointId }: Owner) {
   return tenantId !== undefined && sql`tenant_id = ${tenantId}::int`;
 }
 
-function inHistory({ event_id, event_type, status, cause, replayed }: Query, owner: Owner): Search {
+function inHistory(query: Query, owner: Owner): Search {
+  const { event_id, event_type, status, cause, replayed } = query;
   // OFFSET keeps the planner on the event's few rows, and off a walk through all deliveries by id.
   const from = event_id
     ? sql`(SELECT * FROM deliveries WHERE event_id = ${uuidOf(event_id)}::uuid OFFSET 0)`
@@ -59,6 +61,7 @@ function inHistory({ event_id, event_type, status, cause, replayed }: Query, own
       status && sql`s.status = ${status}::delivery_status`,
       cause && sql`(SELECT cause FROM dead_letters WHERE delivery_id = s.id) = ${cause}`,
       replayed !== undefined && sql`(s.replayed_by IS NOT NULL) = ${replayed}::boolean`,
+      ...mayHaveAttempt(query),
     ],
   };
 }
