@@ -1,10 +1,10 @@
 import { setMaxListeners } from "node:events";
-import { percentile } from "./percentile";
 import { clock } from "./clock";
 import { customersOf, type Group, type Tenant } from "./customers";
 import { deploy, type Blueprint, type Deployment, type Keep } from "./deployment";
 import { Load } from "./load/load";
 import type { Sent } from "./load/traffic";
+import { percentile } from "./percentile";
 import type { Profiler } from "./profile/profiler";
 import { checkArrivals } from "./receiver/check";
 import type { Arrivals } from "./receiver/receiver";

@@ -34,7 +34,14 @@ const saturated = (group: Group, traffic: Traffic, connections: number): Scene =
       tenants.filter((tenant) => tenant.group === group),
       traffic,
     );
-    return { play: (load, seconds) => load.saturate(next, connections, seconds) };
+    return {
+      // Every endpoint first, or a slower contender would start its phase with colder caches.
+      async warmUp(load, seconds) {
+        await load.flood(next, connections, group.tenants * group.endpointsEach);
+        await load.saturate(next, connections, seconds);
+      },
+      play: (load, seconds) => load.saturate(next, connections, seconds),
+    };
   },
 });
 

@@ -1,8 +1,6 @@
 import { writeFile } from "node:fs/promises";
-import { availableParallelism, cpus } from "node:os";
-import { Command, InvalidArgumentError, Option } from "commander";
-import { exitOnStartupError } from "@/cli/exit";
-import { onStopSignal } from "@/cli/signals";
+import { Command, Option } from "commander";
+import { MACHINE, runInterruptibly, wholeNumber } from "@/bench/command";
 import { describe, judge, resultTable, type Outcome } from "./report";
 import { buildSabotagedWorker, SABOTAGES, type Sabotage } from "./sabotage";
 import { faults } from "./scenarios/faults";
@@ -27,11 +25,6 @@ interface Options {
   json?: string;
 }
 
-const wholeNumber = (least: number, most: number) => (text: string) => {
-  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-  throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
-};
-
 const names = Object.keys(SCENARIOS);
 const options = new Command("npm run chaos --")
   .description("Breaks a throwaway Hookhaul under traffic, and checks that it keeps its promises.")
@@ -49,44 +42,33 @@ const options = new Command("npm run chaos --")
   .parse()
   .opts<Options>();
 
-const interruption = new AbortController();
-onStopSignal(
-  () => interruption.abort(),
-  () => console.error("Still stopping the servers."),
-);
-
-async function run(seed: number, workerBundle: string | undefined) {
+async function run(seed: number, workerBundle: string | undefined, signal: AbortSignal) {
   const recordingMs = options.busyMachine ? BUSY_RECORDING_MS : RECORDING_MS;
   const settings = { ...options, seed, recordingMs, workerBundle };
   const outcomes: Outcome[] = [];
   for (const scenario of options.scenario) {
     const { title, workers, play } = SCENARIOS[scenario];
     console.error(`\nSeed ${seed}: ${title}`);
-    const measures = await onStage(settings, workers, interruption.signal, play);
+    const measures = await onStage(settings, workers, signal, play);
     outcomes.push({ scenario, title, measures: measures.map((each) => judge(each, !options.busyMachine)) });
     console.log(describe(outcomes.at(-1)!));
   }
   return { seed, outcomes };
 }
 
-try {
+await runInterruptibly(async (signal) => {
   const workerBundle = options.sabotage && (await buildSabotagedWorker(options.sabotage));
   const runs = [];
-  for (const seed of options.seed ?? [1]) runs.push(await run(seed, workerBundle));
+  for (const seed of options.seed ?? [1]) runs.push(await run(seed, workerBundle, signal));
 
-  const machine = `${availableParallelism()} cores (${cpus()[0]?.model}), Node.js ${process.versions.node}`;
   const breaches = runs.flatMap(({ seed, outcomes }) =>
     outcomes.flatMap(({ scenario, measures }) =>
       measures.filter(({ breached }) => breached).map(({ label }) => `${label} (${scenario}, seed ${seed})`),
     ),
   );
-  console.log(`\n${resultTable(runs)}\n\nOn ${machine}.`);
+  console.log(`\n${resultTable(runs)}\n\nOn ${MACHINE}.`);
   console.log(breaches.length > 0 ? `FAILED: ${breaches.join("; ")}` : "Passed: no breach.");
   if (options.json)
-    await writeFile(options.json, JSON.stringify({ options, machine, breaches, runs }, null, 2));
+    await writeFile(options.json, JSON.stringify({ options, machine: MACHINE, breaches, runs }, null, 2));
   process.exitCode = breaches.length > 0 ? 1 : 0;
-} catch (error) {
-  if (!interruption.signal.aborted) exitOnStartupError(error);
-  console.error("Interrupted. Everything has been stopped.");
-  process.exit(130);
-}
+});

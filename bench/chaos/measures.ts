@@ -34,10 +34,6 @@ export const duration = (label: string, value: number, limit?: number): Measure 
   limit,
 });
 
-/** NaN of no values. */
-export const percentile = (values: number[], percent: number) =>
-  values.toSorted((a, b) => a - b)[Math.ceil((values.length * percent) / 100) - 1] ?? NaN;
-
 /** When each event first reached a receiver. */
 export function firstArrivals({ arrivals }: Logs): (event: Published) => number {
   const copies = groupBy(arrivals, ({ id }) => id);

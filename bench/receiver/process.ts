@@ -23,7 +23,7 @@ function header(request: Buffer, name: Buffer): string {
   return request.toString("latin1", start, request.indexOf(CARRIAGE_RETURN, start));
 }
 
-/** Reads only what the checks need, and one request at a time: node:http would take a fifth of the machine. */
+/** Reads only what the checks need, and one request at a time, since it shares the cores with what is measured. */
 function serve(socket: Socket): void {
   let partialHead: Buffer | undefined;
   let sample: Buffer[] | undefined;

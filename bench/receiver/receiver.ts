@@ -35,7 +35,7 @@ export class Receiver {
     serialization: "advanced",
   });
   private readonly exited = once(this.child, "exit");
-  private readonly waiting = new Map<number, PromiseWithCallbacks>();
+  private readonly waiting = new Map<number, Asker>();
   private asked = 0;
   readonly pid = this.child.pid!;
 
@@ -63,7 +63,7 @@ export class Receiver {
   }
 }
 
-interface PromiseWithCallbacks {
+interface Asker {
   resolve(answer: never): void;
   reject(error: Error): void;
 }

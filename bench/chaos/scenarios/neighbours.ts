@@ -1,13 +1,7 @@
 import { several } from "@/bench/chaos/customers";
 import { now } from "@/bench/chaos/logs";
-import {
-  duration,
-  firstArrivals,
-  noneOf,
-  percentile,
-  promisesKept,
-  type Scenario,
-} from "@/bench/chaos/measures";
+import { duration, firstArrivals, noneOf, promisesKept, type Scenario } from "@/bench/chaos/measures";
+import { percentile } from "@/bench/percentile";
 import { flood, planTraffic } from "@/bench/chaos/traffic";
 
 const LIMIT_MS = 1000;

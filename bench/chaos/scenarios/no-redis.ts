@@ -1,6 +1,7 @@
 import { several, tenantsOf } from "@/bench/chaos/customers";
 import { now } from "@/bench/chaos/logs";
-import { duration, firstArrivals, percentile, promisesKept, type Scenario } from "@/bench/chaos/measures";
+import { duration, firstArrivals, promisesKept, type Scenario } from "@/bench/chaos/measures";
+import { percentile } from "@/bench/percentile";
 import { planTraffic } from "@/bench/chaos/traffic";
 
 const AT_ONCE_MS = 250;

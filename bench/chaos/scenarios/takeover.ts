@@ -1,5 +1,6 @@
 import { several, tenantsOf } from "@/bench/chaos/customers";
-import { duration, firstArrivals, percentile, promisesKept, type Scenario } from "@/bench/chaos/measures";
+import { duration, firstArrivals, promisesKept, type Scenario } from "@/bench/chaos/measures";
+import { percentile } from "@/bench/percentile";
 import { groupBy, now } from "@/bench/chaos/logs";
 import { planTraffic } from "@/bench/chaos/traffic";
 
