@@ -13,6 +13,8 @@ const TOP_FUNCTIONS = 30;
 const TOP_STATEMENTS = 10;
 const STATEMENT_CHARACTERS = 110;
 const SETTLING_MS = 1000;
+/** The native `dispatch` is the inspector starting the profiler. */
+const NOT_WORK = ["(idle)", "dispatch"];
 
 export const STATEMENT_TRACKING = {
   shared_preload_libraries: "pg_stat_statements",
@@ -89,7 +91,7 @@ function selfTimes({ nodes, samples = [], timeDeltas = [] }: V8.Profile): string
   const times = new Map<string, number>();
   samples.forEach((id, n) => {
     const name = names.get(id)!;
-    if (name !== "(idle)") times.set(name, (times.get(name) ?? 0) + timeDeltas[n]! / 1000);
+    if (!NOT_WORK.includes(name)) times.set(name, (times.get(name) ?? 0) + timeDeltas[n]! / 1000);
   });
   const busy = [...times.values()].reduce((sum, ms) => sum + ms, 0);
   const top = [...times].sort(([, a], [, b]) => b - a).slice(0, TOP_FUNCTIONS);
