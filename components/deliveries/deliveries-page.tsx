@@ -2,6 +2,7 @@
 
 import { Send } from "lucide-react";
 import Link from "next/link";
+import { ActivityHistogram } from "@/components/charts/activity-histogram";
 import { DataTable } from "@/components/patterns/data-table";
 import { EmptyState } from "@/components/patterns/empty-state";
 import { ChoiceFilter, FilterBar } from "@/components/patterns/filter-bar";
@@ -14,6 +15,7 @@ import { TypeFilter } from "@/components/events/type-filter";
 import { useApi } from "@/components/session";
 import { buttonClass } from "@/components/ui/button";
 import { deliveryStatus, type DeliveryReply } from "@/lib/contract/schemas/delivery";
+import { ATTEMPT_FILTERS, AttemptFilters } from "./attempt-filters";
 import { useDeliveryColumns } from "./columns";
 import { DeliverySheet } from "./delivery-sheet";
 import { EndpointFilter } from "./endpoint-names";
@@ -29,6 +31,7 @@ export function DeliveriesPage() {
     "event_id",
     "since",
     "until",
+    ...ATTEMPT_FILTERS,
   ]);
   const [{ open }, setOpen] = useUrlState(["open"]);
   const show = (id?: string) => setOpen({ open: id });
@@ -65,7 +68,9 @@ export function DeliveriesPage() {
           onChange={(event_id) => setFilters({ event_id })}
         />
         <PeriodFilter value={filters} onChange={setFilters} />
+        <AttemptFilters value={filters} onChange={setFilters} />
       </FilterBar>
+      <ActivityHistogram filters={filters} onZoom={setFilters} />
       <div {...hoverProps}>
         <DataTable
           label="Deliveries"

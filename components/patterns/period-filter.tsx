@@ -18,10 +18,16 @@ function inWords({ since, until }: Period): string | undefined {
   return since ? `Since ${formatTime(since)}` : until && `Before ${formatTime(until)}`;
 }
 
-export function PeriodFilter({ value, onChange }: { value: Period; onChange(period: Period): void }) {
+interface PeriodFilterProps {
+  label?: string;
+  value: Period;
+  onChange(period: Period): void;
+}
+
+export function PeriodFilter({ label = "Time", value, onChange }: PeriodFilterProps) {
   return (
     <FilterChip
-      label="Time"
+      label={label}
       chosen={inWords(value)}
       onClear={() => onChange({ since: undefined, until: undefined })}
     >

@@ -1,0 +1,32 @@
+import { ChoiceFilter } from "@/components/patterns/filter-bar";
+import { PeriodFilter } from "@/components/patterns/period-filter";
+import type { UrlState } from "@/components/patterns/use-url-state";
+import { causeName } from "./wording";
+
+export const ATTEMPT_FILTERS = ["failed_with", "attempted_since", "attempted_until"] as const;
+
+type Filters = UrlState<(typeof ATTEMPT_FILTERS)[number]>;
+
+/** These come from a click on a chart, and show only while they are set. */
+export function AttemptFilters({ value, onChange }: { value: Filters; onChange(changes: Filters): void }) {
+  const { failed_with, attempted_since: since, attempted_until: until } = value;
+  return (
+    <>
+      {failed_with && (
+        <ChoiceFilter
+          label="Failed with"
+          options={[{ value: failed_with, label: causeName(failed_with) }]}
+          value={failed_with}
+          onChange={(failed_with) => onChange({ failed_with })}
+        />
+      )}
+      {(since ?? until) && (
+        <PeriodFilter
+          label="Attempted"
+          value={{ since, until }}
+          onChange={({ since, until }) => onChange({ attempted_since: since, attempted_until: until })}
+        />
+      )}
+    </>
+  );
+}
