@@ -59,7 +59,7 @@ const environment = z.object({
   HOST: z.string().default("127.0.0.1"),
   HOOKHAUL_PUBLIC_URL: url(/^https?$/, "https://webhooks.example.com").optional(),
   HOOKHAUL_WORKER_PORT: wholeNumber(0, 65535).optional(),
-  HOOKHAUL_WORKER_SLOTS: wholeNumber(8, 20_000).default(3200),
+  HOOKHAUL_WORKER_SLOTS: wholeNumber(8, 20_000).default(4000),
   HOOKHAUL_LEASE_MS: wholeNumber(2000, 60_000).default(10_000),
   HOOKHAUL_DATA_DIR: z.string().optional(),
   HOOKHAUL_SECRET: key.optional(),

@@ -83,3 +83,21 @@ test("retries leave a slot free for first attempts", async () => {
   await expect.poll(() => receiver.accepted.length).toBe(1);
   retries.open(200);
 });
+
+test("Retry-After counts although the endpoint was mended meanwhile, and does not bind a new URL", async () => {
+  const reply = gate();
+  const answer = ({ target }) => (target === "/new" ? 200 : reply.opened);
+  const lane = await laneOf(product, answer, { retry_policy: { schedule_ms: [100] } });
+  await lane.tenant.publish();
+  await lane.receiver.received(1);
+  await product.admin.endpoints.rotateSecret({ id: lane.id });
+  await roundTrip(product);
+  reply.open({ status: 429, headers: { "retry-after": "3600" } });
+  await lane.recorded(1);
+  await lane.tenant.publish();
+  await roundTrip(product);
+  expect(lane.receiver.requests).toHaveLength(1);
+
+  await product.admin.endpoints.update({ id: lane.id, url: new URL("/new", lane.receiver.url).href });
+  await expect.poll(() => lane.receiver.accepted.length).toBeGreaterThan(0);
+});

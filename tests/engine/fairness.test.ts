@@ -1,7 +1,10 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { FairShare } from "@/lib/engine/lanes/fair-share";
 import { RawJson } from "@/sdk";
-import { startProduct, startReceiver } from "@/tests/support";
-import { laneOf, never, roundTrip, upTo, workerBehindProxy } from "./support";
+import { uuidOf } from "@/lib/contract/ids";
+import { gate, startProduct, startReceiver } from "@/tests/support";
+import { laneOf, never, openTransaction, roundTrip, upTo, workerBehindProxy } from "./support";
 
 const HANGING = { timeout_ms: 60_000, max_concurrency: 200 };
 
@@ -15,7 +18,7 @@ test("tenants that hang cannot take every socket, however many they ask for", as
   const product = await startProduct({ env: { HOOKHAUL_WORKER_SLOTS: "100" } });
   const first = await hangingTenant(product, 10);
   await first.tenant.publishMany(200);
-  await first.receiver.received(64);
+  await first.receiver.received(57);
   const second = await hangingTenant(product, 10);
   await second.tenant.publishMany(200);
   await second.receiver.received(12);
@@ -23,8 +26,8 @@ test("tenants that hang cannot take every socket, however many they ask for", as
   const quiet = await laneOf(product);
   await quiet.tenant.publishMany(50);
   await quiet.tenant.settled();
-  // Of 80 slots for first attempts, each tenant takes four fifths of what it finds.
-  expect([first.receiver.requests.length, second.receiver.requests.length]).toEqual([64, 12]);
+  // Of 80 slots for first attempts, less a reserve of 8, each tenant takes four fifths of what it finds.
+  expect([first.receiver.requests.length, second.receiver.requests.length]).toEqual([57, 12]);
 });
 
 test("slots go round by tenant, not by endpoint or backlog", async () => {
@@ -49,10 +52,10 @@ test("claimed payloads are bounded in bytes, and a tenant cannot take them all",
   for (const _ of upTo(12)) await tenant.publishMany(10, () => ({ data }));
   const { proxy, start } = await workerBehindProxy(product);
   await start();
-  await receiver.received(40);
+  await receiver.received(35);
   await roundTrip(product);
 
-  expect(receiver.requests).toHaveLength(40);
+  expect(receiver.requests).toHaveLength(35);
   // Postgres sends each byte as two hex digits.
   expect(proxy.bytesFromPostgres / 2).toBeLessThan(48 * 2 ** 20);
 });
@@ -78,4 +81,55 @@ test("one tenant's many filters do not hold up another's publish", async () => {
   for (; !routed; meanwhile++) await light.tenant.publish();
   await slow;
   expect(meanwhile).toBeGreaterThan(10);
+});
+
+test("a tenant that has waited long for a slot keeps its turn", async () => {
+  const product = await startProduct({ env: { HOOKHAUL_WORKER_SLOTS: "8" } });
+  for (const _ of upTo(5)) {
+    const { tenant, receiver } = await hangingTenant(product, 1);
+    await tenant.publish();
+    await receiver.received(1);
+  }
+  const [busy, quiet] = [await laneOf(product, () => sleep(1000, 200)), await laneOf(product)];
+  await busy.tenant.publishMany(30);
+  await busy.receiver.received(1);
+  await quiet.tenant.publish();
+  await quiet.holder();
+  const before = busy.receiver.requests.length;
+  await quiet.receiver.received(1);
+  expect(busy.receiver.requests.length - before).toBeLessThanOrEqual(3);
+});
+
+test.each([
+  ["sockets", 3200, 320, 1, 300, 1],
+  ["memory", 56 * 2 ** 20, 14 * 2 ** 20, 2 ** 20, 300, 2048],
+])(
+  "hundreds of hanging tenants leave %s for one more",
+  async (_what, capacity, reserve, each, tenants, small) => {
+    const share = new FairShare(capacity, reserve);
+    let [taken, granted] = [0, 0];
+    for (const tenantId of upTo(tenants)) {
+      share.ask({ tenantId, need: () => each, grant: () => (taken += each) });
+      await null;
+    }
+    share.ask({ tenantId: -1, need: () => (granted ? 0 : small), grant: () => granted++ });
+    await null;
+    expect(granted).toBe(1);
+    expect(taken).toBeLessThan(capacity);
+  },
+);
+
+test("one tenant's locked lane does not hold up the recording of another's outcomes", async () => {
+  const product = await startProduct();
+  const [locked, other] = [await laneOf(product), await laneOf(product)];
+  const reply = gate();
+  locked.receiver.answer = () => reply.opened;
+  await locked.tenant.publish();
+  await locked.receiver.received(1);
+  await openTransaction(product, `SELECT FROM lanes WHERE endpoint_id = '${uuidOf(locked.id)}' FOR UPDATE`);
+  reply.open(500);
+  await locked.recorded(1);
+
+  await other.tenant.publishMany(5, () => ({ ordering_key: "key" }));
+  expect(await other.tenant.settled()).toHaveLength(5);
 });

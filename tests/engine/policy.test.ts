@@ -35,7 +35,10 @@ function simulate({ events, answer, config = DEFAULTS, random = 0.5, hours = 24 
 
     const { status, body = "" } = answer(now - START, delivery);
     const reply = status ? { status, headers: {}, body: Buffer.from(body) } : null;
-    const trial = { ...delivery, isProbe: Boolean(state.open), startedAt: now, reply };
+    const holdsUpOthers = queue.some(
+      (other) => other !== delivery && other.chain !== null && other.chain === delivery.chain,
+    );
+    const trial = { ...delivery, holdsUpOthers, isProbe: Boolean(state.open), startedAt: now, reply };
     const { fate, notices } = judge(state, config, trial, (now += 50), random);
     log.requests++;
     log.notices.push(...notices.map((kind) => [kind, Math.floor((now - START) / HOUR)]));
@@ -107,6 +110,17 @@ test("during an outage a backlog costs a probe every five minutes, and follows w
     ["endpoint_recovered", 72],
   ]);
 });
+
+test.each(["strict", "key"])(
+  "a backlog in one %s line follows within minutes of a 72-hour outage",
+  (ordering) => {
+    const events = Array.from({ length: 50 }, () => ({ at: 0, chain: "line" }));
+    const answer = (at) => (at < 72 * HOUR ? {} : { status: 200 });
+    const { ended } = simulate({ events, answer, config: { ...DEFAULTS, ordering } });
+    expect(ended.map(({ fate }) => fate)).toEqual(Array(50).fill("delivered"));
+    expect(ended.at(-1).after).toBeLessThan(72 * HOUR + 6 * MINUTE);
+  },
+);
 
 test("an endpoint is disabled after five days without a success, and never without both warnings", () => {
   const busy = Array.from({ length: 10 }, () => ({ at: 0 }));

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { gate, startProduct } from "@/tests/support";
-import { dataOf, laneOf, STATEMENTS, upTo, workerBehindProxy } from "./support";
+import { dataOf, laneOf, openTransaction, STATEMENTS, upTo, workerBehindProxy } from "./support";
 
 /** The sweep would cover up a lost wake-up, so these workers do without it. */
 async function workerWithoutSweep(product) {
@@ -105,4 +105,20 @@ test("one bad row fails nobody else in its statement, in publishing or in record
   expect(results.flatMap(({ status }, n) => (status === "rejected" ? [n] : []))).toEqual([20]);
   expect((await tenant.settled()).map(({ status }) => status)).toEqual(Array(39).fill("delivered"));
   expect(receiver.requests).toHaveLength(39);
+});
+
+test("a key goes on when its next event is cancelled just as the one before ends", async () => {
+  const product = await startProduct();
+  const first = gate();
+  const { tenant, receiver } = await laneOf(product, ({ json }) => (json.data === 0 ? first.opened : 200));
+  await tenant.publishMany(3, (n) => ({ data: n, ordering_key: "key" }));
+  await expect.poll(() => product.sql("SELECT FROM pending_deliveries WHERE parked")).toHaveLength(2);
+
+  const cancel = await openTransaction(product, "DELETE FROM pending_deliveries WHERE position = 2");
+  first.open(200);
+  const blocked =
+    "SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND datname = current_database()";
+  await expect.poll(() => product.sql(blocked)).toHaveLength(1);
+  await cancel.commit();
+  expect(dataOf(await receiver.received(2))).toEqual([0, 2]);
 });

@@ -1,16 +1,8 @@
-import pg from "pg";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { uuidOf } from "@/lib/contract/ids";
 import { claimStatement } from "@/lib/engine/sql/claim";
 import { gate, startProduct } from "@/tests/support";
-import { laneOf, upTo } from "./support";
-
-async function openSnapshot(product, statement) {
-  const reader = new pg.Client(product.hookhaul.databaseUrl).on("error", () => {});
-  await reader.connect();
-  onTestFinished(() => reader.end());
-  await reader.query(`BEGIN ISOLATION LEVEL REPEATABLE READ; ${statement}`);
-}
+import { laneOf, openTransaction, upTo } from "./support";
 
 test("paused, parked, future and dead rows stay out of the range that a claim scans", async () => {
   const product = await startProduct({ workers: 0 });
@@ -23,7 +15,7 @@ test("paused, parked, future and dead rows stay out of the range that a claim sc
     );
   await product.sql("ANALYZE pending_deliveries");
   await fill(lane, 20_000, "-1 hour", false);
-  await openSnapshot(product, "SELECT count(*) FROM pending_deliveries");
+  await openTransaction(product, "SELECT count(*) FROM pending_deliveries");
   await product.sql("DELETE FROM pending_deliveries");
   await Promise.all([
     fill(paused, 20_000, "0", false),
@@ -72,14 +64,14 @@ test("a publish makes its own partition, without waiting for a reader", async ()
   const partitions = await product.sql("SELECT relname FROM pg_class WHERE relispartition AND relkind = 'r'");
   expect(partitions.length).toBeGreaterThan(0);
   await product.sql(`DROP TABLE ${partitions.map(({ relname }) => relname).join()}`);
-  await openSnapshot(product, "SELECT FROM events, deliveries, attempts");
+  await openTransaction(product, "SELECT FROM events, deliveries, attempts");
 
   await tenant.publish();
   await product.hookhaul.startWorker();
   expect(await tenant.settled()).toMatchObject([{ status: "delivered" }]);
 });
 
-test("no shared row is updated for each publish or attempt", async () => {
+test("no shared row is updated for each publish or successful attempt", async () => {
   const product = await startProduct();
   const hanging = gate();
   const answer = ({ json }) => (json.data === "keeps the lane held" ? hanging.opened : 200);

@@ -1,4 +1,5 @@
-import { expect } from "vitest";
+import pg from "pg";
+import { expect, onTestFinished } from "vitest";
 import { uuidOf } from "@/lib/contract/ids";
 import { startPostgresProxy, startReceiver } from "@/tests/support";
 
@@ -9,6 +10,7 @@ export const STATEMENTS = {
   claim: /AS revisions/,
   record: /INSERT INTO attempts/,
   release: /SET lease_id = NULL, orphaned = false/,
+  renewal: /UPDATE leases SET renewed_at/,
   commit: /COMMIT/,
 };
 
@@ -57,6 +59,15 @@ export async function roundTrip(product) {
   const { tenant } = await laneOf(product);
   await tenant.publish({ deliver_at: new Date(Date.now() + 300).toISOString() });
   await tenant.settled();
+}
+
+/** Keeps its snapshot and its locks until it is committed or the test ends. */
+export async function openTransaction(product, statements) {
+  const client = new pg.Client(product.hookhaul.databaseUrl).on("error", () => {});
+  await client.connect();
+  onTestFinished(() => client.end());
+  await client.query(`BEGIN ISOLATION LEVEL REPEATABLE READ; ${statements}`);
+  return { commit: () => client.query("COMMIT") };
 }
 
 export const dataOf = (requests) => requests.map(({ json }) => json.data);

@@ -122,3 +122,21 @@ test("a lane is not stalled behind its hanging request for the sake of handing i
   await product.hookhaul.startWorker();
   await expect.poll(() => lanes.map(({ receiver }) => receiver.accepted.length)).toEqual([119, 119]);
 });
+
+test("a worker that cannot renew its lease stops sending, though it can still claim", async () => {
+  const product = await startProduct({ env: SHORT_LEASE, workers: 0 });
+  const { tenant, receiver } = await laneOf(product);
+  const { proxy, start } = await workerBehindProxy(product);
+  const worker = await start();
+  const renewals = proxy.hold(STATEMENTS.renewal);
+  await expect.poll(async () => (await fetch(`${worker.url}/readyz`)).status).toBe(503);
+
+  const claims = proxy.hold(STATEMENTS.claim);
+  await tenant.publish();
+  await claims.reached;
+  claims.release();
+  await sleep(1000);
+  expect(receiver.requests).toEqual([]);
+  renewals.release();
+  await receiver.received(1);
+});

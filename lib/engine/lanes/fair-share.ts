@@ -5,7 +5,7 @@ export interface Claimant {
   grant(): void;
 }
 
-/** A tenant may hold up to this many times what it leaves free: 80% alone, and never the last of it. */
+/** A tenant may hold up to this many times what it leaves free outside the reserve. */
 const MOST_PER_FREE = 4;
 
 /** Hands out something scarce round-robin by tenant, then by claimant, always keeping some for tenants that hold none. */
@@ -16,7 +16,11 @@ export class FairShare {
   private readonly lines = new Map<number, Set<Claimant>>();
   private scheduled = false;
 
-  constructor(capacity: number) {
+  /** `reserve` is only for tenants that hold nothing, one grant each. */
+  constructor(
+    capacity: number,
+    private readonly reserve: number,
+  ) {
     this.free = capacity;
   }
 
@@ -67,7 +71,9 @@ export class FairShare {
 
   private allows(tenantId: number, amount: number): boolean {
     const held = this.held.get(tenantId);
-    return held === undefined || held + amount <= MOST_PER_FREE * (this.free - amount);
+    // Large amounts run out before small ones do.
+    if (held === undefined) return amount <= Math.ceil(this.free / MOST_PER_FREE);
+    return held + amount <= MOST_PER_FREE * (this.free - this.reserve - amount);
   }
 
   private book(tenantId: number, amount: number): void {

@@ -94,8 +94,7 @@ export class Feeder {
       dueAt = Math.min(...tracks.map(({ scan }) => (scan.dueAt > now ? scan.dueAt : Infinity)));
     }
 
-    const wantsToSend = this.lane.freeSlots() > 0 && tracks.some((track) => track.isReady);
-    if (wantsToSend && !this.settingsAreFresh) return () => this.claim([]);
+    if (tracks.some((track) => track.holdsSlot)) return () => this.claim([]);
     if (!this.woken) return dueAt;
     if (now < this.lookedAt + LOOK_EVERY_MS && !state.open?.tryOtherTypes) {
       return Math.min(dueAt, this.lookedAt + LOOK_EVERY_MS);
@@ -117,12 +116,14 @@ export class Feeder {
 
   private async claim(wanted: { track: Track; query: TrackQuery }[]) {
     const { id, held } = this.lane;
+    const askedAt = performance.now();
     const { revision, tracks } = await this.host.store.claim({
       lane: id,
       held: wanted.length > 0 ? held.list() : [],
       tracks: wanted.map(({ query }) => query),
     });
-    this.checkedAt = performance.now();
+    // A slow answer is older than it looks, but must still allow a moment's sending.
+    this.checkedAt = Math.max(askedAt, performance.now() - SETTINGS_TRUSTED_MS / 2);
     this.outdated = revision !== this.lane.revision;
     if (this.outdated) return;
     wanted.forEach(({ track, query }, index) => {

@@ -1,8 +1,7 @@
-import { publicId } from "@/lib/contract/ids";
 import { configOf } from "@/lib/engine/endpoint";
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { judge, judgeAlone } from "@/lib/engine/policy/judge";
-import { currentState, type LaneState } from "@/lib/engine/policy/lane-state";
+import { aimAt, currentState, type LaneState } from "@/lib/engine/policy/lane-state";
 import { concurrencyOf, nextStartAt, takeToken } from "@/lib/engine/policy/pace";
 import type { LaneRow } from "@/lib/engine/sql/acquire-lanes";
 import type { Claimed } from "@/lib/engine/sql/claim";
@@ -17,6 +16,7 @@ import { Held } from "./held";
 import { setupOf, type LaneSetup } from "./lane-setup";
 import type { LaneStore } from "./lane-store";
 import type { Lease } from "./lease";
+import { logOutcome } from "./log-outcome";
 import type { Shares } from "./shares";
 import { Track, type Job, type TrackOwner } from "./track";
 
@@ -81,6 +81,10 @@ export class Lane implements TrackOwner {
     return this.tracks[0].length + this.tracks[1].length > 0;
   }
 
+  get settingsAreFresh(): boolean {
+    return this.feeder.settingsAreFresh;
+  }
+
   get isProbing(): boolean {
     return this.probeInFlight || this.hasBacklog;
   }
@@ -90,6 +94,7 @@ export class Lane implements TrackOwner {
     this.setup = setupOf(this.host.runtime, row);
     this.feeder.rechainTo = row.rechain ? configOf(this.host.runtime.settings, row).ordering : undefined;
     this.state = currentState(this.state, row.mends, Date.now());
+    aimAt(this.state, row.url);
     if (this.setup.destination?.config.circuit_breaker === false) this.state.open = undefined;
     for (const track of this.tracks) {
       track.remove();
@@ -133,7 +138,7 @@ export class Lane implements TrackOwner {
   }
 
   mayStart(track: Track): boolean {
-    if (this.freeSlots() <= 0 || !this.feeder.settingsAreFresh || this.isStalled()) return false;
+    if (this.freeSlots() <= 0 || this.isStalled()) return false;
     const now = Date.now();
     if (this.sendableAt(now) > now) return false;
     if (this.state.open) return track.nextIsProbe;
@@ -168,7 +173,7 @@ export class Lane implements TrackOwner {
     const destination = this.setup.destination!;
     const { config } = destination;
     const startedAt = (this.activeAt = Date.now());
-    const stateAtStart = this.state;
+    const { target } = this.state;
     const isProbe = claimedAsProbe && this.state.open !== undefined;
     takeToken(this.state, config, startedAt);
     this.firstsSinceRetry = track.isRetry ? 0 : this.firstsSinceRetry + 1;
@@ -186,21 +191,10 @@ export class Lane implements TrackOwner {
 
     if (isProbe) this.probeInFlight = false;
     const at = (this.activeAt = Date.now());
-    const { eventType, chain, attempts, retriesSpent, streak } = delivery;
-    const trial = {
-      eventType,
-      chain,
-      attempts,
-      retriesSpent,
-      streak,
-      isProbe,
-      startedAt,
-      reply: attempt.reply,
-    };
-    // If the endpoint was mended meanwhile, this reply may be from the old receiver and says nothing of the new one.
-    const mended = stateAtStart !== this.state;
-    if (attempt.failure && !mended) this.state.lastFailure = { ...attempt.failure, at: startedAt };
-    const verdict = mended
+    const trial = { ...delivery, isProbe, startedAt, reply: attempt.reply };
+    const moved = target !== this.state.target;
+    if (attempt.failure && !moved) this.state.lastFailure = { ...attempt.failure, at: startedAt };
+    const verdict = moved
       ? judgeAlone(config, trial, at, Math.random())
       : judge(this.state, config, trial, at, Math.random());
     const state = verdict.stateChanged ? { ...this.state } : undefined;
@@ -217,21 +211,9 @@ export class Lane implements TrackOwner {
   }
 
   private record(outcome: Outcome): void {
-    const { delivery, attempt, verdict } = outcome;
-    const { fate } = verdict;
-    this.host.runtime.log.info(
-      {
-        delivery_id: publicId("dlv", delivery.deliveryId),
-        event_id: publicId("evt", delivery.eventId),
-        endpoint_id: publicId("ep", this.id),
-        attempt: attempt.number,
-        http_status: attempt.reply?.status,
-        error_type: attempt.failure?.type,
-        duration_ms: attempt.durationMs,
-        status: fate.status,
-      },
-      "attempt",
-    );
+    const { delivery } = outcome;
+    const { fate } = outcome.verdict;
+    logOutcome(this.host.runtime.log, outcome);
     this.recorded = this.host.store.recorder.submit(outcome).then(() => {
       this.forget(delivery);
       if (fate.status === "pending") this.tracks[0].scan.wakeAt(Date.now() + fate.delayMs);

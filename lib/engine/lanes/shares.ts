@@ -14,8 +14,9 @@ export type Shares = Record<"first" | "retry", Share>;
 /** Retries and replays have their own, so that no number of them delays a first attempt. */
 export function createShares(slots: number): Shares {
   const retrySlots = Math.ceil(slots / 5);
-  return {
-    first: { slots: new FairShare(slots - retrySlots), bytes: new FairShare(48 * MIB) },
-    retry: { slots: new FairShare(retrySlots), bytes: new FairShare(16 * MIB) },
-  };
+  return { first: shareOf(slots - retrySlots, 56 * MIB), retry: shareOf(retrySlots, 24 * MIB) };
+}
+
+function shareOf(slots: number, bytes: number): Share {
+  return { slots: new FairShare(slots, Math.floor(slots / 10)), bytes: new FairShare(bytes, bytes / 4) };
 }

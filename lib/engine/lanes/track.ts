@@ -17,6 +17,7 @@ export interface Job {
 
 export interface TrackOwner {
   readonly tenantId: number;
+  readonly settingsAreFresh: boolean;
   /** How many more requests the endpoint's concurrency allows. */
   freeSlots(): number;
   mayStart(track: Track): boolean;
@@ -34,6 +35,8 @@ const bytesOf = ({ delivery }: Job) => delivery.sizeBytes + OVERHEAD_BYTES;
 export class Track {
   readonly scan: Scan;
   inFlight = 0;
+  /** It has a slot, and keeps it while the lane checks its settings, which may have aged in the line. */
+  holdsSlot = false;
   /** Have their share of memory, and their payload or a load under way. */
   private loaded: Job[] = [];
   private loadedBytes = 0;
@@ -49,15 +52,11 @@ export class Track {
     const { tenantId } = owner;
     this.scan = new Scan(isRetry);
     this.forBytes = { tenantId, need: () => this.bytesNeeded(), grant: () => this.loadNext() };
-    this.forSlot = { tenantId, need: () => this.slotsNeeded(), grant: () => this.startNext() };
+    this.forSlot = { tenantId, need: () => this.slotsNeeded(), grant: () => this.useSlot() };
   }
 
   get length(): number {
     return this.loaded.length + this.unloaded.length;
-  }
-
-  get isReady(): boolean {
-    return this.loaded[0]?.message !== undefined;
   }
 
   get nextIsProbe(): boolean {
@@ -70,7 +69,10 @@ export class Track {
 
   askForShares(): void {
     if (this.bytesNeeded() > 0) this.share.bytes.ask(this.forBytes);
-    if (this.isReady && this.owner.mayStart(this)) this.share.slots.ask(this.forSlot);
+    if (this.holdsSlot && !this.canStart) this.share.slots.giveBack(this.owner.tenantId, 1);
+    if (!this.canStart) this.holdsSlot = false;
+    else if (!this.holdsSlot) this.share.slots.ask(this.forSlot);
+    else if (this.owner.settingsAreFresh) this.useSlot();
   }
 
   /** Lets go of claimed deliveries, to be claimed again when the lane can send them. */
@@ -89,10 +91,20 @@ export class Track {
     this.loadedBytes = remaining;
   }
 
+  private get canStart(): boolean {
+    return this.loaded[0]?.message !== undefined && this.owner.mayStart(this);
+  }
+
   private slotsNeeded(): number {
-    if (this.isReady && this.owner.mayStart(this)) return 1;
+    if (this.canStart && !this.holdsSlot) return 1;
     this.owner.changed();
     return 0;
+  }
+
+  private useSlot(): void {
+    this.holdsSlot = !this.owner.settingsAreFresh;
+    if (!this.holdsSlot) this.startNext();
+    this.owner.changed();
   }
 
   private bytesNeeded(): number {

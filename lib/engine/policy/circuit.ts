@@ -30,22 +30,35 @@ export function countFailure(
   state.open = { until: now + breaker.cooldown_ms, cooldownMs: breaker.cooldown_ms, tryOtherTypes: refused };
 }
 
+/**
+ * For a receiver that is away while all of its backlog waits behind a few retries, so that first attempts could never
+ * add up. Any untried delivery may still go at once, in case it is these that the receiver cannot take.
+ */
+export function openForBacklog(state: LaneState, { cooldown_ms }: Breaker, now: number): void {
+  if (state.open) return;
+  state.failedTypes = [];
+  state.open = { until: now + cooldown_ms, cooldownMs: cooldown_ms, tryOtherTypes: true };
+}
+
+/** `first` is set if it was the delivery's first attempt, since only that says something of its type. */
 export function probeFailed(
   state: LaneState,
-  type: string,
-  refused: boolean,
+  first: { type: string; refused: boolean } | undefined,
   startedAt: number,
   now: number,
 ): void {
   if (!state.open) return;
-  state.failedTypes = including(state.failedTypes, [type]);
-  const tryOtherTypes = refused && state.failedTypes.length < MOST_TYPES;
-  if (startedAt < state.open.until) {
-    state.open = { ...state.open, tryOtherTypes };
-  } else {
-    const cooldownMs = Math.min(state.open.cooldownMs * 2, LONGEST_COOLDOWN_MS);
-    state.open = { until: now + cooldownMs, cooldownMs, tryOtherTypes };
+  if (first) {
+    state.failedTypes = including(state.failedTypes, [first.type]);
+    state.open = { ...state.open, tryOtherTypes: first.refused && state.failedTypes.length < MOST_TYPES };
   }
+  if (startedAt < state.open.until) return;
+  const cooldownMs = Math.min(state.open.cooldownMs * 2, LONGEST_COOLDOWN_MS);
+  state.open = { ...state.open, until: now + cooldownMs, cooldownMs };
+}
+
+export function closeCircuit(state: LaneState): void {
+  Object.assign(state, { failures: 0, failedTypes: [], open: undefined });
 }
 
 /** Closes the circuit. Says whether that ends an outage, rather than showing that the receiver was only picky. */
@@ -61,6 +74,6 @@ export function countSuccess(state: LaneState, type: string, startedAt: number, 
       state.refusedTypes = including(state.refusedTypes, others);
     }
   }
-  Object.assign(state, { failures: 0, failedTypes: [], open: undefined });
+  closeCircuit(state);
   return outage;
 }

@@ -1,6 +1,6 @@
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import type { Reply } from "@/lib/infra/outbound/exchange";
-import { countFailure, countSuccess, probeFailed } from "./circuit";
+import { closeCircuit, countFailure, countSuccess, openForBacklog, probeFailed } from "./circuit";
 import { noteFailure, noteSuccess, type NoticeKind } from "./health";
 import { currentState, type LaneState } from "./lane-state";
 import { retryAfterMs, slowDown, speedUp } from "./pace";
@@ -18,6 +18,7 @@ export interface Trial {
   attempts: number;
   retriesSpent: number;
   streak: Streak | null;
+  holdsUpOthers: boolean;
   isProbe: boolean;
   startedAt: number;
   reply: Reply | null;
@@ -70,7 +71,7 @@ export function judge(
   return { fate, notices, stateChanged: true };
 }
 
-/** For an attempt that left before the endpoint was mended: it decides its own delivery's fate, and nothing else. */
+/** For an attempt that went to a URL that the endpoint no longer has: it decides its own delivery's fate, and nothing else. */
 export function judgeAlone(config: DeliveryConfig, trial: Trial, now: number, random: number): Verdict {
   const fate = isSuccess(trial.reply?.status)
     ? DELIVERED
@@ -88,12 +89,9 @@ function succeed(
   now: number,
 ): Verdict {
   const { failingSince, throttle } = state;
-  const closed = countSuccess(state, eventType, startedAt, now);
-  if (closed) state.throttle = { limit: 1, changedAt: now };
-  else speedUp(state, config, startedAt, now);
-  if (failingSince !== undefined && (closed || now - failingSince >= QUIET_OUTAGE_MS)) {
-    state.outage = { since: state.outage?.since ?? failingSince, until: now };
-  }
+  if (countSuccess(state, eventType, startedAt, now)) endOutage(state, now);
+  else if (hasLongBeenFailing(state, now)) reviveRetries(state, now);
+  speedUp(state, config, startedAt, now);
   const notice = noteSuccess(state, now);
   const stateChanged = failingSince !== undefined || throttle !== state.throttle;
   return { fate: DELIVERED, notices: notice ? [notice] : [], stateChanged };
@@ -104,11 +102,33 @@ function backOff(state: LaneState, config: DeliveryConfig, trial: Trial, holdMs:
   if (holdMs > 0) state.heldUntil = Math.max(state.heldUntil ?? 0, now + holdMs);
   if (isOverload(status)) slowDown(state, config, trial.startedAt, now);
 
-  if (trial.isProbe) return probeFailed(state, trial.eventType, isRefusal(status), trial.startedAt, now);
-  const receiverIsUp = blamesEvent(status) || givesUpOn(config, status) || (status === 429 && holdMs > 0);
-  if (config.circuit_breaker && trial.attempts === 0 && !receiverIsUp) {
-    countFailure(state, config.circuit_breaker, trial.eventType, isRefusal(status), now);
+  const breaker = config.circuit_breaker;
+  const refused = isRefusal(status);
+  const first = trial.attempts === 0 ? { type: trial.eventType, refused } : undefined;
+  if (blamesEvent(status) || givesUpOn(config, status) || (status === 429 && holdMs > 0)) {
+    // The receiver is up, so the rest need not wait for a probe that happens to be a good event.
+    if (!trial.isProbe) return;
+    closeCircuit(state);
+    endOutage(state, now);
+  } else if (trial.isProbe) probeFailed(state, first, trial.startedAt, now);
+  else if (breaker && first) countFailure(state, breaker, first.type, refused, now);
+  else if (breaker && !refused && trial.holdsUpOthers && hasLongBeenFailing(state, now)) {
+    openForBacklog(state, breaker, now);
   }
+}
+
+const hasLongBeenFailing = ({ failingSince = Infinity }: LaneState, now: number) =>
+  now - failingSince >= QUIET_OUTAGE_MS;
+
+/** Has the backlog follow, from one request at a time. */
+function endOutage(state: LaneState, now: number): void {
+  state.throttle = { limit: 1, changedAt: now };
+  reviveRetries(state, now);
+}
+
+function reviveRetries(state: LaneState, now: number): void {
+  const since = state.outage?.since ?? state.failingSince;
+  if (since !== undefined) state.outage = { since, until: now };
 }
 
 const givesUpOn = ({ retry_policy }: DeliveryConfig, status: number | undefined) =>

@@ -1,5 +1,7 @@
 import type { AttemptErrorType } from "@/lib/contract/attempt-errors";
 
+import { hash } from "node:crypto";
+
 /**
  * What a lane remembers about its receiver. It outlives a change of holder. Times are epoch milliseconds.
  * Its fields are replaced, never changed in place, so that a shallow copy is a snapshot.
@@ -7,6 +9,8 @@ import type { AttemptErrorType } from "@/lib/contract/attempt-errors";
 export interface LaneState {
   /** The lane's `mends` count that this state has taken into account. */
   mends: number;
+  /** A hash of the URL that this is about. */
+  target?: string;
   bucket?: { tokens: number; at: number } | undefined;
   /** From a `Retry-After`. */
   heldUntil?: number | undefined;
@@ -38,4 +42,11 @@ export function currentState(stored: unknown, mends: number, now: number): LaneS
   if (state?.mends === mends) return state;
   if (!state || state.gaveUp) return { mends, failures: 0, failedTypes: [], refusedTypes: [] };
   return { ...state, mends, open: state.open && { ...state.open, until: now } };
+}
+
+/** What one receiver asked for does not bind another. */
+export function aimAt(state: LaneState, url: string): void {
+  const target = hash("sha256", url, "base64").slice(0, 12);
+  if (target !== (state.target ?? target)) state.heldUntil = state.throttle = undefined;
+  state.target = target;
 }

@@ -1,7 +1,7 @@
 import type { Streak } from "@/lib/engine/policy/poison";
-import { sql, type Sql } from "@/lib/infra/database/database";
+import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
 import { Prisma } from "@/lib/infra/database/generated/client";
-import { IS_BLOCKED, millisecondsOf } from "./fragments";
+import { HAS_FOLLOWER, IS_BLOCKED, millisecondsOf } from "./fragments";
 
 export const LARGEST_CLAIM = 256;
 
@@ -19,6 +19,8 @@ export interface Claimed {
   streak: Streak | null;
   /** An earlier delivery of its chain is still pending. */
   blocked: boolean;
+  /** It has failed before, and others wait behind it. */
+  holdsUpOthers: boolean;
 }
 
 export interface TrackQuery {
@@ -48,50 +50,30 @@ export interface Claim {
   tracks: TrackClaim[];
 }
 
-export type ClaimedRow = [
-  string,
-  string,
-  string,
-  number,
-  number,
-  number,
-  number,
-  number,
-  string | null,
-  Streak | null,
-  boolean,
-];
+/** An array is much less for Postgres to write and for us to parse than an object. */
+const COLUMNS = {
+  deliveryId: sql`p.delivery_id`,
+  eventId: sql`p.event_id`,
+  eventType: sql`p.event_type`,
+  position: sql`p.position`,
+  dueAt: millisecondsOf(sql`p.due_at`),
+  sizeBytes: sql`p.size_bytes`,
+  attempts: sql`p.attempts`,
+  retriesSpent: sql`p.retries_spent`,
+  chain: sql`p.chain`,
+  streak: sql`p.streak`,
+  blocked: IS_BLOCKED,
+  holdsUpOthers: sql`p.attempts > 0 AND ${HAS_FOLLOWER}`,
+} satisfies Record<keyof Claimed, Statement>;
+const NAMES = Object.keys(COLUMNS);
 
-export const CLAIMED_ROW = sql`json_build_array(p.delivery_id, p.event_id, p.event_type, p.position,
-  ${millisecondsOf(sql`p.due_at`)}, p.size_bytes, p.attempts, p.retries_spent, p.chain, p.streak, ${IS_BLOCKED})`;
+export type ClaimedRow = unknown[];
+export const CLAIMED_ROW = sql`json_build_array(${Prisma.join(Object.values(COLUMNS))})`;
 
 export function claimedOf(row: ClaimedRow): Claimed {
-  const [
-    deliveryId,
-    eventId,
-    eventType,
-    position,
-    dueAt,
-    sizeBytes,
-    attempts,
-    retriesSpent,
-    chain,
-    streak,
-    blocked,
-  ] = row;
-  return {
-    deliveryId,
-    eventId,
-    eventType,
-    position,
-    dueAt,
-    sizeBytes,
-    attempts,
-    retriesSpent,
-    chain,
-    streak,
-    blocked,
-  };
+  const claimed: Record<string, unknown> = {};
+  NAMES.forEach((name, index) => (claimed[name] = row[index]));
+  return claimed as unknown as Claimed;
 }
 
 /**

@@ -63,10 +63,10 @@ async function end(
   if (chained.length > 0) {
     await transaction.query(sql`
       UPDATE pending_deliveries SET parked = false, due_at = greatest(due_at, now())
-      WHERE parked AND delivery_id = ANY(ARRAY(
+      WHERE delivery_id = ANY(ARRAY(
         SELECT (
           SELECT delivery_id FROM pending_deliveries p
-          WHERE p.endpoint_id = c.endpoint_id AND p.chain = c.chain ORDER BY position LIMIT 1
+          WHERE p.endpoint_id = c.endpoint_id AND p.chain = c.chain ORDER BY position LIMIT 1 FOR NO KEY UPDATE
         )
         FROM (
           SELECT DISTINCT * FROM unnest(

@@ -9,7 +9,12 @@ export const millisecondsOf = (time: Statement) => sql`(extract(epoch FROM ${tim
 export const leaseIsHeld = (leaseId: string) =>
   sql`EXISTS (SELECT FROM leases WHERE id = ${leaseId}::uuid FOR KEY SHARE)`;
 
-/** Whether the pending delivery `p` has an earlier one in its chain. A sorted subquery, so that it is one index probe. */
-export const IS_BLOCKED = sql`(p.chain IS NOT NULL AND p.position > (
-  SELECT position FROM pending_deliveries WHERE endpoint_id = p.endpoint_id AND chain = p.chain ORDER BY position LIMIT 1
-))`;
+const neighbour = (side: Statement, order: Statement) => sql`(
+  SELECT position FROM pending_deliveries
+  WHERE endpoint_id = p.endpoint_id AND chain = p.chain AND position ${side} p.position ORDER BY position ${order} LIMIT 1
+) IS NOT NULL`;
+
+/** Whether the pending delivery `p` has an earlier one in its chain. It looks from `p`, since the chain's start may be dead rows. */
+export const IS_BLOCKED = sql`(p.chain IS NOT NULL AND ${neighbour(sql`<`, sql`DESC`)})`;
+
+export const HAS_FOLLOWER = sql`(p.chain IS NOT NULL AND ${neighbour(sql`>`, sql`ASC`)})`;

@@ -10,7 +10,7 @@ export interface Blocked {
 
 /**
  * Moves blocked deliveries out of the range that claims scan, with a page of whatever follows them in their chains.
- * The chain's head is locked meanwhile, so whoever ends it will see them parked; if it has ended, nothing is.
+ * The one before them is locked meanwhile, so whoever ends it will see them parked; if it has ended, nothing is.
  */
 export async function park(db: Sql, leaseId: string, blocked: Blocked[]): Promise<void> {
   const inChain = sql`p.endpoint_id = b.lane AND p.chain = b.chain`;
@@ -24,8 +24,9 @@ export async function park(db: Sql, leaseId: string, blocked: Blocked[]): Promis
         ${blocked.map(({ position }) => position)}::bigint[]
       ) AS b(lane, chain, position),
       LATERAL (
-        SELECT FROM pending_deliveries p WHERE ${inChain} AND p.position < b.position ORDER BY position LIMIT 1 FOR SHARE
-      ) head,
+        SELECT FROM pending_deliveries p WHERE ${inChain} AND p.position < b.position
+        ORDER BY position DESC LIMIT 1 FOR SHARE
+      ) predecessor,
       LATERAL (
         SELECT delivery_id FROM pending_deliveries p WHERE ${inChain} AND p.position >= b.position
         ORDER BY position LIMIT ${Math.ceil(5000 / blocked.length)}::int

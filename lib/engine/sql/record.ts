@@ -136,29 +136,43 @@ function reschedule(retried: Outcome[]): Statement {
   )`;
 }
 
-/** Whether or not it looks parked: a statement that timed out may yet be parking it, unseen by this snapshot. */
+/**
+ * Whether or not it looks parked: a statement that timed out may yet be parking it, unseen by this snapshot.
+ * The lock passes over one that is being cancelled, to the one after.
+ */
 const unparkNext = (chained: Outcome[], all: Outcome[]) => sql`unparked AS (
   UPDATE pending_deliveries SET parked = false, due_at = greatest(due_at, ${NOW})
   WHERE ${HELD} AND delivery_id = ANY(ARRAY(
     SELECT (
       SELECT delivery_id FROM pending_deliveries p
-      WHERE p.endpoint_id = c.lane AND p.chain = c.chain AND delivery_id NOT IN (SELECT unnest(${idsOf(all)}))
-      ORDER BY position LIMIT 1
+      WHERE p.endpoint_id = c.lane AND p.chain = c.chain AND p.position > c.position
+        AND delivery_id NOT IN (SELECT unnest(${idsOf(all)}))
+      ORDER BY position LIMIT 1 FOR NO KEY UPDATE
     )
-    FROM unnest(${chained.map(({ lane }) => lane)}::uuid[], ${chained.map(({ delivery }) => delivery.chain)}::text[])
-      AS c(lane, chain)
+    FROM unnest(
+      ${chained.map(({ lane }) => lane)}::uuid[],
+      ${chained.map(({ delivery }) => delivery.chain)}::text[],
+      ${chained.map(({ delivery }) => delivery.position)}::bigint[]
+    ) AS c(lane, chain, position)
   ))
 )`;
 
-/** A lane whose endpoint is being disabled gets a new revision, which makes its holder dead-letter the rest. */
+/**
+ * A lane that an edit has locked is skipped, or it would hold up everybody's outcomes; its next outcome or its release
+ * writes the state. Only a state that comes with a notice must be written now, so that the notice is given once.
+ * A lane whose endpoint is being disabled gets a new revision, which makes its holder dead-letter the rest.
+ */
 function saveStates(changed: Outcome[]): Statement {
   const states = Object.fromEntries(changed.map(({ lane, state }) => [lane, state]));
   const disabling = changed.filter(({ verdict }) => verdict.disabledReason).map(({ lane }) => lane);
+  const noticed = changed.filter(({ verdict }) => verdict.notices.length > 0).map(({ lane }) => lane);
   const isDisabling = sql`endpoint_id = ANY(${disabling}::uuid[])`;
   return sql`saved AS (
     UPDATE lanes SET state = ${JSON.stringify(states)}::jsonb -> endpoint_id::text,
       revision = revision + (${isDisabling})::int
-    WHERE endpoint_id = ANY(${Object.keys(states)}::uuid[]) AND ${HELD}
+    WHERE ${HELD} AND endpoint_id = ANY(${noticed}::uuid[] || ARRAY(
+      SELECT endpoint_id FROM lanes WHERE endpoint_id = ANY(${Object.keys(states)}::uuid[]) FOR NO KEY UPDATE SKIP LOCKED
+    ))
     RETURNING endpoint_id, mends = (state ->> 'mends')::int AS current
   )`;
 }

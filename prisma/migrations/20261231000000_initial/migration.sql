@@ -217,6 +217,7 @@ CREATE TABLE pending_deliveries (
   size_bytes integer NOT NULL,
   attempts integer NOT NULL DEFAULT 0,
   retries_spent integer NOT NULL DEFAULT 0,
+  revivals smallint NOT NULL DEFAULT 0,
   is_retry boolean NOT NULL DEFAULT false,
   parked boolean NOT NULL DEFAULT false,
   event_type text NOT NULL,
