@@ -1,4 +1,5 @@
-import { expect, test } from "vitest";
+import pg from "pg";
+import { expect, onTestFinished, test } from "vitest";
 import { uuidOf } from "@/lib/contract/ids";
 import { startReceiver, useProduct } from "@/tests/support";
 import { finished, LONG_AGO, ONE_ATTEMPT, seedHistory, tenantClient } from "@/tests/support/history";
@@ -170,4 +171,25 @@ test.each([
 ])("%j is refused", async (fields, field) => {
   const { start } = await setUp();
   await expect(start(fields)).rejects.toMatchObject({ status: 422, errors: [{ field }] });
+});
+
+test("a filter given as null, as a reply shows it, counts as left out", async () => {
+  const { endpoint, count } = await setUp();
+  await seedHistory(product, endpoint, { count: 2 });
+  expect(await count({ endpoint_id: null, event_type: null, until: null })).toBe(2);
+});
+
+test("a replay that meets its tenant's deletion is a 404", async () => {
+  const { tenant } = await setUp();
+  const deletion = new pg.Client(product.hookhaul.databaseUrl);
+  await deletion.connect();
+  onTestFinished(() => deletion.end());
+  await deletion.query("BEGIN");
+  await deletion.query("UPDATE tenants SET external_id = NULL WHERE external_id = $1", [tenant.id]);
+
+  const reply = product.request("POST", "/v1/replays", { body: { tenant: tenant.id, since: LONG_AGO } });
+  const blocked = "SELECT FROM pg_stat_activity WHERE $1 = ANY (pg_blocking_pids(pid))";
+  await expect.poll(() => product.sql(blocked, [deletion.processID])).not.toEqual([]);
+  await deletion.query("COMMIT");
+  expect((await reply).status).toBe(404);
 });

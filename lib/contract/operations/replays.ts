@@ -16,10 +16,10 @@ export const create = operation({
   permission: "replay",
   body: z.strictObject({
     tenant: tenantId.optional().meta({ description: "Required with an admin key." }),
-    endpoint_id: id("ep").optional(),
+    endpoint_id: id("ep").nullish(),
     since: time.meta({ description: "Deliveries, or for a backfill events, created at or after this time." }),
-    until: time.optional().meta({ description: "And before this time. Never later than now." }),
-    event_type: eventType.optional(),
+    until: time.nullish().meta({ description: "And before this time. Never later than now." }),
+    event_type: eventType.nullish(),
     cause: deadLetterCause.optional(),
     delivery_ids: z
       .array(id("dlv"))

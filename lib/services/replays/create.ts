@@ -4,28 +4,30 @@ import type { InputOf } from "@/lib/contract/operation";
 import { operations } from "@/lib/contract/operations";
 import { searchFrom, START, type Place } from "@/lib/engine/replay/search";
 import type { Selection } from "@/lib/engine/replay/selection";
-import { sql, type Store } from "@/lib/infra/database/database";
+import type { Store } from "@/lib/infra/database/database";
 import type { Tenant } from "@/lib/infra/database/generated/client";
-import type { Actor } from "@/lib/services/access/actor";
 import { resolveTenant } from "@/lib/services/access/tenant-scope";
 import { audit } from "@/lib/services/audit/record";
 import { requireOpen } from "@/lib/services/deliveries/open-endpoint";
 import { service } from "@/lib/services/service";
 import { limitsOf } from "@/lib/services/tenants/limits";
+import { lockTenant } from "@/lib/services/tenants/record";
 import { presentReplay, WITH_TENANT } from "./present";
 
 /** After this the replay starts with the count so far, and its worker counts the rest. */
 const COUNTING_MS = 2000;
 
 export const createReplay = service(operations.replays.create, async (input, { actor }, { db, queues }) => {
-  const selection = await selectionOf(db, actor, input);
+  const owner = await resolveTenant(db, actor, input.tenant);
+  const selection = await selectionOf(db, owner.id, input);
   if (input.dry_run) return { total: await count(db, selection, Infinity), createdNothing: true };
 
   const { tenantId } = selection;
   const total = await count(db, selection, Date.now() + COUNTING_MS);
   const id = newUuid();
   const replay = await db.transaction(async (store) => {
-    if (actor.tenant) await requireRoom(store, tenantId);
+    const tenant = await lockTenant(store, owner);
+    if (actor.tenant) await requireRoom(store, tenant);
     const data = { id, kind: "replay", tenantId, params: selection, total } as const;
     const replay = presentReplay(await store.prisma.task.create({ data, include: WITH_TENANT }));
     const { endpoint_id, event_type, cause, delivery_ids, since, until, include } = replay;
@@ -39,10 +41,9 @@ export const createReplay = service(operations.replays.create, async (input, { a
 
 async function selectionOf(
   store: Store,
-  actor: Actor,
+  tenantId: number,
   input: InputOf<typeof operations.replays.create>,
 ): Promise<Selection> {
-  const { id: tenantId } = await resolveTenant(store, actor, input.tenant);
   const since = Date.parse(input.since);
   const until = input.until ? Date.parse(input.until) : Infinity;
   if (until <= since) throw invalidField("until", "Give a time after since.");
@@ -81,13 +82,12 @@ async function count(store: Store, selection: Selection, deadline: number): Prom
   return total;
 }
 
-async function requireRoom(store: Store, tenantId: number): Promise<void> {
-  const [tenant] = await store.query<Pick<Tenant, "limits">>(
-    sql`SELECT limits FROM tenants WHERE id = ${tenantId}::int FOR NO KEY UPDATE`,
-  );
-  const most = limitsOf(tenant!).running_replays;
-  if ((await store.prisma.task.count({ where: { tenantId, kind: "replay", status: "running" } })) < most)
-    return;
+async function requireRoom({ prisma }: Store, tenant: Tenant): Promise<void> {
+  const most = limitsOf(tenant).running_replays;
+  const running = await prisma.task.count({
+    where: { tenantId: tenant.id, kind: "replay", status: "running" },
+  });
+  if (running < most) return;
   throw new HookhaulError(
     "rate_limited",
     `The limit on running bulk replays is ${most}. Wait for one to finish, or cancel one.`,
