@@ -151,6 +151,13 @@ describe("idempotency keys", () => {
     expect((await (await product.newTenant()).publish({ idempotency_key: "k" })).status).toBe("accepted");
   });
 
+  test("a header that is not ASCII is refused rather than stored garbled", async () => {
+    const { bodyWith, post, stored } = await setUp();
+    const { json } = await post(bodyWith("1"), { "idempotency-key": Buffer.from("café").toString("latin1") });
+    expect(json).toMatchObject({ status: 422, errors: [{ field: "Idempotency-Key" }] });
+    expect(await stored()).toEqual([]);
+  });
+
   test("a key holds for 72 hours", async () => {
     const { tenant } = await setUp();
     const publish = (data) => tenant.publish({ idempotency_key: tenant.id, data });

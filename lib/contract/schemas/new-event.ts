@@ -6,7 +6,12 @@ const DAY_MS = 86_400_000;
 
 export const eventKey = text(255).min(1);
 export const idempotencyHeader = z.object({
-  "Idempotency-Key": eventKey.optional().meta({ description: "Makes it safe to send the request again." }),
+  // Clients differ in how they encode anything else in a header, so the same key could arrive as two.
+  "Idempotency-Key": z
+    .string()
+    .regex(/^[ -~]{1,255}$/, "Use 1 to 255 printable ASCII characters, such as a UUID.")
+    .optional()
+    .meta({ description: "Makes it safe to send the request again." }),
 });
 export const tag = text(128).min(1);
 
