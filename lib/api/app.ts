@@ -25,9 +25,8 @@ export function createApi(context: Context): Hono<ApiEnv> {
   }
 
   app.notFound(({ req }) => {
-    const allowed = services
-      .map(({ operation }) => operation)
-      .filter(({ path }) => new RegExp(`^${path.replace(/\{\w+\}/g, "[^/]+")}$`).test(req.path))
+    const allowed = app.routes
+      .filter(({ path }) => new RegExp(`^${path.replace(/:\w+/g, "[^/]+")}$`).test(req.path))
       .map(({ method }) => method)
       .join(", ");
     if (!allowed) throw new HookhaulError("not_found", `There is no route ${req.path}. See /reference.`);

@@ -58,6 +58,8 @@ test("a wrong path, method, cursor or repeated parameter gets a problem that say
     ["GET", "/v1/nothing", 404, "not_found"],
     ["GET", "/v1/endpoints/%E0%A4%A", 404, "not_found"],
     ["PUT", "/v1/endpoints", 405, "method_not_allowed"],
+    ["PUT", "/v1/endpoints/ep_1/pause", 405, "method_not_allowed"],
+    ["POST", "/healthz", 405, "method_not_allowed"],
     ["GET", "/v1/endpoints?cursor=abc", 422, "invalid_request"],
     ["GET", "/v1/endpoints?limit=251", 422, "invalid_request"],
     ["GET", "/v1/endpoints?tenant=a&tenant=b", 422, "invalid_request"],
