@@ -233,10 +233,17 @@ describe("signing secrets", () => {
     expect((await sent()).headers["webhook-signature"].split(" ")).toHaveLength(10);
   });
 
+  test("white space around a pasted one is dropped", async () => {
+    const secret = "whsec_AAAABBBBCCCCDDDD";
+    const { sent } = await setUp(() => ({ secret: ` ${secret}\n` }));
+    (await sent()).verify(secret);
+  });
+
   test("one from elsewhere is used as its own bytes, and a malformed one is refused", async () => {
     const { tenant, receiver, sent } = await setUp(() => ({ secret: "from another sender" }));
     (await sent()).verify(Buffer.from("from another sender").toString("base64"));
-    for (const secret of ["whsec_", "whsec_not base64 at all", "short", MASK]) {
+    const cutShort = ["whsec_AAAABBBBCCCCD", "whsec_AAAABBBBCCCCDA="];
+    for (const secret of ["whsec_", "whsec_not base64 at all", ...cutShort, "short", MASK]) {
       await expectInvalid(tenant.endpoint(receiver, { secret }), "secret");
     }
   });

@@ -21,10 +21,15 @@ const verifyUrl = z.union([z.boolean(), z.literal("post")], { error: 'Use true, 
   description: "Hold deliveries until the URL echoes a challenge, or with `post` takes a test event.",
 });
 
+/** Padding may be left out, but a length that no Base64 has shows that the secret was cut short. */
+const BASE64_SECRET = /^whsec_(?=[^=]{11})([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}(==)?|[A-Za-z0-9+/]{3}=?)?$/;
+
 const secret = text(512)
+  // Pasted after a space, it would be taken as plain bytes, and no signature would verify.
+  .overwrite((value) => (value.trim().startsWith("whsec_") ? value.trim() : value))
   .refine((value) => value !== MASK, { error: "This is the mask. Give the secret itself.", abort: true })
   .refine(
-    (value) => !value.startsWith("whsec_") || /^whsec_[A-Za-z0-9+/]{11,}={0,2}$/.test(value),
+    (value) => !value.startsWith("whsec_") || BASE64_SECRET.test(value),
     "After whsec_, give at least 8 bytes in Base64. Or leave the secret out to have one made.",
   )
   .refine(
