@@ -5,17 +5,18 @@ import { SCOPES, type Scope } from "@/lib/contract/permissions";
 import type { Store } from "@/lib/infra/database/database";
 import type { Actor } from "@/lib/services/access/actor";
 import { issueApiKey } from "@/lib/services/access/api-key";
-import { resolveTenant } from "@/lib/services/access/tenant-scope";
+import { resolveTenant, tenantNamed } from "@/lib/services/access/tenant-scope";
 import { audit } from "@/lib/services/audit/record";
 import { service } from "@/lib/services/service";
 import { lockTenant } from "@/lib/services/tenants/record";
+import { tenantTransaction } from "@/lib/services/tenants/transaction";
 import { presentApiKey } from "./present";
 
 export const createApiKey = service(operations.apiKeys.create, (input, { actor }, { db }) => {
   const { name, tenant: named } = input;
   const scopes = SCOPES.filter((scope) => input.scopes.includes(scope));
   checkGrant(actor, named, scopes);
-  return db.transaction(async (transaction) => {
+  const create = async (transaction: Store) => {
     const tenant = named === null ? null : await tenantWithRoom(transaction, actor, named);
     const tenantId = tenant?.id ?? null;
     const issued = await issueApiKey(transaction, { name, tenantId, scopes });
@@ -23,7 +24,8 @@ export const createApiKey = service(operations.apiKeys.create, (input, { actor }
     const detail = { name, scopes };
     await audit(transaction, actor, { action: "api_key.created", tenantId, targetId: reply.id, detail });
     return { ...reply, key: issued.key };
-  });
+  };
+  return named === null ? db.transaction(create) : tenantTransaction(db, tenantNamed(actor, named), create);
 });
 
 function checkGrant(actor: Actor, tenant: string | null | undefined, scopes: Scope[]): void {

@@ -8,6 +8,7 @@ import { service } from "@/lib/services/service";
 import { setEventTypes } from "@/lib/services/subscriptions/record";
 import { limitsOf } from "@/lib/services/tenants/limits";
 import { lockTenant, reroute } from "@/lib/services/tenants/record";
+import { tenantTransaction } from "@/lib/services/tenants/transaction";
 import { presentEndpoint } from "./present";
 import { findEndpoint } from "./record";
 import { blankSetup, columnsOf, patchSetup } from "./setup";
@@ -20,7 +21,7 @@ export const createEndpoint = service(operations.endpoints.create, async (input,
   const setup = patchSetup(context, blankSetup(secret), input);
   if (setup.verification) await context.quotas.spendManualSend(caller);
 
-  const created = await context.db.transaction(async (transaction) => {
+  const created = await tenantTransaction(context.db, owner.externalId, async (transaction) => {
     const { prisma } = transaction;
     const [id, tenantId] = [newUuid(), owner.id];
     const most = limitsOf(await lockTenant(transaction, owner)).endpoints;

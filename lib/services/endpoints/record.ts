@@ -7,6 +7,7 @@ import type { Actor } from "@/lib/services/access/actor";
 import { audit } from "@/lib/services/audit/record";
 import type { Context } from "@/lib/services/service";
 import { lockTenant } from "@/lib/services/tenants/record";
+import { tenantTransaction } from "@/lib/services/tenants/transaction";
 
 export const WITH_RELATIONS = {
   tenant: { select: { externalId: true } },
@@ -69,12 +70,11 @@ export async function changeEndpoint<Result>(
   id: string,
   work: (change: EndpointChange) => Promise<Result>,
 ): Promise<Result> {
-  const { result, lanes } = await db.transaction(async (transaction) => {
-    const tenant = await transaction.prisma.tenant.findFirst({
-      where: { endpoints: { some: reachableBy(actor, id) } },
-    });
-    if (!tenant?.externalId) throw notFound("endpoint", id);
-    await lockTenant(transaction, { id: tenant.id, externalId: tenant.externalId });
+  const tenant = await db.prisma.tenant.findFirst({ where: { endpoints: { some: reachableBy(actor, id) } } });
+  if (!tenant?.externalId) throw notFound("endpoint", id);
+  const owner = { id: tenant.id, externalId: tenant.externalId };
+  const { result, lanes } = await tenantTransaction(db, owner.externalId, async (transaction) => {
+    await lockTenant(transaction, owner);
     const change = new EndpointChange(transaction, await findEndpoint(transaction, actor, id), actor);
     return { result: await work(change), lanes: change.touchedLanes };
   });

@@ -12,6 +12,7 @@ import { requireOpen } from "@/lib/services/deliveries/open-endpoint";
 import { service } from "@/lib/services/service";
 import { limitsOf } from "@/lib/services/tenants/limits";
 import { lockTenant } from "@/lib/services/tenants/record";
+import { tenantTransaction } from "@/lib/services/tenants/transaction";
 import { presentReplay, WITH_TENANT } from "./present";
 
 /** After this the replay starts with the count so far, and its worker counts the rest. */
@@ -25,7 +26,7 @@ export const createReplay = service(operations.replays.create, async (input, { a
   const { tenantId } = selection;
   const total = await count(db, selection, Date.now() + COUNTING_MS);
   const id = newUuid();
-  const replay = await db.transaction(async (store) => {
+  const replay = await tenantTransaction(db, owner.externalId, async (store) => {
     const tenant = await lockTenant(store, owner);
     if (actor.tenant) await requireRoom(store, tenant);
     const data = { id, kind: "replay", tenantId, params: selection, total } as const;

@@ -4,12 +4,13 @@ import type { TenantLimits, TenantPatch } from "@/lib/contract/schemas/tenant";
 import type { Store } from "@/lib/infra/database/database";
 import type { Tenant } from "@/lib/infra/database/generated/client";
 import type { Actor } from "@/lib/services/access/actor";
-import { resolveTenant } from "@/lib/services/access/tenant-scope";
+import { resolveTenant, tenantNamed } from "@/lib/services/access/tenant-scope";
 import { audit } from "@/lib/services/audit/record";
 import { changesBetween, patchOverrides } from "@/lib/services/merge-patch";
 import { service, type Context } from "@/lib/services/service";
 import { limitsOf } from "./limits";
 import { lockTenant, presentTenant, touchAllLanes } from "./record";
+import { tenantTransaction } from "./transaction";
 
 export const putTenant = service(operations.tenants.put, (input, { actor }, context) =>
   save(input, actor, context, actor.tenant ? undefined : input.name),
@@ -21,7 +22,8 @@ export const updateTenant = service(operations.tenants.update, (input, { actor }
 
 /** Given `nameIfNew`, creates the tenant unless it exists. */
 async function save(input: TenantPatch & { id: string }, actor: Actor, context: Context, nameIfNew?: string) {
-  const { reply, lanes, changes } = await context.db.transaction(async (transaction) => {
+  const named = tenantNamed(actor, input.id);
+  const { reply, lanes, changes } = await tenantTransaction(context.db, named, async (transaction) => {
     const created = nameIfNew !== undefined && (await createIfMissing(transaction, input.id, nameIfNew));
     const before = await lockTenant(transaction, await resolveTenant(transaction, actor, input.id));
     const data = patched(before, input);
