@@ -83,7 +83,7 @@ function Charts({ stats, onOpen }: Pick<ActivityProps, "onOpen"> & { stats: Stat
           <Legend
             series={OUTCOMES}
             totals={totals}
-            onSelect={onOpen && (({ status }) => onOpen({ status, since, until }))}
+            onSelect={onOpen && (({ status }: (typeof OUTCOMES)[number]) => onOpen({ status, since, until }))}
           />
         }
       >

@@ -19,6 +19,8 @@ export function formatShare(share: number | null): string {
 
 export const formatLatency = (ms: number | null | undefined) => (ms == null ? NO_VALUE : formatDuration(ms));
 
+export const formatAge = (time: string) => formatDuration(Math.max(Date.now() - Date.parse(time), 1000));
+
 export const formatCompact = (count: number) => count.toLocaleString("en", { notation: "compact" });
 
 const lengthOf = ({ since, until }: Span) => Date.parse(until) - Date.parse(since);

@@ -16,7 +16,7 @@ export function Swatch({ series: { colour, dashes } }: { series: Series }) {
 interface LegendProps<Each> {
   series: Each[];
   totals: Figures;
-  onSelect?: ((series: NoInfer<Each>) => void) | undefined;
+  onSelect?(series: Each): void;
 }
 
 export function Legend<Each extends Series>({ series, totals, onSelect }: LegendProps<Each>) {

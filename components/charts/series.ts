@@ -41,23 +41,19 @@ export const SUCCESS_RATE: Series[] = [
   },
 ];
 
-const percentilesOf = (figure: "latency_ms" | "time_to_deliver_ms"): Series[] =>
-  (
-    [
-      ["p50", "var(--color-accent)", "0"],
-      ["p95", "var(--color-chart-faint)", "6 3"],
-      ["p99", "var(--color-muted)", "1 4"],
-    ] as const
-  ).map(([name, colour, dashes]) => ({
-    name,
-    colour,
-    dashes,
-    value: (figures) => figures[figure]?.[name] ?? null,
-    format: formatLatency,
-  }));
-
-export const LATENCY = percentilesOf("latency_ms");
-export const TIME_TO_DELIVER = percentilesOf("time_to_deliver_ms");
+export const LATENCY: Series[] = (
+  [
+    ["p50", "var(--color-accent)", "0"],
+    ["p95", "var(--color-chart-faint)", "6 3"],
+    ["p99", "var(--color-muted)", "1 4"],
+  ] as const
+).map(([name, colour, dashes]) => ({
+  name,
+  colour,
+  dashes,
+  value: ({ latency_ms }) => latency_ms?.[name] ?? null,
+  format: formatLatency,
+}));
 
 export function readingOf({ value, format }: Series, figures: Figures): string {
   const reading = value(figures);

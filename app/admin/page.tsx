@@ -1,0 +1,5 @@
+import type { Metadata } from "next";
+
+export const metadata: Metadata = { title: "Tenants" };
+
+export { TenantsPage as default } from "@/components/admin/tenants-page";

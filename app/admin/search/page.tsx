@@ -1,0 +1,5 @@
+import type { Metadata } from "next";
+
+export const metadata: Metadata = { title: "Search" };
+
+export { SearchPage as default } from "@/components/admin/search-page";

@@ -1,0 +1,5 @@
+import type { Metadata } from "next";
+
+export const metadata: Metadata = { title: "System" };
+
+export { SystemPage as default } from "@/components/admin/system-page";

@@ -1,0 +1,66 @@
+import { Check, Moon, TriangleAlert, X, type LucideIcon } from "lucide-react";
+import type { Column } from "@/components/patterns/data-table";
+import { formatCount } from "@/components/patterns/format";
+import { Badge, type Tone } from "@/components/ui/badge";
+import type { Health, HealthState } from "@/lib/contract/schemas/stats";
+import { formatAge, formatLatency, formatShare, NO_VALUE } from "./format";
+import { Sparkline } from "./sparkline";
+
+const STATES: Record<HealthState, { name: string; tone: Tone; icon: LucideIcon }> = {
+  failing: { name: "Failing", tone: "danger", icon: X },
+  degraded: { name: "Degraded", tone: "warning", icon: TriangleAlert },
+  healthy: { name: "Healthy", tone: "success", icon: Check },
+  idle: { name: "Idle", tone: "neutral", icon: Moon },
+};
+
+export function StateBadge({ state }: { state: HealthState }) {
+  const { name, tone, icon: Icon } = STATES[state];
+  return (
+    <Badge tone={tone}>
+      <Icon strokeWidth={2.5} />
+      {name}
+    </Badge>
+  );
+}
+
+const FIGURE = "text-right tabular-nums";
+const NONE = <span className="text-muted">{NO_VALUE}</span>;
+
+/** What tables of tenants and of endpoints show after the name. */
+export const HEALTH_COLUMNS: Column<Health>[] = [
+  { title: "Health", className: "w-26", cell: ({ state }) => <StateBadge state={state} /> },
+  {
+    title: "Success",
+    className: `w-20 ${FIGURE}`,
+    cell: ({ success_rate }) => (success_rate === null ? NONE : formatShare(success_rate)),
+  },
+  {
+    title: "p95",
+    className: `w-18 ${FIGURE} max-md:hidden`,
+    cell: ({ latency_ms }) => (latency_ms ? formatLatency(latency_ms.p95) : NONE),
+  },
+  {
+    title: "Backlog",
+    className: `w-26 ${FIGURE} max-sm:hidden`,
+    cell: ({ backlog, backlog_since }) =>
+      backlog_since ? (
+        <>
+          {formatCount(backlog)}
+          <span className="block text-xs text-muted">oldest {formatAge(backlog_since)}</span>
+        </>
+      ) : (
+        NONE
+      ),
+  },
+  {
+    title: "Dead letters",
+    className: `w-24 ${FIGURE} max-md:hidden`,
+    cell: ({ dead_letters }) => (dead_letters > 0 ? formatCount(dead_letters) : NONE),
+  },
+  {
+    title: "Traffic",
+    className: `w-18 ${FIGURE} max-xl:hidden`,
+    cell: ({ traffic_share }) => (traffic_share ? formatShare(traffic_share) : NONE),
+  },
+  { title: "Attempts", className: "w-40 pl-6 max-xl:hidden", cell: (row) => <Sparkline {...row} /> },
+];
