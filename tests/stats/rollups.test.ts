@@ -126,3 +126,15 @@ test("every way for a delivery to end is counted once, as a rebuild counts it", 
   await expect.poll(() => product.sql("SELECT FROM tasks WHERE status = 'running'")).toEqual([]);
   expect((await expectEqualToRaw(product, {})).deliveries.dead_lettered).toBe(10);
 });
+
+test("a scheduled delivery's time to deliver runs from when it was due, also through a retry", async () => {
+  const product = await startProduct();
+  const { tenant, receiver } = await laneOf(product, mixed, RETRY_TWICE);
+  const dueAt = Date.now() + 2000;
+  await tenant.publish({ data: 1, deliver_at: new Date(dueAt).toISOString() });
+  await tenant.settled();
+  const waitedMs = Date.now() - dueAt;
+  const { p50 } = (await product.admin.stats.get()).totals.time_to_deliver_ms;
+  expect(p50).toBeGreaterThan(0.95 * (receiver.accepted[0].at - dueAt) - 1);
+  expect(p50).toBeLessThan(1.05 * waitedMs);
+});
