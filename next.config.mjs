@@ -11,7 +11,6 @@ export default {
   // `npm run typecheck` covers the pages, so a first start need not wait for it.
   typescript: { ignoreBuildErrors: true },
   experimental: { agentUpgrade: false, serverMinification: false },
-  redirects: async () => [{ source: "/", destination: "/reference", permanent: false }],
   webpack(config) {
     // Tracing lists the files of a standalone deployment, which Hookhaul does not use.
     config.plugins = config.plugins.filter((plugin) => plugin.constructor.name !== "TraceEntryPointsPlugin");

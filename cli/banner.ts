@@ -1,17 +1,21 @@
-import { isIPv6 } from "node:net";
+import { linkBase, localUrl } from "@/lib/infra/own-url";
 import type { Settings } from "@/lib/infra/settings";
 
-const LOOPBACK_OF: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
-
 /** Where to go, and a curl line that works as pasted. A key appears only at the start that made it. */
-export function banner(settings: Settings, dataFolder: string | undefined, newKey: string | undefined) {
-  const host = LOOPBACK_OF[settings.host] ?? settings.host;
-  const url = `http://${isIPv6(host) ? `[${host}]` : host}:${settings.port}`;
+export function banner(
+  settings: Settings,
+  dataFolder: string | undefined,
+  { newKey, setupLink }: { newKey?: string; setupLink?: string },
+) {
+  const url = localUrl(settings);
   const keyCommand = process.env.npm_package_name === "hookhaul" ? "npm run admin-key" : "hookhaul admin-key";
   const knownKey = settings.adminKey
     ? "the value of HOOKHAUL_ADMIN_KEY"
     : `for a new one, run \`${keyCommand}\` with the same settings`;
   const rows = {
+    ...(setupLink
+      ? { "Set up": `${setupLink}  (creates the first admin, within an hour)` }
+      : { "Sign in": `${linkBase(settings)}/sign-in` }),
     "Admin key": newKey ? `${newKey}  (shown only this once)` : knownKey,
     Data: dataFolder ?? "in the database that DATABASE_URL names",
     "Try it": newKey ? `curl -H "Authorization: Bearer ${newKey}" ${url}/v1/tenants` : `curl ${url}/readyz`,

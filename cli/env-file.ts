@@ -4,7 +4,7 @@ import { SETTING_NAMES } from "@/lib/infra/settings";
 import { StartupError } from "@/lib/infra/startup-error";
 
 /** A value with no quotes around it and a `#` inside, where dotenv would cut a password short. */
-const CUT_AT_HASH = /^[^#=]+=\s*[^\s"'`#][^#]*(?<=\S)#/;
+const CUT_AT_HASH = /^[^#=]+=(\s*[^\s"'`#][^#]*(?<=\S))?#/;
 
 /** Adds the settings of ./.env to the environment, whose own values win. */
 export function loadEnvFile(): void {

@@ -7,6 +7,7 @@ import { exitOnStartupError } from "./exit";
 import { bundleOf, type Role } from "./processes";
 import { stopWithParent } from "./signals";
 import { start } from "./start";
+import { printInvitation, printResetLink } from "./users";
 
 const runHere = (role: Role) => async () => {
   await import(pathToFileURL(bundleOf(role)).href);
@@ -31,5 +32,16 @@ program
 program.command("web").description("run the API and the pages").action(runHere("web"));
 program.command("worker").description("run a worker, which sends the webhooks").action(runHere("worker"));
 program.command("admin-key").description("print a new API key with every scope").action(printAdminKey);
+program
+  .command("invite <email>")
+  .description("print an invitation for a new user")
+  .option("--tenant <id>", "the user's tenant; leave it out for an admin user")
+  .option("--role <role>", "viewer, member, owner, support or admin; owner or admin unless given")
+  .action(printInvitation);
+program
+  .command("reset-link <email>")
+  .description("print a link that sets a user's password")
+  .option("--tenant <id>", "the user's tenant; leave it out for an admin user")
+  .action(printResetLink);
 
 await program.parseAsync().catch(exitOnStartupError);

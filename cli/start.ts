@@ -1,6 +1,9 @@
+import { linkBase } from "@/lib/infra/own-url";
 import { readSettings } from "@/lib/infra/settings";
+import { issueSetupLink } from "@/lib/services/sign-in/first-admin";
 import { issueFirstAdminKey } from "./admin-key";
 import { banner } from "./banner";
+import { withRuntime } from "./database";
 import { startChild, type Child, type Role } from "./processes";
 import { onStopSignal } from "./signals";
 import { openStores } from "./stores";
@@ -33,7 +36,10 @@ export async function start({ dev = false } = {}): Promise<Supervised<Child>[]> 
     env.PORT = String(port);
     await run("worker");
     const settings = readSettings(env);
-    const newKey = stores.dataFolder ? await issueFirstAdminKey(settings) : undefined;
+    const waysIn = await withRuntime(settings, async (runtime) => ({
+      newKey: stores.dataFolder ? await issueFirstAdminKey(runtime) : undefined,
+      setupLink: await issueSetupLink(runtime.db, linkBase(settings)),
+    }));
     onStopSignal(
       () => {
         console.error("\nStopping once the requests under way have finished. Ctrl-C again cuts them short.");
@@ -41,7 +47,7 @@ export async function start({ dev = false } = {}): Promise<Supervised<Child>[]> 
       },
       () => children.forEach((child) => child.current.kill()),
     );
-    console.log(banner(settings, stores.dataFolder, newKey));
+    console.log(banner(settings, stores.dataFolder, waysIn));
     return children;
   } catch (error) {
     await stop();

@@ -3,21 +3,36 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { API_PATHS, createApi } from "@/lib/api/app";
 import { listen, runProcess } from "@/lib/infra/lifecycle";
+import { linkBase } from "@/lib/infra/own-url";
 import { createContext } from "@/lib/services/service";
+import { createAdminFromSettings, issueSetupLink } from "@/lib/services/sign-in/first-admin";
 import { pageHandler } from "./pages";
+import { SIGN_IN_PATHS, signInRoutes } from "./sign-in/routes";
 
 await runProcess("web", async (runtime) => {
-  const api = getRequestListener(createApi(createContext(runtime)).fetch, { overrideGlobalObjects: true });
+  const { db, settings } = runtime;
+  await createAdminFromSettings(runtime);
+  const context = createContext(runtime);
+  const api = getRequestListener(createApi(context).fetch, { overrideGlobalObjects: true });
+  const signIn = getRequestListener(signInRoutes(context).fetch);
   // Longer than a load balancer's usual minute, so that it is never the one to find a connection closed.
   const server = createServer({ keepAliveTimeout: 65_000 });
-  const pages = pageHandler(server, runtime.log);
+  const pages = pageHandler(server, runtime);
   server.on("request", (request, response) => {
     if (!server.listening) response.setHeader("connection", "close");
-    void (API_PATHS.test(request.url!) ? api : pages)(request, response);
+    void (API_PATHS.test(request.url!) ? api : SIGN_IN_PATHS.test(request.url!) ? signIn : pages)(
+      request,
+      response,
+    );
   });
 
+  const port = await listen(server, settings.host, settings.port, "PORT");
+  // A launcher prints a link of its own.
+  const setupLink = !process.send && (await issueSetupLink(db, linkBase({ ...settings, port })));
+  if (setupLink) console.error(`To create the first admin, open this link within an hour: ${setupLink}`);
+
   return {
-    port: await listen(server, runtime.settings.host, runtime.settings.port, "PORT"),
+    port,
     async drain() {
       const closing = setInterval(() => server.closeIdleConnections(), 100);
       await once(server.close(), "close");

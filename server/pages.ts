@@ -1,15 +1,15 @@
 import { Server, type IncomingMessage, type ServerResponse } from "node:http";
-import type { Log } from "@/lib/infra/log";
 import { PACKAGE_ROOT } from "@/lib/infra/package-root";
+import type { Runtime } from "@/lib/infra/runtime";
 import { setPageHeaders } from "./page-headers";
 
 const DEV = process.env.HOOKHAUL_DEV === "1";
 
 /** Next.js loads with the first page, so a process that only serves the API starts sooner and stays smaller. */
-export function pageHandler(server: Server, log: Log) {
+export function pageHandler(server: Server, { log, settings }: Runtime) {
   let loading: ReturnType<typeof loadNext> | undefined;
   return async (request: IncomingMessage, response: ServerResponse) => {
-    setPageHeaders(request, response, DEV);
+    setPageHeaders(request, response, settings, DEV);
     // Next.js would answer 200, which a publisher with a wrong URL takes for success. Its dev tools do post.
     if (!DEV && request.method !== "GET" && request.method !== "HEAD") {
       response.writeHead(405, { allow: "GET, HEAD", "content-type": "text/plain" });

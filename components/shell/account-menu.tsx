@@ -1,11 +1,15 @@
-import { LogOut, UserRound } from "lucide-react";
-import { signOut } from "next-auth/react";
+import { KeyRound, LogOut, UserRound } from "lucide-react";
+import { useState } from "react";
 import { useMe } from "@/components/session";
+import { ChangePasswordDialog } from "@/components/sign-in/change-password";
+import { signOut } from "@/components/sign-in/requests";
 import { Badge } from "@/components/ui/badge";
 import { Menu, MenuItem, MenuSeparator } from "@/components/ui/menu";
+import { toast } from "@/components/ui/toast";
 
 export function AccountMenu() {
   const { type, name, role, tenant } = useMe();
+  const [changingPassword, setChangingPassword] = useState(false);
   if (type !== "user") return role === "viewer" && <Badge>View only</Badge>;
   const trigger = (
     <button
@@ -17,21 +21,24 @@ export function AccountMenu() {
     </button>
   );
   return (
-    <Menu trigger={trigger}>
-      <div className="max-w-64 px-2 py-1.5 text-compact">
-        <p className="truncate font-medium">{name}</p>
-        <p className="truncate text-muted first-letter:uppercase">
-          {role}
-          {tenant && ` of ${tenant.name}`}
-        </p>
-      </div>
-      <MenuSeparator />
-      <MenuItem
-        icon={LogOut}
-        onSelect={() => void signOut({ redirect: false }).then(() => location.assign("/sign-in"))}
-      >
-        Sign out
-      </MenuItem>
-    </Menu>
+    <>
+      <Menu trigger={trigger}>
+        <div className="max-w-64 px-2 py-1.5 text-compact">
+          <p className="truncate font-medium">{name}</p>
+          <p className="truncate text-muted first-letter:uppercase">
+            {role}
+            {tenant && ` of ${tenant.name}`}
+          </p>
+        </div>
+        <MenuSeparator />
+        <MenuItem icon={KeyRound} onSelect={() => setChangingPassword(true)}>
+          Change password
+        </MenuItem>
+        <MenuItem icon={LogOut} onSelect={() => void signOut().catch(toast.error)}>
+          Sign out
+        </MenuItem>
+      </Menu>
+      {changingPassword && <ChangePasswordDialog onClose={() => setChangingPassword(false)} />}
+    </>
   );
 }

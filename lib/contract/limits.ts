@@ -12,6 +12,8 @@ export const LIMITS = {
   urlLength: 4096,
   subscriptionsPerEndpoint: 100,
   keysPerTenant: 100,
+  usersPerTenant: 1000,
+  shortestPassword: 10,
   liveSecrets: 10,
   customHeaders: 20,
   customHeaderBytes: 12 * 1024,

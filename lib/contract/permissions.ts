@@ -6,6 +6,8 @@ export const ADMIN_ROLES = ["support", "admin"] as const;
 export const ROLES = [...TENANT_ROLES, ...ADMIN_ROLES] as const;
 export type Role = (typeof ROLES)[number];
 
+export const isAdminRole = (role: Role) => ADMIN_ROLES.some((each) => each === role);
+
 export const ROLE_SCOPES: Record<Role, readonly Scope[]> = {
   viewer: ["read"],
   member: ["read", "manage"],

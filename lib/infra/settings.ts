@@ -2,6 +2,7 @@ import { isIP } from "node:net";
 import ipaddr from "ipaddr.js";
 import { z } from "zod";
 import { HookhaulError } from "@/lib/contract/errors";
+import { email, newPassword } from "@/lib/contract/schemas/access";
 import { DEFAULT_DELIVERY_CONFIG, deliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { validate } from "@/lib/contract/validate";
 import { StartupError } from "./startup-error";
@@ -43,6 +44,19 @@ function isDnsServer(server: string): boolean {
   return isIP(v4 ?? v6 ?? server) !== 0 && (!port || (Number(port) >= 1 && Number(port) <= 65535));
 }
 
+const origins = z
+  .string()
+  .transform((list) => list.split(/[\s,]+/).filter(Boolean))
+  .refine(
+    (list) => list.every((origin) => /^https?:\/\/(\*\.)?[a-z\d.-]+(:\d+)?\/?$/i.test(origin)),
+    "Give origins with no path, such as https://app.example.com or https://*.example.com.",
+  );
+
+const color = z
+  .string()
+  .regex(/^#?([\da-f]{3}){1,2}$/i, "Give a colour in hex, such as 2f5bea.")
+  .transform((hex) => hex.replace(/^#?/, "#"));
+
 const json = z.string().transform((source, context): unknown => {
   try {
     return JSON.parse(source);
@@ -65,12 +79,32 @@ const environment = z.object({
   HOOKHAUL_SECRET: key.optional(),
   HOOKHAUL_SECRET_PREVIOUS: key.optional(),
   HOOKHAUL_ADMIN_KEY: key.optional(),
+  HOOKHAUL_ADMIN_EMAIL: email.optional(),
+  HOOKHAUL_ADMIN_PASSWORD: newPassword.optional(),
+  HOOKHAUL_OIDC_ISSUER: url(/^https?$/, "https://accounts.google.com").optional(),
+  HOOKHAUL_OIDC_CLIENT_ID: z.string().optional(),
+  HOOKHAUL_OIDC_CLIENT_SECRET: z.string().optional(),
+  HOOKHAUL_OIDC_NAME: z.string().max(40).default("single sign-on"),
+  HOOKHAUL_TRUSTED_PROXIES: networks.optional(),
+  HOOKHAUL_EMBED_ORIGINS: origins.default([]),
+  HOOKHAUL_BRAND_NAME: z.string().max(60).default("Hookhaul"),
+  HOOKHAUL_BRAND_LOGO: url(/^https?$/, "https://example.com/logo.svg").optional(),
+  HOOKHAUL_BRAND_COLOR: color.optional(),
   HOOKHAUL_ALLOW_NETWORKS: networks.default([]),
   HOOKHAUL_ALLOW_HTTP: z.stringbool({ error: "Use true or false." }).default(false),
   HOOKHAUL_DNS_SERVERS: dnsServers.default([]),
   HOOKHAUL_ENDPOINT_DEFAULTS: json.pipe(deliveryConfig.partial()).default({}),
   HOOKHAUL_LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).default("info"),
 });
+
+const PRIVATE_NETWORKS = [
+  "127.0.0.0/8",
+  "10.0.0.0/8",
+  "172.16.0.0/12",
+  "192.168.0.0/16",
+  "::1/128",
+  "fc00::/7",
+];
 
 export const SETTING_NAMES = Object.keys(environment.shape);
 
@@ -88,11 +122,14 @@ export function parseEnvironment(variables: Variables): z.output<typeof environm
 
 export function readSettings(variables: Variables) {
   const env = parseEnvironment(variables);
-  const required = (name: "DATABASE_URL" | "REDIS_URL" | "HOOKHAUL_SECRET") => {
+  const required = <Name extends keyof typeof env>(name: Name) => {
     const value = env[name];
     if (value) return value;
     throw new StartupError(`Set ${name}: see .env.example for what it means.`);
   };
+  const hasOidc = env.HOOKHAUL_OIDC_ISSUER ?? env.HOOKHAUL_OIDC_CLIENT_ID ?? env.HOOKHAUL_OIDC_CLIENT_SECRET;
+  // Hookhaul speaks no TLS itself, so an https address means that there is a proxy.
+  const usualProxies = env.HOOKHAUL_PUBLIC_URL?.startsWith("https:") ? PRIVATE_NETWORKS : [];
   return {
     databaseUrl: required("DATABASE_URL"),
     redisUrl: required("REDIS_URL"),
@@ -105,6 +142,25 @@ export function readSettings(variables: Variables) {
     secret: required("HOOKHAUL_SECRET"),
     previousSecret: env.HOOKHAUL_SECRET_PREVIOUS,
     adminKey: env.HOOKHAUL_ADMIN_KEY,
+    firstAdmin:
+      (env.HOOKHAUL_ADMIN_EMAIL ?? env.HOOKHAUL_ADMIN_PASSWORD)
+        ? { email: required("HOOKHAUL_ADMIN_EMAIL"), password: required("HOOKHAUL_ADMIN_PASSWORD") }
+        : undefined,
+    oidc: hasOidc
+      ? {
+          issuer: required("HOOKHAUL_OIDC_ISSUER"),
+          clientId: required("HOOKHAUL_OIDC_CLIENT_ID"),
+          clientSecret: required("HOOKHAUL_OIDC_CLIENT_SECRET"),
+          name: env.HOOKHAUL_OIDC_NAME,
+        }
+      : undefined,
+    trustedProxies: env.HOOKHAUL_TRUSTED_PROXIES ?? usualProxies,
+    embedOrigins: env.HOOKHAUL_EMBED_ORIGINS,
+    brand: {
+      name: env.HOOKHAUL_BRAND_NAME,
+      logoUrl: env.HOOKHAUL_BRAND_LOGO,
+      color: env.HOOKHAUL_BRAND_COLOR,
+    },
     allowNetworks: env.HOOKHAUL_ALLOW_NETWORKS,
     allowHttp: env.HOOKHAUL_ALLOW_HTTP,
     dnsServers: env.HOOKHAUL_DNS_SERVERS,

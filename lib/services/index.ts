@@ -10,6 +10,12 @@ import { readSecret, rotateSecret } from "./endpoints/secret";
 import { testEndpoint } from "./endpoints/test";
 import { updateEndpoint } from "./endpoints/update";
 import { verifyEndpoint } from "./endpoints/verify";
+import { createUserLink } from "./users/create-link";
+import { deleteUser } from "./users/delete";
+import { inviteUser } from "./users/invite";
+import { listUsers } from "./users/list";
+import { updateUser } from "./users/update";
+import { changePassword } from "./me/change-password";
 import { getMe } from "./me/get";
 import { createPortalLink } from "./tenants/create-portal-link";
 import { getEndpointDefaults } from "./endpoints/defaults";
@@ -81,6 +87,12 @@ export const services: AnyService[] = [
   updateTenant,
   createPortalLink,
   getMe,
+  changePassword,
+  inviteUser,
+  listUsers,
+  updateUser,
+  deleteUser,
+  createUserLink,
 
   getStats,
   listTenantHealth,

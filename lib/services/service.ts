@@ -3,10 +3,12 @@ import { Publisher } from "@/lib/engine/publish/publisher";
 import type { Runtime } from "@/lib/infra/runtime";
 import { authorize, type Actor } from "./access/actor";
 import { Authenticator } from "./access/authenticator";
+import { GuessThrottle } from "./access/guess-throttle";
 import { Quotas, type Usage } from "./access/quotas";
 
 export interface Context extends Runtime {
   authenticator: Authenticator;
+  guesses: GuessThrottle;
   publisher: Publisher;
   quotas: Quotas;
 }
@@ -15,6 +17,7 @@ export function createContext(runtime: Runtime): Context {
   return {
     ...runtime,
     authenticator: new Authenticator(runtime),
+    guesses: new GuessThrottle(runtime.queues),
     publisher: new Publisher(runtime),
     quotas: new Quotas(runtime.queues),
   };

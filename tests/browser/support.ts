@@ -3,6 +3,7 @@ import { delimiter, join } from "node:path";
 import AxeBuilder from "@axe-core/playwright";
 import { chromium, expect as playwrightExpect } from "@playwright/test";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+import { newUser } from "@/tests/support/users";
 
 const BROWSER_NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 const MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
@@ -67,4 +68,17 @@ export async function openPortal(product, tenant, { page, role = "member", path 
   await page.goto(path + new URL(url).hash);
   await expectPage(page.locator("main h1")).toBeAttached();
   return page;
+}
+
+/** Opens `path` as a new user who is signed in, and gives that user. The roles admin and support take no tenant. */
+export async function signIn(
+  product,
+  { page, role = "admin", tenant, path = tenant ? "/portal" : "/admin" },
+) {
+  const user = await newUser(product, role, tenant);
+  const { url } = product.hookhaul;
+  await page.context().addCookies([...user.cookies].map(([name, value]) => ({ name, value, url })));
+  await page.goto(path);
+  await expectPage(page.locator("main h1")).toBeAttached();
+  return user;
 }

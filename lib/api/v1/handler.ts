@@ -1,7 +1,7 @@
 import type { Handler } from "hono";
 import type { ApiEnv } from "@/lib/api/app";
 import { problemResponse } from "@/lib/api/problem";
-import { HookhaulError } from "@/lib/contract/errors";
+import { actorOf, baseUrlOf } from "@/lib/api/visitor";
 import { LIMITS } from "@/lib/contract/limits";
 import type { Operation } from "@/lib/contract/operation";
 import { operations } from "@/lib/contract/operations";
@@ -27,13 +27,10 @@ export function handlerFor(service: AnyService, context: Context): Handler<ApiEn
     const sent = incoming.headers as Partial<Headers>;
     const headers: Headers = { "cache-control": "no-store" };
     try {
-      const actor = await context.authenticator.byKey(
-        bearerKey(sent.authorization),
-        incoming.socket.remoteAddress,
-      );
+      const actor = await actorOf(context, incoming);
       const key = operation.method === "POST" ? sent["idempotency-key"] : undefined;
       const onUsage = (usage: Usage) => addUsage(headers, usage);
-      const baseUrl = context.settings.publicUrl ?? `http://${sent.host}`;
+      const baseUrl = baseUrlOf(context.settings, incoming);
       const caller: Caller = { actor, baseUrl, idempotencyKey: key, traceparent: sent.traceparent, onUsage };
       await context.quotas.spendRequest(caller, { wait: operation.permission !== "publish" });
       // The service checks too; this spares reading the body of a request that it would refuse.
@@ -62,12 +59,6 @@ function answerOf({ reply, status, okWhen }: Operation, result: unknown): Answer
     status: createdNothing ? 200 : status,
     body: reply ? stringifyKeeping(reply.parse(result)) : null,
   };
-}
-
-function bearerKey(authorization: string | undefined): string {
-  const key = /^Bearer +(\S.{0,511})$/i.exec(authorization ?? "")?.[1];
-  if (key) return key;
-  throw new HookhaulError("unauthenticated", 'Send an API key in the header "Authorization: Bearer <key>".');
 }
 
 /** In the form of the IETF's RateLimit header fields. */

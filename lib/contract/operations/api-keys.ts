@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { operation } from "@/lib/contract/operation";
+import { holderQuery } from "@/lib/contract/schemas/access";
 import { apiKey, newApiKey } from "@/lib/contract/schemas/api-key";
-import { id, page, pageQuery, tenantId } from "@/lib/contract/schemas/primitives";
+import { id, page, pageQuery } from "@/lib/contract/schemas/primitives";
 
 export const apiKeys = {
   create: operation({
@@ -19,7 +20,7 @@ export const apiKeys = {
     path: "/v1/api-keys",
     summary: "List API keys",
     permission: "manage_keys",
-    query: z.strictObject({ tenant: tenantId.optional(), ...pageQuery }),
+    query: z.strictObject({ ...holderQuery, ...pageQuery }),
     status: 200,
     reply: page(apiKey),
   }),

@@ -6,6 +6,7 @@ import { me } from "./me";
 import { eventTypes } from "./event-types";
 import { subscriptions } from "./subscriptions";
 import { tenants } from "./tenants";
+import { users } from "./users";
 import * as broadcasts from "./broadcasts";
 import * as deliveries from "./deliveries";
 import * as eventLog from "./event-log";
@@ -26,6 +27,7 @@ export const operations = {
   replays,
   stats,
   apiKeys,
+  users,
   me,
   auditLog,
 };

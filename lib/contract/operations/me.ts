@@ -1,5 +1,6 @@
+import { z } from "zod";
 import { operation } from "@/lib/contract/operation";
-import { identity } from "@/lib/contract/schemas/access";
+import { identity, newPassword, password } from "@/lib/contract/schemas/access";
 
 export const me = {
   get: operation({
@@ -10,5 +11,14 @@ export const me = {
     permission: "identify",
     status: 200,
     reply: identity,
+  }),
+  changePassword: operation({
+    method: "POST",
+    path: "/v1/me/password",
+    summary: "Change your password",
+    description: "For a signed-in user. It ends all of their sessions, and the links that they made.",
+    permission: "identify",
+    body: z.strictObject({ current_password: password, new_password: newPassword }),
+    status: 204,
   }),
 };

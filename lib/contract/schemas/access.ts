@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { LIMITS } from "@/lib/contract/limits";
 import { ACTOR_TYPES, PERMISSIONS, ROLES, type Permission } from "@/lib/contract/permissions";
-import { tenantId, time } from "./primitives";
+import { flag, id, readOnly, tenantId, text, time } from "./primitives";
 
 const HOUR_S = 3600;
 
@@ -32,3 +33,54 @@ export const link = z
     expires_at: time,
   })
   .meta({ id: "Link" });
+
+export const email = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .max(254, { abort: true })
+  .regex(z.regexes.html5Email, "Give an address such as ana@example.com.")
+  .meta({ example: "ana@example.com" });
+
+export const password = text(1024).min(1, "Type your password.");
+export const newPassword = text(1024).min(LIMITS.shortestPassword);
+
+const role = z.enum(ROLES);
+
+export const user = z
+  .object({
+    id: id("usr"),
+    email,
+    role,
+    tenant: tenantId.nullable(),
+    status: z.enum(["invited", "active"]),
+    signed_in_at: time.nullable(),
+    created_at: time,
+  })
+  .meta({ id: "User" });
+
+export const invitation = z.strictObject({
+  email,
+  role,
+  tenant: tenantId
+    .nullish()
+    .meta({ description: "Required from an admin, but for the roles `admin` and `support`." }),
+});
+
+export const userPatch = z.strictObject({
+  role: role.optional(),
+  id: readOnly,
+  email: readOnly,
+  tenant: readOnly,
+  status: readOnly,
+  signed_in_at: readOnly,
+  created_at: readOnly,
+});
+
+/** For lists of keys and users. */
+export const holderQuery = {
+  tenant: tenantId.optional(),
+  admins: flag
+    .optional()
+    .meta({ description: "Only those without a tenant, or if false, only those with one." }),
+};

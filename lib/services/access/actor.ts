@@ -1,5 +1,12 @@
 import { HookhaulError } from "@/lib/contract/errors";
-import { may, PERMISSIONS, type Permission, type Rule, type Standing } from "@/lib/contract/permissions";
+import {
+  may,
+  PERMISSIONS,
+  SCOPES,
+  type Permission,
+  type Rule,
+  type Standing,
+} from "@/lib/contract/permissions";
 import type { TenantLimits } from "@/lib/contract/schemas/tenant";
 
 export interface TenantRef {
@@ -11,6 +18,11 @@ export interface Actor extends Standing {
   id: string;
   name: string;
   tenant: (TenantRef & { name: string; limits: TenantLimits }) | null;
+}
+
+/** Whoever controls the installation's settings or its command line. */
+export function operatorActor(name: string): Actor {
+  return { type: "api_key", id: name, name, role: null, tenant: null, scopes: SCOPES };
 }
 
 export function authorize(actor: Actor, permission: Permission): void {

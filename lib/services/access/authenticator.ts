@@ -1,10 +1,9 @@
 import { timingSafeEqual } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { HookhaulError } from "@/lib/contract/errors";
-import { SCOPES } from "@/lib/contract/permissions";
 import { Coalescer } from "@/lib/infra/coalescer";
 import type { Runtime } from "@/lib/infra/runtime";
-import type { Actor } from "./actor";
+import { operatorActor, type Actor } from "./actor";
 import { keyActors, linkActors, sessionActors } from "./find-actors";
 import { hashToken, isToken, type TokenHash } from "./tokens";
 import { WindowCounter } from "./window-counter";
@@ -14,14 +13,7 @@ const TRUST_MS = 800;
 const BAD_KEYS_A_MINUTE = 30;
 const MINUTE_MS = 60_000;
 
-const SETTINGS_ADMIN: Actor = {
-  type: "api_key",
-  id: "HOOKHAUL_ADMIN_KEY",
-  name: "HOOKHAUL_ADMIN_KEY",
-  role: null,
-  tenant: null,
-  scopes: SCOPES,
-};
+const SETTINGS_ADMIN = operatorActor("HOOKHAUL_ADMIN_KEY");
 
 export class Authenticator {
   private readonly recent = new LRUCache<string, Promise<Actor | undefined>>({ max: 10_000, ttl: TRUST_MS });
@@ -41,13 +33,13 @@ export class Authenticator {
   }
 
   /** A good key always passes, since it may share its address with a bad one, as behind a proxy. */
-  async byKey(key: string, address: string | undefined): Promise<Actor> {
+  async byKey(key: string, address: () => string): Promise<Actor> {
     if (isToken("portalLink", key)) return this.byPortalLink(key);
     let lookup = this.recent.get(key);
     if (!lookup) this.recent.set(key, (lookup = this.lookUp(hashToken(key))));
     const actor = await lookup;
     if (actor) return actor;
-    if (!this.badKeys.has(key)) await this.countBadKey(address);
+    if (!this.badKeys.has(key)) await this.countBadKey(address());
     this.badKeys.set(key, true);
     throw new HookhaulError("unauthenticated", "This API key is unknown or was revoked. Use a current one.");
   }
@@ -75,7 +67,7 @@ export class Authenticator {
     return this.lookups.key.submit(hash);
   }
 
-  private async countBadKey(address: string | undefined): Promise<void> {
+  private async countBadKey(address: string): Promise<void> {
     const { used, resetS } = await this.badKeysByAddress.count(`bad-keys:${address}`, MINUTE_MS, {
       wait: false,
     });

@@ -1,5 +1,5 @@
 import { HookhaulError } from "@/lib/contract/errors";
-import { uuidOf } from "@/lib/contract/ids";
+import { idPattern, uuidOf } from "@/lib/contract/ids";
 import { may, permissionsOf, ROLE_SCOPES, type Role, type Standing } from "@/lib/contract/permissions";
 import { sql, type Store } from "@/lib/infra/database/database";
 import type { Actor } from "./actor";
@@ -19,7 +19,7 @@ export function checkHolds(actor: Actor, granted: Pick<Standing, "type" | "tenan
 
 /** Keeps the actor from being removed or demoted until the transaction ends, so that no link of theirs outlives that. */
 export async function pinActor(transaction: Store, { type, id, role }: Actor): Promise<void> {
-  if (id === "HOOKHAUL_ADMIN_KEY") return;
+  if (type === "api_key" && !idPattern("key").test(id)) return;
   const rows = await transaction.query(
     type === "user"
       ? sql`SELECT 1 FROM users WHERE id = ${uuidOf(id)}::uuid AND role::text = ${role} FOR SHARE`

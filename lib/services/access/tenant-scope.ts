@@ -27,3 +27,15 @@ export async function resolveTenant(
 export async function listedTenantId(store: Store, actor: Actor, named: string | undefined) {
   return actor.tenant || named ? (await resolveTenant(store, actor, named)).id : undefined;
 }
+
+/** The conditions on a list of keys or users, which may belong to no tenant. */
+export async function listedHolders(
+  store: Store,
+  actor: Actor,
+  query: { tenant?: string; admins?: boolean },
+) {
+  const ofTenant = { tenantId: await listedTenantId(store, actor, query.tenant) };
+  return query.admins === undefined
+    ? [ofTenant]
+    : [ofTenant, { tenantId: query.admins ? null : { not: null } }];
+}

@@ -31,6 +31,20 @@ export class WindowCounter {
     return { used, resetS: Math.max(1, Math.ceil((window.endsAt - Date.now()) / 1000)) };
   }
 
+  takeBack(name: string, windowMs: number): void {
+    const window = this.windows.get(name);
+    if (window?.used) window.used--;
+    const { redis, prefix } = this.queues;
+    if (this.stalled || redis.status !== "ready") return;
+    const key = `${prefix}:limit:${name}`;
+    redis
+      .multi()
+      .set(key, 1, "PX", windowMs, "NX")
+      .decr(key)
+      .exec()
+      .catch(() => {});
+  }
+
   private share(name: string, windowMs: number, window: Window): Promise<number> | undefined {
     const { redis, prefix } = this.queues;
     if (this.stalled || redis.status !== "ready") return undefined;

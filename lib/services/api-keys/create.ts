@@ -39,7 +39,7 @@ function checkGrant(actor: Actor, tenant: string | null | undefined, scopes: Sco
     throw forbidden('Only an admin can grant the "publish" scope. Leave it out.');
   }
   const lacking = scopes.find((scope) => !actor.scopes.includes(scope));
-  if (lacking) throw forbidden(`This key lacks the "${lacking}" scope, so it cannot grant it. Leave it out.`);
+  if (lacking) throw forbidden(`You lack the "${lacking}" scope, so you cannot grant it. Leave it out.`);
   if (tenant !== null && scopes.includes("metrics")) {
     throw invalidField(
       "scopes",

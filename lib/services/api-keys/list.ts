@@ -1,12 +1,12 @@
 import { operations } from "@/lib/contract/operations";
-import { listedTenantId } from "@/lib/services/access/tenant-scope";
+import { listedHolders } from "@/lib/services/access/tenant-scope";
 import { idRange, newestFirst, pageOf } from "@/lib/services/paging";
 import { service } from "@/lib/services/service";
 import { presentApiKey } from "./present";
 
 export const listApiKeys = service(operations.apiKeys.list, async (query, { actor }, { db }) => {
   const found = await db.prisma.apiKey.findMany({
-    where: { tenantId: await listedTenantId(db, actor, query.tenant), id: idRange(query) },
+    where: { AND: await listedHolders(db, actor, query), id: idRange(query) },
     include: { tenant: { select: { externalId: true } } },
     ...newestFirst(query),
   });

@@ -16,7 +16,7 @@ interface Entry {
 /** Call it in the transaction of the change, so that there is never one without the other. */
 export async function audit(
   { prisma }: Store,
-  actor: Actor,
+  actor: Pick<Actor, "type" | "id" | "name">,
   { detail = {}, ...entry }: Entry,
 ): Promise<void> {
   await prisma.auditEntry.createMany({

@@ -1,0 +1,3 @@
+export const metadata = { title: "Access" };
+
+export { AdminAccess as default } from "@/components/settings/pages";

@@ -1,0 +1,7 @@
+import { AccountLink } from "@/components/sign-in/account-link";
+
+export const metadata = { title: "Invitation" };
+
+export default function InvitePage() {
+  return <AccountLink remedy="Ask whoever invited you for a new one." />;
+}

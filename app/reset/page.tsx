@@ -1,0 +1,7 @@
+import { AccountLink } from "@/components/sign-in/account-link";
+
+export const metadata = { title: "Reset your password" };
+
+export default function ResetPage() {
+  return <AccountLink remedy="Ask an owner or an admin for a new one." />;
+}

@@ -1,0 +1,144 @@
+import { KeyRound, Plus } from "lucide-react";
+import { useState } from "react";
+import { DataTable, type Column } from "@/components/patterns/data-table";
+import { EmptyState } from "@/components/patterns/empty-state";
+import { Field } from "@/components/patterns/form";
+import { FormDialog } from "@/components/patterns/form-dialog";
+import { Time } from "@/components/patterns/time";
+import { usePagedList } from "@/components/patterns/use-paged-list";
+import { useApi, useMe } from "@/components/session";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { SectionHeading } from "@/components/ui/card";
+import { Checkbox, Input } from "@/components/ui/input";
+import { invalidField } from "@/lib/contract/errors";
+import { ROLE_SCOPES, SCOPES, type Scope } from "@/lib/contract/permissions";
+import type { Client } from "@/sdk";
+import { ShownOnce } from "./shown-once";
+
+type ApiKey = Awaited<ReturnType<Client["apiKeys"]["list"]>>["data"][number];
+
+const SCOPE_HINTS: Record<Scope, string> = {
+  read: "Lists, logs, payloads and charts, but no secrets.",
+  manage: "Endpoints, secrets, replays, keys and members.",
+  publish: "Publishes events.",
+  metrics: "Scrapes the metrics.",
+};
+
+export function ApiKeys() {
+  const [api, { tenant }] = [useApi(), useMe()];
+  const list = usePagedList(["api-keys"], (cursor, signal) =>
+    api.apiKeys.list({ admins: !tenant, cursor }, { signal }),
+  );
+  const [creating, setCreating] = useState(false);
+  const [created, setCreated] = useState<string>();
+  const [revoking, setRevoking] = useState<ApiKey>();
+
+  const columns: Column<ApiKey>[] = [
+    { title: "Name", cell: ({ name }) => <span className="font-medium">{name}</span> },
+    {
+      title: "Key",
+      className: "w-28 max-md:hidden",
+      cell: ({ hint }) => <code className="text-xs">hh_…{hint}</code>,
+    },
+    {
+      title: "Scopes",
+      cell: ({ scopes }) => (
+        <span className="flex flex-wrap gap-1">
+          {scopes.map((scope) => (
+            <Badge key={scope}>{scope}</Badge>
+          ))}
+        </span>
+      ),
+    },
+    {
+      title: "Created",
+      className: "w-36 text-muted max-sm:hidden",
+      cell: (key) => <Time value={key.created_at} relative />,
+    },
+    {
+      title: "Actions",
+      header: null,
+      className: "w-24 text-right",
+      cell: (key) => (
+        <Button variant="ghost" aria-label={`Revoke ${key.name}`} onClick={() => setRevoking(key)}>
+          Revoke
+        </Button>
+      ),
+    },
+  ];
+  return (
+    <>
+      <SectionHeading
+        title={tenant ? "API keys" : "Admin keys"}
+        description={tenant ? "For your own scripts and services." : "Each one reaches every tenant."}
+        actions={
+          <Button variant="primary" onClick={() => setCreating(true)}>
+            <Plus />
+            Create key
+          </Button>
+        }
+      />
+      <DataTable
+        label="API keys"
+        columns={columns}
+        list={list}
+        empty={
+          <EmptyState
+            icon={KeyRound}
+            title="No keys yet"
+            detail="Whatever these pages do, a key can do through the API."
+          />
+        }
+      />
+      {creating && <CreateKey onCreated={setCreated} onClose={() => setCreating(false)} />}
+      {created && (
+        <ShownOnce
+          title="Your new key"
+          description="Send it in the header “Authorization: Bearer <key>”."
+          label="API key"
+          secret={created}
+          onClose={() => setCreated(undefined)}
+        />
+      )}
+      {revoking && (
+        <FormDialog
+          title={`Revoke ${revoking.name}?`}
+          description="It stops working within a second, and so do the links that it made."
+          action="Revoke key"
+          danger
+          onSubmit={() => api.apiKeys.delete({ id: revoking.id })}
+          onClose={() => setRevoking(undefined)}
+        />
+      )}
+    </>
+  );
+}
+
+function CreateKey({ onCreated, onClose }: { onCreated(key: string): void; onClose(): void }) {
+  const [api, { tenant }] = [useApi(), useMe()];
+  async function create({ name = "", ...ticked }: Record<string, string>) {
+    const scopes = SCOPES.filter((scope) => ticked[scope]);
+    if (scopes.length === 0) throw invalidField("scopes", "Choose at least one.");
+    onCreated((await api.apiKeys.create({ name, scopes, tenant: tenant?.id ?? null })).key);
+  }
+  return (
+    <FormDialog title="Create an API key" action="Create key" onSubmit={create} onClose={onClose}>
+      <Field name="name" label="Name" hint="Say where it will be used.">
+        <Input autoComplete="off" />
+      </Field>
+      <Field name="scopes" label="Scopes" group>
+        {ROLE_SCOPES[tenant ? "owner" : "admin"].map((scope) => (
+          <Checkbox
+            key={scope}
+            name={scope}
+            label={scope}
+            hint={SCOPE_HINTS[scope]}
+            defaultChecked={scope === "read"}
+            className="py-1"
+          />
+        ))}
+      </Field>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,10 @@
+/** The web process tells the pages about their installation in this header of the request, as URI-encoded JSON. */
+export const SITE_HEADER = "x-hookhaul-site";
+
+export interface Site {
+  name: string;
+  logoUrl?: string;
+  color?: string;
+  /** What to call the OpenID Connect provider, if there is one. */
+  singleSignOn?: string;
+}

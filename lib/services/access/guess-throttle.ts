@@ -1,0 +1,38 @@
+import { hash } from "node:crypto";
+import { HookhaulError } from "@/lib/contract/errors";
+import type { Queues } from "@/lib/infra/queues";
+import { WindowCounter } from "./window-counter";
+
+const WINDOW_MS = 5 * 60_000;
+
+/** Limits wrong passwords. */
+export class GuessThrottle {
+  private readonly counter: WindowCounter;
+
+  constructor(queues: Queues) {
+    this.counter = new WindowCounter(queues);
+  }
+
+  /**
+   * Counts a guess before it runs, so that guesses at the same moment count too, and takes it back if it found
+   * something. The limit for an email address is the highest, so that no one network address can lock a user out.
+   */
+  async guess<Found>(address: string, email: string, run: () => Promise<Found[]>): Promise<Found[]> {
+    const who = hash("sha256", email);
+    const limits = { [`guesses:${address}`]: 30, [`guesses:${address}:${who}`]: 10, [`guesses:${who}`]: 50 };
+    for (const [name, limit] of Object.entries(limits)) {
+      const { used, resetS } = await this.counter.count(name, WINDOW_MS, { wait: true });
+      if (used <= limit) continue;
+      const detail = `There were too many wrong passwords. Try again in ${Math.ceil(resetS / 60)} min.`;
+      throw new HookhaulError("rate_limited", detail, { retryAfterS: resetS });
+    }
+    let wrong = false;
+    try {
+      const found = await run();
+      wrong = found.length === 0;
+      return found;
+    } finally {
+      if (!wrong) for (const name of Object.keys(limits)) this.counter.takeBack(name, WINDOW_MS);
+    }
+  }
+}

@@ -1,0 +1,94 @@
+import { Hono, type Context as Exchange } from "hono";
+import { deleteCookie, getCookie, setCookie } from "hono/cookie";
+import type { StatusCode } from "hono/utils/http-status";
+import type { ApiEnv } from "@/lib/api/app";
+import { problemResponse } from "@/lib/api/problem";
+import { readBody } from "@/lib/api/v1/read-body";
+import { addressOf, baseUrlOf, checkOrigin, cookieFor, sessionTokenOf } from "@/lib/api/visitor";
+import { HookhaulError } from "@/lib/contract/errors";
+import type { Context } from "@/lib/services/service";
+import { checkLink, describeLink } from "@/lib/services/sign-in/with-link";
+import { runNextAuth } from "./next-auth";
+import { authOptions, type Visit } from "./options";
+
+export const SIGN_IN_PATHS = /^\/(api\/auth\/|(\?|$))/;
+
+const FORM_BYTES = 16 * 1024;
+const SINGLE_SIGN_ON_S = 15 * 60;
+
+/** The part of next-auth that the pages use, and the root, which leads each visitor to their own place. */
+export function signInRoutes(context: Context): Hono<ApiEnv> {
+  const { db, log, settings } = context;
+  const linkCookie = cookieFor(settings, "link");
+
+  async function formOf({ env: { incoming } }: Exchange<ApiEnv>): Promise<Record<string, string>> {
+    checkOrigin(settings, incoming);
+    return Object.fromEntries(new URLSearchParams(await readBody(incoming, FORM_BYTES)));
+  }
+
+  async function askNextAuth(c: Exchange<ApiEnv>, body: Record<string, string> = {}, link?: object) {
+    const { incoming } = c.env;
+    const visit: Visit = { address: addressOf(settings, incoming), link };
+    const url = new URL(incoming.url!, baseUrlOf(settings, incoming));
+    const request = { method: c.req.method, url, cookies: getCookie(c), body };
+    const { status, headers, json } = await runNextAuth(request, authOptions(context, visit));
+    if (visit.failure) throw visit.failure;
+    if (visit.choices) return c.json({ accounts: visit.choices });
+    // Next-auth reports whatever else went wrong by sending the browser to a page of its own.
+    const destination = headers.get("Location") ?? (json as { url?: string } | undefined)?.url;
+    if (String(destination).startsWith(`${url.origin}/api/auth/`)) {
+      throw c.req.path.endsWith("/oidc")
+        ? new HookhaulError("unavailable", "Single sign-on failed. Try again, or have an admin read the log.")
+        : new HookhaulError("forbidden", "This form is out of date. Allow cookies and reload the page.");
+    }
+    for (const [name, values] of headers)
+      for (const value of [values].flat()) c.header(name, value, { append: true });
+    return c.newResponse(json ? JSON.stringify(json) : null, status as StatusCode, {
+      "content-type": "application/json",
+    });
+  }
+
+  const app = new Hono<ApiEnv>();
+  app.use(async (c, next) => {
+    await next();
+    c.header("cache-control", "no-store");
+  });
+  app.get("/", async (c) => {
+    const token = sessionTokenOf(settings, c.env.incoming);
+    const actor = token && (await context.authenticator.bySession(token).catch(() => undefined));
+    return c.redirect(actor ? (actor.tenant ? "/portal" : "/admin") : "/sign-in");
+  });
+  app.all("/", () => {
+    const detail = "This is not a route of the API. Those start with /v1: see /reference.";
+    return problemResponse(new HookhaulError("method_not_allowed", detail), log, { allow: "GET, HEAD" });
+  });
+  app.get("/api/auth/csrf", (c) => askNextAuth(c));
+  app.post("/api/auth/link", async (c) => c.json(await describeLink(db, await formOf(c))));
+  for (const action of ["callback/credentials", "callback/link", "signout"]) {
+    app.post(`/api/auth/${action}`, async (c) => askNextAuth(c, await formOf(c)));
+  }
+
+  if (settings.oidc) {
+    app.post("/api/auth/signin/oidc", async (c) => {
+      const form = await formOf(c);
+      const link = form.token === undefined ? undefined : await checkLink(db, form);
+      const kept = link ? new URLSearchParams({ token: link.token, email: link.email }).toString() : "";
+      setCookie(c, linkCookie.name, kept, { ...linkCookie.options, maxAge: link ? SINGLE_SIGN_ON_S : 0 });
+      return askNextAuth(c, form);
+    });
+    app.get("/api/auth/callback/oidc", async (c) => {
+      const kept = deleteCookie(c, linkCookie.name, linkCookie.options);
+      const link = kept ? Object.fromEntries(new URLSearchParams(kept)) : undefined;
+      return askNextAuth(c, {}, link).catch((err: unknown) => {
+        if (!(err instanceof HookhaulError)) log.error({ err }, "sign-in failed");
+        return c.redirect(`/sign-in?error=${err instanceof HookhaulError ? err.code : "unavailable"}`);
+      });
+    });
+  }
+
+  app.notFound(({ req }) =>
+    problemResponse(new HookhaulError("not_found", `There is no route ${req.path}.`), log),
+  );
+  app.onError((error) => problemResponse(error, log));
+  return app;
+}
