@@ -1,5 +1,6 @@
 import { forgetLinkToken } from "@/components/session/link-token";
 import type { AccountChoice, LinkFacts } from "@/lib/contract/schemas/sign-in";
+import { pageAfterSignIn } from "@/lib/contract/site";
 import { ApiError } from "@/sdk";
 
 type Fields = Record<string, string>;
@@ -25,11 +26,7 @@ function leaveFor(url: string): Promise<never> {
   return new Promise(() => {});
 }
 
-/** The page that asked for a sign-in, if it is one of Hookhaul's own. */
-function destination(): string {
-  const next = new URLSearchParams(location.search).get("next") ?? "";
-  return /^\/(portal|admin)([/?]|$)/.test(next) ? next : "/";
-}
+const destination = () => pageAfterSignIn(new URLSearchParams(location.search).get("next"));
 
 export const describeLink = (token: string) => ask<LinkFacts>("link", { token });
 

@@ -8,3 +8,7 @@ export interface Site {
   /** What to call the OpenID Connect provider, if there is one. */
   singleSignOn?: string;
 }
+
+/** Where to go after signing in: the page that asked for it, if that is one of Hookhaul's own. */
+export const pageAfterSignIn = (wanted: string | null | undefined) =>
+  /^\/(portal|admin)([/?][!-~]{0,2000})?$/.exec(wanted ?? "")?.[0] ?? "/";

@@ -6,6 +6,7 @@ import { problemResponse } from "@/lib/api/problem";
 import { readBody } from "@/lib/api/v1/read-body";
 import { addressOf, baseUrlOf, checkOrigin, cookieFor, sessionTokenOf } from "@/lib/api/visitor";
 import { HookhaulError } from "@/lib/contract/errors";
+import { pageAfterSignIn } from "@/lib/contract/site";
 import type { Context } from "@/lib/services/service";
 import { checkLink, describeLink } from "@/lib/services/sign-in/with-link";
 import { runNextAuth } from "./next-auth";
@@ -23,13 +24,15 @@ export function signInRoutes(context: Context): Hono<ApiEnv> {
 
   async function formOf({ env: { incoming } }: Exchange<ApiEnv>): Promise<Record<string, string>> {
     checkOrigin(settings, incoming);
-    return Object.fromEntries(new URLSearchParams(await readBody(incoming, FORM_BYTES)));
+    const form = Object.fromEntries(new URLSearchParams(await readBody(incoming, FORM_BYTES)));
+    return { ...form, callbackUrl: pageAfterSignIn(form.callbackUrl) };
   }
 
   async function askNextAuth(c: Exchange<ApiEnv>, body: Record<string, string> = {}, link?: object) {
     const { incoming } = c.env;
     const visit: Visit = { address: addressOf(settings, incoming), link };
     const url = new URL(incoming.url!, baseUrlOf(settings, incoming));
+    url.searchParams.delete("callbackUrl");
     const request = { method: c.req.method, url, cookies: getCookie(c), body };
     const { status, headers, json } = await runNextAuth(request, authOptions(context, visit));
     if (visit.failure) throw visit.failure;

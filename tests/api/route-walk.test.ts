@@ -1,5 +1,6 @@
 import { beforeAll, expect, test } from "vitest";
 import { startReceiver, useProduct } from "@/tests/support";
+import { newUser, tokenOf } from "@/tests/support/users";
 import { newKey } from "./helpers";
 import { makerFor, OPERATIONS, ROUTES, send } from "./routes";
 
@@ -14,6 +15,15 @@ const LIMITS = {
 };
 const TENANT_SCOPES = ["read", "manage", "publish"];
 const OF_NO_TENANT = ["endpoints.defaults", "eventTypes.list", "eventTypes.get"];
+const ROLE_SCOPES = {
+  viewer: ["read"],
+  member: ["read", "manage"],
+  owner: ["read", "manage"],
+  support: ["read"],
+  admin: [...TENANT_SCOPES, "metrics"],
+};
+const LETS_OTHERS_IN = /^(apiKeys|users)\.|createPortalLink/;
+const OPEN_TO_SUPPORT = /^(deliveries|replays)\.(replay|create|cancel)$|createPortalLink/;
 let owner, stranger, actors, fingerprintSql;
 
 beforeAll(async () => {
@@ -22,13 +32,40 @@ beforeAll(async () => {
     await product.newTenant({ limits: LIMITS }),
   ];
   const actor = async (kind, tenant, scopes) => ({ ...(await newKey(product, tenant, scopes)), kind });
+  const user = async (kind, role, tenant) => {
+    const { id, headers, call } = await newUser(product, role, tenant);
+    return { kind, type: "user", role, scopes: ROLE_SCOPES[role], id, key: null, headers: headers(), call };
+  };
+  const link = (kind, role, made) => ({
+    kind,
+    type: "link",
+    role,
+    scopes: ROLE_SCOPES[role],
+    key: tokenOf(made),
+  });
+  const linkTo = async (kind, { id }, role, expires_in_s) =>
+    link(kind, role, await product.admin.tenants.createPortalLink({ id, role, expires_in_s }));
+  const expired = await linkTo("expired", owner, "member", 1);
+  const [support, removed] = [await user("admin", "support"), await user("removed", "member", owner)];
+  await product.admin.users.delete({ id: removed.id });
   actors = await Promise.all([
     ...TENANT_SCOPES.map((scope) => actor("owner", owner.id, [scope])),
     ...[...TENANT_SCOPES, "metrics"].map((scope) => actor("admin", null, [scope])),
     actor("stranger", stranger.id, TENANT_SCOPES),
     actor("revoked", owner.id, TENANT_SCOPES),
     { kind: "anonymous", key: null, scopes: [] },
+    actor("owner", owner.id, ["read", "manage"]),
+    ...["viewer", "member", "owner"].map((role) => user("owner", role, owner)),
+    user("stranger", "owner", stranger),
+    user("admin", "admin"),
+    support,
+    removed,
+    ...["viewer", "member"].map((role) => linkTo("owner", owner, role)),
+    linkTo("stranger", stranger, "member"),
+    link("owner", "support", (await support.call("POST", `/v1/tenants/${owner.id}/portal-links`)).json),
+    expired,
   ]);
+  await expect.poll(async () => (await product.request("GET", "/v1/me", expired)).status).toBe(401);
   await product.admin.apiKeys.delete({ id: actors.find(({ kind }) => kind === "revoked").id });
 
   const tables = await product.sql(
@@ -41,10 +78,15 @@ beforeAll(async () => {
 });
 
 /** The status that refuses this actor, if one should. */
-function refusalFor(name, { kind, scopes }) {
+function refusalFor(name, { kind, type, role, scopes }) {
   const needs = ROUTES[name][0].split(" ");
-  if (kind === "anonymous" || kind === "revoked") return 401;
-  if (!scopes.includes(needs.at(-1)) || (needs[0] === "admin" && kind !== "admin")) return 403;
+  if (["anonymous", "revoked", "removed", "expired"].includes(kind)) return 401;
+  if (needs[0] === "anybody") return undefined;
+  // The walk gives a wrong password, since the right one would end the session.
+  if (needs[0] === "user") return type === "user" ? 422 : 403;
+  if (LETS_OTHERS_IN.test(name) && (role === "member" || type === "link")) return 403;
+  if (role === "support" && OPEN_TO_SUPPORT.test(name)) return undefined;
+  if (!needs.every((need) => (need === "admin" ? kind === "admin" : scopes.includes(need)))) return 403;
   return kind === "stranger" && name !== "tenants.list" && !OF_NO_TENANT.includes(name) ? 404 : undefined;
 }
 
@@ -63,20 +105,23 @@ test.each(OPERATIONS)(
   async (name, operation) => {
     const receiver = await startReceiver();
     const requestFor = (tenant) => ROUTES[name][1](makerFor(product, tenant, receiver));
-    const label = ({ kind, scopes }) => `${kind} with ${scopes}`;
+    const label = ({ kind, type = "key", role, scopes }) => `${kind} ${type} with ${role ?? scopes}`;
 
     const fields = await requestFor(owner);
     const state = async () => [await product.sql(fingerprintSql), receiver.requests.length];
     const before = await state();
     for (const actor of actors.filter((actor) => refusalFor(name, actor))) {
-      const { status } = await send(product, operation, fields, { key: actor.key });
+      const { status } = await send(product, operation, fields, { key: actor.key, headers: actor.headers });
       expect(status, label(actor)).toBe(refusalFor(name, actor));
     }
     expect(await state()).toEqual(before);
 
     for (const actor of actors.filter((actor) => !refusalFor(name, actor))) {
       const fields = await requestFor(name === "tenants.delete" ? await product.newTenant() : owner);
-      const { status, text } = await send(product, operation, fields, { key: actor.key });
+      const { status, text } = await send(product, operation, fields, {
+        key: actor.key,
+        headers: actor.headers,
+      });
       expect(status, `${label(actor)}: ${text}`).toBeLessThan(300);
     }
   },
@@ -88,6 +133,7 @@ test("no list shows another tenant's things, whatever its filters name", async (
   const marks = { type: "marked", idempotency_key: "mark", ordering_key: "mark" };
   const event_id = await make.event({ ...marks, tags: ["mark"] });
   await make.replay();
+  await make.user();
   const filters = {
     ...marks,
     event_type: "marked",

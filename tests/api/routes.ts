@@ -1,4 +1,5 @@
 import { operations } from "@/lib/contract/operations";
+import { newEmail, PASSWORD } from "@/tests/support/users";
 
 /** Every operation, as [its name in the SDK, its definition]. */
 export const OPERATIONS = Object.entries(operations).flatMap(([group, members]) =>
@@ -15,6 +16,7 @@ export function makerFor({ admin }, tenant, receiver) {
     endpoint: async (fields) => (await tenant.endpoint(receiver, { event_types: [], ...fields })).id,
     subscription: async (id) => (await admin.subscriptions.create({ id, event_type: "a" })).id,
     key: async () => (await admin.apiKeys.create({ name: "k", tenant: tenant.id, scopes: ["read"] })).id,
+    user: async () => (await admin.users.invite({ tenant: tenant.id, email: newEmail(), role: "viewer" })).id,
     event: async (fields) => (await tenant.publish(fields)).id,
     async delivery() {
       const type = `t${crypto.randomUUID()}`;
@@ -51,8 +53,14 @@ export const ROUTES = {
   "tenants.get": ["read", theTenant()],
   "tenants.update": ["manage", theTenant({ name: "Patched", notification_emails: ["a@example.com"] })],
   "tenants.delete": ["admin manage", theTenant()],
-  "tenants.createPortalLink": ["manage", theTenant({ role: "viewer" })],
+  "tenants.createPortalLink": ["read manage", theTenant({ role: "viewer" })],
   "me.get": ["anybody", () => ({})],
+  "me.changePassword": ["user", () => ({ current_password: "wrong", new_password: PASSWORD })],
+  "users.invite": ["read manage", ({ tenant }) => ({ tenant, email: newEmail(), role: "owner" })],
+  "users.list": ["manage", ofTenant()],
+  "users.update": ["read manage", on("user", { role: "member" })],
+  "users.delete": ["read manage", on("user")],
+  "users.createLink": ["read manage", on("user")],
   "apiKeys.create": ["manage", ofTenant({ name: "k", scopes: ["manage"] })],
   "apiKeys.list": ["manage", ofTenant()],
   "apiKeys.delete": ["manage", on("key")],

@@ -3,6 +3,7 @@ import { randomBytes } from "node:crypto";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { startProduct, startReceiver } from "@/tests/support";
+import { newUser, tokenOf } from "@/tests/support/users";
 import { refusal } from "./helpers";
 
 const random = () => randomBytes(18).toString("hex");
@@ -21,9 +22,17 @@ test("no secret shows in a reply, a log line or a dump, even when the receiver e
     password: random(),
     token: random(),
     refused: random(),
+    firstPassword: random(),
+    userPassword: random(),
+    newPassword: random(),
   };
   const product = await startProduct({
-    env: { HOOKHAUL_SECRET: secrets.master, HOOKHAUL_LOG_LEVEL: "debug" },
+    env: {
+      HOOKHAUL_SECRET: secrets.master,
+      HOOKHAUL_LOG_LEVEL: "debug",
+      HOOKHAUL_ADMIN_EMAIL: "first@example.com",
+      HOOKHAUL_ADMIN_PASSWORD: secrets.firstPassword,
+    },
   });
   const { admin, hookhaul } = product;
   const tenant = await product.newTenant();
@@ -67,7 +76,19 @@ test("no secret shows in a reply, a log line or a dump, even when the receiver e
     replies.push((await refusal(endpoints.update({ id, ...patch }))).message);
   }
   replies.push((await refusal(product.clientFor(refused).endpoints.list())).message);
-  for (const list of ["tenants", "endpoints", "apiKeys", "auditLog", "events", "deliveries"]) {
+
+  const user = await newUser(product, "owner", tenant, { password: secrets.userPassword });
+  const change = { current_password: secrets.userPassword, new_password: secrets.newPassword };
+  expect((await user.call("POST", "/v1/me/password", change)).status).toBe(204);
+  replies.push(await user.signIn(user.email, refused), await user.signIn(user.email, secrets.newPassword));
+  Object.assign(secrets, {
+    session: user.cookies.get("hookhaul.session"),
+    invitation: tokenOf(user.link),
+    reset: tokenOf(await admin.users.createLink({ id: user.id }, kept)),
+    portal: tokenOf(await admin.tenants.createPortalLink({ id: tenant.id }, kept)),
+  });
+  replies.push(await user.me(), await product.clientFor(secrets.portal).me.get());
+  for (const list of ["users", "tenants", "endpoints", "apiKeys", "auditLog", "events", "deliveries"]) {
     replies.push(await admin[list].list());
   }
 

@@ -74,13 +74,12 @@ test("the browser refuses a script or a style that is slipped into a page", asyn
   await expectPage(page.getByRole("main")).toBeVisible();
 });
 
-test("the root leads to the reference, which loads nothing from elsewhere", async () => {
+test("the reference loads nothing from elsewhere", async () => {
   const page = await newPage();
   const origins = new Set();
   page.on("request", (request) => origins.add(new URL(request.url()).origin));
-  await page.goto("/");
+  await page.goto("/reference");
   await expectPage(page.getByRole("heading", { name: "API reference" })).toBeVisible();
-  await expectPage(page).toHaveURL("/reference");
   await expectPage(page).toHaveTitle("API reference · Hookhaul");
   expect([...origins]).toEqual([product.hookhaul.url]);
 });

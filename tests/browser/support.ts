@@ -22,12 +22,12 @@ function findChromium() {
 }
 
 /** One Chromium for a whole test file. Gives a function that makes a page of the test's own. */
-export function useBrowser(product) {
+export function useBrowser(product, flags = []) {
   let browser;
   beforeAll(async () => {
     browser = await chromium.launch({
       executablePath: findChromium(),
-      args: ["--disable-gpu", "--disable-quic"],
+      args: ["--disable-gpu", "--disable-quic", ...flags],
     });
   });
   afterAll(() => browser?.close());

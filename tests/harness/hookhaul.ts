@@ -19,6 +19,8 @@ export interface Hookhaul {
   /** The first web process that still runs. */
   readonly url: string;
   adminKey: string;
+  /** What its processes run with. */
+  settings: Env;
   databaseUrl: string;
   redisUrl: string;
   pgDump: string;
@@ -75,6 +77,7 @@ export async function startHookhaul(options: HookhaulOptions = {}): Promise<Hook
       return url;
     },
     adminKey,
+    settings,
     databaseUrl: database.url,
     redisUrl: servers.redisUrl,
     pgDump: servers.pgDump,

@@ -40,6 +40,7 @@ test.each([
     "HOOKHAUL_ALLOW_NETWORK, which is no setting",
   ],
   ["with a name in lower case", "port=4000", "write PORT"],
+  ["with a colour that # would turn into a comment", "HOOKHAUL_BRAND_COLOR=#ff0000", "quote the value"],
   ["with a secret that # would cut short", "HOOKHAUL_SECRET=first#second", "quote the value"],
 ])("a .env %s is refused", (_form, content, message) => {
   expect(() => read(content)).toThrow(message);
