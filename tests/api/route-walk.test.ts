@@ -1,4 +1,4 @@
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, test, vi } from "vitest";
 import { startReceiver, useProduct } from "@/tests/support";
 import { newUser, tokenOf } from "@/tests/support/users";
 import { newKey } from "./helpers";
@@ -65,7 +65,7 @@ beforeAll(async () => {
     link("owner", "support", (await support.call("POST", `/v1/tenants/${owner.id}/portal-links`)).json),
     expired,
   ]);
-  await expect.poll(async () => (await product.request("GET", "/v1/me", expired)).status).toBe(401);
+  await vi.waitUntil(async () => (await product.request("GET", "/v1/me", expired)).status === 401, 30_000);
   await product.admin.apiKeys.delete({ id: actors.find(({ kind }) => kind === "revoked").id });
 
   const tables = await product.sql(

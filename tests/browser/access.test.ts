@@ -60,7 +60,9 @@ test("the first admin is set up, changes their password, signs out and in, and m
   await press(page, "Create key");
   await page.getByLabel("Name").fill("<b>CI</b>");
   await page.keyboard.press("Enter");
-  const api = product.clientFor(await page.getByRole("figure", { name: "API key" }).locator("code").innerText());
+  const api = product.clientFor(
+    await page.getByRole("figure", { name: "API key" }).locator("code").innerText(),
+  );
   expect(await api.me.get()).toMatchObject({ name: "<b>CI</b>", tenant: null });
   await press(page, "Done");
   await press(page, "Revoke <b>CI</b>");

@@ -3,7 +3,8 @@ import { useProduct } from "@/tests/support";
 import { otherSite } from "./other-site";
 import { expectAccessible, expectPage, useBrowser } from "./support";
 
-const LOGO = '<svg xmlns="http://www.w3.org/2000/svg" width="32" height="32"><circle cx="16" cy="16" r="16"/></svg>';
+const LOGO =
+  '<svg xmlns="http://www.w3.org/2000/svg" width="32" height="32"><circle cx="16" cy="16" r="16"/></svg>';
 
 function frameOrLogo(request, response) {
   const src = new URL(request.url, "http://host").searchParams.get("src");
@@ -31,13 +32,21 @@ async function embed(page, site, src) {
 test("a portal link works in another site's iframe with third-party cookies blocked, until it ends", async () => {
   const tenant = await product.newTenant();
   const page = await newPage({ expectedErrors: /status of 401/ });
-  const frame = await embed(page, listed, (await product.admin.tenants.createPortalLink({ id: tenant.id })).url);
+  const frame = await embed(
+    page,
+    listed,
+    (await product.admin.tenants.createPortalLink({ id: tenant.id })).url,
+  );
   await frame.getByRole("link", { name: "Settings" }).click();
-  expect(await frame.evaluate(() => ((document.cookie = "a=1; SameSite=None; Secure"), document.cookie))).toBe("");
+  expect(
+    await frame.evaluate(() => ((document.cookie = "a=1; SameSite=None; Secure"), document.cookie)),
+  ).toBe("");
   await frame.getByLabel("Email addresses").fill("ops@example.com");
   await frame.getByRole("button", { name: "Save addresses" }).click();
   await expectPage(frame.getByText("Addresses saved")).toBeVisible();
-  expect((await product.admin.tenants.get({ id: tenant.id })).notification_emails).toEqual(["ops@example.com"]);
+  expect((await product.admin.tenants.get({ id: tenant.id })).notification_emails).toEqual([
+    "ops@example.com",
+  ]);
   await frame.getByRole("tab", { name: "API keys" }).click();
   await expectPage(frame.getByText("A portal link cannot let others in.")).toBeVisible();
 
@@ -48,7 +57,10 @@ test("a portal link works in another site's iframe with third-party cookies bloc
 
 test("no other site can frame the portal, and none can frame the admin or sign-in pages", async () => {
   const page = await newPage({ expectedErrors: /frame-ancestors/ });
-  const tries = [[unlisted, "/portal"], ...["/admin", "/sign-in", "/invite", "/portal/%2e%2e/admin"].map((path) => [listed, path])];
+  const tries = [
+    [unlisted, "/portal"],
+    ...["/admin", "/sign-in", "/invite", "/portal/%2e%2e/admin"].map((path) => [listed, path]),
+  ];
   for (const [site, path] of tries) {
     const frame = await embed(page, site, product.hookhaul.url + path);
     expect(frame.url(), path).toMatch(/^chrome-error:/);

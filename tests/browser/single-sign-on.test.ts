@@ -36,7 +36,10 @@ beforeAll(() => {
     features: { devInteractions: { enabled: false } },
     claims: { openid: ["sub", "email", "email_verified"] },
     conformIdTokenClaims: false,
-    findAccount: (_context, sub) => ({ accountId: sub, claims: () => ({ sub, email: EMAIL, email_verified: true }) }),
+    findAccount: (_context, sub) => ({
+      accountId: sub,
+      claims: () => ({ sub, email: EMAIL, email_verified: true }),
+    }),
     renderError: (context, { error }) => void (context.body = error),
   });
 });
@@ -71,7 +74,9 @@ test("an identity signs in only once a link has bound it, and never by its email
   await continueAs(page, "ana", (await invite("bo@example.com")).link.url);
   await expectRefusal("Another account uses that identity");
 
-  await product.sql("UPDATE users SET oidc_issuer = 'https://earlier.example.com' WHERE oidc_subject = 'ana'");
+  await product.sql(
+    "UPDATE users SET oidc_issuer = 'https://earlier.example.com' WHERE oidc_subject = 'ana'",
+  );
   await continueAs(page, "ana", "/sign-in");
   await expectRefusal("No account uses that identity");
   expect(product.hookhaul.logs()).not.toMatch(/client's secret|eyJ/);
