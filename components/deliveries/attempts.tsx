@@ -77,7 +77,7 @@ function Attempt({ attempt, body, latest }: { attempt: AttemptReply; body: Body;
   );
 }
 
-function Reply({
+export function Reply({
   attempt: { response_body: body, response_headers, http_status },
 }: {
   attempt: AttemptReply;
@@ -95,7 +95,7 @@ function Reply({
   );
 }
 
-function Headers({
+export function Headers({
   label,
   firstLine,
   headers,

@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
+import { allPages } from "@/components/patterns/all-pages";
 import { ChoiceFilter } from "@/components/patterns/filter-bar";
 import { withoutScheme } from "@/components/patterns/format";
 import { useApi } from "@/components/session";
@@ -11,15 +12,7 @@ export function useEndpoints(): EndpointReply[] | undefined {
   const api = useApi();
   return useQuery({
     queryKey: ["endpoints", "every page"],
-    async queryFn() {
-      let page = await api.endpoints.list({ limit: 250 });
-      const all = [...page.data];
-      while (page.next_cursor) {
-        page = await api.endpoints.list({ limit: 250, cursor: page.next_cursor });
-        all.push(...page.data);
-      }
-      return all;
-    },
+    queryFn: () => allPages((page) => api.endpoints.list(page)),
     staleTime: 5000,
     refetchInterval: 15_000,
   }).data;

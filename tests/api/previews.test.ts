@@ -58,7 +58,7 @@ test("it tries at most 50 events and 1 MiB, and none that was erased", async () 
 test("a slow filter is stopped, and repeating it is refused for that tenant alone", async () => {
   const tenant = await product.newTenant();
   await tenant.publish({ data: "ab".repeat(500_000) });
-  const slow = { data: { regex: "\\B[ab]{400}\\d" } };
+  const slow = { data: { regex: "\\B[ab]{400}[^ab]" } };
   expect(await preview(tenant, "*", slow)).toEqual({ data: [], timed_out: true });
   expect((await outcomes(5, () => preview(tenant, "*", slow))).rate_limited).toBeGreaterThan(0);
   expect(await preview(await product.newTenant(), "*")).toEqual({ data: [], timed_out: false });

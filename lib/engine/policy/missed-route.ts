@@ -1,6 +1,7 @@
 import { uuidTime } from "@/lib/contract/ids";
 import type { MissReason } from "@/lib/contract/schemas/event";
-import { matchesType, matchingRoutes, type Route, type RoutedEvent } from "./routing";
+import { matchesType } from "@/lib/contract/type-pattern";
+import { matchingRoutes, type Route, type RoutedEvent } from "./routing";
 
 /** Why an event has no delivery on a route, judged by the subscriptions that the route has now. */
 export async function whyMissed(

@@ -1,5 +1,6 @@
 import { RawJson } from "@/lib/contract/raw-json";
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
+import { matchesType } from "@/lib/contract/type-pattern";
 import { inTurn } from "@/lib/infra/in-turn";
 import type { Filter, FilterSubject } from "./filter";
 
@@ -16,10 +17,6 @@ export interface RoutedEvent {
   tags?: string[] | null | undefined;
   source?: string | null | undefined;
   version?: string | null | undefined;
-}
-
-export function matchesType(pattern: string, type: string): boolean {
-  return pattern.endsWith("*") ? type.startsWith(pattern.slice(0, -1)) : type === pattern;
 }
 
 export function subjectOf(event: RoutedEvent): FilterSubject {

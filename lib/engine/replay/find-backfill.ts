@@ -1,6 +1,7 @@
 import { RawJson } from "@/lib/contract/raw-json";
+import { matchesType } from "@/lib/contract/type-pattern";
 import { compileFilter } from "@/lib/engine/policy/filter";
-import { matchesType, matchingRoutes } from "@/lib/engine/policy/routing";
+import { matchingRoutes } from "@/lib/engine/policy/routing";
 import { MAY_BE_ROUTED } from "@/lib/engine/sql/internal-types";
 import { contentOf } from "@/lib/engine/stored-event";
 import { sql, type Statement, type Store } from "@/lib/infra/database/database";

@@ -1,0 +1,3 @@
+export { EndpointsPage as default } from "@/components/endpoints/endpoints-page";
+
+export const metadata = { title: "Endpoints" };

@@ -1,0 +1,3 @@
+export { EventTypesPage as default } from "@/components/event-types/event-types-page";
+
+export const metadata = { title: "Event types" };

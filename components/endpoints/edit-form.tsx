@@ -1,0 +1,58 @@
+import { useQueryClient } from "@tanstack/react-query";
+import { useState, type ReactNode } from "react";
+import { Form, SubmitButton } from "@/components/patterns/form";
+import { useApi, useCan } from "@/components/session";
+import { Button } from "@/components/ui/button";
+import { toast } from "@/components/ui/toast";
+import type { RequestOf } from "@/lib/contract/operation";
+import type { operations } from "@/lib/contract/operations";
+
+export const endpointKey = (id: string) => ["endpoint", id];
+
+interface EditFormProps {
+  id: string;
+  isEdited: boolean;
+  patch(): Omit<RequestOf<typeof operations.endpoints.update>, "id">;
+  /** Drops the edits, whether they were saved or not. */
+  discard(): void;
+  children: ReactNode;
+}
+
+/** Patches an endpoint. For a role that may not, its controls are disabled. */
+export function EditForm({ id, isEdited, patch, discard, children }: EditFormProps) {
+  const api = useApi();
+  const queries = useQueryClient();
+  const mayEdit = useCan("manage_endpoints");
+  const [discards, setDiscards] = useState(0);
+
+  async function save() {
+    const saved = await api.endpoints.update({ id, ...patch() });
+    queries.setQueryData(endpointKey(id), saved);
+    discard();
+    toast.success("Changes saved");
+  }
+  function startOver() {
+    discard();
+    setDiscards(discards + 1);
+  }
+
+  return (
+    <Form key={discards} onSubmit={save}>
+      <fieldset disabled={!mayEdit} className="min-w-0 space-y-4">
+        {children}
+      </fieldset>
+      <div className="flex items-center justify-end gap-2">
+        {isEdited && (
+          <Button variant="ghost" onClick={startOver}>
+            Discard
+          </Button>
+        )}
+        {mayEdit ? (
+          <SubmitButton variant={isEdited ? "primary" : "secondary"}>Save changes</SubmitButton>
+        ) : (
+          <p className="text-compact text-muted">Your role can view this, but not change it.</p>
+        )}
+      </div>
+    </Form>
+  );
+}

@@ -1,0 +1,113 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { FlaskConical, Pause, Play, RotateCw, ShieldCheck, Trash2 } from "lucide-react";
+import { withoutScheme } from "@/components/patterns/format";
+import { LIVE_REFRESH_MS } from "@/components/patterns/live-list";
+import { Loaded } from "@/components/patterns/loaded";
+import { Page } from "@/components/patterns/page";
+import { useUrlState } from "@/components/patterns/use-url-state";
+import { useApi, useCan } from "@/components/session";
+import { Button } from "@/components/ui/button";
+import { Menu, MenuItem, MenuSeparator } from "@/components/ui/menu";
+import { Tabs } from "@/components/ui/tabs";
+import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
+import { endpointKey } from "./edit-form";
+import { HealthBadge } from "./health";
+import { HealthNotice } from "./health-notice";
+import { OverviewTab } from "./overview-tab";
+import { SettingsTab } from "./settings/settings-tab";
+import { SigningTab } from "./signing/signing-tab";
+import { SubscriptionsTab } from "./subscriptions/subscriptions-tab";
+import { useEndpointActions, type EndpointActions } from "./use-endpoint-actions";
+
+const PARENT = { title: "Endpoints", href: "/portal/endpoints" };
+const TABS = {
+  overview: "Overview",
+  subscriptions: "Subscriptions",
+  signing: "Signing",
+  settings: "Settings",
+};
+
+export type Tab = keyof typeof TABS;
+
+export function EndpointPage({ id }: { id: string }) {
+  const api = useApi();
+  const query = useQuery({
+    queryKey: endpointKey(id),
+    queryFn: ({ signal }) => api.endpoints.get({ id }, { signal }),
+    refetchInterval: ({ state }) => state.data !== undefined && LIVE_REFRESH_MS,
+  });
+  if (query.data) return <Endpoint key={id} endpoint={query.data} staleBecause={query.error} />;
+  return (
+    <Page title="Endpoint" parent={PARENT}>
+      <Loaded query={query} skeleton="h-96">
+        {() => null}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Endpoint({ endpoint, staleBecause }: { endpoint: EndpointReply; staleBecause: Error | null }) {
+  const [url, change] = useUrlState(["tab"]);
+  const tab = (Object.keys(TABS) as Tab[]).find((known) => known === url.tab) ?? "overview";
+  const showTab = (tab: Tab) => change({ tab: tab === "overview" ? undefined : tab });
+  const { actions, dialog } = useEndpointActions(endpoint, showTab);
+  const allowed = useCan("manage_endpoints") ? actions : undefined;
+  const title = (
+    <>
+      <span className="line-clamp-2">{withoutScheme(endpoint.url)}</span> <HealthBadge endpoint={endpoint} />
+    </>
+  );
+  return (
+    <Page
+      title={title}
+      description={endpoint.description}
+      parent={PARENT}
+      actions={allowed && <Buttons endpoint={endpoint} actions={allowed} />}
+    >
+      <HealthNotice endpoint={endpoint} actions={allowed} staleBecause={staleBecause} />
+      <Tabs label="Endpoint" tabs={TABS} value={tab} onChange={showTab}>
+        {tab === "overview" && <OverviewTab endpoint={endpoint} actions={allowed} />}
+        {tab === "signing" && <SigningTab endpoint={endpoint} />}
+        {/* These two stay mounted, so that a look at another tab loses nothing that was typed. */}
+        <div hidden={tab !== "subscriptions"}>
+          <SubscriptionsTab endpoint={endpoint} />
+        </div>
+        <div hidden={tab !== "settings"}>
+          <SettingsTab endpoint={endpoint} />
+        </div>
+      </Tabs>
+      {dialog}
+    </Page>
+  );
+}
+
+function Buttons({ endpoint, actions }: { endpoint: EndpointReply; actions: EndpointActions }) {
+  const stopped = endpoint.paused || endpoint.status === "disabled";
+  return (
+    <>
+      <Button variant="secondary" onClick={actions.test}>
+        <FlaskConical />
+        Send test
+      </Button>
+      <Menu trigger="More actions">
+        <MenuItem icon={stopped ? Play : Pause} onSelect={stopped ? actions.resume : actions.pause}>
+          {stopped ? "Resume" : "Pause"}
+        </MenuItem>
+        <MenuItem icon={RotateCw} onSelect={actions.replay}>
+          Replay in bulk…
+        </MenuItem>
+        {endpoint.verify_url && (
+          <MenuItem icon={ShieldCheck} onSelect={actions.verify}>
+            Verify the URL
+          </MenuItem>
+        )}
+        <MenuSeparator />
+        <MenuItem danger icon={Trash2} onSelect={actions.delete}>
+          Delete…
+        </MenuItem>
+      </Menu>
+    </>
+  );
+}

@@ -1,0 +1,103 @@
+"use client";
+
+import { Plus, Webhook } from "lucide-react";
+import Link from "next/link";
+import { DataTable, type Column } from "@/components/patterns/data-table";
+import { EmptyState } from "@/components/patterns/empty-state";
+import { ChoiceFilter, FilterBar } from "@/components/patterns/filter-bar";
+import { withoutScheme } from "@/components/patterns/format";
+import { Page } from "@/components/patterns/page";
+import { statusName } from "@/components/patterns/status-badge";
+import { usePagedList } from "@/components/patterns/use-paged-list";
+import { useUrlState } from "@/components/patterns/use-url-state";
+import { useApi, useCan } from "@/components/session";
+import { buttonClass } from "@/components/ui/button";
+import { endpoint, type EndpointReply } from "@/lib/contract/schemas/endpoint";
+import { HealthBadge, troubleOf } from "./health";
+import { subscribedTypes } from "./subscribed-types";
+
+const STATUSES = endpoint.shape.status.options;
+
+const COLUMNS: Column<EndpointReply>[] = [
+  {
+    title: "Endpoint",
+    cell: (row) => (
+      <span className="block py-1 *:block *:truncate">
+        <span className="font-medium">{withoutScheme(row.url)}</span>
+        <span className="text-xs text-muted">
+          {[row.description, subscribedTypes(row)].filter(Boolean).join(" · ")}
+        </span>
+      </span>
+    ),
+  },
+  { title: "Health", className: "w-32 md:w-1/3", cell: (row) => <HealthCell endpoint={row} /> },
+];
+
+function HealthCell({ endpoint }: { endpoint: EndpointReply }) {
+  const trouble = troubleOf(endpoint);
+  const words = trouble?.cause ?? trouble?.outlook;
+  return (
+    <>
+      <HealthBadge endpoint={endpoint} />
+      <span
+        title={trouble?.cause ?? undefined}
+        className="mt-0.5 block truncate text-xs text-muted empty:hidden max-md:hidden"
+      >
+        {words}
+      </span>
+    </>
+  );
+}
+
+export function EndpointsPage() {
+  const api = useApi();
+  const [filters, change, clear] = useUrlState(["status"]);
+  const status = STATUSES.find((known) => known === filters.status);
+  const list = usePagedList(
+    ["endpoints", { status }],
+    (cursor, signal) => api.endpoints.list({ status, cursor }, { signal }),
+    { refreshMs: 10_000 },
+  );
+  const add = useCan("manage_endpoints") && (
+    <Link href="/portal/endpoints/new" className={buttonClass("primary")}>
+      <Plus />
+      Add endpoint
+    </Link>
+  );
+  const hasNone = !status && !list.outdated && list.rows?.length === 0;
+
+  return (
+    <Page title="Endpoints" description="The URLs that your events are sent to." actions={!hasNone && add}>
+      {!hasNone && (
+        <FilterBar>
+          <ChoiceFilter
+            label="Status"
+            options={STATUSES.map((value) => ({ value, label: statusName(value) }))}
+            value={status}
+            onChange={(status) => change({ status })}
+          />
+        </FilterBar>
+      )}
+      <DataTable
+        label="Endpoints"
+        columns={COLUMNS}
+        list={list}
+        href={({ id }) => `/portal/endpoints/${id}`}
+        onClearFilters={status && clear}
+        empty={
+          <EmptyState
+            icon={Webhook}
+            title="No endpoints yet"
+            detail={
+              add
+                ? "Add a URL on your server, choose the events that it wants, and send it a test."
+                : "Somebody who may manage endpoints can add the first one."
+            }
+          >
+            {add}
+          </EmptyState>
+        }
+      />
+    </Page>
+  );
+}

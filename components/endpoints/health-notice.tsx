@@ -1,0 +1,44 @@
+import { Button } from "@/components/ui/button";
+import { Notice } from "@/components/ui/notice";
+import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
+import { troubleOf, type Trouble } from "./health";
+import type { EndpointActions } from "./use-endpoint-actions";
+
+const REMEDIES: Partial<Record<Trouble["kind"], [string, (actions: EndpointActions) => void]>> = {
+  disabled: ["Resume and replay", (actions) => actions.resumeAndReplay()],
+  unverified: ["Verify again", (actions) => actions.verify()],
+  paused: ["Resume", (actions) => actions.resume()],
+  unsubscribed: ["Choose types", (actions) => actions.showTab("subscriptions")],
+};
+
+interface HealthNoticeProps {
+  endpoint: EndpointReply;
+  /** Missing for a role that cannot act. */
+  actions: EndpointActions | undefined;
+  /** Why the endpoint could not be read again. */
+  staleBecause: Error | null;
+}
+
+export function HealthNotice({ endpoint, actions, staleBecause }: HealthNoticeProps) {
+  const trouble = troubleOf(endpoint);
+  if (staleBecause) {
+    return (
+      <Notice tone="warning" role="alert" title="This page may be out of date">
+        {staleBecause.message}
+      </Notice>
+    );
+  }
+  if (!trouble) return null;
+  const [words, remedy] = REMEDIES[trouble.kind] ?? [];
+  const button = actions && remedy && (
+    <Button variant="primary" pending={actions.busy} onClick={() => remedy(actions)}>
+      {words}
+    </Button>
+  );
+  return (
+    <Notice tone={trouble.tone} title={trouble.title} actions={button}>
+      {trouble.cause && <p>{trouble.cause}</p>}
+      <p className="text-muted">{trouble.outlook}</p>
+    </Notice>
+  );
+}

@@ -1,0 +1,98 @@
+"use client";
+
+import { Lock } from "lucide-react";
+import Link from "next/link";
+import { useRouter } from "next/navigation";
+import { useState } from "react";
+import { TypePicker } from "@/components/event-types/type-picker";
+import { EmptyState } from "@/components/patterns/empty-state";
+import { Field, Form, SubmitButton } from "@/components/patterns/form";
+import { Loaded } from "@/components/patterns/loaded";
+import { Page } from "@/components/patterns/page";
+import { useUrlState } from "@/components/patterns/use-url-state";
+import { useApi, useCan } from "@/components/session";
+import { buttonClass } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { Disclosure } from "@/components/ui/disclosure";
+import { Checkbox, Input } from "@/components/ui/input";
+import { toast } from "@/components/ui/toast";
+import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
+import { AddressFields, FoldedSettings } from "./settings/fields";
+import { useDefaults, useDraft } from "./settings/use-draft";
+
+export function NewEndpointPage() {
+  const defaults = useDefaults();
+  return (
+    <Page title="Add an endpoint" parent={{ title: "Endpoints", href: "/portal/endpoints" }}>
+      {useCan("manage_endpoints") ? (
+        <Loaded query={defaults} skeleton="h-96 max-w-3xl">
+          {(defaults) => <NewEndpointForm defaults={defaults} />}
+        </Loaded>
+      ) : (
+        <Card>
+          <EmptyState
+            icon={Lock}
+            title="Your role can only view"
+            detail="A member or an owner can add endpoints."
+          />
+        </Card>
+      )}
+    </Page>
+  );
+}
+
+function NewEndpointForm({ defaults }: { defaults: DeliveryConfig }) {
+  const api = useApi();
+  const router = useRouter();
+  const [{ event_type = "*" }] = useUrlState(["event_type"]);
+  const [eventTypes, setEventTypes] = useState([event_type]);
+  const [createdId, setCreatedId] = useState<string>();
+  const draft = useDraft(defaults);
+
+  async function create({ secret = "", paused }: Record<string, string>) {
+    // The form is still there while the next page loads, and a second click must not make a twin.
+    if (createdId) return;
+    const { id } = await api.endpoints.create({
+      url: "",
+      ...draft.patch(),
+      event_types: eventTypes,
+      secret: secret.trim() || undefined,
+      paused: Boolean(paused),
+    });
+    setCreatedId(id);
+    toast.success("Endpoint added");
+    router.push(`/portal/endpoints/${id}`);
+  }
+
+  return (
+    <Form onSubmit={create} className="max-w-3xl">
+      <Card>
+        <AddressFields draft={draft} />
+        <TypePicker value={eventTypes} onChange={setEventTypes} />
+      </Card>
+      <FoldedSettings draft={draft}>
+        <Disclosure summary="Moving from another sender">
+          <Field
+            name="secret"
+            label="Signing secret"
+            optional
+            hint="Give the one that your receiver already checks. Left empty, a new one is made."
+          >
+            <Input autoComplete="off" spellCheck={false} placeholder="whsec_…" className="font-mono" />
+          </Field>
+          <Checkbox
+            name="paused"
+            label="Start paused"
+            hint="Deliveries are kept until you resume the endpoint."
+          />
+        </Disclosure>
+      </FoldedSettings>
+      <div className="flex justify-end gap-2">
+        <Link href="/portal/endpoints" className={buttonClass("secondary")}>
+          Cancel
+        </Link>
+        <SubmitButton {...(createdId && { pending: true })}>Add endpoint</SubmitButton>
+      </div>
+    </Form>
+  );
+}

@@ -1,0 +1,130 @@
+import { invalidField } from "@/lib/contract/errors";
+import type { ConfigPatch } from "@/lib/contract/schemas/endpoint";
+import {
+  DEFAULT_RETRY_SCHEDULE_MS,
+  type DeliveryConfig,
+  type RetryPolicy,
+} from "@/lib/contract/schemas/endpoint-config";
+import { formatWaits, parseWaits } from "./durations";
+
+const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
+
+/** When a policy retries, apart from what it retries. */
+export function timingOf({
+  schedule_ms,
+  max_attempts,
+  initial_delay_ms,
+  max_delay_ms,
+}: RetryPolicy): RetryPolicy {
+  if (max_attempts === undefined) return { schedule_ms: schedule_ms ?? DEFAULT_RETRY_SCHEDULE_MS };
+  return { max_attempts, initial_delay_ms, max_delay_ms };
+}
+
+/** A config as the text of its controls, each named as the API names it. A number that follows its default is empty. */
+export function configValues(config: DeliveryConfig, defaults: DeliveryConfig) {
+  const own = (read: (config: DeliveryConfig) => number | undefined) =>
+    String((read(config) !== read(defaults) && read(config)) || "");
+  const timing = timingOf(config.retry_policy);
+  const ownTiming = timing.schedule_ms ? "schedule" : "backoff";
+  return {
+    "config.timeout_ms": own((each) => each.timeout_ms),
+    "config.max_concurrency": own((each) => each.max_concurrency),
+    "config.rate_limit.per_second": own((each) => each.rate_limit?.per_second),
+    "config.rate_limit.burst": own((each) => each.rate_limit?.burst),
+    "config.retry_policy.timing": same(timing, timingOf(defaults.retry_policy)) ? "default" : ownTiming,
+    "config.retry_policy.schedule_ms": formatWaits(timing.schedule_ms ?? DEFAULT_RETRY_SCHEDULE_MS),
+    "config.retry_policy.max_attempts": String(timing.max_attempts ?? 10),
+    "config.retry_policy.initial_delay_ms": String(timing.initial_delay_ms ?? 5000),
+    "config.retry_policy.max_delay_ms": String(timing.max_delay_ms ?? 3_600_000),
+    "config.retry_policy.on_client_error": String(config.retry_policy.on_client_error ?? "retry"),
+    "config.circuit_breaker.state": config.circuit_breaker ? "on" : "off",
+    "config.circuit_breaker.failures": own((each) => (each.circuit_breaker || undefined)?.failures),
+    "config.circuit_breaker.cooldown_ms": own((each) => (each.circuit_breaker || undefined)?.cooldown_ms),
+    "config.ordering": String(config.ordering),
+    "config.poison_detection": config.poison_detection ? "on" : "off",
+  };
+}
+
+export type ConfigValues = ReturnType<typeof configValues>;
+
+function numberIn(values: ConfigValues, name: keyof ConfigValues): number | undefined {
+  const text = values[name].trim();
+  if (text === "") return undefined;
+  if (/^-?([1-9]\d{0,2}(,\d{3})+|\d{0,15}\.?\d{1,15})$/.test(text)) return Number(text.replaceAll(",", ""));
+  throw invalidField(name, "Give a number, without a unit.");
+}
+
+type Readers = {
+  [Key in keyof DeliveryConfig]: (values: ConfigValues, defaults: DeliveryConfig) => ConfigPatch[Key];
+};
+
+const READERS: Readers = {
+  timeout_ms: (values) => numberIn(values, "config.timeout_ms"),
+  max_concurrency: (values) => numberIn(values, "config.max_concurrency"),
+  rate_limit: (values, { rate_limit: usual }) => ({
+    per_second: numberIn(values, "config.rate_limit.per_second") ?? usual?.per_second ?? null,
+    burst: numberIn(values, "config.rate_limit.burst") ?? usual?.burst ?? null,
+  }),
+  retry_policy: (values, defaults) => ({
+    ...timingIn(values, defaults),
+    on_client_error: values["config.retry_policy.on_client_error"] as RetryPolicy["on_client_error"],
+  }),
+  circuit_breaker: (values, defaults) => {
+    const usual = defaults.circuit_breaker || undefined;
+    return (
+      values["config.circuit_breaker.state"] === "on" && {
+        failures: numberIn(values, "config.circuit_breaker.failures") ?? usual?.failures ?? null,
+        cooldown_ms: numberIn(values, "config.circuit_breaker.cooldown_ms") ?? usual?.cooldown_ms ?? null,
+      }
+    );
+  },
+  ordering: (values) => values["config.ordering"] as DeliveryConfig["ordering"],
+  poison_detection: (values) => values["config.poison_detection"] === "on",
+};
+
+function timingIn(values: ConfigValues, defaults: DeliveryConfig): RetryPolicy {
+  if (values["config.retry_policy.timing"] === "default") {
+    // A policy without a timing has the built-in one, so only an operator's own must be spelled out.
+    const usual = timingOf(defaults.retry_policy);
+    return same(usual, timingOf({})) ? {} : usual;
+  }
+  if (values["config.retry_policy.timing"] === "schedule") {
+    const name = "config.retry_policy.schedule_ms";
+    const schedule_ms = parseWaits(values[name]);
+    if (schedule_ms) return { schedule_ms };
+    throw invalidField(name, "Give each wait with its unit and a comma after it, such as 30 s, 5 min, 1 h.");
+  }
+  return {
+    // With none of the three, the API would take the policy as having the built-in timing.
+    max_attempts: numberIn(values, "config.retry_policy.max_attempts") ?? 0,
+    initial_delay_ms: numberIn(values, "config.retry_policy.initial_delay_ms"),
+    max_delay_ms: numberIn(values, "config.retry_policy.max_delay_ms"),
+  };
+}
+
+/** Whether the controls of one config key say different things, leaving out those that a choice has hidden. */
+export function differ(key: keyof DeliveryConfig, a: ConfigValues, b: ConfigValues): boolean {
+  const names = (Object.keys(a) as (keyof ConfigValues)[]).filter((name) => name.split(".")[1] === key);
+  return names.some((name) => isShown(name, a) && a[name].trim() !== b[name]);
+}
+
+export function isShown(name: keyof ConfigValues, values: ConfigValues): boolean {
+  const timing = values["config.retry_policy.timing"];
+  if (name.endsWith(".schedule_ms")) return timing === "schedule";
+  if (/\.(max_attempts|\w+_delay_ms)$/.test(name)) return timing === "backoff";
+  return !/\.(failures|cooldown_ms)$/.test(name) || values["config.circuit_breaker.state"] === "on";
+}
+
+/** Holds only the keys whose controls were changed. One that was put back to its default follows it again. */
+export function configPatch(
+  values: ConfigValues,
+  saved: ConfigValues,
+  defaults: DeliveryConfig,
+): ConfigPatch {
+  const usual = configValues(defaults, defaults);
+  return Object.fromEntries(
+    (Object.keys(READERS) as (keyof Readers)[])
+      .filter((key) => differ(key, values, saved))
+      .map((key) => [key, differ(key, values, usual) ? READERS[key](values, defaults) : null]),
+  );
+}

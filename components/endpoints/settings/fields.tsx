@@ -1,0 +1,155 @@
+import type { ReactNode } from "react";
+import { Field } from "@/components/patterns/form";
+import { Input } from "@/components/ui/input";
+import { MASK } from "@/lib/contract/limits";
+import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
+import { differ } from "./config-values";
+import { ChoiceField, Fold, NumberField } from "./controls";
+import { HeaderFields } from "./header-fields";
+import { RetryFields } from "./retry-fields";
+import type { Draft } from "./use-draft";
+
+const VERIFICATIONS = { false: "Off", true: "By a challenge", post: "By a test event" };
+
+const VERIFICATION_HINTS: Record<string, string> = {
+  false: "With a check, deliveries wait until the URL has shown that it expects them.",
+  true: 'The URL gets a GET with ?challenge=<token>. Answer 2xx, with the token or {"challenge": "<token>"} as the body.',
+  post: "The URL gets a signed test event, and must answer 2xx.",
+};
+
+export function AddressFields({ draft }: { draft: Draft }) {
+  const masked = draft.values.url.includes(MASK);
+  return (
+    <>
+      <Field
+        name="url"
+        label="URL"
+        hint={
+          masked
+            ? `Leave ${MASK} as it is to keep the stored password.`
+            : "Each event arrives here as a signed POST."
+        }
+      >
+        <Input
+          type="url"
+          autoComplete="off"
+          placeholder="https://example.com/webhooks"
+          {...draft.control("url")}
+        />
+      </Field>
+      <Field name="description" label="Description" optional>
+        <Input autoComplete="off" {...draft.control("description")} />
+      </Field>
+    </>
+  );
+}
+
+/** The settings that most endpoints leave alone. `children` are further folds. */
+export function FoldedSettings({ draft, children }: { draft: Draft; children?: ReactNode }) {
+  const { defaults, values, usual, headers } = draft;
+  const stateOf = (...keys: (keyof DeliveryConfig)[]) =>
+    keys.some((key) => differ(key, values, usual)) ? "Customised" : "Default";
+  const breaker = defaults.circuit_breaker || undefined;
+  return (
+    <div className="space-y-2">
+      <Fold
+        title="Headers"
+        state={
+          headers
+            .map(({ name }) => name)
+            .filter(Boolean)
+            .join(", ") || "None"
+        }
+      >
+        <HeaderFields draft={draft} />
+      </Fold>
+      <Fold title="Retries" state={stateOf("retry_policy")}>
+        <RetryFields draft={draft} />
+      </Fold>
+      <Fold title="Timeout and limits" state={stateOf("timeout_ms", "max_concurrency", "rate_limit")}>
+        <div className="grid gap-4 sm:grid-cols-2">
+          <NumberField
+            draft={draft}
+            name="config.timeout_ms"
+            label="Timeout (ms)"
+            usual={defaults.timeout_ms}
+            hint="For the whole attempt."
+          />
+          <NumberField
+            draft={draft}
+            name="config.max_concurrency"
+            label="Requests at once"
+            usual={defaults.max_concurrency}
+          />
+          <NumberField
+            draft={draft}
+            name="config.rate_limit.per_second"
+            label="Requests a second"
+            usual={defaults.rate_limit?.per_second ?? "no limit"}
+            hint="What exceeds it waits its turn."
+          />
+          <NumberField
+            draft={draft}
+            name="config.rate_limit.burst"
+            label="Burst"
+            usual={defaults.rate_limit?.burst ?? "one second's worth"}
+          />
+        </div>
+      </Fold>
+      <Fold title="Order" state={stateOf("ordering", "poison_detection")}>
+        <ChoiceField
+          draft={draft}
+          name="config.ordering"
+          label="Keep events in order"
+          choices={{
+            key: "Within each ordering key",
+            strict: "Across the whole endpoint",
+            none: "Not at all",
+          }}
+          hint="Events in one line go one at a time, so one that fails holds back those behind it."
+        />
+        <ChoiceField
+          draft={draft}
+          name="config.poison_detection"
+          label="An event that blocks its key"
+          choices={{ on: "Becomes a dead letter", off: "Is retried to the end" }}
+          hint="That is one which the receiver has refused for an hour, in the same way, while it took others."
+        />
+      </Fold>
+      <Fold title="Circuit breaker" state={stateOf("circuit_breaker")}>
+        <ChoiceField
+          draft={draft}
+          name="config.circuit_breaker.state"
+          label="While the receiver is down"
+          choices={{ on: "Hold deliveries and probe with one", off: "Keep sending everything" }}
+          hint="Held deliveries spend no retries, and follow by themselves once a probe succeeds."
+        />
+        <div className="grid gap-4 empty:hidden sm:grid-cols-2">
+          <NumberField
+            draft={draft}
+            name="config.circuit_breaker.failures"
+            label="After failures in a row"
+            usual={breaker?.failures}
+          />
+          <NumberField
+            draft={draft}
+            name="config.circuit_breaker.cooldown_ms"
+            label="First probe after (ms)"
+            usual={breaker?.cooldown_ms}
+            hint="Doubles each time, up to 5 minutes."
+          />
+        </div>
+      </Fold>
+      <Fold title="URL verification" state={VERIFICATIONS[values.verify_url as keyof typeof VERIFICATIONS]}>
+        <ChoiceField
+          draft={draft}
+          name="verify_url"
+          label="Check the URL before sending"
+          choices={VERIFICATIONS}
+          hint={VERIFICATION_HINTS[values.verify_url]}
+        />
+      </Fold>
+      {children}
+    </div>
+  );
+}

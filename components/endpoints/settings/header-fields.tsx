@@ -1,0 +1,64 @@
+import { Plus, Trash2 } from "lucide-react";
+import { Field } from "@/components/patterns/form";
+import { Button } from "@/components/ui/button";
+import { Input } from "@/components/ui/input";
+import { MASK } from "@/lib/contract/limits";
+import type { HeaderRow } from "./header-rows";
+import type { Draft } from "./use-draft";
+
+export function HeaderFields({ draft: { headers, setHeaders } }: { draft: Draft }) {
+  const edit = (row: HeaderRow, change: Partial<HeaderRow>) =>
+    setHeaders(headers.map((other) => (other === row ? { ...row, ...change } : other)));
+  const add = () =>
+    setHeaders([...headers, { key: (headers.at(-1)?.key ?? 0) + 1, name: "", value: "", stored: false }]);
+  return (
+    <>
+      <p className="text-compact text-muted">
+        Sent with every request. A value is stored encrypted and never shown again, so leave it empty to keep
+        it.
+      </p>
+      {headers.map((row, index) => (
+        <Field
+          key={row.key}
+          group
+          name={`config.headers.${row.name.trim()}`}
+          label={`Header ${index + 1}`}
+          className="[&>legend]:sr-only"
+        >
+          <div className="flex items-center gap-2">
+            <Input
+              aria-label="Name"
+              placeholder="X-Api-Key"
+              autoComplete="off"
+              autoFocus={!row.stored}
+              readOnly={row.stored}
+              value={row.name}
+              onChange={({ target }) => edit(row, { name: target.value })}
+              className="font-mono"
+            />
+            <Input
+              aria-label="Value"
+              placeholder={row.stored ? MASK : "Value"}
+              autoComplete="off"
+              spellCheck={false}
+              value={row.value}
+              onChange={({ target }) => edit(row, { value: target.value })}
+              className="font-mono"
+            />
+            <Button
+              variant="icon"
+              aria-label={`Remove ${row.name || "this header"}`}
+              onClick={() => setHeaders(headers.filter((other) => other !== row))}
+            >
+              <Trash2 />
+            </Button>
+          </div>
+        </Field>
+      ))}
+      <Button variant="secondary" onClick={add}>
+        <Plus />
+        Add header
+      </Button>
+    </>
+  );
+}

@@ -1,0 +1,67 @@
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { useApi } from "@/components/session";
+import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
+import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
+import { configPatch, configValues } from "./config-values";
+import { headersPatch, type HeaderRow } from "./header-rows";
+
+const VERIFICATIONS = { false: false, true: true, post: "post" } as const;
+
+export function useDefaults() {
+  const api = useApi();
+  return useQuery({ queryKey: ["endpoint-defaults"], queryFn: () => api.endpoints.defaults() });
+}
+
+function valuesOf(defaults: DeliveryConfig, endpoint?: EndpointReply) {
+  return {
+    url: endpoint?.url ?? "",
+    description: endpoint?.description ?? "",
+    verify_url: String(endpoint?.verify_url ?? false),
+    ...configValues(endpoint?.config ?? defaults, defaults),
+  };
+}
+
+export type Values = ReturnType<typeof valuesOf>;
+
+/** An endpoint's settings while they are edited. Only edits are held, so the rest follows what others save meanwhile. */
+export function useDraft(defaults: DeliveryConfig, endpoint?: EndpointReply) {
+  const [edits, setEdits] = useState<Partial<Values>>({});
+  const [headerEdits, setHeaderEdits] = useState<{ rows: HeaderRow[]; storedNames: string[] }>();
+  const saved = valuesOf(defaults, endpoint);
+  const values = { ...saved, ...edits };
+  const storedNames = headerEdits?.storedNames ?? Object.keys(endpoint?.config.headers ?? {});
+  const headers =
+    headerEdits?.rows ?? storedNames.map((name, key) => ({ key, name, value: "", stored: true }));
+  const changed = (name: keyof Values) => values[name] !== saved[name];
+
+  return {
+    defaults,
+    usual: valuesOf(defaults),
+    values,
+    headers,
+    isEdited: headerEdits !== undefined || (Object.keys(edits) as (keyof Values)[]).some(changed),
+    setHeaders: (rows: HeaderRow[]) => setHeaderEdits({ rows, storedNames }),
+    control: (name: keyof Values) => ({
+      value: values[name],
+      onChange: ({ target }: { target: { value: string } }) => setEdits({ ...edits, [name]: target.value }),
+    }),
+    discard() {
+      setEdits({});
+      setHeaderEdits(undefined);
+    },
+    patch: () => ({
+      ...(changed("url") && { url: values.url }),
+      ...(changed("description") && { description: values.description }),
+      ...(changed("verify_url") && {
+        verify_url: VERIFICATIONS[values.verify_url as keyof typeof VERIFICATIONS],
+      }),
+      config: {
+        ...configPatch(values, saved, defaults),
+        ...(headerEdits && { headers: headersPatch(headers, storedNames) }),
+      },
+    }),
+  };
+}
+
+export type Draft = ReturnType<typeof useDraft>;

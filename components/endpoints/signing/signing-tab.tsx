@@ -1,0 +1,48 @@
+import { useState } from "react";
+import { CodeBlock } from "@/components/patterns/code-block";
+import { linkClass } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { InlineCode } from "@/components/ui/inline-code";
+import { Segmented } from "@/components/ui/segmented";
+import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
+import { SecretCard } from "./secret-card";
+import { SNIPPETS } from "./snippets";
+
+const LANGUAGES = Object.keys(SNIPPETS) as (keyof typeof SNIPPETS)[];
+
+export function SigningTab({ endpoint }: { endpoint: EndpointReply }) {
+  const [language, setLanguage] = useState(LANGUAGES[0]!);
+  const description = (
+    <>
+      Requests are signed as{" "}
+      <a href="https://www.standardwebhooks.com" target="_blank" rel="noreferrer" className={linkClass}>
+        Standard Webhooks
+      </a>{" "}
+      describes. Put the secret in <InlineCode>WEBHOOK_SECRET</InlineCode>.
+    </>
+  );
+  return (
+    <div className="max-w-3xl space-y-5">
+      <SecretCard endpoint={endpoint} />
+      <Card title="Verify each request" description={description}>
+        <CodeBlock
+          label={`${language} receiver`}
+          header={
+            <div className="-ml-2.5 overflow-x-auto">
+              <Segmented label="Language" options={LANGUAGES} value={language} onChange={setLanguage} />
+            </div>
+          }
+          code={SNIPPETS[language]}
+        />
+        <ul className="list-disc space-y-1 pl-4 text-compact text-muted">
+          <li>Verify the body as it arrived. JSON that was parsed and written again has other bytes.</li>
+          <li>
+            An event can arrive twice. Its <InlineCode>webhook-id</InlineCode> stays the same, so skip an id
+            that you have handled.
+          </li>
+          <li>Answer 2xx first, and do slow work afterwards.</li>
+        </ul>
+      </Card>
+    </div>
+  );
+}

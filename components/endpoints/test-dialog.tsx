@@ -1,0 +1,110 @@
+import { useState } from "react";
+import { Headers, Reply } from "@/components/deliveries/attempts";
+import { adviceFor } from "@/components/deliveries/wording";
+import { useKnownTypes } from "@/components/event-types/use-known-types";
+import { usePayload } from "@/components/event-types/use-payload";
+import { Field, Form, SubmitButton } from "@/components/patterns/form";
+import { formatDuration } from "@/components/patterns/format";
+import { indentJson } from "@/components/patterns/indent-json";
+import { SuggestingInput } from "@/components/patterns/suggesting-input";
+import { useApi } from "@/components/session";
+import { Button, linkClass } from "@/components/ui/button";
+import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Disclosure } from "@/components/ui/disclosure";
+import { Textarea } from "@/components/ui/input";
+import { Notice } from "@/components/ui/notice";
+import type { AttemptReply } from "@/lib/contract/schemas/delivery";
+import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
+import { parseField } from "./parse-field";
+
+export function TestDialog({ endpoint: { id }, onClose }: { endpoint: EndpointReply; onClose(): void }) {
+  const api = useApi();
+  const types = useKnownTypes().data ?? [];
+  const [type, setType] = useState("");
+  const [typedData, setTypedData] = useState<string>();
+  const [attempt, setAttempt] = useState<AttemptReply>();
+  const known = types.find(({ name }) => name === type.trim());
+  const data = typedData ?? indentJson(known?.example?.text ?? "") ?? "";
+  // A real payload names real things, which a receiver might act on, so it is offered and never filled in.
+  const latest = usePayload(known?.last_event_id).data;
+
+  async function send() {
+    setAttempt(undefined);
+    const request = { id, type: type.trim() || undefined, data: parseField("data", typedData ?? "") };
+    setAttempt(await api.endpoints.test(request));
+  }
+
+  const copyLatest = latest && (
+    <button type="button" className={linkClass} onClick={() => setTypedData(indentJson(latest.text))}>
+      Use the data of the last such event
+    </button>
+  );
+  return (
+    <Dialog
+      wide
+      title="Send a test event"
+      description='It is signed like any other and has "test": true. It is sent once, and not logged.'
+      onClose={onClose}
+    >
+      <Form onSubmit={send}>
+        <Field name="type" label="Event type" optional>
+          <SuggestingInput
+            placeholder="webhook.test"
+            suggestions={types.map(({ name }) => name)}
+            value={type}
+            onChange={({ target }) => setType(target.value)}
+          />
+        </Field>
+        <Field name="data" label="Data" optional hint={copyLatest}>
+          <Textarea
+            spellCheck={false}
+            placeholder="Any JSON"
+            className="font-mono"
+            value={data}
+            onChange={({ target }) => setTypedData(target.value)}
+          />
+        </Field>
+        <DialogActions>
+          <Button variant="secondary" onClick={onClose}>
+            Done
+          </Button>
+          <SubmitButton>Send test</SubmitButton>
+        </DialogActions>
+      </Form>
+      <div role="status" className="empty:hidden">
+        {attempt && <Outcome attempt={attempt} />}
+      </div>
+      {attempt && (
+        <>
+          {attempt.http_status !== null && <Reply attempt={attempt} />}
+          <Disclosure summary="What was sent">
+            <Headers
+              label="Request headers"
+              firstLine={`POST ${attempt.url}`}
+              headers={attempt.request_headers}
+            />
+          </Disclosure>
+        </>
+      )}
+    </Dialog>
+  );
+}
+
+const bringIntoView = (element: HTMLElement | null) => element?.scrollIntoView({ block: "center" });
+
+function Outcome({ attempt: { error, http_status, duration_ms } }: { attempt: AttemptReply }) {
+  return (
+    <div ref={bringIntoView}>
+      {error ? (
+        <Notice tone="danger" title={error}>
+          {http_status !== 410 && adviceFor(http_status)}
+        </Notice>
+      ) : (
+        <Notice
+          tone="success"
+          title={`The receiver accepted it with ${http_status}, in ${formatDuration(duration_ms)}.`}
+        />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,74 @@
+import { useQueryClient } from "@tanstack/react-query";
+import { useRouter } from "next/navigation";
+import { useState } from "react";
+import { BulkReplayDialog } from "@/components/dead-letters/bulk-replay-dialog";
+import { withoutScheme } from "@/components/patterns/format";
+import { FormDialog } from "@/components/patterns/form-dialog";
+import { useAction } from "@/components/patterns/use-action";
+import { useApi } from "@/components/session";
+import { toast } from "@/components/ui/toast";
+import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
+import type { Tab } from "./endpoint-page";
+import { TestDialog } from "./test-dialog";
+
+/** What the buttons of an endpoint's page do, and the dialog that one of them has opened. */
+export function useEndpointActions(endpoint: EndpointReply, showTab: (tab: Tab) => void) {
+  const { id } = endpoint;
+  const api = useApi();
+  const router = useRouter();
+  const queries = useQueryClient();
+  const [open, setOpen] = useState<"test" | "replay" | "delete">();
+  const close = () => setOpen(undefined);
+
+  const pause = useAction(() => api.endpoints.pause({ id }), "Endpoint paused");
+  const resume = useAction(() => api.endpoints.resume({ id }), "Endpoint resumed");
+  const verify = useAction(
+    async () => {
+      const { status, status_reason } = await api.endpoints.verify({ id });
+      if (status === "pending_verification") throw new Error(status_reason!);
+      return status;
+    },
+    (status) =>
+      status === "disabled"
+        ? "The check has run. Resume the endpoint to see its result."
+        : "The URL is verified",
+  );
+
+  async function remove() {
+    await api.endpoints.delete({ id });
+    toast.success("Endpoint deleted");
+    queries.removeQueries({ queryKey: ["endpoints"] });
+    router.replace("/portal/endpoints");
+    // Settling would refresh this page's queries, and show their 404 while the list loads.
+    await new Promise(() => {});
+  }
+
+  const dialogs = {
+    test: <TestDialog endpoint={endpoint} onClose={close} />,
+    replay: <BulkReplayDialog endpointId={id} onClose={close} />,
+    delete: (
+      <FormDialog
+        danger
+        title={`Delete ${withoutScheme(endpoint.url)}?`}
+        description="Its pending deliveries are cancelled and its secret is erased, for good. Its history stays in the log. To stop only for a while, pause it."
+        action="Delete endpoint"
+        onSubmit={remove}
+        onClose={close}
+      />
+    ),
+  };
+  const actions = {
+    showTab,
+    busy: resume.isPending || verify.isPending,
+    test: () => setOpen("test"),
+    replay: () => setOpen("replay"),
+    delete: () => setOpen("delete"),
+    pause: () => pause.mutate(),
+    resume: () => resume.mutate(),
+    resumeAndReplay: () => resume.mutate(undefined, { onSuccess: () => setOpen("replay") }),
+    verify: () => verify.mutate(),
+  };
+  return { actions, dialog: open && dialogs[open] };
+}
+
+export type EndpointActions = ReturnType<typeof useEndpointActions>["actions"];

@@ -1,0 +1,79 @@
+import { Plus } from "lucide-react";
+import Link from "next/link";
+import { Facts } from "@/components/patterns/facts";
+import { withoutScheme } from "@/components/patterns/format";
+import { JsonViewer } from "@/components/patterns/json-viewer";
+import { Loaded } from "@/components/patterns/loaded";
+import { Time } from "@/components/patterns/time";
+import { useCan } from "@/components/session";
+import { buttonClass, linkClass } from "@/components/ui/button";
+import { Sheet, type Stepping } from "@/components/ui/sheet";
+import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
+import { matchesType } from "@/lib/contract/type-pattern";
+import type { KnownType } from "./use-known-types";
+import { usePayload } from "./use-payload";
+
+export interface TypeRow extends KnownType {
+  id: string;
+  /** The endpoints that subscribe to it, once they have loaded. */
+  takers: EndpointReply[] | undefined;
+}
+
+export function EventTypeSheet({ type, ...sheet }: { type: TypeRow; stepping?: Stepping; onClose(): void }) {
+  const { name, description, example, last_event_id, last_published_at, takers } = type;
+  const latest = usePayload(example ? undefined : last_event_id);
+  const actions = (
+    <>
+      <Link href={`/portal/deliveries?event_type=${name}`} className={buttonClass("secondary")}>
+        View deliveries
+      </Link>
+      {useCan("manage_endpoints") && (
+        <Link href={`/portal/endpoints/new?event_type=${name}`} className={buttonClass("primary")}>
+          <Plus />
+          Add an endpoint for it
+        </Link>
+      )}
+    </>
+  );
+  return (
+    <Sheet title={name} actions={actions} {...sheet}>
+      {description && <p className="wrap-anywhere whitespace-pre-line">{description}</p>}
+      <Facts
+        facts={{
+          "Last event": last_published_at ? (
+            <Link href={`/portal/events?open=${last_event_id}`} className={linkClass}>
+              <Time value={last_published_at} />
+            </Link>
+          ) : (
+            "None lately"
+          ),
+          "Sent to":
+            takers && (takers.length > 0 ? <Takers name={name} endpoints={takers} /> : "No endpoint"),
+        }}
+      />
+      {example && <JsonViewer label="Example data" text={example.text} />}
+      {!example && last_event_id && (
+        <Loaded query={latest}>
+          {({ text }) => <JsonViewer label="Data of the last event" text={text} />}
+        </Loaded>
+      )}
+    </Sheet>
+  );
+}
+
+function Takers({ name, endpoints }: { name: string; endpoints: EndpointReply[] }) {
+  return (
+    <ul className="space-y-1.5">
+      {endpoints.map(({ id, url, event_types }) => (
+        <li key={id}>
+          <Link href={`/portal/endpoints/${id}`} className={linkClass}>
+            {withoutScheme(url)}
+          </Link>
+          {!event_types.some((pattern) => matchesType(pattern, name)) && (
+            <span className="text-muted"> with a filter</span>
+          )}
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,71 @@
+import { clsx } from "clsx";
+import { ChevronRight } from "lucide-react";
+import { useState } from "react";
+import { Checkbox } from "@/components/ui/input";
+import { matchesType } from "@/lib/contract/type-pattern";
+import type { TypeNode } from "./type-tree";
+
+export interface Choice {
+  chosen: string[];
+  add(pattern: string): void;
+  remove(pattern: string): void;
+}
+
+interface TreeProps {
+  choice: Choice;
+  unfolded: boolean;
+}
+
+export function TypeCheckboxes({ nodes, ...tree }: TreeProps & { nodes: TypeNode[] }) {
+  return (
+    <ul className="[li>&]:ml-3 [li>&]:border-l [li>&]:pl-2">
+      {nodes.map((node) => (
+        <TypeRow key={node.pattern} node={node} {...tree} />
+      ))}
+    </ul>
+  );
+}
+
+function TypeRow({ node: { pattern, description, children }, ...tree }: TreeProps & { node: TypeNode }) {
+  const { chosen, add, remove } = tree.choice;
+  const others = chosen.filter((other) => other !== pattern);
+  const implied = others.some((other) => matchesType(other, pattern));
+  const checked = implied || chosen.includes(pattern);
+  const partly = !checked && others.some((other) => matchesType(pattern, other));
+  const [open, setOpen] = useState(tree.unfolded || partly);
+  const isBranch = children.length > 0;
+  const note = isBranch ? "everything below, now and later" : description;
+
+  return (
+    <li>
+      <div className={clsx("flex items-center gap-1 rounded-md hover:bg-surface", !isBranch && "pl-7")}>
+        {isBranch && (
+          <button
+            type="button"
+            aria-label={`Types below ${pattern}`}
+            aria-expanded={open}
+            onClick={() => setOpen(!open)}
+            className="rounded-md p-1 text-muted hover:text-ink"
+          >
+            <ChevronRight className={clsx("size-4 transition-transform", open && "rotate-90")} />
+          </button>
+        )}
+        <Checkbox
+          className="min-w-0 flex-1 py-1.5 pr-2"
+          aria-label={pattern}
+          checked={checked}
+          disabled={implied}
+          indeterminate={partly}
+          onChange={() => (checked ? remove(pattern) : add(pattern))}
+          label={
+            <span title={note} className="block truncate text-compact">
+              <code className="mr-2.5 text-xs">{pattern}</code>
+              <span className="text-muted">{note}</span>
+            </span>
+          }
+        />
+      </div>
+      {isBranch && open && <TypeCheckboxes nodes={children} {...tree} />}
+    </li>
+  );
+}

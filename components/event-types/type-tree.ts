@@ -1,0 +1,33 @@
+import type { KnownType } from "./use-known-types";
+
+export interface TypeNode {
+  /** An exact type, or `prefix.*` for a branch. */
+  pattern: string;
+  description?: string;
+  children: TypeNode[];
+}
+
+/** Puts each type below a branch for each of its prefixes. A name may itself be such a branch. */
+export function treeOf(types: KnownType[]): TypeNode[] {
+  const roots: TypeNode[] = [];
+  const nodes = new Map<string, TypeNode>();
+  for (const { name, description } of types.toSorted((a, b) => a.name.localeCompare(b.name, "en"))) {
+    const branches = [...name.matchAll(/\./g)].map(({ index }) => `${name.slice(0, index)}.*`);
+    let siblings = roots;
+    for (const pattern of new Set([...branches, name])) {
+      if (!nodes.has(pattern)) {
+        nodes.set(pattern, {
+          pattern,
+          description: pattern === name ? description : undefined,
+          children: [],
+        });
+        siblings.push(nodes.get(pattern)!);
+      }
+      siblings = nodes.get(pattern)!.children;
+    }
+  }
+  return roots;
+}
+
+export const patternsIn = (nodes: TypeNode[]): string[] =>
+  nodes.flatMap(({ pattern, children }) => [pattern, ...patternsIn(children)]);

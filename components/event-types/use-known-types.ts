@@ -1,0 +1,35 @@
+import { useQuery } from "@tanstack/react-query";
+import { allPages } from "@/components/patterns/all-pages";
+import { useApi, useMe } from "@/components/session";
+import type { RawJson } from "@/sdk";
+
+export interface KnownType {
+  name: string;
+  description?: string;
+  example?: RawJson | null;
+  last_event_id?: string;
+  last_published_at?: string;
+}
+
+/** The catalogue together with the types of the tenant's recent events, by name. */
+export function useKnownTypes() {
+  const api = useApi();
+  const { id } = useMe().tenant!;
+  return useQuery({
+    queryKey: ["known-event-types"],
+    staleTime: 30_000,
+    async queryFn() {
+      const [catalogue, recent] = await Promise.all([
+        allPages((page) => api.eventTypes.list(page)),
+        api.eventTypes.recent({ id }),
+      ]);
+      const types = new Map<string, KnownType>();
+      for (const type of [...catalogue, ...recent.data])
+        types.set(type.name, { ...types.get(type.name), ...type });
+      return [...types.values()].sort((a, b) => a.name.localeCompare(b.name, "en"));
+    },
+  });
+}
+
+export const mentions = ({ name, description = "" }: KnownType, search: string) =>
+  `${name} ${description}`.toLowerCase().includes(search.trim().toLowerCase());

@@ -1,0 +1,168 @@
+import { spawn } from "node:child_process";
+import fc from "fast-check";
+import { expect, onTestFinished, test } from "vitest";
+import { findFreePort } from "@/cli/servers/ports";
+import { configPatch, configValues } from "@/components/endpoints/settings/config-values";
+import { formatWaits, parseWaits } from "@/components/endpoints/settings/durations";
+import { headersPatch } from "@/components/endpoints/settings/header-rows";
+import { SNIPPETS } from "@/components/endpoints/signing/snippets";
+import { conditionsOf, filterTextOf, operandOf } from "@/components/endpoints/subscriptions/conditions";
+import { DEFAULT_DELIVERY_CONFIG as DEFAULTS } from "@/lib/contract/schemas/endpoint-config";
+import { compileFilter } from "@/lib/engine/policy/filter";
+import { subjectOf } from "@/lib/engine/policy/routing";
+import { RawJson } from "@/sdk";
+import { startProduct } from "@/tests/support";
+
+test("the Node.js snippet takes a signed event, also during a rotation, and refuses a wrong secret", async () => {
+  const product = await startProduct({ workers: 0 });
+  const port = await findFreePort();
+  const url = `http://127.0.0.1:${port}/`;
+  const { id, secret } = await (await product.newTenant()).endpoint({ url });
+  const receiver = spawn(process.execPath, ["--input-type=module", "--eval", SNIPPETS["Node.js"]], {
+    env: { WEBHOOK_SECRET: secret, PORT: String(port) },
+    stdio: "ignore",
+  });
+  onTestFinished(() => void receiver.kill());
+  await expect.poll(async () => (await fetch(url)).status).toBe(400);
+
+  const status = async () =>
+    (await product.admin.endpoints.test({ id, data: new RawJson('{"é": 1.10}') })).http_status;
+  expect(await status()).toBe(204);
+  await product.admin.endpoints.rotateSecret({ id });
+  expect(await status()).toBe(204);
+  await product.admin.endpoints.rotateSecret({ id, grace_s: 0 });
+  expect(await status()).toBe(400);
+});
+
+test("whatever filter the builder shows, it writes back with the same meaning", () => {
+  const value = fc.constantFrom(
+    1,
+    2,
+    "1",
+    "a",
+    " a",
+    "a,b",
+    "a\nb",
+    "",
+    "true",
+    '"',
+    true,
+    null,
+    [],
+    [1, "a,b"],
+    [[1]],
+    { a: 1 },
+  );
+  const operator = fc.constantFrom("eq", "ne", "gt", "lte", "in", "nin", "regex", "exists");
+  const comparison = fc.oneof(
+    fc.record({ field: fc.constant("data"), operator, value }),
+    fc.record({ data: fc.oneof(value, fc.dictionary(operator, value, { maxKeys: 2 })) }),
+  );
+  const list = fc.array(comparison, { maxLength: 2 });
+  const filter = fc.oneof(
+    comparison,
+    fc.record({ all: list }),
+    fc.record({ any: list }),
+    fc.record({ not: comparison }),
+  );
+  const subjects = [...new Set(fc.sample(value, { seed: 1, numRuns: 200 }))].map((data) =>
+    subjectOf({ type: "a", data: new RawJson(JSON.stringify(data)) }),
+  );
+  const verdicts = (text) => {
+    try {
+      return subjects.map(compileFilter(new RawJson(text || "{}")));
+    } catch {
+      return "refused";
+    }
+  };
+  const shown = fc
+    .sample(filter, { seed: 1, numRuns: 2000 })
+    .map((each) => JSON.stringify(each))
+    .filter(conditionsOf);
+  expect(shown.length).toBeGreaterThan(500);
+  for (const text of shown) expect(verdicts(filterTextOf(conditionsOf(text))), text).toEqual(verdicts(text));
+});
+
+test.each([
+  ["eq", "EUR ", '"EUR"'],
+  ["eq", "820982911946154508", "820982911946154508"],
+  ["eq", "007", '"007"'],
+  ["regex", "1", '"1"'],
+  ["in", 'EUR, 5, "a, b",', '["EUR",5,"a, b"]'],
+])("%s %s is read as %s", (operator, value, json) => {
+  expect(operandOf({ field: "data", operator, value }).text).toBe(json);
+});
+
+test("waits read back exactly, and anything unclear is refused", () => {
+  const waits = [100, 1500, 90_000, 86_400_000];
+  expect(parseWaits(formatWaits(waits))).toEqual(waits);
+  expect(parseWaits("5s,2 MIN, 1.5h,\n")).toEqual([5000, 120_000, 5_400_000]);
+  for (const text of ["5", "1,5 h", "1h 30m", "-5s", "5 months"])
+    expect(parseWaits(text), text).toBeUndefined();
+});
+
+const OWN = {
+  ...DEFAULTS,
+  rate_limit: { per_second: 5, burst: 9 },
+  retry_policy: { schedule_ms: [] },
+  circuit_breaker: false,
+};
+const OPERATORS = {
+  ...DEFAULTS,
+  retry_policy: { schedule_ms: [1000] },
+  circuit_breaker: { failures: 9, cooldown_ms: 700 },
+};
+
+test.each([
+  [DEFAULTS, OWN, {}, {}],
+  [DEFAULTS, OWN, { "rate_limit.burst": "" }, { rate_limit: { per_second: 5, burst: null } }],
+  [DEFAULTS, OWN, { "rate_limit.burst": "", "rate_limit.per_second": "" }, { rate_limit: null }],
+  [
+    DEFAULTS,
+    OWN,
+    { "retry_policy.timing": "default", "circuit_breaker.state": "on" },
+    { retry_policy: null, circuit_breaker: null },
+  ],
+  [
+    DEFAULTS,
+    DEFAULTS,
+    { "retry_policy.schedule_ms": "hidden", timeout_ms: "20,000" },
+    { timeout_ms: 20_000 },
+  ],
+  [
+    DEFAULTS,
+    DEFAULTS,
+    { "retry_policy.on_client_error": "fail" },
+    { retry_policy: { on_client_error: "fail" } },
+  ],
+  [
+    OPERATORS,
+    OPERATORS,
+    { "retry_policy.on_client_error": "fail" },
+    { retry_policy: { schedule_ms: [1000], on_client_error: "fail" } },
+  ],
+  [
+    OPERATORS,
+    OPERATORS,
+    { "circuit_breaker.failures": "2" },
+    { circuit_breaker: { failures: 2, cooldown_ms: 700 } },
+  ],
+])("edits %# give the least patch", (defaults, config, edits, patch) => {
+  const saved = configValues(config, defaults);
+  const edited = Object.fromEntries(Object.entries(edits).map(([name, text]) => [`config.${name}`, text]));
+  expect(configPatch({ ...saved, ...edited }, saved, defaults)).toEqual(patch);
+});
+
+test("a number with a unit or a decimal comma, and a header given twice, are refused", () => {
+  const saved = configValues(DEFAULTS, DEFAULTS);
+  for (const text of ["5 s", "0,500", "1,5"]) {
+    expect(() => configPatch({ ...saved, "config.timeout_ms": text }, saved, DEFAULTS)).toThrow(
+      /^config.timeout_ms/,
+    );
+  }
+  const rows = [
+    { name: "X-A", value: "", stored: true },
+    { name: "x-a ", value: "b", stored: false },
+  ];
+  expect(() => headersPatch(rows, ["X-A"])).toThrow(/twice/);
+});
