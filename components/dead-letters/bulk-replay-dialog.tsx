@@ -20,7 +20,7 @@ export function BulkReplayDialog({ onClose, ...scope }: BulkReplayDialogProps) {
   return (
     <Dialog
       title={scope.deliveryIds ? "Replay the selection" : "Replay in bulk"}
-      description="Each event goes to its endpoint again, in order and with the same webhook-id."
+      description="Each event is sent again with the same id, and in the order of its key."
       onClose={close}
     >
       {started ? (

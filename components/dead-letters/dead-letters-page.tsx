@@ -26,7 +26,7 @@ import { useSelection } from "./use-selection";
 
 const CAUSE: Column<DeliveryReply> = {
   title: "Cause",
-  className: "w-32 md:w-48",
+  className: "w-32 whitespace-normal md:w-52",
   cell: ({ cause }) => cause && causeName(cause),
 };
 

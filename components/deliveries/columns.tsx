@@ -34,7 +34,7 @@ export function useDeliveryColumns() {
     },
     status: {
       title: "Status",
-      className: "w-36 xl:w-72",
+      className: "w-36 xl:w-64",
       cell: (row) => (
         <>
           <StatusBadge status={row.status} />

@@ -20,6 +20,8 @@ import { Diagnosis } from "./diagnosis";
 import { EndpointName, useEndpoints } from "./endpoint-names";
 import { useDelivery, useReplay } from "./use-delivery";
 
+const ID_LINK = `${linkClass} block w-fit max-w-full truncate font-mono text-xs`;
+
 interface DeliverySheetProps {
   id: string;
   stepping?: Stepping;
@@ -63,20 +65,13 @@ export function DeliverySheet({ id, onOpen, ...sheet }: DeliverySheetProps) {
               facts={{
                 Endpoint: <EndpointName endpoints={endpoints} id={delivery.endpoint_id} link />,
                 Event: (
-                  <Link
-                    href={`/portal/events?open=${delivery.event_id}`}
-                    className={`${linkClass} font-mono text-xs`}
-                  >
+                  <Link href={`/portal/events?open=${delivery.event_id}`} className={ID_LINK}>
                     {delivery.event_id}
                   </Link>
                 ),
                 Created: <Time value={delivery.created_at} />,
                 "Replay of": delivery.replay_of && (
-                  <button
-                    type="button"
-                    onClick={() => onOpen(delivery.replay_of!)}
-                    className={`${linkClass} text-left font-mono text-xs`}
-                  >
+                  <button type="button" onClick={() => onOpen(delivery.replay_of!)} className={ID_LINK}>
                     {delivery.replay_of}
                   </button>
                 ),

@@ -120,7 +120,7 @@ function TableRow<Row extends { id: string }>({
     if (column !== primary) return content;
     if (href)
       return (
-        <Link href={href(row)} {...opener}>
+        <Link href={href(row)} prefetch={false} {...opener}>
           {content}
         </Link>
       );

@@ -5,7 +5,7 @@ import { createContext, use, useEffect, useId, useRef, useState, type ReactNode 
 import { Button, type ButtonProps } from "@/components/ui/button";
 import { ControlContext } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
-import type { FieldError, HookhaulError } from "@/lib/contract/errors";
+import { invalidField, type FieldError, type HookhaulError } from "@/lib/contract/errors";
 
 const FormContext = createContext({ pending: false, errors: [] as FieldError[], names: new Set<string>() });
 
@@ -26,7 +26,14 @@ export function Form({ onSubmit, className, children }: FormProps) {
   const form = useRef<HTMLFormElement>(null);
   const [names] = useState(() => new Set<string>());
   const { mutate, isPending, error } = useMutation({
-    mutationFn: (values: Record<string, string>) => onSubmit(values),
+    mutationFn(values: Record<string, string>) {
+      // Half a date or half a number has the value "", which would pass for a field that was left empty.
+      const unfinished = [...form.current!.querySelectorAll("input")].find(
+        ({ validity }) => validity.badInput,
+      );
+      if (unfinished) throw invalidField(unfinished.name, "This is incomplete. Finish it, or clear it.");
+      return onSubmit(values);
+    },
     onSuccess: () => void queries.invalidateQueries(),
   });
   const errors = (error as Partial<HookhaulError> | null)?.errors ?? [];

@@ -39,7 +39,8 @@ export function usePagedList<Row>(
       return page;
     },
     placeholderData: keepPreviousData,
-    refetchInterval: refreshMs,
+    // An error with no rows stays in sight, where each new try would put the skeleton back.
+    refetchInterval: ({ state }) => state.data && refreshMs,
   });
   const next = query.data?.next_cursor;
   const turnTo = (cursors: string[]) => () => query.isPlaceholderData || setTrail({ listId, cursors });

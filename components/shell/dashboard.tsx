@@ -29,6 +29,7 @@ export function Dashboard({ title, links, search, children }: DashboardProps) {
   const current = links.findLast(({ href }) => `${path}/`.startsWith(`${href}/`));
   const sidebar = (
     <nav aria-label="Main" className="flex h-full flex-col gap-0.5 overflow-y-auto p-3">
+      <p className="truncate px-2.5 py-2 font-semibold sm:hidden">{title}</p>
       {links.map((link) => (
         <Link
           key={link.href}

@@ -15,7 +15,7 @@ export function Modal({ onClose, className, ...props }: ModalProps) {
         {/* Radix's own overlay injects a style tag, which the content security policy refuses. */}
         <div
           onClick={onClose}
-          className="pointer-events-auto fixed inset-0 z-40 bg-scrim motion-safe:animate-fade"
+          className="pointer-events-auto fixed inset-0 z-40 overflow-auto overscroll-contain bg-scrim motion-safe:animate-fade"
         />
         <Radix.Content
           aria-describedby={undefined}
@@ -63,7 +63,7 @@ export function Dialog({ title, description, wide, onClose, children }: DialogPr
         <ModalTitle className="text-base font-semibold tracking-tight wrap-anywhere">{title}</ModalTitle>
         {description && <div className="mt-1 wrap-anywhere text-muted">{description}</div>}
       </div>
-      <div className="space-y-4 overflow-y-auto p-5">{children}</div>
+      <div className="space-y-4 overflow-y-auto overscroll-contain p-5">{children}</div>
       <Button variant="icon" aria-label="Close" onClick={onClose} className="absolute top-4 right-3">
         <X />
       </Button>

@@ -1,5 +1,5 @@
 import { ChevronDown, ChevronUp, X } from "lucide-react";
-import type { KeyboardEvent, ReactNode } from "react";
+import { useRef, type KeyboardEvent, type ReactNode } from "react";
 import { Button } from "./button";
 import { Modal, ModalTitle } from "./dialog";
 
@@ -25,6 +25,7 @@ const USES_ARROWS = "input, textarea, select, pre, [role=menu], [aria-haspopup=m
 
 /** A row's details, beside its list. Render it only while it is open. */
 export function Sheet({ title, subtitle, actions, stepping, onClose, children }: SheetProps) {
+  const body = useRef<HTMLDivElement>(null);
   const stepOnArrow = (event: KeyboardEvent) => {
     const target = event.target as Element;
     if (!stepping || target.closest("[data-modal]") !== event.currentTarget || target.closest(USES_ARROWS))
@@ -39,7 +40,8 @@ export function Sheet({ title, subtitle, actions, stepping, onClose, children }:
       onKeyDown={stepOnArrow}
       onOpenAutoFocus={(event) => {
         event.preventDefault();
-        (event.target as HTMLElement).focus();
+        // Here, Page Down and the space bar scroll it.
+        body.current?.focus();
       }}
       className="inset-0 ml-auto overflow-hidden motion-safe:animate-slide sm:inset-2 sm:max-w-2xl sm:rounded-xl sm:border"
     >
@@ -60,7 +62,13 @@ export function Sheet({ title, subtitle, actions, stepping, onClose, children }:
           <X />
         </Button>
       </div>
-      <div className="flex-1 space-y-6 overflow-y-auto p-4 sm:p-6">{children}</div>
+      <div
+        ref={body}
+        tabIndex={-1}
+        className="flex-1 space-y-6 overflow-y-auto overscroll-contain outline-none p-4 sm:p-6"
+      >
+        {children}
+      </div>
       <div className="flex flex-wrap justify-end gap-2 border-t bg-surface px-4 py-3 empty:hidden sm:px-6">
         {actions}
       </div>

@@ -75,7 +75,7 @@ test("rows hold still behind an open sheet, which the keyboard steps through and
   const events = await tenant.publishMany(2, (n) => ({ type: `step.${n}`, ordering_key: "order" }));
   const page = await open("/portal/deliveries");
   await button(page, "step.1").press("Enter");
-  const sheet = page.getByRole("dialog");
+  const sheet = page.getByRole("dialog", { name: /^step/ });
   await expectPage(sheet).toContainText("an earlier one has not been delivered");
 
   await tenant.publish({ type: "step.late", ordering_key: "order" });
@@ -134,6 +134,9 @@ test("dead letters are replayed by selection, by cause and by time, each with a 
   await dialog.getByLabel("Until").fill(inKolkata(-3_600_000));
   await expectPage(dialog).toContainText("There is nothing to replay");
   await dialog.getByLabel("Until").fill(inKolkata(3_600_000));
+  await dialog.getByLabel("From").press("1");
+  await button(dialog, "Replay 4").click();
+  await expectPage(dialog.getByLabel("From")).toHaveAccessibleDescription(/incomplete/);
   await dialog.getByLabel("From").fill(inKolkata(-3_600_000));
   await expectAccessible(page);
   await replay(4);
