@@ -74,6 +74,13 @@ test("a regex that would backtrack for ever is answered", async () => {
   expect(await matches("a", '"aaa"')).toBe(1);
 });
 
+test("an event that would cost too much to match is sent rather than dropped", async () => {
+  const { subscribe, matches } = await setUp([]);
+  await subscribe("*", '{"data": {"regex": "[a-z]{400}@"}}');
+  expect(await matches("a", `"${"a".repeat(5000)}"`)).toBe(0);
+  expect(await matches("a", `"${"a".repeat(500_000)}"`)).toBe(1);
+});
+
 test("a bad pattern or filter is refused, with its place", async () => {
   const { subscribe } = await setUp([]);
   for (const pattern of ["a*", "*.a", "a..b", ""]) await expectInvalid(subscribe(pattern), "event_type");

@@ -8,12 +8,14 @@ const ROOTS = ["data", "metadata", "tags", "source", "type", "version"] as const
 const OPERATORS = "eq, ne, gt, gte, lt, lte, in, nin, regex, exists";
 /** For all of a filter's regexes together. Matching takes at most time in proportion to this times the text's length. */
 const LARGEST_REGEX_PROGRAM = 500;
+/** Program size times text length, for one event. At worst this takes about a twentieth of a second. */
+const MOST_REGEX_STEPS = 4_000_000;
 const LONGEST_FILTER = 16 * 1024;
 
 /** The parts of an event that a filter can read. */
 export type FilterSubject = (root: (typeof ROOTS)[number]) => RawJson | undefined;
 export type Filter = (subject: FilterSubject) => boolean;
-type Budget = { regexProgram: number };
+type Budget = { regexProgram: number; regexSteps: number };
 type Test = (value: RawJson) => boolean;
 
 /** Checks a filter and turns it into a function. Errors name their place, starting from `at`. */
@@ -21,7 +23,7 @@ export function compileFilter(filter: RawJson, at = "filter"): Filter {
   if (filter.text.length > LONGEST_FILTER) throw invalidField(at, "Keep a filter under 16 KiB.");
   if (filter.depth > 2 * LIMITS.filterNodes) throw invalidField(at, "This filter is nested too deeply.");
   let nodes = 0;
-  const budget = { regexProgram: LARGEST_REGEX_PROGRAM };
+  const budget = { regexProgram: LARGEST_REGEX_PROGRAM, regexSteps: 0 };
   const count = <Node>(node: () => Node): Node => {
     if (++nodes > LIMITS.filterNodes) throw invalidField(at, `Use at most ${LIMITS.filterNodes} nodes.`);
     return node();
@@ -56,7 +58,12 @@ export function compileFilter(filter: RawJson, at = "filter"): Filter {
     );
   }
 
-  return compileNode(filter, at);
+  const root = compileNode(filter, at);
+  return (subject) => {
+    budget.regexSteps = MOST_REGEX_STEPS;
+    // An event that costs too much to decide is sent: the receiver can drop it, but could not get it back.
+    return root(subject) || budget.regexSteps < 0;
+  };
 }
 
 function compileCondition({ children }: RawJson, place: string, budget: Budget): Filter {
@@ -116,7 +123,10 @@ function testFor(operator: string, operand: RawJson, place: string, budget: Budg
     case "regex": {
       if (operand.kind !== "string") throw refuse("a string");
       const regex = compileRegex(stringOf(operand), place, budget);
-      return (value) => value.kind === "string" && regex.test(stringOf(value));
+      return (value) =>
+        value.kind === "string" &&
+        (budget.regexSteps -= regex.programSize() * value.text.length) >= 0 &&
+        regex.test(stringOf(value));
     }
     default:
       throw invalidField(place, `${JSON.stringify(operator)} is not an operator. Use one of ${OPERATORS}.`);
