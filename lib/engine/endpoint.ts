@@ -20,7 +20,13 @@ export function openSecrets(vault: Vault, endpoint: Pick<Endpoint, "id" | "secre
 }
 
 export function configOf(settings: Settings, endpoint: Pick<Endpoint, "config">): DeliveryConfig {
-  return { ...settings.endpointDefaults, ...(endpoint.config as Partial<DeliveryConfig>) };
+  const defaults = settings.endpointDefaults;
+  const config = { ...defaults, ...(endpoint.config as Partial<DeliveryConfig>) };
+  const { schedule_ms, max_attempts } = config.retry_policy;
+  const namesWaits = schedule_ms !== undefined || max_attempts !== undefined;
+  return namesWaits
+    ? config
+    : { ...config, retry_policy: { ...defaults.retry_policy, ...config.retry_policy } };
 }
 
 export function statusOf(endpoint: Pick<Endpoint, "disabledReason" | "unverifiedReason" | "paused">) {

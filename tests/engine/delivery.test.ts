@@ -2,7 +2,7 @@ import examples from "@octokit/webhooks-examples" with { type: "json" };
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { RawJson } from "@/sdk";
-import { startReceiver, useProduct } from "@/tests/support";
+import { startProduct, startReceiver, useProduct } from "@/tests/support";
 
 const product = useProduct();
 
@@ -187,4 +187,17 @@ test("both processes are healthy and ready, and no error was logged", async () =
     for (const path of ["/healthz", "/readyz"]) expect((await fetch(url + path)).status).toBe(200);
   }
   expect(product.loggedErrors()).toEqual([]);
+});
+
+test("a retry policy that names no waits follows the operator's", async () => {
+  const own = await startProduct({
+    env: { HOOKHAUL_ENDPOINT_DEFAULTS: '{"retry_policy": {"schedule_ms": [100]}}' },
+  });
+  const [tenant, receiver] = await Promise.all([own.newTenant(), startReceiver(() => 500)]);
+  const { config } = await tenant.endpoint(receiver, {
+    config: { retry_policy: { on_client_error: "fail" } },
+  });
+  expect(config.retry_policy).toEqual({ schedule_ms: [100], on_client_error: "fail" });
+  await tenant.publish();
+  expect(await tenant.settled()).toMatchObject([{ status: "dead_lettered", attempt_count: 2 }]);
 });
