@@ -108,7 +108,9 @@ test("an admin creates a tenant without overwriting one, and sees the workers", 
   expect((await product.admin.tenants.get({ id: taken.id })).name).toBe("Test");
 
   await page.getByRole("link", { name: "System" }).click();
-  await expectPage(page.getByRole("table", { name: "Workers" })).toContainText(`:${product.hookhaul.workers[0].pid}Working`);
+  await expectPage(page.getByRole("table", { name: "Workers" })).toContainText(
+    `:${product.hookhaul.workers[0].pid}Working`,
+  );
   await expectPage(page.getByRole("heading", { name: "Deliveries by outcome" })).toBeVisible();
   await expectAccessible(page);
 });

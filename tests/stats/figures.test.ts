@@ -28,7 +28,9 @@ test("a percentile is within 5% of the true one, and 30 s is an exact edge", () 
     const counts = {};
     for (const durationMs of all) countAttempt(counts, { durationMs, httpStatus: 200 });
     const exact = all.toSorted((a, b) => a - b)[Math.ceil((all.length * percent) / 100) - 1];
-    expect(Math.abs(new Histogram(counts, FAMILY.latency).percentileMs(percent) / exact - 1)).toBeLessThan(0.05);
+    expect(Math.abs(new Histogram(counts, FAMILY.latency).percentileMs(percent) / exact - 1)).toBeLessThan(
+      0.05,
+    );
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
   const within = (ms) => new Histogram({ [deliveredAfter(ms)]: 1 }, FAMILY.wait).within30s;
@@ -36,7 +38,11 @@ test("a percentile is within 5% of the true one, and 30 s is an exact edge", () 
 });
 
 test("each range has its step, and a step's figures are those of the deliveries that it opens", async () => {
-  const retried = [{ ms: 15_000, error: "timeout" }, { ms: 1, error: "connection_refused" }, { ...OK, afterMs: 2 * DAY }];
+  const retried = [
+    { ms: 15_000, error: "timeout" },
+    { ms: 1, error: "connection_refused" },
+    { ...OK, afterMs: 2 * DAY },
+  ];
   const tenant = await tenantWith([
     ...times(3, { agoMs: 10 * MINUTE, attempts: [OK] }),
     { agoMs: 5 * HOUR, type: "order.paid", status: "dead_lettered", attempts: [{ ms: 900, status: 500 }] },
@@ -44,15 +50,25 @@ test("each range has its step, and a step's figures are those of the deliveries 
     { agoMs: 80 * DAY, status: "cancelled" },
   ]);
   await tenant.publishMany(2);
-  const read = (range, filter) => product.admin.stats.get({ tenant: tenant.id, since: ago(range), ...filter });
+  const read = (range, filter) =>
+    product.admin.stats.get({ tenant: tenant.id, since: ago(range), ...filter });
 
   const hour = await read(HOUR);
-  expect(hour.totals).toMatchObject({ deliveries: { delivered: 3, pending: 2 }, attempts: { succeeded: 4, failed: 0 } });
+  expect(hour.totals).toMatchObject({
+    deliveries: { delivered: 3, pending: 2 },
+    attempts: { succeeded: 4, failed: 0 },
+  });
   expect((await read(7 * DAY)).totals).toMatchObject({ success_rate: 4 / 7, delivered_within_30s: 3 / 4 });
   await expectEqualToRaw(product, { tenant: tenant.id }, [90 * DAY]);
   await expectEqualToRaw(product, { endpoint_id: tenant.first.id, event_type: "order.paid" }, [DAY]);
 
-  for (const [range, step] of [[HOUR, MINUTE], [6 * HOUR, 5 * MINUTE], [DAY, HOUR], [7 * DAY, 3 * HOUR], [90 * DAY, DAY]]) {
+  for (const [range, step] of [
+    [HOUR, MINUTE],
+    [6 * HOUR, 5 * MINUTE],
+    [DAY, HOUR],
+    [7 * DAY, 3 * HOUR],
+    [90 * DAY, DAY],
+  ]) {
     const { step_s, series } = await read(range);
     expect(step_s * 1000).toBe(step);
     expect(series).toHaveLength(range / step + 1);
@@ -89,7 +105,12 @@ test("a tenant sees none of a neighbour's figures, folded or not", async () => {
   const { stats } = await tenantClient(product, own);
 
   for (const query of [{}, { event_type: "order.created" }]) {
-    expect((await stats.get(query)).totals.deliveries).toEqual({ delivered: 1, pending: 0, dead_lettered: 0, cancelled: 0 });
+    expect((await stats.get(query)).totals.deliveries).toEqual({
+      delivered: 1,
+      pending: 0,
+      dead_lettered: 0,
+      cancelled: 0,
+    });
   }
   await expect(stats.get({ endpoint_id: neighbour.first.id })).rejects.toMatchObject({ status: 404 });
   expect(await stats.endpoints({ endpoint_ids: `${own.first.id},${neighbour.first.id}` })).toMatchObject({
@@ -107,14 +128,25 @@ test("tenants are listed worst first, in pages, and can be searched", async () =
   await named("flaky", [...failures(2), ...successes(8)]);
   const stuck = await named("stuck", successes(1));
   await stuck.publishMany(3);
-  await product.sql("UPDATE pending_deliveries SET due_at = now() - interval '1 h' WHERE tenant_id = (SELECT id FROM tenants WHERE external_id = $1)", [stuck.id]);
+  await product.sql(
+    "UPDATE pending_deliveries SET due_at = now() - interval '1 h' WHERE tenant_id = (SELECT id FROM tenants WHERE external_id = $1)",
+    [stuck.id],
+  );
   await stuck.publish({ deliver_at: ago(-DAY) });
 
   const list = (query) => product.admin.stats.tenants({ search: "ranked 100%", ...query });
-  const ranks = async (query) => (await list(query)).data.map(({ name, state }) => `${name.slice(12)} ${state}`);
+  const ranks = async (query) =>
+    (await list(query)).data.map(({ name, state }) => `${name.slice(12)} ${state}`);
   await expect
     .poll(ranks)
-    .toEqual(["down failing", "unlucky failing", "flaky degraded", "stuck degraded", "healthy healthy", "idle idle"]);
+    .toEqual([
+      "down failing",
+      "unlucky failing",
+      "flaky degraded",
+      "stuck degraded",
+      "healthy healthy",
+      "idle idle",
+    ]);
   const { data, next_cursor } = await list({ limit: 4 });
   expect(await ranks({ cursor: next_cursor })).toEqual(["healthy healthy", "idle idle"]);
   expect(await ranks({ sort: "traffic", limit: 1 })).toEqual(["healthy healthy"]);

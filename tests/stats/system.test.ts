@@ -36,7 +36,9 @@ test("system health follows the workers, the work and Redis, and upkeep goes on 
   });
   await folded(product);
   await expect
-    .poll(() => product.sql("SELECT grain FROM tenant_rollups WHERE start < now() - interval '2 days' ORDER BY 1"))
+    .poll(() =>
+      product.sql("SELECT grain FROM tenant_rollups WHERE start < now() - interval '2 days' ORDER BY 1"),
+    )
     .toEqual([{ grain: "hour" }, { grain: "day" }]);
 
   worker.signal("SIGKILL");
