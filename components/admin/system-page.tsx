@@ -18,7 +18,7 @@ import type { SystemHealth } from "@/lib/contract/schemas/system";
 import { lagMsOf, SystemWarnings, useSystemHealth } from "./system-warnings";
 
 const PROMPT_TARGET = 0.999;
-const FIGURE = "w-20 text-right tabular-nums";
+const FIGURE = "w-18 text-right tabular-nums";
 
 const WORKER_COLUMNS: Column<SystemHealth["workers"][number]>[] = [
   { title: "Worker", className: "font-medium", cell: ({ id }) => id },
@@ -117,7 +117,7 @@ function Vitals({ system }: { system: SystemHealth }) {
         "Within 30 s, last hour": [
           formatShare(prompt),
           prompt === null ? (
-            "None delivered"
+            "No deliveries"
           ) : prompt >= PROMPT_TARGET ? (
             `Meets the ${target}`
           ) : (

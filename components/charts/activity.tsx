@@ -62,7 +62,7 @@ function Headlines({ totals }: StatsReply) {
         ],
         "Delivered within 30 s": [
           formatShare(totals.delivered_within_30s),
-          time_to_deliver_ms ? `Half within ${formatLatency(time_to_deliver_ms.p50)}` : "None delivered",
+          time_to_deliver_ms ? `Typically in ${formatLatency(time_to_deliver_ms.p50)}` : "None delivered",
         ],
       }}
     />
@@ -97,7 +97,8 @@ function Charts({ stats, onOpen }: Pick<ActivityProps, "onOpen"> & { stats: Stat
         />
       </Card>
       <div className="grid gap-3 xl:grid-cols-2">
-        <Card title="Success rate of attempts" actions={<Legend series={SUCCESS_RATE} totals={totals} />}>
+        <Card title="Success rate of attempts" className="*:first:mb-1">
+          <Legend series={SUCCESS_RATE} totals={totals} />
           <TimeChart
             label="Success rate of attempts"
             steps={steps}
@@ -108,7 +109,8 @@ function Charts({ stats, onOpen }: Pick<ActivityProps, "onOpen"> & { stats: Stat
             className="h-44"
           />
         </Card>
-        <Card title="Response time" actions={<Legend series={LATENCY} totals={totals} />}>
+        <Card title="Response time" className="*:first:mb-1">
+          <Legend series={LATENCY} totals={totals} />
           <TimeChart
             label="Response time"
             steps={steps}

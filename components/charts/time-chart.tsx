@@ -51,6 +51,7 @@ export function TimeChart({ className, max, empty, ...picker }: TimeChartProps) 
           <XAxis
             {...AXIS}
             dataKey="since"
+            scale="band"
             height={PLOT.bottom}
             ticks={[...labels.keys()]}
             tickFormatter={(since: string) => labels.get(since) ?? ""}

@@ -49,7 +49,7 @@ test("each range has its step, and a step's figures are those of the deliveries 
     { agoMs: 2 * DAY + 20 * MINUTE, attempts: retried },
     { agoMs: 80 * DAY, status: "cancelled" },
   ]);
-  await tenant.publishMany(2);
+  await tenant.publishMany(2, () => ({ deliver_at: ago(-HOUR) }));
   const read = (range, filter) =>
     product.admin.stats.get({ tenant: tenant.id, since: ago(range), ...filter });
 
@@ -58,7 +58,7 @@ test("each range has its step, and a step's figures are those of the deliveries 
     deliveries: { delivered: 3, pending: 2 },
     attempts: { succeeded: 4, failed: 0 },
   });
-  expect((await read(7 * DAY)).totals).toMatchObject({ success_rate: 4 / 7, delivered_within_30s: 3 / 4 });
+  expect((await read(7 * DAY)).totals).toMatchObject({ success_rate: 4 / 7, delivered_within_30s: 3 / 5 });
   await expectEqualToRaw(product, { tenant: tenant.id }, [90 * DAY]);
   await expectEqualToRaw(product, { endpoint_id: tenant.first.id, event_type: "order.paid" }, [DAY]);
 
@@ -162,6 +162,7 @@ test("tenants are listed worst first, in pages, and can be searched", async () =
   });
   expect(data[0].activity.filter(({ failed }) => failed > 0)).toEqual([{ succeeded: 0, failed: 40 }]);
   expect(data[3].backlog).toBe(3);
+  expect((await product.admin.stats.get({ tenant: stuck.id })).totals.delivered_within_30s).toBe(1 / 4);
   expect(Date.now() - Date.parse(data[3].backlog_since)).toBeGreaterThan(HOUR - MINUTE);
 });
 

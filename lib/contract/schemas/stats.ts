@@ -25,7 +25,9 @@ export const figures = z
     success_rate: successRate,
     latency_ms: latency,
     time_to_deliver_ms: percentiles("Of the delivered ones, from when each was first due, to within 5%."),
-    delivered_within_30s: share("Of the delivered ones. Null if there are none."),
+    delivered_within_30s: share(
+      "Of those delivered, dead-lettered, or pending for longer than that. Null if there are none.",
+    ),
   })
   .meta({ id: "Figures" });
 

@@ -10,7 +10,7 @@ export const FAMILY = { latency: "L", wait: "W", error: "E" } as const;
 type Family = (typeof FAMILY)[keyof typeof FAMILY];
 
 /** Buckets grow by 9% each, and one of them ends exactly here. */
-const PROMPT_MS = 30_000;
+export const PROMPT_MS = 30_000;
 const BUCKETS_PER_DOUBLING = 8;
 const PROMPT_BUCKET = 15 * BUCKETS_PER_DOUBLING;
 

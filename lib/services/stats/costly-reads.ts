@@ -2,7 +2,9 @@ import { LRUCache } from "lru-cache";
 
 /** A read that is quicker than this is made afresh every time. */
 const COSTLY_MS = 50;
+/** For each millisecond that a read took: how long its answer is fresh, and how long it is given at all. */
 const FRESH_PER_MS = 20;
+const KEPT_PER_MS = 100;
 const OLDEST_MS = 30_000;
 
 interface Entry<Value> {
@@ -39,7 +41,7 @@ export class CostlyReads<Value extends object> {
         const costMs = performance.now() - startedAt;
         const entry = { value, freshUntil: performance.now() + costMs * FRESH_PER_MS };
         if (costMs < COSTLY_MS) this.kept.delete(key);
-        else this.kept.set(key, entry);
+        else this.kept.set(key, entry, { ttl: Math.min(Math.ceil(costMs) * KEPT_PER_MS, OLDEST_MS) });
         return value;
       })
       .finally(() => this.running.delete(key));

@@ -17,7 +17,7 @@ function percentilesOf(histogram: Histogram) {
 }
 
 export function figuresOf(counts: Counts): Figures {
-  const { pending = 0, dead_lettered = 0, cancelled = 0 } = counts;
+  const { pending = 0, overdue = 0, dead_lettered = 0, cancelled = 0 } = counts;
   const attempts = attemptsOf(counts);
   const waits = new Histogram(counts, FAMILY.wait);
   return {
@@ -26,6 +26,6 @@ export function figuresOf(counts: Counts): Figures {
     success_rate: shareOf(attempts.succeeded, attempts.succeeded + attempts.failed),
     latency_ms: percentilesOf(new Histogram(counts, FAMILY.latency)),
     time_to_deliver_ms: percentilesOf(waits),
-    delivered_within_30s: shareOf(waits.within30s, waits.size),
+    delivered_within_30s: shareOf(waits.within30s, waits.size + dead_lettered + overdue),
   };
 }

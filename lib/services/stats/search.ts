@@ -2,6 +2,7 @@ import { createdAt, idPattern, publicId, uuidOf, type IdPrefix } from "@/lib/con
 import { operations } from "@/lib/contract/operations";
 import type { SearchResult } from "@/lib/contract/schemas/system";
 import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
+import { FEW } from "@/lib/services/scan";
 import { service } from "@/lib/services/service";
 
 const MOST = 10;
@@ -60,11 +61,11 @@ export const search = service(operations.stats.search, async ({ q }, _caller, { 
   return { data: [...new Map(results.map((result) => [result.type + result.id, result])).values()] };
 });
 
-/** OFFSET keeps the planner on the index that finds the rows, and off a walk through all of them by id. */
+/** The inner limit bounds the work for a common tag, and keeps the planner off a walk through all rows by id. */
 async function find(db: Sql, { type, prefix, rows }: Kind, matches: Statement): Promise<SearchResult[]> {
   const found = await db.query<Pick<SearchResult, "id" | "tenant" | "label" | "endpoint_id">>(sql`
     SELECT r.id, r.label, r.endpoint_id, t.external_id AS tenant
-    FROM (SELECT id, tenant_id, label, endpoint_id FROM (${rows}) r WHERE ${matches} OFFSET 0) r
+    FROM (SELECT id, tenant_id, label, endpoint_id FROM (${rows}) r WHERE ${matches} LIMIT ${FEW}::int) r
     LEFT JOIN tenants t ON t.id = r.tenant_id
     WHERE r.tenant_id IS NULL OR t.external_id IS NOT NULL
     ORDER BY r.id DESC LIMIT ${MOST}::int`);

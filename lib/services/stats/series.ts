@@ -1,5 +1,5 @@
 import { firstUuidAt } from "@/lib/contract/ids";
-import { addTo, type Counts } from "@/lib/engine/rollups/counts";
+import { addTo, PROMPT_MS, type Counts } from "@/lib/engine/rollups/counts";
 import { EVERY_TENANT } from "@/lib/engine/rollups/store";
 import { sql, type Sql } from "@/lib/infra/database/database";
 import { allOf } from "@/lib/services/scan";
@@ -15,7 +15,7 @@ export interface Subject {
 
 const reads = new CostlyReads<Counts[]>();
 
-/** The counts for each step, with `pending` among them. */
+/** The counts for each step, with `pending` and its `overdue` part among them. */
 export function seriesOf(db: Sql, steps: Steps, subject: Subject): Promise<Counts[]> {
   const { tenantId, endpointId, eventType } = subject;
   return reads.get(`${steps.key} ${tenantId} ${endpointId} ${JSON.stringify(eventType)}`, async () => {
@@ -43,8 +43,11 @@ async function countPending(db: Sql, steps: Steps, { tenantId, endpointId, event
       ? undefined
       : lanesOf(db, tenantId));
   const starts = steps.map((step) => firstUuidAt(steps.startOf(step)));
-  return db.query<{ step: number; pending: number }>(sql`
-    SELECT width_bucket(delivery_id, ${starts}::uuid[]) - 1 AS step, count(*)::int AS pending
+  const late = Date.now() - PROMPT_MS;
+  return db.query<{ step: number; pending: number; overdue: number }>(sql`
+    SELECT width_bucket(delivery_id, ${starts}::uuid[]) - 1 AS step, count(*)::int AS pending,
+      count(*) FILTER (WHERE CASE WHEN attempts = 0 THEN due_at < ${new Date(late)}::timestamptz
+        ELSE delivery_id < ${firstUuidAt(late)}::uuid END)::int AS overdue
     FROM pending_deliveries WHERE ${allOf([
       sql`delivery_id >= ${starts[0]}::uuid AND delivery_id < ${firstUuidAt(steps.until)}::uuid`,
       lanes && sql`endpoint_id = ANY(${lanes}::uuid[])`,
