@@ -65,7 +65,11 @@ export function DeliverySheet({ id, onOpen, ...sheet }: DeliverySheetProps) {
               facts={{
                 Endpoint: <EndpointName endpoints={endpoints} id={delivery.endpoint_id} link />,
                 Event: (
-                  <Link href={`/portal/events?open=${delivery.event_id}`} className={ID_LINK}>
+                  <Link
+                    href={`/portal/events?open=${delivery.event_id}`}
+                    prefetch={false}
+                    className={ID_LINK}
+                  >
                     {delivery.event_id}
                   </Link>
                 ),

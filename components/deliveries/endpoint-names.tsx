@@ -36,7 +36,7 @@ export function EndpointName({
   if (!link) return <span title={nameOf(endpoint)}>{withoutScheme(endpoint.url)}</span>;
   return (
     <>
-      <Link href={`/portal/endpoints/${id}`} className={linkClass}>
+      <Link href={`/portal/endpoints/${id}`} prefetch={false} className={linkClass}>
         {endpoint.url}
       </Link>
       <span className="block text-muted">{endpoint.description}</span>

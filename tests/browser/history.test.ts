@@ -3,10 +3,14 @@ import { expect, test } from "vitest";
 import { RawJson } from "@/sdk";
 import { startReceiver, useProduct } from "@/tests/support";
 import { ONE_ATTEMPT, seedHistory } from "@/tests/support/history";
+import { otherSite } from "./other-site";
 import { expectAccessible, expectPage, openPortal, PHONE, useBrowser } from "./support";
 
-const product = useProduct();
-const newPage = useBrowser(product);
+const site = await otherSite((_request, response) => {
+  response.writeHead(200, { "content-type": "text/html" }).end('<iframe width="1300" height="800"></iframe>');
+});
+const product = useProduct({ env: { HOOKHAUL_EMBED_ORIGINS: site } });
+const newPage = useBrowser(product, ["--test-third-party-cookie-phaseout"]);
 
 const MARKUP = '<img src="x" onerror="alert(1)"><b>bold</b>';
 const DIGITS = "9007199254740993123";
@@ -15,9 +19,9 @@ const PAYLOAD = `{"id": ${DIGITS},\n"price":1.50,"note":${JSON.stringify(MARKUP)
 async function setUp(answer, fields) {
   const [tenant, receiver] = await Promise.all([product.newTenant(), startReceiver(answer)]);
   const endpoint = await tenant.endpoint(receiver, { config: ONE_ATTEMPT, ...fields });
-  const open = async (path, { role, ...options } = {}) => {
+  const open = async (path, options) => {
     const page = await newPage({ permissions: ["clipboard-read", "clipboard-write"], ...options });
-    return openPortal(product, tenant, { page, path, role });
+    return openPortal(product, tenant, { page, path });
   };
   return { tenant, receiver, endpoint, open };
 }
@@ -94,6 +98,25 @@ test("rows hold still behind an open sheet, which the keyboard steps through and
   await expectPage(button(page, "step.1")).toBeFocused();
 });
 
+test("a disabled endpoint is resumed on the way to a replay, and the rest go from their rows", async () => {
+  const { tenant, receiver, open } = await setUp(() => 410);
+  await tenant.publish({ type: "first" });
+  await tenant.settled();
+  await tenant.publish({ type: "second" });
+  await tenant.settled();
+  receiver.answer = () => 200;
+  const page = await open("/portal/dead-letters");
+  await expectPage(rowsOf(page)).toHaveText([/second.*Endpoint disabled/, /first.*HTTP 410/]);
+
+  await button(page, "first").click();
+  await button(page, "Resume and replay").click();
+  await expectPage(page.getByRole("dialog").getByRole("status")).toContainText("Delivered");
+  await button(page, "Close").click();
+  await button(page, "Replay this second").click();
+  await expectPage(page.getByText("No dead letters")).toBeVisible();
+  await expect.poll(() => receiver.accepted.map(({ json }) => json.type)).toEqual(["first", "second"]);
+});
+
 test("dead letters are replayed by selection, by cause and by time, each with a count first", async () => {
   const { receiver, endpoint, open } = await setUp();
   await seedHistory(product, endpoint, { count: 4, cause: "timeout" });
@@ -144,19 +167,24 @@ test("dead letters are replayed by selection, by cause and by time, each with a 
   expect(new Set(receiver.requests.map(({ id }) => id)).size).toBe(77);
 });
 
-test("a viewer exports every dead letter, with its digits and without a formula", async () => {
-  const { tenant, endpoint, open } = await setUp(() => ({ status: 500, body: '=HYPERLINK("x")' }));
+test("in another site's iframe, a viewer exports every dead letter, with its digits and without a formula", async () => {
+  const { tenant, endpoint } = await setUp(() => ({ status: 500, body: '=HYPERLINK("x")' }));
   await seedHistory(product, endpoint, { count: 300 });
   await tenant.publish({ data: new RawJson(PAYLOAD) });
   await expect.poll(() => tenant.deliveries({ status: "dead_lettered" })).toHaveLength(301);
-  const page = await open("/portal/dead-letters", { role: "viewer" });
-  await expectPage(rowsOf(page)).toHaveCount(50);
-  await expectPage(page.getByRole("button", { name: /Replay/ })).toHaveCount(0);
+  const { url } = await product.admin.tenants.createPortalLink({ id: tenant.id, role: "viewer" });
+  const page = await newPage();
+  await page.goto(site);
+  await page.locator("iframe").evaluate((iframe, src) => (iframe.src = src), url);
+  const frame = page.frameLocator("iframe");
+  await frame.getByRole("navigation").getByRole("link", { name: "Dead letters" }).click();
+  await expectPage(rowsOf(frame)).toHaveCount(50);
+  await expectPage(frame.getByRole("button", { name: /Replay/ })).toHaveCount(0);
   const exported = async (format) => {
-    await button(page, "Export").click();
+    await button(frame, "Export").click();
     const [download] = await Promise.all([
       page.waitForEvent("download"),
-      page.getByRole("menuitem", { name: format }).click(),
+      frame.getByRole("menuitem", { name: format }).click(),
     ]);
     return readFile(await download.path(), "utf8");
   };
