@@ -59,6 +59,14 @@ function Session({ area, token, children }: GateProps & { token?: string }) {
       }),
     [queries, refetch],
   );
+  useEffect(
+    () =>
+      queries.getMutationCache().subscribe((event) => {
+        const error = event.type === "updated" && event.action.type === "error" && event.action.error;
+        if (isDenied(error, 401, 403)) void refetch({ cancelRefetch: false });
+      }),
+    [queries, refetch],
+  );
 
   if (isDenied(error, 401)) {
     if (token || window !== top) return <LinkEnded />;

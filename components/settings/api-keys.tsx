@@ -14,6 +14,7 @@ import { Checkbox, Input } from "@/components/ui/input";
 import { invalidField } from "@/lib/contract/errors";
 import { ROLE_SCOPES, SCOPES, type Scope } from "@/lib/contract/permissions";
 import type { Client } from "@/sdk";
+import { useManagedTenant } from "./managed-tenant";
 import { ShownOnce } from "./shown-once";
 
 type ApiKey = Awaited<ReturnType<Client["apiKeys"]["list"]>>["data"][number];
@@ -26,9 +27,9 @@ const SCOPE_HINTS: Record<Scope, string> = {
 };
 
 export function ApiKeys() {
-  const [api, { tenant }] = [useApi(), useMe()];
-  const list = usePagedList(["api-keys"], (cursor, signal) =>
-    api.apiKeys.list({ admins: !tenant, cursor }, { signal }),
+  const [api, tenant] = [useApi(), useManagedTenant()];
+  const list = usePagedList(["api-keys", tenant], (cursor, signal) =>
+    api.apiKeys.list({ tenant, admins: !tenant, cursor }, { signal }),
   );
   const [creating, setCreating] = useState(false);
   const [created, setCreated] = useState<string>();
@@ -71,7 +72,7 @@ export function ApiKeys() {
     <>
       <SectionHeading
         title={tenant ? "API keys" : "Admin keys"}
-        description={tenant ? "For your own scripts and services." : "Each one reaches every tenant."}
+        description={tenant ? "Each one reaches this tenant only." : "Each one reaches every tenant."}
         actions={
           <Button variant="primary" onClick={() => setCreating(true)}>
             <Plus />
@@ -116,11 +117,12 @@ export function ApiKeys() {
 }
 
 function CreateKey({ onCreated, onClose }: { onCreated(key: string): void; onClose(): void }) {
-  const [api, { tenant }] = [useApi(), useMe()];
+  const [api, me, tenant] = [useApi(), useMe(), useManagedTenant()];
+  const offered = ROLE_SCOPES[me.role!].filter((scope) => !tenant || scope !== "metrics");
   async function create({ name = "", ...ticked }: Record<string, string>) {
     const scopes = SCOPES.filter((scope) => ticked[scope]);
     if (scopes.length === 0) throw invalidField("scopes", "Choose at least one.");
-    onCreated((await api.apiKeys.create({ name, scopes, tenant: tenant?.id ?? null })).key);
+    onCreated((await api.apiKeys.create({ name, scopes, tenant: tenant ?? null })).key);
   }
   return (
     <FormDialog title="Create an API key" action="Create key" onSubmit={create} onClose={onClose}>
@@ -128,7 +130,7 @@ function CreateKey({ onCreated, onClose }: { onCreated(key: string): void; onClo
         <Input autoComplete="off" />
       </Field>
       <Field name="scopes" label="Scopes" group>
-        {ROLE_SCOPES[tenant ? "owner" : "admin"].map((scope) => (
+        {offered.map((scope) => (
           <Checkbox
             key={scope}
             name={scope}

@@ -7,9 +7,10 @@ import { JsonViewer } from "@/components/patterns/json-viewer";
 import { Time } from "@/components/patterns/time";
 import { usePagedList } from "@/components/patterns/use-paged-list";
 import { useUrlState } from "@/components/patterns/use-url-state";
-import { useApi, useMe } from "@/components/session";
+import { useApi } from "@/components/session";
 import { Sheet } from "@/components/ui/sheet";
 import type { Client } from "@/sdk";
+import { useManagedTenant } from "./managed-tenant";
 
 type Entry = Awaited<ReturnType<Client["auditLog"]["list"]>>["data"][number];
 
@@ -37,10 +38,10 @@ const WITH_TENANT = COLUMNS.toSpliced(2, 0, {
 });
 
 export function AuditLog() {
-  const [api, { tenant }] = [useApi(), useMe()];
+  const [api, tenant] = [useApi(), useManagedTenant()];
   const [{ open, ...filters }, change] = useUrlState(["action", "actor_id", "target_id", "open"]);
-  const list = usePagedList(["audit-log", filters], (cursor, signal) =>
-    api.auditLog.list({ ...filters, cursor }, { signal }),
+  const list = usePagedList(["audit-log", tenant, filters], (cursor, signal) =>
+    api.auditLog.list({ ...filters, tenant, cursor }, { signal }),
   );
   const rows = list.rows ?? [];
   const clear =

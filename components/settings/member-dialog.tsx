@@ -5,6 +5,7 @@ import { useApi, useMe } from "@/components/session";
 import { Checkbox, Input } from "@/components/ui/input";
 import { ADMIN_ROLES, TENANT_ROLES, type Role } from "@/lib/contract/permissions";
 import type { Client } from "@/sdk";
+import { useManagedTenant } from "./managed-tenant";
 import { ROLE_HINTS, ROLE_NAMES } from "./roles";
 import { ShownOnce } from "./shown-once";
 
@@ -25,10 +26,10 @@ interface MemberDialogProps {
 }
 
 export function MemberDialog({ task, onLink, onClose }: MemberDialogProps) {
-  const [api, me] = [useApi(), useMe()];
+  const [api, me, tenant] = [useApi(), useMe(), useManagedTenant()];
   if (task.kind === "invite") {
     const invite = async ({ email = "", role }: Record<string, string>) => {
-      const invited = await api.users.invite({ email, role: role as Role });
+      const invited = await api.users.invite({ tenant, email, role: role as Role });
       onLink({ email: invited.email, ...invited.link });
     };
     return (
@@ -42,7 +43,7 @@ export function MemberDialog({ task, onLink, onClose }: MemberDialogProps) {
         <Field name="email" label="Email">
           <Input type="email" autoComplete="off" />
         </Field>
-        <RoleChoice initial={me.tenant ? "member" : "support"} />
+        <RoleChoice initial={tenant ? "member" : "support"} />
       </FormDialog>
     );
   }
@@ -77,9 +78,13 @@ export function MemberDialog({ task, onLink, onClose }: MemberDialogProps) {
       description="The account's sessions and links end at once. API keys that it made keep working until you revoke them."
       action="Remove"
       danger
-      onSubmit={() => api.users.delete({ id })}
+      onSubmit={({ force }) => api.users.delete({ id, force: Boolean(force) })}
       onClose={onClose}
-    />
+    >
+      {!me.tenant && role === "owner" && (
+        <Checkbox name="force" label="Force it, even if this is the tenant's last owner" />
+      )}
+    </FormDialog>
   );
 }
 
@@ -96,7 +101,7 @@ export function MemberLinkDialog({ link, onClose }: { link: MemberLink; onClose(
 }
 
 function RoleChoice({ initial }: { initial: Role }) {
-  const roles = useMe().tenant ? TENANT_ROLES : ADMIN_ROLES;
+  const roles = useManagedTenant() ? TENANT_ROLES : ADMIN_ROLES;
   return (
     <Field name="role" label="Role" group>
       {roles.map((role) => (

@@ -9,6 +9,7 @@ import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { SectionHeading } from "@/components/ui/card";
 import { Menu, MenuItem, MenuSeparator } from "@/components/ui/menu";
+import { useManagedTenant } from "./managed-tenant";
 import {
   MemberDialog,
   MemberLinkDialog,
@@ -20,9 +21,9 @@ import { ROLE_NAMES } from "./roles";
 
 /** A tenant's users, or for an admin the admin users. */
 export function Members() {
-  const [api, me] = [useApi(), useMe()];
-  const list = usePagedList(["users"], (cursor, signal) =>
-    api.users.list({ admins: !me.tenant, cursor }, { signal }),
+  const [api, me, tenant] = [useApi(), useMe(), useManagedTenant()];
+  const list = usePagedList(["users", tenant], (cursor, signal) =>
+    api.users.list({ tenant, admins: !tenant, cursor }, { signal }),
   );
   const [task, setTask] = useState<MemberTask>();
   const [link, setLink] = useState<MemberLink>();
@@ -69,9 +70,11 @@ export function Members() {
   return (
     <>
       <SectionHeading
-        title={me.tenant ? "Members" : "Admin users"}
+        title={tenant ? "Members" : "Admin users"}
         description={
-          me.tenant ? `Who can sign in to ${me.tenant.name}.` : "Who can sign in here, and see every tenant."
+          tenant
+            ? `Who can sign in to ${me.tenant?.name ?? tenant}.`
+            : "Who can sign in here, and see every tenant."
         }
         actions={
           <Button variant="primary" onClick={() => setTask({ kind: "invite" })}>

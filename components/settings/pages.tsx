@@ -11,6 +11,7 @@ import { Tabs } from "@/components/ui/tabs";
 import type { Permission } from "@/lib/contract/permissions";
 import { ApiKeys } from "./api-keys";
 import { AuditLog } from "./audit-log";
+import { TenantChoice } from "./managed-tenant";
 import { Members } from "./members";
 import { Notifications } from "./notifications";
 
@@ -35,7 +36,11 @@ export function TenantSettings() {
 
 export function AdminAccess() {
   return (
-    <Page title="Access">
+    <Page
+      title="Access"
+      description="Choose a tenant to manage its own users and keys."
+      actions={<TenantChoice />}
+    >
       <Sections sections={{ users: { ...MEMBERS, title: "Users" }, keys: KEYS, audit: AUDIT }} />
     </Page>
   );

@@ -146,8 +146,8 @@ test("no list shows another tenant's things, whatever its filters name", async (
   const { key } = actors.find(({ kind }) => kind === "stranger");
 
   for (const [name, operation] of OPERATIONS.filter(([, { query, params }]) => query && !params)) {
-    // Statistics are no lists of things. Their own tests look for a neighbour's figures in them.
-    if (OF_NO_TENANT.includes(name) || name.startsWith("stats.")) continue;
+    // These are empty without a worker. Their own tests look for a neighbour's figures in them.
+    if (OF_NO_TENANT.includes(name) || /^(stats|deadLetters)\./.test(name)) continue;
     const named = Object.entries(filters).filter(
       ([field, value]) => operation.query.shape[field]?.safeParse(value).success,
     );

@@ -15,13 +15,13 @@ async function submitSignIn(page, email, password) {
   await page.keyboard.press("Enter");
 }
 
-/** The pages after this one are rendered in the browser, so what is typed into them is never lost to hydration. */
-async function openSignIn(page, path = "/") {
+/** Waits for the form's script too. */
+async function openSignIn(page, path) {
   await page.goto(path);
   await page.waitForURL(/sign-in/, { waitUntil: "networkidle" });
 }
 
-test("the first admin is set up, changes their password, signs out and in, and makes a key", async () => {
+test("the first admin is set up, changes their password, signs out and in, makes a key and invites an owner", async () => {
   const env = { ...product.hookhaul.settings, HOOKHAUL_PUBLIC_URL: product.hookhaul.url };
   const { output } = run(scratchFolder(), [process.execPath, BIN, "web"], env);
   await expect.poll(() => output.stderr).toContain("/setup#");
@@ -69,6 +69,18 @@ test("the first admin is set up, changes their password, signs out and in, and m
   await press(page, "Revoke key");
   await expectPage(page.getByText("No keys yet")).toBeVisible();
   await expect(api.me.get()).rejects.toMatchObject({ status: 401 });
+
+  const tenant = await product.newTenant({ name: "New customer" });
+  await page.goto("/admin/access");
+  await press(page, "Tenant");
+  await page.getByRole("option", { name: /New customer/ }).click();
+  await expectPage(page.getByText("Nobody yet")).toBeVisible();
+  await press(page, "Invite");
+  await page.getByLabel("Email").fill("first@example.com");
+  await page.getByRole("radio", { name: /Owner/ }).check();
+  await press(page, "Create invitation");
+  await press(page, "Done");
+  expect((await product.admin.users.list({ tenant: tenant.id })).data).toMatchObject([{ role: "owner" }]);
 });
 
 test("an owner invites a member, whose new role and removal take effect at once", async () => {

@@ -35,6 +35,7 @@ beforeAll(() => {
     clients: [{ client_id: "hookhaul", client_secret: "the client's secret", redirect_uris }],
     features: { devInteractions: { enabled: false } },
     claims: { openid: ["sub", "email", "email_verified"] },
+    ttl: { Interaction: 600, Grant: 600, Session: 600, AccessToken: 600, IdToken: 600 },
     conformIdTokenClaims: false,
     findAccount: (_context, sub) => ({
       accountId: sub,
