@@ -92,8 +92,8 @@ export async function writeHistory(product, endpoint, deliveries) {
        INSERT INTO deliveries (id, endpoint_id, event_id, tenant_id, event_type, status, attempt_count, ended_at)
        SELECT id, endpoint_id, event_id, tenant_id, type, status, jsonb_array_length(attempts), now() FROM seeds
      ), buried AS (
-       INSERT INTO dead_letters (delivery_id, endpoint_id, tenant_id, cause)
-       SELECT id, endpoint_id, tenant_id, 'http_503' FROM seeds WHERE status = 'dead_lettered'
+       INSERT INTO dead_letters (delivery_id, endpoint_id, tenant_id, event_type, cause)
+       SELECT id, endpoint_id, tenant_id, type, 'http_503' FROM seeds WHERE status = 'dead_lettered'
      )
      INSERT INTO attempts
        (delivery_id, id, number, duration_ms, http_status, error_type, url, request_headers, timing, worker_name)

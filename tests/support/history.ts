@@ -32,7 +32,7 @@ export async function seedHistory(product, endpoint, options) {
        INSERT INTO deliveries (id, endpoint_id, event_id, tenant_id, event_type, status, ended_at)
        SELECT id, endpoint_id, event_id, tenant_id, $5, $6::delivery_status, now() FROM seeds
      )
-     INSERT INTO dead_letters SELECT id, endpoint_id, tenant_id, false, $7 FROM seeds WHERE $6 = 'dead_lettered'`,
+     INSERT INTO dead_letters SELECT id, endpoint_id, tenant_id, false, $7, $5 FROM seeds WHERE $6 = 'dead_lettered'`,
     [prefix(), prefix(), count, uuidOf(endpoint.id), type, status, cause],
   );
 }

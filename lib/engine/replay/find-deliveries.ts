@@ -3,16 +3,38 @@ import type { Found, Selection, Stretch } from "./selection";
 
 const WINDOW = 2000;
 
+const DEAD_LETTERS = sql`(SELECT delivery_id AS id, * FROM dead_letters WHERE NOT replayed)`;
+
+const liesIn = ({ tenantId, endpointId, deliveryIds }: Selection, { after, before }: Stretch) => sql`
+  ${endpointId ? sql`endpoint_id = ${endpointId}::uuid` : sql`tenant_id = ${tenantId}::int`}
+  AND id > ${after}::uuid AND id < ${before}::uuid
+  AND ${deliveryIds ? sql`id = ANY(${deliveryIds}::uuid[])` : sql`true`}`;
+
+const openEndpointsOf = (tenantId: number) => sql`ARRAY(
+  SELECT id FROM endpoints WHERE tenant_id = ${tenantId}::int AND deleted_at IS NULL AND disabled_reason IS NULL
+)`;
+
+/** How many dead letters a search would find, without its two lookups for each. */
+export async function countDeadLetters(db: Sql, selection: Selection, stretch: Stretch): Promise<number> {
+  const { tenantId, eventType, cause } = selection;
+  const [counted] = await db.query<{ total: number }>(sql`
+    SELECT count(*)::int AS total FROM ${DEAD_LETTERS} r
+    WHERE ${liesIn(selection, stretch)} AND NOT erased AND endpoint_id = ANY(${openEndpointsOf(tenantId)})
+      AND event_type = coalesce(${eventType}::text, event_type) AND cause = coalesce(${cause}::text, cause)`);
+  return counted!.total;
+}
+
 /** Looks through one window of dead letters or of all deliveries, oldest first. */
 export async function findDeliveries(
   db: Sql,
   source: "dead_lettered" | "delivered",
-  { tenantId, endpointId, eventType, cause, deliveryIds }: Selection,
-  { after, before }: Stretch,
+  selection: Selection,
+  stretch: Stretch,
 ): Promise<Found> {
+  const { tenantId, eventType, cause } = selection;
   const { rows, wanted } = {
     dead_lettered: {
-      rows: sql`(SELECT delivery_id AS id, * FROM dead_letters WHERE NOT replayed)`,
+      rows: DEAD_LETTERS,
       wanted: cause ? sql`s.cause = ${cause}` : sql`true`,
     },
     delivered: {
@@ -20,7 +42,7 @@ export async function findDeliveries(
       // An event that an earlier replay delivered a second time is still sent only once.
       wanted: sql`d.status = 'delivered' AND (d.replay_of IS NULL AND d.replayed_by IS NULL OR NOT EXISTS (
         SELECT FROM deliveries later WHERE later.event_id = d.event_id AND later.endpoint_id = d.endpoint_id
-          AND later.status = 'delivered' AND later.id > d.id AND later.id < ${before}::uuid OFFSET 0
+          AND later.status = 'delivered' AND later.id > d.id AND later.id < ${stretch.before}::uuid OFFSET 0
       ))`,
     },
   }[source];
@@ -29,9 +51,7 @@ export async function findDeliveries(
   const [found] = await db.query<{ items: Found["items"] | null; last: string | null }>(sql`
     WITH scanned AS MATERIALIZED (
       SELECT * FROM ${rows} r
-      WHERE ${endpointId ? sql`endpoint_id = ${endpointId}::uuid` : sql`tenant_id = ${tenantId}::int`}
-        AND id > ${after}::uuid AND id < ${before}::uuid
-        AND ${deliveryIds ? sql`id = ANY(${deliveryIds}::uuid[])` : sql`true`}
+      WHERE ${liesIn(selection, stretch)}
       ORDER BY id LIMIT ${WINDOW}::int
     )
     SELECT (SELECT id FROM scanned ORDER BY id OFFSET ${WINDOW - 1}::int) AS last, (
@@ -42,10 +62,7 @@ export async function findDeliveries(
       FROM scanned s,
         LATERAL (SELECT * FROM deliveries d WHERE d.id = s.id AND ${wanted} OFFSET 0) d,
         LATERAL (SELECT ordering_key, sequence FROM events WHERE id = d.event_id AND data IS NOT NULL OFFSET 0) e
-      WHERE d.event_type = coalesce(${eventType}::text, d.event_type) AND d.endpoint_id = ANY(ARRAY(
-        SELECT id FROM endpoints
-        WHERE tenant_id = ${tenantId}::int AND deleted_at IS NULL AND disabled_reason IS NULL
-      ))
+      WHERE d.event_type = coalesce(${eventType}::text, d.event_type) AND d.endpoint_id = ANY(${openEndpointsOf(tenantId)})
     ) AS items`);
   return { items: found!.items ?? [], stoppedAt: found!.last ?? undefined };
 }

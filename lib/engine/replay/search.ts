@@ -2,12 +2,17 @@ import { firstUuidAt } from "@/lib/contract/ids";
 import type { Store } from "@/lib/infra/database/database";
 import { findBackfill } from "./find-backfill";
 import { findDeliveries } from "./find-deliveries";
-import type { Item, Selection } from "./selection";
+import type { Item, Selection, Stretch } from "./selection";
 
 /** How far a search has come: to which of the sources that it includes, and to which id in that one. */
 export type Place = { source: number; after?: string };
 
 export const START: Place = { source: 0 };
+
+export const stretchOf = ({ since, until }: Selection, { after }: Place): Stretch => ({
+  after: after ?? firstUuidAt(Date.parse(since)),
+  before: firstUuidAt(Date.parse(until)),
+});
 
 /** A bounded step of the search for what a bulk replay would send. `next` is null after the last. */
 export async function searchFrom(
@@ -16,10 +21,7 @@ export async function searchFrom(
   place: Place,
 ): Promise<{ items: Item[]; next: Place | null }> {
   const source = selection.include[place.source]!;
-  const stretch = {
-    after: place.after ?? firstUuidAt(Date.parse(selection.since)),
-    before: firstUuidAt(Date.parse(selection.until)),
-  };
+  const stretch = stretchOf(selection, place);
   const found = await (source === "backfill"
     ? findBackfill(store, selection, stretch)
     : findDeliveries(store, source, selection, stretch));

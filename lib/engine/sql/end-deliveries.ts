@@ -51,8 +51,8 @@ async function end(
       UPDATE deliveries SET status = (${status})::delivery_status, failure_reason = ${reason}, ended_at = now()
       WHERE id = ANY(ARRAY(SELECT delivery_id FROM ended))
     ), buried AS (
-      INSERT INTO dead_letters (delivery_id, endpoint_id, tenant_id, cause)
-      SELECT delivery_id, endpoint_id, tenant_id, ${reason} FROM ended WHERE (${status}) = 'dead_lettered'
+      INSERT INTO dead_letters (delivery_id, endpoint_id, tenant_id, event_type, cause)
+      SELECT delivery_id, endpoint_id, tenant_id, event_type, ${reason} FROM ended WHERE (${status}) = 'dead_lettered'
     )
     SELECT delivery_id AS "deliveryId", tenant_id AS "tenantId", event_type AS "eventType", (${status}) AS status,
       endpoint_id AS "endpointId", chain FROM ended`);

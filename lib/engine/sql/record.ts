@@ -92,7 +92,7 @@ function lookUp(outcomes: Outcome[], value: (outcome: Outcome) => unknown, id: S
 
 const dequeue = (ended: Outcome[]) => sql`ended AS (
   DELETE FROM pending_deliveries WHERE delivery_id = ANY(${idsOf(ended)}) AND ${HELD}
-  RETURNING delivery_id, endpoint_id, tenant_id, position
+  RETURNING delivery_id, endpoint_id, tenant_id, event_type, position
 )`;
 
 /** A delivery that was cancelled while its attempt was in flight stays cancelled. */
@@ -119,8 +119,8 @@ function markFailed(failed: Outcome[]): Statement {
 const causeOf = ({ attempt: { failure, reply } }: Outcome) => causeName(failure!.type, reply?.status);
 
 const bury = (dead: Outcome[]) => sql`buried AS (
-  INSERT INTO dead_letters (delivery_id, endpoint_id, tenant_id, cause)
-  SELECT delivery_id, endpoint_id, tenant_id, ${lookUp(dead, causeOf, sql`delivery_id`)} #>> '{}'
+  INSERT INTO dead_letters (delivery_id, endpoint_id, tenant_id, event_type, cause)
+  SELECT delivery_id, endpoint_id, tenant_id, event_type, ${lookUp(dead, causeOf, sql`delivery_id`)} #>> '{}'
   FROM ended WHERE delivery_id = ANY(${idsOf(dead)})
 )`;
 

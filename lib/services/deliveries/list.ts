@@ -85,7 +85,7 @@ async function amongPending(db: Sql, { event_type, replayed }: Query, owner: Own
 
 function amongDeadLetters({ event_type, cause, replayed }: Query, owner: Owner): Search {
   const from = sql`(SELECT delivery_id AS id, * FROM dead_letters)`;
-  const ofType = event_type && sql`(SELECT event_type FROM deliveries WHERE id = s.id) = ${event_type}`;
+  const ofType = event_type && sql`s.event_type = ${event_type}`;
   const ofCause = cause && sql`s.cause = ${cause}`;
   const is = (value: boolean) => sql`replayed = ${value}::boolean`;
   if (!ownedBy(owner)) {

@@ -23,6 +23,9 @@ export const erasePayload = service(
         pending.map(({ endpointId }) => endpointId),
       );
       await cancelDeliveries(store, { eventId }, "payload_erased");
+      await store.query(sql`
+        UPDATE dead_letters SET erased = true
+        WHERE delivery_id = ANY(ARRAY(SELECT id FROM deliveries WHERE event_id = ${eventId}::uuid))`);
       await eraseReplies(store, [eventId]);
       await store.prisma.erasure.createMany({ data: { eventId }, skipDuplicates: true });
       return touched;

@@ -2,7 +2,8 @@ import { HookhaulError, invalidField, notFound } from "@/lib/contract/errors";
 import { newUuid, uuidOf } from "@/lib/contract/ids";
 import type { InputOf } from "@/lib/contract/operation";
 import { operations } from "@/lib/contract/operations";
-import { searchFrom, START, type Place } from "@/lib/engine/replay/search";
+import { countDeadLetters } from "@/lib/engine/replay/find-deliveries";
+import { searchFrom, START, stretchOf, type Place } from "@/lib/engine/replay/search";
 import type { Selection } from "@/lib/engine/replay/selection";
 import type { Store } from "@/lib/infra/database/database";
 import type { Tenant } from "@/lib/infra/database/generated/client";
@@ -21,7 +22,7 @@ const COUNTING_MS = 2000;
 export const createReplay = service(operations.replays.create, async (input, { actor }, { db, queues }) => {
   const owner = await resolveTenant(db, actor, input.tenant);
   const selection = await selectionOf(db, owner.id, input);
-  if (input.dry_run) return { total: await count(db, selection, Infinity), createdNothing: true };
+  if (input.dry_run) return { total: await countAll(db, selection), createdNothing: true };
 
   const { tenantId } = selection;
   const total = await count(db, selection, Date.now() + COUNTING_MS);
@@ -71,6 +72,16 @@ async function selectionOf(
     until: input.until && until < now ? input.until : new Date(now).toISOString(),
     include: [...new Set(input.include)],
   };
+}
+
+async function countAll(store: Store, selection: Selection): Promise<number> {
+  const others = selection.include.filter((source) => source !== "dead_lettered");
+  const dead = selection.include.includes("dead_lettered")
+    ? await countDeadLetters(store, selection, stretchOf(selection, START))
+    : 0;
+  return others.length === 0
+    ? dead
+    : dead + (await count(store, { ...selection, include: others }, Infinity));
 }
 
 async function count(store: Store, selection: Selection, deadline: number): Promise<number> {

@@ -239,7 +239,9 @@ CREATE TABLE dead_letters (
   endpoint_id uuid NOT NULL,
   tenant_id integer NOT NULL,
   replayed boolean NOT NULL DEFAULT false,
-  cause text NOT NULL
+  cause text NOT NULL,
+  event_type text NOT NULL,
+  erased boolean NOT NULL DEFAULT false
 );
 CREATE INDEX ON dead_letters (tenant_id, replayed, delivery_id);
 CREATE INDEX ON dead_letters (endpoint_id, replayed, delivery_id);
