@@ -21,8 +21,11 @@ export interface Scan {
 
 type Condition = Statement | false | undefined | "";
 
-/** After a first look at one page's worth. Each stops as soon as the page is full. */
-const WINDOW_SIZES = [5000, 45_000, 50_000];
+/** After a first look at one page's worth, a window of this size is always read. Each stops once the page is full. */
+const SURE_WINDOW = 5000;
+const LARGEST_WINDOW = 20_000;
+/** A row can cost a hundred times what another does, by its filters and the cache, so further windows go by the clock. */
+const BUDGET_MS = 80;
 
 export function allOf(conditions: Condition[]): Statement {
   return conditions.reduce<Statement>((all, next) => (next ? sql`${all} AND ${next}` : all), sql`true`);
@@ -48,14 +51,26 @@ export async function ifFew(db: Sql, rows: Statement): Promise<Statement | undef
 /** A deleted tenant's history stays in the tables until its purge gets to it. */
 export const OF_A_LIVE_TENANT = sql`s.tenant_id NOT IN (SELECT id FROM tenants WHERE external_id IS NULL)`;
 
+/** Each further window is what fits in the time that is left, at the pace of the one before. */
+function* windowSizes(first: number): Generator<number> {
+  const deadline = performance.now() + BUDGET_MS;
+  yield first;
+  for (let size = SURE_WINDOW; size >= SURE_WINDOW;) {
+    const start = performance.now();
+    yield size;
+    const now = performance.now();
+    size = Math.min(Math.floor((size * (deadline - now)) / (now - start)), LARGEST_WINDOW);
+  }
+}
+
 /**
- * A page of history, newest first, for a bounded amount of work. Where the filters pass over too many rows, the page
+ * A page of history, newest first, in a bounded time. Where the filters pass over too many rows, the page
  * comes out short, and its cursor says where to look next.
  */
 export async function scanPage<Row extends { id: string }>(db: Sql, query: Query, scan: Scan) {
   const range = idRange(query);
   const found: Row[] = [];
-  for (const size of [query.limit + 1, ...WINDOW_SIZES]) {
+  for (const size of windowSizes(query.limit + 1)) {
     const rows = await db.query<Row & { scanned: string; passed: boolean; last: boolean }>(sql`
       SELECT s.id AS scanned, s.passed, s.last, details.* FROM (
         SELECT * FROM (
