@@ -20,6 +20,10 @@ export function banner(
     Data: dataFolder ?? "in the database that DATABASE_URL names",
     "Try it": newKey ? `curl -H "Authorization: Bearer ${newKey}" ${url}/v1/tenants` : `curl ${url}/readyz`,
   };
+  return bannerOf(`Hookhaul is running at ${url}`, rows);
+}
+
+export function bannerOf(title: string, rows: Record<string, string>): string {
   const table = Object.entries(rows).map(([label, value]) => `  ${label.padEnd(11)}${value}`);
-  return ["", `Hookhaul is running at ${url}`, "", ...table, ""].join("\n");
+  return ["", title, "", ...table, ""].join("\n");
 }

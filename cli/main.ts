@@ -2,6 +2,7 @@ import { pathToFileURL } from "node:url";
 import { Command, Option } from "commander";
 import { description, version } from "@/package.json";
 import { printAdminKey } from "./admin-key";
+import { startDemo } from "./demo/demo";
 import { loadEnvFile } from "./env-file";
 import { exitOnStartupError } from "./exit";
 import { bundleOf, type Role } from "./processes";
@@ -17,10 +18,10 @@ const program = new Command("hookhaul")
   .description(`${description}.\nSettings come from the environment, then from ./.env.`)
   .version(version)
   .addOption(new Option("--parent <pid>", "stop when this process has gone").argParser(Number).hideHelp())
-  .hook("preAction", () => {
+  .hook("preAction", (_program, command) => {
     const { parent } = program.opts<{ parent?: number }>();
     if (parent) stopWithParent(parent);
-    loadEnvFile();
+    if (!command.opts().demo) loadEnvFile();
   });
 
 program
@@ -28,7 +29,8 @@ program
   .description(
     "run the web process and a worker, with a private Postgres and Redis unless their URLs are set",
   )
-  .action(async () => void (await start()));
+  .option("--demo", "run on throwaway sample data with live traffic, ignoring every setting but PORT")
+  .action(async ({ demo }: { demo?: true }) => void (await (demo ? startDemo() : start())));
 program.command("web").description("run the API and the pages").action(runHere("web"));
 program.command("worker").description("run a worker, which sends the webhooks").action(runHere("worker"));
 program.command("admin-key").description("print a new API key with every scope").action(printAdminKey);

@@ -1,5 +1,5 @@
 import { linkBase } from "@/lib/infra/own-url";
-import { readSettings } from "@/lib/infra/settings";
+import { readSettings, type Settings } from "@/lib/infra/settings";
 import { issueSetupLink } from "@/lib/services/sign-in/first-admin";
 import { issueFirstAdminKey } from "./admin-key";
 import { banner } from "./banner";
@@ -9,11 +9,21 @@ import { onStopSignal } from "./signals";
 import { openStores } from "./stores";
 import { supervise, type Supervised } from "./supervise";
 
+interface Options {
+  dev?: boolean;
+  /** Runs once the web process serves. */
+  beforeWorker?(settings: Settings): Promise<void>;
+  /** Gives what is printed once everything runs. */
+  welcome?(settings: Settings, dataFolder: string | undefined): Promise<string>;
+  beforeStop?(): void;
+}
+
 /**
  * Runs everything until a signal asks it to stop, and gives the web process and the worker.
  * A signal before then simply ends this process, which ends all that it has started.
  */
-export async function start({ dev = false } = {}): Promise<Supervised<Child>[]> {
+export async function start(options: Options = {}): Promise<Supervised<Child>[]> {
+  const { dev, beforeWorker, welcome = showWaysIn, beforeStop } = options;
   const stores = await openStores("run");
   const env: NodeJS.ProcessEnv = dev
     ? { ...stores.env, NODE_ENV: "development", HOOKHAUL_DEV: "1" }
@@ -25,6 +35,7 @@ export async function start({ dev = false } = {}): Promise<Supervised<Child>[]> 
     return child.current;
   };
   const stop = async () => {
+    beforeStop?.();
     await Promise.all(children.map((child) => child.stop()));
     await stores.stop();
   };
@@ -34,12 +45,10 @@ export async function start({ dev = false } = {}): Promise<Supervised<Child>[]> 
     const { port } = await run("web");
     // A web process that is started again keeps its address, also under PORT=0.
     env.PORT = String(port);
-    await run("worker");
     const settings = readSettings(env);
-    const waysIn = await withRuntime(settings, async (runtime) => ({
-      newKey: stores.dataFolder ? await issueFirstAdminKey(runtime) : undefined,
-      setupLink: await issueSetupLink(runtime.db, linkBase(settings)),
-    }));
+    await beforeWorker?.(settings);
+    await run("worker");
+    const greeting = await welcome(settings, stores.dataFolder);
     onStopSignal(
       () => {
         console.error("\nStopping once the requests under way have finished. Ctrl-C again cuts them short.");
@@ -47,10 +56,18 @@ export async function start({ dev = false } = {}): Promise<Supervised<Child>[]> 
       },
       () => children.forEach((child) => child.current.kill()),
     );
-    console.log(banner(settings, stores.dataFolder, waysIn));
+    console.log(greeting);
     return children;
   } catch (error) {
     await stop();
     throw error;
   }
+}
+
+async function showWaysIn(settings: Settings, dataFolder: string | undefined): Promise<string> {
+  const waysIn = await withRuntime(settings, async (runtime) => ({
+    newKey: dataFolder ? await issueFirstAdminKey(runtime) : undefined,
+    setupLink: await issueSetupLink(runtime.db, linkBase(settings)),
+  }));
+  return banner(settings, dataFolder, waysIn);
 }

@@ -1,6 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { chmod, mkdtemp, readdir, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { provide } from "@/cli/servers/install";
@@ -9,6 +8,7 @@ import { startPostgres } from "@/cli/servers/postgres";
 import { postgresProgram, redisProgram } from "@/cli/servers/programs";
 import { redisCommand, startRedis } from "@/cli/servers/redis";
 import type { Server } from "@/cli/servers/tether";
+import { throwawayFolder } from "@/cli/servers/throwaway";
 import { createTemplate, type ServerAddresses } from "./databases";
 import { signalTree, stillRunning } from "./process-tree";
 import { runSql } from "./sql";
@@ -32,13 +32,9 @@ export interface Servers extends ServerAddresses {
   stop(): Promise<void>;
 }
 
-const FOLDER_PREFIX = `hookhaul-test-${process.getuid?.()}-`;
-
 /** A throwaway Postgres and Redis. With `fsync`, Postgres has exactly the settings of `npm start`. */
 export async function startServers({ fsync = false, postgresSettings = {} } = {}): Promise<Servers> {
-  await removeAbandonedFolders();
-  const folder = await mkdtemp(join(tmpdir(), `${FOLDER_PREFIX}${process.pid}-`));
-  await chmod(folder, 0o711);
+  const folder = await throwawayFolder("test");
   const place = async (program: string) => ({
     program,
     folder,
@@ -80,16 +76,6 @@ export async function startServers({ fsync = false, postgresSettings = {} } = {}
       await rm(folder, { recursive: true, force: true });
     },
   };
-}
-
-/** An interrupted run's servers stop by themselves, but leave their data. */
-async function removeAbandonedFolders(): Promise<void> {
-  for (const name of await readdir(tmpdir())) {
-    if (!name.startsWith(FOLDER_PREFIX)) continue;
-    const owner = parseInt(name.slice(FOLDER_PREFIX.length));
-    if (stillRunning([owner]).length > 0) continue;
-    await rm(join(tmpdir(), name), { recursive: true, force: true, maxRetries: 3 });
-  }
 }
 
 async function control(start: () => Promise<Server>, cut: (url: string) => Promise<unknown>) {

@@ -1,0 +1,64 @@
+import { randomBytes } from "node:crypto";
+import { rmSync } from "node:fs";
+import { bannerOf } from "@/cli/banner";
+import { LOOPBACK } from "@/cli/servers/ports";
+import { throwawayFolder } from "@/cli/servers/throwaway";
+import { start } from "@/cli/start";
+import { localUrl } from "@/lib/infra/own-url";
+import { SETTING_NAMES } from "@/lib/infra/settings";
+import { createClient } from "@/sdk";
+import { startReceivers } from "./receivers";
+import { seedSample } from "./sample/history";
+import { DEMO_ADMIN, serveSignInLink } from "./sign-in";
+import { demoTenants, SHOWCASE } from "./tenants";
+import { startTraffic } from "./traffic";
+
+const EVENTS_IN_HISTORY = 16_000;
+const LINK_LIFE_S = 30 * 24 * 3600;
+
+const randomSecret = () => randomBytes(24).toString("hex");
+
+/** Runs on new servers that are thrown away afterwards, so every run has a week of history that ends now. */
+export async function startDemo(): Promise<void> {
+  const folder = await throwawayFolder("demo");
+  process.on("exit", () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+  const key = randomSecret();
+  for (const name of Object.keys(process.env)) {
+    if (name !== "PORT" && (SETTING_NAMES.includes(name) || name.startsWith("PG"))) delete process.env[name];
+  }
+  Object.assign(process.env, {
+    HOST: LOOPBACK,
+    HOOKHAUL_DATA_DIR: folder,
+    HOOKHAUL_ALLOW_NETWORKS: `${LOOPBACK}/32`,
+    HOOKHAUL_ADMIN_KEY: key,
+    HOOKHAUL_ADMIN_EMAIL: DEMO_ADMIN,
+    HOOKHAUL_ADMIN_PASSWORD: randomSecret(),
+    HOOKHAUL_BRAND_NAME: "Hookhaul demo",
+    // A line for each attempt would soon push the links off the screen.
+    HOOKHAUL_LOG_LEVEL: "error",
+  });
+
+  const receivers = await startReceivers();
+  const plan = { events: EVENTS_IN_HISTORY, tenants: demoTenants(receivers) };
+  let stopTraffic = () => {};
+  await start({
+    async beforeWorker(settings) {
+      console.error("Writing a week of sample history");
+      await seedSample(settings, plan);
+    },
+    async welcome(settings) {
+      const url = localUrl(settings);
+      const api = createClient({ url, key });
+      stopTraffic = await startTraffic(api, plan);
+      const portal = await api.tenants.createPortalLink({ id: SHOWCASE, expires_in_s: LINK_LIFE_S });
+      return bannerOf(`The Hookhaul demo is running at ${url}`, {
+        "Sign in": `${await serveSignInLink(settings)}  (as an admin)`,
+        Portal: `${portal.url}  (as a customer)`,
+        Receivers: `${receivers}/healthy, /slow, /flaky and /down`,
+        Data: "samples only, and gone when you stop the demo with Ctrl-C",
+        "Try it": `curl -H "Authorization: Bearer ${key}" ${url}/v1/tenants`,
+      });
+    },
+    beforeStop: () => stopTraffic(),
+  });
+}

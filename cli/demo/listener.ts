@@ -1,0 +1,11 @@
+import { once } from "node:events";
+import { createServer, type RequestListener } from "node:http";
+import type { AddressInfo } from "node:net";
+import { LOOPBACK } from "@/cli/servers/ports";
+
+/** Serves on a free loopback port for as long as this process runs, and gives the origin. */
+export async function listen(handle: RequestListener): Promise<string> {
+  const server = createServer(handle).listen(0, LOOPBACK).unref();
+  await once(server, "listening");
+  return `http://${LOOPBACK}:${(server.address() as AddressInfo).port}`;
+}

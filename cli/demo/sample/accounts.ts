@@ -1,0 +1,88 @@
+import { v7 } from "uuid";
+import { sealSecrets } from "@/lib/engine/endpoint";
+import type { LaneState } from "@/lib/engine/policy/lane-state";
+import { DAY_MS, HOUR_MS } from "@/lib/engine/rollups/grains";
+import { generateSecret } from "@/lib/engine/webhook/signature";
+import type { Store } from "@/lib/infra/database/database";
+import type { Vault } from "@/lib/infra/vault";
+import { CATALOGUE, payloadOf } from "./catalogue";
+import { ENDINGS, TIMEOUT_MS } from "./failures";
+import { HISTORY_DAYS, RETRY_SCHEDULE_MS, type SampleEndpoint, type SampleTenant } from "./plan";
+
+export interface StoredTenant {
+  id: number;
+  weight: number;
+  endpoints: (SampleEndpoint & { id: string })[];
+}
+
+const CONFIG = { timeout_ms: TIMEOUT_MS, retry_policy: { schedule_ms: RETRY_SCHEDULE_MS } };
+
+/** Writes the catalogue, and the tenants with their endpoints, dated before their history. */
+export async function storeAccounts({ prisma }: Store, vault: Vault, given: SampleTenant[], now: number) {
+  const createdAt = new Date(now - (HISTORY_DAYS + 1) * DAY_MS);
+  const newId = () => v7({ msecs: createdAt.getTime() });
+  await prisma.eventType.createMany({
+    data: CATALOGUE.map((type) => ({
+      name: type.name,
+      description: type.description,
+      example: payloadOf(type, 1001, 4999),
+      internal: false,
+    })),
+  });
+  const created = await prisma.tenant.createManyAndReturn({
+    data: given.map(({ id, name }) => ({ externalId: id, name, createdAt })),
+  });
+  const ids = new Map(created.map(({ externalId, id }) => [externalId, id]));
+  const tenants = given.map(({ id, weight, endpoints }): StoredTenant => ({
+    id: ids.get(id)!,
+    weight,
+    endpoints: endpoints.map((endpoint) => ({ ...endpoint, id: newId() })),
+  }));
+
+  const endpoints = tenants.flatMap(({ id, endpoints }) => endpoints.map((each) => ({ ...each, owner: id })));
+  await prisma.endpoint.createMany({
+    data: endpoints.map(({ id, owner, url, description, ...endpoint }) => ({
+      id,
+      tenantId: owner,
+      url,
+      description,
+      config: CONFIG,
+      secrets: sealSecrets(vault, id, {
+        signing: [{ secret: generateSecret() }],
+        headers: {},
+        credentials: null,
+      }),
+      secretRotatedAt: createdAt,
+      paused: ongoing(endpoint)?.cause === "paused",
+      disabledReason:
+        ongoing(endpoint)?.cause === "endpoint_disabled" ? "No delivery has succeeded for five days." : null,
+    })),
+  });
+  await prisma.subscription.createMany({
+    data: endpoints.flatMap(({ id, eventTypes }) =>
+      eventTypes.map((eventType) => ({ id: newId(), endpointId: id, eventType })),
+    ),
+  });
+  await prisma.lane.createMany({
+    data: endpoints.map((endpoint) => ({ endpointId: endpoint.id, state: stateOf(endpoint, now) })),
+  });
+  return tenants;
+}
+
+const ongoing = ({ outages }: Pick<SampleEndpoint, "outages">) =>
+  outages.find(({ toHoursAgo }) => toHoursAgo === undefined);
+
+/** What the lane of an endpoint that is failing now would remember. */
+function stateOf(endpoint: SampleEndpoint, now: number) {
+  const outage = ongoing(endpoint);
+  if (!outage || outage.cause === "paused" || outage.cause === "endpoint_disabled") return undefined;
+  const { type, message } = ENDINGS[outage.cause].failure!;
+  return {
+    mends: 0,
+    failures: 0,
+    failedTypes: [],
+    refusedTypes: [],
+    failingSince: now - outage.fromHoursAgo * HOUR_MS,
+    lastFailure: { at: now, type, message },
+  } satisfies LaneState;
+}

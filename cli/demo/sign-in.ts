@@ -1,0 +1,40 @@
+import { randomUUID } from "node:crypto";
+import { serialize } from "hono/utils/cookie";
+import { cookieFor } from "@/lib/api/visitor";
+import { localUrl } from "@/lib/infra/own-url";
+import type { Runtime } from "@/lib/infra/runtime";
+import { startSession } from "@/lib/services/sign-in/sessions";
+import { withRuntime } from "@/cli/database";
+import { listen } from "./listener";
+
+export const DEMO_ADMIN = "admin@example.com";
+
+/**
+ * Gives a secret link that signs the admin in. The launcher serves it, which works because a cookie ignores ports, so
+ * the web process has no such way in. Each visit gets a session of its own, so the link outlasts a sign-out.
+ */
+export async function serveSignInLink(settings: Runtime["settings"]): Promise<string> {
+  const path = `/${randomUUID()}`;
+  const { name, options } = cookieFor(settings, "session");
+  const newSession = () =>
+    withRuntime(settings, async ({ db }) =>
+      startSession(
+        db,
+        await db.prisma.user.findFirstOrThrow({ where: { tenantId: null, email: DEMO_ADMIN } }),
+      ),
+    );
+  const origin = await listen((request, response) => {
+    if (request.url !== path) return void response.writeHead(404).end("Use the link that the demo printed.");
+    newSession().then(
+      (token) =>
+        response
+          .writeHead(303, {
+            location: `${localUrl(settings)}/admin`,
+            "set-cookie": serialize(name, token, options),
+          })
+          .end(),
+      () => response.writeHead(503).end(`Cannot sign in as ${DEMO_ADMIN}. Start the demo again.`),
+    );
+  });
+  return origin + path;
+}

@@ -1,0 +1,38 @@
+import { randomInt } from "node:crypto";
+import { RawJson } from "@/lib/contract/raw-json";
+import type { Client } from "@/sdk";
+import { CATALOGUE, payloadOf, SAMPLE_SOURCE } from "./sample/catalogue";
+import type { Plan } from "./sample/plan";
+
+const EVERY_MS = 1500;
+
+function draw<Item extends { weight: number }>(items: Item[]): Item {
+  let rest = Math.random() * items.reduce((total, { weight }) => total + weight, 0);
+  return items.find(({ weight }) => (rest -= weight) < 0) ?? items[0]!;
+}
+
+/** Carries the history on through the API, starting with an event for each tenant. Gives what stops it. */
+export async function startTraffic(api: Client, { tenants, events }: Plan): Promise<() => void> {
+  let n = events;
+  const publish = (tenant: string, type = draw(CATALOGUE)) =>
+    api.events.publish({
+      tenant,
+      type: type.name,
+      data: new RawJson(payloadOf(type, ++n, randomInt(500, 90_000))),
+      source: SAMPLE_SOURCE,
+      idempotency_key: `sample_${n}`,
+      tags: [SAMPLE_SOURCE, `order_${n}`],
+    });
+  const payment = CATALOGUE.find(({ name }) => name === "payment.completed");
+  await Promise.all(tenants.map(({ id }) => publish(id, payment)));
+
+  // Whoever tries the demo may well delete a tenant, so each kind of refusal is told once.
+  const told = new Set<string>();
+  const timer = setInterval(() => {
+    publish(draw(tenants).id).catch(({ message }: Error) => {
+      if (!told.has(message)) console.error(`A sample event was not published: ${message}`);
+      told.add(message);
+    });
+  }, EVERY_MS);
+  return () => clearInterval(timer);
+}
