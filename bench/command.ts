@@ -25,3 +25,15 @@ export async function runInterruptibly(work: (signal: AbortSignal) => Promise<vo
     process.exit(130);
   }
 }
+
+export function say(text: string): void {
+  console.error(`${process.uptime().toFixed(0).padStart(5)} s  ${text}`);
+}
+
+export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    work.then(resolve, reject);
+    signal.throwIfAborted();
+    signal.addEventListener("abort", () => reject(signal.reason));
+  });
+}

@@ -6,6 +6,7 @@ import { Vault } from "@/lib/infra/vault";
 import { startHookhaul, startServers, type Hookhaul } from "@/tests/harness";
 import { issue } from "@/tests/outbound/certificates";
 import { bundleOf } from "./bundles";
+import { unlessAborted } from "./command";
 import { storeCustomers, type Customers } from "./customers";
 import { STATEMENT_TRACKING, type Profiler } from "./profile/profiler";
 import { Receiver } from "./receiver/receiver";
@@ -89,12 +90,4 @@ async function certify(keep: Keep) {
   const authorityFile = join(folder, "authority.pem");
   await writeFile(authorityFile, authority.cert);
   return { key: key.toString(), cert, authorityFile };
-}
-
-function unlessAborted(work: Promise<void>, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve, reject) => {
-    work.then(resolve, reject);
-    signal.throwIfAborted();
-    signal.addEventListener("abort", () => reject(signal.reason));
-  });
 }

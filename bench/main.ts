@@ -3,7 +3,7 @@ import { dirname, resolve } from "node:path";
 import { Argument, Command, Option } from "commander";
 import { StartupError } from "@/lib/infra/startup-error";
 import { buildBundles } from "./bundles";
-import { MACHINE, runInterruptibly, wholeNumber } from "./command";
+import { MACHINE, runInterruptibly, say, wholeNumber } from "./command";
 import { runPhase } from "./phase";
 import { Profiler } from "./profile/profiler";
 import { phaseTable, summaryOf, targetTable, type Result } from "./report";
@@ -45,10 +45,6 @@ const command = new Command("npm run bench --")
   .option("--json <file>", "where the results go", "test-results/bench.json")
   .parse();
 const options = command.opts<Options>();
-
-function say(text: string): void {
-  console.error(`${process.uptime().toFixed(0).padStart(5)} s  ${text}`);
-}
 
 async function run(workload: Name, signal: AbortSignal): Promise<Result | undefined> {
   const { title, phases, targets }: Workload = WORKLOADS[workload]((count) =>
