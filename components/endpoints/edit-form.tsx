@@ -6,6 +6,7 @@ import { Button } from "@/components/ui/button";
 import { toast } from "@/components/ui/toast";
 import type { RequestOf } from "@/lib/contract/operation";
 import type { operations } from "@/lib/contract/operations";
+import { ActionBar, CLEAR_OF_THE_BAR } from "./action-bar";
 
 export const endpointKey = (id: string) => ["endpoint", id];
 
@@ -37,11 +38,11 @@ export function EditForm({ id, isEdited, patch, discard, children }: EditFormPro
   }
 
   return (
-    <Form key={discards} onSubmit={save}>
+    <Form key={discards} onSubmit={save} className={CLEAR_OF_THE_BAR}>
       <fieldset disabled={!mayEdit} className="min-w-0 space-y-4">
         {children}
       </fieldset>
-      <div className="flex items-center justify-end gap-2">
+      <ActionBar pinned={isEdited}>
         {isEdited && (
           <Button variant="ghost" onClick={startOver}>
             Discard
@@ -52,7 +53,7 @@ export function EditForm({ id, isEdited, patch, discard, children }: EditFormPro
         ) : (
           <p className="text-compact text-muted">Your role can view this, but not change it.</p>
         )}
-      </div>
+      </ActionBar>
     </Form>
   );
 }

@@ -2,6 +2,7 @@
 
 import { Plus, Webhook } from "lucide-react";
 import Link from "next/link";
+import { EndpointActivity } from "@/components/charts/endpoint-activity";
 import { DataTable, type Column } from "@/components/patterns/data-table";
 import { EmptyState } from "@/components/patterns/empty-state";
 import { ChoiceFilter, FilterBar } from "@/components/patterns/filter-bar";
@@ -31,6 +32,11 @@ const COLUMNS: Column<EndpointReply>[] = [
     ),
   },
   { title: "Health", className: "w-32 md:w-1/3", cell: (row) => <HealthCell endpoint={row} /> },
+  {
+    title: "Last 24 hours",
+    className: "w-48 max-sm:hidden",
+    cell: ({ id }) => <EndpointActivity endpointId={id} />,
+  },
 ];
 
 function HealthCell({ endpoint }: { endpoint: EndpointReply }) {

@@ -53,11 +53,11 @@ export function troubleOf(endpoint: EndpointReply): Trouble | undefined {
   if (failing_since) {
     const outlook = (
       <>
-        None has succeeded since <Time value={failing_since} />.{" "}
+        The failures began <Time value={failing_since} relative />.{" "}
         {circuit_open_until ? (
           <CircuitOpen until={circuit_open_until} />
         ) : (
-          "This clears with the next delivery that does."
+          "This clears with the next success."
         )}
       </>
     );

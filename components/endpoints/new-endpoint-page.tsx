@@ -17,6 +17,7 @@ import { Disclosure } from "@/components/ui/disclosure";
 import { Checkbox, Input } from "@/components/ui/input";
 import { toast } from "@/components/ui/toast";
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
+import { ActionBar, CLEAR_OF_THE_BAR } from "./action-bar";
 import { AddressFields, FoldedSettings } from "./settings/fields";
 import { useDefaults, useDraft } from "./settings/use-draft";
 
@@ -65,7 +66,7 @@ function NewEndpointForm({ defaults }: { defaults: DeliveryConfig }) {
   }
 
   return (
-    <Form onSubmit={create} className="max-w-3xl">
+    <Form onSubmit={create} className={`max-w-3xl ${CLEAR_OF_THE_BAR}`}>
       <Card>
         <AddressFields draft={draft} />
         <TypePicker value={eventTypes} onChange={setEventTypes} />
@@ -87,12 +88,12 @@ function NewEndpointForm({ defaults }: { defaults: DeliveryConfig }) {
           />
         </Disclosure>
       </FoldedSettings>
-      <div className="flex justify-end gap-2">
+      <ActionBar pinned>
         <Link href="/portal/endpoints" className={buttonClass("secondary")}>
           Cancel
         </Link>
         <SubmitButton {...(createdId && { pending: true })}>Add endpoint</SubmitButton>
-      </div>
+      </ActionBar>
     </Form>
   );
 }

@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Inbox, Send } from "lucide-react";
 import Link from "next/link";
+import { EndpointActivity } from "@/components/charts/endpoint-activity";
 import { useDeliveryColumns } from "@/components/deliveries/columns";
 import { DeliverySheet } from "@/components/deliveries/delivery-sheet";
 import { DataTable } from "@/components/patterns/data-table";
@@ -35,6 +36,11 @@ export function OverviewTab({ endpoint, actions }: OverviewProps) {
             Events: subscribedTypes(endpoint),
             Id: <Copyable text={endpoint.id} name="the endpoint's id" />,
             Added: <Time value={endpoint.created_at} />,
+            "Last 24 hours": (
+              <div className="inline-block w-44 max-w-full align-middle">
+                <EndpointActivity endpointId={endpoint.id} />
+              </div>
+            ),
           }}
         />
       </Card>

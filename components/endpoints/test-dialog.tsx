@@ -43,7 +43,7 @@ export function TestDialog({ endpoint: { id }, onClose }: { endpoint: EndpointRe
     <Dialog
       wide
       title="Send a test event"
-      description='It is signed like any other and has "test": true. It is sent once, and not logged.'
+      description='Signed, marked "test": true, sent once and not logged.'
       onClose={onClose}
     >
       <Form onSubmit={send}>

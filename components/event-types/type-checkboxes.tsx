@@ -34,7 +34,7 @@ function TypeRow({ node: { pattern, description, children }, ...tree }: TreeProp
   const partly = !checked && others.some((other) => matchesType(pattern, other));
   const [open, setOpen] = useState(tree.unfolded || partly);
   const isBranch = children.length > 0;
-  const note = isBranch ? "everything below, now and later" : description;
+  const note = isBranch ? "all below, also new ones" : description;
 
   return (
     <li>

@@ -77,7 +77,7 @@ function Chooser({ value, onChange }: TypePickerProps) {
           <Input
             aria-label="Find or add an event type"
             aria-invalid={Boolean(refusal)}
-            placeholder="Find a type, or add one"
+            placeholder="Find or add a type"
             autoCapitalize="none"
             autoComplete="off"
             value={search}

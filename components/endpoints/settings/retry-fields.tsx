@@ -23,9 +23,9 @@ export function RetryFields({ draft }: { draft: Draft }) {
         name="config.retry_policy.timing"
         label="When to retry"
         choices={{
-          default: "On the standard schedule",
-          schedule: "On a schedule of my own",
-          backoff: "After waits that double",
+          default: "Standard schedule",
+          schedule: "A schedule of my own",
+          backoff: "Waits that double",
         }}
         hint={`${standard} Each wait varies by up to 20%.`}
       />

@@ -78,7 +78,7 @@ export function FilterDialog({ endpoint, old, onClose }: FilterDialogProps) {
       </Field>
       {wider && event_type && (
         <Notice tone="warning">
-          This endpoint already takes <InlineCode>{wider}</InlineCode> without a filter. Until you untick that
+          This endpoint already takes <InlineCode>{wider}</InlineCode> without a filter. Until you change that
           under “Events to send”, this filter holds nothing back.
         </Notice>
       )}
