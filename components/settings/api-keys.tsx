@@ -72,7 +72,7 @@ export function ApiKeys() {
     <>
       <SectionHeading
         title={tenant ? "API keys" : "Admin keys"}
-        description={tenant ? "Each one reaches this tenant only." : "Each one reaches every tenant."}
+        description={tenant ? "For scripts and services." : "Each one reaches every tenant."}
         actions={
           <Button variant="primary" onClick={() => setCreating(true)}>
             <Plus />
