@@ -1,11 +1,26 @@
-import { v7 } from "uuid";
-
 /** Stored ids are version 7 UUIDs. Outside, they lose their dashes and gain one of these prefixes. */
 export type IdPrefix = "evt" | "ep" | "sub" | "dlv" | "rpl" | "key" | "brd" | "aud" | "usr" | "lnk";
 
-export const newUuid = (): string => v7();
+const clock = { ms: 0, count: 0, prefix: "" };
 
-export const publicId = (prefix: IdPrefix, uuid: string): string => `${prefix}_${uuid.replaceAll("-", "")}`;
+/**
+ * Each is greater than the one before. The random part comes from `randomUUID`, which draws its entropy in bulk:
+ * libraries that draw for each id took a tenth of a publish's time.
+ */
+export function newUuid(): string {
+  const now = Date.now();
+  if (now > clock.ms || ++clock.count > 0xfff) {
+    clock.ms = Math.max(now, clock.ms + 1);
+    clock.count = 0;
+    clock.prefix = firstUuidAt(clock.ms).slice(0, 14);
+  }
+  return clock.prefix + (0x7000 + clock.count).toString(16) + crypto.randomUUID().slice(18);
+}
+
+export const hexOf = (uuid: string): string =>
+  uuid.slice(0, 8) + uuid.slice(9, 13) + uuid.slice(14, 18) + uuid.slice(19, 23) + uuid.slice(24);
+
+export const publicId = (prefix: IdPrefix, uuid: string): string => `${prefix}_${hexOf(uuid)}`;
 
 export const idPattern = (prefix: IdPrefix): RegExp => new RegExp(`^${prefix}_[0-9a-f]{32}$`);
 

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { FairShare } from "@/lib/engine/lanes/fair-share";
 import { RawJson } from "@/sdk";
@@ -110,10 +110,10 @@ test.each([
     let [taken, granted] = [0, 0];
     for (const tenantId of upTo(tenants)) {
       share.ask({ tenantId, need: () => each, grant: () => (taken += each) });
-      await null;
+      await nextTurn();
     }
     share.ask({ tenantId: -1, need: () => (granted ? 0 : small), grant: () => granted++ });
-    await null;
+    await nextTurn();
     expect(granted).toBe(1);
     expect(taken).toBeLessThan(capacity);
   },

@@ -38,7 +38,12 @@ function simulate({ events, answer, config = DEFAULTS, random = 0.5, hours = 24 
     const holdsUpOthers = queue.some(
       (other) => other !== delivery && other.chain !== null && other.chain === delivery.chain,
     );
-    const trial = { ...delivery, holdsUpOthers, isProbe: Boolean(state.open), startedAt: now, reply };
+    const trial = {
+      delivery: { ...delivery, holdsUpOthers },
+      isProbe: Boolean(state.open),
+      startedAt: now,
+      reply,
+    };
     const { fate, notices } = judge(state, config, trial, (now += 50), random);
     log.requests++;
     log.notices.push(...notices.map((kind) => [kind, Math.floor((now - START) / HOUR)]));

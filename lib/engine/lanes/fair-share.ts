@@ -16,10 +16,14 @@ export class FairShare {
   private readonly lines = new Map<number, Set<Claimant>>();
   private scheduled = false;
 
-  /** `reserve` is only for tenants that hold nothing, one grant each. */
+  /**
+   * `reserve` is only for tenants that hold nothing, one grant each. Beyond `grantsPerTurn`, the rest waits for the
+   * event loop's next turn.
+   */
   constructor(
     capacity: number,
     private readonly reserve: number,
+    private readonly grantsPerTurn = Infinity,
   ) {
     this.free = capacity;
   }
@@ -39,19 +43,23 @@ export class FairShare {
   private schedule(): void {
     if (this.scheduled) return;
     this.scheduled = true;
-    queueMicrotask(() => {
+    setImmediate(() => {
       this.scheduled = false;
       this.handOut();
     });
   }
 
   private handOut(): void {
+    let grants = 0;
     for (const [tenantId, line] of this.lines) {
       if (this.free <= 0) return;
+      if (grants >= this.grantsPerTurn) return this.schedule();
       if (!this.allows(tenantId, 1)) continue;
       const granted = this.grantNext(tenantId, line);
       if (granted || line.size === 0) this.lines.delete(tenantId);
-      if (granted) this.lines.set(tenantId, line);
+      if (!granted) continue;
+      this.lines.set(tenantId, line);
+      grants++;
     }
   }
 

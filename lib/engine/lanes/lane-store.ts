@@ -27,6 +27,7 @@ export function createLaneStore(db: Sql, leaseId: string, { processName, log }: 
     run: (queries) => claim(db, leaseId, queries),
     weigh: ({ tracks }) => tracks.reduce((rows, { limit }) => rows + limit, 1),
     maxWeight: 10_000,
+    gatherMs: (queries) => (queries.length >= 4 ? 15 : 0),
     isOutage,
   });
   const probes = new Coalescer<ProbeQuery, Claimed | undefined>({

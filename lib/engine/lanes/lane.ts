@@ -191,7 +191,7 @@ export class Lane implements TrackOwner {
 
     if (isProbe) this.probeInFlight = false;
     const at = (this.activeAt = Date.now());
-    const trial = { ...delivery, isProbe, startedAt, reply: attempt.reply };
+    const trial = { delivery, isProbe, startedAt, reply: attempt.reply };
     const moved = target !== this.state.target;
     if (attempt.failure && !moved) this.state.lastFailure = { ...attempt.failure, at: startedAt };
     const verdict = moved

@@ -7,7 +7,7 @@ import { isUnavailable, sqlState, UNIQUE_VIOLATION } from "@/lib/infra/database/
 import { withPartitions } from "@/lib/infra/database/partitions";
 import type { Log } from "@/lib/infra/log";
 
-const GATHER_MS = 25;
+const GATHER_MS = 100;
 /** Every attempt that is not yet recorded would be repeated after a crash. */
 const MOST_UNRECORDED = 5000;
 

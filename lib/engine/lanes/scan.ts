@@ -42,7 +42,7 @@ export class Scan {
   query(buffered: number, baseSize: number, now: number): TrackQuery | undefined {
     if (this.dueAt > now || buffered > this.size / 2) return undefined;
     const sinceFull = now - this.lastFullClaimAt;
-    const wanted = sinceFull < 100 ? this.size * 2 : sinceFull > 500 ? this.size >> 1 : this.size;
+    const wanted = sinceFull < 250 ? this.size * 2 : sinceFull > 1000 ? this.size >> 1 : this.size;
     this.size = Math.min(Math.max(wanted, baseSize, buffered + 1), LARGEST_CLAIM);
 
     this.floor = now - this.fullPassAt >= FULL_PASS_EVERY_MS ? 0 : Math.min(this.floor, this.rewoundTo);

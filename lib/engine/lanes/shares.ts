@@ -1,6 +1,8 @@
 import { FairShare } from "./fair-share";
 
 const MIB = 1024 * 1024;
+/** Keeps the event loop's turns short under a flood. A quiet tenant's event needs about ten of them to leave. */
+const STARTS_PER_TURN = 256;
 
 export interface Share {
   /** Requests in flight. */
@@ -18,5 +20,8 @@ export function createShares(slots: number): Shares {
 }
 
 function shareOf(slots: number, bytes: number): Share {
-  return { slots: new FairShare(slots, Math.floor(slots / 10)), bytes: new FairShare(bytes, bytes / 4) };
+  return {
+    slots: new FairShare(slots, Math.floor(slots / 10), STARTS_PER_TURN),
+    bytes: new FairShare(bytes, bytes / 4),
+  };
 }

@@ -1,4 +1,5 @@
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
+import type { Claimed } from "@/lib/engine/sql/claim";
 import type { Reply } from "@/lib/infra/outbound/exchange";
 import { closeCircuit, countFailure, countSuccess, openForBacklog, probeFailed } from "./circuit";
 import { noteFailure, noteSuccess, type NoticeKind } from "./health";
@@ -13,12 +14,7 @@ const QUIET_OUTAGE_MS = 60_000;
 
 /** A delivery as it was before the attempt, and what the attempt brought. */
 export interface Trial {
-  eventType: string;
-  chain: string | null;
-  attempts: number;
-  retriesSpent: number;
-  streak: Streak | null;
-  holdsUpOthers: boolean;
+  delivery: Pick<Claimed, "eventType" | "chain" | "attempts" | "retriesSpent" | "streak" | "holdsUpOthers">;
   isProbe: boolean;
   startedAt: number;
   reply: Reply | null;
@@ -85,11 +81,11 @@ const DISABLED = { status: "dead_lettered", reason: "endpoint_disabled" } as con
 function succeed(
   state: LaneState,
   config: DeliveryConfig,
-  { eventType, startedAt }: Trial,
+  { delivery, startedAt }: Trial,
   now: number,
 ): Verdict {
   const { failingSince, throttle } = state;
-  if (countSuccess(state, eventType, startedAt, now)) endOutage(state, now);
+  if (countSuccess(state, delivery.eventType, startedAt, now)) endOutage(state, now);
   else if (hasLongBeenFailing(state, now)) reviveRetries(state, now);
   speedUp(state, config, startedAt, now);
   const notice = noteSuccess(state, now);
@@ -104,7 +100,8 @@ function backOff(state: LaneState, config: DeliveryConfig, trial: Trial, holdMs:
 
   const breaker = config.circuit_breaker;
   const refused = isRefusal(status);
-  const first = trial.attempts === 0 ? { type: trial.eventType, refused } : undefined;
+  const { attempts, eventType, holdsUpOthers } = trial.delivery;
+  const first = attempts === 0 ? { type: eventType, refused } : undefined;
   if (blamesEvent(status) || givesUpOn(config, status) || (status === 429 && holdMs > 0)) {
     // The receiver is up, so the rest need not wait for a probe that happens to be a good event.
     if (!trial.isProbe) return;
@@ -112,7 +109,7 @@ function backOff(state: LaneState, config: DeliveryConfig, trial: Trial, holdMs:
     endOutage(state, now);
   } else if (trial.isProbe) probeFailed(state, first, trial.startedAt, now);
   else if (breaker && first) countFailure(state, breaker, first.type, refused, now);
-  else if (breaker && !refused && trial.holdsUpOthers && hasLongBeenFailing(state, now)) {
+  else if (breaker && !refused && holdsUpOthers && hasLongBeenFailing(state, now)) {
     openForBacklog(state, breaker, now);
   }
 }
@@ -137,7 +134,7 @@ const givesUpOn = ({ retry_policy }: DeliveryConfig, status: number | undefined)
 function fateOfFailure(
   state: LaneState,
   config: DeliveryConfig,
-  { reply, retriesSpent, isProbe, chain, streak: lastStreak }: Trial,
+  { reply, isProbe, delivery: { retriesSpent, chain, streak: lastStreak } }: Trial,
   holdMs: number,
   now: number,
   random: number,

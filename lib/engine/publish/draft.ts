@@ -31,7 +31,9 @@ export function draftEvent(content: EventContent, origin: Origin): Draft {
   checkSize(`${origin.field}data`, bytes.length, LIMITS.dataBytes);
   checkSize(`${origin.field}metadata`, Buffer.byteLength(content.metadata?.text ?? ""), LIMITS.metadataBytes);
   return {
-    ...origin,
+    tenant: origin.tenant,
+    tenantId: origin.tenantId,
+    field: origin.field,
     traceparent: TRACEPARENT.exec(origin.traceparent ?? "")?.[0],
     content,
     bytes,

@@ -66,12 +66,14 @@ const COLUMNS = {
   holdsUpOthers: sql`p.attempts > 0 AND ${HAS_FOLLOWER}`,
 } satisfies Record<keyof Claimed, Statement>;
 const NAMES = Object.keys(COLUMNS);
+/** Copying an object that has every field is much faster than adding them one by one. */
+const BLANK = Object.fromEntries(NAMES.map((name) => [name, null]));
 
 export type ClaimedRow = unknown[];
 export const CLAIMED_ROW = sql`json_build_array(${Prisma.join(Object.values(COLUMNS))})`;
 
 export function claimedOf(row: ClaimedRow): Claimed {
-  const claimed: Record<string, unknown> = {};
+  const claimed: Record<string, unknown> = { ...BLANK };
   NAMES.forEach((name, index) => (claimed[name] = row[index]));
   return claimed as unknown as Claimed;
 }

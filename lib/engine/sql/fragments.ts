@@ -3,7 +3,11 @@ import { sql, type Statement } from "@/lib/infra/database/database";
 /** Due times are kept to the millisecond. Rounded up, a row would not be due to the very next claim. */
 export const NOW = sql`date_trunc('milliseconds', now())`;
 
-export const millisecondsOf = (time: Statement) => sql`(extract(epoch FROM ${time}) * 1000)::float8`;
+/** Ids need no escaping, which the driver would spend time on. */
+export const uuids = (ids: Iterable<string>) => sql`${`{${[...ids].join()}}`}::uuid[]`;
+
+/** `extract` would go through the slow `numeric`. */
+export const millisecondsOf = (time: Statement) => sql`round(date_part('epoch', ${time}) * 1000)`;
 
 /** Holds the lease's row until the commit, so that it cannot be revoked meanwhile. False once it has been. */
 export const leaseIsHeld = (leaseId: string) =>

@@ -1,5 +1,6 @@
 import type { Draft } from "@/lib/engine/publish/draft";
 import { sql, type Sql } from "@/lib/infra/database/database";
+import { uuids } from "./fragments";
 import { CATALOGUE_VERSION } from "./internal-types";
 
 export interface EventToStore {
@@ -105,8 +106,8 @@ export async function insertEvents(db: Sql, groups: EventToStore[][]): Promise<I
       SELECT d.*, e.id AS event_id, e.tenant_id, e.type, e.size_bytes, e.deliver_at
       FROM unnest(
         ${events.flatMap((event, index) => event.deliveries.map(() => index + 1))}::int[],
-        ${deliveries.map(({ id }) => id)}::uuid[],
-        ${deliveries.map(({ endpointId }) => endpointId)}::uuid[],
+        ${uuids(deliveries.map(({ id }) => id))},
+        ${uuids(deliveries.map(({ endpointId }) => endpointId))},
         ${optional(deliveries, ({ chain }) => chain)}::text[]
       ) AS d(n, id, endpoint_id, chain)
       JOIN accepted e USING (n)

@@ -7,7 +7,7 @@ import type { Attempt } from "@/lib/engine/webhook/attempt";
 import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
 import { Prisma } from "@/lib/infra/database/generated/client";
 import type { Claimed } from "./claim";
-import { leaseIsHeld, NOW } from "./fragments";
+import { leaseIsHeld, NOW, uuids } from "./fragments";
 
 export interface Outcome {
   lane: string;
@@ -22,7 +22,7 @@ export interface Outcome {
 }
 
 const HELD = sql`(SELECT held FROM lease)`;
-const idsOf = (outcomes: Outcome[]) => sql`${outcomes.map(({ delivery }) => delivery.deliveryId)}::uuid[]`;
+const idsOf = (outcomes: Outcome[]) => uuids(outcomes.map(({ delivery }) => delivery.deliveryId));
 
 /**
  * Logs attempts and acts on their verdicts, all in one statement. Under a revoked lease it only logs them.

@@ -1,4 +1,4 @@
-import { newUuid, publicId, uuidTime } from "@/lib/contract/ids";
+import { hexOf, newUuid, publicId, uuidTime } from "@/lib/contract/ids";
 import type { Exchange } from "@/lib/infra/outbound/exchange";
 import type { Outbound } from "@/lib/infra/outbound/outbound";
 import { version } from "@/package.json";
@@ -23,19 +23,22 @@ export interface Attempt extends AttemptRef, Exchange {
 
 /** The headers that follow from the attempt's ids and its event, and so need not be stored. */
 export function derivedHeaders(message: Omit<Message, "body" | "deliverAt">, attempt: AttemptRef) {
-  // Without a trace to continue, an event's attempts still share one.
-  const trace = message.traceparent ?? `00-${message.eventId.replaceAll("-", "")}-0000000000000000-00`;
+  const { eventId, traceparent } = message;
   const span = attempt.id.slice(19, 23) + attempt.id.slice(24);
-  return {
+  const headers: Record<string, string> = {
     "content-type": "application/json",
-    "webhook-id": publicId("evt", message.eventId),
+    "webhook-id": publicId("evt", eventId),
     "webhook-timestamp": String(Math.floor(uuidTime(attempt.id) / 1000)),
     "webhook-delivery-id": publicId("dlv", attempt.deliveryId),
     "webhook-attempt": String(attempt.number),
     "webhook-event-type": message.type,
-    ...(message.version !== null && { "webhook-version": message.version }),
-    traceparent: trace.slice(0, 36) + span + trace.slice(52),
+    // Without a trace to continue, an event's attempts still share one.
+    traceparent: traceparent
+      ? traceparent.slice(0, 36) + span + traceparent.slice(52)
+      : `00-${hexOf(eventId)}-${span}-00`,
   };
+  if (message.version !== null) headers["webhook-version"] = message.version;
+  return headers;
 }
 
 export async function sendAttempt(
@@ -46,25 +49,24 @@ export async function sendAttempt(
   number: number,
   mayResend?: () => boolean,
 ): Promise<Attempt> {
-  const ref = { id: newUuid(), deliveryId, number };
-  const derived = derivedHeaders(message, ref);
+  const id = newUuid();
+  const headers = derivedHeaders(message, { id, deliveryId, number });
   const now = Date.now();
-  const own = {
-    "user-agent": USER_AGENT,
-    "webhook-signature": destination.signingKeys
-      .filter(({ expiresAt }) => expiresAt > now)
-      .map(({ key }) => sign(key, derived["webhook-id"], derived["webhook-timestamp"], message.body))
-      .join(" "),
-  };
+  const signature = destination.signingKeys
+    .filter(({ expiresAt }) => expiresAt > now)
+    .map(({ key }) => sign(key, headers["webhook-id"]!, headers["webhook-timestamp"]!, message.body))
+    .join(" ");
+  const ownHeaders = { "user-agent": USER_AGENT, "webhook-signature": signature };
   const exchange = await outbound.send({
     method: "POST",
     origin: destination.origin,
     path: destination.path,
-    headers: Object.assign(derived, own, destination.secretHeaders),
+    headers: Object.assign(headers, ownHeaders, destination.secretHeaders),
     body: message.body,
     timeoutMs: destination.config.timeout_ms,
     mayResend,
   });
-  const ownHeaders = Object.assign(own, destination.maskedHeaders);
-  return Object.assign(destination.redact(exchange), ref, { url: destination.url, ownHeaders });
+  const { reply, failure, durationMs, timing } = destination.redact(exchange);
+  Object.assign(ownHeaders, destination.maskedHeaders);
+  return { id, deliveryId, number, url: destination.url, ownHeaders, reply, failure, durationMs, timing };
 }

@@ -28,6 +28,12 @@ export function redactorFor(secrets: string[]): Redact {
     return text;
   }
 
+  function maskHeaders(headers: Record<string, string>): Record<string, string> {
+    const all = Object.values(headers).join("\n");
+    if (!spellings.some((secret) => all.includes(secret))) return headers;
+    return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, mask(value)]));
+  }
+
   function maskBody(body: Buffer): Buffer {
     const masked = mask(body.toString("latin1"));
     const whole = body.length < LIMITS.responseBodyBytes;
@@ -37,7 +43,7 @@ export function redactorFor(secrets: string[]): Redact {
   return ({ reply, failure, durationMs, timing }) => ({
     reply: reply && {
       status: reply.status,
-      headers: Object.fromEntries(Object.entries(reply.headers).map(([name, value]) => [name, mask(value)])),
+      headers: maskHeaders(reply.headers),
       body: reply.body.length > 0 ? maskBody(reply.body) : reply.body,
     },
     failure: failure && { type: failure.type, message: mask(failure.message) },
