@@ -1,4 +1,4 @@
-import { v7 } from "uuid";
+import { firstUuidAt, newUuid } from "@/lib/contract/ids";
 import { sealSecrets } from "@/lib/engine/endpoint";
 import type { LaneState } from "@/lib/engine/policy/lane-state";
 import { DAY_MS, HOUR_MS } from "@/lib/engine/rollups/grains";
@@ -20,7 +20,7 @@ const CONFIG = { timeout_ms: TIMEOUT_MS, retry_policy: { schedule_ms: RETRY_SCHE
 /** Writes the catalogue, and the tenants with their endpoints, dated before their history. */
 export async function storeAccounts({ prisma }: Store, vault: Vault, given: SampleTenant[], now: number) {
   const createdAt = new Date(now - (HISTORY_DAYS + 1) * DAY_MS);
-  const newId = () => v7({ msecs: createdAt.getTime() });
+  const newId = () => firstUuidAt(createdAt.getTime()).slice(0, 14) + newUuid().slice(14);
   await prisma.eventType.createMany({
     data: CATALOGUE.map((type) => ({
       name: type.name,
