@@ -15,6 +15,8 @@ test("every route answers 503 while Postgres is frozen or dead, and works again 
   const { key } = await newKey(product, tenant.id);
   const calls = [() => product.request("GET", "/v1/endpoints", { key })];
   for (const [name, operation] of OPERATIONS) {
+    // With the admin key of the settings, these ask Postgres nothing.
+    if (name.startsWith("me.") || name === "endpoints.defaults") continue;
     const fields = await ROUTES[name][1](
       makerFor(product, name === "tenants.delete" ? spare : tenant, receiver),
     );
