@@ -20,7 +20,7 @@ export function BulkReplayDialog({ onClose, ...scope }: BulkReplayDialogProps) {
   return (
     <Dialog
       title={scope.deliveryIds ? "Replay the selection" : "Replay in bulk"}
-      description="Each event is sent again with the same id, and in the order of its key."
+      description="Each event is sent again, with the same id as before."
       onClose={close}
     >
       {started ? (

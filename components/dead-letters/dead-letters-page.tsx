@@ -8,7 +8,7 @@ import { EndpointFilter } from "@/components/deliveries/endpoint-names";
 import { causeName } from "@/components/deliveries/wording";
 import { DataTable, type Column } from "@/components/patterns/data-table";
 import { EmptyState } from "@/components/patterns/empty-state";
-import { FilterBar } from "@/components/patterns/filter-bar";
+import { ChoiceFilter, FilterBar } from "@/components/patterns/filter-bar";
 import { formatCount } from "@/components/patterns/format";
 import { steppingIn, useLiveList } from "@/components/patterns/live-list";
 import { Page } from "@/components/patterns/page";
@@ -72,6 +72,14 @@ export function DeadLettersPage() {
       <FilterBar onClear={onClear} actions={controls}>
         <EndpointFilter value={filters.endpoint_id} onChange={(endpoint_id) => setFilters({ endpoint_id })} />
         <PeriodFilter value={filters} onChange={setFilters} />
+        {cause && (
+          <ChoiceFilter
+            label="Cause"
+            options={[{ value: cause, label: causeName(cause) }]}
+            value={cause}
+            onChange={(cause) => setFilters({ cause })}
+          />
+        )}
       </FilterBar>
       {(list.rows || !list.error) && (
         <Causes scope={scope} chosen={cause} onChoose={(cause) => setFilters({ cause })} />

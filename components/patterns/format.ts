@@ -34,6 +34,8 @@ export function formatRelative(timeMs: number, nowMs: number): string {
 /** "May 3, 14:05:09" in the reader's time zone, with the year unless it is this one. */
 export function formatTime(time: string | number): string {
   const date = new Date(time);
+  // A time from the address can be anything.
+  if (Number.isNaN(date.getTime())) return String(time);
   const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
   const day = date.toLocaleDateString(LOCALE, { year, month: "short", day: "numeric" });
   return `${day}, ${date.toLocaleTimeString(LOCALE, { hourCycle: "h23" })}`;

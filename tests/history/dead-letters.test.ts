@@ -74,6 +74,11 @@ test("a selection is one bulk replay, and reaches nobody else's dead letters", a
     chosen.map(({ event_id }) => event_id).sort(),
   );
   expect(await theirs.counts()).toEqual([["http_500", 1]]);
+  expect(await mine.counts()).toEqual([["http_500", 20]]);
+  expect((await mine.client.deadLetters.export()).data).toHaveLength(20);
+  for (const read of Object.values(mine.client.deadLetters)) {
+    await expect(read({ tenant: theirs.tenant.id })).rejects.toMatchObject({ status: 404 });
+  }
   expect(await mine.counts({ endpoint_id: theirs.endpoint.id })).toEqual([]);
   expect((await mine.client.deadLetters.export({ endpoint_id: theirs.endpoint.id })).data).toEqual([]);
   await expect(
