@@ -5,7 +5,7 @@ import { CATALOGUE } from "./catalogue";
 import { HISTORY_DAYS, RETRY_SCHEDULE_MS } from "./plan";
 
 /** How far the traffic of a day swings around its mean. */
-const DAILY_SWING = 0.6;
+const DAILY_SWING = 0.35;
 /** History ends this long ago, so that its last attempts have had time to end. */
 const MARGIN_MS = 10_000;
 
