@@ -24,6 +24,7 @@ type Condition = Statement | false | undefined | "";
 /** After a first look at one page's worth, a window of this size is always read. Each stops once the page is full. */
 const SURE_WINDOW = 5000;
 const LARGEST_WINDOW = 20_000;
+const MOST_ROWS = 100_000;
 /** A row can cost a hundred times what another does, by its filters and the cache, so further windows go by the clock. */
 const BUDGET_MS = 80;
 
@@ -55,11 +56,12 @@ export const OF_A_LIVE_TENANT = sql`s.tenant_id NOT IN (SELECT id FROM tenants W
 function* windowSizes(first: number): Generator<number> {
   const deadline = performance.now() + BUDGET_MS;
   yield first;
-  for (let size = SURE_WINDOW; size >= SURE_WINDOW;) {
+  for (let size = SURE_WINDOW, rowsLeft = MOST_ROWS; size >= SURE_WINDOW;) {
     const start = performance.now();
     yield size;
     const now = performance.now();
-    size = Math.min(Math.floor((size * (deadline - now)) / (now - start)), LARGEST_WINDOW);
+    rowsLeft -= size;
+    size = Math.min(Math.floor((size * (deadline - now)) / (now - start)), LARGEST_WINDOW, rowsLeft);
   }
 }
 
