@@ -15,6 +15,7 @@ export function RouteSection({ route, baseUrl }: { route: Route; baseUrl: string
   const requestParts = {
     "Path parameters": route.pathFields,
     "Query parameters": route.queryFields,
+    Headers: route.headerFields,
     "Request body": route.body?.fields ?? [],
   };
   return (

@@ -18,6 +18,7 @@ export interface Route {
   scopes: string[];
   pathFields: Field[];
   queryFields: Field[];
+  headerFields: Field[];
   body?: Shape;
   /** The successful ones, the usual one first. */
   statuses: { code: string; description: string }[];
@@ -73,6 +74,7 @@ function describe(operation: OperationObject, document: OpenAPIObject): Omit<Rou
     scopes: operation.security?.[0]?.apiKey ?? [],
     pathFields: fieldsIn("path"),
     queryFields: fieldsIn("query"),
+    headerFields: fieldsIn("header"),
     body: jsonOf(operation.requestBody as RequestBodyObject | undefined),
     statuses: successes.map(([code, { description }]) => ({ code, description })),
     reply: jsonOf(successes[0]?.[1]),
