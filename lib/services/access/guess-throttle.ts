@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { HookhaulError } from "@/lib/contract/errors";
 import type { Queues } from "@/lib/infra/queues";
+import { inTurnOf } from "./passwords";
 import { WindowCounter } from "./window-counter";
 
 const WINDOW_MS = 5 * 60_000;
@@ -28,11 +29,39 @@ export class GuessThrottle {
     }
     let wrong = false;
     try {
-      const found = await run();
+      const found = await inTurnOf(address, run);
       wrong = found.length === 0;
       return found;
     } finally {
       if (!wrong) for (const name of Object.keys(limits)) this.counter.takeBack(name, WINDOW_MS);
+    }
+  }
+
+  /**
+   * Whoever invites an email address can give that account any password, so opening one account must not excuse a
+   * guess at its namesakes. Each counts its own misses, and past its limit is left out while the others still open.
+   */
+  async guessAtEach<Account extends { id: string }>(
+    address: string,
+    accounts: Account[],
+    open: (accounts: Account[]) => Promise<Account[]>,
+  ): Promise<Account[]> {
+    const limitsOf = ({ id }: Account) =>
+      Object.entries({ [`misses:${address}:${id}`]: 10, [`misses:${id}`]: 50 });
+    const hasRoom = async (account: Account) => {
+      for (const [name, limit] of limitsOf(account)) {
+        if ((await this.counter.count(name, WINDOW_MS, { wait: true })).used > limit) return false;
+      }
+      return true;
+    };
+    const room = await Promise.all(accounts.map(hasRoom));
+    const tried = accounts.filter((_, index) => room[index]);
+    let excused = tried;
+    try {
+      excused = await open(tried);
+      return excused;
+    } finally {
+      for (const [name] of excused.flatMap(limitsOf)) this.counter.takeBack(name, WINDOW_MS);
     }
   }
 }

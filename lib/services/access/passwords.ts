@@ -8,6 +8,7 @@ const MOST_WAITING = 16;
 
 let turn: Promise<unknown> = Promise.resolve();
 let waiting = 0;
+const callersTurns = new Map<string, Promise<unknown>>();
 
 const newRecipe = () => `${COST}$${randomBytes(16).toString("base64url")}`;
 const recipeOf = (hash: string) => hash.slice(0, hash.lastIndexOf("$"));
@@ -39,6 +40,15 @@ export async function withPassword<Account extends { passwordHash: string | null
     const stored = Buffer.from(passwordHash ?? "");
     return hashes.some((hash) => hash.length === stored.length && timingSafeEqual(hash, stored));
   });
+}
+
+/** Runs one caller's hashes one after another, so that no caller can fill the queue that all share. */
+export function inTurnOf<Result>(caller: string, run: () => Promise<Result>): Promise<Result> {
+  const own: Promise<Result> = (callersTurns.get(caller) ?? Promise.resolve()).then(run, run).finally(() => {
+    if (callersTurns.get(caller) === own) callersTurns.delete(caller);
+  });
+  callersTurns.set(caller, own);
+  return own;
 }
 
 /** One at a time, so that a flood of sign-ins takes one thread and leaves the rest to the API. */

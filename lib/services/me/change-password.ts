@@ -1,7 +1,7 @@
 import { HookhaulError, invalidField } from "@/lib/contract/errors";
 import { uuidOf } from "@/lib/contract/ids";
 import { operations } from "@/lib/contract/operations";
-import { hashPassword, withPassword } from "@/lib/services/access/passwords";
+import { hashPassword, inTurnOf, withPassword } from "@/lib/services/access/passwords";
 import { service } from "@/lib/services/service";
 import { auditUser, endAccess } from "@/lib/services/users/record";
 
@@ -22,7 +22,7 @@ export const changePassword = service(
     );
     if (!user) throw wrong;
 
-    const passwordHash = await hashPassword(db, user, input.new_password);
+    const passwordHash = await inTurnOf(actor.id, () => hashPassword(db, user, input.new_password));
     await db.transaction(async (transaction) => {
       const where = { id: user.id, passwordHash: user.passwordHash };
       const { count } = await transaction.prisma.user.updateMany({ where, data: { passwordHash } });

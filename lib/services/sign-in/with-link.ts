@@ -4,7 +4,7 @@ import { linkSignIn, linkUse, setupUse, type LinkFacts } from "@/lib/contract/sc
 import { validate } from "@/lib/contract/validate";
 import type { Database, Store } from "@/lib/infra/database/database";
 import type { User } from "@/lib/infra/database/generated/client";
-import { hashPassword } from "@/lib/services/access/passwords";
+import { hashPassword, inTurnOf } from "@/lib/services/access/passwords";
 import { hashToken } from "@/lib/services/access/tokens";
 import { purposeFor } from "@/lib/services/users/account-link";
 import { auditUser, endAccess, lockUsersOf } from "@/lib/services/users/record";
@@ -35,7 +35,9 @@ export async function checkLink(db: Store, fields: unknown) {
 export async function signInWithLink(db: Database, fields: unknown): Promise<string> {
   const link = await checkLink(db, fields);
   const { password } = validate(linkSignIn, fields);
-  const passwordHash = await hashPassword(db, { id: link.user?.id, email: link.email }, password);
+  const passwordHash = await inTurnOf(`links:${link.user?.tenantId}`, () =>
+    hashPassword(db, { id: link.user?.id, email: link.email }, password),
+  );
   return redeemLink(db, link, { passwordHash, oidcIssuer: null, oidcSubject: null });
 }
 

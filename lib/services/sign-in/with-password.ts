@@ -19,9 +19,10 @@ export async function signInWithPassword(
       include: { tenant: true },
       orderBy: { id: "asc" },
     });
-    return withPassword(
+    return guesses.guessAtEach(
+      address,
       users.filter(({ id }) => !account || account === publicId("usr", id)),
-      password,
+      (tried) => withPassword(tried, password),
     );
   });
   if (opened.length > 1) {

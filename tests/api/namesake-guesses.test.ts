@@ -1,0 +1,21 @@
+import { expect, test } from "vitest";
+import { startProduct } from "@/tests/support";
+import { newUser, visitor } from "@/tests/support/users";
+
+test("opening one account does not excuse guesses at another with its email address", async () => {
+  const product = await startProduct({ workers: 0 });
+  const admin = await newUser(product, "admin", undefined, { password: "the admin's password" });
+  const owner = await newUser(product, "owner", await product.newTenant());
+  const twin = (await owner.call("POST", "/v1/users", { email: admin.email, role: "viewer" })).json;
+  const setPassword = async (password) =>
+    visitor(product).accept((await owner.call("POST", `/v1/users/${twin.id}/links`)).json, { password });
+
+  await setPassword("a wrong guess at it");
+  for (let n = 0; n < 10; n++) {
+    expect((await visitor(product).signIn(admin.email, "a wrong guess at it")).status).toBe(200);
+  }
+  await setPassword("the admin's password");
+  const reply = await visitor(product).signIn(admin.email, "the admin's password");
+  expect(reply.status).toBe(200);
+  expect(reply.json.accounts).toBeUndefined();
+}, 100_000);
