@@ -1,16 +1,44 @@
 import { KeyRound, LogOut, UserRound } from "lucide-react";
 import { useState } from "react";
 import { useMe } from "@/components/session";
+import { forgetLinkToken } from "@/components/session/link-token";
 import { ChangePasswordDialog } from "@/components/sign-in/change-password";
 import { signOut } from "@/components/sign-in/requests";
 import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
 import { Menu, MenuItem, MenuSeparator } from "@/components/ui/menu";
 import { toast } from "@/components/ui/toast";
+
+/** A link wins over a session, so a tab must say whose portal it shows. */
+function LinkNotice({ tenantId }: { tenantId: string }) {
+  function leave() {
+    forgetLinkToken();
+    location.replace("/");
+  }
+  const notice = `Viewing ${tenantId} through a link`;
+  return (
+    <>
+      <span title={notice} className="max-w-24 min-w-0 truncate text-compact text-muted lg:max-w-72">
+        {notice}
+      </span>
+      <Button variant="ghost" onClick={leave}>
+        Leave
+      </Button>
+    </>
+  );
+}
 
 export function AccountMenu() {
   const { type, name, role, tenant } = useMe();
   const [changingPassword, setChangingPassword] = useState(false);
-  if (type !== "user") return role === "viewer" && <Badge>View only</Badge>;
+  if (type !== "user") {
+    return (
+      <>
+        {role === "viewer" && <Badge>View only</Badge>}
+        {tenant && window.top === window && <LinkNotice tenantId={tenant.id} />}
+      </>
+    );
+  }
   const trigger = (
     <button
       type="button"
