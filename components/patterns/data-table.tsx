@@ -112,10 +112,13 @@ function TableRow<Row extends { id: string }>({
   href,
   onOpen,
   openId,
+  list,
 }: DataTableProps<Row> & { row: Row }) {
   const primary = columns.find((column) => column.primary) ?? columns[0];
+  const gone = list.isGone?.(row);
   const opener = { "data-opens-row": true, className: "block w-full truncate rounded-xs text-left" };
   const contentOf = (column: Column<Row>) => {
+    if (gone && column.header === null) return <span className="text-muted">Gone</span>;
     const content = column.cell(row);
     if (column !== primary) return content;
     if (href)
@@ -137,6 +140,7 @@ function TableRow<Row extends { id: string }>({
       onClick={clickRowOpener}
       className={clsx(
         "group/row border-t transition-colors",
+        gone && "text-muted line-through",
         (href ?? onOpen) && "cursor-pointer",
         row.id === openId ? "bg-accent-soft" : "hover:bg-surface",
       )}

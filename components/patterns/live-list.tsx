@@ -35,10 +35,13 @@ export function useLiveList<Row extends { id: string }>(key: unknown[], load: Lo
     showFresh();
   }
 
+  // A row that newer ones pushed on to the next page is not gone.
+  const oldest = (fresh.nextPage && fresh.rows?.at(-1)?.id) ?? "";
   // The next page follows on from the rows that are shown, so turning to it skips and repeats none.
   const list: List<Row> = {
     ...fresh,
     rows: shown.rows,
+    isGone: ({ id }) => held && id >= oldest && !fresh.rows?.some((row) => row.id === id),
     nextPage: held ? shown.from.nextPage : fresh.nextPage,
   };
   const newest = shown.rows?.[0]?.id ?? "";

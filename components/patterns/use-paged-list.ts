@@ -15,6 +15,8 @@ export interface List<Row> {
   retry?(): unknown;
   /** The rows belong to the filter or the page before. */
   outdated?: boolean;
+  /** The row is still shown, but has left the list. */
+  isGone?(row: Row): boolean;
   previousPage?: () => void;
   nextPage?: () => void;
 }
@@ -34,13 +36,18 @@ export function usePagedList<Row>(
     queryKey: [...key, { cursor: cursors.at(-1) }],
     async queryFn({ signal }) {
       let page = await load(cursors.at(-1), signal);
+      let searched = false;
       // A filter that few rows match can give an empty page before the end.
-      while (page.data.length === 0 && page.next_cursor) page = await load(page.next_cursor, signal);
-      return page;
+      while (page.data.length === 0 && page.next_cursor) {
+        page = await load(page.next_cursor, signal);
+        searched = true;
+      }
+      return { ...page, searched };
     },
     placeholderData: keepPreviousData,
     // An error with no rows stays in sight, where each new try would put the skeleton back.
-    refetchInterval: ({ state }) => state.data && refreshMs,
+    // A search through several pages costs too much to repeat.
+    refetchInterval: ({ state }) => state.data && !state.data.searched && refreshMs,
   });
   const next = query.data?.next_cursor;
   const turnTo = (cursors: string[]) => () => query.isPlaceholderData || setTrail({ listId, cursors });
