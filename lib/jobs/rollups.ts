@@ -20,6 +20,8 @@ const REST_PER_ROW_MS = 1;
 const LONGEST_REST_MS = 30_000;
 const PAGE_ROWS = 50_000;
 const PAGE_BYTES = 16 * 2 ** 20;
+/** Every read of statistics parses the deltas that wait, so this many bytes of them end a rest. */
+const MOST_UNFOLDED_BYTES = 2 ** 20;
 const PURGE_PAGE = 2000;
 
 /** Folds deltas into the rollups, until `stopping` is aborted. */
@@ -29,9 +31,19 @@ export function keepFolding({ db, log }: Runtime, stopping: AbortSignal): () => 
     let page;
     do page = await db.transaction(foldPage);
     while (page.wasFull && !stopping.aborted);
-    const restMs = Math.min(page.written * REST_PER_ROW_MS, LONGEST_REST_MS);
-    await sleep(restMs, undefined, { signal: stopping }).catch(() => {});
+    let restMs = Math.min(page.written * REST_PER_ROW_MS, LONGEST_REST_MS);
+    do {
+      await sleep(Math.min(restMs, FOLD_MS), undefined, { signal: stopping }).catch(() => {});
+      restMs -= FOLD_MS;
+    } while (restMs > 0 && !stopping.aborted && !(await deltasPileUp(db)));
   });
+}
+
+async function deltasPileUp(db: Sql): Promise<boolean> {
+  const rows = await db.query(
+    sql`SELECT 1 FROM rollup_deltas HAVING sum(octet_length(tallies)) > ${MOST_UNFOLDED_BYTES}::int`,
+  );
+  return rows.length > 0;
 }
 
 /** The deltas leave in the transaction that adds them up, so each counts once. */
