@@ -5,6 +5,7 @@ import { SCOPES, type Scope } from "@/lib/contract/permissions";
 import type { Store } from "@/lib/infra/database/database";
 import type { Actor } from "@/lib/services/access/actor";
 import { issueApiKey } from "@/lib/services/access/api-key";
+import { pinActor } from "@/lib/services/access/grants";
 import { resolveTenant, tenantNamed } from "@/lib/services/access/tenant-scope";
 import { audit } from "@/lib/services/audit/record";
 import { service } from "@/lib/services/service";
@@ -18,6 +19,7 @@ export const createApiKey = service(operations.apiKeys.create, (input, { actor }
   checkGrant(actor, named, scopes);
   const create = async (transaction: Store) => {
     const tenant = named === null ? null : await tenantWithRoom(transaction, actor, named);
+    await pinActor(transaction, actor);
     const tenantId = tenant?.id ?? null;
     const issued = await issueApiKey(transaction, { name, tenantId, scopes });
     const reply = presentApiKey(issued, tenant?.externalId);

@@ -6,11 +6,12 @@ import { hashToken, newToken } from "@/lib/services/access/tokens";
 import { audit } from "@/lib/services/audit/record";
 import { service } from "@/lib/services/service";
 import { lockTenant } from "./record";
+import { tenantTransaction } from "./transaction";
 
 export const createPortalLink = service(
   operations.tenants.createPortalLink,
   (input, { actor, baseUrl }, { db }) =>
-    db.transaction(async (transaction) => {
+    tenantTransaction(db, input.id, async (transaction) => {
       const tenant = await lockTenant(transaction, await resolveTenant(transaction, actor, input.id));
       const role = input.role ?? (actor.role === "support" ? "support" : "member");
       checkHolds(actor, { type: "portal_link", role, tenant });

@@ -5,10 +5,11 @@ import { audit } from "@/lib/services/audit/record";
 import { tombstone } from "@/lib/services/endpoints/record";
 import { service } from "@/lib/services/service";
 import { lockTenant, touchAllLanes } from "./record";
+import { tenantTransaction } from "./transaction";
 
 export const deleteTenant = service(operations.tenants.delete, async ({ id }, { actor }, context) => {
   const purgeId = newUuid();
-  const lanes = await context.db.transaction(async (transaction) => {
+  const lanes = await tenantTransaction(context.db, id, async (transaction) => {
     const { prisma } = transaction;
     const { id: tenantId } = await lockTenant(transaction, await resolveTenant(transaction, actor, id));
     await prisma.tenant.updateMany({
