@@ -8,7 +8,7 @@ import { counted, formatCount, withoutScheme } from "@/components/patterns/forma
 import { TimeField, type Period } from "@/components/patterns/period-filter";
 import { useAction } from "@/components/patterns/use-action";
 import { useDebounced } from "@/components/patterns/use-debounced";
-import { useApi } from "@/components/session";
+import { useApi, useCan } from "@/components/session";
 import { Button } from "@/components/ui/button";
 import { DialogActions } from "@/components/ui/dialog";
 import { Checkbox, Select } from "@/components/ui/input";
@@ -146,7 +146,7 @@ function countInWords(total: number | undefined): string {
 function DisabledEndpoint({ endpoint: { id, url } }: { endpoint: EndpointReply }) {
   const api = useApi();
   const resume = useAction(() => api.endpoints.resume({ id }));
-  const button = (
+  const button = useCan("manage_endpoints") && (
     <Button variant="secondary" pending={resume.isPending} onClick={() => resume.mutate()}>
       Resume
     </Button>

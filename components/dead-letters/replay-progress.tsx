@@ -48,7 +48,7 @@ export function RunningReplays() {
   const api = useApi();
   const { data } = useQuery({
     queryKey: ["replays", "latest"],
-    queryFn: () => api.replays.list({ limit: 10 }),
+    queryFn: () => api.replays.list({ limit: 100 }),
     refetchInterval: LIVE_REFRESH_MS,
   });
   const running = data?.data.filter(({ status }) => status === "running") ?? [];

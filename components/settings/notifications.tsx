@@ -16,7 +16,7 @@ export function Notifications() {
   return (
     <Card
       title="Notification addresses"
-      description="Who to tell when an endpoint is in trouble."
+      description="Who to contact about an endpoint. The addresses are only stored: Hookhaul sends no mail."
       className="max-w-2xl"
     >
       <Loaded query={query}>
