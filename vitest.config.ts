@@ -7,7 +7,8 @@ export default defineConfig({
   test: {
     include: ["tests/**/*.test.ts"],
     globalSetup: "tests/harness/global-setup.ts",
-    maxWorkers: 2,
+    // More than two cores can run, since the tests spend much of their time waiting.
+    maxWorkers: 3,
     testTimeout: 60_000,
     hookTimeout: 120_000,
     teardownTimeout: 30_000,

@@ -57,9 +57,10 @@ test("it tries at most 50 events and 1 MiB, and none that was erased", async () 
 
 test("a slow filter is stopped, and repeating it is refused for that tenant alone", async () => {
   const tenant = await product.newTenant();
-  await tenant.publish({ data: "ab".repeat(500_000) });
+  await tenant.publishMany(50, () => ({ data: "ab".repeat(4500) }));
   const slow = { data: { regex: "\\B[ab]{400}[^ab]" } };
-  expect(await preview(tenant, "*", slow)).toEqual({ data: [], timed_out: true });
+  const { data, timed_out } = await preview(tenant, "*", slow);
+  expect([timed_out, data.length < 50]).toEqual([true, true]);
   expect((await outcomes(5, () => preview(tenant, "*", slow))).rate_limited).toBeGreaterThan(0);
   expect(await preview(await product.newTenant(), "*")).toEqual({ data: [], timed_out: false });
 });

@@ -51,9 +51,9 @@ test("event_types replaces only the subscriptions without a filter", async () =>
     "c",
   ]);
   const { data } = await product.admin.subscriptions.list({ id });
-  expect(data.map(({ event_type, filter }) => [event_type, filter])).toEqual([
+  expect(data.map(({ event_type, filter }) => [event_type, filter && filter.text])).toEqual([
     ["c", null],
-    ["a", { "data.x": 1 }],
+    ["a", '{"data.x": 1}'],
     ["b", null],
   ]);
 });
