@@ -16,8 +16,8 @@ export const SABOTAGES = {
   lost: { file: "lib/engine/policy/statuses.ts", find: "status < 300", put: "status <= 500" },
   stray: {
     file: "lib/engine/webhook/attempt.ts",
-    find: 'publicId("evt", message.eventId)',
-    put: 'publicId("evt", attempt.number > 1 ? attempt.id : message.eventId)',
+    find: 'publicId("evt", eventId)',
+    put: 'publicId("evt", attempt.number > 1 ? attempt.id : eventId)',
   },
   bytes: {
     file: "lib/engine/webhook/message.ts",
