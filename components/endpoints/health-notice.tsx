@@ -1,3 +1,7 @@
+import { useQuery } from "@tanstack/react-query";
+import { describeTrouble } from "@/components/charts/describe-trouble";
+import { STATS_REFRESH_MS } from "@/components/charts/use-stats";
+import { useApi } from "@/components/session";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
@@ -28,7 +32,7 @@ export function HealthNotice({ endpoint, actions, staleBecause }: HealthNoticePr
       </Notice>
     );
   }
-  if (!trouble) return null;
+  if (!trouble) return <RecentFailures id={endpoint.id} />;
   const [words, remedy] = REMEDIES[trouble.kind] ?? [];
   const button = actions && remedy && (
     <Button variant="primary" pending={actions.busy} onClick={() => remedy(actions)}>
@@ -39,6 +43,23 @@ export function HealthNotice({ endpoint, actions, staleBecause }: HealthNoticePr
     <Notice tone={trouble.tone} title={trouble.title} actions={button}>
       {trouble.cause && <p>{trouble.cause}</p>}
       <p className="text-muted">{trouble.outlook}</p>
+    </Notice>
+  );
+}
+
+/** An endpoint whose last attempt succeeded may still be one that the Overview says needs attention. */
+function RecentFailures({ id }: { id: string }) {
+  const api = useApi();
+  const { data: health } = useQuery({
+    queryKey: ["stats", "recent failures", id],
+    queryFn: ({ signal }) => api.stats.endpoints({ period: "hour", endpoint_ids: id }, { signal }),
+    select: ({ data }) => data[0],
+    refetchInterval: STATS_REFRESH_MS,
+  });
+  if (!health?.errors[0] || (health.state !== "failing" && health.state !== "degraded")) return null;
+  return (
+    <Notice tone="warning" title="It takes events now, but some attempts have failed">
+      {describeTrouble(health)}
     </Notice>
   );
 }

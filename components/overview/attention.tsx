@@ -3,40 +3,19 @@ import { clsx } from "clsx";
 import { ChevronRight, Inbox } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { formatAge } from "@/components/charts/format";
+import { describeTrouble } from "@/components/charts/describe-trouble";
 import { StateBadge } from "@/components/charts/health-columns";
 import { STATS_REFRESH_MS } from "@/components/charts/use-stats";
 import { causeName } from "@/components/deliveries/wording";
-import { counted, formatCount, withoutScheme } from "@/components/patterns/format";
+import { counted, withoutScheme } from "@/components/patterns/format";
 import { Loaded } from "@/components/patterns/loaded";
 import { StatusBadge } from "@/components/patterns/status-badge";
 import { useApi, useMe } from "@/components/session";
 import { Badge } from "@/components/ui/badge";
 import { CARD } from "@/components/ui/card";
 import { Notice } from "@/components/ui/notice";
-import type { EndpointHealth } from "@/lib/contract/schemas/stats";
 
 const SHOWN = 4;
-
-function troubleOf({
-  status,
-  attempts,
-  errors,
-  failing_since,
-  backlog,
-  backlog_since,
-}: EndpointHealth): string {
-  if (status === "disabled") return "Its events are kept as dead letters until you resume it.";
-  const all = counted(attempts.failed + attempts.succeeded, "attempt");
-  return [
-    errors[0]
-      ? `${causeName(errors[0].cause)}: ${formatCount(attempts.failed)} of ${all} failed in the last hour.`
-      : failing_since && `No success for ${formatAge(failing_since)}.`,
-    backlog_since && `${formatCount(backlog)} waiting, for up to ${formatAge(backlog_since)}.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
-}
 
 export function Attention() {
   const [api, { tenant }] = [useApi(), useMe()];
@@ -86,7 +65,7 @@ export function Attention() {
                     )
                   }
                   title={withoutScheme(endpoint.url)}
-                  detail={troubleOf(endpoint)}
+                  detail={describeTrouble(endpoint)}
                 />
               ))}
               {unlisted > 0 && (

@@ -139,7 +139,7 @@ test.each([
     OPERATORS,
     OPERATORS,
     { "retry_policy.on_client_error": "fail" },
-    { retry_policy: { schedule_ms: [1000], on_client_error: "fail" } },
+    { retry_policy: { on_client_error: "fail" } },
   ],
   [
     OPERATORS,

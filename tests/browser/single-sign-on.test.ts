@@ -47,6 +47,8 @@ beforeAll(() => {
 
 async function continueAs(page, who, from) {
   subject = who;
+  // An open portal would notice the missing cookie and go to the sign-in page by itself.
+  await page.goto("about:blank");
   await page.context().clearCookies();
   await page.goto(from, { waitUntil: "networkidle" });
   await page.getByRole("button", { name: "Continue with Example ID" }).click();

@@ -65,8 +65,8 @@ const READERS: Readers = {
     per_second: numberIn(values, "config.rate_limit.per_second") ?? usual?.per_second ?? null,
     burst: numberIn(values, "config.rate_limit.burst") ?? usual?.burst ?? null,
   }),
-  retry_policy: (values, defaults) => ({
-    ...timingIn(values, defaults),
+  retry_policy: (values) => ({
+    ...timingIn(values),
     on_client_error: values["config.retry_policy.on_client_error"] as RetryPolicy["on_client_error"],
   }),
   circuit_breaker: (values, defaults) => {
@@ -82,12 +82,8 @@ const READERS: Readers = {
   poison_detection: (values) => values["config.poison_detection"] === "on",
 };
 
-function timingIn(values: ConfigValues, defaults: DeliveryConfig): RetryPolicy {
-  if (values["config.retry_policy.timing"] === "default") {
-    // A policy without a timing has the built-in one, so only an operator's own must be spelled out.
-    const usual = timingOf(defaults.retry_policy);
-    return same(usual, timingOf({})) ? {} : usual;
-  }
+function timingIn(values: ConfigValues): RetryPolicy {
+  if (values["config.retry_policy.timing"] === "default") return {};
   if (values["config.retry_policy.timing"] === "schedule") {
     const name = "config.retry_policy.schedule_ms";
     const schedule_ms = parseWaits(values[name]);
@@ -95,7 +91,7 @@ function timingIn(values: ConfigValues, defaults: DeliveryConfig): RetryPolicy {
     throw invalidField(name, "Give each wait with its unit and a comma after it, such as 30 s, 5 min, 1 h.");
   }
   return {
-    // With none of the three, the API would take the policy as having the built-in timing.
+    // With none of the three, the API would take the policy as having the default timing.
     max_attempts: numberIn(values, "config.retry_policy.max_attempts") ?? 0,
     initial_delay_ms: numberIn(values, "config.retry_policy.initial_delay_ms"),
     max_delay_ms: numberIn(values, "config.retry_policy.max_delay_ms"),
