@@ -10,7 +10,7 @@ const HANGING = { timeout_ms: 60_000, max_concurrency: 200 };
 
 async function hangingTenant(product, endpoints) {
   const [tenant, receiver] = await Promise.all([product.newTenant(), startReceiver(never)]);
-  for (const _ of upTo(endpoints)) await tenant.endpoint(receiver, { config: HANGING });
+  for (let n = 0; n < endpoints; n++) await tenant.endpoint(receiver, { config: HANGING });
   return { tenant, receiver };
 }
 
@@ -34,7 +34,7 @@ test("slots go round by tenant, not by endpoint or backlog", async () => {
   const product = await startProduct({ env: { HOOKHAUL_WORKER_SLOTS: "10" }, workers: 0 });
   const receiver = await startReceiver();
   const [big, small] = [await product.newTenant(), await product.newTenant()];
-  for (const _ of upTo(20)) await big.endpoint(receiver);
+  for (let n = 0; n < 20; n++) await big.endpoint(receiver);
   await small.endpoint(receiver);
   await big.publishMany(100, () => ({ data: "big" }));
   await small.publishMany(100, () => ({ data: "small" }));
@@ -49,7 +49,7 @@ test("claimed payloads are bounded in bytes, and a tenant cannot take them all",
   const product = await startProduct({ workers: 0 });
   const { tenant, receiver } = await hangingTenant(product, 1);
   const data = new RawJson(`"${"x".repeat(1_000_000)}"`);
-  for (const _ of upTo(12)) await tenant.publishMany(10, () => ({ data }));
+  for (let n = 0; n < 12; n++) await tenant.publishMany(10, () => ({ data }));
   const { proxy, start } = await workerBehindProxy(product);
   await start();
   await receiver.received(35);
@@ -85,7 +85,7 @@ test("one tenant's many filters do not hold up another's publish", async () => {
 
 test("a tenant that has waited long for a slot keeps its turn", async () => {
   const product = await startProduct({ env: { HOOKHAUL_WORKER_SLOTS: "8" } });
-  for (const _ of upTo(5)) {
+  for (let n = 0; n < 5; n++) {
     const { tenant, receiver } = await hangingTenant(product, 1);
     await tenant.publish();
     await receiver.received(1);

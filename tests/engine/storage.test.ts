@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { uuidOf } from "@/lib/contract/ids";
 import { claimStatement } from "@/lib/engine/sql/claim";
 import { gate, startProduct } from "@/tests/support";
-import { laneOf, openTransaction, upTo } from "./support";
+import { laneOf, openTransaction } from "./support";
 
 test("paused, parked, future and dead rows stay out of the range that a claim scans", async () => {
   const product = await startProduct({ workers: 0 });
@@ -82,7 +82,7 @@ test("no shared row is updated for each publish or successful attempt", async ()
     product.sql("SELECT t.xmin::text a, e.xmin::text b, l.xmin::text c FROM tenants t, endpoints e, lanes l");
   const before = await versions();
 
-  for (const _ of upTo(20)) await tenant.publishMany(10);
+  for (let n = 0; n < 20; n++) await tenant.publishMany(10);
   await expect.poll(() => tenant.deliveries({ status: "delivered" })).toHaveLength(200);
   expect(await versions()).toEqual(before);
   hanging.open(200);
