@@ -2,7 +2,7 @@ import { clsx } from "clsx";
 import { Command } from "cmdk";
 import { Check, CirclePlus, X } from "lucide-react";
 import { Popover } from "radix-ui";
-import { useState, type ReactNode } from "react";
+import { useState, type MouseEvent, type ReactNode } from "react";
 import { Button } from "@/components/ui/button";
 import { FLOATING_PANEL, MENU_ROW } from "@/components/ui/menu";
 
@@ -14,12 +14,18 @@ interface FilterBarProps {
   children: ReactNode;
 }
 
+/** A button that clears a filter goes away with it, so it hands the focus to the first button beside it. */
+const keepingFocus = (clear: () => void) => (event: MouseEvent) => {
+  event.currentTarget.parentElement!.querySelector("button")!.focus();
+  clear();
+};
+
 export function FilterBar({ onClear, actions, children }: FilterBarProps) {
   return (
     <div role="group" aria-label="Filters" className="flex flex-wrap items-center gap-2">
       {children}
       {onClear && (
-        <Button variant="ghost" onClick={onClear}>
+        <Button variant="ghost" onClick={keepingFocus(onClear)}>
           Clear all
         </Button>
       )}
@@ -54,7 +60,7 @@ export function FilterChip({ label, chosen, onClear, children }: FilterChipProps
           <button
             type="button"
             aria-label={`Clear ${label.toLowerCase()}`}
-            onClick={onClear}
+            onClick={keepingFocus(onClear)}
             className="-ml-1.5 h-full rounded-md px-1.5 text-muted hover:text-ink"
           >
             <X className="size-3.5" />

@@ -242,6 +242,7 @@ test("a wrong filter in the address gets the API's sentence, and a dead link say
   await button(page, "Clear all").click();
   await expectPage(page.getByText("No deliveries yet")).toBeVisible();
   await expectPage(page).toHaveURL(/deliveries$/);
+  await expectPage(button(page, "Status")).toBeFocused();
 
   await page.goto("/portal/deliveries#token=wrong");
   await expectPage(page.getByText("This link no longer works")).toBeVisible();
