@@ -1,5 +1,6 @@
-import { Hourglass, TriangleAlert } from "lucide-react";
+import { Hourglass } from "lucide-react";
 import type { ReactNode } from "react";
+import { StateBadge } from "@/components/charts/health-columns";
 import { StatusBadge } from "@/components/patterns/status-badge";
 import { Time } from "@/components/patterns/time";
 import { Badge, type Tone } from "@/components/ui/badge";
@@ -61,7 +62,7 @@ export function troubleOf(endpoint: EndpointReply): Trouble | undefined {
         )}
       </>
     );
-    return { kind: "failing", tone: "warning", title: "Deliveries are failing", cause, outlook };
+    return { kind: "failing", tone: "danger", title: "Deliveries are failing", cause, outlook };
   }
   if (endpoint.event_types.length + endpoint.filtered_event_types.length === 0) {
     const outlook = "It gets no events until it subscribes to some.";
@@ -82,12 +83,12 @@ function CircuitOpen({ until }: { until: string }) {
 
 export function HealthBadge({ endpoint }: { endpoint: EndpointReply }) {
   const kind = troubleOf(endpoint)?.kind;
-  if (kind !== "failing" && kind !== "held") return <StatusBadge status={endpoint.status} />;
-  const [Icon, name] = kind === "held" ? [Hourglass, "Backing off"] : [TriangleAlert, "Failing"];
+  if (kind === "failing") return <StateBadge state="failing" />;
+  if (kind !== "held") return <StatusBadge status={endpoint.status} />;
   return (
     <Badge tone="warning">
-      <Icon strokeWidth={2.5} />
-      {name}
+      <Hourglass strokeWidth={2.5} />
+      Backing off
     </Badge>
   );
 }
