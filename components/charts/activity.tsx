@@ -48,13 +48,14 @@ export function Activity({ query, onOpen }: ActivityProps) {
 
 function Headlines({ totals }: StatsReply) {
   const { deliveries, attempts, latency_ms, time_to_deliver_ms } = totals;
+  const made = attempts.succeeded + attempts.failed;
   return (
     <Tiles
       tiles={{
         Deliveries: [formatCount(deliveryCount(totals)), `${formatCount(deliveries.pending)} still pending`],
         "Success rate": [
           formatShare(totals.success_rate),
-          `${formatCount(attempts.failed)} of ${counted(attempts.succeeded + attempts.failed, "attempt")} failed`,
+          made ? `${formatCount(attempts.failed)} of ${counted(made, "attempt")} failed` : "No attempts",
         ],
         "Response time, p95": [
           formatLatency(latency_ms?.p95),
