@@ -59,11 +59,11 @@ interface DialogProps {
 export function Dialog({ title, description, wide, onClose, children }: DialogProps) {
   return (
     <Modal onClose={onClose} className={clsx(CENTERED_MODAL, wide ? "max-w-2xl" : "max-w-lg")}>
-      <div className="px-5 pt-5 pr-12">
+      <div className="px-5 pt-5 pr-12 pb-3">
         <ModalTitle className="text-base font-semibold tracking-tight wrap-anywhere">{title}</ModalTitle>
         {description && <div className="mt-1 wrap-anywhere text-muted">{description}</div>}
       </div>
-      <div className="space-y-4 overflow-y-auto overscroll-contain p-5">{children}</div>
+      <div className="space-y-4 overflow-y-auto overscroll-contain p-5 pt-2">{children}</div>
       <Button variant="icon" aria-label="Close" onClick={onClose} className="absolute top-4 right-3">
         <X />
       </Button>

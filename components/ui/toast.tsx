@@ -31,7 +31,7 @@ export function Toaster() {
   return (
     <div
       aria-live="polite"
-      className="pointer-events-none fixed inset-x-4 bottom-18 z-60 flex justify-center sm:bottom-6"
+      className="pointer-events-none fixed inset-x-4 bottom-20 z-60 flex justify-center"
     >
       {current && (
         <div
