@@ -21,12 +21,12 @@ const COLUMNS: Column<EventSummary>[] = [
   { title: "Event type", cell: ({ type }) => <span className="font-medium">{type}</span> },
   {
     title: "Id",
-    className: "w-72 text-muted max-xl:hidden",
+    className: "w-72 text-muted max-2xl:hidden",
     cell: ({ id }) => <code className="text-xs">{id}</code>,
   },
   {
     title: "Key and tags",
-    className: "space-x-1.5 max-md:hidden",
+    className: "w-2/5 space-x-1.5 max-md:hidden 2xl:w-auto",
     cell: ({ idempotency_key, ordering_key, tags }) => (
       <>
         {(idempotency_key ?? ordering_key) && (
