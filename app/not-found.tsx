@@ -13,9 +13,14 @@ export default function NotFound() {
       title="Page not found"
       detail="Check the address. Routes of the API start with /v1."
     >
-      <Link href="/reference" className={buttonClass("primary")}>
-        Open the API reference
-      </Link>
+      <div className="flex flex-wrap justify-center gap-2">
+        <Link href="/portal" prefetch={false} className={buttonClass("primary")}>
+          Open the portal
+        </Link>
+        <Link href="/reference" className={buttonClass("secondary")}>
+          Open the API reference
+        </Link>
+      </div>
     </PageMessage>
   );
 }
