@@ -19,7 +19,8 @@ function LinkNotice({ tenantId }: { tenantId: string }) {
   return (
     <>
       <span title={notice} className="max-w-24 min-w-0 truncate text-compact text-muted lg:max-w-72">
-        {notice}
+        <span className="max-lg:hidden">{notice}</span>
+        <span className="lg:hidden">{tenantId}</span>
       </span>
       <Button variant="ghost" onClick={leave}>
         Leave
