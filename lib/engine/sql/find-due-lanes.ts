@@ -1,5 +1,5 @@
 import { sql, type Sql } from "@/lib/infra/database/database";
-import { millisecondsOf } from "./fragments";
+import { IN_DUE_INDEX, millisecondsOf } from "./fragments";
 
 /** Walks the lane index one lane at a time, so that a large backlog costs no more than a small one. */
 const EVERY_LANE_WITH_DUE_WORK = sql`
@@ -26,7 +26,7 @@ export async function findDueLanes(db: Sql, leaseId: string, sinceMs: number | u
       ? sql`endpoint_id = ANY(ARRAY(${EVERY_LANE_WITH_DUE_WORK})) AND wake_at IS NULL`
       : sql`endpoint_id = ANY(ARRAY(
           SELECT DISTINCT endpoint_id FROM pending_deliveries
-          WHERE NOT parked AND due_at > ${new Date(sinceMs)}::timestamptz AND due_at <= now()
+          WHERE ${IN_DUE_INDEX} AND due_at > ${new Date(sinceMs)}::timestamptz AND due_at <= now()
         ))`;
   const available = sql`(lease_id IS NULL OR lease_id = ${leaseId}::uuid)`;
   const [row] = await db.query<{ now: number; lanes: string[] }>(sql`

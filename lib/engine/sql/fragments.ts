@@ -22,3 +22,6 @@ const neighbour = (side: Statement, order: Statement) => sql`(
 export const IS_BLOCKED = sql`(p.chain IS NOT NULL AND ${neighbour(sql`<`, sql`DESC`)})`;
 
 export const HAS_FOLLOWER = sql`(p.chain IS NOT NULL AND ${neighbour(sql`>`, sql`ASC`)})`;
+
+/** Lets a statement use the index of all lanes' due times, which no other may. */
+export const IN_DUE_INDEX = sql`(NOT parked AND attempts >= 0)`;

@@ -231,7 +231,9 @@ CREATE TABLE pending_deliveries (
   vacuum_truncate = false
 );
 CREATE INDEX pending_deliveries_lane_idx ON pending_deliveries (endpoint_id, parked, is_retry, due_at, position);
-CREATE INDEX pending_deliveries_due_idx ON pending_deliveries (due_at, endpoint_id) WHERE NOT parked;
+-- The condition on attempts always holds. It keeps this index to statements that name it: under stale statistics,
+-- the planner would otherwise use it for one lane's claim, and read every lane's rows.
+CREATE INDEX pending_deliveries_due_idx ON pending_deliveries (due_at, endpoint_id) WHERE NOT parked AND attempts >= 0;
 CREATE INDEX pending_deliveries_chain_idx ON pending_deliveries (endpoint_id, chain, position) WHERE chain IS NOT NULL;
 
 CREATE TABLE dead_letters (
