@@ -11,7 +11,7 @@ export function Logo() {
       ) : (
         <Mark />
       )}
-      <span className="truncate">{name}</span>
+      <span className="truncate max-sm:group-has-data-link-notice/header:sr-only">{name}</span>
     </span>
   );
 }

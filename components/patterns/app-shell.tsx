@@ -28,7 +28,7 @@ export function AppShell({ title, actions, sidebar, narrow, children }: AppShell
 
   return (
     <div onKeyDown={closeOnEscape}>
-      <header className="sticky top-0 z-20 flex h-header items-center gap-3 border-b bg-canvas px-4 lg:px-5">
+      <header className="group/header sticky top-0 z-20 flex h-header items-center gap-3 border-b bg-canvas px-4 lg:px-5">
         <a
           href="#content"
           className="fixed top-2.5 left-3 rounded-md bg-brand px-3 py-2 font-medium text-on-brand not-focus:-translate-y-20"

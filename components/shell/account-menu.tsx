@@ -18,7 +18,11 @@ function LinkNotice({ tenantId }: { tenantId: string }) {
   const notice = `Viewing ${tenantId} through a link`;
   return (
     <>
-      <span title={notice} className="max-w-24 min-w-0 truncate text-compact text-muted lg:max-w-72">
+      <span
+        data-link-notice
+        title={notice}
+        className="max-w-24 min-w-0 truncate text-compact text-muted lg:max-w-72"
+      >
         <span className="max-lg:hidden">{notice}</span>
         <span className="lg:hidden">{tenantId}</span>
       </span>
