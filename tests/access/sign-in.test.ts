@@ -88,7 +88,9 @@ test("behind a TLS proxy, links and cookies use the public URL, and each client 
 });
 
 test("a flood of sign-ins is turned away rather than queued", async () => {
-  const flooded = await startProduct({ workers: 0 });
-  const statuses = await statusesOf(28, () => visitor(flooded).signIn(newEmail()));
+  const flooded = await startProduct({ workers: 0, env: { HOOKHAUL_TRUSTED_PROXIES: "127.0.0.0/8" } });
+  let clients = 0;
+  const from = () => visitor(flooded, { headers: { "x-forwarded-for": `192.0.2.${++clients}` } });
+  const statuses = await statusesOf(40, () => from().signIn(newEmail()));
   expect(new Set(statuses)).toEqual(new Set([401, 503]));
 });

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
 import { RawJson } from "@/sdk";
 import { startReceiver, useProduct } from "@/tests/support";
@@ -57,8 +58,10 @@ test("it tries at most 50 events and 1 MiB, and none that was erased", async () 
 
 test("a slow filter is stopped, and repeating it is refused for that tenant alone", async () => {
   const tenant = await product.newTenant();
-  await tenant.publishMany(50, () => ({ data: "ab".repeat(4500) }));
-  const slow = { data: { regex: "\\B[ab]{400}[^ab]" } };
+  // Text with no pattern to it, since the matcher remembers states that it has met.
+  const noise = (seed) => createHash("shake256", { outputLength: 9000 }).update(String(seed)).digest();
+  await tenant.publishMany(50, (n) => ({ data: Array.from(noise(n), (byte) => "ab"[byte % 2]).join("") }));
+  const slow = { data: { regex: "a[ab]{400}[^ab]" } };
   const { data, timed_out } = await preview(tenant, "*", slow);
   expect([timed_out, data.length < 50]).toEqual([true, true]);
   expect((await outcomes(5, () => preview(tenant, "*", slow))).rate_limited).toBeGreaterThan(0);

@@ -26,7 +26,8 @@ test("every operation of the served document has a link, its route, its scope an
   for (const { operationId, method, path, summary, security, parameters = [] } of served) {
     await expectPage(page.locator(`nav a[href="#${operationId}"]`)).toContainText(summary);
     const text = await section(page, operationId).textContent();
-    expect(text).toContain(`${method.toUpperCase()}${path}${security[0].apiKey[0]} scope`);
+    const [scope] = security[0].apiKey;
+    expect(text).toContain(`${method.toUpperCase()}${path}${scope ? `${scope} scope` : ""}`);
     const fields = await section(page, operationId).locator("li > div > code").allTextContents();
     expect(fields).toEqual(expect.arrayContaining(parameters.map(({ name }) => name)));
   }
