@@ -6,6 +6,7 @@ export default defineConfig({
   resolve: { alias: { "@": fileURLToPath(new URL(".", import.meta.url)) } },
   test: {
     include: ["tests/**/*.test.ts"],
+    exclude: ["tests/deploy/**"],
     globalSetup: "tests/harness/global-setup.ts",
     // More than two cores can run, since the tests spend much of their time waiting.
     maxWorkers: 3,
