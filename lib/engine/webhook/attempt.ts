@@ -1,14 +1,13 @@
 import { hexOf, newUuid, publicId, uuidTime } from "@/lib/contract/ids";
 import type { Exchange } from "@/lib/infra/outbound/exchange";
-import type { Outbound } from "@/lib/infra/outbound/outbound";
 import { version } from "@/package.json";
 import type { Destination } from "./destination";
-import type { Message } from "./message";
+import { dataOf, type Message, type MessageFacts } from "./message";
 import { sign } from "./signature";
 
 export const USER_AGENT = `Hookhaul/${version}`;
 
-interface AttemptRef {
+export interface AttemptRef {
   id: string;
   deliveryId: string;
   number: number;
@@ -22,7 +21,7 @@ export interface Attempt extends AttemptRef, Exchange {
 }
 
 /** The headers that follow from the attempt's ids and its event, and so need not be stored. */
-export function derivedHeaders(message: Omit<Message, "body" | "deliverAt">, attempt: AttemptRef) {
+export function derivedHeaders(message: MessageFacts, attempt: AttemptRef) {
   const { eventId, traceparent } = message;
   const span = attempt.id.slice(19, 23) + attempt.id.slice(24);
   const headers: Record<string, string> = {
@@ -41,8 +40,48 @@ export function derivedHeaders(message: Omit<Message, "body" | "deliverAt">, att
   return headers;
 }
 
+/** The headers that sign a body, and the user agent. They cannot be derived later, so the log stores them. */
+export function signingHeaders(
+  { signingKeys, config }: Destination,
+  id: string,
+  timestamp: string,
+  body: Buffer,
+): Record<string, string> {
+  const now = Date.now();
+  let signature = "";
+  for (const { key, expiresAt } of signingKeys) {
+    if (expiresAt > now) signature += (signature && " ") + sign(key, id, timestamp, body);
+  }
+  const headers: Record<string, string> = { "user-agent": USER_AGENT, "webhook-signature": signature };
+  if (config.svix_headers) {
+    headers["svix-id"] = id;
+    headers["svix-timestamp"] = timestamp;
+    headers["svix-signature"] = signature;
+  }
+  return headers;
+}
+
+export interface SignedRequest {
+  /** All but the endpoint's custom headers and authorisation, which are secret. */
+  headers: Record<string, string>;
+  /** Those of `headers` that the log must store. */
+  ownHeaders: Record<string, string>;
+  body: Buffer;
+}
+
+/** What the receiver gets in this attempt, in the endpoint's format. */
+export function signedRequest(
+  destination: Destination,
+  message: Message,
+  attempt: AttemptRef,
+): SignedRequest {
+  const headers = derivedHeaders(message, attempt);
+  const body = destination.config.format === "raw" ? dataOf(message) : message.body;
+  const ownHeaders = signingHeaders(destination, headers["webhook-id"]!, headers["webhook-timestamp"]!, body);
+  return { headers: Object.assign(headers, ownHeaders), ownHeaders, body };
+}
+
 export async function sendAttempt(
-  outbound: Outbound,
   destination: Destination,
   message: Message,
   deliveryId: string,
@@ -50,19 +89,13 @@ export async function sendAttempt(
   mayResend?: () => boolean,
 ): Promise<Attempt> {
   const id = newUuid();
-  const headers = derivedHeaders(message, { id, deliveryId, number });
-  const now = Date.now();
-  const signature = destination.signingKeys
-    .filter(({ expiresAt }) => expiresAt > now)
-    .map(({ key }) => sign(key, headers["webhook-id"]!, headers["webhook-timestamp"]!, message.body))
-    .join(" ");
-  const ownHeaders = { "user-agent": USER_AGENT, "webhook-signature": signature };
-  const exchange = await outbound.send({
+  const { headers, ownHeaders, body } = signedRequest(destination, message, { id, deliveryId, number });
+  const exchange = await destination.send({
     method: "POST",
     origin: destination.origin,
     path: destination.path,
-    headers: Object.assign(headers, ownHeaders, destination.secretHeaders),
-    body: message.body,
+    headers: Object.assign(headers, destination.secretHeaders),
+    body,
     timeoutMs: destination.config.timeout_ms,
     mayResend,
   });

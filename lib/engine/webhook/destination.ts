@@ -2,6 +2,7 @@ import { MASK } from "@/lib/contract/limits";
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { configOf, openSecrets } from "@/lib/engine/endpoint";
 import type { Endpoint } from "@/lib/infra/database/generated/client";
+import type { Exchange, OutboundRequest } from "@/lib/infra/outbound/exchange";
 import { parseTargetUrl } from "@/lib/infra/outbound/target-url";
 import type { Runtime } from "@/lib/infra/runtime";
 import { redactorFor, type Redact } from "./redact";
@@ -18,10 +19,12 @@ export interface Destination {
   secretHeaders: Record<string, string>;
   maskedHeaders: Record<string, string>;
   redact: Redact;
+  /** Every request to this endpoint leaves through here. Never rejects. */
+  send(request: OutboundRequest): Promise<Exchange>;
 }
 
 export function destinationOf(
-  { settings, vault }: Pick<Runtime, "settings" | "vault">,
+  { settings, vault, outbound }: Pick<Runtime, "settings" | "vault" | "outbound">,
   endpoint: Pick<Endpoint, "id" | "url" | "config" | "secrets">,
 ): Destination {
   const { signing, headers, credentials } = openSecrets(vault, endpoint);
@@ -46,5 +49,6 @@ export function destinationOf(
     secretHeaders: Object.fromEntries(entries),
     maskedHeaders: Object.fromEntries(entries.map(([name]) => [name, MASK])),
     redact: redactorFor([...hidden, ...entries.map(([, value]) => value)]),
+    send: (request) => outbound.send(request),
   };
 }

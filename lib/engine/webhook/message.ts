@@ -8,8 +8,14 @@ export interface Message {
   version: string | null;
   traceparent: string | null;
   deliverAt: number | null;
+  /** The envelope. */
   body: Buffer;
+  /** Where in the envelope `data` starts. */
+  dataStart: number;
 }
+
+/** What the log still knows of an event whose payload is gone. */
+export type MessageFacts = Pick<Message, "eventId" | "type" | "version" | "traceparent">;
 
 type Optional =
   | "timestamp"
@@ -44,16 +50,17 @@ export function messageOf(event: EventToSend): Message {
     test: event.test,
   });
   const metadata = event.metadata ? `,"metadata":${event.metadata}` : "";
+  const head = Buffer.from(`${fields.slice(0, -1)}${metadata},"data":`);
   return {
     eventId: event.id,
     type: event.type,
     version: event.version ?? null,
     traceparent: event.traceparent ?? null,
     deliverAt: event.deliverAt?.getTime() ?? null,
-    body: Buffer.concat([
-      Buffer.from(`${fields.slice(0, -1)}${metadata},"data":`),
-      event.data,
-      CLOSING_BRACE,
-    ]),
+    body: Buffer.concat([head, event.data, CLOSING_BRACE]),
+    dataStart: head.length,
   };
 }
+
+/** The published bytes. */
+export const dataOf = ({ body, dataStart }: Message) => body.subarray(dataStart, -1);

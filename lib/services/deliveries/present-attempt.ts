@@ -1,7 +1,7 @@
 import { createdAt } from "@/lib/contract/ids";
 import type { AttemptReply } from "@/lib/contract/schemas/delivery";
 import { derivedHeaders, type Attempt } from "@/lib/engine/webhook/attempt";
-import type { Message } from "@/lib/engine/webhook/message";
+import type { MessageFacts } from "@/lib/engine/webhook/message";
 
 /** An attempt as the log has it, where erasing its event's payload also removes the reply's body. */
 export interface LoggedAttempt extends Omit<Attempt, "reply"> {
@@ -10,7 +10,7 @@ export interface LoggedAttempt extends Omit<Attempt, "reply"> {
 
 export function presentAttempt(
   attempt: LoggedAttempt,
-  message: Omit<Message, "body" | "deliverAt">,
+  message: MessageFacts,
   workerName: string,
 ): AttemptReply {
   const { reply, failure } = attempt;

@@ -2,17 +2,15 @@ import { newUuid } from "@/lib/contract/ids";
 import { sendAttempt } from "@/lib/engine/webhook/attempt";
 import type { Destination } from "@/lib/engine/webhook/destination";
 import { messageOf } from "@/lib/engine/webhook/message";
-import type { Outbound } from "@/lib/infra/outbound/outbound";
 
 export const TEST_TYPE = "webhook.test";
 
 /** Sends a signed event straight from this process. It is neither stored nor retried. */
 export async function sendTest(
-  outbound: Outbound,
   destination: Destination,
   type = TEST_TYPE,
   data = '{"message":"This is a test."}',
 ) {
   const message = messageOf({ id: newUuid(), type, data: Buffer.from(data), test: true });
-  return { message, attempt: await sendAttempt(outbound, destination, message, newUuid(), 1) };
+  return { message, attempt: await sendAttempt(destination, message, newUuid(), 1) };
 }

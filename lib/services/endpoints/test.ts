@@ -14,7 +14,7 @@ export const testEndpoint = service(
     checkSize("data", Buffer.byteLength(data?.text ?? ""), LIMITS.dataBytes);
     const destination = destinationOf(context, await findEndpoint(context.db, actor, id));
     const payload = data?.text ?? (await exampleOf(context.db, type));
-    const { attempt, message } = await sendTest(context.outbound, destination, type, payload);
+    const { attempt, message } = await sendTest(destination, type, payload);
     await changeEndpoint(context, actor, id, async (change) => {
       if (!attempt.failure) await change.touchLane({ mend: true });
       await change.audit("endpoint.tested", {

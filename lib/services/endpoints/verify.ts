@@ -4,7 +4,6 @@ import { publicId } from "@/lib/contract/ids";
 import { operations } from "@/lib/contract/operations";
 import { USER_AGENT } from "@/lib/engine/webhook/attempt";
 import { destinationOf, type Destination } from "@/lib/engine/webhook/destination";
-import type { Outbound } from "@/lib/infra/outbound/outbound";
 import type { Actor } from "@/lib/services/access/actor";
 import { service, type Context } from "@/lib/services/service";
 import { presentEndpoint } from "./present";
@@ -33,8 +32,8 @@ export async function verify(
   const destination = destinationOf(context, endpoint);
   const failure =
     endpoint.verification === "post"
-      ? (await sendTest(context.outbound, destination)).attempt.failure?.message
-      : await challenge(context.outbound, destination);
+      ? (await sendTest(destination)).attempt.failure?.message
+      : await challenge(destination);
 
   return changeEndpoint(context, actor, publicId("ep", endpoint.id), async (change) => {
     // An edit in the meantime has run its own check, and this result says nothing about the new URL.
@@ -47,10 +46,10 @@ export async function verify(
 }
 
 /** Gives the reason if the receiver does not echo a token. */
-async function challenge(outbound: Outbound, destination: Destination): Promise<string | undefined> {
+async function challenge(destination: Destination): Promise<string | undefined> {
   const { origin, path, secretHeaders, config, redact } = destination;
   const token = randomBytes(16).toString("hex");
-  const exchange = await outbound.send({
+  const exchange = await destination.send({
     method: "GET",
     origin,
     path: `${path}${path.includes("?") ? "&" : "?"}challenge=${token}`,
