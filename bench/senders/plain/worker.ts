@@ -34,7 +34,7 @@ function columnsOf({ deliveryId, id, number, durationMs, url, ownHeaders, timing
 }
 
 await runProcess("worker", async (runtime) => {
-  const { settings, outbound, log, processName } = runtime;
+  const { settings, log, processName } = runtime;
   const pool = new pg.Pool({
     connectionString: settings.databaseUrl,
     max: CONNECTIONS,
@@ -57,7 +57,7 @@ await runProcess("worker", async (runtime) => {
     type Row = EventToSend & { endpointVersion: string };
     const event = await prepared<Row>("event", LOAD_EVENT, [eventId, endpointId]);
     const destination = await destinationFor(endpointId, event.endpointVersion);
-    const attempt = await sendAttempt(outbound, destination, messageOf(event), deliveryId, 1);
+    const attempt = await sendAttempt(destination, messageOf(event), deliveryId, 1);
     const status = attempt.failure ? "dead_lettered" : "delivered";
     const ids = {
       delivery_id: publicId("dlv", deliveryId),

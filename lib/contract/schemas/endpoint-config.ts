@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { LIMITS } from "@/lib/contract/limits";
+import { DEFAULT_FORMAT_CONFIG, formatConfig } from "./format-config";
 
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;
@@ -57,6 +58,7 @@ const circuitBreaker = z.strictObject({
 export const deliveryConfig = z.strictObject({
   timeout_ms: z.int().min(100).max(MINUTE).meta({ description: "For the whole attempt." }),
   max_concurrency: z.int().min(1).max(200),
+  ...formatConfig,
   rate_limit: rateLimit.nullable(),
   retry_policy: retryPolicy,
   circuit_breaker: z.union([circuitBreaker, z.literal(false)], {
@@ -82,6 +84,7 @@ export const DEFAULT_RETRY_SCHEDULE_MS = [
 export const DEFAULT_DELIVERY_CONFIG: DeliveryConfig = {
   timeout_ms: 15 * SECOND,
   max_concurrency: 10,
+  ...DEFAULT_FORMAT_CONFIG,
   rate_limit: null,
   retry_policy: { schedule_ms: DEFAULT_RETRY_SCHEDULE_MS, on_client_error: "retry" },
   circuit_breaker: circuitBreaker.parse({}),

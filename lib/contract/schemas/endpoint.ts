@@ -3,6 +3,7 @@ import { ATTEMPT_ERROR_TYPES } from "@/lib/contract/attempt-errors";
 import { LIMITS, MASK } from "@/lib/contract/limits";
 import { customHeaders } from "./custom-headers";
 import { deliveryConfig } from "./endpoint-config";
+import { formatConfigPatch } from "./format-config";
 import { eventTypePattern, id, readOnly, tenantId, text, time } from "./primitives";
 
 const url = z.string().meta({
@@ -48,6 +49,7 @@ const configPatch = z
   .strictObject({
     timeout_ms: shape.timeout_ms.nullish(),
     max_concurrency: shape.max_concurrency.nullish(),
+    ...formatConfigPatch,
     rate_limit: z.strictObject({ per_second: number, burst: number }).nullish(),
     retry_policy: shape.retry_policy.nullish(),
     circuit_breaker: z

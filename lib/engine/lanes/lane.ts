@@ -179,14 +179,8 @@ export class Lane implements TrackOwner {
     this.firstsSinceRetry = track.isRetry ? 0 : this.firstsSinceRetry + 1;
     this.probeInFlight ||= isProbe;
 
-    const { outbound } = this.host.runtime;
-    const attempt = await sendAttempt(
-      outbound,
-      destination,
-      message,
-      delivery.deliveryId,
-      delivery.attempts + 1,
-      () => this.payForResend(config),
+    const attempt = await sendAttempt(destination, message, delivery.deliveryId, delivery.attempts + 1, () =>
+      this.payForResend(config),
     );
 
     if (isProbe) this.probeInFlight = false;
