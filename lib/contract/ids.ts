@@ -1,5 +1,5 @@
 /** Stored ids are version 7 UUIDs. Outside, they lose their dashes and gain one of these prefixes. */
-export type IdPrefix = "evt" | "ep" | "sub" | "dlv" | "rpl" | "key" | "brd" | "aud" | "usr" | "lnk";
+export type IdPrefix = "evt" | "ep" | "sub" | "dlv" | "rpl" | "key" | "brd" | "aud" | "ntc" | "usr" | "lnk";
 
 const clock = { ms: 0, count: 0, prefix: "" };
 

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { HookhaulError } from "@/lib/contract/errors";
 import { email, newPassword } from "@/lib/contract/schemas/access";
 import { DEFAULT_DELIVERY_CONFIG, deliveryConfig } from "@/lib/contract/schemas/endpoint-config";
+import { tenantId } from "@/lib/contract/schemas/primitives";
 import { validate } from "@/lib/contract/validate";
 import { StartupError } from "./startup-error";
 
@@ -90,6 +91,9 @@ const environment = z.object({
   HOOKHAUL_BRAND_NAME: z.string().max(60).default("Hookhaul"),
   HOOKHAUL_BRAND_LOGO: url(/^https?$/, "https://example.com/logo.svg").optional(),
   HOOKHAUL_BRAND_COLOR: color.optional(),
+  SMTP_URL: url(/^smtps?$/, "smtps://user:password@mail.example.com:465").optional(),
+  HOOKHAUL_MAIL_FROM: email.optional(),
+  HOOKHAUL_NOTICE_TENANT: tenantId.optional(),
   HOOKHAUL_ALLOW_NETWORKS: networks.default([]),
   HOOKHAUL_ALLOW_HTTP: z.stringbool({ error: "Use true or false." }).default(false),
   HOOKHAUL_DNS_SERVERS: dnsServers.default([]),
@@ -161,6 +165,9 @@ export function readSettings(variables: Variables) {
       logoUrl: env.HOOKHAUL_BRAND_LOGO,
       color: env.HOOKHAUL_BRAND_COLOR,
     },
+    smtpUrl: env.SMTP_URL,
+    mailFrom: env.HOOKHAUL_MAIL_FROM,
+    noticeTenant: env.HOOKHAUL_NOTICE_TENANT,
     allowNetworks: env.HOOKHAUL_ALLOW_NETWORKS,
     allowHttp: env.HOOKHAUL_ALLOW_HTTP,
     dnsServers: env.HOOKHAUL_DNS_SERVERS,

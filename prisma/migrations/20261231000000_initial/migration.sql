@@ -85,6 +85,8 @@ CREATE TABLE endpoints (
   config jsonb NOT NULL DEFAULT '{}',
   secrets bytea NOT NULL,
   secret_rotated_at timestamptz(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+  old_secret_told timestamptz(3),
+  dead_letters_told timestamptz(3),
   paused boolean NOT NULL DEFAULT false,
   verification verification_method,
   unverified_reason text,
@@ -243,10 +245,12 @@ CREATE TABLE dead_letters (
   replayed boolean NOT NULL DEFAULT false,
   cause text NOT NULL,
   event_type text NOT NULL,
-  erased boolean NOT NULL DEFAULT false
+  erased boolean NOT NULL DEFAULT false,
+  buried_at timestamptz(3) NOT NULL DEFAULT CURRENT_TIMESTAMP
 );
 CREATE INDEX ON dead_letters (tenant_id, replayed, delivery_id);
 CREATE INDEX ON dead_letters (endpoint_id, replayed, delivery_id);
+CREATE INDEX ON dead_letters (endpoint_id, buried_at) WHERE NOT replayed AND cause <> 'endpoint_disabled';
 
 CREATE TABLE attempts (
   delivery_id uuid NOT NULL,
@@ -293,11 +297,41 @@ CREATE INDEX ON replay_items (ordering_key, task_id, sequence) WHERE ordering_ke
 CREATE TABLE notices (
   id uuid PRIMARY KEY,
   tenant_id integer NOT NULL,
-  endpoint_id uuid NOT NULL,
+  endpoint_id uuid,
   kind text NOT NULL,
-  detail jsonb NOT NULL
+  detail jsonb NOT NULL,
+  mailed_at timestamptz(3),
+  published_at timestamptz(3)
 );
 CREATE INDEX ON notices (tenant_id, id);
+CREATE INDEX ON notices (id) WHERE mailed_at IS NULL;
+CREATE INDEX ON notices (id) WHERE published_at IS NULL;
+
+CREATE TABLE mailboxes (
+  tenant_id integer NOT NULL REFERENCES tenants ON DELETE CASCADE ON UPDATE CASCADE,
+  address text NOT NULL,
+  notice_ids uuid[],
+  due_at timestamptz(3) NOT NULL,
+  tries integer NOT NULL DEFAULT 0,
+  PRIMARY KEY (tenant_id, address)
+);
+CREATE INDEX ON mailboxes (due_at);
+
+CREATE TABLE webhook_ips (
+  address text PRIMARY KEY,
+  used_from timestamptz(3) NOT NULL,
+  used_until timestamptz(3)
+);
+
+CREATE TABLE processes (
+  id uuid PRIMARY KEY,
+  name text NOT NULL,
+  role text NOT NULL,
+  version text NOT NULL,
+  key_ids text[],
+  clock_offset_ms double precision NOT NULL,
+  seen_at timestamptz(3) NOT NULL
+);
 
 CREATE TABLE audit_entries (
   id uuid PRIMARY KEY,
