@@ -24,6 +24,7 @@ import { Notice } from "@/components/ui/notice";
 import { Segmented } from "@/components/ui/segmented";
 import type { EndpointHealth } from "@/lib/contract/schemas/stats";
 import { TenantLimitsCard, type Tenant } from "./tenant-limits";
+import { TenantPlacementCard } from "./tenant-placement";
 import { useOpenPortal } from "./use-open-portal";
 
 const PARENT = { title: "Tenants", href: "/admin" };
@@ -123,6 +124,7 @@ function TenantDetails({ tenant }: { tenant: Tenant }) {
         />
       </section>
       <TenantLimitsCard tenant={tenant} />
+      <TenantPlacementCard tenant={tenant} />
     </Page>
   );
 }

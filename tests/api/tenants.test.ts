@@ -24,17 +24,35 @@ describe("tenants", () => {
     [{ id: "-x", name: "x" }, "id"],
     [{ id: "x" }, "name"],
     [{ id: "x", name: "a\0b" }, "name"],
-    [{ id: "x", name: "x", tier: "gold" }, "tier"],
+    [{ id: "x", name: "x", plan: "gold" }, "plan"],
+    [{ id: "x", name: "x", tier: "Gold plan" }, "tier"],
+    [{ id: "x", name: "x", pool: "" }, "pool"],
     [{ id: "x", name: "x", notification_emails: ["a@b.c\r\nBcc: d@e.f"] }, "notification_emails.0"],
     [{ id: "x", name: "x", limits: { endpoints: 0 } }, "limits.endpoints"],
   ])("refuses %j", (request, field) => expectInvalid(product.admin.tenants.put(request), field));
 
-  test("a tenant can send back what it read, but cannot change its limits or status", async () => {
-    const { id } = await product.newTenant({ limits: { endpoints: 5 } });
+  test("a tier and a pool stay until they are changed, and null restores each", async () => {
+    const { id } = await product.newTenant({ tier: "gold", pool: "eu" });
+    expect(await product.admin.tenants.put({ id, name: "Other" })).toMatchObject({
+      tier: "gold",
+      pool: "eu",
+    });
+    await product.admin.tenants.update({ id, tier: null, pool: null });
+    expect(await product.admin.tenants.get({ id })).toMatchObject({ tier: "standard", pool: null });
+  });
+
+  test("a tenant can send back what it read, but cannot change its limits, status, tier or pool", async () => {
+    const { id } = await product.newTenant({ limits: { endpoints: 5 }, pool: "eu" });
     const { api, key } = await newKey(product, id);
     const body = { ...(await api.tenants.get({ id })), notification_emails: ["ops@example.com"] };
     expect((await product.request("PATCH", `/v1/tenants/${id}`, { key, body })).json).toEqual(body);
-    for (const change of [{ limits: { endpoints: 6 } }, { limits: null }, { status: "suspended" }]) {
+    for (const change of [
+      { limits: { endpoints: 6 } },
+      { limits: null },
+      { status: "suspended" },
+      { tier: "gold" },
+      { pool: null },
+    ]) {
       expect((await refusal(api.tenants.update({ id, name: "Other", ...change }))).status).toBe(403);
     }
     expect((await api.tenants.list()).data).toEqual([body]);

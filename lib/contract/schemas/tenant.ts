@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { poolName, tierName } from "./placement";
 import { readOnly, tenantId, text, time } from "./primitives";
 
 const count = (most: number) => z.int().min(1).max(most);
@@ -20,6 +21,12 @@ const name = text(255).min(1);
 const status = z
   .enum(["active", "suspended"])
   .meta({ description: "A suspended tenant's events are stored and held. Only an admin can change it." });
+const tier = tierName.meta({
+  description: "Labels its metrics, and decides whether a canary takes it. Only an admin can change it.",
+});
+const pool = poolName.meta({
+  description: "The pool of workers that it is pinned to, if any. Only an admin can change it.",
+});
 const emails = z
   .array(
     z.email({ pattern: z.regexes.html5Email, error: "Give an address such as ops@example.com." }).max(254),
@@ -27,13 +34,24 @@ const emails = z
   .max(20);
 
 export const tenant = z
-  .object({ id: tenantId, name, notification_emails: emails, status, limits, created_at: time })
+  .object({
+    id: tenantId,
+    name,
+    notification_emails: emails,
+    status,
+    tier,
+    pool: pool.nullable(),
+    limits,
+    created_at: time,
+  })
   .meta({ id: "Tenant" });
 
 export const tenantPatch = z.strictObject({
   name: name.optional(),
   notification_emails: emails.nullish(),
   status: status.optional(),
+  tier: tier.nullish(),
+  pool: pool.nullish(),
   limits: z
     .strictObject({
       endpoints: limits.shape.endpoints.nullish(),

@@ -36,6 +36,8 @@ export function presentTenant(tenant: Tenant) {
     name: tenant.name,
     notification_emails: tenant.notificationEmails,
     status: tenant.status,
+    tier: tenant.tier,
+    pool: tenant.pool,
     limits: limitsOf(tenant),
     created_at: tenant.createdAt.toISOString(),
   };

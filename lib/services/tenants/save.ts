@@ -1,5 +1,6 @@
 import { HookhaulError } from "@/lib/contract/errors";
 import { operations } from "@/lib/contract/operations";
+import { DEFAULT_TIER } from "@/lib/contract/schemas/placement";
 import type { TenantLimits, TenantPatch } from "@/lib/contract/schemas/tenant";
 import type { Store } from "@/lib/infra/database/database";
 import type { Tenant } from "@/lib/infra/database/generated/client";
@@ -9,7 +10,7 @@ import { audit } from "@/lib/services/audit/record";
 import { changesBetween, patchOverrides } from "@/lib/services/merge-patch";
 import { service, type Context } from "@/lib/services/service";
 import { limitsOf } from "./limits";
-import { lockTenant, presentTenant, touchAllLanes } from "./record";
+import { lockTenant, presentTenant, reroute, touchAllLanes } from "./record";
 import { tenantTransaction } from "./transaction";
 
 export const putTenant = service(operations.tenants.put, (input, { actor }, context) =>
@@ -29,8 +30,12 @@ async function save(input: TenantPatch & { id: string }, actor: Actor, context: 
     const data = patched(before, input);
     const after = presentTenant({ ...before, ...data });
     const changes = changesBetween(presentTenant(before), after);
-    if (actor.tenant && (changes.limits || changes.status)) {
-      throw new HookhaulError("forbidden", "Only an admin can change limits or status. Leave them out.");
+    const affectsSending = "status" in changes || "tier" in changes || "pool" in changes;
+    if (actor.tenant && (changes.limits || affectsSending)) {
+      throw new HookhaulError(
+        "forbidden",
+        "Only an admin can change limits, status, tier or pool. Leave them out.",
+      );
     }
     await transaction.prisma.tenant.updateMany({ where: { id: before.id }, data });
     if (created || Object.keys(changes).length > 0) {
@@ -41,7 +46,8 @@ async function save(input: TenantPatch & { id: string }, actor: Actor, context: 
         detail: created ? { name: after.name, ...changes } : changes,
       });
     }
-    const lanes = changes.status ? await touchAllLanes(transaction, before.id) : [];
+    if (changes.tier) await reroute(transaction, before.id);
+    const lanes = affectsSending ? await touchAllLanes(transaction, before.id) : [];
     return { reply: { ...after, createdNothing: !created }, lanes, changes };
   });
   context.queues.wakeLanes(lanes);
@@ -57,11 +63,19 @@ async function createIfMissing({ prisma }: Store, externalId: string, name: stri
 }
 
 function patched(tenant: Tenant, patch: TenantPatch) {
-  const { name = tenant.name, status = tenant.status, limits = {} } = patch;
+  const {
+    name = tenant.name,
+    status = tenant.status,
+    tier = tenant.tier,
+    pool = tenant.pool,
+    limits = {},
+  } = patch;
   const { notification_emails: emails = tenant.notificationEmails } = patch;
   return {
     name,
     status,
+    tier: tier ?? DEFAULT_TIER,
+    pool,
     notificationEmails: [...new Set(emails)],
     limits: limits ? patchOverrides(tenant.limits as Partial<TenantLimits>, limitsOf(tenant), limits) : {},
   };
