@@ -19,6 +19,8 @@ CREATE TABLE tenants (
   notification_emails text[] DEFAULT ARRAY[]::text[],
   limits jsonb NOT NULL DEFAULT '{}',
   status tenant_status NOT NULL DEFAULT 'active',
+  tier text NOT NULL DEFAULT 'standard',
+  pool text,
   routing_version integer NOT NULL DEFAULT 0,
   created_at timestamptz(3) NOT NULL DEFAULT CURRENT_TIMESTAMP
 );
@@ -119,7 +121,29 @@ CREATE TABLE leases (
   worker_name text NOT NULL,
   renewed_at timestamptz(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
   expires_at timestamptz(3) NOT NULL,
-  busy_lanes integer NOT NULL DEFAULT 0
+  busy_lanes integer NOT NULL DEFAULT 0,
+  pool text NOT NULL DEFAULT 'default'
+);
+
+CREATE TABLE pools (
+  name text PRIMARY KEY,
+  fallback text
+);
+
+CREATE TABLE canary (
+  id integer PRIMARY KEY,
+  pool text NOT NULL,
+  tiers text[],
+  started_at timestamptz(3) NOT NULL,
+  judged_at timestamptz(3),
+  handed_back_at timestamptz(3),
+  verdict jsonb
+);
+
+CREATE TABLE canary_baselines (
+  tenant_id integer PRIMARY KEY,
+  attempts double precision NOT NULL,
+  failed double precision NOT NULL
 );
 
 CREATE TABLE lanes (
