@@ -16,6 +16,7 @@ CREATE TABLE tenants (
   id serial PRIMARY KEY,
   external_id text,
   name text NOT NULL,
+  svix jsonb,
   notification_emails text[] DEFAULT ARRAY[]::text[],
   limits jsonb NOT NULL DEFAULT '{}',
   status tenant_status NOT NULL DEFAULT 'active',
@@ -93,6 +94,7 @@ CREATE TABLE endpoints (
   verification verification_method,
   unverified_reason text,
   disabled_reason text,
+  svix jsonb,
   updated_at timestamptz(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
   deleted_at timestamptz(3)
 );
@@ -111,10 +113,32 @@ CREATE TABLE event_types (
   description text NOT NULL,
   example text,
   internal boolean NOT NULL,
+  deprecated boolean NOT NULL DEFAULT false,
+  validate boolean NOT NULL DEFAULT false,
+  svix jsonb,
   created_at timestamptz(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
   updated_at timestamptz(3) NOT NULL DEFAULT CURRENT_TIMESTAMP
 );
 CREATE INDEX ON event_types (internal, name);
+CREATE INDEX event_types_validated_idx ON event_types (name) WHERE validate;
+
+CREATE TABLE event_type_versions (
+  id uuid PRIMARY KEY,
+  type_name text COLLATE "C" NOT NULL REFERENCES event_types ON DELETE CASCADE ON UPDATE CASCADE,
+  version text NOT NULL,
+  schema text,
+  example text,
+  deprecated boolean NOT NULL
+);
+CREATE UNIQUE INDEX event_type_versions_type_name_version_key ON event_type_versions (type_name, version);
+
+CREATE TABLE version_pins (
+  endpoint_id uuid NOT NULL REFERENCES endpoints ON DELETE CASCADE ON UPDATE CASCADE,
+  type_name text COLLATE "C" NOT NULL,
+  version text NOT NULL,
+  PRIMARY KEY (endpoint_id, type_name),
+  FOREIGN KEY (type_name, version) REFERENCES event_type_versions (type_name, version) ON DELETE CASCADE ON UPDATE CASCADE
+);
 
 CREATE TABLE leases (
   id uuid PRIMARY KEY,
