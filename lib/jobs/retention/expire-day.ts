@@ -1,0 +1,132 @@
+import { firstUuidAt } from "@/lib/contract/ids";
+import { DAY_MS } from "@/lib/engine/rollups/grains";
+import { uuids } from "@/lib/engine/sql/fragments";
+import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
+import { dropPartitions, partitionOf } from "@/lib/infra/database/drop-partitions";
+import { Prisma } from "@/lib/infra/database/generated/client";
+import { isIn, type Claim, type Day } from "./claim";
+import { loadLines } from "./lines";
+import { removeAll, type Round } from "./round";
+
+const PAGE_EVENTS = 2000;
+const PAGE_BYTES = 4 * 2 ** 20;
+/** About what a delivery or an attempt takes in a line. */
+const ROW_BYTES = 1000;
+
+/** Whether a delivery keeps its event. One that has just ended does too, so that its outcome can be seen and replayed. */
+const keepsItsEvent = ({ clock }: Round) =>
+  sql`(status = 'pending' OR ended_at > ${new Date(clock() - DAY_MS)}::timestamptz)`;
+
+/** Drops the day. If some of it is still needed, deletes the rest of it instead. */
+export async function expireDay(round: Round, claim: Claim): Promise<"dropped" | "thinned"> {
+  if (await close(round, claim)) {
+    await drop(round, claim);
+    return "dropped";
+  }
+  await claim.renew(round.patient, sql`closed = false, archived_through = NULL`);
+  await thin(round, claim);
+  return "thinned";
+}
+
+/** Once a day is closed, its events get no new deliveries. False if it is still needed. */
+async function close(round: Round, claim: Claim): Promise<boolean> {
+  if (await isNeeded(round, claim.day)) return false;
+  const events = partitionOf("events", claim.day.startMs);
+  await round.db.transaction(async (store) => {
+    // Waits for replays that have picked an event already. Readers and publishes take no lock that meets this one.
+    await store.query(
+      Prisma.raw(`DO $$ BEGIN
+        SET LOCAL lock_timeout = '3s';
+        IF to_regclass('${events}') IS NOT NULL THEN LOCK TABLE ${events} IN EXCLUSIVE MODE; END IF;
+      END $$`),
+    );
+    await claim.renew(store, sql`closed = true`);
+  });
+  return !(await isNeeded(round, claim.day));
+}
+
+/** A day's partitions also hold the replays that were made on it, whose events are older. */
+async function isNeeded(round: Round, day: Day): Promise<boolean> {
+  const [row] = await round.patient.query<{ needed: boolean }>(sql`
+    SELECT EXISTS (SELECT FROM deliveries WHERE ${isIn(day, sql`event_id`)} AND ${keepsItsEvent(round)}) OR EXISTS (
+      SELECT FROM deliveries d
+      WHERE ${isIn(day, sql`d.id`)} AND NOT ${isIn(day, sql`event_id`)}
+        AND EXISTS (SELECT FROM events WHERE id = d.event_id OFFSET 0)
+    ) AS needed`);
+  return row!.needed;
+}
+
+async function drop(round: Round, claim: Claim): Promise<void> {
+  const { patient, archive } = round;
+  const { day } = claim;
+  if (archive) {
+    for await (const { unneeded, last } of pagesOf(round, day, claim.archivedThrough)) {
+      await archive.write("events", await loadLines(patient, unneeded));
+      await claim.renew(patient, sql`archived_through = ${last}::uuid`);
+    }
+  }
+  const elsewhere = sql`${isIn(day, sql`event_id`)} AND NOT ${isIn(day, sql`id`)}`;
+  do await claim.renew(patient);
+  while (await deleteDeliveries(patient, sql`${elsewhere} LIMIT ${PAGE_EVENTS}::int`));
+  await removeAll(round, "dead_letters", isIn(day, sql`delivery_id`));
+  await claim.renew(patient);
+  await dropPartitions(patient, day.startMs);
+}
+
+async function thin(round: Round, claim: Claim): Promise<void> {
+  for await (const { unneeded } of pagesOf(round, claim.day, null)) {
+    await round.archive?.write("events", await loadLines(round.patient, unneeded));
+    await round.db.transaction(async (store) => {
+      await claim.renew(store);
+      const locked = await store.query<{ id: string }>(sql`
+        SELECT id FROM events WHERE id = ANY(${uuids(unneeded)}) FOR UPDATE SKIP LOCKED`);
+      const ids = uuids(locked.map(({ id }) => id));
+      // A statement of its own, so that it sees a replay that committed just before the lock.
+      const gone = await store.query<{ id: string }>(sql`
+        DELETE FROM events WHERE id = ANY(${ids})
+          AND id NOT IN (SELECT event_id FROM deliveries WHERE event_id = ANY(${ids}) AND ${keepsItsEvent(round)})
+        RETURNING id`);
+      await deleteDeliveries(store, sql`event_id = ANY(${uuids(gone.map(({ id }) => id))})`);
+    });
+  }
+}
+
+/** The day's events that no delivery keeps, in pages that fit in memory together with their attempts. */
+async function* pagesOf(round: Round, day: Day, after: string | null) {
+  for (let last = after ?? firstUuidAt(0); ; ) {
+    round.stopping.throwIfAborted();
+    const rows = await round.patient.query<{ id: string; bytes: number; kept: boolean | null }>(sql`
+      WITH page AS MATERIALIZED (
+        SELECT id, size_bytes FROM events WHERE ${isIn(day, sql`id`)} AND id > ${last}::uuid
+        ORDER BY id LIMIT ${PAGE_EVENTS}::int
+      ), sent AS MATERIALIZED (
+        SELECT event_id AS id, sum(1 + attempt_count) AS rows, bool_or(${keepsItsEvent(round)}) AS kept FROM deliveries
+        WHERE event_id >= (SELECT id FROM page ORDER BY id LIMIT 1) AND event_id <= (SELECT id FROM page ORDER BY id DESC LIMIT 1)
+        GROUP BY 1
+      )
+      SELECT id, (size_bytes + coalesce(rows, 0) * ${ROW_BYTES}::int)::float8 AS bytes, kept
+      FROM page LEFT JOIN sent USING (id) ORDER BY id`);
+    if (rows.length === 0) return;
+    const unneeded: string[] = [];
+    let bytes = 0;
+    for (const row of rows) {
+      last = row.id;
+      if (row.kept) continue;
+      unneeded.push(row.id);
+      if ((bytes += row.bytes) >= PAGE_BYTES) break;
+    }
+    if (unneeded.length > 0) yield { unneeded, last };
+  }
+}
+
+/** With their attempts and dead letters. False if there were none. */
+async function deleteDeliveries(db: Sql, which: Statement): Promise<boolean> {
+  const found = await db.query<{ id: string }>(sql`SELECT id FROM deliveries WHERE ${which}`);
+  if (found.length === 0) return false;
+  const ids = uuids(found.map(({ id }) => id));
+  await db.query(sql`
+    WITH tried AS (DELETE FROM attempts WHERE delivery_id = ANY(${ids})),
+      dead AS (DELETE FROM dead_letters WHERE delivery_id = ANY(${ids}))
+    DELETE FROM deliveries WHERE id = ANY(${ids})`);
+  return true;
+}

@@ -1,0 +1,56 @@
+import { uuidOf, uuidTime } from "@/lib/contract/ids";
+import { DAY_MS, floorTo } from "@/lib/engine/rollups/grains";
+import { ArchiveError } from "@/lib/infra/archive/shelf";
+import { sql, type Sql } from "@/lib/infra/database/database";
+import { ensurePartitions } from "@/lib/infra/database/partitions";
+import { dayAt, spareDay } from "./claim";
+import { rowOf, type ArchivedEvent } from "./lines";
+
+/**
+ * Puts archived events back under their own ids, with their deliveries, attempts and dead letters, and keeps retention
+ * away from their days until `until`. It sends nothing. Gives how many were missing and have a tenant to go back to.
+ */
+export async function restoreEvents(db: Sql, lines: ArchivedEvent[], until: Date): Promise<number> {
+  const deliveries = lines.flatMap((line) => line.deliveries);
+  const days = new Set([...lines, ...deliveries].map(({ id }) => floorTo(uuidTime(uuidOf(id)), DAY_MS)));
+  for (const startMs of days) {
+    if (!(await spareDay(db, dayAt(startMs), until))) {
+      throw new ArchiveError(
+        `A worker is still archiving ${new Date(startMs).toISOString().slice(0, 10)}: run this again once it has finished.`,
+      );
+    }
+    await ensurePartitions(db, startMs);
+  }
+
+  const json = (rows: object[]) => sql`${JSON.stringify(rows)}::text::json`;
+  const events = lines.map(({ deliveries: _deliveries, ...event }) => rowOf("event", event));
+  const sent = deliveries.map(({ attempts: _attempts, ...delivery }) => rowOf("delivery", delivery));
+  const attempts = deliveries.flatMap((delivery) => delivery.attempts.map((attempt) => rowOf("attempt", attempt)));
+  const owners = lines.map(({ id, tenant, tenant_id }) => ({ id: uuidOf(id), tenant, tenant_id }));
+  const causes = sent.filter(({ cause }) => cause).map(({ id, cause }) => ({ id, cause }));
+
+  // Both of a tenant's ids must match, so that a customer id which was deleted and used again inherits nothing.
+  const [restored] = await db.query<{ count: number }>(sql`
+    WITH published AS (
+      INSERT INTO events SELECT * FROM json_populate_recordset(NULL::events, ${json(events)})
+      WHERE id IN (
+        SELECT o.id FROM json_to_recordset(${json(owners)}) AS o(id uuid, tenant text, tenant_id int)
+        JOIN tenants t ON t.id = o.tenant_id AND t.external_id = o.tenant
+      )
+      ON CONFLICT DO NOTHING RETURNING id, data IS NULL AS erased
+    ), sent AS (
+      INSERT INTO deliveries SELECT * FROM json_populate_recordset(NULL::deliveries, ${json(sent)}) d
+      WHERE event_id IN (SELECT id FROM published) AND EXISTS (SELECT FROM endpoints WHERE id = d.endpoint_id)
+      ON CONFLICT DO NOTHING RETURNING *
+    ), tried AS (
+      INSERT INTO attempts SELECT * FROM json_populate_recordset(NULL::attempts, ${json(attempts)})
+      WHERE delivery_id IN (SELECT id FROM sent)
+    ), dead AS (
+      INSERT INTO dead_letters (delivery_id, endpoint_id, tenant_id, event_type, cause, replayed, erased)
+      SELECT id, endpoint_id, tenant_id, event_type, cause, replayed_by IS NOT NULL,
+        event_id IN (SELECT id FROM published WHERE erased)
+      FROM sent JOIN json_to_recordset(${json(causes)}) AS c(id uuid, cause text) USING (id)
+    )
+    SELECT count(*)::int FROM published`);
+  return restored!.count;
+}
