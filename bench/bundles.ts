@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { build } from "esbuild";
 import { PACKAGE_ROOT } from "@/lib/infra/package-root";
-import { BUNDLING } from "@/scripts/steps";
+import { BUNDLING } from "@/scripts/bundle";
 
 const ENTRY_POINTS = {
   receiver: "bench/receiver/process.ts",

@@ -7,5 +7,4 @@ if (!existsSync(command)) {
   console.error("Hookhaul has not been built: run `npm run build` first.");
   process.exit(1);
 }
-process.setSourceMapsEnabled(true);
 import(command.href);

@@ -24,7 +24,7 @@ export const bundleOf = (role: Role) => join(PACKAGE_ROOT, "dist", `${role}.js`)
 export function startChild(role: Role, env: NodeJS.ProcessEnv, lifelines: Writable[]): Promise<Child> {
   const child = fork(bundleOf(role), {
     env,
-    execArgv: ["--enable-source-maps"],
+    execArgv: [],
     // Out of the terminal's reach, so that the launcher alone decides the order in which things stop.
     detached: true,
     stdio: ["ignore", process.stdout.isTTY ? "pipe" : "inherit", "inherit", "ipc", ...lifelines],

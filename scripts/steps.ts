@@ -2,9 +2,9 @@ import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { build, type BuildOptions } from "esbuild";
 import { PACKAGE_ROOT } from "@/lib/infra/package-root";
 import { StartupError } from "@/lib/infra/startup-error";
+import { bundleProduct } from "./bundle";
 
 interface Step {
   label: string;
@@ -27,34 +27,11 @@ const prismaClient: Step = {
     }),
 };
 
-export const BUNDLING: BuildOptions = {
-  absWorkingDir: PACKAGE_ROOT,
-  bundle: true,
-  packages: "external",
-  platform: "node",
-  format: "esm",
-  target: "node20",
-  sourcemap: true,
-  logLevel: "silent",
-};
-
 const bundles: Step = {
   label: "the web process, the worker and the command",
-  inputs: ["cli", "lib", "sdk", "server", "worker"],
+  inputs: ["cli", "lib", "sdk", "server", "worker", "scripts/bundle.ts"],
   output: "dist",
-  run: () =>
-    build({
-      ...BUNDLING,
-      entryPoints: {
-        web: "server/main.ts",
-        worker: "worker/main.ts",
-        cli: "cli/main.ts",
-        sdk: "sdk/index.ts",
-      },
-      outdir: "dist",
-    }).catch((error: Error) => {
-      throw new StartupError(error.message);
-    }),
+  run: bundleProduct,
 };
 
 const pages: Step = {
@@ -84,7 +61,7 @@ export async function buildProcesses(): Promise<void> {
 export const hashOfProcessSources = () => hashFiles([...prismaClient.inputs, ...bundles.inputs]);
 
 export async function buildPages(): Promise<void> {
-  if (existsSync(join(PACKAGE_ROOT, "app"))) await runIfStale(pages);
+  await runIfStale(pages);
 }
 
 async function runIfStale({ label, inputs, output, run }: Step): Promise<void> {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { PACKAGE_ROOT } from "@/lib/infra/package-root";
 import { StartupError } from "@/lib/infra/startup-error";
-import { BUNDLING } from "@/scripts/steps";
+import { BUNDLING } from "@/scripts/bundle";
 
 interface Patch {
   file: string;
@@ -21,8 +21,8 @@ export const SABOTAGES = {
   },
   bytes: {
     file: "lib/engine/webhook/message.ts",
-    find: "event.data,",
-    put: "Buffer.from(JSON.stringify(JSON.parse(Buffer.from(event.data).toString()))),",
+    find: "const dataStart =",
+    put: "event.data = JSON.stringify(JSON.parse(event.data)); const dataStart =",
   },
   signature: { file: "lib/engine/webhook/signature.ts", find: "${id}.${timestamp}.", put: "${id}." },
   repeat: {
@@ -53,6 +53,7 @@ export async function buildSabotagedWorker(kind: Sabotage): Promise<string> {
     ...BUNDLING,
     entryPoints: ["worker/main.ts"],
     outfile,
+    splitting: false,
     plugins: [
       {
         name: "sabotage",

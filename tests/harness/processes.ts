@@ -41,7 +41,7 @@ export function startProcess(
   const child = fork(bundle, {
     cwd: PACKAGE_ROOT,
     env: { ...cleanEnvironment(), ...env },
-    execArgv: ["--enable-source-maps"],
+    execArgv: [],
     stdio: ["pipe", discardLog ? "ignore" : "pipe", "pipe", "ipc"],
   });
   let errors = "";

@@ -1,0 +1,62 @@
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { build, type BuildOptions } from "esbuild";
+import { PACKAGE_ROOT } from "@/lib/infra/package-root";
+import { StartupError } from "@/lib/infra/startup-error";
+
+const DIST = join(PACKAGE_ROOT, "dist");
+
+const PROCESSES = {
+  web: "server/main.ts",
+  worker: "worker/main.ts",
+  cli: "cli/main.ts",
+};
+
+const FOR_NODE: BuildOptions = {
+  absWorkingDir: PACKAGE_ROOT,
+  bundle: true,
+  platform: "node",
+  format: "esm",
+  target: "node20",
+  logLevel: "silent",
+};
+
+/** With its dependencies in a few files, a process starts in half the time. Names are kept, so stack traces read well. */
+export const BUNDLING: BuildOptions = {
+  ...FOR_NODE,
+  splitting: true,
+  // Next.js finds its own files by their paths.
+  external: ["next", "next-auth"],
+  // The CommonJS packages in a bundle still require Node's own modules.
+  banner: {
+    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+  },
+};
+
+export async function bundleProduct(): Promise<void> {
+  rmSync(DIST, { recursive: true, force: true });
+  const [{ metafile }] = await Promise.all([
+    build({ ...BUNDLING, entryPoints: PROCESSES, outdir: DIST, metafile: true }),
+    build({ ...FOR_NODE, packages: "external", entryPoints: { sdk: "sdk/index.ts" }, outdir: DIST }),
+  ]).catch((error: Error) => {
+    throw new StartupError(error.message);
+  });
+  writeFileSync(join(DIST, "LICENSES.txt"), licencesOf(Object.keys(metafile.inputs)));
+}
+
+function licencesOf(bundledFiles: string[]): string {
+  const packages = new Set(
+    bundledFiles.flatMap((file) => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []),
+  );
+  return [...packages]
+    .sort()
+    .flatMap((folder) =>
+      readdirSync(join(PACKAGE_ROOT, folder))
+        .filter((name) => /^(licen[cs]e|notice)/i.test(name))
+        .map(
+          (name) =>
+            `== ${folder.split("node_modules/").at(-1)}\n\n${readFileSync(join(PACKAGE_ROOT, folder, name), "utf8")}`,
+        ),
+    )
+    .join("\n");
+}
