@@ -7,6 +7,7 @@ const BACKSLASH = 0x5c;
  */
 export class RawJson {
   private parts: Map<string, RawJson> | undefined;
+  private knownDepth: number | undefined;
 
   /** `text` must be valid JSON with no white space around it; `RawJson.parse` checks that. */
   constructor(readonly text: string) {}
@@ -26,30 +27,40 @@ export class RawJson {
 
   /** An object's members by key, or an array's items by index. Of two equal keys the last counts, as in JSON.parse. */
   get children(): Map<string, RawJson> {
-    return (this.parts ??= this.split());
+    return (this.parts ??= RawJson.scan(this.text, 0, 1).parts ?? new Map());
   }
 
   /** How many objects and arrays lie inside each other. */
   get depth(): number {
-    return scanValue(this.text, 0).depth;
+    return (this.knownDepth ??= scanValue(this.text, 0).depth);
   }
 
-  private split(): Map<string, RawJson> {
-    const { text, kind } = this;
+  /** The value at `start`, split `levels` deep. Each character is read once, however many levels there are. */
+  static scan(text: string, start: number, levels: number): RawJson {
+    const isObject = text[start] === "{";
+    if (levels === 0 || !(isObject || text[start] === "[")) {
+      const { end, depth } = scanValue(text, start);
+      const whole = new RawJson(text.slice(start, end));
+      whole.knownDepth = depth;
+      return whole;
+    }
     const parts = new Map<string, RawJson>();
-    if (kind !== "object" && kind !== "array") return parts;
-    for (let at = skipSpace(text, 1); at < text.length - 1;) {
+    let at = skipSpace(text, start + 1);
+    while (text[at] !== "}" && text[at] !== "]") {
       let key = String(parts.size);
-      if (kind === "object") {
+      if (isObject) {
         const keyEnd = endOfString(text, at);
         key = JSON.parse(text.slice(at, keyEnd)) as string;
         at = skipSpace(text, skipSpace(text, keyEnd) + 1);
       }
-      const { end } = scanValue(text, at);
-      parts.set(key, new RawJson(text.slice(at, end)));
-      at = skipSpace(text, skipSpace(text, end) + 1);
+      const part = RawJson.scan(text, at, levels - 1);
+      parts.set(key, part);
+      at = skipSpace(text, at + part.text.length);
+      if (text[at] === ",") at = skipSpace(text, at + 1);
     }
-    return parts;
+    const split = new RawJson(text.slice(start, at + 1));
+    split.parts = parts;
+    return split;
   }
 }
 
@@ -86,8 +97,10 @@ function scanValue(text: string, start: number): { end: number; depth: number } 
 /** JSON.parse, except that the values at `paths` stay RawJson. In a path, `*` stands for every item of an array. */
 export function parseKeeping(text: string, paths: readonly string[], { nulls = true } = {}): unknown {
   const value: unknown = JSON.parse(text);
-  const source = new RawJson(text.trim());
-  for (const path of paths) keep(value, source, path.split("."), nulls);
+  if (paths.length === 0) return value;
+  const steps = paths.map((path) => path.split("."));
+  const source = RawJson.scan(text, skipSpace(text, 0), Math.max(...steps.map(({ length }) => length)));
+  for (const path of steps) keep(value, source, path, nulls);
   return value;
 }
 
