@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn } from "node:timers/promises";
 
 interface Options<Item, Result> {
   /** Handles a batch in one trip. Gives a result or an error for each item, in order, or nothing at all. */
@@ -8,6 +8,8 @@ interface Options<Item, Result> {
   weigh?: (item: Item) => number;
   /** How long to let the next batch grow after this one. Leave it at 0 when idle, where waiting only adds delay. */
   gatherMs?: (lastBatch: Item[]) => number;
+  /** Such an item ends the gathering at once. */
+  isUrgent?: (item: Item) => boolean;
   /** Whether an error is the store's. Any other may be one item's fault, so the batch is split to spare the rest. */
   isOutage?: (error: unknown) => boolean;
 }
@@ -23,6 +25,8 @@ interface Entry<Item, Result> {
 export class Coalescer<Item, Result = void> {
   private waiting: Entry<Item, Result>[] = [];
   private running: Promise<void> | undefined;
+  private hurried = false;
+  private endPause: (() => void) | undefined;
   /** The weight of all that is waiting or running. */
   backlog = 0;
 
@@ -34,6 +38,9 @@ export class Coalescer<Item, Result = void> {
       this.backlog += weight;
       this.waiting.push({ item, weight, resolve, reject });
       this.running ??= this.drain();
+      if (this.hurried || !(this.backlog >= this.options.maxWeight || this.options.isUrgent?.(item))) return;
+      this.hurried = true;
+      this.endPause?.();
     });
   }
 
@@ -46,12 +53,20 @@ export class Coalescer<Item, Result = void> {
     while (this.waiting.length > 0) {
       const batch = this.takeBatch();
       const startedAt = performance.now();
+      this.hurried = this.waiting.length > 0;
       await this.settle(batch);
       const gatherMs = this.options.gatherMs?.(batch.map(({ item }) => item)) ?? 0;
-      const pauseMs = this.backlog < this.options.maxWeight ? startedAt + gatherMs - performance.now() : 0;
-      await (pauseMs >= 1 ? sleep(pauseMs) : nextTurn());
+      const pauseMs = startedAt + gatherMs - performance.now();
+      if (pauseMs >= 1 && !this.hurried) await this.pause(pauseMs);
+      await nextTurn();
     }
     this.running = undefined;
+  }
+
+  private async pause(ms: number): Promise<void> {
+    let timer;
+    await new Promise<void>((resolve) => (timer = setTimeout((this.endPause = resolve), ms)));
+    clearTimeout(timer);
   }
 
   private takeBatch(): Entry<Item, Result>[] {

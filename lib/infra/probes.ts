@@ -3,7 +3,7 @@ import { sql, type Database } from "./database/database";
 
 /** Redis is not asked, since Hookhaul works without it. */
 export function probes(db: Database, isWorking: () => boolean = () => true): Hono {
-  const probe = db.reserve(1, 2000);
+  const probe = db.reserve(1, { timeoutMs: 2000 });
   return new Hono()
     .get("/healthz", (c) => c.json({ status: "ok" }))
     .get("/readyz", async (c) => {

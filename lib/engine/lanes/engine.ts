@@ -36,8 +36,8 @@ export class Engine {
 
   private constructor(private readonly runtime: Runtime) {
     this.shares = createShares(runtime.settings.workerSlots);
-    this.storeDb = runtime.db.reserve(STORE_CONNECTIONS);
-    this.leaseDb = runtime.db.reserve(1, runtime.settings.leaseMs / 2);
+    this.storeDb = runtime.db.reserve(STORE_CONNECTIONS, { keepsPlans: true });
+    this.leaseDb = runtime.db.reserve(1, { timeoutMs: runtime.settings.leaseMs / 2 });
   }
 
   static async start(runtime: Runtime): Promise<Engine> {

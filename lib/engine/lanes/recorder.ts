@@ -7,7 +7,8 @@ import { isUnavailable, sqlState, UNIQUE_VIOLATION } from "@/lib/infra/database/
 import { withPartitions } from "@/lib/infra/database/partitions";
 import type { Log } from "@/lib/infra/log";
 
-const GATHER_MS = 100;
+const GATHER_MS = 50;
+const BUSY_GATHER_MS = 100;
 /** Every attempt that is not yet recorded would be repeated after a crash. */
 const MOST_UNRECORDED = 5000;
 
@@ -22,11 +23,9 @@ export class Recorder {
   private readonly entries = new Coalescer<Entry>({
     run: (entries) => this.write(entries),
     maxWeight: 1000,
+    gatherMs: (entries) => (entries.length >= 16 ? BUSY_GATHER_MS : GATHER_MS),
     // The next of a chain cannot leave until this one is recorded, so chains are not kept waiting.
-    gatherMs: (entries) =>
-      entries.length >= 16 && entries.every((entry) => isOutcome(entry) && entry.delivery.chain === null)
-        ? GATHER_MS
-        : 0,
+    isUrgent: (entry) => !isOutcome(entry) || entry.delivery.chain !== null,
     isOutage: () => false,
   });
 

@@ -4,6 +4,8 @@ import { LARGEST_CLAIM, type TrackClaim, type TrackQuery } from "@/lib/engine/sq
 const COMMIT_LAG_MS = 1000;
 /** A pass from the very start finds those whose commit took longer than that. */
 const FULL_PASS_EVERY_MS = 3000;
+/** A lane that claims this seldom starts from the very start each time, and so owes no extra claim later. */
+const SELDOM_MS = 500;
 
 /** Knows whether, from where and how much to claim next from a lane's first attempts, or from its retries. */
 export class Scan {
@@ -15,6 +17,7 @@ export class Scan {
   private owesFullPass = false;
   private size = 0;
   private lastFullClaimAt = 0;
+  private lastClaimAt = 0;
 
   constructor(private readonly isRetry: boolean) {}
 
@@ -45,7 +48,9 @@ export class Scan {
     const wanted = sinceFull < 250 ? this.size * 2 : sinceFull > 1000 ? this.size >> 1 : this.size;
     this.size = Math.min(Math.max(wanted, baseSize, buffered + 1), LARGEST_CLAIM);
 
-    this.floor = now - this.fullPassAt >= FULL_PASS_EVERY_MS ? 0 : Math.min(this.floor, this.rewoundTo);
+    const fromStart = now - this.fullPassAt >= FULL_PASS_EVERY_MS || now - this.lastClaimAt >= SELDOM_MS;
+    this.floor = fromStart ? 0 : Math.min(this.floor, this.rewoundTo);
+    this.lastClaimAt = now;
     this.owesFullPass = this.floor > 0;
     if (this.floor === 0) this.fullPassAt = now;
     if (this.nextDueAt <= now) this.nextDueAt = Infinity;

@@ -51,8 +51,8 @@ export class Publisher {
 
   constructor(private readonly runtime: Runtime) {
     this.routes = new RouteCache(runtime);
-    this.lightWrites = writesOn(runtime.db.reserve(1));
-    this.heavyWrites = writesOn(runtime.db.reserve(1, 20_000));
+    this.lightWrites = writesOn(runtime.db.reserve(1, { keepsPlans: true }));
+    this.heavyWrites = writesOn(runtime.db.reserve(1, { timeoutMs: 20_000 }));
   }
 
   /** Stores all of the drafts or none. */

@@ -1,7 +1,7 @@
 import type { Streak } from "@/lib/engine/policy/poison";
 import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
 import { Prisma } from "@/lib/infra/database/generated/client";
-import { HAS_FOLLOWER, IS_BLOCKED, millisecondsOf } from "./fragments";
+import { HAS_FOLLOWER, IS_BLOCKED, millisecondsOf, plainArray, uuids } from "./fragments";
 
 export const LARGEST_CLAIM = 256;
 
@@ -83,19 +83,21 @@ export function claimedOf(row: ClaimedRow): Claimed {
  * The constant inner limit keeps the estimate low, where a variable one would be guessed at and switch on JIT.
  */
 export function claimStatement(leaseId: string, queries: ClaimQuery[]) {
-  const tracks = queries.flatMap(({ lane, tracks }) => tracks.map((track) => ({ lane, ...track })));
+  const tracks = queries.flatMap(({ lane, tracks }) =>
+    tracks.map(({ isRetry, floor, limit }) => ({ lane, isRetry, floor, limit })),
+  );
   const onTrack = sql`p.endpoint_id = t.lane AND p.parked = false AND p.is_retry = t.is_retry`;
   return sql`
     SELECT ${millisecondsOf(sql`now()`)} AS now, (
       SELECT json_agg((SELECT revision FROM lanes WHERE endpoint_id = l.id AND lease_id = ${leaseId}::uuid) ORDER BY n)
-      FROM unnest(${queries.map(({ lane }) => lane)}::uuid[]) WITH ORDINALITY AS l(id, n)
+      FROM unnest(${uuids(queries.map(({ lane }) => lane))}) WITH ORDINALITY AS l(id, n)
     ) AS revisions, (
       SELECT json_agg(json_build_array((
         SELECT json_agg(${CLAIMED_ROW}) FROM (
           SELECT * FROM (
             SELECT * FROM pending_deliveries p
             WHERE ${onTrack} AND due_at >= to_timestamp(t.floor / 1000) - interval '1 ms' AND due_at <= now()
-              AND position NOT IN (SELECT unnest(${queries.flatMap(({ held }) => held)}::bigint[]))
+              AND position NOT IN (SELECT unnest(${plainArray(queries.flatMap(({ held }) => held.join() || []))}::bigint[]))
             ORDER BY due_at, position LIMIT ${Prisma.raw(String(LARGEST_CLAIM))}
           ) due LIMIT t.most
         ) p
@@ -104,10 +106,10 @@ export function claimStatement(leaseId: string, queries: ClaimQuery[]) {
         WHERE ${onTrack} AND due_at > now() ORDER BY due_at, position LIMIT 1
       )) ORDER BY n)
       FROM unnest(
-        ${tracks.map(({ lane }) => lane)}::uuid[],
-        ${tracks.map(({ isRetry }) => isRetry)}::boolean[],
-        ${tracks.map(({ floor }) => floor)}::float8[],
-        ${tracks.map(({ limit }) => limit)}::int[]
+        ${uuids(tracks.map(({ lane }) => lane))},
+        ${plainArray(tracks.map(({ isRetry }) => isRetry))}::boolean[],
+        ${plainArray(tracks.map(({ floor }) => floor))}::float8[],
+        ${plainArray(tracks.map(({ limit }) => limit))}::int[]
       ) WITH ORDINALITY AS t(lane, is_retry, floor, most, n)
     ) AS tracks`;
 }

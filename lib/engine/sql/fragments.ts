@@ -3,8 +3,17 @@ import { sql, type Statement } from "@/lib/infra/database/database";
 /** Due times are kept to the millisecond. Rounded up, a row would not be due to the very next claim. */
 export const NOW = sql`date_trunc('milliseconds', now())`;
 
-/** Ids need no escaping, which the driver would spend time on. */
-export const uuids = (ids: Iterable<string>) => sql`${`{${[...ids].join()}}`}::uuid[]`;
+/** An array of values that need no escaping, which the driver would spend time on. */
+export const plainArray = (values: (string | number | boolean)[]) => `{${values.join()}}`;
+
+export const uuids = (ids: string[]) => sql`${plainArray(ids)}::uuid[]`;
+
+/** Finds history rows by id. A kept plan cannot tell the partitions from the list, only from the range. */
+export function idIsAmong(ids: string[]): Statement {
+  const first = ids.reduce((least, id) => (id < least ? id : least));
+  const last = ids.reduce((most, id) => (id > most ? id : most));
+  return sql`id = ANY(${uuids(ids)}) AND id BETWEEN ${first}::uuid AND ${last}::uuid`;
+}
 
 /** `extract` would go through the slow `numeric`. */
 export const millisecondsOf = (time: Statement) => sql`round(date_part('epoch', ${time}) * 1000)`;

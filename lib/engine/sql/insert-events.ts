@@ -1,6 +1,6 @@
 import type { Draft } from "@/lib/engine/publish/draft";
 import { sql, type Sql } from "@/lib/infra/database/database";
-import { uuids } from "./fragments";
+import { NOW, plainArray, uuids } from "./fragments";
 import { CATALOGUE_VERSION } from "./internal-types";
 
 export interface EventToStore {
@@ -47,14 +47,14 @@ export async function insertEvents(db: Sql, groups: EventToStore[][]): Promise<I
   const rows = await db.query<Omit<Obstacle, "event"> & { batch: number; n: number }>(sql`
     WITH incoming AS (
       SELECT * FROM unnest(
-        ${groups.flatMap((group, index) => group.map(() => index))}::int[],
-        ${events.map(({ id }) => id)}::uuid[],
-        ${events.map(({ tenantId }) => tenantId)}::int[],
-        ${events.map(({ routingVersion }) => routingVersion)}::int[],
+        ${plainArray(groups.flatMap((group, index) => group.map(() => index)))}::int[],
+        ${plainArray(events.map(({ id }) => id))}::uuid[],
+        ${plainArray(events.map(({ tenantId }) => tenantId))}::int[],
+        ${plainArray(events.map(({ routingVersion }) => routingVersion))}::int[],
         ${content.map(({ type }) => type)}::text[],
-        ${events.map(({ draft }) => (offset += draft.bytes.length) - draft.bytes.length)}::int[],
-        ${events.map(({ draft }) => draft.bytes.length)}::int[],
-        ${events.map((event) => event.deliveries.length)}::int[],
+        ${plainArray(events.map(({ draft }) => (offset += draft.bytes.length) - draft.bytes.length))}::int[],
+        ${plainArray(events.map(({ draft }) => draft.bytes.length))}::int[],
+        ${plainArray(events.map((event) => event.deliveries.length))}::int[],
         ${optional(content, ({ metadata }) => metadata?.text)}::text[],
         ${optional(content, ({ source }) => source)}::text[],
         ${optional(content, ({ version }) => version)}::text[],
@@ -105,7 +105,7 @@ export async function insertEvents(db: Sql, groups: EventToStore[][]): Promise<I
     ), routed AS (
       SELECT d.*, e.id AS event_id, e.tenant_id, e.type, e.size_bytes, e.deliver_at
       FROM unnest(
-        ${events.flatMap((event, index) => event.deliveries.map(() => index + 1))}::int[],
+        ${plainArray(events.flatMap((event, index) => event.deliveries.map(() => index + 1)))}::int[],
         ${uuids(deliveries.map(({ id }) => id))},
         ${uuids(deliveries.map(({ endpointId }) => endpointId))},
         ${optional(deliveries, ({ chain }) => chain)}::text[]
@@ -117,7 +117,7 @@ export async function insertEvents(db: Sql, groups: EventToStore[][]): Promise<I
     ), queued AS (
       INSERT INTO pending_deliveries (delivery_id, endpoint_id, event_id, tenant_id, event_type, size_bytes, chain, due_at)
       SELECT id, endpoint_id, event_id, tenant_id, type, size_bytes, chain,
-        greatest(date_trunc('milliseconds', now()), to_timestamp(deliver_at))
+        greatest(${NOW}, to_timestamp(deliver_at))
       FROM routed WHERE (SELECT count(*) FROM sequences) >= 0 ORDER BY n
     )
     SELECT * FROM obstacles`);

@@ -7,7 +7,7 @@ import type { Attempt } from "@/lib/engine/webhook/attempt";
 import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
 import { Prisma } from "@/lib/infra/database/generated/client";
 import type { Claimed } from "./claim";
-import { leaseIsHeld, NOW, uuids } from "./fragments";
+import { idIsAmong, leaseIsHeld, NOW, uuids } from "./fragments";
 
 export interface Outcome {
   lane: string;
@@ -22,13 +22,14 @@ export interface Outcome {
 }
 
 const HELD = sql`(SELECT held FROM lease)`;
-const idsOf = (outcomes: Outcome[]) => uuids(outcomes.map(({ delivery }) => delivery.deliveryId));
+const idOf = ({ delivery }: Outcome) => delivery.deliveryId;
+const idsOf = (outcomes: Outcome[]) => uuids(outcomes.map(idOf));
 
 /**
  * Logs attempts and acts on their verdicts, all in one statement. Under a revoked lease it only logs them.
  * Running it a second time fails on the attempts' ids and changes nothing.
  *
- * It has only the parts that the batch needs, since each costs planning time. Rows are found by `= ANY` and their new
+ * It has only the parts that the batch needs, since each costs time to plan and to start. Rows are found by `= ANY` and their new
  * values looked up in JSON: with no join to get wrong, the plan holds however stale the statistics are.
  */
 export async function record(
@@ -99,7 +100,7 @@ const dequeue = (ended: Outcome[]) => sql`ended AS (
 const markDelivered = (delivered: Outcome[]) => sql`delivered AS (
   UPDATE deliveries SET attempt_count = attempt_count + 1, ended_at = coalesce(ended_at, now()),
     status = CASE WHEN status = 'pending' THEN 'delivered' ELSE status END
-  WHERE id = ANY(${idsOf(delivered)}) AND ${HELD}
+  WHERE ${idIsAmong(delivered.map(idOf))} AND ${HELD}
 )`;
 
 function markFailed(failed: Outcome[]): Statement {
@@ -112,7 +113,7 @@ function markFailed(failed: Outcome[]): Statement {
       FROM (SELECT ${lookUp(failed, reasonOf, sql`d.id`)} #>> '{}' AS reason) r,
         LATERAL (SELECT reason IS NOT NULL AND d.status = 'pending' AS dies) x
     )
-    WHERE id = ANY(${idsOf(failed)}) AND ${HELD}
+    WHERE ${idIsAmong(failed.map(idOf))} AND ${HELD}
   )`;
 }
 

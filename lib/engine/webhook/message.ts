@@ -29,13 +29,11 @@ type Optional =
 
 export type EventToSend = Pick<Event, "id" | "type"> &
   Partial<Pick<Event, Optional>> & {
-    data: Uint8Array;
+    data: Uint8Array | string;
     sequence?: number | null;
 
     test?: true;
   };
-
-const CLOSING_BRACE = Buffer.from("}");
 
 export function messageOf(event: EventToSend): Message {
   const fields = JSON.stringify({
@@ -50,15 +48,21 @@ export function messageOf(event: EventToSend): Message {
     test: event.test,
   });
   const metadata = event.metadata ? `,"metadata":${event.metadata}` : "";
-  const head = Buffer.from(`${fields.slice(0, -1)}${metadata},"data":`);
+  const head = `${fields.slice(0, -1)}${metadata},"data":`;
+  const dataStart = Buffer.byteLength(head);
+  const body = Buffer.allocUnsafe(dataStart + Buffer.byteLength(event.data) + 1);
+  body.write(head);
+  if (typeof event.data === "string") body.write(event.data, dataStart);
+  else body.set(event.data, dataStart);
+  body.write("}", body.length - 1);
   return {
     eventId: event.id,
     type: event.type,
     version: event.version ?? null,
     traceparent: event.traceparent ?? null,
     deliverAt: event.deliverAt?.getTime() ?? null,
-    body: Buffer.concat([head, event.data, CLOSING_BRACE]),
-    dataStart: head.length,
+    body,
+    dataStart,
   };
 }
 

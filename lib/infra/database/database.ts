@@ -2,7 +2,7 @@ import { PrismaPg } from "@prisma/adapter-pg";
 import type pg from "pg";
 import { DEADLOCK, sqlState } from "./errors";
 import { Prisma, PrismaClient } from "./generated/client";
-import { createPool } from "./pool";
+import { createPool, type PoolOptions } from "./pool";
 
 /** Builds a statement whose `${values}` travel as parameters. Statements nest. */
 export const { sql } = Prisma;
@@ -30,7 +30,7 @@ export class Database implements Store {
     private readonly url: string,
     private readonly timeoutMs: number,
   ) {
-    const pool = this.addPool(10, timeoutMs);
+    const pool = this.addPool({ size: 10, timeoutMs });
     this.prisma = new PrismaClient({ adapter: new PrismaPg(pool), errorFormat: "minimal" });
     this.shared = sqlOn(pool);
   }
@@ -40,8 +40,8 @@ export class Database implements Store {
   }
 
   /** Connections of their own, for statements that must not queue behind ordinary work. */
-  reserve(size: number, timeoutMs = this.timeoutMs): Sql {
-    return sqlOn(this.addPool(size, timeoutMs));
+  reserve(size: number, options: Partial<Omit<PoolOptions, "size">> = {}): Sql {
+    return sqlOn(this.addPool({ size, timeoutMs: this.timeoutMs, ...options }));
   }
 
   /** `work` runs again after a deadlock, so it must have no effect outside the database. */
@@ -64,8 +64,8 @@ export class Database implements Store {
     await Promise.all(this.pools.map((pool) => pool.end()));
   }
 
-  private addPool(size: number, timeoutMs: number): pg.Pool {
-    const pool = createPool(this.url, size, timeoutMs);
+  private addPool(options: PoolOptions): pg.Pool {
+    const pool = createPool(this.url, options);
     this.pools.push(pool);
     return pool;
   }

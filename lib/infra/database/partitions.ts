@@ -24,7 +24,7 @@ export async function ensurePartitions(db: Sql, fromMs: number, toMs = fromMs): 
         DO $$ BEGIN
           IF to_regclass('${name}') IS NOT NULL THEN RETURN; END IF;
           PERFORM pg_advisory_xact_lock(hashtext('hookhaul partitions'));
-          CREATE TABLE ${name} (LIKE ${table} INCLUDING DEFAULTS INCLUDING COMPRESSION) ${storage};
+          CREATE TABLE ${name} (LIKE ${table} INCLUDING DEFAULTS INCLUDING COMPRESSION INCLUDING STORAGE) ${storage};
           ALTER TABLE ${table} ATTACH PARTITION ${name}
             FOR VALUES FROM ('${firstUuidAt(day * DAY_MS)}') TO ('${firstUuidAt((day + 1) * DAY_MS)}');
         EXCEPTION WHEN duplicate_table OR unique_violation THEN NULL;

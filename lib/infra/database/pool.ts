@@ -7,9 +7,28 @@ declare module "pg" {
   }
 }
 
+export interface PoolOptions {
+  size: number;
+  timeoutMs: number;
+  /** For a fixed set of hot statements. Planning is most of a small batch's cost, so each is planned once. */
+  keepsPlans?: boolean;
+}
+
+/**
+ * A kept plan is made without seeing a batch, and lasts while tables grow from nothing to millions of rows, so this
+ * rules out the plans that are only good while both are small. A pooler such as PgBouncer shares its sessions out,
+ * and shows itself by a made-up process id: there nothing is set, and no statement is named.
+ */
+const KEEP_PLANS = `
+  SELECT set_config('plan_cache_mode', 'force_generic_plan', false), set_config('enable_seqscan', 'off', false),
+    set_config('enable_nestloop', 'off', false), set_config('jit', 'off', false)
+  WHERE pg_backend_pid() = $1`;
+
 /** A pool whose connections speak UTC and give up on a server that has stopped answering. */
-export function createPool(connectionString: string, size: number, timeoutMs: number): pg.Pool {
+export function createPool(connectionString: string, { size, timeoutMs, keepsPlans }: PoolOptions): pg.Pool {
   class Client extends pg.Client {
+    declare readonly processID: number;
+    private statementNames: Map<string, string> | undefined;
     private watchdog: NodeJS.Timeout | undefined;
 
     constructor(config?: string | pg.ClientConfig) {
@@ -30,7 +49,18 @@ export function createPool(connectionString: string, size: number, timeoutMs: nu
       this.watchdog = setTimeout(() => {
         this.connection.stream.destroy(new DatabaseUnavailableError(`no answer within ${timeoutMs} ms`));
       }, timeoutMs).unref();
+      const [text, values] = args;
+      const names = this.statementNames;
+      if (names && typeof text === "string" && Array.isArray(values) && values.length > 0) {
+        if (!names.has(text)) names.set(text, `hot_${names.size}`);
+        args[0] = { name: names.get(text), text };
+      }
       return Reflect.apply(super.query, this, args);
+    }
+
+    async keepPlans(): Promise<void> {
+      const { rowCount } = await this.query(KEEP_PLANS, [this.processID]);
+      if (rowCount === 1) this.statementNames = new Map();
     }
   }
 
@@ -41,6 +71,7 @@ export function createPool(connectionString: string, size: number, timeoutMs: nu
     max: size,
     connectionTimeoutMillis: Math.min(timeoutMs, 5000),
     idleTimeoutMillis: 60_000,
+    ...(keepsPlans && { onConnect: (client) => (client as Client).keepPlans() }),
   });
   // An idle connection that breaks has already left the pool.
   return pool.on("error", () => {});

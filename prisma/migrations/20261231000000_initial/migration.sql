@@ -207,6 +207,9 @@ CREATE INDEX ON events (idempotency_key) WHERE idempotency_key IS NOT NULL;
 CREATE INDEX ON events (ordering_key, id) WHERE ordering_key IS NOT NULL;
 CREATE INDEX ON events USING gin (tags) WHERE tags IS NOT NULL;
 
+-- A compressed payload that fits a page stays in its row, which spares a second table and its index.
+ALTER TABLE events ALTER COLUMN data SET STORAGE MAIN;
+
 -- lz4 is several times faster than the default, but not every Postgres is built with it.
 DO $$
 BEGIN
