@@ -4,6 +4,7 @@ import { chainOf } from "@/lib/engine/policy/routing";
 import { hasNoDelivery } from "@/lib/engine/replay/find-backfill";
 import { searchFrom, START, type Place } from "@/lib/engine/replay/search";
 import type { Item, Selection } from "@/lib/engine/replay/selection";
+import { IS_REPLAYABLE } from "@/lib/engine/sql/closed-days";
 import { MAY_BE_ROUTED } from "@/lib/engine/sql/internal-types";
 import { keepItems, takeItems } from "@/lib/engine/sql/replay-items";
 import { requeue, type Resend } from "@/lib/engine/sql/requeue";
@@ -72,7 +73,7 @@ const lanesOf = (items: Item[]) => [...new Set(items.map(({ endpointId }) => end
 async function lockEvents(transaction: Sql, items: Item[]): Promise<Map<string, EventRow>> {
   const rows = await transaction.query<EventRow>(sql`
     SELECT id AS "eventId", type AS "eventType", size_bytes AS "sizeBytes", deliver_at AS "notBefore" FROM events
-    WHERE id = ANY(${items.map(({ eventId }) => eventId)}::uuid[]) AND data IS NOT NULL FOR SHARE`);
+    WHERE id = ANY(${items.map(({ eventId }) => eventId)}::uuid[]) AND ${IS_REPLAYABLE} FOR SHARE`);
   return new Map(rows.map((row) => [row.eventId, row]));
 }
 

@@ -35,7 +35,9 @@ export class Archive {
     const text = Buffer.from(lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
     await this.shelf.put(name, await promisify(gzip)(text));
     if (!text.equals(await this.unpack(name))) {
-      throw new ArchiveError(`${name} came back from the archive changed: check the storage behind HOOKHAUL_ARCHIVE.`);
+      throw new ArchiveError(
+        `${name} came back from the archive changed: check the storage behind HOOKHAUL_ARCHIVE.`,
+      );
     }
   }
 
@@ -71,6 +73,8 @@ export class Archive {
     const packed = await this.shelf.get(name);
     const unpacked = await promisify(gunzip)(packed).catch(() => undefined);
     if (unpacked?.length) return unpacked;
-    throw new ArchiveError(`${name} in the archive is damaged: put back a good copy, or move it away to go on without it.`);
+    throw new ArchiveError(
+      `${name} in the archive is damaged: put back a good copy, or move it away to go on without it.`,
+    );
   }
 }

@@ -19,7 +19,11 @@ export async function bucketShelf({ url, ...credentials }: BucketSettings): Prom
     let reason;
     try {
       const signal = AbortSignal.timeout(TIMEOUT_MS);
-      const response = await client.fetch(`${origin}/${bucket}${target}`, { ...init, redirect: "manual", signal });
+      const response = await client.fetch(`${origin}/${bucket}${target}`, {
+        ...init,
+        redirect: "manual",
+        signal,
+      });
       const body = Buffer.from(await response.arrayBuffer());
       if (response.ok) return body;
       reason = [response.status, ...elements(body, "Code")].join(" ");
@@ -33,7 +37,11 @@ export async function bucketShelf({ url, ...credentials }: BucketSettings): Prom
   }
 
   async function listPage(start: string, after: string) {
-    const query = new URLSearchParams({ "list-type": "2", prefix: prefix + start, "start-after": prefix + after });
+    const query = new URLSearchParams({
+      "list-type": "2",
+      prefix: prefix + start,
+      "start-after": prefix + after,
+    });
     const page = await request(`?${query}`);
     return {
       names: elements(page, "Key").map((key) => key.slice(prefix.length)),

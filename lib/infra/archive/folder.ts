@@ -28,7 +28,7 @@ export function folderShelf(root: string): Shelf {
         } finally {
           await rm(draft, { force: true });
         }
-        for (let folder = name; folder !== "."; ) await syncFolder(join(root, (folder = dirname(folder))));
+        for (let folder = name; folder !== ".";) await syncFolder(join(root, (folder = dirname(folder))));
       }),
     get: (name) => inRoot(() => readFile(join(root, name))),
     async *list(folder, after) {

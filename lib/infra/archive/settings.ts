@@ -31,9 +31,13 @@ export function archiveSettings(env: z.output<typeof archiveVariables>): Archive
   const { HOOKHAUL_ARCHIVE_KEY_ID: accessKeyId, HOOKHAUL_ARCHIVE_SECRET: secretAccessKey } = env;
   if (!place) {
     if (!(accessKeyId ?? secretAccessKey ?? region)) return undefined;
-    throw new StartupError("Set HOOKHAUL_ARCHIVE to the bucket's URL, or unset the other HOOKHAUL_ARCHIVE_ settings.");
+    throw new StartupError(
+      "Set HOOKHAUL_ARCHIVE to the bucket's URL, or unset the other HOOKHAUL_ARCHIVE_ settings.",
+    );
   }
   if (isAbsolute(place)) return { folder: place };
   if (accessKeyId && secretAccessKey) return { url: place, accessKeyId, secretAccessKey, region };
-  throw new StartupError("With a bucket in HOOKHAUL_ARCHIVE, also set HOOKHAUL_ARCHIVE_KEY_ID and HOOKHAUL_ARCHIVE_SECRET.");
+  throw new StartupError(
+    "With a bucket in HOOKHAUL_ARCHIVE, also set HOOKHAUL_ARCHIVE_KEY_ID and HOOKHAUL_ARCHIVE_SECRET.",
+  );
 }

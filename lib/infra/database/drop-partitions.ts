@@ -25,7 +25,9 @@ export async function dropPartitions(db: Sql, dayStartMs: number): Promise<void>
       ORDER BY inhdetachpending DESC`);
     for (const { partition, unfinished } of attached) {
       await db.query(
-        Prisma.raw(`ALTER TABLE ${table} DETACH PARTITION ${partition} ${unfinished ? "FINALIZE" : "CONCURRENTLY"}`),
+        Prisma.raw(
+          `ALTER TABLE ${table} DETACH PARTITION ${partition} ${unfinished ? "FINALIZE" : "CONCURRENTLY"}`,
+        ),
       );
     }
     await db.query(Prisma.raw(`DROP TABLE IF EXISTS ${name}`));

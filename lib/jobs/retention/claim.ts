@@ -18,7 +18,8 @@ export const dayAt = (startMs: number): Day => ({
   endId: firstUuidAt(startMs + DAY_MS),
 });
 
-export const isIn = (day: Day, id: Statement) => sql`(${id} >= ${day.firstId}::uuid AND ${id} < ${day.endId}::uuid)`;
+export const isIn = (day: Day, id: Statement) =>
+  sql`(${id} >= ${day.firstId}::uuid AND ${id} < ${day.endId}::uuid)`;
 
 export class ClaimLostError extends Error {}
 
@@ -45,7 +46,9 @@ export class Claim {
   }
 
   static async isResting(db: Sql, day: Day): Promise<boolean> {
-    const rows = await db.query(sql`SELECT 1 FROM expired_days WHERE first_id = ${day.firstId}::uuid AND claim IS NULL`);
+    const rows = await db.query(
+      sql`SELECT 1 FROM expired_days WHERE first_id = ${day.firstId}::uuid AND claim IS NULL`,
+    );
     return rows.length > 0;
   }
 

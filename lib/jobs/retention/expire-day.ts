@@ -93,7 +93,7 @@ async function thin(round: Round, claim: Claim): Promise<void> {
 
 /** The day's events that no delivery keeps, in pages that fit in memory together with their attempts. */
 async function* pagesOf(round: Round, day: Day, after: string | null) {
-  for (let last = after ?? firstUuidAt(0); ; ) {
+  for (let last = after ?? firstUuidAt(0); ;) {
     round.stopping.throwIfAborted();
     const rows = await round.patient.query<{ id: string; bytes: number; kept: boolean | null }>(sql`
       WITH page AS MATERIALIZED (

@@ -25,7 +25,13 @@ const bytes = (encoding: BufferEncoding): Codec => ({
 const CODECS = {
   // As a string, the payload keeps every byte through any JSON parser, and its line breaks stay out of the file.
   event: { id: id("evt"), data: bytes("utf8"), sequence: { write: Number, read: Number } },
-  delivery: { id: id("dlv"), event_id: id("evt"), endpoint_id: id("ep"), replay_of: id("dlv"), replayed_by: id("dlv") },
+  delivery: {
+    id: id("dlv"),
+    event_id: id("evt"),
+    endpoint_id: id("ep"),
+    replay_of: id("dlv"),
+    replayed_by: id("dlv"),
+  },
   attempt: { delivery_id: id("dlv"), response_body: bytes("base64") },
   audit: { id: id("aud") },
 } satisfies Record<string, Record<string, Codec>>;
@@ -61,7 +67,11 @@ export async function loadLines(db: Sql, eventIds: string[]): Promise<ArchivedEv
   for (const row of attempts) attemptsOf.get(row.delivery_id as string)!.push(lineOf("attempt", row));
   const deliveriesOf = new Map(eventIds.map((eventId) => [eventId, [] as ArchivedDelivery[]]));
   for (const row of deliveries) {
-    deliveriesOf.get(row.event_id as string)!.push({ ...lineOf("delivery", row), attempts: attemptsOf.get(row.id)! });
+    deliveriesOf
+      .get(row.event_id as string)!
+      .push({ ...lineOf("delivery", row), attempts: attemptsOf.get(row.id)! });
   }
-  return events.map((row) => ({ ...lineOf("event", row), deliveries: deliveriesOf.get(row.id) }) as ArchivedEvent);
+  return events.map(
+    (row) => ({ ...lineOf("event", row), deliveries: deliveriesOf.get(row.id) }) as ArchivedEvent,
+  );
 }

@@ -25,7 +25,9 @@ export async function restoreEvents(db: Sql, lines: ArchivedEvent[], until: Date
   const json = (rows: object[]) => sql`${JSON.stringify(rows)}::text::json`;
   const events = lines.map(({ deliveries: _deliveries, ...event }) => rowOf("event", event));
   const sent = deliveries.map(({ attempts: _attempts, ...delivery }) => rowOf("delivery", delivery));
-  const attempts = deliveries.flatMap((delivery) => delivery.attempts.map((attempt) => rowOf("attempt", attempt)));
+  const attempts = deliveries.flatMap((delivery) =>
+    delivery.attempts.map((attempt) => rowOf("attempt", attempt)),
+  );
   const owners = lines.map(({ id, tenant, tenant_id }) => ({ id: uuidOf(id), tenant, tenant_id }));
   const causes = sent.filter(({ cause }) => cause).map(({ id, cause }) => ({ id, cause }));
 

@@ -1,7 +1,7 @@
 import type { Archive } from "@/lib/infra/archive/archive";
 import type { Database, Sql, Statement } from "@/lib/infra/database/database";
 import type { Log } from "@/lib/infra/log";
-import { removeWhere } from "@/lib/jobs/upkeep";
+import { removePage } from "@/lib/jobs/upkeep";
 
 /** What one pass of retention works with. */
 export interface Round {
@@ -15,7 +15,11 @@ export interface Round {
   stopping: AbortSignal;
 }
 
-export async function removeAll({ patient, stopping }: Round, table: string, unwanted: Statement): Promise<void> {
-  await removeWhere(patient, table, unwanted, stopping);
-  stopping.throwIfAborted();
+export async function removeAll(
+  { patient, stopping }: Round,
+  table: string,
+  unwanted: Statement,
+): Promise<void> {
+  do stopping.throwIfAborted();
+  while ((await removePage(patient, table, unwanted)) > 0);
 }

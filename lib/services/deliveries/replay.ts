@@ -4,6 +4,7 @@ import { operations } from "@/lib/contract/operations";
 import { configOf } from "@/lib/engine/endpoint";
 import { chainOf } from "@/lib/engine/policy/routing";
 import { bringForward } from "@/lib/engine/sql/bring-forward";
+import { IS_REPLAYABLE } from "@/lib/engine/sql/closed-days";
 import { requeue } from "@/lib/engine/sql/requeue";
 import { touchLanes } from "@/lib/engine/sql/touch-lanes";
 import { sql, type Store } from "@/lib/infra/database/database";
@@ -40,11 +41,11 @@ async function sendAgain(store: Store, settings: Settings, original: DeliveryRow
   const { id, tenant_id: tenantId, endpoint_id: endpointId, event_id: eventId } = original;
   const [event] = await store.query<{ sizeBytes: number; orderingKey: string | null }>(sql`
     SELECT size_bytes AS "sizeBytes", ordering_key AS "orderingKey" FROM events
-    WHERE id = ${eventId}::uuid AND data IS NOT NULL FOR SHARE`);
+    WHERE id = ${eventId}::uuid AND ${IS_REPLAYABLE} FOR SHARE`);
   if (!event) {
     throw new HookhaulError(
       "conflict",
-      `The payload of ${publicId("evt", eventId)} was erased, so there is nothing to send. Publish a new event.`,
+      `The payload of ${publicId("evt", eventId)} was erased or is past retention, so there is nothing to send. Publish a new event.`,
     );
   }
 

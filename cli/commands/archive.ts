@@ -1,0 +1,32 @@
+import { InvalidArgumentError, type Command } from "commander";
+import { z } from "zod";
+import type { Range } from "@/cli/archive";
+
+export function addArchiveCommands(program: Command): void {
+  const archive = program.command("archive").description("read old history back from HOOKHAUL_ARCHIVE");
+  const onRange = (name: string) =>
+    archive
+      .command(name)
+      .requiredOption(
+        "--since <time>",
+        "a day in UTC or a time, such as 2026-03-01 or 2026-03-01T12:00:00Z",
+        parseTime,
+      )
+      .option("--until <time>", "the end, which is left out; now unless given", parseTime)
+      .option("--tenant <id>", "only this tenant's events")
+      .option("--type <pattern>", "only these event types, such as order.*");
+  onRange("read")
+    .description("print archived events as JSON Lines, oldest first; needs no database")
+    .action(async (range: Range) => (await import("@/cli/archive")).printArchived(range));
+  onRange("restore")
+    .description("put archived events back in the log for a week, ready to be replayed")
+    .action(async (range: Range) => (await import("@/cli/archive")).restoreArchived(range));
+}
+
+function parseTime(text: string): number {
+  if (z.union([z.iso.date(), z.iso.datetime({ offset: true })]).safeParse(text).success)
+    return Date.parse(text);
+  throw new InvalidArgumentError(
+    "Give a day such as 2026-03-01, or a time with its zone such as 2026-03-01T12:00:00Z.",
+  );
+}
