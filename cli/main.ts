@@ -1,6 +1,7 @@
 import { Command, Option } from "commander";
 import { description, version } from "@/package.json";
 import { addAdminCommands } from "./commands/admin";
+import { addArchiveCommands } from "./commands/archive";
 import { addRunCommands } from "./commands/run";
 import { loadEnvFile } from "./env-file";
 import { exitOnStartupError } from "./exit";
@@ -22,5 +23,6 @@ addRunCommands(program);
 
 program.commandsGroup("On the database, whether or not Hookhaul is running:");
 addAdminCommands(program);
+addArchiveCommands(program);
 
 await program.parseAsync().catch(exitOnStartupError);

@@ -6,6 +6,7 @@ import { email, newPassword } from "@/lib/contract/schemas/access";
 import { DEFAULT_DELIVERY_CONFIG, deliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { tenantId } from "@/lib/contract/schemas/primitives";
 import { validate } from "@/lib/contract/validate";
+import { archiveSettings, archiveVariables } from "./archive/settings";
 import { StartupError } from "./startup-error";
 
 const wholeNumber = (min: number, max: number) =>
@@ -77,6 +78,8 @@ const environment = z.object({
   HOOKHAUL_WORKER_SLOTS: wholeNumber(8, 20_000).default(4000),
   HOOKHAUL_LEASE_MS: wholeNumber(2000, 60_000).default(10_000),
   HOOKHAUL_DATA_DIR: z.string().optional(),
+  HOOKHAUL_RETENTION_DAYS: wholeNumber(1, 3650).default(90),
+  ...archiveVariables.shape,
   HOOKHAUL_SECRET: key.optional(),
   HOOKHAUL_SECRET_PREVIOUS: key.optional(),
   HOOKHAUL_ADMIN_KEY: key.optional(),
@@ -143,6 +146,8 @@ export function readSettings(variables: Variables) {
     workerPort: env.HOOKHAUL_WORKER_PORT,
     workerSlots: env.HOOKHAUL_WORKER_SLOTS,
     leaseMs: env.HOOKHAUL_LEASE_MS,
+    retentionDays: env.HOOKHAUL_RETENTION_DAYS,
+    archive: archiveSettings(env),
     secret: required("HOOKHAUL_SECRET"),
     previousSecret: env.HOOKHAUL_SECRET_PREVIOUS,
     adminKey: env.HOOKHAUL_ADMIN_KEY,

@@ -1,5 +1,6 @@
 import type { Runtime } from "@/lib/infra/runtime";
 import { Doorbell } from "./doorbell";
+import { keepExpiring } from "./retention";
 import { keepFolding } from "./rollups";
 import { TaskRunner } from "./task-runner";
 import { keepUp } from "./upkeep";
@@ -37,11 +38,12 @@ export function startJobs(runtime: Runtime): { stop(): Promise<void> } {
 
   const loops = Promise.all([runTasks(), runUpkeep()]);
   const stopFolding = keepFolding(runtime, signal);
+  const stopExpiring = keepExpiring(runtime, signal);
   return {
     async stop() {
       stopping.abort();
       for (const bell of Object.values(bells)) bell.ring();
-      await Promise.all([loops, stopFolding()]);
+      await Promise.all([loops, stopFolding(), stopExpiring()]);
     },
   };
 }

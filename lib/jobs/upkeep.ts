@@ -38,7 +38,7 @@ export async function keepUp({ db, log }: Runtime, stopping: AbortSignal): Promi
   }
 }
 
-async function removePage(db: Sql, tableName: string, unwanted: Statement): Promise<number> {
+export async function removePage(db: Sql, tableName: string, unwanted: Statement): Promise<number> {
   const table = Prisma.raw(tableName);
   const [removed] = await db.query<{ count: number }>(sql`
     WITH removed AS (

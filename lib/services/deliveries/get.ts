@@ -27,7 +27,7 @@ export const getDelivery = service(operations.deliveries.get, async ({ id }, { a
 
 function attemptOf(row: Attempt, { erased }: EventRow): LoggedAttempt {
   const body = row.responseBody && !erased ? Buffer.from(row.responseBody) : null;
-  const headers = (row.responseHeaders ?? {}) as Record<string, string>;
+  const headers = ((!erased && row.responseHeaders) || {}) as Record<string, string>;
   return {
     ...row,
     ownHeaders: row.requestHeaders as Record<string, string>,

@@ -233,6 +233,15 @@ CREATE TABLE erasures (
   erased_at timestamptz(3) NOT NULL DEFAULT CURRENT_TIMESTAMP
 );
 
+CREATE TABLE expired_days (
+  first_id uuid PRIMARY KEY,
+  end_id uuid NOT NULL,
+  closed boolean NOT NULL DEFAULT false,
+  archived_through uuid,
+  claim uuid,
+  busy_until timestamptz(3) NOT NULL
+);
+
 CREATE TABLE key_sequences (
   tenant_id integer NOT NULL,
   ordering_key text COLLATE "C" NOT NULL,
