@@ -1,4 +1,3 @@
-import type { UseQueryResult } from "@tanstack/react-query";
 import { Check, X } from "lucide-react";
 import { useState } from "react";
 import { CodeBlock } from "@/components/patterns/code-block";
@@ -13,29 +12,28 @@ import { Tabs } from "@/components/ui/tabs";
 import { LIMITS } from "@/lib/contract/limits";
 import type { AttemptReply } from "@/lib/contract/schemas/delivery";
 import { AttemptTiming } from "./attempt-timing";
+import { useRequestBody } from "./use-request-body";
 import { causeName } from "./wording";
-
-type Body = UseQueryResult<string>;
 
 const TABS = { reply: "Reply", request: "Request", timing: "Timing" };
 
-export function Attempts({ attempts, body }: { attempts: AttemptReply[]; body: Body }) {
-  if (attempts.length === 0) return <RequestBody body={body} />;
+export function Attempts({ id, attempts }: { id: string; attempts: AttemptReply[] }) {
+  if (attempts.length === 0) return <RequestBody id={id} />;
   return (
     <section className="space-y-2">
       <h3 className="font-semibold tracking-tight">Attempts</h3>
       {attempts.toReversed().map((attempt, index) => (
-        <Attempt key={attempt.attempted_at} attempt={attempt} body={body} latest={index === 0} />
+        <Attempt key={attempt.attempted_at} id={id} attempt={attempt} latest={index === 0} />
       ))}
     </section>
   );
 }
 
-function Attempt({ attempt, body, latest }: { attempt: AttemptReply; body: Body; latest: boolean }) {
+function Attempt({ id, attempt, latest }: { id: string; attempt: AttemptReply; latest: boolean }) {
   const { http_status, error, error_type } = attempt;
   // A newer attempt does not fold the one that is being read.
   const [startsOpen] = useState(latest);
-  const [tab, setTab] = useState<keyof typeof TABS>(http_status === null ? "request" : "reply");
+  const [tab, setTab] = useState<keyof typeof TABS>(latest && http_status === null ? "request" : "reply");
   const summary = (
     <span className="flex min-w-0 flex-1 flex-wrap items-center gap-x-3 gap-y-1">
       Attempt {attempt.attempt_number}
@@ -67,7 +65,7 @@ function Attempt({ attempt, body, latest }: { attempt: AttemptReply; body: Body;
                 firstLine={`POST ${attempt.url}`}
                 headers={attempt.request_headers}
               />
-              <RequestBody body={body} />
+              <RequestBody id={id} attempt={attempt} />
             </>
           )}
           {tab === "timing" && <AttemptTiming attempt={attempt} />}
@@ -108,7 +106,8 @@ export function Headers({
   return <CodeBlock label={label} code={[firstLine, ...lines].join("\n")} plain wrap />;
 }
 
-function RequestBody({ body }: { body: Body }) {
+function RequestBody({ id, attempt }: { id: string; attempt?: AttemptReply }) {
+  const body = useRequestBody(id, attempt);
   if (body.error) return <Notice tone="neutral">{body.error.message}</Notice>;
   return body.data ? <JsonViewer label="Request body" text={body.data} /> : <Skeleton className="h-40" />;
 }

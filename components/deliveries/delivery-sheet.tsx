@@ -1,4 +1,3 @@
-import { useQuery } from "@tanstack/react-query";
 import copy from "copy-to-clipboard";
 import { Ban, RotateCw, Terminal } from "lucide-react";
 import Link from "next/link";
@@ -19,6 +18,7 @@ import { curlCommand } from "./curl";
 import { Diagnosis } from "./diagnosis";
 import { EndpointName, useEndpoints } from "./endpoint-names";
 import { useDelivery, useReplay } from "./use-delivery";
+import { useRequestBody } from "./use-request-body";
 
 const ID_LINK = `${linkClass} block w-fit max-w-full truncate font-mono text-xs`;
 
@@ -31,15 +31,11 @@ interface DeliverySheetProps {
 }
 
 export function DeliverySheet({ id, onOpen, ...sheet }: DeliverySheetProps) {
-  const api = useApi();
   const endpoints = useEndpoints();
   const query = useDelivery(id);
-  const body = useQuery({
-    queryKey: ["deliveries", id, "body"],
-    queryFn: async () => (await api.deliveries.body({ id })).text,
-  });
   const delivery = query.data;
   const last = delivery?.attempts.at(-1);
+  const body = useRequestBody(id, last, last !== undefined);
 
   return (
     <Sheet
@@ -82,7 +78,7 @@ export function DeliverySheet({ id, onOpen, ...sheet }: DeliverySheetProps) {
                 Note: delivery.note,
               }}
             />
-            <Attempts attempts={delivery.attempts} body={body} />
+            <Attempts id={id} attempts={delivery.attempts} />
           </>
         )}
       </Loaded>

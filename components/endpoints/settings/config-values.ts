@@ -6,6 +6,7 @@ import {
   type RetryPolicy,
 } from "@/lib/contract/schemas/endpoint-config";
 import { formatWaits, parseWaits } from "./durations";
+import { FORMAT_READERS, formatValues, isHiddenTemplatePart } from "./format-values";
 
 const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
 
@@ -29,6 +30,7 @@ export function configValues(config: DeliveryConfig, defaults: DeliveryConfig) {
   return {
     "config.timeout_ms": own((each) => each.timeout_ms),
     "config.max_concurrency": own((each) => each.max_concurrency),
+    ...formatValues(config),
     "config.rate_limit.per_second": own((each) => each.rate_limit?.per_second),
     "config.rate_limit.burst": own((each) => each.rate_limit?.burst),
     "config.retry_policy.timing": same(timing, timingOf(defaults.retry_policy)) ? "default" : ownTiming,
@@ -55,12 +57,17 @@ function numberIn(values: ConfigValues, name: keyof ConfigValues): number | unde
 }
 
 type Readers = {
-  [Key in keyof DeliveryConfig]: (values: ConfigValues, defaults: DeliveryConfig) => ConfigPatch[Key];
+  [Key in keyof DeliveryConfig]: (
+    values: ConfigValues,
+    defaults: DeliveryConfig,
+    saved: ConfigValues,
+  ) => ConfigPatch[Key];
 };
 
 const READERS: Readers = {
   timeout_ms: (values) => numberIn(values, "config.timeout_ms"),
   max_concurrency: (values) => numberIn(values, "config.max_concurrency"),
+  ...FORMAT_READERS,
   rate_limit: (values, { rate_limit: usual }) => ({
     per_second: numberIn(values, "config.rate_limit.per_second") ?? usual?.per_second ?? null,
     burst: numberIn(values, "config.rate_limit.burst") ?? usual?.burst ?? null,
@@ -106,6 +113,7 @@ export function differ(key: keyof DeliveryConfig, a: ConfigValues, b: ConfigValu
 
 export function isShown(name: keyof ConfigValues, values: ConfigValues): boolean {
   const timing = values["config.retry_policy.timing"];
+  if (isHiddenTemplatePart(name, values)) return false;
   if (name.endsWith(".schedule_ms")) return timing === "schedule";
   if (/\.(max_attempts|\w+_delay_ms)$/.test(name)) return timing === "backoff";
   return !/\.(failures|cooldown_ms)$/.test(name) || values["config.circuit_breaker.state"] === "on";
@@ -121,6 +129,6 @@ export function configPatch(
   return Object.fromEntries(
     (Object.keys(READERS) as (keyof Readers)[])
       .filter((key) => differ(key, values, saved))
-      .map((key) => [key, differ(key, values, usual) ? READERS[key](values, defaults) : null]),
+      .map((key) => [key, differ(key, values, usual) ? READERS[key](values, defaults, saved) : null]),
   );
 }

@@ -5,6 +5,7 @@ import { MASK } from "@/lib/contract/limits";
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { differ } from "./config-values";
 import { ChoiceField, Fold, NumberField } from "./controls";
+import { FormatFolds } from "./format-fields";
 import { HeaderFields } from "./header-fields";
 import { RetryFields } from "./retry-fields";
 import type { Draft } from "./use-draft";
@@ -63,6 +64,7 @@ export function FoldedSettings({ draft, children }: { draft: Draft; children?: R
       >
         <HeaderFields draft={draft} />
       </Fold>
+      <FormatFolds draft={draft} />
       <Fold title="Retries" state={stateOf("retry_policy")}>
         <RetryFields draft={draft} />
       </Fold>

@@ -65,11 +65,23 @@ export const body = operation({
   method: "GET",
   path: "/v1/deliveries/{id}/body",
   summary: "Read a delivery's request body",
-  description: "The bytes that each of its attempts signs and sends.",
+  description:
+    "The bytes that an attempt signed and sent. Before the first attempt, those that it would send now.",
   permission: "read",
   params,
+  query: z.strictObject({
+    attempt_number: z.coerce
+      .number<number>()
+      .int()
+      .min(1)
+      .max(1_000_000)
+      .optional()
+      .meta({ description: "The latest attempt unless given." }),
+  }),
   status: 200,
-  reply: z.unknown().meta({ description: "The event in its envelope." }) as z.ZodType<RawJson>,
+  reply: z
+    .unknown()
+    .meta({ description: "The event in the format that the endpoint had." }) as z.ZodType<RawJson>,
   verbatimReply: true,
 });
 

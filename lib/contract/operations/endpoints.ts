@@ -6,6 +6,7 @@ import { endpoint, endpointPatch, newEndpoint } from "@/lib/contract/schemas/end
 import { deliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { eventData } from "@/lib/contract/schemas/new-event";
 import { eventType, id, page, pageQuery, tenantId } from "@/lib/contract/schemas/primitives";
+import { signatureAlgorithm, signingSecret } from "@/lib/contract/schemas/signing-key";
 
 const DAY_S = 86_400;
 
@@ -18,7 +19,6 @@ const action = {
   status: 200,
   reply: endpoint,
 } as const;
-const secret = z.object({ secret: z.string() });
 
 export const endpoints = {
   create: operation({
@@ -28,7 +28,7 @@ export const endpoints = {
     permission: "manage_endpoints",
     body: newEndpoint,
     status: 201,
-    reply: endpoint.extend(secret.shape),
+    reply: endpoint.extend(signingSecret.shape),
   }),
   list: operation({
     method: "GET",
@@ -121,7 +121,7 @@ export const endpoints = {
     permission: "manage_secrets",
     params,
     status: 200,
-    reply: secret,
+    reply: signingSecret,
   }),
   rotateSecret: operation({
     method: "POST",
@@ -136,8 +136,11 @@ export const endpoints = {
         .max(90 * DAY_S)
         .default(7 * DAY_S)
         .meta({ description: "How long older secrets go on signing, at most. 0 revokes them all at once." }),
+      signature_algorithm: signatureAlgorithm
+        .optional()
+        .meta({ description: "The present one unless given." }),
     }),
     status: 200,
-    reply: secret,
+    reply: signingSecret,
   }),
 };

@@ -10,7 +10,7 @@ const RUNS_THE_CONNECTION =
 
 const BAD_NAME = "Name it with up to 128 letters, digits and hyphens, such as X-Api-Key.";
 
-const name = z
+export const headerName = z
   .string()
   .regex(/^[\w!#$%&'*+.^`|~-]{1,128}$/, BAD_NAME)
   .refine((name) => !SET_BY_HOOKHAUL.test(name), "Hookhaul sets this header itself. Use another name.")
@@ -31,6 +31,6 @@ export const customHeaders = z
       }
       return headers;
     },
-    z.record(name, value.nullable()),
+    z.record(headerName, value.nullable()),
   )
   .meta({ description: `Sent with every request. A value reads as "${MASK}"; \`null\` removes the header.` });

@@ -1,14 +1,28 @@
 import { z } from "zod";
+import { legacySignature, legacySignaturePatch } from "./legacy-signature";
 
-const format = z.enum(["envelope", "raw"]).meta({ description: "`raw` sends the event's `data` alone." });
+export const format = z.enum(["envelope", "raw", "cloudevents", "cloudevents-binary"]).meta({
+  description:
+    "`raw` sends the event's `data` alone. The last two are CloudEvents 1.0, structured and binary.",
+});
+
+export type Format = z.output<typeof format>;
 
 const svixHeaders = z.boolean().meta({
   description: "Also send `svix-id`, `svix-timestamp` and `svix-signature`.",
 });
 
 /** The keys of an endpoint's `config` that shape and sign its requests. */
-export const formatConfig = { format, svix_headers: svixHeaders };
+export const formatConfig = { format, svix_headers: svixHeaders, legacy_signature: legacySignature };
 
-export const formatConfigPatch = { format: format.nullish(), svix_headers: svixHeaders.nullish() };
+export const formatConfigPatch = {
+  format: format.nullish(),
+  svix_headers: svixHeaders.nullish(),
+  legacy_signature: legacySignaturePatch.nullish(),
+};
 
-export const DEFAULT_FORMAT_CONFIG = { format: "envelope", svix_headers: false } as const;
+export const DEFAULT_FORMAT_CONFIG = {
+  format: "envelope",
+  svix_headers: false,
+  legacy_signature: null,
+} as const;

@@ -1,8 +1,11 @@
 import { hexOf, newUuid, publicId, uuidTime } from "@/lib/contract/ids";
+import type { Format } from "@/lib/contract/schemas/format-config";
 import type { Exchange } from "@/lib/infra/outbound/exchange";
 import { version } from "@/package.json";
 import type { Destination } from "./destination";
-import { dataOf, type Message, type MessageFacts } from "./message";
+import { FORMATS } from "./formats";
+import type { SignedEvent } from "./legacy-signature";
+import type { Message } from "./message";
 import { sign } from "./signature";
 
 export const USER_AGENT = `Hookhaul/${version}`;
@@ -18,10 +21,14 @@ export interface Attempt extends AttemptRef, Exchange {
   url: string;
   /** With `derivedHeaders`, all that were sent. */
   ownHeaders: Record<string, string>;
+  /** Left out for the envelope. */
+  format?: Format;
+  /** Only a body that cannot be rebuilt from the event and `format`. */
+  ownBody?: Buffer;
 }
 
 /** The headers that follow from the attempt's ids and its event, and so need not be stored. */
-export function derivedHeaders(message: MessageFacts, attempt: AttemptRef) {
+export function derivedHeaders(message: Message, attempt: AttemptRef, format: Format = "envelope") {
   const { eventId, traceparent } = message;
   const span = attempt.id.slice(19, 23) + attempt.id.slice(24);
   const headers: Record<string, string> = {
@@ -37,15 +44,16 @@ export function derivedHeaders(message: MessageFacts, attempt: AttemptRef) {
       : `00-${hexOf(eventId)}-${span}-00`,
   };
   if (message.version !== null) headers["webhook-version"] = message.version;
-  return headers;
+  return Object.assign(headers, FORMATS[format].headers?.(message));
 }
 
 /** The headers that sign a body, and the user agent. They cannot be derived later, so the log stores them. */
 export function signingHeaders(
-  { signingKeys, config }: Destination,
+  { signingKeys, legacySigner, config }: Destination,
   id: string,
   timestamp: string,
   body: Buffer,
+  event?: SignedEvent,
 ): Record<string, string> {
   const now = Date.now();
   let signature = "";
@@ -58,7 +66,7 @@ export function signingHeaders(
     headers["svix-timestamp"] = timestamp;
     headers["svix-signature"] = signature;
   }
-  return headers;
+  return Object.assign(headers, legacySigner?.(id, timestamp, body, event));
 }
 
 export interface SignedRequest {
@@ -67,6 +75,8 @@ export interface SignedRequest {
   /** Those of `headers` that the log must store. */
   ownHeaders: Record<string, string>;
   body: Buffer;
+  /** For the log, as in an `Attempt`. */
+  format: Format | undefined;
 }
 
 /** What the receiver gets in this attempt, in the endpoint's format. */
@@ -75,10 +85,22 @@ export function signedRequest(
   message: Message,
   attempt: AttemptRef,
 ): SignedRequest {
-  const headers = derivedHeaders(message, attempt);
-  const body = destination.config.format === "raw" ? dataOf(message) : message.body;
-  const ownHeaders = signingHeaders(destination, headers["webhook-id"]!, headers["webhook-timestamp"]!, body);
-  return { headers: Object.assign(headers, ownHeaders), ownHeaders, body };
+  const { format } = destination.config;
+  const headers = derivedHeaders(message, attempt, format);
+  const body = FORMATS[format].body(message);
+  const ownHeaders = signingHeaders(
+    destination,
+    headers["webhook-id"]!,
+    headers["webhook-timestamp"]!,
+    body,
+    message,
+  );
+  return {
+    headers: Object.assign(headers, ownHeaders),
+    ownHeaders,
+    body,
+    format: format === "envelope" ? undefined : format,
+  };
 }
 
 export async function sendAttempt(
@@ -89,7 +111,11 @@ export async function sendAttempt(
   mayResend?: () => boolean,
 ): Promise<Attempt> {
   const id = newUuid();
-  const { headers, ownHeaders, body } = signedRequest(destination, message, { id, deliveryId, number });
+  const { headers, ownHeaders, body, format } = signedRequest(destination, message, {
+    id,
+    deliveryId,
+    number,
+  });
   const exchange = await destination.send({
     method: "POST",
     origin: destination.origin,
@@ -101,5 +127,16 @@ export async function sendAttempt(
   });
   const { reply, failure, durationMs, timing } = destination.redact(exchange);
   Object.assign(ownHeaders, destination.maskedHeaders);
-  return { id, deliveryId, number, url: destination.url, ownHeaders, reply, failure, durationMs, timing };
+  return {
+    id,
+    deliveryId,
+    number,
+    url: destination.url,
+    ownHeaders,
+    format,
+    reply,
+    failure,
+    durationMs,
+    timing,
+  };
 }

@@ -5,8 +5,9 @@ import type { Endpoint } from "@/lib/infra/database/generated/client";
 import type { Exchange, OutboundRequest } from "@/lib/infra/outbound/exchange";
 import { parseTargetUrl } from "@/lib/infra/outbound/target-url";
 import type { Runtime } from "@/lib/infra/runtime";
+import { legacySignerFor, type LegacySigner } from "./legacy-signature";
 import { redactorFor, type Redact } from "./redact";
-import { signingKeyOf } from "./signature";
+import { signingKeyOf, type SigningKey } from "./signature";
 
 /** An endpoint with its secrets opened, ready to be sent to. */
 export interface Destination {
@@ -14,7 +15,8 @@ export interface Destination {
   origin: string;
   path: string;
   config: DeliveryConfig;
-  signingKeys: { key: Buffer; expiresAt: number }[];
+  signingKeys: { key: SigningKey; expiresAt: number }[];
+  legacySigner: LegacySigner | undefined;
   /** Custom headers and Basic authorisation, by lower-case name. */
   secretHeaders: Record<string, string>;
   maskedHeaders: Record<string, string>;
@@ -37,15 +39,17 @@ export function destinationOf(
     // With no password, the user name is the token.
     hidden.push(password || username);
   }
+  const config = configOf(settings, endpoint);
   return {
     url,
     origin,
     path,
-    config: configOf(settings, endpoint),
+    config,
     signingKeys: signing.map(({ secret, expiresAt = Infinity }) => ({
       key: signingKeyOf(secret),
       expiresAt,
     })),
+    legacySigner: config.legacy_signature ? legacySignerFor(config.legacy_signature, signing) : undefined,
     secretHeaders: Object.fromEntries(entries),
     maskedHeaders: Object.fromEntries(entries.map(([name]) => [name, MASK])),
     redact: redactorFor([...hidden, ...entries.map(([, value]) => value)]),

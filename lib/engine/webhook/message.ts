@@ -7,6 +7,7 @@ export interface Message {
   type: string;
   version: string | null;
   traceparent: string | null;
+  idempotencyKey: string | null;
   deliverAt: number | null;
   /** The envelope. */
   body: Buffer;
@@ -14,8 +15,18 @@ export interface Message {
   dataStart: number;
 }
 
-/** What the log still knows of an event whose payload is gone. */
-export type MessageFacts = Pick<Message, "eventId" | "type" | "version" | "traceparent">;
+interface EnvelopeFields {
+  id: string;
+  type: string;
+  timestamp: string;
+  source?: string;
+  version?: string;
+  idempotency_key?: string;
+  ordering_key?: string;
+  sequence?: number;
+  test?: true;
+  metadata?: Record<string, unknown>;
+}
 
 type Optional =
   | "timestamp"
@@ -60,11 +71,24 @@ export function messageOf(event: EventToSend): Message {
     type: event.type,
     version: event.version ?? null,
     traceparent: event.traceparent ?? null,
+    idempotencyKey: event.idempotencyKey ?? null,
     deliverAt: event.deliverAt?.getTime() ?? null,
     body,
     dataStart,
   };
 }
+
+/** For a row of `events`. Where its data is erased or was not read, `null` stands in. */
+export function messageOfStored(
+  event: Omit<EventToSend, "data" | "sequence"> & Partial<Pick<Event, "data" | "sequence">>,
+): Message {
+  const sequence = event.sequence ? Number(event.sequence) : null;
+  return messageOf({ ...event, sequence, data: event.data ?? Buffer.from("null") });
+}
+
+/** The envelope apart from its `data`. */
+export const fieldsOf = ({ body, dataStart }: Message) =>
+  JSON.parse(`${body.toString("utf8", 0, dataStart)}null}`) as EnvelopeFields;
 
 /** The published bytes. */
 export const dataOf = ({ body, dataStart }: Message) => body.subarray(dataStart, -1);

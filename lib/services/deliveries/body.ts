@@ -1,14 +1,40 @@
+import { HookhaulError } from "@/lib/contract/errors";
 import { publicId } from "@/lib/contract/ids";
 import { operations } from "@/lib/contract/operations";
 import { RawJson } from "@/lib/contract/raw-json";
-import { messageOf } from "@/lib/engine/webhook/message";
+import type { Format } from "@/lib/contract/schemas/format-config";
+import { configOf } from "@/lib/engine/endpoint";
+import { FORMATS } from "@/lib/engine/webhook/formats";
+import { messageOfStored, type Message } from "@/lib/engine/webhook/message";
 import { findUnerased } from "@/lib/services/events/get";
-import { service } from "@/lib/services/service";
+import { service, type Context } from "@/lib/services/service";
 import { findDelivery } from "./present";
 
-export const getDeliveryBody = service(operations.deliveries.body, async ({ id }, { actor }, { db }) => {
-  const { event_id } = await findDelivery(db, actor, id);
-  const event = await findUnerased(db, actor, publicId("evt", event_id));
-  const sequence = event.sequence === null ? null : Number(event.sequence);
-  return new RawJson(messageOf({ ...event, sequence, data: event.data! }).body.toString());
+export const getDeliveryBody = service(operations.deliveries.body, async (input, { actor }, context) => {
+  const { db } = context;
+  const { id, event_id, endpoint_id } = await findDelivery(db, actor, input.id);
+  const message = messageOfStored(await findUnerased(db, actor, publicId("evt", event_id)));
+  const attempt = await db.prisma.attempt.findFirst({
+    where: { deliveryId: id, number: input.attempt_number },
+    select: { format: true, requestBody: true },
+    orderBy: { id: "desc" },
+  });
+  if (!attempt && input.attempt_number !== undefined) {
+    throw new HookhaulError(
+      "not_found",
+      `This delivery has no attempt ${input.attempt_number}. /v1/deliveries/${input.id} lists those that it has.`,
+    );
+  }
+  const body = attempt
+    ? (attempt.requestBody ?? FORMATS[(attempt.format ?? "envelope") as Format].body(message))
+    : await bodyToSend(context, endpoint_id, message);
+  return new RawJson(Buffer.from(body).toString());
 });
+
+async function bodyToSend({ db, settings }: Context, endpointId: string, message: Message): Promise<Buffer> {
+  const endpoint = await db.prisma.endpoint.findUnique({
+    where: { id: endpointId },
+    select: { config: true },
+  });
+  return FORMATS[configOf(settings, endpoint ?? { config: {} }).format].body(message);
+}

@@ -1,24 +1,20 @@
 import { createdAt } from "@/lib/contract/ids";
 import type { AttemptReply } from "@/lib/contract/schemas/delivery";
 import { derivedHeaders, type Attempt } from "@/lib/engine/webhook/attempt";
-import type { MessageFacts } from "@/lib/engine/webhook/message";
+import type { Message } from "@/lib/engine/webhook/message";
 
 /** An attempt as the log has it, where erasing its event's payload also removes the reply's body. */
 export interface LoggedAttempt extends Omit<Attempt, "reply"> {
   reply: { status: number; headers: Record<string, string>; body: Buffer | null } | null;
 }
 
-export function presentAttempt(
-  attempt: LoggedAttempt,
-  message: MessageFacts,
-  workerName: string,
-): AttemptReply {
+export function presentAttempt(attempt: LoggedAttempt, message: Message, workerName: string): AttemptReply {
   const { reply, failure } = attempt;
   return {
     attempt_number: attempt.number,
     attempted_at: createdAt(attempt.id),
     url: attempt.url,
-    request_headers: { ...derivedHeaders(message, attempt), ...attempt.ownHeaders },
+    request_headers: { ...derivedHeaders(message, attempt, attempt.format), ...attempt.ownHeaders },
     http_status: reply?.status ?? null,
     response_headers: reply?.headers ?? null,
     response_body: reply?.body?.toString() ?? null,

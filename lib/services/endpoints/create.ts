@@ -1,7 +1,6 @@
 import { HookhaulError } from "@/lib/contract/errors";
 import { newUuid, publicId } from "@/lib/contract/ids";
 import { operations } from "@/lib/contract/operations";
-import { generateSecret } from "@/lib/engine/webhook/signature";
 import { resolveTenant } from "@/lib/services/access/tenant-scope";
 import { audit } from "@/lib/services/audit/record";
 import { service } from "@/lib/services/service";
@@ -12,12 +11,13 @@ import { tenantTransaction } from "@/lib/services/tenants/transaction";
 import { presentEndpoint } from "./present";
 import { findEndpoint } from "./record";
 import { blankSetup, columnsOf, patchSetup } from "./setup";
+import { presentSecret, secretFrom } from "./signing";
 import { NOT_YET_VERIFIED, verify } from "./verify";
 
 export const createEndpoint = service(operations.endpoints.create, async (input, caller, context) => {
   const { actor } = caller;
   const owner = await resolveTenant(context.db, actor, input.tenant);
-  const secret = input.secret ?? generateSecret();
+  const secret = secretFrom(input.secret, input.signature_algorithm);
   const setup = patchSetup(context, blankSetup(secret), input);
   if (setup.verification) await context.quotas.spendManualSend(caller);
 
@@ -44,5 +44,5 @@ export const createEndpoint = service(operations.endpoints.create, async (input,
     return findEndpoint(transaction, actor, targetId);
   });
   const endpoint = setup.verification ? await verify(context, actor, created) : created;
-  return { ...presentEndpoint(context, endpoint), secret };
+  return { ...presentEndpoint(context, endpoint), ...presentSecret(secret, actor) };
 });

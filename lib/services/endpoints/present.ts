@@ -4,12 +4,13 @@ import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { configOf, openSecrets, statusOf } from "@/lib/engine/endpoint";
 import { currentState } from "@/lib/engine/policy/lane-state";
+import { publicKeyOf } from "@/lib/engine/webhook/ed25519";
 import type { Runtime } from "@/lib/infra/runtime";
 import type { EndpointRecord } from "./record";
 import { maskedUrl } from "./url";
 
 export function presentEndpoint({ settings, vault }: Runtime, endpoint: EndpointRecord): EndpointReply {
-  const { headers, credentials } = openSecrets(vault, endpoint);
+  const { signing, headers, credentials } = openSecrets(vault, endpoint);
   const { verification, subscriptions } = endpoint;
   const config = configOf(settings, endpoint);
   const typesOf = (filtered: boolean) =>
@@ -31,6 +32,7 @@ export function presentEndpoint({ settings, vault }: Runtime, endpoint: Endpoint
     status_reason: endpoint.disabledReason ?? endpoint.unverifiedReason,
     ...healthOf(endpoint, config),
     secret_rotated_at: endpoint.secretRotatedAt.toISOString(),
+    public_key: publicKeyOf(signing[0]!.secret),
     created_at: createdAt(endpoint.id),
     updated_at: endpoint.updatedAt.toISOString(),
   };

@@ -1,21 +1,21 @@
 import { HookhaulError } from "@/lib/contract/errors";
 import { LIMITS } from "@/lib/contract/limits";
 import { operations } from "@/lib/contract/operations";
-import { openSecrets, sealSecrets } from "@/lib/engine/endpoint";
-import { generateSecret } from "@/lib/engine/webhook/signature";
+import { configOf, openSecrets, sealSecrets } from "@/lib/engine/endpoint";
 import { service } from "@/lib/services/service";
 import { changeEndpoint } from "./record";
+import { algorithmOf, checkSigning, presentSecret, secretFrom } from "./signing";
 
 export const readSecret = service(operations.endpoints.secret, ({ id }, { actor }, context) =>
   changeEndpoint(context, actor, id, async (change) => {
     await change.audit("endpoint.secret_read");
-    return { secret: openSecrets(context.vault, change.endpoint).signing[0]!.secret };
+    return presentSecret(openSecrets(context.vault, change.endpoint).signing[0]!.secret, actor);
   }),
 );
 
 export const rotateSecret = service(
   operations.endpoints.rotateSecret,
-  ({ id, grace_s }, { actor }, context) =>
+  ({ id, grace_s, signature_algorithm }, { actor }, context) =>
     changeEndpoint(context, actor, id, async (change) => {
       const now = Date.now();
       const secrets = openSecrets(context.vault, change.endpoint);
@@ -32,16 +32,15 @@ export const rotateSecret = service(
           `${LIMITS.liveSecrets} secrets are signing already. Wait for one to expire, or revoke them all with grace_s: 0.`,
         );
       }
-      const secret = generateSecret();
+      const secret = secretFrom(null, signature_algorithm ?? algorithmOf(secrets.signing[0]!.secret));
+      const rotated = { ...secrets, signing: [{ secret }, ...older] };
+      if (signature_algorithm) checkSigning(configOf(context.settings, change.endpoint), rotated);
       await change.write({
-        secrets: sealSecrets(context.vault, change.endpoint.id, {
-          ...secrets,
-          signing: [{ secret }, ...older],
-        }),
+        secrets: sealSecrets(context.vault, change.endpoint.id, rotated),
         secretRotatedAt: new Date(now),
       });
       await change.touchLane({ mend: true });
-      await change.audit("endpoint.secret_rotated", { grace_s });
-      return { secret };
+      await change.audit("endpoint.secret_rotated", { grace_s, signature_algorithm });
+      return presentSecret(secret, actor);
     }),
 );

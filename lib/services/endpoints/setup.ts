@@ -8,6 +8,7 @@ import type { Endpoint } from "@/lib/infra/database/generated/client";
 import type { Runtime } from "@/lib/infra/runtime";
 import { patchOverrides, withoutNulls } from "@/lib/services/merge-patch";
 import { patchHeaders } from "./headers";
+import { checkSigning, mergedLegacySignature } from "./signing";
 import { addressFrom } from "./url";
 
 /** What a user can set on an endpoint, with its secrets in the open. */
@@ -47,11 +48,14 @@ export function patchSetup(runtime: Runtime, current: Setup, patch: EndpointPatc
     ...(url !== undefined && addressFrom(runtime.outbound, url, isNew ? undefined : current)),
     description: description ?? "",
     paused: paused ?? false,
-    config: config ? patchOverrides(current.config, isNew ? {} : inForce, merged(inForce, delivery)) : {},
+    config: config
+      ? patchOverrides(current.config, isNew ? {} : inForce, merged(inForce, delivery, isNew))
+      : {},
     headers: headers ? patchHeaders(current.headers, headers) : {},
   };
   if (verify_url !== undefined) next.verification = verify_url === true ? "get" : verify_url || null;
   next.config = validate(storedConfig, next).config;
+  checkSigning(configOf(runtime.settings, next), next);
 
   const authorization = Object.keys(next.headers).find((name) => name.toLowerCase() === "authorization");
   if (authorization && next.credentials) {
@@ -64,8 +68,9 @@ export function patchSetup(runtime: Runtime, current: Setup, patch: EndpointPatc
 }
 
 /** Fills in the members that a patch of an object leaves out. */
-function merged(inForce: DeliveryConfig, patch: Omit<ConfigPatch, "headers">) {
+function merged(inForce: DeliveryConfig, patch: Omit<ConfigPatch, "headers">, isNew: boolean) {
   const whole: Record<string, unknown> = { ...patch };
+  whole.legacy_signature = mergedLegacySignature(!isNew && inForce.legacy_signature, patch.legacy_signature);
   for (const key of ["rate_limit", "circuit_breaker"] as const) {
     if (patch[key]) whole[key] = withoutNulls({ ...inForce[key], ...patch[key] });
   }

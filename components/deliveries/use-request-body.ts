@@ -1,0 +1,14 @@
+import { useQuery } from "@tanstack/react-query";
+import { useApi } from "@/components/session";
+import type { AttemptReply } from "@/lib/contract/schemas/delivery";
+
+/** What an attempt sent. Without one, what the delivery would send now. */
+export function useRequestBody(id: string, attempt: AttemptReply | undefined, enabled = true) {
+  const api = useApi();
+  const attempt_number = attempt?.attempt_number;
+  return useQuery({
+    queryKey: ["deliveries", id, "body", attempt_number],
+    queryFn: async () => (await api.deliveries.body({ id, attempt_number })).text,
+    enabled,
+  });
+}

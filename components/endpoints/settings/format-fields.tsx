@@ -1,0 +1,110 @@
+import { Field } from "@/components/patterns/form";
+import { Input, Textarea } from "@/components/ui/input";
+import type { Format } from "@/lib/contract/schemas/format-config";
+import { ChoiceField, Fold } from "./controls";
+import type { Draft } from "./use-draft";
+
+const FORMATS: Record<Format, string> = {
+  envelope: "Envelope",
+  raw: "Data alone",
+  cloudevents: "CloudEvents, structured",
+  "cloudevents-binary": "CloudEvents, binary",
+};
+
+const FORMAT_HINTS: Record<Format, string> = {
+  envelope: "The event's id, type and timestamp, with its data last.",
+  raw: "The data as it was published. The event's id and type are in the webhook-* headers.",
+  cloudevents: "One JSON object with the attributes and the data, sent as application/cloudevents+json.",
+  "cloudevents-binary": "The data as it was published, with the attributes in ce-* headers.",
+};
+
+const STYLES = {
+  none: "None",
+  stripe: "Like Stripe's",
+  github: "Like GitHub's",
+  template: "A template of my own",
+};
+
+export function FormatFolds({ draft }: { draft: Draft }) {
+  const format = draft.values["config.format"] as Format;
+  const style = draft.values["config.legacy_signature.style"] as keyof typeof STYLES;
+  const extras = [
+    style !== "none" && STYLES[style],
+    draft.values["config.svix_headers"] === "on" && "Svix headers",
+  ].filter(Boolean);
+  return (
+    <>
+      <Fold title="Format" state={FORMATS[format]}>
+        <ChoiceField
+          draft={draft}
+          name="config.format"
+          label="Request body"
+          choices={FORMATS}
+          hint={FORMAT_HINTS[format]}
+        />
+      </Fold>
+      <Fold title="Older signatures" state={extras.join(", ") || "None"}>
+        <ChoiceField
+          draft={draft}
+          name="config.legacy_signature.style"
+          label="Also sign in another style"
+          choices={STYLES}
+          hint="For a receiver that checks another header. The standard headers are still sent."
+        />
+        {style === "template" && <TemplateFields draft={draft} />}
+        <ChoiceField
+          draft={draft}
+          name="config.svix_headers"
+          label="Svix headers"
+          choices={{ off: "Are not sent", on: "Are sent too" }}
+          hint="svix-id, svix-timestamp and svix-signature, with the same values as the standard ones."
+        />
+      </Fold>
+    </>
+  );
+}
+
+function TemplateFields({ draft }: { draft: Draft }) {
+  return (
+    <>
+      <Field
+        name="config.legacy_signature.signed"
+        label="Text to sign"
+        hint="{body}, with any of {id}, {timestamp}, {type} and {idempotency_key}. \n is a line break."
+      >
+        <Input
+          autoComplete="off"
+          spellCheck={false}
+          className="font-mono"
+          {...draft.control("config.legacy_signature.signed")}
+        />
+      </Field>
+      <div className="grid gap-4 sm:grid-cols-2">
+        <ChoiceField
+          draft={draft}
+          name="config.legacy_signature.algorithm"
+          label="Algorithm"
+          choices={{ sha256: "HMAC-SHA256", sha1: "HMAC-SHA1", sha512: "HMAC-SHA512" }}
+        />
+        <ChoiceField
+          draft={draft}
+          name="config.legacy_signature.encoding"
+          label="Encoding"
+          choices={{ hex: "Hex", base64: "Base64" }}
+        />
+      </div>
+      <Field
+        name="config.legacy_signature.headers"
+        label="Signature headers"
+        hint="One a line, as Name: value. {signature} stands for the result."
+      >
+        <Textarea
+          rows={3}
+          spellCheck={false}
+          className="font-mono"
+          {...draft.control("config.legacy_signature.headers")}
+        />
+      </Field>
+    </>
+  );
+}

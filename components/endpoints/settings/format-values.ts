@@ -1,0 +1,88 @@
+import { invalidField } from "@/lib/contract/errors";
+import type { ConfigPatch } from "@/lib/contract/schemas/endpoint";
+import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
+import {
+  LEGACY_PRESETS,
+  type LegacyPreset,
+  type LegacySignature,
+} from "@/lib/contract/schemas/legacy-signature";
+
+const STARTING_POINT = {
+  ...LEGACY_PRESETS.stripe,
+  headers: { "X-Signature": "t={timestamp},v1={signature}" },
+};
+
+function templateValues({ signed, algorithm, encoding, headers }: LegacySignature) {
+  return {
+    // A one-line control would drop a line break.
+    "config.legacy_signature.signed": JSON.stringify(signed).slice(1, -1),
+    "config.legacy_signature.algorithm": String(algorithm),
+    "config.legacy_signature.encoding": String(encoding),
+    "config.legacy_signature.headers": Object.entries(headers)
+      .map(([name, value]) => `${name}: ${value}`)
+      .sort()
+      .join("\n"),
+  };
+}
+
+function styleOf(template: LegacySignature): string {
+  const text = JSON.stringify(templateValues(template));
+  const presets = Object.entries(LEGACY_PRESETS);
+  return presets.find(([, preset]) => JSON.stringify(templateValues(preset)) === text)?.[0] ?? "template";
+}
+
+export function formatValues({ format, svix_headers, legacy_signature }: DeliveryConfig) {
+  return {
+    "config.format": String(format),
+    "config.svix_headers": svix_headers ? "on" : "off",
+    "config.legacy_signature.style": legacy_signature ? styleOf(legacy_signature) : "none",
+    ...templateValues(legacy_signature || STARTING_POINT),
+  };
+}
+
+type Values = ReturnType<typeof formatValues>;
+
+/** Whether the control belongs to a template of one's own, while a preset or none is chosen. */
+export const isHiddenTemplatePart = (name: string, values: Values) =>
+  /^config\.legacy_signature\.(?!style)/.test(name) && values["config.legacy_signature.style"] !== "template";
+
+function headersIn(values: Values): [string, string][] {
+  const name = "config.legacy_signature.headers";
+  const lines = values[name].split("\n").filter((line) => line.trim());
+  return lines.map((line) => {
+    const colon = line.indexOf(":");
+    if (colon < 0) throw invalidField(name, "Give one header a line, as Name: value.");
+    return [line.slice(0, colon).trim(), line.slice(colon + 1).trim()];
+  });
+}
+
+function signedIn(values: Values): string {
+  const name = "config.legacy_signature.signed";
+  try {
+    return JSON.parse(`"${values[name]}"`) as string;
+  } catch {
+    throw invalidField(name, 'Write a line break as \\n, a quotation mark as \\" and a backslash as \\\\.');
+  }
+}
+
+function legacySignatureIn(
+  values: Values,
+  _: DeliveryConfig,
+  saved: Values,
+): ConfigPatch["legacy_signature"] {
+  const style = values["config.legacy_signature.style"];
+  if (style !== "template") return style !== "none" && (style as LegacyPreset);
+  const removed = headersIn(saved).map(([name]) => [name, null]);
+  return {
+    signed: signedIn(values),
+    algorithm: values["config.legacy_signature.algorithm"] as LegacySignature["algorithm"],
+    encoding: values["config.legacy_signature.encoding"] as LegacySignature["encoding"],
+    headers: Object.fromEntries([...removed, ...headersIn(values)]),
+  };
+}
+
+export const FORMAT_READERS = {
+  format: (values: Values) => values["config.format"] as DeliveryConfig["format"],
+  svix_headers: (values: Values) => values["config.svix_headers"] === "on",
+  legacy_signature: legacySignatureIn,
+};

@@ -1,0 +1,18 @@
+import { z } from "zod";
+
+export const signatureAlgorithm = z.enum(["hmac-sha256", "ed25519"]);
+
+export type SignatureAlgorithm = z.output<typeof signatureAlgorithm>;
+
+export const publicKey = z
+  .string()
+  .nullable()
+  .meta({ description: "Set if it signs with Ed25519: the `whpk_` key that verifies its requests." });
+
+export const signingSecret = z.object({
+  secret: z.string().meta({ description: "What the receiver verifies with: under Ed25519, the public key." }),
+  private_key: z
+    .string()
+    .optional()
+    .meta({ description: "The `whsk_` key of Ed25519. Only an admin gets it." }),
+});
