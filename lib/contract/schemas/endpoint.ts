@@ -5,6 +5,7 @@ import { customHeaders } from "./custom-headers";
 import { deliveryConfig } from "./endpoint-config";
 import { formatConfigPatch } from "./format-config";
 import { eventTypePattern, id, readOnly, tenantId, text, time } from "./primitives";
+import { publicKey, signatureAlgorithm } from "./signing-key";
 
 const url = z.string().meta({
   description: `A user name and password in it are sent as Basic authentication, and the password reads as "${MASK}".`,
@@ -38,7 +39,8 @@ const secret = text(512)
     "Give at least 8 characters, or leave it out to have one made.",
   )
   .meta({
-    description: "Made for you unless given. One without the `whsec_` prefix is used as its own bytes.",
+    description:
+      "Made for you unless given. A `whsk_` key signs with Ed25519. Any other without `whsec_` is used as its own bytes.",
   });
 
 const { shape } = deliveryConfig;
@@ -72,6 +74,7 @@ export const newEndpoint = z
     description: description.nullish(),
     event_types: eventTypes,
     secret: secret.nullish(),
+    signature_algorithm: signatureAlgorithm.nullish(),
     verify_url: verifyUrl.nullish(),
     paused: z.boolean().nullish(),
     config: configPatch.nullish(),
@@ -80,7 +83,7 @@ export const newEndpoint = z
 
 export const endpointPatch = z
   .strictObject({
-    ...newEndpoint.omit({ secret: true }).partial().shape,
+    ...newEndpoint.omit({ secret: true, signature_algorithm: true }).partial().shape,
     id: readOnly,
     tenant: readOnly,
     status: readOnly,
@@ -91,6 +94,7 @@ export const endpointPatch = z
     held_until: readOnly,
     filtered_event_types: readOnly,
     secret_rotated_at: readOnly,
+    public_key: readOnly,
     created_at: readOnly,
     updated_at: readOnly,
   })
@@ -127,6 +131,7 @@ export const endpoint = z
       .meta({ description: "Set while the circuit is open: the time from which it is probed." }),
     held_until: time.nullable().meta({ description: "Set while the receiver's `Retry-After` is obeyed." }),
     secret_rotated_at: time,
+    public_key: publicKey,
     created_at: time,
     updated_at: time,
   })

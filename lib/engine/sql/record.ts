@@ -70,6 +70,8 @@ function logAttempts(outcomes: Outcome[], workerName: string): Statement {
     ms: attempt.durationMs,
     url: attempt.url,
     sent: attempt.ownHeaders,
+    format: attempt.format,
+    own: attempt.ownBody?.toString("base64"),
     t: attempt.timing,
     s: attempt.reply?.status,
     got: attempt.reply?.headers,
@@ -79,10 +81,12 @@ function logAttempts(outcomes: Outcome[], workerName: string): Statement {
   }));
   return sql`
     INSERT INTO attempts (delivery_id, id, number, duration_ms, url, request_headers, timing, http_status,
-      response_headers, response_body, error_type, error, worker_name)
-    SELECT d, i, n, ms, url, sent, t, s, got, decode(body, 'base64'), type, error, ${workerName}
+      response_headers, response_body, error_type, error, worker_name, format, request_body)
+    SELECT d, i, n, ms, url, sent, t, s, got, decode(body, 'base64'), type, error, ${workerName},
+      format, decode(own, 'base64')
     FROM json_to_recordset(${JSON.stringify(rows)}::json)
-      AS a(d uuid, i uuid, n int, ms real, url text, sent json, t json, s smallint, got json, body text, type text, error text)`;
+      AS a(d uuid, i uuid, n int, ms real, url text, sent json, t json, s smallint, got json, body text, type text, error text,
+        format text, own text)`;
 }
 
 /** A JSON object by delivery id, and the member for the row at hand. */

@@ -320,6 +320,8 @@ CREATE TABLE attempts (
   http_status smallint,
   url text NOT NULL,
   request_headers json NOT NULL,
+  format text,
+  request_body bytea,
   response_headers json,
   response_body bytea,
   timing json NOT NULL,
