@@ -16,7 +16,7 @@ const STOP_PATIENCE_MS = 2000;
 
 /** Has a loop and a connection of its own, so that a slow archive holds up no other work. */
 export function keepExpiring({ db, log, settings }: Runtime, stopping: AbortSignal): () => Promise<void> {
-  const patient = db.reserve(1, STATEMENT_MS);
+  const patient = db.reserve(1, { timeoutMs: STATEMENT_MS });
   const { retentionDays } = settings;
   const stop = repeat(log, "remove old history", EVERY_MS, async () => {
     const archive = settings.archive && (await Archive.open(settings.archive));

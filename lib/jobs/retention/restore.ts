@@ -48,8 +48,8 @@ export async function restoreEvents(db: Sql, lines: ArchivedEvent[], until: Date
       INSERT INTO attempts SELECT * FROM json_populate_recordset(NULL::attempts, ${json(attempts)})
       WHERE delivery_id IN (SELECT id FROM sent)
     ), dead AS (
-      INSERT INTO dead_letters (delivery_id, endpoint_id, tenant_id, event_type, cause, replayed, erased)
-      SELECT id, endpoint_id, tenant_id, event_type, cause, replayed_by IS NOT NULL,
+      INSERT INTO dead_letters (delivery_id, endpoint_id, tenant_id, event_type, cause, buried_at, replayed, erased)
+      SELECT id, endpoint_id, tenant_id, event_type, cause, ended_at, replayed_by IS NOT NULL,
         event_id IN (SELECT id FROM published WHERE erased)
       FROM sent JOIN json_to_recordset(${json(causes)}) AS c(id uuid, cause text) USING (id)
     )
