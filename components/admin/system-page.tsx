@@ -22,6 +22,7 @@ const FIGURE = "w-18 text-right tabular-nums";
 
 const WORKER_COLUMNS: Column<SystemHealth["workers"][number]>[] = [
   { title: "Worker", className: "font-medium", cell: ({ id }) => id },
+  { title: "Pool", className: "w-20 max-md:hidden", cell: ({ pool }) => pool },
   {
     title: "Status",
     className: "w-24",

@@ -4,6 +4,7 @@ import { counted, formatDuration } from "@/components/patterns/format";
 import { useApi } from "@/components/session";
 import { Notice } from "@/components/ui/notice";
 import type { SystemHealth } from "@/lib/contract/schemas/system";
+import { StrandedPools, useStrandedPools } from "./stranded-pools";
 
 const BEHIND_MS = 30_000;
 
@@ -22,6 +23,7 @@ export const lagMsOf = ({ oldest_due_at }: SystemHealth) =>
 /** What is wrong with Hookhaul itself, and so with every tenant. With `reassure`, it also says when nothing is. */
 export function SystemWarnings({ reassure }: { reassure?: boolean }) {
   const { data: system } = useSystemHealth();
+  const isStranded = useStrandedPools().length > 0;
   if (!system) return null;
   const isStopped = !system.workers.some(({ status }) => status === "working");
   const isBehind = !isStopped && lagMsOf(system) > BEHIND_MS;
@@ -32,6 +34,7 @@ export function SystemWarnings({ reassure }: { reassure?: boolean }) {
           Events are accepted and stored, but nothing is sent. Start a worker.
         </Notice>
       )}
+      {!isStopped && <StrandedPools />}
       {isBehind && (
         <Notice tone="warning" title="Sending is behind">
           The oldest of {counted(system.due, "due delivery", "due deliveries")} has waited{" "}
@@ -44,7 +47,7 @@ export function SystemWarnings({ reassure }: { reassure?: boolean }) {
           Nothing is lost. Deliveries leave up to a second later until it is back.
         </Notice>
       )}
-      {reassure && !isStopped && !isBehind && system.redis_reachable && (
+      {reassure && !isStopped && !isBehind && !isStranded && system.redis_reachable && (
         <Notice tone="success" title="Workers are keeping up" />
       )}
     </>

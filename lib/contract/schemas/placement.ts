@@ -12,3 +12,25 @@ const label = z
 
 export const tierName = label.meta({ example: "free" });
 export const poolName = label.meta({ example: "eu" });
+
+const fallback = poolName.nullable().meta({
+  description:
+    "The pool that sends for its tenants while it has no worker. With `null`, their deliveries wait.",
+  example: DEFAULT_POOL,
+});
+
+export const poolSettings = z.strictObject({ fallback });
+
+export const pool = z
+  .object({
+    name: poolName,
+    fallback,
+    workers: z.int().meta({ description: "Without those that are silent or stopping." }),
+    tenants: z
+      .int()
+      .meta({ description: "Those that are pinned to it, or that it has as the default or the canary." }),
+    served_by: poolName.nullable().meta({ description: "The pool that sends for them now, if any does." }),
+  })
+  .meta({ id: "Pool" });
+
+export type Pool = z.output<typeof pool>;

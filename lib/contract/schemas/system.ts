@@ -5,6 +5,7 @@ import { figures } from "./stats";
 const worker = z.object({
   id: z.string().meta({ description: "The `worker_id` of its attempts." }),
   status: z.enum(["working", "silent"]).meta({ description: "A silent one has let its lease run out." }),
+  pool: z.string(),
   started_at: time,
   seen_at: time,
   endpoints: z.int().meta({ description: "Those that it holds." }),

@@ -16,10 +16,10 @@ export class Lease {
     private readonly leaseMs: number,
   ) {}
 
-  static async take(db: Sql, workerName: string, leaseMs: number): Promise<Lease> {
+  static async take(db: Sql, workerName: string, pool: string, leaseMs: number): Promise<Lease> {
     const lease = new Lease(db, leaseMs);
     const askedAt = performance.now();
-    await insertLease(db, lease.id, workerName, leaseMs);
+    await insertLease(db, lease.id, workerName, pool, leaseMs);
     lease.validUntil = askedAt + leaseMs * TRUSTED_PART;
     return lease;
   }

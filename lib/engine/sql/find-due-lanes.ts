@@ -1,8 +1,8 @@
-import { sql, type Sql } from "@/lib/infra/database/database";
+import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
 import { IN_DUE_INDEX, millisecondsOf } from "./fragments";
 
 /** Walks the lane index one lane at a time, so that a large backlog costs no more than a small one. */
-const EVERY_LANE_WITH_DUE_WORK = sql`
+export const EVERY_LANE_WITH_DUE_WORK = sql`
   WITH RECURSIVE busy AS (
     (SELECT endpoint_id FROM pending_deliveries ORDER BY endpoint_id LIMIT 1)
     UNION ALL
@@ -17,10 +17,15 @@ const EVERY_LANE_WITH_DUE_WORK = sql`
   ) <= now()`;
 
 /**
- * The lanes that this lease, or nobody, holds and that have work: those whose wake-up time has come, and those with a
+ * The lanes that this lease holds or may take, and that have work: those whose wake-up time has come, and those with a
  * delivery that fell due after `sinceMs`. Without `sinceMs` it is a full pass, which leaves resting lanes alone.
  */
-export async function findDueLanes(db: Sql, leaseId: string, sinceMs: number | undefined) {
+export async function findDueLanes(
+  db: Sql,
+  leaseId: string,
+  servesLane: Statement,
+  sinceMs: number | undefined,
+) {
   const candidates =
     sinceMs === undefined
       ? sql`endpoint_id = ANY(ARRAY(${EVERY_LANE_WITH_DUE_WORK})) AND wake_at IS NULL`
@@ -28,7 +33,7 @@ export async function findDueLanes(db: Sql, leaseId: string, sinceMs: number | u
           SELECT DISTINCT endpoint_id FROM pending_deliveries
           WHERE ${IN_DUE_INDEX} AND due_at > ${new Date(sinceMs)}::timestamptz AND due_at <= now()
         ))`;
-  const available = sql`(lease_id IS NULL OR lease_id = ${leaseId}::uuid)`;
+  const available = sql`((lease_id IS NULL AND ${servesLane}) OR lease_id = ${leaseId}::uuid)`;
   const [row] = await db.query<{ now: number; lanes: string[] }>(sql`
     SELECT ${millisecondsOf(sql`now()`)} AS now, ARRAY(
       SELECT endpoint_id FROM lanes WHERE ${candidates} AND ${available}

@@ -10,9 +10,16 @@ export interface Peer {
 
 const expiryIn = (leaseMs: number) => sql`now() + ${leaseMs}::int * interval '1 ms'`;
 
-export async function insertLease(db: Sql, id: string, workerName: string, leaseMs: number): Promise<void> {
+export async function insertLease(
+  db: Sql,
+  id: string,
+  workerName: string,
+  pool: string,
+  leaseMs: number,
+): Promise<void> {
   await db.query(sql`
-    INSERT INTO leases (id, worker_name, expires_at) VALUES (${id}::uuid, ${workerName}, ${expiryIn(leaseMs)})`);
+    INSERT INTO leases (id, worker_name, pool, expires_at)
+    VALUES (${id}::uuid, ${workerName}, ${pool}, ${expiryIn(leaseMs)})`);
 }
 
 /** Gives the other workers, or null if the lease was revoked. An expired one that still exists has lost nothing. */

@@ -43,13 +43,22 @@ export const getSystemHealth = service(operations.stats.system, async (_input, _
 });
 
 async function listWorkers(db: Sql) {
-  type Row = { id: string; name: string; seen: Date; silent: boolean; held: number; busy: number };
+  type Row = {
+    id: string;
+    name: string;
+    pool: string;
+    seen: Date;
+    silent: boolean;
+    held: number;
+    busy: number;
+  };
   const leases = await db.query<Row>(sql`
-    SELECT id, worker_name AS name, renewed_at AS seen, expires_at < now() AS silent, busy_lanes AS busy,
+    SELECT id, worker_name AS name, pool, renewed_at AS seen, expires_at < now() AS silent, busy_lanes AS busy,
       (SELECT count(*)::int FROM lanes WHERE lease_id = leases.id) AS held
     FROM leases ORDER BY id`);
-  return leases.map(({ id, name, seen, silent, held, busy }) => ({
+  return leases.map(({ id, name, pool, seen, silent, held, busy }) => ({
     id: name,
+    pool,
     status: silent ? ("silent" as const) : ("working" as const),
     started_at: createdAt(id),
     seen_at: seen.toISOString(),

@@ -1,0 +1,5 @@
+import type { Metadata } from "next";
+
+export const metadata: Metadata = { title: "Pools" };
+
+export { PoolsPage as default } from "@/components/admin/pools-page";

@@ -1,0 +1,43 @@
+import { DEFAULT_POOL } from "@/lib/contract/schemas/placement";
+
+/** What decides which pool sends for a tenant. */
+export interface Placed {
+  tier: string;
+  pool: string | null;
+}
+
+export interface Layout {
+  /** The pools that have a worker. */
+  live: ReadonlySet<string>;
+  /** Only those that an admin has set. */
+  fallbacks: ReadonlyMap<string, string | null>;
+  /** Null unless one is running. */
+  canary: { pool: string; tiers: string[] } | null;
+}
+
+export function fallbackOf({ fallbacks }: Pick<Layout, "fallbacks">, pool: string): string | null {
+  if (fallbacks.has(pool)) return fallbacks.get(pool) ?? null;
+  return pool === DEFAULT_POOL ? null : DEFAULT_POOL;
+}
+
+/** A canary with no worker takes nobody, whatever its pool's fallback is. */
+export const liveCanary = ({ canary, live }: Layout) => (canary && live.has(canary.pool) ? canary : null);
+
+export function homeOf(layout: Layout, { tier, pool }: Placed): string {
+  const canary = liveCanary(layout);
+  return pool ?? (canary?.tiers.includes(tier) ? canary.pool : DEFAULT_POOL);
+}
+
+/** The pool that does the work of `home` now: the first along its fallbacks that has a worker, if any has. */
+export function servingPool(layout: Layout, home: string): string | null {
+  const tried = new Set<string>();
+  for (let pool: string | null = home; pool !== null && !tried.has(pool); pool = fallbackOf(layout, pool)) {
+    if (layout.live.has(pool)) return pool;
+    tried.add(pool);
+  }
+  return null;
+}
+
+/** Every pool that is not among these is served by whichever serves the default pool. */
+export const knownPools = ({ live, fallbacks }: Layout) =>
+  [...new Set([DEFAULT_POOL, ...live, ...fallbacks.keys()])].sort();

@@ -1,0 +1,84 @@
+import { isDeepStrictEqual } from "node:util";
+import { DEFAULT_POOL } from "@/lib/contract/schemas/placement";
+import { isSilent } from "@/lib/engine/policy/balance";
+import { homeOf, knownPools, liveCanary, servingPool, type Placed } from "@/lib/engine/policy/placement";
+import { sql, type Statement } from "@/lib/infra/database/database";
+import type { Runtime } from "@/lib/infra/runtime";
+import { readLayout, type StaffedLayout } from "./layout";
+
+const EVERY_LANE = sql`true`;
+
+/**
+ * A worker's view of which lanes are its pool's, read again before each sweep. Two workers' views can differ for a
+ * moment. That only delays a lane, since it is the lane's row that keeps it to one holder.
+ */
+export class Placement {
+  /** Whether a row of `lanes` is this pool's to take. A constant while one pool serves everybody. */
+  servesLane: Statement = sql`false`;
+
+  private layout: StaffedLayout = { workers: [], live: new Set(), fallbacks: new Map(), canary: null };
+  /** Each is passed on once for a view, or two workers that disagree would pass it to and fro. */
+  private readonly passedOn = new Set<string>();
+
+  constructor(private readonly runtime: Runtime) {}
+
+  /** Gives whether this pool's lanes have changed. */
+  async refresh(): Promise<boolean> {
+    const layout = await readLayout(this.runtime.db);
+    this.layout = { ...layout, live: new Set(layout.live).add(this.pool) };
+    this.passedOn.clear();
+    const before = this.servesLane;
+    this.servesLane = this.condition();
+    return !isDeepStrictEqual([before.text, before.values], [this.servesLane.text, this.servesLane.values]);
+  }
+
+  serves(tenant: Placed): boolean {
+    return this.poolFor(tenant) === this.pool;
+  }
+
+  /** Each leaves once its requests have ended, and is then woken for its own pool. */
+  sendAwayOthers(held: Iterable<Placed & { leave(): void }>): void {
+    if (this.servesLane === EVERY_LANE) return;
+    for (const lane of held) if (!this.serves(lane)) lane.leave();
+  }
+
+  /** The peers in this worker's own pool. */
+  colleaguesAmong<Peer extends { id: string }>(peers: Peer[]): Peer[] {
+    const ids = new Set(this.workersOf(this.pool).map(({ id }) => id));
+    return peers.filter(({ id }) => ids.has(id));
+  }
+
+  /** The worker to tell of a lane that nobody holds and that is another pool's. */
+  recipientFor(lane: Placed & { id: string }): string | undefined {
+    const pool = this.poolFor(lane);
+    if (pool === this.pool || this.passedOn.has(lane.id)) return undefined;
+    this.passedOn.add(lane.id);
+    const workers = this.workersOf(pool).filter(({ silentMs }) => !isSilent(silentMs));
+    return workers[Math.floor(Math.random() * workers.length)]?.id;
+  }
+
+  private get pool(): string {
+    return this.runtime.settings.pool;
+  }
+
+  private poolFor(tenant: Placed): string | null {
+    return servingPool(this.layout, homeOf(this.layout, tenant));
+  }
+
+  private workersOf(pool: string | null) {
+    return this.layout.workers.filter((worker) => worker.pool === pool);
+  }
+
+  private condition(): Statement {
+    const servesHome = (home: string) => servingPool(this.layout, home) === this.pool;
+    const servesRest = servesHome(DEFAULT_POOL);
+    const exceptions = knownPools(this.layout).filter((home) => servesHome(home) !== servesRest);
+    if (exceptions.length === 0) return EVERY_LANE;
+    const { pool, tiers } = liveCanary(this.layout) ?? { pool: DEFAULT_POOL, tiers: [] };
+    return sql`(
+      SELECT coalesce(pool, CASE WHEN tier = ANY(${tiers}::text[]) THEN ${pool}::text ELSE ${DEFAULT_POOL}::text END)
+        = ANY(${exceptions}::text[])
+      FROM tenants WHERE id = (SELECT tenant_id FROM endpoints WHERE id = lanes.endpoint_id)
+    ) <> ${servesRest}::boolean`;
+  }
+}

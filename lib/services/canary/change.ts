@@ -1,0 +1,44 @@
+import { isDeepStrictEqual } from "node:util";
+import { operations } from "@/lib/contract/operations";
+import { takeBaselines } from "@/lib/engine/pools/canary";
+import { sql, type Store } from "@/lib/infra/database/database";
+import { audit } from "@/lib/services/audit/record";
+import { service } from "@/lib/services/service";
+import { presentCanary } from "./present";
+
+export const startCanary = service(operations.canary.start, async (input, { actor }, { db }) => {
+  const wanted = { pool: input.pool, tiers: [...new Set(input.tiers)].sort() };
+  const canary = await db.transaction(async (transaction) => {
+    const { prisma } = transaction;
+    const before = await lockCanary(transaction);
+    const running = before?.handedBackAt ? null : before;
+    // Asking again must not put the judgement off.
+    if (running && isDeepStrictEqual(wanted, { pool: running.pool, tiers: running.tiers })) return running;
+    // New baselines would count what the canary has done so far as usual.
+    if (!running) await takeBaselines(transaction, Date.now());
+    await prisma.canary.deleteMany();
+    await audit(transaction, actor, {
+      action: "canary.started",
+      tenantId: null,
+      targetId: wanted.pool,
+      detail: wanted,
+    });
+    return prisma.canary.create({ data: { id: 1, ...wanted, startedAt: new Date() } });
+  });
+  return presentCanary(db, canary);
+});
+
+export const endCanary = service(operations.canary.end, (_input, { actor }, { db }) =>
+  db.transaction(async (transaction) => {
+    const canary = await lockCanary(transaction);
+    if (!canary) return;
+    await transaction.prisma.canary.deleteMany();
+    await transaction.prisma.canaryBaseline.deleteMany();
+    await audit(transaction, actor, { action: "canary.ended", tenantId: null, targetId: canary.pool });
+  }),
+);
+
+async function lockCanary(transaction: Store) {
+  await transaction.query(sql`SELECT 1 FROM pg_advisory_xact_lock(hashtext('hookhaul canary'))`);
+  return transaction.prisma.canary.findFirst();
+}

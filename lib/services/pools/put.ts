@@ -1,0 +1,25 @@
+import { invalidField } from "@/lib/contract/errors";
+import { operations } from "@/lib/contract/operations";
+import { fallbackOf } from "@/lib/engine/policy/placement";
+import { audit } from "@/lib/services/audit/record";
+import { service } from "@/lib/services/service";
+import { surveyPools } from "./survey";
+
+export const putPool = service(operations.pools.put, async ({ name, fallback }, { actor }, { db }) => {
+  if (fallback === name) {
+    throw invalidField("fallback", "A pool cannot stand in for itself. Name another, or give null for none.");
+  }
+  await db.transaction(async (transaction) => {
+    const { pool } = transaction.prisma;
+    // The usual fallback is not stored, so that a pool which is no longer used leaves the list.
+    if (fallback === fallbackOf({ fallbacks: new Map() }, name)) await pool.deleteMany({ where: { name } });
+    else await pool.upsert({ where: { name }, create: { name, fallback }, update: { fallback } });
+    await audit(transaction, actor, {
+      action: "pool.updated",
+      tenantId: null,
+      targetId: name,
+      detail: { fallback },
+    });
+  });
+  return (await surveyPools(db, name)).find((pool) => pool.name === name)!;
+});
