@@ -5,6 +5,7 @@ import { HookhaulError } from "@/lib/contract/errors";
 import { email, newPassword } from "@/lib/contract/schemas/access";
 import { DEFAULT_DELIVERY_CONFIG, deliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { tenantId } from "@/lib/contract/schemas/primitives";
+import { DEFAULT_POOL, poolName } from "@/lib/contract/schemas/placement";
 import { validate } from "@/lib/contract/validate";
 import { archiveSettings, archiveVariables } from "./archive/settings";
 import { StartupError } from "./startup-error";
@@ -76,6 +77,7 @@ const environment = z.object({
   HOOKHAUL_PUBLIC_URL: url(/^https?$/, "https://webhooks.example.com").optional(),
   HOOKHAUL_WORKER_PORT: wholeNumber(0, 65535).optional(),
   HOOKHAUL_WORKER_SLOTS: wholeNumber(8, 20_000).default(4000),
+  HOOKHAUL_POOL: poolName.default(DEFAULT_POOL),
   HOOKHAUL_LEASE_MS: wholeNumber(2000, 60_000).default(10_000),
   HOOKHAUL_DATA_DIR: z.string().optional(),
   HOOKHAUL_RETENTION_DAYS: wholeNumber(1, 3650).default(90),
@@ -145,6 +147,7 @@ export function readSettings(variables: Variables) {
     publicUrl: env.HOOKHAUL_PUBLIC_URL?.replace(/\/+$/, ""),
     workerPort: env.HOOKHAUL_WORKER_PORT,
     workerSlots: env.HOOKHAUL_WORKER_SLOTS,
+    pool: env.HOOKHAUL_POOL,
     leaseMs: env.HOOKHAUL_LEASE_MS,
     retentionDays: env.HOOKHAUL_RETENTION_DAYS,
     archive: archiveSettings(env),

@@ -1,4 +1,5 @@
 import type { Runtime } from "@/lib/infra/runtime";
+import { watchCanary } from "./canary";
 import { Doorbell } from "./doorbell";
 import { keepExpiring } from "./retention";
 import { keepFolding } from "./rollups";
@@ -37,11 +38,13 @@ export function startJobs(runtime: Runtime): { stop(): Promise<void> } {
   }
 
   const loops = Promise.all([runTasks(), runUpkeep()]);
+  const stopWatching = watchCanary(runtime);
   const stopFolding = keepFolding(runtime, signal);
   const stopExpiring = keepExpiring(runtime, signal);
   return {
     async stop() {
       stopping.abort();
+      await stopWatching();
       for (const bell of Object.values(bells)) bell.ring();
       await Promise.all([loops, stopFolding(), stopExpiring()]);
     },

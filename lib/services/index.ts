@@ -47,6 +47,10 @@ import { explainRouting } from "./events/routing";
 import { cancelReplay } from "./replays/cancel";
 import { createReplay } from "./replays/create";
 import { getReplay, listReplays } from "./replays/read";
+import { endCanary, startCanary } from "./canary/change";
+import { getCanary } from "./canary/get";
+import { listPools } from "./pools/list";
+import { putPool } from "./pools/put";
 import { listEndpointHealth } from "./stats/endpoint-health";
 import { getStats } from "./stats/get";
 import { search } from "./stats/search";
@@ -98,6 +102,11 @@ export const services: AnyService[] = [
   listTenantHealth,
   listEndpointHealth,
   getSystemHealth,
+  listPools,
+  putPool,
+  startCanary,
+  getCanary,
+  endCanary,
   search,
 
   publishEvent,

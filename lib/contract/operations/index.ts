@@ -3,6 +3,7 @@ import { auditLog } from "./audit-log";
 import { deadLetters } from "./dead-letters";
 import { endpoints } from "./endpoints";
 import { me } from "./me";
+import { canary, pools } from "./pools";
 import { eventTypes } from "./event-types";
 import { subscriptions } from "./subscriptions";
 import { tenants } from "./tenants";
@@ -26,6 +27,8 @@ export const operations = {
   deadLetters,
   replays,
   stats,
+  pools,
+  canary,
   apiKeys,
   users,
   me,

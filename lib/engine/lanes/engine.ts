@@ -1,4 +1,5 @@
 import { DRAINING, isSilent, lighterPeer } from "@/lib/engine/policy/balance";
+import { Placement } from "@/lib/engine/pools/placement";
 import { findDueLanes } from "@/lib/engine/sql/find-due-lanes";
 import { revokeLeases, type Peer } from "@/lib/engine/sql/leases";
 import type { Sql } from "@/lib/infra/database/database";
@@ -21,6 +22,7 @@ export class Engine {
   private readonly shares: Shares;
   private readonly storeDb: Sql;
   private readonly leaseDb: Sql;
+  private readonly placement: Placement;
   private holder!: Holder;
   /** Holders whose lease was revoked, still logging what they had in flight. */
   private revoked: Promise<unknown> = Promise.resolve();
@@ -38,10 +40,12 @@ export class Engine {
     this.shares = createShares(runtime.settings.workerSlots);
     this.storeDb = runtime.db.reserve(STORE_CONNECTIONS, { keepsPlans: true });
     this.leaseDb = runtime.db.reserve(1, { timeoutMs: runtime.settings.leaseMs / 2 });
+    this.placement = new Placement(runtime);
   }
 
   static async start(runtime: Runtime): Promise<Engine> {
     const engine = new Engine(runtime);
+    await engine.placement.refresh();
     await engine.takeLease();
     engine.stopRenewing = repeat(runtime.log, "renew the lease", engine.renewEveryMs, () => engine.renew());
     engine.stopSweeping = repeat(runtime.log, "sweep", SWEEP_EVERY_MS, () => engine.sweep());
@@ -72,8 +76,8 @@ export class Engine {
 
   private async takeLease(): Promise<void> {
     const { processName, settings } = this.runtime;
-    const lease = await Lease.take(this.leaseDb, processName, settings.leaseMs);
-    this.holder = new Holder(this.runtime, lease, this.shares, this.storeDb);
+    const lease = await Lease.take(this.leaseDb, processName, settings.pool, settings.leaseMs);
+    this.holder = new Holder(this.runtime, lease, this.shares, this.placement, this.storeDb);
     this.fullPassAt = 0;
     if (this.draining) await this.holder.drain();
   }
@@ -94,7 +98,7 @@ export class Engine {
     this.renewedAt = performance.now();
     this.peers = peers;
 
-    const lighter = lighterPeer(busyLanes, peers);
+    const lighter = lighterPeer(busyLanes, this.placement.colleaguesAmong(peers));
     // What was passed to a worker that has gone silent since may never have been taken.
     if (peers.some(({ id, silentMs }) => id === holder.lighterPeer && isSilent(silentMs)))
       this.fullPassAt = 0;
@@ -111,14 +115,22 @@ export class Engine {
       queues.wakeLanes(freed);
     }
 
+    if (await this.placement.refresh()) this.fullPassAt = 0;
     const { holder } = this;
+    const { servesLane } = this.placement;
+    this.placement.sendAwayOthers(holder.heldLanes);
     if (this.sweptAt !== undefined) {
-      const { lanes, now } = await findDueLanes(db, holder.lease.id, this.sweptAt - SWEEP_OVERLAP_MS);
+      const { lanes, now } = await findDueLanes(
+        db,
+        holder.lease.id,
+        servesLane,
+        this.sweptAt - SWEEP_OVERLAP_MS,
+      );
       this.sweptAt = now;
       holder.wake(lanes);
     }
     if (Date.now() - this.fullPassAt >= FULL_PASS_EVERY_MS) {
-      const { lanes, now } = await findDueLanes(db, holder.lease.id, undefined);
+      const { lanes, now } = await findDueLanes(db, holder.lease.id, servesLane, undefined);
       this.sweptAt ??= now;
       this.fullPassAt = Date.now();
       holder.wake(lanes);

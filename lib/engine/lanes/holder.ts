@@ -1,3 +1,4 @@
+import type { Placement } from "@/lib/engine/pools/placement";
 import type { Release } from "@/lib/engine/sql/release-lanes";
 import type { Sql } from "@/lib/infra/database/database";
 import { isUnavailable } from "@/lib/infra/database/errors";
@@ -34,12 +35,17 @@ export class Holder implements LaneHost {
     readonly runtime: Runtime,
     readonly lease: Lease,
     readonly shares: Shares,
+    readonly placement: Placement,
     db: Sql,
   ) {
-    this.store = createLaneStore(db, lease.id, runtime);
+    this.store = createLaneStore(db, lease.id, runtime, placement);
     this.stopListening = runtime.queues.listen<string[]>(lease.id, (lanes) =>
       this.wake(lanes, { passedOn: true }),
     );
+  }
+
+  get heldLanes(): Iterable<Lane> {
+    return this.lanes.values();
   }
 
   get busyLanes(): Lane[] {
@@ -123,13 +129,14 @@ export class Holder implements LaneHost {
         });
         const woken = this.moving.get(id);
         this.moving.delete(id);
+        const whose = row && (row.leaseId ?? this.placement.recipientFor(row));
         if (row?.leaseId === this.lease.id) {
           const lane = new Lane(row, this);
           this.lanes.set(id, lane);
           if (this.drained) lane.leave();
-        } else if (row?.leaseId) {
-          if (!elsewhere.has(row.leaseId)) elsewhere.set(row.leaseId, []);
-          elsewhere.get(row.leaseId)!.push(id);
+        } else if (whose) {
+          if (!elsewhere.has(whose)) elsewhere.set(whose, []);
+          elsewhere.get(whose)!.push(id);
         } else if (row && woken) this.wake([id]);
       }),
     );

@@ -1,3 +1,4 @@
+import type { Placement } from "@/lib/engine/pools/placement";
 import { acquireLanes, type LaneRow } from "@/lib/engine/sql/acquire-lanes";
 import { claim, type Claim, type Claimed, type ClaimQuery } from "@/lib/engine/sql/claim";
 import { findProbes, type ProbeQuery } from "@/lib/engine/sql/find-probes";
@@ -16,10 +17,15 @@ const LARGE_PAYLOAD_BYTES = 64 * 1024;
 export const STORE_CONNECTIONS = 7;
 
 /** The statements that all of a lease's lanes share. Each kind runs one at a time, for however many lanes asked. */
-export function createLaneStore(db: Sql, leaseId: string, { processName, log }: Runtime) {
+export function createLaneStore(
+  db: Sql,
+  leaseId: string,
+  { processName, log }: Runtime,
+  placement: Placement,
+) {
   const isOutage = isUnavailable;
   const acquisitions = new Coalescer<string, LaneRow | undefined>({
-    run: (lanes) => acquireLanes(db, leaseId, lanes),
+    run: (lanes) => acquireLanes(db, leaseId, lanes, placement.servesLane),
     maxWeight: 500,
     isOutage,
   });

@@ -3,6 +3,7 @@ import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { judge, judgeAlone } from "@/lib/engine/policy/judge";
 import { aimAt, currentState, type LaneState } from "@/lib/engine/policy/lane-state";
 import { concurrencyOf, nextStartAt, takeToken } from "@/lib/engine/policy/pace";
+import type { Placement } from "@/lib/engine/pools/placement";
 import type { LaneRow } from "@/lib/engine/sql/acquire-lanes";
 import type { Claimed } from "@/lib/engine/sql/claim";
 import { cancelDeliveries } from "@/lib/engine/sql/end-deliveries";
@@ -31,6 +32,7 @@ export interface LaneHost {
   lease: Lease;
   store: LaneStore;
   shares: Shares;
+  placement: Placement;
   /** How long a lane with nothing to send is kept. */
   idleMs(): number;
   /** `sendableAt` is when it can go on with what is due already; `nextDueAt`, when more falls due. */
@@ -45,6 +47,8 @@ export class Lane implements TrackOwner {
   /** Retries come first, since they are the ones that hold back when it is not their turn. */
   readonly tracks: [retries: Track, firsts: Track];
   revision!: number;
+  tier!: string;
+  pool!: string | null;
   setup!: LaneSetup;
   state: LaneState;
   /** When a request last started or ended. */
@@ -91,6 +95,9 @@ export class Lane implements TrackOwner {
 
   configure(row: LaneRow): void {
     this.revision = row.revision;
+    this.tier = row.tier;
+    this.pool = row.pool;
+    this.leaving ||= !this.host.placement.serves(row);
     this.setup = setupOf(this.host.runtime, row);
     this.feeder.rechainTo = row.rechain ? configOf(this.host.runtime.settings, row).ordering : undefined;
     this.state = currentState(this.state, row.mends, Date.now());

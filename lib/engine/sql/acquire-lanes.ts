@@ -1,11 +1,12 @@
-import { sql, type Sql } from "@/lib/infra/database/database";
+import type { Placed } from "@/lib/engine/policy/placement";
+import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
 import type { Endpoint } from "@/lib/infra/database/generated/client";
 import { leaseIsHeld } from "./fragments";
 
 type EndpointFields =
   "id" | "tenantId" | "url" | "config" | "secrets" | "paused" | "disabledReason" | "unverifiedReason";
 
-export interface LaneRow extends Pick<Endpoint, EndpointFields> {
+export interface LaneRow extends Pick<Endpoint, EndpointFields>, Placed {
   leaseId: string | null;
   revision: number;
   mends: number;
@@ -17,13 +18,14 @@ export interface LaneRow extends Pick<Endpoint, EndpointFields> {
 }
 
 /**
- * Takes those of the lanes that nobody holds, and reads each with its endpoint, whoever holds it.
+ * Takes those of the lanes that nobody holds and this pool serves, and reads each with its endpoint, whoever holds it.
  * A locked lane is skipped: whoever has locked it is about to claim from it or wake it.
  */
 export async function acquireLanes(
   db: Sql,
   leaseId: string,
   lanes: string[],
+  servesLane: Statement,
 ): Promise<(LaneRow | undefined)[]> {
   const rows = await db.query<LaneRow>(sql`
     WITH taken AS (
@@ -31,18 +33,19 @@ export async function acquireLanes(
       WHERE ${leaseIsHeld(leaseId)} AND endpoint_id = ANY(ARRAY(
         SELECT endpoint_id FROM lanes
         WHERE endpoint_id = ANY(${lanes}::uuid[])
-          AND (lease_id IS NULL OR (lease_id = ${leaseId}::uuid AND wake_at IS NOT NULL))
+          AND ((lease_id IS NULL AND ${servesLane}) OR (lease_id = ${leaseId}::uuid AND wake_at IS NOT NULL))
         FOR NO KEY UPDATE SKIP LOCKED
       ))
       RETURNING endpoint_id, lease_id, state, orphaned
     )
     SELECT e.id, e.tenant_id AS "tenantId", e.url, e.config, e.secrets, e.paused, e.deleted_at IS NOT NULL AS deleted,
       e.disabled_reason AS "disabledReason", e.unverified_reason AS "unverifiedReason",
-      (SELECT status = 'suspended' FROM tenants WHERE id = e.tenant_id) AS suspended,
+      t.status = 'suspended' AS suspended, t.tier, t.pool,
       l.revision, l.mends, l.rechain, coalesce(taken.lease_id, l.lease_id) AS "leaseId",
       coalesce(taken.state, l.state) AS state, coalesce(taken.orphaned, l.orphaned) AS orphaned
     FROM lanes l
     CROSS JOIN LATERAL (SELECT * FROM endpoints WHERE id = l.endpoint_id LIMIT 1) e
+    CROSS JOIN LATERAL (SELECT status, tier, pool FROM tenants WHERE id = e.tenant_id LIMIT 1) t
     LEFT JOIN taken USING (endpoint_id)
     WHERE l.endpoint_id = ANY(${lanes}::uuid[])`);
   const byId = new Map(rows.map((row) => [row.id, row]));
