@@ -2,6 +2,7 @@ import { once } from "node:events";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
 import { openRuntime, type Runtime } from "./runtime";
 import { readSettings } from "./settings";
 import { StartupError } from "./startup-error";
@@ -19,7 +20,9 @@ export async function runProcess(
   name: string,
   start: (runtime: Runtime) => Promise<Started>,
 ): Promise<never> {
-  const stopAsked = new Promise((resolve) => {
+  // On a large machine V8 lets the heap grow to four times what is live before it collects. This makes that two.
+  setFlagsFromString("--heap-growing-percent=100");
+const stopAsked = new Promise((resolve) => {
     for (const event of ["SIGTERM", "SIGINT", "disconnect"]) process.on(event, resolve);
     if (process.send && !process.connected) resolve(undefined);
   });
