@@ -5,6 +5,7 @@ const CAUSE_NAMES: Record<Exclude<AttemptErrorType, "http_status"> | "endpoint_d
   redirect: "Redirect",
   timeout: "No answer in time",
   connect_timeout: "No connection in time",
+  lease_expired: "Not acknowledged in time",
   dns_not_found: "Host not found",
   dns_failure: "DNS failure",
   address_blocked: "Address not allowed",
@@ -65,6 +66,9 @@ export const WAITS: Record<WaitingFor, { short: string; long: string }> = {
     long: "These events go in order, and an earlier one has not been delivered yet.",
   },
   schedule: { short: "Scheduled", long: "The event is scheduled for later." },
+  pull: { short: "Ready to pull", long: "It is waiting for the receiver to pull it." },
+  ack: { short: "Pulled", long: "The receiver has pulled it, and has yet to acknowledge it." },
+  batch: { short: "Filling a batch", long: "It is waiting for other events to share its request." },
   turn: { short: "Sending", long: "It is on its way, or is waiting for a free connection." },
 };
 
@@ -76,4 +80,5 @@ export const ENDINGS: Record<NonNullable<DeliveryReply["failure_reason"]>, strin
   endpoint_deleted: "Its endpoint was deleted.",
   cancelled_by_user: "Somebody cancelled it. The audit log says who.",
   payload_erased: "The event's payload was erased.",
+  superseded: "A newer event with the same ordering key and type took its place.",
 };

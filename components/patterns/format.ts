@@ -44,4 +44,5 @@ export function formatTime(time: string | number): string {
 export const formatBytes = (bytes: number) =>
   bytes < 1024 ? `${bytes} B` : `${(bytes / 1024).toLocaleString(LOCALE, { maximumFractionDigits: 1 })} KiB`;
 
-export const withoutScheme = (url: string) => url.replace(/^https?:\/\//, "");
+/** What an endpoint is called. Only a pull endpoint has no URL. */
+export const withoutScheme = (url: string | null) => url?.replace(/^https?:\/\//, "") ?? "Pull endpoint";

@@ -18,6 +18,8 @@ export interface Operation {
   maxBodyBytes?: number;
   /** Counts towards the tenant's limit on tests, verifications and single replays. */
   manualSend?: true;
+  /** May keep its caller waiting, so its service gets `caller.connection`. */
+  waits?: true;
   status: 200 | 201 | 202 | 204;
   /** When this answers 200 in place of `status`, having created nothing. */
   okWhen?: string;

@@ -1,5 +1,6 @@
 import type { InputOf, Operation, ReplyOf } from "@/lib/contract/operation";
 import { Publisher } from "@/lib/engine/publish/publisher";
+import { WaitingRoom } from "@/lib/engine/pull/waiting-room";
 import type { Runtime } from "@/lib/infra/runtime";
 import { authorize, type Actor } from "./access/actor";
 import { Authenticator } from "./access/authenticator";
@@ -11,6 +12,7 @@ export interface Context extends Runtime {
   guesses: GuessThrottle;
   publisher: Publisher;
   quotas: Quotas;
+  waitingRoom: WaitingRoom;
 }
 
 export function createContext(runtime: Runtime): Context {
@@ -20,7 +22,15 @@ export function createContext(runtime: Runtime): Context {
     guesses: new GuessThrottle(runtime.queues),
     publisher: new Publisher(runtime),
     quotas: new Quotas(runtime.queues),
+    waitingRoom: new WaitingRoom(runtime),
   };
+}
+
+export interface Connection {
+  /** Aborts when the caller hangs up. */
+  gone: AbortSignal;
+  /** Throws if the caller's key or session has ended since the request began. */
+  checkAccess(): Promise<void>;
 }
 
 /** Who is asking, and what came along with the request. */
@@ -28,6 +38,7 @@ export interface Caller {
   actor: Actor;
   /** Where the caller reaches Hookhaul, for links. */
   baseUrl: string;
+  connection?: Connection;
   idempotencyKey?: string | undefined;
   traceparent?: string | undefined;
   /** Hears of each limit that the request counts towards. */

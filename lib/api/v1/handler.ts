@@ -11,6 +11,7 @@ import { validate } from "@/lib/contract/validate";
 import { authorize } from "@/lib/services/access/actor";
 import type { Usage } from "@/lib/services/access/quotas";
 import type { AnyService, Caller, Context } from "@/lib/services/service";
+import { connectionOf } from "./connection";
 import { inputOf } from "./input";
 import { answerOnce, type Answer } from "./kept-replies";
 import { readBody } from "./read-body";
@@ -23,7 +24,7 @@ export function handlerFor(service: AnyService, context: Context): Handler<ApiEn
   // A single publish stores its key with the event, in the same statement.
   const keepsReplies = operation.method === "POST" && operation !== operations.events.publish;
 
-  return async ({ req, env: { incoming } }) => {
+  return async ({ req, env: { incoming, outgoing } }) => {
     const sent = incoming.headers as Partial<Headers>;
     const headers: Headers = { "cache-control": "no-store" };
     try {
@@ -39,6 +40,7 @@ export function handlerFor(service: AnyService, context: Context): Handler<ApiEn
 
       const body = await readBody(incoming, operation.maxBodyBytes ?? LIMITS.bodyBytes);
       const input = inputOf(operation, req, body) as never;
+      if (operation.waits) caller.connection = connectionOf(context, operation, { incoming, outgoing });
       const work = async () => answerOf(operation, await service(input, caller, context));
       const answer = await (keepsReplies && key
         ? answerOnce(context, { actorId: actor.id, path: req.path, key, body }, work)

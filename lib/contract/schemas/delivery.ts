@@ -4,7 +4,18 @@ import { eventType, id, tenantId, time } from "./primitives";
 
 export const deliveryStatus = z.enum(["pending", "delivered", "dead_lettered", "cancelled"]);
 
-const waitingFor = z.enum(["retry", "paused", "circuit_open", "rate_limit", "ordering", "schedule", "turn"]);
+const waitingFor = z.enum([
+  "retry",
+  "paused",
+  "circuit_open",
+  "rate_limit",
+  "ordering",
+  "schedule",
+  "turn",
+  "pull",
+  "ack",
+  "batch",
+]);
 
 export type WaitingFor = z.output<typeof waitingFor>;
 
@@ -16,6 +27,7 @@ const failureReason = z.enum([
   "endpoint_deleted",
   "cancelled_by_user",
   "payload_erased",
+  "superseded",
 ]);
 
 export const attemptCause = z

@@ -45,7 +45,7 @@ export type MissReason = z.output<typeof missReason>;
 export const routingResult = z
   .object({
     endpoint_id: id("ep"),
-    url: z.string(),
+    url: z.string().nullable().meta({ description: "Null for a pull endpoint." }),
     matched: z.boolean(),
     reason: missReason.nullable().meta({ description: "Why it did not match." }),
     detail: z.string().nullable().meta({ description: "The reason and its remedy, in words." }),

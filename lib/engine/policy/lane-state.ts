@@ -44,6 +44,12 @@ export function currentState(stored: unknown, mends: number, now: number): LaneS
   return { ...state, mends, open: state.open && { ...state.open, until: now } };
 }
 
+/** Nothing that was known of the URL holds, and a request that is still in flight to it changes nothing. */
+export const stateOfPullLane = (mends: number): LaneState => ({
+  ...currentState(null, mends, 0),
+  target: "pull",
+});
+
 /** What one receiver asked for does not bind another. */
 export function aimAt(state: LaneState, url: string): void {
   const target = hash("sha256", url, "base64").slice(0, 12);

@@ -20,6 +20,12 @@ export function nextStartAt(state: LaneState, { rate_limit }: DeliveryConfig, no
   return Math.max(now, now + Math.ceil(refillMs), state.heldUntil ?? 0);
 }
 
+/** How many requests the rate limit and any `Retry-After` allow now. */
+export function spareTokens(state: LaneState, config: DeliveryConfig, now: number): number {
+  if (nextStartAt(state, config, now) > now) return 0;
+  return config.rate_limit ? Math.max(Math.floor(tokensAt(state, config.rate_limit, now)), 1) : Infinity;
+}
+
 export function takeToken(state: LaneState, { rate_limit }: DeliveryConfig, now: number): void {
   if (rate_limit) state.bucket = { tokens: tokensAt(state, rate_limit, now) - 1, at: now };
 }

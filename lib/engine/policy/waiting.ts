@@ -10,6 +10,12 @@ interface Situation {
   /** Its endpoint is paused or unverified, or its tenant is suspended. */
   paused: boolean;
   rateLimited: boolean;
+  /** Its endpoint is of the kind `pull`. */
+  pulled?: boolean;
+  /** When the lease of the pull that has it runs out. */
+  leasedUntil?: number | null;
+  /** How long it may wait for its batch to fill. */
+  batchWaitMs?: number | undefined;
   lane: Pick<LaneState, "open" | "heldUntil">;
 }
 
@@ -22,6 +28,7 @@ interface Wait {
 /** Why a pending delivery has not left. Of several reasons, it gives the one to deal with first. */
 export function waitOf(situation: Situation, now: number): Wait {
   const { dueAt, attempts, blocked, paused, rateLimited, lane } = situation;
+  if (situation.leasedUntil) return { reason: "ack", until: situation.leasedUntil };
   if (paused) return { reason: "paused", until: null };
   if (blocked) return { reason: "ordering", until: null };
 
@@ -31,6 +38,8 @@ export function waitOf(situation: Situation, now: number): Wait {
   if (lane.open) return { reason: "circuit_open", until };
   if (heldUntil > now && heldUntil >= dueAt) return { reason: "rate_limit", until };
   if (dueAt > now) return { reason: "retry", until };
+  if (situation.pulled) return { reason: "pull", until };
+  if (attempts === 0 && dueAt + (situation.batchWaitMs ?? 0) > now) return { reason: "batch", until };
   // The holder keeps the token bucket to itself, so a due delivery is taken to be waiting for a token.
   return { reason: rateLimited ? "rate_limit" : "turn", until };
 }

@@ -6,11 +6,13 @@ export const END_PAGE = 1000;
 /** Cancels pending deliveries by id or by event. Gives the endpoint of each one that was still pending. */
 export function cancelDeliveries(
   transaction: Sql,
-  which: { deliveryId: string } | { eventId: string },
-  reason: "cancelled_by_user" | "payload_erased",
+  which: { deliveryId: string } | { deliveryIds: string[] } | { eventId: string },
+  reason: "cancelled_by_user" | "payload_erased" | "superseded",
 ): Promise<string[]> {
   const matches =
-    "deliveryId" in which ? sql`id = ${which.deliveryId}::uuid` : sql`event_id = ${which.eventId}::uuid`;
+    "eventId" in which
+      ? sql`event_id = ${which.eventId}::uuid`
+      : sql`id = ANY(${"deliveryId" in which ? [which.deliveryId] : which.deliveryIds}::uuid[])`;
   return end(
     transaction,
     sql`SELECT id FROM deliveries WHERE ${matches}`,

@@ -1,5 +1,6 @@
 import { firstUuidAt } from "@/lib/contract/ids";
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
+import { reviveAfterSwitch } from "@/lib/engine/pull/sql";
 import { sql, type Sql } from "@/lib/infra/database/database";
 
 const PAGE = 5000;
@@ -7,6 +8,13 @@ const PAGE = 5000;
 /** Has the lane's holder put what is pending under the endpoint's new ordering. Touch the lane as well. */
 export async function askForRechain(transaction: Sql, lane: string): Promise<void> {
   await transaction.query(sql`UPDATE lanes SET rechain = true WHERE endpoint_id = ${lane}::uuid`);
+}
+
+/** For a change between push and pull. Nothing is sent or pulled until the holder has recorded what is in flight. */
+export async function askForSwitch(transaction: Sql, lane: string): Promise<void> {
+  await transaction.query(
+    sql`UPDATE lanes SET rechain = true, switched = true WHERE endpoint_id = ${lane}::uuid`,
+  );
 }
 
 /** Only for the lane's holder, while it has nothing claimed. It parks again afterwards whatever must wait. */
@@ -31,6 +39,7 @@ export async function rechain(db: Sql, lane: string, revision: number, ordering:
       SELECT delivery_id FROM page ORDER BY delivery_id OFFSET ${PAGE - 1}::int`);
     after = lastOfPage[0]?.delivery_id;
   }
+  await reviveAfterSwitch(db, lane);
   // After another change, the holder reads the endpoint again and starts over.
-  await db.query(sql`UPDATE lanes SET rechain = false WHERE ${unchanged}`);
+  await db.query(sql`UPDATE lanes SET rechain = false, switched = false WHERE ${unchanged}`);
 }

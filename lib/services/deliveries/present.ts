@@ -26,6 +26,8 @@ export interface DeliveryRow extends Pick<
     attempts: number;
     blockedBy: string | null;
     paused: boolean;
+    pulled: boolean;
+    leasedUntil: number | null;
     config: Endpoint["config"];
     state: unknown;
     mends: number;
@@ -47,6 +49,8 @@ export const deliveriesWhere = (condition: Statement) => sql`
           WHERE endpoint_id = p.endpoint_id AND chain = p.chain ORDER BY position LIMIT 1
         ), p.delivery_id),
         'paused', e.paused OR e.unverified_reason IS NOT NULL OR t.status = 'suspended',
+        'pulled', e.kind = 'pull',
+        'leasedUntil', (SELECT extract(epoch FROM expires_at) * 1000 FROM pull_leases WHERE delivery_id = d.id),
         'config', e.config, 'state', l.state, 'mends', l.mends
       )
       FROM pending_deliveries p JOIN endpoints e ON e.id = p.endpoint_id JOIN lanes l ON l.endpoint_id = e.id
@@ -72,7 +76,8 @@ export function presentDelivery(settings: Settings, row: DeliveryRow): DeliveryR
         ...pending,
         blocked: pending.blockedBy !== null,
         rateLimited: configOf(settings, pending).rate_limit !== null,
-        lane: currentState(pending.state, pending.mends, pending.now),
+        batchWaitMs: configOf(settings, pending).batch?.wait_ms,
+        lane: currentState(pending.pulled ? null : pending.state, pending.mends, pending.now),
       },
       pending.now,
     );

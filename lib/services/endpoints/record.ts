@@ -20,7 +20,7 @@ export type EndpointRecord = Prisma.EndpointGetPayload<{ include: typeof WITH_RE
 /** What deletion does to an endpoint's row. */
 export const tombstone = () => ({ deletedAt: new Date(), secrets: new Uint8Array() });
 
-const reachableBy = (actor: Actor, id: string) => ({
+export const reachableBy = (actor: Actor, id: string) => ({
   id: uuidOf(id),
   tenantId: actor.tenant?.id,
   deletedAt: null,

@@ -1,6 +1,6 @@
 import { operations } from "@/lib/contract/operations";
 import { configOf } from "@/lib/engine/endpoint";
-import { askForRechain } from "@/lib/engine/sql/rechain";
+import { askForRechain, askForSwitch } from "@/lib/engine/sql/rechain";
 import { changesBetween } from "@/lib/services/merge-patch";
 import { service } from "@/lib/services/service";
 import { setEventTypes } from "@/lib/services/subscriptions/record";
@@ -21,16 +21,18 @@ export const updateEndpoint = service(operations.endpoints.update, async (patch,
       patch.event_types && (await setEventTypes(transaction, endpoint.id, patch.event_types));
     if (!resubscribed && Object.keys(changes).length === 0) return { saved: endpoint, verifies: false };
 
-    const retargeted = ["url", "credentials", "headers"].some((key) => key in changes);
+    const retargeted = ["kind", "url", "credentials", "headers"].some((key) => key in changes);
     const mayNowPass = endpoint.unverifiedReason !== null && (retargeted || "verification" in changes);
-    const verifies = after.verification !== null && (mayNowPass || isUnproven(before, after));
+    const check = after.kind === "push" ? after.verification : null;
+    const verifies = check !== null && (mayNowPass || isUnproven(before, after));
     if (verifies) await context.quotas.spendManualSend(caller);
-    const unverifiedReason = after.verification && (verifies ? NOT_YET_VERIFIED : endpoint.unverifiedReason);
+    const unverifiedReason = check && (verifies ? NOT_YET_VERIFIED : endpoint.unverifiedReason);
     await change.write({ ...columnsOf(context, endpoint.id, after), unverifiedReason });
 
     const reordered =
       configOf(context.settings, after).ordering !== configOf(context.settings, before).ordering;
     if (reordered) await askForRechain(transaction, endpoint.id);
+    if (changes.kind) await askForSwitch(transaction, endpoint.id);
     if (reordered || resubscribed) await reroute(transaction, endpoint.tenantId);
     await change.touchLane({ mend: retargeted || changes.paused === false });
 
@@ -48,5 +50,6 @@ export const updateEndpoint = service(operations.endpoints.update, async (patch,
 });
 
 function isUnproven(before: Setup, after: Setup): boolean {
+  if (before.kind === "pull") return true;
   return before.verification === null || new URL(before.url).origin !== new URL(after.url).origin;
 }

@@ -32,7 +32,7 @@ export const explainRouting = service(
     const routes = new Map(tenants.get(event.tenant)?.routes.map((route) => [route.endpointId, route]));
     const endpoints = await db.prisma.endpoint.findMany({
       where: { id: { in: [...routes.keys(), ...latest.keys()] } },
-      select: { id: true, url: true },
+      select: { id: true, url: true, kind: true },
       orderBy: { id: "desc" },
     });
 
@@ -43,7 +43,7 @@ export const explainRouting = service(
       const reason = delivery ? null : await whyMissed(routes.get(endpoint.id)!, content);
       return {
         endpoint_id: publicId("ep", endpoint.id),
-        url: endpoint.url,
+        url: endpoint.kind === "push" ? endpoint.url : null,
         matched: reason === null,
         reason,
         detail: reason && EXPLANATIONS[reason],

@@ -21,7 +21,7 @@ const tasksOf = (kind: string) =>
 const ENDPOINTS: Kind = {
   type: "endpoint",
   prefix: "ep",
-  rows: sql`SELECT id, tenant_id, url AS label, id AS endpoint_id FROM endpoints WHERE deleted_at IS NULL`,
+  rows: sql`SELECT id, tenant_id, CASE kind WHEN 'push' THEN url ELSE 'Pull endpoint' END AS label, id AS endpoint_id FROM endpoints WHERE deleted_at IS NULL`,
 };
 const EVENTS: Kind = {
   type: "event",

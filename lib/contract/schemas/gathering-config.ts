@@ -1,0 +1,45 @@
+import { z } from "zod";
+
+const KIB = 1024;
+
+/** Only a batch has it. */
+export const BATCH_SIZE_HEADER = "webhook-batch-size";
+
+export const BATCH_DEFAULTS = { max_events: 100, max_bytes: 256 * KIB, wait_ms: 1000 };
+
+const batch = z.strictObject({
+  max_events: z.int().min(1).max(250).default(BATCH_DEFAULTS.max_events),
+  max_bytes: z
+    .int()
+    .min(KIB)
+    .max(4 * KIB * KIB)
+    .default(BATCH_DEFAULTS.max_bytes)
+    .meta({ description: "Of the request's body. A larger event goes in a batch of its own." }),
+  wait_ms: z
+    .int()
+    .min(0)
+    .max(60_000)
+    .default(BATCH_DEFAULTS.wait_ms)
+    .meta({ description: "How long an event waits for others to fill its batch." }),
+});
+
+export type BatchConfig = z.output<typeof batch>;
+
+const compaction = z.boolean().meta({
+  description:
+    "Of a key's waiting events of one type, send only the newest and cancel the rest as `superseded`.",
+});
+
+const BATCH = { description: "Several events in one request, as a JSON array. `{}` takes the defaults." };
+const number = z.number().nullish();
+
+/** The keys of an endpoint's `config` that send its events in fewer requests. */
+export const gatheringConfig = { batch: batch.nullable().meta(BATCH), compaction };
+
+/** The members of `batch` are checked once they are merged with what is there. */
+export const gatheringConfigPatch = {
+  batch: z.strictObject({ max_events: number, max_bytes: number, wait_ms: number }).nullish().meta(BATCH),
+  compaction: compaction.nullish(),
+};
+
+export const DEFAULT_GATHERING_CONFIG = { batch: null, compaction: false };

@@ -1,0 +1,64 @@
+import { hash } from "node:crypto";
+import { newUuid, uuidTime } from "@/lib/contract/ids";
+import { BATCH_SIZE_HEADER } from "@/lib/contract/schemas/gathering-config";
+import { signingHeaders, type Attempt } from "./attempt";
+import type { Destination } from "./destination";
+import type { Message } from "./message";
+
+const [OPEN, COMMA, CLOSE] = ["[", ",", "]"].map((text) => Buffer.from(text)) as [Buffer, Buffer, Buffer];
+
+export interface BatchItem {
+  message: Message;
+  deliveryId: string;
+  number: number;
+}
+
+/** What an event is in a batch's array. */
+export const elementOf = (_destination: Destination, message: Message): Buffer => message.body;
+
+/** Sends several events in one request, and gives an attempt for each. */
+export async function sendBatch(
+  destination: Destination,
+  items: BatchItem[],
+  mayResend?: () => boolean,
+): Promise<Attempt[]> {
+  const ids = items.map(() => newUuid());
+  const elements = items.flatMap(({ message }, index) => [
+    index > 0 ? COMMA : OPEN,
+    elementOf(destination, message),
+  ]);
+  const body = Buffer.concat([...elements, CLOSE]);
+  // The same id never stands for other events, so a receiver that drops repeats by it loses nothing.
+  const webhookId = `batch_${hash("sha256", items.map(({ message }) => message.eventId).join()).slice(0, 32)}`;
+  const timestamp = String(Math.floor(uuidTime(ids[0]!) / 1000));
+  const headers = {
+    "content-type": "application/json",
+    "webhook-id": webhookId,
+    "webhook-timestamp": timestamp,
+    [BATCH_SIZE_HEADER]: String(items.length),
+    ...signingHeaders(destination, webhookId, timestamp, body),
+  };
+  const { origin, path, url, secretHeaders, maskedHeaders, config } = destination;
+  const exchange = destination.redact(
+    await destination.send({
+      method: "POST",
+      origin,
+      path,
+      headers: { ...headers, ...secretHeaders },
+      body,
+      timeoutMs: config.timeout_ms,
+      mayResend,
+    }),
+  );
+  // It may echo any of the events, and erasing one's payload would not reach the others' attempts.
+  if (exchange.reply && items.length > 1) exchange.reply.body = Buffer.alloc(0);
+  const ownHeaders = { ...headers, ...maskedHeaders };
+  return items.map(({ deliveryId, number }, index) => ({
+    ...exchange,
+    id: ids[index]!,
+    deliveryId,
+    number,
+    url,
+    ownHeaders,
+  }));
+}

@@ -1,0 +1,22 @@
+import { uuidOf } from "@/lib/contract/ids";
+import { operations } from "@/lib/contract/operations";
+import { settle } from "@/lib/engine/pull/settle";
+import { uuids } from "@/lib/engine/sql/fragments";
+import { sql } from "@/lib/infra/database/database";
+import { service } from "@/lib/services/service";
+import { reachableLane } from "./reachable-lane";
+
+/** Whatever the endpoint's kind or status is by now: the receiver has done its work. */
+export const ackDeliveries = service(operations.endpoints.ack, async (input, { actor }, context) => {
+  const lane = await reachableLane(context.db, actor, input.id);
+  const given = [...new Set(input.delivery_ids)];
+  const ids = uuids(given.map(uuidOf));
+  await settle(context, lane, sql`delivery_id = ANY(${ids})`, null);
+  const rows = await context.db.query<{ id: string }>(sql`
+    SELECT id FROM deliveries WHERE id = ANY(${ids}) AND endpoint_id = ${lane}::uuid AND status = 'delivered'`);
+  const delivered = new Set(rows.map(({ id }) => id));
+  return {
+    acknowledged: given.filter((id) => delivered.has(uuidOf(id))),
+    rejected: given.filter((id) => !delivered.has(uuidOf(id))),
+  };
+});

@@ -1,0 +1,66 @@
+import { HookhaulError, notFound } from "@/lib/contract/errors";
+import type { InputOf } from "@/lib/contract/operation";
+import { operations } from "@/lib/contract/operations";
+import { configOf } from "@/lib/engine/endpoint";
+import { handOut } from "@/lib/engine/pull/hand-out";
+import { lockEndpoint } from "@/lib/engine/pull/lock-endpoint";
+import { giveBack } from "@/lib/engine/pull/sql";
+import { take } from "@/lib/engine/pull/take";
+import { sql } from "@/lib/infra/database/database";
+import type { Endpoint } from "@/lib/infra/database/generated/client";
+import { service, type Context } from "@/lib/services/service";
+import { reachableLane } from "./reachable-lane";
+
+const NOTE_PULL_EVERY_MS = 10_000;
+/** How often a pull looks again at once, having found only what it had to clear away. */
+const MOST_CLEARINGS = 20;
+
+type Input = InputOf<typeof operations.endpoints.pull>;
+
+export const pullDeliveries = service(operations.endpoints.pull, async (input, caller, context) => {
+  const { gone, checkAccess } = caller.connection!;
+  const lane = await reachableLane(context.db, caller.actor, input.id);
+  const seat = context.waitingRoom.enter(lane, input.wait_s * 1000, gone);
+  try {
+    for (let clearings = 0; ;) {
+      const { endpoint, leases, cleared } = await takeNow(context, lane, input);
+      const data = leases.length > 0 ? await handOut(context, endpoint, leases) : [];
+      if (gone.aborted) {
+        if (leases.length > 0) await giveBack(context.db, leases);
+        return { data: [] };
+      }
+      if (data.length > 0) return { data };
+      if (!(cleared && ++clearings < MOST_CLEARINGS) && !(await seat.wait())) return { data };
+      await checkAccess();
+    }
+  } finally {
+    seat.leave();
+  }
+});
+
+function takeNow({ db, settings }: Context, lane: string, { id, limit, lease_s }: Input) {
+  return db.transaction(async (transaction) => {
+    const endpoint = pullable(await lockEndpoint(transaction, lane), id);
+    if (Date.now() - (endpoint.pulledAt?.getTime() ?? 0) > NOTE_PULL_EVERY_MS)
+      await transaction.query(sql`UPDATE endpoints SET pulled_at = now() WHERE id = ${lane}::uuid`);
+    const { compaction } = configOf(settings, endpoint);
+    return { endpoint, ...(await take(transaction, lane, { limit, leaseMs: lease_s * 1000, compaction })) };
+  });
+}
+
+function pullable(endpoint: Endpoint | null, id: string): Endpoint {
+  if (!endpoint || endpoint.deletedAt) throw notFound("endpoint", id);
+  if (endpoint.kind !== "pull") {
+    throw new HookhaulError(
+      "conflict",
+      `This endpoint's deliveries are pushed to its URL. To pull them, PATCH /v1/endpoints/${id} with {"kind": "pull"}.`,
+    );
+  }
+  if (endpoint.disabledReason !== null) {
+    throw new HookhaulError(
+      "conflict",
+      `This endpoint is disabled, and its events are dead letters. Enable it with POST /v1/endpoints/${id}/resume, then replay them.`,
+    );
+  }
+  return endpoint;
+}
