@@ -34,6 +34,7 @@ await runProcess("web", async (runtime) => {
   return {
     port,
     async drain() {
+      context.waitingRoom.close();
       const closing = setInterval(() => server.closeIdleConnections(), 100);
       await once(server.close(), "close");
       clearInterval(closing);

@@ -4,6 +4,7 @@ export const ATTEMPT_ERROR_TYPES = [
   "redirect",
   "timeout",
   "connect_timeout",
+  "lease_expired",
   "dns_not_found",
   "dns_failure",
   "address_blocked",

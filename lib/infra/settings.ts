@@ -102,7 +102,9 @@ const environment = z.object({
   HOOKHAUL_ALLOW_NETWORKS: networks.default([]),
   HOOKHAUL_ALLOW_HTTP: z.stringbool({ error: "Use true or false." }).default(false),
   HOOKHAUL_DNS_SERVERS: dnsServers.default([]),
-  HOOKHAUL_ENDPOINT_DEFAULTS: json.pipe(deliveryConfig.partial()).default({}),
+  HOOKHAUL_ENDPOINT_DEFAULTS: json
+    .pipe(deliveryConfig.omit({ batch: true, compaction: true }).partial())
+    .default({}),
   HOOKHAUL_LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).default("info"),
 });
 

@@ -1,3 +1,5 @@
+import { expireLeases } from "@/lib/engine/pull/settle";
+import { repeat } from "@/lib/infra/repeat";
 import type { Runtime } from "@/lib/infra/runtime";
 import { watchCanary } from "./canary";
 import { Doorbell } from "./doorbell";
@@ -7,6 +9,7 @@ import { TaskRunner } from "./task-runner";
 import { keepUp } from "./upkeep";
 
 const TASK_SWEEP_MS = 1000;
+const LEASE_SWEEP_MS = 1000;
 const UPKEEP_MS = 60_000;
 
 /** Runs tasks and upkeep. Redis only says when to look: each loop also wakes by itself. */
@@ -37,6 +40,9 @@ export function startJobs(runtime: Runtime): { stop(): Promise<void> } {
     }
   }
 
+  const stopEndingLeases = repeat(log, "end the leases of pulls", LEASE_SWEEP_MS, () =>
+    expireLeases(runtime, signal),
+  );
   const loops = Promise.all([runTasks(), runUpkeep()]);
   const stopWatching = watchCanary(runtime);
   const stopFolding = keepFolding(runtime, signal);
@@ -46,7 +52,7 @@ export function startJobs(runtime: Runtime): { stop(): Promise<void> } {
       stopping.abort();
       await stopWatching();
       for (const bell of Object.values(bells)) bell.ring();
-      await Promise.all([loops, stopFolding(), stopExpiring()]);
+      await Promise.all([loops, stopEndingLeases(), stopFolding(), stopExpiring()]);
     },
   };
 }

@@ -10,6 +10,8 @@ import { readSecret, rotateSecret } from "./endpoints/secret";
 import { testEndpoint } from "./endpoints/test";
 import { updateEndpoint } from "./endpoints/update";
 import { verifyEndpoint } from "./endpoints/verify";
+import { ackDeliveries } from "./pull/ack";
+import { pullDeliveries } from "./pull/pull";
 import { createUserLink } from "./users/create-link";
 import { deleteUser } from "./users/delete";
 import { inviteUser } from "./users/invite";
@@ -74,6 +76,8 @@ export const services: AnyService[] = [
   testEndpoint,
   updateEndpoint,
   verifyEndpoint,
+  pullDeliveries,
+  ackDeliveries,
   getEndpointDefaults,
   putEventType,
   getEventType,

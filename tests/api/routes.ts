@@ -74,6 +74,8 @@ export const ROUTES = {
   "endpoints.resume": ["manage", on("endpoint")],
   "endpoints.verify": ["manage", async (make) => ({ id: await make.endpoint({ verify_url: true }) })],
   "endpoints.test": ["manage", on("endpoint")],
+  "endpoints.pull": ["manage", async (make) => ({ id: await make.endpoint({ kind: "pull", url: null }) })],
+  "endpoints.ack": ["manage", on("endpoint", { delivery_ids: [] })],
   "endpoints.secret": ["manage", on("endpoint")],
   "endpoints.rotateSecret": ["manage", on("endpoint")],
   "subscriptions.create": [

@@ -12,13 +12,14 @@ import * as broadcasts from "./broadcasts";
 import * as deliveries from "./deliveries";
 import * as eventLog from "./event-log";
 import * as publishing from "./publishing";
+import * as pulling from "./pulling";
 import * as replays from "./replays";
 import * as stats from "./stats";
 
 /** Every route, by group and name. The SDK's methods have the same names. */
 export const operations = {
   tenants,
-  endpoints,
+  endpoints: { ...endpoints, ...pulling },
   subscriptions,
   events: { ...publishing, ...eventLog },
   eventTypes,

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { LIMITS } from "@/lib/contract/limits";
 import { DEFAULT_FORMAT_CONFIG, formatConfig } from "./format-config";
+import { DEFAULT_GATHERING_CONFIG, gatheringConfig } from "./gathering-config";
 
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;
@@ -65,6 +66,7 @@ export const deliveryConfig = z.strictObject({
     error: "Give {failures, cooldown_ms}, or false to turn it off.",
   }),
   ordering: z.enum(["key", "strict", "none"]),
+  ...gatheringConfig,
   poison_detection: z.boolean().meta({
     description:
       "Under key ordering, dead-letter an event that the receiver keeps refusing while it takes others.",
@@ -89,5 +91,6 @@ export const DEFAULT_DELIVERY_CONFIG: DeliveryConfig = {
   retry_policy: { schedule_ms: DEFAULT_RETRY_SCHEDULE_MS, on_client_error: "retry" },
   circuit_breaker: circuitBreaker.parse({}),
   ordering: "key",
+  ...DEFAULT_GATHERING_CONFIG,
   poison_detection: true,
 };

@@ -4,12 +4,18 @@ import { LIMITS, MASK } from "@/lib/contract/limits";
 import { customHeaders } from "./custom-headers";
 import { deliveryConfig } from "./endpoint-config";
 import { formatConfigPatch } from "./format-config";
+import { gatheringConfigPatch } from "./gathering-config";
 import { eventTypePattern, id, readOnly, tenantId, text, time } from "./primitives";
 import { publicKey, signatureAlgorithm } from "./signing-key";
 
 const url = z.string().meta({
   description: `A user name and password in it are sent as Basic authentication, and the password reads as "${MASK}".`,
   example: "https://example.com/hooks",
+});
+
+const kind = z.enum(["push", "pull"]).meta({
+  description:
+    "A `pull` endpoint has no `url`: its receiver fetches the deliveries. A change keeps the backlog.",
 });
 
 const description = text(1024);
@@ -60,6 +66,7 @@ const configPatch = z
       })
       .nullish(),
     ordering: shape.ordering.nullish(),
+    ...gatheringConfigPatch,
     poison_detection: shape.poison_detection.nullish(),
     headers: customHeaders.nullish(),
   })
@@ -70,7 +77,8 @@ export type ConfigPatch = z.output<typeof configPatch>;
 export const newEndpoint = z
   .strictObject({
     tenant: tenantId.optional().meta({ description: "Required with an admin key." }),
-    url,
+    kind: kind.optional(),
+    url: url.nullish(),
     description: description.nullish(),
     event_types: eventTypes,
     secret: secret.nullish(),
@@ -88,6 +96,8 @@ export const endpointPatch = z
     tenant: readOnly,
     status: readOnly,
     status_reason: readOnly,
+    push_url: readOnly,
+    last_pulled_at: readOnly,
     failing_since: readOnly,
     last_failure: readOnly,
     circuit_open_until: readOnly,
@@ -106,7 +116,12 @@ export const endpoint = z
   .object({
     id: id("ep"),
     tenant: tenantId,
-    url,
+    kind,
+    url: url.nullable(),
+    push_url: url
+      .nullable()
+      .meta({ description: "The URL that a pull endpoint had, and gets again if switched back." }),
+    last_pulled_at: time.nullable().meta({ description: "To within 10 seconds." }),
     description,
     event_types: eventTypes,
     filtered_event_types: z

@@ -1,4 +1,5 @@
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
+import type { Gatherer } from "@/lib/engine/gathering/gatherer";
 import { rechain } from "@/lib/engine/sql/rechain";
 import { reviveRetries } from "@/lib/engine/sql/revive-retries";
 import { LARGEST_CLAIM, type Claimed, type TrackQuery } from "@/lib/engine/sql/claim";
@@ -21,6 +22,8 @@ export class Feeder {
   busy = false;
   /** Set while what is pending still follows an earlier ordering. */
   rechainTo: DeliveryConfig["ordering"] | undefined;
+  /** Set for an endpoint with batches or compaction. */
+  gatherer: Gatherer | undefined;
   /** Something may have changed: a publish, an edit or a recorded outcome. */
   private woken = true;
   private outdated = false;
@@ -108,7 +111,9 @@ export class Feeder {
     this.searchedTypes = false;
     const baseSize = Math.max(2 * this.lane.concurrency(), 8);
     const wanted = this.lane.tracks.flatMap((track) => {
-      const query = track.scan.query(track.length, baseSize, now);
+      const query = this.gatherer
+        ? this.gatherer.query(track, now)
+        : track.scan.query(track.length, baseSize, now);
       return query ? [{ track, query }] : [];
     });
     return wanted.length > 0 ? () => this.claim(wanted) : undefined;
@@ -128,8 +133,11 @@ export class Feeder {
     if (this.outdated) return;
     wanted.forEach(({ track, query }, index) => {
       track.scan.advance(query, tracks[index]!, Date.now());
-      this.accept(track, tracks[index]!.rows);
+      if (!this.gatherer) this.accept(track, tracks[index]!.rows);
     });
+    if (!this.gatherer) return;
+    const claims = wanted.map(({ track }, index) => ({ track, rows: tracks[index]!.rows }));
+    await this.gatherer.gather(claims, (track, rows) => this.accept(track, rows));
   }
 
   private accept(track: Track, rows: Claimed[]): void {
@@ -161,8 +169,9 @@ export class Feeder {
     await this.claim([]);
     if (this.outdated) return;
     this.searchedTypes = !delivery;
-    if (delivery && held.admit(delivery))
-      tracks[0].add({ delivery, isProbe: this.lane.state.open !== undefined });
+    const job = delivery && (this.gatherer ? await this.gatherer.probe(delivery) : { delivery });
+    if (job && held.admit(job.delivery))
+      tracks[0].add({ ...job, isProbe: this.lane.state.open !== undefined });
     else if (cooled) this.probedCooldown = until;
   }
 

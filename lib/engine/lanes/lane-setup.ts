@@ -1,16 +1,19 @@
 import { statusOf } from "@/lib/engine/endpoint";
+import { announce } from "@/lib/engine/pull/waiting-room";
 import type { LaneRow } from "@/lib/engine/sql/acquire-lanes";
 import { destinationOf, type Destination } from "@/lib/engine/webhook/destination";
 import type { Runtime } from "@/lib/infra/runtime";
 
 /** What a lane does with its deliveries: send them, leave them waiting, or end them unsent. */
 export type LaneSetup =
-  { mode: "sending"; destination: Destination } | { mode: "waiting" | "closing"; destination?: never };
+  | { mode: "sending"; destination: Destination; onWake?: never }
+  | { mode: "waiting" | "closing"; destination?: never; onWake?: () => void };
 
 export function setupOf(runtime: Runtime, row: LaneRow): LaneSetup {
   const status = statusOf(row);
   if (row.deleted || status === "disabled") return { mode: "closing" };
   if (row.suspended || status !== "active") return { mode: "waiting" };
+  if (row.kind === "pull") return { mode: "waiting", onWake: () => announce(runtime.queues, row.id) };
   try {
     return { mode: "sending", destination: destinationOf(runtime, row) };
   } catch (err) {

@@ -1,7 +1,8 @@
 import { configOf } from "@/lib/engine/endpoint";
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
+import { Gatherer } from "@/lib/engine/gathering/gatherer";
 import { judge, judgeAlone } from "@/lib/engine/policy/judge";
-import { aimAt, currentState, type LaneState } from "@/lib/engine/policy/lane-state";
+import { aimAt, currentState, stateOfPullLane, type LaneState } from "@/lib/engine/policy/lane-state";
 import { concurrencyOf, nextStartAt, takeToken } from "@/lib/engine/policy/pace";
 import type { Placement } from "@/lib/engine/pools/placement";
 import type { LaneRow } from "@/lib/engine/sql/acquire-lanes";
@@ -99,9 +100,12 @@ export class Lane implements TrackOwner {
     this.pool = row.pool;
     this.leaving ||= !this.host.placement.serves(row);
     this.setup = setupOf(this.host.runtime, row);
+    this.feeder.gatherer = Gatherer.of(this.host.runtime.db, this);
     this.feeder.rechainTo = row.rechain ? configOf(this.host.runtime.settings, row).ordering : undefined;
     this.state = currentState(this.state, row.mends, Date.now());
     aimAt(this.state, row.url);
+    if (row.kind === "pull") this.state = stateOfPullLane(row.mends);
+    this.setup.onWake?.();
     if (this.setup.destination?.config.circuit_breaker === false) this.state.open = undefined;
     for (const track of this.tracks) {
       track.remove();
@@ -113,6 +117,7 @@ export class Lane implements TrackOwner {
   wake(): void {
     for (const { scan } of this.tracks) scan.wake();
     this.feeder.wake();
+    this.setup.onWake?.();
     this.changed();
   }
 
@@ -159,7 +164,7 @@ export class Lane implements TrackOwner {
     const { db } = this.host.runtime;
     const { deliveryId } = job.delivery;
     try {
-      const message = await this.host.store.load(job.delivery);
+      const message = await (job.batch?.load(this.host.store.load) ?? this.host.store.load(job.delivery));
       if (message) return message;
       await db.transaction((store) => cancelDeliveries(store, { deliveryId }, "payload_erased"));
     } catch (err) {
@@ -176,9 +181,12 @@ export class Lane implements TrackOwner {
     this.putOff.clear();
   }
 
-  async start({ delivery, message, isProbe: claimedAsProbe }: Required<Job>, track: Track): Promise<void> {
+  async start(
+    { delivery, message, batch, isProbe: claimedAsProbe }: Required<Job>,
+    track: Track,
+  ): Promise<void> {
     const destination = this.setup.destination!;
-    const { config } = destination;
+    const { config } = batch ?? destination;
     const startedAt = (this.activeAt = Date.now());
     const { target } = this.state;
     const isProbe = claimedAsProbe && this.state.open !== undefined;
@@ -186,21 +194,33 @@ export class Lane implements TrackOwner {
     this.firstsSinceRetry = track.isRetry ? 0 : this.firstsSinceRetry + 1;
     this.probeInFlight ||= isProbe;
 
-    const attempt = await sendAttempt(destination, message, delivery.deliveryId, delivery.attempts + 1, () =>
-      this.payForResend(config),
-    );
+    const mayResend = () => this.payForResend(config);
+    const attempt = await (batch?.send(mayResend) ??
+      sendAttempt(destination, message, delivery.deliveryId, delivery.attempts + 1, mayResend));
 
     if (isProbe) this.probeInFlight = false;
     const at = (this.activeAt = Date.now());
     const trial = { delivery, isProbe, startedAt, reply: attempt.reply };
     const moved = target !== this.state.target;
     if (attempt.failure && !moved) this.state.lastFailure = { ...attempt.failure, at: startedAt };
+    const random = Math.random();
     const verdict = moved
-      ? judgeAlone(config, trial, at, Math.random())
-      : judge(this.state, config, trial, at, Math.random());
+      ? judgeAlone(config, trial, at, random)
+      : judge(this.state, config, trial, at, random);
     const state = verdict.stateChanged ? { ...this.state } : undefined;
     const { deliverAt } = message;
-    this.record({ lane: this.id, tenantId: this.tenantId, delivery, attempt, verdict, state, at, deliverAt });
+    const outcome = {
+      lane: this.id,
+      tenantId: this.tenantId,
+      delivery,
+      attempt,
+      verdict,
+      state,
+      at,
+      deliverAt,
+    };
+    this.record(outcome);
+    batch?.outcomesOfRiders(outcome, random).forEach((rider) => this.record(rider));
   }
 
   /** The receiver may have seen the first try, so a second within the attempt needs a token too. */

@@ -1,3 +1,4 @@
+import type { Batch } from "@/lib/engine/gathering/batch";
 import type { Claimed } from "@/lib/engine/sql/claim";
 import type { Message } from "@/lib/engine/webhook/message";
 import type { Claimant } from "./fair-share";
@@ -13,6 +14,7 @@ export interface Job {
   delivery: Claimed;
   isProbe: boolean;
   message?: Message;
+  batch?: Batch | null;
 }
 
 export interface TrackOwner {
@@ -81,6 +83,7 @@ export class Track {
     const stays = (job: Job) => {
       if (!which(job)) return true;
       this.owner.forget(job.delivery);
+      job.batch?.dropRiders();
       this.scan.rewind(job.delivery.dueAt);
       return false;
     };

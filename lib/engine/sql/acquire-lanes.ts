@@ -7,6 +7,7 @@ type EndpointFields =
   "id" | "tenantId" | "url" | "config" | "secrets" | "paused" | "disabledReason" | "unverifiedReason";
 
 export interface LaneRow extends Pick<Endpoint, EndpointFields>, Placed {
+  kind: Endpoint["kind"];
   leaseId: string | null;
   revision: number;
   mends: number;
@@ -41,7 +42,7 @@ export async function acquireLanes(
     SELECT e.id, e.tenant_id AS "tenantId", e.url, e.config, e.secrets, e.paused, e.deleted_at IS NOT NULL AS deleted,
       e.disabled_reason AS "disabledReason", e.unverified_reason AS "unverifiedReason",
       t.status = 'suspended' AS suspended, t.tier, t.pool,
-      l.revision, l.mends, l.rechain, coalesce(taken.lease_id, l.lease_id) AS "leaseId",
+      e.kind, l.revision, l.mends, l.rechain, coalesce(taken.lease_id, l.lease_id) AS "leaseId",
       coalesce(taken.state, l.state) AS state, coalesce(taken.orphaned, l.orphaned) AS orphaned
     FROM lanes l
     CROSS JOIN LATERAL (SELECT * FROM endpoints WHERE id = l.endpoint_id LIMIT 1) e

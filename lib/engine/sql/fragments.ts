@@ -18,9 +18,12 @@ export function idIsAmong(ids: string[]): Statement {
 /** `extract` would go through the slow `numeric`. */
 export const millisecondsOf = (time: Statement) => sql`round(date_part('epoch', ${time}) * 1000)`;
 
-/** Holds the lease's row until the commit, so that it cannot be revoked meanwhile. False once it has been. */
-export const leaseIsHeld = (leaseId: string) =>
-  sql`EXISTS (SELECT FROM leases WHERE id = ${leaseId}::uuid FOR KEY SHARE)`;
+/**
+ * Holds the lease's row until the commit, so that it cannot be revoked meanwhile. False once it has been.
+ * Null is for a pull, which has locked its endpoint instead.
+ */
+export const leaseIsHeld = (leaseId: string | null) =>
+  leaseId === null ? sql`true` : sql`EXISTS (SELECT FROM leases WHERE id = ${leaseId}::uuid FOR KEY SHARE)`;
 
 const neighbour = (side: Statement, order: Statement) => sql`(
   SELECT position FROM pending_deliveries

@@ -12,7 +12,7 @@ export interface Blocked {
  * Moves blocked deliveries out of the range that claims scan, with a page of whatever follows them in their chains.
  * The one before them is locked meanwhile, so whoever ends it will see them parked; if it has ended, nothing is.
  */
-export async function park(db: Sql, leaseId: string, blocked: Blocked[]): Promise<void> {
+export async function park(db: Sql, leaseId: string | null, blocked: Blocked[]): Promise<void> {
   const inChain = sql`p.endpoint_id = b.lane AND p.chain = b.chain`;
   await db.query(sql`
     UPDATE pending_deliveries SET parked = true

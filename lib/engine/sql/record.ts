@@ -34,7 +34,7 @@ const idsOf = (outcomes: Outcome[]) => uuids(outcomes.map(idOf));
  */
 export async function record(
   db: Sql,
-  leaseId: string,
+  leaseId: string | null,
   workerName: string,
   outcomes: Outcome[],
 ): Promise<void> {

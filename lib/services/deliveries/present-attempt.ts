@@ -1,5 +1,6 @@
 import { createdAt } from "@/lib/contract/ids";
 import type { AttemptReply } from "@/lib/contract/schemas/delivery";
+import { BATCH_SIZE_HEADER } from "@/lib/contract/schemas/gathering-config";
 import { derivedHeaders, type Attempt } from "@/lib/engine/webhook/attempt";
 import type { Message } from "@/lib/engine/webhook/message";
 
@@ -14,7 +15,10 @@ export function presentAttempt(attempt: LoggedAttempt, message: Message, workerN
     attempt_number: attempt.number,
     attempted_at: createdAt(attempt.id),
     url: attempt.url,
-    request_headers: { ...derivedHeaders(message, attempt, attempt.format), ...attempt.ownHeaders },
+    request_headers: {
+      ...(!attempt.ownHeaders[BATCH_SIZE_HEADER] && derivedHeaders(message, attempt, attempt.format)),
+      ...attempt.ownHeaders,
+    },
     http_status: reply?.status ?? null,
     response_headers: reply?.headers ?? null,
     response_body: reply?.body?.toString() ?? null,

@@ -13,12 +13,16 @@ export function presentEndpoint({ settings, vault }: Runtime, endpoint: Endpoint
   const { signing, headers, credentials } = openSecrets(vault, endpoint);
   const { verification, subscriptions } = endpoint;
   const config = configOf(settings, endpoint);
+  const url = maskedUrl({ url: endpoint.url, credentials });
   const typesOf = (filtered: boolean) =>
     subscriptions.filter(({ filter }) => (filter !== null) === filtered).map(({ eventType }) => eventType);
   return {
     id: publicId("ep", endpoint.id),
     tenant: endpoint.tenant.externalId!,
-    url: maskedUrl({ url: endpoint.url, credentials }),
+    kind: endpoint.kind,
+    url: endpoint.kind === "push" ? url : null,
+    push_url: endpoint.kind === "pull" && url ? url : null,
+    last_pulled_at: endpoint.pulledAt?.toISOString() ?? null,
     description: endpoint.description,
     event_types: typesOf(false),
     filtered_event_types: [...new Set(typesOf(true))],
@@ -40,9 +44,10 @@ export function presentEndpoint({ settings, vault }: Runtime, endpoint: Endpoint
 
 const timeOrNull = (ms: number | undefined) => (ms ? new Date(ms).toISOString() : null);
 
-function healthOf({ lane }: EndpointRecord, config: DeliveryConfig) {
+function healthOf({ lane, kind }: EndpointRecord, config: DeliveryConfig) {
   const now = Date.now();
-  const { failingSince, lastFailure, open, heldUntil = 0 } = currentState(lane?.state, lane?.mends ?? 0, now);
+  const state = kind === "push" ? lane?.state : null;
+  const { failingSince, lastFailure, open, heldUntil = 0 } = currentState(state, lane?.mends ?? 0, now);
   return {
     failing_since: timeOrNull(failingSince),
     last_failure: lastFailure

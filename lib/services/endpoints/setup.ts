@@ -7,13 +7,15 @@ import { configOf, openSecrets, sealSecrets, type EndpointSecrets } from "@/lib/
 import type { Endpoint } from "@/lib/infra/database/generated/client";
 import type { Runtime } from "@/lib/infra/runtime";
 import { patchOverrides, withoutNulls } from "@/lib/services/merge-patch";
+import { checkGathering } from "./gathering";
 import { patchHeaders } from "./headers";
 import { checkSigning, mergedLegacySignature } from "./signing";
+import { checkKind } from "./kind";
 import { addressFrom } from "./url";
 
 /** What a user can set on an endpoint, with its secrets in the open. */
 export interface Setup
-  extends EndpointSecrets, Pick<Endpoint, "url" | "description" | "paused" | "verification"> {
+  extends EndpointSecrets, Pick<Endpoint, "kind" | "url" | "description" | "paused" | "verification"> {
   config: Partial<DeliveryConfig>;
 }
 
@@ -21,13 +23,21 @@ const storedConfig = z.object({ config: deliveryConfig.partial() });
 
 export function blankSetup(secret: string): Setup {
   const secrets = { signing: [{ secret }], headers: {}, credentials: null };
-  return { url: "", description: "", paused: false, verification: null, config: {}, ...secrets };
+  return {
+    kind: "push",
+    url: "",
+    description: "",
+    paused: false,
+    verification: null,
+    config: {},
+    ...secrets,
+  };
 }
 
 export function setupOf({ vault }: Runtime, endpoint: Endpoint): Setup {
-  const { url, description, paused, verification } = endpoint;
+  const { kind, url, description, paused, verification } = endpoint;
   const config = endpoint.config as Setup["config"];
-  return { url, description, paused, verification, config, ...openSecrets(vault, endpoint) };
+  return { kind, url, description, paused, verification, config, ...openSecrets(vault, endpoint) };
 }
 
 export function columnsOf(
@@ -40,12 +50,13 @@ export function columnsOf(
 
 export function patchSetup(runtime: Runtime, current: Setup, patch: EndpointPatch): Setup {
   const { url, description = current.description, paused = current.paused, verify_url, config = {} } = patch;
-  const isNew = current.url === "";
+  const isNew = current.url === "" && current.kind === "push";
   const { headers = {}, ...delivery } = config ?? { headers: null };
   const inForce = configOf(runtime.settings, current);
   const next: Setup = {
     ...current,
-    ...(url !== undefined && addressFrom(runtime.outbound, url, isNew ? undefined : current)),
+    kind: patch.kind ?? current.kind,
+    ...(url != null && addressFrom(runtime.outbound, url, isNew ? undefined : current)),
     description: description ?? "",
     paused: paused ?? false,
     config: config
@@ -56,6 +67,8 @@ export function patchSetup(runtime: Runtime, current: Setup, patch: EndpointPatc
   if (verify_url !== undefined) next.verification = verify_url === true ? "get" : verify_url || null;
   next.config = validate(storedConfig, next).config;
   checkSigning(configOf(runtime.settings, next), next);
+  checkKind(current, next, patch);
+  checkGathering(configOf(runtime.settings, next));
 
   const authorization = Object.keys(next.headers).find((name) => name.toLowerCase() === "authorization");
   if (authorization && next.credentials) {
@@ -71,7 +84,7 @@ export function patchSetup(runtime: Runtime, current: Setup, patch: EndpointPatc
 function merged(inForce: DeliveryConfig, patch: Omit<ConfigPatch, "headers">, isNew: boolean) {
   const whole: Record<string, unknown> = { ...patch };
   whole.legacy_signature = mergedLegacySignature(!isNew && inForce.legacy_signature, patch.legacy_signature);
-  for (const key of ["rate_limit", "circuit_breaker"] as const) {
+  for (const key of ["rate_limit", "circuit_breaker", "batch"] as const) {
     if (patch[key]) whole[key] = withoutNulls({ ...inForce[key], ...patch[key] });
   }
   return whole;

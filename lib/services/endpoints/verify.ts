@@ -6,6 +6,7 @@ import { USER_AGENT } from "@/lib/engine/webhook/attempt";
 import { destinationOf, type Destination } from "@/lib/engine/webhook/destination";
 import type { Actor } from "@/lib/services/access/actor";
 import { service, type Context } from "@/lib/services/service";
+import { pushedTo } from "./kind";
 import { presentEndpoint } from "./present";
 import { changeEndpoint, findEndpoint, type EndpointRecord } from "./record";
 import { sendTest } from "./send-test";
@@ -13,7 +14,7 @@ import { sendTest } from "./send-test";
 export const NOT_YET_VERIFIED = "The URL has not been verified yet. Verify it to start deliveries.";
 
 export const verifyEndpoint = service(operations.endpoints.verify, async ({ id }, { actor }, context) => {
-  const endpoint = await findEndpoint(context.db, actor, id);
+  const endpoint = pushedTo(await findEndpoint(context.db, actor, id));
   if (!endpoint.verification) {
     throw new HookhaulError(
       "conflict",
@@ -37,7 +38,8 @@ export async function verify(
 
   return changeEndpoint(context, actor, publicId("ep", endpoint.id), async (change) => {
     // An edit in the meantime has run its own check, and this result says nothing about the new URL.
-    if (change.endpoint.url !== endpoint.url || !change.endpoint.verification) return change.endpoint;
+    const { kind, url, verification } = change.endpoint;
+    if (kind !== "push" || url !== endpoint.url || !verification) return change.endpoint;
     await change.write({ unverifiedReason: failure ? `Verification failed. ${failure}` : null });
     await change.touchLane({ mend: !failure });
     await change.audit(failure ? "endpoint.verification_failed" : "endpoint.verified", { url: endpoint.url });

@@ -1,5 +1,6 @@
 CREATE TYPE tenant_status AS ENUM ('active', 'suspended');
 CREATE TYPE user_role AS ENUM ('viewer', 'member', 'owner', 'support', 'admin');
+CREATE TYPE endpoint_kind AS ENUM ('push', 'pull');
 CREATE TYPE verification_method AS ENUM ('get', 'post');
 CREATE TYPE delivery_status AS ENUM ('pending', 'delivered', 'dead_lettered', 'cancelled');
 CREATE TYPE task_kind AS ENUM ('replay', 'broadcast', 'purge');
@@ -92,6 +93,8 @@ CREATE TABLE endpoints (
   dead_letters_told timestamptz(3),
   paused boolean NOT NULL DEFAULT false,
   verification verification_method,
+  kind endpoint_kind NOT NULL DEFAULT 'push',
+  pulled_at timestamptz(3),
   unverified_reason text,
   disabled_reason text,
   svix jsonb,
@@ -178,6 +181,7 @@ CREATE TABLE lanes (
   wake_at timestamptz(3),
   state jsonb,
   rechain boolean NOT NULL DEFAULT false,
+  switched boolean NOT NULL DEFAULT false,
   orphaned boolean NOT NULL DEFAULT false
 ) WITH (fillfactor = 50);
 CREATE INDEX ON lanes (wake_at) WHERE wake_at IS NOT NULL;
@@ -297,6 +301,18 @@ CREATE INDEX pending_deliveries_lane_idx ON pending_deliveries (endpoint_id, par
 -- the planner would otherwise use it for one lane's claim, and read every lane's rows.
 CREATE INDEX pending_deliveries_due_idx ON pending_deliveries (due_at, endpoint_id) WHERE NOT parked AND attempts >= 0;
 CREATE INDEX pending_deliveries_chain_idx ON pending_deliveries (endpoint_id, chain, position) WHERE chain IS NOT NULL;
+
+CREATE TABLE pull_leases (
+  delivery_id uuid PRIMARY KEY,
+  endpoint_id uuid NOT NULL REFERENCES endpoints ON DELETE CASCADE ON UPDATE CASCADE,
+  attempt_id uuid NOT NULL,
+  expires_at timestamptz(3) NOT NULL,
+  chain text COLLATE "C",
+  delivery jsonb NOT NULL,
+  handed jsonb
+);
+CREATE INDEX ON pull_leases (endpoint_id, chain);
+CREATE INDEX ON pull_leases (expires_at);
 
 CREATE TABLE dead_letters (
   delivery_id uuid PRIMARY KEY,
