@@ -7,6 +7,8 @@ export interface EndpointPlan {
   behaviour: Behaviour;
   config?: Partial<DeliveryConfig> & { rate_limit?: { per_second: number; burst: number } };
   paused?: boolean;
+  /** Its receiver pulls, whatever its `behaviour`. */
+  pulls?: true;
 }
 
 /** `count` endpoints, each of a tenant of its own unless `plan` names one. */
@@ -23,6 +25,8 @@ export const tenantsOf = (endpoints: EndpointPlan[]) => [...new Set(endpoints.ma
 
 /** The default schedule would keep an event that fails three times waiting for longer than the run. */
 const QUICK_RETRIES = { max_attempts: 50, initial_delay_ms: 200, max_delay_ms: 2000 };
+/** Backlogs run into both bounds. */
+const BATCH = { max_events: 20, max_bytes: 20_000, wait_ms: 200 };
 /** Limits are this far above the average demand: every backlog runs into them, and still clears. */
 const HEADROOM = 2.5;
 const TENANTS = 20;
@@ -34,7 +38,13 @@ export function workingCustomers(eventsPerSecond: number): EndpointPlan[] {
   const max_concurrency = Math.min(Math.ceil((perSecond * SLOW_MS) / 1000) + 1, 200);
   const flaky = { behaviour: "flaky", config: { retry_policy: QUICK_RETRIES } } as const;
   return [
-    ...several(7, "healthy"),
+    ...several(3, "healthy"),
+    ...several(2, "pulling", { pulls: true, config: { retry_policy: QUICK_RETRIES } }),
+    ...several(1, "batching", {
+      ...flaky,
+      config: { ...flaky.config, batch: BATCH, rate_limit, max_concurrency: 4 },
+    }),
+    ...several(1, "batching-strict", { config: { batch: BATCH, ordering: "strict" } }),
     ...several(1, "strict", { config: { ordering: "strict" } }),
     ...several(3, "flaky", flaky),
     ...several(2, "slow", { behaviour: "slow", config: { max_concurrency } }),

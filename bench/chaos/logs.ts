@@ -12,7 +12,7 @@ export interface Published {
   acceptedAt: number;
 }
 
-/** A line of a receiver's log. */
+/** A line of a receiver's log. A batch has one for each of its events. */
 export interface Arrival {
   endpoint: string;
   id: string;
@@ -25,6 +25,9 @@ export interface Arrival {
   endedAt: number;
   /** The receiver took the event, whether or not the sender was still there to hear it. */
   taken: boolean;
+  batch?: { serial: number; place: number; events: number; bytes: number };
+  /** For one that was pulled, the earliest that its lease can have ended. */
+  leasedUntil?: number;
 }
 
 export const FAULT_KINDS = [
@@ -55,6 +58,7 @@ export interface Promised {
   tenant: string;
   concurrency: number;
   rate?: { per_second: number; burst: number };
+  batch?: { max_events: number; max_bytes: number } | null;
 }
 
 export interface Logs {
@@ -63,6 +67,10 @@ export interface Logs {
   arrivals: Arrival[];
   faults: Fault[];
 }
+
+/** A line for each request that a worker made. */
+export const requestsIn = (arrivals: Arrival[]) =>
+  arrivals.filter(({ batch, leasedUntil }) => !batch?.place && leasedUntil === undefined);
 
 export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
   const groups = new Map<string, Item[]>();

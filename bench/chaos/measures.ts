@@ -1,5 +1,5 @@
 import { BREACHES, check, type Breach } from "./checker/check";
-import { groupBy, type Logs, type Published } from "./logs";
+import { groupBy, requestsIn, type Logs, type Published } from "./logs";
 import type { Stage } from "./stage";
 
 export interface Measure {
@@ -46,7 +46,7 @@ export function promisesKept({ settings, startedAt, publisher, injector }: Stage
   return [
     { label: "Events accepted", value: logs.published.length },
     { label: "Deliveries owed", value: deliveries },
-    { label: "Requests received", value: logs.arrivals.length },
+    { label: "Requests received", value: requestsIn(logs.arrivals).length },
     { label: "Repeats explained by a killed or frozen worker", value: explainedRepeats },
     { label: "Requests that outlasted such a fault", value: stragglers },
     ...Object.entries(BREACHES).map(([kind, label]) =>
@@ -57,7 +57,7 @@ export function promisesKept({ settings, startedAt, publisher, injector }: Stage
         ),
       ),
     ),
-    noneOf("Error replies to a publish other than 503", publisher.wrongAnswers),
+    noneOf("Error replies to a publish, pull or ack other than 503", publisher.wrongAnswers),
     noneOf("Processes that crashed or failed to drain", injector.badExits),
   ];
 }

@@ -70,7 +70,7 @@ export class Publisher {
       } catch (cause) {
         const refusal = cause instanceof ApiError ? cause : undefined;
         if (refusal && refusal.status < 500) throw refusal;
-        if (now() > deadline) throw new Error(`No publish was accepted for ${GIVE_UP_MS} ms.`, { cause });
+        if (now() > deadline) throw new Error(`No request was accepted for ${GIVE_UP_MS} ms.`, { cause });
         if (refusal && refusal.status !== 503) this.wrongAnswers.push(`${refusal.status} ${refusal.message}`);
         this.retries++;
         await this.wait(refusal?.retryAfterS ? refusal.retryAfterS * 1000 : RETRY_MS);

@@ -1,19 +1,17 @@
-import { createHmac } from "node:crypto";
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { digestOf } from "./digest";
 import { now, type Arrival } from "./logs";
 import { Random } from "./random";
+import { read } from "./reading";
 import { NEW_HOME, SLOW_MS, type Behaviour, type Command, type Listener, type Report } from "./receivers";
 
 type Answer = { status: number; afterMs?: number } | "reset" | "none";
 
 const OK = { status: 200 };
-const DATA_MEMBER = ',"data":';
 let inOutage = false;
 let log: Arrival[] = [];
-const open = new Set<Arrival>();
+const open = new Set<Arrival[]>();
 
 const ANSWERS: Record<Behaviour, (random: Random, path: string | undefined) => Answer> = {
   healthy: () => OK,
@@ -26,29 +24,17 @@ const ANSWERS: Record<Behaviour, (random: Random, path: string | undefined) => A
   hanging: () => "none",
 };
 
-/** Written from the Standard Webhooks specification, so that it shares no mistake with the sender. */
-function read({ name, key }: Listener, { headers }: IncomingMessage, body: Buffer) {
-  const [id, stamp] = [String(headers["webhook-id"]), Number(headers["webhook-timestamp"])];
-  const hmac = createHmac("sha256", Buffer.from(key, "base64")).update(`${id}.${stamp}.`).update(body);
-  return {
-    endpoint: name,
-    id,
-    digest: digestOf(body.subarray(body.indexOf(DATA_MEMBER) + DATA_MEMBER.length, -1)),
-    signed: headers["webhook-signature"] === `v1,${hmac.digest("base64")}`,
-    stampedAt: stamp * 1000,
-  };
+function end(arrivals: Arrival[]): void {
+  const endedAt = now();
+  if (open.delete(arrivals)) log.push(...arrivals.map((arrival) => ({ ...arrival, endedAt })));
 }
 
-function end(arrival: Arrival): void {
-  if (open.delete(arrival)) log.push({ ...arrival, endedAt: now() });
-}
-
-function respond(arrival: Arrival, answer: Answer, response: ServerResponse): void {
-  open.add(arrival);
-  response.on("close", () => end(arrival));
+function respond(arrivals: Arrival[], answer: Answer, response: ServerResponse): void {
+  open.add(arrivals);
+  response.on("close", () => end(arrivals));
   if (answer === "none") return;
   const send = () => {
-    end(arrival);
+    end(arrivals);
     if (answer === "reset") response.destroy();
     else response.writeHead(answer.status).end();
   };
@@ -65,8 +51,9 @@ async function listen(listener: Listener, seed: number): Promise<number> {
       const at = now();
       const answer = ANSWERS[listener.behaviour](random, request.url);
       const taken = typeof answer === "object" && answer.status === 200;
+      const events = read(listener.key, request.headers, Buffer.concat(chunks));
       respond(
-        { ...read(listener, request, Buffer.concat(chunks)), at, endedAt: at, taken },
+        events.map((event) => ({ ...event, endpoint: listener.name, at, endedAt: at, taken })),
         answer,
         response,
       );

@@ -38,6 +38,11 @@ export const SABOTAGES = {
     put: "this.concurrency() + 1 - this.inFlight",
   },
   rate: { file: "lib/engine/policy/pace.ts", find: "now) - 1, at: now", put: "now) - 0.7, at: now" },
+  batch: {
+    file: "lib/engine/policy/batching.ts",
+    find: "batch.max_events / ",
+    put: "(batch.max_events + 1) / ",
+  },
 } satisfies Record<string, Patch>;
 
 export type Sabotage = keyof typeof SABOTAGES;

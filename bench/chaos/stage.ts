@@ -6,8 +6,10 @@ import { createClient, type Client } from "@/sdk";
 import { startHookhaul, startServers, type Hookhaul, type Servers } from "@/tests/harness";
 import { tenantsOf, type EndpointPlan } from "./customers";
 import { Injector } from "./injector";
-import { now, type Logs, type Promised } from "./logs";
+import { now, requestsIn, type Logs, type Promised } from "./logs";
 import { Publisher } from "./publisher";
+import { Puller } from "./puller";
+import { Random } from "./random";
 import { Receivers } from "./receivers";
 
 export interface Settings {
@@ -39,6 +41,7 @@ export class Stage {
   readonly startedAt = now();
   readonly endpoints: Endpoint[] = [];
   readonly receivers: Receivers[] = [];
+  private readonly pullers: Puller[] = [];
   readonly publisher: Publisher;
   readonly injector: Injector;
   private turn = 0;
@@ -60,7 +63,7 @@ export class Stage {
   }
 
   get requestsReceived(): number {
-    return this.receivers.reduce((sum, { arrivals }) => sum + arrivals.length, 0);
+    return this.receivers.reduce((sum, { arrivals }) => sum + requestsIn(arrivals).length, 0);
   }
 
   say(text: string): void {
@@ -78,20 +81,25 @@ export class Stage {
     const listeners = plans.map((plan) => ({ ...plan, key: randomBytes(32).toString("base64") }));
     const origins = await receivers.listen(listeners, this.settings.seed);
     await inTens(tenantsOf(plans), (id) => this.api.tenants.put({ id, name: id }));
-    await inTens([...listeners.entries()], async ([n, { name, tenant, key, config = {}, paused }]) => {
+    await inTens([...listeners.entries()], async ([n, { name, tenant, key, config = {}, paused, pulls }]) => {
       const origin = origins[n]!;
-      const fields = { tenant, url: origin, secret: `whsec_${key}`, event_types: ["*"], config, paused };
+      const address = pulls ? ({ kind: "pull" } as const) : { url: origin };
+      const fields = { tenant, ...address, secret: `whsec_${key}`, event_types: ["*"], config, paused };
       const { id } = await this.api.endpoints.create(fields);
-      const { ordering, max_concurrency } = { ...DEFAULT_DELIVERY_CONFIG, ...config };
+      const { ordering, max_concurrency, batch } = { ...DEFAULT_DELIVERY_CONFIG, ...config };
       const concurrency = ordering === "strict" ? 1 : max_concurrency;
-      this.endpoints.push({ id, origin, paused, name, tenant, concurrency, rate: config.rate_limit });
+      this.endpoints.push({ id, origin, paused, name, tenant, concurrency, rate: config.rate_limit, batch });
+      if (!pulls) return;
+      const insist = this.publisher.insist.bind(this.publisher);
+      this.pullers.push(new Puller({ id, name, key }, insist, new Random(this.settings.seed, name)));
     });
     return receivers;
   }
 
   /** Waits until Hookhaul has nothing pending for these tenants, or for any, or has stopped making headway. */
   async settle(tenants: (string | undefined)[] = [undefined]): Promise<void> {
-    const taken = () => this.receivers.flatMap(({ arrivals }) => arrivals.filter((line) => line.taken));
+    const taken = () =>
+      [...this.receivers, ...this.pullers].flatMap(({ arrivals }) => arrivals.filter((line) => line.taken));
     let best = 0;
     let deadline = now() + PATIENCE_MS;
     for (const tenant of tenants) {
@@ -108,7 +116,9 @@ export class Stage {
   }
 
   async logs(): Promise<Logs> {
-    const arrivals = (await Promise.all(this.receivers.map((receivers) => receivers.finish()))).flat();
+    const arrivals = (
+      await Promise.all([...this.receivers, ...this.pullers].map((each) => each.finish()))
+    ).flat();
     return { endpoints: this.endpoints, published: this.publisher.log, arrivals, faults: this.injector.log };
   }
 }

@@ -3,7 +3,11 @@ import { formatDuration } from "@/components/patterns/format";
 import type { AttemptReply } from "@/lib/contract/schemas/delivery";
 
 /** The phases of a request, one after the other. Those that a reused connection skips are left out. */
-export function AttemptTiming({ attempt: { timing, duration_ms, http_status } }: { attempt: AttemptReply }) {
+export function AttemptTiming({
+  attempt: { timing, duration_ms, http_status, error_type },
+}: {
+  attempt: AttemptReply;
+}) {
   const measured = Object.entries({
     "DNS lookup": timing.dns_ms,
     Connecting: timing.connect_ms,
@@ -11,11 +15,14 @@ export function AttemptTiming({ attempt: { timing, duration_ms, http_status } }:
     "Waiting for the reply": timing.first_byte_ms,
   }).filter((phase): phase is [string, number] => phase[1] !== undefined);
   const sumOf = (phases: [string, number][]) => phases.reduce((sum, [, ms]) => sum + ms, 0);
-  const failed = http_status === null;
+  const failed = http_status === null && error_type !== null;
   const rest = Math.max(duration_ms - sumOf(measured), 0);
   const phases: [string, number][] = [
     ...measured,
-    [failed ? "Until it failed" : "Sending and reading", rest],
+    [
+      failed ? "Until it failed" : http_status === null ? "Until it was acknowledged" : "Sending and reading",
+      rest,
+    ],
   ];
   const share = (ms: number) => `${(100 * ms) / (sumOf(phases) || 1)}%`;
 

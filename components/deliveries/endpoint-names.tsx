@@ -37,7 +37,7 @@ export function EndpointName({
   return (
     <>
       <Link href={`/portal/endpoints/${id}`} prefetch={false} className={linkClass}>
-        {endpoint.url}
+        {endpoint.url ?? withoutScheme(null)}
       </Link>
       <span className="block text-muted">{endpoint.description}</span>
     </>

@@ -87,10 +87,12 @@ function Buttons({ endpoint, actions }: { endpoint: EndpointReply; actions: Endp
   const stopped = endpoint.paused || endpoint.status === "disabled";
   return (
     <>
-      <Button variant="secondary" onClick={actions.test}>
-        <FlaskConical />
-        Send test
-      </Button>
+      {endpoint.url && (
+        <Button variant="secondary" onClick={actions.test}>
+          <FlaskConical />
+          Send test
+        </Button>
+      )}
       <Menu trigger="More actions">
         <MenuItem icon={stopped ? Play : Pause} onSelect={stopped ? actions.resume : actions.pause}>
           {stopped ? "Resume" : "Pause"}
@@ -98,7 +100,7 @@ function Buttons({ endpoint, actions }: { endpoint: EndpointReply; actions: Endp
         <MenuItem icon={RotateCw} onSelect={actions.replay}>
           Replay in bulk…
         </MenuItem>
-        {endpoint.verify_url && (
+        {endpoint.url && endpoint.verify_url && (
           <MenuItem icon={ShieldCheck} onSelect={actions.verify}>
             Verify the URL
           </MenuItem>

@@ -54,7 +54,6 @@ function NewEndpointForm({ defaults }: { defaults: DeliveryConfig }) {
     // The form is still there while the next page loads, and a second click must not make a twin.
     if (createdId) return;
     const { id } = await api.endpoints.create({
-      url: "",
       ...draft.patch(),
       event_types: eventTypes,
       secret: secret.trim() || undefined,

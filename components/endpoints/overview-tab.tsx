@@ -7,6 +7,7 @@ import { DeliverySheet } from "@/components/deliveries/delivery-sheet";
 import { DataTable } from "@/components/patterns/data-table";
 import { EmptyState } from "@/components/patterns/empty-state";
 import { Copyable, Facts } from "@/components/patterns/facts";
+import { counted } from "@/components/patterns/format";
 import { LIVE_REFRESH_MS, steppingIn, useLiveList } from "@/components/patterns/live-list";
 import { Time } from "@/components/patterns/time";
 import { useUrlState } from "@/components/patterns/use-url-state";
@@ -15,6 +16,7 @@ import { Button, buttonClass } from "@/components/ui/button";
 import { Card, SectionHeading } from "@/components/ui/card";
 import { Notice } from "@/components/ui/notice";
 import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
+import { HowToPull } from "./how-to-pull";
 import { subscribedTypes } from "./subscribed-types";
 import type { EndpointActions } from "./use-endpoint-actions";
 
@@ -26,13 +28,20 @@ interface OverviewProps {
 }
 
 export function OverviewTab({ endpoint, actions }: OverviewProps) {
+  const { batch, compaction } = endpoint.config;
   return (
     <>
       <DeadLetters endpoint={endpoint} actions={actions} />
       <Card>
         <Facts
           facts={{
-            URL: <Copyable text={endpoint.url} name="the URL" />,
+            URL: endpoint.url && <Copyable text={endpoint.url} name="the URL" />,
+            "Last pulled":
+              endpoint.kind === "pull" &&
+              (endpoint.last_pulled_at ? <Time value={endpoint.last_pulled_at} relative /> : "Never"),
+            Batches:
+              endpoint.kind === "push" && batch && `Up to ${counted(batch.max_events, "event")} a request`,
+            Compaction: compaction && "Only the newest of each key and type",
             Events: subscribedTypes(endpoint),
             Id: <Copyable text={endpoint.id} name="the endpoint's id" />,
             Added: <Time value={endpoint.created_at} />,
@@ -44,6 +53,7 @@ export function OverviewTab({ endpoint, actions }: OverviewProps) {
           }}
         />
       </Card>
+      {endpoint.kind === "pull" && <HowToPull endpoint={endpoint} />}
       <RecentDeliveries endpoint={endpoint} actions={actions} />
     </>
   );
@@ -78,7 +88,7 @@ function DeadLetters({ endpoint: { id, status }, actions }: OverviewProps) {
   );
 }
 
-function RecentDeliveries({ endpoint: { id }, actions }: OverviewProps) {
+function RecentDeliveries({ endpoint: { id, kind }, actions }: OverviewProps) {
   const api = useApi();
   const [{ open }, change] = useUrlState(["open"]);
   const show = (id?: string) => change({ open: id });
@@ -100,16 +110,18 @@ function RecentDeliveries({ endpoint: { id }, actions }: OverviewProps) {
     <EmptyState
       icon={Send}
       title="No deliveries yet"
-      detail="The next matching event appears here. Until then, your receiver can be given the secret and tried with a test."
+      detail={`The next matching event appears here. Until then, your receiver can be given the secret${kind === "push" ? " and tried with a test" : ""}.`}
     >
       {actions && (
         <>
           <Button variant="secondary" onClick={() => actions.showTab("signing")}>
             Get the secret
           </Button>
-          <Button variant="primary" onClick={actions.test}>
-            Try a test event
-          </Button>
+          {kind === "push" && (
+            <Button variant="primary" onClick={actions.test}>
+              Try a test event
+            </Button>
+          )}
         </>
       )}
     </EmptyState>

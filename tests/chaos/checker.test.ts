@@ -132,3 +132,39 @@ describe("limits", () => {
     expect(Object.keys(breachesIn(every(95), limited))).toEqual(["rate"]);
   });
 });
+
+describe("batches", () => {
+  const published = [event("a", { key: "k" }), event("b", { key: "k" })];
+  const setting = { published, concurrency: 1, batch: { max_events: 2, max_bytes: 1000 } };
+  const batch = (ids, at, { bytes = 100, ...fields } = {}) =>
+    ids.map((id, place) =>
+      arrival(id, at, { batch: { serial: at, place, events: ids.length, bytes }, ...fields }),
+    );
+  const refused = batch(["a", "b"], 0, { taken: false });
+
+  test.each([
+    ["one request, in order", batch(["a", "b"], 0), {}],
+    ["a refused one that comes again in parts", [...refused, ...batch(["a"], 50), ...batch(["b"], 99)], {}],
+    ["the wrong order inside", batch(["b", "a"], 0), { order: ["b"] }],
+    ["parts in the wrong order", [...refused, ...batch(["b"], 50), ...batch(["a"], 99)], { order: ["b"] }],
+    ["too many bytes", batch(["a", "b"], 0, { bytes: 1001 }), { batch: ["a"] }],
+    ["too many events", batch(["a", "b", "c"], 0), { batch: ["a"], stray: ["c"] }],
+    ["a request that is no batch", [arrival("a", 0), ...batch(["b"], 50, { bytes: 5000 })], { batch: ["a"] }],
+  ])("%s", (_name, arrivals, breaches) => {
+    expect(breachesIn(arrivals, setting)).toEqual(breaches);
+  });
+});
+
+describe("pulls", () => {
+  const pulled = (at, taken) => arrival("a", at, { taken, leasedUntil: at + 2000 });
+
+  test("an event may come again once its lease has run out, and no sooner", () => {
+    expect(breachesIn([pulled(0, false), pulled(2000, true)])).toEqual({});
+    expect(breachesIn([pulled(0, false), pulled(1999, true)])).toEqual({ lease: ["a"] });
+  });
+
+  test("not even a killed worker explains a repeat after an ack", () => {
+    const faults = [fault("worker SIGKILL", 5005)];
+    expect(breachesIn([pulled(5000, true), pulled(9000, true)], { faults })).toEqual({ repeat: ["a"] });
+  });
+});

@@ -1,6 +1,6 @@
-import { groupBy, type Arrival, type Logs } from "@/bench/chaos/logs";
+import { groupBy, requestsIn, type Arrival, type Logs } from "@/bench/chaos/logs";
 import { Excuses } from "./excuses";
-import { overConcurrency, overRate } from "./limits";
+import { overBatchBounds, overConcurrency, overRate } from "./limits";
 import { outOfOrder } from "./order";
 
 export const BREACHES = {
@@ -12,6 +12,8 @@ export const BREACHES = {
   order: "Breaches of key order",
   concurrency: "Breaches of concurrency",
   rate: "Breaches of rate",
+  batch: "Batches over their bounds",
+  lease: "Events handed out again under a lease",
 };
 
 export type Breach = keyof typeof BREACHES;
@@ -38,7 +40,8 @@ export function check({ endpoints, published, arrivals, faults }: Logs, recordin
     const digests = new Map(events.map(({ id, digest }) => [id, digest]));
     const received = arrivalsOf.get(endpoint.name) ?? [];
     const copies = groupBy(received, ({ id }) => id);
-    const answerable = received.filter((arrival) => !excuses.isStraggler(arrival));
+    const requests = requestsIn(received);
+    const answerable = requests.filter((arrival) => !excuses.isStraggler(arrival));
     const repeats = [...copies.values()].flatMap((all) =>
       all.slice(1).flatMap((repeat, n) => (all[n]!.taken ? [{ first: all[n]!, repeat }] : [])),
     );
@@ -55,11 +58,15 @@ export function check({ endpoints, published, arrivals, faults }: Logs, recordin
       order: outOfOrder(events, copies, excuses),
       concurrency: overConcurrency(answerable, endpoint),
       rate: overRate(answerable, endpoint),
+      batch: overBatchBounds(requests, endpoint),
+      lease: [...copies.values()].flatMap((all) =>
+        all.slice(1).filter(({ at }, n) => at < (all[n]!.leasedUntil ?? 0)),
+      ),
     };
     return {
       deliveries: events.length,
       explainedRepeats: repeats.length - breaches.repeat.length,
-      stragglers: received.length - answerable.length,
+      stragglers: requests.length - answerable.length,
       breaches,
     };
   });

@@ -3,7 +3,7 @@ import type { Arrival, Fault } from "@/bench/chaos/logs";
 /** `webhook-timestamp` counts whole seconds. */
 const STAMP_MS = 1000;
 
-/** What the faults excuse. Only a killed or frozen worker excuses anything. */
+/** What the faults excuse. Only a killed or frozen worker excuses anything, and never in a pull. */
 export class Excuses {
   private readonly workerLosses: Fault[];
   private readonly databaseOutages: Fault[];
@@ -19,12 +19,14 @@ export class Excuses {
   }
 
   /** Begun before a worker was lost and still about well after, so that the lane's next holder cannot know of it. */
-  isStraggler({ stampedAt, endedAt }: Arrival): boolean {
+  isStraggler({ stampedAt, endedAt, leasedUntil }: Arrival): boolean {
+    if (leasedUntil !== undefined) return false;
     return this.workerLosses.some(({ at }) => stampedAt <= at && endedAt > at + STAMP_MS);
   }
 
   /** Whether a worker was lost between the two while the first was in flight or its answer not yet recorded. */
   explainRepeat(first: Arrival, repeat: Arrival): boolean {
+    if (first.leasedUntil !== undefined) return false;
     const recordedBy = this.recordedBy(first.endedAt);
     return (
       this.workerLosses.some(({ at }) => first.stampedAt <= at && at <= Math.min(recordedBy, repeat.at)) ||

@@ -28,3 +28,11 @@ export function overRate(arrivals: Arrival[], { rate, concurrency }: Promised): 
     return false;
   });
 }
+
+/** One event that is larger than a batch may be still has to go. */
+export function overBatchBounds(requests: Arrival[], { batch: most }: Promised): Arrival[] {
+  return requests.filter(({ batch }) => {
+    if (!batch || !most) return Boolean(batch) !== Boolean(most);
+    return batch.events > most.max_events || (batch.events > 1 && batch.bytes > most.max_bytes);
+  });
+}

@@ -53,19 +53,24 @@ export const faults: Scenario = {
     const logs = await stage.logs();
     return [
       ...coverage(logs),
-      { label: "Publishes tried again", value: stage.publisher.retries },
+      { label: "Publishes, pulls and acks tried again", value: stage.publisher.retries },
       { label: "Events that such a try found stored", value: stage.publisher.duplicates },
       ...promisesKept(stage, logs),
     ];
   },
 };
 
-function coverage({ faults, published }: Logs): Measure[] {
+function coverage({ faults, published, arrivals }: Logs): Measure[] {
   const lastAcceptedAt = published.at(-1)!.acceptedAt;
   const overlapping = faults.filter(({ at }) => faults.some((other) => other.at < at && at < other.endedAt));
   return [
     { label: "Faults injected", value: faults.length },
     { label: "Faults while publishing", value: faults.filter(({ at }) => at < lastAcceptedAt).length },
     { label: "Faults on top of another", value: overlapping.length },
+    {
+      label: "Events that came with others in a batch",
+      value: arrivals.filter(({ batch }) => batch && batch.events > 1).length,
+    },
+    { label: "Events pulled", value: arrivals.filter(({ leasedUntil }) => leasedUntil).length },
   ];
 }

@@ -49,8 +49,16 @@ export function ChoiceField({
   );
 }
 
+interface FoldProps {
+  title: string;
+  state: string;
+  hidden?: boolean;
+  children: ReactNode;
+}
+
 /** A folded group of settings, with what they now amount to. */
-export function Fold({ title, state, children }: { title: string; state: string; children: ReactNode }) {
+export function Fold({ title, state, hidden, children }: FoldProps) {
+  if (hidden) return null;
   const summary = (
     <>
       <span className="shrink-0">{title}</span>

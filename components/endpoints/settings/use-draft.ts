@@ -5,6 +5,7 @@ import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { configPatch, configValues } from "./config-values";
 import { headersPatch, type HeaderRow } from "./header-rows";
+import { forKind } from "./kind-field";
 
 const VERIFICATIONS = { false: false, true: true, post: "post" } as const;
 
@@ -15,7 +16,8 @@ export function useDefaults() {
 
 function valuesOf(defaults: DeliveryConfig, endpoint?: EndpointReply) {
   return {
-    url: endpoint?.url ?? "",
+    kind: endpoint?.kind ?? "push",
+    url: endpoint?.url ?? endpoint?.push_url ?? "",
     description: endpoint?.description ?? "",
     verify_url: String(endpoint?.verify_url ?? false),
     ...configValues(endpoint?.config ?? defaults, defaults),
@@ -41,6 +43,8 @@ export function useDraft(defaults: DeliveryConfig, endpoint?: EndpointReply) {
     values,
     headers,
     isEdited: headerEdits !== undefined || (Object.keys(edits) as (keyof Values)[]).some(changed),
+    isPull: values.kind === "pull",
+    switchesKind: endpoint !== undefined && changed("kind"),
     setHeaders: (rows: HeaderRow[]) => setHeaderEdits({ rows, storedNames }),
     control: (name: keyof Values) => ({
       value: values[name],
@@ -50,17 +54,19 @@ export function useDraft(defaults: DeliveryConfig, endpoint?: EndpointReply) {
       setEdits({});
       setHeaderEdits(undefined);
     },
-    patch: () => ({
-      ...(changed("url") && { url: values.url }),
-      ...(changed("description") && { description: values.description }),
-      ...(changed("verify_url") && {
-        verify_url: VERIFICATIONS[values.verify_url as keyof typeof VERIFICATIONS],
+    patch: () =>
+      forKind(values.kind, {
+        ...(changed("kind") && { kind: values.kind }),
+        ...(changed("url") && { url: values.url }),
+        ...(changed("description") && { description: values.description }),
+        ...(changed("verify_url") && {
+          verify_url: VERIFICATIONS[values.verify_url as keyof typeof VERIFICATIONS],
+        }),
+        config: {
+          ...configPatch(values, saved, defaults),
+          ...(headerEdits && { headers: headersPatch(headers, storedNames) }),
+        },
       }),
-      config: {
-        ...configPatch(values, saved, defaults),
-        ...(headerEdits && { headers: headersPatch(headers, storedNames) }),
-      },
-    }),
   };
 }
 

@@ -1,18 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { HookhaulError, invalidField } from "@/lib/contract/errors";
+import { PUSH_ONLY } from "@/lib/contract/push-only";
 import type { EndpointPatch } from "@/lib/contract/schemas/endpoint";
 import type { EndpointRecord } from "./record";
 import type { Setup } from "./setup";
-
-/** The keys of `config` that say how requests are made. A pull endpoint keeps them for when it is switched back. */
-const PUSH_ONLY = [
-  "timeout_ms",
-  "max_concurrency",
-  "rate_limit",
-  "circuit_breaker",
-  "poison_detection",
-  "batch",
-];
 
 /** Refuses what an endpoint of its kind would ignore, or cannot do without. */
 export function checkKind(current: Setup, next: Setup, patch: EndpointPatch): void {

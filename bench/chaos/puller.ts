@@ -1,0 +1,62 @@
+import { now, type Arrival } from "./logs";
+import type { Publisher } from "./publisher";
+import type { Random } from "./random";
+import { read } from "./reading";
+
+const LEASE_S = 2;
+const WAIT_S = 2;
+const ANSWER_LIMIT_MS = 15_000;
+/** The part of its deliveries that it lets run out. */
+const FORGETS = 0.02;
+
+/** A receiver that pulls, from any web process and through every outage. It has taken an event once its ack is confirmed. */
+export class Puller {
+  readonly arrivals: Arrival[] = [];
+  private finishing = false;
+  private readonly finished: Promise<void>;
+
+  constructor(
+    private readonly endpoint: { id: string; name: string; key: string },
+    private readonly insist: Publisher["insist"],
+    private readonly random: Random,
+  ) {
+    this.finished = this.run();
+    // An interrupted run never asks for the log.
+    this.finished.catch(() => {});
+  }
+
+  async finish(): Promise<Arrival[]> {
+    this.finishing = true;
+    await this.finished;
+    return this.arrivals;
+  }
+
+  private async run(): Promise<void> {
+    const { id, name, key } = this.endpoint;
+    const options = () => ({ signal: AbortSignal.timeout(ANSWER_LIMIT_MS) });
+    while (!this.finishing) {
+      const askedAt = now();
+      const { data } = await this.insist((client) =>
+        client.endpoints.pull({ id, limit: 250, wait_s: WAIT_S, lease_s: LEASE_S }, options()),
+      );
+      const at = now();
+      if (data.length === 0) continue;
+      const delivery_ids = data
+        .filter(() => !this.random.chance(FORGETS))
+        .map(({ delivery_id }) => delivery_id);
+      const { acknowledged } = await this.insist((client) =>
+        client.endpoints.ack({ id, delivery_ids }, options()),
+      );
+      for (const { delivery_id, headers, body } of data) {
+        this.arrivals.push({
+          ...read(key, headers, Buffer.from(body))[0]!,
+          endpoint: name,
+          at,
+          endedAt: at,
+          taken: acknowledged.includes(delivery_id),
+          leasedUntil: askedAt + LEASE_S * 1000,
+        });
+      }
+    }
+  }
+}

@@ -1,0 +1,33 @@
+import Link from "next/link";
+import { CodeBlock } from "@/components/patterns/code-block";
+import { linkClass } from "@/components/ui/button";
+import { Disclosure } from "@/components/ui/disclosure";
+import { InlineCode } from "@/components/ui/inline-code";
+import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
+
+const request = (id: string, action: string, body: string) =>
+  `curl ${location.origin}/v1/endpoints/${id}/${action} \\\n  -H "Authorization: Bearer $API_KEY" \\\n  -d '${body}'`;
+
+/** It starts open until the receiver has found its way. */
+export function HowToPull({ endpoint: { id, last_pulled_at } }: { endpoint: EndpointReply }) {
+  return (
+    <Disclosure summary="How to pull" defaultOpen={last_pulled_at === null}>
+      <p className="text-compact text-muted">
+        Use an{" "}
+        <Link href="/portal/settings" className={linkClass}>
+          API key
+        </Link>{" "}
+        with the <InlineCode>manage</InlineCode> scope. Each delivery comes with signed headers and a body.
+        One that is not acknowledged within <InlineCode>lease_s</InlineCode> is retried.
+      </p>
+      <div className="grid gap-4 xl:grid-cols-2">
+        <CodeBlock
+          label="Wait for deliveries"
+          code={request(id, "pull", '{"wait_s": 30, "lease_s": 60}')}
+          wrap
+        />
+        <CodeBlock label="Acknowledge them" code={request(id, "ack", '{"delivery_ids": ["dlv_..."]}')} wrap />
+      </div>
+    </Disclosure>
+  );
+}
