@@ -3,6 +3,7 @@ import { HookhaulError } from "@/lib/contract/errors";
 import type { Problem } from "@/lib/contract/schemas/problem";
 import { isUnavailable } from "@/lib/infra/database/errors";
 import type { Log } from "@/lib/infra/log";
+import { refusals } from "@/lib/services/metrics/refusals";
 
 export function problemResponse(
   thrown: unknown,
@@ -10,6 +11,7 @@ export function problemResponse(
   extraHeaders: Record<string, string> = {},
 ): Response {
   const { status, code, message, errors, retryAfterS } = explain(thrown, log);
+  refusals[code]++;
   const problem: Problem = { title: STATUS_CODES[status]!, status, code, detail: message, errors };
   const headers: Record<string, string> = { "content-type": "application/problem+json", ...extraHeaders };
   if (retryAfterS) headers["retry-after"] = String(retryAfterS);

@@ -22,7 +22,10 @@ export function sessionTokenOf(settings: Settings, { headers }: IncomingMessage)
 }
 
 /** A key or a portal link wins over a cookie. */
-export function actorOf({ authenticator, settings }: Context, request: IncomingMessage): Promise<Actor> {
+export function actorOf(
+  { authenticator, settings }: Pick<Context, "authenticator" | "settings">,
+  request: IncomingMessage,
+): Promise<Actor> {
   const { authorization } = request.headers;
   const key = /^Bearer +(\S.{0,511})$/i.exec(authorization ?? "")?.[1];
   if (key) return authenticator.byKey(key, () => addressOf(settings, request));

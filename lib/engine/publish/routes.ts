@@ -10,6 +10,7 @@ import type { Settings } from "@/lib/infra/settings";
 /** Where a tenant's events go, as of one routing version. */
 export interface TenantRoutes {
   tenantId: number;
+  tier: string;
   version: number;
   routes: Route[];
   internalTypes: ReadonlySet<string>;
@@ -18,6 +19,7 @@ export interface TenantRoutes {
 interface Row {
   external_id: string;
   id: number;
+  tier: string;
   routing_version: number;
   /** In the first row only. */
   internal_types: string | null;
@@ -32,7 +34,7 @@ export async function loadRoutes(
   tenants: string[],
 ): Promise<Map<string, TenantRoutes>> {
   const rows = await db.query<Row>(sql`
-    SELECT t.external_id, t.id, t.routing_version + ${CATALOGUE_VERSION} AS routing_version,
+    SELECT t.external_id, t.id, t.tier, t.routing_version + ${CATALOGUE_VERSION} AS routing_version,
       CASE WHEN row_number() OVER () = 1 THEN (
         SELECT string_agg(name, ' ' ORDER BY name) FROM event_types WHERE internal
       ) END AS internal_types, (
@@ -54,7 +56,10 @@ export async function loadRoutes(
           filter: filter === null ? undefined : compileFilter(new RawJson(filter)),
         })),
       }));
-      return [row.external_id, { tenantId: row.id, version: row.routing_version, routes, internalTypes }];
+      return [
+        row.external_id,
+        { tenantId: row.id, tier: row.tier, version: row.routing_version, routes, internalTypes },
+      ];
     }),
   );
 }

@@ -1,6 +1,6 @@
 import { createdAt } from "@/lib/contract/ids";
 import { operations } from "@/lib/contract/operations";
-import { millisecondsOf } from "@/lib/engine/sql/fragments";
+import { isFree } from "@/lib/engine/sql/free-lanes";
 import { sql, type Sql } from "@/lib/infra/database/database";
 import { service } from "@/lib/services/service";
 import { CostlyReads } from "./costly-reads";
@@ -67,7 +67,6 @@ async function listWorkers(db: Sql) {
   }));
 }
 
-/** What a receiver or its owner holds back is no sign that workers are behind, so it is not counted as due. */
 async function measureWork(db: Sql, limitedByDefault: boolean): Promise<Work> {
   const [work] = await db.query<Work>(sql`
     SELECT coalesce(sum(size), 0)::int AS backlog, coalesce(sum(due) FILTER (WHERE free), 0)::int AS due,
@@ -80,12 +79,7 @@ async function measureWork(db: Sql, limitedByDefault: boolean): Promise<Work> {
     JOIN endpoints e ON e.id = p.endpoint_id
     JOIN tenants t ON t.id = e.tenant_id
     LEFT JOIN lanes l USING (endpoint_id),
-    LATERAL (
-      SELECT NOT e.paused AND e.unverified_reason IS NULL AND t.status = 'active'
-        AND NOT coalesce(e.config -> 'rate_limit' <> 'null', ${limitedByDefault}::boolean)
-        AND l.state -> 'failingSince' IS NULL AND l.state -> 'open' IS NULL
-        AND coalesce((l.state -> 'heldUntil')::float8, 0) <= ${millisecondsOf(sql`now()`)} AS free
-    ) f
+    LATERAL (SELECT ${isFree(limitedByDefault)} AS free) f
     WHERE e.deleted_at IS NULL`);
   return work!;
 }

@@ -1,0 +1,58 @@
+# Each alert has a runbook entry in docs/operations.md.
+# With several installations in one Prometheus, add the label that tells them apart to each `by` and `on`.
+groups:
+  - name: hookhaul
+    rules:
+      # Every web process reports the same counts, so `max` comes before `sum`.
+      - alert: HookhaulDeliveriesLate
+        expr: |
+          sum(max by (tier) (hookhaul_tenants_late)) / sum(max by (tier) (hookhaul_tenants_active)) > 0.01
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of tenants get under 99.9% of their deliveries within 30 s"
+          runbook: docs/operations.md#hookhauldeliverieslate
+
+      - alert: HookhaulDueWorkTooOld
+        expr: max by (pool) (hookhaul_oldest_due_seconds) > 60
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Due work in the pool {{ $labels.pool }} has waited {{ $value | humanizeDuration }}"
+          runbook: docs/operations.md#hookhauldueworktooold
+
+      # Usual is the day that ended an hour ago, so that a surge does not raise its own bar at once.
+      - alert: HookhaulDeadLettersRising
+        expr: |
+          sum(increase(hookhaul_deliveries_total{outcome="dead_lettered"}[15m]))
+            > 3 * (
+              sum(increase(hookhaul_deliveries_total{outcome="dead_lettered"}[1d] offset 1h)) / 96 or vector(0)
+            ) + 25
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $value | printf "%.0f" }} dead letters in 15 minutes, over three times as many as usual'
+          runbook: docs/operations.md#hookhauldeadlettersrising
+
+      # A worker that was scaled away has no `up` series, and so is not missed.
+      - alert: HookhaulWorkerQuiet
+        expr: |
+          label_replace(hookhaul_sweep_age_seconds > 60, "reason", "sweep_stalled", "", "")
+          or label_replace(
+            up == 0 and on (job, instance) last_over_time(hookhaul_sweep_age_seconds[1d]),
+            "reason", "worker_unreachable", "", ""
+          )
+          or label_replace(
+            max by (pool) (hookhaul_pool_workers) == 0 and max by (pool) (hookhaul_pool_tenants) > 0,
+            "reason", "pool_empty", "", ""
+          )
+          or label_replace(absent(hookhaul_pool_workers), "reason", "no_metrics", "", "")
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: "A worker or its sweep has gone quiet: {{ $labels.reason }}"
+          runbook: docs/operations.md#hookhaulworkerquiet

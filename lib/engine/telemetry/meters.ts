@@ -1,0 +1,88 @@
+import { ATTEMPT_ERROR_TYPES } from "@/lib/contract/attempt-errors";
+import { uuidTime } from "@/lib/contract/ids";
+import type { Receipt } from "@/lib/contract/schemas/new-event";
+import type { Outcome } from "@/lib/engine/sql/record";
+import { byOutcome, Durations, zeroFor, type Metric } from "@/lib/infra/metrics";
+
+/** An operator who gave each tenant a tier of its own would otherwise have series by tenant. */
+const MOST_TIERS = 20;
+
+/** What this process has counted for one tier since it started. */
+class Meter {
+  readonly events = zeroFor(["accepted", "duplicate"]);
+  readonly attempts = zeroFor(["succeeded", ...ATTEMPT_ERROR_TYPES]);
+  readonly deliveries = zeroFor(["delivered", "dead_lettered", "cancelled"]);
+  readonly stages = {
+    publish: new Durations(),
+    queue: new Durations(),
+    connect: new Durations(),
+    request: new Durations(),
+    record: new Durations(),
+    total: new Durations(),
+  };
+
+  constructor(readonly tier: string) {}
+
+  /** Called for every attempt, once it is in the database. */
+  recorded({ delivery, attempt, verdict, at, deliverAt }: Outcome): void {
+    const { stages } = this;
+    const { failure, durationMs, timing } = attempt;
+    const { status } = verdict.fate;
+    this.attempts[failure ? failure.type : "succeeded"]++;
+    if (status !== "pending") this.deliveries[status]++;
+
+    stages.queue.add(at - durationMs - delivery.dueAt);
+    if (timing.connect_ms !== undefined) {
+      stages.connect.add((timing.dns_ms ?? 0) + timing.connect_ms + (timing.tls_ms ?? 0));
+    }
+    stages.request.add(durationMs);
+    stages.record.add(Date.now() - at);
+    if (status === "delivered")
+      stages.total.add(at - Math.max(uuidTime(delivery.deliveryId), deliverAt ?? 0));
+  }
+}
+
+const meters = new Map<string, Meter>();
+
+export function meterOf(tier: string): Meter {
+  const known = meters.get(tier);
+  if (known) return known;
+  if (meters.size >= MOST_TIERS && tier !== "other") return meterOf("other");
+  return meters.set(tier, new Meter(tier)).get(tier)!;
+}
+
+/** Counts a publish, and gives its receipts back. Each belongs to the tenant at the same index. */
+export function counted(receipts: Receipt[], tenants: { tier: string }[], startedAt: number): Receipt[] {
+  const tookMs = performance.now() - startedAt;
+  receipts.forEach(({ status }, index) => {
+    const { events, stages } = meterOf(tenants[index]!.tier);
+    events[status]++;
+    stages.publish.add(tookMs);
+  });
+  return receipts;
+}
+
+export function countedMetrics(): Metric[] {
+  const all = [...meters.values()];
+  const counter = (name: "events" | "attempts" | "deliveries", help: string): Metric => ({
+    name: `hookhaul_${name}_total`,
+    help,
+    type: "counter",
+    values: all.flatMap((meter) => byOutcome(meter[name], { tier: meter.tier })),
+  });
+  return [
+    counter("events", "Events published."),
+    counter("attempts", "Attempts recorded."),
+    counter("deliveries", "Deliveries that ended."),
+    {
+      name: "hookhaul_stage_seconds",
+      help: "Time spent in each stage from publishing to delivery.",
+      type: "histogram",
+      values: all.flatMap(({ tier, stages }) =>
+        Object.entries(stages).flatMap(([stage, times]) =>
+          times.series("hookhaul_stage_seconds", { stage, tier }),
+        ),
+      ),
+    },
+  ];
+}

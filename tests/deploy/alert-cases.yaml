@@ -1,0 +1,118 @@
+rule_files: [../../deploy/monitoring/alerts.yaml]
+evaluation_interval: 1m
+
+tests:
+  - name: late tenants count across tiers, once however many web processes report them
+    interval: 1m
+    input_series:
+      - { series: 'hookhaul_tenants_active{instance="a", tier="free"}', values: "900x40" }
+      - { series: 'hookhaul_tenants_active{instance="a", tier="gold"}', values: "100x40" }
+      - { series: 'hookhaul_tenants_late{instance="a", tier="gold"}', values: "10x9 20x3 0x5 20x9 0x9" }
+      - { series: 'hookhaul_tenants_late{instance="b", tier="gold"}', values: "10x9 20x3 0x5 20x9 0x9" }
+    alert_rule_test:
+      - { alertname: HookhaulDeliveriesLate, eval_time: 9m, exp_alerts: [] } # exactly 1%
+      - { alertname: HookhaulDeliveriesLate, eval_time: 13m, exp_alerts: [] } # too short
+      - { alertname: HookhaulDeliveriesLate, eval_time: 24m, exp_alerts: [] }
+      - alertname: HookhaulDeliveriesLate
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: { severity: critical }
+            exp_annotations:
+              summary: 2% of tenants get under 99.9% of their deliveries within 30 s
+              runbook: docs/operations.md#hookhauldeliverieslate
+      - { alertname: HookhaulDeliveriesLate, eval_time: 31m, exp_alerts: [] }
+
+  - name: old work is one alert for each pool that has it
+    interval: 1m
+    input_series:
+      - { series: 'hookhaul_oldest_due_seconds{instance="a", pool="eu"}', values: "0+60x10" }
+      - { series: 'hookhaul_oldest_due_seconds{instance="b", pool="eu"}', values: "0+60x10" }
+      - {
+          series: 'hookhaul_oldest_due_seconds{instance="a", pool="default"}',
+          values: "0 0 90 90 90 0 90 90 0",
+        }
+    alert_rule_test:
+      - { alertname: HookhaulDueWorkTooOld, eval_time: 6m, exp_alerts: [] }
+      - alertname: HookhaulDueWorkTooOld
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: { severity: warning, pool: eu }
+            exp_annotations:
+              summary: Due work in the pool eu has waited 7m 0s
+              runbook: docs/operations.md#hookhauldueworktooold
+
+  - name: a steady stream of dead letters is usual, also across a restart, and ten times that is not
+    interval: 1m
+    input_series:
+      - series: 'hookhaul_deliveries_total{outcome="dead_lettered"}'
+        values: "0+10x1549 0+10x49 590+100x30"
+      - { series: 'hookhaul_deliveries_total{outcome="delivered"}', values: "0x1540 0+9000x90" }
+    alert_rule_test:
+      - { alertname: HookhaulDeadLettersRising, eval_time: 1560m, exp_alerts: [] }
+      - { alertname: HookhaulDeadLettersRising, eval_time: 1599m, exp_alerts: [] }
+      - alertname: HookhaulDeadLettersRising
+        eval_time: 1620m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations:
+              summary: 1500 dead letters in 15 minutes, over three times as many as usual
+              runbook: docs/operations.md#hookhauldeadlettersrising
+
+  - name: with no history, a few dead letters are no alarm and many are
+    interval: 1m
+    input_series:
+      - { series: 'hookhaul_deliveries_total{outcome="dead_lettered"}', values: "0+1x19 29+10x30" }
+    alert_rule_test:
+      - { alertname: HookhaulDeadLettersRising, eval_time: 19m, exp_alerts: [] }
+      - alertname: HookhaulDeadLettersRising
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations:
+              summary: 150 dead letters in 15 minutes, over three times as many as usual
+              runbook: docs/operations.md#hookhauldeadlettersrising
+
+  - name: a stalled sweep, a worker that is gone and an empty pool, but not one scaled away or an unused pool
+    interval: 1m
+    input_series:
+      - { series: 'hookhaul_sweep_age_seconds{job="h", instance="stalled"}', values: "1x4 61+60x10" }
+      - { series: 'hookhaul_sweep_age_seconds{job="h", instance="gone"}', values: "1x4 stale" }
+      - { series: 'up{job="h", instance="gone"}', values: "1x4 0x10" }
+      - { series: 'hookhaul_sweep_age_seconds{job="h", instance="scaled"}', values: "1x4 stale" }
+      - { series: 'up{job="h", instance="scaled"}', values: "1x4 stale" }
+      - { series: 'up{job="other", instance="other"}', values: "0x15" }
+      - { series: 'hookhaul_pool_workers{pool="eu"}', values: "1x4 0x10" }
+      - { series: 'hookhaul_pool_tenants{pool="eu"}', values: "3x15" }
+      - { series: 'hookhaul_pool_workers{pool="unused"}', values: "0x15" }
+      - { series: 'hookhaul_pool_tenants{pool="unused"}', values: "0x15" }
+    alert_rule_test:
+      - { alertname: HookhaulWorkerQuiet, eval_time: 6m, exp_alerts: [] }
+      - alertname: HookhaulWorkerQuiet
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: { severity: critical, reason: sweep_stalled, job: h, instance: stalled }
+            exp_annotations:
+              summary: "A worker or its sweep has gone quiet: sweep_stalled"
+              runbook: &quiet docs/operations.md#hookhaulworkerquiet
+          - exp_labels: { severity: critical, reason: worker_unreachable, job: h, instance: gone }
+            exp_annotations:
+              summary: "A worker or its sweep has gone quiet: worker_unreachable"
+              runbook: *quiet
+          - exp_labels: { severity: critical, reason: pool_empty, pool: eu }
+            exp_annotations:
+              summary: "A worker or its sweep has gone quiet: pool_empty"
+              runbook: *quiet
+
+  - name: having no metrics at all is an alarm
+    interval: 1m
+    input_series:
+      - { series: 'hookhaul_pool_workers{pool="default"}', values: "1x4 stale" }
+    alert_rule_test:
+      - { alertname: HookhaulWorkerQuiet, eval_time: 6m, exp_alerts: [] }
+      - alertname: HookhaulWorkerQuiet
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: { severity: critical, reason: no_metrics }
+            exp_annotations:
+              summary: "A worker or its sweep has gone quiet: no_metrics"
+              runbook: *quiet

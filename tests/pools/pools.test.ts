@@ -1,0 +1,174 @@
+import { once } from "node:events";
+import { createServer } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Redis } from "ioredis";
+import { expect, onTestFinished, test } from "vitest";
+import { newUuid, uuidOf } from "@/lib/contract/ids";
+import { dataOf, SHORT_LEASE, upTo } from "@/tests/engine/support";
+import { nextSweeps, scrape } from "@/tests/metrics/support";
+import { startReceiver, useProduct } from "@/tests/support";
+
+const product = useProduct({ env: SHORT_LEASE });
+const main = () => product.hookhaul.workers[0];
+const pool = async (name) => (await product.admin.pools.list()).data.find((pool) => pool.name === name);
+
+async function customer(fields, answer, config) {
+  const [tenant, receiver] = await Promise.all([product.newTenant(fields), startReceiver(answer)]);
+  const endpoint = await tenant.endpoint(receiver, { config });
+  /** Publishes one event, and gives the process that sent it. */
+  async function sender() {
+    const { id: event_id } = await tenant.publish();
+    const delivered = () => tenant.deliveries({ event_id, status: "delivered" });
+    await expect.poll(delivered).toHaveLength(1);
+    const { attempts } = await product.admin.deliveries.get({ id: (await delivered())[0].id });
+    return Number(attempts.at(-1).worker_id.split(":").at(-1));
+  }
+  return { ...tenant, receiver, endpoint, sender };
+}
+
+test("a wake-up is passed on to a worker of the tenant's pool", async () => {
+  const lease = newUuid();
+  await product.sql(
+    "INSERT INTO leases (id, worker_name, pool, renewed_at, expires_at) VALUES ($1, 'far', 'far', now() + '1 hour', now() + '1 hour')",
+    [lease],
+  );
+  const redis = new Redis(product.hookhaul.redisUrl);
+  onTestFinished(async () => {
+    redis.disconnect();
+    await product.sql("DELETE FROM leases WHERE id = $1", [lease]);
+  });
+  const told = [];
+  await redis
+    .on("pmessage", (_pattern, _channel, lanes) => told.push(...JSON.parse(lanes)))
+    .psubscribe(`*:to:${lease}`);
+  await nextSweeps(product);
+
+  const { publish, endpoint, receiver } = await customer({ pool: "far" });
+  await publish();
+  await expect.poll(() => told).toContain(uuidOf(endpoint.id));
+  expect(receiver.requests).toEqual([]);
+});
+
+test("tenants go to their pool, to its fallback while it is silent, and back, also without Redis", async () => {
+  const noRedis = createServer((socket) => socket.destroy()).listen(0, "127.0.0.1");
+  await once(noRedis, "listening");
+  onTestFinished(() => void noRedis.close());
+  await product.admin.pools.put({ name: "strict", fallback: "eu" });
+  await product.admin.pools.put({ name: "eu", fallback: null });
+  const [eu, pinned, chained, other] = await Promise.all([
+    product.hookhaul.startWorker({
+      HOOKHAUL_POOL: "eu",
+      REDIS_URL: `redis://127.0.0.1:${noRedis.address().port}`,
+    }),
+    customer({ pool: "eu" }),
+    customer({ pool: "strict" }),
+    customer({ pool: "unheard-of" }),
+  ]);
+  onTestFinished(() => eu.stop());
+  await nextSweeps(product, [main()]);
+  expect(await Promise.all([pinned, chained, other].map(({ sender }) => sender()))).toEqual([
+    eu.pid,
+    eu.pid,
+    main().pid,
+  ]);
+  expect(await pool("strict")).toEqual({
+    name: "strict",
+    fallback: "eu",
+    workers: 0,
+    tenants: 1,
+    served_by: "eu",
+  });
+
+  eu.signal("SIGSTOP");
+  const waiting = pinned.sender();
+  await expect.poll(() => product.sql("SELECT FROM leases WHERE pool = 'eu'")).toEqual([]);
+  await nextSweeps(product, [main()]);
+  expect(await pool("eu")).toMatchObject({ workers: 0, served_by: null });
+  expect(pinned.receiver.requests).toHaveLength(1);
+
+  await product.admin.pools.put({ name: "eu", fallback: "default" });
+  expect(await waiting).toBe(main().pid);
+  eu.signal("SIGCONT");
+  await expect.poll(pinned.sender, { interval: 200 }).toBe(eu.pid);
+  const ids = pinned.receiver.requests.map(({ id }) => id);
+  expect(new Set(ids).size).toBe(ids.length);
+});
+
+test("a canary takes a busy tenant by its tier and hands it back, in order and with no repeat", async () => {
+  const answer = () => sleep(20, 200);
+  const [worker, free, kept, paying] = await Promise.all([
+    product.hookhaul.startWorker({ HOOKHAUL_POOL: "next" }),
+    customer({ tier: "free" }, answer, { ordering: "strict" }),
+    customer({ tier: "free", pool: "default" }),
+    customer({ tier: "paying" }),
+  ]);
+  const rollUp = (tenant, grain, minutesAgo, counts) =>
+    product.sql(
+      `INSERT INTO tenant_rollups SELECT date_trunc($2::rollup_grain::text, now() - n * interval '1 min'), id, $2, $4
+       FROM tenants, unnest($3::int[]) n WHERE external_id = $1
+       ON CONFLICT (tenant_id, grain, start) DO UPDATE SET counts = excluded.counts`,
+      [tenant.id, grain, minutesAgo, counts],
+    );
+  const senders = async () => {
+    const rows = await product.sql(
+      "SELECT worker_name FROM attempts a JOIN deliveries d ON d.id = delivery_id WHERE endpoint_id = $1 ORDER BY a.id",
+      [uuidOf(free.endpoint.id)],
+    );
+    return rows
+      .map(({ worker_name }) => Number(worker_name.split(":").at(-1)))
+      .filter((pid, n, all) => pid !== all[n - 1]);
+  };
+  let published = 0;
+  const keepBusy = async () => {
+    if (published - free.receiver.requests.length < 20)
+      await free.publishMany(20, () => ({ data: published++ }));
+    return senders();
+  };
+
+  await rollUp(free, "hour", [120], { succeeded: 900_000, failed: 100_000 });
+  await expect.poll(keepBusy).toEqual([main().pid]);
+  const started = await product.admin.canary.start({ pool: "next", tiers: ["free"] });
+  expect(started).toMatchObject({ status: "running", tenants: 1 });
+  await expect.poll(keepBusy).toEqual([main().pid, worker.pid]);
+  expect([await kept.sender(), await paying.sender()]).toEqual([main().pid, main().pid]);
+  expect((await product.admin.canary.start({ pool: "next", tiers: ["free"] })).started_at).toBe(
+    started.started_at,
+  );
+
+  const minutes = upTo(13).map((n) => n - 1);
+  await rollUp(paying, "minute", minutes, { succeeded: 100_000 });
+  await rollUp(free, "minute", minutes, { succeeded: 90_000, failed: 10_000 });
+  const canary = async () => (await product.admin.canary.get()).data;
+  await expect
+    .poll(canary)
+    .toMatchObject({ comparison: { judgement: "level", expected_success_rate: expect.closeTo(0.9) } });
+
+  await rollUp(free, "minute", minutes, { succeeded: 89_000, failed: 11_000 });
+  await product.sql("UPDATE canary SET started_at = now() - interval '11 min'");
+  await expect.poll(keepBusy).toEqual([main().pid, worker.pid, main().pid]);
+  expect(await canary()).toMatchObject({
+    status: "handed_back",
+    comparison: { judgement: "lower_throughout", canary: { success_rate: expect.closeTo(0.89) } },
+  });
+  expect((await scrape(product, product.hookhaul.webs[0])).sum("hookhaul_canary_handed_back")).toBe(1);
+
+  await free.settled();
+  expect(dataOf(free.receiver.requests)).toEqual(upTo(published));
+  expect(free.receiver.mostAtOnce).toBe(1);
+  await product.admin.canary.end();
+  expect(await canary()).toBeNull();
+  expect(product.loggedErrors()).toEqual([]);
+});
+
+test("what cannot work is refused", async () => {
+  const { canary, pools } = product.admin;
+  const calls = [
+    ["pool", () => canary.start({ pool: "default", tiers: ["free"] })],
+    ["tiers", () => canary.start({ pool: "next", tiers: [] })],
+    ["fallback", () => pools.put({ name: "eu", fallback: "eu" })],
+    ["fallback", () => pools.put({ name: "eu" })],
+    ["name", () => pools.put({ name: "EU West", fallback: null })],
+  ];
+  for (const [field, call] of calls)
+    await expect(call()).rejects.toMatchObject({ status: 422, errors: [{ field }] });
+});
