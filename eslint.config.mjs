@@ -14,7 +14,7 @@ const MAY_IMPORT = {
   components: ["lib/contract", "sdk"],
   app: ["components", "lib/contract", "sdk"],
   server: ["lib"],
-  worker: ["lib/jobs", "lib/engine", "lib/infra", "lib/contract"],
+  worker: ["lib"],
 };
 const IN_BROWSERS = ["lib/contract", "sdk", "components"];
 const WITH_NEXT = ["app", "components", "server"];

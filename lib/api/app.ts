@@ -3,18 +3,21 @@ import { Hono } from "hono";
 import { HookhaulError } from "@/lib/contract/errors";
 import { probes } from "@/lib/infra/probes";
 import { services } from "@/lib/services";
+import { webMetrics } from "@/lib/services/metrics/collect";
 import type { Context } from "@/lib/services/service";
+import { metricsRoute } from "./metrics";
 import { problemResponse } from "./problem";
 import { handlerFor } from "./v1/handler";
 import { openApiDocument } from "./v1/openapi";
 
 export type ApiEnv = { Bindings: HttpBindings };
 
-export const API_PATHS = /^\/(v1|healthz|readyz)([/?]|$)/;
+export const API_PATHS = /^\/(v1|healthz|readyz|metrics)([/?]|$)/;
 
 export function createApi(context: Context): Hono<ApiEnv> {
   const app = new Hono<ApiEnv>();
   app.route("/", probes(context.db));
+  app.route("/", metricsRoute(context, webMetrics(context)));
 
   let document: object | undefined;
   app.get("/v1/openapi.json", (c) => c.json((document ??= openApiDocument(context.settings.publicUrl))));

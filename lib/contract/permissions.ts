@@ -32,6 +32,7 @@ export const PERMISSIONS = {
   identify: { scope: null },
   read: { scope: "read" },
   monitor: { scope: "read", adminOnly: true },
+  scrape: { scope: "metrics", adminOnly: true },
   publish: { scope: "publish" },
   broadcast: { scope: "publish", adminOnly: true },
   replay: { scope: "manage", support: true },

@@ -19,6 +19,8 @@ const RENEWALS_BEFORE_REVOKING = 3;
 
 /** A worker's sending side: keeps its lease, finds due lanes without Redis, and takes over from dead workers. */
 export class Engine {
+  /** By `performance.now()`. */
+  sweepEndedAt = performance.now();
   private readonly shares: Shares;
   private readonly storeDb: Sql;
   private readonly leaseDb: Sql;
@@ -54,6 +56,10 @@ export class Engine {
 
   get isWorking(): boolean {
     return !this.draining && this.holder.lease.isValid;
+  }
+
+  get heldLanes() {
+    return this.holder.heldLanes;
   }
 
   wake(lanes: string[]): void {
@@ -135,5 +141,6 @@ export class Engine {
       this.fullPassAt = Date.now();
       holder.wake(lanes);
     }
+    this.sweepEndedAt = performance.now();
   }
 }

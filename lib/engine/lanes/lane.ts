@@ -9,6 +9,7 @@ import type { LaneRow } from "@/lib/engine/sql/acquire-lanes";
 import type { Claimed } from "@/lib/engine/sql/claim";
 import { cancelDeliveries } from "@/lib/engine/sql/end-deliveries";
 import type { Outcome } from "@/lib/engine/sql/record";
+import { meterOf } from "@/lib/engine/telemetry/meters";
 import { sendAttempt } from "@/lib/engine/webhook/attempt";
 import type { Message } from "@/lib/engine/webhook/message";
 import type { Runtime } from "@/lib/infra/runtime";
@@ -236,6 +237,7 @@ export class Lane implements TrackOwner {
     const { fate } = outcome.verdict;
     logOutcome(this.host.runtime.log, outcome);
     this.recorded = this.host.store.recorder.submit(outcome).then(() => {
+      meterOf(this.tier).recorded(outcome);
       this.forget(delivery);
       if (fate.status === "pending") this.tracks[0].scan.wakeAt(Date.now() + fate.delayMs);
       const frees = delivery.chain !== null && fate.status !== "pending";

@@ -8,6 +8,7 @@ import {
   type Insertion,
   type Obstacle,
 } from "@/lib/engine/sql/insert-events";
+import { counted } from "@/lib/engine/telemetry/meters";
 import { Coalescer } from "@/lib/infra/coalescer";
 import type { Sql } from "@/lib/infra/database/database";
 import { isUnavailable, sqlState, UNIQUE_VIOLATION } from "@/lib/infra/database/errors";
@@ -57,18 +58,20 @@ export class Publisher {
 
   /** Stores all of the drafts or none. */
   async publish(drafts: Draft[]): Promise<Receipt[]> {
+    const startedAt = performance.now();
     const known = new Map<string, Original>();
     for (let tries = 0; tries < MOST_TRIES; tries++) {
-      const events = await routeDrafts(drafts, await this.routes.routesFor(drafts));
+      const routes = await this.routes.routesFor(drafts);
+      const events = await routeDrafts(drafts, routes);
       const { fresh, receipts } = dropRepeats(events, new Map(known));
-      if (fresh.length === 0) return receipts;
+      if (fresh.length === 0) return counted(receipts, routes, startedAt);
 
       const { stored, obstacles } = await this.write(fresh);
       if (stored) {
         this.runtime.queues.wakeLanes(
           new Set(fresh.flatMap(({ deliveries }) => deliveries.map((d) => d.endpointId))),
         );
-        return receipts;
+        return counted(receipts, routes, startedAt);
       }
       await this.learnFrom(obstacles, known);
     }

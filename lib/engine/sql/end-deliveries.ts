@@ -1,4 +1,5 @@
 import { countEnded, type Ended } from "@/lib/engine/rollups/deltas";
+import { meterOf } from "@/lib/engine/telemetry/meters";
 import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
 
 export const END_PAGE = 1000;
@@ -46,7 +47,7 @@ async function end(
   status: Statement,
   reason: Statement,
 ): Promise<string[]> {
-  const ended = await transaction.query<Ended & { chain: string | null }>(sql`
+  const ended = await transaction.query<Ended & { chain: string | null; tier: string }>(sql`
     WITH ended AS (
       DELETE FROM pending_deliveries WHERE delivery_id = ANY(ARRAY(${ids})) RETURNING *
     ), logged AS (
@@ -57,8 +58,9 @@ async function end(
       SELECT delivery_id, endpoint_id, tenant_id, event_type, ${reason} FROM ended WHERE (${status}) = 'dead_lettered'
     )
     SELECT delivery_id AS "deliveryId", tenant_id AS "tenantId", event_type AS "eventType", (${status}) AS status,
-      endpoint_id AS "endpointId", chain FROM ended`);
+      endpoint_id AS "endpointId", chain, (SELECT tier FROM tenants WHERE id = tenant_id) FROM ended`);
   await countEnded(transaction, ended);
+  for (const { tier, status } of ended) meterOf(tier).deliveries[status]++;
 
   // A statement of its own: the one above may have waited for a holder that was parking rows behind these.
   const chained = ended.filter(({ chain }) => chain !== null);
