@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import { Argument, Command, Option } from "commander";
 import { StartupError } from "@/lib/infra/startup-error";
 import { buildBundles } from "./bundles";
+import { rateChart } from "./chart";
 import { MACHINE, runInterruptibly, say, wholeNumber } from "./command";
 import { runPhase } from "./phase";
 import { Profiler } from "./profile/profiler";
@@ -42,7 +43,7 @@ const command = new Command("npm run bench --")
       "test-results/profiles",
     ),
   )
-  .option("--json <file>", "where the results go", "test-results/bench.json")
+  .option("--json <file>", "where the results go, with a chart beside them", "test-results/bench.json")
   .parse();
 const options = command.opts<Options>();
 
@@ -84,6 +85,8 @@ await runInterruptibly(async (signal) => {
   }
   if (results.length === 0)
     throw new StartupError("None of these contenders runs these workloads: add hookhaul.");
+  const chart = rateChart(results);
+  if (chart) await writeFile(`${options.json.replace(/\.json$/, "")}.svg`, chart);
   console.log(`A process's cell: CPU time, CPU time a delivery, peak memory.\n\n${targetTable(results)}\n`);
   console.log(`On ${MACHINE}. Every figure is in ${options.json}.`);
 });

@@ -4,7 +4,7 @@ import { post } from "@/bench/load/post";
 import { EVENT_TYPE, type Publish } from "@/bench/load/traffic";
 import { newUuid, publicId } from "@/lib/contract/ids";
 import { messageOf } from "@/lib/engine/webhook/message";
-import { sign, signingKeyOf } from "@/lib/engine/webhook/signature";
+import { sign, signingKeyOf, type SigningKey } from "@/lib/engine/webhook/signature";
 import { AT_ONCE, type Sender } from "./sender";
 
 interface Request {
@@ -17,7 +17,7 @@ interface Request {
 /** Signs and posts from the load generator's own process, and stores nothing: the machine's limit. */
 export class Bare implements Sender {
   readonly queues = false;
-  private readonly keys: Buffer[];
+  private readonly keys: SigningKey[];
   private readonly clients: Client[];
   private readonly idle: Client[];
   private readonly waiting: Request[] = [];
