@@ -5,7 +5,8 @@ import type { Log } from "./log";
 
 /** Every job is a hint that Postgres holds work, so any of them may be lost. */
 export interface Jobs {
-  deliver: { lanes: string[] };
+  /** With `published`, new events are all that these lanes have, so their retries need no look. */
+  deliver: { lanes: string[]; published: boolean };
   retry: { lanes: string[] };
   dispatch: { task: string };
   upkeep: Record<string, never>;
@@ -25,10 +26,15 @@ export class Queues {
   private readonly queues = new Map<keyof Jobs, Queue>();
   private wakeUpsSent = 0;
 
-  private readonly wakeUps = new Coalescer<string>({
-    run: (lanes) => this.sendWakeUp([...new Set(lanes)]),
+  private readonly wakeUps = new Coalescer<Jobs["deliver"]>({
+    run: (wakeUps) =>
+      this.sendWakeUp({
+        lanes: [...new Set(wakeUps.flatMap(({ lanes }) => lanes))],
+        published: wakeUps.every(({ published }) => published),
+      }),
+    weigh: ({ lanes }) => lanes.length,
     maxWeight: 5000,
-    gatherMs: (lanes) => (lanes.length >= 16 ? 20 : 0),
+    gatherMs: (wakeUps) => (wakeUps.reduce((sum, { lanes }) => sum + lanes.length, 0) >= 16 ? 20 : 0),
   });
 
   constructor(
@@ -53,8 +59,9 @@ export class Queues {
     });
   }
 
-  wakeLanes(lanes: Iterable<string>): void {
-    for (const lane of lanes) this.hint(this.wakeUps.submit(lane));
+  wakeLanes(ids: Iterable<string>, { published = false } = {}): void {
+    const lanes = [...ids];
+    if (lanes.length > 0) this.hint(this.wakeUps.submit({ lanes, published }));
   }
 
   /** Takes the place of the lane's earlier delayed job. */
@@ -121,9 +128,9 @@ export class Queues {
     for (const connection of this.connections) connection.disconnect();
   }
 
-  private async sendWakeUp(lanes: string[]): Promise<void> {
+  private async sendWakeUp(wakeUp: Jobs["deliver"]): Promise<void> {
     const queue = this.queue("deliver");
-    await queue?.add("wake", { lanes });
+    await queue?.add("wake", wakeUp);
     if (++this.wakeUpsSent % 100 > 0 || !queue) return;
     if ((await queue.getWaitingCount()) > MOST_WAITING_JOBS) await queue.drain();
   }

@@ -62,8 +62,8 @@ export class Engine {
     return this.holder.heldLanes;
   }
 
-  wake(lanes: string[]): void {
-    this.holder.wake(lanes);
+  wake(lanes: string[], published = false): void {
+    this.holder.wake(lanes, { published });
   }
 
   async drain(): Promise<void> {

@@ -146,7 +146,8 @@ export class Feeder {
     for (const delivery of rows) {
       if (!held.admit(delivery)) this.lane.deferred(track, delivery);
       else if (!delivery.blocked) track.add({ delivery, isProbe: false });
-      else blocked.set(delivery.chain!, [...(blocked.get(delivery.chain!) ?? []), delivery]);
+      else if (blocked.has(delivery.chain!)) blocked.get(delivery.chain!)!.push(delivery);
+      else blocked.set(delivery.chain!, [delivery]);
     }
     for (const [chain, deliveries] of blocked) {
       const position = Math.min(...deliveries.map((delivery) => delivery.position));

@@ -52,10 +52,10 @@ export class Holder implements LaneHost {
     return [...this.lanes.values()].filter((lane) => lane.hasBacklog);
   }
 
-  wake(ids: string[], { passedOn = false } = {}): void {
+  wake(ids: string[], { passedOn = false, published = false } = {}): void {
     const unheld = ids.filter((id) => {
       if (this.moving.has(id)) this.moving.set(id, true);
-      this.lanes.get(id)?.wake();
+      this.lanes.get(id)?.wake(published);
       return !this.moving.has(id) && !this.lanes.has(id) && !this.wasHandedBack(id);
     });
     if (unheld.length === 0 || this.drained) return;

@@ -115,8 +115,10 @@ export class Lane implements TrackOwner {
     this.changed();
   }
 
-  wake(): void {
-    for (const { scan } of this.tracks) scan.wake();
+  /** A publish brings first attempts only. */
+  wake(published = false): void {
+    if (!published) this.tracks[0].scan.wake();
+    this.tracks[1].scan.wake();
     this.feeder.wake();
     this.setup.onWake?.();
     this.changed();

@@ -70,6 +70,7 @@ export class Publisher {
       if (stored) {
         this.runtime.queues.wakeLanes(
           new Set(fresh.flatMap(({ deliveries }) => deliveries.map((d) => d.endpointId))),
+          { published: true },
         );
         return counted(receipts, routes, startedAt);
       }
