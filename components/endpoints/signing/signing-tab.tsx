@@ -40,7 +40,13 @@ export function SigningTab({ endpoint }: { endpoint: EndpointReply }) {
             An event can arrive twice. Its <InlineCode>webhook-id</InlineCode> stays the same, so skip an id
             that you have handled.
           </li>
-          <li>Answer 2xx first, and do slow work afterwards.</li>
+          {endpoint.config.batch && (
+            <li>
+              In a batch, go by each event's own <InlineCode>id</InlineCode> instead: a retry can come with
+              other events.
+            </li>
+          )}
+          {endpoint.kind === "push" && <li>Answer 2xx first, and do slow work afterwards.</li>}
         </ul>
       </Card>
     </div>

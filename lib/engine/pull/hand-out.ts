@@ -28,8 +28,8 @@ export async function handOut(runtime: Runtime, endpoint: Endpoint, leases: Pull
       continue;
     }
     const attempt = { id: lease.attemptId, deliveryId, number: attempts + 1 };
-    const { headers, ownHeaders, body } = signedRequest(destination, message, attempt);
-    lease.handed = { ownHeaders, deliverAt: message.deliverAt };
+    const { headers, ownHeaders, format, body } = signedRequest(destination, message, attempt);
+    lease.handed = { ownHeaders, format, deliverAt: message.deliverAt };
     pulled.push({ delivery_id: publicId("dlv", deliveryId), headers, body: body.toString() });
   }
   await saveHanded(db, leases);

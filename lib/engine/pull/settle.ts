@@ -4,7 +4,7 @@ import { configOf } from "@/lib/engine/endpoint";
 import { logOutcome } from "@/lib/engine/lanes/log-outcome";
 import { judgeAlone, type Verdict } from "@/lib/engine/policy/judge";
 import { record, type Outcome } from "@/lib/engine/sql/record";
-import { sql, type Statement } from "@/lib/infra/database/database";
+import { sql, type Database, type Statement } from "@/lib/infra/database/database";
 import type { Endpoint } from "@/lib/infra/database/generated/client";
 import type { Exchange } from "@/lib/infra/outbound/exchange";
 import type { Runtime } from "@/lib/infra/runtime";
@@ -12,6 +12,8 @@ import { lockEndpoint } from "./lock-endpoint";
 import { removeLeases, type PullLease } from "./sql";
 
 type Failure = Exchange["failure"];
+
+export type PullRuntime = Omit<Runtime, "db"> & { db: Pick<Database, "transaction"> };
 
 const EXPIRY_PAGE = 500;
 const ACKNOWLEDGED: Verdict = { fate: { status: "delivered" }, notices: [], stateChanged: false };
@@ -23,7 +25,7 @@ const LEASE_EXPIRED: Failure = {
 
 /** Ends leases as attempts, which succeeded unless there is a `failure`. Gives how many there were. */
 export async function settle(
-  runtime: Runtime,
+  runtime: PullRuntime,
   lane: string,
   which: Statement,
   failure: Failure,
@@ -78,6 +80,7 @@ function outcomeOf(
       number: delivery.attempts + 1,
       url: `/v1/endpoints/${publicId("ep", lane)}/pull`,
       ownHeaders: handed?.ownHeaders ?? {},
+      format: handed?.format,
       reply: null,
       failure,
       durationMs: Math.max(at - startedAt, 0),

@@ -1,6 +1,7 @@
 import { newUuid } from "@/lib/contract/ids";
 import { CLAIMED_ROW, claimedOf, type Claimed, type ClaimedRow } from "@/lib/engine/sql/claim";
 import { NOW, uuids } from "@/lib/engine/sql/fragments";
+import type { Attempt } from "@/lib/engine/webhook/attempt";
 import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
 
 export const WINDOW = 256;
@@ -13,7 +14,7 @@ export interface PullLease {
   attemptId: string;
   delivery: Claimed;
   /** Null until it has been signed. */
-  handed: { ownHeaders: Record<string, string>; deliverAt: number | null } | null;
+  handed: (Pick<Attempt, "ownHeaders" | "format"> & { deliverAt: number | null }) | null;
 }
 
 /** Of the pending delivery `p`. */

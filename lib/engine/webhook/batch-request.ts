@@ -3,6 +3,7 @@ import { newUuid, uuidTime } from "@/lib/contract/ids";
 import { BATCH_SIZE_HEADER } from "@/lib/contract/schemas/gathering-config";
 import { signingHeaders, type Attempt } from "./attempt";
 import type { Destination } from "./destination";
+import { FORMATS } from "./formats";
 import type { Message } from "./message";
 
 const [OPEN, COMMA, CLOSE] = ["[", ",", "]"].map((text) => Buffer.from(text)) as [Buffer, Buffer, Buffer];
@@ -13,8 +14,12 @@ export interface BatchItem {
   number: number;
 }
 
+/** The operator's default can change to a format that has no batches, after an endpoint has asked for them. */
+const formatOf = ({ config }: Destination) => (config.format === "cloudevents" ? config.format : undefined);
+
 /** What an event is in a batch's array. */
-export const elementOf = (_destination: Destination, message: Message): Buffer => message.body;
+export const elementOf = (destination: Destination, message: Message): Buffer =>
+  FORMATS[formatOf(destination) ?? "envelope"].body(message);
 
 /** Sends several events in one request, and gives an attempt for each. */
 export async function sendBatch(
@@ -31,8 +36,9 @@ export async function sendBatch(
   // The same id never stands for other events, so a receiver that drops repeats by it loses nothing.
   const webhookId = `batch_${hash("sha256", items.map(({ message }) => message.eventId).join()).slice(0, 32)}`;
   const timestamp = String(Math.floor(uuidTime(ids[0]!) / 1000));
+  const format = formatOf(destination);
   const headers = {
-    "content-type": "application/json",
+    "content-type": format ? "application/cloudevents-batch+json" : "application/json",
     "webhook-id": webhookId,
     "webhook-timestamp": timestamp,
     [BATCH_SIZE_HEADER]: String(items.length),
@@ -60,5 +66,6 @@ export async function sendBatch(
     number,
     url,
     ownHeaders,
+    format,
   }));
 }

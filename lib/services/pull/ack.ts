@@ -8,10 +8,10 @@ import { reachableLane } from "./reachable-lane";
 
 /** Whatever the endpoint's kind or status is by now: the receiver has done its work. */
 export const ackDeliveries = service(operations.endpoints.ack, async (input, { actor }, context) => {
-  const lane = await reachableLane(context.db, actor, input.id);
+  const { lane, inLine } = await reachableLane(context.db, actor, input.id);
   const given = [...new Set(input.delivery_ids)];
   const ids = uuids(given.map(uuidOf));
-  await settle(context, lane, sql`delivery_id = ANY(${ids})`, null);
+  await settle({ ...context, db: inLine }, lane, sql`delivery_id = ANY(${ids})`, null);
   const rows = await context.db.query<{ id: string }>(sql`
     SELECT id FROM deliveries WHERE id = ANY(${ids}) AND endpoint_id = ${lane}::uuid AND status = 'delivered'`);
   const delivered = new Set(rows.map(({ id }) => id));

@@ -4,11 +4,12 @@ import { operations } from "@/lib/contract/operations";
 import { configOf } from "@/lib/engine/endpoint";
 import { handOut } from "@/lib/engine/pull/hand-out";
 import { lockEndpoint } from "@/lib/engine/pull/lock-endpoint";
+import type { PullRuntime } from "@/lib/engine/pull/settle";
 import { giveBack } from "@/lib/engine/pull/sql";
 import { take } from "@/lib/engine/pull/take";
 import { sql } from "@/lib/infra/database/database";
 import type { Endpoint } from "@/lib/infra/database/generated/client";
-import { service, type Context } from "@/lib/services/service";
+import { service } from "@/lib/services/service";
 import { reachableLane } from "./reachable-lane";
 
 const NOTE_PULL_EVERY_MS = 10_000;
@@ -19,11 +20,11 @@ type Input = InputOf<typeof operations.endpoints.pull>;
 
 export const pullDeliveries = service(operations.endpoints.pull, async (input, caller, context) => {
   const { gone, checkAccess } = caller.connection!;
-  const lane = await reachableLane(context.db, caller.actor, input.id);
+  const { lane, inLine } = await reachableLane(context.db, caller.actor, input.id);
   const seat = context.waitingRoom.enter(lane, input.wait_s * 1000, gone);
   try {
     for (let clearings = 0; ;) {
-      const { endpoint, leases, cleared } = await takeNow(context, lane, input);
+      const { endpoint, leases, cleared } = await takeNow({ ...context, db: inLine }, lane, input);
       const data = leases.length > 0 ? await handOut(context, endpoint, leases) : [];
       if (gone.aborted) {
         if (leases.length > 0) await giveBack(context.db, leases);
@@ -38,7 +39,7 @@ export const pullDeliveries = service(operations.endpoints.pull, async (input, c
   }
 });
 
-function takeNow({ db, settings }: Context, lane: string, { id, limit, lease_s }: Input) {
+function takeNow({ db, settings }: PullRuntime, lane: string, { id, limit, lease_s }: Input) {
   return db.transaction(async (transaction) => {
     const endpoint = pullable(await lockEndpoint(transaction, lane), id);
     if (Date.now() - (endpoint.pulledAt?.getTime() ?? 0) > NOTE_PULL_EVERY_MS)

@@ -1,11 +1,15 @@
 import { notFound } from "@/lib/contract/errors";
-import type { Store } from "@/lib/infra/database/database";
+import type { Database, Store } from "@/lib/infra/database/database";
 import type { Actor } from "@/lib/services/access/actor";
 import { reachableBy } from "@/lib/services/endpoints/record";
+import { tenantTransaction } from "@/lib/services/tenants/transaction";
 
-/** Asked before the endpoint is locked, so that nobody can hold up another tenant's. */
-export async function reachableLane({ prisma }: Store, actor: Actor, id: string): Promise<string> {
-  const endpoint = await prisma.endpoint.findUnique({ where: reachableBy(actor, id), select: { id: true } });
+/** A tenant's pulls and acks stand in one line, apart from its edits, so that they hold one connection at most. */
+export async function reachableLane(db: Database, actor: Actor, id: string) {
+  const select = { id: true, tenantId: true };
+  const endpoint = await db.prisma.endpoint.findUnique({ where: reachableBy(actor, id), select });
   if (!endpoint) throw notFound("endpoint", id);
-  return endpoint.id;
+  const transaction = <Result>(work: (store: Store) => Promise<Result>) =>
+    tenantTransaction(db, `pulls of ${endpoint.tenantId}`, work);
+  return { lane: endpoint.id, inLine: { transaction } };
 }
