@@ -12,6 +12,7 @@ import { Tabs } from "@/components/ui/tabs";
 import { LIMITS } from "@/lib/contract/limits";
 import type { AttemptReply } from "@/lib/contract/schemas/delivery";
 import { AttemptTiming } from "./attempt-timing";
+import { batchSizeOf, wasPulled } from "./carriage";
 import { useRequestBody } from "./use-request-body";
 import { causeName } from "./wording";
 
@@ -39,8 +40,11 @@ function Attempt({ id, attempt, latest }: { id: string; attempt: AttemptReply; l
       Attempt {attempt.attempt_number}
       <Badge tone={error_type ? "danger" : "success"}>
         {error_type ? <X /> : <Check />}
-        {http_status === null ? causeName(error_type!) : `HTTP ${http_status}`}
+        {http_status === null ? (error_type ? causeName(error_type) : "Acknowledged") : `HTTP ${http_status}`}
       </Badge>
+      {batchSizeOf(attempt) > 0 && (
+        <span className="font-normal text-muted">In a batch of {batchSizeOf(attempt)}</span>
+      )}
       <span className="ml-auto font-normal text-muted tabular-nums">
         {formatDuration(attempt.duration_ms)} · <Time value={attempt.attempted_at} />
       </span>
@@ -52,7 +56,10 @@ function Attempt({ id, attempt, latest }: { id: string; attempt: AttemptReply; l
         <Tabs label={`Attempt ${attempt.attempt_number}`} tabs={TABS} value={tab} onChange={setTab}>
           {tab === "reply" &&
             (http_status === null ? (
-              <Notice tone="neutral" title="No reply came.">
+              <Notice
+                tone="neutral"
+                title={error ? "No reply came." : "The receiver pulled it and acknowledged it."}
+              >
                 {error}
               </Notice>
             ) : (
@@ -62,7 +69,7 @@ function Attempt({ id, attempt, latest }: { id: string; attempt: AttemptReply; l
             <>
               <Headers
                 label="Request headers"
-                firstLine={`POST ${attempt.url}`}
+                firstLine={`${wasPulled(attempt) ? "Pulled from" : "POST"} ${attempt.url}`}
                 headers={attempt.request_headers}
               />
               <RequestBody id={id} attempt={attempt} />
@@ -75,18 +82,19 @@ function Attempt({ id, attempt, latest }: { id: string; attempt: AttemptReply; l
   );
 }
 
-export function Reply({
-  attempt: { response_body: body, response_headers, http_status },
-}: {
-  attempt: AttemptReply;
-}) {
+export function Reply({ attempt }: { attempt: AttemptReply }) {
+  const { response_body: body, response_headers, http_status } = attempt;
   const cut = new Blob([body ?? ""]).size >= LIMITS.responseBodyBytes;
   return (
     <>
       {body ? (
         <JsonViewer label={cut ? "Reply body (first 4 KiB)" : "Reply body"} text={body} />
       ) : (
-        <p className="text-compact text-muted">The reply's body was empty, or has been erased.</p>
+        <p className="text-compact text-muted">
+          {batchSizeOf(attempt) > 1
+            ? "The body of a reply to several events is not kept. A test event shows what the receiver answers."
+            : "The reply's body was empty, or has been erased."}
+        </p>
       )}
       <Headers label="Reply headers" firstLine={`HTTP ${http_status}`} headers={response_headers ?? {}} />
     </>
@@ -109,5 +117,6 @@ export function Headers({
 function RequestBody({ id, attempt }: { id: string; attempt?: AttemptReply }) {
   const body = useRequestBody(id, attempt);
   if (body.error) return <Notice tone="neutral">{body.error.message}</Notice>;
-  return body.data ? <JsonViewer label="Request body" text={body.data} /> : <Skeleton className="h-40" />;
+  const label = attempt && batchSizeOf(attempt) > 0 ? "Its part of the batch" : "Request body";
+  return body.data ? <JsonViewer label={label} text={body.data} /> : <Skeleton className="h-40" />;
 }

@@ -14,6 +14,7 @@ import { toast } from "@/components/ui/toast";
 import { MASK } from "@/lib/contract/limits";
 import type { AttemptReply, DeliveryReply } from "@/lib/contract/schemas/delivery";
 import { Attempts } from "./attempts";
+import { canBeRepeated } from "./carriage";
 import { curlCommand } from "./curl";
 import { Diagnosis } from "./diagnosis";
 import { EndpointName, useEndpoints } from "./endpoint-names";
@@ -48,7 +49,9 @@ export function DeliverySheet({ id, onOpen, ...sheet }: DeliverySheetProps) {
       subtitle={<Copyable text={id} name="the delivery's id" />}
       actions={
         <>
-          {last && body.data && !body.error && <CurlButton attempt={last} body={body.data} />}
+          {last && canBeRepeated(last) && body.data && !body.error && (
+            <CurlButton attempt={last} body={body.data} />
+          )}
           {delivery && <Actions key={id} delivery={delivery} />}
         </>
       }

@@ -7,6 +7,7 @@ import {
 } from "@/lib/contract/schemas/endpoint-config";
 import { formatWaits, parseWaits } from "./durations";
 import { FORMAT_READERS, formatValues, isHiddenTemplatePart } from "./format-values";
+import { batchIn, gatheringValues, isHiddenBatchPart } from "./gathering-values";
 
 const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
 
@@ -43,6 +44,7 @@ export function configValues(config: DeliveryConfig, defaults: DeliveryConfig) {
     "config.circuit_breaker.failures": own((each) => (each.circuit_breaker || undefined)?.failures),
     "config.circuit_breaker.cooldown_ms": own((each) => (each.circuit_breaker || undefined)?.cooldown_ms),
     "config.ordering": String(config.ordering),
+    ...gatheringValues(config),
     "config.poison_detection": config.poison_detection ? "on" : "off",
   };
 }
@@ -86,6 +88,8 @@ const READERS: Readers = {
     );
   },
   ordering: (values) => values["config.ordering"] as DeliveryConfig["ordering"],
+  batch: (values) => batchIn((name) => numberIn(values, name)),
+  compaction: (values) => values["config.compaction"] === "on",
   poison_detection: (values) => values["config.poison_detection"] === "on",
 };
 
@@ -114,6 +118,7 @@ export function differ(key: keyof DeliveryConfig, a: ConfigValues, b: ConfigValu
 export function isShown(name: keyof ConfigValues, values: ConfigValues): boolean {
   const timing = values["config.retry_policy.timing"];
   if (isHiddenTemplatePart(name, values)) return false;
+  if (isHiddenBatchPart(name, values)) return false;
   if (name.endsWith(".schedule_ms")) return timing === "schedule";
   if (/\.(max_attempts|\w+_delay_ms)$/.test(name)) return timing === "backoff";
   return !/\.(failures|cooldown_ms)$/.test(name) || values["config.circuit_breaker.state"] === "on";

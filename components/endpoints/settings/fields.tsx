@@ -6,7 +6,9 @@ import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { differ } from "./config-values";
 import { ChoiceField, Fold, NumberField } from "./controls";
 import { FormatFolds } from "./format-fields";
+import { GatheringFolds } from "./gathering-fields";
 import { HeaderFields } from "./header-fields";
+import { KindField } from "./kind-field";
 import { RetryFields } from "./retry-fields";
 import type { Draft } from "./use-draft";
 
@@ -22,22 +24,25 @@ export function AddressFields({ draft }: { draft: Draft }) {
   const masked = draft.values.url.includes(MASK);
   return (
     <>
-      <Field
-        name="url"
-        label="URL"
-        hint={
-          masked
-            ? `Leave ${MASK} as it is to keep the stored password.`
-            : "Each event arrives here as a signed POST."
-        }
-      >
-        <Input
-          type="url"
-          autoComplete="off"
-          placeholder="https://example.com/webhooks"
-          {...draft.control("url")}
-        />
-      </Field>
+      <KindField draft={draft} />
+      {!draft.isPull && (
+        <Field
+          name="url"
+          label="URL"
+          hint={
+            masked
+              ? `Leave ${MASK} as it is to keep the stored password.`
+              : "Each event arrives here as a signed POST."
+          }
+        >
+          <Input
+            type="url"
+            autoComplete="off"
+            placeholder="https://example.com/webhooks"
+            {...draft.control("url")}
+          />
+        </Field>
+      )}
       <Field name="description" label="Description" optional>
         <Input autoComplete="off" {...draft.control("description")} />
       </Field>
@@ -55,6 +60,7 @@ export function FoldedSettings({ draft, children }: { draft: Draft; children?: R
     <div className="space-y-2">
       <Fold
         title="Headers"
+        hidden={draft.isPull}
         state={
           headers
             .map(({ name }) => name)
@@ -68,7 +74,11 @@ export function FoldedSettings({ draft, children }: { draft: Draft; children?: R
       <Fold title="Retries" state={stateOf("retry_policy")}>
         <RetryFields draft={draft} />
       </Fold>
-      <Fold title="Timeout and limits" state={stateOf("timeout_ms", "max_concurrency", "rate_limit")}>
+      <Fold
+        title="Timeout and limits"
+        hidden={draft.isPull}
+        state={stateOf("timeout_ms", "max_concurrency", "rate_limit")}
+      >
         <div className="grid gap-4 sm:grid-cols-2">
           <NumberField
             draft={draft}
@@ -110,15 +120,18 @@ export function FoldedSettings({ draft, children }: { draft: Draft; children?: R
           }}
           hint="Events in one line go one at a time, so one that fails holds back those behind it."
         />
-        <ChoiceField
-          draft={draft}
-          name="config.poison_detection"
-          label="An event that blocks its key"
-          choices={{ on: "Becomes a dead letter", off: "Is retried to the end" }}
-          hint="That is one which the receiver has refused for an hour, in the same way, while it took others."
-        />
+        {!draft.isPull && (
+          <ChoiceField
+            draft={draft}
+            name="config.poison_detection"
+            label="An event that blocks its key"
+            choices={{ on: "Becomes a dead letter", off: "Is retried to the end" }}
+            hint="That is one which the receiver has refused for an hour, in the same way, while it took others."
+          />
+        )}
       </Fold>
-      <Fold title="Circuit breaker" state={stateOf("circuit_breaker")}>
+      <GatheringFolds draft={draft} />
+      <Fold title="Circuit breaker" hidden={draft.isPull} state={stateOf("circuit_breaker")}>
         <ChoiceField
           draft={draft}
           name="config.circuit_breaker.state"
@@ -142,7 +155,11 @@ export function FoldedSettings({ draft, children }: { draft: Draft; children?: R
           />
         </div>
       </Fold>
-      <Fold title="URL verification" state={VERIFICATIONS[values.verify_url as keyof typeof VERIFICATIONS]}>
+      <Fold
+        title="URL verification"
+        hidden={draft.isPull}
+        state={VERIFICATIONS[values.verify_url as keyof typeof VERIFICATIONS]}
+      >
         <ChoiceField
           draft={draft}
           name="verify_url"
