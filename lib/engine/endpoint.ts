@@ -1,4 +1,5 @@
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
+import type { Security } from "@/lib/contract/schemas/endpoint-security";
 import type { Endpoint } from "@/lib/infra/database/generated/client";
 import type { Settings } from "@/lib/infra/settings";
 import type { Vault } from "@/lib/infra/vault";
@@ -9,6 +10,7 @@ export interface EndpointSecrets {
   signing: { secret: string; expiresAt?: number }[];
   headers: Record<string, string>;
   credentials: { username: string; password: string } | null;
+  security?: Security;
 }
 
 export function sealSecrets(vault: Vault, endpointId: string, secrets: EndpointSecrets) {

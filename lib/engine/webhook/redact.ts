@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { LIMITS, MASK } from "@/lib/contract/limits";
 import type { Exchange } from "@/lib/infra/outbound/exchange";
 
@@ -8,6 +9,19 @@ export type Redact = (exchange: Exchange) => Exchange;
 
 /** Takes an endpoint's secrets out of whatever its receiver answers, and cuts the body to its stored length. */
 export function redactorFor(secrets: string[]): Redact {
+  const usual = redactorOf(secrets);
+  let latest: { tokens: string[]; redact: Redact } | undefined;
+  return (exchange) => {
+    const tokens = exchange.secrets;
+    if (!tokens?.length) return usual(exchange);
+    if (!latest || !isDeepStrictEqual(tokens, latest.tokens)) {
+      latest = { tokens, redact: redactorOf([...secrets, ...tokens]) };
+    }
+    return latest.redact(exchange);
+  };
+}
+
+function redactorOf(secrets: string[]): Redact {
   const spellings = [...new Set(secrets.flatMap(spellingsOf))]
     .filter((spelling) => spelling.length >= SHORTEST_SECRET)
     .sort((a, b) => b.length - a.length);

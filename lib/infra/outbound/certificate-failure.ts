@@ -1,14 +1,25 @@
 import type { DetailedPeerCertificate, TLSSocket } from "node:tls";
+import type { Destination } from "./destination";
 import { OutboundError } from "./failures";
+import { PIN_MISMATCH, pinMismatch } from "./identity";
 
 const DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "long", timeZone: "UTC" });
 const NAMES_SHOWN = 3;
+const UNKNOWN_ISSUER = /SELF_SIGNED|^UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)/;
 
 /** Why the certificate of a socket that is not `authorized` was refused. */
-export function certificateFailure(socket: TLSSocket, host: string): OutboundError {
+export function certificateFailure(socket: TLSSocket, { host, identity }: Destination): OutboundError {
   const leaf = socket.getPeerCertificate(true);
   const code = String(socket.authorizationError);
+  if (identity?.tls.ca && UNKNOWN_ISSUER.test(code)) {
+    return new OutboundError(
+      "certificate_untrusted",
+      "The certificate does not lead to an authority in tls.ca. Add the one that signed it, or have the receiver serve its full chain.",
+    );
+  }
   switch (code) {
+    case PIN_MISMATCH:
+      return pinMismatch(leaf);
     case "CERT_HAS_EXPIRED": {
       const expired = chainOf(leaf).find(({ valid_to }) => Date.parse(valid_to) <= Date.now()) ?? leaf;
       const which = expired === leaf ? "The certificate" : "A certificate in the chain";
@@ -28,7 +39,7 @@ export function certificateFailure(socket: TLSSocket, host: string): OutboundErr
       return new OutboundError(
         "certificate_incomplete_chain",
         "The receiver sent its certificate without the intermediate one that signed it. " +
-          "Serve the full chain, such as fullchain.pem, from a public authority.",
+          "Serve the full chain, such as fullchain.pem, from a public authority, or give a private one in tls.ca.",
       );
     case "ERR_TLS_CERT_ALTNAME_INVALID":
       return new OutboundError(
@@ -41,7 +52,7 @@ export function certificateFailure(socket: TLSSocket, host: string): OutboundErr
         : `is not trusted (${code})`;
       return new OutboundError(
         "certificate_untrusted",
-        `The certificate ${why}. Install one from a public authority.`,
+        `The certificate ${why}. Install one from a public authority, or give its own in tls.ca.`,
       );
     }
   }

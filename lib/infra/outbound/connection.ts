@@ -1,22 +1,27 @@
-import { Client, type buildConnector, type Dispatcher } from "undici";
+import { Client, type buildConnector } from "undici";
+import {
+  IDLE_MS,
+  MAX_AGE_MS,
+  MAX_REPLY_HEADER_BYTES,
+  sharingKeyOf,
+  type Carrier,
+  type Handler,
+} from "./carrier";
 import { destinationOf, type Destination } from "./destination";
 import type { Dial, Dialer } from "./dialer";
-import type { OutboundRequest, Timing } from "./exchange";
+import type { OutboundRequest } from "./exchange";
 import { CONNECT_TIMEOUT_MS, connectTimeout, type OutboundError } from "./failures";
 
-const IDLE_MS = 30_000;
-/** A busy socket would otherwise never follow a change in DNS. */
-const MAX_AGE_MS = 300_000;
-const MAX_REPLY_HEADER_BYTES = 64 * 1024;
-
-export interface Handler extends Dispatcher.DispatchHandler {
-  readonly timing: Timing;
-  /** Called with what the socket has read, before undici parses it. */
-  onBytes(bytes: Buffer): void;
+export interface Keeper {
+  release(connection: Connection, now: number): void;
+  /** Its socket has opened, or never will. */
+  dialEnded(connection: Connection): void;
+  dropIfIdle(connection: Connection): void;
 }
 
 /** One socket that carries one request at a time, so that nothing ever queues inside undici. */
-export class Connection {
+export class Connection implements Carrier {
+  readonly key: string;
   readonly #client: Client;
   readonly #destination: Destination;
   #openedAt = 0;
@@ -26,11 +31,12 @@ export class Connection {
   #hasDialed = false;
 
   constructor(
-    readonly origin: string,
+    { origin, identity }: OutboundRequest,
     private readonly dialer: Dialer,
-    onDisconnect: (connection: Connection) => void,
+    private readonly keeper: Keeper,
   ) {
-    this.#destination = destinationOf(origin);
+    this.key = sharingKeyOf({ origin, identity });
+    this.#destination = destinationOf(origin, identity);
     this.#client = new Client(origin, {
       connect: (_, callback) => this.#connect(callback),
       headersTimeout: 0,
@@ -41,11 +47,10 @@ export class Connection {
       maxHeaderSize: MAX_REPLY_HEADER_BYTES,
     }).on("disconnect", (_origin, _targets, error) => {
       this.#lastError = error;
-      onDisconnect(this);
+      keeper.dropIfIdle(this);
     });
   }
 
-  /** Whether the current request went out on a socket that an earlier one had opened. */
   get isReused(): boolean {
     return !this.#hasDialed;
   }
@@ -54,10 +59,15 @@ export class Connection {
     return now - this.#openedAt < MAX_AGE_MS;
   }
 
-  dispatch({ method, path, headers, body }: OutboundRequest, handler: Handler): void {
+  dispatch(handler: Handler): void {
+    const { method, path, headers, body } = handler.request;
     this.#handler = handler;
     this.#hasDialed = false;
     this.#client.dispatch({ method, path, headers, body, blocking: false }, handler);
+  }
+
+  release(now: number): void {
+    this.keeper.release(this, now);
   }
 
   /** An idle connection must not keep its last request's payload alive. */
@@ -65,13 +75,13 @@ export class Connection {
     this.#handler = undefined;
   }
 
-  /** The error for a deadline that passes while the socket is still being opened, else null. */
   connectTimeoutAfter(timeoutMs: number): OutboundError | null {
     return this.#dialing ? connectTimeout(this.#dialing.dial.phase, this.#destination.host, timeoutMs) : null;
   }
 
   destroy(error: Error | null = null): Promise<void> {
     this.#dialing?.controller.abort();
+    this.keeper.dialEnded(this);
     return this.#client.destroy(error);
   }
 
@@ -90,6 +100,7 @@ export class Connection {
     const stopDialing = () => {
       clearTimeout(limit);
       this.#dialing = undefined;
+      this.keeper.dialEnded(this);
     };
     this.dialer.open(this.#destination, dial).then(
       (socket) => {

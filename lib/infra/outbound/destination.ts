@@ -1,13 +1,16 @@
+import type { Identity } from "./identity";
+
 export interface Destination {
   origin: string;
   /** A name, or an address without brackets. */
   host: string;
   port: number;
   secure: boolean;
+  identity: Identity | undefined;
 }
 
 /** URL turns every spelling of an address (decimal, octal, hex, short) into the usual one. */
-export function destinationOf(origin: string): Destination {
+export function destinationOf(origin: string, identity?: Identity): Destination {
   const { protocol, hostname, port } = new URL(origin);
   const secure = protocol === "https:";
   return {
@@ -15,5 +18,6 @@ export function destinationOf(origin: string): Destination {
     host: hostname.replace(/^\[|\]$/g, ""),
     port: Number(port || (secure ? 443 : 80)),
     secure,
+    identity,
   };
 }

@@ -1,20 +1,23 @@
 import { once } from "node:events";
 import { isIP, type Socket } from "node:net";
-import { connect as connectTls, type SecureContext } from "node:tls";
+import { connect as connectTls, createSecureContext, type SecureContext } from "node:tls";
 import { LRUCache } from "lru-cache";
 import type { AddressGuard } from "./address-guard";
+import { sharingKeyOf } from "./carrier";
 import { certificateFailure } from "./certificate-failure";
 import type { Destination } from "./destination";
 import type { DnsCache } from "./dns-cache";
 import type { Timing } from "./exchange";
-import { OutboundError, type ConnectPhase } from "./failures";
-import { connectToAny } from "./happy-eyeballs";
+import { codeOf, OutboundError, type ConnectPhase } from "./failures";
+import { connectToAny, type Opener } from "./happy-eyeballs";
+import { contextOptionsOf, pinnedTo, type Identity } from "./identity";
 
 /** One opening of a socket, which its owner can watch and abort. */
 export interface Dial {
   phase: ConnectPhase;
   readonly timing: Timing;
   readonly signal: AbortSignal;
+  readonly offersHttp2?: boolean;
 }
 
 /** Opens sockets, only ever to addresses that the guard has passed. */
@@ -26,11 +29,14 @@ export class Dialer {
     ttl: 3_600_000,
     noUpdateTTL: true,
   });
+  readonly #contexts = new LRUCache<string, SecureContext>({ max: 2000 });
 
   constructor(
     private readonly guard: AddressGuard,
     private readonly dns: DnsCache,
-    private readonly secureContext: SecureContext,
+    private readonly opener: Opener,
+    /** Trusted authorities, in place of Node's. */
+    private readonly ca: string | undefined,
   ) {}
 
   async open(destination: Destination, dial: Dial): Promise<Socket> {
@@ -50,6 +56,7 @@ export class Dialer {
 
     dial.phase = "tcp";
     const socket = await connectToAny(
+      this.opener,
       this.guard.permitted(addresses, destination),
       destination.port,
       dial.signal,
@@ -58,34 +65,57 @@ export class Dialer {
     if (!destination.secure) return socket;
 
     dial.phase = "tls";
-    const secured = await this.#handshake(socket, destination, dial.signal);
-    dial.timing.tls_ms = lap();
-    return secured;
+    const session = this.#sessions.get(sharingKeyOf(destination));
+    try {
+      const secured = await this.#handshake(socket, destination, dial, session);
+      dial.timing.tls_ms = lap();
+      return secured;
+    } catch (error) {
+      socket.destroy();
+      // Some servers that ask for client certificates hand out sessions, and then fail when one comes back.
+      if (session && codeOf(error).startsWith("ERR_SSL_")) return this.open(destination, dial);
+      throw error;
+    }
   }
 
-  async #handshake(plain: Socket, { origin, host }: Destination, signal: AbortSignal): Promise<Socket> {
+  async #handshake(plain: Socket, destination: Destination, dial: Dial, session?: Buffer): Promise<Socket> {
+    const { host, identity } = destination;
+    const key = sharingKeyOf(destination);
+    const pins = identity?.tls.pin_sha256;
     const socket = connectTls({
       socket: plain,
       host,
       servername: isIP(host) ? undefined : host.replace(/\.$/, ""),
-      secureContext: this.secureContext,
-      session: this.#sessions.get(origin),
-      ALPNProtocols: ["http/1.1"],
+      secureContext: this.#contextFor(identity),
+      session,
+      ALPNProtocols: dial.offersHttp2 ? ["h2", "http/1.1"] : ["http/1.1"],
+      ...(pins && { checkServerIdentity: pinnedTo([pins].flat()) }),
       // Refused below instead, before a byte is sent, while the certificate can still be read to say what is wrong.
       rejectUnauthorized: false,
     });
     socket.on("error", () => socket.destroy());
-    socket.on("session", (session) => {
-      if (socket.authorized) this.#sessions.set(origin, session);
+    socket.on("session", (next) => {
+      if (socket.authorized) this.#sessions.set(key, next);
     });
     try {
-      await once(socket, "secureConnect", { signal });
-      if (!socket.authorized) throw certificateFailure(socket, host);
+      await once(socket, "secureConnect", { signal: dial.signal });
+      if (!socket.authorized) throw certificateFailure(socket, destination);
       return socket;
     } catch (error) {
-      this.#sessions.delete(origin);
+      this.#sessions.delete(key);
       socket.destroy();
       throw error;
     }
+  }
+
+  /** A context holds keys and authorities but no sessions, so those who have neither can all use one. */
+  #contextFor(identity: Identity | undefined): SecureContext {
+    const own = identity?.tls.ca || identity?.tls.client_cert ? identity : undefined;
+    const id = own?.id ?? "";
+    const context =
+      this.#contexts.get(id) ??
+      createSecureContext({ ca: this.ca, minVersion: "TLSv1.2", ...(own && contextOptionsOf(own.tls)) });
+    this.#contexts.set(id, context);
+    return context;
   }
 }

@@ -1,4 +1,5 @@
 import type { AttemptErrorType } from "@/lib/contract/attempt-errors";
+import type { Identity } from "./identity";
 
 export interface OutboundRequest {
   method: "GET" | "POST";
@@ -11,6 +12,14 @@ export interface OutboundRequest {
   timeoutMs: number;
   /** Asked before sending once more because a reused connection broke. Without it the answer is yes. */
   mayResend?: () => boolean;
+  /** What earlier requests of the same attempt have used of `timeoutMs`. It counts in `durationMs` too. */
+  spentMs?: number;
+  /** How much of the reply's body to keep, if more than an attempt's snippet. */
+  keptBytes?: number;
+  /** Without one, the request shares anonymous connections with any other that has none. */
+  identity?: Identity;
+  /** Use HTTP/2 if the receiver offers it over TLS. */
+  http2?: boolean;
 }
 
 export interface Reply {
@@ -36,4 +45,8 @@ export interface Exchange {
   failure: { type: AttemptErrorType; message: string } | null;
   durationMs: number;
   timing: Timing;
+  /** Tokens and the like that were sent, and that the reply or the failure may repeat. */
+  secrets?: string[];
 }
+
+export type Send = (request: OutboundRequest) => Promise<Exchange>;

@@ -28,9 +28,10 @@ export function statusFailure({ status, headers }: Reply): Failure | null {
   if (status < 300) return null;
   const answered = `The receiver answered ${`${status} ${STATUS_CODES[status] ?? ""}`.trim()}`;
   if (status < 400 && headers.location) {
+    const orFollow = status === 307 || status === 308 ? ", or turn on follow_redirects" : "";
     return {
       type: "redirect",
-      message: `${answered}, pointing to ${headers.location}. Redirects are not followed: use the final URL.`,
+      message: `${answered}, pointing to ${headers.location}. Redirects are not followed: use the final URL${orFollow}.`,
     };
   }
   return { type: "http_status", message: `${answered}. Only a 2xx status counts as delivered.` };
@@ -136,10 +137,10 @@ function tlsFailure(code: string): Failure {
     .replace(/^ERR_[A-Z]+_/, "")
     .replaceAll("_", " ")
     .toLowerCase();
-  return {
-    type: "tls_failure",
-    message: `TLS failed (${reason}). The receiver must offer TLS 1.2 or later for this host name, without requiring a client certificate.`,
-  };
+  const remedy = /alert .*(certificate|unknown ca)/.test(reason)
+    ? "The receiver wants a client certificate that it trusts and that has not expired. Give one in tls.client_cert."
+    : "The receiver must offer TLS 1.2 or later for this host name. If it requires a client certificate, give one in tls.client_cert.";
+  return { type: "tls_failure", message: `TLS failed (${reason}). ${remedy}` };
 }
 
 function otherFailure(code: string): Failure {

@@ -4,11 +4,22 @@ import { codeOf } from "./failures";
 const HEAD_START_MS = 250;
 const MAX_ADDRESSES = 6;
 
+/** Starts to connect, and calls `settle` later: with an error, or with none once the socket leads to the address. */
+export type Opener = (address: string, port: number, settle: (error?: Error) => void) => Socket;
+
+export const openDirectly: Opener = (host, port, settle) =>
+  connect({ host, port, noDelay: true }, settle).on("error", settle);
+
 /**
  * Connects to whichever address answers first (RFC 8305). Node's `autoSelectFamily` abandons an
  * address when it moves on, which fails distant hosts; here the earlier ones stay in the race.
  */
-export function connectToAny(addresses: string[], port: number, signal: AbortSignal): Promise<Socket> {
+export function connectToAny(
+  open: Opener,
+  addresses: string[],
+  port: number,
+  signal: AbortSignal,
+): Promise<Socket> {
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
     const waiting = alternateFamilies(addresses).slice(0, MAX_ADDRESSES);
@@ -19,6 +30,7 @@ export function connectToAny(addresses: string[], port: number, signal: AbortSig
     const endRace = () => {
       clearTimeout(headStart);
       for (const socket of racing) socket.destroy();
+      racing.clear();
     };
     const startNext = () => {
       clearTimeout(headStart);
@@ -28,18 +40,17 @@ export function connectToAny(addresses: string[], port: number, signal: AbortSig
         if (racing.size === 0) reject(errors.find((error) => codeOf(error) === "ECONNREFUSED") ?? errors[0]);
         return;
       }
-      const socket = connect({ host, port, noDelay: true });
-      racing.add(socket);
-      socket.on("error", (error) => {
+      const socket = open(host, port, (error) => {
         if (!racing.delete(socket)) return;
-        errors.push(error);
-        startNext();
-      });
-      socket.once("connect", () => {
-        racing.delete(socket);
+        if (error) {
+          socket.destroy();
+          errors.push(error);
+          return startNext();
+        }
         endRace();
         resolve(socket);
       });
+      racing.add(socket);
       if (waiting.length > 0) headStart = setTimeout(startNext, HEAD_START_MS);
     };
 

@@ -1,13 +1,17 @@
-import { createSecureContext } from "node:tls";
 import type { Settings } from "@/lib/infra/settings";
 import { AddressGuard, type GuardSettings } from "./address-guard";
 import { ConnectionPool } from "./connection-pool";
 import { destinationOf } from "./destination";
 import { Dialer } from "./dialer";
 import { DnsCache } from "./dns-cache";
+import { tunnelsThrough } from "./egress-proxy";
 import type { Exchange, OutboundRequest } from "./exchange";
+import { openDirectly } from "./happy-eyeballs";
+import { Http2Pool } from "./http2-pool";
+import { Mirror } from "./mirror";
 import { RoundTrip } from "./round-trip";
 import type { TargetUrl } from "./target-url";
+import { TokenCache } from "./token-cache";
 
 /** What is otherwise taken from the machine. */
 interface System {
@@ -19,23 +23,30 @@ interface System {
 
 /** The only way out for a request that a tenant can cause. One serves a whole process. */
 export class Outbound {
+  readonly tokens = new TokenCache();
+  readonly mirror: Mirror | undefined;
   readonly #guard: AddressGuard;
   readonly #dns: DnsCache;
   readonly #pool: ConnectionPool;
+  readonly #http2: Http2Pool;
 
   constructor(
-    settings: GuardSettings & Pick<Settings, "dnsServers">,
+    settings: GuardSettings & Pick<Settings, "dnsServers" | "egressProxy" | "mirror">,
     { ca, configFolder = "/etc" }: System = {},
   ) {
     this.#guard = new AddressGuard(settings);
     this.#dns = new DnsCache(settings.dnsServers, configFolder);
-    const secureContext = createSecureContext({ ca, minVersion: "TLSv1.2" });
-    this.#pool = new ConnectionPool(new Dialer(this.#guard, this.#dns, secureContext));
+    const opener = settings.egressProxy ? tunnelsThrough(settings.egressProxy, ca) : openDirectly;
+    const dialer = new Dialer(this.#guard, this.#dns, opener, ca);
+    this.#pool = new ConnectionPool(dialer);
+    this.#http2 = new Http2Pool(dialer, this.#pool);
+    this.mirror = settings.mirror && new Mirror(settings.mirror.url);
   }
 
-  /** Starts at once, however many are under way, and never rejects. */
+  /** Waits for no other request's reply, however many are under way, and never rejects. */
   send(request: OutboundRequest): Promise<Exchange> {
-    return new Promise((resolve) => new RoundTrip(this.#pool, request, resolve).start());
+    const pool = request.http2 && request.origin.startsWith("https:") ? this.#http2 : this.#pool;
+    return new Promise((resolve) => new RoundTrip(pool, request, resolve).start());
   }
 
   /** Why this URL can never be sent to, as far as that shows without DNS. `send` checks the resolved addresses. */
@@ -44,8 +55,9 @@ export class Outbound {
   }
 
   /** Requests that are already on the wire run to their end. */
-  close(): Promise<void> {
+  async close(): Promise<void> {
     this.#dns.cancelLookups();
-    return this.#pool.close();
+    this.#http2.close();
+    await Promise.all([this.#pool.close(), this.mirror?.close()]);
   }
 }

@@ -1,7 +1,5 @@
-import type { Dispatcher } from "undici";
 import { LIMITS } from "@/lib/contract/limits";
-import type { Connection, Handler } from "./connection";
-import type { ConnectionPool } from "./connection-pool";
+import type { Carrier, Handler, Pool } from "./carrier";
 import type { Exchange, OutboundRequest, Reply, Timing } from "./exchange";
 import { describeError, isReset, replyTimeout, statusFailure } from "./failures";
 import { capHeaders, type ParsedHeaders } from "./reply-headers";
@@ -14,6 +12,8 @@ const DRAIN_BYTES = 128 * 1024;
 const BODY_WAIT_MS = 1000;
 /** A socket that breaks later than this was alive when the request reached it. */
 const STALE_SOCKET_MS = 2000;
+/** Past this, a receiver is not replacing its connections but refusing everything. */
+const MOST_TURNED_AWAY = 10;
 
 const CONTINUE = Buffer.from("HTTP/1.1 100");
 const NO_BODY = Buffer.alloc(0);
@@ -21,31 +21,45 @@ const NO_BODY = Buffer.alloc(0);
 /** One request under one deadline. It calls `settle` exactly once. */
 export class RoundTrip implements Handler {
   readonly timing: Timing = {};
-  readonly #startedAt = performance.now();
+  readonly #startedAt: number;
   readonly #deadline: NodeJS.Timeout;
   #bodyWait: NodeJS.Timeout | undefined;
-  #connection: Connection | undefined;
-  #sentAt = this.#startedAt;
+  #connection: Carrier | undefined;
+  #sentAt: number;
+  #turnedAway = 0;
+  #hasResent = false;
   #reply: Reply | null = null;
   readonly #chunks: Buffer[] = [];
   #bodyBytes = 0;
   #settled = false;
 
   constructor(
-    private readonly pool: ConnectionPool,
-    private readonly request: OutboundRequest,
+    private readonly pool: Pool,
+    readonly request: OutboundRequest,
     private readonly settle: (exchange: Exchange) => void,
   ) {
+    const { timeoutMs, spentMs = 0 } = request;
+    this.#sentAt = performance.now();
+    this.#startedAt = this.#sentAt - spentMs;
     // After a pause of this process, timers run before sockets are read, and the reply may be waiting in one.
-    this.#deadline = setTimeout(() => setImmediate(() => this.#expire()), request.timeoutMs);
+    this.#deadline = setTimeout(() => setImmediate(() => this.#expire()), Math.max(timeoutMs - spentMs, 1));
+  }
+
+  get isSettled(): boolean {
+    return this.#settled;
   }
 
   start(): void {
     try {
-      this.#sendOn(this.pool.take(this.request.origin));
+      this.pool.lend(this);
     } catch (error) {
       this.#abandon(error);
     }
+  }
+
+  sendOn(connection: Carrier): void {
+    this.#connection = connection;
+    connection.dispatch(this);
   }
 
   onRequestStart(): void {
@@ -60,8 +74,9 @@ export class RoundTrip implements Handler {
       bytes.write("102", 9);
   }
 
-  onResponseStart(_: Dispatcher.DispatchController, status: number, headers: ParsedHeaders): void {
+  onResponseStart(_: unknown, status: number, headers: ParsedHeaders): void {
     if (this.#settled || status < 200) return;
+    this.timing.first_byte_ms ??= Math.round(performance.now() - this.#sentAt);
     this.#reply = { status, headers: capHeaders(headers), body: NO_BODY };
     // Most replies end in the packet that began them, and never need the timer.
     queueMicrotask(() => {
@@ -69,8 +84,8 @@ export class RoundTrip implements Handler {
     });
   }
 
-  onResponseData(_: Dispatcher.DispatchController, chunk: Buffer): void {
-    if (this.#bodyBytes < SNIPPET_BYTES) this.#chunks.push(chunk);
+  onResponseData(_: unknown, chunk: Buffer): void {
+    if (this.#bodyBytes < this.#keptBytes) this.#chunks.push(chunk);
     this.#bodyBytes += chunk.length;
     if (this.#bodyBytes > DRAIN_BYTES) this.#abandon();
   }
@@ -78,25 +93,37 @@ export class RoundTrip implements Handler {
   onResponseEnd(): void {
     if (this.#settled || !this.#connection) return;
     const now = performance.now();
-    this.pool.release(this.#connection, now);
+    this.#connection.release(now);
     this.#finish(now);
   }
 
-  onResponseError(_: Dispatcher.DispatchController, error: Error): void {
+  onResponseError(_: unknown, error: Error): void {
     if (this.#settled) return;
     const wasStale =
+      !this.#hasResent &&
       this.#connection?.isReused &&
       this.timing.first_byte_ms === undefined &&
       isReset(error) &&
       performance.now() - this.#sentAt < STALE_SOCKET_MS;
     if (!wasStale || this.request.mayResend?.() === false) return this.#abandon(error);
     discard(this.#connection);
-    this.#sendOn(this.pool.create(this.request.origin));
+    this.#hasResent = true;
+    this.pool.lendAnother(this);
   }
 
-  #sendOn(connection: Connection): void {
-    this.#connection = connection;
-    connection.dispatch(this.request, this);
+  onNoRoom(): void {
+    if (this.#settled) return;
+    this.#connection = undefined;
+    this.start();
+  }
+
+  onTurnedAway(error: Error): void {
+    if (++this.#turnedAway > MOST_TURNED_AWAY) this.#abandon(error);
+    else this.onNoRoom();
+  }
+
+  get #keptBytes(): number {
+    return this.request.keptBytes ?? SNIPPET_BYTES;
   }
 
   #expire(): void {
@@ -116,7 +143,7 @@ export class RoundTrip implements Handler {
     clearTimeout(this.#bodyWait);
     const reply = this.#reply;
     if (reply && this.#bodyBytes > 0) {
-      reply.body = Buffer.concat(this.#chunks, Math.min(this.#bodyBytes, SNIPPET_BYTES));
+      reply.body = Buffer.concat(this.#chunks, Math.min(this.#bodyBytes, this.#keptBytes));
     }
     this.settle({
       reply,
@@ -128,6 +155,6 @@ export class RoundTrip implements Handler {
 }
 
 /** Waits until undici has left the callback that it is in: it asserts that its queue did not change under it. */
-function discard(connection: Connection | undefined): void {
+function discard(connection: Carrier | undefined): void {
   queueMicrotask(() => void connection?.destroy());
 }

@@ -1,0 +1,73 @@
+import { z } from "zod";
+import { MASK } from "@/lib/contract/limits";
+import { text } from "./primitives";
+
+const PEM_LENGTH = 48 * 1024;
+const MOST_PINS = 10;
+
+export const connectionConfig = {
+  http2: z.boolean().meta({ description: "Use HTTP/2 if the receiver offers it over TLS." }),
+  follow_redirects: z.boolean().meta({
+    description: "Follow up to 3 redirects with status 307 or 308. Another origin gets no credentials.",
+  }),
+};
+
+export const DEFAULT_CONNECTION_CONFIG = { http2: false, follow_redirects: false };
+
+const pem = (description: string) => z.string().max(PEM_LENGTH).meta({ description });
+const pin = z.string().max(200);
+
+const tls = {
+  client_cert: pem("The certificate for mutual TLS, as PEM, with any intermediates."),
+  client_key: pem(`Its private key, as PEM without a passphrase. It reads as "${MASK}".`),
+  ca: pem("The authorities to trust in place of the public ones, as PEM."),
+  pin_sha256: z
+    .union([pin, z.array(pin).min(1).max(MOST_PINS)], {
+      error: `Give a pin, or an array of 1 to ${MOST_PINS}.`,
+    })
+    .meta({ description: "The SHA-256 of the receiver's public key or certificate, in Base64 or hex." }),
+};
+
+const word = (maxLength: number) => text(maxLength).trim().min(1);
+
+const oauth2 = {
+  token_url: z.string().meta({ example: "https://login.example.com/oauth/token" }),
+  client_id: word(1024),
+  client_secret: word(4096).meta({ description: `It reads as "${MASK}".` }),
+  scope: word(2048).meta({ description: "Separated by spaces." }),
+  audience: word(2048),
+  resource: word(2048),
+  auth_method: z
+    .enum(["client_secret_basic", "client_secret_post"])
+    .meta({ description: "Whether the secret goes in a header, as by default, or in the body." }),
+};
+
+const tlsSettings = z.object(tls).partial();
+export const oauth2Settings = z
+  .object(oauth2)
+  .partial({ scope: true, audience: true, resource: true, auth_method: true });
+
+export type TlsSettings = z.output<typeof tlsSettings>;
+export type OAuth2Settings = z.output<typeof oauth2Settings>;
+
+/** An endpoint's credentials and trust. They are stored with its secrets, and have no defaults. */
+export interface Security {
+  tls?: TlsSettings;
+  oauth2?: OAuth2Settings;
+}
+
+export const securityReply = { tls: tlsSettings.nullable(), oauth2: oauth2Settings.nullable() };
+
+function patchOf<Shape extends Record<string, z.ZodType>>(shape: Shape) {
+  const members = Object.entries(shape).map(([key, schema]) => [key, schema.nullish()]);
+  type Members = { [Key in keyof Shape]: z.ZodOptional<z.ZodNullable<Shape[Key]>> };
+  return z.strictObject(Object.fromEntries(members) as Members);
+}
+
+export const securityPatch = {
+  ...patchOf(connectionConfig).shape,
+  tls: patchOf(tls).nullish(),
+  oauth2: patchOf(oauth2)
+    .nullish()
+    .meta({ description: "Sends a bearer token from the client credentials grant." }),
+};

@@ -1,0 +1,302 @@
+import { hash, X509Certificate } from "node:crypto";
+import { once } from "node:events";
+import http from "node:http";
+import http2 from "node:http2";
+import https from "node:https";
+import net from "node:net";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { identityOf } from "@/lib/infra/outbound/identity";
+import { Mirror } from "@/lib/infra/outbound/mirror";
+import { issue } from "./certificates";
+import { httpReceiver, listen, pourForever, startOutbound } from "./support";
+
+const root = await issue();
+const { key, cert } = await issue({ issuer: root, names: ["secure.test"] });
+const zone = { "secure.test": { addresses: ["127.0.0.1"] } };
+const trusting = (settings = {}) => startOutbound({ ca: root.cert, zone, ...settings });
+const times = (count, make) => Promise.all(Array.from({ length: count }, (_, n) => make(n)));
+const failures = (exchanges) => exchanges.map(({ failure }) => failure).filter(Boolean);
+
+async function secure(server) {
+  const resumed = [];
+  server.on("secureConnection", (socket) => resumed.push(socket.isSessionReused()));
+  const listener = await listen(server);
+  return Object.assign(listener, { resumed, url: `https://secure.test:${listener.port}` });
+}
+
+const httpsReceiver = (answer = (_, response) => response.end(), options = {}) =>
+  secure(https.createServer({ key, cert, ...options }, answer));
+
+describe("HTTP/2", () => {
+  const H2 = { http2: true };
+  const ok = (stream, body = "") => {
+    stream.resume().respond({ ":status": 200 });
+    stream.end(body);
+  };
+  function receiverOf(onStream, options = {}) {
+    const server = http2.createSecureServer({ key, cert, ...options });
+    server.on("stream", (stream, headers) =>
+      onStream(
+        stream.on("error", () => {}),
+        headers,
+      ),
+    );
+    return secure(server);
+  }
+
+  test("requests share a connection, large bodies arrive whole, and closing leaves no socket", async () => {
+    const receiver = await receiverOf(async (stream, headers) => {
+      let bytes = 0;
+      await once(
+        stream.on("data", (chunk) => (bytes += chunk.length)),
+        "end",
+      );
+      ok(stream, `${headers[":path"]} ${headers["content-length"]} ${bytes}`);
+    });
+    const { post, outbound } = await trusting();
+    const body = Buffer.alloc(1_000_000);
+    const exchanges = await times(15, () => post(`${receiver.url}/a%2Fb?k=1`, { ...H2, body }));
+    expect(exchanges.map(({ reply }) => String(reply?.body))).toEqual(
+      Array(15).fill("/a%2Fb?k=1 1000000 1000000"),
+    );
+    expect(receiver.connections).toBe(1);
+    await outbound.close();
+    await expect.poll(() => receiver.open.size).toBe(0);
+  });
+
+  test("past the receiver's limit on streams, a request gets another connection and does not wait", async () => {
+    const held = [];
+    const receiver = await receiverOf(
+      (stream) => held.push(stream) === 30 && held.forEach((each) => ok(each)),
+      {
+        settings: { maxConcurrentStreams: 2 },
+      },
+    );
+    const { post } = await trusting();
+    expect(failures(await times(30, () => post(receiver.url, H2)))).toEqual([]);
+    expect(receiver.connections).toBe(15);
+  });
+
+  test.each(["NO_ERROR", "ENHANCE_YOUR_CALM"])(
+    "what a GOAWAY with %s did not take goes again, at no cost",
+    async (code) => {
+      const taken = [];
+      const receiver = await receiverOf((stream, headers) => {
+        const { session } = stream;
+        if (session.isLeaving) return;
+        taken.push(headers[":path"]);
+        ok(stream);
+        if (taken.length % 10 > 0) return;
+        session.isLeaving = true;
+        // Node would process the later streams too if the reply and the GOAWAY were not apart.
+        stream.on("close", () => session.goaway(http2.constants[`NGHTTP2_${code}`], stream.id));
+      });
+      const { post } = await trusting();
+      const exchanges = await times(45, (n) =>
+        post(`${receiver.url}/${n}`, { ...H2, mayResend: () => false }),
+      );
+      expect(failures(exchanges)).toEqual([]);
+      expect([taken.length, new Set(taken).size, receiver.connections]).toEqual([45, 45, 5]);
+    },
+  );
+
+  test("a request that a GOAWAY did take runs to its end, while the next uses a new connection", async () => {
+    let slow;
+    const receiver = await receiverOf((stream) => {
+      if (slow) return [stream, slow].forEach((each) => ok(each));
+      slow = stream;
+      stream.session.close();
+    });
+    const { post } = await trusting();
+    const first = post(receiver.url, H2);
+    await expect.poll(() => slow).toBeDefined();
+    expect(failures([await post(receiver.url, H2), await first])).toEqual([]);
+    expect(receiver.connections).toBe(2);
+  });
+
+  test.each([
+    ["resets the stream", 1, (stream) => stream.close(http2.constants.NGHTTP2_INTERNAL_ERROR)],
+    ["drops the connection", 1, (stream) => stream.session.destroy()],
+    ["refuses every stream", 11, (stream) => stream.close(http2.constants.NGHTTP2_REFUSED_STREAM)],
+  ])("a receiver that %s fails the attempt after %i", async (_, expected, misbehave) => {
+    let streams = 0;
+    const receiver = await receiverOf((stream) => ++streams && misbehave(stream));
+    const { post } = await trusting();
+    expect([(await post(receiver.url, H2)).failure.type, streams]).toEqual(["connection_reset", expected]);
+  });
+
+  test("a silent connection is not used again, and an endless body is cut", async () => {
+    const receiver = await receiverOf((stream, headers) => {
+      if (headers[":path"] !== "/endless") return;
+      stream.respond({ ":status": 200 });
+      pourForever(stream);
+    });
+    const { post } = await trusting();
+    const endless = await post(`${receiver.url}/endless`, H2);
+    expect([endless.failure, endless.reply.body.length]).toEqual([null, 5120]);
+    expect((await post(receiver.url, { ...H2, timeoutMs: 200 })).failure.type).toBe("timeout");
+    await post(`${receiver.url}/endless`, H2);
+    expect(receiver.connections).toBe(2);
+  });
+
+  test("a receiver without it gets HTTP/1.1, and a bad certificate or address is named as usual", async () => {
+    const [old, plain] = [await httpsReceiver(), await httpReceiver()];
+    const { post } = await trusting();
+    expect(failures([...(await times(3, () => post(old.url, H2))), await post(plain.url, H2)])).toEqual([]);
+    expect((await post(`https://127.0.0.1:${old.port}`, H2)).failure.type).toBe("certificate_name_mismatch");
+    const closed = await trusting({ allowNetworks: [] });
+    expect((await closed.post(old.url, H2)).failure.type).toBe("address_blocked");
+  });
+});
+
+describe("TLS", () => {
+  test("a burst is served by fewer connections than requests, few of them with a full handshake", async () => {
+    // With the clock stopped, no request gives up waiting because the machine is busy.
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    onTestFinished(() => void vi.useRealTimers());
+    const receiver = await httpsReceiver();
+    const { post } = await trusting();
+    expect(failures(await times(500, () => post(receiver.url)))).toEqual([]);
+    expect(receiver.connections).toBeLessThan(150);
+    expect(receiver.resumed.filter((resumed) => !resumed).length).toBeLessThan(20);
+  });
+
+  test("neither a stalled handshake nor a withheld reply holds up another request", async () => {
+    const held = [];
+    const receiver = await httpsReceiver(
+      (_, response) => held.push(response) === 20 && held.forEach((each) => each.end()),
+    );
+    let callers = 0;
+    const front = await listen(
+      net.createServer((socket) => ++callers > 4 && receiver.server.emit("connection", socket)),
+    );
+    const { post } = await trusting();
+    const stalled = times(4, () => post(`https://secure.test:${front.port}`));
+    await expect.poll(() => callers).toBe(4);
+    expect(failures(await times(20, () => post(`https://secure.test:${front.port}`)))).toEqual([]);
+    for (const socket of front.open) socket.destroy();
+    expect(failures(await stalled)).toMatchObject(Array(4).fill({ type: "connection_reset" }));
+  });
+
+  test("a server that fails on its own session gets a full handshake, within the attempt", async () => {
+    const receiver = await httpsReceiver((_, response) =>
+      response.writeHead(200, { connection: "close" }).end(),
+    );
+    const INTERNAL_ERROR_ALERT = Buffer.from("15030300020250", "hex");
+    let callers = 0;
+    const front = await listen(
+      net.createServer((socket) => {
+        if (++callers === 2) socket.once("data", () => socket.write(INTERNAL_ERROR_ALERT));
+        else receiver.server.emit("connection", socket);
+      }),
+    );
+    const { post } = await trusting();
+    const url = `https://secure.test:${front.port}`;
+    expect([failures([await post(url), await post(url)]), callers]).toEqual([[], 3]);
+  });
+
+  test.each(["TLSv1.2", "TLSv1.3"])("over %s, no session gets around a pin", async (maxVersion) => {
+    const chain = { maxVersion, cert: cert + root.cert };
+    const receiver = await httpsReceiver(
+      (_, response) => response.writeHead(200, { connection: "close" }).end(),
+      chain,
+    );
+    const { post } = await trusting();
+    const outcome = async (pem) => {
+      const identity = identityOf(1, { pin_sha256: hash("sha256", new X509Certificate(pem).raw, "base64") });
+      return (await post(receiver.url, { identity })).failure?.type;
+    };
+    const outcomes = [
+      await outcome(cert),
+      await outcome(root.cert),
+      await outcome(root.cert),
+      await outcome(cert),
+    ];
+    expect(outcomes).toEqual([undefined, "certificate_pin_mismatch", "certificate_pin_mismatch", undefined]);
+  });
+});
+
+describe("an egress proxy", () => {
+  async function startProxy(server = http.createServer()) {
+    const proxy = Object.assign(await listen(server), { asked: [], status: 200 });
+    server.on("connect", ({ url, headers }, socket) => {
+      proxy.asked.push([url, atob(headers["proxy-authorization"]?.slice(6) ?? "")]);
+      socket.write(`HTTP/1.1 ${proxy.status} Whatever\r\n\r\n`);
+      if (proxy.status !== 200) return;
+      const onward = net.connect(Number(url.split(":")[1]), "127.0.0.1").on("error", () => socket.destroy());
+      socket
+        .on("close", () => onward.destroy())
+        .pipe(onward)
+        .pipe(socket);
+    });
+    return proxy;
+  }
+
+  test("is given only a checked address, and carries HTTP, HTTPS and HTTP/2", async () => {
+    const proxy = await startProxy();
+    const plain = await httpReceiver();
+    const both = await secure(
+      http2.createSecureServer({ key, cert, allowHTTP1: true }, (request, response) =>
+        response.end(request.httpVersion),
+      ),
+    );
+    const egressProxy = proxy.url.replace("//", "//me:p%40ss@");
+    const { post } = await trusting({ egressProxy });
+    const exchanges = [
+      await post(plain.url),
+      await post(both.url),
+      await post(both.url),
+      await post(both.url, { http2: true }),
+    ];
+    expect(exchanges.map(({ reply }) => String(reply?.body))).toEqual(["", "1.1", "1.1", "2.0"]);
+
+    const closed = await trusting({ egressProxy, allowNetworks: [] });
+    expect((await closed.post(both.url)).failure.type).toBe("address_blocked");
+    expect(proxy.asked).toEqual([plain, both, both].map(({ port }) => [`127.0.0.1:${port}`, "me:p@ss"]));
+  });
+
+  test("may itself speak TLS", async () => {
+    const own = await issue({ issuer: root, names: ["127.0.0.1"] });
+    const proxy = await startProxy(https.createServer({ key: own.key, cert: own.cert }));
+    const { post } = await trusting({ egressProxy: `https://127.0.0.1:${proxy.port}` });
+    expect([(await post((await httpsReceiver()).url)).failure, proxy.asked.length]).toEqual([null, 1]);
+  });
+
+  test("that refuses or is down fails the attempt by name, and is not gone around", async () => {
+    const [proxy, receiver] = [await startProxy(), await httpReceiver()];
+    const { post } = await trusting({ egressProxy: proxy.url });
+    const expectFailure = async (words) =>
+      expect((await post(receiver.url)).failure).toEqual({
+        type: "proxy_failure",
+        message: expect.stringContaining(words),
+      });
+    for (const [status, words] of [
+      [407, "login"],
+      [403, "allow it"],
+      [503, "could not reach"],
+    ]) {
+      proxy.status = status;
+      await expectFailure(words);
+    }
+    for (const socket of proxy.open) socket.destroy();
+    await once(proxy.server.close(), "close");
+    await expectFailure("ECONNREFUSED");
+    expect(receiver.connections).toBe(0);
+  });
+});
+
+test.each([
+  [32, 10],
+  [16, 1024 * 1024],
+])("a mirror that hangs holds %i copies of %i bytes, and takes more once it answers", async (most, bytes) => {
+  const held = [];
+  const receiver = await httpReceiver((request, response) => held.push(response) && request.resume());
+  const mirror = new Mirror(receiver.url);
+  onTestFinished(() => mirror.close());
+  const [body, headers, log] = [Buffer.alloc(bytes), vi.fn(() => ({})), { warn: vi.fn() }];
+  for (let copies = 0; copies < 1000; copies++) mirror.post(body, headers, log);
+  await expect.poll(() => held.length).toBe(most);
+  expect([headers.mock.calls.length, log.warn.mock.calls.length]).toEqual([most, 1]);
+  for (const response of held) response.end();
+  await expect.poll(() => (mirror.post(body, headers, log), held.length)).toBeGreaterThan(most);
+});
