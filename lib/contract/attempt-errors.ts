@@ -15,7 +15,10 @@ export const ATTEMPT_ERROR_TYPES = [
   "certificate_untrusted",
   "certificate_incomplete_chain",
   "certificate_name_mismatch",
+  "certificate_pin_mismatch",
   "tls_failure",
+  "oauth2_failure",
+  "proxy_failure",
   "invalid_response",
   "network_error",
 ] as const;

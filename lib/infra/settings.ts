@@ -8,6 +8,7 @@ import { tenantId } from "@/lib/contract/schemas/primitives";
 import { DEFAULT_POOL, poolName } from "@/lib/contract/schemas/placement";
 import { validate } from "@/lib/contract/validate";
 import { archiveSettings, archiveVariables } from "./archive/settings";
+import { mirrorVariables } from "./outbound/mirror-settings";
 import { StartupError } from "./startup-error";
 
 const wholeNumber = (min: number, max: number) =>
@@ -102,6 +103,8 @@ const environment = z.object({
   HOOKHAUL_ALLOW_NETWORKS: networks.default([]),
   HOOKHAUL_ALLOW_HTTP: z.stringbool({ error: "Use true or false." }).default(false),
   HOOKHAUL_DNS_SERVERS: dnsServers.default([]),
+  HOOKHAUL_EGRESS_PROXY: url(/^https?$/, "http://user:password@proxy.internal:3128").optional(),
+  ...mirrorVariables,
   HOOKHAUL_ENDPOINT_DEFAULTS: json
     .pipe(deliveryConfig.omit({ batch: true, compaction: true }).partial())
     .default({}),
@@ -181,6 +184,14 @@ export function readSettings(variables: Variables) {
     allowNetworks: env.HOOKHAUL_ALLOW_NETWORKS,
     allowHttp: env.HOOKHAUL_ALLOW_HTTP,
     dnsServers: env.HOOKHAUL_DNS_SERVERS,
+    egressProxy: env.HOOKHAUL_EGRESS_PROXY,
+    mirror: env.HOOKHAUL_MIRROR_URL
+      ? {
+          url: env.HOOKHAUL_MIRROR_URL,
+          secret: required("HOOKHAUL_MIRROR_SECRET"),
+          rate: env.HOOKHAUL_MIRROR_RATE,
+        }
+      : undefined,
     endpointDefaults: { ...DEFAULT_DELIVERY_CONFIG, ...env.HOOKHAUL_ENDPOINT_DEFAULTS },
     logLevel: env.HOOKHAUL_LOG_LEVEL,
   };

@@ -18,7 +18,7 @@ const LOAD_EVENT = `
     (SELECT updated_at::text FROM endpoints WHERE id = $2) AS "endpointVersion"
   FROM events WHERE id = $1`;
 
-const LOAD_ENDPOINT = "SELECT id, url, config, secrets FROM endpoints WHERE id = $1";
+const LOAD_ENDPOINT = `SELECT id, tenant_id AS "tenantId", url, config, secrets FROM endpoints WHERE id = $1`;
 
 const RECORD = `
   WITH ended AS (

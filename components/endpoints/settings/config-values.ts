@@ -8,6 +8,7 @@ import {
 import { formatWaits, parseWaits } from "./durations";
 import { FORMAT_READERS, formatValues, isHiddenTemplatePart } from "./format-values";
 import { batchIn, gatheringValues, isHiddenBatchPart } from "./gathering-values";
+import { CONNECTION_READERS, connectionValues } from "./security-values";
 
 const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
 
@@ -34,6 +35,7 @@ export function configValues(config: DeliveryConfig, defaults: DeliveryConfig) {
     ...formatValues(config),
     "config.rate_limit.per_second": own((each) => each.rate_limit?.per_second),
     "config.rate_limit.burst": own((each) => each.rate_limit?.burst),
+    ...connectionValues(config),
     "config.retry_policy.timing": same(timing, timingOf(defaults.retry_policy)) ? "default" : ownTiming,
     "config.retry_policy.schedule_ms": formatWaits(timing.schedule_ms ?? DEFAULT_RETRY_SCHEDULE_MS),
     "config.retry_policy.max_attempts": String(timing.max_attempts ?? 10),
@@ -74,6 +76,7 @@ const READERS: Readers = {
     per_second: numberIn(values, "config.rate_limit.per_second") ?? usual?.per_second ?? null,
     burst: numberIn(values, "config.rate_limit.burst") ?? usual?.burst ?? null,
   }),
+  ...CONNECTION_READERS,
   retry_policy: (values) => ({
     ...timingIn(values),
     on_client_error: values["config.retry_policy.on_client_error"] as RetryPolicy["on_client_error"],

@@ -10,6 +10,7 @@ import { GatheringFolds } from "./gathering-fields";
 import { HeaderFields } from "./header-fields";
 import { KindField } from "./kind-field";
 import { RetryFields } from "./retry-fields";
+import { SecurityFolds } from "./security-fields";
 import type { Draft } from "./use-draft";
 
 const VERIFICATIONS = { false: "Off", true: "By a challenge", post: "By a test event" };
@@ -155,6 +156,7 @@ export function FoldedSettings({ draft, children }: { draft: Draft; children?: R
           />
         </div>
       </Fold>
+      {!draft.isPull && <SecurityFolds draft={draft} />}
       <Fold
         title="URL verification"
         hidden={draft.isPull}

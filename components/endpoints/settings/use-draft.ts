@@ -5,6 +5,7 @@ import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { configPatch, configValues } from "./config-values";
 import { headersPatch, type HeaderRow } from "./header-rows";
+import { securityPatch, securityValues } from "./security-values";
 import { forKind } from "./kind-field";
 
 const VERIFICATIONS = { false: false, true: true, post: "post" } as const;
@@ -21,6 +22,7 @@ function valuesOf(defaults: DeliveryConfig, endpoint?: EndpointReply) {
     description: endpoint?.description ?? "",
     verify_url: String(endpoint?.verify_url ?? false),
     ...configValues(endpoint?.config ?? defaults, defaults),
+    ...securityValues(endpoint),
   };
 }
 
@@ -64,6 +66,7 @@ export function useDraft(defaults: DeliveryConfig, endpoint?: EndpointReply) {
         }),
         config: {
           ...configPatch(values, saved, defaults),
+          ...securityPatch(values, saved),
           ...(headerEdits && { headers: headersPatch(headers, storedNames) }),
         },
       }),

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { LIMITS } from "@/lib/contract/limits";
+import { connectionConfig, DEFAULT_CONNECTION_CONFIG } from "./endpoint-security";
 import { DEFAULT_FORMAT_CONFIG, formatConfig } from "./format-config";
 import { DEFAULT_GATHERING_CONFIG, gatheringConfig } from "./gathering-config";
 
@@ -61,6 +62,7 @@ export const deliveryConfig = z.strictObject({
   max_concurrency: z.int().min(1).max(200),
   ...formatConfig,
   rate_limit: rateLimit.nullable(),
+  ...connectionConfig,
   retry_policy: retryPolicy,
   circuit_breaker: z.union([circuitBreaker, z.literal(false)], {
     error: "Give {failures, cooldown_ms}, or false to turn it off.",
@@ -88,6 +90,7 @@ export const DEFAULT_DELIVERY_CONFIG: DeliveryConfig = {
   max_concurrency: 10,
   ...DEFAULT_FORMAT_CONFIG,
   rate_limit: null,
+  ...DEFAULT_CONNECTION_CONFIG,
   retry_policy: { schedule_ms: DEFAULT_RETRY_SCHEDULE_MS, on_client_error: "retry" },
   circuit_breaker: circuitBreaker.parse({}),
   ordering: "key",

@@ -3,6 +3,7 @@ import { ATTEMPT_ERROR_TYPES } from "@/lib/contract/attempt-errors";
 import { LIMITS, MASK } from "@/lib/contract/limits";
 import { customHeaders } from "./custom-headers";
 import { deliveryConfig } from "./endpoint-config";
+import { securityPatch, securityReply } from "./endpoint-security";
 import { formatConfigPatch } from "./format-config";
 import { gatheringConfigPatch } from "./gathering-config";
 import { eventTypePattern, id, readOnly, tenantId, text, time } from "./primitives";
@@ -69,6 +70,7 @@ const configPatch = z
     ...gatheringConfigPatch,
     poison_detection: shape.poison_detection.nullish(),
     headers: customHeaders.nullish(),
+    ...securityPatch,
   })
   .meta({ description: "A key that is left out or `null` follows the default." });
 
@@ -129,7 +131,7 @@ export const endpoint = z
       .meta({ description: "The types of the subscriptions that have a filter." }),
     verify_url: verifyUrl,
     paused: z.boolean(),
-    config: z.object({ ...shape, headers: z.record(z.string(), z.string()) }),
+    config: z.object({ ...shape, headers: z.record(z.string(), z.string()), ...securityReply }),
     status: z.enum(["active", "paused", "pending_verification", "disabled"]),
     status_reason: z.string().nullable().meta({ description: "Why it is disabled or not yet verified." }),
     failing_since: time.nullable().meta({ description: "The first failure since the last success." }),

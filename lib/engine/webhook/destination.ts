@@ -7,6 +7,7 @@ import { parseTargetUrl } from "@/lib/infra/outbound/target-url";
 import type { Runtime } from "@/lib/infra/runtime";
 import { legacySignerFor, type LegacySigner } from "./legacy-signature";
 import { redactorFor, type Redact } from "./redact";
+import { senderFor } from "./sender";
 import { signingKeyOf, type SigningKey } from "./signature";
 
 /** An endpoint with its secrets opened, ready to be sent to. */
@@ -26,10 +27,10 @@ export interface Destination {
 }
 
 export function destinationOf(
-  { settings, vault, outbound }: Pick<Runtime, "settings" | "vault" | "outbound">,
-  endpoint: Pick<Endpoint, "id" | "url" | "config" | "secrets">,
+  { settings, vault, outbound, log }: Pick<Runtime, "settings" | "vault" | "outbound" | "log">,
+  endpoint: Pick<Endpoint, "id" | "tenantId" | "url" | "config" | "secrets">,
 ): Destination {
-  const { signing, headers, credentials } = openSecrets(vault, endpoint);
+  const { signing, headers, credentials, security } = openSecrets(vault, endpoint);
   const { url, origin, path } = parseTargetUrl(endpoint.url);
   const entries = Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value] as const);
   const hidden = signing.map(({ secret }) => secret);
@@ -39,6 +40,10 @@ export function destinationOf(
     // With no password, the user name is the token.
     hidden.push(password || username);
   }
+  const secretHeaderNames = [
+    ...entries.map(([name]) => name),
+    ...(security?.oauth2 ? ["authorization"] : []),
+  ];
   const config = configOf(settings, endpoint);
   return {
     url,
@@ -51,8 +56,8 @@ export function destinationOf(
     })),
     legacySigner: config.legacy_signature ? legacySignerFor(config.legacy_signature, signing) : undefined,
     secretHeaders: Object.fromEntries(entries),
-    maskedHeaders: Object.fromEntries(entries.map(([name]) => [name, MASK])),
+    maskedHeaders: Object.fromEntries(secretHeaderNames.map((name) => [name, MASK])),
     redact: redactorFor([...hidden, ...entries.map(([, value]) => value)]),
-    send: (request) => outbound.send(request),
+    send: senderFor({ settings, outbound, log }, { ...endpoint, config, security, secretHeaderNames }),
   };
 }

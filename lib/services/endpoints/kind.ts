@@ -28,9 +28,9 @@ export function checkKind(current: Setup, next: Setup, patch: EndpointPatch): vo
   }
 }
 
-function pushSettingsOf({ config, headers }: Setup): Map<string, unknown> {
+function pushSettingsOf({ config, headers, security }: Setup): Map<string, unknown> {
   return new Map([
-    ...Object.entries(config)
+    ...Object.entries({ ...config, ...security })
       .filter(([key]) => PUSH_ONLY.includes(key))
       .map(([key, value]): [string, unknown] => [`config.${key}`, value]),
     ...Object.entries(headers).map(([name, value]): [string, unknown] => [`config.headers.${name}`, value]),

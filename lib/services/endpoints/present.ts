@@ -7,10 +7,11 @@ import { currentState } from "@/lib/engine/policy/lane-state";
 import { publicKeyOf } from "@/lib/engine/webhook/ed25519";
 import type { Runtime } from "@/lib/infra/runtime";
 import type { EndpointRecord } from "./record";
+import { presentSecurity } from "./security";
 import { maskedUrl } from "./url";
 
 export function presentEndpoint({ settings, vault }: Runtime, endpoint: EndpointRecord): EndpointReply {
-  const { signing, headers, credentials } = openSecrets(vault, endpoint);
+  const { signing, headers, credentials, security } = openSecrets(vault, endpoint);
   const { verification, subscriptions } = endpoint;
   const config = configOf(settings, endpoint);
   const url = maskedUrl({ url: endpoint.url, credentials });
@@ -31,6 +32,7 @@ export function presentEndpoint({ settings, vault }: Runtime, endpoint: Endpoint
     config: {
       ...config,
       headers: Object.fromEntries(Object.keys(headers).map((name) => [name, MASK])),
+      ...presentSecurity(security),
     },
     status: statusOf(endpoint),
     status_reason: endpoint.disabledReason ?? endpoint.unverifiedReason,

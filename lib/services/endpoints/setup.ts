@@ -9,6 +9,7 @@ import type { Runtime } from "@/lib/infra/runtime";
 import { patchOverrides, withoutNulls } from "@/lib/services/merge-patch";
 import { checkGathering } from "./gathering";
 import { patchHeaders } from "./headers";
+import { patchSecurity } from "./security";
 import { checkSigning, mergedLegacySignature } from "./signing";
 import { checkKind } from "./kind";
 import { addressFrom } from "./url";
@@ -43,15 +44,15 @@ export function setupOf({ vault }: Runtime, endpoint: Endpoint): Setup {
 export function columnsOf(
   { vault }: Runtime,
   id: string,
-  { signing, headers, credentials, ...plain }: Setup,
+  { signing, headers, credentials, security, ...plain }: Setup,
 ) {
-  return { ...plain, secrets: sealSecrets(vault, id, { signing, headers, credentials }) };
+  return { ...plain, secrets: sealSecrets(vault, id, { signing, headers, credentials, security }) };
 }
 
 export function patchSetup(runtime: Runtime, current: Setup, patch: EndpointPatch): Setup {
   const { url, description = current.description, paused = current.paused, verify_url, config = {} } = patch;
   const isNew = current.url === "" && current.kind === "push";
-  const { headers = {}, ...delivery } = config ?? { headers: null };
+  const { headers = {}, tls, oauth2, ...delivery } = config ?? { headers: null };
   const inForce = configOf(runtime.settings, current);
   const next: Setup = {
     ...current,
@@ -67,6 +68,7 @@ export function patchSetup(runtime: Runtime, current: Setup, patch: EndpointPatc
   if (verify_url !== undefined) next.verification = verify_url === true ? "get" : verify_url || null;
   next.config = validate(storedConfig, next).config;
   checkSigning(configOf(runtime.settings, next), next);
+  next.security = patchSecurity(runtime, current, next, config && { tls, oauth2 });
   checkKind(current, next, patch);
   checkGathering(configOf(runtime.settings, next));
 

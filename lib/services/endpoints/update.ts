@@ -7,6 +7,7 @@ import { setEventTypes } from "@/lib/services/subscriptions/record";
 import { reroute } from "@/lib/services/tenants/record";
 import { presentEndpoint } from "./present";
 import { changeEndpoint } from "./record";
+import { changedSecurity } from "./security";
 import { columnsOf, patchSetup, setupOf, type Setup } from "./setup";
 import { NOT_YET_VERIFIED, verify } from "./verify";
 
@@ -21,7 +22,7 @@ export const updateEndpoint = service(operations.endpoints.update, async (patch,
       patch.event_types && (await setEventTypes(transaction, endpoint.id, patch.event_types));
     if (!resubscribed && Object.keys(changes).length === 0) return { saved: endpoint, verifies: false };
 
-    const retargeted = ["kind", "url", "credentials", "headers"].some((key) => key in changes);
+    const retargeted = ["kind", "url", "credentials", "headers", "security"].some((key) => key in changes);
     const mayNowPass = endpoint.unverifiedReason !== null && (retargeted || "verification" in changes);
     const check = after.kind === "push" ? after.verification : null;
     const verifies = check !== null && (mayNowPass || isUnproven(before, after));
@@ -36,12 +37,13 @@ export const updateEndpoint = service(operations.endpoints.update, async (patch,
     if (reordered || resubscribed) await reroute(transaction, endpoint.tenantId);
     await change.touchLane({ mend: retargeted || changes.paused === false });
 
-    const { headers, credentials, signing: _signing, verification, ...plain } = changes;
+    const { headers, credentials, signing: _signing, security, verification, ...plain } = changes;
     await change.audit("endpoint.updated", {
       ...plain,
       event_types: resubscribed ? patch.event_types : undefined,
       verify_url: verification === undefined ? undefined : (patch.verify_url ?? false),
       header_names: headers && Object.keys(headers),
+      security_changes: "security" in changes ? changedSecurity(before.security, security) : undefined,
       url_credentials: credentials === null ? "removed" : credentials && "set",
     });
     return { saved: await change.reload(), verifies };
