@@ -1,58 +1,65 @@
-import type { FieldError } from "@/lib/contract/errors";
 import type { Operation, ReplyOf, RequestOf } from "@/lib/contract/operation";
 import { operations } from "@/lib/contract/operations";
-import { parseKeeping, RawJson, stringifyKeeping } from "@/lib/contract/raw-json";
-import type { Problem } from "@/lib/contract/schemas/problem";
+import { parseKeeping, RawJson } from "@/lib/contract/raw-json";
+import { ApiError } from "./errors";
+import { prepare, withIdempotency, type Fields } from "./request";
+import { sendWithRetries } from "./send";
 
-export interface ClientOptions {
+interface Tries {
+  /** How often a request is sent again after no reply, a 429 or a 5xx. 5 unless given. */
+  retries?: number;
+  /** For each try. 75,000 unless given, which outlasts the longest test or poll. */
+  timeoutMs?: number;
+}
+
+export interface ClientOptions extends Tries {
   /** Where Hookhaul is served, such as http://127.0.0.1:3000. */
   url: string;
   /** An API key or a portal link's token. Hookhaul's own pages leave it out, and send their cookie. */
   key?: string;
 }
 
-export interface RequestOptions {
+export interface RequestOptions extends Tries {
+  /** A random one unless given. Give your own if your program may make the same call again. */
   idempotencyKey?: string;
   signal?: AbortSignal;
 }
 
+interface Page<Item> {
+  data: Item[];
+  next_cursor: string | null;
+}
+
+/** Await a list for one page, or use `for await` for the items of all. */
+type Result<Reply> = [Reply] extends [Page<infer Item>]
+  ? Promise<Reply> & AsyncIterable<Item>
+  : Promise<Reply>;
+
 type Method<Op> =
   object extends RequestOf<Op>
-    ? (request?: RequestOf<Op>, options?: RequestOptions) => Promise<ReplyOf<Op>>
-    : (request: RequestOf<Op>, options?: RequestOptions) => Promise<ReplyOf<Op>>;
+    ? (request?: RequestOf<Op>, options?: RequestOptions) => Result<ReplyOf<Op>>
+    : (request: RequestOf<Op>, options?: RequestOptions) => Result<ReplyOf<Op>>;
 
 type Groups = typeof operations;
 export type Client = {
   [Group in keyof Groups]: { [Name in keyof Groups[Group]]: Method<Groups[Group][Name]> };
 };
 
-/** A reply other than 2xx. `code` is missing when it came from something in between, such as a proxy. */
-export class ApiError extends Error {
-  override readonly name = "ApiError";
-  readonly code: Problem["code"] | undefined;
-  readonly errors: FieldError[];
-
-  constructor(
-    readonly status: number,
-    problem?: Problem,
-    /** When the same request may succeed. */
-    readonly retryAfterS?: number,
-  ) {
-    super(problem?.detail ?? `The server answered with status ${status}.`);
-    this.code = problem?.code;
-    this.errors = problem?.errors ?? [];
-  }
-}
-
 /** A method for every route. Each takes path, query and body fields in one object. */
 export function createClient(client: ClientOptions): Client {
+  if (!/^https?:\/\/[^/]/i.test(client.url)) {
+    throw new TypeError("Give Hookhaul's address as url, such as http://127.0.0.1:3000.");
+  }
+  const methodFor =
+    (operation: Operation) =>
+    (request: Fields = {}, options: RequestOptions = {}) => {
+      const reply = call(client, operation, request, options);
+      if (!operation.query?.shape.cursor) return reply;
+      const pageAt = (cursor: string) => call(client, operation, { ...request, cursor }, options);
+      return Object.assign(reply, { [Symbol.asyncIterator]: () => itemsOf(reply, pageAt) });
+    };
   return mapValues(operations, (group: Record<string, Operation>) =>
-    mapValues(
-      group,
-      (operation) =>
-        (request = {}, options = {}) =>
-          call(client, operation, request, options),
-    ),
+    mapValues(group, methodFor),
   ) as unknown as Client;
 }
 
@@ -60,36 +67,28 @@ function mapValues<From, To>(record: Record<string, From>, map: (value: From) =>
   return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, map(value)]));
 }
 
-async function call(
-  client: ClientOptions,
-  operation: Operation,
-  request: Record<string, unknown>,
-  { idempotencyKey, signal }: RequestOptions,
-): Promise<unknown> {
-  const fields = { ...request };
-  const path = operation.path.replace(/\{(\w+)\}/g, (_match, name: string) => {
-    delete fields[name];
-    const value = String(request[name] ?? "");
-    // A URL drops these segments, which would turn the request into one for another route.
-    if (/^\.{0,2}$/.test(value)) throw new TypeError(`Give "${name}" for ${operation.path}.`);
-    return encodeURIComponent(value);
-  });
-  const url = new URL(client.url.replace(/\/+$/, "") + path);
-  const headers = new Headers(client.key === undefined ? {} : { authorization: `Bearer ${client.key}` });
-  if (idempotencyKey) headers.set("idempotency-key", idempotencyKey);
-  if (operation.body) headers.set("content-type", "application/json");
-  for (const [name, value] of Object.entries(operation.body ? {} : fields)) {
-    if (value != null) url.searchParams.set(name, String(value));
+async function* itemsOf(first: Promise<unknown>, pageAt: (cursor: string) => Promise<unknown>) {
+  for (let next = first; ;) {
+    const { data, next_cursor } = (await next) as Page<unknown>;
+    yield* data;
+    if (!next_cursor) return;
+    next = pageAt(next_cursor);
   }
-  const body = operation.body && stringifyKeeping(fields);
+}
 
-  const response = await fetch(url, { method: operation.method, headers, body, signal });
-  const text = await response.text();
-  if (!response.ok) {
-    const isProblem = response.headers.get("content-type")?.startsWith("application/problem+json");
-    const retryAfterS = Number(response.headers.get("retry-after")) || undefined;
-    throw new ApiError(response.status, isProblem ? (JSON.parse(text) as Problem) : undefined, retryAfterS);
-  }
+async function call(client: ClientOptions, operation: Operation, given: Fields, options: RequestOptions) {
+  const { retries = client.retries ?? 5, timeoutMs = client.timeoutMs ?? 75_000, signal } = options;
+  const [fields, idempotencyKey] =
+    retries > 0 ? withIdempotency(operation, given, options.idempotencyKey) : [given, options.idempotencyKey];
+  const request = prepare(client.url, operation, fields);
+  if (client.key !== undefined) request.headers.set("authorization", `Bearer ${client.key}`);
+  if (idempotencyKey) request.headers.set("idempotency-key", idempotencyKey);
+
+  const text = await sendWithRetries(request, { retries, timeoutMs, signal });
   if (operation.verbatimReply) return new RawJson(text);
-  return operation.reply && parseKeeping(text, operation.verbatimInReply ?? [], { nulls: false });
+  try {
+    return operation.reply && parseKeeping(text, operation.verbatimInReply ?? [], { nulls: false });
+  } catch {
+    throw new ApiError(200, { detail: `The reply is not JSON. Check that Hookhaul is at ${client.url}.` });
+  }
 }

@@ -1,2 +1,12 @@
-export { ApiError, createClient, type Client, type ClientOptions, type RequestOptions } from "./client";
+export type { ErrorCode } from "@/lib/contract/errors";
 export { RawJson } from "@/lib/contract/raw-json";
+export { createClient, type Client, type ClientOptions, type RequestOptions } from "./client";
+export { ApiError, ConnectionError } from "./errors";
+export {
+  VerificationError,
+  verify,
+  type Envelope,
+  type VerificationFailure,
+  type Webhook,
+  type WebhookRequest,
+} from "./verify";

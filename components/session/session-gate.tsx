@@ -46,7 +46,7 @@ export function SessionGate({ area, children }: GateProps) {
 
 function Session({ area, token, children }: GateProps & { token?: string }) {
   const queries = useQueryClient();
-  const api = useMemo(() => createClient({ url: location.origin, key: token }), [token]);
+  const api = useMemo(() => createClient({ url: location.origin, key: token, retries: 0 }), [token]);
   const { data: me, error, refetch } = useQuery({ queryKey: ["me"], queryFn: () => api.me.get() });
   const session = useMemo(() => me && { api, me }, [api, me]);
   useEffect(

@@ -19,7 +19,7 @@ export async function startProduct(options) {
 }
 
 function equip(product, hookhaul) {
-  const clientFor = (key, url = hookhaul.url) => createClient({ url, key });
+  const clientFor = (key, url = hookhaul.url) => createClient({ url, key, retries: 0 });
   Object.defineProperty(product, "admin", { get: () => clientFor(hookhaul.adminKey) });
   return Object.assign(product, {
     hookhaul,

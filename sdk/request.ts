@@ -1,0 +1,58 @@
+import type { Operation } from "@/lib/contract/operation";
+import { operations } from "@/lib/contract/operations";
+import { stringifyKeeping } from "@/lib/contract/raw-json";
+
+export type Fields = Record<string, unknown>;
+
+export interface Prepared {
+  url: URL;
+  method: Operation["method"];
+  headers: Headers;
+  body: string | undefined;
+}
+
+/** Puts each field in the path, the query or the body. */
+export function prepare(baseUrl: string, operation: Operation, request: Fields): Prepared {
+  const fields = { ...request };
+  const path = operation.path.replace(/\{(\w+)\}/g, (_match, name: string) => {
+    delete fields[name];
+    const value = String(request[name] ?? "");
+    // A URL drops these segments, which would turn the request into one for another route.
+    if (/^\.{0,2}$/.test(value)) throw new TypeError(`Give "${name}" for ${operation.path}.`);
+    return encodeURIComponent(value);
+  });
+  const url = new URL(baseUrl.replace(/\/+$/, "") + path);
+  for (const [name, value] of Object.entries(operation.body ? {} : fields)) {
+    if (value != null) url.searchParams.set(name, String(value));
+  }
+  const headers = new Headers(operation.body && { "content-type": "application/json" });
+  return { url, method: operation.method, headers, body: operation.body && stringifyKeeping(fields) };
+}
+
+/**
+ * Makes a request safe to send again, and gives its fields and its Idempotency-Key header. An event gets the key in
+ * its own field, which is committed with it and so holds even if the server dies before it can keep its reply.
+ */
+export function withIdempotency(
+  operation: Operation,
+  fields: Fields,
+  given: string | undefined,
+): [Fields, string | undefined] {
+  // A poll that is repeated loses nothing, and its key would have every payload kept for a day.
+  if (operation.method !== "POST" || operation.waits) return [fields, given];
+  const key = given ?? randomKey();
+  const keyed = (event: Fields, own: string) => ({
+    ...event,
+    idempotency_key: event?.idempotency_key ?? own,
+  });
+  if (operation === operations.events.publishBatch && Array.isArray(fields.events)) {
+    return [{ ...fields, events: fields.events.map((event, n) => keyed(event, `${key}:${n}`)) }, given];
+  }
+  return operation.body?.shape.idempotency_key ? [keyed(fields, key), given] : [fields, key];
+}
+
+/** Browsers have no `randomUUID` on a page that is served over plain HTTP. */
+function randomKey(): string {
+  const parts = crypto.getRandomValues(new Uint32Array(4));
+  return Array.from(parts, (part) => part.toString(16).padStart(8, "0")).join("");
+}
