@@ -59,7 +59,7 @@ export class Stage {
   /** The running web processes in turn, as behind a load balancer. */
   get api(): Client {
     const { webs, url, adminKey } = this.hookhaul;
-    return createClient({ url: webs[this.turn++ % webs.length]?.url ?? url, key: adminKey });
+    return createClient({ url: webs[this.turn++ % webs.length]?.url ?? url, key: adminKey, retries: 0 });
   }
 
   get requestsReceived(): number {

@@ -37,7 +37,7 @@ export async function setStage(shrink: number, keep: Keep) {
     await admin.tenants.update({ id, limits: { requests_per_second: 100_000 } });
     const link = await admin.tenants.createPortalLink({ id, expires_in_s: 86_400 });
     const key = new URLSearchParams(new URL(link.url).hash.slice(1)).get("token")!;
-    return tenantRequests(createClient({ url, key }), id);
+    return tenantRequests(createClient({ url, key, retries: 0 }), id);
   };
   const small = tenantAt(Math.ceil(plan.tenants.length / 10));
   const callers = {
