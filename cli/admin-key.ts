@@ -2,7 +2,8 @@ import { SCOPES } from "@/lib/contract/permissions";
 import type { Store } from "@/lib/infra/database/database";
 import type { Runtime } from "@/lib/infra/runtime";
 import { issueApiKey } from "@/lib/services/access/api-key";
-import { printFromDatabase } from "./database";
+import { withDatabase } from "./database";
+import { print, type Printing } from "./output";
 
 /** A new key, unless there is a way in already. */
 export async function issueFirstAdminKey({ settings, db }: Runtime): Promise<string | undefined> {
@@ -11,8 +12,9 @@ export async function issueFirstAdminKey({ settings, db }: Runtime): Promise<str
   return issueAdminKey(db, "First admin key");
 }
 
-export function printAdminKey(): Promise<void> {
-  return printFromDatabase(({ db }) => issueAdminKey(db, "Admin key from the command line"));
+export async function printAdminKey(options: Printing): Promise<void> {
+  const key = await withDatabase(({ db }) => issueAdminKey(db, "Admin key from the command line"));
+  print(options, { key }, key);
 }
 
 async function issueAdminKey(store: Store, name: string): Promise<string> {

@@ -8,7 +8,8 @@ export function banner(
   { newKey, setupLink }: { newKey?: string; setupLink?: string },
 ) {
   const url = localUrl(settings);
-  const keyCommand = process.env.npm_package_name === "hookhaul" ? "npm run admin-key" : "hookhaul admin-key";
+  const keyCommand =
+    process.env.npm_package_name === "hookhaul" ? "npm run hookhaul admin key" : "hookhaul admin key";
   const knownKey = settings.adminKey
     ? "the value of HOOKHAUL_ADMIN_KEY"
     : `for a new one, run \`${keyCommand}\` with the same settings`;

@@ -1,5 +1,8 @@
+import { linkBase } from "@/lib/infra/own-url";
 import { openRuntime, type Runtime } from "@/lib/infra/runtime";
 import { readSettings, type Settings } from "@/lib/infra/settings";
+import { operatorActor } from "@/lib/services/access/actor";
+import { createContext, type Caller, type Context } from "@/lib/services/service";
 import { openStores } from "./stores";
 
 export async function withRuntime<Result>(settings: Settings, work: (runtime: Runtime) => Promise<Result>) {
@@ -11,12 +14,30 @@ export async function withRuntime<Result>(settings: Settings, work: (runtime: Ru
   }
 }
 
-/** Works whether or not Hookhaul is running. It prints the result and nothing else, so that a script can capture it. */
-export async function printFromDatabase(work: (runtime: Runtime) => Promise<string>): Promise<void> {
-  const stores = await openStores("visit");
+/** Works whether or not Hookhaul is running. */
+export async function withDatabase<Result>(
+  work: (runtime: Runtime) => Promise<Result>,
+  purpose: "visit" | "prepare" = "visit",
+): Promise<Result> {
+  const stores = await openStores(purpose);
   try {
-    console.log(await withRuntime(readSettings(stores.env), work));
+    return await withRuntime(readSettings(stores.env), work);
   } finally {
     await stores.stop();
   }
+}
+
+/** Prints the result and nothing else, so that a script can capture it. */
+export async function printFromDatabase(work: (runtime: Runtime) => Promise<string>): Promise<void> {
+  console.log(await withDatabase(work));
+}
+
+/** For calling services as an admin would. */
+export function withServices<Result>(work: (caller: Caller, context: Context) => Promise<Result>) {
+  return withDatabase((runtime) =>
+    work(
+      { actor: operatorActor("Command line"), baseUrl: linkBase(runtime.settings) },
+      createContext(runtime),
+    ),
+  );
 }

@@ -2,27 +2,52 @@ import { Command, Option } from "commander";
 import { description, version } from "@/package.json";
 import { addAdminCommands } from "./commands/admin";
 import { addArchiveCommands } from "./commands/archive";
+import {
+  addDeliveriesCommand,
+  addListenCommand,
+  addPublishCommand,
+  addReplayCommand,
+} from "./commands/events";
+import { addEndpointCommands, addKeyCommands, addTenantCommands } from "./commands/resources";
 import { addRunCommands } from "./commands/run";
-import { loadEnvFile } from "./env-file";
-import { exitOnStartupError } from "./exit";
+import { addTransferCommands } from "./commands/transfer";
+import { exitOnFailure } from "./exit";
+import { examples } from "./help";
 import { stopWithParent } from "./signals";
 
 const program = new Command("hookhaul")
   .description(`${description}.\nSettings come from the environment, then from ./.env.`)
   .version(version)
+  .addHelpText(
+    "after",
+    examples("start --demo", `publish payment.completed '{"amount": 4999}' --tenant acme`, "listen --help"),
+  )
   .addOption(new Option("--parent <pid>", "stop when this process has gone").argParser(Number).hideHelp())
-  .hook("preAction", (_program, command) => {
+  .helpCommand(false)
+  .exitOverride()
+  .showHelpAfterError("Add --help for the options and examples.")
+  .hook("preAction", async (_program, command) => {
     const { parent } = program.opts<{ parent?: number }>();
     if (parent) stopWithParent(parent);
-    if (!command.opts().demo) loadEnvFile();
+    if (!command.opts().demo) (await import("./env-file")).loadEnvFile();
   });
 
 // A file in commands/ only describes its commands. Its actions import their code, so that none pays for another's.
 program.commandsGroup("Running:");
 addRunCommands(program);
 
+program.commandsGroup("Through the API, at HOOKHAUL_URL with HOOKHAUL_KEY:");
+addTenantCommands(program);
+addEndpointCommands(program);
+addKeyCommands(program);
+addPublishCommand(program);
+addDeliveriesCommand(program);
+addReplayCommand(program);
+addListenCommand(program);
+
 program.commandsGroup("On the database, whether or not Hookhaul is running:");
 addAdminCommands(program);
+addTransferCommands(program);
 addArchiveCommands(program);
 
-await program.parseAsync().catch(exitOnStartupError);
+await program.parseAsync().catch(exitOnFailure);

@@ -39,4 +39,4 @@ const shown = (value: unknown) =>
   harmless(typeof value === "string" && /^[^\s"]+$/.test(value) ? value : JSON.stringify(value));
 
 /** A receiver's or a tenant's text must not steer the terminal. */
-const harmless = (text: string) => text.replace(/\p{Cc}/gu, "\uFFFD");
+export const harmless = (text: string) => text.replace(/\p{Cc}/gu, "\uFFFD");

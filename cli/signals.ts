@@ -21,3 +21,14 @@ export function stopWithParent(pid: number): void {
     process.kill(process.pid, "SIGTERM");
   }, 250).unref();
 }
+
+/** For a command that runs until it is told to stop, or until nobody reads its output. */
+export function untilStopped(): AbortSignal {
+  const asked = new AbortController();
+  onStopSignal(
+    () => asked.abort(),
+    () => process.exit(130),
+  );
+  process.stdout.on("error", () => asked.abort());
+  return asked.signal;
+}

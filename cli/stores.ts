@@ -22,9 +22,9 @@ export interface Stores {
 
 /**
  * Starts a private server for each URL that is unset. A `visit` shares the servers of a running
- * Hookhaul, and makes no new database.
+ * Hookhaul, and makes no new database. `prepare` shares them too, and makes one if there is none.
  */
-export async function openStores(purpose: "run" | "visit"): Promise<Stores> {
+export async function openStores(purpose: "run" | "visit" | "prepare"): Promise<Stores> {
   const given = parseEnvironment(process.env);
   if (given.DATABASE_URL && !given.HOOKHAUL_SECRET) {
     throw new StartupError(
@@ -43,7 +43,7 @@ export async function openStores(purpose: "run" | "visit"): Promise<Stores> {
   const folder = openDataFolder(given.HOOKHAUL_DATA_DIR);
   if (purpose === "visit" && !given.DATABASE_URL && !recordedMajor(folder)) {
     throw new StartupError(
-      `There is no database in ${folder}: set HOOKHAUL_DATA_DIR or DATABASE_URL as you do to start Hookhaul.`,
+      `There is no database in ${folder}: set HOOKHAUL_DATA_DIR or DATABASE_URL as you do to start Hookhaul, or make one with \`hookhaul migrate\`.`,
     );
   }
   const claimed = await claim(folder);

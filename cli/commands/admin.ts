@@ -1,23 +1,31 @@
 import type { Command } from "commander";
+import { actionsOf, examples, groupOf, JSON_OPTION } from "@/cli/help";
+
+const USERS_TENANT = ["--tenant <id>", "the user's tenant; leave it out for an admin user"] as const;
 
 export function addAdminCommands(program: Command): void {
   program
-    .command("admin-key")
-    .description("print a new API key with every scope")
-    .action(async () => (await import("@/cli/admin-key")).printAdminKey());
-  program
-    .command("invite <email>")
-    .description("print an invitation for a new user")
-    .option("--tenant <id>", "the user's tenant; leave it out for an admin user")
+    .command("migrate")
+    .description("create or update the database's tables, as every start does")
+    .option(...JSON_OPTION)
+    .addHelpText("after", examples("migrate"))
+    .action(actionsOf(() => import("@/cli/migrate"))("migrateDatabase"));
+
+  const run = actionsOf(() => import("@/cli/users"));
+  const add = groupOf(program, "admin", "get in: a new user, a password reset or an admin key");
+  add(
+    "create <email>",
+    "add a user, and print the link that sets their password",
+    "create you@example.com",
+    "create ana@example.com --tenant acme",
+  )
+    .option(...USERS_TENANT)
     .option("--role <role>", "viewer, member, owner, support or admin; owner or admin unless given")
-    .action(async (email: string, options: { role?: string; tenant?: string }) =>
-      (await import("@/cli/users")).printInvitation(email, options),
-    );
-  program
-    .command("reset-link <email>")
-    .description("print a link that sets a user's password")
-    .option("--tenant <id>", "the user's tenant; leave it out for an admin user")
-    .action(async (email: string, options: { tenant?: string }) =>
-      (await import("@/cli/users")).printResetLink(email, options),
-    );
+    .action(run("printInvitation"));
+  add("reset-link <email>", "print a link that sets a user's password", "reset-link you@example.com")
+    .option(...USERS_TENANT)
+    .action(run("printResetLink"));
+  add("key", "print a new API key with every scope", "key").action(async (options: { json?: true }) =>
+    (await import("@/cli/admin-key")).printAdminKey(options),
+  );
 }

@@ -3,6 +3,8 @@ import type { Command } from "commander";
 import { bundleOf, type Role } from "@/cli/processes";
 import { examples } from "@/cli/help";
 
+const ON_YOUR_SERVERS = "\nIt needs DATABASE_URL, REDIS_URL and HOOKHAUL_SECRET. Any number can run at once.";
+
 const runHere = (role: Role) => async () => {
   await import(pathToFileURL(bundleOf(role)).href);
 };
@@ -20,6 +22,14 @@ export function addRunCommands(program: Command): void {
       if (demo) await (await import("@/cli/demo/demo")).startDemo();
       else await (await import("@/cli/start")).start();
     });
-  program.command("web").description("run the API and the pages").action(runHere("web"));
-  program.command("worker").description("run a worker, which sends the webhooks").action(runHere("worker"));
+  program
+    .command("web")
+    .description("run the API and the pages")
+    .addHelpText("after", ON_YOUR_SERVERS)
+    .action(runHere("web"));
+  program
+    .command("worker")
+    .description("run a worker, which sends the webhooks")
+    .addHelpText("after", ON_YOUR_SERVERS)
+    .action(runHere("worker"));
 }

@@ -4,7 +4,7 @@ import type { Settings } from "./settings";
 const LOOPBACK_OF: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
 
 /** Where the web process is reached from its own machine. */
-export function localUrl(settings: Settings): string {
+export function localUrl(settings: Pick<Settings, "host" | "port">): string {
   const host = LOOPBACK_OF[settings.host] ?? settings.host;
   return `http://${isIPv6(host) ? `[${host}]` : host}:${settings.port}`;
 }

@@ -34,14 +34,14 @@ test("each start prints a set-up link until one of them has made an admin", asyn
 test("the command line invites a user and resets a password", async () => {
   const { id } = await product.newTenant();
   const ana = visitor(product);
-  await ana.accept(await printedLink("invite", "ana@example.com", "--tenant", id));
+  await ana.accept(await printedLink("admin", "create", "ana@example.com", "--tenant", id));
   expect((await ana.me()).json).toMatchObject({ role: "owner", tenant: { id } });
-  await ana.accept(await printedLink("reset-link", "Ana@example.com", "--tenant", id), {
+  await ana.accept(await printedLink("admin", "reset-link", "Ana@example.com", "--tenant", id), {
     password: "a new password",
   });
   expect((await visitor(product).signIn("ana@example.com", "a new password")).status).toBe(200);
-  await expectRefusal(command("reset-link", "ana@example.com"), /add --tenant/);
-  await expectRefusal(command("invite", "ana"), /Give an address/);
+  await expectRefusal(command("admin", "reset-link", "ana@example.com"), /add --tenant/);
+  await expectRefusal(command("admin", "create", "ana"), /Give an address/);
 });
 
 test("half of a pair of settings stops the start", async () => {

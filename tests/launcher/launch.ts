@@ -54,7 +54,8 @@ export function run(folder, [command, ...args], env = {}) {
   };
 }
 
-export const hookhaul = (folder, command, env) => run(folder, [process.execPath, BIN, command], env);
+export const hookhaul = (folder, command, env) =>
+  run(folder, [process.execPath, BIN, ...command.split(" ")], env);
 
 export async function expectRefusal({ ended }, words) {
   const { code, stderr } = await ended;

@@ -31,14 +31,14 @@ test("a first start shows a key once, and data outlives Ctrl-C", async () => {
   expect(JSON.parse(pasted(curl))).toMatchObject({ data: [] });
   expect(statSync(join(folder, "data/secrets.json")).mode & 0o777).toBe(0o600);
   await expectRefusal(hookhaul(folder, "start"), /already running/);
-  const madeWhileRunning = (await hookhaul(folder, "admin-key").ended).stdout.trim();
+  const madeWhileRunning = (await hookhaul(folder, "admin key").ended).stdout.trim();
   expect((await first.ctrlC()).code).toBe(0);
 
-  const madeWhileStopped = (await hookhaul(folder, "admin-key").ended).stdout.trim();
+  const madeWhileStopped = (await hookhaul(folder, "admin key").ended).stdout.trim();
   const second = hookhaul(folder, "start");
   const later = await second.ready();
   expect(later.key).toBeUndefined();
-  expect(second.output.stdout).toContain("hookhaul admin-key");
+  expect(second.output.stdout).toContain("hookhaul admin key");
   expect(pasted(later.curl)).not.toBe("");
   const keys = [key, madeWhileRunning, madeWhileStopped, `${key}x`];
   expect(await Promise.all(keys.map((each) => statusWith(later.url, each)))).toEqual([200, 200, 200, 401]);
@@ -125,7 +125,7 @@ test.each([
   ["start", { PORT: "http" }, /PORT.*whole number/],
   ["start", { DATABASE_URL: "postgres://127.0.0.1/unused" }, /HOOKHAUL_SECRET/],
   ["start", { HOOKHAUL_DATA_DIR: BIN }, /Cannot keep data in .*HOOKHAUL_DATA_DIR/],
-  ["admin-key", {}, /There is no database in/],
+  ["admin key", {}, /There is no database in/],
   ["web", {}, /Set DATABASE_URL/],
   ["worker", { HOOKHAUL_LOG_LEVEL: "loud" }, /HOOKHAUL_LOG_LEVEL/],
 ])("hookhaul %s with %o gets one sentence", (command, env, words) =>

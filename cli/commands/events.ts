@@ -1,0 +1,133 @@
+import { InvalidArgumentError, Option, type Command } from "commander";
+import {
+  actionsOf,
+  commaSeparated,
+  CONFIG,
+  examples,
+  JSON_OPTION,
+  ONE_TENANT,
+  TENANT,
+  timeOrAge,
+  TYPES,
+  wholeNumber,
+} from "@/cli/help";
+import type { BulkOptions } from "@/cli/remote/replay";
+
+const ENDPOINT = ["--endpoint <id>", "only this endpoint's"] as const;
+const TYPE = ["--type <type>", "only this event type"] as const;
+const SINCE = [
+  "--since <time>",
+  "from this RFC 3339 time, or an age such as 30m, 2h or 7d",
+  timeOrAge,
+] as const;
+
+export function addPublishCommand(program: Command): void {
+  program
+    .command("publish")
+    .description("publish an event, or a file of them")
+    .argument("[type]", "the event's type")
+    .argument("[data]", "its JSON, which is sent byte for byte; - reads standard input")
+    .option(...TENANT)
+    .option("--idempotency-key <key>", "makes it safe to run this again")
+    .option("--ordering-key <key>", "events that share one arrive in order")
+    .addOption(
+      new Option(
+        "--file <path>",
+        "JSON Lines, each line an event as the API takes it; - reads standard input",
+      ).conflicts(["idempotencyKey", "orderingKey"]),
+    )
+    .option("--from-line <number>", "skip the file's lines before this one", wholeNumber)
+    .option(...JSON_OPTION)
+    .addHelpText(
+      "after",
+      examples(`publish payment.completed '{"amount": 4999}' --tenant acme`, "publish --file events.jsonl"),
+    )
+    .action(
+      async (
+        type: string | undefined,
+        data: string | undefined,
+        options: { file?: string; fromLine?: number; json?: true },
+        command: Command,
+      ) => {
+        const { publishFile, publishOne } = await import("@/cli/remote/publish");
+        if (options.file && !type) return publishFile(options.file, options);
+        if (type && data && !options.file && !options.fromLine) return publishOne(type, data, options);
+        command.error("error: give either a type and its data, or --file");
+      },
+    );
+}
+
+export function addDeliveriesCommand(program: Command): void {
+  program
+    .command("deliveries")
+    .description("list the newest deliveries, or follow them")
+    .option("-f, --follow", "go on to print each new delivery, and each change to one")
+    .option(...ONE_TENANT)
+    .option(...ENDPOINT)
+    .option("--event <id>", "only this event's")
+    .option(...TYPE)
+    .addOption(
+      new Option("--status <status>", "only those that have it").choices([
+        "pending",
+        "delivered",
+        "dead_lettered",
+        "cancelled",
+      ]),
+    )
+    .option(...SINCE)
+    .option("--limit <count>", "how many to list", wholeNumber, 20)
+    .option(...JSON_OPTION)
+    .addHelpText(
+      "after",
+      examples("deliveries --tenant acme --follow", "deliveries --status dead_lettered --since 2h"),
+    )
+    .action(actionsOf(() => import("@/cli/remote/deliveries"))("showDeliveries"));
+}
+
+export function addReplayCommand(program: Command): void {
+  program
+    .command("replay")
+    .description("send one delivery again, or a tenant's dead letters")
+    .argument("[delivery]", "a delivery's id")
+    .option(...TENANT)
+    .option(...SINCE)
+    .option("--until <time>", "and before this time or age", timeOrAge)
+    .option(...ENDPOINT)
+    .option(...TYPE)
+    .option("--include <list>", "any of dead_lettered (the default), delivered and backfill", commaSeparated)
+    .option("--dry-run", "only count them")
+    .option(...JSON_OPTION)
+    .addHelpText("after", examples("replay dlv_...", "replay --tenant acme --since 2h --dry-run"))
+    .action(async (id: string | undefined, options: BulkOptions, command: Command) => {
+      const { replayMany, replayOne } = await import("@/cli/remote/replay");
+      if (id && Object.keys(options).every((name) => name === "json")) return replayOne(id, options);
+      if (!id && options.since) return replayMany(options);
+      command.error("error: give either a delivery's id alone, or --since");
+    });
+}
+
+function httpUrl(text: string): string {
+  const url = text.includes("://") ? text : `http://${text}`;
+  if (/^https?:\/\/[^/]*[^/\d]/i.test(url) && URL.canParse(url)) return url;
+  throw new InvalidArgumentError("Give a URL such as http://localhost:4000/hooks.");
+}
+
+export function addListenCommand(program: Command): void {
+  program
+    .command("listen")
+    .summary("bring a tenant's live webhooks to this machine")
+    .description(
+      "Bring a tenant's live webhooks to this machine, with no tunnel. It adds a pull endpoint, and removes it on exit.",
+    )
+    .option("--forward-to <url>", "post each one here; without it, they are printed", httpUrl)
+    .option(...TENANT)
+    .option(...TYPES, ["*"])
+    .option("--secret <secret>", "sign with this, so that the receiver can keep one secret")
+    .option(...CONFIG)
+    .option(...JSON_OPTION)
+    .addHelpText(
+      "after",
+      examples("listen --forward-to http://localhost:4000/hooks", "listen --tenant acme --types 'payment.*'"),
+    )
+    .action(actionsOf(() => import("@/cli/remote/listen"))("listen"));
+}

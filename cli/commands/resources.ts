@@ -1,0 +1,89 @@
+import { Option, type Command } from "commander";
+import {
+  actionsOf,
+  commaSeparated,
+  CONFIG,
+  groupOf,
+  jsonObject,
+  ONE_TENANT,
+  TENANT,
+  TYPES,
+} from "@/cli/help";
+
+export function addKeyCommands(program: Command): void {
+  const run = actionsOf(() => import("@/cli/remote/keys"));
+  const add = groupOf(program, "keys", "list, create and revoke API keys");
+  add("list", "list keys", "list --tenant acme")
+    .option(...ONE_TENANT)
+    .action(run("list"));
+  add(
+    "create <name>",
+    "print a new key, this once",
+    "create billing --admin --scopes publish",
+    "create ci --tenant acme --scopes read,manage",
+  )
+    .requiredOption("--scopes <list>", "any of read, manage, publish and metrics", commaSeparated)
+    .option("--tenant <id>", "the tenant that it is confined to")
+    .addOption(new Option("--admin", "let it reach every tenant").conflicts("tenant"))
+    .action(run("create"));
+  add("revoke <id>", "revoke a key", "revoke key_...").action(run("revoke"));
+}
+
+export function addTenantCommands(program: Command): void {
+  const run = actionsOf(() => import("@/cli/remote/tenants"));
+  const add = groupOf(program, "tenants", "list, create, edit and delete tenants");
+  add("list", "list tenants", "list --json").action(run("list"));
+  add("get <id>", "show a tenant", "get acme").action(run("get"));
+  add(
+    "put <id> <name>",
+    "create or update a tenant",
+    'put acme "Acme Inc."',
+    `put acme Acme --set '{"status": "suspended"}'`,
+  )
+    .option("--set <json>", "other fields of the tenant", jsonObject)
+    .action(run("put"));
+  add("portal-link <id>", "print a link to its portal, which lasts an hour", "portal-link acme --role viewer")
+    .addOption(new Option("--role <role>", "member unless given").choices(["member", "viewer"]))
+    .action(run("portalLink"));
+  add("delete <id>", "delete a tenant with its endpoints and history", "delete acme --yes")
+    .requiredOption("--yes", "confirm, since it cannot be undone")
+    .action(run("remove"));
+}
+
+export function addEndpointCommands(program: Command): void {
+  const run = actionsOf(() => import("@/cli/remote/endpoints"));
+  const add = groupOf(program, "endpoints", "list, create, edit, pause and test endpoints");
+  add("list", "list endpoints", "list --status disabled")
+    .option(...ONE_TENANT)
+    .option("--status <status>", "active, paused, pending_verification or disabled")
+    .action(run("list"));
+  add("get <id>", "show an endpoint", "get ep_...").action(run("get"));
+  add(
+    "create <url>",
+    "create an endpoint and print its secret",
+    "create https://example.com/hooks --tenant acme --types 'payment.*'",
+  )
+    .option(...TENANT)
+    .requiredOption(...TYPES)
+    .option("--description <text>", "a note on what it is for")
+    .option("--secret <secret>", "a signing secret that the receiver has already")
+    .option("--paused", "hold its deliveries until it is resumed")
+    .option(...CONFIG)
+    .action(run("create"));
+  add("update <id>", "edit an endpoint", `update ep_... --config '{"max_concurrency": 2}'`)
+    .option("--url <url>", "where its webhooks go")
+    .option(...TYPES)
+    .option("--description <text>", "a note on what it is for")
+    .option(...CONFIG)
+    .action(run("update"));
+  add("pause <id...>", "hold their deliveries", "pause ep_... ep_...").action(run("pause"));
+  add("resume <id...>", "send again, also if disabled", "resume ep_...").action(run("resume"));
+  add("test <id>", "send a test event, and fail if the receiver does", "test ep_... --type payment.completed")
+    .option("--type <type>", "webhook.test unless given")
+    .action(run("test"));
+  add("secret <id>", "print the signing secret", "secret ep_...").action(run("secret"));
+  add("rotate-secret <id>", "print a new signing secret", "rotate-secret ep_...")
+    .option("--revoke-old", "stop signing with older secrets now, not in 7 days")
+    .action(run("rotateSecret"));
+  add("delete <id>", "delete an endpoint and cancel what is pending", "delete ep_...").action(run("remove"));
+}

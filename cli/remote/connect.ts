@@ -1,0 +1,17 @@
+import { localUrl } from "@/lib/infra/own-url";
+import { parseEnvironment } from "@/lib/infra/settings";
+import { StartupError } from "@/lib/infra/startup-error";
+import { createClient, type Client } from "@/sdk";
+
+export type RequestFor<Method extends (request: never) => unknown> = NonNullable<Parameters<Method>[0]>;
+
+/** The key is no option, since a command line shows in `ps` and stays in a shell's history. */
+export function connect(): Client {
+  const env = parseEnvironment(process.env);
+  // This installation's own admin key must not travel to another one.
+  const key = env.HOOKHAUL_KEY ?? (env.HOOKHAUL_URL ? undefined : env.HOOKHAUL_ADMIN_KEY);
+  if (!key)
+    throw new StartupError("Set HOOKHAUL_KEY to an API key. On the server, `hookhaul admin key` makes one.");
+  const url = env.HOOKHAUL_URL ?? localUrl({ host: env.HOST, port: env.PORT });
+  return createClient({ url, key, retries: 3 });
+}

@@ -1,0 +1,112 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { cellOf, print, printList, type Columns, type Printing } from "@/cli/output";
+import { untilStopped } from "@/cli/signals";
+import type { DeliveryReply } from "@/lib/contract/schemas/delivery";
+import { ApiError, type Client } from "@/sdk";
+import { connect, type RequestFor } from "./connect";
+
+interface Options extends Printing {
+  tenant?: string;
+  endpoint?: string;
+  event?: string;
+  type?: string;
+  status?: DeliveryReply["status"];
+  since?: string;
+  limit: number;
+  follow?: true;
+}
+
+type Filter = RequestFor<Client["deliveries"]["list"]>;
+
+const POLL_MS = 1000;
+/** A delivery is dated before it commits, so one can appear behind those that were already seen. */
+const OVERLAP_MS = 5000;
+const RECHECKS_A_POLL = 20;
+
+const COLUMNS: Columns<DeliveryReply> = {
+  created: ({ created_at }) => created_at.replace(/\.\d+/, ""),
+  id: (delivery) => delivery.id,
+  tenant: (delivery) => delivery.tenant,
+  type: (delivery) => delivery.event_type,
+  status: (delivery) => delivery.status,
+  attempts: (delivery) => delivery.attempt_count,
+  reason: (delivery) => delivery.waiting_for ?? delivery.cause ?? delivery.failure_reason,
+};
+
+export async function showDeliveries(options: Options): Promise<void> {
+  const { tenant, endpoint: endpoint_id, event: event_id, type: event_type, status, since, limit } = options;
+  const api = connect();
+  const filter = { tenant, endpoint_id, event_id, event_type, since };
+  if (!options.follow) return printList(options, await newest(api, { ...filter, status }, limit), COLUMNS);
+
+  const signal = untilStopped();
+  try {
+    // The API is not asked for the status, since a delivery may come to have it later.
+    for await (const delivery of changesOf(api, filter, limit, signal)) {
+      if (status && delivery.status !== status) continue;
+      const cells = Object.values(COLUMNS).map((valueOf) => cellOf(valueOf(delivery)));
+      print(options, delivery, cells.join("  "));
+    }
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  }
+}
+
+async function newest(api: Client, filter: Filter, most: number, signal?: AbortSignal) {
+  const found: DeliveryReply[] = [];
+  for await (const delivery of api.deliveries.list({ ...filter, limit: Math.min(most, 250) }, { signal })) {
+    if (found.push(delivery) === most) break;
+  }
+  return found;
+}
+
+/** The newest `backlog` deliveries, and then each that is new, or has a new status or attempt. */
+async function* changesOf(api: Client, filter: Filter, backlog: number, signal: AbortSignal) {
+  const watched = new Map<string, DeliveryReply>();
+  let listedAt = performance.now();
+  let listed = await newest(api, filter, backlog, signal);
+  const firstId = listed.length === backlog ? listed.at(-1)!.id : "";
+  console.error("Following deliveries. Ctrl-C stops.");
+  // Reckoned from the deliveries' own times, since this machine's clock may differ from the server's.
+  let serverAheadMs = -Infinity;
+  for (let since = -Infinity; ;) {
+    if (listed[0])
+      serverAheadMs = Math.max(serverAheadMs, Date.parse(listed[0].created_at) - performance.now());
+    const older = [...watched.values()].filter(({ created_at }) => Date.parse(created_at) < since);
+    for (const delivery of [...(await recheck(api, older, watched, signal)), ...listed.reverse()]) {
+      if (delivery.id < firstId) continue;
+      const before = watched.get(delivery.id);
+      watched.set(delivery.id, delivery);
+      if (before?.status !== delivery.status || before.attempt_count !== delivery.attempt_count)
+        yield delivery;
+    }
+    since = Math.max(serverAheadMs + listedAt - OVERLAP_MS, filter.since ? Date.parse(filter.since) : 0);
+    await sleep(POLL_MS, undefined, { signal });
+    listedAt = performance.now();
+    listed = await newest(api, { ...filter, since: new Date(since).toISOString() }, Infinity, signal);
+  }
+}
+
+/** Forgets those that have ended, and reads a few of the others again, each in its turn. */
+async function recheck(
+  api: Client,
+  older: DeliveryReply[],
+  watched: Map<string, DeliveryReply>,
+  signal: AbortSignal,
+) {
+  const fresh: DeliveryReply[] = [];
+  for (const delivery of older) {
+    const { id, status } = delivery;
+    if (status === "pending" && fresh.length === RECHECKS_A_POLL) continue;
+    watched.delete(id);
+    if (status !== "pending") continue;
+    try {
+      const { attempts, ...now } = await api.deliveries.get({ id }, { signal });
+      fresh.push(now);
+      watched.set(id, delivery);
+    } catch (error) {
+      if (!(error instanceof ApiError && error.code === "not_found")) throw error;
+    }
+  }
+  return fresh;
+}

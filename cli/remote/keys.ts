@@ -1,0 +1,27 @@
+import { print, printList, type Printing } from "@/cli/output";
+import type { Scope } from "@/lib/contract/permissions";
+import { connect } from "./connect";
+
+export function list({ tenant, ...options }: Printing & { tenant?: string }) {
+  return printList(options, connect().apiKeys.list({ tenant, limit: 250 }), {
+    id: (key) => key.id,
+    tenant: (key) => key.tenant ?? "(admin)",
+    scopes: (key) => key.scopes,
+    "ends in": (key) => key.hint,
+    name: (key) => key.name,
+  });
+}
+
+export async function create(
+  name: string,
+  options: Printing & { tenant?: string; admin?: true; scopes: Scope[] },
+) {
+  const { tenant, admin, scopes } = options;
+  const created = await connect().apiKeys.create({ name, scopes, tenant: admin ? null : tenant });
+  print(options, created, created.key);
+}
+
+export async function revoke(id: string, options: Printing) {
+  await connect().apiKeys.delete({ id });
+  print(options, { id, revoked: true }, `Revoked ${id}.`);
+}

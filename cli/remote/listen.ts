@@ -1,0 +1,94 @@
+import { hostname } from "node:os";
+import { request } from "undici";
+import { cellOf, print, type Printing } from "@/cli/output";
+import { untilStopped } from "@/cli/signals";
+import type { ConfigPatch } from "@/lib/contract/schemas/endpoint";
+import { connect } from "./connect";
+
+interface Options extends Printing {
+  forwardTo?: string;
+  tenant?: string;
+  types: string[];
+  secret?: string;
+  config?: ConfigPatch;
+}
+
+interface Pulled {
+  headers: Record<string, string>;
+  body: string;
+}
+
+const FORWARD_MS = 15_000;
+/** Outlasts the slowest forward. A webhook that was not taken comes again once this and its retry's wait are over. */
+const LEASE_S = 20;
+
+export async function listen(options: Options): Promise<void> {
+  const { tenant, types: event_types, config, forwardTo } = options;
+  const api = connect();
+  const signal = untilStopped();
+  const description = `hookhaul listen on ${hostname()}`;
+  const { id, secret } = await api.endpoints.create({
+    kind: "pull",
+    tenant,
+    description,
+    event_types,
+    secret: options.secret,
+    // A receiver that is being written fails often, and should not have to wait for a probe.
+    config: { circuit_breaker: false, ...config },
+  });
+  console.error(`Listening through ${id}, whose signing secret is ${secret}\nCtrl-C stops, and removes it.`);
+
+  const handle = async (delivery_id: string, { headers, body }: Pulled) => {
+    const outcome = forwardTo ? await forward(forwardTo, { headers, body }, signal) : undefined;
+    if (signal.aborted) return;
+    const time = new Date().toLocaleTimeString("en-GB");
+    const cells = [
+      time,
+      headers["webhook-event-type"],
+      headers["webhook-id"],
+      outcome?.error ?? outcome?.status ?? body,
+    ];
+    print(options, { delivery_id, headers, body, ...outcome }, cells.map(cellOf).join("  "));
+    if (!outcome?.error) await api.endpoints.ack({ id, delivery_ids: [delivery_id] }, { signal });
+  };
+  try {
+    for (;;) {
+      // Enough retries to ride out a restart of Hookhaul, or a change of network.
+      const { data } = await api.endpoints.pull(
+        { id, limit: 10, wait_s: 25, lease_s: LEASE_S },
+        { signal, retries: 12 },
+      );
+      await Promise.all(data.map((pulled) => handle(pulled.delivery_id, pulled)));
+    }
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  } finally {
+    await api.endpoints.delete({ id }).then(
+      () => console.error(`Removed ${id}.`),
+      ({ message }: Error) => {
+        console.error(`${id} was not removed: ${message} Try \`hookhaul endpoints delete ${id}\`.`);
+        process.exitCode = 1;
+      },
+    );
+  }
+}
+
+/** Not `fetch`, which refuses ports such as 6000 and adds a browser's headers. */
+async function forward(url: string, { headers, body }: Pulled, signal: AbortSignal) {
+  try {
+    const options = {
+      method: "POST",
+      headers,
+      body,
+      signal,
+      headersTimeout: FORWARD_MS,
+      bodyTimeout: 1000,
+    } as const;
+    const { statusCode: status, body: reply } = await request(url, options);
+    await reply.dump();
+    return { status, error: status < 300 ? undefined : `${status}, so it will be retried` };
+  } catch (error) {
+    const { message, code } = error as NodeJS.ErrnoException;
+    return { error: `${message || code}, so it will be retried` };
+  }
+}

@@ -1,0 +1,101 @@
+import { Faults, readJsonLines, readText, type Row } from "@/cli/input";
+import { counted, print, withProgress, type Printing } from "@/cli/output";
+import { LIMITS } from "@/lib/contract/limits";
+import { operations } from "@/lib/contract/operations";
+import { stringifyKeeping } from "@/lib/contract/raw-json";
+import { newEvent } from "@/lib/contract/schemas/new-event";
+import { validate } from "@/lib/contract/validate";
+import { StartupError } from "@/lib/infra/startup-error";
+import { ApiError, RawJson, type Client } from "@/sdk";
+import { connect, type RequestFor } from "./connect";
+
+type NewEvent = RequestFor<Client["events"]["publish"]>;
+
+interface Options extends Printing {
+  tenant?: string;
+}
+
+/** Room for the idempotency key that the SDK adds to each event. */
+const KEY_BYTES = 100;
+
+export async function publishOne(
+  type: string,
+  text: string,
+  options: Options & { idempotencyKey?: string; orderingKey?: string },
+) {
+  const { tenant, idempotencyKey: idempotency_key, orderingKey: ordering_key } = options;
+  const data = parseData(text === "-" ? await readText("-") : text);
+  const receipt = await connect().events.publish({ tenant, type, data, idempotency_key, ordering_key });
+  const { id, status, matched_endpoints } = receipt;
+  print(options, receipt, `${id} ${status}, for ${counted(matched_endpoints, "endpoint")}`);
+}
+
+function parseData(text: string): RawJson {
+  try {
+    return RawJson.parse(text);
+  } catch (error) {
+    throw new StartupError(`The data is not JSON (${(error as Error).message}). Quote it as in '{"id": 1}'.`);
+  }
+}
+
+/** One batch at a time, which keeps the file's order. */
+export async function publishFile(file: string, options: Options & { fromLine?: number }) {
+  const api = connect();
+  const rows = await readEvents(file, options);
+  const summary = { accepted: 0, duplicate: 0 };
+  await withProgress(rows.length, "events", async (bar) => {
+    for (const batch of batchesOf(rows)) {
+      const events = batch.map(({ fields }) => fields as NewEvent);
+      const { data } = await api.events.publishBatch({ events }).catch((error: Error) => {
+        throw Object.assign(error, { message: whereItStopped(error, batch) });
+      });
+      for (const { status } of data) summary[status]++;
+      bar.increment(batch.length);
+    }
+  });
+  const repeats = summary.duplicate > 0 ? `, and skipped ${counted(summary.duplicate, "duplicate")}` : "";
+  print(options, summary, `Published ${counted(summary.accepted, "event")}${repeats}.`);
+}
+
+async function readEvents(file: string, { tenant, fromLine = 1, json }: Options & { fromLine?: number }) {
+  const faults = new Faults();
+  const all = readJsonLines(await readText(file), operations.events.publish.verbatim, faults);
+  const rows = all.filter(({ line }) => line >= fromLine);
+  for (const { line, fields } of rows) {
+    fields.tenant ??= tenant;
+    const event = faults.check(line, () => validate(newEvent, fields));
+    if (event && Buffer.byteLength(event.data.text) > LIMITS.dataBytes)
+      faults.add(line, "Give at most 1 MiB.", "data");
+  }
+  faults.stopIfAny({ json }, "Nothing was published.");
+  if (rows.length === 0) throw new StartupError(`There is no event in ${file} from line ${fromLine} on.`);
+  return rows;
+}
+
+function* batchesOf(rows: Row[]): Generator<Row[]> {
+  let batch: Row[] = [];
+  let bytes = 0;
+  for (const row of rows) {
+    const size = Buffer.byteLength(stringifyKeeping(row.fields)) + KEY_BYTES;
+    if (batch.length === LIMITS.batchEvents || (batch.length > 0 && bytes + size > LIMITS.batchBytes)) {
+      yield batch;
+      [batch, bytes] = [[], 0];
+    }
+    batch.push(row);
+    bytes += size;
+  }
+  yield batch;
+}
+
+function whereItStopped(error: Error, batch: Row[]): string {
+  const [first, last] = [batch[0]!.line, batch.at(-1)!.line];
+  const cause = error.message.replace(
+    /events\.(\d+)\./g,
+    (_match, n: string) => `Line ${batch[Number(n)]?.line}: `,
+  );
+  const state =
+    error instanceof ApiError && error.status < 500
+      ? `Nothing from line ${first} on was published.`
+      : `Lines ${first} to ${last} may or may not have been published, and no later one was.`;
+  return `${cause}\n${state} To go on from there, add --from-line ${first}.`;
+}

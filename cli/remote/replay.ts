@@ -1,0 +1,59 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { counted, print, withProgress, type Printing } from "@/cli/output";
+import type { ReplaySource } from "@/lib/contract/schemas/task";
+import { connect } from "./connect";
+
+export interface BulkOptions extends Printing {
+  tenant?: string;
+  endpoint?: string;
+  type?: string;
+  since: string;
+  until?: string;
+  include?: ReplaySource[];
+  dryRun?: true;
+}
+
+const deliveries = (count: number) => counted(count, "delivery", "deliveries");
+
+export async function replayOne(id: string, options: Printing) {
+  const delivery = await connect().deliveries.replay({ id });
+  print(
+    options,
+    delivery,
+    delivery.id === id ? `${id} is pending, and is tried now.` : `Queued ${delivery.id}.`,
+  );
+}
+
+export async function replayMany(options: BulkOptions) {
+  const { tenant, endpoint: endpoint_id, type: event_type, since, until, include, dryRun: dry_run } = options;
+  const api = connect();
+  const started = await api.replays.create({
+    tenant,
+    endpoint_id,
+    event_type,
+    since,
+    until,
+    include,
+    dry_run,
+  });
+  if (!("id" in started)) return print(options, started, `Would replay ${deliveries(started.total)}.`);
+
+  console.error(`Started ${started.id}. A worker queues it, also if you stop waiting with Ctrl-C.`);
+  const ended = await withProgress(started.total, "queued", async (bar) => {
+    let replay = started;
+    while (replay.status === "running") {
+      await sleep(500);
+      replay = await api.replays.get({ id: started.id });
+      bar.setTotal(replay.total);
+      bar.update(replay.queued);
+    }
+    return replay;
+  });
+  const wasCancelled = ended.status === "cancelled";
+  print(
+    options,
+    ended,
+    `Queued ${deliveries(ended.queued)}${wasCancelled ? " before it was cancelled" : ""}.`,
+  );
+  if (wasCancelled) process.exitCode = 1;
+}

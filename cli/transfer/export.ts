@@ -1,0 +1,130 @@
+import { writeFile } from "node:fs/promises";
+import { pipeline } from "node:stream/promises";
+import { withServices } from "@/cli/database";
+import { counted, jsonLine, print, type Printing } from "@/cli/output";
+import { csvHead } from "@/lib/contract/csv";
+import { notFound } from "@/lib/contract/errors";
+import { RawJson } from "@/lib/contract/raw-json";
+import { DEFAULT_TIER } from "@/lib/contract/schemas/placement";
+import type { Runtime } from "@/lib/infra/runtime";
+import { StartupError } from "@/lib/infra/startup-error";
+import { audit } from "@/lib/services/audit/record";
+import type { EndpointRecord } from "@/lib/services/endpoints/record";
+import { setupOf, type Setup } from "@/lib/services/endpoints/setup";
+import type { Caller, Context } from "@/lib/services/service";
+import { COLUMNS, csvLineOf, type Values } from "./columns";
+import { storedTenants, type StoredTenant } from "./stored";
+
+interface Options extends Printing {
+  format?: "csv" | "jsonl";
+  tenant?: string;
+}
+
+export async function exportFile(file: string | undefined, options: Options): Promise<void> {
+  const { format = /\.csv$/i.test(file ?? "") ? "csv" : "jsonl" } = options;
+  const { rows, ...summary } = await withServices((caller, context) =>
+    readRows(options.tenant, caller, context),
+  );
+  const lines =
+    format === "csv" ? [csvHead(COLUMNS), ...rows.map(csvLineOf)] : rows.map((row) => `${jsonLine(row)}\n`);
+  if (!file || file === "-") return pipeline(lines, process.stdout).catch(cannotWrite("standard output"));
+  await writeFile(file, lines.join(""), { flag: "wx", mode: 0o600 }).catch(cannotWrite(file));
+  const counts = `${counted(summary.tenants, "tenant")} and ${counted(summary.endpoints, "endpoint")}`;
+  print(options, summary, `Wrote ${counts} to ${file}. It holds their secrets, so keep it safe.`);
+}
+
+const cannotWrite =
+  (target: string) =>
+  ({ code, message }: NodeJS.ErrnoException) => {
+    throw new StartupError(
+      code === "EEXIST"
+        ? `${target} exists. Remove it, or name another file.`
+        : `Cannot write to ${target} (${message}).`,
+    );
+  };
+
+async function readRows(only: string | undefined, { actor }: Caller, context: Context) {
+  const { db } = context;
+  const tenants = await db.prisma.tenant.findMany({
+    where: { externalId: only ?? { not: null } },
+    select: { externalId: true },
+    orderBy: { id: "asc" },
+  });
+  if (only && tenants.length === 0) throw notFound("tenant", only);
+  const found = { rows: [] as Values[], tenants: 0, endpoints: 0 };
+  for await (const tenant of storedTenants(
+    db,
+    tenants.map(({ externalId }) => externalId!),
+  )) {
+    const { id: tenantId, externalId, endpoints } = tenant;
+    const shared = tenantValues(tenant);
+    found.tenants++;
+    found.endpoints += endpoints.length;
+    for (const endpoint of endpoints) found.rows.push({ ...shared, ...endpointValues(context, endpoint) });
+    if (endpoints.length === 0) found.rows.push(shared);
+    else
+      await audit(db, actor, {
+        action: "tenant.secrets_exported",
+        tenantId,
+        targetId: externalId!,
+        detail: { endpoints: endpoints.length },
+      });
+  }
+  return found;
+}
+
+function unlessEmpty<Value extends object>(value: Value): Value | undefined {
+  return Object.values(value).some((member) => member !== undefined) ? value : undefined;
+}
+
+/** Only what was set, so that whatever follows a default goes on following it. */
+function tenantValues({
+  externalId,
+  name,
+  notificationEmails,
+  status,
+  tier,
+  pool,
+  limits,
+}: StoredTenant): Values {
+  return {
+    tenant: externalId,
+    tenant_name: name,
+    notification_emails: unlessEmpty(notificationEmails),
+    tenant_settings: unlessEmpty({
+      status: status === "active" ? undefined : status,
+      tier: tier === DEFAULT_TIER ? undefined : tier,
+      pool: pool ?? undefined,
+      limits: unlessEmpty(limits as object),
+    }),
+  };
+}
+
+function endpointValues(runtime: Runtime, endpoint: EndpointRecord): Values {
+  const setup = setupOf(runtime, endpoint);
+  const { format, legacy_signature, ...config } = setup.config;
+  const { subscriptions } = endpoint;
+  const filters = subscriptions.flatMap(({ eventType, filter }) =>
+    filter ? { event_type: eventType, filter: new RawJson(filter) } : [],
+  );
+  return {
+    url: urlOf(setup) || undefined,
+    event_types: subscriptions.filter(({ filter }) => !filter).map(({ eventType }) => eventType),
+    secret: setup.signing[0]!.secret,
+    description: setup.description || undefined,
+    // A disabled endpoint must not come back to life by being moved.
+    paused: setup.paused || endpoint.disabledReason !== null,
+    format,
+    legacy_signature,
+    config: unlessEmpty({ ...config, headers: unlessEmpty(setup.headers) }),
+    filters: unlessEmpty(filters),
+    verify_url: setup.verification === "get" || setup.verification || undefined,
+    kind: setup.kind === "push" ? undefined : setup.kind,
+  };
+}
+
+function urlOf({ url, credentials }: Setup): string {
+  if (!credentials) return url;
+  const login = [credentials.username, credentials.password].map(encodeURIComponent).join(":");
+  return url.replace("://", () => `://${login}@`);
+}

@@ -1,0 +1,132 @@
+import { withServices } from "@/cli/database";
+import { Faults, readText } from "@/cli/input";
+import { counted, print, withProgress, type Printing } from "@/cli/output";
+import { HookhaulError } from "@/lib/contract/errors";
+import { isUnavailable } from "@/lib/infra/database/errors";
+import { StartupError } from "@/lib/infra/startup-error";
+import { createEndpoint } from "@/lib/services/endpoints/create";
+import { resumeEndpoint } from "@/lib/services/endpoints/pause";
+import { updateEndpoint } from "@/lib/services/endpoints/update";
+import type { Caller, Context } from "@/lib/services/service";
+import { createSubscription } from "@/lib/services/subscriptions/create";
+import { putTenant, updateTenant } from "@/lib/services/tenants/save";
+import { readEntries } from "./entries";
+import { asCreated, planImport, type EndpointStep, type TenantPlan } from "./plan";
+
+interface Options extends Printing {
+  dryRun?: true;
+  paused?: true;
+  resume?: true;
+  config?: object;
+}
+
+/** Fewer than the connections in the pool. One tenant's changes take turns anyway. */
+const TENANTS_AT_ONCE = 8;
+const SHOWN_LINES = 10;
+
+export async function importFile(file: string, options: Options): Promise<void> {
+  const faults = new Faults();
+  const entries = readEntries(await readText(file), options.config, faults);
+  if (entries.length + faults.found.length === 0)
+    throw new StartupError(`There is no row to import in ${file}.`);
+  await withServices(async (caller, context) => {
+    const plans = await planImport(context, entries, faults);
+    faults.stopIfAny(options, "Nothing was imported.");
+    if (!options.dryRun) await carryOut(plans, options, caller, context);
+    const summary = summaryOf(plans, options);
+    print(options, summary, sentencesOf(summary));
+  });
+}
+
+const resumes = ({ existing, endpoint }: EndpointStep, { resume }: Options) =>
+  Boolean(resume && existing?.isPaused && !endpoint.paused);
+
+async function carryOut(plans: TenantPlan[], options: Options, caller: Caller, context: Context) {
+  const total = plans.reduce((sum, { steps }) => sum + steps.length, 0);
+  const waiting = plans.values();
+  let failure: { line: number; error: unknown } | undefined;
+
+  const importTenants = async (onEndpoint: () => void) => {
+    let line = 0;
+    try {
+      for (const { id, create, endpointLimit, steps, ...plan } of waiting) {
+        line = plan.line;
+        if (failure) return;
+        if (create) await putTenant({ ...create, id }, caller, context);
+        if (endpointLimit) await updateTenant({ id, limits: { endpoints: endpointLimit } }, caller, context);
+        for (const step of steps) {
+          line = step.line;
+          if (failure) return;
+          await takeStep(step, options, caller, context);
+          onEndpoint();
+        }
+      }
+    } catch (error) {
+      failure ??= { line, error };
+    }
+  };
+  await withProgress(total, "endpoints", (bar) =>
+    Promise.all(Array.from({ length: TENANTS_AT_ONCE }, () => importTenants(() => bar.increment()))),
+  );
+
+  if (!failure) return;
+  const { line, error } = failure;
+  if (!(error instanceof HookhaulError) && !isUnavailable(error)) throw error;
+  const cause = error instanceof HookhaulError ? error.message : "Postgres stopped answering.";
+  throw new StartupError(
+    `Line ${line}: ${cause}\nPart of the file is imported. Run this again to add the rest.`,
+  );
+}
+
+async function takeStep(step: EndpointStep, options: Options, caller: Caller, context: Context) {
+  const wanted = { ...step.endpoint, paused: options.paused ?? step.endpoint.paused ?? false };
+  const first = asCreated(wanted);
+  const { id } = step.existing ?? (await createEndpoint(first, caller, context));
+  if (!step.existing && first !== wanted)
+    await updateEndpoint({ id, kind: wanted.kind, paused: wanted.paused }, caller, context);
+  for (const filter of step.filters) await createSubscription({ ...filter, id }, caller, context);
+  if (resumes(step, options)) await resumeEndpoint({ id }, caller, context);
+}
+
+function summaryOf(plans: TenantPlan[], options: Options) {
+  const steps = plans.flatMap((plan) => plan.steps).sort((a, b) => a.line - b.line);
+  const linesWhere = (holds: (step: EndpointStep) => unknown) => steps.filter(holds).map(({ line }) => line);
+  return {
+    dry_run: options.dryRun ?? false,
+    tenants_created: plans.filter((plan) => plan.create).length,
+    endpoints_created: linesWhere((step) => !step.existing).length,
+    endpoints_existing: linesWhere((step) => step.existing).length,
+    endpoints_resumed: linesWhere((step) => resumes(step, options)).length,
+    filters_added: steps.flatMap((step) => step.filters).length,
+    limits_raised: plans.filter((plan) => plan.endpointLimit).map(({ id }) => id),
+    lines_without_secret: linesWhere((step) => !step.existing && !step.endpoint.secret),
+    lines_with_other_secret: linesWhere((step) => step.existing?.knowsSecret === false),
+  };
+}
+
+function sentencesOf(summary: ReturnType<typeof summaryOf>): string {
+  const did = (done: string, planned: string) => (summary.dry_run ? `Would ${planned}` : done);
+  const some = (items: unknown[]) =>
+    items.slice(0, SHOWN_LINES).join(", ") +
+    (items.length > SHOWN_LINES ? ` and ${items.length - SHOWN_LINES} more` : "");
+  const lines = (numbers: number[]) => `${numbers.length === 1 ? "line" : "lines"} ${some(numbers)}`;
+  const {
+    endpoints_existing: existing,
+    endpoints_resumed: resumed,
+    filters_added: filters,
+    limits_raised: raised,
+  } = summary;
+  const { lines_without_secret: without, lines_with_other_secret: other } = summary;
+  return [
+    `${did("Created", "create")} ${counted(summary.tenants_created, "tenant")} and ${counted(summary.endpoints_created, "endpoint")}.`,
+    existing && `${counted(existing, "endpoint exists", "endpoints exist")} already.`,
+    resumed && `${did("Resumed", "resume")} ${counted(resumed, "endpoint")}.`,
+    filters && `${did("Added", "add")} ${counted(filters, "filtered subscription")}.`,
+    raised.length && `${did("Raised", "raise")} the limit on endpoints for ${some(raised)}.`,
+    without.length &&
+      `${did("Made", "make")} a new secret, which the receiver does not know yet, for ${lines(without)}.`,
+    other.length && `Hookhaul signs with another secret than that of ${lines(other)}, and keeps it.`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}

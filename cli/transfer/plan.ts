@@ -1,0 +1,122 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Faults } from "@/cli/input";
+import { jsonLine } from "@/cli/output";
+import { publicId } from "@/lib/contract/ids";
+import { LIMITS } from "@/lib/contract/limits";
+import { RawJson, stringifyKeeping } from "@/lib/contract/raw-json";
+import type { TenantPatch } from "@/lib/contract/schemas/tenant";
+import { openSecrets, statusOf } from "@/lib/engine/endpoint";
+import type { Runtime } from "@/lib/infra/runtime";
+import { blankSetup, patchSetup } from "@/lib/services/endpoints/setup";
+import { secretFrom } from "@/lib/services/endpoints/signing";
+import { limitsOf } from "@/lib/services/tenants/limits";
+import type { Entry } from "./entries";
+import { storedTenants, type StoredTenant } from "./stored";
+
+export interface EndpointStep {
+  line: number;
+  endpoint: NonNullable<Entry["endpoint"]>;
+  /** The row's filtered subscriptions that are not there yet. */
+  filters: Entry["filters"];
+  existing?: { id: string; isPaused: boolean; knowsSecret: boolean };
+}
+
+export interface TenantPlan {
+  id: string;
+  line: number;
+  /** Set if the tenant is new. */
+  create: (TenantPatch & { name: string }) | undefined;
+  /** Set if its limit is too low for the file. */
+  endpointLimit: number | undefined;
+  steps: EndpointStep[];
+}
+
+/** A pull endpoint has a URL only if it was switched from push, so that is how one with a URL is made. */
+export const asCreated = (endpoint: EndpointStep["endpoint"]): EndpointStep["endpoint"] =>
+  endpoint.kind === "pull" && endpoint.url ? { ...endpoint, kind: "push", paused: true } : endpoint;
+
+/** Compares the file with the database, and changes nothing. */
+export async function planImport(runtime: Runtime, entries: Entry[], faults: Faults): Promise<TenantPlan[]> {
+  const byTenant = new Map<string, Entry[]>();
+  for (const entry of entries) byTenant.get(entry.tenant)?.push(entry) ?? byTenant.set(entry.tenant, [entry]);
+  const stored = new Map<string | null, StoredTenant>();
+  for await (const tenant of storedTenants(runtime.db, [...byTenant.keys()]))
+    stored.set(tenant.externalId, tenant);
+
+  return [...byTenant].map(([id, own]) => {
+    const tenant = stored.get(id);
+    const settings = settingsOf(own, faults);
+    const steps = stepsOf(runtime, own, tenant?.endpoints ?? [], faults);
+    const added = steps.filter((step) => !step.existing).length;
+    const needed = (tenant?.endpoints.length ?? 0) + added;
+    const limit = (!tenant && settings.limits?.endpoints) || limitsOf(tenant ?? { limits: {} }).endpoints;
+    return {
+      id,
+      line: own[0]!.line,
+      create: tenant ? undefined : { ...settings, name: settings.name ?? id },
+      endpointLimit: added > 0 && needed > limit ? needed : undefined,
+      steps,
+    };
+  });
+}
+
+/** Any of a tenant's rows may give its fields, so long as they agree. */
+function settingsOf(entries: Entry[], faults: Faults): TenantPatch {
+  const given = new Map<string, { value: unknown; line: number }>();
+  for (const { line, settings } of entries) {
+    for (const [key, value] of Object.entries(settings)) {
+      const first = given.get(key);
+      if (value === undefined || isDeepStrictEqual(value, first?.value)) continue;
+      if (first)
+        faults.add(line, `Line ${first.line} gives this tenant's ${key} another value. Make them agree.`);
+      else given.set(key, { value, line });
+    }
+  }
+  return Object.fromEntries([...given].map(([key, { value }]) => [key, value]));
+}
+
+function stepsOf(runtime: Runtime, entries: Entry[], stored: StoredTenant["endpoints"], faults: Faults) {
+  const lineOf = new Map<string, number>();
+  const rows = entries.flatMap(({ line, endpoint, filters }) => {
+    const setup =
+      endpoint &&
+      faults.check(line, () =>
+        patchSetup(runtime, blankSetup(secretFrom(endpoint.secret)), asCreated(endpoint)),
+      );
+    if (!endpoint || !setup) return [];
+    const whole = stringifyKeeping([{ ...endpoint, url: setup.url }, setup.credentials, filters]);
+    if (lineOf.has(whole))
+      faults.add(line, `This repeats line ${lineOf.get(whole)}, so each webhook would go twice. Remove one.`);
+    else lineOf.set(whole, line);
+    if (new Set(endpoint.event_types).size + filters.length > LIMITS.subscriptionsPerEndpoint) {
+      faults.add(line, `With event_types, give at most ${LIMITS.subscriptionsPerEndpoint}.`, "filters");
+    }
+    return [{ url: setup.url, step: { line, endpoint, filters } as EndpointStep }];
+  });
+
+  const unmatched = new Map<string, StoredTenant["endpoints"]>();
+  for (const each of stored) unmatched.set(each.url, [...(unmatched.get(each.url) ?? []), each]);
+  // A tenant can have several endpoints at one URL, so those that also share a secret are paired first.
+  for (const needsSecret of [true, false]) {
+    for (const { url, step } of rows.filter(({ step }) => !step.existing)) {
+      const candidates = unmatched.get(url) ?? [];
+      const signsWithIt = (each: (typeof candidates)[number]) =>
+        openSecrets(runtime.vault, each).signing.some(({ secret }) => secret === step.endpoint.secret);
+      const at = needsSecret ? candidates.findIndex(signsWithIt) : 0;
+      const [match] = at < 0 ? [] : candidates.splice(at, 1);
+      if (!match) continue;
+      const knowsSecret = needsSecret || !step.endpoint.secret;
+      step.existing = { id: publicId("ep", match.id), isPaused: statusOf(match) === "paused", knowsSecret };
+      step.filters = step.filters.filter(
+        ({ event_type, filter }) =>
+          !match.subscriptions.some(
+            (has) =>
+              has.eventType === event_type &&
+              has.filter &&
+              jsonLine(new RawJson(has.filter)) === jsonLine(filter),
+          ),
+      );
+    }
+  }
+  return rows.map(({ step }) => step);
+}

@@ -1,0 +1,21 @@
+import type { Store } from "@/lib/infra/database/database";
+import { WITH_RELATIONS } from "@/lib/services/endpoints/record";
+
+const TENANTS_AT_ONCE = 200;
+
+export type StoredTenant = Awaited<ReturnType<typeof readSome>>[number];
+
+/** Those of the tenants that exist, each with its endpoints, oldest first. */
+export async function* storedTenants(store: Store, externalIds: string[]): AsyncGenerator<StoredTenant> {
+  for (let at = 0; at < externalIds.length; at += TENANTS_AT_ONCE) {
+    yield* await readSome(store, externalIds.slice(at, at + TENANTS_AT_ONCE));
+  }
+}
+
+function readSome({ prisma }: Store, externalIds: string[]) {
+  return prisma.tenant.findMany({
+    where: { externalId: { in: externalIds } },
+    include: { endpoints: { where: { deletedAt: null }, include: WITH_RELATIONS, orderBy: { id: "asc" } } },
+    orderBy: { id: "asc" },
+  });
+}

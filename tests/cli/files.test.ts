@@ -1,0 +1,80 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { Faults } from "@/cli/input";
+import { COLUMNS, csvLineOf } from "@/cli/transfer/columns";
+import { readEntries } from "@/cli/transfer/entries";
+import { csvHead } from "@/lib/contract/csv";
+
+function read(text) {
+  const faults = new Faults();
+  const entries = readEntries(text, undefined, faults).map(({ endpoint }) => endpoint);
+  return { entries, faults: faults.found.map(({ line, field, message }) => `${line} ${field} ${message}`) };
+}
+
+const URL = "https://example.com/a;b,c";
+const HEAD = "tenant,url,event_types,secret";
+
+test.each([
+  ["commas", `${HEAD}\n007,"${URL}","a.*, b",old-secret`],
+  [
+    "semicolons, CRLF and empty rows",
+    `Tenant;URL;Event Types;SECRET\r\n\r\n;;;\r\n007;"${URL}";a.*,b;old-secret\r\n`,
+  ],
+  [
+    "tabs and a title",
+    `Our endpoints\n\nsecret\turl\teventTypes\ttenant\nold-secret\t${URL}\t{a.*,b}\t007\n`,
+  ],
+  [
+    "Excel's hint and a spare column",
+    `sep=;\rtenant;url;event_types;secret;\r 007 ; "${URL}" ;a.*|b; old-secret ;\r`,
+  ],
+  [
+    "JSON Lines",
+    `\r\n{"Tenant": "007", "url": "${URL}", "event_types": ["a.*", "b"], "secret": "old-secret", "paused": null}\r\n`,
+  ],
+])("reads the same endpoint from a file with %s", (_name, text) => {
+  const endpoint = { tenant: "007", url: URL, event_types: ["a.*", "b"], secret: "old-secret", config: {} };
+  expect(read(text)).toEqual({ entries: [expect.objectContaining(endpoint)], faults: [] });
+});
+
+test("keeps every digit of a tenant's id that is a JSON number", () => {
+  const { entries } = read(`{"tenant": 820982911946154508, "url": "${URL}", "event_types": "*"}`);
+  expect(entries[0].tenant).toBe("820982911946154508");
+});
+
+test.each([
+  ["tenant,url,event_types,secrets\na,u,*,hush-hush", /^1 secrets There is no such column/],
+  ["a,u,*,hush-hush", /^1 +The first row must name the columns/],
+  [`${HEAD},Secret\n`, /^1 Secret This column is there twice/],
+  [
+    `${HEAD},description\r\na,u,*,hush-hush,"two\r\nlines"\r\n\r\nb,u,,hush-hush,`,
+    /^5 event_types This is required/,
+  ],
+  [`${HEAD}\na,u,x,y,hush-hush`, /^2 +Cell 5 has no column/],
+  [`${HEAD}\na,u,*`, /^2 +It has 3 of the header's 4 cells/],
+  [`${HEAD}\na,u,*,hush-hush\nb,u,*,"hush-hush\nc,u,*,hush-hush`, /^3 +A quote is out of place/],
+  [`${HEAD}\na,u,*,1.23457E+15`, /^2 secret A spreadsheet has rounded/],
+  [`${HEAD}\na,,*,hush-hush`, /^2 url This is required/],
+  [`${HEAD}\nTotal,,,`, /^2 url This is required/],
+  [`${HEAD},paused\na,u,*,hush-hush,maybe`, /^2 paused Give true or false/],
+  ['{"tenant": "a", "tenant_name": "A"}\n{"secret": hush-hush', /^2 +This is not valid JSON/],
+])("names the line and the cause, but no secret, for %j", (text, words) => {
+  const { faults } = read(text);
+  expect(faults).toEqual([expect.stringMatching(words)]);
+  expect(faults[0]).not.toContain("hush");
+});
+
+test("any text comes back from an exported cell, and none starts a formula", () => {
+  const unit = fc.constantFrom(..."'=+-@＝ \t\r\n\",;a1E.");
+  const text = fc.oneof(fc.string({ unit }), fc.constant("1E+5")).filter((text) => text.trim() !== "");
+  fc.assert(
+    fc.property(text, (description) => {
+      const line = csvLineOf({ tenant: "a", url: URL, event_types: [], description });
+      expect(line.split('"[]","",')[1]).not.toMatch(/^"\s*[=+@＝-]/);
+      expect(read(csvHead(COLUMNS).slice(1) + line).entries).toMatchObject([
+        { description, event_types: [] },
+      ]);
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+});

@@ -1,0 +1,111 @@
+import { execFile } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { promisify } from "node:util";
+import { expect, test } from "vitest";
+import { run, scratchFolder } from "@/tests/launcher/launch";
+import { startReceiver } from "@/tests/support";
+
+const ROOT = resolve(".");
+
+/** With the machine's own settings for its registry, and none of those that `npm run` adds. */
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(
+    ([name]) => !/^(npm_(package|lifecycle|config_(local_prefix|loglevel))|NODE_ENV$)/.test(name),
+  ),
+);
+async function output(cwd, command, args, more = {}) {
+  try {
+    return (await promisify(execFile)(command, args, { cwd, env: { ...env, ...more } })).stdout.trim();
+  } catch ({ message, stdout }) {
+    throw new Error(message + stdout);
+  }
+}
+
+const TYPED_USE = `
+import { ApiError, createClient, verify, type ErrorCode } from "hookhaul/sdk";
+type Exact<A, B> = 0 extends 1 & A ? false : [A, B] extends [B, A] ? true : false;
+const api = createClient({ url: "http://127.0.0.1" });
+for await (const { status } of api.deliveries.list({ replayed: false })) {
+  true satisfies Exact<typeof status, "pending" | "delivered" | "dead_lettered" | "cancelled">;
+}
+true satisfies Exact<Parameters<typeof api.events.publish>[0]["type"], string>;
+true satisfies Exact<ApiError["code"], ErrorCode | undefined>;
+const { payload } = await verify({ body: "", headers: new Headers(), secret: "" });
+true satisfies Exact<typeof payload.type, string>;
+`;
+
+const SOURCES = {
+  "npm pack": async (folder) => {
+    const printed = await output(ROOT, "npm", ["pack", "--silent", "--pack-destination", folder]);
+    return join(folder, printed.split("\n").at(-1));
+  },
+  /** A repository of the checkout's files as they are now, committed or not. */
+  "a git URL": async (folder) => {
+    const git = (...args) => output(ROOT, "git", ["--git-dir", folder, "--work-tree", ROOT, ...args]);
+    await output(folder, "git", ["init", "--bare"]);
+    await git("add", "--all");
+    await git(
+      "-c",
+      "user.name=Test",
+      "-c",
+      "user.email=test@example.com",
+      "commit",
+      "--no-gpg-sign",
+      
+      "-m",
+      "Test",
+    );
+    return `git+file://${folder}`;
+  },
+};
+
+test.each(Object.keys(SOURCES))(
+  "installed from %s, it delivers, serves the portal and has a typed SDK",
+  { timeout: 900_000 },
+  async (name) => {
+    const folder = scratchFolder();
+    writeFileSync(join(folder, "package.json"), "{}");
+    await output(folder, "npm", [
+      "install",
+      "--prefer-offline",
+      "--no-audit",
+      "--no-fund",
+      await SOURCES[name](scratchFolder()),
+    ]);
+
+    const launcher = run(folder, ["npx", "--no", "hookhaul", "start"], {
+      HOOKHAUL_ALLOW_NETWORKS: "127.0.0.0/8",
+    });
+    const { url, key } = await launcher.ready();
+    try {
+      const access = { HOOKHAUL_URL: url, HOOKHAUL_KEY: key };
+      const hookhaul = (...args) => output(folder, "npx", ["--no", "--", "hookhaul", ...args], access);
+      const receiver = await startReceiver();
+      await hookhaul("tenants", "put", "acme", "Acme");
+      const { secret } = JSON.parse(
+        await hookhaul("endpoints", "create", receiver.url, "--tenant", "acme", "--types", "*", "--json"),
+      );
+      writeFileSync(
+        join(folder, "manual.mjs"),
+        /```js\n(.*?)```/s.exec(readFileSync("docs/sdk.md", "utf8"))[1],
+      );
+      expect(await output(folder, "node", ["manual.mjs"], access)).toBe("payment.completed");
+      expect((await receiver.received(1))[0].verify(secret).data).toEqual({ amount: 4999 });
+
+      const page = await fetch(await hookhaul("tenants", "portal-link", "acme"));
+      const assets = new Set((await page.text()).match(/\/_next\/static\/[^"\\]+/g));
+      expect(assets.size).toBeGreaterThan(2);
+      const others = await Promise.all(
+        [...assets, "/sign-in", "/reference", "/api/auth/csrf"].map((path) => fetch(url + path)),
+      );
+      expect([page, ...others].filter(({ ok }) => !ok).map(({ url }) => url)).toEqual([]);
+    } finally {
+      await launcher.ctrlC();
+    }
+
+    writeFileSync(join(folder, "typed.mts"), TYPED_USE);
+    const strictly = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022", "typed.mts"];
+    await output(folder, join(ROOT, "node_modules/.bin/tsc"), strictly);
+  },
+);
