@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { PACKAGE_ROOT } from "@/lib/infra/package-root";
 import { StartupError } from "@/lib/infra/startup-error";
 import { bundleProduct } from "./bundle";
+import { linkDeclarations } from "./declarations";
 
 interface Step {
   label: string;
@@ -51,6 +52,19 @@ const pages: Step = {
   run: () =>
     runTool("next", ["build", "--webpack"], { NEXT_TELEMETRY_DISABLED: "1", NODE_ENV: "production" }),
 };
+
+const types: Step = {
+  label: "the SDK's types",
+  inputs: ["lib/contract", "sdk", "scripts/declarations.ts"],
+  output: "dist/types",
+  run() {
+    runTool("tsc", ["--project", "sdk/tsconfig.types.json"], {});
+    linkDeclarations(join(PACKAGE_ROOT, types.output));
+  },
+};
+
+/** Only a package needs them. */
+export const buildTypes = () => runIfStale(types);
 
 /** Builds everything but the pages, where its inputs have changed. */
 export async function buildProcesses(): Promise<void> {

@@ -76,6 +76,11 @@ const environment = z.object({
   PORT: wholeNumber(0, 65535).default(3000),
   HOST: z.string().default("127.0.0.1"),
   HOOKHAUL_PUBLIC_URL: url(/^https?$/, "https://webhooks.example.com").optional(),
+  HOOKHAUL_URL: url(/^https?$/, "https://webhooks.example.com").optional(),
+  HOOKHAUL_KEY: z
+    .string()
+    .regex(/^[ -~]+$/, "Give the key alone, on one line.")
+    .optional(),
   HOOKHAUL_WORKER_PORT: wholeNumber(0, 65535).optional(),
   HOOKHAUL_WORKER_SLOTS: wholeNumber(8, 20_000).default(4000),
   HOOKHAUL_POOL: poolName.default(DEFAULT_POOL),
