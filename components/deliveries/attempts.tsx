@@ -11,6 +11,7 @@ import { Skeleton } from "@/components/ui/skeleton";
 import { Tabs } from "@/components/ui/tabs";
 import { LIMITS } from "@/lib/contract/limits";
 import type { AttemptReply } from "@/lib/contract/schemas/delivery";
+import { sentNothing } from "@/lib/contract/transformation";
 import { AttemptTiming } from "./attempt-timing";
 import { batchSizeOf, wasPulled } from "./carriage";
 import { useRequestBody } from "./use-request-body";
@@ -50,6 +51,15 @@ function Attempt({ id, attempt, latest }: { id: string; attempt: AttemptReply; l
       </span>
     </span>
   );
+  if (sentNothing(error_type)) {
+    return (
+      <Disclosure summary={summary} defaultOpen={startsOpen}>
+        <Notice tone="neutral" title="Nothing was sent.">
+          {error}
+        </Notice>
+      </Disclosure>
+    );
+  }
   return (
     <Disclosure summary={summary} defaultOpen={startsOpen}>
       <div className="-mt-3">

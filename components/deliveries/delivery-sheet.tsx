@@ -13,6 +13,7 @@ import { Sheet, type Stepping } from "@/components/ui/sheet";
 import { toast } from "@/components/ui/toast";
 import { MASK } from "@/lib/contract/limits";
 import type { AttemptReply, DeliveryReply } from "@/lib/contract/schemas/delivery";
+import { sentNothing } from "@/lib/contract/transformation";
 import { Attempts } from "./attempts";
 import { canBeRepeated } from "./carriage";
 import { curlCommand } from "./curl";
@@ -35,7 +36,7 @@ export function DeliverySheet({ id, onOpen, ...sheet }: DeliverySheetProps) {
   const endpoints = useEndpoints();
   const query = useDelivery(id);
   const delivery = query.data;
-  const last = delivery?.attempts.at(-1);
+  const last = delivery?.attempts.findLast(({ error_type }) => !sentNothing(error_type));
   const body = useRequestBody(id, last, last !== undefined);
 
   return (

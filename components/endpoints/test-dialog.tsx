@@ -15,9 +15,16 @@ import { Textarea } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
 import type { AttemptReply } from "@/lib/contract/schemas/delivery";
 import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
+import { sentNothing } from "@/lib/contract/transformation";
 import { parseField } from "./parse-field";
 
-export function TestDialog({ endpoint: { id }, onClose }: { endpoint: EndpointReply; onClose(): void }) {
+export function TestDialog({
+  endpoint: { id, config },
+  onClose,
+}: {
+  endpoint: EndpointReply;
+  onClose(): void;
+}) {
   const api = useApi();
   const types = useKnownTypes().data ?? [];
   const [type, setType] = useState("");
@@ -43,7 +50,7 @@ export function TestDialog({ endpoint: { id }, onClose }: { endpoint: EndpointRe
     <Dialog
       wide
       title="Send a test event"
-      description='Signed, marked "test": true, sent once and not logged.'
+      description={`Signed, ${config.format === "raw" || config.transformation ? "" : 'marked "test": true, '}sent once and not logged.`}
       onClose={onClose}
     >
       <Form onSubmit={send}>
@@ -74,7 +81,7 @@ export function TestDialog({ endpoint: { id }, onClose }: { endpoint: EndpointRe
       <div role="status" className="empty:hidden">
         {attempt && <Outcome attempt={attempt} />}
       </div>
-      {attempt && (
+      {attempt && !sentNothing(attempt.error_type) && (
         <>
           {attempt.http_status !== null && <Reply attempt={attempt} />}
           <Disclosure summary="What was sent">

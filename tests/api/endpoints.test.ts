@@ -156,7 +156,7 @@ describe("editing", () => {
       update({ config: { circuit_breaker: { failures: 0 } } }),
       "config.circuit_breaker.failures",
     );
-    await expectInvalid(update({ config: { format: "raw" } }), "config.format");
+    await expectInvalid(update({ config: { format: "xml" } }), "config.format");
     await expectInvalid(update({ description: "a\0" }), "description", /NUL/);
     await update({ config: null });
     expect((await stored(id))[0].config).toEqual({});

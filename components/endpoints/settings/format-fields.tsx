@@ -1,3 +1,4 @@
+import { TransformationFold } from "@/components/endpoints/transformation/fold";
 import { Field } from "@/components/patterns/form";
 import { Input, Textarea } from "@/components/ui/input";
 import type { Format } from "@/lib/contract/schemas/format-config";
@@ -43,6 +44,7 @@ export function FormatFolds({ draft }: { draft: Draft }) {
           hint={FORMAT_HINTS[format]}
         />
       </Fold>
+      <TransformationFold draft={draft} />
       <Fold title="Older signatures" state={extras.join(", ") || "None"}>
         <ChoiceField
           draft={draft}

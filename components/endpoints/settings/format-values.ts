@@ -31,9 +31,10 @@ function styleOf(template: LegacySignature): string {
   return presets.find(([, preset]) => JSON.stringify(templateValues(preset)) === text)?.[0] ?? "template";
 }
 
-export function formatValues({ format, svix_headers, legacy_signature }: DeliveryConfig) {
+export function formatValues({ format, svix_headers, legacy_signature, transformation }: DeliveryConfig) {
   return {
     "config.format": String(format),
+    "config.transformation": (transformation || "").trim(),
     "config.svix_headers": svix_headers ? "on" : "off",
     "config.legacy_signature.style": legacy_signature ? styleOf(legacy_signature) : "none",
     ...templateValues(legacy_signature || STARTING_POINT),
@@ -85,4 +86,5 @@ export const FORMAT_READERS = {
   format: (values: Values) => values["config.format"] as DeliveryConfig["format"],
   svix_headers: (values: Values) => values["config.svix_headers"] === "on",
   legacy_signature: legacySignatureIn,
+  transformation: (values: Values) => values["config.transformation"].trim() || (false as const),
 };

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { legacySignature, legacySignaturePatch } from "./legacy-signature";
+import { transformation, transformationPatch } from "./transformation";
 
 export const format = z.enum(["envelope", "raw", "cloudevents", "cloudevents-binary"]).meta({
   description:
@@ -13,16 +14,23 @@ const svixHeaders = z.boolean().meta({
 });
 
 /** The keys of an endpoint's `config` that shape and sign its requests. */
-export const formatConfig = { format, svix_headers: svixHeaders, legacy_signature: legacySignature };
+export const formatConfig = {
+  format,
+  svix_headers: svixHeaders,
+  legacy_signature: legacySignature,
+  transformation,
+};
 
 export const formatConfigPatch = {
   format: format.nullish(),
   svix_headers: svixHeaders.nullish(),
   legacy_signature: legacySignaturePatch.nullish(),
+  transformation: transformationPatch.nullish(),
 };
 
 export const DEFAULT_FORMAT_CONFIG = {
   format: "envelope",
   svix_headers: false,
   legacy_signature: null,
+  transformation: null,
 } as const;

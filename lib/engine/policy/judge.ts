@@ -22,7 +22,10 @@ export interface Trial {
 
 export type Fate =
   | { status: "delivered" }
-  | { status: "dead_lettered"; reason: "retries_exhausted" | "client_error" | "poison" | "endpoint_disabled" }
+  | {
+      status: "dead_lettered";
+      reason: "retries_exhausted" | "client_error" | "poison" | "endpoint_disabled" | "transformation_failed";
+    }
   | { status: "pending"; delayMs: number; retriesSpent: number; streak: Streak | null };
 
 export interface Verdict {

@@ -87,7 +87,7 @@ export function signedRequest(
 ): SignedRequest {
   const { format } = destination.config;
   const headers = derivedHeaders(message, attempt, format);
-  const body = FORMATS[format].body(message);
+  const body = message.transformed ?? FORMATS[format].body(message);
   const ownHeaders = signingHeaders(
     destination,
     headers["webhook-id"]!,
@@ -134,6 +134,7 @@ export async function sendAttempt(
     url: destination.url,
     ownHeaders,
     format,
+    ownBody: message.transformed,
     reply,
     failure,
     durationMs,

@@ -5,6 +5,7 @@ type Attributes = Record<string, string | number | boolean>;
 
 const NOT_FOR_A_HEADER = /[^!#$&-~]+/g;
 const NOT_FOR_A_URI = /[^\w.~:/?#@!$&'()*+,;=%-]+|%(?![\da-f]{2})/gi;
+const ABSOLUTE_URI = /^[a-z][a-z\d+.-]*:[^?#]/i;
 const CONTROL_CHARACTERS = /\p{Cc}+/gu;
 const EXTENSION_NAME = /^(?!data$|datacontentencoding$|schemaurl$)[a-z0-9]{1,20}$/;
 /** Sequences are compared as text. */
@@ -22,7 +23,7 @@ function uriReferenceOf(source: string): string {
 function fitsAnAttribute([name, value]: [string, unknown]): boolean {
   if (!EXTENSION_NAME.test(name)) return false;
   if (name === "dataschema")
-    return typeof value === "string" && URL.canParse(value) && uriReferenceOf(value) === value;
+    return typeof value === "string" && ABSOLUTE_URI.test(value) && uriReferenceOf(value) === value;
   if (name === "subject") return typeof value === "string" && value !== "";
   return typeof value === "number" ? value === (value | 0) : ["string", "boolean"].includes(typeof value);
 }

@@ -13,6 +13,8 @@ export interface Message {
   body: Buffer;
   /** Where in the envelope `data` starts. */
   dataStart: number;
+  /** What one endpoint's transformation made of it, for one attempt. */
+  transformed?: Buffer;
 }
 
 interface EnvelopeFields {
@@ -83,7 +85,7 @@ export function messageOfStored(
   event: Omit<EventToSend, "data" | "sequence"> & Partial<Pick<Event, "data" | "sequence">>,
 ): Message {
   const sequence = event.sequence ? Number(event.sequence) : null;
-  return messageOf({ ...event, sequence, data: event.data ?? Buffer.from("null") });
+  return messageOf({ ...event, sequence, data: event.data ?? "null" });
 }
 
 /** The envelope apart from its `data`. */

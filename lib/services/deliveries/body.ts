@@ -3,11 +3,14 @@ import { publicId } from "@/lib/contract/ids";
 import { operations } from "@/lib/contract/operations";
 import { RawJson } from "@/lib/contract/raw-json";
 import type { Format } from "@/lib/contract/schemas/format-config";
+import { sentNothing } from "@/lib/contract/transformation";
 import { configOf } from "@/lib/engine/endpoint";
 import { FORMATS } from "@/lib/engine/webhook/formats";
 import { messageOfStored, type Message } from "@/lib/engine/webhook/message";
+import type { Actor } from "@/lib/services/access/actor";
 import { findUnerased } from "@/lib/services/events/get";
 import { service, type Context } from "@/lib/services/service";
+import { runFor } from "@/lib/services/transformations/run";
 import { findDelivery } from "./present";
 
 export const getDeliveryBody = service(operations.deliveries.body, async (input, { actor }, context) => {
@@ -16,7 +19,7 @@ export const getDeliveryBody = service(operations.deliveries.body, async (input,
   const message = messageOfStored(await findUnerased(db, actor, publicId("evt", event_id)));
   const attempt = await db.prisma.attempt.findFirst({
     where: { deliveryId: id, number: input.attempt_number },
-    select: { format: true, requestBody: true },
+    select: { format: true, requestBody: true, errorType: true },
     orderBy: { id: "desc" },
   });
   if (!attempt && input.attempt_number !== undefined) {
@@ -25,16 +28,33 @@ export const getDeliveryBody = service(operations.deliveries.body, async (input,
       `This delivery has no attempt ${input.attempt_number}. /v1/deliveries/${input.id} lists those that it has.`,
     );
   }
+  if (sentNothing(attempt?.errorType)) {
+    throw new HookhaulError(
+      "conflict",
+      "This attempt sent nothing, since its transformation failed. Its error says why.",
+    );
+  }
   const body = attempt
     ? (attempt.requestBody ?? FORMATS[(attempt.format ?? "envelope") as Format].body(message))
-    : await bodyToSend(context, endpoint_id, message);
+    : await bodyToSend(context, actor, endpoint_id, message);
   return new RawJson(Buffer.from(body).toString());
 });
 
-async function bodyToSend({ db, settings }: Context, endpointId: string, message: Message): Promise<Buffer> {
+async function bodyToSend(
+  context: Context,
+  actor: Actor,
+  endpointId: string,
+  message: Message,
+): Promise<Buffer> {
+  const { db, settings } = context;
   const endpoint = await db.prisma.endpoint.findUnique({
     where: { id: endpointId },
     select: { config: true },
   });
-  return FORMATS[configOf(settings, endpoint ?? { config: {} }).format].body(message);
+  const { format, transformation } = configOf(settings, endpoint ?? { config: {} });
+  const input = FORMATS[format].body(message);
+  if (!transformation) return input;
+  const { body, failure } = await runFor(context, actor, { expression: transformation, input });
+  if (failure) throw new HookhaulError("conflict", `Nothing would be sent. ${failure.message}`);
+  return body;
 }

@@ -1,6 +1,7 @@
 import { createdAt } from "@/lib/contract/ids";
 import type { AttemptReply } from "@/lib/contract/schemas/delivery";
 import { BATCH_SIZE_HEADER } from "@/lib/contract/schemas/gathering-config";
+import { sentNothing } from "@/lib/contract/transformation";
 import { derivedHeaders, type Attempt } from "@/lib/engine/webhook/attempt";
 import type { Message } from "@/lib/engine/webhook/message";
 
@@ -16,7 +17,9 @@ export function presentAttempt(attempt: LoggedAttempt, message: Message, workerN
     attempted_at: createdAt(attempt.id),
     url: attempt.url,
     request_headers: {
-      ...(!attempt.ownHeaders[BATCH_SIZE_HEADER] && derivedHeaders(message, attempt, attempt.format)),
+      ...(!attempt.ownHeaders[BATCH_SIZE_HEADER] &&
+        !sentNothing(failure?.type) &&
+        derivedHeaders(message, attempt, attempt.format)),
       ...attempt.ownHeaders,
     },
     http_status: reply?.status ?? null,

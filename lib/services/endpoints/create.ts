@@ -8,6 +8,7 @@ import { setEventTypes } from "@/lib/services/subscriptions/record";
 import { limitsOf } from "@/lib/services/tenants/limits";
 import { lockTenant, reroute } from "@/lib/services/tenants/record";
 import { tenantTransaction } from "@/lib/services/tenants/transaction";
+import { checkTransformation } from "@/lib/services/transformations/run";
 import { presentEndpoint } from "./present";
 import { findEndpoint } from "./record";
 import { blankSetup, columnsOf, patchSetup } from "./setup";
@@ -19,6 +20,7 @@ export const createEndpoint = service(operations.endpoints.create, async (input,
   const owner = await resolveTenant(context.db, actor, input.tenant);
   const secret = secretFrom(input.secret, input.signature_algorithm);
   const setup = patchSetup(context, blankSetup(secret), input);
+  await checkTransformation(context, actor, input.config?.transformation);
   if (setup.verification) await context.quotas.spendManualSend(caller);
 
   const created = await tenantTransaction(context.db, owner.externalId, async (transaction) => {

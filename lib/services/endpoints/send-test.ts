@@ -1,21 +1,33 @@
 import { newUuid } from "@/lib/contract/ids";
-import { sendAttempt } from "@/lib/engine/webhook/attempt";
+import { LIMITS } from "@/lib/contract/limits";
+import type { RawJson } from "@/lib/contract/raw-json";
+import { checkSize } from "@/lib/engine/publish/draft";
+import { sendAttempt, type Attempt } from "@/lib/engine/webhook/attempt";
 import { sendBatch } from "@/lib/engine/webhook/batch-request";
 import type { Destination } from "@/lib/engine/webhook/destination";
-import { messageOf } from "@/lib/engine/webhook/message";
+import { messageOf, type Message } from "@/lib/engine/webhook/message";
+import { transform, unsentAttempt } from "@/lib/engine/webhook/transform";
+import type { Database } from "@/lib/infra/database/database";
+import type { Runtime } from "@/lib/infra/runtime";
+import { exampleOf } from "@/lib/services/event-types/record";
 
-export const TEST_TYPE = "webhook.test";
+export async function testMessage(db: Database, type = "webhook.test", data?: RawJson): Promise<Message> {
+  checkSize("data", Buffer.byteLength(data?.text ?? ""), LIMITS.dataBytes);
+  const payload = data?.text ?? (await exampleOf(db, type)) ?? '{"message":"This is a test."}';
+  return messageOf({ id: newUuid(), type, data: payload, test: true });
+}
 
 /** Sends a signed event straight from this process. It is neither stored nor retried. */
 export async function sendTest(
+  { transformer }: Runtime,
+  tenantId: number,
   destination: Destination,
-  type = TEST_TYPE,
-  data = '{"message":"This is a test."}',
-) {
-  const message = messageOf({ id: newUuid(), type, data: Buffer.from(data), test: true });
-  if (destination.config.batch) {
-    const [attempt] = await sendBatch(destination, [{ message, deliveryId: newUuid(), number: 1 }]);
-    return { message, attempt: attempt! };
-  }
-  return { message, attempt: await sendAttempt(destination, message, newUuid(), 1) };
+  original: Message,
+): Promise<Attempt> {
+  const { message, failure } = await transform(transformer, tenantId, destination.config, original);
+  const deliveryId = newUuid();
+  if (failure) return unsentAttempt(destination.url, deliveryId, 1, failure);
+  if (destination.config.batch)
+    return (await sendBatch(destination, [{ message, deliveryId, number: 1 }]))[0]!;
+  return sendAttempt(destination, message, deliveryId, 1);
 }

@@ -9,7 +9,7 @@ import { service, type Context } from "@/lib/services/service";
 import { pushedTo } from "./kind";
 import { presentEndpoint } from "./present";
 import { changeEndpoint, findEndpoint, type EndpointRecord } from "./record";
-import { sendTest } from "./send-test";
+import { sendTest, testMessage } from "./send-test";
 
 export const NOT_YET_VERIFIED = "The URL has not been verified yet. Verify it to start deliveries.";
 
@@ -33,7 +33,8 @@ export async function verify(
   const destination = destinationOf(context, endpoint);
   const failure =
     endpoint.verification === "post"
-      ? (await sendTest(destination)).attempt.failure?.message
+      ? (await sendTest(context, endpoint.tenantId, destination, await testMessage(context.db))).failure
+          ?.message
       : await challenge(destination);
 
   return changeEndpoint(context, actor, publicId("ep", endpoint.id), async (change) => {

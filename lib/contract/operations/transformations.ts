@@ -1,0 +1,33 @@
+import { z } from "zod";
+import { LIMITS } from "@/lib/contract/limits";
+import { operation } from "@/lib/contract/operation";
+import { format } from "@/lib/contract/schemas/format-config";
+import { eventData } from "@/lib/contract/schemas/new-event";
+import { eventType, id } from "@/lib/contract/schemas/primitives";
+import { expressionOrPreset } from "@/lib/contract/schemas/transformation";
+import { TRANSFORMATION_ERROR_TYPES } from "@/lib/contract/transformation";
+
+export const preview = operation({
+  method: "POST",
+  path: "/v1/transformations/preview",
+  summary: "Try a transformation",
+  description:
+    "Runs it on a stored event or a made-up one, under the same limits as for a delivery. Nothing is sent.",
+  permission: "read",
+  body: z.strictObject({
+    transformation: expressionOrPreset,
+    format: format.optional(),
+    event_id: id("evt").optional().meta({ description: "In place of `type` and `data`." }),
+    type: eventType.optional().meta({ description: "`webhook.test` unless given." }),
+    data: eventData.optional().meta({ description: "The type's `example` unless given." }),
+  }),
+  verbatim: ["data"],
+  maxBodyBytes: LIMITS.dataBytes + LIMITS.bodyBytes,
+  status: 200,
+  reply: z.object({
+    input: z.string().meta({ description: "The JSON that the expression read." }),
+    body: z.string().nullable().meta({ description: "What would be sent." }),
+    error_type: z.enum(TRANSFORMATION_ERROR_TYPES).nullable(),
+    error: z.string().nullable(),
+  }),
+});

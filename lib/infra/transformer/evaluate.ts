@@ -1,0 +1,47 @@
+import jsonata, { type JsonataError } from "jsonata";
+import { TRANSFORMATION_LIMITS } from "@/lib/contract/transformation";
+import type { Result, Task } from "./protocol";
+
+const LONGEST_MESSAGE = 500;
+/** Recursion takes no stack in JSONata, only memory, so without this its error would not name the cause. */
+const DEEPEST_CALL = 5000;
+
+export async function evaluate({ expression, input }: Task): Promise<Result> {
+  try {
+    const compiled = jsonata(expression, { stack: DEEPEST_CALL });
+    if (!input) return { body: Buffer.alloc(0) };
+    const json: string | undefined = JSON.stringify(
+      await compiled.evaluate(JSON.parse(input.toString())),
+      refuseFunctions,
+    );
+    if (json === undefined)
+      throw new Error("It gave no result. Check that the fields it names are in the event");
+    const mostBytes = 2 * input.length + TRANSFORMATION_LIMITS.extraBytes;
+    if (Buffer.byteLength(json) > mostBytes) {
+      throw new Error(
+        `Its result is over ${mostBytes.toLocaleString("en")} bytes, the limit for an input of this size`,
+      );
+    }
+    return { body: Buffer.from(json) };
+  } catch (error) {
+    return {
+      failure: { type: "transformation_error", message: describe(error as JsonataError, expression, input) },
+    };
+  }
+}
+
+function refuseFunctions(_key: string, value: unknown): unknown {
+  const { _jsonata_function, _jsonata_lambda } = (value ?? {}) as Record<string, unknown>;
+  if (typeof value !== "function" && _jsonata_function !== true && _jsonata_lambda !== true) return value;
+  throw new Error("Its result holds a function, which JSON cannot carry. Call the function");
+}
+
+function describe(
+  { message, position }: JsonataError,
+  expression: string,
+  input: Buffer | undefined,
+): string {
+  const line = position === undefined ? "" : ` in line ${expression.slice(0, position).split("\n").length}`;
+  const cause = String(message).slice(0, LONGEST_MESSAGE).replace(/\.$/, "");
+  return `${input ? "The transformation failed" : "This is not valid JSONata"}${line}: ${cause}.`;
+}

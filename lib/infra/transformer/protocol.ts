@@ -1,0 +1,25 @@
+import type { TransformationErrorType } from "@/lib/contract/transformation";
+
+export interface Task {
+  expression: string;
+  /** JSON. Without it, the expression is only parsed. */
+  input?: Buffer;
+}
+
+export interface Failure {
+  type: TransformationErrorType;
+  message: string;
+}
+
+export type Result = { body: Buffer; failure?: never } | { failure: Failure; body?: never };
+
+/** A sandbox's answer to a task. */
+export interface Report {
+  result: Result;
+  cpuMs: number;
+  /** It holds so much memory that the next task could be blamed for it. */
+  isSpent: boolean;
+}
+
+/** What a sandbox prints before it ends itself. */
+export const LAST_WORDS = { time: "out of time", memory: "out of memory" };

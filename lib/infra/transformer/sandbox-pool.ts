@@ -1,0 +1,76 @@
+import type { Log } from "@/lib/infra/log";
+import type { Report, Task } from "./protocol";
+import { Sandbox } from "./sandbox";
+
+const IDLE_MS = 300_000;
+
+interface PoolOptions {
+  most: number;
+  /** Its processes give way to the others on the machine. */
+  yields: boolean;
+  /** There may be room for another task. */
+  onRoom(): void;
+  /** No process is left, and a new one could not be started. */
+  onBroken(): void;
+}
+
+/** Sandboxes, started on first use and stopped when they have long been idle. */
+export class SandboxPool {
+  private readonly all = new Set<Sandbox>();
+  private idle: { sandbox: Sandbox; expiry: NodeJS.Timeout }[] = [];
+  private isStarting = false;
+
+  constructor(
+    private readonly log: Log,
+    private readonly options: PoolOptions,
+  ) {}
+
+  /** Undefined while none is free. One more is kept ready, in case this task turns out to be endless. */
+  tryRun(task: Task): Promise<Report> | undefined {
+    const taken = this.idle.pop();
+    if (this.idle.length === 0) void this.grow();
+    if (!taken) return undefined;
+    const { sandbox, expiry } = taken;
+    clearTimeout(expiry);
+    return sandbox.run(task).then((report) => {
+      if (report.isSpent) sandbox.stop();
+      else this.keep(sandbox);
+      return report;
+    });
+  }
+
+  close(): void {
+    for (const sandbox of this.all) sandbox.stop();
+  }
+
+  private async grow(): Promise<void> {
+    const { most, onRoom, onBroken } = this.options;
+    if (this.isStarting || this.all.size >= most) return;
+    this.isStarting = true;
+    const sandbox = new Sandbox(this.log, this.options);
+    this.all.add(sandbox);
+    const isReady = await sandbox.ready;
+    this.isStarting = false;
+    if (isReady) {
+      this.keep(sandbox);
+      onRoom();
+      await sandbox.ended;
+    }
+    this.forget(sandbox);
+    if (isReady) onRoom();
+    else if (this.all.size === 0) onBroken();
+  }
+
+  private keep(sandbox: Sandbox): void {
+    const retire = () => {
+      this.forget(sandbox);
+      sandbox.stop();
+    };
+    this.idle.push({ sandbox, expiry: setTimeout(retire, IDLE_MS).unref() });
+  }
+
+  private forget(sandbox: Sandbox): void {
+    this.all.delete(sandbox);
+    this.idle = this.idle.filter((other) => other.sandbox !== sandbox);
+  }
+}

@@ -1,0 +1,103 @@
+import { fork, type ChildProcess } from "node:child_process";
+import { constants, setPriority } from "node:os";
+import { join } from "node:path";
+import { TRANSFORMATION_LIMITS } from "@/lib/contract/transformation";
+import type { Log } from "@/lib/infra/log";
+import { PACKAGE_ROOT } from "@/lib/infra/package-root";
+import { LAST_WORDS, type Failure, type Report, type Task } from "./protocol";
+
+const { cpuMs, memoryMib } = TRANSFORMATION_LIMITS;
+
+/** For a process that gets no time on a core, or is frozen. */
+const PATIENCE_MS = 30_000;
+
+/** Tenants take turns in one process, so none may change what the next one finds. */
+const NODE_OPTIONS = [
+  "--frozen-intrinsics",
+  "--disallow-code-generation-from-strings",
+  "--no-warnings",
+  `--max-old-space-size=${memoryMib}`,
+  "--max-semi-space-size=4",
+];
+
+export const UNAVAILABLE: Failure = {
+  type: "transformation_unavailable",
+  message:
+    "The transformation could not be run just now. Neither its expression nor the receiver is at fault.",
+};
+
+function failureOf(printed: string): Failure {
+  if (printed.includes(LAST_WORDS.time)) {
+    const message = `The transformation was stopped after ${cpuMs / 1000} s of processor time. Look for an endless loop or a slow regular expression.`;
+    return { type: "transformation_timeout", message };
+  }
+  // V8 may notice before the watchdog does.
+  if (printed.includes(LAST_WORDS.memory) || printed.includes("invalid size")) {
+    const message = `The transformation was stopped at ${memoryMib} MiB of memory. Have it build smaller values.`;
+    return { type: "transformation_memory", message };
+  }
+  return UNAVAILABLE;
+}
+
+/** A process that runs one expression at a time. Unlike a thread, it can run out of memory alone. It gets no settings. */
+export class Sandbox {
+  /** False if it never will be. */
+  readonly ready: Promise<boolean>;
+  readonly ended: Promise<void>;
+  private child: ChildProcess | undefined;
+  private printed = "";
+  private stopped = false;
+  private answer: ((report: Report) => void) | undefined;
+
+  constructor(
+    private readonly log: Log,
+    { yields }: { yields: boolean },
+  ) {
+    this.ended = new Promise<unknown>((resolve) => {
+      this.child = fork(join(PACKAGE_ROOT, "dist/sandbox.js"), {
+        env: { NODE_ENV: "production", TZ: "UTC" },
+        execArgv: NODE_OPTIONS,
+        serialization: "advanced",
+        stdio: ["ignore", "ignore", "pipe", "ipc"],
+      });
+      this.child.on("close", (code, signal) => resolve(signal ?? code)).on("error", resolve);
+      this.child.stderr?.on("data", (text) => (this.printed = (this.printed + String(text)).slice(0, 4096)));
+    })
+      .catch((error: unknown) => error)
+      .then((cause) => this.mourn(cause));
+    const started = new Promise((resolve) => this.child?.once("message", resolve)).then(() => {
+      this.child!.on("message", (report: Report) => this.answer?.(report));
+      if (yields) setPriority(this.child!.pid!, constants.priority.PRIORITY_BELOW_NORMAL);
+    });
+    // Some containers forbid a change of priority, and the limits hold without it.
+    this.ready = this.inTime(
+      Promise.race([started.catch(() => {}).then(() => true), this.ended.then(() => false)]),
+    );
+  }
+
+  /** Never rejects. */
+  run(task: Task): Promise<Report> {
+    const report = new Promise<Report>((resolve) => (this.answer = resolve));
+    this.child!.send(task, (error) => error && this.child!.kill("SIGKILL"));
+    return this.inTime(report).finally(() => (this.answer = undefined));
+  }
+
+  stop(): void {
+    this.stopped = true;
+    this.child?.kill("SIGKILL");
+  }
+
+  private inTime<Value>(answer: Promise<Value>): Promise<Value> {
+    const timer = setTimeout(() => this.child?.kill("SIGKILL"), PATIENCE_MS);
+    return answer.finally(() => clearTimeout(timer));
+  }
+
+  private mourn(cause: unknown): void {
+    const failure = failureOf(this.printed);
+    const isOurs = failure === UNAVAILABLE;
+    if (isOurs && !this.stopped) {
+      this.log.error({ cause: String(cause), printed: this.printed }, "a process for transformations ended");
+    }
+    this.answer?.({ result: { failure }, cpuMs: isOurs ? 0 : cpuMs, isSpent: true });
+  }
+}

@@ -1,0 +1,161 @@
+import { expect, test } from "vitest";
+import { RawJson } from "@/sdk";
+import { expectInvalid } from "@/tests/api/helpers";
+import { descendantsOf, stillRunning } from "@/tests/harness/process-tree";
+import { useProduct } from "@/tests/support";
+import { endpointOn } from "./support";
+
+const product = useProduct();
+
+const ENDLESS = "($loop := function($n) { $loop($n + 1) }; $loop(0))";
+const BACKTRACKING = '$contains($pad("", 60, "a") & "!", /^(a+)+$/)';
+/** Doubling a string takes no memory until it is read, here into a buffer outside V8's heap. */
+const HUNGRY = '$base64encode($reduce([1..25], function($text, $n) { $text & $text }, "12345678"))';
+
+const transforming = (transformation, config) =>
+  endpointOn(product, { config: { transformation, ...config } });
+const preview = (transformation, fields) =>
+  product.admin.transformations.preview({ transformation, ...fields });
+
+test("the result is signed and sent in key order, with its numbers as doubles, as the preview showed", async () => {
+  const expression = '{"n": data.n, "id": data.id, "price": data.price}';
+  const { id, secret, tenant, receiver } = await transforming(expression);
+  const events = await tenant.publishMany(40, (n) => ({
+    data: new RawJson(`{"n": ${n}, "id": 820982911946154508, "price": 1.10}`),
+    ordering_key: "k",
+  }));
+  const requests = await receiver.received(40);
+  expect(requests.map((request) => request.verify(secret).n)).toEqual([...events.keys()]);
+  expect(requests[0].body.toString()).toBe('{"n":0,"id":820982911946154500,"price":1.1}');
+  expect((await preview(expression, { event_id: events[0].id })).body).toBe(requests[0].body.toString());
+
+  await product.admin.endpoints.test({ id, data: { n: "é" } });
+  expect(receiver.requests.at(-1).verify(secret)).toEqual({ n: "é" });
+});
+
+test("a failure ends its own delivery, says nothing against the receiver, and can be replayed", async () => {
+  const expression = 'data.ok ? data : $error("Refused " & data.name)';
+  const { id, tenant, receiver, configure } = await transforming(expression, {
+    circuit_breaker: { failures: 1 },
+  });
+  const { deliveries, endpoints, events } = product.admin;
+  const [bad] = await tenant.publishMany(3, (n) => ({
+    data: { ok: n === 2, name: "Ada" },
+    ordering_key: "k",
+  }));
+  const [good, second, first] = await tenant.settled();
+  expect([good.status, receiver.requests.length]).toEqual(["delivered", 1]);
+  expect(await deliveries.get({ id: first.id })).toMatchObject({
+    status: "dead_lettered",
+    failure_reason: "transformation_failed",
+    cause: "transformation_error",
+    attempts: [{ http_status: null, error: "The transformation failed in line 1: Refused Ada." }],
+  });
+  await expect(deliveries.body({ id: first.id })).rejects.toThrow(/sent nothing/);
+  await tenant.publish({ data: { ok: false } });
+  await tenant.settled();
+  expect(await endpoints.get({ id })).toMatchObject({
+    failing_since: null,
+    last_failure: null,
+    circuit_open_until: null,
+  });
+  expect((await endpoints.test({ id })).request_headers).toEqual({});
+
+  await events.erasePayload({ id: bad.id });
+  expect(JSON.stringify(await deliveries.get({ id: first.id }))).not.toContain("Ada");
+  await configure({ transformation: "data.name" });
+  await deliveries.replay({ id: second.id });
+  expect((await receiver.received(2))[1].json).toBe("Ada");
+});
+
+test("runaways fail by name, and other tenants' deliveries do not queue behind their backlogs", async () => {
+  const [{ pid }] = product.hookhaul.workers;
+  const neighbour = await transforming('{"n": data}');
+  const runaways = await Promise.all([ENDLESS, BACKTRACKING, HUNGRY].map((each) => transforming(each)));
+  const deadOf = ({ tenant }) => tenant.deliveries({ status: "dead_lettered" });
+  await Promise.all(runaways.map(({ tenant }) => tenant.publishMany(50)));
+  await expect
+    .poll(() => Promise.all(runaways.map(async (runaway) => (await deadOf(runaway)).at(-1)?.cause)))
+    .toEqual(["transformation_timeout", "transformation_timeout", "transformation_memory"]);
+
+  // In a shared line, each of these would have waited for at least one runaway.
+  for (let n = 0; n < 20; n++) expect((await neighbour.deliver({ data: n })).json).toEqual({ n });
+  expect((await Promise.all(runaways.map(deadOf))).flat().length).toBeLessThan(20);
+
+  await Promise.all(runaways.map(({ id }) => product.admin.endpoints.delete({ id })));
+  expect(runaways.flatMap(({ receiver }) => receiver.requests)).toEqual([]);
+  expect([stillRunning([pid]), product.loggedErrors()]).toEqual([[pid], []]);
+});
+
+test("a lost process costs no retry, and is nobody's fault", async () => {
+  const { id, tenant, configure, receiver } = await transforming(ENDLESS, {
+    retry_policy: { schedule_ms: [] },
+  });
+  await tenant.publish();
+  const [{ id: deliveryId }] = await tenant.deliveries();
+  const read = () => product.admin.deliveries.get({ id: deliveryId });
+  await expect
+    .poll(async () => {
+      for (const pid of descendantsOf(product.hookhaul.workers[0].pid)) process.kill(pid, "SIGKILL");
+      return (await read()).attempt_count;
+    })
+    .toBe(1);
+  expect(await read()).toMatchObject({
+    status: "pending",
+    attempts: [{ error_type: "transformation_unavailable" }],
+  });
+  expect((await product.admin.endpoints.get({ id })).failing_since).toBeNull();
+  await configure({ transformation: "type" });
+  await product.admin.deliveries.replay({ id: deliveryId });
+  expect((await receiver.received(1))[0].json).toBe("order.created");
+});
+
+test("the preview has the same limits, and bad expressions are refused by name", async () => {
+  const { tenant, configure } = await endpointOn(product);
+  await expectInvalid(
+    configure({ transformation: '{\n"a": }' }),
+    "config.transformation",
+    /JSONata in line 2/,
+  );
+  await expectInvalid(configure({ transformation: " " }), "config.transformation");
+  await expectInvalid(configure({ transformation: { preset: "irc" } }), "config.transformation.preset");
+  await expectInvalid(configure({ transformation: "$", batch: {} }), "config.transformation", /a batch/);
+  const pulling = endpointOn(product, { kind: "pull", url: undefined, config: { transformation: "$" } });
+  await expectInvalid(pulling, "config.transformation", /a pull endpoint/);
+  for (const [expression, error] of [
+    ["nothing.here", /no result/],
+    ['{"f": function() { 1 }}', /holds a function/],
+    ['$pad("", 70000)', /over 6\d,\d{3} bytes/],
+    ["($f := function($n) { 1 + $f($n) }; $f(0))", /Stack overflow/],
+    [HUNGRY, /256 MiB/],
+  ]) {
+    expect(await preview(expression)).toMatchObject({ body: null, error: expect.stringMatching(error) });
+  }
+
+  const { key } = await product.admin.apiKeys.create({ name: "k", tenant: tenant.id, scopes: ["read"] });
+  const { transformations } = product.clientFor(key);
+  const foreign = await (await product.newTenant()).publish();
+  await expect(transformations.preview({ transformation: "$", event_id: foreign.id })).rejects.toMatchObject({
+    status: 404,
+  });
+});
+
+test.each(["slack", "discord", "teams"])(
+  "the %s preset makes a short message of any data",
+  async (preset) => {
+    const textsIn = (value) =>
+      typeof value === "object" ? Object.values(value).flatMap(textsIn) : [String(value)];
+    for (const data of [null, "", [], { note: "``` @everyone <!channel>" }, "😀".repeat(50_000)]) {
+      const { body, error } = await preview({ preset }, { type: "order.paid", data });
+      expect(error).toBeNull();
+      const texts = textsIn(JSON.parse(body));
+      expect(texts).toContain("order.paid");
+      expect(Math.max(...texts.map((text) => [...text].length))).toBeLessThan(
+        preset === "slack" ? 3000 : 4096,
+      );
+      if (data?.note) expect(body).toContain("@everyone <!channel>");
+    }
+    const { config } = await transforming({ preset });
+    expect(config.transformation).toContain("$string(data, true)");
+  },
+);

@@ -1,0 +1,33 @@
+import { isMainThread, parentPort, workerData } from "node:worker_threads";
+import type { Report, Task } from "@/lib/infra/transformer/protocol";
+import { cpuMs, MOST_BYTES, watch, Watchdog } from "@/lib/infra/transformer/watchdog";
+
+// The process that runs transformations, one at a time. Its watchdog thread starts from this file too.
+
+if (!isMainThread) {
+  parentPort!.postMessage("watching");
+  watch(workerData as Int32Array);
+}
+
+// A signal to the whole group must leave it running while its parent drains.
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
+process.on("disconnect", () => process.exit());
+
+const watchdog = new Watchdog();
+const [{ evaluate }] = await Promise.all([
+  import("@/lib/infra/transformer/evaluate"),
+  watchdog.start(new URL(import.meta.url)),
+]);
+
+process.on("message", async (task: Task) => {
+  const startedAt = cpuMs();
+  watchdog.begin();
+  const result = await evaluate(task);
+  const report: Report = {
+    result,
+    cpuMs: cpuMs() - startedAt,
+    isSpent: process.memoryUsage.rss() > MOST_BYTES / 2,
+  };
+  if (watchdog.end()) process.send!(report);
+});
+process.send!("ready");
