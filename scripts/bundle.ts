@@ -9,6 +9,7 @@ const DIST = join(PACKAGE_ROOT, "dist");
 const PROCESSES = {
   web: "server/main.ts",
   worker: "worker/main.ts",
+  sandbox: "worker/sandbox.ts",
   cli: "cli/main.ts",
 };
 

@@ -22,6 +22,10 @@ const CAUSE_NAMES: Record<Exclude<AttemptErrorType, "http_status"> | "endpoint_d
   proxy_failure: "Egress proxy failure",
   invalid_response: "Invalid reply",
   network_error: "Network error",
+  transformation_error: "Transformation failed",
+  transformation_timeout: "Transformation too slow",
+  transformation_memory: "Transformation out of memory",
+  transformation_unavailable: "Transformation not run",
   endpoint_disabled: "Endpoint disabled",
 };
 
@@ -79,6 +83,8 @@ export const ENDINGS: Record<NonNullable<DeliveryReply["failure_reason"]>, strin
   retries_exhausted: "No retries are left, so it goes again only if it is replayed.",
   client_error: "The endpoint is set to give up on a 4xx status, so it was not retried.",
   poison: "It kept failing while other events got through, so it was set aside to let those behind it go.",
+  transformation_failed:
+    "Nothing was sent. Mend the transformation in the endpoint's settings, then replay it.",
   endpoint_disabled: "It was set aside because the endpoint was disabled.",
   endpoint_deleted: "Its endpoint was deleted.",
   cancelled_by_user: "Somebody cancelled it. The audit log says who.",

@@ -1,3 +1,5 @@
+import { TRANSFORMATION_ERROR_TYPES } from "./transformation";
+
 /** Why an attempt failed. */
 export const ATTEMPT_ERROR_TYPES = [
   "http_status",
@@ -21,6 +23,7 @@ export const ATTEMPT_ERROR_TYPES = [
   "proxy_failure",
   "invalid_response",
   "network_error",
+  ...TRANSFORMATION_ERROR_TYPES,
 ] as const;
 
 export type AttemptErrorType = (typeof ATTEMPT_ERROR_TYPES)[number];

@@ -7,6 +7,7 @@ import { createLog, type Log } from "./log";
 import { Outbound } from "./outbound/outbound";
 import { Queues } from "./queues";
 import type { Settings } from "./settings";
+import { Transformer } from "./transformer/transformer";
 import { Vault } from "./vault";
 
 /** What every process works with. */
@@ -19,6 +20,7 @@ export interface Runtime {
   vault: Vault;
   queues: Queues;
   outbound: Outbound;
+  transformer: Transformer;
   close(): Promise<void>;
 }
 
@@ -34,8 +36,20 @@ export async function openRuntime(settings: Settings, name: string): Promise<Run
     await ensurePartitions(db, Date.now() - 60_000);
     const queues = new Queues(settings.redisUrl, namespace, log);
     const outbound = new Outbound(settings);
-    const close = async () => void (await Promise.all([queues.close(), outbound.close(), db.close()]));
-    return { settings, processName: `${hostname()}:${process.pid}`, log, db, vault, queues, outbound, close };
+    const transformer = new Transformer(log);
+    const close = async () =>
+      void (await Promise.all([queues.close(), transformer.close(), outbound.close(), db.close()]));
+    return {
+      settings,
+      processName: `${hostname()}:${process.pid}`,
+      log,
+      db,
+      vault,
+      queues,
+      outbound,
+      transformer,
+      close,
+    };
   } catch (error) {
     await db.close();
     throw error;

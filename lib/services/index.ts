@@ -26,6 +26,7 @@ import { putEventType } from "./event-types/put";
 import { getEventType, listEventTypes } from "./event-types/read";
 import { listRecentEventTypes } from "./event-types/recent";
 import { previewSubscription } from "./subscriptions/preview";
+import { previewTransformation } from "./transformations/preview";
 import { createSubscription } from "./subscriptions/create";
 import { deleteSubscription } from "./subscriptions/delete";
 import { listSubscriptions } from "./subscriptions/list";
@@ -85,6 +86,7 @@ export const services: AnyService[] = [
   deleteEventType,
   listRecentEventTypes,
   previewSubscription,
+  previewTransformation,
   createSubscription,
   deleteSubscription,
   listSubscriptions,

@@ -88,6 +88,10 @@ export const ROUTES = {
     (make) => make.endpoint().then(async (id) => ({ id, sub: await make.subscription(id) })),
   ],
   "subscriptions.preview": ["read", ofTenant({ event_type: "*", filter: { "data.a": 1 } })],
+  "transformations.preview": [
+    "read",
+    async (make) => ({ transformation: "type", event_id: await make.event() }),
+  ],
   "endpoints.defaults": ["read", () => ({})],
   "eventTypes.put": ["admin manage", () => ({ name: "put", description: "Put", example: { a: 1 } })],
   "eventTypes.list": ["read", () => ({})],

@@ -5,6 +5,8 @@ import { Card } from "@/components/ui/card";
 import { InlineCode } from "@/components/ui/inline-code";
 import { Segmented } from "@/components/ui/segmented";
 import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
+import { ED25519_SNIPPET } from "./ed25519-snippet";
+import { OlderSignaturesCard } from "./older-signatures-card";
 import { SecretCard } from "./secret-card";
 import { SNIPPETS } from "./snippets";
 
@@ -18,22 +20,27 @@ export function SigningTab({ endpoint }: { endpoint: EndpointReply }) {
       <a href="https://www.standardwebhooks.com" target="_blank" rel="noreferrer" className={linkClass}>
         Standard Webhooks
       </a>{" "}
-      describes. Put the secret in <InlineCode>WEBHOOK_SECRET</InlineCode>.
+      describes. Put {endpoint.public_key ? "the key" : "the secret"} in{" "}
+      <InlineCode>{endpoint.public_key ? "WEBHOOK_PUBLIC_KEY" : "WEBHOOK_SECRET"}</InlineCode>.
     </>
   );
   return (
     <div className="max-w-3xl space-y-5">
       <SecretCard endpoint={endpoint} />
       <Card title="Verify each request" description={description}>
-        <CodeBlock
-          label={`${language} receiver`}
-          header={
-            <div className="-ml-2.5 overflow-x-auto">
-              <Segmented label="Language" options={LANGUAGES} value={language} onChange={setLanguage} />
-            </div>
-          }
-          code={SNIPPETS[language]}
-        />
+        {endpoint.public_key ? (
+          <CodeBlock label="Node.js receiver" code={ED25519_SNIPPET} />
+        ) : (
+          <CodeBlock
+            label={`${language} receiver`}
+            header={
+              <div className="-ml-2.5 overflow-x-auto">
+                <Segmented label="Language" options={LANGUAGES} value={language} onChange={setLanguage} />
+              </div>
+            }
+            code={SNIPPETS[language]}
+          />
+        )}
         <ul className="list-disc space-y-1 pl-4 text-compact text-muted">
           <li>Verify the body as it arrived. JSON that was parsed and written again has other bytes.</li>
           <li>
@@ -49,6 +56,7 @@ export function SigningTab({ endpoint }: { endpoint: EndpointReply }) {
           {endpoint.kind === "push" && <li>Answer 2xx first, and do slow work afterwards.</li>}
         </ul>
       </Card>
+      <OlderSignaturesCard config={endpoint.config} />
     </div>
   );
 }

@@ -15,12 +15,14 @@ import * as publishing from "./publishing";
 import * as pulling from "./pulling";
 import * as replays from "./replays";
 import * as stats from "./stats";
+import * as transformations from "./transformations";
 
 /** Every route, by group and name. The SDK's methods have the same names. */
 export const operations = {
   tenants,
   endpoints: { ...endpoints, ...pulling },
   subscriptions,
+  transformations,
   events: { ...publishing, ...eventLog },
   eventTypes,
   broadcasts,

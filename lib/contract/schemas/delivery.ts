@@ -23,6 +23,7 @@ const failureReason = z.enum([
   "retries_exhausted",
   "client_error",
   "poison",
+  "transformation_failed",
   "endpoint_disabled",
   "endpoint_deleted",
   "cancelled_by_user",

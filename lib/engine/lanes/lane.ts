@@ -5,6 +5,7 @@ import { judge, judgeAlone } from "@/lib/engine/policy/judge";
 import { aimAt, currentState, stateOfPullLane, type LaneState } from "@/lib/engine/policy/lane-state";
 import { concurrencyOf, nextStartAt, takeToken } from "@/lib/engine/policy/pace";
 import type { Placement } from "@/lib/engine/pools/placement";
+import { judgeUnsent } from "@/lib/engine/policy/unsent";
 import type { LaneRow } from "@/lib/engine/sql/acquire-lanes";
 import type { Claimed } from "@/lib/engine/sql/claim";
 import { cancelDeliveries } from "@/lib/engine/sql/end-deliveries";
@@ -12,6 +13,7 @@ import type { Outcome } from "@/lib/engine/sql/record";
 import { meterOf } from "@/lib/engine/telemetry/meters";
 import { sendAttempt } from "@/lib/engine/webhook/attempt";
 import type { Message } from "@/lib/engine/webhook/message";
+import { transform, unsentAttempt } from "@/lib/engine/webhook/transform";
 import type { Runtime } from "@/lib/infra/runtime";
 import { Alarm } from "./alarm";
 import { Feeder } from "./feeder";
@@ -64,6 +66,7 @@ export class Lane implements TrackOwner {
   private probeInFlight = false;
   private firstsSinceRetry = 0;
   private leaving = false;
+  private transforming = false;
 
   constructor(
     row: LaneRow,
@@ -92,7 +95,7 @@ export class Lane implements TrackOwner {
   }
 
   get isProbing(): boolean {
-    return this.probeInFlight || this.hasBacklog;
+    return this.probeInFlight || this.transforming || this.hasBacklog;
   }
 
   configure(row: LaneRow): void {
@@ -153,7 +156,7 @@ export class Lane implements TrackOwner {
   }
 
   mayStart(track: Track): boolean {
-    if (this.freeSlots() <= 0 || this.isStalled()) return false;
+    if (this.freeSlots() <= 0 || this.transforming || this.isStalled()) return false;
     const now = Date.now();
     if (this.sendableAt(now) > now) return false;
     if (this.state.open) return track.nextIsProbe;
@@ -232,6 +235,47 @@ export class Lane implements TrackOwner {
     if (nextStartAt(this.state, config, now) > now) return false;
     takeToken(this.state, config, now);
     return true;
+  }
+
+  begin(job: Required<Job>, track: Track): Promise<void> {
+    return this.setup.destination!.config.transformation
+      ? this.transformAndStart(job, track)
+      : this.start(job, track);
+  }
+
+  /** One at a time, so that a backlog holds one slot while it waits, and the rate limit counts requests as they leave. */
+  private async transformAndStart(job: Required<Job>, track: Track): Promise<void> {
+    const { delivery } = job;
+    const { revision, tenantId } = this;
+    const { url, config } = this.setup.destination!;
+    this.transforming = true;
+    const { message, failure } = await transform(
+      this.host.runtime.transformer,
+      tenantId,
+      config,
+      job.message,
+    );
+    this.transforming = false;
+    this.changed();
+
+    const at = (this.activeAt = Date.now());
+    if (revision !== this.revision || this.isStalled() || this.sendableAt(at) > at) {
+      this.forget(delivery);
+      return track.scan.rewind(delivery.dueAt);
+    }
+    if (message) return this.start({ ...job, message }, track);
+    const attempt = unsentAttempt(url, delivery.deliveryId, delivery.attempts + 1, failure);
+    const verdict = judgeUnsent(failure, delivery);
+    this.record({
+      lane: this.id,
+      tenantId,
+      delivery,
+      attempt,
+      verdict,
+      state: undefined,
+      at,
+      deliverAt: null,
+    });
   }
 
   private record(outcome: Outcome): void {

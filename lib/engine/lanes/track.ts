@@ -24,7 +24,7 @@ export interface TrackOwner {
   freeSlots(): number;
   mayStart(track: Track): boolean;
   /** Resolves when the request has ended. */
-  start(job: Required<Job>, track: Track): Promise<void>;
+  begin(job: Required<Job>, track: Track): Promise<void>;
   /** Takes the job off its track if there is nothing to send. */
   load(job: Job, track: Track): Promise<Message | undefined>;
   forget(delivery: Claimed): void;
@@ -132,7 +132,7 @@ export class Track {
     const job = this.loaded.shift() as Required<Job>;
     this.loadedBytes -= bytesOf(job);
     this.inFlight++;
-    void this.owner.start(job, this).then(() => {
+    void this.owner.begin(job, this).then(() => {
       this.inFlight--;
       this.share.slots.giveBack(this.owner.tenantId, 1);
       this.share.bytes.giveBack(this.owner.tenantId, bytesOf(job));

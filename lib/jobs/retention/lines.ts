@@ -32,7 +32,7 @@ const CODECS = {
     replay_of: id("dlv"),
     replayed_by: id("dlv"),
   },
-  attempt: { delivery_id: id("dlv"), response_body: bytes("base64") },
+  attempt: { delivery_id: id("dlv"), request_body: bytes("utf8"), response_body: bytes("base64") },
   audit: { id: id("aud") },
 } satisfies Record<string, Record<string, Codec>>;
 

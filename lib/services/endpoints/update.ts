@@ -5,6 +5,7 @@ import { changesBetween } from "@/lib/services/merge-patch";
 import { service } from "@/lib/services/service";
 import { setEventTypes } from "@/lib/services/subscriptions/record";
 import { reroute } from "@/lib/services/tenants/record";
+import { checkTransformation } from "@/lib/services/transformations/run";
 import { presentEndpoint } from "./present";
 import { changeEndpoint } from "./record";
 import { changedSecurity } from "./security";
@@ -13,6 +14,7 @@ import { NOT_YET_VERIFIED, verify } from "./verify";
 
 export const updateEndpoint = service(operations.endpoints.update, async (patch, caller, context) => {
   const { actor } = caller;
+  await checkTransformation(context, actor, patch.config?.transformation);
   const { saved, verifies } = await changeEndpoint(context, actor, patch.id, async (change) => {
     const { endpoint, transaction } = change;
     const before = setupOf(context, endpoint);
