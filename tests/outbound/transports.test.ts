@@ -60,6 +60,7 @@ describe("HTTP/2", () => {
       Array(15).fill("/a%2Fb?k=1 1000000 1000000"),
     );
     expect(receiver.connections).toBe(1);
+    expect((await post(receiver.url)).failure.message).toContain("turn on http2");
     await outbound.close();
     await expect.poll(() => receiver.open.size).toBe(0);
   });
@@ -86,17 +87,17 @@ describe("HTTP/2", () => {
         if (session.isLeaving) return;
         taken.push(headers[":path"]);
         ok(stream);
-        if (taken.length % 10 > 0) return;
+        if (taken.length % 2 > 0) return;
         session.isLeaving = true;
         // Node would process the later streams too if the reply and the GOAWAY were not apart.
         stream.on("close", () => session.goaway(http2.constants[`NGHTTP2_${code}`], stream.id));
       });
       const { post } = await trusting();
-      const exchanges = await times(45, (n) =>
+      const exchanges = await times(25, (n) =>
         post(`${receiver.url}/${n}`, { ...H2, mayResend: () => false }),
       );
       expect(failures(exchanges)).toEqual([]);
-      expect([taken.length, new Set(taken).size, receiver.connections]).toEqual([45, 45, 5]);
+      expect([taken.length, new Set(taken).size, receiver.connections]).toEqual([25, 25, 13]);
     },
   );
 

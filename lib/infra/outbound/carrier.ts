@@ -20,7 +20,7 @@ export interface Handler {
   onResponseData(controller: unknown, chunk: Buffer): void;
   onResponseEnd(): void;
   onResponseError(controller: unknown, error: Error): void;
-  /** The connection that it waited for turned out to be full. */
+  /** The connection took other requests and had no room for this one, so trying the next makes progress. */
   onNoRoom(): void;
   /** The receiver is known not to have taken the request in, so it is safe to send again. */
   onTurnedAway(error: Error): void;

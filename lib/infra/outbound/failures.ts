@@ -122,6 +122,10 @@ const KNOWN_CODES: Record<string, Failure> = {
   ENETUNREACH: UNREACHABLE,
   ERR_SSL_WRONG_VERSION_NUMBER: NOT_TLS,
   ERR_SSL_PACKET_LENGTH_TOO_LONG: NOT_TLS,
+  ERR_SSL_TLSV1_ALERT_NO_APPLICATION_PROTOCOL: {
+    type: "tls_failure",
+    message: "The receiver does not offer HTTP/1.1. If it speaks only HTTP/2, turn on http2.",
+  },
   UND_ERR_HEADERS_OVERFLOW: {
     type: "invalid_response",
     message: "The reply's headers were too large to read. Send fewer or shorter ones.",

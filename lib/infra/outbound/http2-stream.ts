@@ -26,7 +26,6 @@ export class Http2Stream implements Carrier {
         this.#hasPlace = client !== null && this.session.takeStream();
         if (client && this.#hasPlace) return this.#start(client, handler);
         this.release();
-        // A connection that is merely full has served others, so trying the next one always makes progress.
         if (client && !client.closed && !client.destroyed) handler.onNoRoom();
         else handler.onTurnedAway(connectionClosed());
       })
@@ -68,10 +67,13 @@ export class Http2Stream implements Carrier {
     ));
     const fail = (error: Error) => {
       if (this.#isOver) return;
-      const unseen = stream.rstCode === REFUSED_STREAM || (stream.id ?? Infinity) > this.session.lastStreamId;
+      const { lastStreamId } = this.session;
+      const isLeftOver = (stream.id ?? Infinity) > lastStreamId;
+      const unseen = !this.#isAnswered && (isLeftOver || stream.rstCode === REFUSED_STREAM);
       if (client.closed || client.destroyed) this.session.retire();
       this.release();
-      if (unseen && !this.#isAnswered) handler.onTurnedAway(explained(error));
+      if (unseen && isLeftOver && lastStreamId > 0) handler.onNoRoom();
+      else if (unseen) handler.onTurnedAway(explained(error));
       else handler.onResponseError(null, explained(error));
     };
     stream.on("response", ({ ":status": status = 0, ...replyHeaders }) => {
