@@ -45,7 +45,7 @@ export function PoolsPage() {
               label="Pools"
               columns={COLUMNS}
               list={{ rows: pools.map((pool) => ({ ...pool, id: pool.name })) }}
-              onOpen={canEdit ? setEdited : undefined}
+              onOpen={canEdit ? (pool) => setEdited(pool) : undefined}
               empty={null}
             />
             {edited && <FallbackDialog pool={edited} pools={pools} onClose={() => setEdited(undefined)} />}

@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import { expose, type Metric } from "@/lib/infra/metrics";
+import type { Metric } from "@/lib/infra/metrics";
 import { authorize } from "@/lib/services/access/actor";
 import type { Context } from "@/lib/services/service";
 import type { ApiEnv } from "./app";
@@ -14,6 +14,8 @@ export function metricsRoute(
   return new Hono<ApiEnv>()
     .get("/metrics", async ({ env }) => {
       authorize(await actorOf(context, env.incoming), "scrape");
+      // A process that is never scraped neither loads prom-client nor samples its own event loop.
+      const { expose } = await import("@/lib/infra/prometheus");
       return expose(await collect());
     })
     .onError((error) => problemResponse(error, context.log));

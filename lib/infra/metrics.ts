@@ -1,5 +1,3 @@
-import type { Registry } from "prom-client";
-
 type Labels = Record<string, string>;
 
 export interface Series {
@@ -75,20 +73,4 @@ export class Durations {
       { metricName: `${name}_count`, labels, value: count },
     ];
   }
-}
-
-let nodeMetrics: Registry | undefined;
-
-/**
- * In the text format of Prometheus, with series of the same labels added up.
- * A process that is never scraped neither loads prom-client nor samples the metrics of Node.js.
- */
-export async function expose(metrics: Metric[]): Promise<Response> {
-  const { AggregatorRegistry, collectDefaultMetrics, Registry } = await import("prom-client");
-  if (!nodeMetrics) collectDefaultMetrics({ register: (nodeMetrics = new Registry()) });
-  const own = AggregatorRegistry.aggregate([metrics.map((metric) => ({ ...metric, aggregator: "sum" }))]);
-  const registry = Registry.merge([own, nodeMetrics]);
-  return new Response(await registry.metrics(), {
-    headers: { "content-type": registry.contentType, "cache-control": "no-store" },
-  });
 }

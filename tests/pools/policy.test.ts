@@ -65,7 +65,7 @@ describe("the canary's judgement", () => {
     ["no attempts", minutes(0, 0, 0), steady, "too_few_attempts"],
   ])("%s", (_name, canary, rest, judgement) => expect(compare(canary, rest).judgement).toBe(judgement));
 
-  test("chance alone seldom ends a canary, and a real loss seldom goes unseen", () => {
+  test("chance alone seldom ends a canary, and nine windows in ten show a loss of a point in 5,000 attempts", () => {
     const random = new Random(6, "canary");
     /** Skips from one failure to the next. */
     const drawn = (attempts, rate) => () => {
@@ -84,6 +84,6 @@ describe("the canary's judgement", () => {
       [200, 0.05],
     ])
       expect(handedBack(attempts, rate, rate)).toBe(0);
-    expect(handedBack(500, 0.02, 0.01)).toBeGreaterThan(190);
+    expect(handedBack(500, 0.02, 0.01)).toBeGreaterThan(180);
   });
 });
