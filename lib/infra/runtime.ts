@@ -8,6 +8,7 @@ import { Outbound } from "./outbound/outbound";
 import { Queues } from "./queues";
 import type { Settings } from "./settings";
 import { Transformer } from "./transformer/transformer";
+import { openTracer, type Tracer } from "./tracing";
 import { Vault } from "./vault";
 
 /** What every process works with. */
@@ -21,6 +22,7 @@ export interface Runtime {
   queues: Queues;
   outbound: Outbound;
   transformer: Transformer;
+  tracer: Tracer | undefined;
   close(): Promise<void>;
 }
 
@@ -28,6 +30,7 @@ export interface Runtime {
 export async function openRuntime(settings: Settings, name: string): Promise<Runtime> {
   await migrate(settings.databaseUrl);
   const log = createLog(name, settings.logLevel);
+  const tracer = await openTracer(name, log);
   const vault = new Vault(settings.secret, settings.previousSecret);
   // A caller is waiting on the web process, so it gives up on Postgres sooner.
   const db = new Database(settings.databaseUrl, name === "web" ? 4000 : 20_000);
@@ -38,7 +41,13 @@ export async function openRuntime(settings: Settings, name: string): Promise<Run
     const outbound = new Outbound(settings);
     const transformer = new Transformer(log);
     const close = async () =>
-      void (await Promise.all([queues.close(), transformer.close(), outbound.close(), db.close()]));
+      void (await Promise.all([
+        queues.close(),
+        transformer.close(),
+        outbound.close(),
+        db.close(),
+        tracer?.close(),
+      ]));
     return {
       settings,
       processName: `${hostname()}:${process.pid}`,
@@ -48,6 +57,7 @@ export async function openRuntime(settings: Settings, name: string): Promise<Run
       queues,
       outbound,
       transformer,
+      tracer,
       close,
     };
   } catch (error) {

@@ -58,6 +58,10 @@ export class Batch {
     return this.attempts[0]!;
   }
 
+  get sent(): { message: Message; attempt: Attempt }[] {
+    return this.attempts.map((attempt, index) => ({ message: this.messages[index]!, attempt }));
+  }
+
   /** Each rider has its own fate. With the first one's `random`, their retries fall due together. */
   outcomesOfRiders(first: Outcome, random: number): Outcome[] {
     const { config } = this;

@@ -11,6 +11,7 @@ import type { Claimed } from "@/lib/engine/sql/claim";
 import { cancelDeliveries } from "@/lib/engine/sql/end-deliveries";
 import type { Outcome } from "@/lib/engine/sql/record";
 import { meterOf } from "@/lib/engine/telemetry/meters";
+import { traceAttempt } from "@/lib/engine/telemetry/spans";
 import { sendAttempt } from "@/lib/engine/webhook/attempt";
 import type { Message } from "@/lib/engine/webhook/message";
 import { transform, unsentAttempt } from "@/lib/engine/webhook/transform";
@@ -204,6 +205,8 @@ export class Lane implements TrackOwner {
     const attempt = await (batch?.send(mayResend) ??
       sendAttempt(destination, message, delivery.deliveryId, delivery.attempts + 1, mayResend));
 
+    const { tracer } = this.host.runtime;
+    if (tracer) for (const sent of batch?.sent ?? [{ message, attempt }]) traceAttempt(tracer, this.id, sent);
     if (isProbe) this.probeInFlight = false;
     const at = (this.activeAt = Date.now());
     const trial = { delivery, isProbe, startedAt, reply: attempt.reply };

@@ -9,6 +9,7 @@ import {
   type Obstacle,
 } from "@/lib/engine/sql/insert-events";
 import { counted } from "@/lib/engine/telemetry/meters";
+import { tracePublish } from "@/lib/engine/telemetry/spans";
 import { Coalescer } from "@/lib/infra/coalescer";
 import type { Sql } from "@/lib/infra/database/database";
 import { isUnavailable, sqlState, UNIQUE_VIOLATION } from "@/lib/infra/database/errors";
@@ -57,7 +58,12 @@ export class Publisher {
   }
 
   /** Stores all of the drafts or none. */
-  async publish(drafts: Draft[]): Promise<Receipt[]> {
+  publish(drafts: Draft[]): Promise<Receipt[]> {
+    const { tracer } = this.runtime;
+    return tracer ? tracePublish(tracer, drafts, (traced) => this.store(traced)) : this.store(drafts);
+  }
+
+  private async store(drafts: Draft[]): Promise<Receipt[]> {
     const startedAt = performance.now();
     const known = new Map<string, Original>();
     for (let tries = 0; tries < MOST_TRIES; tries++) {

@@ -4,6 +4,7 @@ import { configOf } from "@/lib/engine/endpoint";
 import { logOutcome } from "@/lib/engine/lanes/log-outcome";
 import { judgeAlone, type Verdict } from "@/lib/engine/policy/judge";
 import { record, type Outcome } from "@/lib/engine/sql/record";
+import { meterOf } from "@/lib/engine/telemetry/meters";
 import { sql, type Database, type Statement } from "@/lib/infra/database/database";
 import type { Endpoint } from "@/lib/infra/database/generated/client";
 import type { Exchange } from "@/lib/infra/outbound/exchange";
@@ -31,7 +32,7 @@ export async function settle(
   failure: Failure,
 ): Promise<number> {
   const { db, settings, processName, log, queues } = runtime;
-  const { count, outcomes } = await db.transaction(async (transaction) => {
+  const { count, outcomes, tier } = await db.transaction(async (transaction) => {
     const endpoint = await lockEndpoint(transaction, lane);
     const leases = await removeLeases(transaction, lane, which);
     // A deleted endpoint's history may be being purged.
@@ -39,9 +40,10 @@ export async function settle(
     const config = configOf(settings, endpoint);
     const outcomes = leases.map((lease) => outcomeOf(endpoint, config, lease, failure));
     await record(transaction, null, processName, outcomes);
-    return { count: leases.length, outcomes };
+    return { count: leases.length, outcomes, tier: endpoint.tier };
   });
   for (const outcome of outcomes) logOutcome(log, outcome);
+  if (tier) for (const outcome of outcomes) meterOf(tier).recorded(outcome);
   if (outcomes.some(({ delivery }) => failure || delivery.chain !== null)) queues.wakeLanes([lane]);
   return count;
 }
