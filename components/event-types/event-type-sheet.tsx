@@ -7,11 +7,14 @@ import { Loaded } from "@/components/patterns/loaded";
 import { Time } from "@/components/patterns/time";
 import { useCan } from "@/components/session";
 import { buttonClass, linkClass } from "@/components/ui/button";
+import { Notice } from "@/components/ui/notice";
 import { Sheet, type Stepping } from "@/components/ui/sheet";
 import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
 import { matchesType } from "@/lib/contract/type-pattern";
 import type { KnownType } from "./use-known-types";
 import { usePayload } from "./use-payload";
+import { useVersions } from "./use-versions";
+import { Versions } from "./versions";
 
 export interface TypeRow extends KnownType {
   id: string;
@@ -21,7 +24,9 @@ export interface TypeRow extends KnownType {
 
 export function EventTypeSheet({ type, ...sheet }: { type: TypeRow; stepping?: Stepping; onClose(): void }) {
   const { name, description, example, last_event_id, last_published_at, takers } = type;
-  const latest = usePayload(example ? undefined : last_event_id);
+  const versions = useVersions(type);
+  const versionsShowIt = versions.isLoading || versions.data?.some((version) => version.example);
+  const latest = usePayload(example || versionsShowIt ? undefined : last_event_id);
   const actions = (
     <>
       <Link href={`/portal/deliveries?event_type=${name}`} className={buttonClass("secondary")}>
@@ -37,6 +42,11 @@ export function EventTypeSheet({ type, ...sheet }: { type: TypeRow; stepping?: S
   );
   return (
     <Sheet title={name} actions={actions} {...sheet}>
+      {type.deprecated && (
+        <Notice tone="warning" title="This type is deprecated">
+          Its events are still delivered, but build nothing new on it.
+        </Notice>
+      )}
       {description && <p className="wrap-anywhere whitespace-pre-line">{description}</p>}
       <Facts
         facts={{
@@ -51,8 +61,9 @@ export function EventTypeSheet({ type, ...sheet }: { type: TypeRow; stepping?: S
             takers && (takers.length > 0 ? <Takers name={name} endpoints={takers} /> : "No endpoint"),
         }}
       />
-      {example && <JsonViewer label="Example data" text={example.text} />}
-      {!example && last_event_id && (
+      {example && !versionsShowIt && <JsonViewer label="Example data" text={example.text} />}
+      <Versions key={name} type={type} />
+      {!example && !versionsShowIt && last_event_id && (
         <Loaded query={latest}>
           {({ text }) => <JsonViewer label="Data of the last event" text={text} />}
         </Loaded>

@@ -2,29 +2,18 @@
 
 import { Shapes } from "lucide-react";
 import { useEndpoints } from "@/components/deliveries/endpoint-names";
-import { DataTable, type Column } from "@/components/patterns/data-table";
+import type { Column } from "@/components/patterns/data-table";
 import { EmptyState } from "@/components/patterns/empty-state";
 import { counted } from "@/components/patterns/format";
-import { steppingIn } from "@/components/patterns/live-list";
 import { Page } from "@/components/patterns/page";
 import { Time } from "@/components/patterns/time";
-import { useUrlState } from "@/components/patterns/use-url-state";
-import { SearchInput } from "@/components/ui/search-input";
 import { matchesType } from "@/lib/contract/type-pattern";
 import { EventTypeSheet, type TypeRow } from "./event-type-sheet";
-import { mentions, useKnownTypes } from "./use-known-types";
+import { NAMING_COLUMNS, TypeTable } from "./type-table";
+import { useKnownTypes } from "./use-known-types";
 
 const COLUMNS: Column<TypeRow>[] = [
-  {
-    title: "Type",
-    className: "md:w-1/3",
-    cell: ({ name }) => <code className="text-xs font-medium">{name}</code>,
-  },
-  {
-    title: "Description",
-    className: "max-md:hidden",
-    cell: ({ description }) => <span className="text-muted">{description || "–"}</span>,
-  },
+  ...NAMING_COLUMNS,
   {
     title: "Sent to",
     className: "w-30",
@@ -46,7 +35,6 @@ const COLUMNS: Column<TypeRow>[] = [
 ];
 
 export function EventTypesPage() {
-  const [{ q = "", open }, change] = useUrlState(["q", "open"]);
   const types = useKnownTypes();
   const endpoints = useEndpoints();
   const all = types.data?.map((type) => ({
@@ -56,23 +44,14 @@ export function EventTypesPage() {
       [...event_types, ...filtered_event_types].some((pattern) => matchesType(pattern, type.name)),
     ),
   }));
-  const rows = all?.filter((row) => mentions(row, q));
-  const opened = all?.find(({ id }) => id === open);
 
   return (
     <Page title="Event types" description="What you can subscribe to, and what each event looks like.">
-      {all?.length !== 0 && (
-        <div className="max-w-sm">
-          <SearchInput label="Search event types" value={q} onChange={(q) => change({ q })} />
-        </div>
-      )}
-      <DataTable
-        label="Event types"
+      <TypeTable
+        all={all}
+        query={types}
         columns={COLUMNS}
-        list={{ rows, error: types.error, retry: types.refetch }}
-        onOpen={({ id }) => change({ open: id })}
-        openId={open}
-        onClearFilters={q !== "" && (() => change({ q: undefined }))}
+        sheet={EventTypeSheet}
         empty={
           <EmptyState
             icon={Shapes}
@@ -81,13 +60,6 @@ export function EventTypesPage() {
           />
         }
       />
-      {opened && (
-        <EventTypeSheet
-          type={opened}
-          stepping={steppingIn({ rows }, opened.id, (open) => change({ open }))}
-          onClose={() => change({ open: undefined })}
-        />
-      )}
     </Page>
   );
 }

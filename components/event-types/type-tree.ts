@@ -11,14 +11,17 @@ export interface TypeNode {
 export function treeOf(types: KnownType[]): TypeNode[] {
   const roots: TypeNode[] = [];
   const nodes = new Map<string, TypeNode>();
-  for (const { name, description } of types.toSorted((a, b) => a.name.localeCompare(b.name, "en"))) {
+  for (const { name, description, deprecated } of types.toSorted((a, b) =>
+    a.name.localeCompare(b.name, "en"),
+  )) {
     const branches = [...name.matchAll(/\./g)].map(({ index }) => `${name.slice(0, index)}.*`);
+    const note = deprecated ? `Deprecated. ${description}` : description;
     let siblings = roots;
     for (const pattern of new Set([...branches, name])) {
       if (!nodes.has(pattern)) {
         nodes.set(pattern, {
           pattern,
-          description: pattern === name ? description : undefined,
+          description: pattern === name ? note : undefined,
           children: [],
         });
         siblings.push(nodes.get(pattern)!);

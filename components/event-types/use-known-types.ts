@@ -7,6 +7,9 @@ export interface KnownType {
   name: string;
   description?: string;
   example?: RawJson | null;
+  deprecated?: boolean;
+  /** Newest first. */
+  versions?: string[];
   last_event_id?: string;
   last_published_at?: string;
 }

@@ -31,7 +31,7 @@ test("an entry is created, sent back unchanged, replaced and deleted, and its ex
 
   const { api } = await setUp();
   const entry = await api.eventTypes.get({ name: "invoice.paid" });
-  expect(entry).toMatchObject({ description: "Paid", internal: false, example: new RawJson(EXAMPLE) });
+  expect(entry).toMatchObject({ description: "Paid", internal: false, example: { text: EXAMPLE } });
   expect((await api.eventTypes.list()).data).toContainEqual(entry);
 
   expect((await put({})).json).toMatchObject({ description: "", example: null });
@@ -47,7 +47,6 @@ test("refuses what the catalogue does not hold", async () => {
   const { put } = product.admin.eventTypes;
   await expectInvalid(put({ name: "a.*" }), "name");
   await expectInvalid(put({ name: "a", schema: {} }), "schema");
-  await expectInvalid(put({ name: "a", versions: [] }), "versions");
   expect((await refusal(put({ name: "a", example: "x".repeat(64 * 1024) }))).status).toBe(413);
 });
 
@@ -128,7 +127,7 @@ test("a broadcast of an internal type reaches nobody", async () => {
 test("a test event carries its type's example, unless it has data or the type is internal", async () => {
   const { tenant, receiver, api, mark } = await setUp("plan.changed");
   const { id } = await tenant.endpoint(receiver, { event_types: [] });
-  await product.admin.eventTypes.put({ name: "plan.changed", example: new RawJson(EXAMPLE) });
+  await product.admin.eventTypes.put({ name: "plan.changed", example: { text: EXAMPLE } });
   await api.endpoints.test({ id, type: "plan.changed" });
   await api.endpoints.test({ id, type: "plan.changed", data: null });
   await mark(true);

@@ -1,80 +1,18 @@
-import { beforeAll, expect, test, vi } from "vitest";
+import { beforeAll, expect, test } from "vitest";
 import { startReceiver, useProduct } from "@/tests/support";
-import { newUser, tokenOf } from "@/tests/support/users";
-import { newKey } from "./helpers";
+import { castFor } from "./actors";
 import { makerFor, OPERATIONS, ROUTES, send } from "./routes";
 
 // With no worker, only a request can change the database.
 const product = useProduct({ workers: 0 });
 
-const LIMITS = {
-  endpoints: 10_000,
-  requests_per_second: 100_000,
-  manual_sends_per_minute: 10_000,
-  running_replays: 1000,
-};
-const TENANT_SCOPES = ["read", "manage", "publish"];
-const OF_NO_TENANT = ["endpoints.defaults", "eventTypes.list", "eventTypes.get"];
-const ROLE_SCOPES = {
-  viewer: ["read"],
-  member: ["read", "manage"],
-  owner: ["read", "manage"],
-  support: ["read"],
-  admin: [...TENANT_SCOPES, "metrics"],
-};
+const OF_NO_TENANT = ["endpoints.defaults", "eventTypes.list", "eventTypes.get", "eventTypes.versions"];
 const LETS_OTHERS_IN = /^(apiKeys|users)\.|createPortalLink/;
 const OPEN_TO_SUPPORT = /^(deliveries|replays)\.(replay|create|cancel)$|createPortalLink/;
 let owner, stranger, actors, fingerprintSql;
 
 beforeAll(async () => {
-  [owner, stranger] = [
-    await product.newTenant({ limits: LIMITS }),
-    await product.newTenant({ limits: LIMITS }),
-  ];
-  const actor = async (kind, tenant, scopes) => ({ ...(await newKey(product, tenant, scopes)), kind });
-  const user = async (kind, role, tenant) => {
-    const { id, headers, call } = await newUser(product, role, tenant);
-    return { kind, type: "user", role, scopes: ROLE_SCOPES[role], id, key: null, headers: headers(), call };
-  };
-  const link = (kind, role, made) => ({
-    kind,
-    type: "link",
-    role,
-    scopes: ROLE_SCOPES[role],
-    key: tokenOf(made),
-  });
-  const linkTo = async (kind, { id }, role, expires_in_s) =>
-    link(kind, role, await product.admin.tenants.createPortalLink({ id, role, expires_in_s }));
-  const expired = await linkTo("expired", owner, "member", 1);
-  const [support, removed] = [await user("admin", "support"), await user("removed", "member", owner)];
-  await product.admin.users.delete({ id: removed.id });
-  actors = await Promise.all([
-    ...TENANT_SCOPES.map((scope) => actor("owner", owner.id, [scope])),
-    ...[...TENANT_SCOPES, "metrics"].map((scope) => actor("admin", null, [scope])),
-    actor("stranger", stranger.id, TENANT_SCOPES),
-    actor("revoked", owner.id, TENANT_SCOPES),
-    { kind: "anonymous", key: null, scopes: [] },
-    actor("owner", owner.id, ["read", "manage"]),
-    ...["viewer", "member", "owner"].map((role) => user("owner", role, owner)),
-    user("stranger", "owner", stranger),
-    user("admin", "admin"),
-    support,
-    removed,
-    ...["viewer", "member"].map((role) => linkTo("owner", owner, role)),
-    linkTo("stranger", stranger, "member"),
-    link("owner", "support", (await support.call("POST", `/v1/tenants/${owner.id}/portal-links`)).json),
-    expired,
-  ]);
-  await vi.waitUntil(async () => (await product.request("GET", "/v1/me", expired)).status === 401, 30_000);
-  await product.admin.apiKeys.delete({ id: actors.find(({ kind }) => kind === "revoked").id });
-
-  const tables = await product.sql(
-    "SELECT relname FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p') AND NOT relispartition",
-  );
-  fingerprintSql = tables
-    .map(({ relname }) => `SELECT '${relname}' AS name, sum(hashtext(t::text)) FROM ${relname} t`)
-    .join(" UNION ALL ")
-    .concat(" ORDER BY 1");
+  ({ owner, stranger, actors, fingerprintSql } = await castFor(product));
 });
 
 /** The status that refuses this actor, if one should. */

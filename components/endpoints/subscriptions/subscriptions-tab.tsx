@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Pencil, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { EditForm } from "@/components/endpoints/edit-form";
+import { PinnedVersions } from "@/components/event-types/pinned-versions";
 import { TypePicker } from "@/components/event-types/type-picker";
 import { allPages } from "@/components/patterns/all-pages";
 import { FormDialog } from "@/components/patterns/form-dialog";
@@ -31,6 +32,7 @@ export function SubscriptionsTab({ endpoint }: { endpoint: EndpointReply }) {
         </EditForm>
       </Card>
       <FilteredSubscriptions endpoint={endpoint} />
+      <PinnedVersions endpoint={endpoint} />
     </div>
   );
 }

@@ -21,7 +21,7 @@ export function inputOf(operation: Operation, request: HonoRequest, body: string
   return Object.assign(validate(operation.body ?? NOTHING, parse(body, operation)), query, params?.data);
 }
 
-function queryOf(request: HonoRequest): Record<string, string> {
+export function queryOf(request: HonoRequest): Record<string, string> {
   const entries = [...new URL(request.url).searchParams];
   const query = Object.fromEntries(entries);
   const repeated = entries.find(([name, value]) => query[name] !== value);
@@ -30,10 +30,12 @@ function queryOf(request: HonoRequest): Record<string, string> {
 }
 
 function parse(body: string, { verbatim = [] }: Operation): unknown {
-  if (body.trim() === "") return {};
   try {
-    return parseKeeping(body, verbatim);
+    return body.trim() === "" ? {} : parseKeeping(body, verbatim);
   } catch (error) {
-    throw new HookhaulError("invalid_json", `The body is not valid JSON: ${(error as Error).message}.`);
+    throw notJson(error);
   }
 }
+
+export const notJson = (cause: unknown) =>
+  new HookhaulError("invalid_json", `The body is not valid JSON: ${(cause as Error).message}.`);

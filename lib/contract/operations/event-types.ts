@@ -2,6 +2,7 @@ import { z } from "zod";
 import { operation } from "@/lib/contract/operation";
 import { catalogueEntry, eventTypeFields, recentEventType } from "@/lib/contract/schemas/event-type";
 import { eventType, page, pageQuery, tenantId, text } from "@/lib/contract/schemas/primitives";
+import { typeVersions } from "./type-versions";
 
 const one = { path: "/v1/event-types/{name}", params: z.object({ name: eventType }) };
 
@@ -45,10 +46,12 @@ export const eventTypes = {
     ...one,
     method: "DELETE",
     summary: "Remove an event type from the catalogue",
-    description: "Its events and subscriptions stay. If it was internal, new events of it are routed again.",
+    description:
+      "Its versions and their pins go, and its events and subscriptions stay. If it was internal, new events of it are routed again.",
     permission: "administer",
     status: 204,
   }),
+  ...typeVersions,
   recent: operation({
     method: "GET",
     path: "/v1/tenants/{id}/event-types",

@@ -8,11 +8,12 @@ export const publish = operation({
   path: "/v1/events",
   summary: "Publish an event",
   description:
-    "Answers once the event and its deliveries are committed. An `Idempotency-Key` header is taken as `idempotency_key`.",
+    "Answers once the event and its deliveries are committed. An `Idempotency-Key` header is taken as `idempotency_key`. The body may also be a CloudEvent, structured or binary.",
   permission: "publish",
   body: newEvent,
   verbatim: ["data", "metadata"],
   maxBodyBytes: LIMITS.dataBytes + LIMITS.bodyBytes,
+  storesItsKey: () => true,
   status: 202,
   reply: receipt,
 });
@@ -21,7 +22,8 @@ export const publishBatch = operation({
   method: "POST",
   path: "/v1/events/batch",
   summary: "Publish a batch",
-  description: "Stores all of the events or none, and answers in the same order.",
+  description:
+    "Stores all of the events or none, and answers in the same order. It also takes `application/cloudevents-batch+json`.",
   permission: "publish",
   body: z.strictObject({
     // Counted first, so that an oversized batch is refused without checking each event.

@@ -1,19 +1,38 @@
 import { z } from "zod";
-import { eventData } from "./new-event";
-import { eventType, id, keptJson, readOnly, text, time } from "./primitives";
+import { LIMITS } from "@/lib/contract/limits";
+import { eventData, eventVersion } from "./new-event";
+import { eventType, id, keptJson, readOnly, text, time, verbatimJson } from "./primitives";
 
 const description = text(4096);
 const EXAMPLE = "A typical `data`. Test events of this type carry it.";
-const internal = z.boolean().meta({ description: "Never routed or shown to tenants." });
+const SCHEMA = "A JSON Schema for `data`: 2020-12, or 2019-09 or draft-07 where its `$schema` says so.";
+const example = eventData.optional().meta({ description: EXAMPLE, example: { amount: 4999 } });
+
+const SWITCHES = {
+  internal: "Never routed or shown to tenants.",
+  deprecated: "Marked for tenants as on its way out. It is still delivered.",
+  validate: "A publish whose `data` does not fit the type's schema is refused.",
+};
+const shown = (name: keyof typeof SWITCHES) => z.boolean().meta({ description: SWITCHES[name] });
+const kept = (name: keyof typeof SWITCHES) =>
+  z
+    .boolean()
+    .optional()
+    .meta({ description: `${SWITCHES[name]} Left out, it stays as it is, and starts as false.` });
+
+export const dryRun = z
+  .boolean()
+  .optional()
+  .meta({ description: "Gives the same reply, and saves nothing." });
 
 export const eventTypeFields = z.strictObject({
   description: description.nullish(),
-  example: eventData.optional().meta({ description: EXAMPLE, example: { amount: 4999 } }),
-  internal: internal.optional().meta({
-    description:
-      "Never routed or shown to tenants. Left out, it stays as it is, and is false for a new type.",
-  }),
+  example,
+  internal: kept("internal"),
+  deprecated: kept("deprecated"),
+  validate: kept("validate"),
   name: readOnly,
+  versions: readOnly,
   created_at: readOnly,
   updated_at: readOnly,
 });
@@ -23,11 +42,73 @@ export const catalogueEntry = z
     name: eventType,
     description,
     example: keptJson(EXAMPLE),
-    internal,
+    internal: shown("internal"),
+    deprecated: shown("deprecated"),
+    validate: shown("validate"),
+    versions: z.array(eventVersion).meta({ description: "Newest first." }),
     created_at: time,
     updated_at: time,
   })
   .meta({ id: "EventType" });
+
+export type CatalogueEntry = z.output<typeof catalogueEntry>;
+
+export const jsonSchema = verbatimJson
+  .refine(({ kind }) => kind === "object" || kind === "literal", "Give a JSON Schema, which is an object.")
+  .refine(({ depth }) => depth <= LIMITS.dataDepth, `Nest it at most ${LIMITS.dataDepth} levels deep.`)
+  .meta({ description: SCHEMA, example: { type: "object", required: ["amount"] } });
+
+export const versionFields = z.strictObject({
+  schema: jsonSchema.optional(),
+  example,
+  deprecated: kept("deprecated"),
+  dry_run: dryRun,
+  name: readOnly,
+  version: readOnly,
+  created_at: readOnly,
+  warnings: readOnly,
+});
+
+export const typeVersion = z
+  .object({
+    name: eventType,
+    version: eventVersion,
+    schema: keptJson(SCHEMA),
+    example: keptJson(EXAMPLE),
+    deprecated: shown("deprecated"),
+    created_at: time,
+  })
+  .meta({ id: "EventTypeVersion" });
+
+export type TypeVersion = z.output<typeof typeVersion>;
+
+const schemaWarning = z
+  .object({
+    kind: z.enum(["breaks_receivers", "breaks_publishers", "example_misfit", "not_compared"]),
+    field: z.string().meta({ example: "data.amount" }),
+    message: z.string().meta({ example: "It was integer, and is now string." }),
+  })
+  .meta({ id: "SchemaWarning" });
+
+export type SchemaWarning = z.output<typeof schemaWarning>;
+
+export const warnings = z.array(schemaWarning).meta({
+  description:
+    "Against the schema that it replaces, or else the newest version's. They do not stop the change.",
+});
+
+export const importedType = z
+  .object({
+    name: eventType,
+    version: eventVersion,
+    outcome: z.enum(["created", "updated", "unchanged"]),
+    warnings,
+  })
+  .meta({ id: "ImportedEventType" });
+
+export type ImportedType = z.output<typeof importedType>;
+
+export const versionPin = z.object({ name: eventType, version: eventVersion }).meta({ id: "VersionPin" });
 
 export const recentEventType = z
   .object({

@@ -15,6 +15,11 @@ export const idempotencyHeader = z.object({
 });
 export const tag = text(128).min(1);
 
+export const eventVersion = z
+  .string()
+  .regex(/^[!-~]([ -~]{0,62}[!-~])?$/, "Use up to 64 printable ASCII characters: it is sent as a header.")
+  .meta({ example: "2026-07-01" });
+
 export const eventData = verbatimJson
   .refine(({ depth }) => depth <= LIMITS.dataDepth, `Nest it at most ${LIMITS.dataDepth} levels deep.`)
   .meta({
@@ -45,10 +50,7 @@ export const eventContent = z.strictObject({
     .meta({ description: "Events that share one arrive one at a time, in order." }),
   tags: z.array(tag).max(20).nullish(),
   source: text(255).nullish(),
-  version: z
-    .string()
-    .regex(/^[!-~]([ -~]{0,62}[!-~])?$/, "Use up to 64 printable ASCII characters: it is sent as a header.")
-    .nullish(),
+  version: eventVersion.nullish(),
   timestamp: time
     .max(64)
     .nullish()

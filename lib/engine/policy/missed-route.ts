@@ -1,7 +1,7 @@
 import { uuidTime } from "@/lib/contract/ids";
 import type { MissReason } from "@/lib/contract/schemas/event";
 import { matchesType } from "@/lib/contract/type-pattern";
-import { matchingRoutes, type Route, type RoutedEvent } from "./routing";
+import { isPinnedAway, matchingRoutes, type Route, type RoutedEvent } from "./routing";
 
 /** Why an event has no delivery on a route, judged by the subscriptions that the route has now. */
 export async function whyMissed(
@@ -12,6 +12,7 @@ export async function whyMissed(
   if (uuidTime(route.endpointId) > uuidTime(event.id)) return "created_later";
   const ofItsType = route.subscriptions.filter(({ eventType }) => matchesType(eventType, event.type));
   if (ofItsType.length === 0) return "not_subscribed";
+  if (isPinnedAway(route.pins, event)) return "other_version";
   if (event.erased && ofItsType.every(({ filter }) => filter)) return "payload_erased";
   return (await matchingRoutes([route], event)).length > 0 ? "subscribed_later" : "filtered_out";
 }

@@ -8,6 +8,8 @@ export interface Route {
   endpointId: string;
   ordering: DeliveryConfig["ordering"];
   subscriptions: { eventType: string; filter: Filter | undefined }[];
+  /** The version that it takes, by type. */
+  pins?: ReadonlyMap<string, string> | undefined;
 }
 
 export interface RoutedEvent {
@@ -27,14 +29,20 @@ export function subjectOf(event: RoutedEvent): FilterSubject {
   };
 }
 
+/** An event that names no version passes every pin. */
+export function isPinnedAway(pins: Route["pins"], { type, version }: Pick<RoutedEvent, "type" | "version">) {
+  return pins !== undefined && version != null && (pins.get(type) ?? version) !== version;
+}
+
 /** The routes that an event takes: each once, however many of its subscriptions match. */
-export async function matchingRoutes<Each extends Pick<Route, "subscriptions">>(
+export async function matchingRoutes<Each extends Pick<Route, "subscriptions" | "pins">>(
   routes: Each[],
   event: RoutedEvent,
 ) {
   const subject = subjectOf(event);
   const matching: Each[] = [];
   for (const route of routes) {
+    if (isPinnedAway(route.pins, event)) continue;
     for (const { eventType, filter } of route.subscriptions) {
       // A tenant may have thousands of filters, and must not hold up the others' publishes with them.
       if (!matchesType(eventType, event.type) || (filter && !(await inTurn(() => filter(subject))))) continue;

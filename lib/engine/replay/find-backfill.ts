@@ -36,6 +36,9 @@ export async function findBackfill(store: Store, selection: Selection, stretch: 
   const rows = await store.query<Row>(sql`
     SELECT id, type, size_bytes AS "sizeBytes", ordering_key AS "orderingKey", sequence::float8,
       data IS NOT NULL AND type = coalesce(${selection.eventType}::text, type) AND ${MAY_BE_ROUTED}
+        AND NOT EXISTS (
+          SELECT FROM version_pins WHERE endpoint_id = ${endpointId}::uuid AND type_name = e.type AND version <> e.version
+        )
         AND ${hasNoDelivery(sql`e.id`, sql`${endpointId}::uuid`)} AS missing
     FROM events e
     WHERE tenant_id = ${selection.tenantId}::int AND id > ${stretch.after}::uuid AND id < ${stretch.before}::uuid

@@ -13,8 +13,9 @@ const NO_TENANT = 0;
 
 export const createBroadcast = service(
   operations.broadcasts.create,
-  async (content, { actor, traceparent }, { db, queues }) => {
+  async (content, { actor, traceparent }, { db, queues, publisher }) => {
     const draft = draftEvent(content, { tenant: "", field: "", traceparent });
+    await publisher.checker.checkOne(draft);
     const id = newUuid();
     const broadcast = await db.transaction(async (store) => {
       const owner = await claimKey(store, draft, id);

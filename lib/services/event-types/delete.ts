@@ -9,7 +9,7 @@ export const deleteEventType = service(operations.eventTypes.delete, ({ name }, 
     const entry = await lockEventType(transaction, name);
     if (!entry) throw notFound("event type", name);
     await transaction.prisma.eventType.deleteMany({ where: { name } });
-    if (entry.internal) await rerouteAll(transaction);
+    if (entry.internal || entry.validate || entry.versions.length > 0) await rerouteAll(transaction);
     const detail = { internal: entry.internal };
     await audit(transaction, actor, { action: "event_type.deleted", tenantId: null, targetId: name, detail });
   }),

@@ -1,14 +1,14 @@
 import { notFound } from "@/lib/contract/errors";
 import { operations } from "@/lib/contract/operations";
-import type { Actor } from "@/lib/services/access/actor";
 import { cursorId, pageOf } from "@/lib/services/paging";
 import { service } from "@/lib/services/service";
-import { presentEventType } from "./record";
-
-const shownTo = ({ tenant }: Actor) => (tenant ? { internal: false } : {});
+import { presentEventType, shownTo, WITH_VERSION_NAMES } from "./record";
 
 export const getEventType = service(operations.eventTypes.get, async ({ name }, { actor }, { db }) => {
-  const entry = await db.prisma.eventType.findUnique({ where: { name, ...shownTo(actor) } });
+  const entry = await db.prisma.eventType.findUnique({
+    where: { name, ...shownTo(actor) },
+    include: WITH_VERSION_NAMES,
+  });
   if (!entry) throw notFound("event type", name);
   return presentEventType(entry);
 });
@@ -16,6 +16,7 @@ export const getEventType = service(operations.eventTypes.get, async ({ name }, 
 export const listEventTypes = service(operations.eventTypes.list, async (query, { actor }, { db }) => {
   const found = await db.prisma.eventType.findMany({
     where: { name: { gt: cursorId(query.cursor, /^[\w.-]+$/) }, ...shownTo(actor) },
+    include: WITH_VERSION_NAMES,
     orderBy: { name: "asc" },
     take: query.limit + 1,
   });

@@ -1,30 +1,69 @@
+import { notFound } from "@/lib/contract/errors";
+import { createdAt } from "@/lib/contract/ids";
 import { RawJson } from "@/lib/contract/raw-json";
+import type { CatalogueEntry, TypeVersion } from "@/lib/contract/schemas/event-type";
 import { sql, type Store } from "@/lib/infra/database/database";
-import type { EventType } from "@/lib/infra/database/generated/client";
+import type { EventType, EventTypeVersion, Prisma } from "@/lib/infra/database/generated/client";
+import type { Actor } from "@/lib/services/access/actor";
 
-/** Takes turns with every other change to the catalogue, and gives the entry as it is. Publishes do not wait for it. */
-export async function lockEventType(transaction: Store, name: string): Promise<EventType | null> {
-  await transaction.query(sql`SELECT id FROM installation FOR NO KEY UPDATE`);
-  return transaction.prisma.eventType.findUnique({ where: { name } });
+export type Entry = EventType & { versions: EventTypeVersion[] };
+
+export const WITH_VERSIONS = { versions: { orderBy: { id: "desc" } } } satisfies Prisma.EventTypeInclude;
+
+export const WITH_VERSION_NAMES = {
+  versions: { ...WITH_VERSIONS.versions, select: { version: true } },
+} satisfies Prisma.EventTypeInclude;
+
+export const shownTo = ({ tenant }: Actor) => (tenant ? { internal: false } : {});
+
+export async function findEntry({ prisma }: Store, actor: Actor, name: string): Promise<Entry> {
+  const entry = await prisma.eventType.findUnique({
+    where: { name, ...shownTo(actor) },
+    include: WITH_VERSIONS,
+  });
+  if (!entry) throw notFound("event type", name);
+  return entry;
 }
 
-/** Makes the next publish for every tenant, on any process, read the internal types again. */
+/** Takes turns with every other change to the catalogue, and gives the entry as it is. Publishes do not wait for it. */
+export async function lockEventType(transaction: Store, name: string): Promise<Entry | null> {
+  await transaction.query(sql`SELECT id FROM installation FOR NO KEY UPDATE`);
+  return transaction.prisma.eventType.findUnique({ where: { name }, include: WITH_VERSIONS });
+}
+
+/** Makes the next publish for every tenant, on any process, read the catalogue again. */
 export async function rerouteAll({ prisma }: Store): Promise<void> {
   await prisma.installation.updateMany({ data: { routingVersion: { increment: 1 } } });
 }
 
-/** Whoever asks, a test goes to a tenant's receiver, so an internal type lends it no example. */
-export async function exampleOf({ prisma }: Store, name: string): Promise<string | undefined> {
-  return (await prisma.eventType.findUnique({ where: { name, internal: false } }))?.example ?? undefined;
-}
+/** What to store for JSON that may be left out or null. */
+export const storedJson = (value: RawJson | undefined) =>
+  value && value.text !== "null" ? value.text : null;
 
-export function presentEventType({ name, description, example, internal, createdAt, updatedAt }: EventType) {
+const shownJson = (text: string | null) => (text === null ? null : new RawJson(text));
+
+export function presentEventType(entry: EventType & { versions: { version: string }[] }): CatalogueEntry {
+  const { name, description, internal, deprecated, validate } = entry;
   return {
     name,
     description,
-    example: example === null ? null : new RawJson(example),
+    example: shownJson(entry.example),
     internal,
-    created_at: createdAt.toISOString(),
-    updated_at: updatedAt.toISOString(),
+    deprecated,
+    validate,
+    versions: entry.versions.map(({ version }) => version),
+    created_at: entry.createdAt.toISOString(),
+    updated_at: entry.updatedAt.toISOString(),
+  };
+}
+
+export function presentVersion(row: EventTypeVersion): TypeVersion {
+  return {
+    name: row.typeName,
+    version: row.version,
+    schema: shownJson(row.schema),
+    example: shownJson(row.example),
+    deprecated: row.deprecated,
+    created_at: createdAt(row.id),
   };
 }

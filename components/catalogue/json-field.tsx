@@ -1,0 +1,32 @@
+import { Field } from "@/components/patterns/form";
+import { parseField } from "@/components/endpoints/parse-field";
+import { indentJson } from "@/components/patterns/indent-json";
+import { Textarea } from "@/components/ui/input";
+import type { RawJson } from "@/sdk";
+
+interface JsonFieldProps {
+  name: string;
+  label: string;
+  hint: string;
+  rows: number;
+  saved: RawJson | null | undefined;
+}
+
+export function JsonField({ rows, saved, ...field }: JsonFieldProps) {
+  return (
+    <Field optional {...field}>
+      <Textarea
+        rows={rows}
+        spellCheck={false}
+        className="font-mono"
+        defaultValue={saved ? indentJson(saved.text) : ""}
+      />
+    </Field>
+  );
+}
+
+/** What was only indented for the form keeps the bytes that it was saved with. */
+export function jsonFrom(values: Record<string, string>, name: string, saved: RawJson | null | undefined) {
+  const typed = parseField(name, values[name]!);
+  return typed && saved && indentJson(typed.text) === indentJson(saved.text) ? saved : typed;
+}

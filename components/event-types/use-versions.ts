@@ -1,0 +1,22 @@
+import { skipToken, useQuery } from "@tanstack/react-query";
+import { useApi } from "@/components/session";
+
+/** Newest first. It asks only for a type that has some. */
+export function useVersions(type: { name: string; versions?: string[] } | undefined) {
+  const api = useApi();
+  const name = type?.versions?.length ? type.name : undefined;
+  return useQuery({
+    queryKey: ["type-versions", name],
+    queryFn: name ? async () => (await api.eventTypes.versions({ name })).data : skipToken,
+  });
+}
+
+/** The version that an endpoint pins, by type. */
+export function usePins(id: string) {
+  const api = useApi();
+  return useQuery({
+    queryKey: ["pins", id],
+    queryFn: async () =>
+      new Map((await api.eventTypes.pins({ id })).data.map(({ name, version }) => [name, version])),
+  });
+}

@@ -1,0 +1,108 @@
+import { Ajv, type AnySchema, type ErrorObject, type Options, type ValidateFunction } from "ajv";
+import { Ajv2019 } from "ajv/dist/2019.js";
+import { Ajv2020 } from "ajv/dist/2020.js";
+import addFormats from "ajv-formats";
+import { RE2JS } from "re2js";
+import { invalidField, invalidFields, type FieldError } from "@/lib/contract/errors";
+import { stepsOf } from "./pointer";
+
+const MOST_ERRORS = 20;
+const LONGEST_MESSAGE = 300;
+
+function linearRegex(pattern: string) {
+  try {
+    const regex = RE2JS.compile(RE2JS.translateRegExp(pattern));
+    // Ajv tells a schema's patterns apart by `toString`.
+    return { test: (text: string) => regex.test(text), toString: () => pattern };
+  } catch (error) {
+    throw new Error(
+      `Write the pattern ${JSON.stringify(pattern)} in RE2 syntax, without lookaround or back-references (${(error as Error).message})`,
+    );
+  }
+}
+
+/** With no `loadSchema`, a `$ref` can only point into the schema itself. */
+const OPTIONS: Options = {
+  strict: false,
+  logger: false,
+  allErrors: true,
+  ownProperties: true,
+  inlineRefs: false,
+  validateSchema: false,
+  // In doubles, 19.99 is no multiple of 0.01.
+  multipleOfPrecision: 6,
+  code: { regExp: Object.assign(linearRegex, { code: "linearRegex" }) },
+};
+
+const DIALECTS = new Map([
+  ["json-schema.org/draft/2020-12/schema", Ajv2020],
+  ["spec.openapis.org/oas/3.1/dialect/base", Ajv2020],
+  ["json-schema.org/draft/2019-09/schema", Ajv2019],
+  ["json-schema.org/draft-07/schema", Ajv],
+]);
+
+function dialectOf($schema: unknown) {
+  if ($schema === undefined) return Ajv2020;
+  const dialect = typeof $schema === "string" && DIALECTS.get($schema.replace(/^https?:\/\/|#$/g, ""));
+  if (dialect) return dialect;
+  throw invalidField("schema.$schema", "Name JSON Schema 2020-12, 2019-09 or draft-07, or leave it out.");
+}
+
+/** `$async` is Ajv's own, and would make every check pass. */
+function parse(text: string) {
+  const parsed = JSON.parse(text) as Record<string, unknown> | boolean;
+  if (typeof parsed === "boolean") return { Dialect: Ajv2020, schema: parsed };
+  const { $schema, $async: _async, ...schema } = parsed;
+  return { Dialect: dialectOf($schema), schema: schema as AnySchema };
+}
+
+export function compile(text: string): ValidateFunction {
+  const { Dialect, schema } = parse(text);
+  try {
+    // An instance for each, so that no schema can see another's `$id`.
+    return addFormats(new Dialect(OPTIONS)).compile(schema);
+  } catch (error) {
+    const { message, missingRef } = error as Error & { missingRef?: string };
+    throw invalidField(
+      "schema",
+      missingRef === undefined
+        ? `${message}.`
+        : `The $ref ${JSON.stringify(missingRef)} points at nothing in this schema, and none is ever fetched. Put what it names under $defs.`,
+    );
+  }
+}
+
+const judges = new Map<unknown, Pick<Ajv, "validateSchema" | "errors">>();
+
+/** Refuses what is not a JSON Schema. */
+export function checkSyntax(text: string): void {
+  const { Dialect, schema } = parse(text);
+  if (!judges.has(Dialect)) judges.set(Dialect, new Dialect(OPTIONS));
+  const judge = judges.get(Dialect)!;
+  if (!judge.validateSchema(schema)) throw invalidFields(explain(judge.errors!.slice(0, 1), "schema"));
+}
+
+/** Where `value` does not fit, by paths that start with `root`. */
+export function misfits(validate: ValidateFunction, value: unknown, root: string): FieldError[] {
+  try {
+    return validate(value) ? [] : explain(validate.errors!, root);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw invalidField("schema", "A $ref in the schema leads back to itself without end. Break the loop.");
+  }
+}
+
+function explain(errors: ErrorObject[], root: string): FieldError[] {
+  return errors.slice(0, MOST_ERRORS).map(({ instancePath, params, message }) => {
+    const steps = stepsOf(instancePath);
+    const unknown = (params.additionalProperty ?? params.unevaluatedProperty) as string | undefined;
+    const at = (...last: string[]) => [root, ...steps, ...last].join(".");
+    if ("missingProperty" in params) {
+      return { field: at(params.missingProperty as string), message: "The schema requires this." };
+    }
+    if (unknown !== undefined) return { field: at(unknown), message: "The schema has no such field." };
+    const allowed: unknown = "allowedValue" in params ? params.allowedValue : params.allowedValues;
+    const values = allowed === undefined ? "" : `: ${JSON.stringify(allowed)}`;
+    return { field: at(), message: `It ${message}${values}`.slice(0, LONGEST_MESSAGE) + "." };
+  });
+}

@@ -1,0 +1,43 @@
+import type { SchemaWarning } from "@/lib/contract/schemas/event-type";
+import { gapsBetween, UNDESCRIBED } from "./compare";
+import { checkSyntax, compile, misfits } from "./compile";
+
+export interface Inspection {
+  schema: string;
+  example: string | null;
+  /** What it follows or replaces. */
+  earlier?: { version: string; schema: string; replaced: boolean };
+}
+
+/** Refuses a schema that cannot be used, and warns of what may go wrong with one that can. */
+export function inspect({ schema, example, earlier }: Inspection): SchemaWarning[] {
+  checkSyntax(schema);
+  const faults = misfits(compile(schema), JSON.parse(example ?? "{}"), "example");
+  return [
+    ...(example === null ? [] : faults).map((fault) => ({ kind: "example_misfit" as const, ...fault })),
+    ...(earlier ? breaks(earlier, JSON.parse(schema)) : []),
+  ];
+}
+
+function breaks({ version, schema, replaced }: NonNullable<Inspection["earlier"]>, next: unknown) {
+  const old: unknown = JSON.parse(schema);
+  const warning = (kind: SchemaWarning["kind"], path: string[], was: string, is: string) => ({
+    kind,
+    field: ["data", ...path].join("."),
+    message: `It was ${was}${replaced ? "" : ` in version ${version}`}, and is now ${is}.`,
+  });
+  try {
+    // Publishers go on naming the old version, so only replacing it can break them. A new optional field cannot.
+    const tightened = (replaced ? gapsBetween(next, old) : []).filter(
+      ({ narrow, wide }) => !(narrow === "optional" && wide === UNDESCRIBED),
+    );
+    return [
+      ...gapsBetween(old, next).map((gap) => warning("breaks_receivers", gap.path, gap.narrow, gap.wide)),
+      ...tightened.map((gap) => warning("breaks_publishers", gap.path, gap.wide, gap.narrow)),
+    ];
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    const message = `It has too many alternatives to be compared with version ${version}. Compare them yourself.`;
+    return [{ kind: "not_compared" as const, field: "data", message }];
+  }
+}

@@ -1,0 +1,22 @@
+import { unescape } from "node:querystring";
+
+export type JsonObject = Record<string, unknown>;
+
+export const isObject = (value: unknown): value is JsonObject =>
+  typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype;
+
+/** The keys that a JSON Pointer such as "/a/b~1c" names. */
+export const stepsOf = (pointer: string) =>
+  pointer
+    .split("/")
+    .slice(1)
+    .map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
+
+/** What a `$ref` such as "#/$defs/Money" names. Undefined if that is not in `root`. */
+export function referredTo(root: unknown, ref: string): unknown {
+  if (!/^#(\/|$)/.test(ref)) return undefined;
+  return stepsOf(unescape(ref)).reduce<unknown>(
+    (parent, key) => (parent && Object.hasOwn(parent, key) ? (parent as JsonObject)[key] : undefined),
+    root,
+  );
+}

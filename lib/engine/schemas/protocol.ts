@@ -1,0 +1,28 @@
+import type { FieldError } from "@/lib/contract/errors";
+import type { TASKS } from "./tasks";
+
+export type Tasks = typeof TASKS;
+
+export interface ThreadRules {
+  /** For one job. */
+  limitMs: number;
+  /** A costly job puts its owner in debt for this many times as long as it took. */
+  debtFactor: number;
+  /** An owner with more debt than this is turned away. */
+  creditMs: number;
+}
+
+export interface Job<Name extends keyof Tasks = keyof Tasks> {
+  /** Owners take turns. */
+  owner: string;
+  task: Name;
+  input: Parameters<Tasks[Name]>[0];
+  /** Of the data in it. */
+  size: number;
+}
+
+export type Outcome<Result = unknown> =
+  | { is: "done"; result: Result }
+  | { is: "refused"; errors: FieldError[] }
+  | { is: "too_costly" }
+  | { is: "turned_away"; retryAfterS: number };

@@ -1,0 +1,71 @@
+import { join } from "node:path";
+import { Worker } from "node:worker_threads";
+import { PACKAGE_ROOT } from "@/lib/infra/package-root";
+import type { Job, Outcome, Tasks, ThreadRules } from "./protocol";
+
+const IDLE_MS = 5 * 60_000;
+const HEAP_MB = 512;
+const WAITING_BYTES = 32 * 1024 * 1024;
+
+/**
+ * Runs schemas away from the event loop. Linear patterns are not enough: `uniqueItems` is quadratic, and a few nested
+ * `anyOf` are exponential. The thread exists only while it is used.
+ */
+export class SchemaThread {
+  private worker: Worker | undefined;
+  private idle: NodeJS.Timeout | undefined;
+  private lastId = 0;
+  private readonly waiting = new Map<
+    number,
+    { resolve(outcome: Outcome): void; reject(error: Error): void }
+  >();
+  private readonly bytesOf = new Map<string, number>();
+
+  constructor(private readonly rules: ThreadRules) {}
+
+  async run<Name extends keyof Tasks>(job: Job<Name>): Promise<Outcome<ReturnType<Tasks[Name]>>> {
+    const { owner, size } = job;
+    if ((this.bytesOf.get(owner) ?? 0) > WAITING_BYTES) return { is: "turned_away", retryAfterS: 1 };
+    const id = ++this.lastId;
+    this.count(owner, size);
+    try {
+      (this.worker ??= this.start()).postMessage({ id, job });
+      const outcome = await new Promise<Outcome>((resolve, reject) =>
+        this.waiting.set(id, { resolve, reject }),
+      );
+      return outcome as Outcome<ReturnType<Tasks[Name]>>;
+    } finally {
+      this.waiting.delete(id);
+      this.count(owner, -size);
+      this.idle?.refresh();
+    }
+  }
+
+  private count(owner: string, change: number): void {
+    const bytes = (this.bytesOf.get(owner) ?? 0) + change;
+    if (bytes > 0) this.bytesOf.set(owner, bytes);
+    else this.bytesOf.delete(owner);
+  }
+
+  private start(): Worker {
+    const worker = new Worker(join(PACKAGE_ROOT, "dist", "schema-thread.js"), {
+      workerData: this.rules,
+      resourceLimits: { maxOldGenerationSizeMb: HEAP_MB },
+    });
+    const end = () => {
+      clearTimeout(this.idle);
+      this.worker = this.idle = undefined;
+      void worker.terminate();
+    };
+    worker.on("message", ({ id, outcome }: { id: number; outcome: Outcome }) => {
+      this.waiting.get(id)?.resolve(outcome);
+    });
+    worker.on("error", (error) => {
+      end();
+      for (const { reject } of this.waiting.values()) reject(error);
+    });
+    worker.unref();
+    this.idle = setTimeout(() => this.waiting.size === 0 && end(), IDLE_MS).unref();
+    return worker;
+  }
+}

@@ -1,0 +1,41 @@
+import { invalidField } from "@/lib/contract/errors";
+import { operations } from "@/lib/contract/operations";
+import type { RawJson } from "@/lib/contract/raw-json";
+import { eventTypeFields } from "@/lib/contract/schemas/event-type";
+import { eventVersion } from "@/lib/contract/schemas/new-event";
+import { eventType } from "@/lib/contract/schemas/primitives";
+import { runForEdit } from "@/lib/engine/schemas/editing";
+import { service } from "@/lib/services/service";
+import { saveEntries, type EntryChange } from "./save";
+
+export const importEventTypes = service(operations.eventTypes.import, async (input, { actor }, { db }) => {
+  const { version, changes } = await changesFrom(input.document, input.version);
+  const saved = await saveEntries(db, actor, changes, { dryRun: input.dry_run });
+  return {
+    data: saved.map(({ entry, outcome, warnings }) => ({ name: entry.name, version, outcome, warnings })),
+  };
+});
+
+/** What an OpenAPI document asks of the catalogue. */
+export async function changesFrom(document: RawJson, named: string | undefined) {
+  const text = document.kind === "string" ? (JSON.parse(document.text) as string) : document.text;
+  const read = await runForEdit("document", { task: "readOpenApi", input: text, size: text.length });
+  const { data: version } = eventVersion.safeParse(named ?? read.version);
+  if (!version) {
+    throw invalidField("version", "Give one: the document has no info.version of up to 64 ASCII characters.");
+  }
+  const changes = read.webhooks.map(
+    ({ name, field, description, deprecated, schema, example }): EntryChange => {
+      const badName = eventType.safeParse(name).error?.issues[0];
+      if (badName) throw invalidField(field, `Its key is to be the type's name. ${badName.message}`);
+      const badWords = eventTypeFields.shape.description.safeParse(description).error;
+      if (badWords) throw invalidField(`${field}.description`, "Give plain text of up to 4,096 characters.");
+      return {
+        name,
+        fields: { description: description || undefined, deprecated },
+        versions: [{ version, schema, example, field: `${field}.` }],
+      };
+    },
+  );
+  return { version, changes };
+}

@@ -1,0 +1,155 @@
+import { HookhaulError, invalidField, invalidFields } from "@/lib/contract/errors";
+import { newUuid } from "@/lib/contract/ids";
+import { LIMITS } from "@/lib/contract/limits";
+import type { ImportedType, SchemaWarning } from "@/lib/contract/schemas/event-type";
+import { checkSize } from "@/lib/engine/publish/draft";
+import { runForEdit } from "@/lib/engine/schemas/editing";
+import type { Database, Store } from "@/lib/infra/database/database";
+import type { EventType, EventTypeVersion, Prisma } from "@/lib/infra/database/generated/client";
+import type { Actor } from "@/lib/services/access/actor";
+import { audit } from "@/lib/services/audit/record";
+import { changesBetween } from "@/lib/services/merge-patch";
+import { lockEventType, rerouteAll, WITH_VERSIONS, type Entry } from "./record";
+
+type Fields = Pick<EventType, "description" | "example" | "internal" | "deprecated" | "validate">;
+
+export interface VersionChange extends Pick<EventTypeVersion, "version" | "schema" | "example"> {
+  deprecated?: boolean | undefined;
+  /** Goes before a field's name in an error. */
+  field: string;
+}
+
+/** What is left out stays as it is. */
+export interface EntryChange {
+  name: string;
+  fields?: Partial<Fields & { svix: Prisma.JsonObject }>;
+  /** Oldest first. */
+  versions?: VersionChange[];
+  /** Chooses the versions to remove. */
+  removes?(version: string): boolean;
+  /** May refuse the change, given the entry as it is. */
+  guard?(before: Entry | null): void;
+}
+
+export interface Saved extends Pick<ImportedType, "outcome" | "warnings"> {
+  before: Entry | null;
+  entry: Entry;
+}
+
+/** Makes all of the changes or none. */
+export async function saveEntries(
+  db: Database,
+  actor: Actor,
+  changes: EntryChange[],
+  { dryRun = false }: { dryRun?: boolean | null | undefined } = {},
+): Promise<Saved[]> {
+  const current = await db.prisma.eventType.findMany({
+    where: { name: { in: changes.map(({ name }) => name) } },
+    include: WITH_VERSIONS,
+  });
+  const previews: Saved[] = [];
+  // Before the transaction, which may not stand idle for as long as a schema can take.
+  for (const change of changes) {
+    const before = current.find(({ name }) => name === change.name) ?? null;
+    previews.push({ ...plan(before, change), warnings: await inspectVersions(before, change) });
+  }
+  if (dryRun) return previews;
+
+  return db.transaction(async (transaction) => {
+    const saved: Saved[] = [];
+    for (const [index, change] of changes.entries()) {
+      const planned = plan(await lockEventType(transaction, change.name), change);
+      if (planned.outcome !== "unchanged") await write(transaction, actor, planned);
+      saved.push({ ...planned, warnings: previews[index]!.warnings });
+    }
+    return saved;
+  });
+}
+
+function plan(before: Entry | null, change: EntryChange): Omit<Saved, "warnings"> {
+  const { name, fields = {}, removes } = change;
+  change.guard?.(before);
+  checkSize("example", Buffer.byteLength(fields.example ?? ""), LIMITS.exampleBytes);
+  const now = new Date();
+  const base = before ?? { name, ...BLANK, createdAt: now, updatedAt: now };
+  let versions = base.versions.filter(({ version }) => !removes?.(version));
+  for (const { version, schema, example, deprecated } of change.versions ?? []) {
+    const old = versions.find((each) => each.version === version);
+    const row = { id: newUuid(), typeName: name, version, ...old, schema, example };
+    const next = { ...row, deprecated: deprecated ?? old?.deprecated ?? false };
+    versions = old ? versions.map((each) => (each === old ? next : each)) : [next, ...versions];
+  }
+  if (versions.length > LIMITS.versionsPerType) {
+    const message = `A type can have ${LIMITS.versionsPerType} versions, and ${name} would have more. Remove an old one.`;
+    throw invalidField("version", message, "limit_reached");
+  }
+  const given = Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+  const entry: Entry = { ...base, ...given, versions };
+  if (!before) return { before, entry, outcome: "created" };
+  if (Object.keys(changesBetween(before, entry)).length === 0) return { before, entry, outcome: "unchanged" };
+  return { before, entry: { ...entry, updatedAt: now }, outcome: "updated" };
+}
+
+const BLANK: Omit<Entry, "name" | "createdAt" | "updatedAt"> = {
+  description: "",
+  example: null,
+  internal: false,
+  deprecated: false,
+  validate: false,
+  svix: null,
+  versions: [],
+};
+
+async function inspectVersions(before: Entry | null, { versions = [] }: EntryChange) {
+  const warnings: SchemaWarning[] = [];
+  for (const { version, schema, example, field } of versions) {
+    checkSize(`${field}schema`, Buffer.byteLength(schema ?? ""), LIMITS.schemaBytes);
+    checkSize(`${field}example`, Buffer.byteLength(example ?? ""), LIMITS.exampleBytes);
+    if (schema === null) continue;
+    const described = before?.versions.filter((each) => each.schema !== null) ?? [];
+    const old = described.find((each) => each.version === version) ?? described[0];
+    const earlier =
+      old && old.schema !== schema
+        ? { version: old.version, schema: old.schema!, replaced: old.version === version }
+        : undefined;
+    try {
+      const input = { schema, example, earlier };
+      warnings.push(...(await runForEdit("schema", { task: "inspect", input, size: schema.length })));
+    } catch (error) {
+      if (!(error instanceof HookhaulError && error.errors)) throw error;
+      throw invalidFields(error.errors.map((each) => ({ ...each, field: field + each.field })));
+    }
+  }
+  return warnings;
+}
+
+async function write(transaction: Store, actor: Actor, { before, entry }: Omit<Saved, "warnings">) {
+  const { eventType, eventTypeVersion } = transaction.prisma;
+  const { versions, svix, ...plain } = entry;
+  const { name, description, internal, deprecated, validate } = entry;
+  const data = { ...plain, svix: svix ?? undefined };
+  await eventType.upsert({ where: { name }, create: data, update: data });
+
+  const removed = (before?.versions ?? []).filter(({ id }) => !versions.some((each) => each.id === id));
+  if (removed.length > 0)
+    await eventTypeVersion.deleteMany({ where: { id: { in: removed.map(({ id }) => id) } } });
+  const written = versions.filter((row) => !before?.versions.includes(row));
+  for (const row of written)
+    await eventTypeVersion.upsert({ where: { id: row.id }, create: row, update: row });
+
+  const switched = internal !== (before?.internal ?? false) || validate !== (before?.validate ?? false);
+  if (switched || removed.length > 0 || (validate && written.length > 0)) await rerouteAll(transaction);
+  await audit(transaction, actor, {
+    action: before ? "event_type.updated" : "event_type.created",
+    tenantId: null,
+    targetId: name,
+    detail: {
+      description,
+      internal,
+      deprecated,
+      validate,
+      saved_versions: written.map(({ version }) => version),
+      removed_versions: removed.map(({ version }) => version),
+    },
+  });
+}

@@ -1,0 +1,290 @@
+import { readFileSync } from "node:fs";
+import { CloudEvent, HTTP } from "cloudevents";
+import { describe, expect, test } from "vitest";
+import { RawJson } from "@/sdk";
+import { expectInvalid, newKey, refusal, times } from "@/tests/api/helpers";
+import { startReceiver, useProduct } from "@/tests/support";
+import { LONG_AGO } from "@/tests/support/history";
+
+const product = useProduct({ webs: 2 });
+
+const AMOUNT = { type: "object", required: ["amount"], properties: { amount: { type: "integer" } } };
+const TOTAL = { type: "object", required: ["total"], properties: { total: { type: "string" } } };
+
+/** A type of the test's own. It publishes through the other web process. */
+async function setUp(schemas = {}, fields = {}) {
+  const [tenant, name] = [await product.newTenant(), `t${crypto.randomUUID()}`];
+  const { eventTypes } = product.admin;
+  const { events } = product.clientFor(product.hookhaul.adminKey, product.hookhaul.webs[1].url);
+  const put = (version, schema, more) => eventTypes.putVersion({ name, version, schema, ...more });
+  await eventTypes.put({ name, ...fields });
+  for (const [version, schema] of Object.entries(schemas)) await put(version, schema);
+  const publish = (data, more) => events.publish({ tenant: tenant.id, type: name, data, ...more });
+  return { tenant, name, put, publish, eventTypes };
+}
+
+describe("versions", () => {
+  test("keep their bytes, warn of a break, and are saved only without dry_run", async () => {
+    const { tenant, name, put, eventTypes } = await setUp();
+    const [schema, example] = [JSON.stringify(AMOUNT, null, 1), '{"amount": 820982911946154508}'];
+    const first = await put("b", new RawJson(schema), { example: new RawJson(example), deprecated: true });
+    expect(first).toMatchObject({ schema: { text: schema }, example: { text: example }, warnings: [] });
+    expect(await eventTypes.putVersion(first)).toEqual(first);
+
+    const { warnings } = await put("a", TOTAL, { example: { total: 1 }, dry_run: true });
+    expect(warnings).toEqual([
+      { kind: "example_misfit", field: "example.total", message: "It must be string." },
+      {
+        kind: "breaks_receivers",
+        field: "data.amount",
+        message: "It was required in version b, and is now not in the schema.",
+      },
+    ]);
+    const { api } = await newKey(product, tenant.id, ["read"]);
+    expect((await api.eventTypes.get({ name })).versions).toEqual(["b"]);
+    await put("a", TOTAL);
+    expect((await api.eventTypes.versions({ name })).data).toMatchObject([
+      { version: "a", deprecated: false },
+      { version: "b", deprecated: true },
+    ]);
+    await eventTypes.put({ name, internal: true });
+    expect((await refusal(api.eventTypes.versions({ name }))).status).toBe(404);
+  });
+
+  test("refuse a schema that cannot be used, and fetch nothing", async () => {
+    const [{ put }, receiver] = [await setUp(), await startReceiver()];
+    await expectInvalid(put("1", { $ref: receiver.url }), "schema", /none is ever fetched/);
+    await expectInvalid(put("1", { $schema: receiver.url }), "schema.$schema", /2020-12/);
+    await expectInvalid(put("1", { properties: { a: { type: "text" } } }), "schema.properties.a.type");
+    await expectInvalid(put("1", { pattern: "(a)\\1" }), "schema", /RE2/);
+    await expectInvalid(put("1", { $ref: "#" }), "schema", /back to itself/);
+    await expectInvalid(put("1", "{}"), "schema", /object/);
+    expect(receiver.requests).toEqual([]);
+    await put("1", { $schema: "http://json-schema.org/draft-07/schema#", items: [{ type: "string" }] });
+  });
+
+  test("a pin decides routing, backfills and test events, until its version is removed", async () => {
+    const { tenant, name, put, publish, eventTypes } = await setUp();
+    await put("1", AMOUNT, { example: { amount: 1 } });
+    await put("2", TOTAL, { example: { total: "2" } });
+    const receiver = await startReceiver();
+    const { id } = await tenant.endpoint(receiver);
+    const sample = async (fields) => {
+      await product.admin.endpoints.test({ id, type: name, ...fields });
+      const { version, data } = receiver.requests.findLast(({ json }) => json.test).json;
+      return [version, data];
+    };
+    const matched = async (version, type = name) => (await publish({}, { version, type })).matched_endpoints;
+    expect(await sample()).toEqual(["2", { total: "2" }]);
+    expect(await matched("2")).toBe(1);
+
+    await expectInvalid(eventTypes.pin({ id, name, version: "3" }), "version", /"2", "1"/);
+    await eventTypes.pin({ id, name, version: "1" });
+    expect((await eventTypes.pins({ id })).data).toEqual([{ name, version: "1" }]);
+    expect([await matched("1"), await matched("2"), await matched(), await matched("2", "other")]).toEqual([
+      1, 0, 1, 1,
+    ]);
+    expect(await sample()).toEqual(["1", { amount: 1 }]);
+    expect(await sample({ version: "2" })).toEqual(["2", { total: "2" }]);
+    const missed = await publish({}, { version: "2" });
+    expect((await product.admin.events.routing({ id: missed.id })).data).toMatchObject([
+      { reason: "other_version" },
+    ]);
+    const backfill = {
+      tenant: tenant.id,
+      endpoint_id: id,
+      since: LONG_AGO,
+      include: ["backfill"],
+      dry_run: true,
+    };
+    expect(await product.admin.replays.create(backfill)).toEqual({ total: 0 });
+
+    await eventTypes.deleteVersion({ name, version: "1" });
+    expect(await matched("2")).toBe(1);
+    expect(await product.admin.replays.create(backfill)).toEqual({ total: 2 });
+  });
+});
+
+describe("validation", () => {
+  test("the next publish on any process obeys each change", async () => {
+    const { name, put, publish, eventTypes } = await setUp({ 1: AMOUNT });
+    await publish({});
+    await eventTypes.put({ name, validate: true });
+    await expectInvalid(publish({}), "data.amount", /requires/);
+    await expectInvalid(publish({ amount: 1 }, { version: "2" }), "version", /"1"/);
+    await put("2", TOTAL);
+    await publish({ total: "1" }, { version: "2" });
+    await publish({ amount: 1 });
+    await expectInvalid(publish({ amount: 1 }, { version: "2" }), "data.total");
+    await put("1", { ...AMOUNT, additionalProperties: false, $async: true });
+    await expectInvalid(publish({ amount: 1, more: 1 }, { version: "1" }), "data.more", /no such field/);
+    await eventTypes.put({ name, validate: false });
+    await publish({});
+  });
+
+  test("a batch is refused whole, with the path, and so is a broadcast", async () => {
+    const lines = { properties: { "a/b": { items: { pattern: "^\\d+$" } }, code: { pattern: "^[a-z]+$" } } };
+    const { tenant, name } = await setUp({ 1: lines }, { validate: true });
+    const events = [{}, { type: name, data: { code: "x" } }, { type: name, data: { "a/b": ["1", "x"] } }];
+    await expectInvalid(
+      tenant.publishMany(3, (n) => events[n]),
+      "events.2.data.a/b.1",
+      /pattern/,
+    );
+    expect((await product.admin.events.list({ tenant: tenant.id })).data).toEqual([]);
+    await expectInvalid(product.admin.broadcasts.create({ type: name, data: { code: "1" } }), "data.code");
+  });
+
+  test("a pattern that would backtrack for years is answered", async () => {
+    const { publish } = await setUp({ 1: { pattern: "^(a+)+$" } }, { validate: true });
+    await expectInvalid(publish(`${"a".repeat(50_000)}!`), "data", /must match pattern/);
+  });
+
+  test("an exponential schema fails its own publishes, while another tenant's are checked and stored", async () => {
+    const level = (n) => [n, { allOf: [0, 1].map(() => ({ $ref: `#/$defs/${n + 1}` })) }];
+    const $defs = Object.fromEntries([
+      ...Array.from({ length: 40 }, (_, n) => level(n)),
+      [40, { minLength: 1 }],
+    ]);
+    const schema = { if: { type: "string" }, then: { $ref: "#/$defs/0" }, $defs };
+    const [hostile, other] = [
+      await setUp({ 1: schema }, { validate: true }),
+      await setUp({ 1: AMOUNT }, { validate: true }),
+    ];
+    await other.publish({ amount: 0 });
+    await hostile.publish(1);
+
+    let ended = false;
+    const refused = times(5, () => refusal(hostile.publish("x"))).finally(() => (ended = true));
+    let meanwhile = 0;
+    while (!ended && meanwhile < 20) await other.publish({ amount: ++meanwhile });
+    expect(meanwhile).toBe(20);
+    expect((await refused).map(({ status }) => status).sort()).toEqual([422, 422, 429, 429, 429]);
+  });
+});
+
+describe("importing OpenAPI", () => {
+  const yaml = readFileSync(new URL("openapi.yaml", import.meta.url), "utf8");
+  const upload = (body, query = "") =>
+    product.request("POST", `/v1/event-types/import${query}`, {
+      body,
+      headers: { "content-type": "application/yaml" },
+    });
+  const outcomes = ({ json }) => json.data.map(({ outcome }) => outcome);
+
+  test("makes types whose schemas stand alone, however the file was saved", async () => {
+    const { eventTypes } = product.admin;
+    expect(outcomes(await upload(yaml, "?dry_run=true"))).toEqual(["created", "created"]);
+    expect((await upload(yaml)).json.data).toEqual(
+      ["shop.ordered", "shop.closed"].map((name) => ({
+        name,
+        version: "1.10",
+        outcome: "created",
+        warnings: [],
+      })),
+    );
+    expect(outcomes(await upload(`\ufeff${yaml.replaceAll("\n", "\r\n")}`))).toEqual([
+      "unchanged",
+      "unchanged",
+    ]);
+    expect((await eventTypes.import({ document: `\ufeff${yaml}` })).data[0].outcome).toBe("unchanged");
+
+    expect(await eventTypes.get({ name: "shop.closed" })).toMatchObject({
+      deprecated: true,
+      description: "The shop has closed.\nFor good.",
+    });
+    const [{ schema, example }] = (await eventTypes.versions({ name: "shop.ordered" })).data;
+    expect(example.text).toBe('{"id":820982911946154508,"total":{"amount":1.10},"placed":"2026-07-01"}');
+    expect(Object.keys(JSON.parse(schema.text).$defs)).toEqual(["Money", "Order"]);
+
+    await eventTypes.put({ name: "shop.ordered", validate: true });
+    const tenant = await product.newTenant();
+    const order = { id: 1, total: { amount: 19.99 }, parent: null };
+    await tenant.publish({ type: "shop.ordered", data: order });
+    await expectInvalid(
+      tenant.publish({ type: "shop.ordered", data: { ...order, count: 1.5 } }),
+      "data.count",
+    );
+  });
+
+  test("one fault stops all of it, and is named", async () => {
+    const { eventTypes } = product.admin;
+    const withBody = (schema) => ({ post: { requestBody: { content: { "application/json": { schema } } } } });
+    const importing = (bad) =>
+      eventTypes.import({ version: "1", document: { webhooks: { fine: { post: {} }, ...bad } } });
+    await expectInvalid(importing({ "New pet": { post: {} } }), "document.webhooks.New pet", /letters/);
+    await expectInvalid(
+      importing({ a: withBody({ $ref: "other.yaml#/A" }) }),
+      "document.webhooks.a",
+      /ever fetched/,
+    );
+    await expectInvalid(importing({ a: withBody({ type: 1 }) }), "document.webhooks.a.schema.type");
+    await expectInvalid(eventTypes.import({ document: "a: 1\n b: [" }), "document", /line 1/);
+    await expectInvalid(eventTypes.import({ document: { paths: {} } }), "document", /webhooks/);
+    const loop =
+      "webhooks: {a: {post: {requestBody: {content: {application/json: {schema: &s {not: *s}}}}}}}";
+    await expectInvalid(eventTypes.import({ document: loop, version: "1" }), "document", /without end/);
+    expect((await refusal(eventTypes.get({ name: "fine" }))).status).toBe(404);
+  });
+});
+
+describe("CloudEvents", () => {
+  const send = ({ headers, body }, path = "/v1/events") => product.request("POST", path, { headers, body });
+  const eventOf = (fields) => new CloudEvent({ type: "order.created", source: "/shop", ...fields });
+
+  test.each(["structured", "binary"])("a %s one is published once, with its attributes", async (mode) => {
+    const [tenant, receiver] = [await product.newTenant(), await startReceiver()];
+    await tenant.endpoint(receiver);
+    const extensions = {
+      tenant: tenant.id,
+      partitionkey: "o_1",
+      eventversion: "2",
+      subject: "o_1",
+      region: "eu",
+    };
+    const event = eventOf({ id: "1", data: "DATA", ...extensions });
+    const data = '{"b":1, "id":820982911946154508,"p":1.10}';
+    const { headers, body } = HTTP[mode](event);
+    const message = { headers, body: body.replace(/"?DATA"?/, data) };
+
+    const { status, json } = await send(message);
+    expect(status).toBe(202);
+    expect((await send(message)).json).toMatchObject({ id: json.id, status: "duplicate" });
+    const [request] = await receiver.received(1);
+    expect(request.rawData).toBe(data);
+    expect(request.json).toMatchObject({
+      type: event.type,
+      source: "/shop",
+      timestamp: event.time,
+      version: "2",
+      ordering_key: "o_1",
+    });
+    expect(request.json.metadata).toEqual({ subject: "o_1", region: "eu" });
+    expect((await send(HTTP[mode](event.cloneWith({ source: "/other", data: {} })))).json.status).toBe(
+      "accepted",
+    );
+
+    const dataOf = async (fields) => {
+      const { json } = await send(HTTP[mode](eventOf(fields)), `/v1/events?tenant=${tenant.id}`);
+      return json.id ? (await product.admin.events.payload({ id: json.id })).text : json.detail;
+    };
+    expect(await dataOf({ data: { a: "é" } })).toBe('{"a":"é"}');
+    expect(await dataOf({ data: "hello", datacontenttype: "text/plain" })).toBe('"hello"');
+    expect(await dataOf({ data: Buffer.from(data), datacontenttype: "application/json" })).toBe(data);
+    expect(await dataOf({})).toBe("null");
+    expect(await dataOf({ data: Buffer.from([0xff]), datacontenttype: "image/png" })).toMatch(/UTF-8/);
+    expect(await dataOf({ tenant: "other" })).toMatch(/different tenants/);
+    expect(await dataOf({ type: "a b" })).toMatch(/^type: Use letters/);
+  });
+
+  test("a batch is all or nothing", async () => {
+    const { id } = await product.newTenant();
+    const headers = { "content-type": "application/cloudevents-batch+json" };
+    const batch = (...events) =>
+      send({ headers, body: JSON.stringify(events) }, `/v1/events/batch?tenant=${id}`);
+    const old = { ...eventOf().toJSON(), specversion: "0.3" };
+    expect((await batch(eventOf(), old)).json.errors).toMatchObject([{ field: "events.1.specversion" }]);
+    expect((await batch(eventOf(), eventOf())).status).toBe(202);
+    expect((await product.admin.events.list({ tenant: id })).data).toHaveLength(2);
+  });
+});
