@@ -11,6 +11,7 @@ const PROCESSES = {
   worker: "worker/main.ts",
   sandbox: "worker/sandbox.ts",
   cli: "cli/main.ts",
+  "schema-thread": "lib/engine/schemas/thread-main.ts",
 };
 
 const FOR_NODE: BuildOptions = {

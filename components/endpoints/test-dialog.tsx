@@ -3,6 +3,8 @@ import { Headers, Reply } from "@/components/deliveries/attempts";
 import { adviceFor } from "@/components/deliveries/wording";
 import { useKnownTypes } from "@/components/event-types/use-known-types";
 import { usePayload } from "@/components/event-types/use-payload";
+import { usePins, useVersions } from "@/components/event-types/use-versions";
+import { VersionOptions } from "@/components/event-types/versions";
 import { Field, Form, SubmitButton } from "@/components/patterns/form";
 import { formatDuration } from "@/components/patterns/format";
 import { indentJson } from "@/components/patterns/indent-json";
@@ -11,7 +13,7 @@ import { useApi } from "@/components/session";
 import { Button, linkClass } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { Disclosure } from "@/components/ui/disclosure";
-import { Textarea } from "@/components/ui/input";
+import { Select, Textarea } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
 import type { AttemptReply } from "@/lib/contract/schemas/delivery";
 import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
@@ -31,14 +33,19 @@ export function TestDialog({
   const [typedData, setTypedData] = useState<string>();
   const [attempt, setAttempt] = useState<AttemptReply>();
   const known = types.find(({ name }) => name === type.trim());
-  const data = typedData ?? indentJson(known?.example?.text ?? "") ?? "";
+  const [chosenVersion, setChosenVersion] = useState<string>();
+  const versions = useVersions(known).data ?? [];
+  const named = (name: string | undefined) => versions.find(({ version }) => version === name);
+  const pinned = usePins(id).data?.get(type.trim());
+  const { version, example } = named(chosenVersion) ?? named(pinned) ?? versions[0] ?? {};
+  const data = typedData ?? indentJson((example ?? known?.example)?.text ?? "") ?? "";
   // A real payload names real things, which a receiver might act on, so it is offered and never filled in.
   const latest = usePayload(known?.last_event_id).data;
 
   async function send() {
     setAttempt(undefined);
     const request = { id, type: type.trim() || undefined, data: parseField("data", typedData ?? "") };
-    setAttempt(await api.endpoints.test(request));
+    setAttempt(await api.endpoints.test({ ...request, version }));
   }
 
   const copyLatest = latest && (
@@ -62,6 +69,13 @@ export function TestDialog({
             onChange={({ target }) => setType(target.value)}
           />
         </Field>
+        {version && (
+          <Field name="version" label="Version">
+            <Select value={version} onChange={({ target }) => setChosenVersion(target.value)}>
+              <VersionOptions versions={versions} />
+            </Select>
+          </Field>
+        )}
         <Field name="data" label="Data" optional hint={copyLatest}>
           <Textarea
             spellCheck={false}

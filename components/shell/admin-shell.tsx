@@ -1,6 +1,6 @@
 "use client";
 
-import { Activity, Building2, KeyRound, Layers, Search } from "lucide-react";
+import { Activity, Building2, KeyRound, Layers, Search, Shapes } from "lucide-react";
 import type { ReactNode } from "react";
 import { SessionGate } from "@/components/session/session-gate";
 import { Dashboard, type Destination } from "./dashboard";
@@ -8,6 +8,7 @@ import { Dashboard, type Destination } from "./dashboard";
 const LINKS: Destination[] = [
   { title: "Tenants", href: "/admin", icon: Building2 },
   { title: "Search", href: "/admin/search", icon: Search },
+  { title: "Event types", href: "/admin/event-types", icon: Shapes },
   { title: "System", href: "/admin/system", icon: Activity },
   { title: "Pools", href: "/admin/pools", icon: Layers },
   { title: "Access", href: "/admin/access", icon: KeyRound },

@@ -5,6 +5,10 @@ export const LIMITS = {
   dataDepth: 128,
   metadataBytes: 16 * 1024,
   exampleBytes: 64 * 1024,
+  schemaBytes: 256 * 1024,
+  versionsPerType: 50,
+  importBytes: 5 * MIB,
+  importedTypes: 1000,
   batchEvents: 1000,
   batchBytes: 10 * MIB,
   /** Any request that carries no event. */

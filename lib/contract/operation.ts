@@ -20,6 +20,8 @@ export interface Operation {
   manualSend?: true;
   /** May keep its caller waiting, so its service gets `caller.connection`. */
   waits?: true;
+  /** Whether this request's Idempotency-Key is stored with what it makes, so that no reply need be kept. */
+  storesItsKey?(input: never): boolean;
   status: 200 | 201 | 202 | 204;
   /** When this answers 200 in place of `status`, having created nothing. */
   okWhen?: string;

@@ -22,6 +22,9 @@ import { getMe } from "./me/get";
 import { createPortalLink } from "./tenants/create-portal-link";
 import { getEndpointDefaults } from "./endpoints/defaults";
 import { deleteEventType } from "./event-types/delete";
+import { importEventTypes } from "./event-types/import";
+import { listPins, pinVersion, unpinVersion } from "./event-types/pins";
+import { deleteVersion, listVersions, putVersion } from "./event-types/versions";
 import { putEventType } from "./event-types/put";
 import { getEventType, listEventTypes } from "./event-types/read";
 import { listRecentEventTypes } from "./event-types/recent";
@@ -84,6 +87,13 @@ export const services: AnyService[] = [
   getEventType,
   listEventTypes,
   deleteEventType,
+  putVersion,
+  listVersions,
+  deleteVersion,
+  importEventTypes,
+  pinVersion,
+  listPins,
+  unpinVersion,
   listRecentEventTypes,
   previewSubscription,
   previewTransformation,

@@ -25,6 +25,17 @@ export function makerFor({ admin }, tenant, receiver) {
       return (await tenant.deliveries({ endpoint_id }))[0].id;
     },
     eventType: async () => (await admin.eventTypes.put({ name: crypto.randomUUID() })).name,
+    async version() {
+      const { name, version } = await admin.eventTypes.putVersion({
+        name: crypto.randomUUID(),
+        version: "1",
+      });
+      return { name, version };
+    },
+    pin: async () => {
+      const id = await make.endpoint();
+      return { id, name: (await admin.eventTypes.pin({ id, ...(await make.version()) })).name };
+    },
     replay: async () => (await admin.replays.create({ tenant: tenant.id, since: SINCE })).id,
     broadcast: async () => (await admin.broadcasts.create({ type: "a", data: 1 })).id,
   };
@@ -97,6 +108,19 @@ export const ROUTES = {
   "eventTypes.list": ["read", () => ({})],
   "eventTypes.get": ["read", async (make) => ({ name: await make.eventType() })],
   "eventTypes.delete": ["admin manage", async (make) => ({ name: await make.eventType() })],
+  "eventTypes.putVersion": [
+    "admin manage",
+    () => ({ name: "put", version: "1", schema: { type: "object" } }),
+  ],
+  "eventTypes.versions": ["read", async (make) => ({ name: await make.eventType() })],
+  "eventTypes.deleteVersion": ["admin manage", (make) => make.version()],
+  "eventTypes.import": [
+    "admin manage",
+    () => ({ document: { webhooks: { put: { post: {} } } }, version: "1" }),
+  ],
+  "eventTypes.pin": ["manage", async (make) => ({ id: await make.endpoint(), ...(await make.version()) })],
+  "eventTypes.pins": ["read", on("endpoint")],
+  "eventTypes.unpin": ["manage", (make) => make.pin()],
   "eventTypes.recent": ["read", theTenant()],
   "events.publish": ["publish", ofTenant({ type: "a", data: 1, tags: ["t"] })],
   "events.publishBatch": ["publish", ({ tenant }) => ({ events: [{ tenant, type: "a", data: 1 }] })],

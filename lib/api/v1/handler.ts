@@ -4,7 +4,6 @@ import { problemResponse } from "@/lib/api/problem";
 import { actorOf, baseUrlOf } from "@/lib/api/visitor";
 import { LIMITS } from "@/lib/contract/limits";
 import type { Operation } from "@/lib/contract/operation";
-import { operations } from "@/lib/contract/operations";
 import { stringifyKeeping } from "@/lib/contract/raw-json";
 import { idempotencyHeader } from "@/lib/contract/schemas/new-event";
 import { validate } from "@/lib/contract/validate";
@@ -14,6 +13,7 @@ import type { AnyService, Caller, Context } from "@/lib/services/service";
 import { connectionOf } from "./connection";
 import { inputOf } from "./input";
 import { answerOnce, type Answer } from "./kept-replies";
+import { OTHER_MEDIA } from "./other-media";
 import { readBody } from "./read-body";
 
 type Headers = Record<string, string>;
@@ -21,8 +21,7 @@ type Headers = Record<string, string>;
 /** Serves one operation: finds the caller, parses the request, calls the service and shapes its reply. */
 export function handlerFor(service: AnyService, context: Context): Handler<ApiEnv> {
   const { operation } = service;
-  // A single publish stores its key with the event, in the same statement.
-  const keepsReplies = operation.method === "POST" && operation !== operations.events.publish;
+  const readOther = OTHER_MEDIA.get(operation);
 
   return async ({ req, env: { incoming, outgoing } }) => {
     const sent = incoming.headers as Partial<Headers>;
@@ -39,10 +38,10 @@ export function handlerFor(service: AnyService, context: Context): Handler<ApiEn
       if (key !== undefined) validate(idempotencyHeader, { "Idempotency-Key": key });
 
       const body = await readBody(incoming, operation.maxBodyBytes ?? LIMITS.bodyBytes);
-      const input = inputOf(operation, req, body) as never;
+      const input = (readOther?.(req, sent, body) ?? inputOf(operation, req, body)) as never;
       if (operation.waits) caller.connection = connectionOf(context, operation, { incoming, outgoing });
       const work = async () => answerOf(operation, await service(input, caller, context));
-      const answer = await (keepsReplies && key
+      const answer = await (key && !operation.storesItsKey?.(input)
         ? answerOnce(context, { actorId: actor.id, path: req.path, key, body }, work)
         : work());
 

@@ -4,7 +4,7 @@ import { operation } from "@/lib/contract/operation";
 import { attempt } from "@/lib/contract/schemas/delivery";
 import { endpoint, endpointPatch, newEndpoint } from "@/lib/contract/schemas/endpoint";
 import { deliveryConfig } from "@/lib/contract/schemas/endpoint-config";
-import { eventData } from "@/lib/contract/schemas/new-event";
+import { eventData, eventVersion } from "@/lib/contract/schemas/new-event";
 import { eventType, id, page, pageQuery, tenantId } from "@/lib/contract/schemas/primitives";
 import { signatureAlgorithm, signingSecret } from "@/lib/contract/schemas/signing-key";
 
@@ -106,7 +106,8 @@ export const endpoints = {
       'Sends once, whatever the status and subscriptions, with `"test":true` in the envelope. It is not stored.',
     body: z.strictObject({
       type: eventType.optional().meta({ description: "`webhook.test` unless given." }),
-      data: eventData.optional().meta({ description: "The type's `example` unless given." }),
+      version: eventVersion.optional().meta({ description: "The pinned or newest one unless given." }),
+      data: eventData.optional().meta({ description: "The version's or type's `example` unless given." }),
     }),
     verbatim: ["data"],
     maxBodyBytes: LIMITS.dataBytes + LIMITS.bodyBytes,
@@ -136,6 +137,7 @@ export const endpoints = {
         .max(90 * DAY_S)
         .default(7 * DAY_S)
         .meta({ description: "How long older secrets go on signing, at most. 0 revokes them all at once." }),
+      secret: newEndpoint.shape.secret,
       signature_algorithm: signatureAlgorithm
         .optional()
         .meta({ description: "The present one unless given." }),

@@ -36,6 +36,7 @@ const missReason = z.enum([
   "created_later",
   "not_subscribed",
   "filtered_out",
+  "other_version",
   "subscribed_later",
   "payload_erased",
 ]);

@@ -1,6 +1,7 @@
 import { HookhaulError } from "@/lib/contract/errors";
 import { createdAt, publicId } from "@/lib/contract/ids";
 import type { Receipt } from "@/lib/contract/schemas/new-event";
+import { EventChecker, needsChecking } from "@/lib/engine/schemas/check-events";
 import {
   insertEvents,
   keyOf,
@@ -46,12 +47,14 @@ const busy = () =>
 
 /** Commits events and their deliveries, many requests to a statement, and then wakes their lanes. */
 export class Publisher {
+  readonly checker: EventChecker;
   private readonly routes: RouteCache;
   /** Two, so that small requests do not wait behind somebody's flood of large ones. */
   private readonly lightWrites: Coalescer<EventToStore[], Insertion>;
   private readonly heavyWrites: Coalescer<EventToStore[], Insertion>;
 
   constructor(private readonly runtime: Runtime) {
+    this.checker = new EventChecker(runtime.db);
     this.routes = new RouteCache(runtime);
     this.lightWrites = writesOn(runtime.db.reserve(1, { keepsPlans: true }));
     this.heavyWrites = writesOn(runtime.db.reserve(1, { timeoutMs: 20_000 }));
@@ -68,6 +71,7 @@ export class Publisher {
     const known = new Map<string, Original>();
     for (let tries = 0; tries < MOST_TRIES; tries++) {
       const routes = await this.routes.routesFor(drafts);
+      if (needsChecking(drafts, routes)) await this.checker.check(drafts, routes);
       const events = await routeDrafts(drafts, routes);
       const { fresh, receipts } = dropRepeats(events, new Map(known));
       if (fresh.length === 0) return counted(receipts, routes, startedAt);

@@ -9,12 +9,18 @@ import { messageOf, type Message } from "@/lib/engine/webhook/message";
 import { transform, unsentAttempt } from "@/lib/engine/webhook/transform";
 import type { Database } from "@/lib/infra/database/database";
 import type { Runtime } from "@/lib/infra/runtime";
-import { exampleOf } from "@/lib/services/event-types/record";
+import { sampleFor, type Wanted } from "@/lib/services/event-types/sample";
 
-export async function testMessage(db: Database, type = "webhook.test", data?: RawJson): Promise<Message> {
+export async function testMessage(
+  db: Database,
+  type = "webhook.test",
+  data?: RawJson,
+  wanted?: Wanted,
+): Promise<Message> {
   checkSize("data", Buffer.byteLength(data?.text ?? ""), LIMITS.dataBytes);
-  const payload = data?.text ?? (await exampleOf(db, type)) ?? '{"message":"This is a test."}';
-  return messageOf({ id: newUuid(), type, data: payload, test: true });
+  const { version, example } = await sampleFor(db, type, wanted);
+  const payload = data?.text ?? example ?? '{"message":"This is a test."}';
+  return messageOf({ id: newUuid(), type, version, data: payload, test: true });
 }
 
 /** Sends a signed event straight from this process. It is neither stored nor retried. */

@@ -8,9 +8,9 @@ import { sendTest, testMessage } from "./send-test";
 
 export const testEndpoint = service(
   operations.endpoints.test,
-  async ({ id, type, data }, { actor }, context) => {
+  async ({ id, type, version, data }, { actor }, context) => {
     const endpoint = pushedTo(await findEndpoint(context.db, actor, id));
-    const message = await testMessage(context.db, type, data);
+    const message = await testMessage(context.db, type, data, { version, endpointId: endpoint.id });
     const attempt = await sendTest(context, endpoint.tenantId, destinationOf(context, endpoint), message);
     await changeEndpoint(context, actor, id, async (change) => {
       if (!attempt.failure) await change.touchLane({ mend: true });

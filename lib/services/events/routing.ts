@@ -17,6 +17,7 @@ const EXPLANATIONS: Record<MissReason, string> = {
   subscribed_later: `The endpoint subscribes to this event now, but did not when it was published. ${BACKFILL}`,
   not_subscribed: "None of the endpoint's subscriptions covers this type. Add one that does.",
   filtered_out: "The endpoint subscribes to this type, but the event does not pass its filter.",
+  other_version: "The endpoint pins another version of this type. Change or remove the pin.",
   payload_erased: "The endpoint's filter cannot be checked, because the event's payload was erased.",
 };
 
