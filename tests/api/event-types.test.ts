@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { RawJson } from "@/sdk";
 import { startReceiver, useProduct } from "@/tests/support";
 import { finished, LONG_AGO } from "@/tests/support/history";
 import { expectInvalid, newKey, refusal } from "./helpers";

@@ -1,0 +1,131 @@
+import { z } from "zod";
+import { HookhaulError, invalidField } from "@/lib/contract/errors";
+import { hexOf, newUuid } from "@/lib/contract/ids";
+import { flag, tenantId } from "@/lib/contract/schemas/primitives";
+import { wholeTenant } from "@/lib/contract/schemas/tenant";
+import type { Tenant } from "@/lib/infra/database/generated/client";
+import type { Caller, Context } from "@/lib/services/service";
+import {
+  applicationIfAny,
+  editApplication,
+  ensureApplication,
+  extrasOf,
+  findApplication,
+  listApplications,
+} from "@/lib/services/svix/applications";
+import { deleteTenant } from "@/lib/services/tenants/delete";
+import { metadata, ofApp, orderedPage, paged, unsupported } from "./fields";
+import { listOf, route } from "./route";
+
+const MADE_UP_ID = /^app_[0-9a-f]{32}$/;
+
+const rate = unsupported("Set throttleRate on its endpoints.");
+
+export const applicationIn = z.strictObject({
+  name: wholeTenant.shape.name,
+  uid: tenantId.nullish(),
+  metadata: metadata.optional(),
+  throttleRate: rate,
+  rateLimit: rate,
+});
+
+type ApplicationIn = z.output<typeof applicationIn>;
+
+function present(tenant: Tenant) {
+  const id = tenant.externalId!;
+  const uid = MADE_UP_ID.test(id) ? null : id;
+  return { id, uid, name: tenant.name, ...extrasOf(tenant), createdAt: tenant.createdAt.toISOString() };
+}
+
+function requireOwnUid(id: string, uid: string | null | undefined, field = "uid"): void {
+  if (uid == null || uid === id) return;
+  throw invalidField(
+    field,
+    `An application's uid is its id and cannot change. Give "${id}", or leave it out.`,
+  );
+}
+
+/** For the calls that can bring their application along. */
+export async function ensureNamed(id: string, fields: ApplicationIn, { actor }: Caller, context: Context) {
+  if (await applicationIfAny(context.db, actor, id)) return;
+  requireOwnUid(id, fields.uid, "application.uid");
+  await ensureApplication(context, actor, id, fields);
+}
+
+const one = { path: "/app/{app_id}", params: ofApp };
+
+export const applicationRoutes = [
+  route(
+    {
+      method: "GET",
+      path: "/app",
+      permission: "read",
+      query: z.strictObject({
+        ...orderedPage("ascending"),
+        exclude_apps_with_no_endpoints: flag.default(false),
+        exclude_apps_with_disabled_endpoints: flag.default(false),
+        exclude_apps_with_svix_play_endpoints: z
+          .literal("false", "Hookhaul does not support this.")
+          .optional(),
+      }),
+      status: 200,
+    },
+    async (query, { actor }, { db }) => {
+      const withEndpoints = query.exclude_apps_with_no_endpoints;
+      const withEnabledEndpoints = query.exclude_apps_with_disabled_endpoints;
+      return listOf(
+        await listApplications(db, actor, { ...paged(query), withEndpoints, withEnabledEndpoints }),
+        present,
+      );
+    },
+  ),
+  route(
+    {
+      method: "POST",
+      path: "/app",
+      permission: "administer",
+      query: z.strictObject({ get_if_exists: flag.default(false) }),
+      body: applicationIn,
+      status: 201,
+      okWhen: "It existed.",
+    },
+    async (input, { actor }, context) => {
+      const id = input.uid ?? `app_${hexOf(newUuid())}`;
+      const { tenant, created } = await ensureApplication(context, actor, id, input);
+      if (created || input.get_if_exists) return { ...present(tenant), createdNothing: !created };
+      throw new HookhaulError(
+        "conflict",
+        `An application has the uid "${id}" already. Use getOrCreate, or another uid.`,
+      );
+    },
+  ),
+  route({ ...one, method: "GET", permission: "read", status: 200 }, async ({ app_id }, { actor }, { db }) =>
+    present(await findApplication(db, actor, app_id)),
+  ),
+  route(
+    {
+      ...one,
+      method: "PUT",
+      permission: "manage_tenant",
+      body: applicationIn,
+      status: 201,
+      okWhen: "It existed.",
+    },
+    async ({ app_id, name, uid, metadata = {} }, { actor }, context) => {
+      requireOwnUid(app_id, uid);
+      const { tenant, created } = await ensureApplication(context, actor, app_id, { name, metadata });
+      const saved = created ? tenant : await editApplication(context, actor, app_id, { name, metadata });
+      return { ...present(saved), createdNothing: !created };
+    },
+  ),
+  route(
+    { ...one, method: "PATCH", permission: "manage_tenant", body: applicationIn.partial(), status: 200 },
+    async (patch, { actor }, context) => {
+      requireOwnUid(patch.app_id, patch.uid);
+      return present(await editApplication(context, actor, patch.app_id, patch));
+    },
+  ),
+  route({ ...one, method: "DELETE", permission: "administer", status: 204 }, ({ app_id }, caller, context) =>
+    deleteTenant({ id: app_id }, caller, context),
+  ),
+];

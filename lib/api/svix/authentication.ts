@@ -1,0 +1,80 @@
+import { z } from "zod";
+import { invalidField } from "@/lib/contract/errors";
+import { newPortalLink } from "@/lib/contract/schemas/access";
+import type { Caller, Context } from "@/lib/services/service";
+import { endOwnLink, expireLinks } from "@/lib/services/svix/applications";
+import { createPortalLink } from "@/lib/services/tenants/create-portal-link";
+import { applicationIn, ensureNamed } from "./applications";
+import { featureFlags, ofApp, unsupported } from "./fields";
+import { route } from "./route";
+
+const WEEK_S = 7 * 86_400;
+
+const CAPABILITIES = [
+  "ViewBase",
+  "ViewEndpointSecret",
+  "ManageEndpointSecret",
+  "ManageTransformations",
+  "CreateAttempts",
+  "ManageEndpoint",
+] as const;
+
+const sessions = unsupported("Links belong to no session.");
+
+const accessIn = z.strictObject({
+  application: applicationIn.nullish(),
+  capabilities: z.array(z.enum(CAPABILITIES)).nullish(),
+  expiry: newPortalLink.shape.expires_in_s.unwrap().nullish(),
+  readOnly: z.boolean().nullish(),
+  featureFlags,
+  sessionId: sessions,
+});
+
+type Access = z.output<typeof accessIn> & z.output<typeof ofApp>;
+
+/** Any set in between would have to be granted more than it asks for, or less. */
+function roleFor({ readOnly, capabilities }: Access) {
+  if (readOnly || (capabilities?.length && capabilities.every((each) => each === "ViewBase")))
+    return "viewer";
+  if (!capabilities || CAPABILITIES.every((each) => capabilities.includes(each))) return undefined;
+  throw invalidField(
+    "capabilities",
+    'A link either only reads or does everything. Give ["ViewBase"], or leave this out.',
+  );
+}
+
+async function openPortal(access: Access, caller: Caller, context: Context) {
+  const link = { id: access.app_id, role: roleFor(access), expires_in_s: access.expiry ?? WEEK_S } as const;
+  if (access.application) await ensureNamed(access.app_id, access.application, caller, context);
+  const { url } = await createPortalLink(link, caller, context);
+  return { url, token: url.slice(url.lastIndexOf("=") + 1) };
+}
+
+const opening = { method: "POST", permission: "open_portal", params: ofApp, status: 200 } as const;
+
+export const authenticationRoutes = [
+  route({ ...opening, path: "/auth/app-portal-access/{app_id}", body: accessIn }, openPortal),
+  route({ ...opening, path: "/auth/dashboard-access/{app_id}" }, openPortal),
+  route(
+    { method: "POST", path: "/auth/logout", permission: "identify", status: 204 },
+    (_input, { actor }, { db }) => endOwnLink(db, actor),
+  ),
+  route(
+    {
+      method: "POST",
+      path: "/auth/app/{app_id}/expire-all",
+      permission: "manage_keys",
+      params: ofApp,
+      body: z.strictObject({
+        expiry: z
+          .int()
+          .min(0)
+          .max(4 * WEEK_S)
+          .nullish(),
+        sessionIds: sessions,
+      }),
+      status: 204,
+    },
+    ({ app_id, expiry }, { actor }, context) => expireLinks(context, actor, app_id, expiry ?? 0),
+  ),
+];

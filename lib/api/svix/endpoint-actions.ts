@@ -1,0 +1,117 @@
+import { z } from "zod";
+import { invalidField } from "@/lib/contract/errors";
+import { uuidOf } from "@/lib/contract/ids";
+import type { ReplyOf } from "@/lib/contract/operation";
+import type { operations } from "@/lib/contract/operations";
+import { RawJson } from "@/lib/contract/raw-json";
+import { eventType, time } from "@/lib/contract/schemas/primitives";
+import type { ReplaySource } from "@/lib/contract/schemas/task";
+import { testEndpoint } from "@/lib/services/endpoints/test";
+import { sampleFor } from "@/lib/services/event-types/sample";
+import { createReplay } from "@/lib/services/replays/create";
+import type { Caller, Context } from "@/lib/services/service";
+import { getStats } from "@/lib/services/stats/get";
+import { ENDPOINT, ofEndpoint, unsupported } from "./fields";
+import { endpointIdOf } from "./lookups";
+import { route } from "./route";
+import { STATUS } from "./statuses";
+import { presentTask } from "./tasks";
+
+const STATS_MS = 28 * 86_400_000;
+
+const period = z.strictObject({ since: time, until: time.nullish() });
+const narrowing = unsupported("A bulk replay can be narrowed by status and by one event type.");
+
+const bulkReplayIn = period.extend({
+  eventTypes: z.array(eventType).max(1, "Give one type, and start a replay for each other.").nullish(),
+  status: z.literal([STATUS.success, STATUS.fail]).nullish(),
+  channel: narrowing,
+  tag: narrowing,
+  statusCodeClass: narrowing,
+});
+
+type Replay = z.output<typeof bulkReplayIn> & z.output<typeof ofEndpoint>;
+
+const replaying =
+  (sourcesOf: (input: Replay) => ReplaySource[]) =>
+  async (input: Replay, caller: Caller, context: Context) => {
+    const { app_id: tenant, since, until, eventTypes } = input;
+    const endpoint_id = await endpointIdOf(input, caller, context);
+    const selection = {
+      tenant,
+      endpoint_id,
+      since,
+      until,
+      event_type: eventTypes?.[0],
+      include: sourcesOf(input),
+    };
+    const replay = await createReplay({ ...selection, dry_run: false }, caller, context);
+    return presentTask(replay as ReplyOf<typeof operations.replays.get>);
+  };
+
+function sourcesWith({ status }: Replay): ReplaySource[] {
+  if (status == null) return ["dead_lettered", "delivered"];
+  return [status === STATUS.success ? "delivered" : "dead_lettered"];
+}
+
+const action = { method: "POST", params: ofEndpoint, permission: "replay", status: 202 } as const;
+
+export const actionRoutes = [
+  route(
+    { ...action, path: `${ENDPOINT}/recover`, body: period },
+    replaying(() => ["dead_lettered"]),
+  ),
+  route(
+    { ...action, path: `${ENDPOINT}/replay-missing`, body: period },
+    replaying(() => ["backfill"]),
+  ),
+  route({ ...action, path: `${ENDPOINT}/bulk-replay`, body: bulkReplayIn }, replaying(sourcesWith)),
+  route(
+    {
+      ...action,
+      path: `${ENDPOINT}/send-example`,
+      permission: "manage_endpoints",
+      body: z.strictObject({ eventType, exampleIndex: z.int().min(0).default(0) }),
+    },
+    async (input, caller, context) => {
+      const { eventType: type, exampleIndex } = input;
+      const id = await endpointIdOf(input, caller, context);
+      const sample = await sampleFor(context.db, type, { endpointId: uuidOf(id) });
+      const examples = new RawJson(sample.schema ?? "{}").children.get("examples");
+      const text = exampleIndex === 0 ? sample.example : examples?.children.get(String(exampleIndex))?.text;
+      if (text === undefined) {
+        const field = exampleIndex === 0 ? "eventType" : "exampleIndex";
+        throw invalidField(
+          field,
+          `${type} has no such example. Add it to the "examples" of the type's schema.`,
+        );
+      }
+      const payload = new RawJson(text);
+      const attempt = await testEndpoint({ id, type, data: payload }, caller, context);
+      return {
+        id: attempt.request_headers["webhook-id"],
+        eventType: type,
+        payload,
+        timestamp: attempt.attempted_at,
+      };
+    },
+  ),
+  route(
+    {
+      method: "GET",
+      path: `${ENDPOINT}/stats`,
+      params: ofEndpoint,
+      permission: "read",
+      query: z.strictObject({ since: time.optional(), until: time.optional() }),
+      status: 200,
+    },
+    async (input, caller, context) => {
+      const { until, since = new Date((until ? Date.parse(until) : Date.now()) - STATS_MS).toISOString() } =
+        input;
+      const endpoint_id = await endpointIdOf(input, caller, context);
+      const { totals } = await getStats({ endpoint_id, since, until }, caller, context);
+      const { delivered, pending, dead_lettered, cancelled } = totals.deliveries;
+      return { success: delivered, pending, sending: 0, fail: dead_lettered, canceled: cancelled };
+    },
+  ),
+];

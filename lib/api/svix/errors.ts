@@ -1,0 +1,44 @@
+import type { ErrorCode } from "@/lib/contract/errors";
+import type { Operation } from "@/lib/contract/operation";
+import type { Problem } from "@/lib/contract/schemas/problem";
+
+const CODES: Partial<Record<ErrorCode, string>> = {
+  unauthenticated: "authentication_failed",
+  forbidden: "insufficient_access",
+  idempotency_conflict: "conflict",
+};
+
+/** What Svix calls the fields that Hookhaul's services complain about. */
+const NAMES: [RegExp, string][] = [
+  [/^config\.headers/, "headers"],
+  [/^config\.rate_limit.*/, "throttleRate"],
+  [/^event_types$/, "filterTypes"],
+  [/^data(?=\.|$)/, "payload"],
+  [/^cursor$/, "iterator"],
+  [/^document(?=\.|$)/, "spec"],
+];
+
+function locate(field: string, operation: Operation | undefined): string[] {
+  const renamed = NAMES.reduce((name, [own, theirs]) => name.replace(own, theirs), field);
+  const steps = renamed ? renamed.split(".") : [];
+  const isIn = (part: "params" | "query") => Object.hasOwn(operation?.[part]?.shape ?? {}, steps[0] ?? "");
+  return [isIn("params") ? "path" : isIn("query") || !operation?.body ? "query" : "body", ...steps];
+}
+
+/** Gives a problem the shape of Svix's errors. */
+export async function asSvixError(response: Response, operation?: Operation): Promise<Response> {
+  const { code, detail, errors = [{ field: "", message: detail }] } = (await response.json()) as Problem;
+  const { status } = response;
+  const body =
+    status === 422
+      ? {
+          detail: errors.map(({ field, message }) => ({
+            loc: locate(field, operation),
+            msg: message,
+            type: "value_error",
+          })),
+        }
+      : { code: CODES[code] ?? code, detail };
+  const headers = { ...Object.fromEntries(response.headers), "content-type": "application/json" };
+  return new Response(JSON.stringify(body), { status, headers });
+}

@@ -1,0 +1,200 @@
+import { z } from "zod";
+import { HookhaulError, invalidField } from "@/lib/contract/errors";
+import { LIMITS } from "@/lib/contract/limits";
+import { RawJson } from "@/lib/contract/raw-json";
+import { eventTypeFields, jsonSchema } from "@/lib/contract/schemas/event-type";
+import { eventVersion } from "@/lib/contract/schemas/new-event";
+import { eventType, flag, text, verbatimJson } from "@/lib/contract/schemas/primitives";
+import { deleteEventType } from "@/lib/services/event-types/delete";
+import { changesFrom } from "@/lib/services/event-types/import";
+import { findEntry, storedJson, type Entry } from "@/lib/services/event-types/record";
+import { saveEntries, type EntryChange } from "@/lib/services/event-types/save";
+import type { Caller, Context } from "@/lib/services/service";
+import { allExtras, extrasOf, listEntries, type Extras } from "@/lib/services/svix/catalogue";
+import { featureFlags, orderedPage, paged } from "./fields";
+import { listOf, route } from "./route";
+
+const schemas = verbatimJson
+  .refine(
+    ({ kind, text }) => kind === "object" || text === "null",
+    'Give schemas by version, such as {"1": {...}}.',
+  )
+  .transform(({ children }): unknown => Object.fromEntries(children))
+  .pipe(z.record(eventVersion, jsonSchema));
+
+const eventTypeUpdate = z.strictObject({
+  description: eventTypeFields.shape.description.unwrap().unwrap(),
+  schemas: schemas.optional(),
+  archived: z.boolean().optional(),
+  deprecated: z.boolean().optional(),
+  groupName: text(256).nullish(),
+  featureFlag: featureFlags,
+  featureFlags,
+});
+
+type Patch = Partial<z.output<typeof eventTypeUpdate>>;
+
+/** What a PUT means by the fields that it leaves out. */
+const CLEARED = { schemas: {}, archived: false, deprecated: false, groupName: null };
+
+function present(entry: Entry) {
+  const { name, description, deprecated } = entry;
+  const described = entry.versions.filter(({ schema }) => schema !== null).toReversed();
+  const byVersion = described.map(({ version, schema }) => [version, new RawJson(schema!)] as const);
+  return {
+    name,
+    description,
+    deprecated,
+    ...extrasOf(entry),
+    schemas: byVersion.length > 0 ? Object.fromEntries(byVersion) : null,
+    createdAt: entry.createdAt.toISOString(),
+    updatedAt: entry.updatedAt.toISOString(),
+  };
+}
+
+function changeOf(name: string, patch: Patch, before: Extras): EntryChange {
+  const { description, schemas, archived = before.archived, groupName = before.groupName } = patch;
+  const exampleIn = ({ children }: RawJson) =>
+    children.get("examples")?.children.get("0") ?? children.get("example");
+  return {
+    name,
+    // Tenants see an archived type as deprecated.
+    fields: { description, deprecated: archived || patch.deprecated, svix: { archived, groupName } },
+    versions: Object.entries(schemas ?? {}).map(([version, schema]) => ({
+      version,
+      schema: storedJson(schema),
+      example: storedJson(exampleIn(schema)),
+      field: `schemas.${version}.`,
+    })),
+    removes: schemas && ((version) => !Object.hasOwn(schemas, version)),
+  };
+}
+
+async function replace(
+  name: string,
+  input: Patch,
+  { actor }: Caller,
+  { db }: Context,
+  guard?: EntryChange["guard"],
+) {
+  const change = { ...changeOf(name, { ...CLEARED, ...input }, extrasOf(null)), guard };
+  return (await saveEntries(db, actor, [change]))[0]!;
+}
+
+async function edit(name: string, patch: Patch, { actor }: Caller, { db }: Context) {
+  const change = changeOf(name, patch, extrasOf(await findEntry(db, actor, name)));
+  return present((await saveEntries(db, actor, [change]))[0]!.entry);
+}
+
+const importIn = z.strictObject({
+  spec: verbatimJson.optional(),
+  specRaw: verbatimJson.optional(),
+  dryRun: z.boolean().default(false),
+  replaceAll: z.boolean().default(false),
+});
+
+async function importOpenApi(input: z.output<typeof importIn>, { actor }: Caller, { db }: Context) {
+  const [document, second] = [input.spec, input.specRaw].filter((each) => storedJson(each) !== null);
+  if (!document || second) throw invalidField("spec", "Give either this or specRaw.");
+  const [{ changes }, known] = await Promise.all([changesFrom(document, "1"), allExtras(db)]);
+  for (const { name, fields } of changes) {
+    fields!.svix = { archived: false, groupName: known.get(name)?.groupName ?? null };
+    known.delete(name);
+  }
+  const archivals = input.replaceAll
+    ? [...known].map(([name, extras]) => changeOf(name, { archived: true }, extras))
+    : [];
+  const saved = await saveEntries(db, actor, [...changes, ...archivals], input);
+  const entries = saved.slice(0, changes.length).map(({ entry }) => entry);
+  return {
+    data: {
+      modified: entries.map(({ name }) => name),
+      to_modify: input.dryRun ? entries.map(present) : null,
+    },
+  };
+}
+
+const one = { path: "/event-type/{event_type_name}", params: z.object({ event_type_name: eventType }) };
+const writing = {
+  permission: "administer",
+  verbatim: ["schemas"],
+  maxBodyBytes: LIMITS.importBytes,
+} as const;
+
+export const eventTypeRoutes = [
+  route(
+    {
+      method: "GET",
+      path: "/event-type",
+      permission: "read",
+      query: z.strictObject({
+        ...orderedPage("ascending"),
+        include_archived: flag.default(false),
+        with_content: flag.default(false),
+      }),
+      status: 200,
+    },
+    async (query, { actor }, { db }) => {
+      const wanted = { withArchived: query.include_archived, withVersions: query.with_content };
+      return listOf(await listEntries(db, actor, { ...paged(query), ...wanted }), present);
+    },
+  ),
+  route(
+    {
+      ...writing,
+      method: "POST",
+      path: "/event-type",
+      body: eventTypeUpdate.extend({ name: eventType }),
+      status: 201,
+    },
+    async (input, caller, context) => {
+      const { entry } = await replace(input.name, input, caller, context, (before) => {
+        if (!before || extrasOf(before).archived) return;
+        throw new HookhaulError(
+          "conflict",
+          `The event type ${input.name} exists already. Update it instead.`,
+        );
+      });
+      return present(entry);
+    },
+  ),
+  route(
+    {
+      ...writing,
+      method: "POST",
+      path: "/event-type/import/openapi",
+      body: importIn,
+      verbatim: ["spec", "specRaw"],
+      status: 200,
+    },
+    importOpenApi,
+  ),
+  route({ ...one, method: "GET", permission: "read", status: 200 }, async (input, { actor }, { db }) =>
+    present(await findEntry(db, actor, input.event_type_name)),
+  ),
+  route(
+    { ...one, ...writing, method: "PUT", body: eventTypeUpdate, status: 201, okWhen: "It existed." },
+    async (input, caller, context) => {
+      const { entry, before } = await replace(input.event_type_name, input, caller, context);
+      return { ...present(entry), createdNothing: before !== null };
+    },
+  ),
+  route(
+    { ...one, ...writing, method: "PATCH", body: eventTypeUpdate.partial(), status: 200 },
+    (patch, caller, context) => edit(patch.event_type_name, patch, caller, context),
+  ),
+  route(
+    {
+      ...one,
+      method: "DELETE",
+      permission: "administer",
+      query: z.strictObject({ expunge: flag.default(false) }),
+      status: 204,
+    },
+    async ({ event_type_name: name, expunge }, caller, context) => {
+      await (expunge
+        ? deleteEventType({ name }, caller, context)
+        : edit(name, { archived: true }, caller, context));
+    },
+  ),
+];

@@ -1,0 +1,60 @@
+import { z } from "zod";
+import { eventType, flag, pageQuery, tenantId, text, time } from "@/lib/contract/schemas/primitives";
+import { CHANNEL_PREFIX, isChannel } from "@/lib/services/svix/channels";
+import { tag as nativeTag } from "@/lib/contract/schemas/new-event";
+
+export const ofApp = z.object({ app_id: tenantId });
+export const ofEndpoint = ofApp.extend({ endpoint_id: text(256) });
+export const ofMessage = ofApp.extend({ msg_id: text(256) });
+
+export const ENDPOINT = "/app/{app_id}/endpoint/{endpoint_id}";
+export const MESSAGE = "/app/{app_id}/msg/{msg_id}";
+
+/** A field of Svix's that means nothing here. It may be sent empty, as some clients always do. */
+export const unsupported = (remedy: string) =>
+  z
+    .unknown()
+    .refine(
+      (value) => value == null || (Array.isArray(value) && value.length === 0),
+      `Hookhaul does not support this. ${remedy}`,
+    )
+    .optional();
+
+export const featureFlags = unsupported("Every tenant sees the same catalogue.");
+
+export const metadata = z
+  .record(text(256), text(4096))
+  .refine((value) => JSON.stringify(value).length <= 4096, "Keep it under 4,096 characters.");
+
+export const channel = text(nativeTag.maxLength! - CHANNEL_PREFIX.length).min(1);
+export const channels = z.array(channel).min(1).max(10).nullish();
+export const tag = nativeTag.refine(
+  (value) => !isChannel(value),
+  `Do not start it with "${CHANNEL_PREFIX}".`,
+);
+
+export const page = { limit: pageQuery.limit, iterator: text(400).optional() };
+
+export const orderedPage = (usually: "ascending" | "descending") => ({
+  ...page,
+  order: z.enum(["ascending", "descending"]).default(usually),
+});
+
+export const historyQuery = {
+  ...page,
+  before: time.optional(),
+  after: time.optional(),
+  channel: channel.optional(),
+  tag: tag.optional(),
+  event_types: z
+    .string()
+    .transform((list) => list.split(","))
+    .pipe(z.array(eventType).max(100))
+    .optional(),
+  with_content: flag.default(true),
+};
+
+/** Adds the names that Hookhaul's lists use. */
+export const paged = <Query extends { limit: number; iterator?: string; before?: string; after?: string }>(
+  query: Query,
+) => ({ ...query, cursor: query.iterator, since: query.after, until: query.before });

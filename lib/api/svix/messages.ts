@@ -1,0 +1,178 @@
+import { z } from "zod";
+import { HookhaulError, invalidField } from "@/lib/contract/errors";
+import { createdAt, publicId } from "@/lib/contract/ids";
+import { LIMITS } from "@/lib/contract/limits";
+import { RawJson } from "@/lib/contract/raw-json";
+import { eventContent, eventData, eventKey } from "@/lib/contract/schemas/new-event";
+import { eventType, flag } from "@/lib/contract/schemas/primitives";
+import { erasePayload } from "@/lib/services/events/erase-payload";
+import type { EventRow } from "@/lib/services/events/present";
+import { publishEvent } from "@/lib/services/events/publish";
+import type { Caller, Context } from "@/lib/services/service";
+import { channelsIn, isChannel, tagOf } from "@/lib/services/svix/channels";
+import { isListenedTo } from "@/lib/services/svix/endpoints";
+import {
+  eventIdOf,
+  findMessage,
+  keyOfRequest,
+  listMessages,
+  REQUEST_PREFIX,
+  withPayloads,
+} from "@/lib/services/svix/messages";
+import { applicationIn, ensureNamed } from "./applications";
+import { channels, historyQuery, MESSAGE, ofApp, ofMessage, paged, tag } from "./fields";
+import { messageOf } from "./lookups";
+import { listOf, route } from "./route";
+
+const rawPayload = z
+  .string()
+  .transform((text, context) => {
+    try {
+      return RawJson.parse(text);
+    } catch {
+      context.addIssue("Hookhaul sends only JSON. Give a JSON text.");
+      return z.NEVER;
+    }
+  })
+  .pipe(eventData as z.ZodType<RawJson, RawJson>);
+
+const messageIn = z.strictObject({
+  eventType,
+  payload: eventData,
+  eventId: eventKey
+    .refine((key) => !key.startsWith(REQUEST_PREFIX), `Do not start it with "${REQUEST_PREFIX}".`)
+    .nullish(),
+  channels,
+  tags: z.array(tag).max(10).nullish(),
+  deliverAt: eventContent.shape.deliver_at,
+  application: applicationIn.nullish(),
+  payloadRetentionPeriod: z.int().nullish(),
+  payloadRetentionHours: z.int().nullish(),
+  transformationsParams: z
+    .strictObject({
+      rawPayload: rawPayload.nullish(),
+      headers: z.strictObject({ "content-type": z.literal("application/json").optional() }).nullish(),
+    })
+    .nullish(),
+});
+
+const withContent = z.strictObject({ with_content: flag.default(true) });
+
+type MessageIn = z.output<typeof messageIn> & z.output<typeof withContent> & z.output<typeof ofApp>;
+
+const orNull = (list: string[]) => (list.length > 0 ? list : null);
+
+/** The payload is there only if the row was read with it. */
+export function presentMessage(event: EventRow) {
+  const payload = event.data ? new RawJson(Buffer.from(event.data).toString()) : {};
+  return {
+    id: publicId("evt", event.id),
+    eventType: event.type,
+    eventId: eventIdOf(event.idempotencyKey),
+    payload: event.erased ? { expired: true } : payload,
+    channels: orNull(channelsIn(event.tags)),
+    tags: orNull(event.tags.filter((each) => !isChannel(each))),
+    deliverAt: event.deliverAt?.toISOString() ?? null,
+    timestamp: createdAt(event.id),
+  };
+}
+
+/** Keeping a payload for longer than was asked would break the sender's own promises. */
+function checkRetention(
+  { payloadRetentionPeriod: days, payloadRetentionHours: hours }: MessageIn,
+  keptDays: number,
+) {
+  if ((days ?? Infinity) >= keptDays && (hours ?? Infinity) >= keptDays * 24) return;
+  throw invalidField(
+    days == null ? "payloadRetentionHours" : "payloadRetentionPeriod",
+    `Every payload is kept for ${keptDays} days, by HOOKHAUL_RETENTION_DAYS. Leave this out, and use expungeContent.`,
+  );
+}
+
+async function create(input: MessageIn, caller: Caller, context: Context) {
+  const {
+    app_id: tenant,
+    eventType: type,
+    eventId = null,
+    channels = null,
+    tags = null,
+    deliverAt = null,
+  } = input;
+  checkRetention(input, context.settings.retentionDays);
+  if (input.application) await ensureNamed(tenant, input.application, caller, context);
+  const data = input.transformationsParams?.rawPayload ?? input.payload;
+  const event = {
+    tenant,
+    type,
+    data,
+    idempotency_key: eventId ?? (caller.idempotencyKey && keyOfRequest(caller.idempotencyKey)),
+    tags: [...(tags ?? []), ...(channels ?? []).map(tagOf)],
+    deliver_at: deliverAt,
+  };
+  const { id, status, created_at } = await publishEvent(
+    event,
+    { ...caller, idempotencyKey: undefined },
+    context,
+  );
+  if (eventId && status === "duplicate") {
+    throw new HookhaulError(
+      "conflict",
+      `The message ${id} has this eventId already, so nothing more was sent.`,
+    );
+  }
+  const payload = input.with_content ? data : {};
+  return { id, eventType: type, eventId, payload, channels, tags, deliverAt, timestamp: created_at };
+}
+
+const all = { path: "/app/{app_id}/msg", params: ofApp };
+
+export const messageRoutes = [
+  route(
+    {
+      ...all,
+      method: "POST",
+      permission: "publish",
+      query: withContent,
+      body: messageIn,
+      verbatim: ["payload"],
+      // A raw payload is a string, in which every quote is escaped.
+      maxBodyBytes: 2 * LIMITS.dataBytes + LIMITS.bodyBytes,
+      storesItsKey: (input: MessageIn) => !input.eventId,
+      status: 202,
+    },
+    create,
+  ),
+  route(
+    { ...all, method: "GET", permission: "read", query: z.strictObject(historyQuery), status: 200 },
+    async (query, { actor }, { db }) => {
+      const { rows, next_cursor } = await listMessages(db, actor, query.app_id, paged(query));
+      const page = { rows: rows.map((event) => ({ row: event, event })), next_cursor };
+      return listOf(query.with_content ? await withPayloads(db, page) : page, ({ event }) =>
+        presentMessage(event),
+      );
+    },
+  ),
+  route(
+    {
+      method: "POST",
+      path: `${all.path}/precheck/active`,
+      params: ofApp,
+      permission: "publish",
+      body: z.strictObject({ eventType, channels }),
+      status: 200,
+    },
+    async ({ app_id, eventType, channels }, { actor }, { db }) => ({
+      active: await isListenedTo(db, actor, app_id, eventType, channels ?? []),
+    }),
+  ),
+  route(
+    { method: "GET", path: MESSAGE, params: ofMessage, permission: "read", query: withContent, status: 200 },
+    async ({ app_id, msg_id, with_content }, { actor }, { db }) =>
+      presentMessage(await findMessage(db, actor, app_id, msg_id, with_content)),
+  ),
+  route(
+    { method: "DELETE", path: `${MESSAGE}/content`, params: ofMessage, permission: "erase", status: 204 },
+    async (input, caller, context) =>
+      erasePayload({ id: publicId("evt", (await messageOf(input, caller, context)).id) }, caller, context),
+  ),
+];

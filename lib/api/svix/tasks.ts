@@ -1,0 +1,61 @@
+import { z } from "zod";
+import type { ReplyOf } from "@/lib/contract/operation";
+import type { operations } from "@/lib/contract/operations";
+import { id } from "@/lib/contract/schemas/primitives";
+import type { ReplaySource } from "@/lib/contract/schemas/task";
+import { getReplay } from "@/lib/services/replays/read";
+import { listTasks } from "@/lib/services/svix/tasks";
+import { orderedPage, paged } from "./fields";
+import { listOf, route } from "./route";
+
+/** Any other replay is a bulk replay. */
+const SOURCES: Record<string, ReplaySource[]> = {
+  "endpoint.recover": ["dead_lettered"],
+  "endpoint.replay": ["backfill"],
+};
+const BULK = "endpoint.bulk-replay";
+
+const STATUSES = { running: "running", done: "finished", cancelled: "failed" } as const;
+const OWN_STATUSES = { running: "running", finished: "done", failed: "cancelled" } as const;
+
+export function presentTask({
+  id,
+  status,
+  include,
+  queued,
+  created_at,
+}: ReplyOf<typeof operations.replays.get>) {
+  const task = Object.keys(SOURCES).find((name) => SOURCES[name]!.join() === include.join()) ?? BULK;
+  return { id, status: STATUSES[status], task, data: { messagesSent: queued }, updatedAt: created_at };
+}
+
+const reading = { method: "GET", permission: "read", status: 200 } as const;
+
+export const taskRoutes = [
+  route(
+    {
+      ...reading,
+      path: "/background-task",
+      query: z.strictObject({
+        ...orderedPage("descending"),
+        status: z.enum(Object.values(STATUSES)).optional(),
+        task: z.enum([...Object.keys(SOURCES), BULK]).optional(),
+      }),
+    },
+    async (query, { actor }, { db }) => {
+      const status = query.status && OWN_STATUSES[query.status];
+      const { task } = query;
+      const include =
+        task === undefined
+          ? task
+          : task === BULK
+            ? { isNot: Object.values(SOURCES) }
+            : { is: SOURCES[task]! };
+      return listOf(await listTasks(db, actor, { ...paged(query), status, include }), presentTask);
+    },
+  ),
+  route(
+    { ...reading, path: "/background-task/{task_id}", params: z.object({ task_id: id("rpl") }) },
+    async ({ task_id }, caller, context) => presentTask(await getReplay({ id: task_id }, caller, context)),
+  ),
+];

@@ -1,0 +1,119 @@
+import { HookhaulError, notFound } from "@/lib/contract/errors";
+import { uuidOf } from "@/lib/contract/ids";
+import type { Store } from "@/lib/infra/database/database";
+import type { Tenant } from "@/lib/infra/database/generated/client";
+import { authorize, type Actor } from "@/lib/services/access/actor";
+import { resolveTenant, tenantNamed } from "@/lib/services/access/tenant-scope";
+import { audit } from "@/lib/services/audit/record";
+import { cursorId, pageOf } from "@/lib/services/paging";
+import type { Context } from "@/lib/services/service";
+import { lockTenant } from "@/lib/services/tenants/record";
+import { tenantTransaction } from "@/lib/services/tenants/transaction";
+import { inOrder, type OrderedPage } from "./ordered-page";
+
+type Metadata = Record<string, string>;
+
+export interface ApplicationFields {
+  name?: string | undefined;
+  metadata?: Metadata | undefined;
+}
+
+/** What `tenants.svix` holds. */
+type Extras = { metadata: Metadata; updatedAt: string };
+
+export const extrasOf = ({ svix, createdAt }: Tenant) =>
+  (svix as Extras | null) ?? { metadata: {}, updatedAt: createdAt.toISOString() };
+
+export const applicationIfAny = ({ prisma }: Store, actor: Actor, id: string) =>
+  prisma.tenant.findUnique({ where: { externalId: tenantNamed(actor, id), id: actor.tenant?.id } });
+
+export async function findApplication(db: Store, actor: Actor, id: string): Promise<Tenant> {
+  const tenant = await applicationIfAny(db, actor, id);
+  if (!tenant) throw notFound("application", id);
+  return tenant;
+}
+
+interface Query extends OrderedPage {
+  withEndpoints: boolean;
+  withEnabledEndpoints: boolean;
+}
+
+export async function listApplications({ prisma }: Store, actor: Actor, query: Query) {
+  const last = cursorId(query.cursor, /^\d{1,9}$/);
+  const { beyond, direction, take } = inOrder(query, last === undefined ? last : Number(last));
+  const live = { deletedAt: null };
+  const enabled = { ...live, paused: false, disabledReason: null };
+  const found = await prisma.tenant.findMany({
+    where: {
+      externalId: { not: null },
+      id: { equals: actor.tenant?.id, ...beyond },
+      ...(query.withEndpoints && { endpoints: { some: live } }),
+      ...(query.withEnabledEndpoints && {
+        OR: [{ endpoints: { none: live } }, { endpoints: { some: enabled } }],
+      }),
+    },
+    orderBy: { id: direction },
+    take,
+  });
+  return pageOf(found, query);
+}
+
+/** Gives the application with this id, which it creates unless there is one. */
+export async function ensureApplication(
+  { db }: Context,
+  actor: Actor,
+  id: string,
+  { name, metadata = {} }: ApplicationFields & { name: string },
+): Promise<{ tenant: Tenant; created: boolean }> {
+  const existing = await applicationIfAny(db, actor, id);
+  if (existing) return { tenant: existing, created: false };
+  authorize(actor, "administer");
+  return tenantTransaction(db, id, async (transaction) => {
+    const svix: Extras = { metadata, updatedAt: new Date().toISOString() };
+    const data = { externalId: id, name, svix };
+    const created = (await transaction.prisma.tenant.createMany({ data, skipDuplicates: true })).count > 0;
+    const tenant = await findApplication(transaction, actor, id);
+    if (created) {
+      await audit(transaction, actor, {
+        action: "tenant.created",
+        tenantId: tenant.id,
+        targetId: id,
+        detail: { name },
+      });
+    }
+    return { tenant, created };
+  });
+}
+
+export function editApplication({ db }: Context, actor: Actor, id: string, fields: ApplicationFields) {
+  return tenantTransaction(db, tenantNamed(actor, id), async (transaction) => {
+    const before = await lockTenant(transaction, await resolveTenant(transaction, actor, id));
+    const { name = before.name, metadata = extrasOf(before).metadata } = fields;
+    const svix: Extras = { metadata, updatedAt: new Date().toISOString() };
+    const detail = { name, metadata };
+    await audit(transaction, actor, { action: "tenant.updated", tenantId: before.id, targetId: id, detail });
+    return transaction.prisma.tenant.update({ where: { id: before.id }, data: { name, svix } });
+  });
+}
+
+/** Ends each of the application's portal links within `inS` seconds. */
+export function expireLinks({ db }: Context, actor: Actor, id: string, inS: number): Promise<void> {
+  return db.transaction(async (transaction) => {
+    const { id: tenantId } = await resolveTenant(transaction, actor, id);
+    const expiresAt = new Date(Date.now() + inS * 1000);
+    const where = { tenantId, expiresAt: { gt: expiresAt } };
+    const { count } = await transaction.prisma.portalLink.updateMany({ where, data: { expiresAt } });
+    const detail = { count, expires_at: expiresAt.toISOString() };
+    await audit(transaction, actor, { action: "portal_link.expired", tenantId, targetId: id, detail });
+  });
+}
+
+export async function endOwnLink({ prisma }: Store, actor: Actor): Promise<void> {
+  if (actor.type !== "portal_link") {
+    throw new HookhaulError(
+      "forbidden",
+      "Only a portal link's token can log out. Revoke a key at /v1/api-keys.",
+    );
+  }
+  await prisma.portalLink.deleteMany({ where: { id: uuidOf(actor.id) } });
+}

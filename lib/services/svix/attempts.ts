@@ -1,0 +1,105 @@
+import { notFound } from "@/lib/contract/errors";
+import { hexOf, publicId, uuidOf } from "@/lib/contract/ids";
+import { sql, type Statement, type Store } from "@/lib/infra/database/database";
+import type { Actor } from "@/lib/services/access/actor";
+import { audit } from "@/lib/services/audit/record";
+import { createdInTime, mayHaveAttempt } from "@/lib/services/deliveries/attempt-filter";
+import type { EventRow } from "@/lib/services/events/present";
+import { cursorAt, cursorId, idRange } from "@/lib/services/paging";
+import { allOf, newestIn, scanPage } from "@/lib/services/scan";
+import type { Context } from "@/lib/services/service";
+import { deliversSuch, type HistoryPage, type MessageFilter } from "./messages";
+
+export interface AttemptRow {
+  id: string;
+  deliveryId: string;
+  eventId: string;
+  endpointId: string;
+  isReplay: boolean;
+  url: string;
+  durationMs: number;
+  httpStatus: number | null;
+  responseBody: Buffer | null;
+  error: string | null;
+}
+
+export interface AttemptQuery extends HistoryPage, MessageFilter {
+  eventId?: string | undefined;
+  endpointId?: string | undefined;
+  succeeded?: boolean | undefined;
+  /** Such as 500 for any 5xx, and 0 for no reply. */
+  statusClass?: number | undefined;
+}
+
+const attemptsWhere = (condition: Statement) => sql`
+  SELECT a.id, a.delivery_id AS "deliveryId", d.event_id AS "eventId", d.endpoint_id AS "endpointId",
+    d.replay_of IS NOT NULL AS "isReplay", a.url, a.duration_ms AS "durationMs", a.http_status AS "httpStatus",
+    a.response_body AS "responseBody", a.error
+  FROM deliveries d, LATERAL (SELECT * FROM attempts WHERE delivery_id = d.id OFFSET 0) a
+  WHERE ${condition}`;
+
+/** OFFSET keeps the planner on the event's few rows. */
+const deliveriesOf = (eventId: string) =>
+  sql`(SELECT * FROM deliveries WHERE event_id = ${eventId}::uuid OFFSET 0)`;
+
+/** A delivery, and the attempt of it after which to go on, if the page before ended inside it. */
+const PLACE = /^([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12} ?){1,2}$/;
+
+const successorOf = (uuid: string) =>
+  uuidOf((BigInt(`0x${hexOf(uuid)}`) + 1n).toString(16).padStart(32, "0"));
+
+/** Attempts are indexed by delivery, so they come newest delivery first, and within it newest first. */
+export async function listAttempts(db: Store, query: AttemptQuery) {
+  const { limit, eventId, endpointId, succeeded, statusClass } = query;
+  const [lastDelivery, lastAttempt] = cursorId(query.cursor, PLACE)?.split(" ") ?? [];
+  const { gte, lt } = idRange({ since: query.since, until: query.until });
+  const wanted = allOf([
+    sql`a.id >= ${gte}::uuid AND a.id < ${lt}::uuid`,
+    lastAttempt && sql`(a.delivery_id, a.id) < (${lastDelivery}::uuid, ${lastAttempt}::uuid)`,
+    succeeded !== undefined && sql`(a.error_type IS NULL) = ${succeeded}::boolean`,
+    statusClass !== undefined && sql`coalesce(a.http_status, 0) / 100 * 100 = ${statusClass}::int`,
+  ]);
+  const cursor = lastDelivery && cursorAt(lastAttempt ? successorOf(lastDelivery) : lastDelivery);
+  const period = { limit, cursor, attempted_since: query.since, attempted_until: query.until };
+  const deliveries = await scanPage<{ id: string }>(db, createdInTime(period), {
+    source: (window) =>
+      newestIn(window, eventId ? deliveriesOf(eventId) : sql`deliveries`, [
+        endpointId && sql`endpoint_id = ${endpointId}::uuid`,
+      ]),
+    filters: [
+      ...mayHaveAttempt(period),
+      deliversSuch(query),
+      sql`EXISTS (SELECT FROM attempts a WHERE a.delivery_id = s.id AND ${wanted} OFFSET 0)`,
+    ],
+    details: sql`SELECT s.id`,
+  });
+
+  const found = await db.query<AttemptRow>(sql`
+    ${attemptsWhere(sql`d.id = ANY(${deliveries.rows.map(({ id }) => id)}::uuid[]) AND ${wanted}`)}
+    ORDER BY a.delivery_id DESC, a.id DESC LIMIT ${limit + 1}::int`);
+  const last = found.length > limit && found[limit - 1]!;
+  return {
+    rows: found.slice(0, limit),
+    next_cursor: last ? cursorAt(`${last.deliveryId} ${last.id}`) : deliveries.next_cursor,
+  };
+}
+
+export async function findAttempt(db: Store, event: EventRow, id: string): Promise<AttemptRow> {
+  const [attempt] = await db.query<AttemptRow>(
+    attemptsWhere(sql`d.event_id = ${event.id}::uuid AND a.id = ${uuidOf(id)}::uuid`),
+  );
+  if (!attempt) throw notFound("attempt", id);
+  return attempt;
+}
+
+export function eraseResponse({ db }: Context, actor: Actor, event: EventRow, id: string): Promise<void> {
+  return db.transaction(async (transaction) => {
+    const { deliveryId } = await findAttempt(transaction, event, id);
+    await transaction.prisma.attempt.updateMany({
+      where: { deliveryId, id: uuidOf(id) },
+      data: { responseBody: null },
+    });
+    const targetId = publicId("dlv", deliveryId);
+    await audit(transaction, actor, { action: "delivery.reply_erased", tenantId: event.tenantId, targetId });
+  });
+}

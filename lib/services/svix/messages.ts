@@ -1,0 +1,109 @@
+import { hash } from "node:crypto";
+import { notFound } from "@/lib/contract/errors";
+import { idPattern, uuidOf } from "@/lib/contract/ids";
+import { shownToItsTenant } from "@/lib/engine/sql/internal-types";
+import { sql, type Statement, type Store } from "@/lib/infra/database/database";
+import type { Actor } from "@/lib/services/access/actor";
+import { resolveTenant } from "@/lib/services/access/tenant-scope";
+import { eventsWhere, type EventRow } from "@/lib/services/events/present";
+import { cursorAt } from "@/lib/services/paging";
+import { allOf, ifFew, newestIn, scanPage } from "@/lib/services/scan";
+import { tagOf } from "./channels";
+
+/** Of payloads in one page. */
+const PAGE_BYTES = 8 * 1024 * 1024;
+
+/** An event's key is its message's `eventId`, or else stands for the request's Idempotency-Key. */
+export const REQUEST_PREFIX = "request:";
+
+export const keyOfRequest = (header: string) =>
+  REQUEST_PREFIX + hash("sha256", header, "base64url").slice(0, 22);
+
+export const eventIdOf = (key: string | null) => (key?.startsWith(REQUEST_PREFIX) ? null : key);
+
+export interface MessageFilter {
+  channel?: string | undefined;
+  tag?: string | undefined;
+  event_types?: string[] | undefined;
+}
+
+export interface HistoryPage {
+  limit: number;
+  cursor?: string | undefined;
+  since?: string | undefined;
+  until?: string | undefined;
+}
+
+const tagsOf = ({ channel, tag }: MessageFilter) => [channel && tagOf(channel), tag].filter(Boolean);
+
+/** On a row of events. */
+const conditionsOf = (filter: MessageFilter) => [
+  tagsOf(filter).length > 0 && sql`tags @> ${tagsOf(filter)}::text[]`,
+  filter.event_types && sql`type = ANY(${filter.event_types}::text[])`,
+];
+
+/** Whether the event of the delivery `s` passes. */
+export const deliversSuch = (filter: MessageFilter) =>
+  conditionsOf(filter).some(Boolean) &&
+  sql`EXISTS (SELECT FROM events WHERE id = s.event_id AND ${allOf(conditionsOf(filter))} OFFSET 0)`;
+
+const shownTo = (actor: Actor, event: Statement) => actor.tenant !== null && shownToItsTenant(event);
+
+export async function findMessage(
+  db: Store,
+  actor: Actor,
+  app: string,
+  idOrEventId: string,
+  withData = false,
+) {
+  const { id: tenantId } = await resolveTenant(db, actor, app);
+  // OFFSET keeps the planner on the key's few rows, and off a walk through the tenant's events by id.
+  const id = idPattern("evt").test(idOrEventId)
+    ? sql`${uuidOf(idOrEventId)}::uuid`
+    : sql`(SELECT id FROM (
+        SELECT id FROM events WHERE idempotency_key = ${idOrEventId} AND tenant_id = ${tenantId}::int OFFSET 0
+      ) keyed ORDER BY id DESC LIMIT 1)`;
+  const condition = allOf([sql`e.id = ${id} AND e.tenant_id = ${tenantId}::int`, shownTo(actor, sql`e`)]);
+  const [event] = await db.query<EventRow>(eventsWhere(condition, { withData }));
+  if (!event) throw notFound("message", idOrEventId);
+  return event;
+}
+
+export async function listMessages(db: Store, actor: Actor, app: string, query: HistoryPage & MessageFilter) {
+  const ofTenant = sql`tenant_id = ${(await resolveTenant(db, actor, app)).id}::int`;
+  const [hasTags] = conditionsOf(query);
+  const few =
+    hasTags &&
+    (await ifFew(
+      db,
+      sql`SELECT id, tenant_id, type, tags, internal FROM events WHERE ${hasTags} AND ${ofTenant}`,
+    ));
+  return scanPage<EventRow>(db, query, {
+    source: (window) => newestIn(window, few || sql`events`, [ofTenant]),
+    filters: [...conditionsOf(query), shownTo(actor, sql`s`)],
+    details: eventsWhere(sql`e.id = s.id`),
+  });
+}
+
+export async function eventsById(db: Store, ids: string[], { withData = false } = {}) {
+  const rows = await db.query<EventRow>(eventsWhere(sql`e.id = ANY(${ids}::uuid[])`, { withData }));
+  return new Map(rows.map((row) => [row.id, row]));
+}
+
+/** Gives each row its event with the payload. A page of large payloads ends early. */
+export async function withPayloads<Row extends { id: string }>(
+  db: Store,
+  page: { rows: { row: Row; event: EventRow }[]; next_cursor: string | null },
+) {
+  let bytes = 0;
+  const fitting = page.rows.filter(({ event }) => (bytes += event.sizeBytes) <= PAGE_BYTES);
+  const events = await eventsById(
+    db,
+    fitting.map(({ event }) => event.id),
+    { withData: true },
+  );
+  return {
+    rows: fitting.map(({ row, event }) => ({ row, event: events.get(event.id) ?? event })),
+    next_cursor: fitting.length < page.rows.length ? cursorAt(fitting.at(-1)!.row.id) : page.next_cursor,
+  };
+}
