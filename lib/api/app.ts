@@ -12,7 +12,7 @@ import { openApiDocument } from "./v1/openapi";
 
 export type ApiEnv = { Bindings: HttpBindings };
 
-export const API_PATHS = /^\/(v1|healthz|readyz|metrics)([/?]|$)/;
+export const API_PATHS = /^\/(v1|(ingest\/)?api\/v1|healthz|readyz|metrics)([/?]|$)/;
 
 export function createApi(context: Context): Hono<ApiEnv> {
   const app = new Hono<ApiEnv>();
@@ -26,6 +26,11 @@ export function createApi(context: Context): Hono<ApiEnv> {
     const { method, path } = service.operation;
     app.on(method, path.replace(/\{(\w+)\}/g, ":$1"), handlerFor(service, context));
   }
+
+  let svix: Promise<Hono<ApiEnv>> | undefined;
+  app.on("ALL", ["/api/v1/*", "/ingest/api/v1/*"], async ({ req, env }) =>
+    (await (svix ??= import("./svix/app").then(({ svixApi }) => svixApi(context)))).fetch(req.raw, env),
+  );
 
   app.notFound(({ req }) => {
     const allowed = app.routes

@@ -1,6 +1,7 @@
 import type { InputOf, Operation, ReplyOf } from "@/lib/contract/operation";
 import { Publisher } from "@/lib/engine/publish/publisher";
 import { WaitingRoom } from "@/lib/engine/pull/waiting-room";
+import type { Store } from "@/lib/infra/database/database";
 import type { Runtime } from "@/lib/infra/runtime";
 import { authorize, type Actor } from "./access/actor";
 import { Authenticator } from "./access/authenticator";
@@ -41,6 +42,8 @@ export interface Caller {
   connection?: Connection;
   idempotencyKey?: string | undefined;
   traceparent?: string | undefined;
+  /** More to save in the transaction that creates or edits an endpoint. */
+  withEndpoint?: (transaction: Store, endpointId: string) => Promise<void>;
   /** Hears of each limit that the request counts towards. */
   onUsage?: (usage: Usage) => void;
 }

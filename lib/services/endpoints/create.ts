@@ -43,6 +43,7 @@ export const createEndpoint = service(operations.endpoints.create, async (input,
     const targetId = publicId("ep", id);
     const detail = { url: setup.url, event_types: input.event_types };
     await audit(transaction, actor, { action: "endpoint.created", tenantId, targetId, detail });
+    await caller.withEndpoint?.(transaction, id);
     return findEndpoint(transaction, actor, targetId);
   });
   const endpoint = setup.verification ? await verify(context, actor, created) : created;

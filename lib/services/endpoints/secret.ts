@@ -15,7 +15,7 @@ export const readSecret = service(operations.endpoints.secret, ({ id }, { actor 
 
 export const rotateSecret = service(
   operations.endpoints.rotateSecret,
-  ({ id, grace_s, signature_algorithm }, { actor }, context) =>
+  ({ id, grace_s, secret: given, signature_algorithm }, { actor }, context) =>
     changeEndpoint(context, actor, id, async (change) => {
       const now = Date.now();
       const secrets = openSecrets(context.vault, change.endpoint);
@@ -32,9 +32,12 @@ export const rotateSecret = service(
           `${LIMITS.liveSecrets} secrets are signing already. Wait for one to expire, or revoke them all with grace_s: 0.`,
         );
       }
-      const secret = secretFrom(null, signature_algorithm ?? algorithmOf(secrets.signing[0]!.secret));
+      const secret = secretFrom(
+        given,
+        signature_algorithm ?? (given ? null : algorithmOf(secrets.signing[0]!.secret)),
+      );
       const rotated = { ...secrets, signing: [{ secret }, ...older] };
-      if (signature_algorithm) checkSigning(configOf(context.settings, change.endpoint), rotated);
+      if (signature_algorithm ?? given) checkSigning(configOf(context.settings, change.endpoint), rotated);
       await change.write({
         secrets: sealSecrets(context.vault, change.endpoint.id, rotated),
         secretRotatedAt: new Date(now),

@@ -17,6 +17,7 @@ export const updateEndpoint = service(operations.endpoints.update, async (patch,
   await checkTransformation(context, actor, patch.config?.transformation);
   const { saved, verifies } = await changeEndpoint(context, actor, patch.id, async (change) => {
     const { endpoint, transaction } = change;
+    await caller.withEndpoint?.(transaction, endpoint.id);
     const before = setupOf(context, endpoint);
     const after = patchSetup(context, before, patch);
     const changes = changesBetween(before, after);
