@@ -15,6 +15,7 @@ export function addTransferCommands(program: Command): void {
     )
     .argument("<file>", "CSV or JSON Lines; - reads standard input")
     .option("--dry-run", "check the file and count, but change nothing")
+    .option("--ignore <list>", "columns to pass over, separated by commas", (text: string) => text.split(","))
     .option("--paused", "create the endpoints paused")
     .addOption(
       new Option("--resume", "resume the file's endpoints, except those that it marks as paused").conflicts(

@@ -1,5 +1,6 @@
 import { print, printList, type Printing } from "@/cli/output";
 import type { Scope } from "@/lib/contract/permissions";
+import { StartupError } from "@/lib/infra/startup-error";
 import { connect } from "./connect";
 
 export function list({ tenant, ...options }: Printing & { tenant?: string }) {
@@ -17,7 +18,11 @@ export async function create(
   options: Printing & { tenant?: string; admin?: true; scopes: Scope[] },
 ) {
   const { tenant, admin, scopes } = options;
-  const created = await connect().apiKeys.create({ name, scopes, tenant: admin ? null : tenant });
+  const api = connect();
+  if (!tenant && !admin && !(await api.me.get()).tenant) {
+    throw new StartupError("Add --tenant, or --admin for a key that reaches every tenant.");
+  }
+  const created = await api.apiKeys.create({ name, scopes, tenant: admin ? null : tenant });
   print(options, created, created.key);
 }
 

@@ -33,8 +33,11 @@ const BY_NAME = new Map(COLUMNS.map((column) => [squeezed(column), column]));
 
 export const columnNamed = (name: string): Column | undefined => BY_NAME.get(squeezed(name));
 
-/** None is passed over: with a misspelt "secret", every receiver would get a secret that it does not know. */
-export const NO_SUCH_COLUMN = `There is no such column. Remove it, or rename it to one of ${COLUMNS.join(", ")}.`;
+export const isAmong = (names: string[], name: string): boolean =>
+  names.some((each) => squeezed(each) === squeezed(name));
+
+/** None is passed over unasked: with a misspelt "secret", every receiver would get a secret that it does not know. */
+export const NO_SUCH_COLUMN = `There is no such column. Leave it out with --ignore, or rename it to one of ${COLUMNS.join(", ")}.`;
 
 const FLAGS = new Map<string, boolean>([
   ...["true", "t", "yes", "y", "1"].map((word) => [word, true] as const),

@@ -8,7 +8,7 @@ import { newSubscription } from "@/lib/contract/schemas/subscription";
 import { tenantPatch, type TenantPatch } from "@/lib/contract/schemas/tenant";
 import { validate } from "@/lib/contract/validate";
 import { compileFilter } from "@/lib/engine/policy/filter";
-import { columnNamed, NO_SUCH_COLUMN, valueOf, type Values } from "./columns";
+import { columnNamed, isAmong, NO_SUCH_COLUMN, valueOf, type Values } from "./columns";
 import { readCsv } from "./read-csv";
 
 /** A row of the file, checked as far as it can be without the database. */
@@ -18,6 +18,12 @@ export interface Entry {
   settings: TenantPatch;
   endpoint: z.output<typeof newEndpoint> | undefined;
   filters: { event_type: string; filter: RawJson }[];
+}
+
+export interface Reading {
+  /** For every endpoint, under its own. */
+  config?: object;
+  ignore?: string[];
 }
 
 const { name, notification_emails } = tenantPatch.shape;
@@ -35,17 +41,17 @@ const row = z.looseObject({
   filters: z.array(newSubscription.required()).default([]),
 });
 
-export function readEntries(text: string, sharedConfig: object | undefined, faults: Faults): Entry[] {
+export function readEntries(text: string, reading: Reading, faults: Faults): Entry[] {
   const rows = /^\s*[[{]/.test(text)
     ? readJsonLines(text, ["tenant", "filters.*.filter"], faults)
-    : readCsv(text, faults);
-  return rows.flatMap((each) => faults.check(each.line, () => entryOf(each, sharedConfig)) ?? []);
+    : readCsv(text, reading.ignore ?? [], faults);
+  return rows.flatMap((each) => faults.check(each.line, () => entryOf(each, reading)) ?? []);
 }
 
-function entryOf({ line, fields }: Row, sharedConfig: object | undefined): Entry {
+function entryOf({ line, fields }: Row, { config: sharedConfig, ignore = [] }: Reading): Entry {
   const { tenant, tenant_name, notification_emails, tenant_settings, filters, ...rest } = validate(
     row,
-    valuesOf(fields),
+    valuesOf(fields, ignore),
   );
   const settings = { ...tenant_settings, name: tenant_name, notification_emails };
   const { config, format, legacy_signature, ...own } = rest;
@@ -69,9 +75,10 @@ function entryOf({ line, fields }: Row, sharedConfig: object | undefined): Entry
   return { line, tenant, settings, endpoint, filters };
 }
 
-function valuesOf(fields: Row["fields"]): Values {
+function valuesOf(fields: Row["fields"], ignore: string[]): Values {
   const values: Values = {};
   for (const [name, written] of Object.entries(fields)) {
+    if (isAmong(ignore, name)) continue;
     const column = columnNamed(name);
     if (!column) throw invalidField(name, NO_SUCH_COLUMN);
     // A customer's id is often a number, which may have more digits than a double.

@@ -48,7 +48,7 @@ async function readRows(only: string | undefined, { actor }: Caller, context: Co
   const tenants = await db.prisma.tenant.findMany({
     where: { externalId: only ?? { not: null } },
     select: { externalId: true },
-    orderBy: { id: "asc" },
+    orderBy: { externalId: "asc" },
   });
   if (only && tenants.length === 0) throw notFound("tenant", only);
   const found = { rows: [] as Values[], tenants: 0, endpoints: 0 };

@@ -10,14 +10,13 @@ import { updateEndpoint } from "@/lib/services/endpoints/update";
 import type { Caller, Context } from "@/lib/services/service";
 import { createSubscription } from "@/lib/services/subscriptions/create";
 import { putTenant, updateTenant } from "@/lib/services/tenants/save";
-import { readEntries } from "./entries";
+import { readEntries, type Reading } from "./entries";
 import { asCreated, planImport, type EndpointStep, type TenantPlan } from "./plan";
 
-interface Options extends Printing {
+interface Options extends Printing, Reading {
   dryRun?: true;
   paused?: true;
   resume?: true;
-  config?: object;
 }
 
 /** Fewer than the connections in the pool. One tenant's changes take turns anyway. */
@@ -25,8 +24,10 @@ const TENANTS_AT_ONCE = 8;
 const SHOWN_LINES = 10;
 
 export async function importFile(file: string, options: Options): Promise<void> {
+  // Prisma reads relations side by side in a transaction, and pg's warning about that would tear the progress bar.
+  process.noDeprecation = true;
   const faults = new Faults();
-  const entries = readEntries(await readText(file), options.config, faults);
+  const entries = readEntries(await readText(file), options, faults);
   if (entries.length + faults.found.length === 0)
     throw new StartupError(`There is no row to import in ${file}.`);
   await withServices(async (caller, context) => {

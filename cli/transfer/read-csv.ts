@@ -1,7 +1,7 @@
 import { CsvError, parse } from "csv-parse/sync";
 import type { Faults, Row } from "@/cli/input";
 import { unguarded } from "@/lib/contract/csv";
-import { columnNamed, NO_SUCH_COLUMN } from "./columns";
+import { columnNamed, isAmong, NO_SUCH_COLUMN } from "./columns";
 
 interface Line {
   line: number;
@@ -13,7 +13,7 @@ const ROUNDED = /^\d([.,]\d+)?E\+\d+$/;
 
 const isFilled = (cell: string) => cell.trim() !== "";
 
-export function readCsv(text: string, faults: Faults): Row[] {
+export function readCsv(text: string, ignore: string[], faults: Faults): Row[] {
   // The header's first delimiter. No column's name holds one, whereas the cells below it may hold any.
   const delimiter =
     /(?:^|[,;\t|]) *"?tenant"? *([,;\t|])|([,;\t|]) *"?tenant"? *$/im.exec(text)?.slice(1).join("") ?? ",";
@@ -26,7 +26,8 @@ export function readCsv(text: string, faults: Faults): Row[] {
     ),
   );
   if (!header) return [];
-  const columns = header.cells.map(columnNamed);
+  const ignored = header.cells.map((name) => isAmong(ignore, name));
+  const columns = header.cells.map((name, n) => (ignored[n] ? undefined : columnNamed(name)));
   if (!columns.includes("tenant")) {
     faults.add(
       header.line,
@@ -36,13 +37,13 @@ export function readCsv(text: string, faults: Faults): Row[] {
   }
   const before = faults.found.length;
   header.cells.forEach((name, n) => {
-    if (isFilled(name) && !columns[n]) faults.add(header.line, NO_SUCH_COLUMN, name);
+    if (isFilled(name) && !columns[n] && !ignored[n]) faults.add(header.line, NO_SUCH_COLUMN, name);
     if (columns[n] && columns.indexOf(columns[n]) < n)
       faults.add(header.line, "This column is there twice.", name);
   });
   if (faults.found.length > before) return [];
 
-  const width = columns.findLastIndex(Boolean) + 1;
+  const width = header.cells.findLastIndex(isFilled) + 1;
   return rest.flatMap(({ line, cells }) => {
     const fields: Row["fields"] = {};
     const fault = (message: string, column?: string) => (faults.add(line, message, column), []);
@@ -53,7 +54,7 @@ export function readCsv(text: string, faults: Faults): Row[] {
       if ((column === "tenant" || column === "secret") && ROUNDED.test(cell))
         return fault("A spreadsheet has rounded this. Load the column as text.", column);
       if (column) fields[column] = unguarded(cell);
-      else if (isFilled(cell))
+      else if (isFilled(cell) && !ignored[n])
         return fault(`Cell ${n + 1} has no column. Quote a value that holds a "${delimiter}".`);
     }
     return [{ line, fields }];

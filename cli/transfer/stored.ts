@@ -16,6 +16,6 @@ function readSome({ prisma }: Store, externalIds: string[]) {
   return prisma.tenant.findMany({
     where: { externalId: { in: externalIds } },
     include: { endpoints: { where: { deletedAt: null }, include: WITH_RELATIONS, orderBy: { id: "asc" } } },
-    orderBy: { id: "asc" },
+    orderBy: { externalId: "asc" },
   });
 }

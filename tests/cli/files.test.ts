@@ -7,7 +7,7 @@ import { csvHead } from "@/lib/contract/csv";
 
 function read(text) {
   const faults = new Faults();
-  const entries = readEntries(text, undefined, faults).map(({ endpoint }) => endpoint);
+  const entries = readEntries(text, { ignore: ["created_at"] }, faults).map(({ endpoint }) => endpoint);
   return { entries, faults: faults.found.map(({ line, field, message }) => `${line} ${field} ${message}`) };
 }
 
@@ -15,6 +15,7 @@ const URL = "https://example.com/a;b,c";
 const HEAD = "tenant,url,event_types,secret";
 
 test.each([
+  ["an ignored column", `Created At,${HEAD}\n2020,007,"${URL}",a.* b,old-secret`],
   ["commas", `${HEAD}\n007,"${URL}","a.*, b",old-secret`],
   [
     "semicolons, CRLF and empty rows",
