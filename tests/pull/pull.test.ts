@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Webhook } from "standardwebhooks";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, test, vi } from "vitest";
 import { RawJson } from "@/lib/contract/raw-json";
 import { HOUR, upTo } from "@/tests/engine/support";
 import { gate, startReceiver, useProduct } from "@/tests/support";
@@ -14,15 +14,14 @@ function actionsOn(id, client = product.admin) {
     ack: (pulled) => client.endpoints.ack({ id, delivery_ids: pulled.map(({ delivery_id }) => delivery_id) }),
     patch: (fields) => client.endpoints.update({ id, ...fields }),
     /** The first pull has been through its first look, and waits. */
-    isWaiting: () =>
-      expect.poll(async () => (await client.endpoints.get({ id })).last_pulled_at).not.toBeNull(),
+    isWaiting: () => vi.waitUntil(async () => (await client.endpoints.get({ id })).last_pulled_at, 30_000),
   };
 }
 
 async function pullEndpoint(config) {
   const tenant = await product.newTenant();
   const endpoint = await tenant.endpoint({}, { kind: "pull", config });
-  return { tenant, ...endpoint, ...actionsOn(endpoint.id) };
+  return { ...endpoint, tenant, ...actionsOn(endpoint.id) };
 }
 
 const dataOf = (pulled) => pulled.map(({ body }) => JSON.parse(body).data);
@@ -121,6 +120,22 @@ test.concurrent("compaction spares what is pulled, and a pause holds everything"
   await patch({ paused: false });
   expect(dataOf(await pull())).toEqual([4]);
 });
+
+test.concurrent(
+  "a transformation shapes what is pulled, and one that fails ends only its own delivery",
+  async () => {
+    const { tenant, secret, pull, ack } = await pullEndpoint({ transformation: '{"twice": data * 2}' });
+    await tenant.publishMany(2, (n) => ({ data: n === 0 ? "no number" : 21, ordering_key: "k" }));
+    const [pulled] = await pull({ wait_s: 30 });
+    expect(new Webhook(secret).verify(pulled.body, pulled.headers)).toEqual({ twice: 42 });
+    await ack([pulled]);
+    expect((await product.admin.deliveries.body({ id: pulled.delivery_id })).text).toBe(pulled.body);
+    expect(await tenant.deliveries()).toMatchObject([
+      { status: "delivered" },
+      { failure_reason: "transformation_failed" },
+    ]);
+  },
+);
 
 test("an endpoint that is down is switched to pull and back with its backlog", async () => {
   const slow = gate();

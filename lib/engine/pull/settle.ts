@@ -3,34 +3,62 @@ import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { configOf } from "@/lib/engine/endpoint";
 import { logOutcome } from "@/lib/engine/lanes/log-outcome";
 import { judgeAlone, type Verdict } from "@/lib/engine/policy/judge";
+import { judgeUnsent } from "@/lib/engine/policy/unsent";
+import type { Claimed } from "@/lib/engine/sql/claim";
+import { uuids } from "@/lib/engine/sql/fragments";
 import { record, type Outcome } from "@/lib/engine/sql/record";
 import { meterOf } from "@/lib/engine/telemetry/meters";
 import { sql, type Database, type Statement } from "@/lib/infra/database/database";
 import type { Endpoint } from "@/lib/infra/database/generated/client";
 import type { Exchange } from "@/lib/infra/outbound/exchange";
 import type { Runtime } from "@/lib/infra/runtime";
+import type { Failure } from "@/lib/infra/transformer/protocol";
 import { lockEndpoint } from "./lock-endpoint";
-import { removeLeases, type PullLease } from "./sql";
-
-type Failure = Exchange["failure"];
+import { isOneOf, removeLeases, type PullLease } from "./sql";
 
 export type PullRuntime = Omit<Runtime, "db"> & { db: Pick<Database, "transaction"> };
 
+/** How a lease ended, and what that means for its delivery. */
+interface Ending {
+  failure: Exchange["failure"];
+  verdictOn(delivery: Claimed, config: DeliveryConfig): Verdict;
+}
+
 const EXPIRY_PAGE = 500;
-const ACKNOWLEDGED: Verdict = { fate: { status: "delivered" }, notices: [], stateChanged: false };
-const LEASE_EXPIRED: Failure = {
-  type: "lease_expired",
-  message:
-    "It was pulled, but not acknowledged before its lease ran out. Acknowledge sooner, or raise lease_s.",
+
+const ACKNOWLEDGED: Ending = {
+  failure: null,
+  verdictOn: () => ({ fate: { status: "delivered" }, notices: [], stateChanged: false }),
 };
 
-/** Ends leases as attempts, which succeeded unless there is a `failure`. Gives how many there were. */
-export async function settle(
+const EXPIRED: Ending = {
+  failure: {
+    type: "lease_expired",
+    message:
+      "It was pulled, but not acknowledged before its lease ran out. Acknowledge sooner, or raise lease_s.",
+  },
+  verdictOn: (delivery, config) =>
+    judgeAlone(config, { delivery, isProbe: false, startedAt: 0, reply: null }, Date.now(), Math.random()),
+};
+
+export async function acknowledge(runtime: PullRuntime, lane: string, deliveryIds: string[]): Promise<void> {
+  await settle(runtime, lane, sql`delivery_id = ANY(${uuids(deliveryIds)})`, ACKNOWLEDGED);
+}
+
+export async function failUnsent(
   runtime: PullRuntime,
   lane: string,
-  which: Statement,
+  lease: PullLease,
   failure: Failure,
-): Promise<number> {
+): Promise<void> {
+  await settle(runtime, lane, isOneOf([lease]), {
+    failure,
+    verdictOn: (delivery) => judgeUnsent(failure, delivery),
+  });
+}
+
+/** Ends leases as attempts, and gives how many there were. */
+async function settle(runtime: PullRuntime, lane: string, which: Statement, ending: Ending): Promise<number> {
   const { db, settings, processName, log, queues } = runtime;
   const { count, outcomes, tier } = await db.transaction(async (transaction) => {
     const endpoint = await lockEndpoint(transaction, lane);
@@ -38,13 +66,13 @@ export async function settle(
     // A deleted endpoint's history may be being purged.
     if (!endpoint || endpoint.deletedAt || leases.length === 0) return { count: leases.length, outcomes: [] };
     const config = configOf(settings, endpoint);
-    const outcomes = leases.map((lease) => outcomeOf(endpoint, config, lease, failure));
+    const outcomes = leases.map((lease) => outcomeOf(endpoint, config, lease, ending));
     await record(transaction, null, processName, outcomes);
     return { count: leases.length, outcomes, tier: endpoint.tier };
   });
   for (const outcome of outcomes) logOutcome(log, outcome);
   if (tier) for (const outcome of outcomes) meterOf(tier).recorded(outcome);
-  if (outcomes.some(({ delivery }) => failure || delivery.chain !== null)) queues.wakeLanes([lane]);
+  if (outcomes.some(({ delivery }) => ending.failure || delivery.chain !== null)) queues.wakeLanes([lane]);
   return count;
 }
 
@@ -60,7 +88,7 @@ export async function expireLeases(runtime: Runtime, signal: AbortSignal): Promi
       SELECT delivery_id FROM pull_leases WHERE endpoint_id = ${lane}::uuid AND expires_at < now()
       LIMIT ${EXPIRY_PAGE}::int
     ))`;
-    if ((await settle(runtime, lane, page, LEASE_EXPIRED)) === EXPIRY_PAGE) lanes.push(lane);
+    if ((await settle(runtime, lane, page, EXPIRED)) === EXPIRY_PAGE) lanes.push(lane);
   }
 }
 
@@ -68,10 +96,9 @@ function outcomeOf(
   { id: lane, tenantId }: Endpoint,
   config: DeliveryConfig,
   { attemptId, delivery, handed }: PullLease,
-  failure: Failure,
+  { failure, verdictOn }: Ending,
 ): Outcome {
   const [startedAt, at] = [uuidTime(attemptId), Date.now()];
-  const trial = { delivery, isProbe: false, startedAt, reply: null };
   return {
     lane,
     tenantId,
@@ -83,12 +110,13 @@ function outcomeOf(
       url: `/v1/endpoints/${publicId("ep", lane)}/pull`,
       ownHeaders: handed?.ownHeaders ?? {},
       format: handed?.format,
+      ownBody: handed?.body === undefined ? undefined : Buffer.from(handed.body, "base64"),
       reply: null,
       failure,
       durationMs: Math.max(at - startedAt, 0),
       timing: {},
     },
-    verdict: failure ? judgeAlone(config, trial, at, Math.random()) : ACKNOWLEDGED,
+    verdict: verdictOn(delivery, config),
     state: undefined,
     at,
     deliverAt: handed?.deliverAt ?? null,

@@ -14,7 +14,14 @@ export interface PullLease {
   attemptId: string;
   delivery: Claimed;
   /** Null until it has been signed. */
-  handed: (Pick<Attempt, "ownHeaders" | "format"> & { deliverAt: number | null }) | null;
+  handed: Handed | null;
+}
+
+/** What the log will need of what the receiver got. */
+interface Handed extends Pick<Attempt, "ownHeaders" | "format"> {
+  deliverAt: number | null;
+  /** A transformation's result, in Base64. */
+  body: string | undefined;
 }
 
 /** Of the pending delivery `p`. */
@@ -57,11 +64,13 @@ export async function findLanesWithNews(db: Sql, lanes: string[]): Promise<strin
   return rows.map(({ id }) => id);
 }
 
+const expiryIn = (leaseMs: number) => sql`clock_timestamp() + ${leaseMs}::float8 * interval '1 ms'`;
+
 /** Leaves out any that has just been cancelled, or whose chain has a lease. */
 export async function insertLeases(db: Sql, deliveries: Claimed[], leaseMs: number): Promise<PullLease[]> {
   const leases = deliveries.map((delivery) => ({ attemptId: newUuid(), delivery, handed: null }));
   const byId = Object.fromEntries(leases.map((lease) => [lease.delivery.deliveryId, lease]));
-  const expiry = sql`clock_timestamp() + ${leaseMs}::float8 * interval '1 ms'`;
+  const expiry = expiryIn(leaseMs);
   const rows = await db.query<{ id: string }>(sql`
     WITH taken AS (
       UPDATE pending_deliveries p SET due_at = ${expiry} + ${SETTLING}
@@ -71,8 +80,7 @@ export async function insertLeases(db: Sql, deliveries: Claimed[], leaseMs: numb
     INSERT INTO pull_leases (delivery_id, endpoint_id, chain, expires_at, attempt_id, delivery)
     SELECT delivery_id, endpoint_id, chain, ${expiry}, (lease ->> 'attemptId')::uuid, lease -> 'delivery' FROM taken
     RETURNING delivery_id AS id`);
-  const taken = new Set(rows.map(({ id }) => id));
-  return leases.filter(({ delivery }) => taken.has(delivery.deliveryId));
+  return onlyAmong(rows, leases);
 }
 
 /** Not a later lease of the same delivery. */
@@ -80,10 +88,18 @@ export const isOneOf = (leases: PullLease[]) => sql`
   delivery_id = ANY(${uuids(leases.map(({ delivery }) => delivery.deliveryId))})
   AND attempt_id = ANY(${uuids(leases.map(({ attemptId }) => attemptId))})`;
 
-export async function saveHanded(db: Sql, leases: PullLease[]): Promise<void> {
+/** Counts the leases from now that they are signed, and gives those that have not ended meanwhile. */
+export async function startLeases(db: Sql, leases: PullLease[], leaseMs: number): Promise<PullLease[]> {
   const byId = Object.fromEntries(leases.map(({ attemptId, handed }) => [attemptId, handed]));
-  await db.query(sql`
-    UPDATE pull_leases SET handed = ${JSON.stringify(byId)}::jsonb -> attempt_id::text WHERE ${isOneOf(leases)}`);
+  const rows = await db.query<{ id: string }>(sql`
+    UPDATE pull_leases SET expires_at = ${expiryIn(leaseMs)}, handed = ${JSON.stringify(byId)}::jsonb -> attempt_id::text
+    WHERE ${isOneOf(leases)} RETURNING delivery_id AS id`);
+  return onlyAmong(rows, leases);
+}
+
+function onlyAmong(rows: { id: string }[], leases: PullLease[]): PullLease[] {
+  const ids = new Set(rows.map(({ id }) => id));
+  return leases.filter(({ delivery }) => ids.has(delivery.deliveryId));
 }
 
 /** For what never reached the receiver: each is back in its place, with no attempt made. */
@@ -105,7 +121,12 @@ export async function removeLeases(transaction: Sql, lane: string, which: Statem
     DELETE FROM pull_leases l WHERE endpoint_id = ${lane}::uuid AND ${which}
     RETURNING attempt_id AS "attemptId", delivery, handed,
       (SELECT ${CLAIMED_ROW} FROM pending_deliveries p WHERE p.delivery_id = l.delivery_id FOR UPDATE) AS current`);
-  return rows.map(({ current, ...lease }) => (current ? { ...lease, delivery: claimedOf(current) } : lease));
+  return rows.map(({ current, handed, ...lease }) =>
+    // One that has ended may have been erased.
+    current
+      ? { ...lease, handed, delivery: claimedOf(current) }
+      : { ...lease, handed: handed && { ...handed, body: undefined } },
+  );
 }
 
 /** After a switch between push and pull, no retry waits for the other way's failures. Each gets back the retry that this spends. */

@@ -4,7 +4,7 @@ import { park } from "@/lib/engine/sql/park";
 import type { Sql } from "@/lib/infra/database/database";
 import { findDue, insertLeases, WINDOW, type PullLease } from "./sql";
 
-const MOST_BYTES = 4 * 1024 * 1024;
+export const MOST_BYTES = 4 * 1024 * 1024;
 
 interface Wanted {
   limit: number;

@@ -13,7 +13,8 @@ export function checkGathering(config: DeliveryConfig): void {
   if (obstacle) throw invalidField("config.batch", `${obstacle}, or turn batches off.`);
 }
 
-function obstacleToBatches({ format, legacy_signature }: DeliveryConfig): string | undefined {
+function obstacleToBatches({ format, legacy_signature, transformation }: DeliveryConfig): string | undefined {
+  if (transformation) return "A transformation shapes the request for one event. Set transformation to false";
   if (format === "raw" || format === "cloudevents-binary")
     return `In the format "${format}", the events of a batch would have no ids. Use "envelope" or "cloudevents"`;
   const perEvent = /\{(type|idempotency_key)\}/.exec(JSON.stringify(legacy_signature))?.[0];

@@ -1,6 +1,6 @@
 import { uuidOf } from "@/lib/contract/ids";
 import { operations } from "@/lib/contract/operations";
-import { settle } from "@/lib/engine/pull/settle";
+import { acknowledge } from "@/lib/engine/pull/settle";
 import { uuids } from "@/lib/engine/sql/fragments";
 import { sql } from "@/lib/infra/database/database";
 import { service } from "@/lib/services/service";
@@ -10,10 +10,10 @@ import { reachableLane } from "./reachable-lane";
 export const ackDeliveries = service(operations.endpoints.ack, async (input, { actor }, context) => {
   const { lane, inLine } = await reachableLane(context.db, actor, input.id);
   const given = [...new Set(input.delivery_ids)];
-  const ids = uuids(given.map(uuidOf));
-  await settle({ ...context, db: inLine }, lane, sql`delivery_id = ANY(${ids})`, null);
+  const ids = given.map(uuidOf);
+  await acknowledge({ ...context, db: inLine }, lane, ids);
   const rows = await context.db.query<{ id: string }>(sql`
-    SELECT id FROM deliveries WHERE id = ANY(${ids}) AND endpoint_id = ${lane}::uuid AND status = 'delivered'`);
+    SELECT id FROM deliveries WHERE id = ANY(${uuids(ids)}) AND endpoint_id = ${lane}::uuid AND status = 'delivered'`);
   const delivered = new Set(rows.map(({ id }) => id));
   return {
     acknowledged: given.filter((id) => delivered.has(uuidOf(id))),

@@ -13,8 +13,8 @@ import { service } from "@/lib/services/service";
 import { reachableLane } from "./reachable-lane";
 
 const NOTE_PULL_EVERY_MS = 10_000;
-/** How often a pull looks again at once, having found only what it had to clear away. */
-const MOST_CLEARINGS = 20;
+/** For how long a pull looks again at once, having found only what it had to clear away. */
+const CLEARING_MS = 2000;
 
 type Input = InputOf<typeof operations.endpoints.pull>;
 
@@ -23,15 +23,16 @@ export const pullDeliveries = service(operations.endpoints.pull, async (input, c
   const { lane, inLine } = await reachableLane(context.db, caller.actor, input.id);
   const seat = context.waitingRoom.enter(lane, input.wait_s * 1000, gone);
   try {
-    for (let clearings = 0; ;) {
+    for (const clearUntil = Date.now() + CLEARING_MS; ;) {
       const { endpoint, leases, cleared } = await takeNow({ ...context, db: inLine }, lane, input);
-      const data = leases.length > 0 ? await handOut(context, endpoint, leases) : [];
+      const data = leases.length > 0 ? await handOut(context, endpoint, leases, input.lease_s * 1000) : [];
       if (gone.aborted) {
         if (leases.length > 0) await giveBack(context.db, leases);
         return { data: [] };
       }
       if (data.length > 0) return { data };
-      if (!(cleared && ++clearings < MOST_CLEARINGS) && !(await seat.wait())) return { data };
+      const looksAgain = (cleared || leases.length > 0) && Date.now() < clearUntil;
+      if (!looksAgain && !(await seat.wait())) return { data };
       await checkAccess();
     }
   } finally {
