@@ -119,9 +119,6 @@ test("the preview has the same limits, and bad expressions are refused by name",
   );
   await expectInvalid(configure({ transformation: " " }), "config.transformation");
   await expectInvalid(configure({ transformation: { preset: "irc" } }), "config.transformation.preset");
-  await expectInvalid(configure({ transformation: "$", batch: {} }), "config.transformation", /a batch/);
-  const pulling = endpointOn(product, { kind: "pull", url: undefined, config: { transformation: "$" } });
-  await expectInvalid(pulling, "config.transformation", /a pull endpoint/);
   for (const [expression, error] of [
     ["nothing.here", /no result/],
     ['{"f": function() { 1 }}', /holds a function/],

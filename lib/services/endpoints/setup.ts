@@ -7,7 +7,6 @@ import { configOf, openSecrets, sealSecrets, type EndpointSecrets } from "@/lib/
 import type { Endpoint } from "@/lib/infra/database/generated/client";
 import type { Runtime } from "@/lib/infra/runtime";
 import { patchOverrides, withoutNulls } from "@/lib/services/merge-patch";
-import { checkTransformationFits } from "@/lib/services/transformations/fit";
 import { checkGathering } from "./gathering";
 import { patchHeaders } from "./headers";
 import { patchSecurity } from "./security";
@@ -68,7 +67,6 @@ export function patchSetup(runtime: Runtime, current: Setup, patch: EndpointPatc
   };
   if (verify_url !== undefined) next.verification = verify_url === true ? "get" : verify_url || null;
   next.config = validate(storedConfig, next).config;
-  checkTransformationFits(next.kind, configOf(runtime.settings, next));
   checkSigning(configOf(runtime.settings, next), next);
   next.security = patchSecurity(runtime, current, next, config && { tls, oauth2 });
   checkKind(current, next, patch);
