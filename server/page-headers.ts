@@ -18,7 +18,11 @@ export function setPageHeaders(
   settings: Settings,
   dev: boolean,
 ): void {
-  const site: Site = { ...settings.brand, singleSignOn: settings.oidc?.name };
+  const site: Site = {
+    ...settings.brand,
+    singleSignOn: settings.oidc?.name,
+    sendsMail: Boolean(settings.smtpUrl),
+  };
   request.headers[SITE_HEADER] = encodeURIComponent(JSON.stringify(site));
   const isPortal = /^\/portal(\/|$)/.test(URL.parse(request.url!, "http://host")?.pathname ?? "");
   const embedders = isPortal ? settings.embedOrigins : [];

@@ -1,6 +1,7 @@
 import { Download, FileBraces, Sheet } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { counted, formatCount } from "@/components/patterns/format";
+import { saveFile } from "@/components/patterns/save-file";
 import { useApi } from "@/components/session";
 import { Button } from "@/components/ui/button";
 import { Menu, MenuItem } from "@/components/ui/menu";
@@ -32,7 +33,10 @@ export function ExportMenu({ filters }: { filters: Filters }) {
         count += page.data.length;
         cursor = page.next_cursor ?? undefined;
       } while (cursor);
-      save(new Blob(parts, { type }), `dead-letters-${new Date().toISOString().slice(0, 10)}.${extension}`);
+      saveFile(
+        new Blob(parts, { type }),
+        `dead-letters-${new Date().toISOString().slice(0, 10)}.${extension}`,
+      );
       toast.success(`Exported ${counted(count, "dead letter")}.`);
     } catch (error) {
       toast.error(
@@ -66,13 +70,4 @@ export function ExportMenu({ filters }: { filters: Filters }) {
       )}
     </Menu>
   );
-}
-
-/** A browser that asks where to save reads the file only after the answer. */
-const KEPT_FOR_MS = 600_000;
-
-function save(file: Blob, name: string): void {
-  const href = URL.createObjectURL(file);
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), KEPT_FOR_MS);
 }

@@ -1,4 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
+import { useSite } from "@/components/brand/site";
 import { Field, Form, SubmitButton } from "@/components/patterns/form";
 import { Loaded } from "@/components/patterns/loaded";
 import { useApi, useCan, useMe } from "@/components/session";
@@ -9,6 +10,7 @@ import { toast } from "@/components/ui/toast";
 export function Notifications() {
   const [api, { id }, canEdit] = [useApi(), useMe().tenant!, useCan("manage_tenant")];
   const query = useQuery({ queryKey: ["tenant", id], queryFn: () => api.tenants.get({ id }) });
+  const { sendsMail } = useSite();
   async function save({ notification_emails: typed = "" }: Record<string, string>) {
     await api.tenants.update({ id, notification_emails: typed.split(/[\s,;]+/).filter(Boolean) });
     toast.success("Addresses saved");
@@ -16,7 +18,11 @@ export function Notifications() {
   return (
     <Card
       title="Notification addresses"
-      description="Who to contact about an endpoint. The addresses are only stored: Hookhaul sends no mail."
+      description={
+        sendsMail
+          ? "Who gets the notices about failing endpoints, dead letters and old secrets. They come together, in at most one mail an hour."
+          : "Who to contact about an endpoint. No mail server is set up here, so notices show in the portal only."
+      }
       className="max-w-2xl"
     >
       <Loaded query={query}>

@@ -1,6 +1,6 @@
 "use client";
 
-import { ChartColumn, Inbox, Search, Send, Settings, Shapes, Webhook, Zap } from "lucide-react";
+import { Bell, ChartColumn, Inbox, Search, Send, Settings, Shapes, Webhook, Zap } from "lucide-react";
 import type { ReactNode } from "react";
 import { useMe } from "@/components/session";
 import { SessionGate } from "@/components/session/session-gate";
@@ -14,6 +14,7 @@ const LINKS: Destination[] = [
   { title: "Dead letters", href: "/portal/dead-letters", icon: Inbox },
   { title: "Events", href: "/portal/events", icon: Zap },
   { title: "Event types", href: "/portal/event-types", icon: Shapes },
+  { title: "Notices", href: "/portal/notices", icon: Bell },
   { title: "Settings", href: "/portal/settings", icon: Settings },
 ];
 

@@ -7,6 +7,7 @@ export interface Site {
   color?: string;
   /** What to call the OpenID Connect provider, if there is one. */
   singleSignOn?: string;
+  sendsMail?: boolean;
 }
 
 /** Where to go after signing in: the page that asked for it, if that is one of Hookhaul's own. */

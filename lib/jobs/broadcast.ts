@@ -25,7 +25,7 @@ export const broadcastStep: Step = async (store, task, settings) => {
     ORDER BY id LIMIT ${size}::int`);
 
   const drafts = tenants.map(({ id, external_id }) => ({ ...draft, tenant: external_id, tenantId: id }));
-  const { reached, lanes } = await publish(store, settings, drafts);
+  const { reached, lanes } = await publishDrafts(store, settings, drafts);
   const queued = task.queued + reached;
   if (tenants.length === size) return { lanes, change: { queued, cursor: tenants.at(-1)!.id } };
   // The payload goes, so that erasing the tenants' events leaves no copy of it.
@@ -41,7 +41,7 @@ async function isBehindAnother(db: Sql, taskId: string, orderingKey: string): Pr
 }
 
 /** Stores each draft that some endpoint of its tenant takes. */
-async function publish(transaction: Sql, settings: Settings, drafts: Draft[]) {
+export async function publishDrafts(transaction: Sql, settings: Settings, drafts: Draft[]) {
   const lanes: string[] = [];
   let reached = 0;
   while (drafts.length > 0) {

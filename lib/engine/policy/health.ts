@@ -1,10 +1,10 @@
+import type { NoticeKind } from "@/lib/contract/schemas/notice";
 import type { LaneState } from "./lane-state";
 
 const HOUR_MS = 3_600_000;
 const DAY_MS = 24 * HOUR_MS;
 
-export type NoticeKind =
-  "endpoint_failing" | "endpoint_last_warning" | "endpoint_disabled" | "endpoint_recovered" | "poison_event";
+export const FAILING_TOO_LONG = "No delivery has succeeded for five days.";
 
 /** `noticeMs` keeps the steps apart for an endpoint whose failures are so rare that it is past several at once. */
 const STEPS = [
@@ -16,9 +16,27 @@ const STEPS = [
 /** Notes a failure, and gives the step towards auto-disable that it brings, if any. */
 export function noteFailure(state: LaneState, now: number): NoticeKind | undefined {
   state.failingSince ??= now;
+  state.mendsAtFailure = state.mends;
+  return takeStep(state, state.failingSince, now);
+}
+
+/** The step that time alone brings. Failures that were over within the hour do not show that a receiver is still down. */
+export function noteSilence(state: LaneState, now: number): NoticeKind | undefined {
+  const { failingSince, lastFailure, warned } = state;
+  if (failingSince === undefined || !lastFailure) return undefined;
+  return warned && lastFailure.at - failingSince < HOUR_MS ? undefined : takeStep(state, failingSince, now);
+}
+
+const timeOf = ({ failingMs, noticeMs }: (typeof STEPS)[number], failingSince: number, warnedAt: number) =>
+  Math.max(failingSince + failingMs, warnedAt + noticeMs);
+
+export const disablingTime = (failingSince: number, lastWarningAt: number) =>
+  timeOf(STEPS[2], failingSince, lastWarningAt);
+
+function takeStep(state: LaneState, failingSince: number, now: number): NoticeKind | undefined {
   const { count, at } = state.warned ?? { count: 0, at: 0 };
   const step = STEPS[count];
-  if (!step || now - state.failingSince < step.failingMs || now - at < step.noticeMs) return undefined;
+  if (!step || now < timeOf(step, failingSince, at)) return undefined;
   state.warned = { count: count + 1, at: now };
   return step.kind;
 }

@@ -1,4 +1,5 @@
 import { uuidTime } from "@/lib/contract/ids";
+import { isOwnMiss } from "@/lib/engine/policy/delay";
 import type { Outcome } from "@/lib/engine/sql/record";
 import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
 import { countAttempt, deliveredAfter, increase, type Counts } from "./counts";
@@ -37,7 +38,7 @@ export function countOutcomes(outcomes: Outcome[]): Statement {
   const tallies = new Tallies();
   const endings = new Map<Tally, Endings>();
   let expected = 0;
-  for (const { tenantId, lane, delivery, attempt, verdict, deliverAt } of outcomes) {
+  for (const { tenantId, lane, delivery, attempt, verdict, deliverAt, ownMs = 0 } of outcomes) {
     const source = { tenantId, endpointId: lane, eventType: delivery.eventType };
     const startedAt = uuidTime(attempt.id);
     const { durationMs, reply, failure } = attempt;
@@ -47,10 +48,12 @@ export function countOutcomes(outcomes: Outcome[]): Statement {
       errorType: failure?.type,
     });
 
-    const { status } = verdict.fate;
-    if (status === "pending") continue;
     const createdAt = uuidTime(delivery.deliveryId);
     const waitMs = startedAt + durationMs - Math.max(createdAt, deliverAt ?? 0);
+    if (delivery.attempts === 0 && isOwnMiss(ownMs, waitMs))
+      increase(tallies.at(source, createdAt).counts, "own_misses");
+    const { status } = verdict.fate;
+    if (status === "pending") continue;
     const tally = tallies.at(source, createdAt);
     const ending = endings.get(tally) ?? {};
     (ending[status === "delivered" ? deliveredAfter(waitMs) : status] ??= []).push(delivery.position);

@@ -1,5 +1,6 @@
 import { notFound } from "@/lib/contract/errors";
 import { operations } from "@/lib/contract/operations";
+import type { Store } from "@/lib/infra/database/database";
 import { tenantNamed } from "@/lib/services/access/tenant-scope";
 import { cursorId, newestFirst, pageOf } from "@/lib/services/paging";
 import { service } from "@/lib/services/service";
@@ -13,14 +14,19 @@ export const getTenant = service(operations.tenants.get, async ({ id }, { actor 
 });
 
 export const listTenants = service(operations.tenants.list, async (query, { actor }, { db }) => {
-  const last = cursorId(query.cursor, /^\d{1,9}$/);
-  const found = await db.prisma.tenant.findMany({
-    where: {
-      externalId: { not: null },
-      id: { equals: actor.tenant?.id, lt: last ? Number(last) : undefined },
-    },
-    ...newestFirst(query),
-  });
-  const { rows, next_cursor } = pageOf(found, query);
+  const { rows, next_cursor } = await pageOfTenants(db, actor.tenant?.id, query);
   return { data: rows.map(presentTenant), next_cursor };
 });
+
+export async function pageOfTenants(
+  { prisma }: Store,
+  onlyId: number | undefined,
+  query: { limit: number; cursor?: string },
+) {
+  const last = cursorId(query.cursor, /^\d{1,9}$/);
+  const found = await prisma.tenant.findMany({
+    where: { externalId: { not: null }, id: { equals: onlyId, lt: last ? Number(last) : undefined } },
+    ...newestFirst(query),
+  });
+  return pageOf(found, query);
+}

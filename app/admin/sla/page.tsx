@@ -1,0 +1,5 @@
+import type { Metadata } from "next";
+
+export const metadata: Metadata = { title: "SLA report" };
+
+export { SlaPage as default } from "@/components/admin/sla-page";

@@ -1,0 +1,105 @@
+"use client";
+
+import { Bell, Check, Info, Mail, TriangleAlert, X, type LucideIcon } from "lucide-react";
+import Link from "next/link";
+import { DataTable, type Column } from "@/components/patterns/data-table";
+import { EmptyState } from "@/components/patterns/empty-state";
+import { ChoiceFilter, FilterBar } from "@/components/patterns/filter-bar";
+import { Page } from "@/components/patterns/page";
+import { Time } from "@/components/patterns/time";
+import { usePagedList } from "@/components/patterns/use-paged-list";
+import { useUrlState } from "@/components/patterns/use-url-state";
+import { useApi } from "@/components/session";
+import { Badge, type Tone } from "@/components/ui/badge";
+import { buttonClass } from "@/components/ui/button";
+import {
+  NOTICE_KINDS,
+  NOTICE_TITLES,
+  portalPathOf,
+  type Notice,
+  type NoticeKind,
+} from "@/lib/contract/schemas/notice";
+
+const REFRESH_MS = 15_000;
+
+const LOOKS: Record<NoticeKind, [Tone, LucideIcon]> = {
+  endpoint_disabled: ["danger", X],
+  endpoint_last_warning: ["danger", TriangleAlert],
+  endpoint_failing: ["warning", TriangleAlert],
+  dead_letters: ["warning", TriangleAlert],
+  poison_event: ["warning", TriangleAlert],
+  webhook_ips_changing: ["accent", Info],
+  secret_old: ["accent", Info],
+  endpoint_recovered: ["success", Check],
+};
+
+function Summary({ notice: { kind, endpoint_host, message } }: { notice: Notice }) {
+  const [tone, Icon] = LOOKS[kind];
+  return (
+    <span className="block py-3 whitespace-normal">
+      <span className="flex flex-wrap items-center gap-x-2 gap-y-1">
+        <Badge tone={tone}>
+          <Icon strokeWidth={2.5} />
+          {NOTICE_TITLES[kind]}
+        </Badge>
+        <span className="font-medium wrap-anywhere">{endpoint_host}</span>
+      </span>
+      <span className="mt-1 block max-w-3xl text-muted">{message}</span>
+    </span>
+  );
+}
+
+const COLUMNS: Column<Notice>[] = [
+  { title: "Notice", cell: (notice) => <Summary notice={notice} /> },
+  {
+    title: "Time",
+    className: "w-24 text-muted",
+    cell: ({ created_at }) => <Time value={created_at} relative />,
+  },
+];
+
+export function NoticesPage() {
+  const api = useApi();
+  const [address, change] = useUrlState(["kind"]);
+  const kind = NOTICE_KINDS.find((known) => known === address.kind);
+  const list = usePagedList(
+    ["notices", kind],
+    (cursor, signal) => api.notices.list({ kind, cursor }, { signal }),
+    { refreshMs: REFRESH_MS },
+  );
+  return (
+    <Page
+      title="Notices"
+      description="What has needed your attention, newest first."
+      actions={
+        <Link href="/portal/settings?tab=notifications" className={buttonClass("secondary")}>
+          <Mail />
+          Mail settings
+        </Link>
+      }
+    >
+      <FilterBar>
+        <ChoiceFilter
+          label="Kind"
+          options={NOTICE_KINDS.map((value) => ({ value, label: NOTICE_TITLES[value] }))}
+          value={kind}
+          onChange={(kind) => change({ kind })}
+        />
+      </FilterBar>
+      <DataTable
+        label="Notices"
+        columns={COLUMNS}
+        list={list}
+        href={portalPathOf}
+        onClearFilters={kind && (() => change({ kind: undefined }))}
+        empty={
+          <EmptyState
+            icon={Bell}
+            title="No notices"
+            detail="You hear of it here when an endpoint has failed for an hour, when deliveries are given up, and when a secret is 90 days old."
+          />
+        }
+      />
+    </Page>
+  );
+}

@@ -1,0 +1,58 @@
+import { z } from "zod";
+import { ATTEMPT_ERROR_TYPES } from "@/lib/contract/attempt-errors";
+import { id, tenantId, time } from "./primitives";
+
+/** The gravest first. */
+export const NOTICE_TITLES = {
+  endpoint_disabled: "Endpoint disabled",
+  endpoint_last_warning: "Endpoint about to be disabled",
+  endpoint_failing: "Endpoint failing",
+  dead_letters: "Deliveries given up",
+  poison_event: "Event set aside",
+  webhook_ips_changing: "Sending addresses changing",
+  secret_old: "Signing secret due for rotation",
+  endpoint_recovered: "Endpoint recovered",
+} as const;
+
+export type NoticeKind = keyof typeof NOTICE_TITLES;
+
+export const NOTICE_KINDS = Object.keys(NOTICE_TITLES) as NoticeKind[];
+
+const detail = z
+  .object({
+    failing_since: time,
+    delivery_id: id("dlv"),
+    attempted_at: time,
+    error_type: z.enum(ATTEMPT_ERROR_TYPES),
+    http_status: z.int(),
+    count: z.int().meta({ description: "How many deliveries were given up." }),
+    secret_rotated_at: time,
+    added: z.array(z.string()),
+    removed: z.array(z.string()),
+    effective_at: time,
+  })
+  .partial()
+  .meta({ description: "Has the fields that apply to the kind." });
+
+export const notice = z
+  .object({
+    id: id("ntc"),
+    tenant: tenantId,
+    kind: z.enum(NOTICE_KINDS),
+    endpoint_id: id("ep").nullable().meta({ description: "Null if it concerns the whole tenant." }),
+    endpoint_host: z.string().nullable().meta({ description: "Without the path, which may hold a token." }),
+    message: z.string().meta({ description: "What happened and what to do, for people to read." }),
+    detail,
+    created_at: time,
+  })
+  .meta({ id: "Notice" });
+
+export type Notice = z.output<typeof notice>;
+
+/** The page of the portal on which to act on a notice. */
+export function portalPathOf({ kind, endpoint_id, detail }: Notice): string {
+  if (!endpoint_id) return "/portal/endpoints";
+  if (kind === "dead_letters") return `/portal/dead-letters?endpoint_id=${endpoint_id}`;
+  if (kind === "poison_event") return `/portal/deliveries?open=${detail.delivery_id}`;
+  return `/portal/endpoints/${endpoint_id}${kind === "secret_old" ? "?tab=signing" : ""}`;
+}

@@ -1,0 +1,41 @@
+import { z } from "zod";
+import { tenantId } from "./primitives";
+import { figures } from "./stats";
+
+/** As many as the rollups keep whole. */
+const MONTHS_KEPT = 3;
+
+/** The months of UTC that can be reported on, the present one first. */
+export function reportableMonths(now: number): string[] {
+  const today = new Date(now);
+  return Array.from({ length: MONTHS_KEPT }, (_, back) =>
+    new Date(Date.UTC(today.getUTCFullYear(), today.getUTCMonth() - back)).toISOString().slice(0, 7),
+  );
+}
+
+export const month = z
+  .string()
+  .regex(/^\d{4}-(0[1-9]|1[0-2])$/, 'Give a month such as "2026-07".')
+  .meta({ example: "2026-07" });
+
+const count = (description: string) => z.int().meta({ description });
+const share = (description: string) => z.number().min(0).max(1).nullable().meta({ description });
+
+export const slaRow = z
+  .object({
+    tenant: tenantId,
+    name: z.string(),
+    month,
+    deliveries: count("Those of the month that were delivered or dead-lettered: the sum of the next three."),
+    on_time: count("Delivered within 30 seconds of being due."),
+    missed_by_hookhaul: count("Missed because the first attempt waited for Hookhaul."),
+    missed_by_receiver: count("Missed because the endpoint failed, was slow, paused or at its own limits."),
+    pending: count("Not ended yet, and in no other figure."),
+    on_time_share: share("What the tenant experienced. Null without deliveries."),
+    hookhaul_share: share("The share that Hookhaul did not make late, which is the figure for an SLA."),
+    time_to_deliver_ms: figures.shape.time_to_deliver_ms,
+    latency_ms: figures.shape.latency_ms,
+  })
+  .meta({ id: "SlaRow" });
+
+export type SlaRow = z.output<typeof slaRow>;

@@ -1,0 +1,34 @@
+import { PROMPT_MS } from "@/lib/engine/rollups/counts";
+import type { LaneState } from "./lane-state";
+
+/** A lane that has been free to send for this long has left its limits behind. */
+const SPELL_ENDS_MS = 5000;
+
+/**
+ * Notes that the receiver or its owner held the lane back: by a pause, a limit, an open circuit or a `Retry-After`.
+ * Times that follow each other closely make one spell.
+ */
+export function noteHeldBack(state: LaneState, from: number, until: number): void {
+  if (!isInSpell(state, from)) state.spellSince = from;
+  state.spellUntil = Math.max(state.spellUntil ?? 0, until);
+}
+
+/** A pause lasts until the lane is next seen without it. */
+export function notePause(state: LaneState, isPaused: boolean, now: number): void {
+  if (state.pausedAt !== undefined) noteHeldBack(state, state.pausedAt, now);
+  state.pausedAt = isPaused ? now : undefined;
+}
+
+const isInSpell = ({ spellUntil = -Infinity }: LaneState, time: number) => time <= spellUntil + SPELL_ENDS_MS;
+
+/**
+ * How long a request that starts now has waited for Hookhaul. That is all of its wait up to the start of the present
+ * spell, so the backlog after an outage of our own stays ours while it drains at the endpoint's limits.
+ */
+export function ownWaitMs(state: LaneState, dueAt: number, now: number): number {
+  return (isInSpell(state, now) ? state.spellSince! : now) - dueAt;
+}
+
+/** Whether a first attempt that ended `waitMs` after its delivery was due was late through Hookhaul. */
+export const isOwnMiss = (ownMs: number, waitMs: number) =>
+  waitMs > PROMPT_MS && ownMs > Math.min(PROMPT_MS, waitMs / 2);

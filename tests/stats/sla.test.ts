@@ -1,0 +1,108 @@
+import { expect, test } from "vitest";
+import { slaCsv } from "@/components/admin/sla-csv";
+import { uuidOf } from "@/lib/contract/ids";
+import { reportableMonths } from "@/lib/contract/schemas/sla";
+import { noteHeldBack, ownWaitMs } from "@/lib/engine/policy/delay";
+import { expiryOf, GRAINS } from "@/lib/engine/rollups/grains";
+import { laneOf } from "@/tests/engine/support";
+import { useProduct } from "@/tests/support";
+import { ONE_ATTEMPT } from "@/tests/support/history";
+import { DAY, MINUTE, writeHistory } from "./support";
+
+const product = useProduct();
+
+/** Both months, in case one has just begun. */
+async function reportOn({ tenant }) {
+  const months = reportableMonths(Date.now()).slice(0, 2);
+  const pages = await Promise.all(
+    months.map((month) => product.admin.stats.sla({ tenant: tenant.id, month })),
+  );
+  const names = ["deliveries", "on_time", "missed_by_hookhaul", "missed_by_receiver", "pending"];
+  return names.map((name) => pages[0].data[0][name] + pages[1].data[0][name]);
+}
+
+/** Queues deliveries that fell due two minutes ago, on a lane that has been in `state` since before that. */
+async function overdue(lane, count, state = null) {
+  await writeHistory(product, lane, Array(count).fill({ agoMs: 2 * MINUTE, status: "pending" }));
+  await product.sql(
+    `WITH woken AS (UPDATE lanes SET wake_at = now(), state = $2 WHERE endpoint_id = $1)
+     INSERT INTO pending_deliveries (delivery_id, endpoint_id, event_id, tenant_id, event_type, size_bytes, due_at)
+     SELECT id, endpoint_id, event_id, tenant_id, event_type, 2, now() - interval '2 minutes' FROM deliveries
+     WHERE endpoint_id = $1`,
+    [uuidOf(lane.id), state && { mends: 0, failures: 0, failedTypes: [], refusedTypes: [], ...state }],
+  );
+}
+
+test("the report tells Hookhaul's delay from the receiver's", async () => {
+  const [ourOutage, resumed, refusing, waiting] = await Promise.all([
+    laneOf(product, () => 200, { max_concurrency: 1 }),
+    laneOf(product),
+    laneOf(product, ({ json }) => (json.data ? 200 : 500), ONE_ATTEMPT),
+    laneOf(product),
+  ]);
+  await overdue(ourOutage, 12);
+  await overdue(resumed, 4, { pausedAt: Date.now() - 3 * MINUTE });
+  await product.admin.endpoints.pause({ id: waiting.id });
+  const lanes = [ourOutage, resumed, refusing, waiting];
+  await Promise.all(lanes.map(({ tenant }) => tenant.publishMany(3)));
+  await Promise.all(lanes.slice(0, 3).map(({ tenant }) => tenant.settled()));
+
+  expect(await Promise.all(lanes.map(reportOn))).toEqual([
+    [15, 3, 12, 0, 0],
+    [7, 3, 0, 4, 0],
+    [3, 2, 0, 1, 0],
+    [0, 0, 0, 0, 3],
+  ]);
+  expect((await product.admin.stats.sla({ tenant: refusing.tenant.id })).data).toMatchObject([
+    { on_time_share: 2 / 3, hookhaul_share: 1 },
+  ]);
+  await expect(product.admin.stats.sla({ month: "2020-01" })).rejects.toMatchObject({ status: 422 });
+});
+
+test("an endpoint that is paused, full or told to wait is held back, and a free one is not", async () => {
+  const lanes = await Promise.all([
+    laneOf(product, () => 200, { max_concurrency: 1 }),
+    laneOf(product, () => 200, { rate_limit: { per_second: 0.1 } }),
+    laneOf(product, () => ({ status: 500, headers: { "retry-after": "600" } })),
+    laneOf(product),
+    laneOf(product),
+  ]);
+  const paused = lanes[3];
+  await product.admin.endpoints.pause({ id: paused.id });
+  await Promise.all(lanes.map(({ tenant }) => tenant.publish()));
+  await Promise.all(lanes.map((lane) => (lane === paused ? lane.holder() : lane.recorded(1))));
+  const [worker] = product.hookhaul.workers;
+  const heldBack = ({ state }) => Boolean(state?.spellUntil ?? state?.pausedAt);
+  worker.signal("SIGTERM");
+  await worker.exited;
+  expect((await Promise.all(lanes.map(({ row }) => row()))).map(heldBack)).toEqual([
+    true,
+    true,
+    true,
+    true,
+    false,
+  ]);
+});
+
+test("a wait is Hookhaul's until the receiver's spell begins, and again once a spell has broken off", () => {
+  const state = {};
+  for (let second = 100; second < 200; second += 2) noteHeldBack(state, second * 1000, (second + 2) * 1000);
+  expect(ownWaitMs(state, 40_000, 200_000)).toBe(60_000);
+  expect(ownWaitMs(state, 120_000, 200_000)).toBeLessThan(0);
+  expect(ownWaitMs(state, 190_000, 260_000)).toBe(70_000);
+});
+
+test("the rollups keep every month that can be asked for", () => {
+  for (let now = Date.UTC(2027, 0, 1) - 1; now < Date.UTC(2029, 0, 1); now += DAY) {
+    expect(Date.parse(reportableMonths(now).at(-1))).toBeGreaterThanOrEqual(expiryOf(GRAINS.at(-1), now));
+  }
+});
+
+test("a tenant's name stays text in the CSV", async () => {
+  const { id } = await product.newTenant({ name: '=SUM(A1),"x"\n2' });
+  const { data } = await product.admin.stats.sla({ tenant: id });
+  expect(slaCsv(data).split("\r\n").slice(0, 2)).toEqual([
+    expect.stringMatching(/^\uFEFFtenant,name,month,deliveries,on_time,missed_by_hookhaul,/),
+    `"${id}","'=SUM(A1),""x""\n2","${data[0].month}","0","0","0","0","0","","","",""`,
+  ]);
+});
