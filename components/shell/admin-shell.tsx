@@ -1,6 +1,6 @@
 "use client";
 
-import { Activity, Building2, KeyRound, Layers, Search, Shapes } from "lucide-react";
+import { Activity, Building2, Gauge, KeyRound, Layers, Search, Shapes } from "lucide-react";
 import type { ReactNode } from "react";
 import { SessionGate } from "@/components/session/session-gate";
 import { Dashboard, type Destination } from "./dashboard";
@@ -11,6 +11,7 @@ const LINKS: Destination[] = [
   { title: "Event types", href: "/admin/event-types", icon: Shapes },
   { title: "System", href: "/admin/system", icon: Activity },
   { title: "Pools", href: "/admin/pools", icon: Layers },
+  { title: "SLA report", href: "/admin/sla", icon: Gauge },
   { title: "Access", href: "/admin/access", icon: KeyRound },
 ];
 

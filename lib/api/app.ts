@@ -9,10 +9,11 @@ import { metricsRoute } from "./metrics";
 import { problemResponse } from "./problem";
 import { handlerFor } from "./v1/handler";
 import { openApiDocument } from "./v1/openapi";
+import { webhookIpsHandler } from "./webhook-ips";
 
 export type ApiEnv = { Bindings: HttpBindings };
 
-export const API_PATHS = /^\/(v1|(ingest\/)?api\/v1|healthz|readyz|metrics)([/?]|$)/;
+export const API_PATHS = /^\/(v1|(ingest\/)?api\/v1|healthz|readyz|\.well-known\/webhook-ips|metrics)([/?]|$)/;
 
 export function createApi(context: Context): Hono<ApiEnv> {
   const app = new Hono<ApiEnv>();
@@ -21,6 +22,7 @@ export function createApi(context: Context): Hono<ApiEnv> {
 
   let document: object | undefined;
   app.get("/v1/openapi.json", (c) => c.json((document ??= openApiDocument(context.settings.publicUrl))));
+  app.get("/.well-known/webhook-ips", webhookIpsHandler(context));
 
   for (const service of services) {
     const { method, path } = service.operation;

@@ -4,6 +4,7 @@ import type { Runtime } from "@/lib/infra/runtime";
 import { watchCanary } from "./canary";
 import { Doorbell } from "./doorbell";
 import { keepExpiring } from "./retention";
+import { keepPassingOnNotices, raiseNotices } from "./notices";
 import { keepFolding } from "./rollups";
 import { TaskRunner } from "./task-runner";
 import { keepUp } from "./upkeep";
@@ -35,6 +36,9 @@ export function startJobs(runtime: Runtime): { stop(): Promise<void> } {
     let calledFor = false;
     while (!signal.aborted) {
       await keepUp(runtime, signal);
+      await raiseNotices(runtime, Date.now()).catch((err: unknown) =>
+        log.error({ err }, "cannot give notices"),
+      );
       if (!calledFor) queues.scheduleUpkeep(UPKEEP_MS);
       calledFor = await bells.upkeep.sleep(2 * UPKEEP_MS);
     }
@@ -47,12 +51,13 @@ export function startJobs(runtime: Runtime): { stop(): Promise<void> } {
   const stopWatching = watchCanary(runtime);
   const stopFolding = keepFolding(runtime, signal);
   const stopExpiring = keepExpiring(runtime, signal);
+  const stopNotices = keepPassingOnNotices(runtime, signal);
   return {
     async stop() {
       stopping.abort();
       await stopWatching();
       for (const bell of Object.values(bells)) bell.ring();
-      await Promise.all([loops, stopEndingLeases(), stopFolding(), stopExpiring()]);
+      await Promise.all([loops, stopEndingLeases(), stopFolding(), stopExpiring(), stopNotices()]);
     },
   };
 }

@@ -2,6 +2,7 @@ import { createApiKey } from "./api-keys/create";
 import { deleteApiKey } from "./api-keys/delete";
 import { listApiKeys } from "./api-keys/list";
 import { listAuditLog } from "./audit/list";
+import { listNotices } from "./notices/list";
 import { createEndpoint } from "./endpoints/create";
 import { deleteEndpoint } from "./endpoints/delete";
 import { pauseEndpoint, resumeEndpoint } from "./endpoints/pause";
@@ -60,6 +61,7 @@ import { putPool } from "./pools/put";
 import { listEndpointHealth } from "./stats/endpoint-health";
 import { getStats } from "./stats/get";
 import { search } from "./stats/search";
+import { getSlaReport } from "./stats/sla";
 import { getSystemHealth } from "./stats/system-health";
 import { listTenantHealth } from "./stats/tenant-health";
 import type { AnyService } from "./service";
@@ -69,6 +71,7 @@ export const services: AnyService[] = [
   deleteApiKey,
   listApiKeys,
   listAuditLog,
+  listNotices,
   createEndpoint,
   deleteEndpoint,
   pauseEndpoint,
@@ -123,6 +126,7 @@ export const services: AnyService[] = [
   startCanary,
   getCanary,
   endCanary,
+  getSlaReport,
   search,
 
   publishEvent,

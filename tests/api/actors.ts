@@ -61,7 +61,7 @@ export async function castFor(product) {
   await product.admin.apiKeys.delete({ id: actors.find(({ kind }) => kind === "revoked").id });
 
   const tables = await product.sql(
-    "SELECT relname FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p') AND NOT relispartition",
+    "SELECT relname FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p') AND NOT relispartition AND relname <> 'processes'",
   );
   const fingerprintSql = tables
     .map(({ relname }) => `SELECT '${relname}' AS name, sum(hashtext(t::text)) FROM ${relname} t`)

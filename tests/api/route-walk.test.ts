@@ -3,7 +3,7 @@ import { startReceiver, useProduct } from "@/tests/support";
 import { castFor } from "./actors";
 import { makerFor, OPERATIONS, ROUTES, send } from "./routes";
 
-// With no worker, only a request can change the database.
+// With no worker, only a request can change the database, but for what the web process says of itself.
 const product = useProduct({ workers: 0 });
 
 const OF_NO_TENANT = ["endpoints.defaults", "eventTypes.list", "eventTypes.get", "eventTypes.versions"];
@@ -85,7 +85,7 @@ test("no list shows another tenant's things, whatever its filters name", async (
 
   for (const [name, operation] of OPERATIONS.filter(([, { query, params }]) => query && !params)) {
     // These are empty without a worker. Their own tests look for a neighbour's figures in them.
-    if (OF_NO_TENANT.includes(name) || /^(stats|deadLetters)\./.test(name)) continue;
+    if (OF_NO_TENANT.includes(name) || /^(stats|deadLetters|notices)\./.test(name)) continue;
     const named = Object.entries(filters).filter(
       ([field, value]) => operation.query.shape[field]?.safeParse(value).success,
     );

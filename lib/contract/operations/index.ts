@@ -4,6 +4,8 @@ import { deadLetters } from "./dead-letters";
 import { endpoints } from "./endpoints";
 import { me } from "./me";
 import { canary, pools } from "./pools";
+import { notices } from "./notices";
+import { sla } from "./sla";
 import { eventTypes } from "./event-types";
 import { subscriptions } from "./subscriptions";
 import { tenants } from "./tenants";
@@ -29,9 +31,10 @@ export const operations = {
   deliveries,
   deadLetters,
   replays,
-  stats,
+  stats: { ...stats, sla },
   pools,
   canary,
+  notices,
   apiKeys,
   users,
   me,

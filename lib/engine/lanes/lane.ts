@@ -1,6 +1,7 @@
 import { configOf } from "@/lib/engine/endpoint";
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { Gatherer } from "@/lib/engine/gathering/gatherer";
+import { noteHeldBack, notePause, ownWaitMs } from "@/lib/engine/policy/delay";
 import { judge, judgeAlone } from "@/lib/engine/policy/judge";
 import { aimAt, currentState, stateOfPullLane, type LaneState } from "@/lib/engine/policy/lane-state";
 import { concurrencyOf, nextStartAt, takeToken } from "@/lib/engine/policy/pace";
@@ -109,6 +110,7 @@ export class Lane implements TrackOwner {
     this.feeder.rechainTo = row.rechain ? configOf(this.host.runtime.settings, row).ordering : undefined;
     this.state = currentState(this.state, row.mends, Date.now());
     aimAt(this.state, row.url);
+    notePause(this.state, row.paused || row.suspended || row.unverifiedReason !== null, Date.now());
     if (row.kind === "pull") this.state = stateOfPullLane(row.mends);
     this.setup.onWake?.();
     if (this.setup.destination?.config.circuit_breaker === false) this.state.open = undefined;
@@ -196,6 +198,7 @@ export class Lane implements TrackOwner {
     const { config } = batch ?? destination;
     const startedAt = (this.activeAt = Date.now());
     const { target } = this.state;
+    const ownMs = ownWaitMs(this.state, delivery.dueAt, startedAt);
     const isProbe = claimedAsProbe && this.state.open !== undefined;
     takeToken(this.state, config, startedAt);
     this.firstsSinceRetry = track.isRetry ? 0 : this.firstsSinceRetry + 1;
@@ -216,6 +219,8 @@ export class Lane implements TrackOwner {
     const verdict = moved
       ? judgeAlone(config, trial, at, random)
       : judge(this.state, config, trial, at, random);
+    const freeAt = Math.max(nextStartAt(this.state, config, at), this.state.open?.until ?? 0);
+    if (freeAt > at || this.freeSlots() <= 0) noteHeldBack(this.state, startedAt, freeAt);
     const state = verdict.stateChanged ? { ...this.state } : undefined;
     const { deliverAt } = message;
     const outcome = {
@@ -227,6 +232,7 @@ export class Lane implements TrackOwner {
       state,
       at,
       deliverAt,
+      ownMs,
     };
     this.record(outcome);
     batch?.outcomesOfRiders(outcome, random).forEach((rider) => this.record(rider));

@@ -1,8 +1,9 @@
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
+import type { NoticeKind } from "@/lib/contract/schemas/notice";
 import type { Claimed } from "@/lib/engine/sql/claim";
 import type { Reply } from "@/lib/infra/outbound/exchange";
 import { closeCircuit, countFailure, countSuccess, openForBacklog, probeFailed } from "./circuit";
-import { noteFailure, noteSuccess, type NoticeKind } from "./health";
+import { FAILING_TOO_LONG, noteFailure, noteSuccess } from "./health";
 import { currentState, type LaneState } from "./lane-state";
 import { retryAfterMs, slowDown, speedUp } from "./pace";
 import { extendStreak, isPoison, type Streak } from "./poison";
@@ -58,9 +59,7 @@ export function judge(
   const gone = trial.reply?.status === 410;
   if (gone || step === "endpoint_disabled") {
     state.gaveUp = true;
-    const disabledReason = gone
-      ? "The receiver answered 410 Gone."
-      : "No delivery has succeeded for five days.";
+    const disabledReason = gone ? "The receiver answered 410 Gone." : FAILING_TOO_LONG;
     return { fate: DISABLED, notices: ["endpoint_disabled"], disabledReason, stateChanged: true };
   }
 

@@ -27,6 +27,8 @@ export interface LaneState {
   open?: { until: number; cooldownMs: number; tryOtherTypes: boolean } | undefined;
   failingSince?: number | undefined;
   lastFailure?: { at: number; type: AttemptErrorType; message: string } | undefined;
+  /** `mends` as of the last failure. */
+  mendsAtFailure?: number | undefined;
   lastSuccessAt?: number | undefined;
   /** How many of the warnings before auto-disable were given, and when the last was. */
   warned?: { count: number; at: number } | undefined;
@@ -34,6 +36,10 @@ export interface LaneState {
   gaveUp?: true | undefined;
   /** What failed in this time is still to be made due, now that the receiver is back. */
   outage?: { since: number; until: number } | undefined;
+  /** The latest spell in which the receiver or its owner held the lane back, for the SLA report. */
+  spellSince?: number | undefined;
+  spellUntil?: number | undefined;
+  pausedAt?: number | undefined;
 }
 
 /** A lane's state as stored, brought up to date with any mending since. */

@@ -19,6 +19,8 @@ export interface Outcome {
   state: LaneState | undefined;
   at: number;
   deliverAt: number | null;
+  /** How long the attempt waited for Hookhaul. Unset where the receiver chose the time. */
+  ownMs?: number;
 }
 
 const HELD = sql`(SELECT held FROM lease)`;
