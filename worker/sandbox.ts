@@ -11,6 +11,8 @@ if (!isMainThread) {
 
 // A signal to the whole group must leave it running while its parent drains.
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
+// Of several parts of an expression that fail, only the first is awaited.
+process.on("unhandledRejection", () => {});
 process.on("disconnect", () => process.exit());
 
 const watchdog = new Watchdog();

@@ -124,6 +124,7 @@ test("the preview has the same limits, and bad expressions are refused by name",
     ['{"f": function() { 1 }}', /holds a function/],
     ['$pad("", 70000)', /over 6\d,\d{3} bytes/],
     ["($f := function($n) { 1 + $f($n) }; $f(0))", /Stack overflow/],
+    [`[$error("Early"), ${ENDLESS}]`, /1 s of processor time/],
     [HUNGRY, /256 MiB/],
   ]) {
     expect(await preview(expression)).toMatchObject({ body: null, error: expect.stringMatching(error) });

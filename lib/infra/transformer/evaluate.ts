@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import jsonata, { type JsonataError } from "jsonata";
 import { TRANSFORMATION_LIMITS } from "@/lib/contract/transformation";
 import type { Result, Task } from "./protocol";
@@ -11,7 +12,7 @@ export async function evaluate({ expression, input }: Task): Promise<Result> {
     const compiled = jsonata(expression, { stack: DEEPEST_CALL });
     if (!input) return { body: Buffer.alloc(0) };
     const json: string | undefined = JSON.stringify(
-      await compiled.evaluate(JSON.parse(input.toString())),
+      await whenQuiet(compiled.evaluate(JSON.parse(input.toString()))),
       refuseFunctions,
     );
     if (json === undefined)
@@ -28,6 +29,18 @@ export async function evaluate({ expression, input }: Task): Promise<Result> {
       failure: { type: "transformation_error", message: describe(error as JsonataError, expression, input) },
     };
   }
+}
+
+/**
+ * JSONata waits for nothing outside itself, so the event loop's next turn comes when all of its work is done. That can be
+ * long after it has failed, since the items of an array are worked out side by side.
+ */
+async function whenQuiet(evaluation: Promise<unknown>): Promise<unknown> {
+  await nextTurn();
+  return Promise.race([
+    evaluation,
+    Promise.reject(new Error('It never finishes. Rename any member called "then"')),
+  ]);
 }
 
 function refuseFunctions(_key: string, value: unknown): unknown {
