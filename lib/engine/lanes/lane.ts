@@ -1,21 +1,15 @@
 import { configOf } from "@/lib/engine/endpoint";
-import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { Gatherer } from "@/lib/engine/gathering/gatherer";
-import { noteHeldBack, notePause, ownWaitMs } from "@/lib/engine/policy/delay";
-import { judge, judgeAlone } from "@/lib/engine/policy/judge";
+import { notePause } from "@/lib/engine/policy/delay";
 import { aimAt, currentState, stateOfPullLane, type LaneState } from "@/lib/engine/policy/lane-state";
-import { concurrencyOf, nextStartAt, takeToken } from "@/lib/engine/policy/pace";
+import { concurrencyOf, nextStartAt } from "@/lib/engine/policy/pace";
 import type { Placement } from "@/lib/engine/pools/placement";
-import { judgeUnsent } from "@/lib/engine/policy/unsent";
 import type { LaneRow } from "@/lib/engine/sql/acquire-lanes";
 import type { Claimed } from "@/lib/engine/sql/claim";
 import { cancelDeliveries } from "@/lib/engine/sql/end-deliveries";
 import type { Outcome } from "@/lib/engine/sql/record";
 import { meterOf } from "@/lib/engine/telemetry/meters";
-import { traceAttempt } from "@/lib/engine/telemetry/spans";
-import { sendAttempt } from "@/lib/engine/webhook/attempt";
 import type { Message } from "@/lib/engine/webhook/message";
-import { transform, unsentAttempt } from "@/lib/engine/webhook/transform";
 import type { Runtime } from "@/lib/infra/runtime";
 import { Alarm } from "./alarm";
 import { Feeder } from "./feeder";
@@ -24,6 +18,7 @@ import { setupOf, type LaneSetup } from "./lane-setup";
 import type { LaneStore } from "./lane-store";
 import type { Lease } from "./lease";
 import { logOutcome } from "./log-outcome";
+import { Sender } from "./sender";
 import type { Shares } from "./shares";
 import { Track, type Job, type TrackOwner } from "./track";
 
@@ -63,12 +58,11 @@ export class Lane implements TrackOwner {
   recorded: Promise<void> = Promise.resolve();
 
   private readonly feeder: Feeder;
+  private readonly sender: Sender;
   private readonly alarm = new Alarm(() => this.advance());
   private readonly putOff = new Map<Track, number>();
-  private probeInFlight = false;
   private firstsSinceRetry = 0;
   private leaving = false;
-  private transforming = false;
 
   constructor(
     row: LaneRow,
@@ -78,6 +72,7 @@ export class Lane implements TrackOwner {
     this.tenantId = row.tenantId;
     this.tracks = [new Track(true, host.shares.retry, this), new Track(false, host.shares.first, this)];
     this.feeder = new Feeder(this, host);
+    this.sender = new Sender(this, host.runtime);
     this.state = currentState(row.state, row.mends, Date.now());
     // The last holder may have spent every token since it last wrote them down.
     if (row.orphaned) this.state.bucket = { tokens: 0, at: Date.now() };
@@ -97,7 +92,7 @@ export class Lane implements TrackOwner {
   }
 
   get isProbing(): boolean {
-    return this.probeInFlight || this.transforming || this.hasBacklog;
+    return this.sender.probeInFlight || this.sender.transforming || this.hasBacklog;
   }
 
   configure(row: LaneRow): void {
@@ -159,9 +154,7 @@ export class Lane implements TrackOwner {
   }
 
   mayStart(track: Track): boolean {
-    if (this.freeSlots() <= 0 || this.transforming || this.isStalled()) return false;
-    const now = Date.now();
-    if (this.sendableAt(now) > now) return false;
+    if (this.freeSlots() <= 0 || this.sender.transforming || !this.maySendAt(Date.now())) return false;
     if (this.state.open) return track.nextIsProbe;
     if (!track.isRetry) return true;
     const slots = this.concurrency();
@@ -190,104 +183,16 @@ export class Lane implements TrackOwner {
     this.putOff.clear();
   }
 
-  async start(
-    { delivery, message, batch, isProbe: claimedAsProbe }: Required<Job>,
-    track: Track,
-  ): Promise<void> {
-    const destination = this.setup.destination!;
-    const { config } = batch ?? destination;
-    const startedAt = (this.activeAt = Date.now());
-    const { target } = this.state;
-    const ownMs = ownWaitMs(this.state, delivery.dueAt, startedAt);
-    const isProbe = claimedAsProbe && this.state.open !== undefined;
-    takeToken(this.state, config, startedAt);
-    this.firstsSinceRetry = track.isRetry ? 0 : this.firstsSinceRetry + 1;
-    this.probeInFlight ||= isProbe;
-
-    const mayResend = () => this.payForResend(config);
-    const attempt = await (batch?.send(mayResend) ??
-      sendAttempt(destination, message, delivery.deliveryId, delivery.attempts + 1, mayResend));
-
-    const { tracer } = this.host.runtime;
-    if (tracer) for (const sent of batch?.sent ?? [{ message, attempt }]) traceAttempt(tracer, this.id, sent);
-    if (isProbe) this.probeInFlight = false;
-    const at = (this.activeAt = Date.now());
-    const trial = { delivery, isProbe, startedAt, reply: attempt.reply };
-    const moved = target !== this.state.target;
-    if (attempt.failure && !moved) this.state.lastFailure = { ...attempt.failure, at: startedAt };
-    const random = Math.random();
-    const verdict = moved
-      ? judgeAlone(config, trial, at, random)
-      : judge(this.state, config, trial, at, random);
-    const freeAt = Math.max(nextStartAt(this.state, config, at), this.state.open?.until ?? 0);
-    if (freeAt > at || this.freeSlots() <= 0) noteHeldBack(this.state, startedAt, freeAt);
-    const state = verdict.stateChanged ? { ...this.state } : undefined;
-    const { deliverAt } = message;
-    const outcome = {
-      lane: this.id,
-      tenantId: this.tenantId,
-      delivery,
-      attempt,
-      verdict,
-      state,
-      at,
-      deliverAt,
-      ownMs,
-    };
-    this.record(outcome);
-    batch?.outcomesOfRiders(outcome, random).forEach((rider) => this.record(rider));
-  }
-
-  /** The receiver may have seen the first try, so a second within the attempt needs a token too. */
-  private payForResend(config: DeliveryConfig): boolean {
-    const now = Date.now();
-    if (nextStartAt(this.state, config, now) > now) return false;
-    takeToken(this.state, config, now);
-    return true;
-  }
-
   begin(job: Required<Job>, track: Track): Promise<void> {
-    return this.setup.destination!.config.transformation
-      ? this.transformAndStart(job, track)
-      : this.start(job, track);
+    this.firstsSinceRetry = track.isRetry ? 0 : this.firstsSinceRetry + 1;
+    return this.sender.send(job, track);
   }
 
-  /** One at a time, so that a backlog holds one slot while it waits, and the rate limit counts requests as they leave. */
-  private async transformAndStart(job: Required<Job>, track: Track): Promise<void> {
-    const { delivery } = job;
-    const { revision, tenantId } = this;
-    const { url, config } = this.setup.destination!;
-    this.transforming = true;
-    const { message, failure } = await transform(
-      this.host.runtime.transformer,
-      tenantId,
-      config,
-      job.message,
-    );
-    this.transforming = false;
-    this.changed();
-
-    const at = (this.activeAt = Date.now());
-    if (revision !== this.revision || this.isStalled() || this.sendableAt(at) > at) {
-      this.forget(delivery);
-      return track.scan.rewind(delivery.dueAt);
-    }
-    if (message) return this.start({ ...job, message }, track);
-    const attempt = unsentAttempt(url, delivery.deliveryId, delivery.attempts + 1, failure);
-    const verdict = judgeUnsent(failure, delivery);
-    this.record({
-      lane: this.id,
-      tenantId,
-      delivery,
-      attempt,
-      verdict,
-      state: undefined,
-      at,
-      deliverAt: null,
-    });
+  maySendAt(now: number): boolean {
+    return !this.isStalled() && this.sendableAt(now) <= now;
   }
 
-  private record(outcome: Outcome): void {
+  record(outcome: Outcome): void {
     const { delivery } = outcome;
     const { fate } = outcome.verdict;
     logOutcome(this.host.runtime.log, outcome);
