@@ -116,7 +116,7 @@ function endpointValues(runtime: Runtime, endpoint: EndpointRecord): Values {
     paused: setup.paused || endpoint.disabledReason !== null,
     format,
     legacy_signature,
-    config: unlessEmpty({ ...config, headers: unlessEmpty(setup.headers) }),
+    config: unlessEmpty({ ...config, ...setup.security, headers: unlessEmpty(setup.headers) }),
     filters: unlessEmpty(filters),
     verify_url: setup.verification === "get" || setup.verification || undefined,
     kind: setup.kind === "push" ? undefined : setup.kind,

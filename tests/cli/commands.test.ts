@@ -119,15 +119,23 @@ test("an export holds all that its import needs", async () => {
   await product.request("POST", `/v1/endpoints/${first.id}/subscriptions`, {
     body: '{"event_type": "a", "filter": {"data.id": 820982911946154508}}',
   });
+  const oauth2 = { token_url: "http://127.0.0.1:9/token", client_id: "id", client_secret: "client secret" };
   const second = await endpoint(
     { url: "http://127.0.0.1:9/a" },
-    { signature_algorithm: "ed25519", event_types: [] },
+    { signature_algorithm: "ed25519", event_types: [], config: { oauth2 } },
   );
   await product.admin.endpoints.update({ id: second.id, kind: "pull" });
   const exported = async () => (await terminal.run("export", "--tenant", id)).stdout;
 
   const [before] = await Promise.all([exported(), terminal.json("export", "all.csv", "--tenant", id)]);
-  for (const part of ["u:p%40ss@", '"X-Key":"a,b"', "820982911946154508", "whsk_", "suspended"])
+  for (const part of [
+    "u:p%40ss@",
+    '"X-Key":"a,b"',
+    "820982911946154508",
+    "whsk_",
+    "client secret",
+    "suspended",
+  ])
     expect(before).toContain(part);
   expect(statSync(join(terminal.folder, "all.csv")).mode & 0o777).toBe(0o600);
   expect(
