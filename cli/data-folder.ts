@@ -84,6 +84,9 @@ export function readPorts(folder: string): Ports {
 
 export const writePorts = (folder: string, value: Ports) => writeJson(join(folder, "ports.json"), value);
 
+export const writeSecrets = (folder: string, value: Secrets) =>
+  writeJson(join(folder, "secrets.json"), value);
+
 function readJson<Value>(file: string, schema: z.ZodType<Value>, remedy: string): Value {
   try {
     return schema.parse(JSON.parse(fs.readFileSync(file, "utf8")));

@@ -3,6 +3,7 @@ import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
+import { keepListed } from "./database/processes";
 import { openRuntime, type Runtime } from "./runtime";
 import { readSettings } from "./settings";
 import { StartupError } from "./startup-error";
@@ -29,6 +30,7 @@ const stopAsked = new Promise((resolve) => {
   try {
     const runtime = await openRuntime(readSettings(process.env), name);
     const { port, drain } = await start(runtime);
+    const unlist = keepListed(runtime, name);
     runtime.log.info({ port }, "ready");
     if (process.connected) process.send?.({ ready: true, port });
 
@@ -36,7 +38,7 @@ const stopAsked = new Promise((resolve) => {
     runtime.log.info("draining");
     const drained = await Promise.race([drain().then(() => true), sleep(DRAIN_LIMIT_MS, false)]);
     if (!drained) runtime.log.error("stopped before everything in flight was recorded");
-    await Promise.race([runtime.close(), sleep(2000)]);
+    await Promise.race([unlist().then(() => runtime.close()), sleep(2000)]);
     process.exit(drained ? 0 : 1);
   } catch (error) {
     console.error(error instanceof StartupError ? error.message : error);

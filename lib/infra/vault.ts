@@ -1,6 +1,6 @@
 import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } from "node:crypto";
 
-const KEY_ID_BYTES = 4;
+export const KEY_ID_BYTES = 4;
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 const HEADER_BYTES = KEY_ID_BYTES + NONCE_BYTES + TAG_BYTES;
@@ -8,7 +8,7 @@ const HEADER_BYTES = KEY_ID_BYTES + NONCE_BYTES + TAG_BYTES;
 function deriveKeys(secret: string) {
   const derive = (purpose: string, length: number) =>
     Buffer.from(hkdfSync("sha256", secret, "hookhaul", purpose, length));
-  return { id: derive("key id", KEY_ID_BYTES), cipher: derive("cipher", 32), digest: derive("digest", 32) };
+  return { id: derive("key id", KEY_ID_BYTES), cipher: derive("cipher", 32) };
 }
 
 /**
@@ -18,10 +18,17 @@ function deriveKeys(secret: string) {
 export class Vault {
   private readonly current;
   private readonly keys;
+  /** Set from the database, where it is kept sealed, so that a new master key changes no digest. */
+  digestKey!: string;
 
   constructor(secret: string, previousSecret?: string) {
     this.current = deriveKeys(secret);
     this.keys = previousSecret ? [this.current, deriveKeys(previousSecret)] : [this.current];
+  }
+
+  /** In hex, the one that seals first. */
+  get keyIds(): string[] {
+    return this.keys.map(({ id }) => id.toString("hex"));
   }
 
   seal(plain: string, owner: string): Uint8Array<ArrayBuffer> {
@@ -47,7 +54,7 @@ export class Vault {
 
   /** A keyed hash, for comparing text that may hold a guessable secret. */
   digest(plain: string): Uint8Array<ArrayBuffer> {
-    return createHmac("sha256", this.current.digest).update(plain).digest() as Uint8Array<ArrayBuffer>;
+    return createHmac("sha256", this.digestKey).update(plain).digest() as Uint8Array<ArrayBuffer>;
   }
 
   private keyFor(sealed: Uint8Array) {

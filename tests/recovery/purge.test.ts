@@ -9,7 +9,7 @@ async function rowCounts() {
   await expect.poll(() => product.sql("SELECT FROM rollup_deltas")).toEqual([]);
   const tables = await product.sql(`
     SELECT relname FROM pg_class
-    WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p') AND NOT relispartition AND relname <> 'leases'`);
+    WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p') AND NOT relispartition AND relname NOT IN ('leases', 'processes')`);
   const counts = tables.map(({ relname }) => `(SELECT count(*)::int FROM ${relname}) AS ${relname}`);
   return (await product.sql(`SELECT ${counts}`))[0];
 }

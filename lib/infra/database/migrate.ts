@@ -6,7 +6,7 @@ import { PACKAGE_ROOT } from "@/lib/infra/package-root";
 import { StartupError } from "@/lib/infra/startup-error";
 
 const MIGRATIONS = join(PACKAGE_ROOT, "prisma", "migrations");
-const OLDEST_POSTGRES = 15;
+export const OLDEST_POSTGRES = 15;
 
 /** The ledger that `prisma migrate` keeps. That command needs a downloaded engine, so it is not used. */
 const CREATE_LEDGER = `
@@ -26,12 +26,15 @@ export async function migrate(databaseUrl: string): Promise<void> {
   const client = await connect(databaseUrl);
   try {
     await checkServer(client);
-    const folders = await readdir(MIGRATIONS, { withFileTypes: true });
-    const names = folders.filter((entry) => entry.isDirectory()).map((entry) => entry.name);
-    for (const name of names.sort()) await apply(client, name);
+    for (const name of await migrationNames()) await apply(client, name);
   } finally {
     await client.end();
   }
+}
+
+export async function migrationNames(): Promise<string[]> {
+  const entries = await readdir(MIGRATIONS, { withFileTypes: true });
+  return entries.flatMap((entry) => (entry.isDirectory() ? entry.name : [])).sort();
 }
 
 async function connect(connectionString: string): Promise<pg.Client> {

@@ -1,0 +1,46 @@
+import { newUuid } from "@/lib/contract/ids";
+import { repeat } from "@/lib/infra/repeat";
+import type { Runtime } from "@/lib/infra/runtime";
+import { version } from "@/package.json";
+import { sql, type Sql } from "./database";
+import type { Process } from "./generated/client";
+
+const REPORT_EVERY_MS = 10_000;
+export const SILENT_AFTER_S = 30;
+const IS_RUNNING = sql`seen_at > now() - make_interval(secs => ${SILENT_AFTER_S}::int)`;
+
+/** How far this machine's clock is ahead of the database's, beyond what the round trip could explain. */
+export async function clockOffsetMs(db: Sql): Promise<number> {
+  const askedAt = Date.now();
+  const [clock] = await db.query<{ now: Date }>(sql`SELECT clock_timestamp() AS now`);
+  const theirs = clock!.now.getTime();
+  return Math.max(askedAt - theirs, 0) + Math.min(Date.now() - theirs, 0);
+}
+
+/** Keeps this process listed, for `hookhaul doctor` and `reseal`, until the function that it returns is called. */
+export function keepListed({ db, log, vault, processName }: Runtime, role: string): () => Promise<void> {
+  const id = newUuid();
+  const stop = repeat(log, "list this process", REPORT_EVERY_MS, async () => {
+    const offsetMs = await clockOffsetMs(db);
+    await db.query(sql`
+      WITH gone AS (DELETE FROM processes WHERE seen_at < now() - interval '1 hour' AND id <> ${id}::uuid)
+      INSERT INTO processes (id, name, role, version, key_ids, clock_offset_ms, seen_at)
+      VALUES (${id}::uuid, ${processName}, ${role}, ${version}, ${vault.keyIds}::text[], ${offsetMs}::float8, now())
+      ON CONFLICT (id) DO UPDATE SET clock_offset_ms = excluded.clock_offset_ms, seen_at = now()`);
+  });
+  return async () => {
+    await stop();
+    // If Postgres is away, the row soon counts as silent.
+    await db.query(sql`DELETE FROM processes WHERE id = ${id}::uuid`).catch(() => {});
+  };
+}
+
+export type RunningProcess = Omit<Process, "id" | "seenAt">;
+
+export const runningProcesses = (db: Sql) =>
+  db.query<RunningProcess>(sql`
+    SELECT name, role, version, key_ids AS "keyIds", clock_offset_ms AS "clockOffsetMs"
+    FROM processes WHERE ${IS_RUNNING} ORDER BY role, name`);
+
+export const namesOf = (processes: RunningProcess[]) =>
+  processes.map(({ role, name }) => `${role} ${name}`).join(", ");

@@ -1,0 +1,112 @@
+import { expect, test } from "vitest";
+import { SEALED_COLUMNS } from "@/lib/infra/database/sealed";
+import { BIN, expectRefusal, run, scratchFolder } from "@/tests/launcher/launch";
+import { startReceiver, useProduct } from "@/tests/support";
+
+const [OLD, NEW] = ["old", "new"].map((word) => word.repeat(12));
+const keys = (HOOKHAUL_SECRET, HOOKHAUL_SECRET_PREVIOUS = "") => ({
+  HOOKHAUL_SECRET,
+  HOOKHAUL_SECRET_PREVIOUS,
+});
+
+const product = useProduct({ env: keys(OLD, NEW) });
+
+const command = (words, env) =>
+  run(scratchFolder(), [process.execPath, BIN, ...words.split(" ")], {
+    ...product.hookhaul.settings,
+    ...env,
+  });
+
+/** Starts the new processes before it stops the old ones. */
+async function roll(env) {
+  const { hookhaul } = product;
+  const old = [...hookhaul.webs, ...hookhaul.workers];
+  await Promise.all([hookhaul.startWeb(env), hookhaul.startWorker(env)]);
+  for (const each of old) each.signal("SIGTERM");
+  await Promise.all(old.map(({ exited }) => exited));
+}
+
+test("every column of bytes is either resealed or known to hold nothing sealed", async () => {
+  const columns = await product.sql(
+    `SELECT relname || '.' || attname AS name FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
+     WHERE atttypid = 'bytea'::regtype AND relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p') AND NOT relispartition`,
+  );
+  const plain = /\.hash$|^events\.data$|^attempts\.(request|response)_body$|^kept_replies\.(id|fingerprint)$/;
+  expect(columns.flatMap(({ name }) => (plain.test(name) ? [] : name)).sort()).toEqual(
+    SEALED_COLUMNS.map(({ table, column }) => `${table}.${column}`).sort(),
+  );
+});
+
+test("the master key is rotated while Hookhaul runs, and the old one is then not needed", async () => {
+  const [tenant, receiver] = [await product.newTenant({ limits: { endpoints: 500 } }), await startReceiver()];
+  const fields = {
+    tenant: tenant.id,
+    url: receiver.url,
+    event_types: ["*"],
+    config: { headers: { "X-Key": "hidden" } },
+  };
+  const create = () => product.admin.endpoints.create(fields, { idempotencyKey: "once" });
+  const endpoint = await create();
+  const others = await Promise.all(
+    Array.from({ length: 205 }, () => tenant.endpoint(receiver, { event_types: [] })),
+  );
+  await product.admin.endpoints.delete({ id: others.pop().id });
+
+  await expectRefusal(command("reseal", keys(NEW, OLD)), /Nothing was changed.* web .*, worker /);
+  await roll(keys(NEW, OLD));
+  await expectRefusal(command("reseal", keys(NEW)), /not the master key/);
+  const [needed, missing] = await Promise.all(
+    [keys(NEW, OLD), keys(NEW)].map((env) => command("doctor", env).ended),
+  );
+  expect(needed.stdout).toMatch(
+    /^warning +Master key +HOOKHAUL_SECRET_PREVIOUS is still needed, for 207 values/m,
+  );
+  expect(missing).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/^fault +Master key .* not set: 207/m),
+  });
+
+  let result;
+  void command("reseal", keys(NEW, OLD)).ended.then((ended) => (result = ended));
+  let published = 0;
+  do {
+    const other = others[published++ % others.length];
+    const [rotated] = await Promise.all([
+      product.admin.endpoints.rotateSecret({ id: other.id, grace_s: 0 }),
+      tenant.publish(),
+    ]);
+    other.secret = rotated.secret;
+  } while (!result);
+  expect(result).toMatchObject({ code: 0, stdout: expect.stringContaining("can now be removed") });
+
+  await roll(keys(NEW));
+  await tenant.publish();
+  const requests = await receiver.received(published + 1);
+  for (const request of requests) request.verify(endpoint.secret);
+  expect(requests.at(-1).headers["x-key"]).toBe("hidden");
+  expect(await create()).toEqual(endpoint);
+  const sample = others.filter((_, index) => index < published || index % 50 === 0);
+  const secrets = await Promise.all(sample.map(({ id }) => product.admin.endpoints.secret({ id })));
+  expect(secrets).toEqual(sample.map(({ secret }) => ({ secret })));
+  expect(product.loggedErrors()).toEqual([]);
+});
+
+test("the doctor names a clock that is off, another version and a partition that is not attached", async () => {
+  const day = new Date(Date.now() + 2 * 86_400_000).toISOString().slice(0, 10).replaceAll("-", "");
+  await product.sql(`ALTER TABLE attempts DETACH PARTITION attempts_${day};
+    INSERT INTO processes SELECT gen_random_uuid(), 'far:1', 'worker', '0.0.1', key_ids, -400000, now() FROM processes LIMIT 1`);
+  const { stdout } = await command("doctor", { ...keys(NEW), HOOKHAUL_NOTICE_TENANT: "nobody" }).ended;
+  expect(stdout.trimEnd().split("\n")).toEqual(
+    expect.arrayContaining(
+      [
+        /^ok +Redis +\d+\.\d/,
+        /^ok +Schema/,
+        new RegExp(`^fault +Partitions +Not attached: attempts_${day}\\.`),
+        /^warning +Processes .* worker far:1 has 0\.0\.1/,
+        /^fault +Clocks +Against Postgres, worker far:1 is 400 s behind/,
+        /^ok +Master key/,
+        /^warning +Notices .* nobody/,
+      ].map((line) => expect.stringMatching(line)),
+    ),
+  );
+});
