@@ -11,6 +11,7 @@ import {
 import { addEndpointCommands, addKeyCommands, addTenantCommands } from "./commands/resources";
 import { addRunCommands } from "./commands/run";
 import { addTransferCommands } from "./commands/transfer";
+import { addUpkeepCommands } from "./commands/upkeep";
 import { exitOnFailure } from "./exit";
 import { examples } from "./help";
 import { stopWithParent } from "./signals";
@@ -49,5 +50,6 @@ program.commandsGroup("On the database, whether or not Hookhaul is running:");
 addAdminCommands(program);
 addTransferCommands(program);
 addArchiveCommands(program);
+addUpkeepCommands(program);
 
 await program.parseAsync().catch(exitOnFailure);

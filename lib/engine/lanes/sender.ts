@@ -31,7 +31,7 @@ export class Sender {
     const { config } = batch ?? destination;
     const startedAt = (lane.activeAt = Date.now());
     const { target } = lane.state;
-    const ownMs = ownWaitMs(lane.state, delivery.dueAt, startedAt);
+    const ownMs = ownWaitMs(lane.state, delivery.dueAt + (config.batch?.wait_ms ?? 0), startedAt);
     const isProbe = claimedAsProbe && lane.state.open !== undefined;
     takeToken(lane.state, config, startedAt);
     this.probeInFlight ||= isProbe;
