@@ -63,10 +63,11 @@ function changeOf(name: string, patch: Patch, before: Extras): EntryChange {
     versions: Object.entries(schemas ?? {}).map(([version, schema]) => ({
       version,
       schema: storedJson(schema),
-      example: storedJson(exampleIn(schema)),
+      example: exampleIn(schema)?.text,
       field: `schemas.${version}.`,
     })),
-    removes: schemas && ((version) => !Object.hasOwn(schemas, version)),
+    // Svix is not shown a version that has no schema.
+    removes: schemas && (({ version, schema }) => schema !== null && !Object.hasOwn(schemas, version)),
   };
 }
 

@@ -13,8 +13,13 @@ const QUICK_BYTES = 256 * 1024;
 const LIMIT_S = 2;
 
 /** What is not done at once goes to the other thread, so that no ordinary check waits behind a costly one. */
-const quick = new SchemaThread({ limitMs: 25, debtFactor: 1000, creditMs: 0 });
-const patient = new SchemaThread({ limitMs: LIMIT_S * 1000, debtFactor: 10, creditMs: 30_000 });
+const quick = new SchemaThread({ limitMs: 25, compileMs: 1000, debtFactor: 1000, creditMs: 60_000 });
+const patient = new SchemaThread({
+  limitMs: LIMIT_S * 1000,
+  compileMs: 30_000,
+  debtFactor: 10,
+  creditMs: 30_000,
+});
 
 /** A type's schemas by version, newest first. Empty unless the type is validated. */
 type Versions = Map<string, Schema | null>;
@@ -98,6 +103,8 @@ async function checkAgainst(versions: Versions, drafts: Draft[]): Promise<void> 
   const size = input.reduce((sum, { data }) => sum + data.length, 0);
   const job = { owner: ownerOf(drafts[0]!), task: "check", input, size } as const;
   let outcome = size <= QUICK_BYTES ? await quick.run(job) : undefined;
+  // On a busy machine, even a cheap check can miss its time once.
+  if (outcome?.is === "too_costly") outcome = await quick.run(job);
   if (outcome?.is !== "done") outcome = await patient.run(job);
 
   if (outcome.is === "done" && outcome.result.length > 0) throw invalidFields(outcome.result);

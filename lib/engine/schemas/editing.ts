@@ -5,7 +5,12 @@ import { SchemaThread } from "./thread";
 const LIMIT_S = 30;
 
 /** A thread of its own, so that no publish waits for an import. */
-const thread = new SchemaThread({ limitMs: LIMIT_S * 1000, debtFactor: 0, creditMs: 1000 });
+const thread = new SchemaThread({
+  limitMs: LIMIT_S * 1000,
+  compileMs: LIMIT_S * 1000,
+  debtFactor: 0,
+  creditMs: 1000,
+});
 
 /** Runs the costly part of a change to the catalogue. `field` is what to blame if it does not end. */
 export async function runForEdit<Name extends keyof Tasks>(

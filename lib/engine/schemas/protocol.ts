@@ -6,6 +6,8 @@ export type Tasks = typeof TASKS;
 export interface ThreadRules {
   /** For one job. */
   limitMs: number;
+  /** For the schemas of a check that the thread has not seen, on top of that. */
+  compileMs: number;
   /** A costly job puts its owner in debt for this many times as long as it took. */
   debtFactor: number;
   /** An owner with more debt than this is turned away. */

@@ -5,12 +5,11 @@ import { HookhaulError } from "@/lib/contract/errors";
 import type { Job, Outcome, ThreadRules } from "./protocol";
 import { compiled, TASKS, validatorOf, type Check } from "./tasks";
 
-const COMPILE_MS = 30_000;
-/** A check within these is not costly. An ordinary schema is ten times as fast. */
+/** A check within these is not costly. */
 const FREE_MS = 25;
 const FREE_BYTES_PER_MS = 10_000;
 
-const { limitMs, debtFactor, creditMs } = workerData as ThreadRules;
+const { limitMs, compileMs, debtFactor, creditMs } = workerData as ThreadRules;
 const lines = new Map<string, { id: number; job: Job }[]>();
 const paidOffAt = new LRUCache<string, number>({ max: 10_000 });
 const slot: { work?: () => unknown } = createContext({});
@@ -30,7 +29,7 @@ function run({ owner, task, input, size }: Job): Outcome {
   let startedAt = performance.now();
   try {
     const missing = [...schemas].filter(({ hash }) => !compiled.has(hash));
-    if (missing.length > 0) within(COMPILE_MS, () => missing.map(validatorOf));
+    if (missing.length > 0) within(compileMs, () => missing.map(validatorOf));
     startedAt = performance.now();
     return { is: "done", result: within(limitMs, () => TASKS[task](input as never)) };
   } catch (error) {
@@ -57,6 +56,11 @@ function takeTurn(): void {
   if (line.length > 0) lines.set(owner, line);
   if (lines.size > 0) setImmediate(takeTurn);
 }
+
+// The first check would otherwise pay for loading the code that it runs.
+TASKS.check([
+  { field: "", data: '{"a":"a"}', schemas: [{ hash: "", text: '{"properties":{"a":{"pattern":"^b+"}}}' }] },
+]);
 
 parentPort!.on("message", (message: { id: number; job: Job }) => {
   const { owner } = message.job;

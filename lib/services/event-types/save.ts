@@ -13,7 +13,8 @@ import { lockEventType, rerouteAll, WITH_VERSIONS, type Entry } from "./record";
 
 type Fields = Pick<EventType, "description" | "example" | "internal" | "deprecated" | "validate">;
 
-export interface VersionChange extends Pick<EventTypeVersion, "version" | "schema" | "example"> {
+export interface VersionChange extends Pick<EventTypeVersion, "version" | "schema"> {
+  example?: string | null | undefined;
   deprecated?: boolean | undefined;
   /** Goes before a field's name in an error. */
   field: string;
@@ -26,7 +27,7 @@ export interface EntryChange {
   /** Oldest first. */
   versions?: VersionChange[];
   /** Chooses the versions to remove. */
-  removes?(version: string): boolean;
+  removes?(version: EventTypeVersion): boolean;
   /** May refuse the change, given the entry as it is. */
   guard?(before: Entry | null): void;
 }
@@ -72,11 +73,12 @@ function plan(before: Entry | null, change: EntryChange): Omit<Saved, "warnings"
   checkSize("example", Buffer.byteLength(fields.example ?? ""), LIMITS.exampleBytes);
   const now = new Date();
   const base = before ?? { name, ...BLANK, createdAt: now, updatedAt: now };
-  let versions = base.versions.filter(({ version }) => !removes?.(version));
-  for (const { version, schema, example, deprecated } of change.versions ?? []) {
+  let versions = base.versions.filter((each) => !removes?.(each));
+  for (const wanted of change.versions ?? []) {
+    const { version, schema } = wanted;
     const old = versions.find((each) => each.version === version);
-    const row = { id: newUuid(), typeName: name, version, ...old, schema, example };
-    const next = { ...row, deprecated: deprecated ?? old?.deprecated ?? false };
+    const { example = old?.example ?? null, deprecated = old?.deprecated ?? false } = wanted;
+    const next = { id: old?.id ?? newUuid(), typeName: name, version, schema, example, deprecated };
     versions = old ? versions.map((each) => (each === old ? next : each)) : [next, ...versions];
   }
   if (versions.length > LIMITS.versionsPerType) {
@@ -102,7 +104,7 @@ const BLANK: Omit<Entry, "name" | "createdAt" | "updatedAt"> = {
 
 async function inspectVersions(before: Entry | null, { versions = [] }: EntryChange) {
   const warnings: SchemaWarning[] = [];
-  for (const { version, schema, example, field } of versions) {
+  for (const { version, schema, example = null, field } of versions) {
     checkSize(`${field}schema`, Buffer.byteLength(schema ?? ""), LIMITS.schemaBytes);
     checkSize(`${field}example`, Buffer.byteLength(example ?? ""), LIMITS.exampleBytes);
     if (schema === null) continue;

@@ -26,6 +26,6 @@ export const deleteVersion = service(
     const guard = (before: Entry | null) => {
       if (!versionIn(before, version)) throw notFound(`version of ${name} named`, version);
     };
-    await saveEntries(db, actor, [{ name, guard, removes: (each) => each === version }]);
+    await saveEntries(db, actor, [{ name, guard, removes: (each) => each.version === version }]);
   },
 );
