@@ -1,7 +1,7 @@
 import { Queue, Worker } from "bullmq";
-import { Redis, type RedisOptions } from "ioredis";
 import { Coalescer } from "./coalescer";
 import type { Log } from "./log";
+import { connectRedis, type ConnectionOptions, type RedisClient } from "./redis";
 
 /** Every job is a hint that Postgres holds work, so any of them may be lost. */
 export interface Jobs {
@@ -19,9 +19,9 @@ const MOST_WAITING_JOBS = 1000;
 
 export class Queues {
   /** Fails at once while Redis is down, and soon while it is frozen. */
-  readonly redis: Redis;
+  readonly redis: RedisClient;
   readonly prefix: string;
-  private readonly connections: Redis[] = [];
+  private readonly connections: RedisClient[] = [];
   private readonly workers: Worker[] = [];
   private readonly queues = new Map<keyof Jobs, Queue>();
   private wakeUpsSent = 0;
@@ -154,11 +154,8 @@ export class Queues {
     return queue;
   }
 
-  private connect(options: RedisOptions): Redis {
-    const connection = new Redis(this.url, {
-      retryStrategy: (tries) => Math.min(tries * 100, 1000),
-      ...options,
-    });
+  private connect(options: ConnectionOptions): RedisClient {
+    const connection = connectRedis(this.url, options);
     this.connections.push(connection.on("error", () => {}));
     return connection;
   }

@@ -8,7 +8,9 @@ const PACKAGES = {
   pgbouncer: "pgbouncer",
   promtool: "prometheus",
   weed: "seaweedfs",
-  kustomize: "kustomize",
+  kubectl: "kubernetes-client",
+  "kube-apiserver": "kubernetes-server",
+  etcd: "etcd",
   "docker-compose": "docker-compose",
 };
 

@@ -16,6 +16,8 @@ interface Line {
 /** A file is named for its first id, its last id, and an id from when it was written. */
 const FILE_NAME = /\/([0-9a-f]{32})_([0-9a-f]{32})_([0-9a-f]{32})\.jsonl\.gz$/;
 
+const DAY_MS = 86_400_000;
+
 const hexIn = ({ id }: Line) => id.slice(-32);
 const dayOf = (uuid: string) => createdAt(uuid).slice(0, 10);
 
@@ -55,7 +57,9 @@ export class Archive {
           return line;
         });
 
-    for await (const name of this.shelf.list(kind, `${kind}/${dayOf(firstUuidAt(sinceMs))}`)) {
+    // Just past the day before. Given the day's own name, some S3 servers skip all that is in it.
+    const start = `${kind}/${dayOf(firstUuidAt(sinceMs - DAY_MS))}~`;
+    for await (const name of this.shelf.list(kind, start)) {
       const [, first, last = "", written = ""] = FILE_NAME.exec(name) ?? [];
       if (!first || last < from) continue;
       if (first >= before) break;

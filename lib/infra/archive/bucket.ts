@@ -36,16 +36,14 @@ export async function bucketShelf({ url, ...credentials }: BucketSettings): Prom
     );
   }
 
-  async function listPage(start: string, after: string) {
-    const query = new URLSearchParams({
-      "list-type": "2",
-      prefix: prefix + start,
-      "start-after": prefix + after,
-    });
-    const page = await request(`?${query}`);
+  async function listPage(start: string, place: Record<string, string> = {}) {
+    const page = await request(
+      `?${new URLSearchParams({ "list-type": "2", prefix: prefix + start, ...place })}`,
+    );
     return {
       names: elements(page, "Key").map((key) => key.slice(prefix.length)),
-      hasMore: elements(page, "IsTruncated")[0] === "true",
+      next:
+        elements(page, "IsTruncated")[0] === "true" ? elements(page, "NextContinuationToken")[0] : undefined,
     };
   }
 
@@ -55,16 +53,16 @@ export async function bucketShelf({ url, ...credentials }: BucketSettings): Prom
       const headers = { "content-type": "application/gzip", "content-md5": hash("md5", content, "base64") };
       await request(`/${prefix}${name}`, { method: "PUT", headers, body: new Uint8Array(content) });
       // A URL with the bucket in its host takes uploads too, but nothing could find them again.
-      if ((await listPage(name, "")).names.includes(name)) return;
+      if ((await listPage(name)).names.includes(name)) return;
       throw new ArchiveError(`${url} does not list ${name}: give HOOKHAUL_ARCHIVE the bucket in its path.`);
     },
     get: (name) => request(`/${prefix}${name}`),
     async *list(folder, after) {
-      for (;;) {
-        const { names, hasMore } = await listPage(`${folder}/`, after);
-        yield* names;
-        if (!hasMore) return;
-        after = names.at(-1)!;
+      let page = await listPage(`${folder}/`, { "start-after": prefix + after });
+      yield* page.names;
+      while (page.next) {
+        page = await listPage(`${folder}/`, { "continuation-token": page.next });
+        yield* page.names;
       }
     },
   };

@@ -50,6 +50,9 @@ async function takeTurn(round: Round, day: Day): Promise<boolean> {
   const { patient, log } = round;
   const claim = await Claim.take(patient, day, round.clock);
   if (!claim) return Claim.isResting(patient, day);
+  // At once, since a request to the archive may outlast the process. Failing that, the claim runs out.
+  const handOver = () => void claim.release(patient, 0).catch(() => {});
+  round.stopping.addEventListener("abort", handOver);
   try {
     if ((await expireDay(round, claim)) === "thinned") await claim.release(patient, HOUR_MS);
     else {
@@ -61,5 +64,7 @@ async function takeTurn(round: Round, day: Day): Promise<boolean> {
     if (error instanceof ClaimLostError) return false;
     await claim.release(patient, 0);
     throw error;
+  } finally {
+    round.stopping.removeEventListener("abort", handOver);
   }
 }

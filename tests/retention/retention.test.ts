@@ -1,0 +1,269 @@
+import { execFileSync } from "node:child_process";
+import { readdirSync, truncateSync } from "node:fs";
+import { join } from "node:path";
+import { beforeEach, expect, test } from "vitest";
+import { uuidOf } from "@/lib/contract/ids";
+import { RawJson } from "@/lib/contract/raw-json";
+import { Archive } from "@/lib/infra/archive/archive";
+import { ensurePartitions } from "@/lib/infra/database/partitions";
+import { readSettings } from "@/lib/infra/settings";
+import { laneOf, openTransaction } from "@/tests/engine/support";
+import { expectRefusal, scratchFolder } from "@/tests/launcher/launch";
+import { useProduct } from "@/tests/support";
+import { finished, LONG_AGO, ONE_ATTEMPT, tenantClient } from "@/tests/support/history";
+import { archiveCommand, connect, DAY, expireAfter, partitionsOf, readArchive, seedDay } from "./support";
+
+const product = useProduct();
+beforeEach(() => ensurePartitions(connect(product), Date.now()));
+
+const idsOf = (rows) => rows.map(({ id }) => id);
+const eventsOf = async (tenant) => idsOf((await product.admin.events.list({ tenant: tenant.id })).data);
+const waitingFor = (statement) =>
+  product.sql(
+    "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock' AND query ~ $1",
+    [statement],
+  );
+
+async function archived(folder, kind = "events") {
+  const lines = [];
+  for await (const page of (await Archive.open({ folder })).read(kind, 0, Date.now() + DAY))
+    lines.push(...page);
+  return lines;
+}
+
+test("history stays for its 90 days, and then nothing is left of it", async () => {
+  const { id, tenant } = await laneOf(product, () => 410, ONE_ATTEMPT);
+  const event = await tenant.publish();
+  await tenant.settled();
+  await finished(product, await product.admin.replays.create({ tenant: tenant.id, since: LONG_AGO }));
+  await product.admin.endpoints.delete({ id });
+  const tables = [
+    "events",
+    "deliveries",
+    "attempts",
+    "dead_letters",
+    "notices",
+    "audit_entries",
+    "tasks",
+    "endpoints",
+  ];
+  const inUse = async () =>
+    (
+      await product.sql(
+        tables.map((name) => `(SELECT '${name}' AS name FROM ${name} LIMIT 1)`).join(" UNION ALL "),
+      )
+    ).map(({ name }) => name);
+
+  await expireAfter(product, 89.9);
+  expect(await inUse()).toEqual(tables);
+  await expireAfter(product, 91);
+  expect(await inUse()).toEqual([]);
+  expect(await partitionsOf(product, event.created_at.slice(0, 10))).toBe(0);
+  expect(await product.sql("SELECT FROM expired_days")).toEqual([]);
+  expect(await tenant.publish()).toMatchObject({ status: "accepted" });
+});
+
+test("pending work keeps its payload and nothing else of its day, until a day after it has ended", async () => {
+  const archive = { folder: scratchFolder() };
+  const [waiting, done] = await Promise.all([laneOf(product), laneOf(product)]);
+  await product.admin.endpoints.pause({ id: waiting.id });
+  const [kept, gone] = [await waiting.tenant.publish({ data: "kept" }), await done.tenant.publish()];
+  await done.tenant.settled();
+
+  await expireAfter(product, 100, { archive });
+  expect([await eventsOf(waiting.tenant), await eventsOf(done.tenant)]).toEqual([[kept.id], []]);
+  expect([await done.tenant.deliveries(), await product.sql("SELECT FROM attempts")]).toEqual([[], []]);
+  await product.admin.endpoints.resume({ id: waiting.id });
+  await waiting.tenant.settled();
+  expect(waiting.receiver.requests.map(({ json }) => json.data)).toEqual(["kept"]);
+
+  await product.sql("UPDATE deliveries SET ended_at = now() + '100 days'");
+  await expireAfter(product, 100.9, { archive });
+  expect(await eventsOf(waiting.tenant)).toEqual([kept.id]);
+  await expireAfter(product, 101.1, { archive });
+  expect(await partitionsOf(product, kept.created_at.slice(0, 10))).toBe(0);
+  expect((await archived(archive.folder)).slice(-2)).toMatchObject([
+    { id: kept.id, deliveries: [{ status: "delivered", attempts: [{ http_status: 200 }] }] },
+    { id: gone.id },
+  ]);
+});
+
+test("a replay made on a later day keeps its event while it is pending, and then goes with it", async () => {
+  const { id, tenant, receiver } = await laneOf(product);
+  const day = await seedDay(product, { id }, 100, 2);
+  await product.admin.endpoints.pause({ id });
+  const replay = await product.admin.deliveries.replay({ id: (await tenant.deliveries())[0].id });
+  await expireAfter(product, 0);
+  expect(await eventsOf(tenant)).toEqual([replay.event_id]);
+  await product.admin.endpoints.resume({ id });
+  await tenant.settled();
+  expect(receiver.requests[0].json.data.n).toBe(2);
+
+  await expireAfter(product, 2);
+  expect([
+    await partitionsOf(product, day),
+    await tenant.deliveries(),
+    await product.sql("SELECT FROM attempts"),
+  ]).toEqual([0, [], []]);
+});
+
+test("a replay that is under way as its day closes keeps its payload", async () => {
+  const { id, tenant, receiver } = await laneOf(product);
+  await seedDay(product, { id }, 100, 1);
+  const [original] = await tenant.deliveries();
+  const hold = await openTransaction(
+    product,
+    `SELECT FROM deliveries WHERE id = '${uuidOf(original.id)}' FOR UPDATE`,
+  );
+  const replayed = product.admin.deliveries.replay({ id: original.id });
+  await expect.poll(() => waitingFor("replayed_by")).toHaveLength(1);
+  const expired = expireAfter(product, 0);
+  await expect.poll(() => waitingFor("LOCK TABLE")).toHaveLength(1);
+  await hold.commit();
+  await Promise.all([replayed, expired]);
+  expect((await receiver.received(1))[0].json.data.n).toBe(1);
+  await tenant.settled();
+  expect(await eventsOf(tenant)).toEqual([original.event_id]);
+  await expireAfter(product, 2);
+});
+
+test("a drop that waits for a reader holds up no delivery, and is finished after it was cut off", async () => {
+  const { id, tenant, receiver } = await laneOf(product);
+  const day = await seedDay(product, { id }, 100, 1);
+  const reader = await openTransaction(product, "SELECT FROM events");
+  const cutOff = expect(expireAfter(product, 0)).rejects.toThrow("canceling statement");
+  await expect.poll(() => waitingFor("events DETACH")).toHaveLength(1);
+  await tenant.publish();
+  await receiver.received(1);
+  await product.sql("SELECT pg_cancel_backend($1)", [(await waitingFor("events DETACH"))[0].pid]);
+  await cutOff;
+  await reader.commit();
+  await expireAfter(product, 0);
+  expect(await partitionsOf(product, day)).toBe(0);
+});
+
+test("nothing goes that did not come back from the archive, and the next pass carries on from there", async () => {
+  const folder = scratchFolder();
+  const { id, tenant } = await laneOf(product);
+  const day = await seedDay(product, { id }, 100, 4500);
+  await expect(expireAfter(product, 0, { archive: { folder: join(folder, "unmounted") } })).rejects.toThrow(
+    "HOOKHAUL_ARCHIVE",
+  );
+
+  const archive = await Archive.open({ folder });
+  const { get } = archive.shelf;
+  let reads = 0;
+  archive.shelf.get = async (name) => (await get(name)).subarray(0, ++reads === 2 ? -1 : undefined);
+  await expect(expireAfter(product, 0, { archive })).rejects.toThrow("damaged");
+  expect(await product.sql("SELECT FROM events WHERE type = 'old'")).toHaveLength(4500);
+  const [newest] = (await product.admin.deliveries.list({ tenant: tenant.id, limit: 1 })).data;
+  await expect(product.admin.deliveries.replay({ id: newest.id })).rejects.toThrow("past retention");
+
+  await Promise.all([expireAfter(product, 0, { archive }), expireAfter(product, 0, { archive })]);
+  expect([await partitionsOf(product, day), readdirSync(join(folder, "events", day)).length]).toEqual([0, 4]);
+  expect((await archived(folder)).map(({ data }) => JSON.parse(data).n)).toEqual(
+    Array.from({ length: 4500 }, (_, n) => n + 1),
+  );
+});
+
+test("a longer retention takes back a day that was waiting for the archive", async () => {
+  const { id, tenant } = await laneOf(product);
+  await seedDay(product, { id }, 100, 1);
+  await expect(
+    expireAfter(product, 0, { archive: { folder: join(scratchFolder(), "unmounted") } }),
+  ).rejects.toThrow();
+  await expireAfter(product, 0, { retentionDays: 365 });
+  await product.admin.deliveries.replay({ id: (await tenant.deliveries())[0].id });
+  expect(await tenant.settled()).toMatchObject([{ status: "delivered" }, { status: "delivered" }]);
+});
+
+test("restored history reads as it did, and a replay sends the same id and bytes", async () => {
+  const folder = scratchFolder();
+  const env = { ...product.hookhaul.settings, HOOKHAUL_ARCHIVE: folder };
+  const data = '{"b":1,\r\n "a":"x\\u0000\\ud800 \u2028😀", "id":820982911946154508,"p":1.10}';
+  const refuse = () => ({ status: 500, body: Buffer.from([0, 0xff, 0xfe]) });
+  const [{ tenant, receiver }, deleted] = await Promise.all([
+    laneOf(product, refuse, ONE_ATTEMPT),
+    laneOf(product),
+  ]);
+  const fields = { metadata: new RawJson('{"n": 1.0}'), ordering_key: "k", tags: ["a,b"] };
+  const event = await tenant.publish({ data: new RawJson(data), ...fields });
+  await deleted.tenant.publish();
+  const [[{ id }]] = await Promise.all([tenant.settled(), deleted.tenant.settled()]);
+  const read = () =>
+    Promise.all(
+      [`/v1/events/${event.id}`, `/v1/deliveries/${id}`].map(
+        async (path) => (await product.request("GET", path)).text,
+      ),
+    );
+  const before = await read();
+
+  await expireAfter(product, 91, { archive: { folder } });
+  expect(await eventsOf(tenant)).toEqual([]);
+  expect(await archived(folder, "audit")).toContainEqual(
+    expect.objectContaining({ tenant: tenant.id, action: "endpoint.created" }),
+  );
+  const since = ["--since", event.created_at];
+  expect(await readArchive(env, ...since, "--tenant", tenant.id)).toMatchObject([{ id: event.id, data }]);
+  await product.admin.tenants.delete({ id: deleted.tenant.id });
+  await product.admin.tenants.put({ id: deleted.tenant.id, name: "The same id again" });
+
+  expect((await archiveCommand(env, "restore", ...since).ended).stdout).toMatch(/^Restored 1 of 2 events/);
+  await expireAfter(product, 6, { retentionDays: 1 });
+  expect([await read(), await eventsOf(deleted.tenant)]).toEqual([before, []]);
+  receiver.answer = () => 200;
+  await finished(product, await product.admin.replays.create({ tenant: tenant.id, since: LONG_AGO }));
+  const [first, again] = await receiver.received(2);
+  expect([again.id, again.body]).toEqual([first.id, first.body]);
+
+  await tenant.settled();
+  await expireAfter(product, 91, { archive: { folder } });
+  expect((await archived(folder)).filter((line) => line.id === event.id)).toMatchObject([
+    { deliveries: [{ status: "dead_lettered" }, { status: "delivered" }] },
+  ]);
+  const files = join(folder, "events", event.created_at.slice(0, 10));
+  for (const name of readdirSync(files)) truncateSync(join(files, name), 40);
+  await expectRefusal(archiveCommand(env, "read", ...since), /jsonl.gz in the archive is damaged/);
+});
+
+test("a dump of the database has no trace of an erased payload, nor of a deleted tenant", async () => {
+  const traces = () => {
+    const dump = execFileSync(product.hookhaul.pgDump, [product.hookhaul.databaseUrl], {
+      encoding: "utf8",
+      maxBuffer: 2 ** 28,
+    });
+    return ["personal", "customer"].filter(
+      (word) => dump.includes(word) || dump.includes(Buffer.from(word).toString("hex")),
+    );
+  };
+  const echo = ({ body }) => ({ status: 410, body, headers: { "x-refused": "personal" } });
+  const { id, tenant, receiver } = await laneOf(product, echo, ONE_ATTEMPT);
+  await product.admin.tenants.put({
+    id: tenant.id,
+    name: "customer",
+    notification_emails: ["customer@example.com"],
+  });
+  await product.admin.endpoints.update({ id, url: `${receiver.url}/customer`, description: "customer" });
+  const keys = { idempotency_key: "customer", ordering_key: "customer", tags: ["customer"] };
+  const event = await tenant.publish({ data: "personal", metadata: { who: "personal" }, ...keys });
+  await tenant.settled();
+  await tenant.publish({ data: "customer" });
+  expect(traces()).toEqual(["personal", "customer"]);
+
+  await (await tenantClient(product, tenant)).events.erasePayload({ id: event.id });
+  expect(traces()).toEqual(["customer"]);
+  await product.admin.tenants.delete({ id: tenant.id });
+  await expect.poll(() => product.sql("SELECT FROM tasks WHERE status = 'running'")).toEqual([]);
+  expect(traces()).toEqual([]);
+});
+
+test.each([
+  [{ HOOKHAUL_RETENTION_DAYS: "0" }, "from 1 to 3650"],
+  [{ HOOKHAUL_ARCHIVE: "archive" }, "absolute path"],
+  [{ HOOKHAUL_ARCHIVE: "s3://bucket/prefix" }, "bucket in its path"],
+  [{ HOOKHAUL_ARCHIVE: "https://bucket.example.com" }, "bucket in its path"],
+  [{ HOOKHAUL_ARCHIVE: "https://example.com/bucket" }, "HOOKHAUL_ARCHIVE_KEY_ID"],
+  [{ HOOKHAUL_ARCHIVE_KEY_ID: "key" }, "Set HOOKHAUL_ARCHIVE"],
+])("%j stops the start", (env, words) => {
+  expect(() => readSettings({ ...product.hookhaul.settings, ...env })).toThrow(words);
+});
