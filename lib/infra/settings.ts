@@ -9,6 +9,7 @@ import { DEFAULT_POOL, poolName } from "@/lib/contract/schemas/placement";
 import { validate } from "@/lib/contract/validate";
 import { archiveSettings, archiveVariables } from "./archive/settings";
 import { mirrorVariables } from "./outbound/mirror-settings";
+import { redisUrl } from "./redis-url";
 import { StartupError } from "./startup-error";
 
 const wholeNumber = (min: number, max: number) =>
@@ -72,7 +73,7 @@ const json = z.string().transform((source, context): unknown => {
 
 const environment = z.object({
   DATABASE_URL: url(/^postgres(ql)?$/, "postgres://user:password@host:5432/hookhaul").optional(),
-  REDIS_URL: url(/^rediss?$/, "redis://host:6379").optional(),
+  REDIS_URL: redisUrl.optional(),
   PORT: wholeNumber(0, 65535).default(3000),
   HOST: z.string().default("127.0.0.1"),
   HOOKHAUL_PUBLIC_URL: url(/^https?$/, "https://webhooks.example.com").optional(),

@@ -1,4 +1,5 @@
 import { isIP } from "node:net";
+import { redisPorts } from "@/lib/infra/redis-url";
 import type { Settings } from "@/lib/infra/settings";
 import { classifyAddress, parseNetworks, type Network } from "./address-class";
 import type { Destination } from "./destination";
@@ -22,7 +23,7 @@ export class AddressGuard {
   constructor(settings: GuardSettings) {
     this.#networks = parseNetworks(settings.allowNetworks);
     this.#allowHttp = settings.allowHttp;
-    this.#ownPorts = [portOf(settings.databaseUrl, 5432), portOf(settings.redisUrl, 6379)];
+    this.#ownPorts = [portOf(settings.databaseUrl, 5432), ...redisPorts(settings.redisUrl)];
   }
 
   /** What can be said without looking the name up. */
