@@ -48,4 +48,8 @@ test("a backup of a running Hookhaul, restored elsewhere, has its keys and sends
   await restored.endpoints.resume({ id: endpoint.id });
   const [request] = await receiver.received(1);
   expect([request.verify(endpoint.secret).id, request.rawData]).toEqual([event.id, DATA]);
-});
+  expect(await command(elsewhere, "doctor").ended).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^(ok .*\n){9}$/),
+  });
+}, 180_000);

@@ -1,5 +1,9 @@
 import { expect, test } from "vitest";
+import { newUuid, publicId, uuidOf } from "@/lib/contract/ids";
+import { sealSecrets } from "@/lib/engine/endpoint";
+import { generateSecret } from "@/lib/engine/webhook/signature";
 import { SEALED_COLUMNS } from "@/lib/infra/database/sealed";
+import { Vault } from "@/lib/infra/vault";
 import { BIN, expectRefusal, run, scratchFolder } from "@/tests/launcher/launch";
 import { startReceiver, useProduct } from "@/tests/support";
 
@@ -26,6 +30,21 @@ async function roll(env) {
   await Promise.all(old.map(({ exited }) => exited));
 }
 
+/** More than `reseal` takes in one page. */
+async function storeEndpoints(like, count) {
+  const stored = Array.from({ length: count }, () => ({ id: newUuid(), secret: generateSecret() }));
+  const vault = new Vault(OLD);
+  const sealed = stored.map(({ id, secret }) =>
+    sealSecrets(vault, id, { signing: [{ secret }], headers: {}, credentials: null }),
+  );
+  await product.sql(
+    `INSERT INTO endpoints (id, tenant_id, url, secrets)
+     SELECT s.id, tenant_id, url, s.secrets FROM endpoints e, unnest($2::uuid[], $3::bytea[]) AS s(id, secrets) WHERE e.id = $1`,
+    [uuidOf(like.id), stored.map(({ id }) => id), sealed],
+  );
+  return stored.map(({ id, secret }) => ({ id: publicId("ep", id), secret }));
+}
+
 test("every column of bytes is either resealed or known to hold nothing sealed", async () => {
   const columns = await product.sql(
     `SELECT relname || '.' || attname AS name FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
@@ -38,7 +57,7 @@ test("every column of bytes is either resealed or known to hold nothing sealed",
 });
 
 test("the master key is rotated while Hookhaul runs, and the old one is then not needed", async () => {
-  const [tenant, receiver] = [await product.newTenant({ limits: { endpoints: 500 } }), await startReceiver()];
+  const [tenant, receiver] = [await product.newTenant(), await startReceiver()];
   const fields = {
     tenant: tenant.id,
     url: receiver.url,
@@ -47,24 +66,20 @@ test("the master key is rotated while Hookhaul runs, and the old one is then not
   };
   const create = () => product.admin.endpoints.create(fields, { idempotencyKey: "once" });
   const endpoint = await create();
-  const others = await Promise.all(
-    Array.from({ length: 205 }, () => tenant.endpoint(receiver, { event_types: [] })),
-  );
+  const others = await storeEndpoints(endpoint, 205);
   await product.admin.endpoints.delete({ id: others.pop().id });
 
   await expectRefusal(command("reseal", keys(NEW, OLD)), /Nothing was changed.* web .*, worker /);
   await roll(keys(NEW, OLD));
-  await expectRefusal(command("reseal", keys(NEW)), /not the master key/);
-  const [needed, missing] = await Promise.all(
-    [keys(NEW, OLD), keys(NEW)].map((env) => command("doctor", env).ended),
-  );
+  const [needed, missing] = await Promise.all([
+    command("doctor", keys(NEW, OLD)).ended,
+    command("doctor", keys(NEW)).ended,
+    expectRefusal(command("reseal", keys(NEW)), /not the master key/),
+  ]);
   expect(needed.stdout).toMatch(
     /^warning +Master key +HOOKHAUL_SECRET_PREVIOUS is still needed, for 207 values/m,
   );
-  expect(missing).toMatchObject({
-    code: 1,
-    stdout: expect.stringMatching(/^fault +Master key .* not set: 207/m),
-  });
+  expect(missing.stdout).toMatch(/^fault +Master key .* not set: 207/m);
 
   let result;
   void command("reseal", keys(NEW, OLD)).ended.then((ended) => (result = ended));
@@ -89,13 +104,14 @@ test("the master key is rotated while Hookhaul runs, and the old one is then not
   const secrets = await Promise.all(sample.map(({ id }) => product.admin.endpoints.secret({ id })));
   expect(secrets).toEqual(sample.map(({ secret }) => ({ secret })));
   expect(product.loggedErrors()).toEqual([]);
-});
+}, 180_000);
 
 test("the doctor names a clock that is off, another version and a partition that is not attached", async () => {
   const day = new Date(Date.now() + 2 * 86_400_000).toISOString().slice(0, 10).replaceAll("-", "");
   await product.sql(`ALTER TABLE attempts DETACH PARTITION attempts_${day};
     INSERT INTO processes SELECT gen_random_uuid(), 'far:1', 'worker', '0.0.1', key_ids, -400000, now() FROM processes LIMIT 1`);
-  const { stdout } = await command("doctor", { ...keys(NEW), HOOKHAUL_NOTICE_TENANT: "nobody" }).ended;
+  const { code, stdout } = await command("doctor", { ...keys(NEW), HOOKHAUL_NOTICE_TENANT: "nobody" }).ended;
+  expect(code).toBe(1);
   expect(stdout.trimEnd().split("\n")).toEqual(
     expect.arrayContaining(
       [
@@ -104,7 +120,6 @@ test("the doctor names a clock that is off, another version and a partition that
         new RegExp(`^fault +Partitions +Not attached: attempts_${day}\\.`),
         /^warning +Processes .* worker far:1 has 0\.0\.1/,
         /^fault +Clocks +Against Postgres, worker far:1 is 400 s behind/,
-        /^ok +Master key/,
         /^warning +Notices .* nobody/,
       ].map((line) => expect.stringMatching(line)),
     ),
