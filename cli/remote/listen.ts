@@ -33,8 +33,7 @@ export async function listen(options: Options): Promise<void> {
     description,
     event_types,
     secret: options.secret,
-    // A receiver that is being written fails often, and should not have to wait for a probe.
-    config: { circuit_breaker: false, ...config },
+    config,
   });
   console.error(`Listening through ${id}, whose signing secret is ${secret}\nCtrl-C stops, and removes it.`);
 
