@@ -1,4 +1,4 @@
-import { csvHead, csvLine } from "@/components/patterns/csv";
+import { csvHead, csvLine } from "@/lib/contract/csv";
 import { slaRow, type SlaRow } from "@/lib/contract/schemas/sla";
 
 const PLAIN = slaRow.omit({ time_to_deliver_ms: true, latency_ms: true }).keyof().options;

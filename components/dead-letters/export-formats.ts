@@ -1,4 +1,4 @@
-import { csvHead, csvLine } from "@/components/patterns/csv";
+import { csvHead, csvLine } from "@/lib/contract/csv";
 import { RawJson, stringifyKeeping } from "@/lib/contract/raw-json";
 import { exportedDeadLetter, type ExportedDeadLetter } from "@/lib/contract/schemas/dead-letter";
 
