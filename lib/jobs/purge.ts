@@ -62,6 +62,7 @@ const STAGES = [
   ),
   purgeTenantRollups,
   byOwner("endpoint_rollups", (id) => sql`tenant_id = ${id}::int`),
+  byOwner("canary_baselines", (id) => sql`tenant_id = ${id}::int`),
   byTenant("events", "id"),
   byTenant("event_keys", "key"),
   byTenant("key_sequences", "ordering_key"),
