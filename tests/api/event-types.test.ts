@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { RawJson } from "@/sdk";
 import { startReceiver, useProduct } from "@/tests/support";
 import { finished, LONG_AGO } from "@/tests/support/history";
 import { expectInvalid, newKey, refusal } from "./helpers";
@@ -126,7 +127,7 @@ test("a broadcast of an internal type reaches nobody", async () => {
 test("a test event carries its type's example, unless it has data or the type is internal", async () => {
   const { tenant, receiver, api, mark } = await setUp("plan.changed");
   const { id } = await tenant.endpoint(receiver, { event_types: [] });
-  await product.admin.eventTypes.put({ name: "plan.changed", example: { text: EXAMPLE } });
+  await product.admin.eventTypes.put({ name: "plan.changed", example: new RawJson(EXAMPLE) });
   await api.endpoints.test({ id, type: "plan.changed" });
   await api.endpoints.test({ id, type: "plan.changed", data: null });
   await mark(true);

@@ -187,7 +187,9 @@ describe("importing OpenAPI", () => {
       "unchanged",
       "unchanged",
     ]);
-    expect((await eventTypes.import({ document: `\ufeff${yaml}` })).data[0].outcome).toBe("unchanged");
+    expect(
+      (await eventTypes.import({ document: `\ufeff${yaml.replaceAll("\n", "\r")}` })).data[0].outcome,
+    ).toBe("unchanged");
 
     expect(await eventTypes.get({ name: "shop.closed" })).toMatchObject({
       deprecated: true,

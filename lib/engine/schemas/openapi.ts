@@ -40,7 +40,8 @@ export function readOpenApi(text: string): { version: string | undefined; webhoo
 }
 
 function parse(text: string): unknown {
-  const document = parseDocument(text, { merge: true, logLevel: "error" });
+  const lines = text.split(/\r\n?|\n/);
+  const document = parseDocument(lines.join("\n"), { merge: true, logLevel: "error" });
   try {
     if (document.errors[0]) throw document.errors[0];
     // An example's 19-digit id, or the version 1.10, would not survive as a double.
@@ -54,7 +55,9 @@ function parse(text: string): unknown {
     return document.toJS();
   } catch (error) {
     const cause = (error as Error).message.split("\n")[0]!.replace(/:$/, "");
-    throw invalidField("document", `This is neither JSON nor YAML: ${cause}.`);
+    const line = lines[(document.errors[0]?.linePos?.[0].line ?? 0) - 1]?.trim().slice(0, 80);
+    const shown = line ? ` That line starts with ${JSON.stringify(line)}.` : "";
+    throw invalidField("document", `This is neither JSON nor YAML: ${cause}.${shown}`);
   }
 }
 
