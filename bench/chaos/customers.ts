@@ -26,7 +26,7 @@ export const tenantsOf = (endpoints: EndpointPlan[]) => [...new Set(endpoints.ma
 /** The default schedule would keep an event that fails three times waiting for longer than the run. */
 const QUICK_RETRIES = { max_attempts: 50, initial_delay_ms: 200, max_delay_ms: 2000 };
 /** Backlogs run into both bounds. */
-const BATCH = { max_events: 20, max_bytes: 20_000, wait_ms: 200 };
+const BATCH = { max_events: 5, max_bytes: 7000, wait_ms: 200 };
 /** Limits are this far above the average demand: every backlog runs into them, and still clears. */
 const HEADROOM = 2.5;
 const TENANTS = 20;

@@ -20,14 +20,13 @@ export function HowToPull({ endpoint: { id, last_pulled_at } }: { endpoint: Endp
         with the <InlineCode>manage</InlineCode> scope. Each delivery comes with signed headers and a body.
         One that is not acknowledged within <InlineCode>lease_s</InlineCode> is retried.
       </p>
-      <div className="grid gap-4 xl:grid-cols-2">
-        <CodeBlock
-          label="Wait for deliveries"
-          code={request(id, "pull", '{"wait_s": 30, "lease_s": 60}')}
-          wrap
-        />
-        <CodeBlock label="Acknowledge them" code={request(id, "ack", '{"delivery_ids": ["dlv_..."]}')} wrap />
-      </div>
+
+      <CodeBlock
+        label="Wait for deliveries"
+        code={request(id, "pull", '{"wait_s": 30, "lease_s": 60}')}
+        wrap
+      />
+      <CodeBlock label="Acknowledge them" code={request(id, "ack", '{"delivery_ids": ["dlv_..."]}')} wrap />
     </Disclosure>
   );
 }

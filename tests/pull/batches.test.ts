@@ -149,6 +149,20 @@ describe("compaction", () => {
     );
   });
 
+  test("a key that waits for a cancelled request holds up no other", async () => {
+    const held = gate();
+    const answer = ({ json }) => (json.data === "cancelled" ? held.opened.then(() => 200) : 200);
+    const { tenant, receiver } = await laneOf(product, answer, { compaction: true, max_concurrency: 2 });
+    await tenant.publish(keyed("cancelled"));
+    await receiver.received(1);
+    await product.admin.deliveries.cancel({ id: (await tenant.deliveries())[0].id });
+    await tenant.publishMany(2, (n) => keyed(n, { ordering_key: ["k", "l"][n] }));
+    await receiver.received(2);
+    held.open();
+    await tenant.settled();
+    expect(dataOf(receiver.requests)).toEqual(["cancelled", 1, 0]);
+  });
+
   test("a retry gives way to a newer event, and a replay neither gives way nor displaces one", async () => {
     const config = { compaction: true, retry_policy: { schedule_ms: [HOUR] } };
     const { id, tenant, receiver, recorded } = await laneOf(

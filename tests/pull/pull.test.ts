@@ -42,8 +42,9 @@ test("a waiting pull gets the published bytes, signed, and its ack is logged and
 
   const other = await pullEndpoint();
   expect(await other.ack([pulled])).toEqual({ acknowledged: [], rejected: [pulled.delivery_id] });
-  for (const _again of upTo(2))
-    expect(await ack([pulled])).toEqual({ acknowledged: [pulled.delivery_id], rejected: [] });
+  expect([await ack([pulled]), await ack([pulled])]).toEqual(
+    Array(2).fill({ acknowledged: [pulled.delivery_id], rejected: [] }),
+  );
   expect(await read(pulled)).toMatchObject({
     status: "delivered",
     attempt_count: 1,

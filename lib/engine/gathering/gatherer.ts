@@ -12,6 +12,8 @@ import { Batch } from "./batch";
 
 /** For one step, which bounds what a lane holds beyond its usual most. */
 const MOST_RIDERS = 1000;
+/** A lane that seemed idle would be let go, and without Redis nothing would wake it on time for its batch. */
+const KEEP_LANE_EVERY_MS = 2000;
 
 /**
  * Feeds a lane that has batches or compaction. It claims only what can leave at once: whatever stays in Postgres
@@ -20,6 +22,8 @@ const MOST_RIDERS = 1000;
 export class Gatherer {
   /** When each track's unfilled batch must leave. Compaction may take away the event that it has waited with. */
   private readonly deadlines = new Map<Track, number>();
+  /** How many of each track's last claim had to wait for a request in flight. The next claim reads past them. */
+  private readonly putOff = new Map<Track, number>();
 
   private constructor(
     private readonly db: Database,
@@ -38,7 +42,13 @@ export class Gatherer {
     const starts = this.starts(now);
     const query = track.length === 0 && starts > 0 ? track.scan.query(0, 1, now) : undefined;
     const perStart = this.destination.config.batch?.max_events ?? 1;
-    return query && { ...query, floor: 0, limit: Math.min(starts * perStart, LARGEST_CLAIM) };
+    return (
+      query && {
+        ...query,
+        floor: 0,
+        limit: Math.min(starts * perStart + (this.putOff.get(track) ?? 0), LARGEST_CLAIM),
+      }
+    );
   }
 
   /** Puts batches on the tracks. `accept` gets the rows that are left to send singly, or to park. */
@@ -49,6 +59,7 @@ export class Gatherer {
       const fresh = rows.filter(({ chain }) => chain === null || !handled.has(chain));
       if (fresh.length < rows.length) track.scan.wake();
       for (const { chain } of fresh) handled.add(chain);
+      this.putOff.set(track, fresh.filter((row) => !row.blocked && this.lane.held.hasChainOf(row)).length);
       accept(track, await this.batched(track, await this.compacted(fresh)));
     }
   }
@@ -103,9 +114,8 @@ export class Gatherer {
 
   private waitUntil(track: Track, time: number): void {
     this.deadlines.set(track, time);
-    track.scan.wakeAt(time);
-    // The lane is kept meanwhile, since without Redis nothing else would wake it on time.
-    this.lane.activeAt = Math.max(this.lane.activeAt, time);
+    this.lane.activeAt = Date.now();
+    track.scan.wakeAt(Math.min(time, this.lane.activeAt + KEEP_LANE_EVERY_MS));
   }
 
   /** Gives those that it took, which leaves out any chain that still has one in flight. */
