@@ -26,7 +26,6 @@ export function TransformationFold({ draft }: { draft: Draft }) {
   const expression = control.value.trim();
   const format = draft.values["config.format"] as Format;
   const preset = PRESETS.find((name) => TRANSFORMATION_PRESETS[name] === expression);
-  if (draft.isPull && !expression) return null;
   return (
     <Fold title="Transformation" state={preset ? NAMES[preset] : expression ? "Customised" : "None"}>
       <div

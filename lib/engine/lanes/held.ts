@@ -13,6 +13,10 @@ export class Held {
     return [...this.positions];
   }
 
+  hasChainOf({ chain }: Claimed): boolean {
+    return chain !== null && this.chains.has(chain);
+  }
+
   /**
    * False while another of its chain is held. The queue alone would not show that when the other was cancelled in
    * flight, or when two strict deliveries were committed out of turn.
