@@ -189,6 +189,24 @@ test("an address that is refused holds up no other, and only a lasting refusal e
   expect(server.mails.map(({ to }) => to)).toEqual([["good@example.com"], ["full@example.com"]]);
 });
 
+test("what comes in during a mail server's outage of days is one mail afterwards", async () => {
+  const server = Object.assign(await startMailServer(), { isDown: true });
+  const mailIn = await mailingTo(server);
+  const tenant = await product.newTenant({ notification_emails: ["d@example.com"] });
+  const endpoint = await tenant.endpoint(await startReceiver());
+  await tell(endpoint, "endpoint_failing");
+  await mailIn(0);
+  await mailIn(HOUR);
+  await tell(endpoint, "endpoint_last_warning");
+  await mailIn(DAY);
+  await mailIn(9 * DAY);
+  server.isDown = false;
+  await mailIn(10 * DAY);
+  expect(server.mails).toMatchObject([
+    { text: expect.stringMatching(/Endpoint failing.*\n.*about to be disabled/) },
+  ]);
+});
+
 test("a mail server that hangs delays no delivery, and a worker that dies on it loses no notice", async () => {
   const server = Object.assign(await startMailServer(), { hangs: true });
   const replaceWorker = async () => {

@@ -33,14 +33,17 @@ function parse(source) {
   return { headers, text: (isQuoted ? unquote(body) : body).replaceAll("\r\n", "\n") };
 }
 
-/** A mail server on loopback. It greets nobody while `hangs` is set, and refuses what `refusals` has a code for. */
+/** A mail server on loopback. It greets nobody while it `hangs` or `isDown`, and refuses what `refusals` has a code for. */
 export async function startMailServer() {
-  const inbox = { mails: [], refusals: {}, hangs: false, waiting: [] };
+  const inbox = { mails: [], refusals: {}, hangs: false, isDown: false, waiting: [] };
   const server = new SMTPServer({
     disabledCommands: ["STARTTLS", "AUTH"],
     disableReverseLookup: true,
     closeTimeout: 10,
-    onConnect: (_session, answer) => (inbox.hangs ? inbox.waiting.push(answer) : answer()),
+    onConnect(_session, answer) {
+      if (inbox.hangs) inbox.waiting.push(answer);
+      else answer(inbox.isDown ? Object.assign(new Error("Down"), { responseCode: 421 }) : undefined);
+    },
     onRcptTo({ address }, _session, answer) {
       const responseCode = inbox.refusals[address];
       answer(responseCode && Object.assign(new Error("Not now"), { responseCode }));
