@@ -35,7 +35,7 @@ export function PoolsPage() {
   return (
     <Page
       title="Pools"
-      description="A worker joins a pool with HOOKHAUL_POOL. A tenant is pinned to one on its own page."
+      description={`A worker joins a pool with HOOKHAUL_POOL, and a tenant on its own page.${canEdit ? " Open a pool to set its fallback." : ""}`}
     >
       <StrandedPools />
       <Loaded query={usePools()}>

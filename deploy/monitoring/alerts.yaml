@@ -28,7 +28,8 @@ groups:
         expr: |
           sum(increase(hookhaul_deliveries_total{outcome="dead_lettered"}[15m]))
             > 3 * (
-              sum(increase(hookhaul_deliveries_total{outcome="dead_lettered"}[1d] offset 1h)) / 96 or vector(0)
+              avg_over_time(sum(increase(hookhaul_deliveries_total{outcome="dead_lettered"}[15m]))[1d:15m] offset 1h)
+              or vector(0)
             ) + 25
         for: 5m
         labels:

@@ -11,7 +11,7 @@ export function watchCanary(runtime: Runtime): () => Promise<void> {
 }
 
 /** Once for each minute, by whichever worker comes first. */
-export async function judgeCanary({ db, log }: Pick<Runtime, "db" | "log">, now: number): Promise<void> {
+async function judgeCanary({ db, log }: Runtime, now: number): Promise<void> {
   const judgedAt = new Date(floorTo(now, MINUTE_MS));
   const [canary] = await db.prisma.canary.updateManyAndReturn({
     where: {

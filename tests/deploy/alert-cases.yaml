@@ -48,6 +48,7 @@ tests:
         values: "0+10x1549 0+10x49 590+100x30"
       - { series: 'hookhaul_deliveries_total{outcome="delivered"}', values: "0x1540 0+9000x90" }
     alert_rule_test:
+      - { alertname: HookhaulDeadLettersRising, eval_time: 120m, exp_alerts: [] } # less than a day of history
       - { alertname: HookhaulDeadLettersRising, eval_time: 1560m, exp_alerts: [] }
       - { alertname: HookhaulDeadLettersRising, eval_time: 1599m, exp_alerts: [] }
       - alertname: HookhaulDeadLettersRising

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parse } from "yaml";
 import { uuidOf } from "@/lib/contract/ids";
+import { deliveredAfter } from "@/lib/engine/rollups/counts";
 import { meterOf } from "@/lib/engine/telemetry/meters";
 import { openTracer } from "@/lib/infra/tracing";
 import { startReceiver, useProduct } from "@/tests/support";
@@ -147,6 +148,20 @@ describe("metrics", () => {
     await expect
       .poll(figures)
       .toEqual({ backlog: [2, 2], late: [1, 1], activeWithFailures: 1, pool: [0, 3] });
+  });
+
+  test("a tenant is late when Hookhaul has missed more than one delivery in a thousand", async () => {
+    for (const own_misses of [1, 2]) {
+      const { id } = await product.newTenant({ tier: `missed${own_misses}` });
+      await product.sql(
+        "INSERT INTO tenant_rollups SELECT date_trunc('minute', now()), id, 'minute', $2 FROM tenants WHERE external_id = $1",
+        [id, { own_misses, [deliveredAfter(100)]: 900, [deliveredAfter(60_000)]: 100 }],
+      );
+    }
+    await expect.poll(async () => (await web()).sum("hookhaul_tenants_late", { tier: "missed2" })).toBe(1);
+    const { sum } = await web();
+    expect(sum("hookhaul_tenants_active", { tier: "missed1" })).toBe(1);
+    expect(sum("hookhaul_tenants_late", { tier: "missed1" })).toBeUndefined();
   });
 
   test("the dashboard, the alerts and the manual name the series that there are", async () => {
