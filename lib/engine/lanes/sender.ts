@@ -22,7 +22,7 @@ export class Sender {
 
   send(job: Required<Job>, track: Track): Promise<void> {
     const { transformation } = this.lane.setup.destination!.config;
-    return transformation ? this.transformFirst(job, track) : this.attempt(job);
+    return transformation && !job.batch ? this.transformFirst(job, track) : this.attempt(job);
   }
 
   private async attempt({ delivery, message, batch, isProbe: claimedAsProbe }: Required<Job>): Promise<void> {
