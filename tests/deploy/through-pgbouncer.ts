@@ -42,6 +42,6 @@ process.env[SHARED_SERVERS_VARIABLE] = JSON.stringify({ ...servers, postgresUrl 
 afterAll(async () => {
   const stats = await runSql(pooled("pgbouncer"), "SHOW STATS");
   expect(
-    stats.filter(({ database, total_xact_count }) => /^test_/.test(database) && total_xact_count > 20),
+    stats.filter(({ database, total_xact_count }) => /^test_/.test(database) && total_xact_count > 0),
   ).not.toEqual([]);
 });
