@@ -21,7 +21,7 @@ const [{ evaluate }] = await Promise.all([
   watchdog.start(new URL(import.meta.url)),
 ]);
 
-process.on("message", async (task: Task) => {
+async function answer(task: Task): Promise<void> {
   const startedAt = cpuMs();
   watchdog.begin();
   const result = await evaluate(task);
@@ -31,5 +31,7 @@ process.on("message", async (task: Task) => {
     isSpent: process.memoryUsage.rss() > MOST_BYTES / 2,
   };
   if (watchdog.end()) process.send!(report);
-});
+}
+
+process.on("message", (task: Task) => void answer(task));
 process.send!("ready");

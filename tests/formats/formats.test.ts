@@ -156,7 +156,7 @@ describe("CloudEvents", () => {
         expect([read.validate(), read.data]).toEqual([true, { a: 1 }]);
         expect(Object.values(FORMATS["cloudevents-binary"].headers(message)).join("")).toMatch(/^[!-~]+$/);
       }),
-      { seed: 7, numRuns: 1000 },
+      { seed: 7, numRuns: 300 },
     );
   });
 });

@@ -28,8 +28,9 @@ export function OlderSignaturesCard({
       {legacy && (
         <p className="text-compact text-muted">
           <InlineCode>{"{signature}"}</InlineCode> is the HMAC-{legacy.algorithm.toUpperCase()} of{" "}
-          <InlineCode>{legacy.signed}</InlineCode> in {legacy.encoding === "hex" ? "hex" : "Base64"}, keyed by
-          the secret's whole text. After a rotation, the oldest secret that still signs makes it.
+          <InlineCode>{JSON.stringify(legacy.signed).slice(1, -1)}</InlineCode> in{" "}
+          {legacy.encoding === "hex" ? "hex" : "Base64"}, keyed by the secret's whole text. After a rotation,
+          the oldest secret that still signs makes it.
         </p>
       )}
     </Card>
