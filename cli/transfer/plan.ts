@@ -38,7 +38,10 @@ export const asCreated = (endpoint: EndpointStep["endpoint"]): EndpointStep["end
 /** Compares the file with the database, and changes nothing. */
 export async function planImport(runtime: Runtime, entries: Entry[], faults: Faults): Promise<TenantPlan[]> {
   const byTenant = new Map<string, Entry[]>();
-  for (const entry of entries) byTenant.get(entry.tenant)?.push(entry) ?? byTenant.set(entry.tenant, [entry]);
+  for (const entry of entries) {
+    if (!byTenant.has(entry.tenant)) byTenant.set(entry.tenant, []);
+    byTenant.get(entry.tenant)!.push(entry);
+  }
   const stored = new Map<string | null, StoredTenant>();
   for await (const tenant of storedTenants(runtime.db, [...byTenant.keys()]))
     stored.set(tenant.externalId, tenant);

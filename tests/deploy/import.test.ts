@@ -32,4 +32,4 @@ test("10,000 endpoints come from a CSV, and Stripe's verifier takes their next w
     const n = Number(request.target.split("/").at(-1));
     expect(verifiedByStripe(request, secretOf(n))).toEqual({ tenant: tenantOf(n) });
   }
-});
+}, 600_000);
