@@ -1,6 +1,10 @@
+import { hostname } from "node:os";
 import pino, { type Logger } from "pino";
 
-export type Log = Logger;
+export type Log = Logger & {
+  /** As `info`, from members that are JSON already. It is for the line of each attempt, where `info` made an eighth of a worker's garbage. */
+  infoJson(members: string): void;
+};
 
 const last = { ms: 0, text: "" };
 
@@ -24,9 +28,12 @@ function createOutput() {
 }
 
 export function createLog(name: string, level: string): Log {
-  return pino(
+  const output = createOutput();
+  const base = { pid: process.pid, hostname: hostname(), name };
+  const baseJson = JSON.stringify(base).slice(1, -1);
+  const log = pino(
     {
-      name,
+      base,
       level,
       timestamp,
       formatters: { level: (label) => ({ level: label }) },
@@ -39,6 +46,12 @@ export function createLog(name: string, level: string): Log {
         }),
       },
     },
-    createOutput(),
+    output,
   );
+  const showsInfo = log.isLevelEnabled("info");
+  return Object.assign(log, {
+    infoJson(members: string) {
+      if (showsInfo) output.write(`{"level":"info"${timestamp()},${baseJson},${members}}\n`);
+    },
+  });
 }
