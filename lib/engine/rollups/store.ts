@@ -24,8 +24,8 @@ const ENDPOINT_KEY = sql`tenant_id, grain, start, endpoint_id, event_type`;
 
 interface Row {
   tenant_id: number;
-  endpoint_id?: string;
-  event_type?: string;
+  endpoint_id: string | undefined;
+  event_type: string;
   grain: string;
   start_ms: number;
   counts: Counts;
@@ -34,10 +34,21 @@ interface Row {
 class Rows {
   private readonly byKey = new Map<string, Row>();
 
-  add(key: string, row: Row): void {
+  constructor(private readonly grain: string) {}
+
+  add(start_ms: number, counts: Counts, tenant_id: number, endpoint_id?: string, event_type = ""): void {
+    const key = `${start_ms} ${endpoint_id ?? tenant_id} ${event_type}`;
     const known = this.byKey.get(key);
-    if (known) addTo(known.counts, row.counts);
-    else this.byKey.set(key, { ...row, counts: { ...row.counts } });
+    if (known) addTo(known.counts, counts);
+    else
+      this.byKey.set(key, {
+        tenant_id,
+        endpoint_id,
+        event_type,
+        grain: this.grain,
+        start_ms,
+        counts: { ...counts },
+      });
   }
 
   async write(db: Sql, table: Statement, key: Statement): Promise<number> {
@@ -60,26 +71,26 @@ class Rows {
  */
 export async function addToRollups(db: Sql, tallies: Tally[]): Promise<number> {
   const deleted = await deletedAmong(db, tallies);
-  const [tenants, endpoints] = [new Rows(), new Rows()];
-  const now = Date.now();
-  for (const [index, { tenantId, endpointId, eventType, startMs, counts }] of tallies.entries()) {
-    if (index % SLICE === 0) await breathe();
-    if (deleted.has(tenantId) || Object.keys(counts).length === 0) continue;
-    for (const grain of GRAINS) {
-      const row = { tenant_id: tenantId, grain: grain.name, start_ms: floorTo(startMs, grain.ms), counts };
-      if (row.start_ms < expiryOf(grain, now)) continue;
-      const when = `${row.start_ms}${grain.name}`;
-      endpoints.add(when + endpointId + eventType, {
-        ...row,
-        endpoint_id: endpointId,
-        event_type: eventType,
-      });
-      tenants.add(when + tenantId, row);
-      tenants.add(when, { ...row, tenant_id: EVERY_TENANT });
+  const live = tallies.filter(
+    ({ tenantId, counts }) => !deleted.has(tenantId) && Object.keys(counts).length > 0,
+  );
+  let written = 0;
+  // One grain at a time, since the rows of thousands of tenants weigh on the worker's memory.
+  for (const grain of GRAINS) {
+    const [tenants, endpoints] = [new Rows(grain.name), new Rows(grain.name)];
+    const expiry = expiryOf(grain, Date.now());
+    for (const [index, { tenantId, endpointId, eventType, startMs, counts }] of live.entries()) {
+      if (index % SLICE === 0) await breathe();
+      const start = floorTo(startMs, grain.ms);
+      if (start < expiry) continue;
+      endpoints.add(start, counts, tenantId, endpointId, eventType);
+      tenants.add(start, counts, tenantId);
+      tenants.add(start, counts, EVERY_TENANT);
     }
+    written += await tenants.write(db, sql`tenant_rollups`, TENANT_KEY);
+    written += await endpoints.write(db, sql`endpoint_rollups`, ENDPOINT_KEY);
   }
-  const written = await tenants.write(db, sql`tenant_rollups`, TENANT_KEY);
-  return written + (await endpoints.write(db, sql`endpoint_rollups`, ENDPOINT_KEY));
+  return written;
 }
 
 async function deletedAmong(db: Sql, tallies: Tally[]): Promise<Set<number>> {
