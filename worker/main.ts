@@ -23,7 +23,7 @@ await runProcess("worker", async (runtime) => {
 
   const engine = await Engine.start(runtime);
   started = engine;
-  queues.consume("deliver", ({ lanes, published }) => engine.wake(lanes, published));
+  queues.consume("deliver", ({ lanes }) => engine.wake(lanes));
   queues.consume("retry", ({ lanes }) => engine.wake(lanes));
   const jobs = startJobs(runtime);
 

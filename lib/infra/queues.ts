@@ -5,11 +5,23 @@ import { connectRedis, type ConnectionOptions, type RedisClient } from "./redis"
 
 /** Every job is a hint that Postgres holds work, so any of them may be lost. */
 export interface Jobs {
-  /** With `published`, new events are all that these lanes have, so their retries need no look. */
-  deliver: { lanes: string[]; published: boolean };
+  deliver: { lanes: string[] };
   retry: { lanes: string[] };
   dispatch: { task: string };
   upkeep: Record<string, never>;
+}
+
+/** Lease ids, by lane. */
+export type Holders = Partial<Record<string, string>>;
+
+/** Tells a holder that these lanes have new events, and nothing else: their retries need no look. */
+export interface Published {
+  published: string[];
+}
+
+interface WakeUp {
+  lane: string;
+  holder: string | undefined;
 }
 
 const QUEUE_NAMES: (keyof Jobs)[] = ["deliver", "retry", "dispatch", "upkeep"];
@@ -26,15 +38,10 @@ export class Queues {
   private readonly queues = new Map<keyof Jobs, Queue>();
   private wakeUpsSent = 0;
 
-  private readonly wakeUps = new Coalescer<Jobs["deliver"]>({
-    run: (wakeUps) =>
-      this.sendWakeUp({
-        lanes: [...new Set(wakeUps.flatMap(({ lanes }) => lanes))],
-        published: wakeUps.every(({ published }) => published),
-      }),
-    weigh: ({ lanes }) => lanes.length,
+  private readonly wakeUps = new Coalescer<WakeUp>({
+    run: (wakeUps) => this.sendWakeUps(wakeUps),
     maxWeight: 5000,
-    gatherMs: (wakeUps) => (wakeUps.reduce((sum, { lanes }) => sum + lanes.length, 0) >= 16 ? 20 : 0),
+    gatherMs: (wakeUps) => (wakeUps.length >= 16 ? 20 : 0),
   });
 
   constructor(
@@ -59,9 +66,13 @@ export class Queues {
     });
   }
 
-  wakeLanes(ids: Iterable<string>, { published = false } = {}): void {
-    const lanes = [...ids];
-    if (lanes.length > 0) this.hint(this.wakeUps.submit({ lanes, published }));
+  wakeLanes(lanes: Iterable<string>): void {
+    for (const lane of lanes) this.hint(this.wakeUps.submit({ lane, holder: undefined }));
+  }
+
+  /** A held lane's holder is told directly. A job costs four commands, and any worker may get it and have to pass it on. */
+  wakeAfterPublish(lanes: Iterable<string>, holders: Holders): void {
+    for (const lane of lanes) this.hint(this.wakeUps.submit({ lane, holder: holders[lane] }));
   }
 
   /** Takes the place of the lane's earlier delayed job. */
@@ -106,7 +117,7 @@ export class Queues {
 
   /** Unlike a job, a message goes to one worker in particular. */
   tell(recipient: string, message: unknown): void {
-    this.hint(this.redis.publish(`${this.prefix}:to:${recipient}`, JSON.stringify(message)));
+    this.hint(this.say(recipient, message));
   }
 
   /** Hears what is told to `recipient`, until the function that it returns is called. */
@@ -128,9 +139,26 @@ export class Queues {
     for (const connection of this.connections) connection.disconnect();
   }
 
-  private async sendWakeUp(wakeUp: Jobs["deliver"]): Promise<void> {
+  private async sendWakeUps(wakeUps: WakeUp[]): Promise<void> {
+    const byHolder = new Map<string | undefined, Set<string>>();
+    for (const { lane, holder } of wakeUps)
+      byHolder.set(holder, (byHolder.get(holder) ?? new Set<string>()).add(lane));
+    await Promise.all(
+      [...byHolder].map(([holder, lanes]) =>
+        holder
+          ? this.say(holder, { published: [...lanes] } satisfies Published)
+          : this.addWakeJob([...lanes]),
+      ),
+    );
+  }
+
+  private say(recipient: string, message: unknown): Promise<unknown> {
+    return this.redis.publish(`${this.prefix}:to:${recipient}`, JSON.stringify(message));
+  }
+
+  private async addWakeJob(lanes: string[]): Promise<void> {
     const queue = this.queue("deliver");
-    await queue?.add("wake", wakeUp);
+    await queue?.add("wake", { lanes });
     if (++this.wakeUpsSent % 100 > 0 || !queue) return;
     if ((await queue.getWaitingCount()) > MOST_WAITING_JOBS) await queue.drain();
   }

@@ -16,9 +16,16 @@ const INTO_PENDING = /INSERT INTO pending_deliveries \([^)]*\)/;
 const overriding = <Original extends object>(original: Original, members: Partial<Original>): Original =>
   Object.assign(Object.create(original) as Original, members);
 
-/** Without its INSERT, that part of the publish statement is a SELECT which nothing reads, so Postgres skips it. */
+/**
+ * Without its INSERT, that part of the publish statement is a SELECT which nothing reads, so Postgres skips it.
+ * Nor does it look up who holds the lanes.
+ */
 const withoutPending = (db: Sql): Sql => ({
-  query: ({ text, values }) => db.query({ text: text.replace(INTO_PENDING, ""), values } as Statement),
+  query: ({ text, values }) =>
+    db.query({
+      text: text.replace(INTO_PENDING, "").replace("lease_id IS NOT NULL", "false"),
+      values,
+    } as Statement),
 });
 
 /** Hookhaul's publisher, but it queues a job for each delivery, and neither fills nor wakes a lane. */
@@ -30,7 +37,7 @@ class JobPublisher extends Publisher {
     super({
       ...runtime,
       db: overriding(db, { reserve: (...pool) => withoutPending(db.reserve(...pool)) }),
-      queues: overriding(queues, { wakeLanes() {} }),
+      queues: overriding(queues, { wakeAfterPublish() {} }),
     });
     this.queue = new Queue(QUEUE, {
       connection: new Redis(settings.redisUrl),

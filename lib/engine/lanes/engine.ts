@@ -62,8 +62,8 @@ export class Engine {
     return this.holder.heldLanes;
   }
 
-  wake(lanes: string[], published = false): void {
-    this.holder.wake(lanes, { published });
+  wake(lanes: string[]): void {
+    this.holder.wake(lanes);
   }
 
   async drain(): Promise<void> {

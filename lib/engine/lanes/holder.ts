@@ -2,6 +2,7 @@ import type { Placement } from "@/lib/engine/pools/placement";
 import type { Release } from "@/lib/engine/sql/release-lanes";
 import type { Sql } from "@/lib/infra/database/database";
 import { isUnavailable } from "@/lib/infra/database/errors";
+import type { Published } from "@/lib/infra/queues";
 import type { Runtime } from "@/lib/infra/runtime";
 import { Lane, type LaneHost } from "./lane";
 import { createLaneStore, type LaneStore } from "./lane-store";
@@ -39,8 +40,10 @@ export class Holder implements LaneHost {
     db: Sql,
   ) {
     this.store = createLaneStore(db, lease.id, runtime, placement);
-    this.stopListening = runtime.queues.listen<string[]>(lease.id, (lanes) =>
-      this.wake(lanes, { passedOn: true }),
+    this.stopListening = runtime.queues.listen<string[] | Published>(lease.id, (told) =>
+      Array.isArray(told)
+        ? this.wake(told, { passedOn: true })
+        : this.wake(told.published, { published: true }),
     );
   }
 

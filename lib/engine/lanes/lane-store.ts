@@ -29,11 +29,20 @@ export function createLaneStore(
     maxWeight: 500,
     isOutage,
   });
+  let lastClaimed = 0;
   const claims = new Coalescer<ClaimQuery, Claim>({
-    run: (queries) => claim(db, leaseId, queries),
+    async run(queries) {
+      const claimed = await claim(db, leaseId, queries);
+      lastClaimed = claimed.reduce(
+        (sum, { tracks }) => tracks.reduce((rows, track) => rows + track.rows.length, sum),
+        0,
+      );
+      return claimed;
+    },
     weigh: ({ tracks }) => tracks.reduce((rows, { limit }) => rows + limit, 1),
     maxWeight: 10_000,
-    gatherMs: (queries) => (queries.length >= 4 ? 15 : 0),
+    // By the rows found: a sweep has many lanes look at once, and waiting after that would only delay a light load.
+    gatherMs: (queries) => (queries.length >= 4 && lastClaimed >= 16 ? 15 : 0),
     isOutage,
   });
   const probes = new Coalescer<ProbeQuery, Claimed | undefined>({

@@ -76,11 +76,11 @@ export class Publisher {
       const { fresh, receipts } = dropRepeats(events, new Map(known));
       if (fresh.length === 0) return counted(receipts, routes, startedAt);
 
-      const { stored, obstacles } = await this.write(fresh);
+      const { stored, obstacles, holders } = await this.write(fresh);
       if (stored) {
-        this.runtime.queues.wakeLanes(
+        this.runtime.queues.wakeAfterPublish(
           new Set(fresh.flatMap(({ deliveries }) => deliveries.map((d) => d.endpointId))),
-          { published: true },
+          holders,
         );
         return counted(receipts, routes, startedAt);
       }
@@ -115,7 +115,8 @@ function writesOn(db: Sql) {
         return await withPartitions(db, () => insertEvents(db, groups));
       } catch (error) {
         // Another process took one of the keys meanwhile. The next try sees it.
-        if (sqlState(error) === UNIQUE_VIOLATION) return groups.map(() => ({ stored: false, obstacles: [] }));
+        if (sqlState(error) === UNIQUE_VIOLATION)
+          return groups.map(() => ({ stored: false, obstacles: [], holders: {} }));
         throw error;
       }
     },

@@ -1,6 +1,7 @@
 import type { Draft } from "@/lib/engine/publish/draft";
 import { sql, type Sql } from "@/lib/infra/database/database";
 import { NOW, plainArray, uuids } from "./fragments";
+import type { Holders } from "@/lib/infra/queues";
 import { CATALOGUE_VERSION } from "./internal-types";
 
 export interface EventToStore {
@@ -26,6 +27,8 @@ export interface Insertion {
   stored: boolean;
   /** Can be empty although nothing was stored: an earlier group has one of its keys. Try it again. */
   obstacles: Obstacle[];
+  /** The lease that holds each lane, for those that are held. */
+  holders: Holders;
 }
 
 export const keyOf = ({ tenantId, draft }: EventToStore) =>
@@ -44,7 +47,11 @@ export async function insertEvents(db: Sql, groups: EventToStore[][]): Promise<I
   const deliveries = events.flatMap((event) => event.deliveries);
   let offset = 1;
 
-  const rows = await db.query<Omit<Obstacle, "event"> & { batch: number; n: number }>(sql`
+  type Row = {
+    obstacles: (Omit<Obstacle, "event"> & { batch: number; n: number })[] | null;
+    holders: Holders | null;
+  };
+  const [row] = await db.query<Row>(sql`
     WITH incoming AS (
       SELECT * FROM unnest(
         ${plainArray(groups.flatMap((group, index) => group.map(() => index)))}::int[],
@@ -120,13 +127,17 @@ export async function insertEvents(db: Sql, groups: EventToStore[][]): Promise<I
         greatest(${NOW}, to_timestamp(deliver_at))
       FROM routed WHERE (SELECT count(*) FROM sequences) >= 0 ORDER BY n
     )
-    SELECT * FROM obstacles`);
+    SELECT (SELECT json_agg(obstacles) FROM obstacles) AS obstacles, (
+      SELECT json_object_agg(endpoint_id, lease_id) FROM lanes
+      WHERE endpoint_id = ANY(${uuids([...new Set(deliveries.map(({ endpointId }) => endpointId))])}) AND lease_id IS NOT NULL
+    ) AS holders`);
 
   const insertions = groups.map((_group, index): Insertion => ({
     stored: !waiting.includes(index),
     obstacles: [],
+    holders: row!.holders ?? {},
   }));
-  for (const { batch, n, stale, original } of rows) {
+  for (const { batch, n, stale, original } of row!.obstacles ?? []) {
     insertions[batch]!.stored = false;
     insertions[batch]!.obstacles.push({ event: events[n - 1]!, stale, original });
   }
