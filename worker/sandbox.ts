@@ -22,13 +22,15 @@ const [{ evaluate }] = await Promise.all([
 ]);
 
 async function answer(task: Task): Promise<void> {
-  const startedAt = cpuMs();
+  const [startedAt, bytesBefore] = [cpuMs(), process.memoryUsage.rss()];
   watchdog.begin();
   const result = await evaluate(task);
+  const bytes = process.memoryUsage.rss();
   const report: Report = {
     result,
     cpuMs: cpuMs() - startedAt,
-    isSpent: process.memoryUsage.rss() > MOST_BYTES / 2,
+    grownMib: (bytes - bytesBefore) / 2 ** 20,
+    isSpent: bytes > MOST_BYTES / 2,
   };
   if (watchdog.end()) process.send!(report);
 }

@@ -1,4 +1,7 @@
-import { expect, test } from "vitest";
+import { constants, getPriority } from "node:os";
+import { expect, onTestFinished, test } from "vitest";
+import { createLog } from "@/lib/infra/log";
+import { Transformer } from "@/lib/infra/transformer/transformer";
 import { RawJson } from "@/sdk";
 import { expectInvalid } from "@/tests/api/helpers";
 import { descendantsOf, stillRunning } from "@/tests/harness/process-tree";
@@ -87,6 +90,17 @@ test("runaways fail by name, and other tenants' deliveries do not queue behind t
   expect([stillRunning([pid]), product.loggedErrors()]).toEqual([[pid], []]);
 });
 
+test("an expression that is quick but uses up its process is set apart too", async () => {
+  const transformer = new Transformer(createLog("test", "silent"));
+  onTestFinished(() => transformer.close());
+  const earlier = descendantsOf(process.pid);
+  const run = (expression) => transformer.run(1, { expression, input: Buffer.from("1") });
+  const greedy = '$contains($reduce([1..24], function($text, $n) { $text & $text }, "123456"), "?")';
+  expect([String((await run(greedy)).body), String((await run("$")).body)]).toEqual(["false", "1"]);
+  const started = stillRunning(descendantsOf(process.pid)).filter((pid) => !earlier.includes(pid));
+  expect(started.map((pid) => getPriority(pid))).toContain(constants.priority.PRIORITY_BELOW_NORMAL);
+});
+
 test("a lost process costs no retry, and is nobody's fault", async () => {
   const { id, tenant, configure, receiver } = await transforming(ENDLESS, {
     retry_policy: { schedule_ms: [] },
@@ -119,6 +133,11 @@ test("the preview has the same limits, and bad expressions are refused by name",
   );
   await expectInvalid(configure({ transformation: " " }), "config.transformation");
   await expectInvalid(configure({ transformation: { preset: "irc" } }), "config.transformation.preset");
+  await expectInvalid(
+    configure({ format: "raw", transformation: { preset: "slack" } }),
+    "config.transformation",
+    /Set format to "envelope"/,
+  );
   for (const [expression, error] of [
     ["nothing.here", /no result/],
     ['{"f": function() { 1 }}', /holds a function/],

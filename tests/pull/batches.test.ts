@@ -149,6 +149,14 @@ describe("compaction", () => {
     );
   });
 
+  test("an event does not give way to one that is held up by a scheduled one", async () => {
+    const { tenant, receiver } = await laneOf(product, undefined, { compaction: true });
+    const deliver_at = new Date(Date.now() + HOUR).toISOString();
+    const events = [keyed("old"), keyed("due"), keyed("scheduled", { deliver_at }), keyed("held up")];
+    await tenant.publishMany(events.length, (n) => events[n]);
+    expect(dataOf(await receiver.received(1))).toEqual(["due"]);
+  });
+
   test("a key that waits for a cancelled request holds up no other", async () => {
     const held = gate();
     const answer = ({ json }) => (json.data === "cancelled" ? held.opened.then(() => 200) : 200);
@@ -213,6 +221,8 @@ test.each([
     },
   ],
   ["config.batch.max_events", { batch: { max_events: 251 } }],
+  ["config.batch.max_bytes", { batch: { max_bytes: 2 ** 20 + 1 } }],
+  ["config.headers.Webhook-Batch-Size", { headers: { "Webhook-Batch-Size": "2" } }],
   ["config.compaction", { compaction: true, ordering: "none" }],
 ])("%s is refused in %j", async (field, config) => {
   await expect(laneOf(product, undefined, config)).rejects.toMatchObject({

@@ -1,7 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Webhook } from "standardwebhooks";
 import { afterAll, expect, test, vi } from "vitest";
+import { publicId, uuidOf } from "@/lib/contract/ids";
 import { RawJson } from "@/lib/contract/raw-json";
+import { startLeases } from "@/lib/engine/pull/sql";
+import { take } from "@/lib/engine/pull/take";
+import { findProbes } from "@/lib/engine/sql/find-probes";
 import { HOUR, upTo } from "@/tests/engine/support";
 import { gate, startReceiver, useProduct } from "@/tests/support";
 
@@ -25,6 +29,7 @@ async function pullEndpoint(config) {
 }
 
 const dataOf = (pulled) => pulled.map(({ body }) => JSON.parse(body).data);
+const db = { query: ({ text, values }) => product.sql(text, values) };
 const read = ({ delivery_id }) => product.admin.deliveries.get({ id: delivery_id });
 
 test("a waiting pull gets the published bytes, signed, and its ack is logged and counted", async () => {
@@ -109,6 +114,30 @@ test.concurrent(
   },
 );
 
+test.concurrent("a line that forms behind a cancelled lease hides no other event", async () => {
+  const { tenant, pull, ack } = await pullEndpoint();
+  await tenant.publish({ ordering_key: "k" });
+  const [head] = await pull();
+  await product.admin.deliveries.cancel({ id: head.delivery_id });
+  await tenant.publishMany(301, (n) => ({ data: n, ordering_key: n < 300 ? "k" : "l" }));
+  expect(dataOf(await pull({ wait_s: 5 }))).toEqual([300]);
+  await ack([head]);
+  expect(dataOf(await pull())).toEqual([0]);
+});
+
+test.concurrent(
+  "what is taken but not yet signed can be cancelled, and costs no attempt if its pull dies",
+  async () => {
+    const { id, tenant, pull } = await pullEndpoint({ retry_policy: { schedule_ms: [] } });
+    await tenant.publishMany(2, (n) => ({ data: n }));
+    const { leases } = await take(db, uuidOf(id), { limit: 2, leaseMs: 2000, compaction: false });
+    await product.admin.deliveries.cancel({ id: publicId("dlv", leases[0].delivery.deliveryId) });
+    expect(await startLeases(db, [leases[0]], 60_000)).toEqual([]);
+    const pulled = await pull({ wait_s: 15 });
+    expect([dataOf(pulled), pulled[0]?.headers["webhook-attempt"]]).toEqual([[1], "1"]);
+  },
+);
+
 test.concurrent("compaction spares what is pulled, and a pause holds everything", async () => {
   const { tenant, pull, ack, patch } = await pullEndpoint({ compaction: true });
   await tenant.publish({ data: "first", ordering_key: "k" });
@@ -165,6 +194,8 @@ test("an endpoint that is down is switched to pull and back with its backlog", a
   receiver.answer = () => 200;
   await patch({ kind: "push" });
   await expect.poll(async () => (await read(lapsed)).status).toBe("delivered");
+  const probe = { lane: uuidOf(id), held: [], failedTypes: [], cooled: true, lookBackMs: null };
+  expect(await findProbes(db, [probe])).toEqual([undefined]);
   expect((await ack(pulled)).rejected).toEqual([]);
   expect(receiver.accepted.map(({ headers }) => headers["x-token"])).toEqual(["hidden"]);
   expect((await tenant.settled()).map(({ status }) => status)).toEqual(Array(3).fill("delivered"));

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { MASK } from "@/lib/contract/limits";
 
 const SET_BY_HOOKHAUL =
-  /^(content-type|user-agent|traceparent|webhook-(id|timestamp|signature|delivery-id|attempt|event-type|version))$/i;
+  /^(content-type|user-agent|traceparent|webhook-(id|timestamp|signature|delivery-id|attempt|event-type|version|batch-size))$/i;
 
 /** Accept-Encoding is among them because a secret cannot be masked in a compressed reply. */
 const RUNS_THE_CONNECTION =

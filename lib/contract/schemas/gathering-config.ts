@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { LIMITS } from "@/lib/contract/limits";
 
 const KIB = 1024;
 
@@ -12,7 +13,8 @@ const batch = z.strictObject({
   max_bytes: z
     .int()
     .min(KIB)
-    .max(4 * KIB * KIB)
+    // A worker keeps room for a payload of this size, however much of its memory other tenants hold.
+    .max(LIMITS.dataBytes)
     .default(BATCH_DEFAULTS.max_bytes)
     .meta({ description: "Of the request's body. A larger event goes in a batch of its own." }),
   wait_ms: z

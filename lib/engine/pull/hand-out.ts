@@ -7,7 +7,7 @@ import { transform } from "@/lib/engine/webhook/transform";
 import type { Endpoint } from "@/lib/infra/database/generated/client";
 import type { Runtime } from "@/lib/infra/runtime";
 import { failUnsent } from "./settle";
-import { giveBack, startLeases, type PullLease } from "./sql";
+import { giveBack, isOneOf, startLeases, type PullLease } from "./sql";
 import { MOST_BYTES } from "./take";
 
 /** Signing has no use for an address, and nothing is sent. */
@@ -50,7 +50,8 @@ export async function handOut(runtime: Runtime, endpoint: Endpoint, leases: Pull
     pulled.set(lease, { delivery_id: publicId("dlv", deliveryId), headers, body: body.toString() });
     bytes += body.length;
   }
-  const left = leases.filter((lease) => !pulled.has(lease));
-  if (left.length > 0) await giveBack(db, left);
-  return (await startLeases(db, [...pulled.keys()], leaseMs)).map((lease) => pulled.get(lease)!);
+  const started = await startLeases(db, [...pulled.keys()], leaseMs);
+  const left = leases.filter((lease) => !started.includes(lease));
+  if (left.length > 0) await giveBack(db, isOneOf(left));
+  return started.map((lease) => pulled.get(lease)!);
 }

@@ -14,7 +14,7 @@ import type { Exchange } from "@/lib/infra/outbound/exchange";
 import type { Runtime } from "@/lib/infra/runtime";
 import type { Failure } from "@/lib/infra/transformer/protocol";
 import { lockEndpoint } from "./lock-endpoint";
-import { isOneOf, removeLeases, type PullLease } from "./sql";
+import { giveBack, isOneOf, removeLeases, type PullLease } from "./sql";
 
 export type PullRuntime = Omit<Runtime, "db"> & { db: Pick<Database, "transaction"> };
 
@@ -76,17 +76,22 @@ async function settle(runtime: PullRuntime, lane: string, which: Statement, endi
   return count;
 }
 
+const expiredOn = (lane: string) => sql`endpoint_id = ${lane}::uuid AND expires_at < now()`;
+
 /** A page for each endpoint in turn, so that one with very many delays no other. */
 export async function expireLeases(runtime: Runtime, signal: AbortSignal): Promise<void> {
-  const found = await runtime.db.query<{ lane: string }>(
-    sql`SELECT DISTINCT endpoint_id AS lane FROM pull_leases WHERE expires_at < now()`,
-  );
+  const found = await runtime.db.query<{ lane: string; unsigned: boolean }>(sql`
+    SELECT endpoint_id AS lane, bool_or(handed IS NULL) AS unsigned FROM pull_leases WHERE expires_at < now() GROUP BY 1`);
+  // Their pull failed before it could answer, so no receiver has seen them.
+  for (const { lane } of found.filter(({ unsigned }) => unsigned)) {
+    await giveBack(runtime.db, sql`${expiredOn(lane)} AND handed IS NULL`);
+    runtime.queues.wakeLanes([lane]);
+  }
   const lanes = found.map(({ lane }) => lane);
   for (const lane of lanes) {
     if (signal.aborted) return;
     const page = sql`delivery_id = ANY(ARRAY(
-      SELECT delivery_id FROM pull_leases WHERE endpoint_id = ${lane}::uuid AND expires_at < now()
-      LIMIT ${EXPIRY_PAGE}::int
+      SELECT delivery_id FROM pull_leases WHERE ${expiredOn(lane)} AND handed IS NOT NULL LIMIT ${EXPIRY_PAGE}::int
     ))`;
     if ((await settle(runtime, lane, page, EXPIRED)) === EXPIRY_PAGE) lanes.push(lane);
   }

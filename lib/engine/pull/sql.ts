@@ -1,6 +1,6 @@
 import { newUuid } from "@/lib/contract/ids";
 import { CLAIMED_ROW, claimedOf, type Claimed, type ClaimedRow } from "@/lib/engine/sql/claim";
-import { NOW, uuids } from "@/lib/engine/sql/fragments";
+import { IS_BLOCKED, NOW, uuids } from "@/lib/engine/sql/fragments";
 import type { Attempt } from "@/lib/engine/webhook/attempt";
 import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
 
@@ -34,24 +34,23 @@ const CHAIN_IS_LEASED = sql`EXISTS (SELECT FROM pull_leases WHERE endpoint_id = 
 const IS_OPEN = sql`(NOT e.paused AND (SELECT status <> 'suspended' FROM tenants WHERE id = e.tenant_id)
   AND NOT (SELECT rechain FROM lanes WHERE endpoint_id = e.id))`;
 
+/** A chain's head is left out while it waits for a lease, since nothing can be parked with no delivery before it. */
 const dueOn = (lane: Statement, most: number) => sql`
   SELECT p.* FROM unnest('{false,true}'::boolean[]) AS t(is_retry), LATERAL (
     SELECT * FROM pending_deliveries p
     WHERE p.endpoint_id = ${lane} AND p.parked = false AND p.is_retry = t.is_retry AND p.due_at <= now()
-      AND NOT ${IS_LEASED}
+      AND NOT ${IS_LEASED} AND (NOT ${CHAIN_IS_LEASED} OR ${IS_BLOCKED})
     ORDER BY due_at, position LIMIT ${most}::int
   ) p`;
 
 /** The front of the queue, with those that must wait for their chain marked as blocked. */
 export async function findDue(db: Sql, lane: string): Promise<Claimed[]> {
-  const rows = await db.query<{ row: ClaimedRow; behindLease: boolean }>(sql`
-    SELECT ${CLAIMED_ROW} AS row, ${CHAIN_IS_LEASED} AS "behindLease"
+  const rows = await db.query<{ row: ClaimedRow }>(sql`
+    SELECT ${CLAIMED_ROW} AS row
     FROM (${dueOn(sql`${lane}::uuid`, WINDOW)} ORDER BY due_at, position LIMIT ${WINDOW}::int) p
     WHERE (SELECT ${IS_OPEN} FROM endpoints e WHERE id = ${lane}::uuid)
     ORDER BY due_at, position`);
-  return rows.map(({ row, behindLease }) =>
-    behindLease ? { ...claimedOf(row), blocked: true } : claimedOf(row),
-  );
+  return rows.map(({ row }) => claimedOf(row));
 }
 
 /** Those of the lanes on which a pull may now bring something, or be refused. */
@@ -88,12 +87,13 @@ export const isOneOf = (leases: PullLease[]) => sql`
   delivery_id = ANY(${uuids(leases.map(({ delivery }) => delivery.deliveryId))})
   AND attempt_id = ANY(${uuids(leases.map(({ attemptId }) => attemptId))})`;
 
-/** Counts the leases from now that they are signed, and gives those that have not ended meanwhile. */
+/** Counts the leases from now that they are signed, and gives those that have not ended or been cancelled meanwhile. */
 export async function startLeases(db: Sql, leases: PullLease[], leaseMs: number): Promise<PullLease[]> {
   const byId = Object.fromEntries(leases.map(({ attemptId, handed }) => [attemptId, handed]));
   const rows = await db.query<{ id: string }>(sql`
-    UPDATE pull_leases SET expires_at = ${expiryIn(leaseMs)}, handed = ${JSON.stringify(byId)}::jsonb -> attempt_id::text
-    WHERE ${isOneOf(leases)} RETURNING delivery_id AS id`);
+    UPDATE pull_leases l SET expires_at = ${expiryIn(leaseMs)}, handed = ${JSON.stringify(byId)}::jsonb -> attempt_id::text
+    WHERE ${isOneOf(leases)} AND EXISTS (SELECT FROM pending_deliveries WHERE delivery_id = l.delivery_id)
+    RETURNING delivery_id AS id`);
   return onlyAmong(rows, leases);
 }
 
@@ -103,9 +103,9 @@ function onlyAmong(rows: { id: string }[], leases: PullLease[]): PullLease[] {
 }
 
 /** For what never reached the receiver: each is back in its place, with no attempt made. */
-export async function giveBack(db: Sql, leases: PullLease[]): Promise<void> {
+export async function giveBack(db: Sql, which: Statement): Promise<void> {
   await db.query(sql`
-    WITH dropped AS (DELETE FROM pull_leases WHERE ${isOneOf(leases)} RETURNING delivery_id, delivery)
+    WITH dropped AS (DELETE FROM pull_leases WHERE ${which} RETURNING delivery_id, delivery)
     UPDATE pending_deliveries p SET due_at = (
       SELECT to_timestamp((delivery ->> 'dueAt')::float8 / 1000) FROM dropped WHERE delivery_id = p.delivery_id
     )

@@ -45,19 +45,20 @@ export async function compact(
 
 /**
  * Age goes by the key's sequence, since a replay stands behind newer events. A replay was asked for, so it stays.
- * An event that is scheduled for later has no part in this until then.
+ * An event that is scheduled for later has no part in this until then, and nor have those that it holds up.
  */
 function findSuperseded(db: Sql, lane: string, chains: string[], held: number[]) {
   return db.query<{ id: string; chain: string }>(sql`
     SELECT p.delivery_id AS id, c.chain FROM unnest(${chains}::text[]) AS c(chain), LATERAL (
       SELECT delivery_id, position, sequence < max(sequence) OVER (PARTITION BY ordering_key, event_type) AS outdated
       FROM (
-        SELECT * FROM pending_deliveries WHERE endpoint_id = ${lane}::uuid AND chain = c.chain
-        ORDER BY position LIMIT ${Math.max(Math.ceil(PAGE / chains.length), LEAST_PER_CHAIN)}::int
-      ) line, LATERAL (
-        SELECT ordering_key, sequence FROM events
-        WHERE id = line.event_id AND coalesce(deliver_at <= now(), true) LIMIT 1
-      ) event
+        SELECT *, every(coalesce(deliver_at <= now(), true)) OVER (ORDER BY position) AS may_leave
+        FROM (
+          SELECT * FROM pending_deliveries WHERE endpoint_id = ${lane}::uuid AND chain = c.chain
+          ORDER BY position LIMIT ${Math.max(Math.ceil(PAGE / chains.length), LEAST_PER_CHAIN)}::int
+        ) line, LATERAL (SELECT ordering_key, sequence, deliver_at FROM events WHERE id = line.event_id LIMIT 1) event
+      ) waiting
+      WHERE may_leave
     ) p
     WHERE outdated AND position <> ALL(${held}::bigint[]) AND NOT ${IS_LEASED}
       AND (SELECT replay_of IS NULL FROM deliveries WHERE id = p.delivery_id)`);

@@ -1,3 +1,4 @@
+import { IS_LEASED } from "@/lib/engine/pull/sql";
 import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
 import { CLAIMED_ROW, claimedOf, type Claimed, type ClaimedRow } from "./claim";
 import { IS_BLOCKED } from "./fragments";
@@ -35,7 +36,7 @@ export async function findProbes(db: Sql, queries: ProbeQuery[]): Promise<(Claim
       CASE WHEN q.cooled THEN coalesce(
         ${pick(window(untried, newest))},
         ${pick(window(untried, oldest))},
-        ${pick(window(sql`is_retry = true`, oldest), sql`failed_at IS NOT NULL OR due_at <= now()`, sql`ORDER BY failed_at`)}
+        ${pick(window(sql`is_retry = true`, oldest), sql`(failed_at IS NOT NULL OR due_at <= now()) AND NOT ${IS_LEASED}`, sql`ORDER BY failed_at`)}
       ) END
     ) AS probe
     FROM json_to_recordset(${JSON.stringify(queries)}::json)

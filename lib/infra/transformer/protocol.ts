@@ -17,6 +17,8 @@ export type Result = { body: Buffer; failure?: never } | { failure: Failure; bod
 export interface Report {
   result: Result;
   cpuMs: number;
+  /** How much larger the task left its process. */
+  grownMib: number;
   /** It holds so much memory that the next task could be blamed for it. */
   isSpent: boolean;
 }

@@ -98,6 +98,6 @@ export class Sandbox {
     if (isOurs && !this.stopped) {
       this.log.error({ cause: String(cause), printed: this.printed }, "a process for transformations ended");
     }
-    this.answer?.({ result: { failure }, cpuMs: isOurs ? 0 : cpuMs, isSpent: true });
+    this.answer?.({ result: { failure }, cpuMs: isOurs ? 0 : cpuMs, grownMib: 0, isSpent: true });
   }
 }

@@ -4,9 +4,11 @@ import type { Report, Result, Task } from "./protocol";
 import { UNAVAILABLE } from "./sandbox";
 import { SandboxPool } from "./sandbox-pool";
 
-const LONGEST_WAIT_MS = 20_000;
+export const LONGEST_WAIT_MS = 20_000;
 /** A task that takes this long sets its tenant apart for a while. */
 const COSTLY_MS = TRANSFORMATION_LIMITS.cpuMs / 2;
+/** So does one that takes this much memory, which uses up a process that the next tenant must wait to have replaced. */
+const COSTLY_MIB = TRANSFORMATION_LIMITS.memoryMib / 4;
 const APART_FOR_MS = 60_000;
 
 interface Waiter {
@@ -67,9 +69,9 @@ export class Transformer {
     }
   }
 
-  private finish(tenantId: number, waiter: Waiter, { result, cpuMs }: Report): void {
+  private finish(tenantId: number, waiter: Waiter, { result, cpuMs, grownMib }: Report): void {
     this.running.delete(tenantId);
-    if (cpuMs >= COSTLY_MS) {
+    if (cpuMs >= COSTLY_MS || grownMib >= COSTLY_MIB) {
       clearTimeout(this.apart.get(tenantId));
       this.apart.set(tenantId, setTimeout(() => this.apart.delete(tenantId), APART_FOR_MS).unref());
     }

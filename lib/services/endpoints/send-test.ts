@@ -30,10 +30,10 @@ export async function sendTest(
   destination: Destination,
   original: Message,
 ): Promise<Attempt> {
-  const { message, failure } = await transform(transformer, tenantId, destination.config, original);
   const deliveryId = newUuid();
-  if (failure) return unsentAttempt(destination.url, deliveryId, 1, failure);
   if (destination.config.batch)
-    return (await sendBatch(destination, [{ message, deliveryId, number: 1 }]))[0]!;
+    return (await sendBatch(destination, [{ message: original, deliveryId, number: 1 }]))[0]!;
+  const { message, failure } = await transform(transformer, tenantId, destination.config, original);
+  if (failure) return unsentAttempt(destination.url, deliveryId, 1, failure);
   return sendAttempt(destination, message, deliveryId, 1);
 }

@@ -7,6 +7,7 @@ import { configOf, openSecrets, sealSecrets, type EndpointSecrets } from "@/lib/
 import type { Endpoint } from "@/lib/infra/database/generated/client";
 import type { Runtime } from "@/lib/infra/runtime";
 import { patchOverrides, withoutNulls } from "@/lib/services/merge-patch";
+import { checkPreset } from "@/lib/services/transformations/check-preset";
 import { checkGathering } from "./gathering";
 import { patchHeaders } from "./headers";
 import { patchSecurity } from "./security";
@@ -71,6 +72,7 @@ export function patchSetup(runtime: Runtime, current: Setup, patch: EndpointPatc
   next.security = patchSecurity(runtime, current, next, config && { tls, oauth2 });
   checkKind(current, next, patch);
   checkGathering(configOf(runtime.settings, next));
+  checkPreset(configOf(runtime.settings, next));
 
   const authorization = Object.keys(next.headers).find((name) => name.toLowerCase() === "authorization");
   if (authorization && next.credentials) {

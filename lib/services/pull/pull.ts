@@ -5,10 +5,11 @@ import { configOf } from "@/lib/engine/endpoint";
 import { handOut } from "@/lib/engine/pull/hand-out";
 import { lockEndpoint } from "@/lib/engine/pull/lock-endpoint";
 import type { PullRuntime } from "@/lib/engine/pull/settle";
-import { giveBack } from "@/lib/engine/pull/sql";
+import { giveBack, isOneOf } from "@/lib/engine/pull/sql";
 import { take } from "@/lib/engine/pull/take";
 import { sql } from "@/lib/infra/database/database";
 import type { Endpoint } from "@/lib/infra/database/generated/client";
+import { LONGEST_WAIT_MS } from "@/lib/infra/transformer/transformer";
 import { service } from "@/lib/services/service";
 import { reachableLane } from "./reachable-lane";
 
@@ -27,7 +28,7 @@ export const pullDeliveries = service(operations.endpoints.pull, async (input, c
       const { endpoint, leases, cleared } = await takeNow({ ...context, db: inLine }, lane, input);
       const data = leases.length > 0 ? await handOut(context, endpoint, leases, input.lease_s * 1000) : [];
       if (gone.aborted) {
-        if (leases.length > 0) await giveBack(context.db, leases);
+        if (leases.length > 0) await giveBack(context.db, isOneOf(leases));
         return { data: [] };
       }
       if (data.length > 0) return { data };
@@ -45,8 +46,10 @@ function takeNow({ db, settings }: PullRuntime, lane: string, { id, limit, lease
     const endpoint = pullable(await lockEndpoint(transaction, lane), id);
     if (Date.now() - (endpoint.pulledAt?.getTime() ?? 0) > NOTE_PULL_EVERY_MS)
       await transaction.query(sql`UPDATE endpoints SET pulled_at = now() WHERE id = ${lane}::uuid`);
-    const { compaction } = configOf(settings, endpoint);
-    return { endpoint, ...(await take(transaction, lane, { limit, leaseMs: lease_s * 1000, compaction })) };
+    const { compaction, transformation } = configOf(settings, endpoint);
+    // Until they are signed, from when on the lease is the one that was asked for.
+    const leaseMs = lease_s * 1000 + (transformation ? LONGEST_WAIT_MS : 0);
+    return { endpoint, ...(await take(transaction, lane, { limit, leaseMs, compaction })) };
   });
 }
 
