@@ -11,6 +11,7 @@ const GATHER_MS = 50;
 const BUSY_GATHER_MS = 100;
 /** Every attempt that is not yet recorded would be repeated after a crash. */
 const MOST_UNRECORDED = 5000;
+const OUTCOME_BYTES = 4096;
 
 type Entry = Outcome | Blocked;
 const isOutcome = (entry: Entry): entry is Outcome => "attempt" in entry;
@@ -22,6 +23,9 @@ const isOutcome = (entry: Entry): entry is Outcome => "attempt" in entry;
 export class Recorder {
   private readonly entries = new Coalescer<Entry>({
     run: (entries) => this.write(entries),
+    // A transformed body is logged whole, and counts as many ordinary outcomes as it takes memory.
+    weigh: (entry) =>
+      1 + (isOutcome(entry) ? Math.floor((entry.attempt.ownBody?.length ?? 0) / OUTCOME_BYTES) : 0),
     maxWeight: 1000,
     gatherMs: (entries) => (entries.length >= 16 ? BUSY_GATHER_MS : GATHER_MS),
     // The next of a chain cannot leave until this one is recorded, so chains are not kept waiting.
