@@ -6,7 +6,7 @@ const db = new pg.Pool({ connectionString: process.env.DATABASE_URL }).on("error
 const app = express();
 
 // Before express.json(), which would parse the body away.
-app.post("/hooks", express.raw({ type: "*/*", limit: "2mb" }), async (request, response) => {
+app.post("/hooks", express.raw({ type: "*/*", limit: "5mb" }), async (request, response) => {
   try {
     const { body, headers } = request;
     const { id, text } = await verify({ body, headers, secret: process.env.WEBHOOK_SECRET });

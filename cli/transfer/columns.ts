@@ -17,6 +17,7 @@ const KINDS = {
   legacy_signature: "json",
   config: "json",
   filters: "json",
+  pins: "json",
   verify_url: "flag",
   kind: "word",
   notification_emails: "list",
@@ -59,6 +60,7 @@ export function valueOf(column: Column, cell: string): unknown {
     case "flag":
       return FLAGS.get(text.toLowerCase()) ?? text;
     case "json":
+      if (/^false$/i.test(text)) return false;
       try {
         return /^[[{]/.test(text) ? parseKeeping(text, column === "filters" ? ["*.filter"] : []) : text;
       } catch {

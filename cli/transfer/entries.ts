@@ -3,7 +3,8 @@ import { readJsonLines, type Faults, type Row } from "@/cli/input";
 import { invalidField } from "@/lib/contract/errors";
 import { RawJson } from "@/lib/contract/raw-json";
 import { newEndpoint } from "@/lib/contract/schemas/endpoint";
-import { tenantId } from "@/lib/contract/schemas/primitives";
+import { eventVersion } from "@/lib/contract/schemas/new-event";
+import { eventType, tenantId } from "@/lib/contract/schemas/primitives";
 import { newSubscription } from "@/lib/contract/schemas/subscription";
 import { tenantPatch, type TenantPatch } from "@/lib/contract/schemas/tenant";
 import { validate } from "@/lib/contract/validate";
@@ -18,6 +19,7 @@ export interface Entry {
   settings: TenantPatch;
   endpoint: z.output<typeof newEndpoint> | undefined;
   filters: { event_type: string; filter: RawJson }[];
+  pins: { name: string; version: string }[];
 }
 
 export interface Reading {
@@ -39,6 +41,10 @@ const row = z.looseObject({
     .optional(),
   config: anObject,
   filters: z.array(newSubscription.required()).default([]),
+  pins: z
+    .record(eventType, eventVersion)
+    .default({})
+    .transform((byType) => Object.entries(byType).map(([name, version]) => ({ name, version }))),
 });
 
 export function readEntries(text: string, reading: Reading, faults: Faults): Entry[] {
@@ -49,15 +55,15 @@ export function readEntries(text: string, reading: Reading, faults: Faults): Ent
 }
 
 function entryOf({ line, fields }: Row, { config: sharedConfig, ignore = [] }: Reading): Entry {
-  const { tenant, tenant_name, notification_emails, tenant_settings, filters, ...rest } = validate(
+  const { tenant, tenant_name, notification_emails, tenant_settings, filters, pins, ...rest } = validate(
     row,
     valuesOf(fields, ignore),
   );
   const settings = { ...tenant_settings, name: tenant_name, notification_emails };
   const { config, format, legacy_signature, ...own } = rest;
   if (own.url === undefined && own.kind === undefined) {
-    if (tenant_name && Object.keys(rest).length + filters.length === 0)
-      return { line, tenant, settings, endpoint: undefined, filters };
+    if (tenant_name && Object.keys(rest).length + filters.length + pins.length === 0)
+      return { line, tenant, settings, endpoint: undefined, filters, pins };
     throw invalidField(
       "url",
       "This is required, except in a row that only has a tenant and its tenant_name.",
@@ -72,7 +78,7 @@ function entryOf({ line, fields }: Row, { config: sharedConfig, ignore = [] }: R
     config: { ...sharedConfig, ...config, ...Object.fromEntries(ownColumns) },
   });
   for (const { filter } of filters) compileFilter(filter);
-  return { line, tenant, settings, endpoint, filters };
+  return { line, tenant, settings, endpoint, filters, pins };
 }
 
 function valuesOf(fields: Row["fields"], ignore: string[]): Values {

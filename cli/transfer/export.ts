@@ -9,11 +9,10 @@ import { DEFAULT_TIER } from "@/lib/contract/schemas/placement";
 import type { Runtime } from "@/lib/infra/runtime";
 import { StartupError } from "@/lib/infra/startup-error";
 import { audit } from "@/lib/services/audit/record";
-import type { EndpointRecord } from "@/lib/services/endpoints/record";
 import { setupOf, type Setup } from "@/lib/services/endpoints/setup";
 import type { Caller, Context } from "@/lib/services/service";
 import { COLUMNS, csvLineOf, type Values } from "./columns";
-import { storedTenants, type StoredTenant } from "./stored";
+import { storedTenants, type StoredEndpoint, type StoredTenant } from "./stored";
 
 interface Options extends Printing {
   format?: "csv" | "jsonl";
@@ -100,7 +99,7 @@ function tenantValues({
   };
 }
 
-function endpointValues(runtime: Runtime, endpoint: EndpointRecord): Values {
+function endpointValues(runtime: Runtime, endpoint: StoredEndpoint): Values {
   const setup = setupOf(runtime, endpoint);
   const { format, legacy_signature, ...config } = setup.config;
   const { subscriptions } = endpoint;
@@ -118,6 +117,7 @@ function endpointValues(runtime: Runtime, endpoint: EndpointRecord): Values {
     legacy_signature,
     config: unlessEmpty({ ...config, ...setup.security, headers: unlessEmpty(setup.headers) }),
     filters: unlessEmpty(filters),
+    pins: unlessEmpty(Object.fromEntries(endpoint.pins.map(({ typeName, version }) => [typeName, version]))),
     verify_url: setup.verification === "get" || setup.verification || undefined,
     kind: setup.kind === "push" ? undefined : setup.kind,
   };

@@ -7,9 +7,11 @@ import { StartupError } from "@/lib/infra/startup-error";
 import { createEndpoint } from "@/lib/services/endpoints/create";
 import { resumeEndpoint } from "@/lib/services/endpoints/pause";
 import { updateEndpoint } from "@/lib/services/endpoints/update";
+import { pinVersion } from "@/lib/services/event-types/pins";
 import type { Caller, Context } from "@/lib/services/service";
 import { createSubscription } from "@/lib/services/subscriptions/create";
 import { putTenant, updateTenant } from "@/lib/services/tenants/save";
+import { checkSteps } from "./check";
 import { readEntries, type Reading } from "./entries";
 import { asCreated, planImport, type EndpointStep, type TenantPlan } from "./plan";
 
@@ -32,6 +34,12 @@ export async function importFile(file: string, options: Options): Promise<void> 
     throw new StartupError(`There is no row to import in ${file}.`);
   await withServices(async (caller, context) => {
     const plans = await planImport(context, entries, faults);
+    await checkSteps(
+      plans.flatMap(({ steps }) => steps),
+      faults,
+      caller,
+      context,
+    );
     faults.stopIfAny(options, "Nothing was imported.");
     if (!options.dryRun) await carryOut(plans, options, caller, context);
     const summary = summaryOf(plans, options);
@@ -85,6 +93,7 @@ async function takeStep(step: EndpointStep, options: Options, caller: Caller, co
   const { id } = step.existing ?? (await createEndpoint(first, caller, context));
   if (!step.existing && first !== wanted)
     await updateEndpoint({ id, kind: wanted.kind, paused: wanted.paused }, caller, context);
+  for (const pin of step.pins) await pinVersion({ ...pin, id }, caller, context);
   for (const filter of step.filters) await createSubscription({ ...filter, id }, caller, context);
   if (resumes(step, options)) await resumeEndpoint({ id }, caller, context);
 }
@@ -99,6 +108,7 @@ function summaryOf(plans: TenantPlan[], options: Options) {
     endpoints_existing: linesWhere((step) => step.existing).length,
     endpoints_resumed: linesWhere((step) => resumes(step, options)).length,
     filters_added: steps.flatMap((step) => step.filters).length,
+    pins_added: steps.flatMap((step) => step.pins).length,
     limits_raised: plans.filter((plan) => plan.endpointLimit).map(({ id }) => id),
     lines_without_secret: linesWhere((step) => !step.existing && !step.endpoint.secret),
     lines_with_other_secret: linesWhere((step) => step.existing?.knowsSecret === false),
@@ -115,6 +125,7 @@ function sentencesOf(summary: ReturnType<typeof summaryOf>): string {
     endpoints_existing: existing,
     endpoints_resumed: resumed,
     filters_added: filters,
+    pins_added: pins,
     limits_raised: raised,
   } = summary;
   const { lines_without_secret: without, lines_with_other_secret: other } = summary;
@@ -123,6 +134,7 @@ function sentencesOf(summary: ReturnType<typeof summaryOf>): string {
     existing && `${counted(existing, "endpoint exists", "endpoints exist")} already.`,
     resumed && `${did("Resumed", "resume")} ${counted(resumed, "endpoint")}.`,
     filters && `${did("Added", "add")} ${counted(filters, "filtered subscription")}.`,
+    pins && `${did("Added", "add")} ${counted(pins, "version pin")}.`,
     raised.length && `${did("Raised", "raise")} the limit on endpoints for ${some(raised)}.`,
     without.length &&
       `${did("Made", "make")} a new secret, which the receiver does not know yet, for ${lines(without)}.`,

@@ -11,13 +11,15 @@ import { blankSetup, patchSetup } from "@/lib/services/endpoints/setup";
 import { secretFrom } from "@/lib/services/endpoints/signing";
 import { limitsOf } from "@/lib/services/tenants/limits";
 import type { Entry } from "./entries";
-import { storedTenants, type StoredTenant } from "./stored";
+import { storedTenants, type StoredEndpoint, type StoredTenant } from "./stored";
 
 export interface EndpointStep {
   line: number;
   endpoint: NonNullable<Entry["endpoint"]>;
   /** The row's filtered subscriptions that are not there yet. */
   filters: Entry["filters"];
+  /** Its pins of types that the endpoint does not pin yet. */
+  pins: Entry["pins"];
   existing?: { id: string; isPaused: boolean; knowsSecret: boolean };
 }
 
@@ -78,26 +80,26 @@ function settingsOf(entries: Entry[], faults: Faults): TenantPatch {
   return Object.fromEntries([...given].map(([key, { value }]) => [key, value]));
 }
 
-function stepsOf(runtime: Runtime, entries: Entry[], stored: StoredTenant["endpoints"], faults: Faults) {
+function stepsOf(runtime: Runtime, entries: Entry[], stored: StoredEndpoint[], faults: Faults) {
   const lineOf = new Map<string, number>();
-  const rows = entries.flatMap(({ line, endpoint, filters }) => {
+  const rows = entries.flatMap(({ line, endpoint, filters, pins }) => {
     const setup =
       endpoint &&
       faults.check(line, () =>
         patchSetup(runtime, blankSetup(secretFrom(endpoint.secret)), asCreated(endpoint)),
       );
     if (!endpoint || !setup) return [];
-    const whole = stringifyKeeping([{ ...endpoint, url: setup.url }, setup.credentials, filters]);
+    const whole = stringifyKeeping([{ ...endpoint, url: setup.url }, setup.credentials, filters, pins]);
     if (lineOf.has(whole))
       faults.add(line, `This repeats line ${lineOf.get(whole)}, so each webhook would go twice. Remove one.`);
     else lineOf.set(whole, line);
     if (new Set(endpoint.event_types).size + filters.length > LIMITS.subscriptionsPerEndpoint) {
       faults.add(line, `With event_types, give at most ${LIMITS.subscriptionsPerEndpoint}.`, "filters");
     }
-    return [{ url: setup.url, step: { line, endpoint, filters } as EndpointStep }];
+    return [{ url: setup.url, step: { line, endpoint, filters, pins } as EndpointStep }];
   });
 
-  const unmatched = new Map<string, StoredTenant["endpoints"]>();
+  const unmatched = new Map<string, StoredEndpoint[]>();
   for (const each of stored) unmatched.set(each.url, [...(unmatched.get(each.url) ?? []), each]);
   // A tenant can have several endpoints at one URL, so those that also share a secret are paired first.
   for (const needsSecret of [true, false]) {
@@ -110,6 +112,7 @@ function stepsOf(runtime: Runtime, entries: Entry[], stored: StoredTenant["endpo
       if (!match) continue;
       const knowsSecret = needsSecret || !step.endpoint.secret;
       step.existing = { id: publicId("ep", match.id), isPaused: statusOf(match) === "paused", knowsSecret };
+      step.pins = step.pins.filter(({ name }) => !match.pins.some(({ typeName }) => typeName === name));
       step.filters = step.filters.filter(
         ({ event_type, filter }) =>
           !match.subscriptions.some(

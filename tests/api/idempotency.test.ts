@@ -80,3 +80,15 @@ test("a process that dies in mid-request does not keep the key", async () => {
   receiver.answer = () => 200;
   expect((await product.admin.endpoints.test({ id }, options)).http_status).toBe(200);
 });
+
+test("a key that is used again with another query is a conflict, not the first reply", async () => {
+  const [first, second] = [await product.newTenant(), await product.newTenant()];
+  const request = {
+    body: [{ specversion: "1.0", id: "1", source: "/s", type: "a" }],
+    headers: { "content-type": "application/cloudevents-batch+json", "idempotency-key": first.id },
+  };
+  const statuses = [];
+  for (const { id } of [first, first, second])
+    statuses.push((await product.request("POST", `/v1/events/batch?tenant=${id}`, request)).status);
+  expect(statuses).toEqual([202, 202, 409]);
+});

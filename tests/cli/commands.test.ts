@@ -109,9 +109,15 @@ test("an export holds all that its import needs", async () => {
   const { id, endpoint } = await product.newTenant({
     name: "=1+1",
     status: "suspended",
+    tier: "gold",
     limits: { endpoints: 3 },
   });
-  const config = { headers: { "X-Key": "a,b" }, timeout_ms: 500, legacy_signature: "github" };
+  const config = {
+    headers: { "X-Key": "a,b" },
+    timeout_ms: 500,
+    legacy_signature: "github",
+    transformation: "data",
+  };
   const first = await endpoint(
     { url: "http://u:p%40ss@127.0.0.1:9/a" },
     { secret: "+plain secret", config, description: "'@two\nlines" },
@@ -122,9 +128,11 @@ test("an export holds all that its import needs", async () => {
   const oauth2 = { token_url: "http://127.0.0.1:9/token", client_id: "id", client_secret: "client secret" };
   const second = await endpoint(
     { url: "http://127.0.0.1:9/a" },
-    { signature_algorithm: "ed25519", event_types: [], config: { oauth2 } },
+    { signature_algorithm: "ed25519", event_types: [], config: { oauth2, legacy_signature: false } },
   );
   await product.admin.endpoints.update({ id: second.id, kind: "pull" });
+  await product.admin.eventTypes.putVersion({ name: "pinned", version: "1" });
+  await product.admin.eventTypes.pin({ id: first.id, name: "pinned", version: "1" });
   const exported = async () => (await terminal.run("export", "--tenant", id)).stdout;
 
   const [before] = await Promise.all([exported(), terminal.json("export", "all.csv", "--tenant", id)]);
@@ -135,6 +143,11 @@ test("an export holds all that its import needs", async () => {
     "whsk_",
     "client secret",
     "suspended",
+    '"tier":"gold"',
+    '"transformation":"data"',
+    '"legacy_signature":false',
+    '"pins":{"pinned":"1"}',
+    '"kind":"pull"',
   ])
     expect(before).toContain(part);
   expect(statSync(join(terminal.folder, "all.csv")).mode & 0o777).toBe(0o600);
@@ -146,7 +159,23 @@ test("an export holds all that its import needs", async () => {
   terminal.write("all.jsonl", before);
   const [after, [again]] = await Promise.all([exported(), terminal.json("import", "all.jsonl")]);
   expect(after).toBe(before);
-  expect(again).toMatchObject({ endpoints_created: 0, filters_added: 0, lines_with_other_secret: [] });
+  expect(again).toMatchObject({
+    endpoints_created: 0,
+    filters_added: 0,
+    pins_added: 0,
+    lines_with_other_secret: [],
+  });
+});
+
+test("a dry run finds an unknown pin and a broken transformation", async () => {
+  const terminal = terminalFor(product);
+  const rows = [{ pins: { a: "9" } }, { config: { transformation: "(" } }].map((fields) =>
+    JSON.stringify({ tenant: "dry", url: "http://127.0.0.1:9", event_types: "*", ...fields }),
+  );
+  terminal.write("bad.jsonl", rows.join("\n"));
+  expect((await terminal.run("import", "bad.jsonl", "--dry-run")).stderr).toMatch(
+    /^Line 1: pins.a: .*\nLine 2: config.transformation: .*\nNothing was imported/,
+  );
 });
 
 test("the manual's commands work, and exit codes tell what happened", async () => {

@@ -26,6 +26,12 @@ test("the demo has a labelled history and live traffic, signs in by its link, an
   expect(worst.map(({ tenant }) => tenant)).toContain("cobalt");
 
   const portal = createClient({ url, key: new URL(shown("Portal")).hash.replace("#token=", "") });
+  const [{ name, version, schema, example }] = (await portal.eventTypes.versions({ name: "order.created" }))
+    .data;
+  expect(JSON.parse(schema.text).required).toContain("items");
+  expect(
+    (await api.eventTypes.putVersion({ name, version, schema, example, dry_run: true })).warnings,
+  ).toEqual([]);
   const { data: causes } = await portal.deadLetters.causes();
   expect(causes.map(({ cause }) => cause)).toEqual(
     expect.arrayContaining(["http_401", "timeout", "connection_refused", "endpoint_disabled"]),

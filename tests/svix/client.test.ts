@@ -131,6 +131,12 @@ test("an application is a tenant, named by its uid", async () => {
     name: "New",
     metadata: { plan: "pro" },
   });
+  const own = clientFor((await clientFor().authentication.dashboardAccess(uid)).token).application;
+  for (const change of [own.patch(uid, { metadata: { plan: "max" } }), own.update(uid, { name: "Own" })].map(
+    errorOf,
+  ))
+    expect((await change).status).toBe(403);
+  expect((await own.patch(uid, { name: "Own" })).metadata).toEqual({ plan: "pro" });
   expect((await application.update(uid, { name: "Put" })).metadata).toEqual({});
   expect(await errorOf(application.patch(uid, { uid: "other" }))).toEqual(invalidAt("body", "uid"));
   expect(await errorOf(application.patch(uid, { throttleRate: 5 }))).toEqual(
@@ -260,6 +266,14 @@ test("a message is made once, keeps its bytes, and can be expunged", async () =>
   expect((await svix.message.get(app, first.id)).payload).toEqual({ expired: true });
 });
 
+test("an eventId may look like an id, and its request leaves no copy of the payload", async () => {
+  const { svix, app, send } = await setUp(undefined, { filterTypes: ["none"] });
+  const eventId = `evt_${"0a".repeat(16)}`;
+  const { id } = await send({ eventId, payload: { text: "x".repeat(200_000) } });
+  expect((await svix.message.get(app, eventId)).id).toBe(id);
+  expect(await product.sql("SELECT id FROM kept_replies WHERE length(reply) > 100000")).toEqual([]);
+});
+
 test("a page of large payloads ends early, and the next one goes on", async () => {
   const { svix, app, send } = await setUp(undefined, { filterTypes: ["none"] });
   await times(9, () => send({ payload: { text: "x".repeat(1_000_000) } }));
@@ -291,6 +305,8 @@ test("event types are the catalogue's", async () => {
   expect([(await listed()).schemas, (await listed({ withContent: true })).schemas]).toEqual([null, schemas]);
   await eventType.delete(name);
   expect([await listed(), (await listed({ includeArchived: true })).archived]).toEqual([undefined, true]);
+  expect(await eventType.patch(name, { archived: false })).toMatchObject({ deprecated: false });
+  await eventType.delete(name);
   expect(await eventType.create({ name, description: "Back" })).toMatchObject({
     archived: false,
     schemas: null,

@@ -5,7 +5,7 @@ import { DAY_MS, HOUR_MS } from "@/lib/engine/rollups/grains";
 import { generateSecret } from "@/lib/engine/webhook/signature";
 import type { Store } from "@/lib/infra/database/database";
 import type { Vault } from "@/lib/infra/vault";
-import { CATALOGUE, payloadOf } from "./catalogue";
+import { CATALOGUE, payloadOf, SAMPLE_VERSION, schemaOf } from "./catalogue";
 import { ENDINGS, TIMEOUT_MS } from "./failures";
 import { HISTORY_DAYS, RETRY_SCHEDULE_MS, type SampleEndpoint, type SampleTenant } from "./plan";
 
@@ -21,12 +21,18 @@ const CONFIG = { timeout_ms: TIMEOUT_MS, retry_policy: { schedule_ms: RETRY_SCHE
 export async function storeAccounts({ prisma }: Store, vault: Vault, given: SampleTenant[], now: number) {
   const createdAt = new Date(now - (HISTORY_DAYS + 1) * DAY_MS);
   const newId = () => firstUuidAt(createdAt.getTime()).slice(0, 14) + newUuid().slice(14);
+  const types = CATALOGUE.map((type) => ({ ...type, example: payloadOf(type, 1001, 4999) }));
   await prisma.eventType.createMany({
-    data: CATALOGUE.map((type) => ({
-      name: type.name,
-      description: type.description,
-      example: payloadOf(type, 1001, 4999),
-      internal: false,
+    data: types.map(({ name, description, example }) => ({ name, description, example, internal: false })),
+  });
+  await prisma.eventTypeVersion.createMany({
+    data: types.map(({ name, example }) => ({
+      id: newId(),
+      typeName: name,
+      version: SAMPLE_VERSION,
+      schema: JSON.stringify(schemaOf(JSON.parse(example)), null, 2),
+      example,
+      deprecated: false,
     })),
   });
   const created = await prisma.tenant.createManyAndReturn({

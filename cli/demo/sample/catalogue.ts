@@ -55,5 +55,15 @@ export const CATALOGUE = [
 
 export const SAMPLE_SOURCE = "sample";
 
+export const SAMPLE_VERSION = "2026-07-01";
+
+/** A JSON Schema that requires every field of `value`. The samples' numbers are all whole. */
+export function schemaOf(value: unknown): object {
+  if (Array.isArray(value)) return { type: "array", items: schemaOf(value[0]) };
+  if (typeof value !== "object") return { type: typeof value === "number" ? "integer" : typeof value };
+  const properties = Object.entries(value!).map(([name, member]) => [name, schemaOf(member)] as const);
+  return { type: "object", required: Object.keys(value!), properties: Object.fromEntries(properties) };
+}
+
 export const payloadOf = ({ template }: SampleType, n: number, amount: number) =>
   template.replaceAll("{n}", String(n)).replaceAll("{amount}", String(amount));

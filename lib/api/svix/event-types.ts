@@ -54,12 +54,13 @@ function present(entry: Entry) {
 
 function changeOf(name: string, patch: Patch, before: Extras): EntryChange {
   const { description, schemas, archived = before.archived, groupName = before.groupName } = patch;
+  // Tenants see an archived type as deprecated, until it is brought back.
+  const deprecated = archived || (patch.deprecated ?? (before.archived ? false : undefined));
   const exampleIn = ({ children }: RawJson) =>
     children.get("examples")?.children.get("0") ?? children.get("example");
   return {
     name,
-    // Tenants see an archived type as deprecated.
-    fields: { description, deprecated: archived || patch.deprecated, svix: { archived, groupName } },
+    fields: { description, deprecated, svix: { archived, groupName } },
     versions: Object.entries(schemas ?? {}).map(([version, schema]) => ({
       version,
       schema: storedJson(schema),

@@ -1,9 +1,10 @@
 import { z } from "zod";
+import { answerOnce } from "@/lib/api/v1/kept-replies";
 import { HookhaulError, invalidField } from "@/lib/contract/errors";
 import { createdAt, publicId } from "@/lib/contract/ids";
 import { LIMITS } from "@/lib/contract/limits";
-import { RawJson } from "@/lib/contract/raw-json";
-import { eventContent, eventData, eventKey } from "@/lib/contract/schemas/new-event";
+import { RawJson, stringifyKeeping } from "@/lib/contract/raw-json";
+import { eventContent, eventData, eventKey, type Receipt } from "@/lib/contract/schemas/new-event";
 import { eventType, flag } from "@/lib/contract/schemas/primitives";
 import { erasePayload } from "@/lib/services/events/erase-payload";
 import type { EventRow } from "@/lib/services/events/present";
@@ -89,6 +90,36 @@ function checkRetention(
   );
 }
 
+/** An eventId that is used again is a conflict, unless the request itself is a repeat. */
+async function publishOnce(
+  event: Parameters<typeof publishEvent>[0],
+  hasEventId: boolean,
+  { idempotencyKey: key, ...caller }: Caller,
+  context: Context,
+): Promise<Receipt> {
+  const publish = async () => {
+    const receipt = await publishEvent(event, caller, context);
+    if (!hasEventId || receipt.status !== "duplicate") return receipt;
+    throw new HookhaulError(
+      "conflict",
+      `The message ${receipt.id} has this eventId already, so nothing more was sent.`,
+    );
+  };
+  if (!hasEventId || !key) return publish();
+  // Only the receipt is kept: the whole reply holds the payload, which would outlive its erasure.
+  const request = {
+    actorId: caller.actor.id,
+    path: `/app/${event.tenant}/msg`,
+    key,
+    body: stringifyKeeping(event),
+  };
+  const { body } = await answerOnce(context, request, async () => ({
+    status: 202,
+    body: JSON.stringify(await publish()),
+  }));
+  return JSON.parse(body!) as Receipt;
+}
+
 async function create(input: MessageIn, caller: Caller, context: Context) {
   const {
     app_id: tenant,
@@ -109,17 +140,7 @@ async function create(input: MessageIn, caller: Caller, context: Context) {
     tags: [...(tags ?? []), ...(channels ?? []).map(tagOf)],
     deliver_at: deliverAt,
   };
-  const { id, status, created_at } = await publishEvent(
-    event,
-    { ...caller, idempotencyKey: undefined },
-    context,
-  );
-  if (eventId && status === "duplicate") {
-    throw new HookhaulError(
-      "conflict",
-      `The message ${id} has this eventId already, so nothing more was sent.`,
-    );
-  }
+  const { id, created_at } = await publishOnce(event, eventId !== null, caller, context);
   const payload = input.with_content ? data : {};
   return { id, eventType: type, eventId, payload, channels, tags, deliverAt, timestamp: created_at };
 }
@@ -137,7 +158,7 @@ export const messageRoutes = [
       verbatim: ["payload"],
       // A raw payload is a string, in which every quote is escaped.
       maxBodyBytes: 2 * LIMITS.dataBytes + LIMITS.bodyBytes,
-      storesItsKey: (input: MessageIn) => !input.eventId,
+      storesItsKey: () => true,
       status: 202,
     },
     create,

@@ -42,7 +42,11 @@ export function handlerFor(service: AnyService, context: Context): Handler<ApiEn
       if (operation.waits) caller.connection = connectionOf(context, operation, { incoming, outgoing });
       const work = async () => answerOf(operation, await service(input, caller, context));
       const answer = await (key && !operation.storesItsKey?.(input)
-        ? answerOnce(context, { actorId: actor.id, path: req.path, key, body }, work)
+        ? answerOnce(
+            context,
+            { actorId: actor.id, path: req.path, key, body: new URL(req.url).search + body },
+            work,
+          )
         : work());
 
       if ("repeated" in answer) headers["idempotent-replayed"] = "true";

@@ -39,7 +39,7 @@ export async function answerOnce(
     if (first && !fingerprint.equals(first.fingerprint)) {
       throw new HookhaulError(
         "idempotency_conflict",
-        "This Idempotency-Key was already used with another body. Give each request a key of its own.",
+        "This Idempotency-Key was already used with another body or query. Give each request a key of its own.",
       );
     }
     if (first?.reply) {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { HookhaulError, notFound } from "@/lib/contract/errors";
 import { uuidOf } from "@/lib/contract/ids";
 import type { Store } from "@/lib/infra/database/database";
@@ -88,7 +89,15 @@ export async function ensureApplication(
 export function editApplication({ db }: Context, actor: Actor, id: string, fields: ApplicationFields) {
   return tenantTransaction(db, tenantNamed(actor, id), async (transaction) => {
     const before = await lockTenant(transaction, await resolveTenant(transaction, actor, id));
-    const { name = before.name, metadata = extrasOf(before).metadata } = fields;
+    const stored = extrasOf(before).metadata;
+    const { name = before.name, metadata = stored } = fields;
+    // The operator's code reads it back and trusts it, as with a plan or an account's id.
+    if (actor.tenant && !isDeepStrictEqual(metadata, stored)) {
+      throw new HookhaulError(
+        "forbidden",
+        "Only an admin can change an application's metadata. Use patch, and leave it out.",
+      );
+    }
     const svix: Extras = { metadata, updatedAt: new Date().toISOString() };
     const detail = { name, metadata };
     await audit(transaction, actor, { action: "tenant.updated", tenantId: before.id, targetId: id, detail });

@@ -58,15 +58,18 @@ export async function findMessage(
 ) {
   const { id: tenantId } = await resolveTenant(db, actor, app);
   // OFFSET keeps the planner on the key's few rows, and off a walk through the tenant's events by id.
-  const id = idPattern("evt").test(idOrEventId)
-    ? sql`${uuidOf(idOrEventId)}::uuid`
-    : sql`(SELECT id FROM (
-        SELECT id FROM events WHERE idempotency_key = ${idOrEventId} AND tenant_id = ${tenantId}::int OFFSET 0
-      ) keyed ORDER BY id DESC LIMIT 1)`;
-  const condition = allOf([sql`e.id = ${id} AND e.tenant_id = ${tenantId}::int`, shownTo(actor, sql`e`)]);
-  const [event] = await db.query<EventRow>(eventsWhere(condition, { withData }));
-  if (!event) throw notFound("message", idOrEventId);
-  return event;
+  const byKey = sql`(SELECT id FROM (
+    SELECT id FROM events WHERE idempotency_key = ${idOrEventId} AND tenant_id = ${tenantId}::int OFFSET 0
+  ) keyed ORDER BY id DESC LIMIT 1)`;
+  // A sender's own eventId may well have the form of an id.
+  for (const id of idPattern("evt").test(idOrEventId)
+    ? [sql`${uuidOf(idOrEventId)}::uuid`, byKey]
+    : [byKey]) {
+    const condition = allOf([sql`e.id = ${id} AND e.tenant_id = ${tenantId}::int`, shownTo(actor, sql`e`)]);
+    const [event] = await db.query<EventRow>(eventsWhere(condition, { withData }));
+    if (event) return event;
+  }
+  throw notFound("message", idOrEventId);
 }
 
 export async function listMessages(db: Store, actor: Actor, app: string, query: HistoryPage & MessageFilter) {

@@ -1,0 +1,39 @@
+import type { Faults } from "@/cli/input";
+import { HookhaulError } from "@/lib/contract/errors";
+import type { Caller, Context } from "@/lib/services/service";
+import { checkTransformation } from "@/lib/services/transformations/run";
+import type { EndpointStep } from "./plan";
+
+/** Finds what only the catalogue or the sandbox would refuse, which would otherwise stop an import halfway. */
+export async function checkSteps(steps: EndpointStep[], faults: Faults, caller: Caller, context: Context) {
+  await checkPins(steps, faults, context);
+  await checkExpressions(steps, faults, caller, context);
+}
+
+async function checkPins(steps: EndpointStep[], faults: Faults, { db }: Context) {
+  const versions = await db.prisma.eventTypeVersion.findMany({
+    where: { type: { internal: false } },
+    select: { typeName: true, version: true },
+  });
+  const known = new Set(versions.map(({ typeName, version }) => `${typeName} ${version}`));
+  for (const { line, pins } of steps) {
+    for (const { name, version } of pins) {
+      if (known.has(`${name} ${version}`)) continue;
+      const message = `The catalogue has no version "${version}" of this type that tenants can see. Add it first.`;
+      faults.add(line, message, `pins.${name}`);
+    }
+  }
+}
+
+async function checkExpressions(steps: EndpointStep[], faults: Faults, { actor }: Caller, context: Context) {
+  const checks = new Map<string, Promise<void>>();
+  for (const { line, endpoint, existing } of steps) {
+    const expression = endpoint.config?.transformation;
+    if (!expression || existing) continue;
+    if (!checks.has(expression)) checks.set(expression, checkTransformation(context, actor, expression));
+    await checks.get(expression)!.catch((error: unknown) => {
+      if (!(error instanceof HookhaulError && error.errors)) throw error;
+      for (const { field, message } of error.errors) faults.add(line, message, field);
+    });
+  }
+}
