@@ -10,7 +10,7 @@ import { DataTable, type Column } from "@/components/patterns/data-table";
 import { EmptyState } from "@/components/patterns/empty-state";
 import { ChoiceFilter, FilterBar } from "@/components/patterns/filter-bar";
 import { formatCount } from "@/components/patterns/format";
-import { steppingIn, useLiveList } from "@/components/patterns/live-list";
+import { useLiveList } from "@/components/patterns/live-list";
 import { Page } from "@/components/patterns/page";
 import { PeriodFilter } from "@/components/patterns/period-filter";
 import { useUrlState } from "@/components/patterns/use-url-state";
@@ -130,14 +130,7 @@ export function DeadLettersPage() {
           }}
         />
       )}
-      {open && (
-        <DeliverySheet
-          id={open}
-          stepping={steppingIn(list, open, show)}
-          onOpen={show}
-          onClose={() => show()}
-        />
-      )}
+      {open && <DeliverySheet id={open} list={list} show={show} />}
     </Page>
   );
 }

@@ -6,7 +6,7 @@ import { ActivityHistogram } from "@/components/charts/activity-histogram";
 import { DataTable } from "@/components/patterns/data-table";
 import { EmptyState } from "@/components/patterns/empty-state";
 import { ChoiceFilter, FilterBar } from "@/components/patterns/filter-bar";
-import { steppingIn, useLiveList } from "@/components/patterns/live-list";
+import { useLiveList } from "@/components/patterns/live-list";
 import { Page } from "@/components/patterns/page";
 import { PeriodFilter } from "@/components/patterns/period-filter";
 import { statusName } from "@/components/patterns/status-badge";
@@ -99,14 +99,7 @@ export function DeliveriesPage() {
           }
         />
       </div>
-      {open && (
-        <DeliverySheet
-          id={open}
-          stepping={steppingIn(list, open, show)}
-          onOpen={show}
-          onClose={() => show()}
-        />
-      )}
+      {open && <DeliverySheet id={open} list={list} show={show} />}
     </Page>
   );
 }

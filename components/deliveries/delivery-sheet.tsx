@@ -4,12 +4,14 @@ import Link from "next/link";
 import { useState } from "react";
 import { Copyable, Facts } from "@/components/patterns/facts";
 import { FormDialog } from "@/components/patterns/form-dialog";
+import { steppingIn } from "@/components/patterns/live-list";
 import { Loaded } from "@/components/patterns/loaded";
 import { StatusBadge } from "@/components/patterns/status-badge";
 import { Time } from "@/components/patterns/time";
+import type { List } from "@/components/patterns/use-paged-list";
 import { useApi, useCan } from "@/components/session";
 import { Button, linkClass } from "@/components/ui/button";
-import { Sheet, type Stepping } from "@/components/ui/sheet";
+import { Sheet } from "@/components/ui/sheet";
 import { toast } from "@/components/ui/toast";
 import { MASK } from "@/lib/contract/limits";
 import type { AttemptReply, DeliveryReply } from "@/lib/contract/schemas/delivery";
@@ -26,13 +28,13 @@ const ID_LINK = `${linkClass} block w-fit max-w-full truncate font-mono text-xs`
 
 interface DeliverySheetProps {
   id: string;
-  stepping?: Stepping;
-  /** Shows a related delivery, such as its replay, in place of this one. */
-  onOpen(id: string): void;
-  onClose(): void;
+  /** The rows that the sheet steps through. */
+  list: List<{ id: string }>;
+  /** Shows another delivery in place of this one, or none. */
+  show(id?: string): void;
 }
 
-export function DeliverySheet({ id, onOpen, ...sheet }: DeliverySheetProps) {
+export function DeliverySheet({ id, list, show }: DeliverySheetProps) {
   const endpoints = useEndpoints();
   const query = useDelivery(id);
   const delivery = query.data;
@@ -41,7 +43,8 @@ export function DeliverySheet({ id, onOpen, ...sheet }: DeliverySheetProps) {
 
   return (
     <Sheet
-      {...sheet}
+      stepping={steppingIn(list, id, show)}
+      onClose={() => show()}
       title={
         <>
           {delivery?.event_type ?? "Delivery"} {delivery && <StatusBadge status={delivery.status} />}
@@ -60,7 +63,7 @@ export function DeliverySheet({ id, onOpen, ...sheet }: DeliverySheetProps) {
       <Loaded key={id} query={query} skeleton="h-96">
         {(delivery) => (
           <>
-            <Diagnosis delivery={delivery} onOpen={onOpen} />
+            <Diagnosis delivery={delivery} onOpen={show} />
             <Facts
               facts={{
                 Endpoint: <EndpointName endpoints={endpoints} id={delivery.endpoint_id} link />,
@@ -75,7 +78,7 @@ export function DeliverySheet({ id, onOpen, ...sheet }: DeliverySheetProps) {
                 ),
                 Created: <Time value={delivery.created_at} />,
                 "Replay of": delivery.replay_of && (
-                  <button type="button" onClick={() => onOpen(delivery.replay_of!)} className={ID_LINK}>
+                  <button type="button" onClick={() => show(delivery.replay_of!)} className={ID_LINK}>
                     {delivery.replay_of}
                   </button>
                 ),

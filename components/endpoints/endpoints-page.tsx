@@ -2,7 +2,10 @@
 
 import { Plus, Webhook } from "lucide-react";
 import Link from "next/link";
+import { describeTrouble } from "@/components/charts/describe-trouble";
 import { EndpointActivity } from "@/components/charts/endpoint-activity";
+import { StateBadge } from "@/components/charts/health-columns";
+import { useEndpointHealth } from "@/components/charts/use-endpoint-health";
 import { DataTable, type Column } from "@/components/patterns/data-table";
 import { EmptyState } from "@/components/patterns/empty-state";
 import { ChoiceFilter, FilterBar } from "@/components/patterns/filter-bar";
@@ -41,10 +44,14 @@ const COLUMNS: Column<EndpointReply>[] = [
 
 function HealthCell({ endpoint }: { endpoint: EndpointReply }) {
   const trouble = troubleOf(endpoint);
-  const words = trouble?.cause ?? trouble?.outlook;
+  const { data: health } = useEndpointHealth(endpoint.id, "hour");
+  const unwell = health?.state === "failing" || health?.state === "degraded";
+  // The Overview's word for it. A failure that the figures do not show yet still reads as failing.
+  const judged = health && (!trouble || (trouble.kind === "failing" && unwell));
+  const words = trouble ? (trouble.cause ?? trouble.outlook) : unwell && describeTrouble(health);
   return (
     <>
-      <HealthBadge endpoint={endpoint} />
+      {judged ? <StateBadge state={health.state} /> : <HealthBadge endpoint={endpoint} />}
       <span
         title={trouble?.cause ?? undefined}
         className="mt-0.5 block truncate text-xs text-muted empty:hidden max-md:hidden"

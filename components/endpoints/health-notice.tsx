@@ -1,7 +1,5 @@
-import { useQuery } from "@tanstack/react-query";
 import { describeTrouble } from "@/components/charts/describe-trouble";
-import { STATS_REFRESH_MS } from "@/components/charts/use-stats";
-import { useApi } from "@/components/session";
+import { useEndpointHealth } from "@/components/charts/use-endpoint-health";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
@@ -49,13 +47,7 @@ export function HealthNotice({ endpoint, actions, staleBecause }: HealthNoticePr
 
 /** An endpoint whose last attempt succeeded may still be one that the Overview says needs attention. */
 function RecentFailures({ id }: { id: string }) {
-  const api = useApi();
-  const { data: health } = useQuery({
-    queryKey: ["stats", "recent failures", id],
-    queryFn: ({ signal }) => api.stats.endpoints({ period: "hour", endpoint_ids: id }, { signal }),
-    select: ({ data }) => data[0],
-    refetchInterval: STATS_REFRESH_MS,
-  });
+  const { data: health } = useEndpointHealth(id, "hour");
   if (!health?.errors[0] || (health.state !== "failing" && health.state !== "degraded")) return null;
   return (
     <Notice tone="warning" title="It takes events now, but some attempts have failed">

@@ -8,7 +8,7 @@ import { DataTable } from "@/components/patterns/data-table";
 import { EmptyState } from "@/components/patterns/empty-state";
 import { Copyable, Facts } from "@/components/patterns/facts";
 import { counted } from "@/components/patterns/format";
-import { LIVE_REFRESH_MS, steppingIn, useLiveList } from "@/components/patterns/live-list";
+import { LIVE_REFRESH_MS, useLiveList } from "@/components/patterns/live-list";
 import { Time } from "@/components/patterns/time";
 import { useUrlState } from "@/components/patterns/use-url-state";
 import { useApi } from "@/components/session";
@@ -139,14 +139,7 @@ function RecentDeliveries({ endpoint: { id, kind }, actions }: OverviewProps) {
           empty={empty}
         />
       </div>
-      {open && (
-        <DeliverySheet
-          id={open}
-          stepping={steppingIn(list, open, show)}
-          onOpen={show}
-          onClose={() => show()}
-        />
-      )}
+      {open && <DeliverySheet id={open} list={list} show={show} />}
     </section>
   );
 }

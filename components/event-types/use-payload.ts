@@ -1,10 +1,13 @@
 import { skipToken, useQuery } from "@tanstack/react-query";
 import { useApi } from "@/components/session";
 
-export function usePayload(id: string | undefined) {
+export type EventPart = "payload" | "metadata";
+
+/** Fetched apart from the event, whose parsed reply has lost the last digits of long numbers. */
+export function usePayload(id: string | undefined, part: EventPart = "payload") {
   const api = useApi();
   return useQuery({
-    queryKey: ["sample-payload", id],
-    queryFn: id ? () => api.events.payload({ id }) : skipToken,
+    queryKey: ["events", id, part],
+    queryFn: id ? () => api.events[part]({ id }) : skipToken,
   });
 }

@@ -1,4 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
+import { usePayload, type EventPart } from "@/components/event-types/use-payload";
 import { Copyable, Facts } from "@/components/patterns/facts";
 import { formatBytes } from "@/components/patterns/format";
 import { JsonViewer } from "@/components/patterns/json-viewer";
@@ -61,12 +62,8 @@ export function EventSheet({ id, ...sheet }: { id: string; stepping?: Stepping; 
 export const Tags = ({ tags }: { tags: string[] }) =>
   tags.map((tag, index) => <Badge key={index}>{tag}</Badge>);
 
-/** Fetched apart from the event, whose parsed reply has lost the last digits of long numbers. */
-function Exact({ id, part, label }: { id: string; part: "payload" | "metadata"; label: string }) {
-  const api = useApi();
-  const query = useQuery({
-    queryKey: ["events", id, part],
-    queryFn: async () => (await api.events[part]({ id })).text,
-  });
-  return <Loaded query={query}>{(text) => <JsonViewer label={label} text={text} />}</Loaded>;
+function Exact({ id, part, label }: { id: string; part: EventPart; label: string }) {
+  return (
+    <Loaded query={usePayload(id, part)}>{({ text }) => <JsonViewer label={label} text={text} />}</Loaded>
+  );
 }

@@ -98,3 +98,13 @@ test("subscriptions at the same time stop at the limit", async () => {
   const { subscribe } = await setUp(Array.from({ length: 97 }, (_, n) => `type${n}`));
   expect(await outcomes(8, (n) => subscribe(`more${n}`))).toEqual({ ok: 3, limit_reached: 5 });
 });
+
+test("a subscription can be replaced at the limit, but only by its own endpoint", async () => {
+  const { id, subscribe, matches } = await setUp(Array.from({ length: 99 }, (_, n) => `type${n}`));
+  const old = await subscribe("old", '{"data.n": 1}');
+  const replace = (id) => product.admin.subscriptions.create({ id, event_type: "new", replaces: old.id });
+  await expect(replace((await setUp([])).id)).rejects.toMatchObject({ code: "not_found" });
+  expect(await matches("old", '{"n": 1}')).toBe(1);
+  await replace(id);
+  expect([await matches("old", '{"n": 1}'), await matches("new")]).toEqual([0, 1]);
+});

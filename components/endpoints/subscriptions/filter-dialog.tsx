@@ -53,10 +53,8 @@ export function FilterDialog({ endpoint, old, onClose }: FilterDialogProps) {
   }
 
   async function save() {
-    const { id } = endpoint;
-    // The new one comes first, so that no event falls between the two.
-    await api.subscriptions.create({ id, event_type, filter: parseField("filter", text) });
-    if (old) await api.subscriptions.delete({ id, sub: old.id });
+    const filter = parseField("filter", text);
+    await api.subscriptions.create({ id: endpoint.id, event_type, filter, replaces: old?.id });
     toast.success("Subscription saved");
   }
 

@@ -12,7 +12,9 @@ export const subscriptions = {
     summary: "Subscribe an endpoint",
     description: "An event reaches an endpoint once, however many of its subscriptions match.",
     permission: "manage_endpoints",
-    body: newSubscription,
+    body: newSubscription.extend({
+      replaces: id("sub").optional().meta({ description: "A subscription to remove in the same step." }),
+    }),
     verbatim: ["filter"],
     status: 201,
     reply: subscription,

@@ -36,7 +36,7 @@ export async function findEndpoint({ prisma }: Store, actor: Actor, id: string):
 }
 
 /** One endpoint, inside the transaction that has its tenant's turn. */
-class EndpointChange {
+export class EndpointChange {
   touchedLanes: string[] = [];
 
   constructor(

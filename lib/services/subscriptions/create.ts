@@ -4,13 +4,14 @@ import { compileFilter } from "@/lib/engine/policy/filter";
 import { changeEndpoint } from "@/lib/services/endpoints/record";
 import { service } from "@/lib/services/service";
 import { reroute } from "@/lib/services/tenants/record";
-import { addSubscriptions, presentSubscription } from "./record";
+import { addSubscriptions, presentSubscription, removeSubscription } from "./record";
 
 export const createSubscription = service(operations.subscriptions.create, (input, { actor }, context) => {
   const filter = input.filter?.text === "null" ? undefined : input.filter;
   if (filter) compileFilter(filter);
   return changeEndpoint(context, actor, input.id, async (change) => {
     const { transaction, endpoint } = change;
+    if (input.replaces) await removeSubscription(change, input.replaces);
     const row = {
       id: newUuid(),
       endpointId: endpoint.id,

@@ -1,9 +1,10 @@
-import { invalidField } from "@/lib/contract/errors";
-import { createdAt, newUuid, publicId } from "@/lib/contract/ids";
+import { invalidField, notFound } from "@/lib/contract/errors";
+import { createdAt, newUuid, publicId, uuidOf } from "@/lib/contract/ids";
 import { LIMITS } from "@/lib/contract/limits";
 import { RawJson } from "@/lib/contract/raw-json";
 import type { Store } from "@/lib/infra/database/database";
 import type { Subscription } from "@/lib/infra/database/generated/client";
+import type { EndpointChange } from "@/lib/services/endpoints/record";
 
 /** Replaces the subscriptions that have no filter, keeping those that stay. Gives whether anything changed. */
 export async function setEventTypes(
@@ -37,6 +38,15 @@ export async function addSubscriptions(
     throw invalidField(field, message, "limit_reached");
   }
   await prisma.subscription.createMany({ data });
+}
+
+export async function removeSubscription(change: EndpointChange, id: string): Promise<void> {
+  const { subscription } = change.transaction.prisma;
+  const where = { id: uuidOf(id), endpointId: change.endpoint.id };
+  const row = await subscription.findUnique({ where });
+  if (!row) throw notFound("subscription", id);
+  await subscription.deleteMany({ where });
+  await change.audit("subscription.deleted", { id, event_type: row.eventType, filter: row.filter });
 }
 
 export function presentSubscription({ id, endpointId, eventType, filter }: Subscription) {
