@@ -1,8 +1,13 @@
-import { expect, test } from "vitest";
-import { uuidOf } from "@/lib/contract/ids";
-import { claimStatement } from "@/lib/engine/sql/claim";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { firstUuidAt, newUuid, uuidOf } from "@/lib/contract/ids";
+import { claim, claimStatement } from "@/lib/engine/sql/claim";
+import { loadMessages } from "@/lib/engine/sql/load-messages";
+import { park } from "@/lib/engine/sql/park";
+import { ensurePartitions } from "@/lib/infra/database/partitions";
+import { createPool } from "@/lib/infra/database/pool";
+import { createDatabase } from "@/tests/harness";
 import { gate, startProduct } from "@/tests/support";
-import { laneOf, openTransaction } from "./support";
+import { HOUR, laneOf, openTransaction } from "./support";
 
 test("paused, parked, future and dead rows stay out of the range that a claim scans", async () => {
   const product = await startProduct({ workers: 0 });
@@ -39,6 +44,83 @@ test("paused, parked, future and dead rows stay out of the range that a claim sc
   await product.sql("ANALYZE pending_deliveries");
   expect(await pagesRead(floor)).toBeLessThan(50);
   expect(await pagesRead(0)).toBeGreaterThan(200);
+});
+
+/** An empty database, and one connection to it that keeps its plans. */
+async function keepingPlans() {
+  const database = await createDatabase();
+  const pool = createPool(database.url, { size: 1, timeoutMs: 60_000, keepsPlans: true });
+  const client = await pool.connect();
+  onTestFinished(async () => {
+    client.release();
+    await pool.end();
+    await database.drop();
+  });
+  const db = { query: async ({ text, values }) => (await client.query(text, values)).rows };
+  const read = async (counter) => {
+    const { rows } = await client.query(`SELECT sum(pg_stat_get_xact_${counter}(oid))::int FROM pg_class
+      WHERE relkind = 'i' AND relnamespace = 'public'::regnamespace`);
+    return rows[0].sum;
+  };
+  /** How much `work` adds to one of the indexes' counters. */
+  async function count(counter, work) {
+    await client.query("BEGIN");
+    const before = await read(counter);
+    await work();
+    const after = await read(counter);
+    await client.query("ROLLBACK");
+    return after - before;
+  }
+  return { sql: database.sql, client, db, count };
+}
+
+test("plans that were made on a drained queue do not read a whole backlog", async () => {
+  const { sql, db, count } = await keepingPlans();
+  const lane = newUuid();
+  const fill = () =>
+    sql(
+      `INSERT INTO pending_deliveries (delivery_id, endpoint_id, event_id, tenant_id, event_type, size_bytes, due_at, chain, position)
+       SELECT gen_random_uuid(), $1, $1, 1, 'a', 1, now() - interval '1 min', n % 1000, n FROM generate_series(1, 20000) n`,
+      [lane],
+    );
+  async function claimAndPark() {
+    await claim(db, lane, [{ lane, held: [], tracks: [{ isRetry: false, floor: 0, limit: 10 }] }]);
+    await park(db, null, [{ lane, chain: "5", position: 15_005 }]);
+  }
+  await fill();
+  for (const step of ["ANALYZE", "DELETE FROM", "VACUUM ANALYZE"]) await sql(`${step} pending_deliveries`);
+  await sql("ALTER TABLE pending_deliveries SET (autovacuum_enabled = false)");
+  await claimAndPark();
+  await fill();
+  expect(await count("tuples_returned", claimAndPark)).toSatisfy((rows) => rows >= 15 && rows < 200);
+});
+
+test("payloads are looked for only in their own days, and a busy connection plans afresh", async () => {
+  const { sql, client, db, count } = await keepingPlans();
+  const ids = [10, 0].map((days) => firstUuidAt(Date.now() - days * 24 * HOUR));
+  await ensurePartitions(db, Date.now() - 10 * 24 * HOUR, Date.now());
+  const store = (list) =>
+    sql(
+      `INSERT INTO events (id, tenant_id, type, data, size_bytes) SELECT id, 1, 'a', '1', 1 FROM unnest($1::uuid[]) id`,
+      [list],
+    );
+  await store(ids);
+  await sql("VACUUM ANALYZE events");
+  await sql(
+    `ALTER TABLE ${(await sql("SELECT tableoid::regclass AS name FROM events ORDER BY id"))[1].name} SET (autovacuum_enabled = false)`,
+  );
+  const load = async () =>
+    expect(await loadMessages(db, ids)).toMatchObject(ids.map((eventId) => ({ eventId })));
+  expect(await count("numscans", load)).toBe(2);
+
+  await store(Array.from({ length: 10_000 }, () => newUuid()));
+  vi.useFakeTimers({ toFake: ["performance"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const slow = client.query("SELECT $1::int", [1]);
+  vi.advanceTimersByTime(60_000);
+  await slow;
+  await load();
+  expect(await count("blocks_fetched", load)).toBeLessThan(20);
 });
 
 test("a delivery that commits long after its due time is still found", async () => {
