@@ -13,7 +13,7 @@ import { QUEUE, type DeliveryJob } from "./jobs";
 const CONNECTIONS = 20;
 
 const LOAD_EVENT = `
-  SELECT id, type, data, metadata, source, version, timestamp, traceparent, sequence::float8,
+  SELECT id, type, convert_from(data, 'UTF8') AS data, metadata, source, version, timestamp, traceparent, sequence::float8,
     idempotency_key AS "idempotencyKey", ordering_key AS "orderingKey",
     (SELECT updated_at::text FROM endpoints WHERE id = $2) AS "endpointVersion"
   FROM events WHERE id = $1`;

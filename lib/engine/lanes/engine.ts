@@ -6,7 +6,7 @@ import type { Sql } from "@/lib/infra/database/database";
 import { repeat } from "@/lib/infra/repeat";
 import type { Runtime } from "@/lib/infra/runtime";
 import { Holder } from "./holder";
-import { STORE_CONNECTIONS } from "./lane-store";
+import { reserveConnections, type StoreConnections } from "./lane-store";
 import { Lease } from "./lease";
 import { createShares, type Shares } from "./shares";
 
@@ -22,7 +22,7 @@ export class Engine {
   /** By `performance.now()`. */
   sweepEndedAt = performance.now();
   private readonly shares: Shares;
-  private readonly storeDb: Sql;
+  private readonly storeDb: StoreConnections;
   private readonly leaseDb: Sql;
   private readonly placement: Placement;
   private holder!: Holder;
@@ -40,7 +40,7 @@ export class Engine {
 
   private constructor(private readonly runtime: Runtime) {
     this.shares = createShares(runtime.settings.workerSlots);
-    this.storeDb = runtime.db.reserve(STORE_CONNECTIONS, { keepsPlans: true });
+    this.storeDb = reserveConnections(runtime.db);
     this.leaseDb = runtime.db.reserve(1, { timeoutMs: runtime.settings.leaseMs / 2 });
     this.placement = new Placement(runtime);
   }

@@ -1,11 +1,10 @@
 import type { Placement } from "@/lib/engine/pools/placement";
 import type { Release } from "@/lib/engine/sql/release-lanes";
-import type { Sql } from "@/lib/infra/database/database";
 import { isUnavailable } from "@/lib/infra/database/errors";
 import type { Published } from "@/lib/infra/queues";
 import type { Runtime } from "@/lib/infra/runtime";
 import { Lane, type LaneHost } from "./lane";
-import { createLaneStore, type LaneStore } from "./lane-store";
+import { createLaneStore, type LaneStore, type StoreConnections } from "./lane-store";
 import type { Lease } from "./lease";
 import type { Shares } from "./shares";
 
@@ -37,9 +36,9 @@ export class Holder implements LaneHost {
     readonly lease: Lease,
     readonly shares: Shares,
     readonly placement: Placement,
-    db: Sql,
+    connections: StoreConnections,
   ) {
-    this.store = createLaneStore(db, lease.id, runtime, placement);
+    this.store = createLaneStore(connections, lease.id, runtime, placement);
     this.stopListening = runtime.queues.listen<string[] | Published>(lease.id, (told) =>
       Array.isArray(told)
         ? this.wake(told, { passedOn: true })

@@ -6,19 +6,27 @@ import { loadMessages } from "@/lib/engine/sql/load-messages";
 import { releaseLanes, type Release } from "@/lib/engine/sql/release-lanes";
 import type { Message } from "@/lib/engine/webhook/message";
 import { Coalescer } from "@/lib/infra/coalescer";
-import type { Sql } from "@/lib/infra/database/database";
+import type { Database } from "@/lib/infra/database/database";
 import { isUnavailable } from "@/lib/infra/database/errors";
 import type { Runtime } from "@/lib/infra/runtime";
 import { Recorder, throughOutages } from "./recorder";
 
 const LARGE_PAYLOAD_BYTES = 64 * 1024;
 
-/** One for each kind of statement below, so that none waits for another's connection. */
-export const STORE_CONNECTIONS = 7;
+/**
+ * One for each kind of statement below, so that none waits for another's connection. Recording keeps to its own, as it
+ * has dozens of forms, each with a plan of megabytes on every connection that has run it. Its second is for a revoked lease.
+ */
+export const reserveConnections = (db: Database) => ({
+  db: db.reserve(6, { keepsPlans: true }),
+  recording: db.reserve(2, { keepsPlans: true }),
+});
+
+export type StoreConnections = ReturnType<typeof reserveConnections>;
 
 /** The statements that all of a lease's lanes share. Each kind runs one at a time, for however many lanes asked. */
 export function createLaneStore(
-  db: Sql,
+  { db, recording }: StoreConnections,
   leaseId: string,
   { processName, log }: Runtime,
   placement: Placement,
@@ -74,7 +82,7 @@ export function createLaneStore(
     findProbe: (query: ProbeQuery) => probes.submit(query),
     load: (delivery: Claimed) =>
       (delivery.sizeBytes > LARGE_PAYLOAD_BYTES ? largePayloads : smallPayloads).submit(delivery),
-    recorder: new Recorder(db, leaseId, processName, log),
+    recorder: new Recorder(recording, leaseId, processName, log),
     release: (release: Release) => releases.submit(release),
   };
 }

@@ -11,12 +11,13 @@ export interface Blocked {
 /**
  * Moves blocked deliveries out of the range that claims scan, with a page of whatever follows them in their chains.
  * The one before them is locked meanwhile, so whoever ends it will see them parked; if it has ended, nothing is.
+ * Unlike `NOT parked`, `IS NOT TRUE` fits no index, so the planner cannot choose to walk every lane's rows for it.
  */
 export async function park(db: Sql, leaseId: string | null, blocked: Blocked[]): Promise<void> {
   const inChain = sql`p.endpoint_id = b.lane AND p.chain = b.chain`;
   await db.query(sql`
     UPDATE pending_deliveries SET parked = true
-    WHERE NOT parked AND ${leaseIsHeld(leaseId)} AND delivery_id = ANY(ARRAY(
+    WHERE parked IS NOT TRUE AND ${leaseIsHeld(leaseId)} AND delivery_id = ANY(ARRAY(
       SELECT follower.delivery_id
       FROM unnest(
         ${blocked.map(({ lane }) => lane)}::uuid[],

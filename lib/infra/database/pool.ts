@@ -21,8 +21,15 @@ export interface PoolOptions {
  */
 const KEEP_PLANS = `
   SELECT set_config('plan_cache_mode', 'force_generic_plan', false), set_config('enable_seqscan', 'off', false),
-    set_config('enable_nestloop', 'off', false), set_config('jit', 'off', false)
+    set_config('enable_bitmapscan', 'off', false), set_config('enable_nestloop', 'off', false),
+    set_config('enable_sort', 'off', false), set_config('jit', 'off', false)
   WHERE pg_backend_pid() = $1`;
+
+/**
+ * On a nearly empty table every index costs the same, so the wrong one may be kept until the next ANALYZE.
+ * Counting the time spent in statements, not the time passed, ends a bad plan soon and leaves a quiet process alone.
+ */
+const REPLAN_AFTER_BUSY_MS = 2000;
 
 /** A pool whose connections speak UTC and give up on a server that has stopped answering. */
 export function createPool(connectionString: string, { size, timeoutMs, keepsPlans }: PoolOptions): pg.Pool {
@@ -30,10 +37,16 @@ export function createPool(connectionString: string, { size, timeoutMs, keepsPla
     declare readonly processID: number;
     private statementNames: Map<string, string> | undefined;
     private watchdog: NodeJS.Timeout | undefined;
+    private askedAt: number | undefined;
+    private busyMs = 0;
 
     constructor(config?: string | pg.ClientConfig) {
       super(config);
-      this.on("drain", () => clearTimeout(this.watchdog));
+      this.on("drain", () => {
+        clearTimeout(this.watchdog);
+        if (this.askedAt !== undefined) this.busyMs += performance.now() - this.askedAt;
+        this.askedAt = undefined;
+      });
       // The statement in progress gets the same error; without a listener it would also end the process.
       this.on("error", () => clearTimeout(this.watchdog));
     }
@@ -54,6 +67,12 @@ export function createPool(connectionString: string, { size, timeoutMs, keepsPla
       if (names && typeof text === "string" && Array.isArray(values) && values.length > 0) {
         if (!names.has(text)) names.set(text, `hot_${names.size}`);
         args[0] = { name: names.get(text), text };
+        this.askedAt = performance.now();
+        if (this.busyMs > REPLAN_AFTER_BUSY_MS) {
+          this.busyMs = 0;
+          // If this fails, so does the statement behind it.
+          super.query("DISCARD PLANS", () => {});
+        }
       }
       return Reflect.apply(super.query, this, args);
     }
