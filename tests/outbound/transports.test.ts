@@ -7,6 +7,8 @@ import net from "node:net";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { identityOf } from "@/lib/infra/outbound/identity";
 import { Mirror } from "@/lib/infra/outbound/mirror";
+import { withBearerToken } from "@/lib/infra/outbound/oauth2";
+import { startProduct, startReceiver } from "@/tests/support";
 import { issue } from "./certificates";
 import { httpReceiver, listen, pourForever, startOutbound } from "./support";
 
@@ -140,6 +142,17 @@ describe("HTTP/2", () => {
     expect(receiver.connections).toBe(2);
   });
 
+  test("a token server that speaks nothing else can be asked", async () => {
+    const server = await receiverOf((stream, headers) =>
+      ok(stream, headers[":path"] === "/token" ? '{"access_token":"t"}' : headers.authorization),
+    );
+    const { outbound } = await trusting();
+    const client = { token_url: `${server.url}/token`, client_id: "a", client_secret: "b" };
+    const send = withBearerToken((each) => outbound.send(each), outbound.tokens, client, identityOf(1, {}));
+    const request = { method: "GET", origin: server.url, path: "/", headers: {}, timeoutMs: 20_000, ...H2 };
+    expect(String((await send(request)).reply?.body)).toBe("Bearer t");
+  });
+
   test("a receiver without it gets HTTP/1.1, and a bad certificate or address is named as usual", async () => {
     const [old, plain] = [await httpsReceiver(), await httpReceiver()];
     const { post } = await trusting();
@@ -261,6 +274,39 @@ describe("an egress proxy", () => {
     const proxy = await startProxy(https.createServer({ key: own.key, cert: own.cert }));
     const { post } = await trusting({ egressProxy: `https://127.0.0.1:${proxy.port}` });
     expect([(await post((await httpsReceiver()).url)).failure, proxy.asked.length]).toEqual([null, 1]);
+  });
+
+  test("carries the processes' verifications, tests and deliveries, and its password shows nowhere", async () => {
+    const [proxy, receiver] = [await startProxy(), await startReceiver()];
+    receiver.answer = () => ({ status: 200, headers: { connection: "close" } });
+    const product = await startProduct({
+      env: { HOOKHAUL_EGRESS_PROXY: proxy.url.replace("//", "//me:hush-hush@") },
+    });
+    const tenant = await product.newTenant();
+    const config = { retry_policy: { schedule_ms: [] } };
+    const { id } = await tenant.endpoint(receiver, { verify_url: "post", config });
+    expect((await product.admin.endpoints.test({ id })).http_status).toBe(200);
+    await tenant.publish();
+    expect(await tenant.settled()).toMatchObject([{ status: "delivered" }]);
+    expect(proxy.asked).toEqual(Array(3).fill([`127.0.0.1:${receiver.port}`, "me:hush-hush"]));
+
+    proxy.status = 407;
+    await tenant.publish();
+    const refused = await product.admin.deliveries.get({ id: (await tenant.settled())[0].id });
+    expect([refused.attempts[0].error_type, receiver.requests.length]).toEqual(["proxy_failure", 3]);
+    expect(JSON.stringify(refused) + product.hookhaul.logs()).not.toContain("hush-hush");
+  });
+
+  test("that is silent is named, and not the receiver", async () => {
+    const proxy = await listen(net.createServer());
+    const { post } = await trusting({ egressProxy: `https://127.0.0.1:${proxy.port}` });
+    const receiver = await httpReceiver();
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    onTestFinished(() => void vi.useRealTimers());
+    const exchange = post(receiver.url);
+    await once(proxy.server, "connection");
+    await vi.advanceTimersByTimeAsync(5000);
+    expect((await exchange).failure.type).toBe("proxy_failure");
   });
 
   test("that refuses or is down fails the attempt by name, and is not gone around", async () => {

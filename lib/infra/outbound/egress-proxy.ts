@@ -6,6 +6,9 @@ import { destinationOf } from "./destination";
 import { codeOf, OutboundError } from "./failures";
 import type { Opener } from "./happy-eyeballs";
 
+/** Less than a whole dial may take, or the receiver would be blamed for the proxy's silence. */
+const REACH_PROXY_MS = 4000;
+
 /** Opens tunnels through the operator's proxy. It is given an address, never a name that it might resolve otherwise. */
 export function tunnelsThrough(proxyUrl: string, ca: string | undefined): Opener {
   const { origin, username, password } = new URL(proxyUrl);
@@ -17,6 +20,12 @@ export function tunnelsThrough(proxyUrl: string, ca: string | undefined): Opener
   return (address, port, settle) => {
     const to = { host: proxy.host, port: proxy.port };
     const socket = (secure ? connectTls({ ...to, servername, ca }) : connect(to)).setNoDelay();
+    const silence = setTimeout(
+      () => settle(proxyFailure("did not accept a connection. Tell the operator.")),
+      REACH_PROXY_MS,
+    );
+    for (const event of [secure ? "secureConnect" : "connect", "close"])
+      socket.once(event, () => clearTimeout(silence));
     const path = `${isIPv6(address) ? `[${address}]` : address}:${port}`;
     request({
       method: "CONNECT",

@@ -39,7 +39,7 @@ export const secretsOf = (client: OAuth2Settings) => [
 
 export function tokenRequest(
   client: OAuth2Settings,
-  { headers, timeoutMs }: OutboundRequest,
+  { headers, timeoutMs, http2 }: OutboundRequest,
 ): OutboundRequest {
   const { client_id, client_secret, scope, audience, resource } = client;
   const inBody = client.auth_method === "client_secret_post";
@@ -64,6 +64,7 @@ export function tokenRequest(
     },
     body: Buffer.from(new URLSearchParams(given).toString()),
     timeoutMs,
+    http2,
     keptBytes: KEPT_REPLY_BYTES,
   };
 }
