@@ -1,5 +1,7 @@
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
+/** More than a full batch has. A body of millions of tiny values would take gigabytes to split. */
+const MOST_PARTS_AHEAD = 50_000;
 
 /**
  * Valid JSON, kept as the text it came in. Parsing it and writing it again would reorder keys and round numbers,
@@ -30,13 +32,22 @@ export class RawJson {
     return (this.parts ??= RawJson.scan(this.text, 0, 1).parts ?? new Map());
   }
 
+  /** For an object or an array. It splits no more than that many. */
+  hasMoreChildrenThan(most: number): boolean {
+    this.parts ??= RawJson.scan(this.text, 0, 1, { parts: most }).parts;
+    return (this.parts?.size ?? Infinity) > most;
+  }
+
   /** How many objects and arrays lie inside each other. */
   get depth(): number {
     return (this.knownDepth ??= scanValue(this.text, 0).depth);
   }
 
-  /** The value at `start`, split `levels` deep. Each character is read once, however many levels there are. */
-  static scan(text: string, start: number, levels: number): RawJson {
+  /**
+   * The value at `start`, split `levels` deep. Each character is read once, however many levels there are.
+   * A value that has more parts than the budget is left whole, to be split when its children are asked for.
+   */
+  static scan(text: string, start: number, levels: number, budget = { parts: Infinity }): RawJson {
     const isObject = text[start] === "{";
     if (levels === 0 || !(isObject || text[start] === "[")) {
       const { end, depth } = scanValue(text, start);
@@ -47,13 +58,14 @@ export class RawJson {
     const parts = new Map<string, RawJson>();
     let at = skipSpace(text, start + 1);
     while (text[at] !== "}" && text[at] !== "]") {
+      if (--budget.parts < 0) return RawJson.scan(text, start, 0);
       let key = String(parts.size);
       if (isObject) {
         const keyEnd = endOfString(text, at);
         key = JSON.parse(text.slice(at, keyEnd)) as string;
         at = skipSpace(text, skipSpace(text, keyEnd) + 1);
       }
-      const part = RawJson.scan(text, at, levels - 1);
+      const part = RawJson.scan(text, at, levels - 1, budget);
       parts.set(key, part);
       at = skipSpace(text, at + part.text.length);
       if (text[at] === ",") at = skipSpace(text, at + 1);
@@ -94,24 +106,33 @@ function scanValue(text: string, start: number): { end: number; depth: number } 
   return { end: at, depth };
 }
 
+interface Keeping {
+  nulls?: boolean;
+  /** For a caller that refuses a longer array anyway: its items are left as JSON.parse gives them. */
+  mostItems?: number;
+}
+
 /** JSON.parse, except that the values at `paths` stay RawJson. In a path, `*` stands for every item of an array. */
-export function parseKeeping(text: string, paths: readonly string[], { nulls = true } = {}): unknown {
+export function parseKeeping(text: string, paths: readonly string[], options: Keeping = {}): unknown {
   const value: unknown = JSON.parse(text);
   if (paths.length === 0) return value;
   const steps = paths.map((path) => path.split("."));
-  const source = RawJson.scan(text, skipSpace(text, 0), Math.max(...steps.map(({ length }) => length)));
-  for (const path of steps) keep(value, source, path, nulls);
+  const levels = Math.max(...steps.map(({ length }) => length));
+  const source = RawJson.scan(text, skipSpace(text, 0), levels, { parts: MOST_PARTS_AHEAD });
+  for (const path of steps) keep(value, source, path, options);
   return value;
 }
 
-function keep(value: unknown, source: RawJson, [step, ...rest]: string[], nulls: boolean): void {
+function keep(value: unknown, source: RawJson, [step, ...rest]: string[], options: Keeping): void {
+  const { nulls = true, mostItems = Infinity } = options;
   if (source.kind !== (step === "*" ? "array" : "object")) return;
+  if (Array.isArray(value) && value.length > mostItems) return;
   const parent = value as Record<string, unknown>;
   for (const key of step === "*" ? Object.keys(parent) : [step!]) {
     const child = source.children.get(key);
     if (!child || (!nulls && child.text === "null")) continue;
     if (rest.length === 0) parent[key] = child;
-    else keep(parent[key], child, rest, nulls);
+    else keep(parent[key], child, rest, options);
   }
 }
 

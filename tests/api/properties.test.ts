@@ -8,6 +8,15 @@ const check = (numRuns, ...parts) => fc.assert(fc.property(...parts), { seed: 20
 const joined = (...parts) => fc.tuple(...parts).map((texts) => texts.join(""));
 const one = fc.constantFrom;
 
+test("a body of very many values is split only as far as it is used", () => {
+  const many = `[${Array(60_000).fill('{"data":1.0}')}]`;
+  const eventsIn = (text) => parseKeeping(text, ["events.*.data"], { mostItems: 2 }).events;
+  const two = eventsIn(`{"other":${many},"events":[{"data":1.0},{"data":2.50}]}`);
+  expect(two.map(({ data }) => data.text)).toEqual(["1.0", "2.50"]);
+  expect(eventsIn(`{"events":${many}}`)[0]).toEqual({ data: 1 });
+  expect([1, 2].map((most) => new RawJson("[1,2]").hasMoreChildrenThan(most))).toEqual([true, false]);
+});
+
 describe("slicing JSON", () => {
   const space = one("", "", " ", "\r\n", "\t ");
   const piece = one(..."a{}[],:é😀\u2028$&", '\\"', "\\\\", "\\/", "\\u0000", "\\ud800", "\\n", "data");

@@ -48,7 +48,7 @@ export function fromStructured(event: RawJson, at = "") {
 
 export function fromBatch(batch: RawJson) {
   if (batch.kind !== "array") throw invalidField("events", "Give an array of CloudEvents.");
-  if (batch.children.size > LIMITS.batchEvents) {
+  if (batch.hasMoreChildrenThan(LIMITS.batchEvents)) {
     throw invalidField("events", `Give at most ${LIMITS.batchEvents} events, and the rest in another batch.`);
   }
   return [...batch.children].map(([index, event]) => fromStructured(event, `events.${index}.`));

@@ -1,6 +1,7 @@
 import type { HonoRequest } from "hono";
 import { z } from "zod";
 import { HookhaulError, invalidField } from "@/lib/contract/errors";
+import { LIMITS } from "@/lib/contract/limits";
 import type { Operation } from "@/lib/contract/operation";
 import { parseKeeping } from "@/lib/contract/raw-json";
 import { validate } from "@/lib/contract/validate";
@@ -31,7 +32,7 @@ export function queryOf(request: HonoRequest): Record<string, string> {
 
 function parse(body: string, { verbatim = [] }: Operation): unknown {
   try {
-    return body.trim() === "" ? {} : parseKeeping(body, verbatim);
+    return body.trim() === "" ? {} : parseKeeping(body, verbatim, { mostItems: LIMITS.batchEvents });
   } catch (error) {
     throw notJson(error);
   }
