@@ -1,12 +1,15 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, truncateSync } from "node:fs";
 import { join } from "node:path";
-import { beforeEach, expect, test } from "vitest";
-import { uuidOf } from "@/lib/contract/ids";
+import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
+import { firstUuidAt, uuidOf } from "@/lib/contract/ids";
 import { RawJson } from "@/lib/contract/raw-json";
 import { Archive } from "@/lib/infra/archive/archive";
 import { ensurePartitions } from "@/lib/infra/database/partitions";
+import { createLog } from "@/lib/infra/log";
 import { readSettings } from "@/lib/infra/settings";
+import { keepExpiring } from "@/lib/jobs/retention";
+import { restoreEvents } from "@/lib/jobs/retention/restore";
 import { laneOf, openTransaction } from "@/tests/engine/support";
 import { expectRefusal, scratchFolder } from "@/tests/launcher/launch";
 import { useProduct } from "@/tests/support";
@@ -164,6 +167,55 @@ test("nothing goes that did not come back from the archive, and the next pass ca
   expect((await archived(folder)).map(({ data }) => JSON.parse(data).n)).toEqual(
     Array.from({ length: 4500 }, (_, n) => n + 1),
   );
+});
+
+test("a worker whose clock is a year ahead drops only what is old by the database's clock", async () => {
+  const { id } = await laneOf(product);
+  const [old, recent] = [await seedDay(product, { id }, 100, 1), await seedDay(product, { id }, 50, 1)];
+  await product.sql("INSERT INTO notices VALUES ($1, 0, NULL, 'secret_old', '{}')", [firstUuidAt(0)]);
+  const now = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 365 * DAY);
+  onTestFinished(() => now.mockRestore());
+  const runtime = { db: connect(product), log: createLog("test", "silent"), settings: { retentionDays: 90 } };
+  const stop = keepExpiring(runtime, new AbortController().signal);
+  await expect.poll(() => product.sql("SELECT FROM notices WHERE tenant_id = 0")).toEqual([]);
+  await stop();
+  now.mockRestore();
+  expect([await partitionsOf(product, old), await partitionsOf(product, recent)]).toEqual([0, 3]);
+  await expireAfter(product, 0, { retentionDays: 40 });
+});
+
+test("a file of the archive stays small when attempts hold far more than their events", async () => {
+  const folder = scratchFolder();
+  const { id } = await laneOf(product);
+  const day = await seedDay(product, { id }, 100, 12);
+  await product.sql(
+    `INSERT INTO attempts (delivery_id, id, number, duration_ms, url, request_headers, timing, worker_name, request_body)
+     SELECT id, id, 1, 1, '', '{}', '{}', '', repeat('x', 1 << 20)::bytea FROM deliveries WHERE endpoint_id = $1`,
+    [uuidOf(id)],
+  );
+  await expireAfter(product, 0, { archive: { folder } });
+  expect(readdirSync(join(folder, "events", day))).toHaveLength(3);
+});
+
+test("a restore keeps the deliveries of an endpoint that retention has removed", async () => {
+  const archive = { folder: scratchFolder() };
+  const { id, tenant } = await laneOf(product);
+  await seedDay(product, { id }, 100, 1);
+  const before = await tenant.deliveries();
+  await product.admin.endpoints.delete({ id });
+  await product.sql("UPDATE endpoints SET deleted_at = now() - interval '99 days' WHERE id = $1", [
+    uuidOf(id),
+  ]);
+  const rowsOfEndpoint = () => product.sql("SELECT FROM endpoints WHERE id = $1", [uuidOf(id)]);
+  await expireAfter(product, 0, { archive });
+  expect(await rowsOfEndpoint()).toEqual([]);
+
+  const lines = await archived(archive.folder);
+  await restoreEvents(connect(product), lines, new Date());
+  expect(await tenant.deliveries()).toEqual(before);
+  await expect(product.admin.deliveries.replay({ id: before[0].id })).rejects.toThrow("deleted");
+  await expireAfter(product, 0, { archive });
+  expect([await archived(archive.folder), await rowsOfEndpoint()]).toEqual([lines, []]);
 });
 
 test("a longer retention takes back a day that was waiting for the archive", async () => {

@@ -10,7 +10,7 @@ import { removeAll, type Round } from "./round";
 
 const PAGE_EVENTS = 2000;
 const PAGE_BYTES = 4 * 2 ** 20;
-/** About what a delivery or an attempt takes in a line. */
+/** About what a delivery or an attempt takes in a line, besides what was sent and answered. */
 const ROW_BYTES = 1000;
 
 /** Whether a delivery keeps its event. One that has just ended does too, so that its outcome can be seen and replayed. */
@@ -91,8 +91,16 @@ async function thin(round: Round, claim: Claim): Promise<void> {
   }
 }
 
+/** Of the delivery `d`. Each attempt holds a transformation's whole result, which can far outweigh the payload. */
+const ATTEMPT_BYTES = sql`(
+  SELECT coalesce(sum(
+    coalesce(octet_length(request_body), 0) + coalesce(octet_length(response_body), 0) + coalesce(pg_column_size(response_headers), 0)
+  ), 0) FROM attempts WHERE delivery_id = d.id
+)`;
+
 /** The day's events that no delivery keeps, in pages that fit in memory together with their attempts. */
 async function* pagesOf(round: Round, day: Day, after: string | null) {
+  const bytesOfDelivery = sql`(1 + attempt_count) * ${ROW_BYTES}::int8 + ${round.archive ? ATTEMPT_BYTES : sql`0`}`;
   for (let last = after ?? firstUuidAt(0); ;) {
     round.stopping.throwIfAborted();
     const rows = await round.patient.query<{ id: string; bytes: number; kept: boolean | null }>(sql`
@@ -100,11 +108,11 @@ async function* pagesOf(round: Round, day: Day, after: string | null) {
         SELECT id, size_bytes FROM events WHERE ${isIn(day, sql`id`)} AND id > ${last}::uuid
         ORDER BY id LIMIT ${PAGE_EVENTS}::int
       ), sent AS MATERIALIZED (
-        SELECT event_id AS id, sum(1 + attempt_count) AS rows, bool_or(${keepsItsEvent(round)}) AS kept FROM deliveries
+        SELECT event_id AS id, sum(${bytesOfDelivery}) AS bytes, bool_or(${keepsItsEvent(round)}) AS kept FROM deliveries d
         WHERE event_id >= (SELECT id FROM page ORDER BY id LIMIT 1) AND event_id <= (SELECT id FROM page ORDER BY id DESC LIMIT 1)
         GROUP BY 1
       )
-      SELECT id, (size_bytes + coalesce(rows, 0) * ${ROW_BYTES}::int)::float8 AS bytes, kept
+      SELECT id, (size_bytes + coalesce(bytes, 0))::float8 AS bytes, kept
       FROM page LEFT JOIN sent USING (id) ORDER BY id`);
     if (rows.length === 0) return;
     const unneeded: string[] = [];

@@ -4,6 +4,7 @@ import { DAY_MS, floorTo, HOUR_MS, MINUTE_MS } from "@/lib/engine/rollups/grains
 import { Archive } from "@/lib/infra/archive/archive";
 import { sql } from "@/lib/infra/database/database";
 import { partitionedDays } from "@/lib/infra/database/drop-partitions";
+import { clockOffsetMs } from "@/lib/infra/database/processes";
 import { repeat } from "@/lib/infra/repeat";
 import type { Runtime } from "@/lib/infra/runtime";
 import { Claim, ClaimLostError, dayAt, STATEMENT_MS, type Day } from "./claim";
@@ -20,7 +21,10 @@ export function keepExpiring({ db, log, settings }: Runtime, stopping: AbortSign
   const { retentionDays } = settings;
   const stop = repeat(log, "remove old history", EVERY_MS, async () => {
     const archive = settings.archive && (await Archive.open(settings.archive));
-    await expireHistory({ db, patient, archive, retentionDays, log, clock: Date.now, stopping }).catch(
+    // One machine whose clock has jumped ahead must not drop everybody's history.
+    const aheadMs = Math.max(await clockOffsetMs(patient), 0);
+    const clock = () => Date.now() - aheadMs;
+    await expireHistory({ db, patient, archive, retentionDays, log, clock, stopping }).catch(
       (error: unknown) => {
         if (!stopping.aborted) throw error;
       },

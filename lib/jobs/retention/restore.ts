@@ -32,6 +32,8 @@ export async function restoreEvents(db: Sql, lines: ArchivedEvent[], until: Date
   const causes = sent.filter(({ cause }) => cause).map(({ id, cause }) => ({ id, cause }));
 
   // Both of a tenant's ids must match, so that a customer id which was deleted and used again inherits nothing.
+  // An endpoint that retention has removed comes back as a deleted one: when its events are archived again, the new
+  // lines replace the old, and so must have its deliveries.
   const [restored] = await db.query<{ count: number }>(sql`
     WITH published AS (
       INSERT INTO events SELECT * FROM json_populate_recordset(NULL::events, ${json(events)})
@@ -42,8 +44,13 @@ export async function restoreEvents(db: Sql, lines: ArchivedEvent[], until: Date
       ON CONFLICT DO NOTHING RETURNING id, data IS NULL AS erased
     ), sent AS (
       INSERT INTO deliveries SELECT * FROM json_populate_recordset(NULL::deliveries, ${json(sent)}) d
-      WHERE event_id IN (SELECT id FROM published) AND EXISTS (SELECT FROM endpoints WHERE id = d.endpoint_id)
+      WHERE event_id IN (SELECT id FROM published)
       ON CONFLICT DO NOTHING RETURNING *
+    ), forgotten AS (
+      INSERT INTO endpoints (id, tenant_id, url, secrets, deleted_at)
+      SELECT endpoint_id, tenant_id, '', '', max(ended_at) FROM sent
+      WHERE NOT EXISTS (SELECT FROM endpoints WHERE id = sent.endpoint_id) GROUP BY 1, 2
+      ON CONFLICT DO NOTHING
     ), tried AS (
       INSERT INTO attempts SELECT * FROM json_populate_recordset(NULL::attempts, ${json(attempts)})
       WHERE delivery_id IN (SELECT id FROM sent)
