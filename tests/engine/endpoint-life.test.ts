@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { uuidOf } from "@/lib/contract/ids";
-import { gate, startProduct, useProduct } from "@/tests/support";
+import { gate, useProduct } from "@/tests/support";
 import { dataOf, HOUR, laneOf, roundTrip, upTo } from "./support";
 
 const product = useProduct();
@@ -97,28 +97,36 @@ test("what was claimed before a change is sent by the new settings a second late
 });
 
 test("five days of failure bring two warnings and then disable, each once, with crashes in between", async () => {
-  const own = await startProduct({ workers: 0 });
-  const lane = await laneOf(own, () => 500, { circuit_breaker: false, retry_policy: { schedule_ms: [] } });
+  const lane = await laneOf(product, () => 500, {
+    circuit_breaker: false,
+    retry_policy: { schedule_ms: [] },
+  });
 
-  async function failAfter(hours) {
-    await own.sql(
-      `UPDATE lanes SET state = jsonb_set(
-         state || jsonb_build_object('failingSince', (state ->> 'failingSince')::bigint - $1::int), '{warned,at}',
-         to_jsonb(coalesce((state #>> '{warned,at}')::bigint, 0) - $1::int), false)`,
-      [hours * HOUR],
-    );
-    const worker = await own.hookhaul.startWorker();
+  async function fail() {
     await lane.tenant.publishMany(3);
     await lane.tenant.settled();
-    worker.signal("SIGKILL");
-    await worker.exited;
-    await own.sql("WITH gone AS (DELETE FROM leases) UPDATE lanes SET lease_id = NULL");
     return lane.notices();
   }
 
-  expect(await failAfter(0)).toEqual([]);
+  async function failAfter(hours) {
+    const [worker] = product.hookhaul.workers;
+    worker.signal("SIGKILL");
+    await worker.exited;
+    await product.sql("WITH gone AS (DELETE FROM leases) UPDATE lanes SET lease_id = NULL");
+    await product.sql(
+      `UPDATE lanes SET state = jsonb_set(
+         state || jsonb_build_object('failingSince', (state ->> 'failingSince')::bigint - $1::int), '{warned,at}',
+         to_jsonb(coalesce((state #>> '{warned,at}')::bigint, 0) - $1::int), false)
+       WHERE endpoint_id = $2`,
+      [hours * HOUR, uuidOf(lane.id)],
+    );
+    await product.hookhaul.startWorker();
+    return fail();
+  }
+
+  expect(await fail()).toEqual([]);
   expect(await failAfter(2)).toEqual(["endpoint_failing"]);
   expect(await failAfter(95)).toEqual(["endpoint_failing", "endpoint_last_warning"]);
   expect(await failAfter(24)).toEqual(["endpoint_failing", "endpoint_last_warning", "endpoint_disabled"]);
-  expect((await own.admin.endpoints.get({ id: lane.id })).status).toBe("disabled");
+  expect((await product.admin.endpoints.get({ id: lane.id })).status).toBe("disabled");
 });

@@ -4,6 +4,7 @@ import { addNotices } from "@/lib/engine/notices/store";
 import { createMailer } from "@/lib/infra/mail";
 import { raiseNotices } from "@/lib/jobs/notices";
 import { mailNotices } from "@/lib/jobs/notices/mail";
+import { publishNotices } from "@/lib/jobs/notices/publish";
 import { announceWebhookIps } from "@/lib/services/webhook-ips/announce";
 import { readWebhookIps } from "@/lib/services/webhook-ips/read";
 import { laneOf, SHORT_LEASE } from "@/tests/engine/support";
@@ -36,6 +37,13 @@ async function mailingTo(server) {
   const pass = (now) => mailNotices(runtime, mailer, () => now, new AbortController().signal);
   return (ms) => Promise.all([pass(Date.now() + ms), pass(Date.now() + ms)]);
 }
+
+const readIps = () => product.request("GET", "/.well-known/webhook-ips", { key: null });
+
+// First in the file, so that its answer has left the cache when a list is announced.
+test("there are no sending addresses until the operator has named some", async () => {
+  expect((await readIps()).status).toBe(404);
+});
 
 test("with no further attempts, five days bring two warnings and then disable, each once, through crashes", async () => {
   const lanes = await Promise.all([1, 2, 3, 4].map(() => laneOf(product, () => 503, ONE_ATTEMPT)));
@@ -216,10 +224,10 @@ test("a mail server that hangs delays no delivery, and a worker that dies on it 
   };
   const hurry = () =>
     product.sql("UPDATE mailboxes SET due_at = now() WHERE address = 'c@example.com' RETURNING 1");
-  await replaceWorker();
   const [gone, healthy] = [await laneOf(product, () => 410), await laneOf(product)];
   await product.admin.tenants.update({ id: gone.tenant.id, notification_emails: ["c@example.com"] });
-  await gone.tenant.publish();
+  await gone.tenant.publish().then(gone.tenant.settled);
+  await replaceWorker();
   await expect.poll(hurry).toHaveLength(1);
   await expect.poll(() => server.waiting).toHaveLength(1);
 
@@ -253,13 +261,12 @@ test("the operator gets each notice as a signed webhook, but none about its own 
   const [notice] = await noticesOf(customer.tenant);
   expect(request.verify(secret)).toMatchObject({ type: "hookhaul.endpoint_disabled", data: notice });
   await expect.poll(() => kindsOf(operations)).toEqual(["endpoint_disabled"]);
-  await expect.poll(() => product.sql("SELECT FROM notices WHERE published_at IS NULL")).toEqual([]);
+  await publishNotices(runtime, operations.id, Date.now());
+  expect(await product.sql("SELECT FROM notices WHERE published_at IS NULL")).toEqual([]);
   expect((await product.admin.events.list({ tenant: operations.id })).data).toHaveLength(1);
 });
 
 test("a change of the sending addresses is published, and told to tenants, 48 hours ahead", async () => {
-  const read = () => product.request("GET", "/.well-known/webhook-ips", { key: null });
-  expect((await read()).status).toBe(404);
   const { tenant } = await laneOf(product);
   const [old, kept, fresh] = ["192.0.2.1", "192.0.2.2", "2001:db8::/64"];
   const now = Date.now();
@@ -269,7 +276,7 @@ test("a change of the sending addresses is published, and told to tenants, 48 ho
 
   const effective_at = new Date(now + 48 * HOUR).toISOString();
   await expect
-    .poll(async () => (await read()).json)
+    .poll(async () => (await readIps()).json)
     .toEqual({
       ips: [old, kept, fresh],
       changes: [
