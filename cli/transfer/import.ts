@@ -26,8 +26,6 @@ const TENANTS_AT_ONCE = 8;
 const SHOWN_LINES = 10;
 
 export async function importFile(file: string, options: Options): Promise<void> {
-  // Prisma reads relations side by side in a transaction, and pg's warning about that would tear the progress bar.
-  process.noDeprecation = true;
   const faults = new Faults();
   const entries = readEntries(await readText(file), options, faults);
   if (entries.length + faults.found.length === 0)

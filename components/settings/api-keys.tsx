@@ -27,7 +27,7 @@ const SCOPE_HINTS: Record<Scope, string> = {
 };
 
 export function ApiKeys() {
-  const [api, tenant] = [useApi(), useManagedTenant()];
+  const [api, me, tenant] = [useApi(), useMe(), useManagedTenant()];
   const list = usePagedList(["api-keys", tenant], (cursor, signal) =>
     api.apiKeys.list({ tenant, admins: !tenant, cursor }, { signal }),
   );
@@ -61,11 +61,12 @@ export function ApiKeys() {
       title: "Actions",
       header: null,
       className: "w-24 text-right",
-      cell: (key) => (
-        <Button variant="ghost" aria-label={`Revoke ${key.name}`} onClick={() => setRevoking(key)}>
-          Revoke
-        </Button>
-      ),
+      cell: (key) =>
+        !(me.tenant && key.scopes.includes("publish")) && (
+          <Button variant="ghost" aria-label={`Revoke ${key.name}`} onClick={() => setRevoking(key)}>
+            Revoke
+          </Button>
+        ),
     },
   ];
   return (

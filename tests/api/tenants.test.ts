@@ -134,6 +134,17 @@ describe("API keys", () => {
     expect((await own.api.apiKeys.list({ limit: 1 })).data).toEqual([made]);
   });
 
+  test("a tenant cannot revoke a key that publishes for it, unless it holds that key", async () => {
+    const { id } = await product.newTenant();
+    const [own, operators] = [await newKey(product, id), await newKey(product, id, ["publish"])];
+    expect((await refusal(own.api.apiKeys.delete({ id: operators.id }))).status).toBe(403);
+    await operators.api.events.publish({ type: "order.created", data: {} });
+    await product.admin.apiKeys.delete({ id: operators.id });
+    const held = await newKey(product, id, ["manage", "publish"]);
+    await held.api.apiKeys.delete({ id: held.id });
+    expect((await own.api.apiKeys.list()).data.map((key) => key.id)).toEqual([own.id]);
+  });
+
   test("a revoked key is refused at once by the process that revoked it, and soon by the others", async () => {
     const { id, key, api } = await newKey(product, (await product.newTenant()).id);
     const elsewhere = product.clientFor(key, product.hookhaul.webs[1].url);
@@ -150,6 +161,11 @@ describe("API keys", () => {
     expect(tally.unauthenticated + tally.rate_limited).toBe(50);
     expect((await api.endpoints.list()).data).toEqual([]);
   });
+});
+
+test("a transaction that reads several relations gives pg nothing to warn of", async () => {
+  await (await product.newTenant()).endpoint(await startReceiver());
+  expect(product.hookhaul.logs()).not.toContain("DeprecationWarning");
 });
 
 test("the audit log says who changed what, and who read a secret", async () => {

@@ -108,8 +108,8 @@ describe("metrics", () => {
 
   test("old work and late tenants are those that only Hookhaul holds back", async () => {
     const receiver = await startReceiver();
-    async function waiting(minutes, tier, fields) {
-      const tenant = await product.newTenant({ pool: "empty", tier });
+    async function waiting(minutes, tier, fields, pool = "empty") {
+      const tenant = await product.newTenant({ pool, tier });
       const { id } = await tenant.endpoint(receiver, fields);
       await tenant.publishMany(2);
       await product.sql(
@@ -118,11 +118,13 @@ describe("metrics", () => {
       );
     }
     await product.admin.pools.put({ name: "empty", fallback: null });
+    await product.admin.pools.put({ name: "batched", fallback: null });
     await nextSweeps(product);
     await Promise.all([
       waiting(10, "stuck"),
       waiting(60, "paused", { paused: true }),
       waiting(60, "pulling", { kind: "pull", url: undefined }),
+      waiting(0.51, "batched", { config: { batch: { wait_ms: 60_000 } } }, "batched"),
     ]);
 
     for (const process of [web, worker]) {
@@ -132,6 +134,7 @@ describe("metrics", () => {
       const { sum } = await process();
       expect(sum("hookhaul_oldest_due_seconds", { pool: "empty" })).toBeLessThan(900);
       expect(sum("hookhaul_oldest_due_seconds", { pool: "default" })).toBe(0);
+      expect(sum("hookhaul_oldest_due_seconds", { pool: "batched" })).toBeLessThan(30);
     }
     const figures = async () => {
       const { sum } = await web();
@@ -199,7 +202,7 @@ describe("metrics", () => {
 
   test("a tier for each tenant does not make series for each", () => {
     const labels = new Set(Array.from({ length: 500 }, (_, n) => meterOf(`tier${n}`).tier));
-    expect(labels.size).toBe(21);
+    expect(labels.add(meterOf("standard").tier).size).toBe(21);
     expect([meterOf("tier0").tier, meterOf("tier499").tier]).toEqual(["tier0", "other"]);
   });
 });

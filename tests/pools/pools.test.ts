@@ -155,9 +155,26 @@ test("a canary takes a busy tenant by its tier and hands it back, in order and w
   await free.settled();
   expect(dataOf(free.receiver.requests)).toEqual(upTo(published));
   expect(free.receiver.mostAtOnce).toBe(1);
+
+  const baselines = () => product.sql("SELECT * FROM canary_baselines ORDER BY tenant_id");
+  const usual = await baselines();
+  await rollUp(free, "hour", [60], { failed: 100_000 });
+  await product.admin.canary.start({ pool: "next", tiers: ["free"] });
+  expect(await baselines()).toEqual(usual);
   await product.admin.canary.end();
   expect(await canary()).toBeNull();
   expect(product.loggedErrors()).toEqual([]);
+});
+
+test("an endpoint that a worker cannot open is soon offered again, since the next worker may", async () => {
+  const { publish, endpoint } = await customer();
+  const id = [uuidOf(endpoint.id)];
+  await product.sql("UPDATE endpoints SET secrets = secrets || 'x' WHERE id = $1", id);
+  await product.admin.tenants.update({ id: endpoint.tenant, tier: "reloaded" });
+  await publish();
+  const rest =
+    "SELECT wake_at < now() + '1 min' AS soon FROM lanes WHERE endpoint_id = $1 AND wake_at > now()";
+  await expect.poll(() => product.sql(rest, id)).toEqual([{ soon: true }]);
 });
 
 test("what cannot work is refused", async () => {

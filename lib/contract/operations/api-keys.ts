@@ -28,7 +28,8 @@ export const apiKeys = {
     method: "DELETE",
     path: "/v1/api-keys/{id}",
     summary: "Revoke an API key",
-    description: "Every process refuses it within a second.",
+    description:
+      "Every process refuses it within a second. A key with `publish` can be revoked only by an admin, or with that key.",
     permission: "manage_keys",
     params: z.object({ id: id("key") }),
     status: 204,

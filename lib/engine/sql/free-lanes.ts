@@ -1,6 +1,9 @@
 import { sql } from "@/lib/infra/database/database";
 import { millisecondsOf } from "./fragments";
 
+/** For how long the endpoint `e` has asked that a due delivery wait for its batch to fill. */
+export const BATCH_WAIT = sql`(coalesce((e.config -> 'batch' ->> 'wait_ms')::int, 0) * interval '1 ms')`;
+
 /**
  * Whether the endpoint `e` of the tenant `t`, with its lane `l`, waits only for workers. What a receiver or its owner
  * holds back is no sign that they are behind.

@@ -1,6 +1,7 @@
 import { ATTEMPT_ERROR_TYPES } from "@/lib/contract/attempt-errors";
 import { uuidTime } from "@/lib/contract/ids";
 import type { Receipt } from "@/lib/contract/schemas/new-event";
+import { DEFAULT_TIER } from "@/lib/contract/schemas/placement";
 import type { Outcome } from "@/lib/engine/sql/record";
 import { byOutcome, Durations, zeroFor, type Metric } from "@/lib/infra/metrics";
 
@@ -42,7 +43,8 @@ class Meter {
   }
 }
 
-const meters = new Map<string, Meter>();
+/** The usual tier is there from the start, or `increase` would miss a new worker's first burst of dead letters. */
+const meters = new Map([[DEFAULT_TIER, new Meter(DEFAULT_TIER)]]);
 
 export function meterOf(tier: string): Meter {
   const known = meters.get(tier);

@@ -17,30 +17,41 @@ export async function clockOffsetMs(db: Sql): Promise<number> {
   return Math.max(askedAt - theirs, 0) + Math.min(Date.now() - theirs, 0);
 }
 
-/** Keeps this process listed, for `hookhaul doctor` and `reseal`, until the function that it returns is called. */
-export function keepListed({ db, log, vault, processName }: Runtime, role: string): () => Promise<void> {
-  const id = newUuid();
+/** Keeps this process listed, for `hookhaul doctor`, `reseal` and retention, until the function that it returns is called. */
+export function keepListed(
+  { db, log, vault, processName, settings }: Runtime,
+  role: string,
+): () => Promise<void> {
+  const [id, archives] = [newUuid(), settings.archive !== undefined];
   const stop = repeat(log, "list this process", REPORT_EVERY_MS, async () => {
     const offsetMs = await clockOffsetMs(db);
     await db.query(sql`
       WITH gone AS (DELETE FROM processes WHERE seen_at < now() - interval '1 hour' AND id <> ${id}::uuid)
-      INSERT INTO processes (id, name, role, version, key_ids, clock_offset_ms, seen_at)
-      VALUES (${id}::uuid, ${processName}, ${role}, ${version}, ${vault.keyIds}::text[], ${offsetMs}::float8, now())
+      INSERT INTO processes (id, name, role, version, key_ids, clock_offset_ms, seen_at, archives)
+      VALUES (${id}::uuid, ${processName}, ${role}, ${version}, ${vault.keyIds}::text[], ${offsetMs}::float8, now(), ${archives})
       ON CONFLICT (id) DO UPDATE SET clock_offset_ms = excluded.clock_offset_ms, seen_at = now()`);
   });
   return async () => {
     await stop();
+    // One with an archive stays listed as silent, so that a restart leaves no gap in which history is dropped unarchived.
+    const unlist = archives
+      ? sql`UPDATE processes SET seen_at = now() - make_interval(secs => ${SILENT_AFTER_S}::int)`
+      : sql`DELETE FROM processes`;
     // If Postgres is away, the row soon counts as silent.
-    await db.query(sql`DELETE FROM processes WHERE id = ${id}::uuid`).catch(() => {});
+    await db.query(sql`${unlist} WHERE id = ${id}::uuid`).catch(() => {});
   };
 }
 
-export type RunningProcess = Omit<Process, "id" | "seenAt">;
+export type RunningProcess = Omit<Process, "id" | "seenAt" | "archives">;
 
 export const runningProcesses = (db: Sql) =>
   db.query<RunningProcess>(sql`
     SELECT name, role, version, key_ids AS "keyIds", clock_offset_ms AS "clockOffsetMs"
     FROM processes WHERE ${IS_RUNNING} ORDER BY role, name`);
+
+/** Also those that have stopped or gone silent, which stay listed for an hour. */
+export const archivingProcesses = (db: Sql) =>
+  db.query<{ name: string }>(sql`SELECT name FROM processes WHERE archives ORDER BY name`);
 
 export const namesOf = (processes: RunningProcess[]) =>
   processes.map(({ role, name }) => `${role} ${name}`).join(", ");

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { operations } from "@/lib/contract/operations";
 import { takeBaselines } from "@/lib/engine/pools/canary";
+import { DAY_MS } from "@/lib/engine/rollups/grains";
 import { sql, type Store } from "@/lib/infra/database/database";
 import { audit } from "@/lib/services/audit/record";
 import { service } from "@/lib/services/service";
@@ -14,8 +15,9 @@ export const startCanary = service(operations.canary.start, async (input, { acto
     const running = before?.handedBackAt ? null : before;
     // Asking again must not put the judgement off.
     if (running && isDeepStrictEqual(wanted, { pool: running.pool, tiers: running.tiers })) return running;
-    // New baselines would count what the canary has done so far as usual.
-    if (!running) await takeBaselines(transaction, Date.now());
+    // New baselines would count what a canary has done in the last day as usual.
+    const ranUntil = before ? (before.handedBackAt?.getTime() ?? Infinity) : 0;
+    if (ranUntil < Date.now() - DAY_MS) await takeBaselines(transaction, Date.now());
     await prisma.canary.deleteMany();
     await audit(transaction, actor, {
       action: "canary.started",

@@ -4,7 +4,7 @@ import { FAMILY, Histogram, PROMPT_MS, type Counts } from "@/lib/engine/rollups/
 import { floorTo, MINUTE_MS } from "@/lib/engine/rollups/grains";
 import { EVERY_LANE_WITH_DUE_WORK } from "@/lib/engine/sql/find-due-lanes";
 import { millisecondsOf } from "@/lib/engine/sql/fragments";
-import { isFree } from "@/lib/engine/sql/free-lanes";
+import { BATCH_WAIT, isFree } from "@/lib/engine/sql/free-lanes";
 import { meterOf } from "@/lib/engine/telemetry/meters";
 import { sql, type Sql } from "@/lib/infra/database/database";
 import { gauge, type Metric, type Series } from "@/lib/infra/metrics";
@@ -17,6 +17,8 @@ import { IS_BACKLOG } from "@/lib/services/stats/survey";
 
 const PROMPT_TARGET = 0.999;
 const RECENT_MS = 2 * MINUTE_MS;
+/** This many make a tenant of two million deliveries late. Counting all would time out just when the alert is needed. */
+const ENOUGH_OVERDUE = 2000;
 
 /** The endpoints `e`, with their tenants `t`, that have due work and nothing to hold it back. */
 const dueAndFree = ({ endpointDefaults }: Settings) => sql`
@@ -29,7 +31,7 @@ export async function oldestDue(db: Sql, settings: Settings): Promise<Metric[]> 
   const layout = await readWorkingLayout(db);
   const groups = await db.query<Placed & { ageMs: number }>(sql`
     SELECT t.tier, t.pool, ${millisecondsOf(sql`now() - min((
-      SELECT min((
+      SELECT ${BATCH_WAIT} + min((
         SELECT due_at FROM pending_deliveries p
         WHERE p.endpoint_id = e.id AND p.parked = false AND p.is_retry = track.is_retry ORDER BY due_at, position LIMIT 1
       )) FROM unnest('{false,true}'::boolean[]) AS track(is_retry)
@@ -80,9 +82,12 @@ export async function lateTenants(db: Sql, settings: Settings): Promise<Metric[]
   const tenants = await db.query<{ id: number; tier: string; overdue: number }>(sql`
     WITH stuck AS (
       SELECT t.id, sum((
-        SELECT count(*) FROM pending_deliveries p
-        WHERE p.endpoint_id = e.id AND p.parked = false AND p.is_retry = false
-          AND due_at < now() - ${PROMPT_MS}::int * interval '1 ms'
+        SELECT count(*) FROM (
+          SELECT FROM pending_deliveries p
+          WHERE p.endpoint_id = e.id AND p.parked = false AND p.is_retry = false
+            AND due_at < now() - ${PROMPT_MS}::int * interval '1 ms' - ${BATCH_WAIT}
+          LIMIT ${ENOUGH_OVERDUE}::int
+        ) overdue
       ))::float8 AS overdue
       ${dueAndFree(settings)} GROUP BY 1
     )

@@ -1,6 +1,6 @@
 import { createdAt } from "@/lib/contract/ids";
 import { operations } from "@/lib/contract/operations";
-import { isFree } from "@/lib/engine/sql/free-lanes";
+import { BATCH_WAIT, isFree } from "@/lib/engine/sql/free-lanes";
 import { sql, type Sql } from "@/lib/infra/database/database";
 import { service } from "@/lib/services/service";
 import { CostlyReads } from "./costly-reads";
@@ -70,7 +70,7 @@ async function listWorkers(db: Sql) {
 async function measureWork(db: Sql, limitedByDefault: boolean): Promise<Work> {
   const [work] = await db.query<Work>(sql`
     SELECT coalesce(sum(size), 0)::int AS backlog, coalesce(sum(due) FILTER (WHERE free), 0)::int AS due,
-      min(oldest) FILTER (WHERE free) AS oldest
+      min(oldest + ${BATCH_WAIT}) FILTER (WHERE free AND oldest + ${BATCH_WAIT} <= now()) AS oldest
     FROM (
       SELECT endpoint_id, count(*) AS size, count(*) FILTER (WHERE NOT parked AND due_at <= now()) AS due,
         min(due_at) FILTER (WHERE NOT parked AND due_at <= now()) AS oldest
