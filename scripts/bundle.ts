@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { build, type BuildOptions } from "esbuild";
+import { build, type BuildOptions, type Metafile } from "esbuild";
 import { PACKAGE_ROOT } from "@/lib/infra/package-root";
 import { StartupError } from "@/lib/infra/startup-error";
 
@@ -43,7 +43,21 @@ export async function bundleProduct(): Promise<void> {
   ]).catch((error: Error) => {
     throw new StartupError(error.message);
   });
+  refuseLazyCommonJs(metafile);
   writeFileSync(join(DIST, "LICENSES.txt"), licencesOf(Object.keys(metafile.inputs)));
+}
+
+/** In a split bundle such an import gives only `default`, whatever the types say. */
+function refuseLazyCommonJs({ inputs }: Metafile): void {
+  for (const [file, { imports }] of Object.entries(inputs)) {
+    const lazy = imports.find(
+      ({ kind, path }) => kind === "dynamic-import" && inputs[path]?.format === "cjs",
+    );
+    if (!lazy || file.includes("node_modules/")) continue;
+    throw new StartupError(
+      `${file} loads the CommonJS ${lazy.path} with import(). Import it statically in a file of its own, and load that.`,
+    );
+  }
 }
 
 function licencesOf(bundledFiles: string[]): string {

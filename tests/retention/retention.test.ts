@@ -278,6 +278,25 @@ test("restored history reads as it did, and a replay sends the same id and bytes
   await expectRefusal(archiveCommand(env, "read", ...since), /jsonl.gz in the archive is damaged/);
 });
 
+test("a worker without the archive drops nothing while another has it, or is restarting", async () => {
+  const { id } = await laneOf(product);
+  const archiving = () => product.sql("SELECT FROM processes WHERE archives");
+  onTestFinished(() => product.sql("DELETE FROM processes WHERE archives"));
+  const other = await product.hookhaul.startWorker({
+    HOOKHAUL_ARCHIVE: scratchFolder(),
+    HOOKHAUL_RETENTION_DAYS: "3650",
+  });
+  await expect.poll(archiving).toHaveLength(1);
+  await other.stop();
+  const day = await seedDay(product, { id }, 200, 1);
+  await expireAfter(product, 0);
+  expect(await partitionsOf(product, day)).toBe(3);
+
+  await product.sql("DELETE FROM processes WHERE archives");
+  await expireAfter(product, 0);
+  expect(await partitionsOf(product, day)).toBe(0);
+});
+
 test("a dump of the database has no trace of an erased payload, nor of a deleted tenant", async () => {
   const traces = () => {
     const dump = execFileSync(product.hookhaul.pgDump, [product.hookhaul.databaseUrl], {

@@ -7,7 +7,10 @@ import type { Runtime } from "@/lib/infra/runtime";
 /** What a lane does with its deliveries: send them, leave them waiting, or end them unsent. */
 export type LaneSetup =
   | { mode: "sending"; destination: Destination; onWake?: never }
-  | { mode: "waiting" | "closing"; destination?: never; onWake?: () => void };
+  | { mode: "waiting" | "closing"; destination?: never; onWake?: () => void; restMs?: number };
+
+/** Nothing wakes the lane when a worker that can open it arrives, as after a bad canary or a missing master key. */
+const UNOPENED_REST_MS = 30_000;
 
 export function setupOf(runtime: Runtime, row: LaneRow): LaneSetup {
   const status = statusOf(row);
@@ -18,6 +21,6 @@ export function setupOf(runtime: Runtime, row: LaneRow): LaneSetup {
     return { mode: "sending", destination: destinationOf(runtime, row) };
   } catch (err) {
     runtime.log.error({ err, endpoint: row.id }, "cannot open an endpoint, so its deliveries wait");
-    return { mode: "waiting" };
+    return { mode: "waiting", restMs: UNOPENED_REST_MS };
   }
 }

@@ -132,7 +132,7 @@ export class Lane implements TrackOwner {
   }
 
   stay(): void {
-    this.leaving = false;
+    this.leaving = !this.host.placement.serves(this);
     this.wake();
   }
 
@@ -244,8 +244,8 @@ export class Lane implements TrackOwner {
     const { state, setup } = this;
     const nextDueAt = Math.min(...this.tracks.map(({ scan }) => scan.dueAt));
     if (this.leaving) return this.host.release(this, now, Infinity);
-    if (!setup.destination)
-      return this.host.release(this, setup.mode === "waiting" ? now + 3_600_000 : Infinity, Infinity);
+    if (setup.mode === "waiting") return this.host.release(this, now + (setup.restMs ?? 3_600_000), Infinity);
+    if (!setup.destination) return this.host.release(this, Infinity, Infinity);
     const blockedUntil = Math.max(nextStartAt(state, setup.destination.config, now), state.open?.until ?? 0);
     if (state.open) return this.host.release(this, blockedUntil > now ? blockedUntil : Infinity, Infinity);
     this.host.release(this, nextDueAt <= blockedUntil ? blockedUntil : Infinity, nextDueAt);

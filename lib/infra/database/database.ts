@@ -1,5 +1,5 @@
-import { PrismaPg } from "@prisma/adapter-pg";
 import type pg from "pg";
+import { OneAtATimeAdapter } from "./adapter";
 import { DEADLOCK, sqlState } from "./errors";
 import { Prisma, PrismaClient } from "./generated/client";
 import { createPool, type PoolOptions } from "./pool";
@@ -31,7 +31,7 @@ export class Database implements Store {
     private readonly timeoutMs: number,
   ) {
     const pool = this.addPool({ size: 10, timeoutMs });
-    this.prisma = new PrismaClient({ adapter: new PrismaPg(pool), errorFormat: "minimal" });
+    this.prisma = new PrismaClient({ adapter: new OneAtATimeAdapter(pool), errorFormat: "minimal" });
     this.shared = sqlOn(pool);
   }
 

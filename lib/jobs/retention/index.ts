@@ -4,7 +4,7 @@ import { DAY_MS, floorTo, HOUR_MS, MINUTE_MS } from "@/lib/engine/rollups/grains
 import { Archive } from "@/lib/infra/archive/archive";
 import { sql } from "@/lib/infra/database/database";
 import { partitionedDays } from "@/lib/infra/database/drop-partitions";
-import { clockOffsetMs } from "@/lib/infra/database/processes";
+import { archivingProcesses, clockOffsetMs } from "@/lib/infra/database/processes";
 import { repeat } from "@/lib/infra/repeat";
 import type { Runtime } from "@/lib/infra/runtime";
 import { Claim, ClaimLostError, dayAt, STATEMENT_MS, type Day } from "./claim";
@@ -36,6 +36,13 @@ export function keepExpiring({ db, log, settings }: Runtime, stopping: AbortSign
 
 /** Removes the days, in UTC, that ended at least `retentionDays` ago. */
 export async function expireHistory(round: Round): Promise<void> {
+  const [other] = round.archive ? [] : await archivingProcesses(round.patient);
+  if (other) {
+    return round.log.warn(
+      { other: other.name },
+      "this worker removes no history, since it lacks the HOOKHAUL_ARCHIVE that another process has",
+    );
+  }
   const cutoffMs = floorTo(round.clock(), DAY_MS) - round.retentionDays * DAY_MS;
   const days = (await partitionedDays(round.patient)).filter((startMs) => startMs < cutoffMs).map(dayAt);
   // Opens the days that a longer retention has taken back, and forgets one whose worker died right after the drop.

@@ -408,7 +408,8 @@ CREATE TABLE processes (
   version text NOT NULL,
   key_ids text[],
   clock_offset_ms double precision NOT NULL,
-  seen_at timestamptz(3) NOT NULL
+  seen_at timestamptz(3) NOT NULL,
+  archives boolean NOT NULL DEFAULT false
 );
 
 CREATE TABLE audit_entries (
