@@ -84,7 +84,9 @@ test("when a synchronous replica is promoted under load, every accepted event is
   let wanted = Infinity;
   onTestFinished(() => void (wanted = 0));
   const publishers = Array.from({ length: PUBLISHERS }, async (_, publisher) => {
-    for (let n = 0; accepted.size < wanted;) {
+    // A refused publish may have been stored, so a publisher stops only after one that was accepted.
+    let refused = false;
+    for (let n = 0; wanted > 0 && (refused || accepted.size < wanted);) {
       const key = `${publisher}-${n}`;
       try {
         const { id } = await tenant.publish({
@@ -94,7 +96,9 @@ test("when a synchronous replica is promoted under load, every accepted event is
         });
         accepted.set(key, id);
         n++;
+        refused = false;
       } catch (error) {
+        refused = true;
         refusals.add(error.status);
       }
       await sleep(10);
