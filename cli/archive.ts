@@ -1,6 +1,6 @@
 import { once } from "node:events";
+import { DAY_MS } from "@/lib/contract/durations";
 import { matchesType } from "@/lib/contract/type-pattern";
-import { DAY_MS } from "@/lib/engine/rollups/grains";
 import { Archive } from "@/lib/infra/archive/archive";
 import { archiveSettings } from "@/lib/infra/archive/settings";
 import { ArchiveError } from "@/lib/infra/archive/shelf";

@@ -14,8 +14,8 @@ import { recordedMajor } from "./servers/postgres";
 const secrets = z.object({ masterKey: z.string(), postgresPassword: z.string(), redisPassword: z.string() });
 const ports = z.object({ postgres: z.number(), redis: z.number() }).partial();
 
-export type Secrets = z.infer<typeof secrets>;
-export type Ports = z.infer<typeof ports>;
+type Secrets = z.infer<typeof secrets>;
+type Ports = z.infer<typeof ports>;
 
 /** Makes the folder for the private servers if it is missing, and gives its real path. */
 export function openDataFolder(setting: string | undefined): string {

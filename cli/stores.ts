@@ -11,7 +11,7 @@ import type { Server } from "./servers/tether";
 import { supervise, type Supervised } from "./supervise";
 
 /** Postgres and Redis, be they the operator's own or private ones. */
-export interface Stores {
+interface Stores {
   /** The environment, with the private servers' settings filled in. */
   env: NodeJS.ProcessEnv;
   /** Set when the database is the private one. */

@@ -12,7 +12,7 @@ import { Puller } from "./puller";
 import { Random } from "./random";
 import { Receivers } from "./receivers";
 
-export interface Settings {
+interface Settings {
   seed: number;
   events: number;
   faults: number;
@@ -22,7 +22,7 @@ export interface Settings {
   workerBundle: string | undefined;
 }
 
-export interface Endpoint extends Promised {
+interface Endpoint extends Promised {
   id: string;
   origin: string;
   paused: boolean | undefined;

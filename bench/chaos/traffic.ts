@@ -17,7 +17,7 @@ export interface PlannedRequest {
 /** One request at a time. No other stream uses its keys, so the order in which they were published is certain. */
 export type Stream = Iterable<PlannedRequest>;
 
-export interface TrafficPlan {
+interface TrafficPlan {
   seed: number;
   tenants: string[];
   events: number;
@@ -30,7 +30,7 @@ const STREAMS = 32;
 const TYPES = ["order.created", "order.paid", "invoice.sent"];
 
 /** Each of its first members changes if anything on the way parses the JSON and writes it again. */
-export function payload(serial: string, padding: number): string {
+function payload(serial: string, padding: number): string {
   return `{"z": 1.10, "7": 12345678901234567890,\n"text":"\\u0000\\u00e9 é 🪝", "serial":"${serial}", "pad":"${"x".repeat(padding)}"}`;
 }
 

@@ -1,4 +1,5 @@
 import { formatDuration } from "@/components/patterns/format";
+import { DAY_MS } from "@/lib/contract/durations";
 
 export const NO_VALUE = "–";
 
@@ -6,8 +7,6 @@ export interface Span {
   since: string;
   until: string;
 }
-
-const DAY_MS = 86_400_000;
 
 /** Never rounded to all or nothing, which would hide a failure or a success. */
 export function formatShare(share: number | null): string {

@@ -12,7 +12,7 @@ export interface Series {
   format(value: number): string;
 }
 
-export type Status = keyof Figures["deliveries"];
+type Status = keyof Figures["deliveries"];
 
 const STATUS_COLOURS: Record<Status, string> = {
   delivered: "var(--color-chart-good)",

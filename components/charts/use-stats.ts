@@ -1,10 +1,10 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useUrlState } from "@/components/patterns/use-url-state";
 import { useApi } from "@/components/session";
+import { HOUR_MS } from "@/lib/contract/durations";
 
 export const STATS_REFRESH_MS = 10_000;
 
-const HOUR_MS = 3_600_000;
 const RANGE_HOURS = { "1h": 1, "6h": 6, "24h": 24, "7d": 7 * 24, "30d": 30 * 24, "90d": 90 * 24 };
 
 type Range = keyof typeof RANGE_HOURS;

@@ -1,5 +1,6 @@
 import { Input } from "@/components/ui/input";
 import { MENU_ROW } from "@/components/ui/menu";
+import { HOUR_MS } from "@/lib/contract/durations";
 import { invalidField } from "@/lib/contract/errors";
 import { FilterChip } from "./filter-bar";
 import { Field, Form, SubmitButton } from "./form";
@@ -10,7 +11,6 @@ export interface Period {
   until?: string;
 }
 
-const HOUR_MS = 3_600_000;
 const PRESETS = { "Last hour": 1, "Last 24 hours": 24, "Last 7 days": 7 * 24, "Last 30 days": 30 * 24 };
 
 function inWords({ since, until }: Period): string | undefined {

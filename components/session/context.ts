@@ -2,7 +2,7 @@ import { createContext, use } from "react";
 import type { Permission } from "@/lib/contract/permissions";
 import type { Client } from "@/sdk";
 
-export type Me = Awaited<ReturnType<Client["me"]["get"]>>;
+type Me = Awaited<ReturnType<Client["me"]["get"]>>;
 
 export const SessionContext = createContext<{ api: Client; me: Me } | undefined>(undefined);
 

@@ -1,5 +1,6 @@
+import { MINUTE_MS } from "@/lib/contract/durations";
 import { compareCanary, WINDOW_MS } from "@/lib/engine/pools/canary";
-import { floorTo, MINUTE_MS } from "@/lib/engine/rollups/grains";
+import { floorTo } from "@/lib/engine/rollups/grains";
 import { repeat } from "@/lib/infra/repeat";
 import type { Runtime } from "@/lib/infra/runtime";
 

@@ -53,7 +53,7 @@ type Result<Op> = Op extends { okWhen: string } ? ReplyOf<Op> & { createdNothing
 
 type Run<Op> = (input: InputOf<Op>, caller: Caller, context: Context) => Promise<Result<Op>>;
 
-export type Service<Op extends Operation> = Run<Op> & { operation: Op };
+type Service<Op extends Operation> = Run<Op> & { operation: Op };
 
 export interface AnyService {
   (input: never, caller: Caller, context: Context): Promise<unknown>;

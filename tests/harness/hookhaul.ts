@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { createDatabase, sharedServers, type ServerAddresses, type TestDatabase } from "./databases";
 import { startProcess, type Env, type HookhaulProcess } from "./processes";
 
-export interface HookhaulOptions {
+interface HookhaulOptions {
   /** By default those that the test files share. */
   servers?: ServerAddresses;
   env?: Env;

@@ -1,4 +1,4 @@
-export { createDatabase, sharedServers, type TestDatabase } from "./databases";
-export { startHookhaul, type Hookhaul, type HookhaulOptions } from "./hookhaul";
+export { createDatabase, sharedServers } from "./databases";
+export { startHookhaul, type Hookhaul } from "./hookhaul";
 export type { Env, HookhaulProcess } from "./processes";
 export { startServers, type ServerControls, type Servers } from "./servers";

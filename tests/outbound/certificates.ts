@@ -1,9 +1,9 @@
 import { KeyObject, webcrypto } from "node:crypto";
 import { isIP } from "node:net";
 import * as x509 from "@peculiar/x509";
+import { DAY_MS } from "@/lib/contract/durations";
 
 const ALGORITHM = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
-const DAY_MS = 86_400_000;
 
 interface Request {
   issuer?: { subject: string; keys: webcrypto.CryptoKeyPair };

@@ -17,9 +17,9 @@ export const BREACHES = {
 };
 
 export type Breach = keyof typeof BREACHES;
-export type Sighting = Pick<Arrival, "endpoint" | "id" | "at">;
+type Sighting = Pick<Arrival, "endpoint" | "id" | "at">;
 
-export interface Findings {
+interface Findings {
   deliveries: number;
   explainedRepeats: number;
   stragglers: number;

@@ -1,7 +1,7 @@
+import { DAY_MS, HOUR_MS } from "@/lib/contract/durations";
 import { firstUuidAt, newUuid } from "@/lib/contract/ids";
 import { sealSecrets } from "@/lib/engine/endpoint";
 import type { LaneState } from "@/lib/engine/policy/lane-state";
-import { DAY_MS, HOUR_MS } from "@/lib/engine/rollups/grains";
 import { generateSecret } from "@/lib/engine/webhook/signature";
 import type { Store } from "@/lib/infra/database/database";
 import type { Vault } from "@/lib/infra/vault";

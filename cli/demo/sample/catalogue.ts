@@ -1,4 +1,4 @@
-export interface SampleType {
+interface SampleType {
   name: string;
   description: string;
   /** How often it occurs, relative to the others. */

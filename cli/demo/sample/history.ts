@@ -1,4 +1,4 @@
-import { DAY_MS } from "@/lib/engine/rollups/grains";
+import { DAY_MS } from "@/lib/contract/durations";
 import { rebuildRollups } from "@/lib/engine/rollups/rebuild";
 import { USER_AGENT } from "@/lib/engine/webhook/attempt";
 import { Database, sql, type Statement } from "@/lib/infra/database/database";

@@ -1,4 +1,4 @@
-import { DAY_MS, HOUR_MS } from "@/lib/engine/rollups/grains";
+import { DAY_MS, HOUR_MS } from "@/lib/contract/durations";
 import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
 import type { StoredTenant } from "./accounts";
 import { CATALOGUE } from "./catalogue";

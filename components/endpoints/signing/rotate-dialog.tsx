@@ -3,10 +3,10 @@ import { FormDialog } from "@/components/patterns/form-dialog";
 import { useApi } from "@/components/session";
 import { Select } from "@/components/ui/input";
 import { toast } from "@/components/ui/toast";
+import { DAY_S } from "@/lib/contract/durations";
 import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
 import type { SignatureAlgorithm } from "@/lib/contract/schemas/signing-key";
 
-const DAY_S = 86_400;
 const GRACES = [
   [0, "Stop at once: one has leaked"],
   [3600, "Sign for 1 more hour"],

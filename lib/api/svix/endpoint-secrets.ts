@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { DAY_S } from "@/lib/contract/durations";
 import { publicId } from "@/lib/contract/ids";
 import { customHeaders } from "@/lib/contract/schemas/custom-headers";
 import { newEndpoint } from "@/lib/contract/schemas/endpoint";
@@ -11,7 +12,6 @@ import { ENDPOINT, ofEndpoint } from "./fields";
 import { endpointIdOf, endpointOf } from "./lookups";
 import { route } from "./route";
 
-const DAY_S = 86_400;
 const PREFIX = "whsec_";
 
 /** To Svix a secret is Base64 with or without the prefix, while to Hookhaul one without it is its own bytes. */

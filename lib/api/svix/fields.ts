@@ -26,7 +26,7 @@ export const metadata = z
   .record(text(256), text(4096))
   .refine((value) => JSON.stringify(value).length <= 4096, "Keep it under 4,096 characters.");
 
-export const channel = text(nativeTag.maxLength! - CHANNEL_PREFIX.length).min(1);
+const channel = text(nativeTag.maxLength! - CHANNEL_PREFIX.length).min(1);
 export const channels = z.array(channel).min(1).max(10).nullish();
 export const tag = nativeTag.refine(
   (value) => !isChannel(value),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { DAY_S } from "@/lib/contract/durations";
 import { LIMITS } from "@/lib/contract/limits";
 import { operation } from "@/lib/contract/operation";
 import { attempt } from "@/lib/contract/schemas/delivery";
@@ -7,8 +8,6 @@ import { deliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { eventData, eventVersion } from "@/lib/contract/schemas/new-event";
 import { eventType, id, page, pageQuery, tenantId } from "@/lib/contract/schemas/primitives";
 import { signatureAlgorithm, signingSecret } from "@/lib/contract/schemas/signing-key";
-
-const DAY_S = 86_400;
 
 const params = z.object({ id: id("ep") });
 const one = { path: "/v1/endpoints/{id}", params };

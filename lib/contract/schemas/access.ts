@@ -1,9 +1,8 @@
 import { z } from "zod";
+import { HOUR_S } from "@/lib/contract/durations";
 import { LIMITS } from "@/lib/contract/limits";
 import { ACTOR_TYPES, PERMISSIONS, ROLES, type Permission } from "@/lib/contract/permissions";
 import { flag, id, readOnly, tenantId, text, time } from "./primitives";
-
-const HOUR_S = 3600;
 
 export const identity = z
   .object({

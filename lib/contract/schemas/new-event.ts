@@ -1,8 +1,7 @@
 import { z } from "zod";
+import { DAY_MS } from "@/lib/contract/durations";
 import { LIMITS } from "@/lib/contract/limits";
 import { eventType, id, tenantId, text, time, verbatimJson } from "./primitives";
-
-const DAY_MS = 86_400_000;
 
 export const eventKey = text(255).min(1);
 export const idempotencyHeader = z.object({

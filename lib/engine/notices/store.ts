@@ -1,6 +1,6 @@
+import { DAY_MS } from "@/lib/contract/durations";
 import { createdAt, firstUuidAt, newUuid, publicId } from "@/lib/contract/ids";
 import type { Notice, NoticeKind } from "@/lib/contract/schemas/notice";
-import { DAY_MS } from "@/lib/engine/rollups/grains";
 import { sql, type Sql, type Statement, type Store } from "@/lib/infra/database/database";
 import { messageFor } from "./wording";
 

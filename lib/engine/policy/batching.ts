@@ -19,7 +19,7 @@ function companyOf({ attempts, retriesSpent }: Member, { batch, retry_policy }: 
   return Math.max(Math.floor(batch.max_events / SHRINKS_BY ** attempts), 1);
 }
 
-export interface Packed<Each> {
+interface Packed<Each> {
   members: Each[];
   /** It has no room for the next one. */
   full: boolean;

@@ -1,8 +1,6 @@
+import { DAY_MS, HOUR_MS } from "@/lib/contract/durations";
 import type { NoticeKind } from "@/lib/contract/schemas/notice";
 import type { LaneState } from "./lane-state";
-
-const HOUR_MS = 3_600_000;
-const DAY_MS = 24 * HOUR_MS;
 
 export const FAILING_TOO_LONG = "No delivery has succeeded for five days.";
 

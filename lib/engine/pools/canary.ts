@@ -1,6 +1,7 @@
+import { DAY_MS, MINUTE_MS } from "@/lib/contract/durations";
 import { CANARY_RULE, type Comparison } from "@/lib/contract/schemas/canary";
 import { compare, NO_SAMPLE, type Sample } from "@/lib/engine/policy/canary";
-import { DAY_MS, floorTo, MINUTE_MS } from "@/lib/engine/rollups/grains";
+import { floorTo } from "@/lib/engine/rollups/grains";
 import { EVERY_TENANT } from "@/lib/engine/rollups/store";
 import { millisecondsOf } from "@/lib/engine/sql/fragments";
 import { sql, type Sql } from "@/lib/infra/database/database";

@@ -10,7 +10,7 @@ const LOOK_EVERY_MS = 500;
 export const announce = (queues: Queues, lane: string) => queues.tell(CHANNEL, lane);
 
 /** One request's place in the room. */
-export interface Seat {
+interface Seat {
   /** Whether there is reason to look again, which may have come up since the last wait. False when time is up. */
   wait(): Promise<boolean>;
   leave(): void;

@@ -1,5 +1,6 @@
+import { MINUTE_MS } from "@/lib/contract/durations";
 import type { Counts } from "./counts";
-import { floorTo, MINUTE_MS } from "./grains";
+import { floorTo } from "./grains";
 
 export interface Source {
   tenantId: number;

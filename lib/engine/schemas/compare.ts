@@ -14,7 +14,7 @@ const MOST_GAPS = 50;
 const MOST_STEPS = 100_000;
 
 /** A place where one schema lets through what another does not, and what each says of it. */
-export interface Gap {
+interface Gap {
   path: string[];
   narrow: string;
   wide: string;

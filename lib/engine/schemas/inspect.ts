@@ -2,7 +2,7 @@ import type { SchemaWarning } from "@/lib/contract/schemas/event-type";
 import { gapsBetween, UNDESCRIBED } from "./compare";
 import { checkSyntax, compile, misfits } from "./compile";
 
-export interface Inspection {
+interface Inspection {
   schema: string;
   example: string | null;
   /** What it follows or replaces. */

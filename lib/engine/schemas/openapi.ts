@@ -5,7 +5,7 @@ import { LIMITS } from "@/lib/contract/limits";
 import { isObject, referredTo, stepsOf, type JsonObject } from "./pointer";
 import { listed } from "./shape";
 
-export interface Webhook {
+interface Webhook {
   name: string;
   /** Where it stands, for errors. */
   field: string;

@@ -10,7 +10,7 @@ import { sign } from "./signature";
 
 export const USER_AGENT = `Hookhaul/${version}`;
 
-export interface AttemptRef {
+interface AttemptRef {
   id: string;
   deliveryId: string;
   number: number;
@@ -69,7 +69,7 @@ export function signingHeaders(
   return Object.assign(headers, legacySigner?.(id, timestamp, body, event));
 }
 
-export interface SignedRequest {
+interface SignedRequest {
   /** All but the endpoint's custom headers and authorisation, which are secret. */
   headers: Record<string, string>;
   /** Those of `headers` that the log must store. */

@@ -8,7 +8,7 @@ import type { Message } from "./message";
 
 const [OPEN, COMMA, CLOSE] = ["[", ",", "]"].map((text) => Buffer.from(text)) as [Buffer, Buffer, Buffer];
 
-export interface BatchItem {
+interface BatchItem {
   message: Message;
   deliveryId: string;
   number: number;

@@ -1,5 +1,6 @@
 import { promisify } from "node:util";
 import { gunzip, gzip } from "node:zlib";
+import { DAY_MS } from "@/lib/contract/durations";
 import { createdAt, firstUuidAt, hexOf, newUuid, uuidOf } from "@/lib/contract/ids";
 import { bucketShelf } from "./bucket";
 import { folderShelf } from "./folder";
@@ -15,8 +16,6 @@ interface Line {
 
 /** A file is named for its first id, its last id, and an id from when it was written. */
 const FILE_NAME = /\/([0-9a-f]{32})_([0-9a-f]{32})_([0-9a-f]{32})\.jsonl\.gz$/;
-
-const DAY_MS = 86_400_000;
 
 const hexIn = ({ id }: Line) => id.slice(-32);
 const dayOf = (uuid: string) => createdAt(uuid).slice(0, 10);

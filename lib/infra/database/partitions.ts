@@ -1,9 +1,9 @@
+import { DAY_MS } from "@/lib/contract/durations";
 import { firstUuidAt } from "@/lib/contract/ids";
 import type { Sql } from "./database";
 import { sqlState } from "./errors";
 import { Prisma } from "./generated/client";
 
-const DAY_MS = 86_400_000;
 const DAYS_AHEAD = 3;
 
 const STORAGE = {

@@ -4,7 +4,7 @@ type Address = ipaddr.IPv4 | ipaddr.IPv6;
 export type Network = [Address, number];
 
 /** `allowed` is inside a network that the operator opened. No setting opens `closed`. */
-export type AddressClass = "public" | "allowed" | "private" | "closed";
+type AddressClass = "public" | "allowed" | "private" | "closed";
 
 export function parseNetworks(cidrs: string[]): Network[] {
   return cidrs.map((cidr) => {

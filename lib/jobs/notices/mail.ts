@@ -1,6 +1,6 @@
 import type { NodemailerError } from "mailer";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "@/lib/contract/durations";
 import { findNotices, takeNews } from "@/lib/engine/notices/store";
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "@/lib/engine/rollups/grains";
 import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
 import type { Mailer } from "@/lib/infra/mail";
 import type { Runtime } from "@/lib/infra/runtime";

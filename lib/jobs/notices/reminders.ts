@@ -1,5 +1,5 @@
+import { DAY_MS, MINUTE_MS } from "@/lib/contract/durations";
 import { addNotices, type NewNotice } from "@/lib/engine/notices/store";
-import { DAY_MS, MINUTE_MS } from "@/lib/engine/rollups/grains";
 import { sql, type Database, type Statement } from "@/lib/infra/database/database";
 
 const PAGE = 500;

@@ -1,5 +1,5 @@
+import { DAY_MS } from "@/lib/contract/durations";
 import { firstUuidAt, newUuid } from "@/lib/contract/ids";
-import { DAY_MS } from "@/lib/engine/rollups/grains";
 import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
 
 /** The longest that one statement of retention may take. */

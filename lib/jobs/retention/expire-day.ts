@@ -1,5 +1,5 @@
+import { DAY_MS } from "@/lib/contract/durations";
 import { firstUuidAt } from "@/lib/contract/ids";
-import { DAY_MS } from "@/lib/engine/rollups/grains";
 import { uuids } from "@/lib/engine/sql/fragments";
 import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
 import { dropPartitions, partitionOf } from "@/lib/infra/database/drop-partitions";

@@ -1,5 +1,6 @@
+import { DAY_MS } from "@/lib/contract/durations";
 import { firstUuidAt, uuidTime } from "@/lib/contract/ids";
-import { DAY_MS, floorTo } from "@/lib/engine/rollups/grains";
+import { floorTo } from "@/lib/engine/rollups/grains";
 import { uuids } from "@/lib/engine/sql/fragments";
 import { sql } from "@/lib/infra/database/database";
 import { lineOf } from "./lines";

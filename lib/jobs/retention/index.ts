@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "@/lib/contract/durations";
 import { firstUuidAt } from "@/lib/contract/ids";
-import { DAY_MS, floorTo, HOUR_MS, MINUTE_MS } from "@/lib/engine/rollups/grains";
+import { floorTo } from "@/lib/engine/rollups/grains";
 import { Archive } from "@/lib/infra/archive/archive";
 import { sql } from "@/lib/infra/database/database";
 import { partitionedDays } from "@/lib/infra/database/drop-partitions";

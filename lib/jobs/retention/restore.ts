@@ -1,5 +1,6 @@
+import { DAY_MS } from "@/lib/contract/durations";
 import { uuidOf, uuidTime } from "@/lib/contract/ids";
-import { DAY_MS, floorTo } from "@/lib/engine/rollups/grains";
+import { floorTo } from "@/lib/engine/rollups/grains";
 import { ArchiveError } from "@/lib/infra/archive/shelf";
 import { sql, type Sql } from "@/lib/infra/database/database";
 import { ensurePartitions } from "@/lib/infra/database/partitions";

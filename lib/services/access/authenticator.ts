@@ -1,5 +1,6 @@
 import { timingSafeEqual } from "node:crypto";
 import { LRUCache } from "lru-cache";
+import { MINUTE_MS } from "@/lib/contract/durations";
 import { HookhaulError } from "@/lib/contract/errors";
 import { Coalescer } from "@/lib/infra/coalescer";
 import type { Runtime } from "@/lib/infra/runtime";
@@ -11,7 +12,6 @@ import { WindowCounter } from "./window-counter";
 /** Counted from the start of the lookup, so that every process refuses a revoked key within a second. */
 const TRUST_MS = 800;
 const BAD_KEYS_A_MINUTE = 30;
-const MINUTE_MS = 60_000;
 
 const SETTINGS_ADMIN = operatorActor("HOOKHAUL_ADMIN_KEY");
 

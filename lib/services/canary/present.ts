@@ -1,6 +1,7 @@
+import { MINUTE_MS } from "@/lib/contract/durations";
 import type { Canary as CanaryReply, Comparison } from "@/lib/contract/schemas/canary";
 import { compareCanary } from "@/lib/engine/pools/canary";
-import { floorTo, MINUTE_MS } from "@/lib/engine/rollups/grains";
+import { floorTo } from "@/lib/engine/rollups/grains";
 import type { Store } from "@/lib/infra/database/database";
 import type { Canary } from "@/lib/infra/database/generated/client";
 import { readWorkingLayout } from "@/lib/services/pools/survey";

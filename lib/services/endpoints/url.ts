@@ -3,7 +3,7 @@ import { MASK } from "@/lib/contract/limits";
 import type { Outbound } from "@/lib/infra/outbound/outbound";
 import { parseTargetUrl, type TargetUrl } from "@/lib/infra/outbound/target-url";
 
-export type Address = Pick<TargetUrl, "url" | "credentials">;
+type Address = Pick<TargetUrl, "url" | "credentials">;
 
 /** With no password, the user name is the token, so it is masked instead. */
 export function maskedUrl({ url, credentials }: Address): string {

@@ -32,7 +32,7 @@ export interface EntryChange {
   guard?(before: Entry | null): void;
 }
 
-export interface Saved extends Pick<ImportedType, "outcome" | "warnings"> {
+interface Saved extends Pick<ImportedType, "outcome" | "warnings"> {
   before: Entry | null;
   entry: Entry;
 }

@@ -1,10 +1,11 @@
+import { DAY_MS } from "@/lib/contract/durations";
 import { invalidField, notFound } from "@/lib/contract/errors";
 import { uuidOf } from "@/lib/contract/ids";
 import { LIMITS } from "@/lib/contract/limits";
 import type { InputOf } from "@/lib/contract/operation";
 import { operations } from "@/lib/contract/operations";
 import { errorsOf } from "@/lib/engine/rollups/counts";
-import { DAY_MS, GRAINS } from "@/lib/engine/rollups/grains";
+import { GRAINS } from "@/lib/engine/rollups/grains";
 import type { Store } from "@/lib/infra/database/database";
 import type { Actor } from "@/lib/services/access/actor";
 import { listedTenantId } from "@/lib/services/access/tenant-scope";

@@ -15,7 +15,7 @@ const DEGRADED_SHARE = 0.05;
 const OLD_BACKLOG_MS = 5 * 60_000;
 
 /** A tenant or an endpoint, with what decides its place in a list. */
-export interface Vitals<Id extends Owner> {
+interface Vitals<Id extends Owner> {
   id: Id;
   state: HealthState;
   attempts: number;

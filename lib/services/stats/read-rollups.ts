@@ -7,7 +7,7 @@ import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
 import { allOf } from "@/lib/services/scan";
 import type { Steps } from "./steps";
 
-export interface Selection {
+interface Selection {
   /** Whose counts are kept apart. Under "all" there is one owner, `EVERY_TENANT`. */
   by: "all" | "tenant" | "endpoint";
   tenantIds?: number[] | undefined;

@@ -1,9 +1,9 @@
+import { DAY_MS } from "@/lib/contract/durations";
 import { invalidField } from "@/lib/contract/errors";
 import { firstUuidAt } from "@/lib/contract/ids";
 import { operations } from "@/lib/contract/operations";
 import { reportableMonths } from "@/lib/contract/schemas/sla";
 import { FAMILY, Histogram, type Counts } from "@/lib/engine/rollups/counts";
-import { DAY_MS } from "@/lib/engine/rollups/grains";
 import { sql, type Sql } from "@/lib/infra/database/database";
 import { listedTenantId } from "@/lib/services/access/tenant-scope";
 import { service } from "@/lib/services/service";

@@ -1,4 +1,5 @@
-import { DAY_MS, floorTo, GRAINS, HOUR_MS, MINUTE_MS, type Grain } from "@/lib/engine/rollups/grains";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "@/lib/contract/durations";
+import { floorTo, GRAINS, type Grain } from "@/lib/engine/rollups/grains";
 
 const STEPS_MS = [MINUTE_MS, 5 * MINUTE_MS, 15 * MINUTE_MS, HOUR_MS, 3 * HOUR_MS, 6 * HOUR_MS, DAY_MS];
 

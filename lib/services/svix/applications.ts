@@ -14,7 +14,7 @@ import { inOrder, type OrderedPage } from "./ordered-page";
 
 type Metadata = Record<string, string>;
 
-export interface ApplicationFields {
+interface ApplicationFields {
   name?: string | undefined;
   metadata?: Metadata | undefined;
 }

@@ -23,7 +23,7 @@ export interface AttemptRow {
   error: string | null;
 }
 
-export interface AttemptQuery extends HistoryPage, MessageFilter {
+interface AttemptQuery extends HistoryPage, MessageFilter {
   eventId?: string | undefined;
   endpointId?: string | undefined;
   succeeded?: boolean | undefined;

@@ -1,5 +1,5 @@
+import { HOUR_MS } from "@/lib/contract/durations";
 import { addNotices } from "@/lib/engine/notices/store";
-import { HOUR_MS } from "@/lib/engine/rollups/grains";
 import { sql, type Database, type Store } from "@/lib/infra/database/database";
 
 const NOTICE_MS = 48 * HOUR_MS;
