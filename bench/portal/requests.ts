@@ -1,5 +1,5 @@
 import { SAMPLE_SOURCE } from "@/cli/demo/sample/catalogue";
-import { HOUR_MS } from "@/lib/engine/rollups/grains";
+import { HOUR_MS } from "@/lib/contract/durations";
 import type { Client } from "@/sdk";
 import { LARGE, RARE_CAUSE } from "./plan";
 

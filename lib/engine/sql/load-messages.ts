@@ -1,9 +1,8 @@
+import { DAY_MS } from "@/lib/contract/durations";
 import { uuidTime } from "@/lib/contract/ids";
 import { messageOf, type EventToSend, type Message } from "@/lib/engine/webhook/message";
 import { sql, type Sql } from "@/lib/infra/database/database";
 import { idIsAmong } from "./fragments";
-
-const DAY_MS = 86_400_000;
 
 /**
  * One for each id, and undefined where the payload is gone. Deliveries of one event share its message.

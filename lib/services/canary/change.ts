@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
+import { DAY_MS } from "@/lib/contract/durations";
 import { operations } from "@/lib/contract/operations";
 import { takeBaselines } from "@/lib/engine/pools/canary";
-import { DAY_MS } from "@/lib/engine/rollups/grains";
 import { sql, type Store } from "@/lib/infra/database/database";
 import { audit } from "@/lib/services/audit/record";
 import { service } from "@/lib/services/service";

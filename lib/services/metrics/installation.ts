@@ -1,7 +1,8 @@
+import { MINUTE_MS } from "@/lib/contract/durations";
 import { DEFAULT_TIER } from "@/lib/contract/schemas/placement";
 import { homeOf, knownPools, servingPool, type Placed } from "@/lib/engine/policy/placement";
 import { FAMILY, Histogram, PROMPT_MS, type Counts } from "@/lib/engine/rollups/counts";
-import { floorTo, MINUTE_MS } from "@/lib/engine/rollups/grains";
+import { floorTo } from "@/lib/engine/rollups/grains";
 import { EVERY_LANE_WITH_DUE_WORK } from "@/lib/engine/sql/find-due-lanes";
 import { millisecondsOf } from "@/lib/engine/sql/fragments";
 import { BATCH_WAIT, isFree } from "@/lib/engine/sql/free-lanes";
