@@ -109,7 +109,7 @@ test("an admin creates a tenant without overwriting one, and sees the workers", 
 
   await page.getByRole("link", { name: "System" }).click();
   await expectPage(page.getByRole("table", { name: "Workers" })).toContainText(
-    `:${product.hookhaul.workers[0].pid}Working`,
+    `:${product.hookhaul.workers[0].pid}defaultWorking`,
   );
   await expectPage(page.getByRole("heading", { name: "Deliveries by outcome" })).toBeVisible();
   await expectAccessible(page);

@@ -3,6 +3,17 @@ import { connect, createServer } from "node:net";
 import { onTestFinished } from "vitest";
 import { gate } from "./receiver";
 
+/** A named statement's text crosses a connection only once, so it is added to each later chunk that uses the name. */
+function statementReader() {
+  const known = new Map();
+  return (chunk) => {
+    const sent = chunk.toString("latin1");
+    const [, name, text] = /(hot_\d+)\0([^\0]*)/.exec(sent) ?? [];
+    if (name && !known.has(name)) known.set(name, text);
+    return sent + (known.get(name) ?? "");
+  };
+}
+
 /** Stands between a process and Postgres, to stop a chosen statement at the worst moment. */
 export async function startPostgresProxy(databaseUrl) {
   const target = new URL(databaseUrl);
@@ -13,12 +24,14 @@ export async function startPostgresProxy(databaseUrl) {
     const postgres = connect({ port: Number(target.port), host: target.hostname, noDelay: true });
     let forwarded = Promise.resolve();
     let cutAtNextReply;
+    const textOf = statementReader();
     for (const socket of [client, postgres]) {
       sockets.add(socket);
       socket.on("error", () => {}).on("close", () => [client, postgres].forEach((each) => each.destroy()));
     }
     client.on("data", (chunk) => {
-      const rule = [...rules].find(({ pattern }) => pattern.test(chunk.toString("latin1")));
+      const text = textOf(chunk);
+      const rule = [...rules].find(({ pattern }) => pattern.test(text));
       if (rule?.cut) {
         rules.delete(rule);
         cutAtNextReply = rule.reached.open;
