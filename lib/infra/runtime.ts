@@ -41,13 +41,9 @@ export async function openRuntime(settings: Settings, name: string): Promise<Run
     const outbound = new Outbound(settings);
     const transformer = new Transformer(log);
     const close = async () =>
-      void (await Promise.all([
-        queues.close(),
-        transformer.close(),
-        outbound.close(),
-        db.close(),
-        tracer?.close(),
-      ]));
+      void (await Promise.all(
+        [queues, transformer, outbound, db, tracer].map(async (part) => part?.close()),
+      ));
     return {
       settings,
       processName: `${hostname()}:${process.pid}`,

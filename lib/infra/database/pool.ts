@@ -83,6 +83,8 @@ export function createPool(connectionString: string, { size, timeoutMs, keepsPla
     }
   }
 
+  // The pool awaits this, although its typings do not say so.
+  const keepingPlans = { onConnect: (client: pg.ClientBase) => (client as Client).keepPlans() };
   const pool = new pg.Pool({
     Client,
     connectionString,
@@ -90,7 +92,7 @@ export function createPool(connectionString: string, { size, timeoutMs, keepsPla
     max: size,
     connectionTimeoutMillis: Math.min(timeoutMs, 5000),
     idleTimeoutMillis: 60_000,
-    ...(keepsPlans && { onConnect: (client) => (client as Client).keepPlans() }),
+    ...(keepsPlans && keepingPlans),
   });
   // An idle connection that breaks has already left the pool.
   return pool.on("error", () => {});
