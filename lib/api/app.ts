@@ -13,7 +13,8 @@ import { webhookIpsHandler } from "./webhook-ips";
 
 export type ApiEnv = { Bindings: HttpBindings };
 
-export const API_PATHS = /^\/(v1|(ingest\/)?api\/v1|healthz|readyz|\.well-known\/webhook-ips|metrics)([/?]|$)/;
+export const API_PATHS =
+  /^\/(v1|(ingest\/)?api\/v1|healthz|readyz|\.well-known\/webhook-ips|metrics)([/?]|$)/;
 
 export function createApi(context: Context): Hono<ApiEnv> {
   const app = new Hono<ApiEnv>();

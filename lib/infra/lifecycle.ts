@@ -23,7 +23,7 @@ export async function runProcess(
 ): Promise<never> {
   // On a large machine V8 lets the heap grow to four times what is live before it collects. This makes that two.
   setFlagsFromString("--heap-growing-percent=100");
-const stopAsked = new Promise((resolve) => {
+  const stopAsked = new Promise((resolve) => {
     for (const event of ["SIGTERM", "SIGINT", "disconnect"]) process.on(event, resolve);
     if (process.send && !process.connected) resolve(undefined);
   });

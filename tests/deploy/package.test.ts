@@ -52,7 +52,7 @@ const SOURCES = {
       "user.email=test@example.com",
       "commit",
       "--no-gpg-sign",
-      
+
       "-m",
       "Test",
     );

@@ -48,10 +48,8 @@ export const ack = operation({
   body: z.strictObject({ delivery_ids: z.array(id("dlv")).max(MOST_ACKNOWLEDGED) }),
   reply: z.object({
     acknowledged: z.array(id("dlv")).meta({ description: "Those that are delivered now." }),
-    rejected: z
-      .array(id("dlv"))
-      .meta({
-        description: "The rest: their lease ran out, they were cancelled, or they were not pulled here.",
-      }),
+    rejected: z.array(id("dlv")).meta({
+      description: "The rest: their lease ran out, they were cancelled, or they were not pulled here.",
+    }),
   }),
 });
