@@ -107,10 +107,16 @@ async function startCluster() {
 
 /** Deliveries would also go on with no Redis at all, so this looks for each thing that only Redis does. */
 async function expectInUse(product, prefix, master, nodes) {
-  const { tenant, receiver } = await laneOf(product);
+  const { receiver } = await laneOf(product);
   const jobsAdded = async () => Number(await master.call("GET", `${prefix}:deliver:id`));
   const before = await jobsAdded();
-  await expect.poll(() => tenant.publish().then(jobsAdded), PATIENT).toBeGreaterThan(before);
+  // Only a lane that nobody holds is woken by a job, so each try has a new one.
+  const publishToNewLane = async () => {
+    const fresh = await product.newTenant();
+    await fresh.endpoint(receiver);
+    await fresh.publish();
+  };
+  await expect.poll(() => publishToNewLane().then(jobsAdded), PATIENT).toBeGreaterThan(before);
   await expect.poll(() => master.call("LLEN", `${prefix}:deliver:wait`), PATIENT).toBe(0);
 
   await expect
