@@ -157,6 +157,23 @@ describe("compaction", () => {
     expect(dataOf(await receiver.received(1))).toEqual(["due"]);
   });
 
+  test("it finds the newer event behind thousands of other types, also for those that ride in a batch", async () => {
+    const config = { compaction: true, batch: { max_events: 250, wait_ms: 0 } };
+    const { id, tenant, receiver } = await laneOf(product, undefined, config);
+    await patch(id, { paused: true });
+    await sleep(1000);
+    for (const round of upTo(3))
+      await tenant.publishMany(800, (n) => keyed(round * 800 + n, { type: `t${round * 800 + n}` }));
+    const outdated = [1, 150, 249];
+    await tenant.publishMany(3, (n) => keyed("new", { type: `t${outdated[n]}` }));
+    await patch(id, { paused: false });
+    await tenant.settled();
+    expect(contentsOf(receiver.requests).flat()).toEqual([
+      ...upTo(2400).filter((n) => !outdated.includes(n)),
+      ...Array(3).fill("new"),
+    ]);
+  });
+
   test("a key that waits for a cancelled request holds up no other", async () => {
     const held = gate();
     const answer = ({ json }) => (json.data === "cancelled" ? held.opened.then(() => 200) : 200);

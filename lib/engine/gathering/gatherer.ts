@@ -4,7 +4,7 @@ import type { Job, Track } from "@/lib/engine/lanes/track";
 import { pack } from "@/lib/engine/policy/batching";
 import { spareTokens } from "@/lib/engine/policy/pace";
 import { LARGEST_CLAIM, type Claimed, type TrackQuery } from "@/lib/engine/sql/claim";
-import { compact } from "@/lib/engine/sql/compact";
+import { compact, COMPACTED_FRONT } from "@/lib/engine/sql/compact";
 import { findRuns } from "@/lib/engine/sql/find-runs";
 import type { Destination } from "@/lib/engine/webhook/destination";
 import type { Database } from "@/lib/infra/database/database";
@@ -66,13 +66,14 @@ export class Gatherer {
 
   /** Gives the rows that no batch has taken, but for heads that wait for one. */
   private async batched(track: Track, rows: Claimed[]): Promise<Claimed[]> {
-    const { batch, retry_policy } = this.destination.config;
+    const { batch, compaction, retry_policy } = this.destination.config;
     if (!batch) return rows;
 
     const starts = Math.max(this.starts(Date.now()), 1);
     const heads = rows.filter(({ blocked }) => !blocked);
     const room = Math.min(starts * batch.max_events, MOST_RIDERS);
-    const perRun = Math.min(Math.ceil(room / Math.max(heads.length, 1)), batch.max_events - 1);
+    const longestRun = Math.min(batch.max_events, compaction ? COMPACTED_FRONT : Infinity);
+    const perRun = Math.min(Math.ceil(room / Math.max(heads.length, 1)), longestRun - 1);
     const runs = await findRuns(this.db, this.lane.id, heads, perRun, this.lane.held.list());
     const batches = pack(runs, { batch, retry_policy });
     if (batches.length > starts) track.scan.wake();

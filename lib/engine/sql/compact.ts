@@ -4,7 +4,10 @@ import { CLAIMED_ROW, claimedOf, type Claimed, type ClaimedRow } from "./claim";
 import { cancelDeliveries } from "./end-deliveries";
 
 const PAGE = 2000;
-const LEAST_PER_CHAIN = 100;
+/** How many at the front of each chain are sure not to be superseded afterwards, and so may leave together. */
+export const COMPACTED_FRONT = 100;
+/** More than the front, which could otherwise fill a page with one of each type. */
+const LEAST_PER_CHAIN = 2 * COMPACTED_FRONT;
 const PAGES_PER_TRANSACTION = 5;
 
 /**
@@ -46,15 +49,18 @@ export async function compact(
 /**
  * Age goes by the key's sequence, since a replay stands behind newer events. A replay was asked for, so it stays.
  * An event that is scheduled for later has no part in this until then, and nor have those that it holds up.
+ * Only the types at the front are read, so that no number of others can hide a newer event of theirs.
  */
 function findSuperseded(db: Sql, lane: string, chains: string[], held: number[]) {
+  const ofChain = sql`FROM pending_deliveries WHERE endpoint_id = ${lane}::uuid AND chain = c.chain`;
+  const frontTypes = sql`SELECT event_type ${ofChain} ORDER BY position LIMIT ${COMPACTED_FRONT}::int`;
   return db.query<{ id: string; chain: string }>(sql`
     SELECT p.delivery_id AS id, c.chain FROM unnest(${chains}::text[]) AS c(chain), LATERAL (
       SELECT delivery_id, position, sequence < max(sequence) OVER (PARTITION BY ordering_key, event_type) AS outdated
       FROM (
         SELECT *, every(coalesce(deliver_at <= now(), true)) OVER (ORDER BY position) AS may_leave
         FROM (
-          SELECT * FROM pending_deliveries WHERE endpoint_id = ${lane}::uuid AND chain = c.chain
+          SELECT * ${ofChain} AND (event_type = ANY(ARRAY(${frontTypes})) OR due_at > now())
           ORDER BY position LIMIT ${Math.max(Math.ceil(PAGE / chains.length), LEAST_PER_CHAIN)}::int
         ) line, LATERAL (SELECT ordering_key, sequence, deliver_at FROM events WHERE id = line.event_id LIMIT 1) event
       ) waiting
