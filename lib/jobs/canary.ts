@@ -1,5 +1,7 @@
 import { MINUTE_MS } from "@/lib/contract/durations";
+import { liveCanary } from "@/lib/engine/policy/placement";
 import { compareCanary, WINDOW_MS } from "@/lib/engine/pools/canary";
+import { readLayout } from "@/lib/engine/pools/layout";
 import { floorTo } from "@/lib/engine/rollups/grains";
 import { repeat } from "@/lib/infra/repeat";
 import type { Runtime } from "@/lib/infra/runtime";
@@ -12,7 +14,9 @@ export function watchCanary(runtime: Runtime): () => Promise<void> {
 }
 
 /** Once for each minute, by whichever worker comes first. */
-async function judgeCanary({ db, log }: Runtime, now: number): Promise<void> {
+export async function judgeCanary({ db, log }: Runtime, now: number): Promise<void> {
+  // Without a worker, its tenants' failures are those of the default pool.
+  if (!liveCanary(await readLayout(db))) return;
   const judgedAt = new Date(floorTo(now, MINUTE_MS));
   const [canary] = await db.prisma.canary.updateManyAndReturn({
     where: {

@@ -4,8 +4,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Redis } from "ioredis";
 import { expect, onTestFinished, test } from "vitest";
 import { newUuid, uuidOf } from "@/lib/contract/ids";
+import { judgeCanary } from "@/lib/jobs/canary";
 import { dataOf, SHORT_LEASE, upTo } from "@/tests/engine/support";
 import { nextSweeps, scrape } from "@/tests/metrics/support";
+import { connect } from "@/tests/retention/support";
 import { startReceiver, useProduct } from "@/tests/support";
 
 const product = useProduct({ env: SHORT_LEASE });
@@ -92,6 +94,15 @@ test("tenants go to their pool, to its fallback while it is silent, and back, al
   await expect.poll(pinned.sender, { interval: 200 }).toBe(eu.pid);
   const ids = pinned.receiver.requests.map(({ id }) => id);
   expect(new Set(ids).size).toBe(ids.length);
+});
+
+test("a canary is not judged while it has no worker", async () => {
+  const { canary } = product.admin;
+  await canary.start({ pool: "empty", tiers: ["free"] });
+  onTestFinished(() => canary.end());
+  await product.sql("UPDATE canary SET started_at = now() - interval '11 min'");
+  await judgeCanary({ db: connect(product) }, Date.now());
+  expect(await product.sql("SELECT judged_at FROM canary")).toEqual([{ judged_at: null }]);
 });
 
 test("a canary takes a busy tenant by its tier and hands it back, in order and with no repeat", async () => {
