@@ -234,6 +234,19 @@ test("channels, types and disabling decide what arrives, and replays bring the r
   await receiver.received(7);
 });
 
+test("a patch disables a paused endpoint, and sending back what was read keeps its backlog", async () => {
+  const { svix, app, endpoint: id, send, settle } = await setUp();
+  await product.admin.endpoints.pause({ id });
+  const { url, disabled } = await svix.endpoint.get(app, id);
+  await svix.endpoint.update(app, id, { url, disabled });
+  expect([disabled, (await product.admin.endpoints.get({ id })).status]).toEqual([true, "paused"]);
+  await svix.endpoint.patch(app, id, { disabled: true });
+  expect((await product.admin.endpoints.get({ id })).status).toBe("disabled");
+  await send();
+  await settle("fail");
+  expect((await svix.endpoint.patch(app, id, { disabled: false })).disabled).toBe(false);
+});
+
 test("a message is made once, keeps its bytes, and can be expunged", async () => {
   const { svix, receiver, app, send } = await setUp();
   const raw = '{"b":1, "id":820982911946154508}';

@@ -19,24 +19,27 @@ import {
   type Extras,
 } from "@/lib/services/svix/endpoints";
 import { endpointIdOf } from "./lookups";
-import { channels, ENDPOINT, metadata, ofApp, ofEndpoint, orderedPage, paged, unsupported } from "./fields";
+import {
+  channels,
+  ENDPOINT,
+  ofApp,
+  ofEndpoint,
+  orderedPage,
+  paged,
+  storedFields,
+  uid,
+  unsupported,
+} from "./fields";
 import { headers, secret } from "./endpoint-secrets";
 import { listOf, route } from "./route";
 
 const { shape } = newEndpoint;
 const rate = z.int().min(1).max(100_000).nullish();
 
-const uid = z
-  .string()
-  .regex(/^[\w.-]{1,256}$/, "Use up to 256 letters, digits and _ . -.")
-  .refine((value) => !idPattern("ep").test(value), "This has the form of an id. Choose another.");
-
 const endpointUpdate = z.strictObject({
   url: z.string(),
   description: shape.description,
-  uid: uid.nullish(),
-  metadata: metadata.optional(),
-  version: z.int().min(1).nullish(),
+  ...storedFields.shape,
   filterTypes: shape.event_types.min(1, "Name a type, or give null for all of them.").nullish(),
   channels,
   disabled: z.boolean().optional(),
@@ -143,7 +146,9 @@ export const endpointRoutes = [
       if (!record && isId) throw notFound("endpoint", endpoint_id);
       const named = isId ? {} : validate(z.object({ uid }), { uid: input.uid ?? endpoint_id });
       if (!record) return create(app_id, { ...input, ...named }, caller, context);
-      const whole = { ...CLEARED, ...input, ...named };
+      const whole: Patch = { ...CLEARED, ...input, ...named };
+      // A paused one reads as disabled, and sending that back must not dead-letter its backlog.
+      if (whole.disabled && extrasOf(record).disabled) delete whole.disabled;
       return { ...(await edit(app_id, record, whole, caller, context)), createdNothing: true };
     },
   ),

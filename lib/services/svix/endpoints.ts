@@ -96,7 +96,8 @@ export function savingExtras(actor: Actor, patch: Partial<Extras>) {
     const endpoint = await findEndpoint(transaction, actor, targetId);
     const { tenantId } = endpoint;
     const given = Object.fromEntries(Object.entries(patch).filter(([, value]) => value !== undefined));
-    const before = extrasOf(endpoint);
+    // One that is paused or unverified only reads as disabled.
+    const before = { ...extrasOf(endpoint), disabled: endpoint.disabledReason !== null };
     const after: Extras = { ...before, ...given };
     const changes = changesBetween(before, after);
     if (Object.keys(changes).length === 0) return;
