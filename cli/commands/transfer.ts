@@ -10,7 +10,7 @@ export function addTransferCommands(program: Command): void {
         "Add the tenants and endpoints of a file, with the secrets that they have now. It checks every line first,",
         "and leaves what exists as it is, so it is safe to run again.",
         "\n\nColumns: tenant, url, event_types, secret, and optionally tenant_name, notification_emails, description,",
-        "paused, format, legacy_signature, config, filters, pins, verify_url, kind and tenant_settings.",
+        "paused, format, legacy_signature, config, filters, pins, verify_url, kind, svix and tenant_settings.",
       ].join(" "),
     )
     .argument("<file>", "CSV or JSON Lines; - reads standard input")

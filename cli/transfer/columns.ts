@@ -20,6 +20,7 @@ const KINDS = {
   pins: "json",
   verify_url: "flag",
   kind: "word",
+  svix: "json",
   notification_emails: "list",
   tenant_settings: "json",
 } as const satisfies Record<string, Kind>;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { readJsonLines, type Faults, type Row } from "@/cli/input";
+import { metadata, storedFields } from "@/lib/api/svix/fields";
 import { invalidField } from "@/lib/contract/errors";
 import { RawJson } from "@/lib/contract/raw-json";
 import { newEndpoint } from "@/lib/contract/schemas/endpoint";
@@ -16,10 +17,11 @@ import { readCsv } from "./read-csv";
 export interface Entry {
   line: number;
   tenant: string;
-  settings: TenantPatch;
+  settings: TenantPatch & { svix_metadata?: z.output<typeof metadata> };
   endpoint: z.output<typeof newEndpoint> | undefined;
   filters: { event_type: string; filter: RawJson }[];
   pins: { name: string; version: string }[];
+  svix?: z.output<typeof storedFields>;
 }
 
 export interface Reading {
@@ -38,8 +40,10 @@ const row = z.looseObject({
   notification_emails,
   tenant_settings: tenantPatch
     .omit({ name: true, notification_emails: true, id: true, created_at: true })
+    .extend({ svix_metadata: metadata.optional() })
     .optional(),
   config: anObject,
+  svix: storedFields.optional(),
   filters: z.array(newSubscription.required()).default([]),
   pins: z
     .record(eventType, eventVersion)
@@ -60,7 +64,7 @@ function entryOf({ line, fields }: Row, { config: sharedConfig, ignore = [] }: R
     valuesOf(fields, ignore),
   );
   const settings = { ...tenant_settings, name: tenant_name, notification_emails };
-  const { config, format, legacy_signature, ...own } = rest;
+  const { config, format, legacy_signature, svix, ...own } = rest;
   if (own.url === undefined && own.kind === undefined) {
     if (tenant_name && Object.keys(rest).length + filters.length + pins.length === 0)
       return { line, tenant, settings, endpoint: undefined, filters, pins };
@@ -78,7 +82,7 @@ function entryOf({ line, fields }: Row, { config: sharedConfig, ignore = [] }: R
     config: { ...sharedConfig, ...config, ...Object.fromEntries(ownColumns) },
   });
   for (const { filter } of filters) compileFilter(filter);
-  return { line, tenant, settings, endpoint, filters, pins };
+  return { line, tenant, settings, endpoint, filters, pins, svix };
 }
 
 function valuesOf(fields: Row["fields"], ignore: string[]): Values {

@@ -11,6 +11,7 @@ import { StartupError } from "@/lib/infra/startup-error";
 import { audit } from "@/lib/services/audit/record";
 import { setupOf, type Setup } from "@/lib/services/endpoints/setup";
 import type { Caller, Context } from "@/lib/services/service";
+import { extrasOf } from "@/lib/services/svix/applications";
 import { COLUMNS, csvLineOf, type Values } from "./columns";
 import { storedTenants, type StoredEndpoint, type StoredTenant } from "./stored";
 
@@ -77,15 +78,8 @@ function unlessEmpty<Value extends object>(value: Value): Value | undefined {
 }
 
 /** Only what was set, so that whatever follows a default goes on following it. */
-function tenantValues({
-  externalId,
-  name,
-  notificationEmails,
-  status,
-  tier,
-  pool,
-  limits,
-}: StoredTenant): Values {
+function tenantValues(tenant: StoredTenant): Values {
+  const { externalId, name, notificationEmails, status, tier, pool, limits } = tenant;
   return {
     tenant: externalId,
     tenant_name: name,
@@ -95,6 +89,7 @@ function tenantValues({
       tier: tier === DEFAULT_TIER ? undefined : tier,
       pool: pool ?? undefined,
       limits: unlessEmpty(limits as object),
+      svix_metadata: unlessEmpty(extrasOf(tenant).metadata),
     }),
   };
 }
@@ -120,6 +115,7 @@ function endpointValues(runtime: Runtime, endpoint: StoredEndpoint): Values {
     pins: unlessEmpty(Object.fromEntries(endpoint.pins.map(({ typeName, version }) => [typeName, version]))),
     verify_url: setup.verification === "get" || setup.verification || undefined,
     kind: setup.kind === "push" ? undefined : setup.kind,
+    svix: endpoint.svix ?? undefined,
   };
 }
 

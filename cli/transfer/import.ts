@@ -4,16 +4,18 @@ import { counted, print, withProgress, type Printing } from "@/cli/output";
 import { HookhaulError } from "@/lib/contract/errors";
 import { isUnavailable } from "@/lib/infra/database/errors";
 import { StartupError } from "@/lib/infra/startup-error";
-import { createEndpoint } from "@/lib/services/endpoints/create";
+import { addEndpoint } from "@/lib/services/endpoints/create";
 import { resumeEndpoint } from "@/lib/services/endpoints/pause";
-import { updateEndpoint } from "@/lib/services/endpoints/update";
 import { pinVersion } from "@/lib/services/event-types/pins";
 import type { Caller, Context } from "@/lib/services/service";
 import { createSubscription } from "@/lib/services/subscriptions/create";
+import { editApplication } from "@/lib/services/svix/applications";
+import { savingExtras } from "@/lib/services/svix/endpoints";
 import { putTenant, updateTenant } from "@/lib/services/tenants/save";
+import { asOnlyImport } from "./alone";
 import { checkSteps } from "./check";
 import { readEntries, type Reading } from "./entries";
-import { asCreated, planImport, type EndpointStep, type TenantPlan } from "./plan";
+import { importedSetup, planImport, type EndpointStep, type TenantPlan } from "./plan";
 
 interface Options extends Printing, Reading {
   dryRun?: true;
@@ -30,7 +32,7 @@ export async function importFile(file: string, options: Options): Promise<void> 
   const entries = readEntries(await readText(file), options, faults);
   if (entries.length + faults.found.length === 0)
     throw new StartupError(`There is no row to import in ${file}.`);
-  await withServices(async (caller, context) => {
+  const run = async (caller: Caller, context: Context) => {
     const plans = await planImport(context, entries, faults);
     await checkSteps(
       plans.flatMap(({ steps }) => steps),
@@ -42,7 +44,12 @@ export async function importFile(file: string, options: Options): Promise<void> 
     if (!options.dryRun) await carryOut(plans, options, caller, context);
     const summary = summaryOf(plans, options);
     print(options, summary, sentencesOf(summary));
-  });
+  };
+  await withServices((caller, context) =>
+    options.dryRun
+      ? run(caller, context)
+      : asOnlyImport(context.settings.databaseUrl, () => run(caller, context)),
+  );
 }
 
 const resumes = ({ existing, endpoint }: EndpointStep, { resume }: Options) =>
@@ -56,11 +63,12 @@ async function carryOut(plans: TenantPlan[], options: Options, caller: Caller, c
   const importTenants = async (onEndpoint: () => void) => {
     let line = 0;
     try {
-      for (const { id, create, endpointLimit, steps, ...plan } of waiting) {
+      for (const { id, create, endpointLimit, svixMetadata, steps, ...plan } of waiting) {
         line = plan.line;
         if (failure) return;
         if (create) await putTenant({ ...create, id }, caller, context);
         if (endpointLimit) await updateTenant({ id, limits: { endpoints: endpointLimit } }, caller, context);
+        if (svixMetadata) await editApplication(context, caller.actor, id, { metadata: svixMetadata });
         for (const step of steps) {
           line = step.line;
           if (failure) return;
@@ -87,10 +95,10 @@ async function carryOut(plans: TenantPlan[], options: Options, caller: Caller, c
 
 async function takeStep(step: EndpointStep, options: Options, caller: Caller, context: Context) {
   const wanted = { ...step.endpoint, paused: options.paused ?? step.endpoint.paused ?? false };
-  const first = asCreated(wanted);
-  const { id } = step.existing ?? (await createEndpoint(first, caller, context));
-  if (!step.existing && first !== wanted)
-    await updateEndpoint({ id, kind: wanted.kind, paused: wanted.paused }, caller, context);
+  const { svix } = step;
+  const withEndpoint = svix && savingExtras(caller.actor, { ...svix, version: svix.version ?? undefined });
+  const { id } =
+    step.existing ?? (await addEndpoint(wanted, { ...caller, withEndpoint }, context, importedSetup));
   for (const pin of step.pins) await pinVersion({ ...pin, id }, caller, context);
   for (const filter of step.filters) await createSubscription({ ...filter, id }, caller, context);
   if (resumes(step, options)) await resumeEndpoint({ id }, caller, context);

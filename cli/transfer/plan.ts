@@ -7,8 +7,8 @@ import { RawJson, stringifyKeeping } from "@/lib/contract/raw-json";
 import type { TenantPatch } from "@/lib/contract/schemas/tenant";
 import { openSecrets, statusOf } from "@/lib/engine/endpoint";
 import type { Runtime } from "@/lib/infra/runtime";
-import { blankSetup, patchSetup } from "@/lib/services/endpoints/setup";
-import { secretFrom } from "@/lib/services/endpoints/signing";
+import { newSetup } from "@/lib/services/endpoints/create";
+import { extrasOf } from "@/lib/services/svix/endpoints";
 import { limitsOf } from "@/lib/services/tenants/limits";
 import type { Entry } from "./entries";
 import { storedTenants, type StoredEndpoint, type StoredTenant } from "./stored";
@@ -20,6 +20,7 @@ export interface EndpointStep {
   filters: Entry["filters"];
   /** Its pins of types that the endpoint does not pin yet. */
   pins: Entry["pins"];
+  svix: Entry["svix"];
   existing?: { id: string; isPaused: boolean; knowsSecret: boolean };
 }
 
@@ -30,12 +31,16 @@ export interface TenantPlan {
   create: (TenantPatch & { name: string }) | undefined;
   /** Set if its limit is too low for the file. */
   endpointLimit: number | undefined;
+  /** Set unless the Svix API has already written the tenant's. */
+  svixMetadata: Record<string, string> | undefined;
   steps: EndpointStep[];
 }
 
-/** A pull endpoint has a URL only if it was switched from push, so that is how one with a URL is made. */
-export const asCreated = (endpoint: EndpointStep["endpoint"]): EndpointStep["endpoint"] =>
-  endpoint.kind === "pull" && endpoint.url ? { ...endpoint, kind: "push", paused: true } : endpoint;
+/** A pull endpoint with a URL was switched from push, and keeps what it had then. */
+export const importedSetup: typeof newSetup = (runtime, endpoint) =>
+  endpoint.kind === "pull" && endpoint.url
+    ? { ...newSetup(runtime, { ...endpoint, kind: "push" }), kind: "pull" }
+    : newSetup(runtime, endpoint);
 
 /** Compares the file with the database, and changes nothing. */
 export async function planImport(runtime: Runtime, entries: Entry[], faults: Faults): Promise<TenantPlan[]> {
@@ -50,8 +55,9 @@ export async function planImport(runtime: Runtime, entries: Entry[], faults: Fau
 
   return [...byTenant].map(([id, own]) => {
     const tenant = stored.get(id);
-    const settings = settingsOf(own, faults);
+    const { svix_metadata, ...settings } = settingsOf(own, faults);
     const steps = stepsOf(runtime, own, tenant?.endpoints ?? [], faults);
+    checkUids(steps, tenant?.endpoints ?? [], faults);
     const added = steps.filter((step) => !step.existing).length;
     const needed = (tenant?.endpoints.length ?? 0) + added;
     const limit = (!tenant && settings.limits?.endpoints) || limitsOf(tenant ?? { limits: {} }).endpoints;
@@ -60,13 +66,14 @@ export async function planImport(runtime: Runtime, entries: Entry[], faults: Fau
       line: own[0]!.line,
       create: tenant ? undefined : { ...settings, name: settings.name ?? id },
       endpointLimit: added > 0 && needed > limit ? needed : undefined,
+      svixMetadata: tenant?.svix ? undefined : svix_metadata,
       steps,
     };
   });
 }
 
 /** Any of a tenant's rows may give its fields, so long as they agree. */
-function settingsOf(entries: Entry[], faults: Faults): TenantPatch {
+function settingsOf(entries: Entry[], faults: Faults): Entry["settings"] {
   const given = new Map<string, { value: unknown; line: number }>();
   for (const { line, settings } of entries) {
     for (const [key, value] of Object.entries(settings)) {
@@ -80,23 +87,29 @@ function settingsOf(entries: Entry[], faults: Faults): TenantPatch {
   return Object.fromEntries([...given].map(([key, { value }]) => [key, value]));
 }
 
+function checkUids(steps: EndpointStep[], stored: StoredEndpoint[], faults: Faults): void {
+  const taken = new Set(stored.map((endpoint) => extrasOf(endpoint).uid));
+  for (const { line, svix, existing } of steps) {
+    if (existing || !svix?.uid) continue;
+    if (taken.has(svix.uid))
+      faults.add(line, "Another of this tenant's endpoints has it. Change one.", "svix.uid");
+    taken.add(svix.uid);
+  }
+}
+
 function stepsOf(runtime: Runtime, entries: Entry[], stored: StoredEndpoint[], faults: Faults) {
   const lineOf = new Map<string, number>();
-  const rows = entries.flatMap(({ line, endpoint, filters, pins }) => {
-    const setup =
-      endpoint &&
-      faults.check(line, () =>
-        patchSetup(runtime, blankSetup(secretFrom(endpoint.secret)), asCreated(endpoint)),
-      );
+  const rows = entries.flatMap(({ line, endpoint, filters, pins, svix }) => {
+    const setup = endpoint && faults.check(line, () => importedSetup(runtime, endpoint));
     if (!endpoint || !setup) return [];
-    const whole = stringifyKeeping([{ ...endpoint, url: setup.url }, setup.credentials, filters, pins]);
+    const whole = stringifyKeeping([{ ...endpoint, url: setup.url }, setup.credentials, filters, pins, svix]);
     if (lineOf.has(whole))
       faults.add(line, `This repeats line ${lineOf.get(whole)}, so each webhook would go twice. Remove one.`);
     else lineOf.set(whole, line);
     if (new Set(endpoint.event_types).size + filters.length > LIMITS.subscriptionsPerEndpoint) {
       faults.add(line, `With event_types, give at most ${LIMITS.subscriptionsPerEndpoint}.`, "filters");
     }
-    return [{ url: setup.url, step: { line, endpoint, filters, pins } as EndpointStep }];
+    return [{ url: setup.url, step: { line, endpoint, filters, pins, svix } as EndpointStep }];
   });
 
   const unmatched = new Map<string, StoredEndpoint[]>();

@@ -4,10 +4,13 @@ import { readFileSync, statSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { getRequestListener } from "@hono/node-server";
+import { Svix } from "svix";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { findFreePort } from "@/cli/servers/ports";
 import { createClient } from "@/sdk";
+import { openTransaction } from "@/tests/engine/support";
 import { createDatabase } from "@/tests/harness";
+import { stillRunning } from "@/tests/harness/process-tree";
 import { startReceiver, useProduct } from "@/tests/support";
 import { AS_STRIPE, jsonLines, terminalFor, verifiedByStripe } from "./support";
 
@@ -165,6 +168,62 @@ test("an export holds all that its import needs", async () => {
     pins_added: 0,
     lines_with_other_secret: [],
   });
+});
+
+test("an export and its import keep what only the Svix API has", async () => {
+  const terminal = terminalFor(product);
+  const { application, endpoint } = new Svix(product.hookhaul.adminKey, { serverUrl: product.hookhaul.url });
+  const fields = {
+    uid: "main",
+    metadata: { a: "1" },
+    version: 3,
+    filterTypes: ["a.b"],
+    channels: ["eu", "us"],
+  };
+  await application.create({ name: "Svix", uid: "svix", metadata: { plan: "pro" } });
+  await endpoint.create("svix", { url: "http://127.0.0.1:9/a", ...fields });
+  await terminal.json("export", "all.csv", "--tenant", "svix");
+  await application.delete("svix");
+  await terminal.json("import", "all.csv");
+  expect((await endpoint.list("svix")).data).toMatchObject([fields]);
+  expect((await application.get("svix")).metadata).toEqual({ plan: "pro" });
+
+  const rows = ["main", "new", "new"].map((uid, n) =>
+    JSON.stringify({ tenant: "svix", url: `http://127.0.0.1:9/${n}`, event_types: "*", svix: { uid } }),
+  );
+  terminal.write("taken.jsonl", rows.join("\n"));
+  expect((await terminal.run("import", "taken.jsonl")).stderr).toMatch(
+    /^Line 1: svix.uid: .*\nLine 3: svix.uid: .*\nNothing was imported/,
+  );
+});
+
+test("an import keeps a second one out, and leaves no endpoint half made when it is killed", async () => {
+  const terminal = terminalFor(product);
+  const { id } = await product.newTenant();
+  terminal.write("pull.csv", `tenant,url,event_types,kind\n${id},http://127.0.0.1:9/a,*,pull`);
+  const waiting = () =>
+    product.sql(
+      "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'",
+    );
+  const held = await openTransaction(product, `SELECT FROM tenants WHERE external_id = '${id}' FOR UPDATE`);
+  const first = terminal.start("import", "pull.csv");
+  await expect.poll(waiting).toHaveLength(1);
+  expect(await terminal.run("import", "pull.csv")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("Another import is running"),
+  });
+
+  // This gets the tenant as soon as the import's first transaction lets it go.
+  const next = openTransaction(product, "LOCK TABLE tenants IN EXCLUSIVE MODE");
+  await expect.poll(waiting).toHaveLength(2);
+  await held.commit();
+  const { commit } = await next;
+  await first.endBy(() => stillRunning([first.pid]).forEach((pid) => process.kill(pid, "SIGKILL")));
+  await commit();
+  await terminal.json("import", "pull.csv");
+  expect((await product.admin.endpoints.list({ tenant: id })).data).toMatchObject([
+    { kind: "pull", status: "active", push_url: "http://127.0.0.1:9/a" },
+  ]);
 });
 
 test("a dry run finds an unknown pin and a broken transformation", async () => {

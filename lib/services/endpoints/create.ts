@@ -1,9 +1,11 @@
 import { HookhaulError } from "@/lib/contract/errors";
 import { newUuid, publicId } from "@/lib/contract/ids";
+import type { InputOf } from "@/lib/contract/operation";
 import { operations } from "@/lib/contract/operations";
+import type { Runtime } from "@/lib/infra/runtime";
 import { resolveTenant } from "@/lib/services/access/tenant-scope";
 import { audit } from "@/lib/services/audit/record";
-import { service } from "@/lib/services/service";
+import { service, type Caller, type Context } from "@/lib/services/service";
 import { setEventTypes } from "@/lib/services/subscriptions/record";
 import { limitsOf } from "@/lib/services/tenants/limits";
 import { lockTenant, reroute } from "@/lib/services/tenants/record";
@@ -11,17 +13,27 @@ import { tenantTransaction } from "@/lib/services/tenants/transaction";
 import { checkTransformation } from "@/lib/services/transformations/run";
 import { presentEndpoint } from "./present";
 import { findEndpoint } from "./record";
-import { blankSetup, columnsOf, patchSetup } from "./setup";
+import { blankSetup, columnsOf, patchSetup, type Setup } from "./setup";
 import { presentSecret, secretFrom } from "./signing";
 import { NOT_YET_VERIFIED, verify } from "./verify";
 
-export const createEndpoint = service(operations.endpoints.create, async (input, caller, context) => {
+type Input = InputOf<typeof operations.endpoints.create>;
+
+export const createEndpoint = service(operations.endpoints.create, (input, caller, context) =>
+  addEndpoint(input, caller, context, newSetup),
+);
+
+export const newSetup = (runtime: Runtime, input: Input): Setup =>
+  patchSetup(runtime, blankSetup(secretFrom(input.secret, input.signature_algorithm)), input);
+
+/** For a caller who is known to have the permission. */
+export async function addEndpoint(input: Input, caller: Caller, context: Context, setUp: typeof newSetup) {
   const { actor } = caller;
   const owner = await resolveTenant(context.db, actor, input.tenant);
-  const secret = secretFrom(input.secret, input.signature_algorithm);
-  const setup = patchSetup(context, blankSetup(secret), input);
+  const setup = setUp(context, input);
+  const verifies = setup.kind === "push" && setup.verification !== null;
   await checkTransformation(context, actor, input.config?.transformation);
-  if (setup.verification) await context.quotas.spendManualSend(caller);
+  if (verifies) await context.quotas.spendManualSend(caller);
 
   const created = await tenantTransaction(context.db, owner.externalId, async (transaction) => {
     const { prisma } = transaction;
@@ -33,7 +45,7 @@ export const createEndpoint = service(operations.endpoints.create, async (input,
         `This tenant has reached its limit of ${most} endpoints. Delete one, or have an admin raise limits.endpoints.`,
       );
     }
-    const unverifiedReason = setup.verification && NOT_YET_VERIFIED;
+    const unverifiedReason = verifies ? NOT_YET_VERIFIED : null;
     await prisma.endpoint.createMany({
       data: { id, tenantId, unverifiedReason, ...columnsOf(context, id, setup) },
     });
@@ -46,6 +58,6 @@ export const createEndpoint = service(operations.endpoints.create, async (input,
     await caller.withEndpoint?.(transaction, id);
     return findEndpoint(transaction, actor, targetId);
   });
-  const endpoint = setup.verification ? await verify(context, actor, created) : created;
-  return { ...presentEndpoint(context, endpoint), ...presentSecret(secret, actor) };
-});
+  const endpoint = verifies ? await verify(context, actor, created) : created;
+  return { ...presentEndpoint(context, endpoint), ...presentSecret(setup.signing[0]!.secret, actor) };
+}
