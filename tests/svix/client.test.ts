@@ -1,7 +1,5 @@
-import { readFileSync } from "node:fs";
 import { messageInRaw, Svix, Webhook } from "svix";
 import { expect, test } from "vitest";
-import { svixRoutes } from "@/lib/api/svix/app";
 import { refusal, times } from "@/tests/api/helpers";
 import { startReceiver, useProduct } from "@/tests/support";
 
@@ -9,8 +7,7 @@ const ONE_RETRY = { retry_policy: { schedule_ms: [100] }, circuit_breaker: false
 const product = useProduct({ env: { HOOKHAUL_ENDPOINT_DEFAULTS: JSON.stringify(ONE_RETRY) } });
 
 const since = new Date("2020-01-01");
-const clientFor = (key = product.hookhaul.adminKey, options) =>
-  new Svix(key, { ...options, serverUrl: product.hookhaul.url });
+const clientFor = (key = product.hookhaul.adminKey) => new Svix(key, { serverUrl: product.hookhaul.url });
 const unique = () => `u${crypto.randomUUID()}`;
 const ids = ({ data }) => data.map(({ id }) => id);
 
@@ -333,56 +330,4 @@ test("event types are the catalogue's", async () => {
   expect((await eventType.list()).data).toMatchObject([{ name: "imported" }]);
   await eventType.delete(name, { expunge: true });
   expect((await errorOf(eventType.get(name))).status).toBe(404);
-});
-
-/** Each of the client's methods, as [the getters that lead to it, its name]. */
-function callsOf(api, path = []) {
-  return Object.entries(Object.getOwnPropertyDescriptors(Object.getPrototypeOf(api))).flatMap(
-    ([name, { get }]) => {
-      if (name === "constructor") return [];
-      return get ? callsOf(api[name], [...path, name]) : [[path, name]];
-    },
-  );
-}
-
-test("the manual's table has every call of the client, and says truly which are supported", async () => {
-  const manual = readFileSync(new URL("../../docs/svix.md", import.meta.url), "utf8");
-  const rows = [...manual.slice(manual.indexOf("## Calls")).matchAll(/^\| `([\w.]+)` +\|(.*)\|(.*)\|$/gm)];
-  const documented = rows.flatMap(([, group, ...cells]) =>
-    cells.flatMap((cell, column) =>
-      [...cell.matchAll(/`(\w+)`/g)].map(([, name]) => [`${group}.${name}`, column === 0]),
-    ),
-  );
-
-  const reached = new Set();
-  let seen;
-  async function watched(url, init) {
-    const response = await fetch(url, init);
-    const fits = ({ operation: { method, path } }) =>
-      method === init.method && new RegExp(`^${path.replace(/\{\w+\}/g, "[^/]+")}$`).test(url.pathname);
-    const route = svixRoutes.find(fits);
-    if (route) reached.add(route);
-    seen = {
-      isRoute: Boolean(route) || url.pathname.endsWith("/health"),
-      status: response.status,
-      text: await response.clone().text(),
-    };
-    return response;
-  }
-  // The key is wrong, so that no call does anything.
-  const svix = clientFor("wrong", { fetch: watched, retryScheduleInMs: [] });
-  // As an id it reads "x", and as a body it has the fields without which the client would not send it.
-  const anything = { toString: () => "x", type: "generic-webhook", events: [], config: {} };
-  const actual = [];
-  for (const [path, name] of callsOf(svix)) {
-    const call = [...path, name].join(".");
-    const api = path.reduce((parent, key) => parent[key], svix);
-    seen = undefined;
-    await Promise.allSettled([api[name](...Array.from({ length: 5 }, () => anything))]);
-    expect(seen.status, call).toBe(call === "health.get" ? 204 : seen.isRoute ? 401 : 501);
-    if (!seen.isRoute) expect(seen.text, call).toMatch(/does not support/);
-    actual.push([call, seen.isRoute]);
-  }
-  expect(documented.sort()).toEqual(actual.sort());
-  expect(reached.size).toBe(svixRoutes.length);
 });

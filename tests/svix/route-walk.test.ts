@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { Svix } from "svix";
 import { beforeAll, expect, test } from "vitest";
 import { svixRoutes } from "@/lib/api/svix/app";
 import { castFor } from "@/tests/api/actors";
@@ -175,4 +177,56 @@ test("odd input never fails a route, and an unknown field is refused", async () 
     const { json } = await send(product, operation, { ...valid, tpyo: "x" });
     expect(json.detail, name).toMatchObject([{ loc: [operation.body ? "body" : "query", "tpyo"] }]);
   }
+});
+
+/** Each of the client's methods, as [the getters that lead to it, its name]. */
+function callsOf(api, path = []) {
+  return Object.entries(Object.getOwnPropertyDescriptors(Object.getPrototypeOf(api))).flatMap(
+    ([name, { get }]) => {
+      if (name === "constructor") return [];
+      return get ? callsOf(api[name], [...path, name]) : [[path, name]];
+    },
+  );
+}
+
+test("the manual's table has every call of the client, and says truly which are supported", async () => {
+  const manual = readFileSync(new URL("../../docs/svix.md", import.meta.url), "utf8");
+  const rows = [...manual.slice(manual.indexOf("## Calls")).matchAll(/^\| `([\w.]+)` +\|(.*)\|(.*)\|$/gm)];
+  const documented = rows.flatMap(([, group, ...cells]) =>
+    cells.flatMap((cell, column) =>
+      [...cell.matchAll(/`(\w+)`/g)].map(([, name]) => [`${group}.${name}`, column === 0]),
+    ),
+  );
+
+  const reached = new Set();
+  let seen;
+  async function watched(url, init) {
+    const response = await fetch(url, init);
+    const fits = ({ operation: { method, path } }) =>
+      method === init.method && new RegExp(`^${path.replace(/\{\w+\}/g, "[^/]+")}$`).test(url.pathname);
+    const route = svixRoutes.find(fits);
+    if (route) reached.add(route);
+    seen = {
+      isRoute: Boolean(route) || url.pathname.endsWith("/health"),
+      status: response.status,
+      text: await response.clone().text(),
+    };
+    return response;
+  }
+  // The key is wrong, so that no call does anything.
+  const svix = new Svix("wrong", { serverUrl: product.hookhaul.url, fetch: watched, retryScheduleInMs: [] });
+  // As an id it reads "x", and as a body it has the fields without which the client would not send it.
+  const anything = { toString: () => "x", type: "generic-webhook", events: [], config: {} };
+  const actual = [];
+  for (const [path, name] of callsOf(svix)) {
+    const call = [...path, name].join(".");
+    const api = path.reduce((parent, key) => parent[key], svix);
+    seen = undefined;
+    await Promise.allSettled([api[name](...Array.from({ length: 5 }, () => anything))]);
+    expect(seen.status, call).toBe(call === "health.get" ? 204 : seen.isRoute ? 401 : 501);
+    if (!seen.isRoute) expect(seen.text, call).toMatch(/does not support/);
+    actual.push([call, seen.isRoute]);
+  }
+  expect(documented.sort()).toEqual(actual.sort());
+  expect(reached.size).toBe(svixRoutes.length);
 });
