@@ -28,6 +28,8 @@ export interface Blueprint {
 export interface Deployment {
   sender: Sender;
   receiver: Receiver;
+  /** The receiver's. */
+  origin: string;
   pids: Pids;
   /** Missing for bare. */
   store?: { hookhaul: Hookhaul; records: Records };
@@ -44,7 +46,9 @@ export async function deploy(blueprint: Blueprint, keep: Keep, signal: AbortSign
   const replyMs = customers.endpoints.map(({ tenant }) => tenant.group.replyMs ?? 0);
   const origin = `${tls ? "https" : "http"}://127.0.0.1:${await receiver.ask("listen", { replyMs, tls })}`;
   const pids = { receiver: receiver.pid, load: process.pid };
-  if (contender === "bare") return { sender: keep(new Bare(origin, customers.endpoints)), receiver, pids };
+  if (contender === "bare") {
+    return { sender: keep(new Bare(origin, customers.endpoints)), receiver, origin, pids };
+  }
 
   const servers = keep(await startServers({ fsync: true, postgresSettings: profiler && STATEMENT_TRACKING }));
   const secret = randomBytes(24).toString("hex");
@@ -71,6 +75,7 @@ export async function deploy(blueprint: Blueprint, keep: Keep, signal: AbortSign
   return {
     sender: keep(new Api(hookhaul.url, hookhaul.adminKey)),
     receiver,
+    origin,
     pids: {
       ...pids,
       postgres: servers.postgres.pid,

@@ -1,6 +1,7 @@
 import { DEFAULT_DELIVERY_CONFIG } from "@/lib/contract/schemas/endpoint-config";
 import { LIMITS } from "@/lib/contract/limits";
 import type { Group } from "./customers";
+import { isolation } from "./isolation/workload";
 import { githubPayloads, orders } from "./load/payloads";
 import { publishesOf, type Traffic } from "./load/traffic";
 import type { Phase } from "./phase";
@@ -15,7 +16,7 @@ export interface Workload {
 }
 
 /** Turns a full-size count into the one for this run. */
-type Scaled = (count: number) => number;
+export type Scaled = (count: number) => number;
 type Scene = Omit<Phase, "contender">;
 
 const TEN_BY_FIVE: Group = { tenants: 10, endpointsEach: 5 };
@@ -166,6 +167,7 @@ export const WORKLOADS = {
       },
     ],
   }),
+  isolation,
   slow: (scaled) => slowReceivers(scaled(200)),
   https: () => ({
     title: "Fan-out over HTTPS",

@@ -1,0 +1,115 @@
+import type { Stage } from "@/bench/phase";
+import type { AttemptReply } from "@/lib/contract/schemas/delivery";
+import { ApiError, RawJson, type Client } from "@/sdk";
+import { startTokenServer } from "./token-server";
+
+const BACKLOG = 100;
+
+export interface Troublemaker {
+  /** What shows that it has made its trouble. */
+  sign: string;
+  perSecond: number;
+  /** Rejects on any reply but the expected one. */
+  publish(isFirst: boolean): Promise<unknown>;
+  hasShownSign(): Promise<boolean>;
+}
+
+/** Makes a troublemaker of a tenant, through the API and without running anything costly yet. */
+export type Recruit = (stage: Stage, tenant: string) => Promise<Troublemaker>;
+
+type Config = Parameters<Client["endpoints"]["create"]>[0]["config"];
+
+/** Its endpoint is on the bystanders' receiver, where anything of its own would arrive unasked and fail the phase. */
+function failingWith(sign: AttemptReply["error_type"] & string, config: Config): Recruit {
+  return async ({ api, origin }, tenant) => {
+    await api.endpoints.create({ tenant, url: `${origin}/0`, event_types: ["*"], config });
+    const event = { tenant, type: "trouble.made", data: {} };
+    return {
+      sign,
+      // Its backlog is what keeps the trouble going.
+      perSecond: 1,
+      publish: (isFirst) =>
+        api.events.publishBatch({ events: Array.from({ length: isFirst ? BACKLOG : 1 }, () => event) }),
+      async hasShownSign() {
+        const { data } = await api.deliveries.list({ tenant, failed_with: sign, limit: 1 });
+        return data.length > 0;
+      },
+    };
+  };
+}
+
+function refusedFor(sign: string, schema: Record<string, unknown>, value: unknown): Recruit {
+  const data = new RawJson(JSON.stringify(value));
+  return async ({ api }, tenant) => {
+    const type = `trouble.${tenant}`;
+    await api.eventTypes.put({ name: type, validate: true });
+    await api.eventTypes.putVersion({ name: type, version: "1", schema });
+    let isShown = false;
+    return {
+      sign,
+      perSecond: 5,
+      publish: () =>
+        api.events.publish({ tenant, type, data }).then(
+          () => Promise.reject(new Error(`An event of ${type} was accepted.`)),
+          (error: unknown) => {
+            if (!(error instanceof ApiError && [422, 429].includes(error.status))) throw error;
+            isShown ||= error.message.includes(sign);
+          },
+        ),
+      hasShownSign: async () => isShown,
+    };
+  };
+}
+
+export const endlessLoop = failingWith("transformation_timeout", {
+  transformation: "($loop := function($n) { $loop($n + 1) }; $loop(0))",
+});
+
+export const endlessRegex = failingWith("transformation_timeout", {
+  transformation: '$contains($pad("", 60, "a") & "!", /^(a+)+$/)',
+});
+
+/** Within the limits. The error that it ends in shows that it got there. */
+export const longLoop = (turns: number) =>
+  failingWith("transformation_error", {
+    transformation: `($loop := function($n) { $n < ${turns} ? $loop($n + 1) : $error("Done") }; $loop(0))`,
+  });
+
+export const hugeBuffer = failingWith("transformation_memory", {
+  transformation: '$base64encode($reduce([1..25], function($text, $n) { $text & $text }, "12345678"))',
+});
+
+export const hugeHeap = failingWith("transformation_memory", {
+  transformation: '$map([1..1000], function($n) { $split($pad("", 500000, "a"), "") })',
+});
+
+export const catastrophicPattern = refusedFor(
+  "must match pattern",
+  { pattern: "^(a+)+$" },
+  `${"a".repeat(50_000)}!`,
+);
+
+/** Items are compared from the end, so the twins at the start are found last. */
+export const quadraticItems = (count: number) =>
+  refusedFor(
+    "duplicate items",
+    { uniqueItems: true },
+    Array.from({ length: count }, (_, n) => [n || 1]),
+  );
+
+const DEPTH = 40;
+const levels = Array.from({ length: DEPTH }, (_, n) => ({
+  anyOf: [0, 1].map(() => ({ $ref: `#/$defs/${n + 1}` })),
+}));
+
+export const nestedAnyOf = refusedFor(
+  "simplify the schema",
+  { if: { type: "string" }, then: { $ref: "#/$defs/0" }, $defs: { ...levels, [DEPTH]: { maxLength: 0 } } },
+  "x",
+);
+
+export const hangingTokenServer: Recruit = async (stage, tenant) => {
+  const { oauth2 } = stage.keep(await startTokenServer({ answers: false }));
+  const config = { oauth2, timeout_ms: 4000, max_concurrency: 200, circuit_breaker: false } as const;
+  return failingWith("oauth2_failure", config)(stage, tenant);
+};

@@ -1,0 +1,77 @@
+import type { Latency, Phase } from "@/bench/phase";
+import type { Target } from "@/bench/targets";
+import type { Scaled, Workload } from "@/bench/workloads";
+import { BYSTANDERS, bystandersTraffic, equipBystanders } from "./bystanders";
+import { arrangeTrouble } from "./trouble";
+import {
+  catastrophicPattern,
+  endlessLoop,
+  endlessRegex,
+  hangingTokenServer,
+  hugeBuffer,
+  hugeHeap,
+  longLoop,
+  nestedAnyOf,
+  quadraticItems,
+  type Recruit,
+} from "./troublemakers";
+
+/**
+ * The p50's bound is the one by which the `latency` workload counts two senders as equal. The p99 of a few hundred
+ * events moves by 10 ms or more between like phases, while waiting once for a runaway or a new process costs over 100.
+ */
+const MOST_ADDED: Latency = { p50Ms: 2, p99Ms: 25 };
+
+/** Beside those that break a limit are some that stay under one, and could keep a shared thread or process busy. */
+const TROUBLES: Record<string, [tenants: number, Recruit][]> = {
+  endless: [
+    [1, endlessLoop],
+    [1, endlessRegex],
+    [4, longLoop(45_000)],
+    [2, longLoop(2500)],
+  ],
+  memory: [
+    [4, hugeBuffer],
+    [4, hugeHeap],
+  ],
+  schemas: [
+    [2, nestedAnyOf],
+    [2, catastrophicPattern],
+    [2, quadraticItems(3000)],
+    [2, quadraticItems(1400)],
+  ],
+  tokens: [[8, hangingTokenServer]],
+};
+
+export const bystandersBeside = (recruits: Recruit[]): Phase => ({
+  contender: "hookhaul",
+  groups: BYSTANDERS,
+  prepare: bystandersTraffic,
+  async arrange(stage) {
+    await equipBystanders(stage);
+    return arrangeTrouble(stage, recruits);
+  },
+});
+
+const harmBy = (trouble: string, key: keyof Latency): Target => ({
+  label: `${key.slice(0, 3)} ms of the worst-hit kind, ${trouble} - alone`,
+  bound: { atMost: MOST_ADDED[key] },
+  phases: [trouble, "alone"],
+  valueOf: (beside, alone) =>
+    Math.max(...Object.entries(alone.groups).map(([name, usual]) => beside.groups[name]![key] - usual[key])),
+});
+
+export function isolation(scaled: Scaled): Workload {
+  const troubled = Object.entries(TROUBLES).map(
+    ([name, cast]) =>
+      [
+        name,
+        bystandersBeside(cast.flatMap(([tenants, recruit]) => Array<Recruit>(scaled(tenants)).fill(recruit))),
+      ] as const,
+  );
+  return {
+    title: "Four kinds of bystander at 50 events a second each, alone and beside troublemakers",
+    phases: { alone: bystandersBeside([]), ...Object.fromEntries(troubled) },
+    targets: Object.keys(TROUBLES).flatMap((trouble) => [harmBy(trouble, "p50Ms"), harmBy(trouble, "p99Ms")]),
+  };
+}
