@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { CloudEvent, HTTP } from "cloudevents";
 import { describe, expect, test } from "vitest";
+import { SchemaThread } from "@/lib/engine/schemas/thread";
 import { RawJson } from "@/sdk";
 import { expectInvalid, newKey, refusal, times } from "@/tests/api/helpers";
 import { startReceiver, useProduct } from "@/tests/support";
@@ -140,26 +141,51 @@ describe("validation", () => {
     await expectInvalid(publish(`${"a".repeat(50_000)}!`), "data", /must match pattern/);
   });
 
-  test("an exponential schema fails its own publishes, while another tenant's are checked and stored", async () => {
-    const level = (n) => [n, { allOf: [0, 1].map(() => ({ $ref: `#/$defs/${n + 1}` })) }];
-    const $defs = Object.fromEntries([
-      ...Array.from({ length: 40 }, (_, n) => level(n)),
-      [40, { minLength: 1 }],
-    ]);
-    const schema = { if: { type: "string" }, then: { $ref: "#/$defs/0" }, $defs };
+  test.each([
+    ["allOf", "x"],
+    ["anyOf", ""],
+  ])("an exponential %s is refused by its steps, and a shallow one is checked", async (keyword, data) => {
+    const nested = (depth) => {
+      const level = (_, n) => ({ [keyword]: [0, 1].map(() => ({ $ref: `#/$defs/${n + 1}` })) });
+      const $defs = { ...Array.from({ length: depth }, level), [depth]: { minLength: 1 } };
+      return { if: { type: "string" }, then: { $ref: "#/$defs/0" }, $defs };
+    };
+    const { publish } = await setUp({ deep: nested(40), shallow: nested(10) }, { validate: true });
+    await expectInvalid(publish(data, { version: "deep" }), "data", /follows a \$ref over 100,\d00 times/);
+    await publish("x", { version: "shallow" });
+    const { errors } = await refusal(publish("", { version: "shallow" }));
+    expect([errors.length, errors[0].message]).toEqual([20, "It must NOT have fewer than 1 characters."]);
+  });
+
+  test("a quadratic schema fails its own publishes, while another tenant's are checked and stored", async () => {
     const [hostile, other] = [
-      await setUp({ 1: schema }, { validate: true }),
+      await setUp({ 1: { uniqueItems: true } }, { validate: true }),
       await setUp({ 1: AMOUNT }, { validate: true }),
     ];
     await other.publish({ amount: 0 });
     await hostile.publish(1);
 
     let ended = false;
-    const refused = times(5, () => refusal(hostile.publish("x"))).finally(() => (ended = true));
+    const items = Array.from({ length: 100_000 }, (_, n) => [n]);
+    const refused = times(5, () => refusal(hostile.publish(items))).finally(() => (ended = true));
     let meanwhile = 0;
-    while (!ended && meanwhile < 20) await other.publish({ amount: ++meanwhile });
-    expect(meanwhile).toBe(20);
-    expect((await refused).map(({ status }) => status).sort()).toEqual([422, 422, 429, 429, 429]);
+    while (!ended && meanwhile < 10) await other.publish({ amount: ++meanwhile });
+    expect(meanwhile).toBe(10);
+    expect((await refused).map(({ status }) => status).sort()).toEqual([422, 429, 429, 429, 429]);
+  });
+
+  test("those who stay in debt share the time that one of them would get", async () => {
+    const rules = { limitMs: 10, compileMs: 30_000, debtFactor: 1000, creditMs: 200_000, isShared: true };
+    const thread = new SchemaThread(rules);
+    const data = JSON.stringify(Array.from({ length: 10_000 }, (_, n) => [n]));
+    const input = [{ field: "data", data, schemas: [{ hash: "a", text: '{"uniqueItems": true}' }] }];
+    const go = async (owner) => (await thread.run({ owner, task: "check", input, size: 1 })).is;
+    await times(30, (n) => go(`crowd ${n}`));
+    expect([await go("last"), await go("last"), await go("last")]).toEqual([
+      "too_costly",
+      "too_costly",
+      "turned_away",
+    ]);
   });
 });
 

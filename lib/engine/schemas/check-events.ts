@@ -6,19 +6,23 @@ import type { TenantRoutes } from "@/lib/engine/publish/routes";
 import { Coalescer } from "@/lib/infra/coalescer";
 import type { Store } from "@/lib/infra/database/database";
 import { isUnavailable } from "@/lib/infra/database/errors";
+import type { Job } from "./protocol";
 import type { Check, Schema } from "./tasks";
 import { SchemaThread } from "./thread";
 
-const QUICK_BYTES = 256 * 1024;
 const LIMIT_S = 2;
 
-/** What is not done at once goes to the other thread, so that no ordinary check waits behind a costly one. */
-const quick = new SchemaThread({ limitMs: 25, compileMs: 1000, debtFactor: 1000, creditMs: 60_000 });
+/** What one thread does not finish goes to the next, so that no check waits behind a much costlier one. */
+const BRIEF_THREADS = [
+  { mostBytes: 64 * 1024, rules: { limitMs: 10, compileMs: 50, debtFactor: 500, creditMs: 15_000 } },
+  { mostBytes: 256 * 1024, rules: { limitMs: 25, compileMs: 1000, debtFactor: 1000, creditMs: 60_000 } },
+].map(({ mostBytes, rules }) => ({ mostBytes, thread: new SchemaThread(rules) }));
 const patient = new SchemaThread({
   limitMs: LIMIT_S * 1000,
   compileMs: 30_000,
   debtFactor: 10,
-  creditMs: 30_000,
+  creditMs: 5000,
+  isShared: true,
 });
 
 /** A type's schemas by version, newest first. Empty unless the type is validated. */
@@ -101,11 +105,7 @@ async function checkAgainst(versions: Versions, drafts: Draft[]): Promise<void> 
   const input = versions.size === 0 ? [] : drafts.flatMap((draft) => checkOf(versions, draft));
   if (input.length === 0) return;
   const size = input.reduce((sum, { data }) => sum + data.length, 0);
-  const job = { owner: ownerOf(drafts[0]!), task: "check", input, size } as const;
-  let outcome = size <= QUICK_BYTES ? await quick.run(job) : undefined;
-  // On a busy machine, even a cheap check can miss its time once.
-  if (outcome?.is === "too_costly") outcome = await quick.run(job);
-  if (outcome?.is !== "done") outcome = await patient.run(job);
+  const outcome = await runCheck({ owner: ownerOf(drafts[0]!), task: "check", input, size });
 
   if (outcome.is === "done" && outcome.result.length > 0) throw invalidFields(outcome.result);
   if (outcome.is === "refused") throw invalidFields(outcome.errors);
@@ -119,6 +119,17 @@ async function checkAgainst(versions: Versions, drafts: Draft[]): Promise<void> 
     const detail = `Checking this tenant's ${type} events has taken too much time. Try again in ${retryAfterS} s. ${remedy}`;
     throw new HookhaulError("rate_limited", detail, { retryAfterS });
   }
+}
+
+async function runCheck(job: Job<"check">) {
+  for (const { mostBytes, thread } of BRIEF_THREADS) {
+    if (job.size > mostBytes) continue;
+    let outcome = await thread.run(job);
+    // On a busy machine, even a cheap check can miss its time once.
+    if (outcome.is === "too_costly") outcome = await thread.run(job);
+    if (outcome.is === "done" || outcome.is === "refused") return outcome;
+  }
+  return patient.run(job);
 }
 
 function checkOf(versions: Versions, { content: { type, version, data }, field }: Draft): Check | [] {

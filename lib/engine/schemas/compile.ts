@@ -8,6 +8,8 @@ import { stepsOf } from "./pointer";
 
 const MOST_ERRORS = 20;
 const LONGEST_MESSAGE = 300;
+/** How often a check may follow a `$ref`. */
+const STEPS = { always: 100_000, perCharacter: 100 };
 
 function linearRegex(pattern: string) {
   try {
@@ -56,11 +58,32 @@ function parse(text: string) {
   return { Dialect: dialectOf($schema), schema: schema as AnySchema };
 }
 
+class OutOfSteps extends Error {}
+let stepsLeft = 0;
+
+/**
+ * Ajv makes a function of each target of a `$ref`, which ends by setting its own `errors`. Where targets refer to others
+ * more than once, both the calls and the errors grow exponentially.
+ */
+function meter(part: ValidateFunction): void {
+  let kept: ErrorObject[] | null = null;
+  Object.defineProperty(part, "errors", {
+    get: () => kept,
+    set(errors: ErrorObject[] | null) {
+      if (--stepsLeft < 0) throw new OutOfSteps();
+      kept = errors && errors.length > MOST_ERRORS ? errors.slice(0, MOST_ERRORS) : errors;
+    },
+  });
+}
+
 export function compile(text: string): ValidateFunction {
   const { Dialect, schema } = parse(text);
   try {
     // An instance for each, so that no schema can see another's `$id`.
-    return addFormats(new Dialect(OPTIONS)).compile(schema);
+    const ajv = addFormats(new Dialect(OPTIONS));
+    const validate = ajv.compile(schema);
+    for (const part of ajv.scope.get().validate ?? []) meter(part as ValidateFunction);
+    return validate;
   } catch (error) {
     const { message, missingRef } = error as Error & { missingRef?: string };
     throw invalidField(
@@ -82,11 +105,17 @@ export function checkSyntax(text: string): void {
   if (!judge.validateSchema(schema)) throw invalidFields(explain(judge.errors!.slice(0, 1), "schema"));
 }
 
-/** Where `value` does not fit, by paths that start with `root`. */
-export function misfits(validate: ValidateFunction, value: unknown, root: string): FieldError[] {
+/** Where `json` does not fit, by paths that start with `root`. */
+export function misfits(validate: ValidateFunction, json: string, root: string): FieldError[] {
+  const value: unknown = JSON.parse(json);
+  const steps = (stepsLeft = STEPS.always + STEPS.perCharacter * json.length);
   try {
     return validate(value) ? [] : explain(validate.errors!, root);
   } catch (error) {
+    if (error instanceof OutOfSteps) {
+      const message = `Checking it follows a $ref over ${steps.toLocaleString("en")} times. Have an admin simplify the schema's nested alternatives.`;
+      throw invalidField(root, message);
+    }
     if (!(error instanceof RangeError)) throw error;
     throw invalidField("schema", "A $ref in the schema leads back to itself without end. Break the loop.");
   }

@@ -12,7 +12,7 @@ interface Inspection {
 /** Refuses a schema that cannot be used, and warns of what may go wrong with one that can. */
 export function inspect({ schema, example, earlier }: Inspection): SchemaWarning[] {
   checkSyntax(schema);
-  const faults = misfits(compile(schema), JSON.parse(example ?? "{}"), "example");
+  const faults = misfits(compile(schema), example ?? "{}", "example");
   return [
     ...(example === null ? [] : faults).map((fault) => ({ kind: "example_misfit" as const, ...fault })),
     ...(earlier ? breaks(earlier, JSON.parse(schema)) : []),

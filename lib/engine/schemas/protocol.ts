@@ -12,6 +12,8 @@ export interface ThreadRules {
   debtFactor: number;
   /** An owner with more debt than this is turned away. */
   creditMs: number;
+  /** Those who stay in debt share the time that one of them would get. */
+  isShared?: true;
 }
 
 export interface Job<Name extends keyof Tasks = keyof Tasks> {

@@ -31,8 +31,7 @@ export const validatorOf = ({ hash, text }: Schema) => compiled.memo(hash, { con
 /** What is wrong with the first event that fits none of its schemas, by the first of them. */
 function check(events: Check[]): FieldError[] {
   for (const { field, data, schemas } of events) {
-    const value: unknown = JSON.parse(data);
-    const faultsBy = (schema: Schema) => misfits(validatorOf(schema), value, field);
+    const faultsBy = (schema: Schema) => misfits(validatorOf(schema), data, field);
     if (schemas.every((schema) => faultsBy(schema).length > 0)) return faultsBy(schemas[0]!);
   }
   return [];

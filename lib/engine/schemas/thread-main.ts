@@ -8,10 +8,11 @@ import { compiled, TASKS, validatorOf, type Check } from "./tasks";
 /** A check within these is not costly. */
 const FREE_MS = 25;
 const FREE_BYTES_PER_MS = 10_000;
+const LONGEST_DEBT_MS = 300_000;
 
-const { limitMs, compileMs, debtFactor, creditMs } = workerData as ThreadRules;
+const { limitMs, compileMs, debtFactor, creditMs, isShared } = workerData as ThreadRules;
 const lines = new Map<string, { id: number; job: Job }[]>();
-const paidOffAt = new LRUCache<string, number>({ max: 10_000 });
+const debts = new LRUCache<string, true>({ max: 10_000, ttlAutopurge: true, ttlResolution: 0 });
 const slot: { work?: () => unknown } = createContext({});
 const runSlot = new Script("work()");
 
@@ -22,11 +23,12 @@ function within(timeout: number, work: () => unknown): unknown {
 }
 
 function run({ owner, task, input, size }: Job): Outcome {
-  const debtMs = Math.max((paidOffAt.get(owner) ?? 0) - performance.now(), 0);
+  const debtMs = Math.max(debts.getRemainingTTL(owner), 0);
   if (debtMs > creditMs) return { is: "turned_away", retryAfterS: Math.ceil((debtMs - creditMs) / 1000) };
 
   const schemas = new Set(task === "check" ? (input as Check[]).flatMap((check) => check.schemas) : []);
   let startedAt = performance.now();
+  let timedOut = false;
   try {
     const missing = [...schemas].filter(({ hash }) => !compiled.has(hash));
     if (missing.length > 0) within(compileMs, () => missing.map(validatorOf));
@@ -34,15 +36,17 @@ function run({ owner, task, input, size }: Job): Outcome {
     return { is: "done", result: within(limitMs, () => TASKS[task](input as never)) };
   } catch (error) {
     if (error instanceof HookhaulError) return { is: "refused", errors: error.errors! };
-    const timedOut = (error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
+    timedOut = (error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
     if (!timedOut && !(error instanceof RangeError)) throw error;
     // A pattern that was stopped halfway may have left its cache inconsistent.
     for (const { hash } of schemas) compiled.delete(hash);
     return { is: "too_costly" };
   } finally {
     const spentMs = performance.now() - startedAt;
-    if (spentMs > Math.min(limitMs, FREE_MS + size / FREE_BYTES_PER_MS)) {
-      paidOffAt.set(owner, performance.now() + debtMs + spentMs * debtFactor);
+    if (timedOut || spentMs > FREE_MS + size / FREE_BYTES_PER_MS) {
+      const sharers = isShared && debts.has(owner) ? debts.size : 1;
+      const ttl = Math.min(debtMs + spentMs * debtFactor * sharers, LONGEST_DEBT_MS);
+      if (ttl > 0) debts.set(owner, true, { ttl: Math.ceil(ttl) });
     }
   }
 }

@@ -5,6 +5,7 @@ import type { Job, Outcome, Tasks, ThreadRules } from "./protocol";
 
 const IDLE_MS = 5 * 60_000;
 const HEAP_MB = 512;
+const YOUNG_HEAP_MB = 8;
 const WAITING_BYTES = 32 * 1024 * 1024;
 
 /**
@@ -50,7 +51,7 @@ export class SchemaThread {
   private start(): Worker {
     const worker = new Worker(join(PACKAGE_ROOT, "dist", "schema-thread.js"), {
       workerData: this.rules,
-      resourceLimits: { maxOldGenerationSizeMb: HEAP_MB },
+      resourceLimits: { maxOldGenerationSizeMb: HEAP_MB, maxYoungGenerationSizeMb: YOUNG_HEAP_MB },
     });
     const end = () => {
       clearTimeout(this.idle);
