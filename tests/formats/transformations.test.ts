@@ -1,6 +1,8 @@
 import { constants, getPriority } from "node:os";
 import { expect, onTestFinished, test } from "vitest";
 import { createLog } from "@/lib/infra/log";
+import { Sandbox } from "@/lib/infra/transformer/sandbox";
+import { Standings } from "@/lib/infra/transformer/standings";
 import { Transformer } from "@/lib/infra/transformer/transformer";
 import { RawJson } from "@/sdk";
 import { expectInvalid } from "@/tests/api/helpers";
@@ -78,7 +80,9 @@ test("runaways fail by name, and other tenants' deliveries do not queue behind t
   const deadOf = ({ tenant }) => tenant.deliveries({ status: "dead_lettered" });
   await Promise.all(runaways.map(({ tenant }) => tenant.publishMany(50)));
   await expect
-    .poll(() => Promise.all(runaways.map(async (runaway) => (await deadOf(runaway)).at(-1)?.cause)))
+    .poll(() => Promise.all(runaways.map(async (runaway) => (await deadOf(runaway)).at(-1)?.cause)), {
+      timeout: 100_000,
+    })
     .toEqual(["transformation_timeout", "transformation_timeout", "transformation_memory"]);
 
   // In a shared line, each of these would have waited for at least one runaway.
@@ -88,7 +92,7 @@ test("runaways fail by name, and other tenants' deliveries do not queue behind t
   await Promise.all(runaways.map(({ id }) => product.admin.endpoints.delete({ id })));
   expect(runaways.flatMap(({ receiver }) => receiver.requests)).toEqual([]);
   expect([stillRunning([pid]), product.loggedErrors()]).toEqual([[pid], []]);
-});
+}, 120_000);
 
 test("an expression that is quick but uses up its process is set apart too", async () => {
   const transformer = new Transformer(createLog("test", "silent"));
@@ -99,6 +103,65 @@ test("an expression that is quick but uses up its process is set apart too", asy
   expect([String((await run(greedy)).body), String((await run("$")).body)]).toEqual(["false", "1"]);
   const started = stillRunning(descendantsOf(process.pid)).filter((pid) => !earlier.includes(pid));
   expect(started.map((pid) => getPriority(pid))).toContain(constants.priority.PRIORITY_BELOW_NORMAL);
+});
+
+const counting = (turns) => `($loop := function($n) { $n < ${turns} ? $loop($n + 1) : $n }; $loop(0))`;
+
+test("what outlasts its brief go starts again elsewhere, in order, and leaves its process to the others", async () => {
+  const transformer = new Transformer(createLog("test", "silent"));
+  onTestFinished(() => transformer.close());
+  const earlier = descendantsOf(process.pid);
+  const results = [];
+  const run = async (tenant, expression) =>
+    results.push(JSON.parse((await transformer.run(tenant, { expression, input: Buffer.from("1") })).body));
+  await run(0, '"first"');
+  const started = stillRunning(descendantsOf(process.pid)).filter((pid) => !earlier.includes(pid));
+
+  // More of them than there are processes for the quick.
+  const slow = [1, 2, 3, 4].map((tenant) => run(tenant, counting(20_000 + tenant)));
+  await Promise.all([...slow, run(4, '"behind"'), run(0, '"bystander"')]);
+  expect(results.toSorted()).toEqual([20_001, 20_002, 20_003, 20_004, "behind", "bystander", "first"]);
+  expect(results[1]).toBe("bystander");
+  expect(results.indexOf("behind")).toBeGreaterThan(results.indexOf(20_004));
+  expect(stillRunning(started)).toEqual(started);
+});
+
+test("a task rests even inside a regular expression, and its result is the same", async () => {
+  const sandbox = new Sandbox(createLog("test", "silent"), { yields: false });
+  onTestFinished(() => sandbox.stop());
+  await sandbox.ready;
+  const task = { expression: '$contains($pad("", 20, "a") & "!", /^(a+)+$/)', input: Buffer.from("1") };
+  expect(String((await sandbox.run(task, { limitMs: 5000, restFactor: 1 })).result.body)).toBe("false");
+
+  // Without rests, both would be stopped, and the one with the lower limit first.
+  const other = new Sandbox(createLog("test", "silent"), { yields: false });
+  onTestFinished(() => other.stop());
+  await other.ready;
+  const endless = { ...task, expression: BACKTRACKING };
+  const first = await Promise.race([
+    sandbox.run(endless, { limitMs: 100, restFactor: 10_000 }),
+    other.run(endless, { limitMs: 400, restFactor: 0 }),
+  ]);
+  expect(first).toMatchObject({ cpuMs: 400, isUnfinished: true });
+});
+
+test("a tenant's standing follows the sum of its costs, and recovers", () => {
+  const standingsAfter = (count, cpuMs, { bytes = 0, grownMib = 0 } = {}) => {
+    const standings = new Standings();
+    for (let n = 0; n < count; n++) standings.charge(1, { cpuMs, grownMib }, bytes, 0);
+    return [standings.of(2, 0), standings.of(1, 0), standings.of(1, 60_000)];
+  };
+  for (const [standing, ...costs] of [
+    ["quick", 10_000, 4],
+    ["quick", 1, 40],
+    ["quick", 100, 20, { bytes: 1024 * 1024 }],
+    ["slow", 10, 15],
+    ["slow", 100, 499],
+    ["costly", 1, 500],
+    ["costly", 1, 1, { grownMib: 64 }],
+  ]) {
+    expect(standingsAfter(...costs)).toEqual(["quick", standing, "quick"]);
+  }
 });
 
 test("a lost process costs no retry, and is nobody's fault", async () => {

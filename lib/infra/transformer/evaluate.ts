@@ -7,9 +7,9 @@ const LONGEST_MESSAGE = 500;
 /** Recursion takes no stack in JSONata, only memory, so without this its error would not name the cause. */
 const DEEPEST_CALL = 5000;
 
-export async function evaluate({ expression, input }: Task): Promise<Result> {
+export async function evaluate({ expression, input }: Task, timeout?: number): Promise<Result> {
   try {
-    const compiled = jsonata(expression, { stack: DEEPEST_CALL });
+    const compiled = jsonata(expression, { stack: DEEPEST_CALL, timeout });
     if (!input) return { body: Buffer.alloc(0) };
     const json: string | undefined = JSON.stringify(
       await whenQuiet(compiled.evaluate(JSON.parse(input.toString()))),

@@ -6,6 +6,16 @@ export interface Task {
   input?: Buffer;
 }
 
+/** How a task is to be run. */
+export interface Terms {
+  /** The processor time at which its process ends. */
+  limitMs: number;
+  /** The processor time at which it stops by itself if it can, which saves the process. */
+  briefMs?: number;
+  /** It rests this many times as long as it works. */
+  restFactor: number;
+}
+
 export interface Failure {
   type: TransformationErrorType;
   message: string;
@@ -16,6 +26,8 @@ export type Result = { body: Buffer; failure?: never } | { failure: Failure; bod
 /** A sandbox's answer to a task. */
 export interface Report {
   result: Result;
+  /** It failed for want of time. */
+  isUnfinished: boolean;
   cpuMs: number;
   /** How much larger the task left its process. */
   grownMib: number;

@@ -1,13 +1,18 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Log } from "@/lib/infra/log";
-import type { Report, Task } from "./protocol";
+import type { Report, Task, Terms } from "./protocol";
 import { Sandbox } from "./sandbox";
 
 const IDLE_MS = 300_000;
+/** About the processor time that it takes to start one. */
+const START_MS = 200;
 
 interface PoolOptions {
   most: number;
   /** Its processes give way to the others on the machine. */
   yields: boolean;
+  /** For the next task. */
+  terms(): Terms;
   /** There may be room for another task. */
   onRoom(): void;
   /** No process is left, and a new one could not be started. */
@@ -32,7 +37,7 @@ export class SandboxPool {
     if (!taken) return undefined;
     const { sandbox, expiry } = taken;
     clearTimeout(expiry);
-    return sandbox.run(task).then((report) => {
+    return sandbox.run(task, this.options.terms()).then((report) => {
       if (report.isSpent) sandbox.stop();
       else this.keep(sandbox);
       return report;
@@ -44,7 +49,7 @@ export class SandboxPool {
   }
 
   private async grow(): Promise<void> {
-    const { most, onRoom, onBroken } = this.options;
+    const { most, terms, onRoom, onBroken } = this.options;
     if (this.isStarting || this.all.size >= most) return;
     this.isStarting = true;
     const sandbox = new Sandbox(this.log, this.options);
@@ -55,22 +60,24 @@ export class SandboxPool {
       this.keep(sandbox);
       onRoom();
       await sandbox.ended;
+      this.withdraw(sandbox);
+      // Its place stays taken, or tasks that end their processes would keep a core busy with starting new ones.
+      await sleep(START_MS * terms().restFactor, undefined, { ref: false });
     }
-    this.forget(sandbox);
+    this.all.delete(sandbox);
     if (isReady) onRoom();
     else if (this.all.size === 0) onBroken();
   }
 
   private keep(sandbox: Sandbox): void {
     const retire = () => {
-      this.forget(sandbox);
+      this.withdraw(sandbox);
       sandbox.stop();
     };
     this.idle.push({ sandbox, expiry: setTimeout(retire, IDLE_MS).unref() });
   }
 
-  private forget(sandbox: Sandbox): void {
-    this.all.delete(sandbox);
+  private withdraw(sandbox: Sandbox): void {
     this.idle = this.idle.filter((other) => other.sandbox !== sandbox);
   }
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { TRANSFORMATION_LIMITS } from "@/lib/contract/transformation";
 import type { Log } from "@/lib/infra/log";
 import { PACKAGE_ROOT } from "@/lib/infra/package-root";
-import { LAST_WORDS, type Failure, type Report, type Task } from "./protocol";
+import { LAST_WORDS, type Failure, type Report, type Task, type Terms } from "./protocol";
 
 const { cpuMs, memoryMib } = TRANSFORMATION_LIMITS;
 
@@ -18,6 +18,7 @@ const NODE_OPTIONS = [
   "--no-warnings",
   `--max-old-space-size=${memoryMib}`,
   "--max-semi-space-size=4",
+  "--single-threaded-gc",
 ];
 
 export const UNAVAILABLE: Failure = {
@@ -47,7 +48,7 @@ export class Sandbox {
   private child: ChildProcess | undefined;
   private printed = "";
   private stopped = false;
-  private answer: ((report: Report) => void) | undefined;
+  private running: { terms: Terms; answer(report: Report): void } | undefined;
 
   constructor(
     private readonly log: Log,
@@ -66,7 +67,7 @@ export class Sandbox {
       .catch((error: unknown) => error)
       .then((cause) => this.mourn(cause));
     const started = new Promise((resolve) => this.child?.once("message", resolve)).then(() => {
-      this.child!.on("message", (report: Report) => this.answer?.(report));
+      this.child!.on("message", (report: Report) => this.running?.answer(report));
       if (yields) setPriority(this.child!.pid!, constants.priority.PRIORITY_BELOW_NORMAL);
     });
     // Some containers forbid a change of priority, and the limits hold without it.
@@ -76,10 +77,10 @@ export class Sandbox {
   }
 
   /** Never rejects. */
-  run(task: Task): Promise<Report> {
-    const report = new Promise<Report>((resolve) => (this.answer = resolve));
-    this.child!.send(task, (error) => error && this.child!.kill("SIGKILL"));
-    return this.inTime(report).finally(() => (this.answer = undefined));
+  run(task: Task, terms: Terms): Promise<Report> {
+    const report = new Promise<Report>((answer) => (this.running = { terms, answer }));
+    this.child!.send({ task, terms }, (error) => error && this.child!.kill("SIGKILL"));
+    return this.inTime(report).finally(() => (this.running = undefined));
   }
 
   stop(): void {
@@ -98,6 +99,12 @@ export class Sandbox {
     if (isOurs && !this.stopped) {
       this.log.error({ cause: String(cause), printed: this.printed }, "a process for transformations ended");
     }
-    this.answer?.({ result: { failure }, cpuMs: isOurs ? 0 : cpuMs, grownMib: 0, isSpent: true });
+    this.running?.answer({
+      result: { failure },
+      isUnfinished: failure.type === "transformation_timeout",
+      cpuMs: isOurs ? 0 : this.running.terms.limitMs,
+      grownMib: failure.type === "transformation_memory" ? memoryMib : 0,
+      isSpent: true,
+    });
   }
 }

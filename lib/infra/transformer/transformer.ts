@@ -1,49 +1,59 @@
+import { availableParallelism } from "node:os";
 import { TRANSFORMATION_LIMITS } from "@/lib/contract/transformation";
 import type { Log } from "@/lib/infra/log";
-import type { Report, Result, Task } from "./protocol";
+import type { Report, Result, Task, Terms } from "./protocol";
+import { Rest } from "./rest";
 import { UNAVAILABLE } from "./sandbox";
 import { SandboxPool } from "./sandbox-pool";
+import { Standings, type Standing } from "./standings";
 
 export const LONGEST_WAIT_MS = 20_000;
-/** A task that takes this long sets its tenant apart for a while. */
-const COSTLY_MS = TRANSFORMATION_LIMITS.cpuMs / 2;
-/** So does one that takes this much memory, which uses up a process that the next tenant must wait to have replaced. */
-const COSTLY_MIB = TRANSFORMATION_LIMITS.memoryMib / 4;
-const APART_FOR_MS = 60_000;
+
+/** The second limit is for what cannot stop by itself, such as a regular expression. */
+const BRIEF_GO: Terms = { briefMs: 20, limitMs: 100, restFactor: 0 };
 
 interface Waiter {
   task: Task;
   settle(result: Result): void;
+  waitsUntil: number;
   expiry: NodeJS.Timeout;
+  /** It has had its brief go. */
+  isSlow: boolean;
 }
 
 /**
  * Runs tenants' expressions outside this process. A tenant has one task running at a time, and tenants take turns.
- * Those whose tasks have lately been costly share one process of low priority, and leave the rest to the others.
+ * Each standing has its own processes. In those of the quick, a task only gets a brief go, and starts again among the
+ * slow if that is not enough.
  */
 export class Transformer {
   /** Maps and sets keep their insertion order, so going to the back is a delete and an add. */
   private readonly lines = new Map<number, Set<Waiter>>();
   private readonly running = new Set<number>();
-  private readonly apart = new Map<number, NodeJS.Timeout>();
-  private readonly pools: Record<"usual" | "costly", SandboxPool>;
+  private readonly standings = new Standings();
+  private readonly rest = new Rest();
+  private readonly pools: Record<Standing, SandboxPool>;
 
   constructor(log: Log) {
     const events = { onRoom: () => this.handOut(), onBroken: () => this.turnAway() };
+    const fullGo = () => ({ limitMs: TRANSFORMATION_LIMITS.cpuMs, restFactor: this.rest.factor });
     this.pools = {
-      usual: new SandboxPool(log, { most: 4, yields: false, ...events }),
-      costly: new SandboxPool(log, { most: 1, yields: true, ...events }),
+      quick: new SandboxPool(log, { most: 3, yields: false, terms: () => BRIEF_GO, ...events }),
+      slow: new SandboxPool(log, {
+        most: availableParallelism() > 2 ? 2 : 1,
+        yields: false,
+        terms: fullGo,
+        ...events,
+      }),
+      costly: new SandboxPool(log, { most: 1, yields: true, terms: fullGo, ...events }),
     };
   }
 
   /** Never rejects. */
   run(tenantId: number, task: Task): Promise<Result> {
     return new Promise((settle) => {
-      const waiter: Waiter = {
-        task,
-        settle,
-        expiry: setTimeout(() => this.refuse(tenantId, waiter), LONGEST_WAIT_MS),
-      };
+      const waitsUntil = performance.now() + LONGEST_WAIT_MS;
+      const waiter = this.waiterFor(tenantId, { task, settle, waitsUntil, isSlow: false });
       this.lines.set(tenantId, (this.lines.get(tenantId) ?? new Set()).add(waiter));
       this.handOut();
     });
@@ -55,29 +65,38 @@ export class Transformer {
 
   close(): void {
     this.turnAway();
+    this.rest.close();
     for (const pool of Object.values(this.pools)) pool.close();
+  }
+
+  private waiterFor(tenantId: number, fields: Omit<Waiter, "expiry">): Waiter {
+    const expiry = setTimeout(() => this.refuse(tenantId, waiter), fields.waitsUntil - performance.now());
+    const waiter = { ...fields, expiry };
+    return waiter;
   }
 
   private handOut(): void {
     for (const [tenantId, [waiter]] of this.lines) {
       if (this.running.has(tenantId)) continue;
-      const report = this.pools[this.apart.has(tenantId) ? "costly" : "usual"].tryRun(waiter!.task);
+      const own = this.standings.of(tenantId, performance.now());
+      const standing = own === "quick" && waiter!.isSlow ? "slow" : own;
+      const report = this.pools[standing].tryRun(waiter!.task);
       if (!report) continue;
       this.running.add(tenantId);
       this.leaveLine(tenantId, waiter!);
-      void report.then((done) => this.finish(tenantId, waiter!, done));
+      void report.then((done) => this.finish(tenantId, waiter!, standing, done));
     }
   }
 
-  private finish(tenantId: number, waiter: Waiter, { result, cpuMs, grownMib }: Report): void {
+  private finish(tenantId: number, waiter: Waiter, standing: Standing, report: Report): void {
     this.running.delete(tenantId);
-    if (cpuMs >= COSTLY_MS || grownMib >= COSTLY_MIB) {
-      clearTimeout(this.apart.get(tenantId));
-      this.apart.set(tenantId, setTimeout(() => this.apart.delete(tenantId), APART_FOR_MS).unref());
-    }
+    this.standings.charge(tenantId, report, waiter.task.input?.length ?? 0, performance.now());
     const line = this.lines.get(tenantId);
     if (line && this.lines.delete(tenantId)) this.lines.set(tenantId, line);
-    waiter.settle(result);
+    if (standing === "quick" && report.isUnfinished) {
+      const again = this.waiterFor(tenantId, { ...waiter, isSlow: true });
+      this.lines.set(tenantId, new Set([again, ...(line ?? [])]));
+    } else waiter.settle(report.result);
     this.handOut();
   }
 
