@@ -17,10 +17,8 @@ process.on("uncaughtException", (error) => die(String(error.stack)));
 process.on("disconnect", () => die(""));
 
 const watchdog = new Watchdog();
-const [{ evaluate }] = await Promise.all([
-  import("@/lib/infra/transformer/evaluate"),
-  watchdog.start(new URL(import.meta.url)),
-]);
+await watchdog.start(new URL(import.meta.url));
+const { evaluate } = await import("@/lib/infra/transformer/evaluate");
 
 /** JSONata goes by the clock, so a task that lost its time to other processes has another go. */
 async function evaluateFor(briefMs: number | undefined, task: Task, startedAt: number) {

@@ -11,6 +11,8 @@ interface PoolOptions {
   most: number;
   /** Its processes give way to the others on the machine. */
   yields: boolean;
+  /** Shared between pools, since each start takes a core. */
+  starts: { isUnderWay: boolean };
   /** For the next task. */
   terms(): Terms;
   /** There may be room for another task. */
@@ -23,7 +25,6 @@ interface PoolOptions {
 export class SandboxPool {
   private readonly all = new Set<Sandbox>();
   private idle: { sandbox: Sandbox; expiry: NodeJS.Timeout }[] = [];
-  private isStarting = false;
 
   constructor(
     private readonly log: Log,
@@ -49,13 +50,13 @@ export class SandboxPool {
   }
 
   private async grow(): Promise<void> {
-    const { most, terms, onRoom, onBroken } = this.options;
-    if (this.isStarting || this.all.size >= most) return;
-    this.isStarting = true;
+    const { most, terms, starts, onRoom, onBroken } = this.options;
+    if (starts.isUnderWay || this.all.size >= most) return;
+    starts.isUnderWay = true;
     const sandbox = new Sandbox(this.log, this.options);
     this.all.add(sandbox);
     const isReady = await sandbox.ready;
-    this.isStarting = false;
+    starts.isUnderWay = false;
     if (isReady) {
       this.keep(sandbox);
       onRoom();

@@ -35,17 +35,21 @@ export class Transformer {
   private readonly pools: Record<Standing, SandboxPool>;
 
   constructor(log: Log) {
-    const events = { onRoom: () => this.handOut(), onBroken: () => this.turnAway() };
+    const shared = {
+      starts: { isUnderWay: false },
+      onRoom: () => this.handOut(),
+      onBroken: () => this.turnAway(),
+    };
     const fullGo = () => ({ limitMs: TRANSFORMATION_LIMITS.cpuMs, restFactor: this.rest.factor });
     this.pools = {
-      quick: new SandboxPool(log, { most: 3, yields: false, terms: () => BRIEF_GO, ...events }),
+      quick: new SandboxPool(log, { most: 3, yields: false, terms: () => BRIEF_GO, ...shared }),
       slow: new SandboxPool(log, {
         most: availableParallelism() > 2 ? 2 : 1,
         yields: false,
         terms: fullGo,
-        ...events,
+        ...shared,
       }),
-      costly: new SandboxPool(log, { most: 1, yields: true, terms: fullGo, ...events }),
+      costly: new SandboxPool(log, { most: 1, yields: true, terms: fullGo, ...shared }),
     };
   }
 
