@@ -89,7 +89,7 @@ export const catastrophicPattern = refusedFor(
   `${"a".repeat(50_000)}!`,
 );
 
-/** Items are compared from the end, so the twins at the start are found last. */
+/** A check that compares every pair, from the end as Ajv does, finds these twins last. */
 export const quadraticItems = (count: number) =>
   refusedFor(
     "duplicate items",

@@ -11,6 +11,8 @@ const product = useProduct({ webs: 2 });
 
 const AMOUNT = { type: "object", required: ["amount"], properties: { amount: { type: "integer" } } };
 const TOTAL = { type: "object", required: ["total"], properties: { total: { type: "string" } } };
+const LONG_ENUM = { items: { enum: Array.from({ length: 20_000 }, (_, n) => [n]) } };
+const lastOptions = (count) => Array(count).fill([19_999]);
 
 /** A type of the test's own. It publishes through the other web process. */
 async function setUp(schemas = {}, fields = {}) {
@@ -157,17 +159,30 @@ describe("validation", () => {
     expect([errors.length, errors[0].message]).toEqual([20, "It must NOT have fewer than 1 characters."]);
   });
 
+  test("uniqueItems tells values apart as JSON Schema does, in an array of any length", async () => {
+    const schema = { properties: { a: { uniqueItems: true }, b: { uniqueItems: false } } };
+    const { publish } = await setUp({ 1: schema }, { validate: true });
+    const different =
+      '1, "1", [1], ["1"], "[1]", null, "null", 1e999, {}, [], [[]], {"1": 1}, [1, 2], [2, 1]';
+    await publish(new RawJson(`{"a": [${different}], "b": [1, 1]}`));
+    await publish({ a: Array.from({ length: 50_000 }, (_, n) => [n]) });
+    for (const twins of ["0, -0.0", '{"x": [1], "y": 2}, {"y": 2, "x": [1.0]}']) {
+      await expectInvalid(publish(new RawJson(`{"a": [true, ${twins}]}`)), "data.a", /1 and 2 are equal/);
+    }
+  });
+
   test("a quadratic schema fails its own publishes, while another tenant's are checked and stored", async () => {
     const [hostile, other] = [
-      await setUp({ 1: { uniqueItems: true } }, { validate: true }),
+      await setUp({ 1: LONG_ENUM }, { validate: true }),
       await setUp({ 1: AMOUNT }, { validate: true }),
     ];
     await other.publish({ amount: 0 });
     await hostile.publish(1);
 
     let ended = false;
-    const items = Array.from({ length: 100_000 }, (_, n) => [n]);
-    const refused = times(5, () => refusal(hostile.publish(items))).finally(() => (ended = true));
+    const refused = times(5, () => refusal(hostile.publish(lastOptions(100_000)))).finally(
+      () => (ended = true),
+    );
     let meanwhile = 0;
     while (!ended && meanwhile < 10) await other.publish({ amount: ++meanwhile });
     expect(meanwhile).toBe(10);
@@ -177,8 +192,8 @@ describe("validation", () => {
   test("those who stay in debt share the time that one of them would get", async () => {
     const rules = { limitMs: 10, compileMs: 30_000, debtFactor: 1000, creditMs: 200_000, isShared: true };
     const thread = new SchemaThread(rules);
-    const data = JSON.stringify(Array.from({ length: 10_000 }, (_, n) => [n]));
-    const input = [{ field: "data", data, schemas: [{ hash: "a", text: '{"uniqueItems": true}' }] }];
+    const data = JSON.stringify(lastOptions(10_000));
+    const input = [{ field: "data", data, schemas: [{ hash: "a", text: JSON.stringify(LONG_ENUM) }] }];
     const go = async (owner) => (await thread.run({ owner, task: "check", input, size: 1 })).is;
     await times(30, (n) => go(`crowd ${n}`));
     expect([await go("last"), await go("last"), await go("last")]).toEqual([

@@ -5,6 +5,7 @@ import addFormats from "ajv-formats";
 import { RE2JS } from "re2js";
 import { invalidField, invalidFields, type FieldError } from "@/lib/contract/errors";
 import { stepsOf } from "./pointer";
+import { UNIQUE_ITEMS } from "./unique-items";
 
 const MOST_ERRORS = 20;
 const LONGEST_MESSAGE = 300;
@@ -80,7 +81,7 @@ export function compile(text: string): ValidateFunction {
   const { Dialect, schema } = parse(text);
   try {
     // An instance for each, so that no schema can see another's `$id`.
-    const ajv = addFormats(new Dialect(OPTIONS));
+    const ajv = addFormats(new Dialect(OPTIONS)).removeKeyword("uniqueItems").addKeyword(UNIQUE_ITEMS);
     const validate = ajv.compile(schema);
     for (const part of ajv.scope.get().validate ?? []) meter(part as ValidateFunction);
     return validate;

@@ -9,8 +9,8 @@ const YOUNG_HEAP_MB = 8;
 const WAITING_BYTES = 32 * 1024 * 1024;
 
 /**
- * Runs schemas away from the event loop. Linear patterns are not enough: `uniqueItems` is quadratic, and a few nested
- * `anyOf` are exponential. The thread exists only while it is used.
+ * Runs schemas away from the event loop. A check can still take as long as the size of its schema times that of its
+ * data. The thread exists only while it is used.
  */
 export class SchemaThread {
   private worker: Worker | undefined;
