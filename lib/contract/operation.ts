@@ -22,6 +22,8 @@ export interface Operation {
   waits?: true;
   /** Whether this request's Idempotency-Key is stored with what it makes, so that no reply need be kept. */
   storesItsKey?(input: never): boolean;
+  /** The endpoint or event whose payloads the reply can hold, so that their erasure reaches a reply that is kept. */
+  quotes?(input: never): string | undefined;
   status: 200 | 201 | 202 | 204;
   /** When this answers 200 in place of `status`, having created nothing. */
   okWhen?: string;

@@ -1,3 +1,4 @@
+import { forgetKeptReplies } from "@/lib/engine/sql/erase-replies";
 import { sql, type Sql, type Statement, type Store } from "@/lib/infra/database/database";
 import { Prisma } from "@/lib/infra/database/generated/client";
 import { purgeTenantRollups } from "./rollups";
@@ -41,6 +42,8 @@ function byOwner(tableName: string, owned: (tenantId: number) => Statement): Sta
   };
 }
 
+const KEPT_REPLIES = sql`, kept AS (${forgetKeptReplies(sql`SELECT key FROM page`)})`;
+
 /** The queue comes first, so that no worker has a reason to take a lane again. */
 const QUEUE_STAGES = [
   byOwner("pending_deliveries", (tenantId) => sql`endpoint_id = ANY(${endpointsOf(tenantId)})`),
@@ -63,12 +66,12 @@ const STAGES = [
   purgeTenantRollups,
   byOwner("endpoint_rollups", (id) => sql`tenant_id = ${id}::int`),
   byOwner("canary_baselines", (id) => sql`tenant_id = ${id}::int`),
-  byTenant("events", "id"),
+  byTenant("events", "id", KEPT_REPLIES),
   byTenant("event_keys", "key"),
   byTenant("key_sequences", "ordering_key"),
   byTenant("notices", "id"),
   byTenant("audit_entries", "id"),
-  byTenant("endpoints", "id"),
+  byTenant("endpoints", "id", KEPT_REPLIES),
 ];
 
 /** Removes everything of a deleted tenant, and last of all the tenant. */

@@ -93,6 +93,18 @@ describe("batches", () => {
     expect([attempts[0].response_body, JSON.parse(attempts.at(-1).response_body).length]).toEqual(["", 1]);
   });
 
+  test("an erased payload stays in no header of a shared reply, whose Retry-After still holds", async () => {
+    const answer = ({ json }) => ({ status: 503, headers: { "x-echo": json[0].data, "retry-after": "600" } });
+    const { id, tenant, recorded } = await laneOf(product, answer, { batch: { max_events: 2 } });
+    const [erased] = await tenant.publishMany(2, (n) => ({ data: ["personal", "other"][n] }));
+    await recorded(2);
+    await product.admin.events.erasePayload({ id: erased.id });
+    const [other] = await tenant.deliveries({ status: "pending" });
+    const { attempts } = await product.admin.deliveries.get({ id: other.id });
+    expect(attempts[0].response_headers).toEqual({ "retry-after": "600" });
+    expect((await product.admin.endpoints.get({ id })).held_until).not.toBeNull();
+  });
+
   test("a 410 dead-letters all of its batch", async () => {
     const { tenant, receiver } = await laneOf(product, () => 410, { batch: { wait_ms: 0 } });
     await tenant.publishMany(3);

@@ -167,6 +167,32 @@ test.concurrent(
   },
 );
 
+test.concurrent.for(["payload", "tenant"])(
+  "the kept replies of a pull and of a preview go with their %s, and no others do",
+  async (erased, { expect }) => {
+    const [gone, other] = await Promise.all(
+      upTo(2).map(async () => {
+        const { id, tenant, pull } = await pullEndpoint();
+        const { id: event_id } = await tenant.publish({ data: "personal" });
+        const options = { idempotencyKey: id };
+        const ask = async () => [
+          await pull({}, options).then(dataOf, ({ status }) => status),
+          await product.admin.transformations.preview({ transformation: "data", event_id }, options).then(
+            ({ body }) => body,
+            () => "refused",
+          ),
+        ];
+        expect(await ask()).toEqual([["personal"], '"personal"']);
+        return { tenant, event_id, ask };
+      }),
+    );
+    if (erased === "payload") await product.admin.events.erasePayload({ id: gone.event_id });
+    else await product.admin.tenants.delete({ id: gone.tenant.id });
+    await expect.poll(gone.ask).toEqual([erased === "payload" ? [] : 404, "refused"]);
+    expect(await other.ask()).toEqual([["personal"], '"personal"']);
+  },
+);
+
 test("an endpoint that is down is switched to pull and back with its backlog", async () => {
   const slow = gate();
   const receiver = await startReceiver(async ({ json }) => (json.data === 1 && (await slow.opened), 503));

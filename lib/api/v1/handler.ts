@@ -44,7 +44,13 @@ export function handlerFor(service: AnyService, context: Context): Handler<ApiEn
       const answer = await (key && !operation.storesItsKey?.(input)
         ? answerOnce(
             context,
-            { actorId: actor.id, path: req.path, key, body: new URL(req.url).search + body },
+            {
+              actorId: actor.id,
+              path: req.path,
+              key,
+              body: new URL(req.url).search + body,
+              quotes: operation.quotes?.(input),
+            },
             work,
           )
         : work());

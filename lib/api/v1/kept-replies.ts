@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { HookhaulError } from "@/lib/contract/errors";
+import { hexOf, uuidOf } from "@/lib/contract/ids";
 import { sql } from "@/lib/infra/database/database";
 import type { Runtime } from "@/lib/infra/runtime";
 
@@ -20,6 +21,8 @@ interface Request {
   path: string;
   key: string;
   body: string;
+  /** An endpoint or an event. The reply's id starts with its id, which is how `forgetKeptReplies` finds it. */
+  quotes?: string | undefined;
 }
 
 /**
@@ -28,10 +31,11 @@ interface Request {
  */
 export async function answerOnce(
   runtime: Runtime,
-  { actorId, path, key, body }: Request,
+  { actorId, path, key, body, quotes }: Request,
   work: () => Promise<Answer>,
 ): Promise<Answer & { repeated?: true }> {
-  const id = hash("sha256", JSON.stringify([actorId, path, key]), "buffer") as Buffer<ArrayBuffer>;
+  const prefix = quotes ? hexOf(uuidOf(quotes)) : "";
+  const id = Buffer.from(prefix + hash("sha256", JSON.stringify([actorId, path, key])), "hex");
   const fingerprint = Buffer.from(runtime.vault.digest(body));
   const giveUpAt = Date.now() + WAIT_FOR_FIRST_MS;
   for (let pauseMs = 20; !(await claim(runtime, id, fingerprint)); pauseMs = Math.min(pauseMs * 2, 500)) {

@@ -37,6 +37,7 @@ export const pull = operation({
       .meta({ description: "The time to acknowledge them in." }),
   }),
   waits: true,
+  quotes: (input: { id: string }) => input.id,
   reply: z.object({ data: z.array(pulledDelivery) }),
 });
 

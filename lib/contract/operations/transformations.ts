@@ -23,6 +23,7 @@ export const preview = operation({
   }),
   verbatim: ["data"],
   maxBodyBytes: LIMITS.dataBytes + LIMITS.bodyBytes,
+  quotes: (input: { event_id?: string }) => input.event_id,
   status: 200,
   reply: z.object({
     input: z.string().meta({ description: "The JSON that the expression read." }),

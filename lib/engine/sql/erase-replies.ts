@@ -1,6 +1,15 @@
-import { sql, type Sql } from "@/lib/infra/database/database";
+import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
 
-/** Removes what may quote these events' payloads: receivers' replies, and transformations' results and errors. */
+/** Drops the API's kept replies that quote the endpoints or events which `ids` selects. A repeat then runs anew. */
+export const forgetKeptReplies = (ids: Statement) => sql`
+  DELETE FROM kept_replies WHERE id = ANY(ARRAY(
+    SELECT kept.id FROM (${ids}) AS quoted(id), LATERAL (
+      SELECT id FROM kept_replies
+      WHERE id BETWEEN uuid_send(quoted.id) AND uuid_send(quoted.id) || decode(repeat('ff', 32), 'hex') OFFSET 0
+    ) kept
+  ))`;
+
+/** Removes what may quote these events' payloads: receivers' and the API's replies, and transformations' results and errors. */
 export async function eraseReplies(db: Sql, eventIds: string[]): Promise<void> {
   await db.query(sql`
     UPDATE attempts SET response_body = NULL, response_headers = NULL, request_body = NULL,
@@ -10,4 +19,8 @@ export async function eraseReplies(db: Sql, eventIds: string[]): Promise<void> {
   await db.query(sql`
     UPDATE pull_leases SET handed = handed - 'body'
     WHERE delivery_id = ANY(ARRAY(SELECT id FROM deliveries WHERE event_id = ANY(${eventIds}::uuid[])))`);
+  await db.query(
+    forgetKeptReplies(sql`
+      SELECT unnest(${eventIds}::uuid[]) UNION SELECT endpoint_id FROM deliveries WHERE event_id = ANY(${eventIds}::uuid[])`),
+  );
 }

@@ -57,7 +57,11 @@ export async function sendBatch(
     }),
   );
   // It may echo any of the events, and erasing one's payload would not reach the others' attempts.
-  if (exchange.reply && items.length > 1) exchange.reply.body = Buffer.alloc(0);
+  if (exchange.reply && items.length > 1) {
+    const wait = exchange.reply.headers["retry-after"];
+    exchange.reply.headers = wait === undefined ? {} : { "retry-after": wait };
+    exchange.reply.body = Buffer.alloc(0);
+  }
   const ownHeaders = { ...headers, ...maskedHeaders };
   return items.map(({ deliveryId, number }, index) => ({
     ...exchange,
