@@ -4,6 +4,7 @@ import { matchesType } from "@/lib/contract/type-pattern";
 import { Archive } from "@/lib/infra/archive/archive";
 import { archiveSettings } from "@/lib/infra/archive/settings";
 import { ArchiveError } from "@/lib/infra/archive/shelf";
+import { forgetArchive } from "@/lib/infra/database/processes";
 import { parseEnvironment } from "@/lib/infra/settings";
 import { StartupError } from "@/lib/infra/startup-error";
 import type { ArchivedEvent } from "@/lib/jobs/retention/lines";
@@ -43,6 +44,17 @@ export function restoreArchived(range: Range): Promise<void> {
       throw new StartupError("The archive has no such events: check the range, --tenant and --type.");
     const others = restored < found ? " The others are there already, or their tenant was deleted." : "";
     return `Restored ${restored} of ${found} events, which can be replayed until ${until.toISOString()}.${others}`;
+  });
+}
+
+export function turnArchiveOff(): Promise<void> {
+  return printFromDatabase(async ({ db }) => {
+    const [running] = await forgetArchive(db);
+    if (running)
+      throw new StartupError(
+        `The process ${running.name} still has HOOKHAUL_ARCHIVE. Restart it without that, and run this again.`,
+      );
+    return "Workers without HOOKHAUL_ARCHIVE now remove old history, and keep no copy.";
   });
 }
 

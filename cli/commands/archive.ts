@@ -3,7 +3,9 @@ import { z } from "zod";
 import type { Range } from "@/cli/archive";
 
 export function addArchiveCommands(program: Command): void {
-  const archive = program.command("archive").description("read old history back from HOOKHAUL_ARCHIVE");
+  const archive = program
+    .command("archive")
+    .description("read old history back from HOOKHAUL_ARCHIVE, or turn that off");
   const onRange = (name: string) =>
     archive
       .command(name)
@@ -21,6 +23,10 @@ export function addArchiveCommands(program: Command): void {
   onRange("restore")
     .description("put archived events back in the log for a week, ready to be replayed")
     .action(async (range: Range) => (await import("@/cli/archive")).restoreArchived(range));
+  archive
+    .command("off")
+    .description("let old history go unarchived, once no process has HOOKHAUL_ARCHIVE any more")
+    .action(async () => (await import("@/cli/archive")).turnArchiveOff());
 }
 
 function parseTime(text: string): number {

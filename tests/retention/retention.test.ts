@@ -6,6 +6,7 @@ import { firstUuidAt, uuidOf } from "@/lib/contract/ids";
 import { RawJson } from "@/lib/contract/raw-json";
 import { Archive } from "@/lib/infra/archive/archive";
 import { ensurePartitions } from "@/lib/infra/database/partitions";
+import { keepListed } from "@/lib/infra/database/processes";
 import { createLog } from "@/lib/infra/log";
 import { readSettings } from "@/lib/infra/settings";
 import { keepExpiring } from "@/lib/jobs/retention";
@@ -278,7 +279,7 @@ test("restored history reads as it did, and a replay sends the same id and bytes
   await expectRefusal(archiveCommand(env, "read", ...since), /jsonl.gz in the archive is damaged/);
 });
 
-test("a worker without the archive drops nothing while another has it, or is restarting", async () => {
+test("a worker without the archive drops nothing until the archive is turned off, however long all were down", async () => {
   const { id } = await laneOf(product);
   const archiving = () => product.sql("SELECT FROM processes WHERE archives");
   onTestFinished(() => product.sql("DELETE FROM processes WHERE archives"));
@@ -287,12 +288,19 @@ test("a worker without the archive drops nothing while another has it, or is res
     HOOKHAUL_RETENTION_DAYS: "3650",
   });
   await expect.poll(archiving).toHaveLength(1);
+  const turnOff = () => archiveCommand(product.hookhaul.settings, "off");
   await other.stop();
+  await product.sql("UPDATE processes SET seen_at = now() - interval '1 week' WHERE archives");
+  const first = { db: connect(product), vault: { keyIds: [] }, processName: "first", settings: {} };
+  await keepListed(first, "worker")();
   const day = await seedDay(product, { id }, 200, 1);
   await expireAfter(product, 0);
   expect(await partitionsOf(product, day)).toBe(3);
 
-  await product.sql("DELETE FROM processes WHERE archives");
+  await product.sql("UPDATE processes SET seen_at = now() WHERE archives");
+  await expectRefusal(turnOff(), /still has HOOKHAUL_ARCHIVE/);
+  await product.sql("UPDATE processes SET seen_at = now() - interval '1 min' WHERE archives");
+  expect((await turnOff().ended).code).toBe(0);
   await expireAfter(product, 0);
   expect(await partitionsOf(product, day)).toBe(0);
 });

@@ -26,7 +26,10 @@ export function keepListed(
   const stop = repeat(log, "list this process", REPORT_EVERY_MS, async () => {
     const offsetMs = await clockOffsetMs(db);
     await db.query(sql`
-      WITH gone AS (DELETE FROM processes WHERE seen_at < now() - interval '1 hour' AND id <> ${id}::uuid)
+      WITH gone AS (
+        DELETE FROM processes
+        WHERE seen_at < now() - interval '1 hour' AND id <> ${id}::uuid AND (NOT archives OR ${archives}::boolean)
+      )
       INSERT INTO processes (id, name, role, version, key_ids, clock_offset_ms, seen_at, archives)
       VALUES (${id}::uuid, ${processName}, ${role}, ${version}, ${vault.keyIds}::text[], ${offsetMs}::float8, now(), ${archives})
       ON CONFLICT (id) DO UPDATE SET clock_offset_ms = excluded.clock_offset_ms, seen_at = now()`);
@@ -49,9 +52,15 @@ export const runningProcesses = (db: Sql) =>
     SELECT name, role, version, key_ids AS "keyIds", clock_offset_ms AS "clockOffsetMs"
     FROM processes WHERE ${IS_RUNNING} ORDER BY role, name`);
 
-/** Also those that have stopped or gone silent, which stay listed for an hour. */
+/** Also those that have stopped or gone silent, which stay listed until another with an archive takes their place. */
 export const archivingProcesses = (db: Sql) =>
   db.query<{ name: string }>(sql`SELECT name FROM processes WHERE archives ORDER BY name`);
+
+/** Unlists those with an archive that are not running, and gives the rest. */
+export async function forgetArchive(db: Sql) {
+  await db.query(sql`DELETE FROM processes WHERE archives AND NOT ${IS_RUNNING}`);
+  return archivingProcesses(db);
+}
 
 export const namesOf = (processes: RunningProcess[]) =>
   processes.map(({ role, name }) => `${role} ${name}`).join(", ");

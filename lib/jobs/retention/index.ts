@@ -41,7 +41,7 @@ export async function expireHistory(round: Round): Promise<void> {
   if (other) {
     return round.log.warn(
       { other: other.name },
-      "this worker removes no history, since it lacks the HOOKHAUL_ARCHIVE that another process has",
+      "this worker removes no history, since it lacks the HOOKHAUL_ARCHIVE that another process has or had: set it, or run `hookhaul archive off`",
     );
   }
   const cutoffMs = floorTo(round.clock(), DAY_MS) - round.retentionDays * DAY_MS;
