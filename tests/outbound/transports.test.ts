@@ -295,6 +295,22 @@ describe("an egress proxy", () => {
     const refused = await product.admin.deliveries.get({ id: (await tenant.settled())[0].id });
     expect([refused.attempts[0].error_type, receiver.requests.length]).toEqual(["proxy_failure", 3]);
     expect(JSON.stringify(refused) + product.hookhaul.logs()).not.toContain("hush-hush");
+
+    // What waits for a circuit that the proxy has opened was not held back by the receiver.
+    const other = await product.newTenant();
+    await other.endpoint(receiver, { config: { ...config, circuit_breaker: { failures: 1 } } });
+    await other.publish();
+    await other.settled();
+    expect(
+      await product.sql("SELECT state -> 'spellUntil' AS spell FROM lanes WHERE state ? 'open'"),
+    ).toEqual([{ spell: null }]);
+    proxy.status = 503;
+    await tenant.publish();
+    await tenant.settled();
+    const month = refused.created_at.slice(0, 7);
+    expect((await product.admin.stats.sla({ tenant: tenant.id, month })).data).toMatchObject([
+      { missed_by_hookhaul: 1, missed_by_receiver: 1 },
+    ]);
   });
 
   test("that is silent is named, and not the receiver", async () => {
@@ -312,18 +328,18 @@ describe("an egress proxy", () => {
   test("that refuses or is down fails the attempt by name, and is not gone around", async () => {
     const [proxy, receiver] = [await startProxy(), await httpReceiver()];
     const { post } = await trusting({ egressProxy: proxy.url });
-    const expectFailure = async (words) =>
+    const expectFailure = async (words, type = "proxy_failure") =>
       expect((await post(receiver.url)).failure).toEqual({
-        type: "proxy_failure",
+        type,
         message: expect.stringContaining(words),
       });
-    for (const [status, words] of [
+    for (const [status, words, type] of [
       [407, "login"],
       [403, "allow it"],
-      [503, "could not reach"],
+      [503, "could not reach", "unreachable"],
     ]) {
       proxy.status = status;
-      await expectFailure(words);
+      await expectFailure(words, type);
     }
     for (const socket of proxy.open) socket.destroy();
     await once(proxy.server.close(), "close");

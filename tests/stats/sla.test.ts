@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { slaCsv } from "@/components/admin/sla-csv";
 import { uuidOf } from "@/lib/contract/ids";
 import { reportableMonths } from "@/lib/contract/schemas/sla";
-import { noteHeldBack, ownWaitMs } from "@/lib/engine/policy/delay";
+import { noteHeldBack, ownWaitMs, wasLastChance } from "@/lib/engine/policy/delay";
 import { expiryOf, GRAINS } from "@/lib/engine/rollups/grains";
 import { laneOf } from "@/tests/engine/support";
 import { useProduct } from "@/tests/support";
@@ -90,6 +90,15 @@ test("a wait is Hookhaul's until the receiver's spell begins, and again once a s
   expect(ownWaitMs(state, 40_000, 200_000)).toBe(60_000);
   expect(ownWaitMs(state, 120_000, 200_000)).toBeLessThan(0);
   expect(ownWaitMs(state, 190_000, 260_000)).toBe(70_000);
+});
+
+test("of a delivery's failures, only the one that cost it its 30 seconds was its last chance", () => {
+  const retry = (delayMs) => ({ status: "pending", delayMs });
+  expect([
+    wasLastChance(0, 100, retry(5000)),
+    wasLastChance(5100, 5200, retry(5 * MINUTE)),
+    wasLastChance(6 * MINUTE, 7 * MINUTE, { status: "dead_lettered" }),
+  ]).toEqual([false, true, false]);
 });
 
 test("the rollups keep every month that can be asked for", () => {

@@ -51,7 +51,8 @@ export class Sender {
     const random = Math.random();
     const verdict = moved ? judgeAlone(config, trial, at, random) : judge(state, config, trial, at, random);
     const freeAt = Math.max(nextStartAt(state, config, at), state.open?.until ?? 0);
-    if (freeAt > at || lane.freeSlots() <= 0) noteHeldBack(state, startedAt, freeAt);
+    const isHeldBack = freeAt > at || lane.freeSlots() <= 0;
+    if (isHeldBack && attempt.failure?.type !== "proxy_failure") noteHeldBack(state, startedAt, freeAt);
     const outcome = {
       lane: lane.id,
       tenantId,

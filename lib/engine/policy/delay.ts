@@ -1,4 +1,5 @@
 import { PROMPT_MS } from "@/lib/engine/rollups/counts";
+import type { Fate } from "./judge";
 import type { LaneState } from "./lane-state";
 
 /** A lane that has been free to send for this long has left its limits behind. */
@@ -32,3 +33,7 @@ export function ownWaitMs(state: LaneState, dueAt: number, now: number): number 
 /** Whether a first attempt that ended `waitMs` after its delivery was due was late through Hookhaul. */
 export const isOwnMiss = (ownMs: number, waitMs: number) =>
   waitMs > PROMPT_MS && ownMs > Math.min(PROMPT_MS, waitMs / 2);
+
+/** Whether a failed attempt that ran between these times after its delivery was due was its last chance to be on time. */
+export const wasLastChance = (fromMs: number, untilMs: number, fate: Fate) =>
+  fromMs <= PROMPT_MS && (fate.status !== "pending" || untilMs + fate.delayMs > PROMPT_MS);

@@ -1,5 +1,5 @@
 import { uuidTime } from "@/lib/contract/ids";
-import { isOwnMiss } from "@/lib/engine/policy/delay";
+import { isOwnMiss, wasLastChance } from "@/lib/engine/policy/delay";
 import type { Outcome } from "@/lib/engine/sql/record";
 import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
 import { countAttempt, deliveredAfter, increase, type Counts } from "./counts";
@@ -50,7 +50,9 @@ export function countOutcomes(outcomes: Outcome[]): Statement {
 
     const createdAt = uuidTime(delivery.deliveryId);
     const waitMs = startedAt + durationMs - Math.max(createdAt, deliverAt ?? 0);
-    if (delivery.attempts === 0 && isOwnMiss(ownMs, waitMs))
+    const lostToProxy =
+      failure?.type === "proxy_failure" && wasLastChance(waitMs - durationMs, waitMs, verdict.fate);
+    if (lostToProxy || (delivery.attempts === 0 && isOwnMiss(ownMs, waitMs)))
       increase(tallies.at(source, createdAt).counts, "own_misses");
     const { status } = verdict.fate;
     if (status === "pending") continue;

@@ -48,8 +48,9 @@ function refusal(status: number): OutboundError {
     return proxyFailure("refused its login (407). Ask the operator to check HOOKHAUL_EGRESS_PROXY.");
   if (status < 500)
     return proxyFailure(`refused this destination (${status}). Ask the operator to allow it.`);
-  return proxyFailure(
-    `could not reach the receiver (${status}). Check that it is up and that its firewall lets webhooks in.`,
+  return new OutboundError(
+    "unreachable",
+    `The egress proxy could not reach the receiver (${status}). Check that it is up and that its firewall lets webhooks in.`,
   );
 }
 

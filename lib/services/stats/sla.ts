@@ -44,7 +44,7 @@ function slaOf(counts: Counts) {
   const { deliveries: ended, time_to_deliver_ms, latency_ms } = figuresOf(counts);
   const deliveries = ended.delivered + ended.dead_lettered;
   const on_time = new Histogram(counts, FAMILY.wait).within30s;
-  // A miss is counted at the first attempt, and its delivery may be pending still, or cancelled since.
+  // A miss is counted at an attempt, and its delivery may be pending still, or cancelled since.
   const missed_by_hookhaul = Math.min(counts.own_misses ?? 0, deliveries - on_time);
   return {
     deliveries,
