@@ -66,12 +66,11 @@ export class Queues {
     });
   }
 
-  wakeLanes(lanes: Iterable<string>): void {
-    for (const lane of lanes) this.hint(this.wakeUps.submit({ lane, holder: undefined }));
-  }
-
-  /** A held lane's holder is told directly. A job costs four commands, and any worker may get it and have to pass it on. */
-  wakeAfterPublish(lanes: Iterable<string>, holders: Holders): void {
+  /**
+   * A publish gives the lanes' `holders`, who are told directly: a job costs four commands, and any worker may get it
+   * and have to pass it on.
+   */
+  wakeLanes(lanes: Iterable<string>, holders: Holders = {}): void {
     for (const lane of lanes) this.hint(this.wakeUps.submit({ lane, holder: holders[lane] }));
   }
 

@@ -37,7 +37,7 @@ class JobPublisher extends Publisher {
     super({
       ...runtime,
       db: overriding(db, { reserve: (...pool) => withoutPending(db.reserve(...pool)) }),
-      queues: overriding(queues, { wakeAfterPublish() {} }),
+      queues: overriding(queues, { wakeLanes() {} }),
     });
     this.queue = new Queue(QUEUE, {
       connection: new Redis(settings.redisUrl),

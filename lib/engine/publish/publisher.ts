@@ -78,7 +78,7 @@ export class Publisher {
 
       const { stored, obstacles, holders } = await this.write(fresh);
       if (stored) {
-        this.runtime.queues.wakeAfterPublish(
+        this.runtime.queues.wakeLanes(
           new Set(fresh.flatMap(({ deliveries }) => deliveries.map((d) => d.endpointId))),
           holders,
         );
