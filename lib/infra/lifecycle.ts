@@ -16,13 +16,20 @@ interface Started {
 /** The longest attempt, and time to record it. */
 const DRAIN_LIMIT_MS = 75_000;
 
+const LEAN_V8 = [
+  // On a large machine V8 lets the heap grow to four times what is live before it collects. This makes that two.
+  "--heap-growing-percent=100",
+  // Optimising the WebAssembly of Prisma and undici takes 80 MB that malloc never gives back, and gains next to nothing.
+  "--no-wasm-dynamic-tiering",
+  "--no-wasm-tier-up",
+];
+
 /** Runs a web or worker process until a signal arrives or its launcher goes away. */
 export async function runProcess(
   name: string,
   start: (runtime: Runtime) => Promise<Started>,
 ): Promise<never> {
-  // On a large machine V8 lets the heap grow to four times what is live before it collects. This makes that two.
-  setFlagsFromString("--heap-growing-percent=100");
+  for (const flag of LEAN_V8) setFlagsFromString(flag);
   const stopAsked = new Promise((resolve) => {
     for (const event of ["SIGTERM", "SIGINT", "disconnect"]) process.on(event, resolve);
     if (process.send && !process.connected) resolve(undefined);
