@@ -6,6 +6,8 @@ export type Log = Logger & {
   infoJson(members: string): void;
 };
 
+const GATHER_MS = 20;
+
 const last = { ms: 0, text: "" };
 
 /** A busy worker writes many lines in a millisecond, and formatting the time is a good part of each. */
@@ -17,14 +19,14 @@ function timestamp(): string {
 
 /**
  * A slow reader of the log must not hold up deliveries, so lines are buffered, and past a limit dropped. They are
- * handed over once a turn, since the destination measures its whole buffer again for each write.
+ * handed over together, since each write wakes a thread, and the destination measures its whole buffer again for it.
  */
 function createOutput() {
   const destination = pino.destination({ sync: false, maxLength: 32 * 1024 * 1024 });
   const lines: string[] = [];
   const flush = () => lines.length > 0 && destination.write(lines.splice(0).join(""));
   process.prependListener("exit", flush);
-  return { write: (line: string) => void (lines.push(line) === 1 && setImmediate(flush)) };
+  return { write: (line: string) => void (lines.push(line) === 1 && setTimeout(flush, GATHER_MS)) };
 }
 
 export function createLog(name: string, level: string): Log {

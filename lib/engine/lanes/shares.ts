@@ -1,8 +1,11 @@
 import { FairShare } from "./fair-share";
 
 const MIB = 1024 * 1024;
-/** Keeps the event loop's turns short under a flood. A quiet tenant's event needs about ten of them to leave. */
-const STARTS_PER_TURN = 256;
+/**
+ * Keeps the event loop's turns short under a flood. A quiet tenant's event needs about ten of them to leave, and what
+ * a request allocates is dead before the next garbage collection, instead of being copied by it.
+ */
+const STARTS_PER_TURN = 64;
 
 export interface Share {
   /** Requests in flight. */
