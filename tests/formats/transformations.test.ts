@@ -6,7 +6,7 @@ import { Standings } from "@/lib/infra/transformer/standings";
 import { Transformer } from "@/lib/infra/transformer/transformer";
 import { RawJson } from "@/sdk";
 import { expectInvalid } from "@/tests/api/helpers";
-import { descendantsOf, stillRunning } from "@/tests/harness/process-tree";
+import { childrenOf, descendantsOf, stillRunning } from "@/tests/harness/process-tree";
 import { useProduct } from "@/tests/support";
 import { endpointOn } from "./support";
 
@@ -94,15 +94,20 @@ test("runaways fail by name, and other tenants' deliveries do not queue behind t
   expect([stillRunning([pid]), product.loggedErrors()]).toEqual([[pid], []]);
 }, 120_000);
 
+/** Leaves out Hookhaul's own, which go on starting and ending for earlier tests' runaways. */
+function watchSandboxes() {
+  const earlier = childrenOf(process.pid);
+  return () => stillRunning(childrenOf(process.pid)).filter((pid) => !earlier.includes(pid));
+}
+
 test("an expression that is quick but uses up its process is set apart too", async () => {
   const transformer = new Transformer(createLog("test", "silent"));
   onTestFinished(() => transformer.close());
-  const earlier = descendantsOf(process.pid);
+  const sandboxes = watchSandboxes();
   const run = (expression) => transformer.run(1, { expression, input: Buffer.from("1") });
   const greedy = '$contains($reduce([1..24], function($text, $n) { $text & $text }, "123456"), "?")';
   expect([String((await run(greedy)).body), String((await run("$")).body)]).toEqual(["false", "1"]);
-  const started = stillRunning(descendantsOf(process.pid)).filter((pid) => !earlier.includes(pid));
-  expect(started.map((pid) => getPriority(pid))).toContain(constants.priority.PRIORITY_BELOW_NORMAL);
+  expect(sandboxes().map((pid) => getPriority(pid))).toContain(constants.priority.PRIORITY_BELOW_NORMAL);
 });
 
 const counting = (turns) => `($loop := function($n) { $n < ${turns} ? $loop($n + 1) : $n }; $loop(0))`;
@@ -110,12 +115,12 @@ const counting = (turns) => `($loop := function($n) { $n < ${turns} ? $loop($n +
 test("what outlasts its brief go starts again elsewhere, in order, and leaves its process to the others", async () => {
   const transformer = new Transformer(createLog("test", "silent"));
   onTestFinished(() => transformer.close());
-  const earlier = descendantsOf(process.pid);
+  const sandboxes = watchSandboxes();
   const results = [];
   const run = async (tenant, expression) =>
     results.push(JSON.parse((await transformer.run(tenant, { expression, input: Buffer.from("1") })).body));
   await run(0, '"first"');
-  const started = stillRunning(descendantsOf(process.pid)).filter((pid) => !earlier.includes(pid));
+  const started = sandboxes();
 
   // More of them than there are processes for the quick.
   const slow = [1, 2, 3, 4].map((tenant) => run(tenant, counting(20_000 + tenant)));
@@ -124,6 +129,31 @@ test("what outlasts its brief go starts again elsewhere, in order, and leaves it
   expect(results[1]).toBe("bystander");
   expect(results.indexOf("behind")).toBeGreaterThan(results.indexOf(20_004));
   expect(stillRunning(started)).toEqual(started);
+});
+
+test("a process that cannot start turns away only those who need it", async () => {
+  const transformer = new Transformer(createLog("test", "silent"));
+  const { execPath } = process;
+  onTestFinished(() => {
+    process.execPath = execPath;
+    transformer.close();
+  });
+  const failureOf = async (tenant, expression) =>
+    (await transformer.run(tenant, { expression, input: Buffer.from("1") })).failure?.type;
+  await failureOf(0, "$");
+
+  process.execPath = `${execPath}-missing`;
+  let refusal;
+  void failureOf(1, ENDLESS).then((type) => (refusal = type));
+  // With two at a time, one of them is always waiting.
+  const keepAsking = async () => {
+    while (!refusal) expect(await failureOf(0, "$")).toBeUndefined();
+  };
+  await Promise.all([keepAsking(), keepAsking()]);
+  expect(refusal).toBe("transformation_unavailable");
+
+  process.execPath = execPath;
+  expect(await failureOf(1, counting(20_000))).toBeUndefined();
 });
 
 test("a task rests even inside a regular expression, and its result is the same", async () => {

@@ -10,10 +10,12 @@ function processTable() {
     .map(([pid, parent]) => ({ pid: Number(pid), parent: Number(parent) }));
 }
 
+export function childrenOf(root: number, table = processTable()): number[] {
+  return table.filter(({ parent }) => parent === root).map(({ pid }) => pid);
+}
+
 export function descendantsOf(root: number, table = processTable()): number[] {
-  return table
-    .filter(({ parent }) => parent === root)
-    .flatMap(({ pid }) => [pid, ...descendantsOf(pid, table)]);
+  return childrenOf(root, table).flatMap((pid) => [pid, ...descendantsOf(pid, table)]);
 }
 
 export function stillRunning(pids: number[]): number[] {

@@ -55,19 +55,23 @@ export class SandboxPool {
     starts.isUnderWay = true;
     const sandbox = new Sandbox(this.log, this.options);
     this.all.add(sandbox);
-    const isReady = await sandbox.ready;
-    starts.isUnderWay = false;
-    if (isReady) {
+    if (await sandbox.ready) {
+      starts.isUnderWay = false;
       this.keep(sandbox);
       onRoom();
       await sandbox.ended;
       this.withdraw(sandbox);
       // Its place stays taken, or tasks that end their processes would keep a core busy with starting new ones.
       await sleep(START_MS * terms().restFactor, undefined, { ref: false });
+      this.all.delete(sandbox);
+    } else {
+      this.all.delete(sandbox);
+      if (this.all.size === 0) onBroken();
+      // Whoever still waits asks for another start, which must not become a tight loop.
+      await sleep(START_MS, undefined, { ref: false });
+      starts.isUnderWay = false;
     }
-    this.all.delete(sandbox);
-    if (isReady) onRoom();
-    else if (this.all.size === 0) onBroken();
+    onRoom();
   }
 
   private keep(sandbox: Sandbox): void {

@@ -35,21 +35,21 @@ export class Transformer {
   private readonly pools: Record<Standing, SandboxPool>;
 
   constructor(log: Log) {
-    const shared = {
-      starts: { isUnderWay: false },
-      onRoom: () => this.handOut(),
-      onBroken: () => this.turnAway(),
-    };
+    const starts = { isUnderWay: false };
+    const poolFor = (standing: Standing, most: number, terms: () => Terms) =>
+      new SandboxPool(log, {
+        most,
+        terms,
+        starts,
+        yields: standing === "costly",
+        onRoom: () => this.handOut(),
+        onBroken: () => this.turnAway(standing),
+      });
     const fullGo = () => ({ limitMs: TRANSFORMATION_LIMITS.cpuMs, restFactor: this.rest.factor });
     this.pools = {
-      quick: new SandboxPool(log, { most: 3, yields: false, terms: () => BRIEF_GO, ...shared }),
-      slow: new SandboxPool(log, {
-        most: availableParallelism() > 2 ? 2 : 1,
-        yields: false,
-        terms: fullGo,
-        ...shared,
-      }),
-      costly: new SandboxPool(log, { most: 1, yields: true, terms: fullGo, ...shared }),
+      quick: poolFor("quick", 3, () => BRIEF_GO),
+      slow: poolFor("slow", availableParallelism() > 2 ? 2 : 1, fullGo),
+      costly: poolFor("costly", 1, fullGo),
     };
   }
 
@@ -79,11 +79,15 @@ export class Transformer {
     return waiter;
   }
 
+  private standingOf(tenantId: number, { isSlow }: Waiter): Standing {
+    const own = this.standings.of(tenantId, performance.now());
+    return own === "quick" && isSlow ? "slow" : own;
+  }
+
   private handOut(): void {
     for (const [tenantId, [waiter]] of this.lines) {
       if (this.running.has(tenantId)) continue;
-      const own = this.standings.of(tenantId, performance.now());
-      const standing = own === "quick" && waiter!.isSlow ? "slow" : own;
+      const standing = this.standingOf(tenantId, waiter!);
       const report = this.pools[standing].tryRun(waiter!.task);
       if (!report) continue;
       this.running.add(tenantId);
@@ -116,7 +120,11 @@ export class Transformer {
     waiter.settle({ failure: UNAVAILABLE });
   }
 
-  private turnAway(): void {
-    for (const [tenantId, line] of this.lines) for (const waiter of line) this.refuse(tenantId, waiter);
+  private turnAway(only?: Standing): void {
+    for (const [tenantId, line] of this.lines) {
+      for (const waiter of line) {
+        if (!only || this.standingOf(tenantId, waiter) === only) this.refuse(tenantId, waiter);
+      }
+    }
   }
 }
