@@ -16,6 +16,7 @@ const ENDLESS = "($loop := function($n) { $loop($n + 1) }; $loop(0))";
 const BACKTRACKING = '$contains($pad("", 60, "a") & "!", /^(a+)+$/)';
 /** Doubling a string takes no memory until it is read, here into a buffer outside V8's heap. */
 const HUNGRY = '$base64encode($reduce([1..25], function($text, $n) { $text & $text }, "12345678"))';
+const GREEDY = '$contains($reduce([1..24], function($text, $n) { $text & $text }, "123456"), "?")';
 
 const transforming = (transformation, config) =>
   endpointOn(product, { config: { transformation, ...config } });
@@ -85,9 +86,12 @@ test("runaways fail by name, and other tenants' deliveries do not queue behind t
     })
     .toEqual(["transformation_timeout", "transformation_timeout", "transformation_memory"]);
 
+  const countDead = async () => (await Promise.all(runaways.map(deadOf))).flat().length;
+  const deadBefore = await countDead();
+  console.log((await Promise.all(runaways.map(deadOf))).map((d) => d.length));
   // In a shared line, each of these would have waited for at least one runaway.
   for (let n = 0; n < 20; n++) expect((await neighbour.deliver({ data: n })).json).toEqual({ n });
-  expect((await Promise.all(runaways.map(deadOf))).flat().length).toBeLessThan(20);
+  expect((await countDead()) - deadBefore).toBeLessThan(20);
 
   await Promise.all(runaways.map(({ id }) => product.admin.endpoints.delete({ id })));
   expect(runaways.flatMap(({ receiver }) => receiver.requests)).toEqual([]);
@@ -105,9 +109,23 @@ test("an expression that is quick but uses up its process is set apart too", asy
   onTestFinished(() => transformer.close());
   const sandboxes = watchSandboxes();
   const run = (expression) => transformer.run(1, { expression, input: Buffer.from("1") });
-  const greedy = '$contains($reduce([1..24], function($text, $n) { $text & $text }, "123456"), "?")';
-  expect([String((await run(greedy)).body), String((await run("$")).body)]).toEqual(["false", "1"]);
+  expect([String((await run(GREEDY)).body), String((await run("$")).body)]).toEqual(["false", "1"]);
   expect(sandboxes().map((pid) => getPriority(pid))).toContain(constants.priority.PRIORITY_BELOW_NORMAL);
+});
+
+test("among those who are set apart, a single task does not wait for a whole round of backlogs", async () => {
+  const transformer = new Transformer(createLog("test", "silent"));
+  onTestFinished(() => transformer.close());
+  const run = (tenant, expression) => transformer.run(tenant, { expression, input: Buffer.from("1") });
+  await Promise.all([1, 2, 3].map((tenant) => run(tenant, GREEDY)));
+
+  const served = [];
+  const ask = (tenant) => run(tenant, "$").then(() => served.push(tenant));
+  const backlogs = [1, 2, 1, 2].map(ask);
+  await Promise.all(backlogs.slice(0, 2));
+  await Promise.all([ask(3), ...backlogs]);
+  // The third had begun when it came.
+  expect(served.indexOf(3)).toBe(3);
 });
 
 const counting = (turns) => `($loop := function($n) { $n < ${turns} ? $loop($n + 1) : $n }; $loop(0))`;

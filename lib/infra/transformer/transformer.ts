@@ -1,4 +1,5 @@
 import { availableParallelism } from "node:os";
+import { LRUCache } from "lru-cache";
 import { TRANSFORMATION_LIMITS } from "@/lib/contract/transformation";
 import type { Log } from "@/lib/infra/log";
 import type { Report, Result, Task, Terms } from "./protocol";
@@ -30,6 +31,8 @@ export class Transformer {
   /** Maps and sets keep their insertion order, so going to the back is a delete and an add. */
   private readonly lines = new Map<number, Set<Waiter>>();
   private readonly running = new Set<number>();
+  /** When each tenant's last task among the slow or the costly ended. */
+  private readonly servedAt = new LRUCache<number, number>({ max: 10_000 });
   private readonly standings = new Standings();
   private readonly rest = new Rest();
   private readonly pools: Record<Standing, SandboxPool>;
@@ -84,20 +87,33 @@ export class Transformer {
     return own === "quick" && isSlow ? "slow" : own;
   }
 
-  private handOut(): void {
-    for (const [tenantId, [waiter]] of this.lines) {
-      if (this.running.has(tenantId)) continue;
+  /**
+   * A round of slow tasks can outlast a wait. If their order were that of arrival, a tenant with a single task would
+   * give up before its turn each time, behind those with backlogs.
+   */
+  private nextInLine() {
+    const heads = [...this.lines].flatMap(([tenantId, [waiter]]) => {
+      if (this.running.has(tenantId)) return [];
       const standing = this.standingOf(tenantId, waiter!);
-      const report = this.pools[standing].tryRun(waiter!.task);
+      const rank = standing === "quick" ? -1 : (this.servedAt.get(tenantId) ?? 0);
+      return { tenantId, waiter: waiter!, standing, rank };
+    });
+    return heads.sort((a, b) => a.rank - b.rank);
+  }
+
+  private handOut(): void {
+    for (const { tenantId, waiter, standing } of this.nextInLine()) {
+      const report = this.pools[standing].tryRun(waiter.task);
       if (!report) continue;
       this.running.add(tenantId);
-      this.leaveLine(tenantId, waiter!);
-      void report.then((done) => this.finish(tenantId, waiter!, standing, done));
+      this.leaveLine(tenantId, waiter);
+      void report.then((done) => this.finish(tenantId, waiter, standing, done));
     }
   }
 
   private finish(tenantId: number, waiter: Waiter, standing: Standing, report: Report): void {
     this.running.delete(tenantId);
+    if (standing !== "quick") this.servedAt.set(tenantId, performance.now());
     this.standings.charge(tenantId, report, waiter.task.input?.length ?? 0, performance.now());
     const line = this.lines.get(tenantId);
     if (line && this.lines.delete(tenantId)) this.lines.set(tenantId, line);
