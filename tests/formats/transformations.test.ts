@@ -88,7 +88,6 @@ test("runaways fail by name, and other tenants' deliveries do not queue behind t
 
   const countDead = async () => (await Promise.all(runaways.map(deadOf))).flat().length;
   const deadBefore = await countDead();
-  console.log((await Promise.all(runaways.map(deadOf))).map((d) => d.length));
   // In a shared line, each of these would have waited for at least one runaway.
   for (let n = 0; n < 20; n++) expect((await neighbour.deliver({ data: n })).json).toEqual({ n });
   expect((await countDead()) - deadBefore).toBeLessThan(20);
