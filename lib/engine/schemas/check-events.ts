@@ -10,13 +10,11 @@ import type { Job } from "./protocol";
 import type { Check, Schema } from "./tasks";
 import { SchemaThread } from "./thread";
 
+const QUICK_BYTES = 256 * 1024;
 const LIMIT_S = 2;
 
-/** What one thread does not finish goes to the next, so that no check waits behind a much costlier one. */
-const BRIEF_THREADS = [
-  { mostBytes: 64 * 1024, rules: { limitMs: 10, compileMs: 50, debtFactor: 500, creditMs: 15_000 } },
-  { mostBytes: 256 * 1024, rules: { limitMs: 25, compileMs: 1000, debtFactor: 1000, creditMs: 60_000 } },
-].map(({ mostBytes, rules }) => ({ mostBytes, thread: new SchemaThread(rules) }));
+/** What is not done at once goes to the other thread, so that no ordinary check waits behind a costly one. */
+const quick = new SchemaThread({ limitMs: 10, compileMs: 1000, debtFactor: 500, creditMs: 15_000 });
 const patient = new SchemaThread({
   limitMs: LIMIT_S * 1000,
   compileMs: 30_000,
@@ -122,14 +120,12 @@ async function checkAgainst(versions: Versions, drafts: Draft[]): Promise<void> 
 }
 
 async function runCheck(job: Job<"check">) {
-  for (const { mostBytes, thread } of BRIEF_THREADS) {
-    if (job.size > mostBytes) continue;
-    let outcome = await thread.run(job);
-    // On a busy machine, even a cheap check can miss its time once.
-    if (outcome.is === "too_costly") outcome = await thread.run(job);
-    if (outcome.is === "done" || outcome.is === "refused") return outcome;
-  }
-  return patient.run(job);
+  // Starting a thread takes a core for a moment, and a tenant is not to choose that moment for the others.
+  patient.keepReady();
+  let outcome = job.size <= QUICK_BYTES ? await quick.run(job) : undefined;
+  // On a busy machine, even a cheap check can miss its time once.
+  if (outcome?.is === "too_costly") outcome = await quick.run(job);
+  return outcome?.is === "done" || outcome?.is === "refused" ? outcome : patient.run(job);
 }
 
 function checkOf(versions: Versions, { content: { type, version, data }, field }: Draft): Check | [] {

@@ -14,9 +14,18 @@ const STEPS = { always: 100_000, perCharacter: 100 };
 
 function linearRegex(pattern: string) {
   try {
-    const regex = RE2JS.compile(RE2JS.translateRegExp(pattern));
+    const build = () => RE2JS.compile(RE2JS.translateRegExp(pattern));
+    let idle: RE2JS | undefined = build();
+    function test(text: string): boolean {
+      // One that was stopped halfway may have left its cache inconsistent, and is never put back.
+      const regex = idle ?? build();
+      idle = undefined;
+      const matches = regex.test(text);
+      idle = regex;
+      return matches;
+    }
     // Ajv tells a schema's patterns apart by `toString`.
-    return { test: (text: string) => regex.test(text), toString: () => pattern };
+    return { test, toString: () => pattern };
   } catch (error) {
     throw new Error(
       `Write the pattern ${JSON.stringify(pattern)} in RE2 syntax, without lookaround or back-references (${(error as Error).message})`,
@@ -34,7 +43,8 @@ const OPTIONS: Options = {
   validateSchema: false,
   // In doubles, 19.99 is no multiple of 0.01.
   multipleOfPrecision: 6,
-  code: { regExp: Object.assign(linearRegex, { code: "linearRegex" }) },
+  // Tidying the generated code is a fifth of a compilation, during which other checks wait.
+  code: { optimize: false, regExp: Object.assign(linearRegex, { code: "linearRegex" }) },
 };
 
 const DIALECTS = new Map([

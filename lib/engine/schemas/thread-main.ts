@@ -38,8 +38,6 @@ function run({ owner, task, input, size }: Job): Outcome {
     if (error instanceof HookhaulError) return { is: "refused", errors: error.errors! };
     timedOut = (error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
     if (!timedOut && !(error instanceof RangeError)) throw error;
-    // A pattern that was stopped halfway may have left its cache inconsistent.
-    for (const { hash } of schemas) compiled.delete(hash);
     return { is: "too_costly" };
   } finally {
     const spentMs = performance.now() - startedAt;

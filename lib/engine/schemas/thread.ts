@@ -24,13 +24,18 @@ export class SchemaThread {
 
   constructor(private readonly rules: ThreadRules) {}
 
+  keepReady(): Worker {
+    this.idle?.refresh();
+    return (this.worker ??= this.start());
+  }
+
   async run<Name extends keyof Tasks>(job: Job<Name>): Promise<Outcome<ReturnType<Tasks[Name]>>> {
     const { owner, size } = job;
     if ((this.bytesOf.get(owner) ?? 0) > WAITING_BYTES) return { is: "turned_away", retryAfterS: 1 };
     const id = ++this.lastId;
     this.count(owner, size);
     try {
-      (this.worker ??= this.start()).postMessage({ id, job });
+      this.keepReady().postMessage({ id, job });
       const outcome = await new Promise<Outcome>((resolve, reject) =>
         this.waiting.set(id, { resolve, reject }),
       );
