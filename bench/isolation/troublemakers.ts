@@ -83,11 +83,8 @@ export const hugeHeap = failingWith("transformation_memory", {
   transformation: '$map([1..1000], function($n) { $split($pad("", 500000, "a"), "") })',
 });
 
-export const catastrophicPattern = refusedFor(
-  "must match pattern",
-  { pattern: "^(a+)+$" },
-  `${"a".repeat(50_000)}!`,
-);
+export const catastrophicPattern = (pattern: string) =>
+  refusedFor("must match pattern", { pattern }, `${"a".repeat(50_000)}!`);
 
 /** A check that compares every pair, from the end as Ajv does, finds these twins last. */
 export const quadraticItems = (count: number) =>

@@ -34,9 +34,13 @@ const TROUBLES: Record<string, [tenants: number, Recruit][]> = {
     [4, hugeBuffer],
     [4, hugeHeap],
   ],
+  patterns: [
+    [4, catastrophicPattern("^(a+)+$")],
+    [4, catastrophicPattern("^(.*a){20}$")],
+  ],
   schemas: [
     [2, nestedAnyOf],
-    [2, catastrophicPattern],
+    [2, catastrophicPattern("^(a+)+$")],
     [2, quadraticItems(3000)],
     [2, quadraticItems(1400)],
   ],
