@@ -153,10 +153,21 @@ describe("validation", () => {
       return { if: { type: "string" }, then: { $ref: "#/$defs/0" }, $defs };
     };
     const { publish } = await setUp({ deep: nested(40), shallow: nested(10) }, { validate: true });
-    await expectInvalid(publish(data, { version: "deep" }), "data", /follows a \$ref over 100,\d00 times/);
+    await expectInvalid(publish(data, { version: "deep" }), "data", /follows a \$ref over 10,\d00 times/);
     await publish("x", { version: "shallow" });
     const { errors } = await refusal(publish("", { version: "shallow" }));
     expect([errors.length, errors[0].message]).toEqual([20, "It must NOT have fewer than 1 characters."]);
+  });
+
+  test("a deep tree of tagged alternatives is checked, and a version that runs out of steps refuses nothing", async () => {
+    const branch = (op) => ({ properties: { op: { const: op }, of: { $ref: "#" } } });
+    const tagged = { oneOf: ["and", "or", "not", "any"].map(branch) };
+    const untagged = { allOf: [0, 1].map(() => ({ properties: { of: { $ref: "#" } } })) };
+    const { publish } = await setUp({ tagged, untagged }, { validate: true });
+    const tree = (op) => Array.from({ length: 30 }).reduce((of) => ({ op: "and", of }), { op });
+    await publish(tree("or"), { version: "tagged" });
+    await publish(tree("or"));
+    expect((await refusal(publish(tree("xor"), { version: "tagged" }))).status).toBe(422);
   });
 
   test("uniqueItems tells values apart as JSON Schema does, in an array of any length", async () => {
@@ -190,17 +201,17 @@ describe("validation", () => {
   });
 
   test("those who stay in debt share the time that one of them would get", async () => {
-    const rules = { limitMs: 10, compileMs: 30_000, debtFactor: 1000, creditMs: 200_000, isShared: true };
+    const rules = { limitMs: 10, compileMs: 30_000, debtFactor: 1000, creditMs: 280_000, isShared: true };
     const thread = new SchemaThread(rules);
     const data = JSON.stringify(lastOptions(10_000));
     const input = [{ field: "data", data, schemas: [{ hash: "a", text: JSON.stringify(LONG_ENUM) }] }];
     const go = async (owner) => (await thread.run({ owner, task: "check", input, size: 1 })).is;
     await times(30, (n) => go(`crowd ${n}`));
-    expect([await go("last"), await go("last"), await go("last")]).toEqual([
-      "too_costly",
-      "too_costly",
-      "turned_away",
-    ]);
+    // Alone it would get 28 goes of 10 ms. In the crowd, the first past half its credit uses up the rest.
+    let goes = 0;
+    while ((await go("last")) === "too_costly") goes++;
+    expect(goes).toBeGreaterThan(1);
+    expect(goes).toBeLessThanOrEqual(17);
   });
 });
 

@@ -10,7 +10,7 @@ import { UNIQUE_ITEMS } from "./unique-items";
 const MOST_ERRORS = 20;
 const LONGEST_MESSAGE = 300;
 /** How often a check may follow a `$ref`. */
-const STEPS = { always: 100_000, perCharacter: 100 };
+const STEPS = { always: 10_000, perCharacter: 100 };
 
 function linearRegex(pattern: string) {
   try {
@@ -37,7 +37,6 @@ function linearRegex(pattern: string) {
 const OPTIONS: Options = {
   strict: false,
   logger: false,
-  allErrors: true,
   ownProperties: true,
   inlineRefs: false,
   validateSchema: false,
@@ -87,11 +86,24 @@ function meter(part: ValidateFunction): void {
   });
 }
 
-export function compile(text: string): ValidateFunction {
+/** Finding every error means going on into each alternative that has already failed, which can take exponential time. */
+export interface Validator {
+  untilFirstError: ValidateFunction;
+  throughout: ValidateFunction;
+}
+
+export const compile = (text: string): Validator => ({
+  untilFirstError: compileWith(text, { allErrors: false }),
+  throughout: compileWith(text, { allErrors: true }),
+});
+
+function compileWith(text: string, options: Pick<Options, "allErrors">): ValidateFunction {
   const { Dialect, schema } = parse(text);
   try {
     // An instance for each, so that no schema can see another's `$id`.
-    const ajv = addFormats(new Dialect(OPTIONS)).removeKeyword("uniqueItems").addKeyword(UNIQUE_ITEMS);
+    const ajv = addFormats(new Dialect({ ...OPTIONS, ...options }))
+      .removeKeyword("uniqueItems")
+      .addKeyword(UNIQUE_ITEMS);
     const validate = ajv.compile(schema);
     for (const part of ajv.scope.get().validate ?? []) meter(part as ValidateFunction);
     return validate;
@@ -117,16 +129,23 @@ export function checkSyntax(text: string): void {
 }
 
 /** Where `json` does not fit, by paths that start with `root`. */
-export function misfits(validate: ValidateFunction, json: string, root: string): FieldError[] {
+export function misfits(validator: Validator, json: string, root: string): FieldError[] {
   const value: unknown = JSON.parse(json);
-  const steps = (stepsLeft = STEPS.always + STEPS.perCharacter * json.length);
+  const steps = STEPS.always + STEPS.perCharacter * json.length;
+  const first = errorsBy(validator.untilFirstError, value, steps);
+  if (first?.length === 0) return [];
+  if (first) return explain(errorsBy(validator.throughout, value, steps) ?? first, root);
+  const message = `Checking it follows a $ref over ${steps.toLocaleString("en")} times. Have an admin simplify the schema's nested alternatives.`;
+  return [{ field: root, message }];
+}
+
+/** Undefined if it runs out of steps. */
+function errorsBy(validate: ValidateFunction, value: unknown, steps: number): ErrorObject[] | undefined {
+  stepsLeft = steps;
   try {
-    return validate(value) ? [] : explain(validate.errors!, root);
+    return validate(value) ? [] : validate.errors!;
   } catch (error) {
-    if (error instanceof OutOfSteps) {
-      const message = `Checking it follows a $ref over ${steps.toLocaleString("en")} times. Have an admin simplify the schema's nested alternatives.`;
-      throw invalidField(root, message);
-    }
+    if (error instanceof OutOfSteps) return undefined;
     if (!(error instanceof RangeError)) throw error;
     throw invalidField("schema", "A $ref in the schema leads back to itself without end. Break the loop.");
   }

@@ -12,7 +12,7 @@ export interface ThreadRules {
   debtFactor: number;
   /** An owner with more debt than this is turned away. */
   creditMs: number;
-  /** Those who stay in debt share the time that one of them would get. */
+  /** Those who have used half their credit share the time that one of them would get. */
   isShared?: true;
 }
 

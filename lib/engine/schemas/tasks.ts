@@ -1,7 +1,6 @@
-import type { ValidateFunction } from "ajv";
 import { LRUCache } from "lru-cache";
 import type { FieldError } from "@/lib/contract/errors";
-import { compile, misfits } from "./compile";
+import { compile, misfits, type Validator } from "./compile";
 import { inspect } from "./inspect";
 import { readOpenApi } from "./openapi";
 
@@ -18,10 +17,10 @@ export interface Check {
   schemas: Schema[];
 }
 
-export const compiled = new LRUCache<string, ValidateFunction, string>({
+export const compiled = new LRUCache<string, Validator, string>({
   maxSize: 16 * 1024 * 1024,
   memoMethod(_hash, _stale, { context: text, options }) {
-    options.size = text.length + 4096;
+    options.size = 2 * (text.length + 4096);
     return compile(text);
   },
 });

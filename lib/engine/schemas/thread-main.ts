@@ -42,7 +42,7 @@ function run({ owner, task, input, size }: Job): Outcome {
   } finally {
     const spentMs = performance.now() - startedAt;
     if (timedOut || spentMs > FREE_MS + size / FREE_BYTES_PER_MS) {
-      const sharers = isShared && debts.has(owner) ? debts.size : 1;
+      const sharers = isShared && debtMs > creditMs / 2 ? debts.size : 1;
       const ttl = Math.min(debtMs + spentMs * debtFactor * sharers, LONGEST_DEBT_MS);
       if (ttl > 0) debts.set(owner, true, { ttl: Math.ceil(ttl) });
     }
