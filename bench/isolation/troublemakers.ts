@@ -94,6 +94,15 @@ export const quadraticItems = (count: number) =>
     Array.from({ length: count }, (_, n) => [n || 1]),
   );
 
+const OPTIONS = 20_000;
+
+/** Each item is the last of the options, so the check runs into its time limit. */
+export const longEnum = refusedFor(
+  "took over",
+  { items: { enum: Array.from({ length: OPTIONS }, (_, n) => [n]) } },
+  Array(OPTIONS).fill([OPTIONS - 1]),
+);
+
 const DEPTH = 40;
 const levels = Array.from({ length: DEPTH }, (_, n) => ({
   anyOf: [0, 1].map(() => ({ $ref: `#/$defs/${n + 1}` })),

@@ -10,6 +10,7 @@ import {
   hangingTokenServer,
   hugeBuffer,
   hugeHeap,
+  longEnum,
   longLoop,
   nestedAnyOf,
   quadraticItems,
@@ -39,10 +40,9 @@ const TROUBLES: Record<string, [tenants: number, Recruit][]> = {
     [4, catastrophicPattern("^(.*a){20}$")],
   ],
   schemas: [
-    [2, nestedAnyOf],
-    [2, catastrophicPattern("^(a+)+$")],
-    [2, quadraticItems(3000)],
-    [2, quadraticItems(1400)],
+    [1, longEnum],
+    [3, nestedAnyOf],
+    [4, quadraticItems(3000)],
   ],
   tokens: [[8, hangingTokenServer]],
 };
