@@ -148,6 +148,17 @@ test("what outlasts its brief go starts again elsewhere, in order, and leaves it
   expect(stillRunning(started)).toEqual(started);
 });
 
+test("a slow tenant does not wait for a runaway that is not yet known as one", async () => {
+  const transformer = new Transformer(createLog("test", "silent"));
+  onTestFinished(() => transformer.close());
+  const run = (tenant, expression) => transformer.run(tenant, { expression, input: Buffer.from("1") });
+  const threeSlow = (tenant) => Promise.all([1, 2, 3].map(() => run(tenant, counting(10_000))));
+  await Promise.all([threeSlow(1), threeSlow(2)]);
+
+  const first = await Promise.race([run(3, ENDLESS), threeSlow(1)]);
+  expect(first).toEqual(Array(3).fill({ body: Buffer.from("10000") }));
+});
+
 test("a process that cannot start turns away only those who need it", async () => {
   const transformer = new Transformer(createLog("test", "silent"));
   const { execPath } = process;

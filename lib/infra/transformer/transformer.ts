@@ -1,4 +1,3 @@
-import { availableParallelism } from "node:os";
 import { LRUCache } from "lru-cache";
 import { TRANSFORMATION_LIMITS } from "@/lib/contract/transformation";
 import type { Log } from "@/lib/infra/log";
@@ -51,7 +50,8 @@ export class Transformer {
     const fullGo = () => ({ limitMs: TRANSFORMATION_LIMITS.cpuMs, restFactor: this.rest.factor });
     this.pools = {
       quick: poolFor("quick", 3, () => BRIEF_GO),
-      slow: poolFor("slow", availableParallelism() > 2 ? 2 : 1, fullGo),
+      // A runaway is only known to be costly once it has held one of these to its limit.
+      slow: poolFor("slow", 2, fullGo),
       costly: poolFor("costly", 1, fullGo),
     };
   }
