@@ -193,6 +193,17 @@ test.concurrent.for(["payload", "tenant"])(
   },
 );
 
+test.concurrent("a preview's Idempotency-Key cannot be used again for another event", async ({ expect }) => {
+  const tenant = await product.newTenant();
+  const preview = async () => {
+    const { id: event_id } = await tenant.publish({ data: 1 });
+    const options = { idempotencyKey: tenant.id };
+    return product.admin.transformations.preview({ transformation: "data", event_id }, options);
+  };
+  await preview();
+  await expect(preview()).rejects.toMatchObject({ status: 409, code: "idempotency_conflict" });
+});
+
 test("an endpoint that is down is switched to pull and back with its backlog", async () => {
   const slow = gate();
   const receiver = await startReceiver(async ({ json }) => (json.data === 1 && (await slow.opened), 503));

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { HookhaulError } from "@/lib/contract/errors";
-import { hexOf, uuidOf } from "@/lib/contract/ids";
+import { uuidOf } from "@/lib/contract/ids";
 import { sql } from "@/lib/infra/database/database";
 import type { Runtime } from "@/lib/infra/runtime";
 
@@ -21,7 +21,7 @@ interface Request {
   path: string;
   key: string;
   body: string;
-  /** An endpoint or an event. The reply's id starts with its id, which is how `forgetKeptReplies` finds it. */
+  /** The endpoint or event whose erasure takes the reply with it. */
   quotes?: string | undefined;
 }
 
@@ -34,11 +34,14 @@ export async function answerOnce(
   { actorId, path, key, body, quotes }: Request,
   work: () => Promise<Answer>,
 ): Promise<Answer & { repeated?: true }> {
-  const prefix = quotes ? hexOf(uuidOf(quotes)) : "";
-  const id = Buffer.from(prefix + hash("sha256", JSON.stringify([actorId, path, key])), "hex");
+  const id = hash("sha256", JSON.stringify([actorId, path, key]), "buffer") as Buffer<ArrayBuffer>;
   const fingerprint = Buffer.from(runtime.vault.digest(body));
   const giveUpAt = Date.now() + WAIT_FOR_FIRST_MS;
-  for (let pauseMs = 20; !(await claim(runtime, id, fingerprint)); pauseMs = Math.min(pauseMs * 2, 500)) {
+  for (
+    let pauseMs = 20;
+    !(await claim(runtime, id, fingerprint, quotes));
+    pauseMs = Math.min(pauseMs * 2, 500)
+  ) {
     const first = await runtime.db.prisma.keptReply.findUnique({ where: { id } });
     if (first && !fingerprint.equals(first.fingerprint)) {
       throw new HookhaulError(
@@ -66,10 +69,12 @@ export async function answerOnce(
 
 const after = (seconds: number) => sql`now() + make_interval(secs => ${seconds}::int)`;
 
-async function claim({ db }: Runtime, id: Buffer, fingerprint: Buffer): Promise<boolean> {
+async function claim({ db }: Runtime, id: Buffer, fingerprint: Buffer, quotes?: string): Promise<boolean> {
   const claimed = await db.query(sql`
-    INSERT INTO kept_replies AS kept (id, fingerprint, expires_at) VALUES (${id}, ${fingerprint}, ${after(CLAIM_S)})
-    ON CONFLICT (id) DO UPDATE SET fingerprint = excluded.fingerprint, reply = NULL, expires_at = excluded.expires_at
+    INSERT INTO kept_replies AS kept (id, fingerprint, quotes, expires_at)
+    VALUES (${id}, ${fingerprint}, ${quotes ? uuidOf(quotes) : null}::uuid, ${after(CLAIM_S)})
+    ON CONFLICT (id) DO UPDATE
+    SET fingerprint = excluded.fingerprint, quotes = excluded.quotes, reply = NULL, expires_at = excluded.expires_at
     WHERE kept.expires_at < now()
     RETURNING 1`);
   return claimed.length > 0;

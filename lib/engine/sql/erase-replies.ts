@@ -1,13 +1,8 @@
 import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
 
 /** Drops the API's kept replies that quote the endpoints or events which `ids` selects. A repeat then runs anew. */
-export const forgetKeptReplies = (ids: Statement) => sql`
-  DELETE FROM kept_replies WHERE id = ANY(ARRAY(
-    SELECT kept.id FROM (${ids}) AS quoted(id), LATERAL (
-      SELECT id FROM kept_replies
-      WHERE id BETWEEN uuid_send(quoted.id) AND uuid_send(quoted.id) || decode(repeat('ff', 32), 'hex') OFFSET 0
-    ) kept
-  ))`;
+export const forgetKeptReplies = (ids: Statement) =>
+  sql`DELETE FROM kept_replies WHERE quotes = ANY(ARRAY(${ids}))`;
 
 /** Removes what may quote these events' payloads: receivers' and the API's replies, and transformations' results and errors. */
 export async function eraseReplies(db: Sql, eventIds: string[]): Promise<void> {
