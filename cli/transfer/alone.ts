@@ -1,12 +1,20 @@
 import pg from "pg";
+import { DatabaseUnavailableError } from "@/lib/infra/database/errors";
 import { StartupError } from "@/lib/infra/startup-error";
 
 /**
  * Runs `work` unless another import is under way, since each would create what both have found missing.
  * The lock is that of an open transaction: it holds behind a pooler too, and ends with a process that is killed.
+ * `lost` is aborted if its connection breaks, after which another import could start.
  */
-export async function asOnlyImport(databaseUrl: string, work: () => Promise<void>): Promise<void> {
-  const client = new pg.Client(databaseUrl).on("error", () => {});
+export async function asOnlyImport(
+  databaseUrl: string,
+  work: (lost: AbortSignal) => Promise<void>,
+): Promise<void> {
+  const lock = new AbortController();
+  const client = new pg.Client(databaseUrl).on("error", () =>
+    lock.abort(new DatabaseUnavailableError("the import's lock was lost")),
+  );
   await client.connect();
   try {
     await client.query("BEGIN; SET LOCAL idle_in_transaction_session_timeout = 0");
@@ -14,7 +22,7 @@ export async function asOnlyImport(databaseUrl: string, work: () => Promise<void
       "SELECT WHERE pg_try_advisory_xact_lock(hashtext('hookhaul import'))",
     );
     if (!rowCount) throw new StartupError("Another import is running. Run this again once it has ended.");
-    await work();
+    await work(lock.signal);
   } finally {
     await client.end();
   }

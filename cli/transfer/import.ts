@@ -32,7 +32,7 @@ export async function importFile(file: string, options: Options): Promise<void> 
   const entries = readEntries(await readText(file), options, faults);
   if (entries.length + faults.found.length === 0)
     throw new StartupError(`There is no row to import in ${file}.`);
-  const run = async (caller: Caller, context: Context) => {
+  const run = async (caller: Caller, context: Context, lockLost?: AbortSignal) => {
     const plans = await planImport(context, entries, faults);
     await checkSteps(
       plans.flatMap(({ steps }) => steps),
@@ -41,21 +41,27 @@ export async function importFile(file: string, options: Options): Promise<void> 
       context,
     );
     faults.stopIfAny(options, "Nothing was imported.");
-    if (!options.dryRun) await carryOut(plans, options, caller, context);
+    if (!options.dryRun) await carryOut(plans, options, caller, context, lockLost);
     const summary = summaryOf(plans, options);
     print(options, summary, sentencesOf(summary));
   };
   await withServices((caller, context) =>
     options.dryRun
       ? run(caller, context)
-      : asOnlyImport(context.settings.databaseUrl, () => run(caller, context)),
+      : asOnlyImport(context.settings.databaseUrl, (lockLost) => run(caller, context, lockLost)),
   );
 }
 
 const resumes = ({ existing, endpoint }: EndpointStep, { resume }: Options) =>
   Boolean(resume && existing?.isPaused && !endpoint.paused);
 
-async function carryOut(plans: TenantPlan[], options: Options, caller: Caller, context: Context) {
+async function carryOut(
+  plans: TenantPlan[],
+  options: Options,
+  caller: Caller,
+  context: Context,
+  lockLost?: AbortSignal,
+) {
   const total = plans.reduce((sum, { steps }) => sum + steps.length, 0);
   const waiting = plans.values();
   let failure: { line: number; error: unknown } | undefined;
@@ -72,6 +78,7 @@ async function carryOut(plans: TenantPlan[], options: Options, caller: Caller, c
         for (const step of steps) {
           line = step.line;
           if (failure) return;
+          lockLost?.throwIfAborted();
           await takeStep(step, options, caller, context);
           onEndpoint();
         }
