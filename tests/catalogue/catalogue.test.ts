@@ -11,6 +11,7 @@ const product = useProduct({ webs: 2 });
 
 const AMOUNT = { type: "object", required: ["amount"], properties: { amount: { type: "integer" } } };
 const TOTAL = { type: "object", required: ["total"], properties: { total: { type: "string" } } };
+const DRAFT_7 = "http://json-schema.org/draft-07/schema#";
 const LONG_ENUM = { items: { enum: Array.from({ length: 20_000 }, (_, n) => [n]) } };
 const lastOptions = (count) => Array(count).fill([19_999]);
 
@@ -180,6 +181,24 @@ describe("validation", () => {
     for (const twins of ["0, -0.0", '{"x": [1], "y": 2}, {"y": 2, "x": [1.0]}']) {
       await expectInvalid(publish(new RawJson(`{"a": [true, ${twins}]}`)), "data.a", /1 and 2 are equal/);
     }
+  });
+
+  test.each([
+    [{ prefixItems: [{ type: "string" }], contains: { const: "a" } }, ["a"], [], "data"],
+    [{ prefixItems: [true, true, { type: "string" }], uniqueItems: true }, [1, 2], [1, 1], "data"],
+    [{ $schema: DRAFT_7, items: [{ type: "string" }], contains: { const: "a" } }, ["a"], [], "data"],
+    [{ items: { contains: { const: 1 } } }, [[1], [1]], [[1], []], "data.1"],
+    [{ contains: { const: 1 }, minContains: 0, maxContains: 1 }, [], [1, 1], "data"],
+    [
+      { if: { required: ["a"] }, then: { properties: { a: true } }, patternProperties: { b: { const: 1 } } },
+      { b: 1 },
+      { b: 2 },
+      "data.b",
+    ],
+  ])("%j takes %j and refuses %j", async (schema, valid, invalid, field) => {
+    const { publish } = await setUp({ 1: schema }, { validate: true });
+    await publish(valid);
+    await expectInvalid(publish(invalid), field);
   });
 
   test("a quadratic schema fails its own publishes, while another tenant's are checked and stored", async () => {

@@ -4,8 +4,8 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
 import { RE2JS } from "re2js";
 import { invalidField, invalidFields, type FieldError } from "@/lib/contract/errors";
+import { mend } from "./mend";
 import { stepsOf } from "./pointer";
-import { UNIQUE_ITEMS } from "./unique-items";
 
 const MOST_ERRORS = 20;
 const LONGEST_MESSAGE = 300;
@@ -101,9 +101,8 @@ function compileWith(text: string, options: Pick<Options, "allErrors">): Validat
   const { Dialect, schema } = parse(text);
   try {
     // An instance for each, so that no schema can see another's `$id`.
-    const ajv = addFormats(new Dialect({ ...OPTIONS, ...options }))
-      .removeKeyword("uniqueItems")
-      .addKeyword(UNIQUE_ITEMS);
+    const ajv = addFormats(new Dialect({ ...OPTIONS, ...options }));
+    mend(ajv);
     const validate = ajv.compile(schema);
     for (const part of ajv.scope.get().validate ?? []) meter(part as ValidateFunction);
     return validate;
