@@ -201,6 +201,14 @@ describe("validation", () => {
     await expectInvalid(publish(invalid), field);
   });
 
+  test("a long event that is wrong throughout gets its path, and may still fit an older version", async () => {
+    const listOf = (type) => ({ items: { $ref: "#/$defs/item" }, $defs: { item: { type } } });
+    const { publish } = await setUp({ 1: listOf("integer"), 2: listOf("string") }, { validate: true });
+    const data = Array(200_000).fill(1);
+    await publish(data);
+    await expectInvalid(publish(data, { version: "2" }), "data.0", /must be string/);
+  });
+
   test("a quadratic schema fails its own publishes, while another tenant's are checked and stored", async () => {
     const [hostile, other] = [
       await setUp({ 1: LONG_ENUM }, { validate: true }),

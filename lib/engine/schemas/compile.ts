@@ -8,6 +8,8 @@ import { mend } from "./mend";
 import { stepsOf } from "./pointer";
 
 const MOST_ERRORS = 20;
+/** Gathering every error takes Ajv time by the square of their number, so longer JSON gets only its first. */
+const LONGEST_LISTED = 16 * 1024;
 const LONGEST_MESSAGE = 300;
 /** How often a check may follow a `$ref`. */
 const STEPS = { always: 10_000, perCharacter: 100 };
@@ -127,13 +129,21 @@ export function checkSyntax(text: string): void {
   if (!judge.validateSchema(schema)) throw invalidFields(explain(judge.errors!.slice(0, 1), "schema"));
 }
 
+const stepsFor = (json: string) => STEPS.always + STEPS.perCharacter * json.length;
+
+export const fits = (validator: Validator, json: string): boolean =>
+  errorsBy(validator.untilFirstError, JSON.parse(json), stepsFor(json))?.length === 0;
+
 /** Where `json` does not fit, by paths that start with `root`. */
 export function misfits(validator: Validator, json: string, root: string): FieldError[] {
   const value: unknown = JSON.parse(json);
-  const steps = STEPS.always + STEPS.perCharacter * json.length;
+  const steps = stepsFor(json);
   const first = errorsBy(validator.untilFirstError, value, steps);
   if (first?.length === 0) return [];
-  if (first) return explain(errorsBy(validator.throughout, value, steps) ?? first, root);
+  if (first) {
+    const all = json.length > LONGEST_LISTED ? [] : errorsBy(validator.throughout, value, steps);
+    return explain(all?.length ? all : first, root);
+  }
   const message = `Checking it follows a $ref over ${steps.toLocaleString("en")} times. Have an admin simplify the schema's nested alternatives.`;
   return [{ field: root, message }];
 }
