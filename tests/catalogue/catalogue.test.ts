@@ -209,6 +209,18 @@ describe("validation", () => {
     await expectInvalid(publish(data, { version: "2" }), "data.0", /must be string/);
   });
 
+  test("a schema that is too slow to compile holds up a thread once, however many publish by it", async () => {
+    const thread = new SchemaThread({ limitMs: 1000, compileMs: 100, debtFactor: 1000, creditMs: 1000 });
+    const properties = { ...Array(5000).fill({ type: "string" }) };
+    const input = [
+      { field: "data", data: "{}", schemas: [{ hash: "a", text: JSON.stringify({ properties }) }] },
+    ];
+    const go = async (owner) => (await thread.run({ owner, task: "check", input, size: 1 })).is;
+    // Only one whose check has taken the thread's time is in debt.
+    expect([await go("first"), await go("first")]).toEqual(["too_costly", "turned_away"]);
+    expect([await go("second"), await go("second")]).toEqual(["too_costly", "too_costly"]);
+  });
+
   test("a quadratic schema fails its own publishes, while another tenant's are checked and stored", async () => {
     const [hostile, other] = [
       await setUp({ 1: LONG_ENUM }, { validate: true }),

@@ -13,6 +13,8 @@ const LONGEST_DEBT_MS = 300_000;
 const { limitMs, compileMs, debtFactor, creditMs, isShared } = workerData as ThreadRules;
 const lines = new Map<string, { id: number; job: Job }[]>();
 const debts = new LRUCache<string, true>({ max: 10_000, ttlAutopurge: true, ttlResolution: 0 });
+/** By hash. Debt is an owner's, so each tenant that publishes the type would hold up the thread anew. */
+const slowToCompile = new LRUCache<string, true>({ max: 10_000, ttl: LONGEST_DEBT_MS });
 const slot: { work?: () => unknown } = createContext({});
 const runSlot = new Script("work()");
 
@@ -27,10 +29,11 @@ function run({ owner, task, input, size }: Job): Outcome {
   if (debtMs > creditMs) return { is: "turned_away", retryAfterS: Math.ceil((debtMs - creditMs) / 1000) };
 
   const schemas = new Set(task === "check" ? (input as Check[]).flatMap((check) => check.schemas) : []);
+  const missing = [...schemas].filter(({ hash }) => !compiled.has(hash));
+  if (missing.some(({ hash }) => slowToCompile.has(hash))) return { is: "too_costly" };
   let startedAt = performance.now();
   let timedOut = false;
   try {
-    const missing = [...schemas].filter(({ hash }) => !compiled.has(hash));
     if (missing.length > 0) within(compileMs, () => missing.map(validatorOf));
     startedAt = performance.now();
     return { is: "done", result: within(limitMs, () => TASKS[task](input as never)) };
@@ -38,6 +41,8 @@ function run({ owner, task, input, size }: Job): Outcome {
     if (error instanceof HookhaulError) return { is: "refused", errors: error.errors! };
     timedOut = (error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
     if (!timedOut && !(error instanceof RangeError)) throw error;
+    // Only the first had all of the time to itself.
+    if (missing[0] && !compiled.has(missing[0].hash)) slowToCompile.set(missing[0].hash, true);
     return { is: "too_costly" };
   } finally {
     const spentMs = performance.now() - startedAt;
