@@ -30,3 +30,5 @@ export type Outcome<Result = unknown> =
   | { is: "refused"; errors: FieldError[] }
   | { is: "too_costly" }
   | { is: "turned_away"; retryAfterS: number };
+
+export type Answer = { id: number } & ({ outcome: Outcome } | { error: unknown });

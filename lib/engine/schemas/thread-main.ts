@@ -2,7 +2,7 @@ import { createContext, Script } from "node:vm";
 import { parentPort, workerData } from "node:worker_threads";
 import { LRUCache } from "lru-cache";
 import { HookhaulError } from "@/lib/contract/errors";
-import type { Job, Outcome, ThreadRules } from "./protocol";
+import type { Answer, Job, Outcome, ThreadRules } from "./protocol";
 import { compiled, TASKS, validatorOf, type Check } from "./tasks";
 
 /** A check within these is not costly. */
@@ -54,12 +54,21 @@ function run({ owner, task, input, size }: Job): Outcome {
   }
 }
 
+/** An error that nobody expected fails its own job, and spares those that wait. */
+function answerTo(id: number, job: Job): Answer {
+  try {
+    return { id, outcome: run(job) };
+  } catch (error) {
+    return { id, error };
+  }
+}
+
 /** One job of the owner who has waited longest. New jobs come in between two of these. */
 function takeTurn(): void {
   const [owner, line] = lines.entries().next().value!;
   const { id, job } = line.shift()!;
   lines.delete(owner);
-  parentPort!.postMessage({ id, outcome: run(job) });
+  parentPort!.postMessage(answerTo(id, job));
   if (line.length > 0) lines.set(owner, line);
   if (lines.size > 0) setImmediate(takeTurn);
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import { PACKAGE_ROOT } from "@/lib/infra/package-root";
-import type { Job, Outcome, Tasks, ThreadRules } from "./protocol";
+import type { Answer, Job, Outcome, Tasks, ThreadRules } from "./protocol";
 
 const IDLE_MS = 5 * 60_000;
 const HEAP_MB = 512;
@@ -18,7 +18,7 @@ export class SchemaThread {
   private lastId = 0;
   private readonly waiting = new Map<
     number,
-    { resolve(outcome: Outcome): void; reject(error: Error): void }
+    { resolve(outcome: Outcome): void; reject(error: unknown): void }
   >();
   private readonly bytesOf = new Map<string, number>();
 
@@ -63,8 +63,10 @@ export class SchemaThread {
       this.worker = this.idle = undefined;
       void worker.terminate();
     };
-    worker.on("message", ({ id, outcome }: { id: number; outcome: Outcome }) => {
-      this.waiting.get(id)?.resolve(outcome);
+    worker.on("message", (answer: Answer) => {
+      const waiter = this.waiting.get(answer.id);
+      if ("outcome" in answer) waiter?.resolve(answer.outcome);
+      else waiter?.reject(answer.error);
     });
     worker.on("error", (error) => {
       end();
