@@ -104,11 +104,17 @@ function compileWith(text: string, options: Pick<Options, "allErrors">): Validat
   try {
     // An instance for each, so that no schema can see another's `$id`.
     const ajv = addFormats(new Dialect({ ...OPTIONS, ...options }));
-    mend(ajv);
+    mend(ajv, schema);
     const validate = ajv.compile(schema);
     for (const part of ajv.scope.get().validate ?? []) meter(part as ValidateFunction);
     return validate;
   } catch (error) {
+    if (error instanceof RangeError) {
+      throw invalidField(
+        "schema",
+        "It nests too deep, or has thousands of members in one object. Split it with $ref.",
+      );
+    }
     const { message, missingRef } = error as Error & { missingRef?: string };
     throw invalidField(
       "schema",
