@@ -135,19 +135,32 @@ export function checkSyntax(text: string): void {
   if (!judge.validateSchema(schema)) throw invalidFields(explain(judge.errors!.slice(0, 1), "schema"));
 }
 
-const stepsFor = (json: string) => STEPS.always + STEPS.perCharacter * json.length;
+/** JSON that is parsed once, however many schemas it is held against. */
+interface Subject {
+  value: unknown;
+  characters: number;
+  steps: number;
+}
 
-export const fits = (validator: Validator, json: string): boolean =>
-  errorsBy(validator.untilFirstError, JSON.parse(json), stepsFor(json))?.length === 0;
+export const subjectOf = (json: string): Subject => ({
+  value: JSON.parse(json),
+  characters: json.length,
+  steps: STEPS.always + STEPS.perCharacter * json.length,
+});
 
-/** Where `json` does not fit, by paths that start with `root`. */
-export function misfits(validator: Validator, json: string, root: string): FieldError[] {
-  const value: unknown = JSON.parse(json);
-  const steps = stepsFor(json);
+export const fits = (validator: Validator, { value, steps }: Subject): boolean =>
+  errorsBy(validator.untilFirstError, value, steps)?.length === 0;
+
+/** Where it does not fit, by paths that start with `root`. */
+export function misfits(
+  validator: Validator,
+  { value, characters, steps }: Subject,
+  root: string,
+): FieldError[] {
   const first = errorsBy(validator.untilFirstError, value, steps);
   if (first?.length === 0) return [];
   if (first) {
-    const all = json.length > LONGEST_LISTED ? [] : errorsBy(validator.throughout, value, steps);
+    const all = characters > LONGEST_LISTED ? [] : errorsBy(validator.throughout, value, steps);
     return explain(all?.length ? all : first, root);
   }
   const message = `Checking it follows a $ref over ${steps.toLocaleString("en")} times. Have an admin simplify the schema's nested alternatives.`;

@@ -1,6 +1,6 @@
 import type { SchemaWarning } from "@/lib/contract/schemas/event-type";
 import { gapsBetween, UNDESCRIBED } from "./compare";
-import { checkSyntax, compile, misfits } from "./compile";
+import { checkSyntax, compile, misfits, subjectOf } from "./compile";
 
 interface Inspection {
   schema: string;
@@ -12,7 +12,7 @@ interface Inspection {
 /** Refuses a schema that cannot be used, and warns of what may go wrong with one that can. */
 export function inspect({ schema, example, earlier }: Inspection): SchemaWarning[] {
   checkSyntax(schema);
-  const faults = misfits(compile(schema), example ?? "{}", "example");
+  const faults = misfits(compile(schema), subjectOf(example ?? "{}"), "example");
   return [
     ...(example === null ? [] : faults).map((fault) => ({ kind: "example_misfit" as const, ...fault })),
     ...(earlier ? breaks(earlier, JSON.parse(schema)) : []),

@@ -16,6 +16,7 @@ export function mend(ajv: Ajv, schema: AnySchema): void {
       contains.code(cxt);
     },
   });
+  // Keeping account of what was evaluated costs every check, and only the `unevaluated` keywords read it.
   ajv.opts.unevaluated &&= JSON.stringify(schema).includes('"unevaluated');
   if (ajv.opts.unevaluated) mendEvaluated(ajv);
 }

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { FieldError } from "@/lib/contract/errors";
-import { compile, fits, misfits, type Validator } from "./compile";
+import { compile, fits, misfits, subjectOf, type Validator } from "./compile";
 import { inspect } from "./inspect";
 import { readOpenApi } from "./openapi";
 
@@ -30,8 +30,9 @@ export const validatorOf = ({ hash, text }: Schema) => compiled.memo(hash, { con
 /** What is wrong with the first event that fits none of its schemas, by the first of them. */
 function check(events: Check[]): FieldError[] {
   for (const { field, data, schemas } of events) {
-    if (schemas.some((schema) => fits(validatorOf(schema), data))) continue;
-    return misfits(validatorOf(schemas[0]!), data, field);
+    const subject = subjectOf(data);
+    if (schemas.some((schema) => fits(validatorOf(schema), subject))) continue;
+    return misfits(validatorOf(schemas[0]!), subject, field);
   }
   return [];
 }
