@@ -1,5 +1,6 @@
 import pg from "pg";
 import { expect, onTestFinished, test } from "vitest";
+import { waitingForLocks } from "@/tests/engine/support";
 import { startReceiver, useProduct } from "@/tests/support";
 import { outcomes } from "./helpers";
 
@@ -26,10 +27,7 @@ test("changes that wait for one tenant hold one connection, and others are serve
     () => product.admin.replays.create({ tenant: busy.id, since: "2020-01-01T00:00:00Z" }),
   ];
   const burst = outcomes(20, (n) => changes[n % changes.length]());
-  const waiting = () =>
-    product.sql(
-      "SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND datname = current_database()",
-    );
+  const waiting = () => waitingForLocks(product);
   await expect.poll(waiting).not.toEqual([]);
 
   await other.endpoint(receiver);

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { Svix } from "svix";
 import { expect, test } from "vitest";
-import { openTransaction } from "@/tests/engine/support";
+import { openTransaction, waitingForLocks } from "@/tests/engine/support";
 import { stillRunning } from "@/tests/harness/process-tree";
 import { startReceiver, useProduct } from "@/tests/support";
 import { AS_STRIPE, terminalFor, verifiedByStripe } from "./support";
@@ -128,16 +128,13 @@ test("an export and its import keep what only the Svix API has", async () => {
   );
 });
 
-const waitingForLocks = () =>
-  product.sql("SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'");
-
 test("an import keeps a second one out, and leaves no endpoint half made when it is killed", async () => {
   const terminal = terminalFor(product);
   const { id } = await product.newTenant();
   terminal.write("pull.csv", `tenant,url,event_types,kind\n${id},http://127.0.0.1:9/a,*,pull`);
   const held = await openTransaction(product, `SELECT FROM tenants WHERE external_id = '${id}' FOR UPDATE`);
   const first = terminal.start("import", "pull.csv");
-  await expect.poll(waitingForLocks).toHaveLength(1);
+  await expect.poll(() => waitingForLocks(product)).toHaveLength(1);
   expect(await terminal.run("import", "pull.csv")).toMatchObject({
     code: 1,
     stderr: expect.stringContaining("Another import is running"),
@@ -145,7 +142,7 @@ test("an import keeps a second one out, and leaves no endpoint half made when it
 
   // This gets the tenant as soon as the import's first transaction lets it go.
   const next = openTransaction(product, "LOCK TABLE tenants IN EXCLUSIVE MODE");
-  await expect.poll(waitingForLocks).toHaveLength(2);
+  await expect.poll(() => waitingForLocks(product)).toHaveLength(2);
   await held.commit();
   const { commit } = await next;
   await first.endBy(() => stillRunning([first.pid]).forEach((pid) => process.kill(pid, "SIGKILL")));
@@ -163,7 +160,7 @@ test("an import stops once it has lost the lock that keeps others out", async ()
   terminal.write("two.csv", ["tenant,url,event_types", ...rows].join("\n"));
   const held = await openTransaction(product, `SELECT FROM tenants WHERE external_id = '${id}' FOR UPDATE`);
   const running = terminal.run("import", "two.csv");
-  await expect.poll(waitingForLocks).toHaveLength(1);
+  await expect.poll(() => waitingForLocks(product)).toHaveLength(1);
   await product.sql(`
     SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity
     WHERE datname = current_database() AND pid <> pg_backend_pid() AND query LIKE '%hookhaul import%'`);

@@ -1,6 +1,14 @@
 import { expect, test } from "vitest";
 import { gate, startProduct } from "@/tests/support";
-import { dataOf, laneOf, openTransaction, STATEMENTS, upTo, workerBehindProxy } from "./support";
+import {
+  dataOf,
+  laneOf,
+  openTransaction,
+  STATEMENTS,
+  upTo,
+  waitingForLocks,
+  workerBehindProxy,
+} from "./support";
 
 /** The sweep would cover up a lost wake-up, so these workers do without it. */
 async function workerWithoutSweep(product) {
@@ -116,9 +124,7 @@ test("a key goes on when its next event is cancelled just as the one before ends
 
   const cancel = await openTransaction(product, "DELETE FROM pending_deliveries WHERE position = 2");
   first.open(200);
-  const blocked =
-    "SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND datname = current_database()";
-  await expect.poll(() => product.sql(blocked)).toHaveLength(1);
+  await expect.poll(() => waitingForLocks(product)).toHaveLength(1);
   await cancel.commit();
   expect(dataOf(await receiver.received(2))).toEqual([0, 2]);
 });

@@ -70,6 +70,13 @@ export async function openTransaction(product, statements) {
   return { commit: () => client.query("COMMIT") };
 }
 
+/** The sessions that wait for a lock, in a statement that matches `pattern`. */
+export const waitingForLocks = (product, pattern = "") =>
+  product.sql(
+    "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock' AND query ~ $1",
+    [pattern],
+  );
+
 export const dataOf = (requests) => requests.map(({ json }) => json.data);
 export const upTo = (count) => Array.from({ length: count }, (_, n) => n);
 export const never = () => undefined;

@@ -11,7 +11,7 @@ import { createLog } from "@/lib/infra/log";
 import { readSettings } from "@/lib/infra/settings";
 import { keepExpiring } from "@/lib/jobs/retention";
 import { restoreEvents } from "@/lib/jobs/retention/restore";
-import { laneOf, openTransaction } from "@/tests/engine/support";
+import { laneOf, openTransaction, waitingForLocks } from "@/tests/engine/support";
 import { expectRefusal, scratchFolder } from "@/tests/launcher/launch";
 import { useProduct } from "@/tests/support";
 import { finished, LONG_AGO, ONE_ATTEMPT, tenantClient } from "@/tests/support/history";
@@ -22,11 +22,7 @@ beforeEach(() => ensurePartitions(connect(product), Date.now()));
 
 const idsOf = (rows) => rows.map(({ id }) => id);
 const eventsOf = async (tenant) => idsOf((await product.admin.events.list({ tenant: tenant.id })).data);
-const waitingFor = (statement) =>
-  product.sql(
-    "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock' AND query ~ $1",
-    [statement],
-  );
+const waitingFor = (statement) => waitingForLocks(product, statement);
 
 async function archived(folder, kind = "events") {
   const lines = [];
