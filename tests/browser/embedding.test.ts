@@ -26,7 +26,7 @@ const newPage = useBrowser(product, ["--test-third-party-cookie-phaseout"]);
 
 async function embed(page, site, src) {
   await page.goto(`${site}/?${new URLSearchParams({ src })}`);
-  return page.frames()[1];
+  return page.frameLocator("iframe");
 }
 
 test("a portal link works in another site's iframe with third-party cookies blocked, until it ends", async () => {
@@ -39,7 +39,9 @@ test("a portal link works in another site's iframe with third-party cookies bloc
   );
   await frame.getByRole("link", { name: "Settings" }).click();
   expect(
-    await frame.evaluate(() => ((document.cookie = "a=1; SameSite=None; Secure"), document.cookie)),
+    await frame
+      .locator("html")
+      .evaluate(() => ((document.cookie = "a=1; SameSite=None; Secure"), document.cookie)),
   ).toBe("");
   await frame.getByLabel("Email addresses").fill("ops@example.com");
   await frame.getByRole("button", { name: "Save addresses" }).click();
@@ -62,8 +64,12 @@ test("no other site can frame the portal, and none can frame the admin or sign-i
     ...["/admin", "/sign-in", "/invite", "/portal/%2e%2e/admin"].map((path) => [listed, path]),
   ];
   for (const [site, path] of tries) {
-    const frame = await embed(page, site, product.hookhaul.url + path);
-    expect(frame.url(), path).toMatch(/^chrome-error:/);
+    // Playwright may not know a blocked frame's URL when its parent has loaded.
+    const [refused] = await Promise.all([
+      page.waitForEvent("requestfailed", (request) => request.url().startsWith(product.hookhaul.url)),
+      embed(page, site, product.hookhaul.url + path),
+    ]);
+    expect(refused.failure().errorText, path).toBe("net::ERR_BLOCKED_BY_RESPONSE");
   }
 });
 

@@ -40,7 +40,7 @@ test("a failure is found, diagnosed and replayed, and its markup stays text", as
   await tenant.settled();
   const page = await open("/portal/deliveries");
   await expectPage(rowsOf(page)).toHaveCount(2);
-  expect(page.url()).not.toContain("token");
+  await expectPage(page).not.toHaveURL(/token/);
   await expectAccessible(page);
 
   await button(page, "Status").click();
