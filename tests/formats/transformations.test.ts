@@ -103,19 +103,21 @@ function watchSandboxes() {
   return () => stillRunning(childrenOf(process.pid)).filter((pid) => !earlier.includes(pid));
 }
 
-test("an expression that is quick but uses up its process is set apart too", async () => {
+function startTransformer() {
   const transformer = new Transformer(createLog("test", "silent"));
   onTestFinished(() => transformer.close());
+  return (tenant, expression) => transformer.run(tenant, { expression, input: Buffer.from("1") });
+}
+
+test("an expression that is quick but uses up its process is set apart too", async () => {
+  const run = startTransformer();
   const sandboxes = watchSandboxes();
-  const run = (expression) => transformer.run(1, { expression, input: Buffer.from("1") });
-  expect([String((await run(GREEDY)).body), String((await run("$")).body)]).toEqual(["false", "1"]);
+  expect([String((await run(1, GREEDY)).body), String((await run(1, "$")).body)]).toEqual(["false", "1"]);
   expect(sandboxes().map((pid) => getPriority(pid))).toContain(constants.priority.PRIORITY_BELOW_NORMAL);
 });
 
 test("among those who are set apart, a single task does not wait for a whole round of backlogs", async () => {
-  const transformer = new Transformer(createLog("test", "silent"));
-  onTestFinished(() => transformer.close());
-  const run = (tenant, expression) => transformer.run(tenant, { expression, input: Buffer.from("1") });
+  const run = startTransformer();
   await Promise.all([1, 2, 3].map((tenant) => run(tenant, GREEDY)));
 
   const served = [];
@@ -130,12 +132,11 @@ test("among those who are set apart, a single task does not wait for a whole rou
 const counting = (turns) => `($loop := function($n) { $n < ${turns} ? $loop($n + 1) : $n }; $loop(0))`;
 
 test("what outlasts its brief go starts again elsewhere, in order, and leaves its process to the others", async () => {
-  const transformer = new Transformer(createLog("test", "silent"));
-  onTestFinished(() => transformer.close());
+  const resultOf = startTransformer();
   const sandboxes = watchSandboxes();
   const results = [];
   const run = async (tenant, expression) =>
-    results.push(JSON.parse((await transformer.run(tenant, { expression, input: Buffer.from("1") })).body));
+    results.push(JSON.parse((await resultOf(tenant, expression)).body));
   await run(0, '"first"');
   const started = sandboxes();
 
@@ -148,26 +149,31 @@ test("what outlasts its brief go starts again elsewhere, in order, and leaves it
   expect(stillRunning(started)).toEqual(started);
 });
 
-test("a slow tenant does not wait for a runaway that is not yet known as one", async () => {
-  const transformer = new Transformer(createLog("test", "silent"));
-  onTestFinished(() => transformer.close());
-  const run = (tenant, expression) => transformer.run(tenant, { expression, input: Buffer.from("1") });
-  const threeSlow = (tenant) => Promise.all([1, 2, 3].map(() => run(tenant, counting(10_000))));
-  await Promise.all([threeSlow(1), threeSlow(2)]);
+test("a new slow expression does not wait for a runaway that is not yet known as one", async () => {
+  const run = startTransformer();
+  await Promise.all([1, 2, 3, 4].map((tenant) => run(tenant, counting(10_000))));
 
-  const first = await Promise.race([run(3, ENDLESS), threeSlow(1)]);
-  expect(first).toEqual(Array(3).fill({ body: Buffer.from("10000") }));
+  const first = await Promise.race([run(5, ENDLESS), run(6, counting(10_000))]);
+  expect(first).toEqual({ body: Buffer.from("10000") });
+});
+
+test("a slow expression that has finished before does not wait for new runaways, however many", async () => {
+  const run = startTransformer();
+  const slow = () => run(1, counting(10_000));
+  await Promise.all([slow(), slow(), slow()]);
+
+  let failed = 0;
+  await Promise.race([2, 3, 4, 5].map((tenant) => run(tenant, ENDLESS).then(() => failed++)));
+  expect(await slow()).toEqual({ body: Buffer.from("10000") });
+  // Two ran side by side. Behind the other two, it would have seen a third fail.
+  expect(failed).toBeLessThan(3);
 });
 
 test("a process that cannot start turns away only those who need it", async () => {
-  const transformer = new Transformer(createLog("test", "silent"));
+  const run = startTransformer();
   const { execPath } = process;
-  onTestFinished(() => {
-    process.execPath = execPath;
-    transformer.close();
-  });
-  const failureOf = async (tenant, expression) =>
-    (await transformer.run(tenant, { expression, input: Buffer.from("1") })).failure?.type;
+  onTestFinished(() => void (process.execPath = execPath));
+  const failureOf = async (tenant, expression) => (await run(tenant, expression)).failure?.type;
   await failureOf(0, "$");
 
   process.execPath = `${execPath}-missing`;

@@ -6,11 +6,14 @@ import { Rest } from "./rest";
 import { UNAVAILABLE } from "./sandbox";
 import { SandboxPool } from "./sandbox-pool";
 import { Standings, type Standing } from "./standings";
+import { TriedExpressions } from "./tried-expressions";
 
 export const LONGEST_WAIT_MS = 20_000;
 
 /** The second limit is for what cannot stop by itself, such as a regular expression. */
 const BRIEF_GO: Terms = { briefMs: 20, limitMs: 100, restFactor: 0 };
+
+type PoolName = Standing | "untried";
 
 interface Waiter {
   task: Task;
@@ -24,7 +27,8 @@ interface Waiter {
 /**
  * Runs tenants' expressions outside this process. A tenant has one task running at a time, and tenants take turns.
  * Each standing has its own processes. In those of the quick, a task only gets a brief go, and starts again among the
- * slow if that is not enough.
+ * slow if that is not enough. A runaway is only known to be costly once it has held a process to its limit, so slow
+ * expressions that have yet to finish once are kept apart from those that have.
  */
 export class Transformer {
   /** Maps and sets keep their insertion order, so going to the back is a delete and an add. */
@@ -33,24 +37,25 @@ export class Transformer {
   /** When each tenant's last task among the slow or the costly ended. */
   private readonly servedAt = new LRUCache<number, number>({ max: 10_000 });
   private readonly standings = new Standings();
+  private readonly tried = new TriedExpressions();
   private readonly rest = new Rest();
-  private readonly pools: Record<Standing, SandboxPool>;
+  private readonly pools: Record<PoolName, SandboxPool>;
 
   constructor(log: Log) {
     const starts = { isUnderWay: false };
-    const poolFor = (standing: Standing, most: number, terms: () => Terms) =>
+    const poolFor = (name: PoolName, most: number, terms: () => Terms) =>
       new SandboxPool(log, {
         most,
         terms,
         starts,
-        yields: standing === "costly",
+        yields: name === "costly",
         onRoom: () => this.handOut(),
-        onBroken: () => this.turnAway(standing),
+        onBroken: () => this.turnAway(name),
       });
     const fullGo = () => ({ limitMs: TRANSFORMATION_LIMITS.cpuMs, restFactor: this.rest.factor });
     this.pools = {
       quick: poolFor("quick", 3, () => BRIEF_GO),
-      // A runaway is only known to be costly once it has held one of these to its limit.
+      untried: poolFor("untried", 2, fullGo),
       slow: poolFor("slow", 2, fullGo),
       costly: poolFor("costly", 1, fullGo),
     };
@@ -82,9 +87,10 @@ export class Transformer {
     return waiter;
   }
 
-  private standingOf(tenantId: number, { isSlow }: Waiter): Standing {
-    const own = this.standings.of(tenantId, performance.now());
-    return own === "quick" && isSlow ? "slow" : own;
+  private poolOf(tenantId: number, { task, isSlow }: Waiter): PoolName {
+    const standing = this.standings.of(tenantId, performance.now());
+    if (standing === "costly" || (standing === "quick" && !isSlow)) return standing;
+    return this.tried.has(tenantId, task) ? "slow" : "untried";
   }
 
   /**
@@ -94,33 +100,36 @@ export class Transformer {
   private nextInLine() {
     const heads = [...this.lines].flatMap(([tenantId, [waiter]]) => {
       if (this.running.has(tenantId)) return [];
-      const standing = this.standingOf(tenantId, waiter!);
-      const rank = standing === "quick" ? -1 : (this.servedAt.get(tenantId) ?? 0);
-      return { tenantId, waiter: waiter!, standing, rank };
+      const pool = this.poolOf(tenantId, waiter!);
+      const rank = pool === "quick" ? -1 : (this.servedAt.get(tenantId) ?? 0);
+      return { tenantId, waiter: waiter!, pool, rank };
     });
     return heads.sort((a, b) => a.rank - b.rank);
   }
 
   private handOut(): void {
-    for (const { tenantId, waiter, standing } of this.nextInLine()) {
-      const report = this.pools[standing].tryRun(waiter.task);
+    for (const { tenantId, waiter, pool } of this.nextInLine()) {
+      const report = this.pools[pool].tryRun(waiter.task);
       if (!report) continue;
       this.running.add(tenantId);
       this.leaveLine(tenantId, waiter);
-      void report.then((done) => this.finish(tenantId, waiter, standing, done));
+      void report.then((done) => this.finish(tenantId, waiter, pool, done));
     }
   }
 
-  private finish(tenantId: number, waiter: Waiter, standing: Standing, report: Report): void {
+  private finish(tenantId: number, waiter: Waiter, pool: PoolName, report: Report): void {
     this.running.delete(tenantId);
-    if (standing !== "quick") this.servedAt.set(tenantId, performance.now());
+    if (pool !== "quick") this.servedAt.set(tenantId, performance.now());
     this.standings.charge(tenantId, report, waiter.task.input?.length ?? 0, performance.now());
     const line = this.lines.get(tenantId);
     if (line && this.lines.delete(tenantId)) this.lines.set(tenantId, line);
-    if (standing === "quick" && report.isUnfinished) {
+    if (pool === "quick" && report.isUnfinished) {
       const again = this.waiterFor(tenantId, { ...waiter, isSlow: true });
       this.lines.set(tenantId, new Set([again, ...(line ?? [])]));
-    } else waiter.settle(report.result);
+    } else {
+      this.tried.note(tenantId, waiter.task, report);
+      waiter.settle(report.result);
+    }
     this.handOut();
   }
 
@@ -136,10 +145,10 @@ export class Transformer {
     waiter.settle({ failure: UNAVAILABLE });
   }
 
-  private turnAway(only?: Standing): void {
+  private turnAway(only?: PoolName): void {
     for (const [tenantId, line] of this.lines) {
       for (const waiter of line) {
-        if (!only || this.standingOf(tenantId, waiter) === only) this.refuse(tenantId, waiter);
+        if (!only || this.poolOf(tenantId, waiter) === only) this.refuse(tenantId, waiter);
       }
     }
   }
