@@ -1,4 +1,22 @@
+import { expect } from "vitest";
+import { descendantsOf, signalIfRunning } from "@/tests/harness/process-tree";
 import { startReceiver } from "@/tests/support";
+
+export const ENDLESS = "($loop := function($n) { $loop($n + 1) }; $loop(0))";
+
+/** Ends the worker's sandboxes, from before `queue` gives the tenant a delivery until that has had an attempt. */
+export async function loseSandboxes(product, tenant, queue) {
+  const [worker] = product.hookhaul.workers;
+  const timer = setInterval(() => {
+    for (const pid of descendantsOf(worker.pid)) signalIfRunning(pid, "SIGKILL");
+  }, 100);
+  try {
+    await queue();
+    await expect.poll(async () => (await tenant.deliveries())[0].attempt_count).toBe(1);
+  } finally {
+    clearInterval(timer);
+  }
+}
 
 /** An endpoint with a tenant and a receiver of its own. */
 export async function endpointOn(product, fields) {

@@ -6,13 +6,12 @@ import { Standings } from "@/lib/infra/transformer/standings";
 import { Transformer } from "@/lib/infra/transformer/transformer";
 import { RawJson } from "@/sdk";
 import { expectInvalid } from "@/tests/api/helpers";
-import { childrenOf, descendantsOf, stillRunning } from "@/tests/harness/process-tree";
+import { childrenOf, stillRunning } from "@/tests/harness/process-tree";
 import { useProduct } from "@/tests/support";
-import { endpointOn } from "./support";
+import { ENDLESS, endpointOn, loseSandboxes } from "./support";
 
 const product = useProduct();
 
-const ENDLESS = "($loop := function($n) { $loop($n + 1) }; $loop(0))";
 const BACKTRACKING = '$contains($pad("", 60, "a") & "!", /^(a+)+$/)';
 /** Doubling a string takes no memory until it is read, here into a buffer outside V8's heap. */
 const HUNGRY = '$base64encode($reduce([1..25], function($text, $n) { $text & $text }, "12345678"))';
@@ -232,16 +231,9 @@ test("a lost process costs no retry, and is nobody's fault", async () => {
   const { id, tenant, configure, receiver } = await transforming(ENDLESS, {
     retry_policy: { schedule_ms: [] },
   });
-  await tenant.publish();
+  await loseSandboxes(product, tenant, () => tenant.publish());
   const [{ id: deliveryId }] = await tenant.deliveries();
-  const read = () => product.admin.deliveries.get({ id: deliveryId });
-  await expect
-    .poll(async () => {
-      for (const pid of descendantsOf(product.hookhaul.workers[0].pid)) process.kill(pid, "SIGKILL");
-      return (await read()).attempt_count;
-    })
-    .toBe(1);
-  expect(await read()).toMatchObject({
+  expect(await product.admin.deliveries.get({ id: deliveryId })).toMatchObject({
     status: "pending",
     attempts: [{ error_type: "transformation_unavailable" }],
   });

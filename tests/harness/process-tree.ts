@@ -33,7 +33,7 @@ export function signalTree(root: number, signal: NodeJS.Signals): number[] {
   return tree;
 }
 
-function signalIfRunning(pid: number, signal: NodeJS.Signals): void {
+export function signalIfRunning(pid: number, signal: NodeJS.Signals): void {
   try {
     process.kill(pid, signal);
   } catch (error) {

@@ -2,9 +2,10 @@ import { expect, test } from "vitest";
 import { slaCsv } from "@/components/admin/sla-csv";
 import { uuidOf } from "@/lib/contract/ids";
 import { reportableMonths } from "@/lib/contract/schemas/sla";
-import { noteHeldBack, ownWaitMs, wasLastChance } from "@/lib/engine/policy/delay";
+import { noteHeldBack, noteStall, ownWaitMs, stalledMs, wasLastChance } from "@/lib/engine/policy/delay";
 import { expiryOf, GRAINS } from "@/lib/engine/rollups/grains";
 import { laneOf } from "@/tests/engine/support";
+import { ENDLESS, loseSandboxes } from "@/tests/formats/support";
 import { useProduct } from "@/tests/support";
 import { ONE_ATTEMPT } from "@/tests/support/history";
 import { DAY, MINUTE, writeHistory } from "./support";
@@ -22,14 +23,20 @@ async function reportOn({ tenant }) {
 }
 
 /** Queues deliveries that fell due two minutes ago, on a lane that has been in `state` since before that. */
-async function overdue(lane, count, state = null) {
-  await writeHistory(product, lane, Array(count).fill({ agoMs: 2 * MINUTE, status: "pending" }));
+async function overdue(lane, count, { state = null, agoMs = 2 * MINUTE, attempts = 0, chain = null } = {}) {
+  await writeHistory(product, lane, Array(count).fill({ agoMs, status: "pending" }));
   await product.sql(
     `WITH woken AS (UPDATE lanes SET wake_at = now(), state = $2 WHERE endpoint_id = $1)
-     INSERT INTO pending_deliveries (delivery_id, endpoint_id, event_id, tenant_id, event_type, size_bytes, due_at)
-     SELECT id, endpoint_id, event_id, tenant_id, event_type, 2, now() - interval '2 minutes' FROM deliveries
-     WHERE endpoint_id = $1`,
-    [uuidOf(lane.id), state && { mends: 0, failures: 0, failedTypes: [], refusedTypes: [], ...state }],
+     INSERT INTO pending_deliveries (delivery_id, endpoint_id, event_id, tenant_id, event_type, size_bytes, due_at,
+       attempts, is_retry, chain)
+     SELECT id, endpoint_id, event_id, tenant_id, event_type, 2, now() - interval '2 minutes', $3, $3 > 0, $4
+     FROM deliveries WHERE endpoint_id = $1`,
+    [
+      uuidOf(lane.id),
+      state && { mends: 0, failures: 0, failedTypes: [], refusedTypes: [], ...state },
+      attempts,
+      chain,
+    ],
   );
 }
 
@@ -41,7 +48,7 @@ test("the report tells Hookhaul's delay from the receiver's", async () => {
     laneOf(product),
   ]);
   await overdue(ourOutage, 12);
-  await overdue(resumed, 4, { pausedAt: Date.now() - 3 * MINUTE });
+  await overdue(resumed, 4, { state: { pausedAt: Date.now() - 3 * MINUTE } });
   await product.admin.endpoints.pause({ id: waiting.id });
   const lanes = [ourOutage, resumed, refusing, waiting];
   await Promise.all(lanes.map(({ tenant }) => tenant.publishMany(3)));
@@ -59,23 +66,66 @@ test("the report tells Hookhaul's delay from the receiver's", async () => {
   await expect(product.admin.stats.sla({ month: "2020-01" })).rejects.toMatchObject({ status: 422 });
 });
 
+test("an outage is Hookhaul's miss for ordered events and retries too, unless they were late already", async () => {
+  const backlogs = [
+    { chain: "k" },
+    { attempts: 1 },
+    { chain: "k", attempts: 1, agoMs: 10 * MINUTE },
+    { chain: "k", state: { pausedAt: Date.now() - 3 * MINUTE } },
+  ];
+  const reports = backlogs.map(async (backlog) => {
+    const lane = await laneOf(product);
+    await overdue(lane, 12, backlog);
+    await lane.tenant.settled();
+    return reportOn(lane);
+  });
+  expect(await Promise.all(reports)).toEqual([
+    [12, 0, 12, 0, 0],
+    [12, 0, 12, 0, 0],
+    [12, 0, 0, 12, 0],
+    [12, 0, 0, 12, 0],
+  ]);
+});
+
+test("a backlog that waited to be pulled stays the receiver's once it is pushed", async () => {
+  const lane = await laneOf(product);
+  await product.admin.endpoints.update({ id: lane.id, kind: "pull" });
+  await overdue(lane, 3);
+  await expect.poll(async () => (await lane.row()).state?.target).toBe("pull");
+  await product.admin.endpoints.update({ id: lane.id, kind: "push" });
+  await lane.tenant.settled();
+  expect(await reportOn(lane)).toEqual([3, 0, 0, 3, 0]);
+});
+
+test("a transformation that Hookhaul could not run in time is its miss", async () => {
+  const lane = await laneOf(product, undefined, { transformation: ENDLESS });
+  await loseSandboxes(product, lane.tenant, () => overdue(lane, 1, { agoMs: 25_000 }));
+  await product.admin.endpoints.update({ id: lane.id, config: { transformation: null } });
+  await lane.tenant.settled();
+  expect(await reportOn(lane)).toEqual([1, 0, 1, 0, 0]);
+});
+
 test("an endpoint that is paused, full or told to wait is held back, and a free one is not", async () => {
   const lanes = await Promise.all([
     laneOf(product, () => 200, { max_concurrency: 1 }),
     laneOf(product, () => 200, { rate_limit: { per_second: 0.1 } }),
     laneOf(product, () => ({ status: 500, headers: { "retry-after": "600" } })),
+    laneOf(product, () => 200, { max_concurrency: 2 }),
     laneOf(product),
     laneOf(product),
   ]);
-  const paused = lanes[3];
+  const [fullOfRetries, paused] = lanes.slice(3);
   await product.admin.endpoints.pause({ id: paused.id });
-  await Promise.all(lanes.map(({ tenant }) => tenant.publish()));
+  await Promise.all(
+    lanes.map((lane) => (lane === fullOfRetries ? overdue(lane, 1, { attempts: 1 }) : lane.tenant.publish())),
+  );
   await Promise.all(lanes.map((lane) => (lane === paused ? lane.holder() : lane.recorded(1))));
   const [worker] = product.hookhaul.workers;
   const heldBack = ({ state }) => Boolean(state?.spellUntil ?? state?.pausedAt);
   worker.signal("SIGTERM");
   await worker.exited;
   expect((await Promise.all(lanes.map(({ row }) => row()))).map(heldBack)).toEqual([
+    true,
     true,
     true,
     true,
@@ -90,6 +140,17 @@ test("a wait is Hookhaul's until the receiver's spell begins, and again once a s
   expect(ownWaitMs(state, 40_000, 200_000)).toBe(60_000);
   expect(ownWaitMs(state, 120_000, 200_000)).toBeLessThan(0);
   expect(ownWaitMs(state, 190_000, 260_000)).toBe(70_000);
+});
+
+test("a stall counts for those in line whose 30 seconds it cut into, and grows with each key that met it", () => {
+  const state = {};
+  noteStall(state, 100_000, 60_000);
+  noteStall(state, 80_000, 81_000);
+  noteStall(state, 200_000, 3000);
+  const stalled = (dueAt) => stalledMs(state, dueAt);
+  expect([10_000, 70_000, 120_000, 170_000].map(stalled)).toEqual([0, 81_000, 41_000, 0]);
+  noteStall(state, 500_000, 40_000);
+  expect([120_000, 490_000].map(stalled)).toEqual([0, 40_000]);
 });
 
 test("of a delivery's failures, only the one that cost it its 30 seconds was its last chance", () => {

@@ -28,7 +28,7 @@ export const slaRow = z
     month,
     deliveries: count("Those of the month that were delivered or dead-lettered: the sum of the next three."),
     on_time: count("Delivered within 30 seconds of being due."),
-    missed_by_hookhaul: count("Missed because the first attempt waited for Hookhaul."),
+    missed_by_hookhaul: count("Missed because an attempt waited for Hookhaul, or failed through it."),
     missed_by_receiver: count("Missed because the endpoint failed, was slow, paused or at its own limits."),
     pending: count("Not ended yet, and in no other figure."),
     on_time_share: share("What the tenant experienced. Null without deliveries."),

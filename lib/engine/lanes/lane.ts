@@ -153,13 +153,19 @@ export class Lane implements TrackOwner {
     return this.concurrency() - this.inFlight;
   }
 
+  isFull(track: Track): boolean {
+    if (this.freeSlots() <= 0) return true;
+    if (!track.isRetry) return false;
+    const slots = this.concurrency();
+    return track.inFlight >= Math.max(slots - Math.ceil(slots / RETRY_ONE_IN), 1);
+  }
+
   mayStart(track: Track): boolean {
     if (this.freeSlots() <= 0 || this.sender.transforming || !this.maySendAt(Date.now())) return false;
     if (this.state.open) return track.nextIsProbe;
     if (!track.isRetry) return true;
-    const slots = this.concurrency();
     const itsTurn = this.tracks[1].length === 0 || this.firstsSinceRetry >= RETRY_ONE_IN - 1;
-    return itsTurn && track.inFlight < Math.max(slots - Math.ceil(slots / RETRY_ONE_IN), 1);
+    return itsTurn && !this.isFull(track);
   }
 
   async load(job: Job, track: Track): Promise<Message | undefined> {

@@ -1,5 +1,12 @@
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
-import { noteHeldBack, ownWaitMs } from "@/lib/engine/policy/delay";
+import {
+  firstDueAt,
+  isOwnFailure,
+  noteHeldBack,
+  noteStall,
+  ownWaitMs,
+  stalledMs,
+} from "@/lib/engine/policy/delay";
 import { judge, judgeAlone } from "@/lib/engine/policy/judge";
 import { nextStartAt, takeToken } from "@/lib/engine/policy/pace";
 import { judgeUnsent } from "@/lib/engine/policy/unsent";
@@ -22,16 +29,17 @@ export class Sender {
 
   send(job: Required<Job>, track: Track): Promise<void> {
     const { transformation } = this.lane.setup.destination!.config;
-    return transformation && !job.batch ? this.transformFirst(job, track) : this.attempt(job);
+    return transformation && !job.batch ? this.transformFirst(job, track) : this.attempt(job, track);
   }
 
-  private async attempt({ delivery, message, batch, isProbe: claimedAsProbe }: Required<Job>): Promise<void> {
+  private async attempt(job: Required<Job>, track: Track): Promise<void> {
+    const { delivery, message, batch, isProbe: claimedAsProbe } = job;
     const { lane } = this;
     const destination = lane.setup.destination!;
     const { config } = batch ?? destination;
     const startedAt = (lane.activeAt = Date.now());
     const { target } = lane.state;
-    const ownMs = ownWaitMs(lane.state, delivery.dueAt + (config.batch?.wait_ms ?? 0), startedAt);
+    const ownMs = this.ownWaitOf(job, config, startedAt);
     const isProbe = claimedAsProbe && lane.state.open !== undefined;
     takeToken(lane.state, config, startedAt);
     this.probeInFlight ||= isProbe;
@@ -51,7 +59,7 @@ export class Sender {
     const random = Math.random();
     const verdict = moved ? judgeAlone(config, trial, at, random) : judge(state, config, trial, at, random);
     const freeAt = Math.max(nextStartAt(state, config, at), state.open?.until ?? 0);
-    const isHeldBack = freeAt > at || lane.freeSlots() <= 0;
+    const isHeldBack = freeAt > at || lane.isFull(track);
     if (isHeldBack && attempt.failure?.type !== "proxy_failure") noteHeldBack(state, startedAt, freeAt);
     const outcome = {
       lane: lane.id,
@@ -66,6 +74,15 @@ export class Sender {
     };
     lane.record(outcome);
     batch?.outcomesOfRiders(outcome, random).forEach((rider) => lane.record(rider));
+  }
+
+  private ownWaitOf({ delivery, message }: Required<Job>, config: DeliveryConfig, now: number): number {
+    const { state } = this.lane;
+    const dueAt = delivery.dueAt + (config.batch?.wait_ms ?? 0);
+    const ownMs = ownWaitMs(state, dueAt, now);
+    if (delivery.chain === null) return ownMs;
+    noteStall(state, dueAt, ownMs);
+    return Math.max(ownMs, stalledMs(state, firstDueAt(delivery.deliveryId, message.deliverAt)));
   }
 
   /** The receiver may have seen the first try, so a second within the attempt needs a token too. */
@@ -93,7 +110,7 @@ export class Sender {
       lane.forget(delivery);
       return track.scan.rewind(delivery.dueAt);
     }
-    if (message) return this.attempt({ ...job, message });
+    if (message) return this.attempt({ ...job, message }, track);
     const attempt = unsentAttempt(url, delivery.deliveryId, delivery.attempts + 1, failure);
     const verdict = judgeUnsent(failure, delivery);
     lane.record({
@@ -104,7 +121,8 @@ export class Sender {
       verdict,
       state: undefined,
       at,
-      deliverAt: null,
+      deliverAt: job.message.deliverAt,
+      ownMs: isOwnFailure(failure.type) ? this.ownWaitOf(job, config, at) : 0,
     });
   }
 }

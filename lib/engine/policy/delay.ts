@@ -1,9 +1,20 @@
+import type { AttemptErrorType } from "@/lib/contract/attempt-errors";
+import { uuidTime } from "@/lib/contract/ids";
 import { PROMPT_MS } from "@/lib/engine/rollups/counts";
 import type { Fate } from "./judge";
 import type { LaneState } from "./lane-state";
 
 /** A lane that has been free to send for this long has left its limits behind. */
 const SPELL_ENDS_MS = 5000;
+/** Anything shorter cannot be half of a miss. */
+const SHORTEST_STALL_MS = PROMPT_MS / 2;
+
+/** When a delivery's 30 seconds began. Its `due_at` moves with each retry, and when its turn in a chain comes. */
+export const firstDueAt = (deliveryId: string, deliverAt: number | null) =>
+  Math.max(uuidTime(deliveryId), deliverAt ?? 0);
+
+export const isOwnFailure = (type: AttemptErrorType | undefined) =>
+  type === "proxy_failure" || type === "transformation_unavailable";
 
 /**
  * Notes that the receiver or its owner held the lane back: by a pause, a limit, an open circuit or a `Retry-After`.
@@ -30,7 +41,21 @@ export function ownWaitMs(state: LaneState, dueAt: number, now: number): number 
   return (isInSpell(state, now) ? state.spellSince! : now) - dueAt;
 }
 
-/** Whether a first attempt that ended `waitMs` after its delivery was due was late through Hookhaul. */
+/** Notes how long the head of a chain waited for Hookhaul, since those behind it waited too. */
+export function noteStall(state: LaneState, dueAt: number, ownMs: number): void {
+  if (ownMs < SHORTEST_STALL_MS) return;
+  const { since, until } =
+    state.stall && dueAt <= state.stall.until ? state.stall : { since: dueAt, until: 0 };
+  state.stall = { since: Math.min(since, dueAt), until: Math.max(until, dueAt + ownMs) };
+}
+
+/** How long a delivery that stood in a chain waited for Hookhaul, unless it was late before that began. */
+export function stalledMs({ stall }: LaneState, firstDue: number): number {
+  if (!stall || stall.since > firstDue + PROMPT_MS) return 0;
+  return Math.max(stall.until - Math.max(stall.since, firstDue), 0);
+}
+
+/** Whether an attempt that ended `waitMs` after its delivery was first due was late through Hookhaul. */
 export const isOwnMiss = (ownMs: number, waitMs: number) =>
   waitMs > PROMPT_MS && ownMs > Math.min(PROMPT_MS, waitMs / 2);
 

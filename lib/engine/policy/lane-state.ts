@@ -40,6 +40,8 @@ export interface LaneState {
   spellSince?: number | undefined;
   spellUntil?: number | undefined;
   pausedAt?: number | undefined;
+  /** The latest long time in which the head of a chain waited for Hookhaul. */
+  stall?: { since: number; until: number } | undefined;
 }
 
 /** A lane's state as stored, brought up to date with any mending since. */
@@ -54,6 +56,8 @@ export function currentState(stored: unknown, mends: number, now: number): LaneS
 export const stateOfPullLane = (mends: number): LaneState => ({
   ...currentState(null, mends, 0),
   target: "pull",
+  // Whatever waits is waiting for the receiver to ask.
+  pausedAt: 0,
 });
 
 /** What one receiver asked for does not bind another. */

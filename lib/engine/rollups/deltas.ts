@@ -1,8 +1,8 @@
 import { uuidTime } from "@/lib/contract/ids";
-import { isOwnMiss, wasLastChance } from "@/lib/engine/policy/delay";
+import { firstDueAt, isOwnFailure, isOwnMiss, wasLastChance } from "@/lib/engine/policy/delay";
 import type { Outcome } from "@/lib/engine/sql/record";
 import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
-import { countAttempt, deliveredAfter, increase, type Counts } from "./counts";
+import { countAttempt, deliveredAfter, increase, PROMPT_MS, type Counts } from "./counts";
 import { Tallies, type Source, type Tally } from "./tally";
 
 /** Positions in the queue, by the counter that each adds to if the statement did end its delivery. */
@@ -49,10 +49,12 @@ export function countOutcomes(outcomes: Outcome[]): Statement {
     });
 
     const createdAt = uuidTime(delivery.deliveryId);
-    const waitMs = startedAt + durationMs - Math.max(createdAt, deliverAt ?? 0);
-    const lostToProxy =
-      failure?.type === "proxy_failure" && wasLastChance(waitMs - durationMs, waitMs, verdict.fate);
-    if (lostToProxy || (delivery.attempts === 0 && isOwnMiss(ownMs, waitMs)))
+    const firstDue = firstDueAt(delivery.deliveryId, deliverAt);
+    const waitMs = startedAt + durationMs - firstDue;
+    const lostToUs = isOwnFailure(failure?.type) && wasLastChance(waitMs - durationMs, waitMs, verdict.fate);
+    // Only one attempt of a delivery can be due in time and end late, so none is counted twice.
+    const wasDueInTime = delivery.attempts === 0 || delivery.dueAt - firstDue <= PROMPT_MS;
+    if (lostToUs || (wasDueInTime && isOwnMiss(ownMs, waitMs)))
       increase(tallies.at(source, createdAt).counts, "own_misses");
     const { status } = verdict.fate;
     if (status === "pending") continue;
