@@ -4,9 +4,9 @@ import { uuidOf } from "@/lib/contract/ids";
 import { reportableMonths } from "@/lib/contract/schemas/sla";
 import { noteHeldBack, noteStall, ownWaitMs, stalledMs, wasLastChance } from "@/lib/engine/policy/delay";
 import { expiryOf, GRAINS } from "@/lib/engine/rollups/grains";
-import { laneOf } from "@/tests/engine/support";
+import { laneOf, upTo } from "@/tests/engine/support";
 import { ENDLESS, loseSandboxes } from "@/tests/formats/support";
-import { useProduct } from "@/tests/support";
+import { startReceiver, useProduct } from "@/tests/support";
 import { ONE_ATTEMPT } from "@/tests/support/history";
 import { DAY, MINUTE, writeHistory } from "./support";
 
@@ -23,19 +23,24 @@ async function reportOn({ tenant }) {
 }
 
 /** Queues deliveries that fell due two minutes ago, on a lane that has been in `state` since before that. */
-async function overdue(lane, count, { state = null, agoMs = 2 * MINUTE, attempts = 0, chain = null } = {}) {
+async function overdue(
+  lane,
+  count,
+  { state = null, agoMs = 2 * MINUTE, attempts = 0, chain = null, parked = false } = {},
+) {
   await writeHistory(product, lane, Array(count).fill({ agoMs, status: "pending" }));
   await product.sql(
     `WITH woken AS (UPDATE lanes SET wake_at = now(), state = $2 WHERE endpoint_id = $1)
      INSERT INTO pending_deliveries (delivery_id, endpoint_id, event_id, tenant_id, event_type, size_bytes, due_at,
-       attempts, is_retry, chain)
-     SELECT id, endpoint_id, event_id, tenant_id, event_type, 2, now() - interval '2 minutes', $3, $3 > 0, $4
+       attempts, is_retry, chain, parked)
+     SELECT id, endpoint_id, event_id, tenant_id, event_type, 2, now() - interval '2 minutes', $3, $3 > 0, $4, $5
      FROM deliveries WHERE endpoint_id = $1`,
     [
       uuidOf(lane.id),
       state && { mends: 0, failures: 0, failedTypes: [], refusedTypes: [], ...state },
       attempts,
       chain,
+      parked,
     ],
   );
 }
@@ -97,13 +102,40 @@ test("a backlog that waited to be pulled stays the receiver's once it is pushed"
   expect(await reportOn(lane)).toEqual([3, 0, 0, 3, 0]);
 });
 
-test("a transformation that Hookhaul could not run in time is its miss", async () => {
-  const lane = await laneOf(product, undefined, { transformation: ENDLESS });
-  await loseSandboxes(product, lane.tenant, () => overdue(lane, 1, { agoMs: 25_000 }));
-  await product.admin.endpoints.update({ id: lane.id, config: { transformation: null } });
+test("events that stood in line stay the receiver's once ordering is switched off", async () => {
+  const lane = await laneOf(product);
+  await overdue(lane, 3, { chain: "k", parked: true });
+  await product.admin.endpoints.update({ id: lane.id, config: { ordering: "none" } });
   await lane.tenant.settled();
-  expect(await reportOn(lane)).toEqual([1, 0, 1, 0, 0]);
+  expect(await reportOn(lane)).toEqual([3, 0, 0, 3, 0]);
 });
+
+test.each([25_000, 2 * MINUTE])(
+  "a transformation that Hookhaul loses after %i ms is its miss",
+  async (agoMs) => {
+    const lane = await laneOf(product, undefined, { transformation: ENDLESS });
+    await loseSandboxes(product, lane.tenant, () => overdue(lane, 1, { agoMs }));
+    await product.admin.endpoints.update({ id: lane.id, config: { transformation: null } });
+    await lane.tenant.settled();
+    expect(await reportOn(lane)).toEqual([1, 0, 1, 0, 0]);
+  },
+);
+
+test("what waits behind a tenant's own runaways is not Hookhaul's miss", async () => {
+  const [tenant, receiver] = await Promise.all([product.newTenant(), startReceiver()]);
+  const config = { transformation: ENDLESS };
+  // Each takes a second or more, so the last ones give up their wait.
+  const endpoints = await Promise.all(upTo(25).map(() => tenant.endpoint(receiver, { config })));
+  await tenant.publish();
+  const unrun = () => tenant.deliveries({ failed_with: "transformation_unavailable" });
+  await expect.poll(unrun, { timeout: 60_000 }).not.toEqual([]);
+  const { attempts } = await product.admin.deliveries.get({ id: (await unrun())[0].id });
+  expect(attempts.at(-1).error).toMatch(/this tenant's expressions have been slow or costly/);
+
+  const [ended, , missedByHookhaul] = await reportOn({ tenant });
+  expect([ended > 0, missedByHookhaul]).toEqual([true, 0]);
+  await Promise.all(endpoints.map(({ id }) => product.admin.endpoints.delete({ id })));
+}, 120_000);
 
 test("an endpoint that is paused, full or told to wait is held back, and a free one is not", async () => {
   const lanes = await Promise.all([
@@ -144,13 +176,24 @@ test("a wait is Hookhaul's until the receiver's spell begins, and again once a s
 
 test("a stall counts for those in line whose 30 seconds it cut into, and grows with each key that met it", () => {
   const state = {};
-  noteStall(state, 100_000, 60_000);
-  noteStall(state, 80_000, 81_000);
-  noteStall(state, 200_000, 3000);
+  noteStall(state, 100_000, 160_000);
+  noteStall(state, 80_000, 161_000);
+  noteStall(state, 200_000, 203_000);
   const stalled = (dueAt) => stalledMs(state, dueAt);
   expect([10_000, 70_000, 120_000, 170_000].map(stalled)).toEqual([0, 81_000, 41_000, 0]);
-  noteStall(state, 500_000, 40_000);
+  noteStall(state, 500_000, 540_000);
   expect([120_000, 490_000].map(stalled)).toEqual([0, 40_000]);
+});
+
+test("a break in the receiver's spell is no stall of the backlog behind it, but an outage after it is", () => {
+  const state = {};
+  noteHeldBack(state, 0, 100_000);
+  noteStall(state, 0, 108_000);
+  noteHeldBack(state, 108_000, 200_000);
+  noteStall(state, 0, 200_000);
+  expect(stalledMs(state, 0)).toBe(0);
+  noteStall(state, 0, 260_000);
+  expect([0, 190_000].map((dueAt) => stalledMs(state, dueAt))).toEqual([0, 60_000]);
 });
 
 test("of a delivery's failures, only the one that cost it its 30 seconds was its last chance", () => {

@@ -1,12 +1,5 @@
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
-import {
-  firstDueAt,
-  isOwnFailure,
-  noteHeldBack,
-  noteStall,
-  ownWaitMs,
-  stalledMs,
-} from "@/lib/engine/policy/delay";
+import { firstDueAt, noteHeldBack, noteStall, ownWaitMs, stalledMs } from "@/lib/engine/policy/delay";
 import { judge, judgeAlone } from "@/lib/engine/policy/judge";
 import { nextStartAt, takeToken } from "@/lib/engine/policy/pace";
 import { judgeUnsent } from "@/lib/engine/policy/unsent";
@@ -14,6 +7,7 @@ import { traceAttempt } from "@/lib/engine/telemetry/spans";
 import { sendAttempt } from "@/lib/engine/webhook/attempt";
 import { transform, unsentAttempt } from "@/lib/engine/webhook/transform";
 import type { Runtime } from "@/lib/infra/runtime";
+import { UNAVAILABLE } from "@/lib/infra/transformer/sandbox";
 import type { Lane } from "./lane";
 import type { Job, Track } from "./track";
 
@@ -60,7 +54,8 @@ export class Sender {
     const verdict = moved ? judgeAlone(config, trial, at, random) : judge(state, config, trial, at, random);
     const freeAt = Math.max(nextStartAt(state, config, at), state.open?.until ?? 0);
     const isHeldBack = freeAt > at || lane.isFull(track);
-    if (isHeldBack && attempt.failure?.type !== "proxy_failure") noteHeldBack(state, startedAt, freeAt);
+    const isOwnFailure = attempt.failure?.type === "proxy_failure";
+    if (isHeldBack && !isOwnFailure) noteHeldBack(state, startedAt, freeAt);
     const outcome = {
       lane: lane.id,
       tenantId,
@@ -71,6 +66,7 @@ export class Sender {
       at,
       deliverAt: message.deliverAt,
       ownMs,
+      isOwnFailure,
     };
     lane.record(outcome);
     batch?.outcomesOfRiders(outcome, random).forEach((rider) => lane.record(rider));
@@ -81,7 +77,7 @@ export class Sender {
     const dueAt = delivery.dueAt + (config.batch?.wait_ms ?? 0);
     const ownMs = ownWaitMs(state, dueAt, now);
     if (delivery.chain === null) return ownMs;
-    noteStall(state, dueAt, ownMs);
+    noteStall(state, dueAt, now);
     return Math.max(ownMs, stalledMs(state, firstDueAt(delivery.deliveryId, message.deliverAt)));
   }
 
@@ -100,12 +96,16 @@ export class Sender {
     const { delivery } = job;
     const { revision, tenantId } = lane;
     const { url, config } = lane.setup.destination!;
+    const { transformer } = this.runtime;
+    const askedAt = Date.now();
     this.transforming = true;
-    const { message, failure } = await transform(this.runtime.transformer, tenantId, config, job.message);
+    const { message, failure } = await transform(transformer, tenantId, config, job.message);
     this.transforming = false;
     lane.changed();
 
     const at = (lane.activeAt = Date.now());
+    const isOwnFailure = failure === UNAVAILABLE;
+    if (!isOwnFailure && transformer.isSetApart(tenantId)) noteHeldBack(lane.state, askedAt, at);
     if (revision !== lane.revision || !lane.maySendAt(at)) {
       lane.forget(delivery);
       return track.scan.rewind(delivery.dueAt);
@@ -122,7 +122,8 @@ export class Sender {
       state: undefined,
       at,
       deliverAt: job.message.deliverAt,
-      ownMs: isOwnFailure(failure.type) ? this.ownWaitOf(job, config, at) : 0,
+      ownMs: isOwnFailure ? this.ownWaitOf(job, config, at) : 0,
+      isOwnFailure,
     });
   }
 }

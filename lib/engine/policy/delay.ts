@@ -1,4 +1,3 @@
-import type { AttemptErrorType } from "@/lib/contract/attempt-errors";
 import { uuidTime } from "@/lib/contract/ids";
 import { PROMPT_MS } from "@/lib/engine/rollups/counts";
 import type { Fate } from "./judge";
@@ -13,15 +12,12 @@ const SHORTEST_STALL_MS = PROMPT_MS / 2;
 export const firstDueAt = (deliveryId: string, deliverAt: number | null) =>
   Math.max(uuidTime(deliveryId), deliverAt ?? 0);
 
-export const isOwnFailure = (type: AttemptErrorType | undefined) =>
-  type === "proxy_failure" || type === "transformation_unavailable";
-
 /**
  * Notes that the receiver or its owner held the lane back: by a pause, a limit, an open circuit or a `Retry-After`.
  * Times that follow each other closely make one spell.
  */
 export function noteHeldBack(state: LaneState, from: number, until: number): void {
-  if (!isInSpell(state, from)) state.spellSince = from;
+  if (!isInSpell(state, from)) [state.freeBeforeSpell, state.spellSince] = [state.spellUntil, from];
   state.spellUntil = Math.max(state.spellUntil ?? 0, until);
 }
 
@@ -41,12 +37,17 @@ export function ownWaitMs(state: LaneState, dueAt: number, now: number): number 
   return (isInSpell(state, now) ? state.spellSince! : now) - dueAt;
 }
 
-/** Notes how long the head of a chain waited for Hookhaul, since those behind it waited too. */
-export function noteStall(state: LaneState, dueAt: number, ownMs: number): void {
-  if (ownMs < SHORTEST_STALL_MS) return;
-  const { since, until } =
-    state.stall && dueAt <= state.stall.until ? state.stall : { since: dueAt, until: 0 };
-  state.stall = { since: Math.min(since, dueAt), until: Math.max(until, dueAt + ownMs) };
+/**
+ * Notes how long the head of a chain has waited for Hookhaul, since those behind it waited too. It counts only from the
+ * end of the spell before, or one break in a long spell would make a whole backlog Hookhaul's.
+ */
+export function noteStall(state: LaneState, dueAt: number, now: number): void {
+  const freeSince = isInSpell(state, now) ? state.freeBeforeSpell : state.spellUntil;
+  const since = Math.max(dueAt, freeSince ?? 0);
+  const until = since + ownWaitMs(state, since, now);
+  if (until - since < SHORTEST_STALL_MS) return;
+  const known = state.stall && since <= state.stall.until ? state.stall : { since, until };
+  state.stall = { since: Math.min(known.since, since), until: Math.max(known.until, until) };
 }
 
 /** How long a delivery that stood in a chain waited for Hookhaul, unless it was late before that began. */

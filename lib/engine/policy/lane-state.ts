@@ -39,6 +39,8 @@ export interface LaneState {
   /** The latest spell in which the receiver or its owner held the lane back, for the SLA report. */
   spellSince?: number | undefined;
   spellUntil?: number | undefined;
+  /** When the spell before that ended. */
+  freeBeforeSpell?: number | undefined;
   pausedAt?: number | undefined;
   /** The latest long time in which the head of a chain waited for Hookhaul. */
   stall?: { since: number; until: number } | undefined;

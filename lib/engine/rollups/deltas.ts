@@ -1,5 +1,5 @@
 import { uuidTime } from "@/lib/contract/ids";
-import { firstDueAt, isOwnFailure, isOwnMiss, wasLastChance } from "@/lib/engine/policy/delay";
+import { firstDueAt, isOwnMiss, wasLastChance } from "@/lib/engine/policy/delay";
 import type { Outcome } from "@/lib/engine/sql/record";
 import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
 import { countAttempt, deliveredAfter, increase, PROMPT_MS, type Counts } from "./counts";
@@ -38,7 +38,8 @@ export function countOutcomes(outcomes: Outcome[]): Statement {
   const tallies = new Tallies();
   const endings = new Map<Tally, Endings>();
   let expected = 0;
-  for (const { tenantId, lane, delivery, attempt, verdict, deliverAt, ownMs = 0 } of outcomes) {
+  for (const outcome of outcomes) {
+    const { tenantId, lane, delivery, attempt, verdict, deliverAt, ownMs = 0, isOwnFailure } = outcome;
     const source = { tenantId, endpointId: lane, eventType: delivery.eventType };
     const startedAt = uuidTime(attempt.id);
     const { durationMs, reply, failure } = attempt;
@@ -51,10 +52,10 @@ export function countOutcomes(outcomes: Outcome[]): Statement {
     const createdAt = uuidTime(delivery.deliveryId);
     const firstDue = firstDueAt(delivery.deliveryId, deliverAt);
     const waitMs = startedAt + durationMs - firstDue;
-    const lostToUs = isOwnFailure(failure?.type) && wasLastChance(waitMs - durationMs, waitMs, verdict.fate);
-    // Only one attempt of a delivery can be due in time and end late, so none is counted twice.
+    const lostToUs = isOwnFailure && wasLastChance(waitMs - durationMs, waitMs, verdict.fate);
+    // After a miss, the delivery is not due in time again. That keeps its later attempts and probes from counting too.
     const wasDueInTime = delivery.attempts === 0 || delivery.dueAt - firstDue <= PROMPT_MS;
-    if (lostToUs || (wasDueInTime && isOwnMiss(ownMs, waitMs)))
+    if (wasDueInTime && (lostToUs || isOwnMiss(ownMs, waitMs)))
       increase(tallies.at(source, createdAt).counts, "own_misses");
     const { status } = verdict.fate;
     if (status === "pending") continue;

@@ -2,6 +2,7 @@ import { firstUuidAt } from "@/lib/contract/ids";
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { reviveAfterSwitch } from "@/lib/engine/pull/sql";
 import { sql, type Sql } from "@/lib/infra/database/database";
+import { NOW } from "./fragments";
 
 const PAGE = 5000;
 
@@ -33,7 +34,8 @@ export async function rechain(db: Sql, lane: string, revision: number, ordering:
         WHERE endpoint_id = ${lane}::uuid AND delivery_id > ${after}::uuid AND EXISTS (SELECT FROM lanes WHERE ${unchanged})
         ORDER BY delivery_id LIMIT ${PAGE}::int
       ), moved AS (
-        UPDATE pending_deliveries p SET chain = ${chain}, parked = false
+        UPDATE pending_deliveries p SET chain = ${chain}, parked = false,
+          due_at = CASE WHEN parked THEN greatest(due_at, ${NOW}) ELSE due_at END
         WHERE delivery_id = ANY(ARRAY(SELECT delivery_id FROM page)) AND (parked OR chain IS DISTINCT FROM ${chain})
       )
       SELECT delivery_id FROM page ORDER BY delivery_id OFFSET ${PAGE - 1}::int`);

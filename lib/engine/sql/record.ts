@@ -21,6 +21,8 @@ export interface Outcome {
   deliverAt: number | null;
   /** How long the attempt waited for Hookhaul. Unset where the receiver chose the time. */
   ownMs?: number;
+  /** It failed in Hookhaul or in its egress proxy. */
+  isOwnFailure?: boolean;
 }
 
 const HELD = sql`(SELECT held FROM lease)`;

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { TRANSFORMATION_LIMITS } from "@/lib/contract/transformation";
 import type { Log } from "@/lib/infra/log";
-import type { Report, Result, Task, Terms } from "./protocol";
+import type { Failure, Report, Result, Task, Terms } from "./protocol";
 import { Rest } from "./rest";
 import { UNAVAILABLE } from "./sandbox";
 import { SandboxPool } from "./sandbox-pool";
@@ -12,6 +12,11 @@ export const LONGEST_WAIT_MS = 20_000;
 
 /** The second limit is for what cannot stop by itself, such as a regular expression. */
 const BRIEF_GO: Terms = { briefMs: 20, limitMs: 100, restFactor: 0 };
+
+const NO_TURN: Failure = {
+  type: "transformation_unavailable",
+  message: `The transformation got no turn in ${LONGEST_WAIT_MS / 1000} s, since this tenant's expressions have been slow or costly.`,
+};
 
 type PoolName = Standing | "untried";
 
@@ -75,6 +80,11 @@ export class Transformer {
     return this.lines.get(tenantId)?.size ?? 0;
   }
 
+  /** Its own expressions have lately cost enough that it waits among the slow or the costly. */
+  isSetApart(tenantId: number): boolean {
+    return this.standings.of(tenantId, performance.now()) !== "quick";
+  }
+
   close(): void {
     this.turnAway();
     this.rest.close();
@@ -82,7 +92,8 @@ export class Transformer {
   }
 
   private waiterFor(tenantId: number, fields: Omit<Waiter, "expiry">): Waiter {
-    const expiry = setTimeout(() => this.refuse(tenantId, waiter), fields.waitsUntil - performance.now());
+    const giveUp = () => this.refuse(tenantId, waiter, this.isSetApart(tenantId) ? NO_TURN : UNAVAILABLE);
+    const expiry = setTimeout(giveUp, fields.waitsUntil - performance.now());
     const waiter = { ...fields, expiry };
     return waiter;
   }
@@ -140,15 +151,15 @@ export class Transformer {
     if (line.size === 0) this.lines.delete(tenantId);
   }
 
-  private refuse(tenantId: number, waiter: Waiter): void {
+  private refuse(tenantId: number, waiter: Waiter, failure: Failure): void {
     this.leaveLine(tenantId, waiter);
-    waiter.settle({ failure: UNAVAILABLE });
+    waiter.settle({ failure });
   }
 
   private turnAway(only?: PoolName): void {
     for (const [tenantId, line] of this.lines) {
       for (const waiter of line) {
-        if (!only || this.poolOf(tenantId, waiter) === only) this.refuse(tenantId, waiter);
+        if (!only || this.poolOf(tenantId, waiter) === only) this.refuse(tenantId, waiter, UNAVAILABLE);
       }
     }
   }
