@@ -1,11 +1,13 @@
-import { Ajv, type AnySchema, type ErrorObject, type Options, type ValidateFunction } from "ajv";
+import { Ajv, type ErrorObject, type Options, type ValidateFunction } from "ajv";
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
 import { RE2JS } from "re2js";
 import { invalidField, invalidFields, type FieldError } from "@/lib/contract/errors";
+import { flatten } from "./flatten";
 import { mend } from "./mend";
 import { stepsOf } from "./pointer";
+import { pointsAtNothing } from "./references";
 
 const MOST_ERRORS = 20;
 /** Gathering every error takes Ajv time by the square of their number, so longer JSON gets only its first. */
@@ -67,7 +69,7 @@ function parse(text: string) {
   const parsed = JSON.parse(text) as Record<string, unknown> | boolean;
   if (typeof parsed === "boolean") return { Dialect: Ajv2020, schema: parsed };
   const { $schema, $async: _async, ...schema } = parsed;
-  return { Dialect: dialectOf($schema), schema: schema as AnySchema };
+  return { Dialect: dialectOf($schema), schema };
 }
 
 class OutOfSteps extends Error {}
@@ -104,8 +106,10 @@ function compileWith(text: string, options: Pick<Options, "allErrors">): Validat
   try {
     // An instance for each, so that no schema can see another's `$id`.
     const ajv = addFormats(new Dialect({ ...OPTIONS, ...options }));
-    mend(ajv, schema);
-    const validate = ajv.compile(schema);
+    const reading = { isDraft7: Dialect === Ajv, resolveUri: ajv.opts.uriResolver.resolve };
+    const flat = typeof schema === "boolean" ? schema : flatten(schema, reading);
+    mend(ajv, flat);
+    const validate = ajv.compile(flat);
     for (const part of ajv.scope.get().validate ?? []) meter(part as ValidateFunction);
     return validate;
   } catch (error) {
@@ -116,12 +120,7 @@ function compileWith(text: string, options: Pick<Options, "allErrors">): Validat
       );
     }
     const { message, missingRef } = error as Error & { missingRef?: string };
-    throw invalidField(
-      "schema",
-      missingRef === undefined
-        ? `${message}.`
-        : `The $ref ${JSON.stringify(missingRef)} points at nothing in this schema, and none is ever fetched. Put what it names under $defs.`,
-    );
+    throw invalidField("schema", `${missingRef === undefined ? message : pointsAtNothing(missingRef)}.`);
   }
 }
 

@@ -2,7 +2,7 @@ import { isNumber, LosslessNumber, stringify } from "lossless-json";
 import { parseDocument, visit } from "yaml";
 import { invalidField } from "@/lib/contract/errors";
 import { LIMITS } from "@/lib/contract/limits";
-import { isObject, referredTo, stepsOf, type JsonObject } from "./pointer";
+import { isObject, mapValues, referredTo, stepsOf, type JsonObject } from "./pointer";
 import { listed } from "./shape";
 
 interface Webhook {
@@ -111,8 +111,6 @@ function webhookOf(root: JsonObject, name: string, entry: unknown, field: string
 function bundle(schema: unknown, target: (ref: string) => unknown): unknown {
   const names = new Map<string, string>();
   const taken = new Set(Object.keys(objectOr(objectOr(schema).$defs)));
-  const mapValues = (object: JsonObject, map: (value: unknown, key: string) => unknown) =>
-    Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value, key)]));
 
   function nameOf(ref: string): string {
     if (names.has(ref)) return names.get(ref)!;

@@ -5,6 +5,9 @@ export type JsonObject = Record<string, unknown>;
 export const isObject = (value: unknown): value is JsonObject =>
   typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype;
 
+export const mapValues = (object: JsonObject, map: (value: unknown, key: string) => unknown): JsonObject =>
+  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value, key)]));
+
 /** The keys that a JSON Pointer such as "/a/b~1c" names. */
 export const stepsOf = (pointer: string) =>
   pointer

@@ -1,0 +1,110 @@
+import { test } from "vitest";
+import { expectInvalid } from "@/tests/api/helpers";
+import { useProduct } from "@/tests/support";
+import { AMOUNT, newType } from "./support";
+
+const product = useProduct({ webs: 2 });
+
+const DRAFT_7 = "http://json-schema.org/draft-07/schema#";
+const DRAFT_2019 = "https://json-schema.org/draft/2019-09/schema";
+const [PAID, UNPAID] = [{ amount: 1 }, { amount: "1" }];
+const page = (row) => ({ $id: "page", items: { $dynamicRef: "#row" }, $defs: { row } });
+const ANY_ROW = { $dynamicAnchor: "row" };
+const PAYMENT_ROW = { ...ANY_ROW, ...AMOUNT };
+
+async function expectVerdicts(schema, valid, invalid, field) {
+  const { publish } = await newType(product, { 1: schema }, { validate: true });
+  await publish(valid);
+  await expectInvalid(publish(invalid), field);
+}
+
+test.each([
+  ["a $dynamicRef to a definition", page(PAYMENT_ROW), [PAID], [UNPAID], "data.0.amount"],
+  [
+    "a $dynamicRef that the top overrides",
+    { $ref: "page", $defs: { page: page(ANY_ROW), row: PAYMENT_ROW } },
+    [PAID],
+    [UNPAID],
+    "data.0.amount",
+  ],
+  [
+    "a $dynamicRef beside a $ref",
+    { $ref: "#/$defs/a", $dynamicRef: "#/$defs/b", $defs: { a: { type: "object" }, b: AMOUNT } },
+    PAID,
+    UNPAID,
+    "data.amount",
+  ],
+  [
+    "a $recursiveRef in a part with its own $id",
+    {
+      $schema: DRAFT_2019,
+      required: ["thread"],
+      properties: {
+        thread: { $id: "post", required: ["text"], properties: { reply: { $recursiveRef: "#" } } },
+      },
+    },
+    { thread: { text: "", reply: { text: "" } } },
+    { thread: { text: "", reply: { thread: { text: "" } } } },
+    "data.thread.reply.text",
+  ],
+  [
+    "an anchor at the top",
+    { $anchor: "payment", properties: { ...AMOUNT.properties, refund: { $ref: "#payment" } } },
+    { refund: PAID },
+    { refund: UNPAID },
+    "data.refund.amount",
+  ],
+  [
+    "a bundled file that starts with a $ref",
+    {
+      items: { $ref: "pay.json" },
+      $defs: { a: { $id: "pay.json", $ref: "#/$defs/a", $defs: { a: AMOUNT } } },
+    },
+    [PAID],
+    [UNPAID],
+    "data.0.amount",
+  ],
+  [
+    "an $id in an example",
+    { example: { $id: "pay", x: 1 }, $ref: "pay", $defs: { a: { $id: "pay", ...AMOUNT } } },
+    PAID,
+    UNPAID,
+    "data.amount",
+  ],
+  [
+    "a pointer under an unknown keyword",
+    { $ref: "#/parts/a%20b", parts: { "a b": { items: { $ref: "#/parts/c" } }, c: AMOUNT } },
+    [PAID],
+    [UNPAID],
+    "data.0.amount",
+  ],
+  [
+    "a draft-07 $ref, and nothing beside it",
+    { $schema: DRAFT_7, $ref: "#/definitions/a", required: ["note"], definitions: { a: AMOUNT } },
+    PAID,
+    UNPAID,
+    "data.amount",
+  ],
+  [
+    "a $ref to a meta-schema",
+    { $schema: DRAFT_7, $ref: DRAFT_7 },
+    { minLength: 1 },
+    { minLength: "1" },
+    "data.minLength",
+  ],
+])("a check follows %s", (_name, ...rest) => expectVerdicts(...rest));
+
+test.each([
+  [
+    {
+      $ref: "payments",
+      $defs: { a: { $id: "payments", $ref: "page", $defs: { row: PAYMENT_ROW } }, b: page(ANY_ROW) },
+    },
+    /in place of a \$dynamicRef/,
+  ],
+  [{ $ref: "#/$defs/0", items: { $ref: "#/$defs/a" }, $defs: { a: true } }, /points at nothing/],
+  [{ $defs: { a: { $id: "pay" }, b: { $id: "pay", ...AMOUNT } } }, /its own \$id/],
+])("%j is refused on saving", async (schema, cause) => {
+  const { put } = await newType(product);
+  await expectInvalid(put("1", schema), "schema", cause);
+});
