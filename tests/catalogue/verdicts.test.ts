@@ -95,6 +95,16 @@ test.each([
 ])("a check follows %s", (_name, ...rest) => expectVerdicts(...rest));
 
 test.each([
+  [0.01, 19.99, 19.991],
+  [0.01, 1_234_567_890.12, 1e-9],
+  [0.01, -98_765_432_109.87, 0.1 + 0.2],
+  [86_400_000, 172_800_000, 172_800_001],
+  [0.3, 3e307, 1e308],
+])("multipleOf %d takes %d and refuses %d", (multipleOf, valid, invalid) =>
+  expectVerdicts({ multipleOf }, valid, invalid, "data"),
+);
+
+test.each([
   [
     {
       $ref: "payments",

@@ -44,8 +44,6 @@ const OPTIONS: Options = {
   ownProperties: true,
   inlineRefs: false,
   validateSchema: false,
-  // In doubles, 19.99 is no multiple of 0.01.
-  multipleOfPrecision: 6,
   // Tidying the generated code is a fifth of a compilation, during which other checks wait.
   code: { optimize: false, regExp: Object.assign(linearRegex, { code: "linearRegex" }) },
 };

@@ -1,5 +1,6 @@
 import { _, type Ajv, type AnySchema, type CodeKeywordDefinition, type KeywordCxt } from "ajv";
 import { mendEvaluated } from "./evaluated";
+import { MULTIPLE_OF } from "./multiple-of";
 import { UNIQUE_ITEMS } from "./unique-items";
 
 /** Replaces those of Ajv's keywords that are slow or judge wrongly. */
@@ -16,6 +17,7 @@ export function mend(ajv: Ajv, schema: AnySchema): void {
       contains.code(cxt);
     },
   });
+  ajv.removeKeyword("multipleOf").addKeyword(MULTIPLE_OF);
   // Keeping account of what was evaluated costs every check, and only the `unevaluated` keywords read it.
   ajv.opts.unevaluated &&= JSON.stringify(schema).includes('"unevaluated');
   if (ajv.opts.unevaluated) mendEvaluated(ajv);
