@@ -114,7 +114,17 @@ test.each([
   ],
   [{ $ref: "#/$defs/0", items: { $ref: "#/$defs/a" }, $defs: { a: true } }, /points at nothing/],
   [{ $defs: { a: { $id: "pay" }, b: { $id: "pay", ...AMOUNT } } }, /its own \$id/],
+  [{ properties: { ["__proto__"]: false } }, /cannot name "__proto__"/],
+  [{ enum: [{ constructor: { name: "Lotus" } }] }, /cannot compare a "constructor"/],
 ])("%j is refused on saving", async (schema, cause) => {
   const { put } = await newType(product);
   await expectInvalid(put("1", schema), "schema", cause);
 });
+
+test("a pattern can describe a member named __proto__", () =>
+  expectVerdicts(
+    { patternProperties: { "^__proto__$": AMOUNT } },
+    { ["__proto__"]: PAID },
+    { ["__proto__"]: UNPAID },
+    "data.__proto__.amount",
+  ));

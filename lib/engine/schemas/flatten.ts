@@ -1,5 +1,6 @@
 import { isObject, mapValues, type JsonObject } from "./pointer";
 import { MAPS_OF_SCHEMAS, REFERENCES, References, SCHEMAS, type Reading } from "./references";
+import { refuseReservedNames } from "./reserved-names";
 import { listed } from "./shape";
 
 /** Other objects are annotations, in which Ajv would take an "$id" for a schema's. */
@@ -29,6 +30,7 @@ export function flatten(root: JsonObject, reading: Reading): JsonObject {
     const copied: JsonObject = $ref ? { $ref } : {};
     for (const [keyword, value] of Object.entries(node)) {
       if (NAMES.includes(keyword) || REFERENCES.includes(keyword)) continue;
+      refuseReservedNames(keyword, value);
       if (SCHEMAS.includes(keyword)) copied[keyword] = copy(value);
       else if (MAPS_OF_SCHEMAS.includes(keyword) && isObject(value)) copied[keyword] = mapValues(value, copy);
       else if (isObject(value) ? OBJECTS_THAT_COUNT.includes(keyword) : keyword !== "__proto__")
