@@ -184,3 +184,16 @@ test("those who stay in debt share the time that one of them would get", async (
   expect(goes).toBeGreaterThan(1);
   expect(goes).toBeLessThanOrEqual(17);
 });
+
+test("an event is held against as many versions as a type can have, each as long as it can be", async () => {
+  const { tenant, name, put, publish } = await setUp({}, { validate: true });
+  const details = { prefixItems: Array(400).fill({ type: "string" }) };
+  for (let n = 0; n < 50; n++) {
+    const schema = JSON.stringify({ properties: { n: { const: n }, details } });
+    await put(`${n}`, new RawJson(schema.replace("{", "{".padEnd(256 * 1024 - schema.length))));
+  }
+  await publish({ n: 0 });
+  await tenant.publishMany(50, (n) => ({ type: name, version: `${n}`, data: { n } }));
+  const { errors } = await refusal(publish({ n: -1, details: [0] }));
+  expect(errors.map(({ field }) => field)).toEqual(["data.n", "data.details.0"]);
+}, 120_000);

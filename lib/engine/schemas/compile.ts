@@ -95,15 +95,15 @@ export interface Validator {
 }
 
 export const compile = (text: string): Validator => ({
-  untilFirstError: compileWith(text, { allErrors: false }),
-  throughout: compileWith(text, { allErrors: true }),
+  untilFirstError: compileAs(text, "untilFirstError"),
+  throughout: compileAs(text, "throughout"),
 });
 
-function compileWith(text: string, options: Pick<Options, "allErrors">): ValidateFunction {
+export function compileAs(text: string, mode: keyof Validator): ValidateFunction {
   const { Dialect, schema } = parse(text);
   try {
     // An instance for each, so that no schema can see another's `$id`.
-    const ajv = addFormats(new Dialect({ ...OPTIONS, ...options }));
+    const ajv = addFormats(new Dialect({ ...OPTIONS, allErrors: mode === "throughout" }));
     const reading = { isDraft7: Dialect === Ajv, resolveUri: ajv.opts.uriResolver.resolve };
     const flat = typeof schema === "boolean" ? schema : flatten(schema, reading);
     mend(ajv, flat);

@@ -1,6 +1,6 @@
-import { LRUCache } from "lru-cache";
 import type { FieldError } from "@/lib/contract/errors";
-import { compile, fits, misfits, subjectOf, type Validator } from "./compile";
+import { fits, misfits, subjectOf } from "./compile";
+import { validatorOf } from "./compiled";
 import { inspect } from "./inspect";
 import { readOpenApi } from "./openapi";
 
@@ -16,16 +16,6 @@ export interface Check {
   /** It must fit one of them. */
   schemas: Schema[];
 }
-
-export const compiled = new LRUCache<string, Validator, string>({
-  maxSize: 16 * 1024 * 1024,
-  memoMethod(_hash, _stale, { context: text, options }) {
-    options.size = 2 * (text.length + 4096);
-    return compile(text);
-  },
-});
-
-export const validatorOf = ({ hash, text }: Schema) => compiled.memo(hash, { context: text });
 
 /** What is wrong with the first event that fits none of its schemas, by the first of them. */
 function check(events: Check[]): FieldError[] {

@@ -2,8 +2,9 @@ import { createContext, Script } from "node:vm";
 import { parentPort, workerData } from "node:worker_threads";
 import { LRUCache } from "lru-cache";
 import { HookhaulError } from "@/lib/contract/errors";
+import { isCompiled, keepCompiled, keyOf, NotCompiled, type Form } from "./compiled";
 import type { Answer, Job, Outcome, ThreadRules } from "./protocol";
-import { compiled, TASKS, validatorOf, type Check } from "./tasks";
+import { TASKS, type Check } from "./tasks";
 
 /** A check within these is not costly. */
 const FREE_MS = 25;
@@ -13,7 +14,7 @@ const LONGEST_DEBT_MS = 300_000;
 const { limitMs, compileMs, debtFactor, creditMs, isShared } = workerData as ThreadRules;
 const lines = new Map<string, { id: number; job: Job }[]>();
 const debts = new LRUCache<string, true>({ max: 10_000, ttlAutopurge: true, ttlResolution: 0 });
-/** By hash. Debt is an owner's, so each tenant that publishes the type would hold up the thread anew. */
+/** By form. Debt is an owner's, so each tenant that publishes the type would hold up the thread anew. */
 const slowToCompile = new LRUCache<string, true>({ max: 10_000, ttl: LONGEST_DEBT_MS });
 const slot: { work?: () => unknown } = createContext({});
 const runSlot = new Script("work()");
@@ -24,17 +25,18 @@ function within(timeout: number, work: () => unknown): unknown {
   return runSlot.runInContext(slot, { timeout });
 }
 
-function run({ owner, task, input, size }: Job): Outcome {
+function run({ owner, task, input, size }: Job, alsoNeeded: Form[]): Outcome {
   const debtMs = Math.max(debts.getRemainingTTL(owner), 0);
   if (debtMs > creditMs) return { is: "turned_away", retryAfterS: Math.ceil((debtMs - creditMs) / 1000) };
 
   const schemas = new Set(task === "check" ? (input as Check[]).flatMap((check) => check.schemas) : []);
-  const missing = [...schemas].filter(({ hash }) => !compiled.has(hash));
-  if (missing.some(({ hash }) => slowToCompile.has(hash))) return { is: "too_costly" };
+  const forms = [...schemas].map((schema): Form => ({ ...schema, mode: "untilFirstError" }));
+  const missing = [...forms, ...alsoNeeded].filter((form) => !isCompiled(form));
+  if (missing.some((form) => slowToCompile.has(keyOf(form)))) return { is: "too_costly" };
   let startedAt = performance.now();
   let timedOut = false;
   try {
-    if (missing.length > 0) within(compileMs, () => missing.map(validatorOf));
+    if (missing.length > 0) within(compileMs, () => missing.forEach(keepCompiled));
     startedAt = performance.now();
     return { is: "done", result: within(limitMs, () => TASKS[task](input as never)) };
   } catch (error) {
@@ -42,7 +44,7 @@ function run({ owner, task, input, size }: Job): Outcome {
     timedOut = (error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
     if (!timedOut && !(error instanceof RangeError)) throw error;
     // Only the first had all of the time to itself.
-    if (missing[0] && !compiled.has(missing[0].hash)) slowToCompile.set(missing[0].hash, true);
+    if (missing[0] && !isCompiled(missing[0])) slowToCompile.set(keyOf(missing[0]), true);
     return { is: "too_costly" };
   } finally {
     const spentMs = performance.now() - startedAt;
@@ -55,10 +57,11 @@ function run({ owner, task, input, size }: Job): Outcome {
 }
 
 /** An error that nobody expected fails its own job, and spares those that wait. */
-function answerTo(id: number, job: Job): Answer {
+function answerTo(id: number, job: Job, alsoNeeded: Form[] = []): Answer {
   try {
-    return { id, outcome: run(job) };
+    return { id, outcome: run(job, alsoNeeded) };
   } catch (error) {
+    if (error instanceof NotCompiled && alsoNeeded.length === 0) return answerTo(id, job, [error.form]);
     return { id, error };
   }
 }
@@ -74,9 +77,9 @@ function takeTurn(): void {
 }
 
 // The first check would otherwise pay for loading the code that it runs.
-TASKS.check([
-  { field: "", data: '{"a":"a"}', schemas: [{ hash: "", text: '{"properties":{"a":{"pattern":"^b+"}}}' }] },
-]);
+const sample = { hash: "", text: '{"properties":{"a":{"pattern":"^b+"}}}' };
+for (const mode of ["untilFirstError", "throughout"] as const) keepCompiled({ ...sample, mode });
+TASKS.check([{ field: "", data: '{"a":"a"}', schemas: [sample] }]);
 
 parentPort!.on("message", (message: { id: number; job: Job }) => {
   const { owner } = message.job;
