@@ -197,3 +197,14 @@ test("an event is held against as many versions as a type can have, each as long
   const { errors } = await refusal(publish({ n: -1, details: [0] }));
   expect(errors.map(({ field }) => field)).toEqual(["data.n", "data.details.0"]);
 }, 120_000);
+
+test("versions that repeat their patterns fit in a thread's memory", async () => {
+  const thread = new SchemaThread({ limitMs: 120_000, compileMs: 120_000, debtFactor: 0, creditMs: 1000 });
+  const prefixItems = Array.from({ length: 400 }, (_, n) => ({ pattern: `^${n}-[a-z]{1000}$` }));
+  const schemas = Array.from({ length: 50 }, (_, n) => ({
+    hash: `${n}`,
+    text: JSON.stringify({ const: n, prefixItems }),
+  }));
+  const input = [{ field: "data", data: "49", schemas }];
+  expect(await thread.run({ owner: "a", task: "check", input, size: 2 })).toEqual({ is: "done", result: [] });
+}, 120_000);

@@ -17,7 +17,8 @@ const LIMIT_S = 2;
 const quick = new SchemaThread({ limitMs: 10, compileMs: 1000, debtFactor: 500, creditMs: 15_000 });
 const patient = new SchemaThread({
   limitMs: LIMIT_S * 1000,
-  compileMs: 30_000,
+  // All the versions of a type can be new to it at once.
+  compileMs: 120_000,
   debtFactor: 10,
   creditMs: 5000,
   isShared: true,

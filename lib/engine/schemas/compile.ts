@@ -2,9 +2,9 @@ import { Ajv, type ErrorObject, type Options, type ValidateFunction } from "ajv"
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
-import { RE2JS } from "re2js";
 import { invalidField, invalidFields, type FieldError } from "@/lib/contract/errors";
 import { flatten } from "./flatten";
+import { linearRegex } from "./linear-regex";
 import { mend } from "./mend";
 import { stepsOf } from "./pointer";
 import { pointsAtNothing } from "./references";
@@ -15,27 +15,6 @@ const LONGEST_LISTED = 16 * 1024;
 const LONGEST_MESSAGE = 300;
 /** How often a check may follow a `$ref`. */
 const STEPS = { always: 10_000, perCharacter: 100 };
-
-function linearRegex(pattern: string) {
-  try {
-    const build = () => RE2JS.compile(RE2JS.translateRegExp(pattern));
-    let idle: RE2JS | undefined = build();
-    function test(text: string): boolean {
-      // One that was stopped halfway may have left its cache inconsistent, and is never put back.
-      const regex = idle ?? build();
-      idle = undefined;
-      const matches = regex.test(text);
-      idle = regex;
-      return matches;
-    }
-    // Ajv tells a schema's patterns apart by `toString`.
-    return { test, toString: () => pattern };
-  } catch (error) {
-    throw new Error(
-      `Write the pattern ${JSON.stringify(pattern)} in RE2 syntax, without lookaround or back-references (${(error as Error).message})`,
-    );
-  }
-}
 
 /** With no `loadSchema`, a `$ref` can only point into the schema itself. */
 const OPTIONS: Options = {
