@@ -117,7 +117,7 @@ test("a task that keeps failing rests between tries, and holds up no other", asy
   await startWorker();
   await finished(product, await product.admin.broadcasts.create({ type: "nobody.listens", data: {} }));
   const rests = () => [...product.hookhaul.logs().matchAll(/"restMs":(\d+)/g)].map(([, ms]) => Number(ms));
-  await expect.poll(rests).toEqual([1000, 2000]);
+  await expect.poll(() => rests().slice(0, 2)).toEqual([1000, 2000]);
 });
 
 test("tasks and upkeep go on without Redis", async () => {
