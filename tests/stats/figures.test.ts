@@ -69,7 +69,12 @@ test("each range has its step, and a step's figures are those of the deliveries 
     [7 * DAY, 3 * HOUR],
     [90 * DAY, DAY],
   ]) {
-    const { step_s, series } = await read(range);
+    // Both ends from one look at the clock, since a step may end before the request arrives.
+    const now = Date.now();
+    const { step_s, series } = await read(range, {
+      since: new Date(now - range).toISOString(),
+      until: new Date(now + 1).toISOString(),
+    });
     expect(step_s * 1000).toBe(step);
     expect(series).toHaveLength(range / step + 1);
     for (const { since, until, deliveries } of series) {
