@@ -2,10 +2,12 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { laneOf } from "@/tests/engine/support";
 import { useProduct } from "@/tests/support";
+import { keepWithinOneMonth } from "@/tests/support/calendar";
 import { expectAccessible, expectPage, openPortal, signIn, useBrowser } from "./support";
 
 const product = useProduct();
 const newPage = useBrowser(product);
+keepWithinOneMonth();
 
 test("a notice leads to its endpoint, and the SLA report downloads as CSV", async () => {
   const { id, tenant } = await laneOf(product, () => 410);

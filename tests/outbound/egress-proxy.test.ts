@@ -5,9 +5,12 @@ import https from "node:https";
 import net from "node:net";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { startProduct, startReceiver } from "@/tests/support";
+import { keepWithinOneMonth } from "@/tests/support/calendar";
 import { issue } from "./certificates";
 import { httpReceiver, listen } from "./support";
 import { cert, httpsReceiver, key, root, secure, trusting } from "./tls-support";
+
+keepWithinOneMonth();
 
 describe("an egress proxy", () => {
   async function startProxy(server = http.createServer()) {

@@ -7,10 +7,12 @@ import { expiryOf, GRAINS } from "@/lib/engine/rollups/grains";
 import { laneOf, upTo } from "@/tests/engine/support";
 import { ENDLESS, loseSandboxes } from "@/tests/formats/support";
 import { startReceiver, useProduct } from "@/tests/support";
+import { keepWithinOneMonth } from "@/tests/support/calendar";
 import { ONE_ATTEMPT } from "@/tests/support/history";
 import { DAY, MINUTE, writeHistory } from "./support";
 
 const product = useProduct();
+keepWithinOneMonth();
 
 /** Both months, in case one has just begun. */
 async function reportOn({ tenant }) {
