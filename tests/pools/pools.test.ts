@@ -5,12 +5,12 @@ import { Redis } from "ioredis";
 import { expect, onTestFinished, test } from "vitest";
 import { newUuid, uuidOf } from "@/lib/contract/ids";
 import { judgeCanary } from "@/lib/jobs/canary";
-import { dataOf, SHORT_LEASE, upTo } from "@/tests/engine/support";
+import { dataOf, upTo } from "@/tests/engine/support";
 import { nextSweeps, scrape } from "@/tests/metrics/support";
 import { connect } from "@/tests/retention/support";
 import { startReceiver, useProduct } from "@/tests/support";
 
-const product = useProduct({ env: SHORT_LEASE });
+const product = useProduct();
 const main = () => product.hookhaul.workers[0];
 const pool = async (name) => (await product.admin.pools.list()).data.find((pool) => pool.name === name);
 
