@@ -130,8 +130,10 @@ test("every way for a delivery to end is counted once, as a rebuild counts it", 
 test("a scheduled delivery's time to deliver runs from when it was due, also through a retry", async () => {
   const product = await startProduct();
   const { tenant, receiver } = await laneOf(product, mixed, RETRY_TWICE);
-  const dueAt = Date.now() + 2000;
-  await tenant.publish({ data: 1, deliver_at: new Date(dueAt).toISOString() });
+  const scheduledFor = Date.now() + 2000;
+  const { created_at } = await tenant.publish({ data: 1, deliver_at: new Date(scheduledFor).toISOString() });
+  // A publish that arrives after its time is due at once.
+  const dueAt = Math.max(scheduledFor, Date.parse(created_at));
   await tenant.settled();
   const waitedMs = Date.now() - dueAt;
   const { p50 } = (await product.admin.stats.get()).totals.time_to_deliver_ms;
