@@ -63,6 +63,11 @@ describe("metrics", () => {
     await tenant.publish({ data: 200 });
     await tenant.settled();
 
+    // The worker counts an outcome only after its commit, which the API may have shown by then.
+    await expect
+      .poll(async () => (await worker()).sum("hookhaul_deliveries_total", { tier: "after" }))
+      .toBeGreaterThanOrEqual(6);
+
     const [published, sent] = [await web(), await worker()];
     const outcomes = ({ samples }, name, tier = "after") =>
       Object.fromEntries(

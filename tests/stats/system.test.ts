@@ -16,9 +16,11 @@ test("system health follows the workers, the work and Redis, and upkeep goes on 
   await active.tenant.publishMany(3);
 
   await expect.poll(system).toMatchObject({ workers: [], redis_reachable: true, backlog: 5, due: 3 });
-  const { oldest_due_at, queues } = await system();
-  expect(oldest_due_at >= before).toBe(true);
-  expect(queues.find(({ name }) => name === "deliver").waiting).toBeGreaterThan(0);
+  expect((await system()).oldest_due_at >= before).toBe(true);
+  // A publish is answered without waiting for its wake-up to reach Redis.
+  await expect
+    .poll(async () => (await system()).queues.find(({ name }) => name === "deliver")?.waiting)
+    .toBeGreaterThan(0);
 
   await servers.redis.kill();
   await product.sql(`
