@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import AxeBuilder from "@axe-core/playwright";
 import { chromium, expect as playwrightExpect } from "@playwright/test";
-import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, vi } from "vitest";
 import { newUser } from "@/tests/support/users";
 
 const BROWSER_NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
@@ -23,6 +23,8 @@ function findChromium() {
 
 /** One Chromium for a whole test file. Gives a function that makes a page of the test's own. */
 export function useBrowser(product, flags = []) {
+  // A test walks through many pages, and each of its waits has a limit of its own.
+  vi.setConfig({ testTimeout: 180_000 });
   let browser;
   beforeAll(async () => {
     browser = await chromium.launch({
