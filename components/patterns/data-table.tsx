@@ -163,15 +163,22 @@ function clickRowOpener({ target, currentTarget: row }: MouseEvent) {
   opener?.click();
 }
 
-function Pager({ list: { previousPage, nextPage } }: { list: List<unknown> }) {
+function Pager({ list: { previousPage, nextPage, outdated } }: { list: List<unknown> }) {
   if (!previousPage && !nextPage) return null;
+  // Unlike `disabled`, this keeps the focus while the next rows load.
+  const shared = { variant: "secondary", "aria-disabled": outdated || undefined } as const;
   return (
-    <div className="flex justify-end gap-2 border-t px-4 py-2.5">
-      <Button variant="secondary" disabled={!previousPage} onClick={previousPage} className="pl-2">
+    <div
+      className={clsx(
+        "flex justify-end gap-2 border-t px-4 py-2.5 transition-opacity",
+        outdated && "opacity-60 delay-200",
+      )}
+    >
+      <Button {...shared} disabled={!previousPage} onClick={previousPage} className="pl-2">
         <ChevronLeft />
         Previous page
       </Button>
-      <Button variant="secondary" disabled={!nextPage} onClick={nextPage} className="pr-2">
+      <Button {...shared} disabled={!nextPage} onClick={nextPage} className="pr-2">
         Next page
         <ChevronRight />
       </Button>

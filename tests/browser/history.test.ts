@@ -137,7 +137,7 @@ test("dead letters are replayed by selection, by cause and by time, each with a 
   await expectPage(causes).toHaveText([/HTTP 50070/, /No answer in time4/, /Certificate expired3/]);
 
   await causes.first().click();
-  // The pager does nothing while the rows of the filter before are still shown.
+  // Until then, the page to select is that of the filter before.
   await expectPage(causes.first()).toHaveAttribute("aria-pressed", "true");
   await expectPage(page.getByRole("table", { name: "Dead letters" })).toHaveAttribute("aria-busy", "false");
   await page.getByLabel("Select this page").check();
