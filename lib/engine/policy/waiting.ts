@@ -1,6 +1,9 @@
 import type { WaitingFor } from "@/lib/contract/schemas/delivery";
 import type { LaneState } from "./lane-state";
 
+/** One `Retry-After` sets both a hold, by the worker's clock, and its own retry, by the database's. */
+const CLOCKS_APART_MS = 1000;
+
 /** A pending delivery and what stands around it. Times are epoch milliseconds. */
 interface Situation {
   dueAt: number;
@@ -36,8 +39,8 @@ export function waitOf(situation: Situation, now: number): Wait {
   const until = Math.max(dueAt, heldUntil, lane.open?.until ?? 0);
   if (attempts === 0 && dueAt > now) return { reason: "schedule", until };
   if (lane.open) return { reason: "circuit_open", until };
-  if (heldUntil > now && heldUntil >= dueAt) return { reason: "rate_limit", until };
-  if (dueAt > now) return { reason: "retry", until };
+  if (dueAt > now && heldUntil < dueAt + CLOCKS_APART_MS) return { reason: "retry", until };
+  if (heldUntil > now) return { reason: "rate_limit", until };
   if (situation.pulled) return { reason: "pull", until };
   if (attempts === 0 && dueAt + (situation.batchWaitMs ?? 0) > now) return { reason: "batch", until };
   // The holder keeps the token bucket to itself, so a due delivery is taken to be waiting for a token.
