@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startServers } from "@/tests/harness";
-import { startProduct, startReceiver } from "@/tests/support";
+import { BREAKS, startPostgresProxy, startProduct, startReceiver } from "@/tests/support";
 import { newKey, outcomes } from "./helpers";
 import { makerFor, OPERATIONS, ROUTES, send } from "./routes";
 
@@ -46,6 +46,41 @@ test("every route answers 503 while Postgres is frozen or dead, and works again 
     expect(status, text).toBeLessThan(300);
   }
 });
+
+test.each(Object.keys(BREAKS))(
+  "a connection that is %s at any step of a request gives a 503",
+  async (how) => {
+    const product = await startProduct({ workers: 0 });
+    const proxy = await startPostgresProxy(product.hookhaul.databaseUrl);
+    const web = await product.hookhaul.startWeb({ DATABASE_URL: proxy.url });
+    const api = product.clientFor(product.hookhaul.adminKey, web.url);
+    const requests = {
+      publish: ({ tenant }) => api.events.publish({ tenant, type: "a", data: 1 }),
+      pull: ({ id }) => api.endpoints.pull({ id, wait_s: 0 }),
+      ack: ({ id, delivery_ids }) => api.endpoints.ack({ id, delivery_ids }),
+      update: ({ id }) => api.endpoints.update({ id, description: "Changed" }),
+      list: ({ tenant }) => api.deliveries.list({ tenant }),
+    };
+    async function halfPulledEndpoint() {
+      const tenant = await product.newTenant();
+      const { id } = await tenant.endpoint({}, { kind: "pull" });
+      await tenant.publishMany(2);
+      const { data } = await product.admin.endpoints.pull({ id, limit: 1 });
+      return { tenant: tenant.id, id, delivery_ids: [data[0].delivery_id] };
+    }
+
+    for (const [name, request] of Object.entries(requests)) {
+      const seen = new Set();
+      for (let step = 1, broke = true; broke; step++) {
+        const fields = await halfPulledEndpoint();
+        broke = await proxy.breaking(how, step, async () => {
+          for (const outcome of Object.keys(await outcomes(1, () => request(fields)))) seen.add(outcome);
+        });
+      }
+      expect(seen, `${name} ${product.loggedErrors()[0]}`).toEqual(new Set(["unavailable", "ok"]));
+    }
+  },
+);
 
 test("with Redis frozen or dead, publishing goes on and each process keeps the limits itself", async () => {
   const product = await startProduct({ servers, workers: 0 });

@@ -1,3 +1,3 @@
 export { startProduct, useProduct } from "./product";
 export { gate, startReceiver } from "./receiver";
-export { startPostgresProxy } from "./postgres-proxy";
+export { BREAKS, startPostgresProxy } from "./postgres-proxy";

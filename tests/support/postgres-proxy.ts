@@ -14,11 +14,27 @@ function statementReader() {
   };
 }
 
+function fatalError(code, message) {
+  const fields = Buffer.from(`SFATAL\0C${code}\0M${message}\0\0`);
+  const head = Buffer.from("E\0\0\0\0");
+  head.writeUInt32BE(fields.length + 4, 1);
+  return Buffer.concat([head, fields]);
+}
+
+/** What a client meets when its server goes. A killed one resets those connections that it had not read to the end. */
+export const BREAKS = {
+  closed: (client) => client.destroy(),
+  reset: (client) => client.resetAndDestroy(),
+  terminated: (client) =>
+    client.end(fatalError("57P01", "terminating connection due to administrator command")),
+};
+
 /** Stands between a process and Postgres, to stop a chosen statement at the worst moment. */
 export async function startPostgresProxy(databaseUrl) {
   const target = new URL(databaseUrl);
   const rules = new Set();
   const sockets = new Set();
+  let dueBreak;
 
   const server = createServer({ noDelay: true }, (client) => {
     const postgres = connect({ port: Number(target.port), host: target.hostname, noDelay: true });
@@ -30,6 +46,7 @@ export async function startPostgresProxy(databaseUrl) {
       socket.on("error", () => {}).on("close", () => [client, postgres].forEach((each) => each.destroy()));
     }
     client.on("data", (chunk) => {
+      if (dueBreak && --dueBreak.left === 0) return void dueBreak.apply(client);
       const text = textOf(chunk);
       const rule = [...rules].find(({ pattern }) => pattern.test(text));
       if (rule?.cut) {
@@ -65,6 +82,12 @@ export async function startPostgresProxy(databaseUrl) {
       const rule = { pattern, reached: gate(), cut: true };
       rules.add(rule);
       return rule.reached.opened;
+    },
+    /** Breaks the connection that carries the `nth` message sent during `act`, and says if there were that many. */
+    async breaking(how, nth, act) {
+      const due = (dueBreak = { apply: BREAKS[how], left: nth });
+      await act().finally(() => (dueBreak = undefined));
+      return due.left <= 0;
     },
   };
   return proxy;

@@ -5,14 +5,19 @@ export class DatabaseUnavailableError extends Error {
 interface DriverError {
   code?: string;
   message?: string;
-  cause?: { originalCode?: string };
+  cause?: { kind?: string; originalCode?: string };
   meta?: { driverAdapterError?: DriverError };
+}
+
+/** What Prisma's adapter made of pg's error. A failed COMMIT throws it bare, and a statement wrapped. */
+function adapterCause(error: unknown): DriverError["cause"] {
+  const { cause, meta } = (error ?? {}) as DriverError;
+  return meta?.driverAdapterError?.cause ?? cause;
 }
 
 /** The SQLSTATE of an error from pg or Prisma, else its own code. */
 export function sqlState(error: unknown): string | undefined {
-  const { code, cause, meta } = (error ?? {}) as DriverError;
-  return meta?.driverAdapterError?.cause?.originalCode ?? cause?.originalCode ?? code;
+  return adapterCause(error)?.originalCode ?? (error as DriverError | undefined)?.code;
 }
 
 export const UNIQUE_VIOLATION = "23505";
@@ -27,6 +32,9 @@ const UNAVAILABLE_CODES = new RegExp(
   ].join("|"),
 );
 
+/** The adapter drops a socket's error code, and raw SQL or a COMMIT gets none of Prisma's in its place. */
+const UNAVAILABLE_KINDS = /^(ConnectionClosed|DatabaseNotReachable|SocketTimeout)$/;
+
 /** pg gives these no code. */
 const UNAVAILABLE_MESSAGES = /Connection terminated|timeout exceeded when trying to connect|is not queryable/;
 
@@ -35,6 +43,7 @@ export function isUnavailable(error: unknown): boolean {
   return (
     error instanceof DatabaseUnavailableError ||
     UNAVAILABLE_CODES.test(sqlState(error) ?? "") ||
+    UNAVAILABLE_KINDS.test(adapterCause(error)?.kind ?? "") ||
     UNAVAILABLE_MESSAGES.test((error as DriverError | undefined)?.message ?? "")
   );
 }
