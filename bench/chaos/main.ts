@@ -63,7 +63,11 @@ await runInterruptibly(async (signal) => {
 
   const breaches = runs.flatMap(({ seed, outcomes }) =>
     outcomes.flatMap(({ scenario, measures }) =>
-      measures.filter(({ breached }) => breached).map(({ label }) => `${label} (${scenario}, seed ${seed})`),
+      measures
+        .filter(({ breached }) => breached)
+        .map(({ label, examples = [] }) =>
+          [`${label} (${scenario}, seed ${seed})`, ...examples.slice(0, 1)].join(", such as "),
+        ),
     ),
   );
   console.log(`\n${resultTable(runs)}\n\nOn ${MACHINE}.`);

@@ -19,6 +19,7 @@ export interface Scenario {
 }
 
 const EXAMPLES = 5;
+const CAUSE_CHARACTERS = 600;
 
 export const noneOf = (label: string, cases: string[]): Measure => ({
   label,
@@ -40,8 +41,17 @@ export function firstArrivals({ arrivals }: Logs): (event: Published) => number 
   return ({ id }) => Math.min(...(copies.get(id) ?? []).map(({ at }) => at));
 }
 
+/** A 500 says only that the log has the cause, and the log ends with the run. */
+function wrongAnswersWithCauses({ publisher, hookhaul }: Stage): string[] {
+  const causes = hookhaul.logs().match(/^.*"request failed".*$/gm) ?? [];
+  return publisher.wrongAnswers.map(
+    (answer, n) => `${answer} ${causes[n]?.slice(0, CAUSE_CHARACTERS) ?? ""}`,
+  );
+}
+
 /** What every scenario must show, whatever else it measures. */
-export function promisesKept({ settings, startedAt, publisher, injector }: Stage, logs: Logs): Measure[] {
+export function promisesKept(stage: Stage, logs: Logs): Measure[] {
+  const { settings, startedAt, injector } = stage;
   const { deliveries, explainedRepeats, stragglers, breaches } = check(logs, settings.recordingMs);
   return [
     { label: "Events accepted", value: logs.published.length },
@@ -57,7 +67,7 @@ export function promisesKept({ settings, startedAt, publisher, injector }: Stage
         ),
       ),
     ),
-    noneOf("Error replies to a publish, pull or ack other than 503", publisher.wrongAnswers),
+    noneOf("Error replies to a publish, pull or ack other than 503", wrongAnswersWithCauses(stage)),
     noneOf("Processes that crashed or failed to drain", injector.badExits),
   ];
 }
