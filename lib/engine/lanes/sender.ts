@@ -1,5 +1,5 @@
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
-import { firstDueAt, noteHeldBack, noteStall, ownWaitMs, stalledMs } from "@/lib/engine/policy/delay";
+import { noteHeldBack, noteStart } from "@/lib/engine/policy/delay";
 import { judge, judgeAlone } from "@/lib/engine/policy/judge";
 import { nextStartAt, takeToken } from "@/lib/engine/policy/pace";
 import { judgeUnsent } from "@/lib/engine/policy/unsent";
@@ -7,7 +7,6 @@ import { traceAttempt } from "@/lib/engine/telemetry/spans";
 import { sendAttempt } from "@/lib/engine/webhook/attempt";
 import { transform, unsentAttempt } from "@/lib/engine/webhook/transform";
 import type { Runtime } from "@/lib/infra/runtime";
-import { UNAVAILABLE } from "@/lib/infra/transformer/sandbox";
 import type { Lane } from "./lane";
 import type { Job, Track } from "./track";
 
@@ -33,7 +32,7 @@ export class Sender {
     const { config } = batch ?? destination;
     const startedAt = (lane.activeAt = Date.now());
     const { target } = lane.state;
-    const ownMs = this.ownWaitOf(job, config, startedAt);
+    const ownMs = noteStart(lane.state, job, config, startedAt);
     const isProbe = claimedAsProbe && lane.state.open !== undefined;
     takeToken(lane.state, config, startedAt);
     this.probeInFlight ||= isProbe;
@@ -72,15 +71,6 @@ export class Sender {
     batch?.outcomesOfRiders(outcome, random).forEach((rider) => lane.record(rider));
   }
 
-  private ownWaitOf({ delivery, message }: Required<Job>, config: DeliveryConfig, now: number): number {
-    const { state } = this.lane;
-    const dueAt = delivery.dueAt + (config.batch?.wait_ms ?? 0);
-    const ownMs = ownWaitMs(state, dueAt, now);
-    if (delivery.chain === null) return ownMs;
-    noteStall(state, dueAt, now);
-    return Math.max(ownMs, stalledMs(state, firstDueAt(delivery.deliveryId, message.deliverAt)));
-  }
-
   /** The receiver may have seen the first try, so a second within the attempt needs a token too. */
   private payForResend(config: DeliveryConfig): boolean {
     const { state } = this.lane;
@@ -104,7 +94,7 @@ export class Sender {
     lane.changed();
 
     const at = (lane.activeAt = Date.now());
-    const isOwnFailure = failure === UNAVAILABLE;
+    const isOwnFailure = failure?.isOwn ?? false;
     if (!isOwnFailure && transformer.isSetApart(tenantId)) noteHeldBack(lane.state, askedAt, at);
     if (revision !== lane.revision || !lane.maySendAt(at)) {
       lane.forget(delivery);
@@ -122,7 +112,7 @@ export class Sender {
       state: undefined,
       at,
       deliverAt: job.message.deliverAt,
-      ownMs: isOwnFailure ? this.ownWaitOf(job, config, at) : 0,
+      ownMs: isOwnFailure ? noteStart(lane.state, job, config, at) : 0,
       isOwnFailure,
     });
   }

@@ -1,7 +1,13 @@
 import { uuidTime } from "@/lib/contract/ids";
+import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { PROMPT_MS } from "@/lib/engine/rollups/counts";
 import type { Fate } from "./judge";
 import type { LaneState } from "./lane-state";
+
+interface Starting {
+  delivery: { deliveryId: string; dueAt: number; chain: string | null };
+  message: { deliverAt: number | null };
+}
 
 /** A lane that has been free to send for this long has left its limits behind. */
 const SPELL_ENDS_MS = 5000;
@@ -54,6 +60,20 @@ export function noteStall(state: LaneState, dueAt: number, now: number): void {
 export function stalledMs({ stall }: LaneState, firstDue: number): number {
   if (!stall || stall.since > firstDue + PROMPT_MS) return 0;
   return Math.max(stall.until - Math.max(stall.since, firstDue), 0);
+}
+
+/** Notes that an attempt starts now, and gives how long it has waited for Hookhaul, in its chain too. */
+export function noteStart(
+  state: LaneState,
+  { delivery, message }: Starting,
+  config: DeliveryConfig,
+  now: number,
+): number {
+  const dueAt = delivery.dueAt + (config.batch?.wait_ms ?? 0);
+  const ownMs = ownWaitMs(state, dueAt, now);
+  if (delivery.chain === null) return ownMs;
+  noteStall(state, dueAt, now);
+  return Math.max(ownMs, stalledMs(state, firstDueAt(delivery.deliveryId, message.deliverAt)));
 }
 
 /** Whether an attempt that ended `waitMs` after its delivery was first due was late through Hookhaul. */

@@ -53,7 +53,7 @@ export function countOutcomes(outcomes: Outcome[]): Statement {
     const firstDue = firstDueAt(delivery.deliveryId, deliverAt);
     const waitMs = startedAt + durationMs - firstDue;
     const lostToUs = isOwnFailure && wasLastChance(waitMs - durationMs, waitMs, verdict.fate);
-    // After a miss, the delivery is not due in time again. That keeps its later attempts and probes from counting too.
+    // After a miss, a retry falls due too late to count as well, unless it is brought forward to within the 30 s.
     const wasDueInTime = delivery.attempts === 0 || delivery.dueAt - firstDue <= PROMPT_MS;
     if (wasDueInTime && (lostToUs || isOwnMiss(ownMs, waitMs)))
       increase(tallies.at(source, createdAt).counts, "own_misses");

@@ -19,6 +19,8 @@ export interface Terms {
 export interface Failure {
   type: TransformationErrorType;
   message: string;
+  /** Hookhaul is at fault, and not the tenant's expressions. */
+  isOwn?: true;
 }
 
 export type Result = { body: Buffer; failure?: never } | { failure: Failure; body?: never };

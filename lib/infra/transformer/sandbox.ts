@@ -25,6 +25,7 @@ export const UNAVAILABLE: Failure = {
   type: "transformation_unavailable",
   message:
     "The transformation could not be run just now. Neither its expression nor the receiver is at fault.",
+  isOwn: true,
 };
 
 function failureOf(printed: string): Failure {
@@ -95,14 +96,13 @@ export class Sandbox {
 
   private mourn(cause: unknown): void {
     const failure = failureOf(this.printed);
-    const isOurs = failure === UNAVAILABLE;
-    if (isOurs && !this.stopped) {
+    if (failure.isOwn && !this.stopped) {
       this.log.error({ cause: String(cause), printed: this.printed }, "a process for transformations ended");
     }
     this.running?.answer({
       result: { failure },
       isUnfinished: failure.type === "transformation_timeout",
-      cpuMs: isOurs ? 0 : this.running.terms.limitMs,
+      cpuMs: failure.isOwn ? 0 : this.running.terms.limitMs,
       grownMib: failure.type === "transformation_memory" ? memoryMib : 0,
       isSpent: true,
     });
