@@ -1,4 +1,5 @@
 import { expireLeases } from "@/lib/engine/pull/settle";
+import { logLevelFor } from "@/lib/infra/database/errors";
 import { repeat } from "@/lib/infra/repeat";
 import type { Runtime } from "@/lib/infra/runtime";
 import { watchCanary } from "./canary";
@@ -37,7 +38,7 @@ export function startJobs(runtime: Runtime): { stop(): Promise<void> } {
     while (!signal.aborted) {
       await keepUp(runtime, signal);
       await raiseNotices(runtime, Date.now()).catch((err: unknown) =>
-        log.error({ err }, "cannot give notices"),
+        log[logLevelFor(err)]({ err }, "cannot give notices"),
       );
       if (!calledFor) queues.scheduleUpkeep(UPKEEP_MS);
       calledFor = await bells.upkeep.sleep(2 * UPKEEP_MS);

@@ -1,4 +1,5 @@
 import { sql, type Store } from "@/lib/infra/database/database";
+import { logLevelFor } from "@/lib/infra/database/errors";
 import type { TaskKind } from "@/lib/infra/database/generated/client";
 import { withPartitions } from "@/lib/infra/database/partitions";
 import type { Runtime } from "@/lib/infra/runtime";
@@ -61,7 +62,7 @@ export class TaskRunner {
     } catch (err) {
       const restMs = Math.min(1000 * 2 ** standing.failures++, LONGEST_REST_MS);
       standing.readyAt = performance.now() + restMs;
-      log.error({ err, task: id, restMs }, "a page of a task failed, and will be tried again");
+      log[logLevelFor(err)]({ err, task: id, restMs }, "a page of a task failed, and will be tried again");
     }
   }
 

@@ -1,6 +1,7 @@
 import { firstLiveKey } from "@/lib/engine/publish/idempotency";
 import { eraseReplies } from "@/lib/engine/sql/erase-replies";
 import { sql, type Sql, type Statement, type Store } from "@/lib/infra/database/database";
+import { logLevelFor } from "@/lib/infra/database/errors";
 import { Prisma } from "@/lib/infra/database/generated/client";
 import { ensurePartitions } from "@/lib/infra/database/partitions";
 import type { Runtime } from "@/lib/infra/runtime";
@@ -34,7 +35,9 @@ export async function keepUp({ db, log }: Runtime, stopping: AbortSignal): Promi
     ),
   };
   for (const [chore, run] of Object.entries(chores)) {
-    await run().catch((err: unknown) => log.error({ err, chore }, "upkeep failed, and will be tried again"));
+    await run().catch((err: unknown) =>
+      log[logLevelFor(err)]({ err, chore }, "upkeep failed, and will be tried again"),
+    );
   }
 }
 

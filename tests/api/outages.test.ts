@@ -1,14 +1,18 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { startServers } from "@/tests/harness";
+import { runSql } from "@/tests/harness/sql";
 import { BREAKS, startPostgresProxy, startProduct, startReceiver } from "@/tests/support";
 import { newKey, outcomes } from "./helpers";
 import { makerFor, OPERATIONS, ROUTES, send } from "./routes";
+
+// Each test makes hundreds of requests, and some wait out the timeouts.
+vi.setConfig({ testTimeout: 180_000 });
 
 let servers;
 beforeAll(async () => void (servers = await startServers()));
 afterAll(() => servers?.stop());
 
-test("every route answers 503 while Postgres is frozen or dead, and works again unaided", async () => {
+test("every route answers 503 while Postgres is frozen, dead or closed, and works again unaided", async () => {
   const product = await startProduct({ servers, workers: 0 });
   const receiver = await startReceiver();
   const [tenant, spare] = [await product.newTenant(), await product.newTenant()];
@@ -40,6 +44,14 @@ test("every route answers 503 while Postgres is frozen or dead, and works again 
   await servers.postgres.kill();
   await expectRefusals();
   await servers.postgres.restart();
+  await recovered();
+  const database = new URL(product.hookhaul.databaseUrl).pathname.slice(1);
+  const allowConnections = (allowed) =>
+    runSql(servers.postgresUrl, `ALTER DATABASE "${database}" ALLOW_CONNECTIONS ${allowed}`);
+  await allowConnections(false);
+  await servers.postgres.restart();
+  await expectRefusals();
+  await allowConnections(true);
   await recovered();
   for (const call of calls) {
     const { status, text } = await call();

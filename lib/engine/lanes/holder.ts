@@ -1,6 +1,6 @@
 import type { Placement } from "@/lib/engine/pools/placement";
 import type { Release } from "@/lib/engine/sql/release-lanes";
-import { isUnavailable } from "@/lib/infra/database/errors";
+import { isUnavailable, logLevelFor } from "@/lib/infra/database/errors";
 import type { Published } from "@/lib/infra/queues";
 import type { Runtime } from "@/lib/infra/runtime";
 import { Lane, type LaneHost } from "./lane";
@@ -109,7 +109,9 @@ export class Holder implements LaneHost {
     const { lane } = release;
     const { queues, log } = this.runtime;
     // If this fails the lane is still this lease's, and the sweep brings it back.
-    await this.store.release(release).catch((err: unknown) => log.error({ err }, "cannot release a lane"));
+    await this.store
+      .release(release)
+      .catch((err: unknown) => log[logLevelFor(err)]({ err }, "cannot release a lane"));
     const woken = this.moving.get(lane);
     this.moving.delete(lane);
     if (this.handedBack?.lane === lane && this.handedBack.until === Infinity) {

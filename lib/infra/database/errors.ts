@@ -25,7 +25,7 @@ export const DEADLOCK = "40P01";
 
 const UNAVAILABLE_CODES = new RegExp(
   [
-    "^(08|53|57)...$", // connection, resources, shutdown
+    "^(08|53|57|58)...$", // connection, resources, shutdown, disk
     "^(25006|25P03)$", // a standby after failover, a transaction left idle
     "^P(1001|1002|1008|1017|2024|2028|2037)$", // Prisma's names for the same
     "^E(CONN.*|PIPE|TIMEDOUT|NOTFOUND|AI_AGAIN|HOSTUNREACH|NETUNREACH)$",
@@ -47,3 +47,6 @@ export function isUnavailable(error: unknown): boolean {
     UNAVAILABLE_MESSAGES.test((error as DriverError | undefined)?.message ?? "")
   );
 }
+
+/** An error in the log calls for a look at Hookhaul, which an outage does not. */
+export const logLevelFor = (error: unknown) => (isUnavailable(error) ? "warn" : "error");

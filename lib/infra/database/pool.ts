@@ -56,6 +56,16 @@ export function createPool(connectionString: string, { size, timeoutMs, keepsPla
       return { ...super.getStartupConf(), TimeZone: "UTC" };
     }
 
+    /** Whatever keeps a connection from being made, from a missing socket to a TLS alert, is no statement's fault. */
+    override connect(): Promise<pg.Client>;
+    override connect(done: (error?: Error) => void): void;
+    override connect(done?: (error?: Error) => void) {
+      const connected = super.connect().catch((cause: Error) => {
+        throw new DatabaseUnavailableError(cause.message, { cause });
+      });
+      return done ? void connected.then(() => done(), done) : connected;
+    }
+
     /** pg's own `query_timeout` would hand the connection back to the pool with a transaction still open. */
     override query(...args: unknown[]) {
       clearTimeout(this.watchdog);
