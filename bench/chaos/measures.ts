@@ -42,16 +42,14 @@ export function firstArrivals({ arrivals }: Logs): (event: Published) => number 
 }
 
 /** A 500 says only that the log has the cause, and the log ends with the run. */
-function wrongAnswersWithCauses({ publisher, hookhaul }: Stage): string[] {
-  const causes = hookhaul.logs().match(/^.*"request failed".*$/gm) ?? [];
-  return publisher.wrongAnswers.map(
-    (answer, n) => `${answer} ${causes[n]?.slice(0, CAUSE_CHARACTERS) ?? ""}`,
-  );
+function loggedCauses({ hookhaul }: Stage): string[] {
+  const lines = hookhaul.logs().match(/^.*"request failed".*$/gm) ?? [];
+  return lines.map((line) => line.slice(0, CAUSE_CHARACTERS));
 }
 
 /** What every scenario must show, whatever else it measures. */
 export function promisesKept(stage: Stage, logs: Logs): Measure[] {
-  const { settings, startedAt, injector } = stage;
+  const { settings, startedAt, publisher, injector } = stage;
   const { deliveries, explainedRepeats, stragglers, breaches } = check(logs, settings.recordingMs);
   return [
     { label: "Events accepted", value: logs.published.length },
@@ -67,7 +65,10 @@ export function promisesKept(stage: Stage, logs: Logs): Measure[] {
         ),
       ),
     ),
-    noneOf("Error replies to a publish, pull or ack other than 503", wrongAnswersWithCauses(stage)),
+    {
+      ...noneOf("Error replies to a publish, pull or ack other than 503", publisher.wrongAnswers),
+      examples: [...loggedCauses(stage), ...publisher.wrongAnswers].slice(0, EXAMPLES),
+    },
     noneOf("Processes that crashed or failed to drain", injector.badExits),
   ];
 }

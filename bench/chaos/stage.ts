@@ -80,17 +80,17 @@ export class Stage {
     this.receivers.push(receivers);
     const listeners = plans.map((plan) => ({ ...plan, key: randomBytes(32).toString("base64") }));
     const origins = await receivers.listen(listeners, this.settings.seed);
-    await inTens(tenantsOf(plans), (id) => this.api.tenants.put({ id, name: id }));
+    const insist = this.publisher.insist.bind(this.publisher);
+    await inTens(tenantsOf(plans), (id) => insist((client) => client.tenants.put({ id, name: id })));
     await inTens([...listeners.entries()], async ([n, { name, tenant, key, config = {}, paused, pulls }]) => {
       const origin = origins[n]!;
       const address = pulls ? ({ kind: "pull" } as const) : { url: origin };
       const fields = { tenant, ...address, secret: `whsec_${key}`, event_types: ["*"], config, paused };
-      const { id } = await this.api.endpoints.create(fields);
+      const { id } = await insist((client) => client.endpoints.create(fields, { idempotencyKey: name }));
       const { ordering, max_concurrency, batch } = { ...DEFAULT_DELIVERY_CONFIG, ...config };
       const concurrency = ordering === "strict" ? 1 : max_concurrency;
       this.endpoints.push({ id, origin, paused, name, tenant, concurrency, rate: config.rate_limit, batch });
       if (!pulls) return;
-      const insist = this.publisher.insist.bind(this.publisher);
       this.pullers.push(new Puller({ id, name, key }, insist, new Random(this.settings.seed, name)));
     });
     return receivers;
@@ -103,7 +103,8 @@ export class Stage {
     let best = 0;
     let deadline = now() + PATIENCE_MS;
     for (const tenant of tenants) {
-      while ((await this.api.deliveries.list({ tenant, status: "pending", limit: 1 })).data.length > 0) {
+      const pending = (client: Client) => client.deliveries.list({ tenant, status: "pending", limit: 1 });
+      while ((await this.publisher.insist(pending)).data.length > 0) {
         if (now() > deadline) {
           const delivered = new Set(taken().map(({ endpoint, id }) => endpoint + id)).size;
           if (delivered === best) return this.say("deliveries are pending, but none arrives any more");

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { FAULT_KINDS } from "@/bench/chaos/logs";
 import { duration } from "@/bench/chaos/measures";
 import { judge } from "@/bench/chaos/report";
@@ -39,7 +39,9 @@ test("every promise holds through one fault of each kind", { timeout: SLOW_MACHI
 
 test("an interrupted run leaves nothing running, frozen or not", { timeout: SLOW_MACHINE_MS }, async () => {
   const run = startChaos(...SHORT);
-  await expect.poll(() => run.output, { timeout: SLOW_MACHINE_MS }).toContain("Postgres frozen");
+  const isFrozen = () => run.output.includes("Postgres frozen");
+  await vi.waitUntil(() => isFrozen() || run.child.exitCode !== null, SLOW_MACHINE_MS);
+  expect(isFrozen(), run.output).toBe(true);
   const started = descendantsOf(run.child.pid);
   run.child.kill("SIGINT");
   expect(await run.exited, run.output).toBe(130);

@@ -47,7 +47,7 @@ export const faults: Scenario = {
     // Only a receiver's log can show that what waited for the dead one was kept.
     stage.say("moving the dead endpoint to a new URL, and waiting for every backlog");
     const { id, origin } = stage.endpoints.find(({ name }) => name === "dead-1")!;
-    await stage.api.endpoints.update({ id, url: origin + NEW_HOME });
+    await stage.publisher.insist((client) => client.endpoints.update({ id, url: origin + NEW_HOME }));
     await stage.settle();
 
     const logs = await stage.logs();
