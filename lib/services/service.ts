@@ -7,6 +7,7 @@ import { authorize, type Actor } from "./access/actor";
 import { Authenticator } from "./access/authenticator";
 import { GuessThrottle } from "./access/guess-throttle";
 import { Quotas, type Usage } from "./access/quotas";
+import type { KeyedRequest } from "./once";
 
 export interface Context extends Runtime {
   authenticator: Authenticator;
@@ -41,6 +42,8 @@ export interface Caller {
   baseUrl: string;
   connection?: Connection;
   idempotencyKey?: string | undefined;
+  /** Set while the request holds the claim on its key. */
+  keyed?: KeyedRequest;
   traceparent?: string | undefined;
   /** More to save in the transaction that creates or edits an endpoint. */
   withEndpoint?: (transaction: Store, endpointId: string) => Promise<void>;
@@ -49,7 +52,9 @@ export interface Caller {
 }
 
 /** `createdNothing` marks the case that an operation's `okWhen` describes. */
-type Result<Op> = Op extends { okWhen: string } ? ReplyOf<Op> & { createdNothing: boolean } : ReplyOf<Op>;
+export type Result<Op> = Op extends { okWhen: string }
+  ? ReplyOf<Op> & { createdNothing: boolean }
+  : ReplyOf<Op>;
 
 type Run<Op> = (input: InputOf<Op>, caller: Caller, context: Context) => Promise<Result<Op>>;
 

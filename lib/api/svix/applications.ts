@@ -15,7 +15,7 @@ import {
 } from "@/lib/services/svix/applications";
 import { deleteTenant } from "@/lib/services/tenants/delete";
 import { metadata, ofApp, orderedPage, paged, unsupported } from "./fields";
-import { listOf, route } from "./route";
+import { listOf, route, routeOnce } from "./route";
 
 const MADE_UP_ID = /^app_[0-9a-f]{32}$/;
 
@@ -79,7 +79,7 @@ export const applicationRoutes = [
       );
     },
   ),
-  route(
+  routeOnce(
     {
       method: "POST",
       path: "/app",
@@ -89,9 +89,11 @@ export const applicationRoutes = [
       status: 201,
       okWhen: "It existed.",
     },
-    async (input, { actor }, context) => {
+    async (input, { actor }, context, keep) => {
       const id = input.uid ?? `app_${hexOf(newUuid())}`;
-      const { tenant, created } = await ensureApplication(context, actor, id, input);
+      const { tenant, created } = await ensureApplication(context, actor, id, input, (transaction, made) =>
+        keep(transaction, present(made)),
+      );
       if (created || input.get_if_exists) return { ...present(tenant), createdNothing: !created };
       throw new HookhaulError(
         "conflict",

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { InputOf, Operation } from "@/lib/contract/operation";
+import { serviceOnce, type Keep } from "@/lib/services/once";
 import { service, type AnyService, type Caller, type Context } from "@/lib/services/service";
 
 type Definition = Omit<Operation, "summary" | "reply">;
@@ -9,18 +10,32 @@ const asPresented = z
   .custom<{ createdNothing?: boolean }>()
   .transform(({ createdNothing: _createdNothing, ...reply }) => reply);
 
+const operationOf = (definition: Definition): Operation => ({
+  ...definition,
+  path: `/api/v1${definition.path}`,
+  summary: "",
+  reply: definition.status === 204 ? undefined : asPresented,
+});
+
 /** One of Svix's routes, served by the same handler as Hookhaul's own. */
 export function route<const Def extends Definition>(
   definition: Def,
   run: (input: InputOf<Def>, caller: Caller, context: Context) => Promise<object | void>,
 ): AnyService {
-  const operation: Operation = {
-    ...definition,
-    path: `/api/v1${definition.path}`,
-    summary: "",
-    reply: definition.status === 204 ? undefined : asPresented,
-  };
-  return service(operation, run as never);
+  return service(operationOf(definition), run as never);
+}
+
+/** For a route that creates something by itself, and not through one of Hookhaul's own services. */
+export function routeOnce<const Def extends Definition>(
+  definition: Def,
+  run: (
+    input: InputOf<Def>,
+    caller: Caller,
+    context: Context,
+    keep: Keep<{ reply: typeof asPresented }>,
+  ) => Promise<object>,
+): AnyService {
+  return serviceOnce(operationOf(definition), run as never);
 }
 
 export function listOf<Row>(

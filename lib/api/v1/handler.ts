@@ -9,6 +9,7 @@ import { idempotencyHeader } from "@/lib/contract/schemas/new-event";
 import { validate } from "@/lib/contract/validate";
 import { authorize } from "@/lib/services/access/actor";
 import type { Usage } from "@/lib/services/access/quotas";
+import type { KeyedRequest } from "@/lib/services/once";
 import type { AnyService, Caller, Context } from "@/lib/services/service";
 import { connectionOf } from "./connection";
 import { inputOf } from "./input";
@@ -40,7 +41,8 @@ export function handlerFor(service: AnyService, context: Context): Handler<ApiEn
       const body = await readBody(incoming, operation.maxBodyBytes ?? LIMITS.bodyBytes);
       const input = (readOther?.(req, sent, body) ?? inputOf(operation, req, body)) as never;
       if (operation.waits) caller.connection = connectionOf(context, operation, { incoming, outgoing });
-      const work = async () => answerOf(operation, await service(input, caller, context));
+      const work = async (keyed?: KeyedRequest) =>
+        answerOf(operation, await service(input, keyed ? { ...caller, keyed } : caller, context));
       const answer = await (key && !operation.storesItsKey?.(input)
         ? answerOnce(
             context,

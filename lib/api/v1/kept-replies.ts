@@ -4,8 +4,8 @@ import { HookhaulError } from "@/lib/contract/errors";
 import { uuidOf } from "@/lib/contract/ids";
 import { sql } from "@/lib/infra/database/database";
 import type { Runtime } from "@/lib/infra/runtime";
+import { firstStillRunning, KEPT_S, keyReused, type KeyedRequest } from "@/lib/services/once";
 
-const KEPT_S = 24 * 3600;
 /** A claim is renewed while its request runs, so this is how long a crashed process blocks a key. */
 const CLAIM_S = 10;
 const RENEW_MS = 2000;
@@ -32,7 +32,7 @@ interface Request {
 export async function answerOnce(
   runtime: Runtime,
   { actorId, path, key, body, quotes }: Request,
-  work: () => Promise<Answer>,
+  work: (keyed: KeyedRequest) => Promise<Answer>,
 ): Promise<Answer & { repeated?: true }> {
   const id = hash("sha256", JSON.stringify([actorId, path, key]), "buffer") as Buffer<ArrayBuffer>;
   const fingerprint = Buffer.from(runtime.vault.digest(body));
@@ -43,28 +43,17 @@ export async function answerOnce(
     pauseMs = Math.min(pauseMs * 2, 500)
   ) {
     const first = await runtime.db.prisma.keptReply.findUnique({ where: { id } });
-    if (first && !fingerprint.equals(first.fingerprint)) {
-      throw new HookhaulError(
-        "idempotency_conflict",
-        "This Idempotency-Key was already used with another body or query. Give each request a key of its own.",
-      );
-    }
+    if (first && !fingerprint.equals(first.fingerprint)) throw keyReused();
     if (first?.reply) {
       return {
         ...(JSON.parse(runtime.vault.open(first.reply, id.toString("hex"))) as Answer),
         repeated: true,
       };
     }
-    if (Date.now() > giveUpAt) {
-      throw new HookhaulError(
-        "conflict",
-        "The first request with this Idempotency-Key is still running. Send this again shortly.",
-        { retryAfterS: 2 },
-      );
-    }
+    if (Date.now() > giveUpAt) throw firstStillRunning();
     await sleep(pauseMs);
   }
-  return runClaimed(runtime, id, work);
+  return runClaimed(runtime, id, () => work({ id, fingerprint }));
 }
 
 const after = (seconds: number) => sql`now() + make_interval(secs => ${seconds}::int)`;

@@ -8,12 +8,12 @@ import { issueApiKey } from "@/lib/services/access/api-key";
 import { pinActor } from "@/lib/services/access/grants";
 import { resolveTenant, tenantNamed } from "@/lib/services/access/tenant-scope";
 import { audit } from "@/lib/services/audit/record";
-import { service } from "@/lib/services/service";
+import { serviceOnce } from "@/lib/services/once";
 import { lockTenant } from "@/lib/services/tenants/record";
 import { tenantTransaction } from "@/lib/services/tenants/transaction";
 import { presentApiKey } from "./present";
 
-export const createApiKey = service(operations.apiKeys.create, (input, { actor }, { db }) => {
+export const createApiKey = serviceOnce(operations.apiKeys.create, (input, { actor }, { db }, keep) => {
   const { name, tenant: named } = input;
   const scopes = SCOPES.filter((scope) => input.scopes.includes(scope));
   checkGrant(actor, named, scopes);
@@ -25,7 +25,7 @@ export const createApiKey = service(operations.apiKeys.create, (input, { actor }
     const reply = presentApiKey(issued, tenant?.externalId);
     const detail = { name, scopes };
     await audit(transaction, actor, { action: "api_key.created", tenantId, targetId: reply.id, detail });
-    return { ...reply, key: issued.key };
+    return keep(transaction, { ...reply, key: issued.key });
   };
   return named === null ? db.transaction(create) : tenantTransaction(db, tenantNamed(actor, named), create);
 });

@@ -5,15 +5,15 @@ import { draftEvent, type Draft } from "@/lib/engine/publish/draft";
 import { firstLiveKey, keyConflict } from "@/lib/engine/publish/idempotency";
 import { sql, type Sql } from "@/lib/infra/database/database";
 import { audit } from "@/lib/services/audit/record";
-import { service } from "@/lib/services/service";
+import { serviceOnce } from "@/lib/services/once";
 import { readBroadcast } from "./get";
 
 /** Broadcasts keep their idempotency keys beside those of events, under an id that no tenant has. */
 const NO_TENANT = 0;
 
-export const createBroadcast = service(
+export const createBroadcast = serviceOnce(
   operations.broadcasts.create,
-  async (content, { actor, traceparent }, { db, queues, publisher }) => {
+  async (content, { actor, traceparent }, { db, queues, publisher }, keep) => {
     const draft = draftEvent(content, { tenant: "", field: "", traceparent });
     await publisher.checker.checkOne(draft);
     const id = newUuid();
@@ -37,7 +37,7 @@ export const createBroadcast = service(
         targetId: publicId("brd", id),
         detail: { type: content.type },
       });
-      return readBroadcast(store, id);
+      return keep(store, await readBroadcast(store, id));
     });
     queues.wakeTask(id);
     return broadcast;

@@ -11,13 +11,13 @@ import { sql, type Store } from "@/lib/infra/database/database";
 import { withPartitions } from "@/lib/infra/database/partitions";
 import type { Settings } from "@/lib/infra/settings";
 import { audit } from "@/lib/services/audit/record";
-import { service } from "@/lib/services/service";
+import { serviceOnce } from "@/lib/services/once";
 import { requireOpen } from "./open-endpoint";
 import { findDelivery, presentDelivery, type DeliveryRow } from "./present";
 
-export const replayDelivery = service(
+export const replayDelivery = serviceOnce(
   operations.deliveries.replay,
-  async ({ id, note = null }, { actor }, { db, settings, queues }) => {
+  async ({ id, note = null }, { actor }, { db, settings, queues }, keep) => {
     const original = await findDelivery(db, actor, id);
     const replay = await withPartitions(db, () =>
       db.transaction(async (store) => {
@@ -28,11 +28,11 @@ export const replayDelivery = service(
           targetId: id,
           detail: { delivery_id: replayId, note },
         });
-        return findDelivery(store, actor, replayId);
+        return keep(store, presentDelivery(settings, await findDelivery(store, actor, replayId)));
       }),
     );
     queues.wakeLanes([original.endpoint_id]);
-    return presentDelivery(settings, replay);
+    return replay;
   },
 );
 

@@ -2,6 +2,7 @@ import { HookhaulError } from "@/lib/contract/errors";
 import { LIMITS } from "@/lib/contract/limits";
 import { operations } from "@/lib/contract/operations";
 import { configOf, openSecrets, sealSecrets } from "@/lib/engine/endpoint";
+import { serviceOnce } from "@/lib/services/once";
 import { service } from "@/lib/services/service";
 import { changeEndpoint } from "./record";
 import { algorithmOf, checkSigning, presentSecret, secretFrom } from "./signing";
@@ -13,9 +14,9 @@ export const readSecret = service(operations.endpoints.secret, ({ id }, { actor 
   }),
 );
 
-export const rotateSecret = service(
+export const rotateSecret = serviceOnce(
   operations.endpoints.rotateSecret,
-  ({ id, grace_s, secret: given, signature_algorithm }, { actor }, context) =>
+  ({ id, grace_s, secret: given, signature_algorithm }, { actor }, context, keep) =>
     changeEndpoint(context, actor, id, async (change) => {
       const now = Date.now();
       const secrets = openSecrets(context.vault, change.endpoint);
@@ -44,6 +45,6 @@ export const rotateSecret = service(
       });
       await change.touchLane({ mend: true });
       await change.audit("endpoint.secret_rotated", { grace_s, signature_algorithm });
-      return presentSecret(secret, actor);
+      return keep(change.transaction, presentSecret(secret, actor));
     }),
 );

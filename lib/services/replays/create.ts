@@ -10,7 +10,7 @@ import type { Tenant } from "@/lib/infra/database/generated/client";
 import { resolveTenant } from "@/lib/services/access/tenant-scope";
 import { audit } from "@/lib/services/audit/record";
 import { requireOpen } from "@/lib/services/deliveries/open-endpoint";
-import { service } from "@/lib/services/service";
+import { serviceOnce } from "@/lib/services/once";
 import { limitsOf } from "@/lib/services/tenants/limits";
 import { lockTenant } from "@/lib/services/tenants/record";
 import { tenantTransaction } from "@/lib/services/tenants/transaction";
@@ -19,27 +19,30 @@ import { presentReplay, WITH_TENANT } from "./present";
 /** After this the replay starts with the count so far, and its worker counts the rest. */
 const COUNTING_MS = 2000;
 
-export const createReplay = service(operations.replays.create, async (input, { actor }, { db, queues }) => {
-  const owner = await resolveTenant(db, actor, input.tenant);
-  const selection = await selectionOf(db, owner.id, input);
-  if (input.dry_run) return { total: await countAll(db, selection), createdNothing: true };
+export const createReplay = serviceOnce(
+  operations.replays.create,
+  async (input, { actor }, { db, queues }, keep) => {
+    const owner = await resolveTenant(db, actor, input.tenant);
+    const selection = await selectionOf(db, owner.id, input);
+    if (input.dry_run) return { total: await countAll(db, selection), createdNothing: true };
 
-  const { tenantId } = selection;
-  const total = await count(db, selection, Date.now() + COUNTING_MS);
-  const id = newUuid();
-  const replay = await tenantTransaction(db, owner.externalId, async (store) => {
-    const tenant = await lockTenant(store, owner);
-    if (actor.tenant) await requireRoom(store, tenant);
-    const data = { id, kind: "replay", tenantId, params: selection, total } as const;
-    const replay = presentReplay(await store.prisma.task.create({ data, include: WITH_TENANT }));
-    const { endpoint_id, event_type, cause, delivery_ids, since, until, include } = replay;
-    const detail = { endpoint_id, event_type, cause, delivery_ids, since, until, include };
-    await audit(store, actor, { action: "replay.created", tenantId, targetId: replay.id, detail });
+    const { tenantId } = selection;
+    const total = await count(db, selection, Date.now() + COUNTING_MS);
+    const id = newUuid();
+    const replay = await tenantTransaction(db, owner.externalId, async (store) => {
+      const tenant = await lockTenant(store, owner);
+      if (actor.tenant) await requireRoom(store, tenant);
+      const data = { id, kind: "replay", tenantId, params: selection, total } as const;
+      const replay = presentReplay(await store.prisma.task.create({ data, include: WITH_TENANT }));
+      const { endpoint_id, event_type, cause, delivery_ids, since, until, include } = replay;
+      const detail = { endpoint_id, event_type, cause, delivery_ids, since, until, include };
+      await audit(store, actor, { action: "replay.created", tenantId, targetId: replay.id, detail });
+      return keep(store, { ...replay, createdNothing: false });
+    });
+    queues.wakeTask(id);
     return replay;
-  });
-  queues.wakeTask(id);
-  return { ...replay, createdNothing: false };
-});
+  },
+);
 
 async function selectionOf(
   store: Store,

@@ -65,6 +65,7 @@ export async function ensureApplication(
   actor: Actor,
   id: string,
   { name, metadata = {} }: ApplicationFields & { name: string },
+  withCreated?: (transaction: Store, tenant: Tenant) => Promise<unknown>,
 ): Promise<{ tenant: Tenant; created: boolean }> {
   const existing = await applicationIfAny(db, actor, id);
   if (existing) return { tenant: existing, created: false };
@@ -81,6 +82,7 @@ export async function ensureApplication(
         targetId: id,
         detail: { name },
       });
+      await withCreated?.(transaction, tenant);
     }
     return { tenant, created };
   });

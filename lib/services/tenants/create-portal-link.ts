@@ -4,13 +4,13 @@ import { checkHolds, pinActor } from "@/lib/services/access/grants";
 import { resolveTenant } from "@/lib/services/access/tenant-scope";
 import { hashToken, newToken } from "@/lib/services/access/tokens";
 import { audit } from "@/lib/services/audit/record";
-import { service } from "@/lib/services/service";
+import { serviceOnce } from "@/lib/services/once";
 import { lockTenant } from "./record";
 import { tenantTransaction } from "./transaction";
 
-export const createPortalLink = service(
+export const createPortalLink = serviceOnce(
   operations.tenants.createPortalLink,
-  (input, { actor, baseUrl }, { db }) =>
+  (input, { actor, baseUrl }, { db }, keep) =>
     tenantTransaction(db, input.id, async (transaction) => {
       const tenant = await lockTenant(transaction, await resolveTenant(transaction, actor, input.id));
       const role = input.role ?? (actor.role === "support" ? "support" : "member");
@@ -30,6 +30,6 @@ export const createPortalLink = service(
         targetId: publicId("lnk", id),
         detail: { role, expires_at },
       });
-      return { url: `${baseUrl}/portal#token=${token}`, expires_at };
+      return keep(transaction, { url: `${baseUrl}/portal#token=${token}`, expires_at });
     }),
 );

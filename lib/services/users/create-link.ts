@@ -1,16 +1,18 @@
 import { HookhaulError } from "@/lib/contract/errors";
 import { operations } from "@/lib/contract/operations";
-import { service } from "@/lib/services/service";
+import { serviceOnce } from "@/lib/services/once";
 import { issueAccountLink, purposeFor } from "./account-link";
 import { auditUser, lockManagedUser } from "./record";
 
-export const createUserLink = service(operations.users.createLink, ({ id }, { actor, baseUrl }, { db }) =>
-  db.transaction(async (transaction) => {
-    // Otherwise an unattended browser would be enough to change a password.
-    if (id === actor.id)
-      throw new HookhaulError("forbidden", "This is your own account. Change its password instead.");
-    const user = await lockManagedUser(transaction, actor, id);
-    await auditUser(transaction, actor, "link_created", user, { purpose: purposeFor(user) });
-    return issueAccountLink(transaction, user, actor.id, baseUrl);
-  }),
+export const createUserLink = serviceOnce(
+  operations.users.createLink,
+  ({ id }, { actor, baseUrl }, { db }, keep) =>
+    db.transaction(async (transaction) => {
+      // Otherwise an unattended browser would be enough to change a password.
+      if (id === actor.id)
+        throw new HookhaulError("forbidden", "This is your own account. Change its password instead.");
+      const user = await lockManagedUser(transaction, actor, id);
+      await auditUser(transaction, actor, "link_created", user, { purpose: purposeFor(user) });
+      return keep(transaction, await issueAccountLink(transaction, user, actor.id, baseUrl));
+    }),
 );

@@ -5,12 +5,12 @@ import { operations } from "@/lib/contract/operations";
 import { isAdminRole } from "@/lib/contract/permissions";
 import { checkHolds, pinActor } from "@/lib/services/access/grants";
 import { resolveTenant } from "@/lib/services/access/tenant-scope";
-import { service } from "@/lib/services/service";
+import { serviceOnce } from "@/lib/services/once";
 import { lockTenant } from "@/lib/services/tenants/record";
 import { issueAccountLink } from "./account-link";
 import { auditUser, lockUsersOf, presentUser } from "./record";
 
-export const inviteUser = service(operations.users.invite, (input, { actor, baseUrl }, { db }) =>
+export const inviteUser = serviceOnce(operations.users.invite, (input, { actor, baseUrl }, { db }, keep) =>
   db.transaction(async (transaction) => {
     const users = transaction.prisma.user;
     const { email, role } = input;
@@ -39,9 +39,7 @@ export const inviteUser = service(operations.users.invite, (input, { actor, base
     }
     const user = await users.create({ data: { id: newUuid(), tenantId, email, role } });
     await auditUser(transaction, actor, "invited", user);
-    return {
-      ...presentUser(user, tenant),
-      link: await issueAccountLink(transaction, user, actor.id, baseUrl),
-    };
+    const link = await issueAccountLink(transaction, user, actor.id, baseUrl);
+    return keep(transaction, { ...presentUser(user, tenant), link });
   }),
 );

@@ -1,0 +1,71 @@
+import { hash } from "node:crypto";
+import { HookhaulError } from "@/lib/contract/errors";
+import type { InputOf, Operation } from "@/lib/contract/operation";
+import { parseKeeping, stringifyKeeping } from "@/lib/contract/raw-json";
+import { sql, type Store } from "@/lib/infra/database/database";
+import { service, type Caller, type Context, type Result } from "./service";
+
+export const KEPT_S = 24 * 3600;
+
+/** A request that came with an Idempotency-Key. */
+export interface KeyedRequest {
+  id: Buffer<ArrayBuffer>;
+  fingerprint: Buffer;
+}
+
+export const keyReused = () =>
+  new HookhaulError(
+    "idempotency_conflict",
+    "This Idempotency-Key was already used with another body or query. Give each request a key of its own.",
+  );
+
+export const firstStillRunning = () =>
+  new HookhaulError(
+    "conflict",
+    "The first request with this Idempotency-Key is still running. Send this again shortly.",
+    { retryAfterS: 2 },
+  );
+
+/** Saves a result in the transaction that brings it about, and gives it back. */
+export type Keep<Op> = <Kept extends Result<Op>>(transaction: Store, result: Kept) => Promise<Kept>;
+
+export const keepNothing = async <Kept>(_transaction: Store, result: Kept) => result;
+
+/**
+ * A service that does harm if it runs twice. A reply is kept only after the commit, so a crash or a cut connection can
+ * lose it. The repeat then finds the result that was committed with the change.
+ */
+export function serviceOnce<Op extends Operation>(
+  operation: Op,
+  run: (input: InputOf<Op>, caller: Caller, context: Context, keep: Keep<Op>) => Promise<Result<Op>>,
+) {
+  return service(operation, async (input, caller, context) => {
+    if (!caller.keyed) return run(input, caller, context, keepNothing);
+    const { db, vault } = context;
+    const { fingerprint } = caller.keyed;
+    const owner = hash("sha256", caller.keyed.id.toString("hex") + operation.path);
+    const id = Buffer.from(owner, "hex");
+
+    const [first] = await db.query<{ fingerprint: Buffer; reply: Buffer }>(sql`
+      SELECT fingerprint, reply FROM kept_replies WHERE id = ${id} AND expires_at >= now()`);
+    if (first && !fingerprint.equals(first.fingerprint)) throw keyReused();
+    if (first) {
+      const text = vault.open(first.reply, owner);
+      return parseKeeping(text, operation.verbatimInReply ?? [], { nulls: false }) as Result<Op>;
+    }
+
+    return run(input, caller, context, async (transaction, result) => {
+      const sealed = vault.seal(stringifyKeeping(result), owner);
+      const kept = await transaction.query(sql`
+        INSERT INTO kept_replies AS kept (id, fingerprint, reply, expires_at)
+        VALUES (${id}, ${fingerprint}, ${sealed}, now() + make_interval(secs => ${KEPT_S}::int))
+        ON CONFLICT (id) DO UPDATE
+        SET fingerprint = excluded.fingerprint, reply = excluded.reply, expires_at = excluded.expires_at
+        WHERE kept.expires_at < now()
+        RETURNING 1`);
+      // The other one's commit was slow, or its process stood still for longer than its claim.
+      if (kept.length === 0) throw firstStillRunning();
+      return result;
+    });
+  });
+}
