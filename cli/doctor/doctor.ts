@@ -32,8 +32,8 @@ export async function runDoctor(): Promise<void> {
     await run({ Settings: checkSettings, Redis: checkRedis, Mail: checkMail });
     const [ledger] = await db
       .query<{ exists: boolean }>(sql`SELECT to_regclass('_prisma_migrations') IS NOT NULL AS exists`)
-      .catch(({ message, code }: NodeJS.ErrnoException) => {
-        show("Postgres", fault(`No answer (${message || code}): check DATABASE_URL.`));
+      .catch(({ message }: Error) => {
+        show("Postgres", fault(`No answer (${message}): check DATABASE_URL.`));
         return [];
       });
     if (!ledger) return;

@@ -60,8 +60,9 @@ export function createPool(connectionString: string, { size, timeoutMs, keepsPla
     override connect(): Promise<pg.Client>;
     override connect(done: (error?: Error) => void): void;
     override connect(done?: (error?: Error) => void) {
-      const connected = super.connect().catch((cause: Error) => {
-        throw new DatabaseUnavailableError(cause.message, { cause });
+      const connected = super.connect().catch((cause: NodeJS.ErrnoException) => {
+        // A host with several addresses fails with a code and no message.
+        throw new DatabaseUnavailableError(cause.message || cause.code, { cause });
       });
       return done ? void connected.then(() => done(), done) : connected;
     }
