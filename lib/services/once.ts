@@ -11,6 +11,8 @@ export const KEPT_S = 24 * 3600;
 export interface KeyedRequest {
   id: Buffer<ArrayBuffer>;
   fingerprint: Buffer;
+  /** Set by a service that has answered with an earlier request's result. */
+  isRepeat?: true;
 }
 
 export const keyReused = () =>
@@ -41,20 +43,41 @@ export function serviceOnce<Op extends Operation>(
 ) {
   return service(operation, async (input, caller, context) => {
     if (!caller.keyed) return run(input, caller, context, keepNothing);
-    const { db, vault } = context;
-    const { fingerprint } = caller.keyed;
-    const owner = hash("sha256", caller.keyed.id.toString("hex") + operation.path);
-    const id = Buffer.from(owner, "hex");
+    const { find, keep } = committedResult(operation, caller.keyed, context);
+    const earlier = await find();
+    if (earlier) return earlier;
+    let isKept = false;
+    try {
+      return await run(input, caller, context, async (transaction, result) => {
+        await keep(transaction, result);
+        isKept = true;
+        return result;
+      });
+    } catch (error) {
+      // The refusal may be due to the first request's own change, whose commit was slow.
+      const late = !isKept && error instanceof HookhaulError && (await find());
+      if (late) return late;
+      throw error;
+    }
+  });
+}
 
-    const [first] = await db.query<{ fingerprint: Buffer; reply: Buffer }>(sql`
-      SELECT fingerprint, reply FROM kept_replies WHERE id = ${id} AND expires_at >= now()`);
-    if (first && !fingerprint.equals(first.fingerprint)) throw keyReused();
-    if (first) {
+function committedResult<Op extends Operation>(operation: Op, keyed: KeyedRequest, { db, vault }: Context) {
+  const { fingerprint } = keyed;
+  const owner = hash("sha256", keyed.id.toString("hex") + operation.path);
+  const id = Buffer.from(owner, "hex");
+  return {
+    async find(): Promise<Result<Op> | undefined> {
+      const [first] = await db.query<{ fingerprint: Buffer; reply: Buffer }>(sql`
+        SELECT fingerprint, reply FROM kept_replies WHERE id = ${id} AND expires_at >= now()`);
+      if (!first) return undefined;
+      if (!fingerprint.equals(first.fingerprint)) throw keyReused();
+      keyed.isRepeat = true;
       const text = vault.open(first.reply, owner);
       return parseKeeping(text, operation.verbatimInReply ?? [], { nulls: false }) as Result<Op>;
-    }
+    },
 
-    return run(input, caller, context, async (transaction, result) => {
+    async keep(transaction: Store, result: Result<Op>): Promise<void> {
       const sealed = vault.seal(stringifyKeeping(result), owner);
       const kept = await transaction.query(sql`
         INSERT INTO kept_replies AS kept (id, fingerprint, reply, expires_at)
@@ -63,9 +86,8 @@ export function serviceOnce<Op extends Operation>(
         SET fingerprint = excluded.fingerprint, reply = excluded.reply, expires_at = excluded.expires_at
         WHERE kept.expires_at < now()
         RETURNING 1`);
-      // The other one's commit was slow, or its process stood still for longer than its claim.
+      // The other one's commit was slow, or this process stood still for longer than its claim.
       if (kept.length === 0) throw firstStillRunning();
-      return result;
-    });
-  });
+    },
+  };
 }

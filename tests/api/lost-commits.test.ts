@@ -2,8 +2,9 @@ import { Svix } from "svix";
 import { expect, onTestFinished, test } from "vitest";
 import { RawJson } from "@/lib/contract/raw-json";
 import { startPostgresProxy, startReceiver, useProduct } from "@/tests/support";
+import { newEmail } from "@/tests/support/users";
 import { refusal } from "./helpers";
-import { makerFor, OPERATIONS, ROUTES } from "./routes";
+import { makerFor, OPERATIONS, ROUTES, send } from "./routes";
 
 const product = useProduct({ workers: 0 });
 
@@ -13,7 +14,7 @@ const HARMFUL_TWICE = OPERATIONS.filter(
     method === "POST" &&
     ([201, 202].includes(status) || name === "endpoints.rotateSecret") &&
     !name.startsWith("events."),
-).map(([name]) => name);
+);
 
 /** A second web process, whose connections to Postgres the test can break. */
 async function setUp() {
@@ -25,9 +26,10 @@ async function setUp() {
   /** Makes a call whose commit goes through unheard, and gives the options with which to repeat it. */
   async function loseCommit(call) {
     const options = { idempotencyKey: crypto.randomUUID() };
-    const lost = proxy.loseAnswer(/COMMIT/);
-    expect((await refusal(call(unlucky, options))).code).toBe("unavailable");
-    await lost;
+    let isLost = false;
+    void proxy.loseAnswer(/COMMIT/).then(() => (isLost = true));
+    // On a slow machine, it may give up on Postgres before it gets that far.
+    while (!isLost) expect((await refusal(call(unlucky, options))).code).toBe("unavailable");
     return options;
   }
   const make = makerFor(product, tenant, await startReceiver());
@@ -35,18 +37,27 @@ async function setUp() {
 }
 
 const auditEntries = async () => (await product.sql("SELECT count(*)::int FROM audit_entries"))[0].count;
+const newestAuditEntry = async () =>
+  JSON.stringify(await product.sql("SELECT * FROM audit_entries ORDER BY id DESC LIMIT 1"));
 
 test("a change whose commit was not heard of is made once, however it is repeated", async () => {
   const { make, loseCommit } = await setUp();
-  expect(HARMFUL_TWICE).toContain("endpoints.create");
-  for (const name of HARMFUL_TWICE) {
-    const [group, member] = name.split(".");
+  expect(HARMFUL_TWICE.map(([name]) => name)).toContain("endpoints.create");
+  for (const [name, operation] of HARMFUL_TWICE) {
     const fields = await ROUTES[name][1](make);
+    const [group, member] = name.split(".");
     const call = (api, options) => api[group][member](fields, options);
     const before = await auditEntries();
     const options = await loseCommit(call);
     expect(await auditEntries(), name).toBe(before + 1);
-    expect(await call(product.admin, options), name).toEqual(await call(product.admin, options));
+    const replayed = await send(product, operation, fields, {
+      headers: { "idempotency-key": options.idempotencyKey },
+    });
+    expect([replayed.status, replayed.headers.get("idempotent-replayed")], name).toEqual([
+      operation.status,
+      "true",
+    ]);
+    if (replayed.json.id) expect(await newestAuditEntry(), name).toContain(replayed.json.id);
     expect(await auditEntries(), name).toBe(before + 1);
   }
 });
@@ -84,19 +95,36 @@ test("the key of an unheard commit is taken, for another body too", async () => 
   expect((await create("first")(product.admin, options)).name).toBe("first");
 });
 
-test("a request that outlives its claim is undone if its repeat was done meanwhile", async () => {
+test.each([
+  ["would be made again", "apiKeys.create", (name) => ({ name, tenant: null, scopes: ["read"] })],
+  ["would be refused", "users.invite", (name) => ({ tenant: name, email: newEmail(), role: "viewer" })],
+])("a request that outlives its claim and %s gets what its repeat made", async (_case, name, fieldsFor) => {
   const { proxy, unlucky, tenant } = await setUp();
-  const options = { idempotencyKey: tenant.id };
-  const create = (api) => api.apiKeys.create({ name: tenant.id, tenant: null, scopes: ["read"] }, options);
-  const stall = proxy.hold(/BEGIN|UPDATE kept_replies/);
-  const late = refusal(create(unlucky));
-  await stall.reached;
+  const [[group, member], fields] = [name.split("."), fieldsFor(tenant.id)];
+  const call = (api) => api[group][member](fields, { idempotencyKey: tenant.id });
+  const before = await auditEntries();
+  const stalls = [proxy.hold(/BEGIN/), proxy.hold(/UPDATE kept_replies/)];
+  // On a slow machine it gives up on Postgres meanwhile, and is sent again.
+  const late = call(unlucky).catch((error) => (error.code === "unavailable" ? call(unlucky) : error));
+  await stalls[0].reached;
   await product.sql("UPDATE kept_replies SET expires_at = now() - interval '1 s' WHERE reply IS NULL");
-  await create(product.admin);
-  stall.release();
-  // On a slow machine it has given up on Postgres by then.
-  expect(["conflict", "unavailable"]).toContain((await late).code);
-  expect(await product.sql("SELECT id FROM api_keys WHERE name = $1", [tenant.id])).toHaveLength(1);
+  const made = await call(product.admin);
+  for (const stall of stalls) stall.release();
+  expect(await late).toEqual(made);
+  expect(await auditEntries()).toBe(before + 1);
+});
+
+test("a late repeat does not make a result last longer", async () => {
+  const { tenant, loseCommit } = await setUp();
+  const create = (api, options) =>
+    api.apiKeys.create({ name: "k", tenant: tenant.id, scopes: ["read"] }, options);
+  const age = (by) => product.sql("UPDATE kept_replies SET expires_at = expires_at - $1::interval", [by]);
+  const options = await loseCommit(create);
+  await age("23 hours");
+  const first = await create(product.admin, options);
+  expect(await create(product.admin, options)).toEqual(first);
+  await age("61 minutes");
+  expect((await create(product.admin, options)).id).not.toBe(first.id);
 });
 
 test("Svix's client, which repeats by itself, creates one application and one endpoint", async () => {

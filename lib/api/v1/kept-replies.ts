@@ -16,6 +16,8 @@ export interface Answer {
   body: string | null;
 }
 
+type Work = (keyed: KeyedRequest) => Promise<Answer>;
+
 interface Request {
   actorId: string;
   path: string;
@@ -32,7 +34,7 @@ interface Request {
 export async function answerOnce(
   runtime: Runtime,
   { actorId, path, key, body, quotes }: Request,
-  work: (keyed: KeyedRequest) => Promise<Answer>,
+  work: Work,
 ): Promise<Answer & { repeated?: true }> {
   const id = hash("sha256", JSON.stringify([actorId, path, key]), "buffer") as Buffer<ArrayBuffer>;
   const fingerprint = Buffer.from(runtime.vault.digest(body));
@@ -53,7 +55,7 @@ export async function answerOnce(
     if (Date.now() > giveUpAt) throw firstStillRunning();
     await sleep(pauseMs);
   }
-  return runClaimed(runtime, id, () => work({ id, fingerprint }));
+  return runClaimed(runtime, { id, fingerprint }, work);
 }
 
 const after = (seconds: number) => sql`now() + make_interval(secs => ${seconds}::int)`;
@@ -69,20 +71,27 @@ async function claim({ db }: Runtime, id: Buffer, fingerprint: Buffer, quotes?: 
   return claimed.length > 0;
 }
 
-async function runClaimed({ db, vault, log }: Runtime, id: Buffer, work: () => Promise<Answer>) {
+async function runClaimed({ db, vault, log }: Runtime, keyed: KeyedRequest, work: Work) {
+  const { id } = keyed;
   // The request's own outcome matters more to its caller than a failure here.
   const whileClaimed = (change: ReturnType<typeof sql>) =>
     db
       .query(sql`UPDATE kept_replies SET ${change} WHERE id = ${id} AND reply IS NULL`)
       .catch((err: unknown) => log.warn({ err }, "an Idempotency-Key could not be updated"));
+  const release = () => whileClaimed(sql`expires_at = ${after(-1)}`);
   const renewal = setInterval(() => void whileClaimed(sql`expires_at = ${after(CLAIM_S)}`), RENEW_MS);
   try {
-    const answer = await work();
+    const answer = await work(keyed);
+    if (keyed.isRepeat) {
+      // Keeping this reply too would start its 24 hours again.
+      await release();
+      return { ...answer, repeated: true as const };
+    }
     const sealed = vault.seal(JSON.stringify(answer), id.toString("hex"));
     await whileClaimed(sql`reply = ${sealed}, expires_at = ${after(KEPT_S)}`);
     return answer;
   } catch (error) {
-    const released = whileClaimed(sql`expires_at = ${after(-1)}`);
+    const released = release();
     // Any other error may mean that Postgres is away, and waiting for it again would delay the 503.
     if (error instanceof HookhaulError) await released;
     throw error;
