@@ -114,6 +114,26 @@ test.each([
   expect(await auditEntries()).toBe(before + 1);
 });
 
+test("a reply that comes after its claim has passed to another body is not kept for that body", async () => {
+  const [slow, other] = [await setUp(), await setUp()];
+  const create = (api, name) =>
+    api.apiKeys.create({ name, tenant: null, scopes: ["read"] }, { idempotencyKey: slow.tenant.id });
+  const stalls = [slow.proxy.hold(/SET reply/), slow.proxy.hold(/UPDATE kept_replies/)];
+  const first = create(slow.unlucky, "first");
+  await stalls[0].reached;
+  await product.sql("UPDATE kept_replies SET expires_at = now() - interval '1 s' WHERE reply IS NULL");
+  const lookUp = other.proxy.hold(/SELECT fingerprint, reply/);
+  const second = refusal(create(other.unlucky, "second"));
+  await lookUp.reached;
+  for (const stall of stalls) stall.release();
+  await first;
+  lookUp.release();
+  await second;
+
+  expect((await refusal(create(product.admin, "second"))).code).toBe("idempotency_conflict");
+  expect(await create(product.admin, "first")).toEqual(await first);
+});
+
 test("a late repeat does not make a result last longer", async () => {
   const { tenant, loseCommit } = await setUp();
   const create = (api, options) =>

@@ -72,11 +72,13 @@ async function claim({ db }: Runtime, id: Buffer, fingerprint: Buffer, quotes?: 
 }
 
 async function runClaimed({ db, vault, log }: Runtime, keyed: KeyedRequest, work: Work) {
-  const { id } = keyed;
+  const { id, fingerprint } = keyed;
   // The request's own outcome matters more to its caller than a failure here.
   const whileClaimed = (change: ReturnType<typeof sql>) =>
     db
-      .query(sql`UPDATE kept_replies SET ${change} WHERE id = ${id} AND reply IS NULL`)
+      .query(
+        sql`UPDATE kept_replies SET ${change} WHERE id = ${id} AND fingerprint = ${fingerprint} AND reply IS NULL`,
+      )
       .catch((err: unknown) => log.warn({ err }, "an Idempotency-Key could not be updated"));
   const release = () => whileClaimed(sql`expires_at = ${after(-1)}`);
   const renewal = setInterval(() => void whileClaimed(sql`expires_at = ${after(CLAIM_S)}`), RENEW_MS);
