@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { RawJson } from "@/lib/contract/raw-json";
 import { startPostgresProxy, startReceiver, useProduct } from "@/tests/support";
 import { newEmail } from "@/tests/support/users";
-import { refusal } from "./helpers";
+import { newKey, refusal } from "./helpers";
 import { makerFor, OPERATIONS, ROUTES, send } from "./routes";
 
 const product = useProduct({ workers: 0 });
@@ -24,10 +24,10 @@ async function setUp() {
   const tenant = await product.newTenant();
   const unlucky = product.clientFor(product.hookhaul.adminKey, web.url);
   /** Makes a call whose commit goes through unheard, and gives the options with which to repeat it. */
-  async function loseCommit(call) {
+  async function loseCommit(call, statement = /COMMIT/) {
     const options = { idempotencyKey: crypto.randomUUID() };
     let isLost = false;
-    void proxy.loseAnswer(/COMMIT/).then(() => (isLost = true));
+    void proxy.loseAnswer(statement).then(() => (isLost = true));
     // On a slow machine, it may give up on Postgres before it gets that far.
     while (!isLost) expect((await refusal(call(unlucky, options))).code).toBe("unavailable");
     return options;
@@ -60,6 +60,24 @@ test("a change whose commit was not heard of is made once, however it is repeate
     if (replayed.json.id) expect(await newestAuditEntry(), name).toContain(replayed.json.id);
     expect(await auditEntries(), name).toBe(before + 1);
   }
+});
+
+test("a batch whose commit was not heard of is stored once, though its events have no keys", async () => {
+  const { tenant, loseCommit } = await setUp();
+  const event = { tenant: tenant.id, type: "twin", data: 1 };
+  const events = [event, event, { ...event, idempotency_key: "own" }];
+  const publish = (api, options) => api.events.publishBatch({ events }, options);
+  const stored = async () => (await product.admin.events.list({ tenant: tenant.id })).data.toReversed();
+  const options = await loseCommit(publish, /INSERT INTO events/);
+  const first = await stored();
+  expect(first).toMatchObject([{}, {}, { idempotency_key: "own" }]);
+
+  const { data: receipts } = await publish(product.admin, options);
+  expect(receipts).toMatchObject(first.map(({ id }) => ({ id, status: "duplicate" })));
+  expect(await stored()).toHaveLength(3);
+
+  const { data: others } = await publish((await newKey(product, tenant.id, ["publish"])).api, options);
+  expect(others.map(({ status }) => status)).toEqual(["accepted", "accepted", "duplicate"]);
 });
 
 test("the repeat gets the secrets and the exact filter that were committed", async () => {

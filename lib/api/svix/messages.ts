@@ -9,17 +9,11 @@ import { eventType, flag } from "@/lib/contract/schemas/primitives";
 import { erasePayload } from "@/lib/services/events/erase-payload";
 import type { EventRow } from "@/lib/services/events/present";
 import { publishEvent } from "@/lib/services/events/publish";
+import { keyOfRequest, REQUEST_PREFIX } from "@/lib/services/events/request-key";
 import type { Caller, Context } from "@/lib/services/service";
 import { channelsIn, isChannel, tagOf } from "@/lib/services/svix/channels";
 import { isListenedTo } from "@/lib/services/svix/endpoints";
-import {
-  eventIdOf,
-  findMessage,
-  keyOfRequest,
-  listMessages,
-  REQUEST_PREFIX,
-  withPayloads,
-} from "@/lib/services/svix/messages";
+import { eventIdOf, findMessage, listMessages, withPayloads } from "@/lib/services/svix/messages";
 import { applicationIn, ensureNamed } from "./applications";
 import { channels, historyQuery, MESSAGE, ofApp, ofMessage, paged, tag } from "./fields";
 import { messageOf } from "./lookups";

@@ -23,7 +23,7 @@ export const publishBatch = operation({
   path: "/v1/events/batch",
   summary: "Publish a batch",
   description:
-    "Stores all of the events or none, and answers in the same order. It also takes `application/cloudevents-batch+json`.",
+    "Stores all of the events or none, and answers in the same order. An `Idempotency-Key` header gives a key to each event without one. It also takes `application/cloudevents-batch+json`.",
   permission: "publish",
   body: z.strictObject({
     // Counted first, so that an oversized batch is refused without checking each event.

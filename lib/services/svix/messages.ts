@@ -1,4 +1,3 @@
-import { hash } from "node:crypto";
 import { notFound } from "@/lib/contract/errors";
 import { idPattern, uuidOf } from "@/lib/contract/ids";
 import { shownToItsTenant } from "@/lib/engine/sql/internal-types";
@@ -6,6 +5,7 @@ import { sql, type Statement, type Store } from "@/lib/infra/database/database";
 import type { Actor } from "@/lib/services/access/actor";
 import { resolveTenant } from "@/lib/services/access/tenant-scope";
 import { eventsWhere, type EventRow } from "@/lib/services/events/present";
+import { REQUEST_PREFIX } from "@/lib/services/events/request-key";
 import { cursorAt } from "@/lib/services/paging";
 import { allOf, ifFew, newestIn, scanPage } from "@/lib/services/scan";
 import { tagOf } from "./channels";
@@ -14,11 +14,6 @@ import { tagOf } from "./channels";
 const PAGE_BYTES = 8 * 1024 * 1024;
 
 /** An event's key is its message's `eventId`, or else stands for the request's Idempotency-Key. */
-export const REQUEST_PREFIX = "request:";
-
-export const keyOfRequest = (header: string) =>
-  REQUEST_PREFIX + hash("sha256", header, "base64url").slice(0, 22);
-
 export const eventIdOf = (key: string | null) => (key?.startsWith(REQUEST_PREFIX) ? null : key);
 
 export interface MessageFilter {
