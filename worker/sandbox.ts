@@ -6,10 +6,10 @@ import { cpuMs, die, MOST_BYTES, watch, Watchdog } from "@/lib/infra/transformer
 
 if (!isMainThread) {
   parentPort!.postMessage("watching");
-  await watch(workerData as Int32Array);
+  watch(workerData as Int32Array);
 }
 
-// A signal to the whole group must leave it running while its parent drains.
+// A signal to every process of a service must leave it running while its parent drains.
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
 // Of several parts of an expression that fail, only the first is awaited.
 process.on("unhandledRejection", () => {});
@@ -18,22 +18,12 @@ process.on("disconnect", () => die(""));
 
 const watchdog = new Watchdog();
 await watchdog.start(new URL(import.meta.url));
-const { evaluate } = await import("@/lib/infra/transformer/evaluate");
-
-/** JSONata goes by the clock, so a task that lost its time to other processes has another go. */
-async function evaluateFor(briefMs: number | undefined, task: Task, startedAt: number) {
-  for (;;) {
-    const goStartedAt = Date.now();
-    const result = await evaluate(task, briefMs);
-    const isUnfinished = Boolean(briefMs && result.failure && Date.now() - goStartedAt > briefMs);
-    if (!isUnfinished || cpuMs() - startedAt >= briefMs!) return { result, isUnfinished };
-  }
-}
+const { haveAGo } = await import("@/lib/infra/transformer/go");
 
 async function answer({ task, terms }: { task: Task; terms: Terms }): Promise<void> {
   const [startedAt, bytesBefore] = [cpuMs(), process.memoryUsage.rss()];
   watchdog.begin(terms);
-  const outcome = await evaluateFor(terms.briefMs, task, startedAt);
+  const outcome = await haveAGo(task, terms.briefMs);
   const bytes = process.memoryUsage.rss();
   const report: Report = {
     ...outcome,

@@ -83,6 +83,11 @@ export const hugeHeap = failingWith("transformation_memory", {
   transformation: '$map([1..1000], function($n) { $split($pad("", 500000, "a"), "") })',
 });
 
+/** One step fills the memory, so it cannot stop by itself even in its brief go. */
+export const hugeJoin = failingWith("transformation_memory", {
+  transformation: '($text := $pad("", 900000); $join([1..400].$text))',
+});
+
 export const catastrophicPattern = (pattern: string) =>
   refusedFor("must match pattern", { pattern }, `${"a".repeat(50_000)}!`);
 

@@ -10,6 +10,7 @@ import {
   hangingTokenServer,
   hugeBuffer,
   hugeHeap,
+  hugeJoin,
   longEnum,
   longLoop,
   nestedAnyOf,
@@ -32,8 +33,9 @@ const TROUBLES: Record<string, [tenants: number, Recruit][]> = {
     [2, longLoop(2500)],
   ],
   memory: [
-    [4, hugeBuffer],
-    [4, hugeHeap],
+    [3, hugeJoin],
+    [3, hugeBuffer],
+    [2, hugeHeap],
   ],
   patterns: [
     [4, catastrophicPattern("^(a+)+$")],

@@ -1,8 +1,17 @@
+import { spawnSync } from "node:child_process";
 import { expect } from "vitest";
 import { descendantsOf, signalIfRunning } from "@/tests/harness/process-tree";
 import { startReceiver } from "@/tests/support";
 
 export const ENDLESS = "($loop := function($n) { $loop($n + 1) }; $loop(0))";
+export const BACKTRACKING = '$contains($pad("", 60, "a") & "!", /^(a+)+$/)';
+/** Doubling a string takes no memory until it is read, here into a buffer outside V8's heap. */
+export const HUNGRY = '$base64encode($reduce([1..25], function($text, $n) { $text & $text }, "12345678"))';
+
+export function sandboxesOf(parent) {
+  const { stdout } = spawnSync("pgrep", ["-P", String(parent), "-f", "sandbox.js"], { encoding: "utf8" });
+  return stdout.split("\n").filter(Boolean).map(Number);
+}
 
 /** Ends the worker's sandboxes, from before `queue` gives the tenant a delivery until that has had an attempt. */
 export async function loseSandboxes(product, tenant, queue) {

@@ -1,21 +1,11 @@
-import { constants, getPriority } from "node:os";
-import { expect, onTestFinished, test } from "vitest";
-import { createLog } from "@/lib/infra/log";
-import { Sandbox } from "@/lib/infra/transformer/sandbox";
-import { Standings } from "@/lib/infra/transformer/standings";
-import { Transformer } from "@/lib/infra/transformer/transformer";
+import { expect, test } from "vitest";
 import { RawJson } from "@/sdk";
 import { expectInvalid } from "@/tests/api/helpers";
-import { childrenOf, stillRunning } from "@/tests/harness/process-tree";
+import { stillRunning } from "@/tests/harness/process-tree";
 import { useProduct } from "@/tests/support";
-import { ENDLESS, endpointOn, loseSandboxes } from "./support";
+import { BACKTRACKING, ENDLESS, endpointOn, HUNGRY, loseSandboxes } from "./support";
 
 const product = useProduct();
-
-const BACKTRACKING = '$contains($pad("", 60, "a") & "!", /^(a+)+$/)';
-/** Doubling a string takes no memory until it is read, here into a buffer outside V8's heap. */
-const HUNGRY = '$base64encode($reduce([1..25], function($text, $n) { $text & $text }, "12345678"))';
-const GREEDY = '$contains($reduce([1..24], function($text, $n) { $text & $text }, "123456"), "?")';
 
 const transforming = (transformation, config) =>
   endpointOn(product, { config: { transformation, ...config } });
@@ -95,137 +85,6 @@ test("runaways fail by name, and other tenants' deliveries do not queue behind t
   expect(runaways.flatMap(({ receiver }) => receiver.requests)).toEqual([]);
   expect([stillRunning([pid]), product.loggedErrors()]).toEqual([[pid], []]);
 }, 120_000);
-
-/** Leaves out Hookhaul's own, which go on starting and ending for earlier tests' runaways. */
-function watchSandboxes() {
-  const earlier = childrenOf(process.pid);
-  return () => stillRunning(childrenOf(process.pid)).filter((pid) => !earlier.includes(pid));
-}
-
-function startTransformer() {
-  const transformer = new Transformer(createLog("test", "silent"));
-  onTestFinished(() => transformer.close());
-  return (tenant, expression) => transformer.run(tenant, { expression, input: Buffer.from("1") });
-}
-
-test("an expression that is quick but uses up its process is set apart too", async () => {
-  const run = startTransformer();
-  const sandboxes = watchSandboxes();
-  expect([String((await run(1, GREEDY)).body), String((await run(1, "$")).body)]).toEqual(["false", "1"]);
-  expect(sandboxes().map((pid) => getPriority(pid))).toContain(constants.priority.PRIORITY_BELOW_NORMAL);
-});
-
-test("among those who are set apart, a single task does not wait for a whole round of backlogs", async () => {
-  const run = startTransformer();
-  await Promise.all([1, 2, 3].map((tenant) => run(tenant, GREEDY)));
-
-  const served = [];
-  const ask = (tenant) => run(tenant, "$").then(() => served.push(tenant));
-  const backlogs = [1, 2, 1, 2].map(ask);
-  await Promise.all(backlogs.slice(0, 2));
-  await Promise.all([ask(3), ...backlogs]);
-  // The third had begun when it came.
-  expect(served.indexOf(3)).toBe(3);
-});
-
-const counting = (turns) => `($loop := function($n) { $n < ${turns} ? $loop($n + 1) : $n }; $loop(0))`;
-
-test("what outlasts its brief go starts again elsewhere, in order, and leaves its process to the others", async () => {
-  const resultOf = startTransformer();
-  const sandboxes = watchSandboxes();
-  const results = [];
-  const run = async (tenant, expression) =>
-    results.push(JSON.parse((await resultOf(tenant, expression)).body));
-  await run(0, '"first"');
-  const started = sandboxes();
-
-  // More of them than there are processes for the quick.
-  const slow = [1, 2, 3, 4].map((tenant) => run(tenant, counting(20_000 + tenant)));
-  await Promise.all([...slow, run(4, '"behind"'), run(0, '"bystander"')]);
-  expect(results.toSorted()).toEqual([20_001, 20_002, 20_003, 20_004, "behind", "bystander", "first"]);
-  expect(results[1]).toBe("bystander");
-  expect(results.indexOf("behind")).toBeGreaterThan(results.indexOf(20_004));
-  expect(stillRunning(started)).toEqual(started);
-});
-
-test("a new slow expression does not wait for a runaway that is not yet known as one", async () => {
-  const run = startTransformer();
-  await Promise.all([1, 2, 3, 4].map((tenant) => run(tenant, counting(10_000))));
-
-  const first = await Promise.race([run(5, ENDLESS), run(6, counting(10_000))]);
-  expect(first).toEqual({ body: Buffer.from("10000") });
-});
-
-test("a slow expression that has finished before does not wait for new runaways, however many", async () => {
-  const run = startTransformer();
-  const slow = () => run(1, counting(10_000));
-  await Promise.all([slow(), slow(), slow()]);
-
-  let failed = 0;
-  await Promise.race([2, 3, 4, 5].map((tenant) => run(tenant, ENDLESS).then(() => failed++)));
-  expect(await slow()).toEqual({ body: Buffer.from("10000") });
-  // Two ran side by side. Behind the other two, it would have seen a third fail.
-  expect(failed).toBeLessThan(3);
-});
-
-test("a process that cannot start turns away only those who need it", async () => {
-  const run = startTransformer();
-  const { execPath } = process;
-  onTestFinished(() => void (process.execPath = execPath));
-  const failureOf = async (tenant, expression) => (await run(tenant, expression)).failure?.type;
-  await failureOf(0, "$");
-
-  process.execPath = `${execPath}-missing`;
-  let refusal;
-  void failureOf(1, ENDLESS).then((type) => (refusal = type));
-  // With two at a time, one of them is always waiting.
-  const keepAsking = async () => {
-    while (!refusal) expect(await failureOf(0, "$")).toBeUndefined();
-  };
-  await Promise.all([keepAsking(), keepAsking()]);
-  expect(refusal).toBe("transformation_unavailable");
-
-  process.execPath = execPath;
-  expect(await failureOf(1, counting(20_000))).toBeUndefined();
-});
-
-test("a task rests even inside a regular expression, and its result is the same", async () => {
-  const sandbox = new Sandbox(createLog("test", "silent"), { yields: false });
-  onTestFinished(() => sandbox.stop());
-  await sandbox.ready;
-  const task = { expression: '$contains($pad("", 20, "a") & "!", /^(a+)+$/)', input: Buffer.from("1") };
-  expect(String((await sandbox.run(task, { limitMs: 5000, restFactor: 1 })).result.body)).toBe("false");
-
-  // Without rests, both would be stopped, and the one with the lower limit first.
-  const other = new Sandbox(createLog("test", "silent"), { yields: false });
-  onTestFinished(() => other.stop());
-  await other.ready;
-  const endless = { ...task, expression: BACKTRACKING };
-  const first = await Promise.race([
-    sandbox.run(endless, { limitMs: 100, restFactor: 10_000 }),
-    other.run(endless, { limitMs: 400, restFactor: 0 }),
-  ]);
-  expect(first).toMatchObject({ cpuMs: 400, isUnfinished: true });
-});
-
-test("a tenant's standing follows the sum of its costs, and recovers", () => {
-  const standingsAfter = (count, cpuMs, { bytes = 0, grownMib = 0 } = {}) => {
-    const standings = new Standings();
-    for (let n = 0; n < count; n++) standings.charge(1, { cpuMs, grownMib }, bytes, 0);
-    return [standings.of(2, 0), standings.of(1, 0), standings.of(1, 60_000)];
-  };
-  for (const [standing, ...costs] of [
-    ["quick", 10_000, 4],
-    ["quick", 1, 40],
-    ["quick", 100, 20, { bytes: 1024 * 1024 }],
-    ["slow", 10, 15],
-    ["slow", 100, 499],
-    ["costly", 1, 500],
-    ["costly", 1, 1, { grownMib: 64 }],
-  ]) {
-    expect(standingsAfter(...costs)).toEqual(["quick", standing, "quick"]);
-  }
-});
 
 test("a lost process costs no retry, and is nobody's fault", async () => {
   const { id, tenant, configure, receiver } = await transforming(ENDLESS, {

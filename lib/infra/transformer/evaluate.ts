@@ -6,10 +6,17 @@ import type { Result, Task } from "./protocol";
 const LONGEST_MESSAGE = 500;
 /** Recursion takes no stack in JSONata, only memory, so without this its error would not name the cause. */
 const DEEPEST_CALL = 5000;
+/** JSONata's types only know names that are strings. */
+const AFTER_STEP = Symbol.for("jsonata.__evaluate_exit") as unknown as string;
 
-export async function evaluate({ expression, input }: Task, timeout?: number): Promise<Result> {
+/** `afterStep` sees the value of each part of the expression, and can end it by throwing. */
+export async function evaluate(
+  { expression, input }: Task,
+  afterStep?: (value: unknown) => void,
+): Promise<Result> {
   try {
-    const compiled = jsonata(expression, { stack: DEEPEST_CALL, timeout });
+    const compiled = jsonata(expression, { stack: DEEPEST_CALL });
+    if (afterStep) compiled.assign(AFTER_STEP, (...step: unknown[]) => afterStep(step[3]));
     if (!input) return { body: Buffer.alloc(0) };
     const json: string | undefined = JSON.stringify(
       await whenQuiet(compiled.evaluate(JSON.parse(input.toString()))),

@@ -12,8 +12,6 @@ export interface Terms {
   limitMs: number;
   /** The processor time at which it stops by itself if it can, which saves the process. */
   briefMs?: number;
-  /** It rests this many times as long as it works. */
-  restFactor: number;
 }
 
 export interface Failure {
@@ -28,7 +26,7 @@ export type Result = { body: Buffer; failure?: never } | { failure: Failure; bod
 /** A sandbox's answer to a task. */
 export interface Report {
   result: Result;
-  /** It failed for want of time. */
+  /** It failed for want of time, or needs more than a brief go. */
   isUnfinished: boolean;
   cpuMs: number;
   /** How much larger the task left its process. */

@@ -7,7 +7,7 @@ const REST_WHEN_BUSY = 54 / availableParallelism();
 const SAMPLE_MS = 1000;
 
 /**
- * How many times as long as it works a slow expression should rest, by how much else this process has to do.
+ * How many times as long as it works a sandbox should rest, by how much else this process has to do.
  * A low priority cannot stand in for this: a mild one still delays the others, and the lowest starves on a full machine.
  */
 export class Rest {

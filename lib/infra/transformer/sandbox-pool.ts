@@ -1,88 +1,98 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Log } from "@/lib/infra/log";
 import type { Report, Task, Terms } from "./protocol";
-import { Sandbox } from "./sandbox";
+import { Sandbox, START_MS } from "./sandbox";
 
 const IDLE_MS = 300_000;
-/** About the processor time that it takes to start one. */
-const START_MS = 200;
 
-interface PoolOptions {
-  most: number;
-  /** Its processes give way to the others on the machine. */
-  yields: boolean;
-  /** Shared between pools, since each start takes a core. */
-  starts: { isUnderWay: boolean };
-  /** For the next task. */
-  terms(): Terms;
+export interface Regime {
+  size: number;
+  termsOf(task: Task): Terms;
+  /** Undefined for a task that never rests. */
+  restInTask(isRisky: boolean): (() => number) | undefined;
+  /** For a new process, while this many others can take tasks. */
+  restInStart(others: number): number;
+}
+
+interface Listeners {
   /** There may be room for another task. */
   onRoom(): void;
   /** No process is left, and a new one could not be started. */
   onBroken(): void;
 }
 
-/** Sandboxes, started on first use and stopped when they have long been idle. */
+/** Sandboxes, started one by one on first use and stopped when none has long been needed. */
 export class SandboxPool {
-  private readonly all = new Set<Sandbox>();
-  private idle: { sandbox: Sandbox; expiry: NodeJS.Timeout }[] = [];
+  private readonly ready = new Set<Sandbox>();
+  /** A process gets faster with use, and the most used is last. */
+  private idle: Sandbox[] = [];
+  private starting: Sandbox | undefined;
+  private riskyAtWork = 0;
+  private isReplacing = false;
+  private readonly expiry = setTimeout(
+    () => [...this.idle].forEach((each) => this.drop(each)),
+    IDLE_MS,
+  ).unref();
 
   constructor(
     private readonly log: Log,
-    private readonly options: PoolOptions,
+    private readonly regime: Regime,
+    private readonly listeners: Listeners,
   ) {}
 
-  /** Undefined while none is free. One more is kept ready, in case this task turns out to be endless. */
-  tryRun(task: Task): Promise<Report> | undefined {
-    const taken = this.idle.pop();
-    if (this.idle.length === 0) void this.grow();
-    if (!taken) return undefined;
-    const { sandbox, expiry } = taken;
-    clearTimeout(expiry);
-    return sandbox.run(task, this.options.terms()).then((report) => {
-      if (report.isSpent) sandbox.stop();
-      else this.keep(sandbox);
+  /** How many of its processes are starting or have a task. */
+  get atWork(): number {
+    return this.ready.size - this.idle.length + (this.starting ? 1 : 0);
+  }
+
+  /**
+   * Undefined while none is free. A risky task may well end its process, so it gets the least used one, and waits
+   * rather than leave the others with none.
+   */
+  tryRun(task: Task, isRisky: boolean): Promise<Report> | undefined {
+    this.expiry.refresh();
+    void this.grow();
+    const isLast = this.ready.size - this.riskyAtWork === 1;
+    if (isRisky && isLast && (this.riskyAtWork > 0 || this.isReplacing)) return undefined;
+    const sandbox = isRisky ? this.idle.shift() : this.idle.pop();
+    if (!sandbox) return undefined;
+    if (isRisky) this.riskyAtWork++;
+    return sandbox.run(task, this.regime.termsOf(task), this.regime.restInTask(isRisky)).then((report) => {
+      if (isRisky) this.riskyAtWork--;
+      if (report.isSpent) {
+        this.isReplacing = true;
+        this.drop(sandbox);
+      } else if (isRisky) this.idle.unshift(sandbox);
+      else this.idle.push(sandbox);
       return report;
     });
   }
 
   close(): void {
-    for (const sandbox of this.all) sandbox.stop();
+    clearTimeout(this.expiry);
+    for (const sandbox of [...this.ready, this.starting]) sandbox?.stop();
   }
 
   private async grow(): Promise<void> {
-    const { most, terms, starts, onRoom, onBroken } = this.options;
-    if (starts.isUnderWay || this.all.size >= most) return;
-    starts.isUnderWay = true;
-    const sandbox = new Sandbox(this.log, this.options);
-    this.all.add(sandbox);
+    if (this.starting || this.ready.size >= this.regime.size) return;
+    const sandbox = new Sandbox(this.log, () => this.regime.restInStart(this.ready.size));
+    this.starting = sandbox;
     if (await sandbox.ready) {
-      starts.isUnderWay = false;
-      this.keep(sandbox);
-      onRoom();
-      await sandbox.ended;
-      this.withdraw(sandbox);
-      // Its place stays taken, or tasks that end their processes would keep a core busy with starting new ones.
-      await sleep(START_MS * terms().restFactor, undefined, { ref: false });
-      this.all.delete(sandbox);
+      this.ready.add(sandbox);
+      this.idle.unshift(sandbox);
+      void sandbox.ended.then(() => this.drop(sandbox));
     } else {
-      this.all.delete(sandbox);
-      if (this.all.size === 0) onBroken();
+      if (this.ready.size === 0) this.listeners.onBroken();
       // Whoever still waits asks for another start, which must not become a tight loop.
       await sleep(START_MS, undefined, { ref: false });
-      starts.isUnderWay = false;
     }
-    onRoom();
+    [this.starting, this.isReplacing] = [undefined, false];
+    this.listeners.onRoom();
   }
 
-  private keep(sandbox: Sandbox): void {
-    const retire = () => {
-      this.withdraw(sandbox);
-      sandbox.stop();
-    };
-    this.idle.push({ sandbox, expiry: setTimeout(retire, IDLE_MS).unref() });
-  }
-
-  private withdraw(sandbox: Sandbox): void {
-    this.idle = this.idle.filter((other) => other.sandbox !== sandbox);
+  private drop(sandbox: Sandbox): void {
+    this.ready.delete(sandbox);
+    this.idle = this.idle.filter((other) => other !== sandbox);
+    sandbox.stop();
   }
 }

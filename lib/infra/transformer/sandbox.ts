@@ -1,12 +1,15 @@
 import { fork, type ChildProcess } from "node:child_process";
-import { constants, setPriority } from "node:os";
 import { join } from "node:path";
 import { TRANSFORMATION_LIMITS } from "@/lib/contract/transformation";
 import type { Log } from "@/lib/infra/log";
 import { PACKAGE_ROOT } from "@/lib/infra/package-root";
+import { Pacer } from "./pacer";
 import { LAST_WORDS, type Failure, type Report, type Task, type Terms } from "./protocol";
 
 const { cpuMs, memoryMib } = TRANSFORMATION_LIMITS;
+
+/** About the processor time that it takes to start one, which counts against a task that ends its process. */
+export const START_MS = 150;
 
 /** For a process that gets no time on a core, or is frozen. */
 const PATIENCE_MS = 30_000;
@@ -19,6 +22,8 @@ const NODE_OPTIONS = [
   `--max-old-space-size=${memoryMib}`,
   "--max-semi-space-size=4",
   "--single-threaded-gc",
+  // Every thread has to be woken for a rest to begin.
+  "--v8-pool-size=1",
 ];
 
 export const UNAVAILABLE: Failure = {
@@ -47,21 +52,25 @@ export class Sandbox {
   readonly ready: Promise<boolean>;
   readonly ended: Promise<void>;
   private child: ChildProcess | undefined;
+  private pacer: Pacer | undefined;
   private printed = "";
   private stopped = false;
   private running: { terms: Terms; answer(report: Report): void } | undefined;
 
   constructor(
     private readonly log: Log,
-    { yields }: { yields: boolean },
+    restInStart: () => number,
   ) {
     this.ended = new Promise<unknown>((resolve) => {
       this.child = fork(join(PACKAGE_ROOT, "dist/sandbox.js"), {
-        env: { NODE_ENV: "production", TZ: "UTC" },
+        env: { NODE_ENV: "production", TZ: "UTC", UV_THREADPOOL_SIZE: "1" },
+        // A group that is orphaned with a stopped member is hung up, all of it.
+        detached: true,
         execArgv: NODE_OPTIONS,
         serialization: "advanced",
         stdio: ["ignore", "ignore", "pipe", "ipc"],
       });
+      this.pacer = new Pacer(this.child);
       this.child.on("close", (code, signal) => resolve(signal ?? code)).on("error", resolve);
       this.child.stderr?.on("data", (text) => (this.printed = (this.printed + String(text)).slice(0, 4096)));
     })
@@ -69,19 +78,16 @@ export class Sandbox {
       .then((cause) => this.mourn(cause));
     const started = new Promise((resolve) => this.child?.once("message", resolve)).then(() => {
       this.child!.on("message", (report: Report) => this.running?.answer(report));
-      if (yields) setPriority(this.child!.pid!, constants.priority.PRIORITY_BELOW_NORMAL);
+      return true;
     });
-    // Some containers forbid a change of priority, and the limits hold without it.
-    this.ready = this.inTime(
-      Promise.race([started.catch(() => {}).then(() => true), this.ended.then(() => false)]),
-    );
+    this.ready = this.inTime(Promise.race([started, this.ended.then(() => false)]), restInStart);
   }
 
   /** Never rejects. */
-  run(task: Task, terms: Terms): Promise<Report> {
+  run(task: Task, terms: Terms, restFactor?: () => number): Promise<Report> {
     const report = new Promise<Report>((answer) => (this.running = { terms, answer }));
     this.child!.send({ task, terms }, (error) => error && this.child!.kill("SIGKILL"));
-    return this.inTime(report).finally(() => (this.running = undefined));
+    return this.inTime(report, restFactor).finally(() => (this.running = undefined));
   }
 
   stop(): void {
@@ -89,9 +95,10 @@ export class Sandbox {
     this.child?.kill("SIGKILL");
   }
 
-  private inTime<Value>(answer: Promise<Value>): Promise<Value> {
+  private inTime<Value>(answer: Promise<Value>, restFactor: (() => number) | undefined): Promise<Value> {
     const timer = setTimeout(() => this.child?.kill("SIGKILL"), PATIENCE_MS);
-    return answer.finally(() => clearTimeout(timer));
+    const paced = restFactor && this.pacer?.during(answer, restFactor);
+    return (paced ?? answer).finally(() => clearTimeout(timer));
   }
 
   private mourn(cause: unknown): void {
@@ -102,7 +109,7 @@ export class Sandbox {
     this.running?.answer({
       result: { failure },
       isUnfinished: failure.type === "transformation_timeout",
-      cpuMs: failure.isOwn ? 0 : this.running.terms.limitMs,
+      cpuMs: failure.isOwn ? 0 : this.running.terms.limitMs + START_MS,
       grownMib: failure.type === "transformation_memory" ? memoryMib : 0,
       isSpent: true,
     });

@@ -1,24 +1,19 @@
 import { LRUCache } from "lru-cache";
-import { TRANSFORMATION_LIMITS } from "@/lib/contract/transformation";
 import type { Log } from "@/lib/infra/log";
-import type { Failure, Report, Result, Task, Terms } from "./protocol";
+import type { Failure, Report, Result, Task } from "./protocol";
+import { regimesOf, type PoolName } from "./regimes";
 import { Rest } from "./rest";
 import { UNAVAILABLE } from "./sandbox";
 import { SandboxPool } from "./sandbox-pool";
-import { Standings, type Standing } from "./standings";
+import { Standings } from "./standings";
 import { TriedExpressions } from "./tried-expressions";
 
 export const LONGEST_WAIT_MS = 20_000;
-
-/** The second limit is for what cannot stop by itself, such as a regular expression. */
-const BRIEF_GO: Terms = { briefMs: 20, limitMs: 100, restFactor: 0 };
 
 const NO_TURN: Failure = {
   type: "transformation_unavailable",
   message: `The transformation got no turn in ${LONGEST_WAIT_MS / 1000} s, since this tenant's expressions have been slow or costly.`,
 };
-
-type PoolName = Standing | "untried";
 
 interface Waiter {
   task: Task;
@@ -47,22 +42,20 @@ export class Transformer {
   private readonly pools: Record<PoolName, SandboxPool>;
 
   constructor(log: Log) {
-    const starts = { isUnderWay: false };
-    const poolFor = (name: PoolName, most: number, terms: () => Terms) =>
-      new SandboxPool(log, {
-        most,
-        terms,
-        starts,
-        yields: name === "costly",
+    const regimes = regimesOf(
+      () => this.rest.factor,
+      (name) => this.pools[name].atWork,
+    );
+    const poolFor = (name: PoolName) =>
+      new SandboxPool(log, regimes[name], {
         onRoom: () => this.handOut(),
         onBroken: () => this.turnAway(name),
       });
-    const fullGo = () => ({ limitMs: TRANSFORMATION_LIMITS.cpuMs, restFactor: this.rest.factor });
     this.pools = {
-      quick: poolFor("quick", 3, () => BRIEF_GO),
-      untried: poolFor("untried", 2, fullGo),
-      slow: poolFor("slow", 2, fullGo),
-      costly: poolFor("costly", 1, fullGo),
+      quick: poolFor("quick"),
+      untried: poolFor("untried"),
+      slow: poolFor("slow"),
+      costly: poolFor("costly"),
     };
   }
 
@@ -120,7 +113,8 @@ export class Transformer {
 
   private handOut(): void {
     for (const { tenantId, waiter, pool } of this.nextInLine()) {
-      const report = this.pools[pool].tryRun(waiter.task);
+      const isRisky = pool === "quick" && !this.tried.has(tenantId, waiter.task);
+      const report = this.pools[pool].tryRun(waiter.task, isRisky);
       if (!report) continue;
       this.running.add(tenantId);
       this.leaveLine(tenantId, waiter);
