@@ -34,5 +34,8 @@ async function answer({ task, terms }: { task: Task; terms: Terms }): Promise<vo
   if (watchdog.end()) process.send!(report);
 }
 
+// The first run compiles JSONata, which would take half of somebody's brief go.
+await haveAGo({ expression: '{"sum": $sum(a[b > 0].b) & ""}', input: Buffer.from('{"a": [{"b": 1}]}') });
+
 process.on("message", (order: Parameters<typeof answer>[0]) => void answer(order));
 process.send!("ready");

@@ -3,6 +3,7 @@ import { createLog } from "@/lib/infra/log";
 import { Sandbox } from "@/lib/infra/transformer/sandbox";
 import { Standings } from "@/lib/infra/transformer/standings";
 import { Transformer } from "@/lib/infra/transformer/transformer";
+import { TriedExpressions } from "@/lib/infra/transformer/tried-expressions";
 import { stillRunning } from "@/tests/harness/process-tree";
 import { BACKTRACKING, ENDLESS, HUNGRY, sandboxesOf } from "./support";
 
@@ -162,6 +163,27 @@ test("new expressions that end their processes leave one to the expressions in u
   expect(new Set(failures)).toEqual(new Set(["transformation_memory"]));
   expect(stillRunning(earlier)).not.toEqual([]);
   await inUse();
+});
+
+test("a process that replaces the last one goes to the expressions in use, and not to the next runaway", async () => {
+  const run = startTransformer();
+  await run(0, "$");
+
+  const runaways = [1, 2, 3, 4, 5, 6];
+  for (const tenant of runaways) void run(tenant, JOINING);
+  await run(0, "$");
+  // Each runaway that had its brief go has run up a debt.
+  expect(runaways.filter((tenant) => run.transformer.isSetApart(tenant)).length).toBeLessThan(3);
+});
+
+test("one tenant's many expressions do not make another's new again", () => {
+  const tried = new TriedExpressions();
+  const taskOf = (n) => ({ expression: String(n).padEnd(16_000), input: Buffer.from("1") });
+  const finished = { isUnfinished: false, isSpent: false };
+  tried.note(1, taskOf(0), finished);
+  for (let n = 1; n <= 1000; n++) tried.note(2, taskOf(n), finished);
+  const known = (tenant) => [0, 1, 1000].filter((n) => tried.has(tenant, taskOf(n)));
+  expect([known(1), known(2)]).toEqual([[0], [1000]]);
 });
 
 test("a tenant's standing follows the sum of its costs, and recovers", () => {

@@ -86,7 +86,9 @@ export class SandboxPool {
       // Whoever still waits asks for another start, which must not become a tight loop.
       await sleep(START_MS, undefined, { ref: false });
     }
-    [this.starting, this.isReplacing] = [undefined, false];
+    this.starting = undefined;
+    // A lone new process is still the last one. After a failed start, waiting for another may be in vain.
+    if (this.ready.size > 1 || !this.ready.has(sandbox)) this.isReplacing = false;
     this.listeners.onRoom();
   }
 

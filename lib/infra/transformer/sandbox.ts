@@ -12,7 +12,7 @@ const { cpuMs, memoryMib } = TRANSFORMATION_LIMITS;
 export const START_MS = 150;
 
 /** For a process that gets no time on a core, or is frozen. */
-const PATIENCE_MS = 30_000;
+export const PATIENCE_MS = 30_000;
 
 /** Tenants take turns in one process, so none may change what the next one finds. */
 const NODE_OPTIONS = [

@@ -3,12 +3,14 @@ import type { Log } from "@/lib/infra/log";
 import type { Failure, Report, Result, Task } from "./protocol";
 import { regimesOf, type PoolName } from "./regimes";
 import { Rest } from "./rest";
-import { UNAVAILABLE } from "./sandbox";
+import { PATIENCE_MS, UNAVAILABLE } from "./sandbox";
 import { SandboxPool } from "./sandbox-pool";
 import { Standings } from "./standings";
 import { TriedExpressions } from "./tried-expressions";
 
-export const LONGEST_WAIT_MS = 20_000;
+const LONGEST_WAIT_MS = 20_000;
+/** From asking to the result: the wait for a turn, and the run with its rests. */
+export const LONGEST_TRANSFORMATION_MS = LONGEST_WAIT_MS + PATIENCE_MS;
 
 const NO_TURN: Failure = {
   type: "transformation_unavailable",

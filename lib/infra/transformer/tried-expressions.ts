@@ -1,24 +1,32 @@
+import { hash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import type { Report, Task } from "./protocol";
 
-const MOST_CHARACTERS = 4_000_000;
-
-const keyOf = (tenantId: number, { expression }: Task) => `${tenantId} ${expression}`;
+/** Each tenant has its own allowance, or one could make everybody's expressions new again. */
+const MOST_OF_A_TENANT = 200;
 
 /** The expressions whose latest run for a tenant stayed within the limits. */
 export class TriedExpressions {
-  private readonly keys = new LRUCache<string, true>({
-    max: 10_000,
-    maxSize: MOST_CHARACTERS,
-    sizeCalculation: (_value, key) => key.length,
-  });
+  private readonly digests = new LRUCache<number, Set<string>>({ max: 10_000 });
+  /** A waiting task is asked about at every turn. */
+  private readonly known = new WeakMap<Task, string>();
 
   has(tenantId: number, task: Task): boolean {
-    return this.keys.has(keyOf(tenantId, task));
+    return this.digests.get(tenantId)?.has(this.digestOf(task)) ?? false;
   }
 
   note(tenantId: number, task: Task, { isUnfinished, isSpent }: Report): void {
-    if (isUnfinished || isSpent) this.keys.delete(keyOf(tenantId, task));
-    else if (task.input) this.keys.set(keyOf(tenantId, task), true);
+    const hasFailed = isUnfinished || isSpent;
+    if (!hasFailed && !task.input) return;
+    const digests = this.digests.get(tenantId) ?? new Set();
+    digests.delete(this.digestOf(task));
+    if (!hasFailed) digests.add(this.digestOf(task));
+    if (digests.size > MOST_OF_A_TENANT) digests.delete(digests.values().next().value!);
+    this.digests.set(tenantId, digests);
+  }
+
+  private digestOf(task: Task): string {
+    if (!this.known.has(task)) this.known.set(task, hash("sha256", task.expression, "base64"));
+    return this.known.get(task)!;
   }
 }

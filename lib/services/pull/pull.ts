@@ -9,7 +9,7 @@ import { giveBack, isOneOf } from "@/lib/engine/pull/sql";
 import { take } from "@/lib/engine/pull/take";
 import { sql } from "@/lib/infra/database/database";
 import type { Endpoint } from "@/lib/infra/database/generated/client";
-import { LONGEST_WAIT_MS } from "@/lib/infra/transformer/transformer";
+import { LONGEST_TRANSFORMATION_MS } from "@/lib/infra/transformer/transformer";
 import { service } from "@/lib/services/service";
 import { reachableLane } from "./reachable-lane";
 
@@ -48,7 +48,7 @@ function takeNow({ db, settings }: PullRuntime, lane: string, { id, limit, lease
       await transaction.query(sql`UPDATE endpoints SET pulled_at = now() WHERE id = ${lane}::uuid`);
     const { compaction, transformation } = configOf(settings, endpoint);
     // Until they are signed, from when on the lease is the one that was asked for.
-    const leaseMs = lease_s * 1000 + (transformation ? LONGEST_WAIT_MS : 0);
+    const leaseMs = lease_s * 1000 + (transformation ? LONGEST_TRANSFORMATION_MS : 0);
     return { endpoint, ...(await take(transaction, lane, { limit, leaseMs, compaction })) };
   });
 }
