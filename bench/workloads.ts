@@ -194,4 +194,4 @@ export const WORKLOADS = {
     ),
     targets: [],
   }),
-} satisfies Record<string, (scaled: Scaled) => Workload>;
+} satisfies Record<string, (scaled: Scaled, bystanderRate: number) => Workload>;

@@ -5,7 +5,6 @@ import type { Phase, Stage } from "@/bench/phase";
 import { publicId } from "@/lib/contract/ids";
 import { startTokenServer } from "./token-server";
 
-const EACH_PER_SECOND = 50;
 const VALIDATED_TYPE = "order.validated";
 const CHEAP_EXPRESSION = '{"units": $sum(data.lines.quantity), "order": data}';
 
@@ -40,17 +39,19 @@ export async function equipBystanders({ api, customers, keep }: Stage): Promise<
 }
 
 /** The kinds take turns on one timetable. */
-export const bystandersTraffic: Phase["prepare"] = (tenants) => {
-  const sources = BYSTANDERS.map((group) =>
-    publishesOf(
-      tenants.filter((tenant) => tenant.group === group),
-      { payloads: orders(100, 1024), batchSize: 1, type: group === validated ? VALIDATED_TYPE : undefined },
-    ),
-  );
-  let turn = 0;
-  const next = () => sources[turn++ % sources.length]!();
-  return {
-    play: (load, seconds) =>
-      load.pace(next, EACH_PER_SECOND * sources.length, () => load.elapsedMs < seconds * 1000),
+export const bystandersTraffic =
+  (eachPerSecond: number): Phase["prepare"] =>
+  (tenants) => {
+    const sources = BYSTANDERS.map((group) =>
+      publishesOf(
+        tenants.filter((tenant) => tenant.group === group),
+        { payloads: orders(100, 1024), batchSize: 1, type: group === validated ? VALIDATED_TYPE : undefined },
+      ),
+    );
+    let turn = 0;
+    const next = () => sources[turn++ % sources.length]!();
+    return {
+      play: (load, seconds) =>
+        load.pace(next, eachPerSecond * sources.length, () => load.elapsedMs < seconds * 1000),
+    };
   };
-};

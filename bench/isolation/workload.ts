@@ -49,10 +49,10 @@ const TROUBLES: Record<string, [tenants: number, Recruit][]> = {
   tokens: [[8, hangingTokenServer]],
 };
 
-export const bystandersBeside = (recruits: Recruit[]): Phase => ({
+const bystandersBeside = (recruits: Recruit[], eachPerSecond: number): Phase => ({
   contender: "hookhaul",
   groups: BYSTANDERS,
-  prepare: bystandersTraffic,
+  prepare: bystandersTraffic(eachPerSecond),
   async arrange(stage) {
     await equipBystanders(stage);
     return arrangeTrouble(stage, recruits);
@@ -67,17 +67,20 @@ const harmBy = (trouble: string, key: keyof Latency): Target => ({
     Math.max(...Object.entries(alone.groups).map(([name, usual]) => beside.groups[name]![key] - usual[key])),
 });
 
-export function isolation(scaled: Scaled): Workload {
+export function isolation(scaled: Scaled, eachPerSecond: number): Workload {
   const troubled = Object.entries(TROUBLES).map(
     ([name, cast]) =>
       [
         name,
-        bystandersBeside(cast.flatMap(([tenants, recruit]) => Array<Recruit>(scaled(tenants)).fill(recruit))),
+        bystandersBeside(
+          cast.flatMap(([tenants, recruit]) => Array<Recruit>(scaled(tenants)).fill(recruit)),
+          eachPerSecond,
+        ),
       ] as const,
   );
   return {
-    title: "Four kinds of bystander at 50 events a second each, alone and beside troublemakers",
-    phases: { alone: bystandersBeside([]), ...Object.fromEntries(troubled) },
+    title: `Four kinds of bystander at ${eachPerSecond} events a second each, alone and beside troublemakers`,
+    phases: { alone: bystandersBeside([], eachPerSecond), ...Object.fromEntries(troubled) },
     targets: Object.keys(TROUBLES).flatMap((trouble) => [harmBy(trouble, "p50Ms"), harmBy(trouble, "p99Ms")]),
   };
 }
