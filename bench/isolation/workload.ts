@@ -24,11 +24,14 @@ import {
  */
 const MOST_ADDED: Latency = { p50Ms: 2, p99Ms: 25 };
 
-/** Beside those that break a limit are some that stay under one, and could keep a shared thread or process busy. */
+/**
+ * Beside those that break a limit are some that stay under one, and could keep a shared thread or process busy.
+ * The harshest is first, since a smaller run takes them from the top.
+ */
 const TROUBLES: Record<string, [tenants: number, Recruit][]> = {
   endless: [
-    [1, endlessLoop],
     [1, endlessRegex],
+    [1, endlessLoop],
     [4, longLoop(45_000)],
     [2, longLoop(2500)],
   ],
@@ -68,16 +71,10 @@ const harmBy = (trouble: string, key: keyof Latency): Target => ({
 });
 
 export function isolation(scaled: Scaled, eachPerSecond: number): Workload {
-  const troubled = Object.entries(TROUBLES).map(
-    ([name, cast]) =>
-      [
-        name,
-        bystandersBeside(
-          cast.flatMap(([tenants, recruit]) => Array<Recruit>(scaled(tenants)).fill(recruit)),
-          eachPerSecond,
-        ),
-      ] as const,
-  );
+  const troubled = Object.entries(TROUBLES).map(([name, cast]) => {
+    const recruits = cast.flatMap(([tenants, recruit]) => Array<Recruit>(tenants).fill(recruit));
+    return [name, bystandersBeside(recruits.slice(0, scaled(recruits.length)), eachPerSecond)] as const;
+  });
   return {
     title: `Four kinds of bystander at ${eachPerSecond} events a second each, alone and beside troublemakers`,
     phases: { alone: bystandersBeside([], eachPerSecond), ...Object.fromEntries(troubled) },
