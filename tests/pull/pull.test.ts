@@ -167,6 +167,19 @@ test.concurrent(
   },
 );
 
+test("a runaway transformation that outlasts the lease still fails by its own name", async () => {
+  const { tenant, pull } = await pullEndpoint({
+    transformation: "($loop := function($n) { $loop($n + 1) }; $loop(0))",
+  });
+  await tenant.publish({ data: 1 });
+  expect(await pull({ lease_s: 1 })).toEqual([]);
+  const [delivery] = await tenant.deliveries();
+  expect(await product.admin.deliveries.get({ id: delivery.id })).toMatchObject({
+    failure_reason: "transformation_failed",
+    attempts: [{ error_type: "transformation_timeout" }],
+  });
+});
+
 test.concurrent.for(["payload", "tenant"])(
   "the kept replies of a pull and of a preview go with their %s, and no others do",
   async (erased, { expect }) => {
