@@ -22,7 +22,7 @@ const { haveAGo } = await import("@/lib/infra/transformer/go");
 
 async function answer({ task, terms }: { task: Task; terms: Terms }): Promise<void> {
   const [startedAt, bytesBefore] = [cpuMs(), process.memoryUsage.rss()];
-  watchdog.begin(terms);
+  watchdog.begin(terms.limitMs);
   const outcome = await haveAGo(task, terms.briefMs);
   const bytes = process.memoryUsage.rss();
   const report: Report = {

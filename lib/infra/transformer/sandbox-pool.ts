@@ -29,10 +29,7 @@ export class SandboxPool {
   private starting: Sandbox | undefined;
   private riskyAtWork = 0;
   private isReplacing = false;
-  private readonly expiry = setTimeout(
-    () => [...this.idle].forEach((each) => this.drop(each)),
-    IDLE_MS,
-  ).unref();
+  private readonly expiry = setTimeout(() => this.idle.forEach((each) => this.drop(each)), IDLE_MS).unref();
 
   constructor(
     private readonly log: Log,

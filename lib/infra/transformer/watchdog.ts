@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { writeSync } from "node:fs";
 import { Worker } from "node:worker_threads";
 import { TRANSFORMATION_LIMITS } from "@/lib/contract/transformation";
-import { LAST_WORDS, type Terms } from "./protocol";
+import { LAST_WORDS } from "./protocol";
 
 const LOOK_EVERY_MS = 5;
 const IDLE = 0;
@@ -30,7 +30,7 @@ export class Watchdog {
     await once(thread, "message");
   }
 
-  begin({ limitMs }: Terms): void {
+  begin(limitMs: number): void {
     this.count = (this.count % 2 ** 30) + 1;
     this.board[LIMIT_MS] = limitMs;
     Atomics.store(this.board, TASK, this.count);
