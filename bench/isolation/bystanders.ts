@@ -3,7 +3,7 @@ import { orders } from "@/bench/load/payloads";
 import { publishesOf } from "@/bench/load/traffic";
 import type { Phase, Stage } from "@/bench/phase";
 import { publicId } from "@/lib/contract/ids";
-import { startTokenServer } from "./token-server";
+import { startTokenServer } from "./servers";
 
 const VALIDATED_TYPE = "order.validated";
 const CHEAP_EXPRESSION = '{"units": $sum(data.lines.quantity), "order": data}';

@@ -1,7 +1,7 @@
 import type { Stage } from "@/bench/phase";
 import type { AttemptReply } from "@/lib/contract/schemas/delivery";
 import { ApiError, RawJson, type Client } from "@/sdk";
-import { startTokenServer } from "./token-server";
+import { serve, startTokenServer } from "./servers";
 
 const BACKLOG = 100;
 
@@ -19,24 +19,34 @@ export type Recruit = (stage: Stage, tenant: string) => Promise<Troublemaker>;
 
 type Config = Parameters<Client["endpoints"]["create"]>[0]["config"];
 
+type DeliveryFilter = Parameters<Client["deliveries"]["list"]>[0];
+
+/** It enters with a backlog, which is what keeps the trouble going. */
+function withBacklog(api: Client, tenant: string, sign: string, shownBy: DeliveryFilter): Troublemaker {
+  const event = { tenant, type: "trouble.made", data: {} };
+  return {
+    sign,
+    perSecond: 1,
+    publish: (isFirst) =>
+      api.events.publishBatch({ events: Array.from({ length: isFirst ? BACKLOG : 1 }, () => event) }),
+    hasShownSign: async () => (await api.deliveries.list({ ...shownBy, tenant, limit: 1 })).data.length > 0,
+  };
+}
+
 /** Its endpoint is on the bystanders' receiver, where anything of its own would arrive unasked and fail the phase. */
 function failingWith(sign: AttemptReply["error_type"] & string, config: Config): Recruit {
   return async ({ api, origin }, tenant) => {
     await api.endpoints.create({ tenant, url: `${origin}/0`, event_types: ["*"], config });
-    const event = { tenant, type: "trouble.made", data: {} };
-    return {
-      sign,
-      // Its backlog is what keeps the trouble going.
-      perSecond: 1,
-      publish: (isFirst) =>
-        api.events.publishBatch({ events: Array.from({ length: isFirst ? BACKLOG : 1 }, () => event) }),
-      async hasShownSign() {
-        const { data } = await api.deliveries.list({ tenant, failed_with: sign, limit: 1 });
-        return data.length > 0;
-      },
-    };
+    return withBacklog(api, tenant, sign, { failed_with: sign });
   };
 }
+
+/** Publishes like those that fail, and is delivered to. It shows what any tenant costs. */
+export const harmless: Recruit = async ({ api, keep }, tenant) => {
+  const { origin } = keep(await serve((response) => response.end()));
+  await api.endpoints.create({ tenant, url: origin, event_types: ["*"] });
+  return withBacklog(api, tenant, "delivered", { status: "delivered" });
+};
 
 function refusedFor(sign: string, schema: Record<string, unknown>, value: unknown): Recruit {
   const data = new RawJson(JSON.stringify(value));

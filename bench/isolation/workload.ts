@@ -8,6 +8,7 @@ import {
   endlessLoop,
   endlessRegex,
   hangingTokenServer,
+  harmless,
   hugeBuffer,
   hugeHeap,
   hugeJoin,
@@ -29,6 +30,7 @@ const MOST_ADDED: Latency = { p50Ms: 2, p99Ms: 25 };
  * The harshest is first, since a smaller run takes them from the top.
  */
 const TROUBLES: Record<string, [tenants: number, Recruit][]> = {
+  harmless: [[8, harmless]],
   endless: [
     [1, endlessRegex],
     [1, endlessLoop],
