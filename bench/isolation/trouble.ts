@@ -6,7 +6,7 @@ import type { Recruit, Troublemaker } from "./troublemakers";
 const POLL_MS = 100;
 const PATIENCE_MS = 60_000;
 
-/** The troublemakers enter one by one during the first half of the time, and keep on until its end. */
+/** The first troublemaker enters at once and the others during the first half of the time. All keep on until its end. */
 export async function arrangeTrouble(stage: Stage, recruits: Recruit[]): Promise<Disturbance> {
   const { api, signal } = stage;
   const cast = new Map<string, Troublemaker>();
@@ -28,7 +28,7 @@ export async function arrangeTrouble(stage: Stage, recruits: Recruit[]): Promise
   return {
     cause(seconds) {
       const [gapMs, endsAt] = [(seconds * 500) / cast.size, clock() + seconds * 1000];
-      return Promise.all([...cast.values()].map((each, n) => act(each, (n + 1) * gapMs, endsAt)));
+      return Promise.all([...cast.values()].map((each, n) => act(each, n * gapMs, endsAt)));
     },
     async confirm() {
       const deadline = clock() + PATIENCE_MS;
