@@ -91,6 +91,15 @@ test("a slow expression that has finished before does not wait for new runaways,
   expect(failed).toBeLessThan(3);
 });
 
+test("a costly expression that stays within the limits does not wait for a known runaway", async () => {
+  const run = startTransformer();
+  await run(1, ENDLESS);
+  await run(2, GREEDY);
+
+  const first = await Promise.race([run(1, ENDLESS), run(2, "$")]);
+  expect(first).toEqual({ body: Buffer.from("1") });
+});
+
 test("a process that cannot start turns away only those who need it", async () => {
   const run = startTransformer();
   const { execPath } = process;
@@ -200,6 +209,9 @@ test("a tenant's standing follows the sum of its costs, and recovers", () => {
     ["slow", 100, 499],
     ["costly", 1, 500],
     ["costly", 1, 1, { grownMib: 64 }],
+    ["costly", 1, 999, { grownMib: 255 }],
+    ["runaway", 1, 1000],
+    ["runaway", 1, 1, { grownMib: 256 }],
   ]) {
     expect(standingsAfter(...costs)).toEqual(["quick", standing, "quick"]);
   }

@@ -18,7 +18,7 @@ export function regimesOf(rest: () => number, atWork: (name: PoolName) => number
     restInStart: restFactor,
   });
   // Where runaways go, all processes together get the time of one.
-  const sharedRest = () => rest() * (atWork("untried") + atWork("costly"));
+  const sharedRest = () => rest() * (atWork("untried") + atWork("runaway"));
   const shortRest = () => rest() / 3;
   return {
     quick: {
@@ -33,6 +33,7 @@ export function regimesOf(rest: () => number, atWork: (name: PoolName) => number
     },
     untried: fullGo(2, sharedRest),
     slow: fullGo(2, rest),
-    costly: fullGo(1, sharedRest),
+    costly: fullGo(1, rest),
+    runaway: fullGo(1, sharedRest),
   };
 }

@@ -29,7 +29,7 @@ export class SandboxPool {
   private starting: Sandbox | undefined;
   private riskyAtWork = 0;
   private isReplacing = false;
-  private readonly expiry = setTimeout(() => this.idle.forEach((each) => this.drop(each)), IDLE_MS).unref();
+  private readonly expiry = setTimeout(() => this.stopIdle(), IDLE_MS).unref();
 
   constructor(
     private readonly log: Log,
@@ -87,6 +87,11 @@ export class SandboxPool {
     // A lone new process is still the last one. After a failed start, waiting for another may be in vain.
     if (this.ready.size > 1 || !this.ready.has(sandbox)) this.isReplacing = false;
     this.listeners.onRoom();
+  }
+
+  private stopIdle(): void {
+    for (const sandbox of this.idle) this.drop(sandbox);
+    this.isReplacing = false;
   }
 
   private drop(sandbox: Sandbox): void {

@@ -14,16 +14,17 @@ const COSTLY_MS = TRANSFORMATION_LIMITS.cpuMs / 2;
 /** Taking this much uses up a process that the next tenant must wait to have replaced. */
 const COSTLY_MIB = TRANSFORMATION_LIMITS.memoryMib / 4;
 
-export type Standing = "quick" | "slow" | "costly";
+export type Standing = "quick" | "slow" | "costly" | "runaway";
+
+const CLEAN = { paidOffAt: 0, costlyUntil: 0, runawayUntil: 0 };
 
 /** Sorts tenants by what their tasks have lately taken. A sum leaves no cost just under a limit to go unnoticed. */
 export class Standings {
-  private readonly records = new LRUCache<number, { paidOffAt: number; costlyUntil: number }>({
-    max: 10_000,
-  });
+  private readonly records = new LRUCache<number, typeof CLEAN>({ max: 10_000 });
 
   of(tenantId: number, now: number): Standing {
-    const { paidOffAt = 0, costlyUntil = 0 } = this.records.get(tenantId) ?? {};
+    const { paidOffAt, costlyUntil, runawayUntil } = this.records.get(tenantId) ?? CLEAN;
+    if (runawayUntil > now) return "runaway";
     return costlyUntil > now ? "costly" : paidOffAt > now + CREDIT_MS ? "slow" : "quick";
   }
 
@@ -36,10 +37,12 @@ export class Standings {
     const isCostly = cpuMs >= COSTLY_MS || grownMib >= COSTLY_MIB;
     const excessMs = Math.max(cpuMs - FREE_MS - inputBytes / FREE_BYTES_PER_MS, 0);
     if (!isCostly && excessMs === 0) return;
-    const { paidOffAt = 0, costlyUntil = 0 } = this.records.get(tenantId) ?? {};
+    const isRunaway = cpuMs >= TRANSFORMATION_LIMITS.cpuMs || grownMib >= TRANSFORMATION_LIMITS.memoryMib;
+    const { paidOffAt, costlyUntil, runawayUntil } = this.records.get(tenantId) ?? CLEAN;
     this.records.set(tenantId, {
       paidOffAt: Math.min(Math.max(paidOffAt, now) + excessMs * DEBT_FACTOR, now + LONGEST_MS),
       costlyUntil: isCostly ? now + LONGEST_MS : costlyUntil,
+      runawayUntil: isRunaway ? now + LONGEST_MS : runawayUntil,
     });
   }
 }

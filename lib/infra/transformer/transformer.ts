@@ -29,14 +29,14 @@ interface Waiter {
 /**
  * Runs tenants' expressions outside this process. A tenant has one task running at a time, and tenants take turns.
  * Each standing has its own processes. In those of the quick, a task only gets a brief go, and starts again among the
- * slow if that is not enough. A runaway is only known to be costly once it has held a process to its limit, so slow
+ * slow if that is not enough. A runaway is only known as one once it has held a process to its limit, so slow
  * expressions that have yet to finish once are kept apart from those that have.
  */
 export class Transformer {
   /** Maps and sets keep their insertion order, so going to the back is a delete and an add. */
   private readonly lines = new Map<number, Set<Waiter>>();
   private readonly running = new Set<number>();
-  /** When each tenant's last task among the slow or the costly ended. */
+  /** When each tenant's last task ended, unless it ran among the quick. */
   private readonly servedAt = new LRUCache<number, number>({ max: 10_000 });
   private readonly standings = new Standings();
   private readonly tried = new TriedExpressions();
@@ -58,6 +58,7 @@ export class Transformer {
       untried: poolFor("untried"),
       slow: poolFor("slow"),
       costly: poolFor("costly"),
+      runaway: poolFor("runaway"),
     };
   }
 
@@ -75,7 +76,7 @@ export class Transformer {
     return this.lines.get(tenantId)?.size ?? 0;
   }
 
-  /** Its own expressions have lately cost enough that it waits among the slow or the costly. */
+  /** Its own expressions have lately cost enough that it does not wait among the quick. */
   isSetApart(tenantId: number): boolean {
     return this.standings.of(tenantId, performance.now()) !== "quick";
   }
@@ -95,7 +96,7 @@ export class Transformer {
 
   private poolOf(tenantId: number, { task, isSlow }: Waiter): PoolName {
     const standing = this.standings.of(tenantId, performance.now());
-    if (standing === "costly" || (standing === "quick" && !isSlow)) return standing;
+    if (standing === "quick" ? !isSlow : standing !== "slow") return standing;
     return this.tried.has(tenantId, task) ? "slow" : "untried";
   }
 
