@@ -43,7 +43,8 @@ function failingWith(sign: AttemptReply["error_type"] & string, config: Config):
 
 /** Publishes like those that fail, and is delivered to. It shows what any tenant costs. */
 export const harmless: Recruit = async ({ api, keep }, tenant) => {
-  const { origin } = keep(await serve((response) => response.end()));
+  // A 200 would be counted among the bystanders' outcomes.
+  const { origin } = keep(await serve((response) => response.writeHead(204).end()));
   await api.endpoints.create({ tenant, url: origin, event_types: ["*"] });
   return withBacklog(api, tenant, "delivered", { status: "delivered" });
 };
