@@ -138,6 +138,17 @@ test("a schema that is too slow to compile holds up a thread once, however many 
   expect([await go("second"), await go("second")]).toEqual(["too_costly", "too_costly"]);
 });
 
+test("a check that is stopped late, as on a busy machine, costs its owner no more than the limit", async () => {
+  const thread = new SchemaThread({ limitMs: 10, compileMs: 30_000, debtFactor: 500, creditMs: 6000 });
+  const go = async (data) => {
+    const input = [{ field: "data", data, schemas: [{ hash: "a", text: "{}" }] }];
+    return (await thread.run({ owner: "a", task: "check", input, size: 1 })).is;
+  };
+  // Parsing is one step, which no timeout can cut short.
+  expect(await go(JSON.stringify(Array(2_000_000).fill({})))).toBe("too_costly");
+  expect(await go("1")).not.toBe("turned_away");
+});
+
 test("a check that breaks spares those that wait behind it", async () => {
   const thread = new SchemaThread({ limitMs: 30_000, compileMs: 30_000, debtFactor: 0, creditMs: 1000 });
   const go = (data) =>

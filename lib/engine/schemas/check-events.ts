@@ -12,6 +12,8 @@ import { SchemaThread } from "./thread";
 
 const QUICK_BYTES = 256 * 1024;
 const LIMIT_S = 2;
+/** On a busy machine even a cheap check can miss its time, and in the other thread it may wait for a costly one. */
+const QUICK_GOES = 3;
 
 /** What is not done at once goes to the other thread, so that no ordinary check waits behind a costly one. */
 const quick = new SchemaThread({ limitMs: 10, compileMs: 1000, debtFactor: 500, creditMs: 15_000 });
@@ -123,10 +125,12 @@ async function checkAgainst(versions: Versions, drafts: Draft[]): Promise<void> 
 async function runCheck(job: Job<"check">) {
   // Starting a thread takes a core for a moment, and a tenant is not to choose that moment for the others.
   patient.keepReady();
-  let outcome = job.size <= QUICK_BYTES ? await quick.run(job) : undefined;
-  // On a busy machine, even a cheap check can miss its time once.
-  if (outcome?.is === "too_costly") outcome = await quick.run(job);
-  return outcome?.is === "done" || outcome?.is === "refused" ? outcome : patient.run(job);
+  for (let go = 0; go < QUICK_GOES && job.size <= QUICK_BYTES; go++) {
+    const outcome = await quick.run(job);
+    if (outcome.is === "done" || outcome.is === "refused") return outcome;
+    if (outcome.is === "turned_away") break;
+  }
+  return patient.run(job);
 }
 
 function checkOf(versions: Versions, { content: { type, version, data }, field }: Draft): Check | [] {

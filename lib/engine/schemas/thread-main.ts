@@ -33,11 +33,11 @@ function run({ owner, task, input, size }: Job, alsoNeeded: Form[]): Outcome {
   const forms = [...schemas].map((schema): Form => ({ ...schema, mode: "untilFirstError" }));
   const missing = [...forms, ...alsoNeeded].filter((form) => !isCompiled(form));
   if (missing.some((form) => slowToCompile.has(keyOf(form)))) return { is: "too_costly" };
-  let startedAt = performance.now();
+  let [startedAt, allowedMs] = [performance.now(), compileMs];
   let timedOut = false;
   try {
     if (missing.length > 0) within(compileMs, () => missing.forEach(keepCompiled));
-    startedAt = performance.now();
+    [startedAt, allowedMs] = [performance.now(), limitMs];
     return { is: "done", result: within(limitMs, () => TASKS[task](input as never)) };
   } catch (error) {
     if (error instanceof HookhaulError) return { is: "refused", errors: error.errors! };
@@ -47,7 +47,8 @@ function run({ owner, task, input, size }: Job, alsoNeeded: Form[]): Outcome {
     if (missing[0] && !isCompiled(missing[0])) slowToCompile.set(keyOf(missing[0]), true);
     return { is: "too_costly" };
   } finally {
-    const spentMs = performance.now() - startedAt;
+    // What passes the limit is mostly a wait for a core, and one such wait must not use up an owner's credit.
+    const spentMs = Math.min(performance.now() - startedAt, allowedMs);
     if (timedOut || spentMs > FREE_MS + size / FREE_BYTES_PER_MS) {
       const sharers = isShared && debtMs > creditMs / 2 ? debts.size : 1;
       const ttl = Math.min(debtMs + spentMs * debtFactor * sharers, LONGEST_DEBT_MS);
