@@ -15,7 +15,7 @@ const LIMIT_S = 2;
 /** On a busy machine even a cheap check can miss its time, and in the other thread it may wait for a costly one. */
 const QUICK_GOES = 3;
 
-/** What is not done at once goes to the other thread, so that no ordinary check waits behind a costly one. */
+/** What is not done at once goes to the other thread, which keeps costly checks out of the way of ordinary ones. */
 const quick = new SchemaThread({ limitMs: 10, compileMs: 1000, debtFactor: 500, creditMs: 15_000 });
 const patient = new SchemaThread({
   limitMs: LIMIT_S * 1000,

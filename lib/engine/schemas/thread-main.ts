@@ -1,10 +1,10 @@
-import { createContext, Script } from "node:vm";
 import { parentPort, workerData } from "node:worker_threads";
 import { LRUCache } from "lru-cache";
 import { HookhaulError } from "@/lib/contract/errors";
 import { isCompiled, keepCompiled, keyOf, NotCompiled, type Form } from "./compiled";
 import type { Answer, Job, Outcome, ThreadRules } from "./protocol";
 import { TASKS, type Check } from "./tasks";
+import { isTimeout, within } from "./time-limit";
 
 /** A check within these is not costly. */
 const FREE_MS = 25;
@@ -16,14 +16,6 @@ const lines = new Map<string, { id: number; job: Job }[]>();
 const debts = new LRUCache<string, true>({ max: 10_000, ttlAutopurge: true, ttlResolution: 0 });
 /** By form. Debt is an owner's, so each tenant that publishes the type would hold up the thread anew. */
 const slowToCompile = new LRUCache<string, true>({ max: 10_000, ttl: LONGEST_DEBT_MS });
-const slot: { work?: () => unknown } = createContext({});
-const runSlot = new Script("work()");
-
-/** A script's timeout ends whatever the script has called. */
-function within(timeout: number, work: () => unknown): unknown {
-  slot.work = work;
-  return runSlot.runInContext(slot, { timeout });
-}
 
 function run({ owner, task, input, size }: Job, alsoNeeded: Form[]): Outcome {
   const debtMs = Math.max(debts.getRemainingTTL(owner), 0);
@@ -41,7 +33,7 @@ function run({ owner, task, input, size }: Job, alsoNeeded: Form[]): Outcome {
     return { is: "done", result: within(limitMs, () => TASKS[task](input as never)) };
   } catch (error) {
     if (error instanceof HookhaulError) return { is: "refused", errors: error.errors! };
-    timedOut = (error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
+    timedOut = isTimeout(error);
     if (!timedOut && !(error instanceof RangeError)) throw error;
     // Only the first had all of the time to itself.
     if (missing[0] && !isCompiled(missing[0])) slowToCompile.set(keyOf(missing[0]), true);
