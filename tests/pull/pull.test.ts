@@ -7,6 +7,7 @@ import { startLeases } from "@/lib/engine/pull/sql";
 import { take } from "@/lib/engine/pull/take";
 import { findProbes } from "@/lib/engine/sql/find-probes";
 import { HOUR, upTo } from "@/tests/engine/support";
+import { ENDLESS } from "@/tests/formats/support";
 import { gate, startReceiver, useProduct } from "@/tests/support";
 
 const product = useProduct();
@@ -169,7 +170,7 @@ test.concurrent(
 
 test("a runaway transformation that outlasts the lease still fails by its own name", async () => {
   const { tenant, pull } = await pullEndpoint({
-    transformation: "($loop := function($n) { $loop($n + 1) }; $loop(0))",
+    transformation: ENDLESS,
   });
   await tenant.publish({ data: 1 });
   expect(await pull({ lease_s: 1 })).toEqual([]);

@@ -96,7 +96,8 @@ export class Transformer {
 
   private poolOf(tenantId: number, { task, isSlow }: Waiter): PoolName {
     const standing = this.standings.of(tenantId, performance.now());
-    if (standing === "quick" ? !isSlow : standing !== "slow") return standing;
+    const isAmongSlow = standing === "slow" || (standing === "quick" && isSlow);
+    if (!isAmongSlow) return standing;
     return this.tried.has(tenantId, task) ? "slow" : "untried";
   }
 
