@@ -6,8 +6,6 @@ import type { Hookhaul } from "@/tests/harness";
 
 /** Tenants that are all alike. */
 export interface Group {
-  /** A group with a name has its latency told apart. */
-  name?: string;
   tenants: number;
   endpointsEach: number;
   replyMs?: number;

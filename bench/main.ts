@@ -19,7 +19,6 @@ interface Options {
   rounds: number;
   seconds: number;
   shrink: number;
-  bystanderRate: number;
   profile?: string;
   json: string;
 }
@@ -39,12 +38,6 @@ const command = new Command("npm run bench --")
     wholeNumber(1, 1000),
     1,
   )
-  .option(
-    "--bystander-rate <count>",
-    "events a second of each kind of bystander in isolation",
-    wholeNumber(1, 1000),
-    50,
-  )
   .addOption(
     new Option("--profile [folder]", "profile web, worker and statements, which slows them").preset(
       "test-results/profiles",
@@ -55,9 +48,8 @@ const command = new Command("npm run bench --")
 const options = command.opts<Options>();
 
 async function run(workload: Name, signal: AbortSignal): Promise<Result | undefined> {
-  const { title, phases, targets }: Workload = WORKLOADS[workload](
-    (count) => Math.ceil(count / options.shrink),
-    options.bystanderRate,
+  const { title, phases, targets }: Workload = WORKLOADS[workload]((count) =>
+    Math.ceil(count / options.shrink),
   );
   const chosen = Object.entries(phases).filter(([, { contender }]) => options.contenders.includes(contender));
   if (chosen.length === 0) return undefined;

@@ -1,5 +1,6 @@
+import { inWords } from "./latency";
 import { percentile } from "./percentile";
-import type { Latency, Measurement } from "./phase";
+import type { Measurement } from "./phase";
 import { figure, markdownTable } from "./table";
 import type { Round, Verdict } from "./targets";
 import { ROLES } from "./usage";
@@ -11,13 +12,8 @@ export interface Result {
   verdicts: Verdict[];
 }
 
-const inWords = ({ p50Ms, p99Ms }: Latency) => `p50 ${figure(p50Ms)} ms, p99 ${figure(p99Ms)} ms`;
-
-export const summaryOf = ({ perSecond, deliveries, seconds, groups, ...latency }: Measurement) =>
-  [
-    `${figure(perSecond)} a second (${figure(deliveries)} in ${figure(seconds)} s), ${inWords(latency)}`,
-    ...Object.entries(groups).map(([name, own]) => `${name} ${inWords(own)}`),
-  ].join("; ");
+export const summaryOf = ({ perSecond, deliveries, seconds, ...latency }: Measurement) =>
+  `${figure(perSecond)} a second (${figure(deliveries)} in ${figure(seconds)} s), ${inWords(latency)}`;
 
 /** Medians over the rounds. A process's cell has its CPU time, that time for each delivery, and its peak memory. */
 export function phaseTable({ title, rounds }: Result): string {

@@ -1,5 +1,6 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { descendantsOf } from "@/tests/harness/process-tree";
+import { procFile, statusFields } from "./proc";
 
 export const ROLES = ["postgres", "redis", "web", "worker", "receiver", "load"] as const;
 export type Role = (typeof ROLES)[number];
@@ -8,25 +9,13 @@ export type Usage = Partial<Record<Role, { cpuS: number; peakMb: number }>>;
 
 const TICKS_PER_SECOND = 100;
 
-/** Empty for a process that has just ended. */
-function read(pid: number, file: string): string {
-  try {
-    return readFileSync(`/proc/${pid}/${file}`, "utf8");
-  } catch {
-    return "";
-  }
-}
-
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
 /** User and system time, with that of the children that have ended. */
-function cpuSeconds(pid: number): number {
-  const fields = read(pid, "stat").split(") ").at(-1)!.split(" ");
-  return sum(fields.slice(11, 15).map(Number)) / TICKS_PER_SECOND;
-}
+const cpuSeconds = (pid: number) => sum(statusFields(pid).slice(11, 15).map(Number)) / TICKS_PER_SECOND;
 
 const megabytes = (pid: number, file: string, field: string) =>
-  (Number(new RegExp(`^${field}:\\s+(\\d+)`, "m").exec(read(pid, file))?.[1] ?? 0) * 1024) / 1e6;
+  (Number(new RegExp(`^${field}:\\s+(\\d+)`, "m").exec(procFile(pid, file))?.[1] ?? 0) * 1024) / 1e6;
 
 const familyOf = (role: Role, pid: number) => (role === "postgres" ? [pid, ...descendantsOf(pid)] : [pid]);
 

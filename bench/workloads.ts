@@ -1,7 +1,6 @@
 import { DEFAULT_DELIVERY_CONFIG } from "@/lib/contract/schemas/endpoint-config";
 import { LIMITS } from "@/lib/contract/limits";
 import type { Group } from "./customers";
-import { isolation } from "./isolation/workload";
 import { githubPayloads, orders } from "./load/payloads";
 import { publishesOf, type Traffic } from "./load/traffic";
 import type { Phase } from "./phase";
@@ -167,7 +166,6 @@ export const WORKLOADS = {
       },
     ],
   }),
-  isolation,
   slow: (scaled) => slowReceivers(scaled(200)),
   https: () => ({
     title: "Fan-out over HTTPS",
@@ -194,4 +192,4 @@ export const WORKLOADS = {
     ),
     targets: [],
   }),
-} satisfies Record<string, (scaled: Scaled, bystanderRate: number) => Workload>;
+} satisfies Record<string, (scaled: Scaled) => Workload>;

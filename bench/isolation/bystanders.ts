@@ -1,9 +1,9 @@
-import type { Group } from "@/bench/customers";
+import type { Group, Tenant } from "@/bench/customers";
 import { orders } from "@/bench/load/payloads";
-import { publishesOf } from "@/bench/load/traffic";
-import type { Phase, Stage } from "@/bench/phase";
+import { publishesOf, type Publish } from "@/bench/load/traffic";
 import { publicId } from "@/lib/contract/ids";
 import { startTokenServer } from "./servers";
+import type { Stage } from "./stage";
 
 const VALIDATED_TYPE = "order.validated";
 const CHEAP_EXPRESSION = '{"units": $sum(data.lines.quantity), "order": data}';
@@ -18,13 +18,11 @@ const ORDER_SCHEMA = {
   },
 };
 
-const kind = (name: string): Group => ({ name, tenants: 5, endpointsEach: 1 });
-const transformed = kind("transformed");
-const validated = kind("validated");
-const authorised = kind("OAuth2");
+const kind = (): Group => ({ tenants: 5, endpointsEach: 1 });
 
 /** Plain tenants, and some that use each thing that a troublemaker strains. */
-export const BYSTANDERS = [kind("plain"), transformed, validated, authorised];
+export const BYSTANDERS = { plain: kind(), transformed: kind(), validated: kind(), authorised: kind() };
+const { transformed, validated, authorised } = BYSTANDERS;
 
 export async function equipBystanders({ api, customers, keep }: Stage): Promise<void> {
   const { oauth2 } = keep(await startTokenServer({ answers: true }));
@@ -39,19 +37,13 @@ export async function equipBystanders({ api, customers, keep }: Stage): Promise<
 }
 
 /** The kinds take turns on one timetable. */
-export const bystandersTraffic =
-  (eachPerSecond: number): Phase["prepare"] =>
-  (tenants) => {
-    const sources = BYSTANDERS.map((group) =>
-      publishesOf(
-        tenants.filter((tenant) => tenant.group === group),
-        { payloads: orders(100, 1024), batchSize: 1, type: group === validated ? VALIDATED_TYPE : undefined },
-      ),
-    );
-    let turn = 0;
-    const next = () => sources[turn++ % sources.length]!();
-    return {
-      play: (load, seconds) =>
-        load.pace(next, eachPerSecond * sources.length, () => load.elapsedMs < seconds * 1000),
-    };
-  };
+export function bystandersTraffic(tenants: Tenant[]): () => Publish {
+  const sources = Object.values(BYSTANDERS).map((group) =>
+    publishesOf(
+      tenants.filter((tenant) => tenant.group === group),
+      { payloads: orders(100, 1024), batchSize: 1, type: group === validated ? VALIDATED_TYPE : undefined },
+    ),
+  );
+  let turn = 0;
+  return () => sources[turn++ % sources.length]!();
+}

@@ -1,9 +1,11 @@
-import type { Stage } from "@/bench/phase";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { AttemptReply } from "@/lib/contract/schemas/delivery";
 import { ApiError, RawJson, type Client } from "@/sdk";
 import { serve, startTokenServer } from "./servers";
+import type { Stage } from "./stage";
 
 const BACKLOG = 100;
+const TOKEN_TIMEOUT_MS = 4000;
 
 export interface Troublemaker {
   /** What shows that it has made its trouble. */
@@ -12,6 +14,8 @@ export interface Troublemaker {
   /** Rejects on any reply but the expected one. */
   publish(isFirst: boolean): Promise<unknown>;
   hasShownSign(): Promise<boolean>;
+  /** Nothing more of its own begins after this. */
+  leave?(): Promise<unknown>;
 }
 
 /** Makes a troublemaker of a tenant, through the API and without running anything costly yet. */
@@ -22,7 +26,12 @@ type Config = Parameters<Client["endpoints"]["create"]>[0]["config"];
 type DeliveryFilter = Parameters<Client["deliveries"]["list"]>[0];
 
 /** It enters with a backlog, which is what keeps the trouble going. */
-function withBacklog(api: Client, tenant: string, sign: string, shownBy: DeliveryFilter): Troublemaker {
+function withBacklog(
+  api: Client,
+  { id, tenant }: { id: string; tenant: string },
+  sign: string,
+  shownBy: DeliveryFilter,
+): Troublemaker {
   const event = { tenant, type: "trouble.made", data: {} };
   return {
     sign,
@@ -30,23 +39,23 @@ function withBacklog(api: Client, tenant: string, sign: string, shownBy: Deliver
     publish: (isFirst) =>
       api.events.publishBatch({ events: Array.from({ length: isFirst ? BACKLOG : 1 }, () => event) }),
     hasShownSign: async () => (await api.deliveries.list({ ...shownBy, tenant, limit: 1 })).data.length > 0,
+    leave: () => api.endpoints.pause({ id }),
   };
 }
 
-/** Its endpoint is on the bystanders' receiver, where anything of its own would arrive unasked and fail the phase. */
+/** Its endpoint is on the bystanders' receiver, where anything of its own would arrive unasked and fail the run. */
 function failingWith(sign: AttemptReply["error_type"] & string, config: Config): Recruit {
   return async ({ api, origin }, tenant) => {
-    await api.endpoints.create({ tenant, url: `${origin}/0`, event_types: ["*"], config });
-    return withBacklog(api, tenant, sign, { failed_with: sign });
+    const endpoint = await api.endpoints.create({ tenant, url: `${origin}/0`, event_types: ["*"], config });
+    return withBacklog(api, endpoint, sign, { failed_with: sign });
   };
 }
 
 /** Publishes like those that fail, and is delivered to. It shows what any tenant costs. */
 export const harmless: Recruit = async ({ api, keep }, tenant) => {
-  // A 200 would be counted among the bystanders' outcomes.
-  const { origin } = keep(await serve((response) => response.writeHead(204).end()));
-  await api.endpoints.create({ tenant, url: origin, event_types: ["*"] });
-  return withBacklog(api, tenant, "delivered", { status: "delivered" });
+  const { origin } = keep(await serve((response) => response.end()));
+  const endpoint = await api.endpoints.create({ tenant, url: origin, event_types: ["*"] });
+  return withBacklog(api, endpoint, "delivered", { status: "delivered" });
 };
 
 function refusedFor(sign: string, schema: Record<string, unknown>, value: unknown): Recruit {
@@ -54,7 +63,8 @@ function refusedFor(sign: string, schema: Record<string, unknown>, value: unknow
   return async ({ api }, tenant) => {
     const type = `trouble.${tenant}`;
     await api.eventTypes.put({ name: type, validate: true });
-    await api.eventTypes.putVersion({ name: type, version: "1", schema });
+    // A schema of its own has to be compiled anew.
+    await api.eventTypes.putVersion({ name: type, version: "1", schema: { ...schema, title: tenant } });
     let isShown = false;
     return {
       sign,
@@ -132,6 +142,12 @@ export const nestedAnyOf = refusedFor(
 
 export const hangingTokenServer: Recruit = async (stage, tenant) => {
   const { oauth2 } = stage.keep(await startTokenServer({ answers: false }));
-  const config = { oauth2, timeout_ms: 4000, max_concurrency: 200, circuit_breaker: false } as const;
-  return failingWith("oauth2_failure", config)(stage, tenant);
+  const config = {
+    oauth2,
+    timeout_ms: TOKEN_TIMEOUT_MS,
+    max_concurrency: 200,
+    circuit_breaker: false,
+  } as const;
+  const troublemaker = await failingWith("oauth2_failure", config)(stage, tenant);
+  return { ...troublemaker, leave: () => troublemaker.leave!().then(() => sleep(TOKEN_TIMEOUT_MS)) };
 };

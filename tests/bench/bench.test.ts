@@ -1,9 +1,6 @@
 import { beforeAll, describe, expect, test } from "vitest";
-import { buildBundles } from "@/bench/bundles";
 import { customersOf } from "@/bench/customers";
 import { deploy } from "@/bench/deployment";
-import { arrangeTrouble } from "@/bench/isolation/trouble";
-import { isolation } from "@/bench/isolation/workload";
 import { orders } from "@/bench/load/payloads";
 import { publishesOf } from "@/bench/load/traffic";
 import { runPhase } from "@/bench/phase";
@@ -15,8 +12,6 @@ const { signal } = new AbortController();
 const groups = [{ tenants: 2, endpointsEach: 5 }];
 const batchesFor = (tenants, bytes = 1024) =>
   publishesOf(tenants, { payloads: orders(4, bytes), batchSize: 10 });
-
-beforeAll(buildBundles);
 
 test.runIf(process.platform === "linux").each(CONTENDERS)(
   "%s delivers a small fan-out once, signed",
@@ -68,27 +63,6 @@ describe("the arrival check", () => {
     const others = sent.map(({ id, event }) => ({ id, event: { ...event, data: orders(1, 1024)[0] } }));
     expect(() => checkArrivals(customers.endpoints, others, arrivals)).toThrow("lacks the published data");
   });
-});
-
-test("harm to one kind of bystander fails the isolation workload", () => {
-  const usual = { p50Ms: 4, p99Ms: 15 };
-  const alone = { groups: { plain: usual, validated: usual } };
-  const schemas = { groups: { plain: usual, validated: { p50Ms: 5, p99Ms: 90 } } };
-  expect(judge(isolation((count) => count).targets, [{ alone, schemas }])).toMatchObject([
-    { value: 1, met: true },
-    { value: 75, met: false },
-  ]);
-});
-
-test("a troublemaker's unexpected reply fails its phase", async () => {
-  const recruit = async () => ({
-    perSecond: 100,
-    publish: () => Promise.reject(new Error("It was accepted")),
-    hasShownSign: async () => true,
-  });
-  const trouble = await arrangeTrouble({ api: { tenants: { put() {} } }, signal }, [recruit]);
-  await trouble.cause(0);
-  await expect(trouble.confirm()).rejects.toThrow("It was accepted");
 });
 
 test("a ratio is the median of the rounds' own ratios, and memory is the worst of any", () => {
