@@ -1,8 +1,5 @@
 import { expect, test } from "vitest";
-import { isTimeout, within } from "@/lib/engine/schemas/time-limit";
-
-// Parsing is one step, so the time runs out and yet the work ends, as when the thread that keeps the time is late.
-const LONG = JSON.stringify(Array(3_000_000).fill({}));
+import { isTimeout, within } from "@/lib/infra/time-limit";
 
 function errorOf(work, limitMs) {
   try {
@@ -13,7 +10,13 @@ function errorOf(work, limitMs) {
 }
 
 test("work that got to its end stands, though the time ran out", () => {
-  expect(within(100, JSON.parse.bind(JSON, LONG))).toHaveLength(3_000_000);
+  // Parsing is one step, which no timeout can cut short. The text grows until it takes longer than the limit.
+  for (let items = 1_000_000, tookMs = 0; tookMs < 200; items *= 2) {
+    const parse = JSON.parse.bind(JSON, JSON.stringify(Array(items).fill({})));
+    const startedAt = performance.now();
+    expect(within(100, parse)).toHaveLength(items);
+    tookMs = performance.now() - startedAt;
+  }
 });
 
 test("an error of the work is passed on", () => {

@@ -1,10 +1,10 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { LRUCache } from "lru-cache";
 import { HookhaulError } from "@/lib/contract/errors";
+import { isTimeout, within } from "@/lib/infra/time-limit";
 import { isCompiled, keepCompiled, keyOf, NotCompiled, type Form } from "./compiled";
 import type { Answer, Job, Outcome, ThreadRules } from "./protocol";
 import { TASKS, type Check } from "./tasks";
-import { isTimeout, within } from "./time-limit";
 
 /** A check within these is not costly. */
 const FREE_MS = 25;

@@ -1,6 +1,6 @@
-import { createContext, Script } from "node:vm";
 import { LRUCache } from "lru-cache";
 import { HookhaulError } from "@/lib/contract/errors";
+import { isTimeout, within } from "@/lib/infra/time-limit";
 
 const LONGEST_RUN_MS = 250;
 /** A tenant's previews take at most one part in this many of a process's time, after a short burst. */
@@ -8,13 +8,8 @@ const SHARE = 10;
 const BURST_MS = 4000;
 
 const paidOffAt = new LRUCache<number, number>({ max: 10_000 });
-const slot: { work?: () => void } = createContext({});
-const runSlot = new Script("work()");
 
-/**
- * Runs `work` and gives whether it ended in time. A regex cannot be asked to stop halfway through a long string, but
- * a script's timeout ends whatever the script has called.
- */
+/** Runs `work` and gives whether it ended in time. A regex cannot be asked to stop halfway through a long string. */
 export function finishesInTime(tenantId: number, work: () => void): boolean {
   const startedAt = Date.now();
   const owedUntil = Math.max(paidOffAt.get(tenantId) ?? 0, startedAt);
@@ -24,14 +19,12 @@ export function finishesInTime(tenantId: number, work: () => void): boolean {
     throw new HookhaulError("rate_limited", detail, { retryAfterS });
   }
   try {
-    slot.work = work;
-    runSlot.runInContext(slot, { timeout: LONGEST_RUN_MS });
+    within(LONGEST_RUN_MS, work);
     return true;
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return false;
+    if (isTimeout(error)) return false;
     throw error;
   } finally {
-    delete slot.work;
     paidOffAt.set(tenantId, owedUntil + (Date.now() - startedAt) * SHARE);
   }
 }

@@ -23,6 +23,8 @@ export function within<Result>(timeout: number, work: () => Result): Result {
     runSlot.runInContext(slot, { timeout });
   } catch (error) {
     end ??= { error };
+  } finally {
+    delete slot.work;
   }
   if ("error" in end!) throw end.error;
   return end!.result;
