@@ -8,6 +8,7 @@ import { issue } from "@/tests/outbound/certificates";
 import { bundleOf } from "./bundles";
 import { unlessAborted } from "./command";
 import { storeCustomers, type Customers } from "./customers";
+import type { Keep } from "./parts";
 import { STATEMENT_TRACKING, type Profiler } from "./profile/profiler";
 import { Receiver } from "./receiver/receiver";
 import { Records } from "./records";
@@ -34,9 +35,6 @@ export interface Deployment {
   /** Missing for bare. */
   store?: { hookhaul: Hookhaul; records: Records };
 }
-
-/** Takes charge of stopping something. */
-export type Keep = <Part extends { stop(): Promise<unknown> }>(part: Part) => Part;
 
 /** Everything is new for each phase, so that none inherits another's rows, vacuums or memory. */
 export async function deploy(blueprint: Blueprint, keep: Keep, signal: AbortSignal): Promise<Deployment> {

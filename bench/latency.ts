@@ -9,10 +9,14 @@ export interface Latency {
   p99Ms: number;
 }
 
-export function latencyOf(sent: Sent[], { ids, times }: Arrivals): Latency {
+export function latencyOf(sent: Sent[], { ids, times }: Arrivals): Latency & { longestMs: number } {
   const publishedAt = new Map(sent.map(({ id, at }) => [id, at]));
   const latencies = ids.flatMap((id, n) => (publishedAt.has(id) ? times[n]! - publishedAt.get(id)! : []));
-  return { p50Ms: percentile(latencies, 50), p99Ms: percentile(latencies, 99) };
+  return {
+    p50Ms: percentile(latencies, 50),
+    p99Ms: percentile(latencies, 99),
+    longestMs: percentile(latencies, 100),
+  };
 }
 
 export const inWords = ({ p50Ms, p99Ms }: Latency) => `p50 ${figure(p50Ms)} ms, p99 ${figure(p99Ms)} ms`;

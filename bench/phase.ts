@@ -1,9 +1,9 @@
-import { setMaxListeners } from "node:events";
 import { clock } from "./clock";
 import { customersOf, type Group, type Tenant } from "./customers";
-import { deploy, type Blueprint, type Deployment, type Keep } from "./deployment";
+import { deploy, type Blueprint, type Deployment } from "./deployment";
 import { latencyOf, type Latency } from "./latency";
 import { Load } from "./load/load";
+import { keepParts } from "./parts";
 import type { Profiler } from "./profile/profiler";
 import { checkArrivals } from "./receiver/check";
 import { watchUsage, type Usage } from "./usage";
@@ -42,11 +42,7 @@ const LATEST_ARRIVALS = 200;
 
 /** Deploys, warms up, measures and checks. It leaves nothing running, however it ends. */
 export async function runPhase(phase: Phase, { seconds, say, profiler, ...options }: PhaseOptions) {
-  const over = new AbortController();
-  const signal = AbortSignal.any([options.signal, over.signal]);
-  setMaxListeners(0, signal);
-  const parts: Parameters<Keep>[0][] = [];
-  const keep: Keep = (part) => (parts.unshift(part), part);
+  const { keep, signal, stop } = keepParts(options.signal);
   const customers = customersOf(phase.groups);
   const { play, warmUp = play } = phase.prepare(customers.tenants);
   let deployment: Deployment | undefined;
@@ -86,10 +82,9 @@ export async function runPhase(phase: Phase, { seconds, say, profiler, ...option
       usage,
     } satisfies Measurement;
   } finally {
-    over.abort();
     const complaints = deployment?.store?.hookhaul.logs();
     if (complaints) console.error(complaints);
-    for (const part of parts) await part.stop();
+    await stop();
   }
 }
 

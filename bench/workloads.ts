@@ -15,7 +15,7 @@ export interface Workload {
 }
 
 /** Turns a full-size count into the one for this run. */
-export type Scaled = (count: number) => number;
+type Scaled = (count: number) => number;
 type Scene = Omit<Phase, "contender">;
 
 const TEN_BY_FIVE: Group = { tenants: 10, endpointsEach: 5 };

@@ -1,25 +1,31 @@
 import { inWords, type Latency } from "@/bench/latency";
 import { percentile } from "@/bench/percentile";
 import { figure, markdownTable } from "@/bench/table";
-import { CONTROL } from "./casts";
 import type { ByKind, Observation } from "./round";
 
 /**
  * The p50's bound is the one by which the `latency` workload counts two senders as equal. The p99 of a few hundred
- * events moves by 10 ms or more between like spans, while waiting once for a runaway or a new process costs over 100.
+ * events moves by 10 ms or more between like spans.
  */
 export const MOST_ADDED: Latency = { p50Ms: 2, p99Ms: 25 };
 
-/** Medians over the rounds. `entry` and `stay` are what was added to the latency of the worst-hit kind of bystander. */
+/** A median of p99s would not show a few events that waited for a runaway, which runs for a second at least. */
+export const MOST_ADDED_TO_LONGEST_MS = 500;
+
+/** Medians over the rounds. What is added is that of the worst-hit kind of bystander. */
 export interface Harm {
   name: string;
   calm: Latency;
   entry: Latency;
   stay: Latency;
+  /** What the calm after a visit adds to the one before it. Harm that lingered would make the other figures too low. */
+  aftermath: Latency;
+  /** Of any event in any round. */
+  longestMs: { calm: number; stay: number };
+  roundsWithin: number;
   staySeconds: number;
   busyShare: number;
-  /** Undefined for the control. */
-  met: boolean | undefined;
+  met: boolean;
 }
 
 const byPercentile = (read: (key: keyof Latency) => number): Latency => ({
@@ -35,38 +41,54 @@ const added = (beside: ByKind, calm: ByKind) =>
 const slowest = (kinds: ByKind) =>
   byPercentile((key) => Math.max(...Object.values(kinds).map((kind) => kind[key])));
 
+const isWithin = ({ p50Ms, p99Ms }: Latency) => p50Ms <= MOST_ADDED.p50Ms && p99Ms <= MOST_ADDED.p99Ms;
+
 export function harmOf(name: string, rounds: Observation[]): Harm {
   // Of an even number of rounds, 51 takes the worse of the middle two.
   const median = (read: (round: Observation) => number) => percentile(rounds.map(read), 51);
   const medians = (read: (round: Observation) => Latency) =>
     byPercentile((key) => median((round) => read(round)[key]));
+  const longestIn = (span: "calm" | "stay") =>
+    Math.max(...rounds.flatMap((round) => Object.values(round[span]).map(({ longestMs }) => longestMs)));
   const entry = medians((round) => added(round.entry, round.calm));
   const stay = medians((round) => added(round.stay, round.calm));
-  const isWithin = ({ p50Ms, p99Ms }: Latency) => p50Ms <= MOST_ADDED.p50Ms && p99Ms <= MOST_ADDED.p99Ms;
+  const longestMs = { calm: longestIn("calm"), stay: longestIn("stay") };
   return {
     name,
     calm: medians(({ calm }) => slowest(calm)),
     entry,
     stay,
+    aftermath: medians(({ before, after }) => added(after, before)),
+    longestMs,
+    roundsWithin: rounds.filter((round) =>
+      [round.entry, round.stay].every((span) => isWithin(added(span, round.calm))),
+    ).length,
     staySeconds: median(({ staySeconds }) => staySeconds),
     busyShare: median(({ busyShare }) => busyShare),
-    met: name === CONTROL ? undefined : isWithin(entry) && isWithin(stay),
+    met: isWithin(entry) && isWithin(stay) && longestMs.stay - longestMs.calm <= MOST_ADDED_TO_LONGEST_MS,
   };
 }
 
 export const summaryOf = ({ name, calm, entry, stay }: Harm) =>
   `${name}: calm ${inWords(calm)}; entry adds ${inWords(entry)}; stay adds ${inWords(stay)}`;
 
-export function harmTable(harms: Harm[]): string {
-  const pair = ({ p50Ms, p99Ms }: Latency) => `${p50Ms.toFixed(1)}, ${p99Ms.toFixed(1)}`;
-  const rows = harms.map(({ name, calm, entry, stay, staySeconds, busyShare, met }) => [
-    name,
-    `${(busyShare * 100).toFixed(0)}%`,
-    pair(calm),
-    pair(entry),
-    pair(stay),
-    figure(staySeconds),
-    met === undefined ? "" : met ? "yes" : "NO",
-  ]);
-  return markdownTable(["Visitors", "Busy", "Calm", "Entry adds", "Stay adds", "Stay, s", "Met"], rows);
-}
+const pair = ({ p50Ms, p99Ms }: Latency) => `${p50Ms.toFixed(1)}, ${p99Ms.toFixed(1)}`;
+
+const COLUMNS: Record<string, (harm: Harm) => string> = {
+  Visitors: ({ name }) => name,
+  Busy: ({ busyShare }) => `${(busyShare * 100).toFixed(0)}%`,
+  Calm: ({ calm }) => pair(calm),
+  "Entry adds": ({ entry }) => pair(entry),
+  "Stay adds": ({ stay }) => pair(stay),
+  Aftermath: ({ aftermath }) => pair(aftermath),
+  "Longest in calm, stay": ({ longestMs }) => `${longestMs.calm.toFixed(0)}, ${longestMs.stay.toFixed(0)}`,
+  "Stay, s": ({ staySeconds }) => figure(staySeconds),
+  "Rounds within": ({ roundsWithin }) => String(roundsWithin),
+  Met: ({ met }) => (met ? "yes" : "NO"),
+};
+
+export const harmTable = (harms: Harm[]) =>
+  markdownTable(
+    Object.keys(COLUMNS),
+    harms.map((harm) => Object.values(COLUMNS).map((cell) => cell(harm))),
+  );

@@ -1,13 +1,12 @@
-import { setMaxListeners } from "node:events";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { Argument, Command } from "commander";
 import { buildBundles } from "@/bench/bundles";
 import { MACHINE, runInterruptibly, say, wholeNumber } from "@/bench/command";
-import type { Keep } from "@/bench/deployment";
+import { keepParts } from "@/bench/parts";
 import { StartupError } from "@/lib/infra/startup-error";
 import { castOf, CONTROL, MOST_TROUBLEMAKERS, TROUBLE_NAMES } from "./casts";
-import { harmOf, harmTable, MOST_ADDED, summaryOf } from "./harm";
+import { harmOf, harmTable, MOST_ADDED, MOST_ADDED_TO_LONGEST_MS, summaryOf } from "./harm";
 import { runRound, type Observation, type Pace } from "./round";
 import { setStage, type Stage } from "./stage";
 import { arrangeVisit, type Visit } from "./visit";
@@ -29,13 +28,15 @@ const command = new Command("npm run bench:isolation --")
 const options = command.opts<Pace & { troublemakers: number; rounds: number; json: string }>();
 const names = [...new Set(command.processedArgs[0] as string[]), CONTROL];
 
-/** All before the load begins, since saving an expression or a schema runs it too. */
+/** All before the load begins, since saving an expression or a schema takes a process or a thread too. */
 async function arrangeRounds(stage: Stage): Promise<[string, Visit][][]> {
   const rounds = [];
   for (let number = 1; number <= options.rounds; number++) {
     const visits: [string, Visit][] = [];
-    // Each round starts further down the list, so that no trouble keeps step with a recurring job.
-    for (const name of names.map((_, n) => names[(n + number - 1) % names.length]!)) {
+    // The order changes, so that no trouble keeps step with a recurring job or always follows the same one.
+    const rotated = names.map((_, n) => names[(n + number - 1) % names.length]!);
+    for (const name of number % 2 ? rotated : rotated.toReversed()) {
+      stage.signal.throwIfAborted();
       visits.push([
         name,
         await arrangeVisit(stage, `${name}-${number}`, castOf(name, options.troublemakers)),
@@ -64,14 +65,11 @@ await runInterruptibly(async (interrupted) => {
   if (process.platform !== "linux") throw new StartupError("The benchmark reads /proc, so run it on Linux.");
   await buildBundles();
   await mkdir(dirname(options.json), { recursive: true });
-  const over = new AbortController();
-  const signal = AbortSignal.any([interrupted, over.signal]);
-  setMaxListeners(0, signal);
-  const parts: Parameters<Keep>[0][] = [];
+  const { keep, signal, stop } = keepParts(interrupted);
   let stage: Stage | undefined;
   try {
     say("starting");
-    stage = await setStage((part) => (parts.unshift(part), part), signal);
+    stage = await setStage(keep, signal);
     const rounds = await measure(stage);
     const harms = names.map((name) =>
       harmOf(
@@ -82,14 +80,18 @@ await runInterruptibly(async (interrupted) => {
     await writeFile(options.json, JSON.stringify({ options, machine: MACHINE, harms, rounds }, null, 2));
     console.log(`\n${harmTable(harms)}\n`);
     console.log(
-      `Pairs are p50 and p99 in ms. At most ${MOST_ADDED.p50Ms} and ${MOST_ADDED.p99Ms} may be added.`,
+      `Pairs are p50 and p99 in ms. At most ${MOST_ADDED.p50Ms} and ${MOST_ADDED.p99Ms} may be added, and ${MOST_ADDED_TO_LONGEST_MS} to the longest.`,
     );
     console.log(`On ${MACHINE}. Every figure is in ${options.json}.`);
-    if (harms.some(({ met }) => met === false)) process.exitCode = 1;
+    if (!harms.find(({ name }) => name === CONTROL)!.met) {
+      console.log(
+        "Even harmless tenants miss, so the machine is too full or too unsteady. Try a lower --rate.",
+      );
+    }
+    if (harms.some(({ met }) => !met)) process.exitCode = 1;
   } finally {
-    over.abort();
     const complaints = stage?.store?.hookhaul.logs();
     if (complaints) console.error(complaints);
-    for (const part of parts) await part.stop();
+    await stop();
   }
 });

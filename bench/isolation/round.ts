@@ -1,20 +1,22 @@
 import { cpus } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { clock } from "@/bench/clock";
-import { latencyOf, type Latency } from "@/bench/latency";
+import { latencyOf } from "@/bench/latency";
 import { Load } from "@/bench/load/load";
 import { checkArrivals } from "@/bench/receiver/check";
 import { BYSTANDERS, bystandersTraffic } from "./bystanders";
 import type { Stage } from "./stage";
 import type { Visit } from "./visit";
 
-export type ByKind = Record<string, Latency>;
+export type ByKind = Record<string, ReturnType<typeof latencyOf>>;
 
 /** The bystanders' latency around one visit. */
 export interface Observation {
-  /** Of the calm before it and the one after it together, so that a machine that drifts favours neither side. */
+  before: ByKind;
+  after: ByKind;
+  /** Of both together, so that a machine that drifts favours neither side. */
   calm: ByKind;
-  /** Its first seconds, as long as a calm. */
+  /** The visit's first seconds, as long as a calm. */
   entry: ByKind;
   /** All of it. */
   stay: ByKind;
@@ -69,6 +71,8 @@ export async function runRound(stage: Stage, visits: [string, Visit][], { rate, 
     stays.map(({ name, from, to, busyShare }): [string, Observation] => [
       name,
       {
+        before: during([from - calmMs, from]),
+        after: during([to, to + calmMs]),
         calm: during([from - calmMs, from], [to, to + calmMs]),
         entry: during([from, from + calmMs]),
         stay: during([from, to]),

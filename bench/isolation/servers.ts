@@ -2,7 +2,8 @@ import { once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 
-const GRANT = JSON.stringify({ access_token: "bench", token_type: "Bearer" });
+/** Brief, so that the bystanders too ask for tokens during a visit. */
+const GRANT = JSON.stringify({ access_token: "bench", token_type: "Bearer", expires_in: 3 });
 
 export async function serve(answer: (response: ServerResponse) => unknown) {
   const server = createServer((_request, response) => answer(response));

@@ -1,5 +1,6 @@
 import { customersOf, type Customers } from "@/bench/customers";
-import { deploy, type Deployment, type Keep } from "@/bench/deployment";
+import { deploy, type Deployment } from "@/bench/deployment";
+import type { Keep } from "@/bench/parts";
 import { createClient, type Client } from "@/sdk";
 import { BYSTANDERS, equipBystanders } from "./bystanders";
 

@@ -7,7 +7,7 @@ import type { Recruit, Troublemaker } from "./troublemakers";
 const POLL_MS = 500;
 const PATIENCE_MS = 90_000;
 
-/** Resolves when nothing of the trouble is left, and rejects unless it really happened. */
+/** Resolves when the trouble has stopped, and rejects unless it really happened. */
 export type Visit = (seconds: number) => Promise<void>;
 
 /**

@@ -2,7 +2,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { Command } from "commander";
 import { MACHINE, runInterruptibly, say, unlessAborted, wholeNumber } from "@/bench/command";
-import type { Keep } from "@/bench/deployment";
+import { keepParts } from "@/bench/parts";
 import { figure } from "@/bench/table";
 import { setStage } from "./stage";
 import { LIMIT_MS, timeAll, timingTable } from "./timing";
@@ -19,10 +19,10 @@ const options = new Command("npm run bench:portal --")
 
 await runInterruptibly(async (signal) => {
   await mkdir(dirname(options.json), { recursive: true });
-  const parts: Parameters<Keep>[0][] = [];
+  const { keep, stop } = keepParts(signal);
   try {
     say("starting and seeding");
-    const staging = setStage(options.shrink, (part) => (parts.unshift(part), part));
+    const staging = setStage(options.shrink, keep);
     const { stored, callers } = await unlessAborted(staging, signal);
     say("measuring");
     const timings = await timeAll(callers, options.rounds, signal);
@@ -36,6 +36,6 @@ await runInterruptibly(async (signal) => {
     console.log(`On ${MACHINE}. Every figure is in ${options.json}.`);
     if (met < timings.length) process.exitCode = 1;
   } finally {
-    for (const part of parts) await part.stop();
+    await stop();
   }
 });

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type { Keep } from "@/bench/deployment";
+import type { Keep } from "@/bench/parts";
 import { startReceivers } from "@/cli/demo/receivers";
 import { seedSample } from "@/cli/demo/sample/history";
 import { createClient } from "@/sdk";

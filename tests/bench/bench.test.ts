@@ -3,6 +3,7 @@ import { customersOf } from "@/bench/customers";
 import { deploy } from "@/bench/deployment";
 import { orders } from "@/bench/load/payloads";
 import { publishesOf } from "@/bench/load/traffic";
+import { keepParts } from "@/bench/parts";
 import { runPhase } from "@/bench/phase";
 import { checkArrivals } from "@/bench/receiver/check";
 import { CONTENDERS } from "@/bench/senders/sender";
@@ -32,14 +33,13 @@ describe("the arrival check", () => {
   const check = (changes) => () => checkArrivals(customers.endpoints, sent, { ...arrivals, ...changes });
 
   beforeAll(async () => {
-    const parts = [];
-    const keep = (part) => (parts.unshift(part), part);
+    const { keep, stop } = keepParts(signal);
     const { sender, receiver } = await deploy({ contender: "bare", customers }, keep, signal);
     // Large enough to reach the receiver in several pieces.
     const publish = batchesFor(customers.tenants, 200_000)();
     sent = (await sender.publish(publish)).map((id, n) => ({ id, event: publish.events[n] }));
     arrivals = await receiver.ask("take");
-    return () => Promise.all(parts.map((part) => part.stop()));
+    return stop;
   });
 
   test("passes what really arrived", () => {

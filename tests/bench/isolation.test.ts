@@ -1,16 +1,26 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { castOf, CONTROL } from "@/bench/isolation/casts";
+import { untilChildrenIdle } from "@/bench/isolation/children";
 import { harmOf } from "@/bench/isolation/harm";
 import { runRound } from "@/bench/isolation/round";
 import { setStage } from "@/bench/isolation/stage";
 import { arrangeVisit } from "@/bench/isolation/visit";
+import { keepParts } from "@/bench/parts";
+
+const isLinux = process.platform === "linux";
+const { signal } = new AbortController();
 
 describe("the verdict", () => {
-  const usual = { p50Ms: 4, p99Ms: 15 };
+  const usual = { p50Ms: 4, p99Ms: 15, longestMs: 30 };
   const calm = { plain: usual, validated: usual };
-  const harmless = { calm, entry: calm, stay: calm };
-  const hitting = (span, validated) => ({ ...harmless, [span]: { plain: usual, validated } });
+  const harmless = { before: calm, after: calm, calm, entry: calm, stay: calm };
+  const hitting = (span, changes) => ({
+    ...harmless,
+    [span]: { plain: usual, validated: { ...usual, ...changes } },
+  });
 
   test.each([
     ["entry", { p50Ms: 5, p99Ms: 90 }, { p50Ms: 1, p99Ms: 75 }],
@@ -22,23 +32,33 @@ describe("the verdict", () => {
 
   test("is that of the median round", () => {
     const rounds = [harmless, hitting("entry", { p50Ms: 50, p99Ms: 900 }), harmless];
-    expect(harmOf("patterns", rounds).met).toBe(true);
+    expect(harmOf("patterns", rounds)).toMatchObject({ met: true, roundsWithin: 2 });
+  });
+
+  test("is a miss when one event of one round waited for a runaway", () => {
+    const rounds = [harmless, hitting("stay", { longestMs: 1000 }), harmless];
+    expect(harmOf("patterns", rounds)).toMatchObject({ met: false, longestMs: { calm: 30, stay: 1000 } });
   });
 });
 
-describe.runIf(process.platform === "linux")("a round", () => {
+test.runIf(isLinux)("a visit is not over while a child process is paused", async () => {
+  // The shell stands in for the worker, and its one child stops itself.
+  const shell = spawn("/bin/sh", ["-c", "/bin/sh -c 'echo $$; kill -STOP $$'; read -r line"]);
+  const [printed] = await once(shell.stdout, "data");
+  onTestFinished(() => void shell.stdin.end());
+  const idle = untilChildrenIdle(shell.pid, signal).then(() => "idle");
+  const first = await Promise.race([idle, sleep(2000, "waiting")]);
+  process.kill(Number(printed), "SIGKILL");
+  expect([first, await idle]).toEqual(["waiting", "idle"]);
+});
+
+describe.runIf(isLinux)("a round", { timeout: 180_000 }, () => {
   const pace = { rate: 10, seconds: 1 };
+  const parts = keepParts(signal);
   let stage;
 
-  beforeAll(async () => {
-    const parts = [];
-    const over = new AbortController();
-    stage = await setStage((part) => (parts.unshift(part), part), over.signal);
-    return async () => {
-      over.abort();
-      for (const part of parts) await part.stop();
-    };
-  }, 180_000);
+  beforeAll(async () => void (stage = await setStage(parts.keep, parts.signal)));
+  afterAll(parts.stop);
 
   test("sees the bystanders wait when a visit stops the worker", async () => {
     async function freeze() {
@@ -49,6 +69,7 @@ describe.runIf(process.platform === "linux")("a round", () => {
     const { frozen } = await runRound(stage, [["frozen", freeze]], pace);
     expect(Object.keys(frozen.entry)).toEqual(["plain", "transformed", "validated", "authorised"]);
     for (const { p50Ms } of Object.values(frozen.entry)) expect(p50Ms).toBeGreaterThan(900);
+    expect(frozen.calm.plain.p50Ms).toBeLessThan(frozen.entry.plain.p50Ms);
   });
 
   test.each([
