@@ -1,6 +1,8 @@
 import { expect, onTestFinished, test } from "vitest";
 import { createLog } from "@/lib/infra/log";
+import { regimesOf } from "@/lib/infra/transformer/regimes";
 import { Sandbox } from "@/lib/infra/transformer/sandbox";
+import { SandboxPool } from "@/lib/infra/transformer/sandbox-pool";
 import { Standings } from "@/lib/infra/transformer/standings";
 import { Transformer } from "@/lib/infra/transformer/transformer";
 import { TriedExpressions } from "@/lib/infra/transformer/tried-expressions";
@@ -99,6 +101,30 @@ test("a costly expression that stays within the limits does not wait for a known
   const first = await Promise.race([run(1, ENDLESS), run(2, "$")]);
   expect(first).toEqual({ body: Buffer.from("1") });
 });
+
+test.each([
+  ["memory", HUNGRY, 0],
+  ["timeout", ENDLESS, 1],
+])(
+  "a busy worker pauses between known runaways, unless the last one rested as it ran: %s",
+  async (cause, expression, startsAtOnce) => {
+    const { runaway } = regimesOf(
+      () => 1,
+      () => 1,
+    );
+    let onRoom;
+    const pool = new SandboxPool(log, runaway, { onRoom: () => onRoom() });
+    onTestFinished(() => pool.close());
+    const run = (expression) =>
+      pool.tryRun({ expression, input: Buffer.from("1") }, false) ??
+      new Promise((resolve) => (onRoom = resolve)).then(() => run(expression));
+
+    expect((await run(expression)).result.failure.type).toBe(`transformation_${cause}`);
+    const next = run("$");
+    expect(pool.atWork).toBe(startsAtOnce);
+    expect(String((await next).result.body)).toBe("1");
+  },
+);
 
 test("a process that cannot start turns away only those who need it", async () => {
   const run = startTransformer();

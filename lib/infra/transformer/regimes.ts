@@ -34,6 +34,11 @@ export function regimesOf(rest: () => number, atWork: (name: PoolName) => number
     untried: fullGo(2, sharedRest),
     slow: fullGo(2, rest),
     costly: fullGo(1, rest),
-    runaway: fullGo(1, sharedRest),
+    runaway: {
+      ...fullGo(1, sharedRest),
+      // Memory is full within moments, and no rest spreads out a fork or an exit. So it rests as long as an endless one.
+      pauseAfter: ({ result }) =>
+        result.failure?.type === "transformation_memory" ? rest() * TRANSFORMATION_LIMITS.cpuMs : 0,
+    },
   };
 }

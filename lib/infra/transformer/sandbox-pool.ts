@@ -12,6 +12,8 @@ export interface Regime {
   restInTask(isRisky: boolean): (() => number) | undefined;
   /** For a new process, while this many others can take tasks. */
   restInStart(others: number): number;
+  /** For how many ms no process is started, after a task that used one up. */
+  pauseAfter?(report: Report): number;
 }
 
 interface Listeners {
@@ -27,6 +29,7 @@ export class SandboxPool {
   /** A process gets faster with use, and the most used is last. */
   private idle: Sandbox[] = [];
   private starting: Sandbox | undefined;
+  private pause: NodeJS.Timeout | undefined;
   private riskyAtWork = 0;
   private isReplacing = false;
   private readonly expiry = setTimeout(() => this.stopIdle(), IDLE_MS).unref();
@@ -59,6 +62,7 @@ export class SandboxPool {
       if (report.isSpent) {
         this.isReplacing = true;
         this.drop(sandbox);
+        this.pauseStarts(this.regime.pauseAfter?.(report) ?? 0);
       } else if (isRisky) this.idle.unshift(sandbox);
       else this.idle.push(sandbox);
       return report;
@@ -67,11 +71,21 @@ export class SandboxPool {
 
   close(): void {
     clearTimeout(this.expiry);
+    clearTimeout(this.pause);
     for (const sandbox of [...this.ready, this.starting]) sandbox?.stop();
   }
 
+  private pauseStarts(pauseMs: number): void {
+    if (pauseMs === 0) return;
+    clearTimeout(this.pause);
+    this.pause = setTimeout(() => {
+      this.pause = undefined;
+      this.listeners.onRoom();
+    }, pauseMs).unref();
+  }
+
   private async grow(): Promise<void> {
-    if (this.starting || this.ready.size >= this.regime.size) return;
+    if (this.starting || this.pause || this.ready.size >= this.regime.size) return;
     const sandbox = new Sandbox(this.log, () => this.regime.restInStart(this.ready.size));
     this.starting = sandbox;
     if (await sandbox.ready) {
