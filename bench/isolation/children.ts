@@ -4,7 +4,8 @@ import { clock } from "@/bench/clock";
 import { statusFields } from "@/bench/proc";
 
 const LOOK_EVERY_MS = 100;
-const IDLE_LOOKS = 10;
+/** A bystander's expression is so brief that its process is seldom seen awake this often in a row. */
+const LOOKS_IN_A_ROW = 3;
 const PATIENCE_MS = 120_000;
 const ASLEEP = "S";
 
@@ -14,17 +15,18 @@ const awakeChildrenOf = (pid: number) =>
     .filter((child) => statusFields(child)[0] !== ASLEEP);
 
 /**
- * An expression runs on after its endpoint is paused, and the API does not tell when it has ended. A bystander's is so
- * brief that its process is seldom seen awake twice in a row.
+ * Waits until no child has been at work for `idleMs`, and gives the time when that began. An expression runs on after
+ * its endpoint is paused, and the API does not tell when it has ended.
  */
-export async function untilChildrenIdle(pid: number, signal: AbortSignal): Promise<void> {
+export async function untilChildrenIdle(pid: number, idleMs: number, signal: AbortSignal): Promise<number> {
   const deadline = clock() + PATIENCE_MS;
-  let before: number[] = [];
-  for (let idleLooks = 0; idleLooks < IDLE_LOOKS;) {
+  let idleSince = clock();
+  let looksAwake = new Map<number, number>();
+  while (clock() < idleSince + idleMs) {
     if (clock() > deadline) throw new Error("The worker's sandboxes never came to rest. Try a lower --rate.");
     await sleep(LOOK_EVERY_MS, undefined, { signal });
-    const awake = awakeChildrenOf(pid);
-    idleLooks = awake.some((child) => before.includes(child)) ? 0 : idleLooks + 1;
-    before = awake;
+    looksAwake = new Map(awakeChildrenOf(pid).map((child) => [child, (looksAwake.get(child) ?? 0) + 1]));
+    if (Math.max(...looksAwake.values()) >= LOOKS_IN_A_ROW) idleSince = clock() + LOOK_EVERY_MS;
   }
+  return idleSince;
 }

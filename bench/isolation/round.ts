@@ -21,7 +21,7 @@ export interface Observation {
   /** All of it. */
   stay: ByKind;
   staySeconds: number;
-  /** How much of the machine was in use in the calm before it. */
+  /** How much of the machine was in use in the round's first calm. */
   busyShare: number;
 }
 
@@ -38,20 +38,21 @@ type Span = [from: number, to: number];
 export async function runRound(stage: Stage, visits: [string, Visit][], { rate, seconds }: Pace) {
   const { sender, receiver, customers, signal } = stage;
   const load = new Load(sender, receiver, signal);
-  const stays: { name: string; from: number; to: number; busyShare: number }[] = [];
+  const stays: { name: string; from: number; to: number }[] = [];
   const calmMs = seconds * 1000;
   let isOver = false;
 
-  async function takeTurns(): Promise<void> {
+  async function takeTurns(): Promise<number> {
+    const busyShare = await busyShareDuring(sleep(calmMs, undefined, { signal }));
     for (const [name, visit] of visits) {
-      const busyShare = await busyShareDuring(sleep(calmMs, undefined, { signal }));
       const from = clock();
-      await visit(seconds);
-      stays.push({ name, from, to: clock(), busyShare });
+      const to = await visit(seconds);
+      stays.push({ name, from, to });
+      await sleep(Math.max(to + calmMs - clock(), 0), undefined, { signal });
     }
-    await sleep(calmMs, undefined, { signal });
+    return busyShare;
   }
-  await Promise.all([
+  const [, busyShare] = await Promise.all([
     load.pace(bystandersTraffic(customers.tenants), rate * Object.keys(BYSTANDERS).length, () => !isOver),
     takeTurns().finally(() => (isOver = true)),
   ]);
@@ -68,7 +69,7 @@ export async function runRound(stage: Stage, visits: [string, Visit][], { rate, 
     return Object.fromEntries(kinds);
   }
   return Object.fromEntries(
-    stays.map(({ name, from, to, busyShare }): [string, Observation] => [
+    stays.map(({ name, from, to }): [string, Observation] => [
       name,
       {
         before: during([from - calmMs, from]),

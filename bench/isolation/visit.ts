@@ -6,9 +6,11 @@ import type { Recruit, Troublemaker } from "./troublemakers";
 
 const POLL_MS = 500;
 const PATIENCE_MS = 90_000;
+/** Longer than the worker's pause between two runaways. */
+const IDLE_MS = 10_000;
 
-/** Resolves when the trouble has stopped, and rejects unless it really happened. */
-export type Visit = (seconds: number) => Promise<void>;
+/** Gives the time when the trouble stopped, and rejects unless it really happened. */
+export type Visit = (seconds: number) => Promise<number>;
 
 /**
  * The first troublemaker enters at once and the others during the first half of `seconds`. They stay until its end, and
@@ -55,6 +57,6 @@ export async function arrangeVisit(stage: Stage, name: string, recruits: Recruit
       untilSigns(seconds).finally(() => (isOver = true)),
     ]);
     if (surprises.length > 0) throw surprises[0];
-    await untilChildrenIdle(pids.worker!, signal);
+    return untilChildrenIdle(pids.worker!, IDLE_MS, signal);
   };
 }

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { clock } from "@/bench/clock";
 import { castOf, CONTROL } from "@/bench/isolation/casts";
 import { untilChildrenIdle } from "@/bench/isolation/children";
 import { harmOf } from "@/bench/isolation/harm";
@@ -46,7 +47,7 @@ test.runIf(isLinux)("a visit is not over while a child process is paused", async
   const shell = spawn("/bin/sh", ["-c", "/bin/sh -c 'echo $$; kill -STOP $$'; read -r line"]);
   const [printed] = await once(shell.stdout, "data");
   onTestFinished(() => void shell.stdin.end());
-  const idle = untilChildrenIdle(shell.pid, signal).then(() => "idle");
+  const idle = untilChildrenIdle(shell.pid, 1000, signal).then(() => "idle");
   const first = await Promise.race([idle, sleep(2000, "waiting")]);
   process.kill(Number(printed), "SIGKILL");
   expect([first, await idle]).toEqual(["waiting", "idle"]);
@@ -65,6 +66,7 @@ describe.runIf(isLinux)("a round", { timeout: 180_000 }, () => {
       process.kill(stage.pids.worker, "SIGSTOP");
       await sleep(2000);
       process.kill(stage.pids.worker, "SIGCONT");
+      return clock();
     }
     const { frozen } = await runRound(stage, [["frozen", freeze]], pace);
     expect(Object.keys(frozen.entry)).toEqual(["plain", "transformed", "validated", "authorised"]);
