@@ -13,6 +13,15 @@ const DRAFT_7 = "http://json-schema.org/draft-07/schema#";
 const LONG_ENUM = { items: { enum: Array.from({ length: 20_000 }, (_, n) => [n]) } };
 const lastOptions = (count) => Array(count).fill([19_999]);
 
+/** How many publishes, up to ten, get through one after another before `trouble` is over. */
+async function countDuring(trouble, publish) {
+  let [count, isOver] = [0, false];
+  const end = trouble.finally(() => (isOver = true));
+  for (; !isOver && count < 10; count++) await publish();
+  await end;
+  return count;
+}
+
 test("the next publish on any process obeys each change", async () => {
   const { name, put, publish, eventTypes } = await setUp({ 1: AMOUNT });
   await publish({});
@@ -172,14 +181,33 @@ test("a quadratic schema fails its own publishes, while another tenant's are che
   await other.publish({ amount: 0 });
   await hostile.publish(1);
 
-  let ended = false;
-  const refused = times(5, () => refusal(hostile.publish(lastOptions(100_000)))).finally(
-    () => (ended = true),
-  );
-  let meanwhile = 0;
-  while (!ended && meanwhile < 10) await other.publish({ amount: ++meanwhile });
-  expect(meanwhile).toBe(10);
+  const refused = times(5, () => refusal(hostile.publish(lastOptions(100_000))));
+  expect(await countDuring(refused, () => other.publish({ amount: 1 }))).toBe(10);
   expect((await refused).map(({ status }) => status).sort()).toEqual([422, 429, 429, 429, 429]);
+});
+
+test("a large batch does not wait for another tenant's quadratic check", async () => {
+  const [hostile, other] = [
+    await setUp({ 1: LONG_ENUM }, { validate: true }),
+    await setUp({ 1: AMOUNT }, { validate: true }),
+  ];
+  const large = () => other.publish({ amount: 1, note: "x".repeat(300_000) });
+  await large();
+  await hostile.publish(1);
+
+  expect(await countDuring(refusal(hostile.publish(lastOptions(30_000))), large)).toBe(10);
+});
+
+test("no publish waits for another type's patterns to be compiled", async () => {
+  const prefixItems = Array.from({ length: 1000 }, (_, n) => ({ pattern: `^${n}-[a-z]{1000}$` }));
+  const [hostile, other] = [
+    await setUp({ 1: { prefixItems } }, { validate: true }),
+    await setUp({ 1: AMOUNT }, { validate: true }),
+  ];
+  const small = () => other.publish({ amount: 1 });
+  await small();
+
+  expect(await countDuring(hostile.publish([]), small)).toBe(10);
 });
 
 test("those who stay in debt share the time that one of them would get", async () => {

@@ -6,25 +6,8 @@ import type { TenantRoutes } from "@/lib/engine/publish/routes";
 import { Coalescer } from "@/lib/infra/coalescer";
 import type { Store } from "@/lib/infra/database/database";
 import { isUnavailable } from "@/lib/infra/database/errors";
-import type { Job } from "./protocol";
+import { LIMIT_S, runCheck } from "./run-check";
 import type { Check, Schema } from "./tasks";
-import { SchemaThread } from "./thread";
-
-const QUICK_BYTES = 256 * 1024;
-const LIMIT_S = 2;
-/** On a busy machine even a cheap check can miss its time, and in the other thread it may wait for a costly one. */
-const QUICK_GOES = 3;
-
-/** What is not done at once goes to the other thread, which keeps costly checks out of the way of ordinary ones. */
-const quick = new SchemaThread({ limitMs: 10, compileMs: 1000, debtFactor: 500, creditMs: 15_000 });
-const patient = new SchemaThread({
-  limitMs: LIMIT_S * 1000,
-  // All the versions of a type can be new to it at once.
-  compileMs: 120_000,
-  debtFactor: 10,
-  creditMs: 5000,
-  isShared: true,
-});
 
 /** A type's schemas by version, newest first. Empty unless the type is validated. */
 type Versions = Map<string, Schema | null>;
@@ -120,17 +103,6 @@ async function checkAgainst(versions: Versions, drafts: Draft[]): Promise<void> 
     const detail = `Checking this tenant's ${type} events has taken too much time. Try again in ${retryAfterS} s. ${remedy}`;
     throw new HookhaulError("rate_limited", detail, { retryAfterS });
   }
-}
-
-async function runCheck(job: Job<"check">) {
-  // Starting a thread takes a core for a moment, and a tenant is not to choose that moment for the others.
-  patient.keepReady();
-  for (let go = 0; go < QUICK_GOES && job.size <= QUICK_BYTES; go++) {
-    const outcome = await quick.run(job);
-    if (outcome.is === "done" || outcome.is === "refused") return outcome;
-    if (outcome.is === "turned_away") break;
-  }
-  return patient.run(job);
 }
 
 function checkOf(versions: Versions, { content: { type, version, data }, field }: Draft): Check | [] {
