@@ -135,6 +135,17 @@ test("the preview has the same limits, and bad expressions are refused by name",
   });
 });
 
+test("an admin's save does not wait for a runaway that an admin previews", async () => {
+  const { configure } = await transforming("$");
+  const previews = [preview(ENDLESS), preview(ENDLESS)];
+  await Promise.race(previews);
+  const previewed = Promise.all(previews).then(() => "previewed");
+  expect(await Promise.race([previewed, configure({ transformation: "data" }).then(() => "saved")])).toBe(
+    "saved",
+  );
+  await previewed;
+});
+
 test.each(["slack", "discord", "teams"])(
   "the %s preset makes a short message of any data",
   async (preset) => {

@@ -4,8 +4,8 @@ import type { Actor } from "@/lib/services/access/actor";
 import type { Context } from "@/lib/services/service";
 
 const MOST_WAITING = 8;
-/** No tenant has this id. */
-const ADMINS = 0;
+/** No tenant has these ids. Admins save for every tenant, which must not wait for a runaway that one of them looks at. */
+const ADMINS = { running: 0, saving: -1 };
 
 /** Runs a task while its caller waits. What is not the expression's fault is thrown. */
 export async function runFor({ transformer }: Context, actor: Actor, task: Task): Promise<Result> {
@@ -13,7 +13,10 @@ export async function runFor({ transformer }: Context, actor: Actor, task: Task)
     const detail = `${MOST_WAITING} of this tenant's transformations are waiting to run. Try again when they are done.`;
     throw new HookhaulError("rate_limited", detail, { retryAfterS: 1 });
   }
-  const result = await transformer.run(actor.tenant?.id ?? ADMINS, task);
+  const result = await transformer.run(
+    actor.tenant?.id ?? (task.input ? ADMINS.running : ADMINS.saving),
+    task,
+  );
   if (result.failure?.type !== "transformation_unavailable") return result;
   throw new HookhaulError("unavailable", `${result.failure.message} Try again.`, { retryAfterS: 1 });
 }
