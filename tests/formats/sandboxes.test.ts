@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { createLog } from "@/lib/infra/log";
 import { regimesOf } from "@/lib/infra/transformer/regimes";
+import { Rest } from "@/lib/infra/transformer/rest";
 import { Sandbox } from "@/lib/infra/transformer/sandbox";
 import { SandboxPool } from "@/lib/infra/transformer/sandbox-pool";
 import { Standings } from "@/lib/infra/transformer/standings";
@@ -27,8 +28,10 @@ function startSandbox(restFactor = () => 0) {
   return sandbox;
 }
 
-function startTransformer() {
-  const transformer = new Transformer(log);
+const restOf = (factor) => ({ factor, close() {} });
+
+function startTransformer(rest = new Rest()) {
+  const transformer = new Transformer(log, rest);
   onTestFinished(() => transformer.close());
   const run = (tenant, expression) => transformer.run(tenant, { expression, input: Buffer.from("1") });
   return Object.assign(run, { transformer });
@@ -41,8 +44,8 @@ test("an expression that is quick but uses up its process is set apart too", asy
 });
 
 test("among those who are set apart, a single task does not wait for a whole round of backlogs", async () => {
-  const run = startTransformer();
-  await Promise.all([1, 2, 3].map((tenant) => run(tenant, GREEDY)));
+  const run = startTransformer(restOf(0));
+  await Promise.all([1, 2, 3].map((tenant) => run(tenant, HUNGRY)));
 
   const served = [];
   const ask = (tenant) => run(tenant, "$").then(() => served.push(tenant));
@@ -103,11 +106,12 @@ test("a costly expression that stays within the limits does not wait for a known
 });
 
 test.each([
-  ["memory", HUNGRY, 0],
-  ["timeout", ENDLESS, 1],
+  ["filled its memory", HUNGRY, 0],
+  ["stayed just within its memory", GREEDY, 0],
+  ["rested as it ran", ENDLESS, 1],
 ])(
-  "a busy worker pauses between known runaways, unless the last one rested as it ran: %s",
-  async (cause, expression, startsAtOnce) => {
+  "a busy worker pauses before it replaces a process, unless that rested: it %s",
+  async (_, expression, startsAtOnce) => {
     const { runaway } = regimesOf(
       () => 1,
       () => 1,
@@ -119,12 +123,31 @@ test.each([
       pool.tryRun({ expression, input: Buffer.from("1") }, false) ??
       new Promise((resolve) => (onRoom = resolve)).then(() => run(expression));
 
-    expect((await run(expression)).result.failure.type).toBe(`transformation_${cause}`);
-    const next = run("$");
+    const { report, pause } = await run(expression);
+    expect(report.isSpent).toBe(true);
+    void run("$");
     expect(pool.atWork).toBe(startsAtOnce);
-    expect(String((await next).result.body)).toBe("1");
+    await pause;
+    expect(String((await run("$")).report.result.body)).toBe("1");
   },
 );
+
+test("a costly tenant who uses up a process waits out its pause, and leaves the other costly ones theirs", async () => {
+  const rest = restOf(0);
+  const run = startTransformer(rest);
+  await Promise.all([1, 2].map((tenant) => run(tenant, GREEDY)));
+  async function whoWaits() {
+    const results = [1, 2].map((tenant) => run(tenant, "$"));
+    const waiting = [1, 2].filter((tenant) => run.transformer.waitingOf(tenant) > 0);
+    for (const { body } of await Promise.all(results)) expect(String(body)).toBe("1");
+    return waiting;
+  }
+  await expect.poll(whoWaits).toEqual([]);
+
+  rest.factor = 1;
+  expect(String((await run(1, GREEDY)).body)).toBe("false");
+  expect(await whoWaits()).toEqual([1]);
+});
 
 test("a process that cannot start turns away only those who need it", async () => {
   const run = startTransformer();

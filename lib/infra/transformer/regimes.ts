@@ -11,11 +11,14 @@ const BYTES_PER_MS = 20_000;
 
 /** How each pool runs. `rest` is what one process should take, and `atWork` counts those of a pool that are busy. */
 export function regimesOf(rest: () => number, atWork: (name: PoolName) => number): Record<PoolName, Regime> {
+  const { cpuMs, memoryMib } = TRANSFORMATION_LIMITS;
   const fullGo = (size: number, restFactor: () => number): Regime => ({
     size,
-    termsOf: () => ({ limitMs: TRANSFORMATION_LIMITS.cpuMs }),
+    termsOf: () => ({ limitMs: cpuMs }),
     restInTask: () => restFactor,
     restInStart: restFactor,
+    // Memory is full within moments, and no rest spreads out a fork or an exit. So all of it counts as all of the time.
+    pauseAfter: ({ grownMib }) => (rest() * cpuMs * Math.min(grownMib, memoryMib)) / memoryMib,
   });
   // Where runaways go, all processes together get the time of one.
   const sharedRest = () => rest() * (atWork("untried") + atWork("runaway"));
@@ -30,15 +33,11 @@ export function regimesOf(rest: () => number, atWork: (name: PoolName) => number
       restInTask: (isRisky) => (isRisky ? shortRest : undefined),
       // With none left every task waits for the new one, and with one left the new expressions do.
       restInStart: (others) => (others === 0 ? 0 : others === 1 ? shortRest() : rest()),
+      pauseAfter: () => 0,
     },
     untried: fullGo(2, sharedRest),
     slow: fullGo(2, rest),
-    costly: fullGo(1, rest),
-    runaway: {
-      ...fullGo(1, sharedRest),
-      // Memory is full within moments, and no rest spreads out a fork or an exit. So it rests as long as an endless one.
-      pauseAfter: ({ result }) =>
-        result.failure?.type === "transformation_memory" ? rest() * TRANSFORMATION_LIMITS.cpuMs : 0,
-    },
+    costly: fullGo(2, () => rest() * atWork("costly")),
+    runaway: fullGo(1, sharedRest),
   };
 }

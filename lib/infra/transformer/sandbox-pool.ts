@@ -12,8 +12,14 @@ export interface Regime {
   restInTask(isRisky: boolean): (() => number) | undefined;
   /** For a new process, while this many others can take tasks. */
   restInStart(others: number): number;
-  /** For how many ms no process is started, after a task that used one up. */
-  pauseAfter?(report: Report): number;
+  /** For how many ms a task that used up its process keeps that one's place empty. */
+  pauseAfter(report: Report): number;
+}
+
+export interface Turn {
+  report: Report;
+  /** Ends when its place is free again, if that is not at once. */
+  pause?: Promise<void>;
 }
 
 interface Listeners {
@@ -29,7 +35,7 @@ export class SandboxPool {
   /** A process gets faster with use, and the most used is last. */
   private idle: Sandbox[] = [];
   private starting: Sandbox | undefined;
-  private pause: NodeJS.Timeout | undefined;
+  private pauses = 0;
   private riskyAtWork = 0;
   private isReplacing = false;
   private readonly expiry = setTimeout(() => this.stopIdle(), IDLE_MS).unref();
@@ -49,7 +55,7 @@ export class SandboxPool {
    * Undefined while none is free. A risky task may well end its process, so it gets the least used one, and waits
    * rather than leave the others with none.
    */
-  tryRun(task: Task, isRisky: boolean): Promise<Report> | undefined {
+  tryRun(task: Task, isRisky: boolean): Promise<Turn> | undefined {
     this.expiry.refresh();
     void this.grow();
     const isLast = this.ready.size - this.riskyAtWork === 1;
@@ -62,30 +68,27 @@ export class SandboxPool {
       if (report.isSpent) {
         this.isReplacing = true;
         this.drop(sandbox);
-        this.pauseStarts(this.regime.pauseAfter?.(report) ?? 0);
-      } else if (isRisky) this.idle.unshift(sandbox);
+        return { report, pause: this.pauseFor(this.regime.pauseAfter(report)) };
+      }
+      if (isRisky) this.idle.unshift(sandbox);
       else this.idle.push(sandbox);
-      return report;
+      return { report };
     });
   }
 
   close(): void {
     clearTimeout(this.expiry);
-    clearTimeout(this.pause);
     for (const sandbox of [...this.ready, this.starting]) sandbox?.stop();
   }
 
-  private pauseStarts(pauseMs: number): void {
-    if (pauseMs === 0) return;
-    clearTimeout(this.pause);
-    this.pause = setTimeout(() => {
-      this.pause = undefined;
-      this.listeners.onRoom();
-    }, pauseMs).unref();
+  private pauseFor(pauseMs: number): Promise<void> | undefined {
+    if (pauseMs < 1) return undefined;
+    this.pauses++;
+    return sleep(pauseMs, undefined, { ref: false }).then(() => void this.pauses--);
   }
 
   private async grow(): Promise<void> {
-    if (this.starting || this.pause || this.ready.size >= this.regime.size) return;
+    if (this.starting || this.ready.size + this.pauses >= this.regime.size) return;
     const sandbox = new Sandbox(this.log, () => this.regime.restInStart(this.ready.size));
     this.starting = sandbox;
     if (await sandbox.ready) {

@@ -1,10 +1,10 @@
 import { LRUCache } from "lru-cache";
 import type { Log } from "@/lib/infra/log";
-import type { Failure, Report, Result, Task } from "./protocol";
+import type { Failure, Result, Task } from "./protocol";
 import { regimesOf, type PoolName } from "./regimes";
 import { Rest } from "./rest";
 import { PATIENCE_MS, UNAVAILABLE } from "./sandbox";
-import { SandboxPool } from "./sandbox-pool";
+import { SandboxPool, type Turn } from "./sandbox-pool";
 import { Standings } from "./standings";
 import { TriedExpressions } from "./tried-expressions";
 
@@ -40,10 +40,12 @@ export class Transformer {
   private readonly servedAt = new LRUCache<number, number>({ max: 10_000 });
   private readonly standings = new Standings();
   private readonly tried = new TriedExpressions();
-  private readonly rest = new Rest();
   private readonly pools: Record<PoolName, SandboxPool>;
 
-  constructor(log: Log) {
+  constructor(
+    log: Log,
+    private readonly rest = new Rest(),
+  ) {
     const regimes = regimesOf(
       () => this.rest.factor,
       (name) => this.pools[name].atWork,
@@ -118,16 +120,15 @@ export class Transformer {
   private handOut(): void {
     for (const { tenantId, waiter, pool } of this.nextInLine()) {
       const isRisky = pool === "quick" && !this.tried.has(tenantId, waiter.task);
-      const report = this.pools[pool].tryRun(waiter.task, isRisky);
-      if (!report) continue;
+      const turn = this.pools[pool].tryRun(waiter.task, isRisky);
+      if (!turn) continue;
       this.running.add(tenantId);
       this.leaveLine(tenantId, waiter);
-      void report.then((done) => this.finish(tenantId, waiter, pool, done));
+      void turn.then((done) => this.finish(tenantId, waiter, pool, done));
     }
   }
 
-  private finish(tenantId: number, waiter: Waiter, pool: PoolName, report: Report): void {
-    this.running.delete(tenantId);
+  private finish(tenantId: number, waiter: Waiter, pool: PoolName, { report, pause }: Turn): void {
     if (pool !== "quick") this.servedAt.set(tenantId, performance.now());
     this.standings.charge(tenantId, report, waiter.task.input?.length ?? 0, performance.now());
     const line = this.lines.get(tenantId);
@@ -139,6 +140,13 @@ export class Transformer {
       this.tried.note(tenantId, waiter.task, report);
       waiter.settle(report.result);
     }
+    // Its tenant waits out the pause too, or it would go on to empty the pool's other places.
+    if (pause) void pause.then(() => this.release(tenantId));
+    else this.release(tenantId);
+  }
+
+  private release(tenantId: number): void {
+    this.running.delete(tenantId);
     this.handOut();
   }
 
