@@ -20,8 +20,8 @@ export interface Harm {
   stay: Latency;
   /** What the calm after a visit adds to the one before it. Harm that lingered would make the other figures too low. */
   aftermath: Latency;
-  /** Of any event in any round. */
-  longestMs: { calm: number; stay: number };
+  /** The most that any stay added to the slowest event of the calm before it. */
+  addedToLongestMs: number;
   roundsWithin: number;
   staySeconds: number;
   busyShare: number;
@@ -41,6 +41,8 @@ const added = (beside: ByKind, calm: ByKind) =>
 const slowest = (kinds: ByKind) =>
   byPercentile((key) => Math.max(...Object.values(kinds).map((kind) => kind[key])));
 
+const longestOf = (kinds: ByKind) => Math.max(...Object.values(kinds).map(({ longestMs }) => longestMs));
+
 const isWithin = ({ p50Ms, p99Ms }: Latency) => p50Ms <= MOST_ADDED.p50Ms && p99Ms <= MOST_ADDED.p99Ms;
 
 export function harmOf(name: string, rounds: Observation[]): Harm {
@@ -48,24 +50,25 @@ export function harmOf(name: string, rounds: Observation[]): Harm {
   const median = (read: (round: Observation) => number) => percentile(rounds.map(read), 51);
   const medians = (read: (round: Observation) => Latency) =>
     byPercentile((key) => median((round) => read(round)[key]));
-  const longestIn = (span: "calm" | "stay") =>
-    Math.max(...rounds.flatMap((round) => Object.values(round[span]).map(({ longestMs }) => longestMs)));
   const entry = medians((round) => added(round.entry, round.calm));
   const stay = medians((round) => added(round.stay, round.calm));
-  const longestMs = { calm: longestIn("calm"), stay: longestIn("stay") };
+  const aftermath = medians(({ before, after }) => added(after, before));
+  const addedToLongestMs = Math.max(
+    ...rounds.map((round) => longestOf(round.stay) - longestOf(round.before)),
+  );
   return {
     name,
     calm: medians(({ calm }) => slowest(calm)),
     entry,
     stay,
-    aftermath: medians(({ before, after }) => added(after, before)),
-    longestMs,
+    aftermath,
+    addedToLongestMs,
     roundsWithin: rounds.filter((round) =>
       [round.entry, round.stay].every((span) => isWithin(added(span, round.calm))),
     ).length,
     staySeconds: median(({ staySeconds }) => staySeconds),
     busyShare: median(({ busyShare }) => busyShare),
-    met: isWithin(entry) && isWithin(stay) && longestMs.stay - longestMs.calm <= MOST_ADDED_TO_LONGEST_MS,
+    met: [entry, stay, aftermath].every(isWithin) && addedToLongestMs <= MOST_ADDED_TO_LONGEST_MS,
   };
 }
 
@@ -81,7 +84,7 @@ const COLUMNS: Record<string, (harm: Harm) => string> = {
   "Entry adds": ({ entry }) => pair(entry),
   "Stay adds": ({ stay }) => pair(stay),
   Aftermath: ({ aftermath }) => pair(aftermath),
-  "Longest in calm, stay": ({ longestMs }) => `${longestMs.calm.toFixed(0)}, ${longestMs.stay.toFixed(0)}`,
+  "Added to longest": ({ addedToLongestMs }) => addedToLongestMs.toFixed(0),
   "Stay, s": ({ staySeconds }) => figure(staySeconds),
   "Rounds within": ({ roundsWithin }) => String(roundsWithin),
   Met: ({ met }) => (met ? "yes" : "NO"),

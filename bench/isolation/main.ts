@@ -20,7 +20,7 @@ const command = new Command("npm run bench:isolation --")
     new Argument("[troubles...]", "who visits").choices(TROUBLE_NAMES).default(TROUBLE_NAMES, "all"),
   )
   .option("--troublemakers <count>", "tenants in each visit", wholeNumber(1, MOST_TROUBLEMAKERS), 1)
-  .option("--rounds <count>", "visits of each trouble", wholeNumber(1, 25), 9)
+  .option("--rounds <count>", "visits of each trouble", wholeNumber(1, 25), 7)
   .option("--seconds <count>", "how long a calm lasts, and a visit at least", wholeNumber(1, 120), 10)
   .option("--rate <count>", "events a second of each kind of bystander", wholeNumber(1, 1000), 50)
   .option("--json <file>", "where the results go", "test-results/bench-isolation.json")

@@ -109,6 +109,17 @@ export const hugeJoin = failingWith("transformation_memory", {
   transformation: '($text := $pad("", 900000); $join([1..400].$text))',
 });
 
+/** Within the limit, but each run uses up its process. */
+export const largeJoin = failingWith("transformation_error", {
+  transformation: '($text := $pad("", 900000); $contains($join([1..120].$text), "?") or $error("Done"))',
+});
+
+/** Takes seconds to compile. The tenant's name in it keeps it out of the cache of patterns. */
+export const hugePattern: Recruit = (stage, tenant) => {
+  const pattern = `(?i)${tenant}${"[\\x{100}-\\x{1e000}]".repeat(1000)}`;
+  return refusedFor("must match pattern", { pattern }, "x")(stage, tenant);
+};
+
 export const catastrophicPattern = (pattern: string) =>
   refusedFor("must match pattern", { pattern }, `${"a".repeat(50_000)}!`);
 

@@ -37,8 +37,14 @@ describe("the verdict", () => {
   });
 
   test("is a miss when one event of one round waited for a runaway", () => {
-    const rounds = [harmless, hitting("stay", { longestMs: 1000 }), harmless];
-    expect(harmOf("patterns", rounds)).toMatchObject({ met: false, longestMs: { calm: 30, stay: 1000 } });
+    // A stall in another round is no excuse.
+    const rounds = [hitting("before", { longestMs: 900 }), hitting("stay", { longestMs: 1000 }), harmless];
+    expect(harmOf("patterns", rounds)).toMatchObject({ met: false, addedToLongestMs: 970 });
+  });
+
+  test("is a miss when the harm lingers", () => {
+    const rounds = [hitting("after", { p50Ms: 7 })];
+    expect(harmOf("patterns", rounds)).toMatchObject({ met: false, aftermath: { p50Ms: 3 } });
   });
 });
 
@@ -75,7 +81,7 @@ describe.runIf(isLinux)("a round", { timeout: 180_000 }, () => {
   });
 
   test.each([
-    ["memory", { failed_with: "transformation_memory" }],
+    ["huge-join", { failed_with: "transformation_memory" }],
     [CONTROL, { status: "delivered" }],
   ])("lets a visit of %s show its sign and leave", async (name, filter) => {
     await runRound(stage, [[name, await arrangeVisit(stage, name, castOf(name, 1))]], pace);
