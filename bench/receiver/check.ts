@@ -3,6 +3,8 @@ import type { Endpoint } from "@/bench/customers";
 import type { Sent } from "@/bench/load/traffic";
 import type { Arrivals } from "./receiver";
 
+const TOLERANCE_MS = 5 * 60_000;
+
 /** Throws unless each event reached each of its tenant's endpoints once, and the sampled requests are sound. */
 export function checkArrivals(endpoints: Endpoint[], sent: Sent[], arrivals: Arrivals): void {
   const copies = new Map<string, number>();
@@ -26,13 +28,14 @@ export function checkArrivals(endpoints: Endpoint[], sent: Sent[], arrivals: Arr
 
   if (arrivals.samples.length === 0) throw new Error("No request was sampled.");
   const published = new Map(sent.map(({ id, event }) => [id, event.data]));
-  for (const { endpoint, request } of arrivals.samples) {
+  for (const { endpoint, request, date } of arrivals.samples) {
     const { headers, body } = parse(request);
     const id = headers["webhook-id"]!;
-    try {
-      new Webhook(endpoints[endpoint]!.secret).verify(body, headers);
-    } catch (cause) {
-      throw new Error(`The signature of ${id} at /${endpoint} does not verify.`, { cause });
+    // The library's `verify` goes by the time now, and a long round outlasts its tolerance.
+    const signedAt = new Date(Number(headers["webhook-timestamp"]) * 1000);
+    const signature = new Webhook(endpoints[endpoint]!.secret).sign(id, signedAt, body);
+    if (headers["webhook-signature"] !== signature || Math.abs(date - signedAt.getTime()) > TOLERANCE_MS) {
+      throw new Error(`The signature of ${id} at /${endpoint} does not verify.`);
     }
     if (!body.includes(published.get(id)!))
       throw new Error(`${id} at /${endpoint} lacks the published data.`);

@@ -50,7 +50,7 @@ function serve(socket: Socket): void {
     arrivals.endpoints.push(endpoint);
     arrivals.ids.push(id);
     arrivals.times.push(clock());
-    if (sample) arrivals.samples.push({ endpoint, request: Buffer.concat(sample) });
+    if (sample) arrivals.samples.push({ endpoint, request: Buffer.concat(sample), date: Date.now() });
     if (replyMs[endpoint]) setTimeout(answer, replyMs[endpoint]);
     else answer();
   });

@@ -8,7 +8,7 @@ export interface Arrivals {
   ids: string[];
   times: number[];
   /** Some of the requests, as they came over the wire. */
-  samples: { endpoint: number; request: Buffer }[];
+  samples: { endpoint: number; request: Buffer; date: number }[];
 }
 
 export interface Commands {

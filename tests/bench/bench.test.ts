@@ -57,8 +57,10 @@ describe("the arrival check", () => {
   });
 
   test("fails on a wrong signature, on other data, and with nothing to verify", () => {
-    const [{ endpoint, request }] = arrivals.samples;
-    expect(check({ samples: [{ endpoint: (endpoint + 1) % 10, request }] })).toThrow("does not verify");
+    const [sample] = arrivals.samples;
+    for (const change of [{ endpoint: (sample.endpoint + 1) % 10 }, { date: sample.date + 600_000 }]) {
+      expect(check({ samples: [{ ...sample, ...change }] })).toThrow("does not verify");
+    }
     expect(check({ samples: [] })).toThrow("No request was sampled");
     const others = sent.map(({ id, event }) => ({ id, event: { ...event, data: orders(1, 1024)[0] } }));
     expect(() => checkArrivals(customers.endpoints, others, arrivals)).toThrow("lacks the published data");
