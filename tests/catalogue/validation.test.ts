@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { runCheck } from "@/lib/engine/schemas/run-check";
 import { SchemaThread } from "@/lib/engine/schemas/thread";
 import { RawJson } from "@/sdk";
 import { expectInvalid, refusal, times } from "@/tests/api/helpers";
@@ -12,6 +13,14 @@ const CLOSED = { unevaluatedProperties: false };
 const DRAFT_7 = "http://json-schema.org/draft-07/schema#";
 const LONG_ENUM = { items: { enum: Array.from({ length: 20_000 }, (_, n) => [n]) } };
 const lastOptions = (count) => Array(count).fill([19_999]);
+
+const longPatterns = (length) => Array.from({ length }, (_, n) => ({ pattern: `^${n}-[a-z]{1000}$` }));
+
+function jobOf(owner, schema, value) {
+  const [text, data] = [JSON.stringify(schema), JSON.stringify(value)];
+  const input = [{ field: "data", data, schemas: [{ hash: text, text }] }];
+  return { owner, task: "check", input, size: data.length };
+}
 
 /** How many publishes, up to ten, get through one after another before `trouble` is over. */
 async function countDuring(trouble, publish) {
@@ -138,10 +147,7 @@ test("a long event that is wrong throughout gets its path, and may still fit an 
 test("a schema that is too slow to compile holds up a thread once, however many publish by it", async () => {
   const thread = new SchemaThread({ limitMs: 1000, compileMs: 100, debtFactor: 1000, creditMs: 1000 });
   const properties = { ...Array(5000).fill({ type: "string" }) };
-  const input = [
-    { field: "data", data: "{}", schemas: [{ hash: "a", text: JSON.stringify({ properties }) }] },
-  ];
-  const go = async (owner) => (await thread.run({ owner, task: "check", input, size: 1 })).is;
+  const go = async (owner) => (await thread.run(jobOf(owner, { properties }, {}))).is;
   // Only one whose check has taken the thread's time is in debt.
   expect([await go("first"), await go("first")]).toEqual(["too_costly", "turned_away"]);
   expect([await go("second"), await go("second")]).toEqual(["too_costly", "too_costly"]);
@@ -187,27 +193,27 @@ test("a quadratic schema fails its own publishes, while another tenant's are che
 });
 
 test("a large batch does not wait for another tenant's quadratic check", async () => {
-  const [hostile, other] = [
-    await setUp({ 1: LONG_ENUM }, { validate: true }),
-    await setUp({ 1: AMOUNT }, { validate: true }),
-  ];
-  const large = () => other.publish({ amount: 1, note: "x".repeat(300_000) });
+  const large = () => runCheck(jobOf("large", {}, "x".repeat(300_000)));
   await large();
-  await hostile.publish(1);
-
-  expect(await countDuring(refusal(hostile.publish(lastOptions(30_000))), large)).toBe(10);
+  const hostile = runCheck(jobOf("quadratic", LONG_ENUM, lastOptions(100_000)));
+  expect(await countDuring(hostile, large)).toBe(10);
 });
 
-test("no publish waits for another type's patterns to be compiled", async () => {
-  const prefixItems = Array.from({ length: 1000 }, (_, n) => ({ pattern: `^${n}-[a-z]{1000}$` }));
-  const [hostile, other] = [
-    await setUp({ 1: { prefixItems } }, { validate: true }),
-    await setUp({ 1: AMOUNT }, { validate: true }),
-  ];
-  const small = () => other.publish({ amount: 1 });
+test("a cheap check does not wait for another type's patterns to be compiled", async () => {
+  const small = () => runCheck(jobOf("small", {}, 1));
   await small();
+  const hostile = runCheck(jobOf("patterned", { prefixItems: longPatterns(400) }, []));
+  expect(await countDuring(hostile, small)).toBe(10);
+  expect(await hostile).toEqual({ is: "done", result: [] });
+});
 
-  expect(await countDuring(hostile.publish([]), small)).toBe(10);
+test("a check that is stopped inside a pattern does not leave the next one to build it again", async () => {
+  const thread = new SchemaThread({ limitMs: 250, compileMs: 60_000, debtFactor: 0, creditMs: 1000 });
+  // The classes take about a second to build, and the rest takes as long on a long text.
+  const pattern = `(?i)^(.*a){900}$|^${"[\\x{100}-\\x{1e000}]".repeat(400)}|^b`;
+  const go = (data) => thread.run(jobOf("a", { pattern }, data));
+  expect(await go(`${"a".repeat(900_000)}!`)).toEqual({ is: "too_costly" });
+  expect(await go("b")).toEqual({ is: "done", result: [] });
 });
 
 test("those who stay in debt share the time that one of them would get", async () => {
@@ -239,7 +245,7 @@ test("an event is held against as many versions as a type can have, each as long
 
 test("versions that repeat their patterns fit in a thread's memory", async () => {
   const thread = new SchemaThread({ limitMs: 120_000, compileMs: 120_000, debtFactor: 0, creditMs: 1000 });
-  const prefixItems = Array.from({ length: 400 }, (_, n) => ({ pattern: `^${n}-[a-z]{1000}$` }));
+  const prefixItems = longPatterns(400);
   const schemas = Array.from({ length: 50 }, (_, n) => ({
     hash: `${n}`,
     text: JSON.stringify({ const: n, prefixItems }),

@@ -8,6 +8,18 @@ interface Regex {
 /** Each takes some 10 KB, and the versions of a type repeat most of their patterns. */
 const inUse = new LRUCache<string, WeakRef<Regex>>({ max: 10_000 });
 
+let rebuildRunning: (() => void) | undefined;
+
+/**
+ * One that was stopped halfway may have left its cache inconsistent. Building it can take longer than a check may, so
+ * that cannot be left to the next check.
+ */
+export function rebuildStoppedRegex(): void {
+  const rebuild = rebuildRunning;
+  rebuildRunning = undefined;
+  rebuild?.();
+}
+
 export function linearRegex(pattern: string): Regex {
   const regex = inUse.get(pattern)?.deref() ?? regexOf(pattern);
   inUse.set(pattern, new WeakRef(regex));
@@ -17,13 +29,12 @@ export function linearRegex(pattern: string): Regex {
 function regexOf(pattern: string) {
   try {
     const build = () => RE2JS.compile(RE2JS.translateRegExp(pattern));
-    let idle: RE2JS | undefined = build();
+    let regex = build();
+    const rebuild = () => void (regex = build());
     function test(text: string): boolean {
-      // One that was stopped halfway may have left its cache inconsistent, and is never put back.
-      const regex = idle ?? build();
-      idle = undefined;
+      rebuildRunning = rebuild;
       const matches = regex.test(text);
-      idle = regex;
+      rebuildRunning = undefined;
       return matches;
     }
     // Ajv tells a schema's patterns apart by `toString`.

@@ -28,7 +28,8 @@ export interface Job<Name extends keyof Tasks = keyof Tasks> {
 export type Outcome<Result = unknown> =
   | { is: "done"; result: Result }
   | { is: "refused"; errors: FieldError[] }
-  | { is: "too_costly" }
+  /** What is known to be has not been tried, and another go would end the same. */
+  | { is: "too_costly"; isKnown?: true }
   | { is: "turned_away"; retryAfterS: number };
 
 export type Answer = { id: number } & ({ outcome: Outcome } | { error: unknown });

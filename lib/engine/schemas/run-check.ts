@@ -8,7 +8,7 @@ const QUICK_GOES = 3;
 
 const quick = new SchemaThread({ limitMs: 10, compileMs: 50, debtFactor: 500, creditMs: 15_000 });
 /** For what is only large, which must not wait for what is endless. */
-const roomy = new SchemaThread({ limitMs: 250, compileMs: 250, debtFactor: 100, creditMs: 30_000 });
+const roomy = new SchemaThread({ limitMs: 250, compileMs: 1000, debtFactor: 100, creditMs: 30_000 });
 const patient = new SchemaThread({
   limitMs: LIMIT_S * 1000,
   // All the versions of a type can be new to it at once.
@@ -26,7 +26,7 @@ export async function runCheck(job: Job<"check">) {
   for (let go = 0; go < QUICK_GOES && job.size <= QUICK_BYTES; go++) {
     const outcome = await quick.run(job);
     if (outcome.is === "done" || outcome.is === "refused") return outcome;
-    if (outcome.is === "turned_away") break;
+    if (outcome.is === "turned_away" || outcome.isKnown) break;
   }
   const outcome = await roomy.run(job);
   return outcome.is === "done" || outcome.is === "refused" ? outcome : patient.run(job);

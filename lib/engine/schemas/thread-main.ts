@@ -3,6 +3,7 @@ import { LRUCache } from "lru-cache";
 import { HookhaulError } from "@/lib/contract/errors";
 import { isTimeout, within } from "@/lib/infra/time-limit";
 import { isCompiled, keepCompiled, keyOf, NotCompiled, type Form } from "./compiled";
+import { rebuildStoppedRegex } from "./linear-regex";
 import type { Answer, Job, Outcome, ThreadRules } from "./protocol";
 import { TASKS, type Check } from "./tasks";
 
@@ -24,7 +25,7 @@ function run({ owner, task, input, size }: Job, alsoNeeded: Form[]): Outcome {
   const schemas = new Set(task === "check" ? (input as Check[]).flatMap((check) => check.schemas) : []);
   const forms = [...schemas].map((schema): Form => ({ ...schema, mode: "untilFirstError" }));
   const missing = [...forms, ...alsoNeeded].filter((form) => !isCompiled(form));
-  if (missing.some((form) => slowToCompile.has(keyOf(form)))) return { is: "too_costly" };
+  if (missing.some((form) => slowToCompile.has(keyOf(form)))) return { is: "too_costly", isKnown: true };
   let [startedAt, allowedMs] = [performance.now(), compileMs];
   let timedOut = false;
   try {
@@ -40,7 +41,10 @@ function run({ owner, task, input, size }: Job, alsoNeeded: Form[]): Outcome {
     return { is: "too_costly" };
   } finally {
     // What passes the limit is mostly a wait for a core, and one such wait must not use up an owner's credit.
-    const spentMs = Math.min(performance.now() - startedAt, allowedMs);
+    const endedAt = performance.now();
+    rebuildStoppedRegex();
+    const spentMs =
+      Math.min(endedAt - startedAt, allowedMs) + Math.min(performance.now() - endedAt, compileMs);
     if (timedOut || spentMs > FREE_MS + size / FREE_BYTES_PER_MS) {
       const sharers = isShared && debtMs > creditMs / 2 ? debts.size : 1;
       const ttl = Math.min(debtMs + spentMs * debtFactor * sharers, LONGEST_DEBT_MS);
