@@ -123,12 +123,11 @@ test.each([
       pool.tryRun({ expression, input: Buffer.from("1") }, false) ??
       new Promise((resolve) => (onRoom = resolve)).then(() => run(expression));
 
-    const { report, pause } = await run(expression);
+    const { report } = await run(expression);
     expect(report.isSpent).toBe(true);
-    void run("$");
+    const next = run("$");
     expect(pool.atWork).toBe(startsAtOnce);
-    await pause;
-    expect(String((await run("$")).report.result.body)).toBe("1");
+    expect(String((await next).report.result.body)).toBe("1");
   },
 );
 
@@ -147,6 +146,8 @@ test("a costly tenant who uses up a process waits out its pause, and leaves the 
   rest.factor = 1;
   expect(String((await run(1, GREEDY)).body)).toBe("false");
   expect(await whoWaits()).toEqual([1]);
+  // By its next turn the process has been replaced, so it cannot use up the last one.
+  expect(await whoWaits()).toEqual([]);
 });
 
 test("a process that cannot start turns away only those who need it", async () => {

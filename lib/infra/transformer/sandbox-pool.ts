@@ -18,7 +18,7 @@ export interface Regime {
 
 export interface Turn {
   report: Report;
-  /** Ends when its place is free again, if that is not at once. */
+  /** Ends when the process that it used up has been replaced, if that is put off. */
   pause?: Promise<void>;
 }
 
@@ -38,6 +38,7 @@ export class SandboxPool {
   private pauses = 0;
   private riskyAtWork = 0;
   private isReplacing = false;
+  private isClosed = false;
   private readonly expiry = setTimeout(() => this.stopIdle(), IDLE_MS).unref();
 
   constructor(
@@ -68,7 +69,8 @@ export class SandboxPool {
       if (report.isSpent) {
         this.isReplacing = true;
         this.drop(sandbox);
-        return { report, pause: this.pauseFor(this.regime.pauseAfter(report)) };
+        const pauseMs = this.regime.pauseAfter(report);
+        return pauseMs < 1 ? { report } : { report, pause: this.replaceAfter(pauseMs) };
       }
       if (isRisky) this.idle.unshift(sandbox);
       else this.idle.push(sandbox);
@@ -77,18 +79,20 @@ export class SandboxPool {
   }
 
   close(): void {
+    this.isClosed = true;
     clearTimeout(this.expiry);
     for (const sandbox of [...this.ready, this.starting]) sandbox?.stop();
   }
 
-  private pauseFor(pauseMs: number): Promise<void> | undefined {
-    if (pauseMs < 1) return undefined;
+  private async replaceAfter(pauseMs: number): Promise<void> {
     this.pauses++;
-    return sleep(pauseMs, undefined, { ref: false }).then(() => void this.pauses--);
+    await sleep(pauseMs, undefined, { ref: false });
+    this.pauses--;
+    await this.grow();
   }
 
   private async grow(): Promise<void> {
-    if (this.starting || this.ready.size + this.pauses >= this.regime.size) return;
+    if (this.isClosed || this.starting || this.ready.size + this.pauses >= this.regime.size) return;
     const sandbox = new Sandbox(this.log, () => this.regime.restInStart(this.ready.size));
     this.starting = sandbox;
     if (await sandbox.ready) {
