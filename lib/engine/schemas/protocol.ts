@@ -28,7 +28,7 @@ export interface Job<Name extends keyof Tasks = keyof Tasks> {
 export type Outcome<Result = unknown> =
   | { is: "done"; result: Result }
   | { is: "refused"; errors: FieldError[] }
-  /** What is known to be has not been tried, and another go would end the same. */
+  /** `isKnown` if its schema missed an earlier compile, so that another go is in vain. */
   | { is: "too_costly"; isKnown?: true }
   | { is: "turned_away"; retryAfterS: number };
 

@@ -40,9 +40,9 @@ function run({ owner, task, input, size }: Job, alsoNeeded: Form[]): Outcome {
     if (missing[0] && !isCompiled(missing[0])) slowToCompile.set(keyOf(missing[0]), true);
     return { is: "too_costly" };
   } finally {
-    // What passes the limit is mostly a wait for a core, and one such wait must not use up an owner's credit.
     const endedAt = performance.now();
     rebuildStoppedRegex();
+    // What passes the limit is mostly a wait for a core, and one such wait must not use up an owner's credit.
     const spentMs =
       Math.min(endedAt - startedAt, allowedMs) + Math.min(performance.now() - endedAt, compileMs);
     if (timedOut || spentMs > FREE_MS + size / FREE_BYTES_PER_MS) {
