@@ -34,7 +34,8 @@ export function checkArrivals(endpoints: Endpoint[], sent: Sent[], arrivals: Arr
     // The library's `verify` goes by the time now, and a long round outlasts its tolerance.
     const signedAt = new Date(Number(headers["webhook-timestamp"]) * 1000);
     const signature = new Webhook(endpoints[endpoint]!.secret).sign(id, signedAt, body);
-    if (headers["webhook-signature"] !== signature || Math.abs(date - signedAt.getTime()) > TOLERANCE_MS) {
+    const isFresh = Math.abs(date - signedAt.getTime()) <= TOLERANCE_MS;
+    if (headers["webhook-signature"] !== signature || !isFresh) {
       throw new Error(`The signature of ${id} at /${endpoint} does not verify.`);
     }
     if (!body.includes(published.get(id)!))

@@ -106,12 +106,12 @@ test("a costly expression that stays within the limits does not wait for a known
 });
 
 test.each([
-  ["filled its memory", HUNGRY, 0],
-  ["stayed just within its memory", GREEDY, 0],
-  ["rested as it ran", ENDLESS, 1],
+  ["filled its memory", HUNGRY, "transformation_memory", 0],
+  ["stayed just within its memory", GREEDY, undefined, 0],
+  ["rested as it ran", ENDLESS, "transformation_timeout", 1],
 ])(
   "a busy worker pauses before it replaces a process, unless that rested: it %s",
-  async (_, expression, startsAtOnce) => {
+  async (_, expression, failure, startsAtOnce) => {
     const { runaway } = regimesOf(
       () => 1,
       () => 1,
@@ -124,7 +124,7 @@ test.each([
       new Promise((resolve) => (onRoom = resolve)).then(() => run(expression));
 
     const { report } = await run(expression);
-    expect(report.isSpent).toBe(true);
+    expect([report.result.failure?.type, report.isSpent]).toEqual([failure, true]);
     const next = run("$");
     expect(pool.atWork).toBe(startsAtOnce);
     expect(String((await next).report.result.body)).toBe("1");
