@@ -1,7 +1,8 @@
+import { prefixPatternsOf } from "@/lib/contract/type-pattern";
 import type { KnownType } from "./use-known-types";
 
 export interface TypeNode {
-  /** An exact type, or `prefix.*` for a branch. */
+  /** An exact type, or a prefix pattern such as `payment.*` for a branch. */
   pattern: string;
   description?: string;
   children: TypeNode[];
@@ -14,10 +15,9 @@ export function treeOf(types: KnownType[]): TypeNode[] {
   for (const { name, description, deprecated } of types.toSorted((a, b) =>
     a.name.localeCompare(b.name, "en"),
   )) {
-    const branches = [...name.matchAll(/\./g)].map(({ index }) => `${name.slice(0, index)}.*`);
     const note = deprecated ? `Deprecated. ${description}` : description;
     let siblings = roots;
-    for (const pattern of new Set([...branches, name])) {
+    for (const pattern of new Set([...prefixPatternsOf(name), name])) {
       if (!nodes.has(pattern)) {
         nodes.set(pattern, {
           pattern,

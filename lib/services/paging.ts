@@ -10,9 +10,9 @@ interface Query {
 
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
-/** The id that a cursor stands for, which must look like `shape`. */
+/** The id that a cursor stands for, which must look like `shape`. An empty cursor asks for the first page. */
 export function cursorId(cursor: string | undefined, shape = UUID): string | undefined {
-  if (cursor === undefined) return undefined;
+  if (!cursor) return undefined;
   const id = Buffer.from(cursor, "base64url").toString();
   if (shape.test(id)) return id;
   throw invalidField("cursor", "Give the next_cursor of the page before, unchanged.");

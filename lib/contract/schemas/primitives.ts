@@ -16,20 +16,22 @@ export const id = (prefix: IdPrefix) =>
     .regex(idPattern(prefix), `Give an id that starts with ${prefix}_, as the API returned it.`)
     .meta({ example: `${prefix}_01a0f3c2b6d07c3e8f1b52a9c4d7e610` });
 
+const TENANT_ID_RULE = "1 to 256 printable ASCII characters, without a space or any of / \\ % ? #";
+
 export const tenantId = z
   .string()
-  .regex(
-    /^[A-Za-z0-9][A-Za-z0-9_.:@-]{0,127}$/,
-    "Use up to 128 letters, digits and _ . : @ -, starting with a letter or digit.",
-  )
-  .meta({ description: "Your own id for the customer.", example: "acme" });
+  .regex(/^[!"$&-.0->@-\x5B\x5D-~]{1,256}$/, `Use ${TENANT_ID_RULE}.`)
+  .refine((value) => value !== "." && value !== "..", 'A URL cannot hold the id "." or "..". Use another id.')
+  .meta({ description: `Your own id for the customer: ${TENANT_ID_RULE}.`, example: "acme" });
+
+export const EVENT_TYPE = /^[A-Za-z0-9_:/-]+(\.[A-Za-z0-9_:/-]+)*$/;
 
 export const eventType = z
   .string()
   .max(255, { abort: true })
   .regex(
-    /^[A-Za-z0-9_-]+(\.[A-Za-z0-9_-]+)*$/,
-    'Use letters, digits, _ and -, in parts separated by dots, such as "payment.completed".',
+    EVENT_TYPE,
+    'Use letters, digits and _ - . : /, with text on both sides of each dot, such as "payment.completed" or "orders/create".',
   )
   .meta({ example: "payment.completed" });
 
@@ -37,8 +39,8 @@ export const eventTypePattern = z
   .string()
   .max(255, { abort: true })
   .regex(
-    /^([A-Za-z0-9_-]+\.)*([A-Za-z0-9_-]+|\*)$/,
-    'Use an exact type such as "payment.completed", a prefix such as "payment.*", or "*".',
+    /^([A-Za-z0-9_:/-]+\.)*([A-Za-z0-9_:/-]+|([A-Za-z0-9_:/-]*[:/])?\*)$/,
+    'Use an exact type such as "payment.completed", a prefix such as "payment.*" or "orders/*", or "*".',
   )
   .meta({ example: "payment.*" });
 
@@ -52,7 +54,11 @@ export const flag = z.stringbool({ truthy: ["true"], falsy: ["false"], error: 'U
 
 export const pageQuery = {
   limit: z.coerce.number<number>().int().min(1).max(250).default(50),
-  cursor: text(200).optional().meta({ description: "The `next_cursor` of the page before." }),
+  cursor: text(200)
+    .optional()
+    .meta({
+      description: "The `next_cursor` of the page before. Left out or empty, it gives the first page.",
+    }),
 };
 
 export const periodQuery = {

@@ -1,5 +1,6 @@
 import { notFound } from "@/lib/contract/errors";
 import { operations } from "@/lib/contract/operations";
+import { EVENT_TYPE } from "@/lib/contract/schemas/primitives";
 import { cursorId, pageOf } from "@/lib/services/paging";
 import { service } from "@/lib/services/service";
 import { presentEventType, shownTo, WITH_VERSION_NAMES } from "./record";
@@ -15,7 +16,7 @@ export const getEventType = service(operations.eventTypes.get, async ({ name }, 
 
 export const listEventTypes = service(operations.eventTypes.list, async (query, { actor }, { db }) => {
   const found = await db.prisma.eventType.findMany({
-    where: { name: { gt: cursorId(query.cursor, /^[\w.-]+$/) }, ...shownTo(actor) },
+    where: { name: { gt: cursorId(query.cursor, EVENT_TYPE) }, ...shownTo(actor) },
     include: WITH_VERSION_NAMES,
     orderBy: { name: "asc" },
     take: query.limit + 1,
