@@ -1,5 +1,6 @@
 import { RawJson } from "@/lib/contract/raw-json";
 import type { EventContent } from "@/lib/contract/schemas/new-event";
+import { prefixPatternsOf } from "@/lib/contract/type-pattern";
 import { isInternalType } from "@/lib/engine/sql/internal-types";
 import { sql, type Statement } from "@/lib/infra/database/database";
 
@@ -24,7 +25,7 @@ export function broadcastContent(params: BroadcastParams): EventContent {
 
 /** Whether the tenant `t` subscribes to a type, filters aside. */
 export function subscribesTo(type: string): Statement {
-  const prefixes = [...type.matchAll(/\./g)].map(({ index }) => `${type.slice(0, index)}.*`);
+  const prefixes = prefixPatternsOf(type);
   return sql`t.external_id IS NOT NULL AND NOT ${isInternalType(sql`${type}::text`)} AND EXISTS (
     SELECT FROM endpoints e JOIN subscriptions s ON s.endpoint_id = e.id
     WHERE e.tenant_id = t.id AND e.deleted_at IS NULL AND s.event_type = ANY(${[type, "*", ...prefixes]}::text[])
