@@ -21,7 +21,8 @@ export function redactorFor(secrets: string[]): Redact {
   };
 }
 
-function redactorOf(secrets: string[]): Redact {
+/** Masks the secrets in any text, in each of their usual encodings. */
+export function textRedactor(secrets: string[]) {
   const spellings = [...new Set(secrets.flatMap(spellingsOf))]
     .filter((spelling) => spelling.length >= SHORTEST_SECRET)
     .sort((a, b) => b.length - a.length);
@@ -41,6 +42,12 @@ function redactorOf(secrets: string[]): Redact {
     }
     return text;
   }
+
+  return { spellings, mask, maskCut };
+}
+
+function redactorOf(secrets: string[]): Redact {
+  const { spellings, mask, maskCut } = textRedactor(secrets);
 
   function maskHeaders(headers: Record<string, string>): Record<string, string> {
     const all = Object.values(headers).join("\n");
