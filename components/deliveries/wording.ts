@@ -20,6 +20,7 @@ const CAUSE_NAMES: Record<Exclude<AttemptErrorType, "http_status"> | "endpoint_d
   tls_failure: "TLS failure",
   oauth2_failure: "No OAuth2 token",
   proxy_failure: "Egress proxy failure",
+  internal_error: "Internal error in the sender",
   invalid_response: "Invalid reply",
   network_error: "Network error",
   transformation_error: "Transformation failed",

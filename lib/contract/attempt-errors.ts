@@ -21,6 +21,7 @@ export const ATTEMPT_ERROR_TYPES = [
   "tls_failure",
   "oauth2_failure",
   "proxy_failure",
+  "internal_error",
   "invalid_response",
   "network_error",
   ...TRANSFORMATION_ERROR_TYPES,

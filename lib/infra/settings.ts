@@ -7,6 +7,7 @@ import { DEFAULT_DELIVERY_CONFIG, deliveryConfig } from "@/lib/contract/schemas/
 import { tenantId } from "@/lib/contract/schemas/primitives";
 import { DEFAULT_POOL, poolName } from "@/lib/contract/schemas/placement";
 import { validate } from "@/lib/contract/validate";
+import { version } from "@/package.json";
 import { archiveSettings, archiveVariables } from "./archive/settings";
 import { mirrorVariables } from "./outbound/mirror-settings";
 import { redisUrl } from "./redis-url";
@@ -110,6 +111,10 @@ const environment = z.object({
   HOOKHAUL_ALLOW_HTTP: z.stringbool({ error: "Use true or false." }).default(false),
   HOOKHAUL_DNS_SERVERS: dnsServers.default([]),
   HOOKHAUL_EGRESS_PROXY: url(/^https?$/, "http://user:password@proxy.internal:3128").optional(),
+  HOOKHAUL_USER_AGENT: z
+    .string()
+    .regex(/^[ -~]{1,256}$/, "Give up to 256 printable ASCII characters, such as Acme-Webhooks/1.0.")
+    .default(`Hookhaul/${version}`),
   ...mirrorVariables,
   HOOKHAUL_ENDPOINT_DEFAULTS: json
     .pipe(deliveryConfig.omit({ batch: true, compaction: true }).partial())
@@ -191,6 +196,7 @@ export function readSettings(variables: Variables) {
     allowHttp: env.HOOKHAUL_ALLOW_HTTP,
     dnsServers: env.HOOKHAUL_DNS_SERVERS,
     egressProxy: env.HOOKHAUL_EGRESS_PROXY,
+    userAgent: env.HOOKHAUL_USER_AGENT,
     mirror: env.HOOKHAUL_MIRROR_URL
       ? {
           url: env.HOOKHAUL_MIRROR_URL,

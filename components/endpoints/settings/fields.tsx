@@ -13,12 +13,19 @@ import { RetryFields } from "./retry-fields";
 import { SecurityFolds } from "./security-fields";
 import type { Draft } from "./use-draft";
 
-const VERIFICATIONS = { false: "Off", true: "By a challenge", post: "By a test event" };
+const VERIFICATIONS = {
+  false: "Off",
+  true: "By a challenge",
+  post: "By a test event",
+  handshake: "By a Standard Webhooks handshake",
+};
 
 const VERIFICATION_HINTS: Record<string, string> = {
   false: "With a check, deliveries wait until the URL has shown that it expects them.",
   true: 'The URL gets a GET with ?challenge=<token>. Answer 2xx, with the token or {"challenge": "<token>"} as the body.',
   post: "The URL gets a signed test event, and must answer 2xx.",
+  handshake:
+    "The URL gets a POST with a webhook-challenge header. Answer 2xx with the webhook-challenge-response header that a Standard Webhooks library computes.",
 };
 
 export function AddressFields({ draft }: { draft: Draft }) {

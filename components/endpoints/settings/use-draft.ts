@@ -8,7 +8,7 @@ import { headersPatch, type HeaderRow } from "./header-rows";
 import { securityPatch, securityValues } from "./security-values";
 import { forKind } from "./kind-field";
 
-const VERIFICATIONS = { false: false, true: true, post: "post" } as const;
+const VERIFICATIONS = { false: false, true: true, post: "post", handshake: "handshake" } as const;
 
 export function useDefaults() {
   const api = useApi();

@@ -26,9 +26,12 @@ const eventTypes = z
   .max(LIMITS.subscriptionsPerEndpoint)
   .meta({ description: "The subscriptions that have no filter: exact types, `prefix.*` or `*`." });
 
-const verifyUrl = z.union([z.boolean(), z.literal("post")], { error: 'Use true, false or "post".' }).meta({
-  description: "Hold deliveries until the URL echoes a challenge, or with `post` takes a test event.",
-});
+const verifyUrl = z
+  .union([z.boolean(), z.enum(["post", "handshake"])], { error: 'Use true, false, "post" or "handshake".' })
+  .meta({
+    description:
+      "Hold deliveries until the URL echoes a challenge (`true`), accepts a test event (`post`), or answers the `webhook-challenge` header of Standard Webhooks (`handshake`).",
+  });
 
 /** Padding may be left out, but a length that no Base64 has shows that the secret was cut short. */
 const BASE64_SECRET = /^whsec_(?=[^=]{11})([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}(==)?|[A-Za-z0-9+/]{3}=?)?$/;

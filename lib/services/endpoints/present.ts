@@ -27,7 +27,7 @@ export function presentEndpoint({ settings, vault }: Runtime, endpoint: Endpoint
     description: endpoint.description,
     event_types: typesOf(false),
     filtered_event_types: [...new Set(typesOf(true))],
-    verify_url: verification === "post" ? "post" : verification === "get",
+    verify_url: verification === "get" || (verification ?? false),
     paused: endpoint.paused,
     config: {
       ...config,

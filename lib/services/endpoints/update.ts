@@ -56,5 +56,8 @@ export const updateEndpoint = service(operations.endpoints.update, async (patch,
 
 function isUnproven(before: Setup, after: Setup): boolean {
   if (before.kind === "pull") return true;
+  // Standard Webhooks asks for a new handshake after any change of URL.
+  if (after.verification === "handshake")
+    return before.verification !== "handshake" || before.url !== after.url;
   return before.verification === null || new URL(before.url).origin !== new URL(after.url).origin;
 }
