@@ -14,11 +14,11 @@ test("an admin pins a tenant, sets its pool's fallback and starts a canary", asy
   await expect.poll(() => product.admin.tenants.get({ id })).toMatchObject({ tier: "gold", pool: "eu" });
 
   await page.getByRole("link", { name: "Pools" }).click();
-  await expectPage(page.getByRole("row", { name: /^eu/ })).toContainText("Served by default");
-  await page.getByRole("button", { name: "eu", exact: true }).click();
-  await page.getByLabel("Fallback", { exact: true }).selectOption("");
-  await page.getByRole("button", { name: "Save fallback" }).click();
   await expectPage(page.getByText("The pool eu has no worker")).toBeVisible();
+  await page.getByRole("button", { name: "eu", exact: true }).click();
+  await page.getByLabel("Fallback", { exact: true }).selectOption("default");
+  await page.getByRole("button", { name: "Save fallback" }).click();
+  await expectPage(page.getByRole("row", { name: /^eu/ })).toContainText("Served by default");
 
   await page.getByRole("button", { name: "Start a canary" }).click();
   await page.getByLabel("Tiers").fill("free, trial");

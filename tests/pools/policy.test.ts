@@ -16,7 +16,12 @@ describe("placement", () => {
 
   test("the default pool's tenants go to another only when it is named", () => {
     expect(servingPool(layout(["eu"]), "default")).toBeNull();
-    expect(servingPool(layout(["eu"], { default: "eu" }), "constructor")).toBe("eu");
+    expect(servingPool(layout(["eu"], { default: "eu" }), "default")).toBe("eu");
+  });
+
+  test("a pool has no fallback until one is set", () => {
+    expect(servingPool(layout(["default"]), "constructor")).toBeNull();
+    expect(servingPool(layout(["eu"], { default: "eu", uk: "default" }), "uk")).toBe("eu");
   });
 
   test("a canary with no worker takes nobody, even if its pool has no fallback", () => {

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Redis } from "ioredis";
@@ -6,6 +7,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { newUuid, uuidOf } from "@/lib/contract/ids";
 import { judgeCanary } from "@/lib/jobs/canary";
 import { dataOf, upTo } from "@/tests/engine/support";
+import { createDatabase } from "@/tests/harness";
 import { nextSweeps, scrape } from "@/tests/metrics/support";
 import { connect } from "@/tests/retention/support";
 import { startReceiver, useProduct } from "@/tests/support";
@@ -56,7 +58,7 @@ test("tenants go to their pool, to its fallback while it is silent, and back, al
   await once(noRedis, "listening");
   onTestFinished(() => void noRedis.close());
   await product.admin.pools.put({ name: "strict", fallback: "eu" });
-  await product.admin.pools.put({ name: "eu", fallback: null });
+  await product.admin.pools.put({ name: "unheard-of", fallback: "default" });
   const [eu, pinned, chained, other] = await Promise.all([
     product.hookhaul.startWorker({
       HOOKHAUL_POOL: "eu",
@@ -94,6 +96,39 @@ test("tenants go to their pool, to its fallback while it is silent, and back, al
   await expect.poll(pinned.sender, { interval: 200 }).toBe(eu.pid);
   const ids = pinned.receiver.requests.map(({ id }) => id);
   expect(new Set(ids).size).toBe(ids.length);
+});
+
+test("a tenant that is pinned to a new pool waits for it, until the pool is given a fallback", async () => {
+  const [pinned, other] = await Promise.all([customer({ pool: "new" }), customer()]);
+  await pinned.publish();
+  await other.sender();
+  await nextSweeps(product);
+  expect(await pool("new")).toMatchObject({ fallback: null, served_by: null });
+  expect(await pinned.deliveries()).toMatchObject([{ status: "pending", attempt_count: 0 }]);
+
+  await product.admin.pools.put({ name: "new", fallback: "default" });
+  await pinned.receiver.received(1);
+});
+
+test("the migration stores the fallback of each pool that was in use", async () => {
+  const { sql, drop } = await createDatabase();
+  onTestFinished(drop);
+  await sql(`
+    INSERT INTO tenants (external_id, name, pool)
+    VALUES ('a', 'A', 'pinned'), ('b', 'B', 'strict'), ('c', 'C', 'default'), ('d', 'D', NULL), (NULL, 'E', 'deleted');
+    INSERT INTO leases (id, worker_name, expires_at, pool) VALUES (gen_random_uuid(), 'w', now(), 'staffed');
+    INSERT INTO canary (id, pool, tiers, started_at) VALUES (1, 'next', '{free}', now());
+    INSERT INTO pools VALUES ('strict', NULL), ('chained', 'spare');
+    ${readFileSync("prisma/migrations/20270102070000_explicit_pool_fallbacks/migration.sql", "utf8")}`);
+  const [{ fallbacks }] = await sql("SELECT json_object_agg(name, fallback) AS fallbacks FROM pools");
+  expect(fallbacks).toEqual({
+    pinned: "default",
+    staffed: "default",
+    next: "default",
+    spare: "default",
+    chained: "spare",
+    strict: null,
+  });
 });
 
 test("a canary is not judged while it has no worker", async () => {

@@ -19,7 +19,7 @@ export const pools = {
     ...one,
     method: "PUT",
     summary: "Set a pool's fallback",
-    description: "Until it is set, a pool falls back to the default pool, and that one to none.",
+    description: "A pool has no fallback until you set one, so its tenants' deliveries wait while it has no worker.",
     permission: "administer",
     body: poolSettings,
     status: 200,

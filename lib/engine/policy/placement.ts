@@ -15,10 +15,7 @@ export interface Layout {
   canary: { pool: string; tiers: string[] } | null;
 }
 
-export function fallbackOf({ fallbacks }: Pick<Layout, "fallbacks">, pool: string): string | null {
-  if (fallbacks.has(pool)) return fallbacks.get(pool) ?? null;
-  return pool === DEFAULT_POOL ? null : DEFAULT_POOL;
-}
+export const fallbackOf = ({ fallbacks }: Layout, pool: string) => fallbacks.get(pool) ?? null;
 
 /** A canary with no worker takes nobody, whatever its pool's fallback is. */
 export const liveCanary = ({ canary, live }: Layout) => (canary && live.has(canary.pool) ? canary : null);
@@ -38,6 +35,6 @@ export function servingPool(layout: Layout, home: string): string | null {
   return null;
 }
 
-/** Every pool that is not among these is served by whichever serves the default pool. */
+/** A pool that is not among these has neither a worker nor a fallback, so no pool serves it. */
 export const knownPools = ({ live, fallbacks }: Layout) =>
   [...new Set([DEFAULT_POOL, ...live, ...fallbacks.keys()])].sort();

@@ -6,14 +6,12 @@ import { sql, type Statement } from "@/lib/infra/database/database";
 import type { Runtime } from "@/lib/infra/runtime";
 import { readLayout, type StaffedLayout } from "./layout";
 
-const EVERY_LANE = sql`true`;
-
 /**
  * A worker's view of which lanes are its pool's, read again before each sweep. Two workers' views can differ for a
  * moment. That only delays a lane, since it is the lane's row that keeps it to one holder.
  */
 export class Placement {
-  /** Whether a row of `lanes` is this pool's to take. A constant while one pool serves everybody. */
+  /** Whether a row of `lanes` is this pool's to take. */
   servesLane: Statement = sql`false`;
 
   private layout: StaffedLayout = { workers: [], live: new Set(), fallbacks: new Map(), canary: null };
@@ -38,7 +36,6 @@ export class Placement {
 
   /** Each leaves once its requests have ended, and is then woken for its own pool. */
   sendAwayOthers(held: Iterable<Placed & { leave(): void }>): void {
-    if (this.servesLane === EVERY_LANE) return;
     for (const lane of held) if (!this.serves(lane)) lane.leave();
   }
 
@@ -70,15 +67,12 @@ export class Placement {
   }
 
   private condition(): Statement {
-    const servesHome = (home: string) => servingPool(this.layout, home) === this.pool;
-    const servesRest = servesHome(DEFAULT_POOL);
-    const exceptions = knownPools(this.layout).filter((home) => servesHome(home) !== servesRest);
-    if (exceptions.length === 0) return EVERY_LANE;
+    const served = knownPools(this.layout).filter((home) => servingPool(this.layout, home) === this.pool);
     const { pool, tiers } = liveCanary(this.layout) ?? { pool: DEFAULT_POOL, tiers: [] };
     return sql`(
       SELECT coalesce(pool, CASE WHEN tier = ANY(${tiers}::text[]) THEN ${pool}::text ELSE ${DEFAULT_POOL}::text END)
-        = ANY(${exceptions}::text[])
+        = ANY(${served}::text[])
       FROM tenants WHERE id = (SELECT tenant_id FROM endpoints WHERE id = lanes.endpoint_id)
-    ) <> ${servesRest}::boolean`;
+    )`;
   }
 }

@@ -1,6 +1,5 @@
 import { invalidField } from "@/lib/contract/errors";
 import { operations } from "@/lib/contract/operations";
-import { fallbackOf } from "@/lib/engine/policy/placement";
 import { audit } from "@/lib/services/audit/record";
 import { service } from "@/lib/services/service";
 import { surveyPools } from "./survey";
@@ -11,8 +10,8 @@ export const putPool = service(operations.pools.put, async ({ name, fallback }, 
   }
   await db.transaction(async (transaction) => {
     const { pool } = transaction.prisma;
-    // The usual fallback is not stored, so that a pool which is no longer used leaves the list.
-    if (fallback === fallbackOf({ fallbacks: new Map() }, name)) await pool.deleteMany({ where: { name } });
+    // Without a row, a pool that is no longer used leaves the list.
+    if (fallback === null) await pool.deleteMany({ where: { name } });
     else await pool.upsert({ where: { name }, create: { name, fallback }, update: { fallback } });
     await audit(transaction, actor, {
       action: "pool.updated",
