@@ -1,11 +1,13 @@
 import { CommanderError } from "commander";
 import { HookhaulError } from "@/lib/contract/errors";
+import { explainOutage } from "@/lib/infra/database/remedies";
 import { StartupError } from "@/lib/infra/startup-error";
 import { ApiError, ConnectionError } from "@/sdk/errors";
 
 const EXIT = { failed: 1, misused: 2, unreachable: 3 };
 
-export function exitOnStartupError(error: unknown): never {
+export function exitOnStartupError(thrown: unknown): never {
+  const error = explainOutage(thrown);
   if (!(error instanceof StartupError)) throw error;
   exit(EXIT.failed, error.message);
 }

@@ -9,6 +9,9 @@ import { createAdminFromSettings, issueSetupLink } from "@/lib/services/sign-in/
 import { pageHandler } from "./pages";
 import { SIGN_IN_PATHS, signInRoutes } from "./sign-in/routes";
 
+/** A client that stalls would otherwise hold the process past the 30 s that most platforms allow after SIGTERM. */
+const DRAIN_LIMIT_MS = 20_000;
+
 await runProcess("web", async (runtime) => {
   const { db, settings } = runtime;
   await createAdminFromSettings(runtime);
@@ -36,7 +39,9 @@ await runProcess("web", async (runtime) => {
     async drain() {
       context.waitingRoom.close();
       const closing = setInterval(() => server.closeIdleConnections(), 100);
+      const deadline = setTimeout(() => server.closeAllConnections(), DRAIN_LIMIT_MS);
       await once(server.close(), "close");
+      clearTimeout(deadline);
       clearInterval(closing);
     },
   };

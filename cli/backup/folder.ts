@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { promisify } from "node:util";
 import { z } from "zod";
+import { parseDatabaseUrl } from "@/lib/infra/database/database-url";
 import { StartupError } from "@/lib/infra/startup-error";
 
 /** What a backup's folder holds. */
@@ -29,8 +30,10 @@ export async function checksumOf(file: string): Promise<string> {
 
 export function refuseOwnDatabase(databaseUrl: string | undefined, tool: string): void {
   if (!databaseUrl) return;
+  const { schema } = parseDatabaseUrl(databaseUrl);
+  const command = schema && tool === "pg_dump" ? `pg_dump --schema=${schema}` : tool;
   throw new StartupError(
-    `This command is for the private database, and DATABASE_URL is set: use ${tool} or your provider's backups.`,
+    `This command is for the private database, and DATABASE_URL is set: use ${command} or your provider's backups.`,
   );
 }
 

@@ -7,16 +7,21 @@ const DAYS_WANTED = 2;
 
 export const checkPostgres: Check = async ({ db }) => {
   const [server] = await db.query<
-    Record<"version" | "fsync" | "commit" | "encoding", string> & { standby: boolean }
+    Record<"version" | "fsync" | "commit" | "encoding", string> & { standby: boolean; readOnly: boolean }
   >(sql`
     SELECT split_part(current_setting('server_version'), ' ', 1) AS version, current_setting('fsync') AS fsync,
       current_setting('synchronous_commit') AS commit, current_setting('server_encoding') AS encoding,
-      pg_is_in_recovery() AS standby`);
-  const { version, fsync, commit, encoding, standby } = server!;
+      pg_is_in_recovery() AS standby, current_setting('transaction_read_only')::boolean AS "readOnly"`);
+  const { version, fsync, commit, encoding, standby, readOnly } = server!;
   if (parseInt(version) < OLDEST_POSTGRES)
     return fault(`${version}: Hookhaul needs ${OLDEST_POSTGRES} or later.`);
   if (encoding !== "UTF8") return fault(`The database is in ${encoding}: create one with ENCODING 'UTF8'.`);
   if (standby) return fault("DATABASE_URL names a standby, which takes no writes: name the primary.");
+  if (readOnly) {
+    return fault(
+      "The database is read-only: check that its disk is not full, and turn off default_transaction_read_only.",
+    );
+  }
   if (fsync === "off" || commit === "off") {
     return fault(`${version}: a crash can lose accepted events. Turn on both fsync and synchronous_commit.`);
   }
@@ -39,7 +44,7 @@ export const checkPartitions: Check = async ({ db }) => {
     SELECT name, c.oid IS NOT NULL AS exists
     FROM generate_series(0, ${DAYS_WANTED}::int) AS ahead, unnest('{events,deliveries,attempts}'::text[]) AS parent,
       concat(parent, '_', to_char(current_date + ahead, 'YYYYMMDD')) AS name
-      LEFT JOIN pg_class c ON c.oid = to_regclass(name)
+      LEFT JOIN pg_class c ON c.oid = to_regclass(quote_ident(current_schema()) || '.' || name)
     WHERE NOT coalesce(c.relispartition, false) ORDER BY ahead, name`);
   const names = (exists: boolean) => rows.filter((row) => row.exists === exists).map(({ name }) => name);
   if (names(true).length > 0) {

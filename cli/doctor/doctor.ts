@@ -1,5 +1,8 @@
 import { openStores } from "@/cli/stores";
-import { Database, sql } from "@/lib/infra/database/database";
+import { connect } from "@/lib/infra/database/connection";
+import { Database } from "@/lib/infra/database/database";
+import { remedyFor } from "@/lib/infra/database/remedies";
+import { inspectSchema } from "@/lib/infra/database/schema";
 import { readSettings } from "@/lib/infra/settings";
 import { Vault } from "@/lib/infra/vault";
 import { checkPartitions, checkPostgres, checkSchema } from "./database";
@@ -16,7 +19,7 @@ const ON_TABLES: Record<string, Check> = {
   Notices: checkNoticeTenant,
 };
 
-/** Only reads: unlike the other commands, it neither migrates nor makes partitions. */
+/** Unlike the other commands, it neither migrates nor makes partitions. */
 export async function runDoctor(): Promise<void> {
   const stores = await openStores("visit");
   const settings = readSettings(stores.env);
@@ -24,26 +27,29 @@ export async function runDoctor(): Promise<void> {
   const patient = { settings, db, vault: new Vault(settings.secret, settings.previousSecret) };
   const run = async (checks: Record<string, Check>) => {
     for (const [subject, check] of Object.entries(checks)) {
-      const failed = ({ message }: Error) => fault(`Cannot be checked (${message.trim()}).`);
+      const failed = (error: Error) =>
+        fault(`Cannot be checked (${error.message.trim()}). ${remedyFor(error) ?? ""}`.trim());
       show(subject, await check(patient).catch(failed));
     }
   };
   try {
     await run({ Settings: checkSettings, Redis: checkRedis, Mail: checkMail });
-    const [ledger] = await db
-      .query<{ exists: boolean }>(sql`SELECT to_regclass('_prisma_migrations') IS NOT NULL AS exists`)
-      .catch(({ message }: Error) => {
-        show("Postgres", fault(`No answer (${message}): check DATABASE_URL.`));
-        return [];
-      });
-    if (!ledger) return;
+    const connection = await connect(settings.databaseUrl).catch(showFault("Postgres"));
+    if (!connection) return;
+    const schema = await inspectSchema(connection)
+      .finally(() => connection.end())
+      .catch(showFault("Schema"));
     await run({ Postgres: checkPostgres });
-    if (ledger.exists) await run(ON_TABLES);
-    else show("Schema", warning("The database is empty. The first process to start sets it up."));
+    if (schema === "installed") await run(ON_TABLES);
+    else if (schema) show("Schema", warning("The database is empty. The first process to start sets it up."));
   } finally {
     await db.close();
     await stores.stop();
   }
+}
+
+function showFault(subject: string) {
+  return ({ message }: Error) => show(subject, fault(message));
 }
 
 function show(subject: string, finding: Finding | undefined): void {

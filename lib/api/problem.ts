@@ -2,6 +2,7 @@ import { STATUS_CODES } from "node:http";
 import { HookhaulError } from "@/lib/contract/errors";
 import type { Problem } from "@/lib/contract/schemas/problem";
 import { isUnavailable } from "@/lib/infra/database/errors";
+import { isDiskFull, remedyFor } from "@/lib/infra/database/remedies";
 import type { Log } from "@/lib/infra/log";
 import { refusals } from "@/lib/services/metrics/refusals";
 
@@ -22,10 +23,14 @@ export function problemResponse(
 function explain(err: unknown, log: Log): HookhaulError {
   if (err instanceof HookhaulError) return err;
   if (isUnavailable(err)) {
-    log.warn({ reason: (err as Error).message }, "request refused: Postgres is unavailable");
+    log.warn(
+      { reason: (err as Error).message, remedy: remedyFor(err) },
+      "request refused: Postgres is unavailable",
+    );
+    const cause = isDiskFull(err) ? "The database's disk is full" : "The database is not answering";
     return new HookhaulError(
       "unavailable",
-      "The database is not answering, so this may or may not have taken effect. Send it again with the same idempotency key.",
+      `${cause}, so this may or may not have taken effect. Send it again with the same idempotency key.`,
       { retryAfterS: 2 },
     );
   }

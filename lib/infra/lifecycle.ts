@@ -4,6 +4,7 @@ import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { keepListed } from "./database/processes";
+import { explainOutage } from "./database/remedies";
 import { openRuntime, type Runtime } from "./runtime";
 import { readSettings } from "./settings";
 import { StartupError } from "./startup-error";
@@ -30,12 +31,14 @@ export async function runProcess(
   start: (runtime: Runtime) => Promise<Started>,
 ): Promise<never> {
   for (const flag of LEAN_V8) setFlagsFromString(flag);
-  const stopAsked = new Promise((resolve) => {
-    for (const event of ["SIGTERM", "SIGINT", "disconnect"]) process.on(event, resolve);
-    if (process.send && !process.connected) resolve(undefined);
+  const stopAsked = new Promise<void>((resolve) => {
+    for (const event of ["SIGTERM", "SIGINT", "disconnect"]) process.on(event, () => resolve());
+    if (process.send && !process.connected) resolve();
   });
   try {
-    const runtime = await openRuntime(readSettings(process.env), name);
+    // A migration can wait a long time for its locks, and nothing is in flight yet.
+    const runtime = await Promise.race([openRuntime(readSettings(process.env), name), stopAsked]);
+    if (!runtime) process.exit(0);
     const { port, drain } = await start(runtime);
     const unlist = keepListed(runtime, name);
     runtime.log.info({ port }, "ready");
@@ -47,7 +50,8 @@ export async function runProcess(
     if (!drained) runtime.log.error("stopped before everything in flight was recorded");
     await Promise.race([unlist().then(() => runtime.close()), sleep(2000)]);
     process.exit(drained ? 0 : 1);
-  } catch (error) {
+  } catch (thrown) {
+    const error = explainOutage(thrown);
     console.error(error instanceof StartupError ? error.message : error);
     process.exit(1);
   }

@@ -11,6 +11,7 @@ import { requeue, type Resend } from "@/lib/engine/sql/requeue";
 import { touchLanes } from "@/lib/engine/sql/touch-lanes";
 import { sql, type Sql, type Store } from "@/lib/infra/database/database";
 import type { Endpoint, Task } from "@/lib/infra/database/generated/client";
+import { lockKey } from "@/lib/infra/database/schema-scope";
 import type { Settings } from "@/lib/infra/settings";
 import type { Progress, Step } from "./step";
 
@@ -37,7 +38,7 @@ async function search(store: Store, task: Task, cursor: Searching): Promise<Prog
 async function queue(store: Store, task: Task, cursor: Queueing, settings: Settings): Promise<Progress> {
   const tenantId = task.tenantId!;
   // A tenant's replays queue one page at a time, so each sees all that the others have sent.
-  await store.query(sql`SELECT pg_advisory_xact_lock(hashtext('hookhaul replays'), ${tenantId}::int)::text`);
+  await store.query(sql`SELECT pg_advisory_xact_lock(${lockKey("replays")}, ${tenantId}::int)::text`);
   const { items, nextFloor } = await takeItems(store, task.id, cursor.floor);
 
   const events = await lockEvents(store, items);

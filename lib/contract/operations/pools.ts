@@ -19,7 +19,8 @@ export const pools = {
     ...one,
     method: "PUT",
     summary: "Set a pool's fallback",
-    description: "A pool has no fallback until you set one, so its tenants' deliveries wait while it has no worker.",
+    description:
+      "A pool has no fallback until you set one, so its tenants' deliveries wait while it has no worker.",
     permission: "administer",
     body: poolSettings,
     status: 200,

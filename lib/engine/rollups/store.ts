@@ -1,5 +1,6 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
+import { lockKey } from "@/lib/infra/database/schema-scope";
 import { addTo, type Counts } from "./counts";
 import { expiryOf, floorTo, GRAINS } from "./grains";
 import type { Tally } from "./tally";
@@ -8,7 +9,7 @@ import type { Tally } from "./tally";
 export const EVERY_TENANT = 0;
 
 /** Whoever changes rollups holds this, so that they neither deadlock nor count a tenant that is being purged. */
-export const ROLLUP_LOCK = sql`hashtext('hookhaul rollups')`;
+export const ROLLUP_LOCK = lockKey("rollups");
 
 /** How much is done between two turns of the event loop, which is also sending. */
 const SLICE = 2000;

@@ -5,6 +5,10 @@ import type { Transaction } from "@prisma/driver-adapter-utils";
 export class OneAtATimeAdapter extends PrismaPg {
   override async connect() {
     const adapter = await super.connect();
+    // Prisma names the schema in every statement, and would take `public` whatever the search path is.
+    const { rows } = await adapter.queryRaw({ sql: "SELECT current_schema()::text", args: [], argTypes: [] });
+    const info = { ...adapter.getConnectionInfo(), schemaName: String(rows[0]![0]) };
+    adapter.getConnectionInfo = () => info;
     const start = adapter.startTransaction.bind(adapter);
     adapter.startTransaction = async (isolationLevel) => takingTurns(await start(isolationLevel));
     return adapter;

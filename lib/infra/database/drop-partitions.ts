@@ -1,5 +1,6 @@
 import { sql, type Sql } from "./database";
 import { Prisma } from "./generated/client";
+import { ownTable } from "./schema-scope";
 
 const TABLES = ["attempts", "deliveries", "events"];
 
@@ -10,7 +11,8 @@ export const partitionOf = (table: string, dayStartMs: number) =>
 export async function partitionedDays(db: Sql): Promise<number[]> {
   const rows = await db.query<{ day: string }>(sql`
     SELECT DISTINCT to_char(right(relname, 8)::date, 'YYYY-MM-DD') AS day FROM pg_class
-    WHERE relkind = 'r' AND relname ~ ${`^(${TABLES.join("|")})_\\d{8}$`} AND pg_table_is_visible(oid) ORDER BY 1`);
+    WHERE relkind = 'r' AND relname ~ ${`^(${TABLES.join("|")})_\\d{8}$`} 
+      AND relnamespace = quote_ident(current_schema())::regnamespace ORDER BY 1`);
   return rows.map(({ day }) => Date.parse(day));
 }
 
@@ -21,7 +23,7 @@ export async function dropPartitions(db: Sql, dayStartMs: number): Promise<void>
     // Postgres allows one unfinished detach for each table, so that one comes first.
     const attached = await db.query<{ partition: string; unfinished: boolean }>(sql`
       SELECT inhrelid::regclass::text AS partition, inhdetachpending AS unfinished FROM pg_inherits
-      WHERE inhparent = to_regclass(${table}) AND (inhdetachpending OR inhrelid = to_regclass(${name}))
+      WHERE inhparent = to_regclass(${table}) AND (inhdetachpending OR inhrelid = ${ownTable(name)})
       ORDER BY inhdetachpending DESC`);
     for (const { partition, unfinished } of attached) {
       await db.query(
@@ -30,6 +32,7 @@ export async function dropPartitions(db: Sql, dayStartMs: number): Promise<void>
         ),
       );
     }
-    await db.query(Prisma.raw(`DROP TABLE IF EXISTS ${name}`));
+    const [own] = await db.query<{ name: string | null }>(sql`SELECT ${ownTable(name)}::text AS name`);
+    if (own!.name) await db.query(Prisma.raw(`DROP TABLE IF EXISTS ${own!.name}`));
   }
 }

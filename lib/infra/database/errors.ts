@@ -22,6 +22,8 @@ export function sqlState(error: unknown): string | undefined {
 
 export const UNIQUE_VIOLATION = "23505";
 export const DEADLOCK = "40P01";
+export const LOCK_NOT_AVAILABLE = "55P03";
+export const INSUFFICIENT_PRIVILEGE = "42501";
 
 const UNAVAILABLE_CODES = new RegExp(
   [

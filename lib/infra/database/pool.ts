@@ -1,11 +1,6 @@
 import pg from "pg";
+import { Connection } from "./connection";
 import { DatabaseUnavailableError } from "./errors";
-
-declare module "pg" {
-  interface Client {
-    getStartupConf(): Record<string, string>;
-  }
-}
 
 export interface PoolOptions {
   size: number;
@@ -31,10 +26,9 @@ const KEEP_PLANS = `
  */
 const REPLAN_AFTER_BUSY_MS = 2000;
 
-/** A pool whose connections speak UTC and give up on a server that has stopped answering. */
+/** A pool whose connections give up on a server that has stopped answering. */
 export function createPool(connectionString: string, { size, timeoutMs, keepsPlans }: PoolOptions): pg.Pool {
-  class Client extends pg.Client {
-    declare readonly processID: number;
+  class Client extends Connection {
     private statementNames: Map<string, string> | undefined;
     private watchdog: NodeJS.Timeout | undefined;
     private askedAt: number | undefined;
@@ -47,24 +41,7 @@ export function createPool(connectionString: string, { size, timeoutMs, keepsPla
         if (this.askedAt !== undefined) this.busyMs += performance.now() - this.askedAt;
         this.askedAt = undefined;
       });
-      // The statement in progress gets the same error; without a listener it would also end the process.
       this.on("error", () => clearTimeout(this.watchdog));
-    }
-
-    /** Prisma stores times hours off in any other zone. PgBouncer passes this on, unlike `options` or SET. */
-    override getStartupConf() {
-      return { ...super.getStartupConf(), TimeZone: "UTC" };
-    }
-
-    /** Whatever keeps a connection from being made, from a missing socket to a TLS alert, is no statement's fault. */
-    override connect(): Promise<pg.Client>;
-    override connect(done: (error?: Error) => void): void;
-    override connect(done?: (error?: Error) => void) {
-      const connected = super.connect().catch((cause: NodeJS.ErrnoException) => {
-        // A host with several addresses fails with a code and no message.
-        throw new DatabaseUnavailableError(cause.message || cause.code, { cause });
-      });
-      return done ? void connected.then(() => done(), done) : connected;
     }
 
     /** pg's own `query_timeout` would hand the connection back to the pool with a transaction still open. */

@@ -2,6 +2,7 @@ import { RawJson } from "@/lib/contract/raw-json";
 import { findNotices, isNews, presentNotice, takeNews } from "@/lib/engine/notices/store";
 import { draftEvent } from "@/lib/engine/publish/draft";
 import { sql, type Store } from "@/lib/infra/database/database";
+import { lockKey } from "@/lib/infra/database/schema-scope";
 import type { Runtime } from "@/lib/infra/runtime";
 import type { Settings } from "@/lib/infra/settings";
 import { publishDrafts } from "@/lib/jobs/broadcast";
@@ -31,7 +32,7 @@ async function publishPage(
   now: number,
 ) {
   // One worker at a time, so that an endpoint's notices keep their order.
-  await transaction.query(sql`SELECT 1 FROM pg_advisory_xact_lock(hashtext('hookhaul notices'))`);
+  await transaction.query(sql`SELECT 1 FROM pg_advisory_xact_lock(${lockKey("notices")})`);
   const taken = await transaction.query<{ id: string }>(takeNews(sql`published_at`, now, PAGE));
   // The operator's own notices are left out: a failure to deliver one would cause the next.
   const others = sql`n.id = ANY(${taken.map(({ id }) => id)}::uuid[]) AND t.id <> ${operator.tenantId}::int`;

@@ -3,6 +3,7 @@ import { DAY_MS } from "@/lib/contract/durations";
 import { operations } from "@/lib/contract/operations";
 import { takeBaselines } from "@/lib/engine/pools/canary";
 import { sql, type Store } from "@/lib/infra/database/database";
+import { lockKey } from "@/lib/infra/database/schema-scope";
 import { audit } from "@/lib/services/audit/record";
 import { service } from "@/lib/services/service";
 import { presentCanary } from "./present";
@@ -41,6 +42,6 @@ export const endCanary = service(operations.canary.end, (_input, { actor }, { db
 );
 
 async function lockCanary(transaction: Store) {
-  await transaction.query(sql`SELECT 1 FROM pg_advisory_xact_lock(hashtext('hookhaul canary'))`);
+  await transaction.query(sql`SELECT 1 FROM pg_advisory_xact_lock(${lockKey("canary")})`);
   return transaction.prisma.canary.findFirst();
 }

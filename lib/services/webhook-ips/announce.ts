@@ -1,6 +1,7 @@
 import { HOUR_MS } from "@/lib/contract/durations";
 import { addNotices } from "@/lib/engine/notices/store";
 import { sql, type Database, type Store } from "@/lib/infra/database/database";
+import { lockKey } from "@/lib/infra/database/schema-scope";
 
 const NOTICE_MS = 48 * HOUR_MS;
 const PAGE = 2000;
@@ -14,7 +15,7 @@ export function announceWebhookIps(
 ): Promise<void> {
   return db.transaction(async (transaction) => {
     const { webhookIp } = transaction.prisma;
-    await transaction.query(sql`SELECT 1 FROM pg_advisory_xact_lock(hashtext('hookhaul webhook ips'))`);
+    await transaction.query(sql`SELECT 1 FROM pg_advisory_xact_lock(${lockKey("webhook ips")})`);
     await webhookIp.deleteMany({ where: { usedUntil: { lte: new Date(now) } } });
     const known = await webhookIp.findMany();
     const time = new Date(atOnce || known.length === 0 ? now : now + NOTICE_MS);
