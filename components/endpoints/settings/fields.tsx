@@ -28,21 +28,27 @@ const VERIFICATION_HINTS: Record<string, string> = {
     "The URL gets a POST with a webhook-challenge header. Answer 2xx with the webhook-challenge-response header that a Standard Webhooks library computes.",
 };
 
+function urlHint({ values: { url }, headers, changesOrigin }: Draft): string {
+  const hasPassword = url.includes(`${MASK}@`);
+  const needed = [
+    hasPassword && `the password in place of ${MASK}`,
+    headers.some(({ stored }) => stored) && "the values under Headers",
+  ].filter(Boolean);
+  if (changesOrigin && needed.length > 0) {
+    return `Stored secrets are not sent to another origin. Enter again ${needed.join(" and ")}.`;
+  }
+  if (hasPassword) return `Leave ${MASK} as it is to keep the stored password.`;
+  return url.includes(MASK)
+    ? `Your role sees ${MASK} in place of parts that may be secret.`
+    : "Each event arrives here as a signed POST.";
+}
+
 export function AddressFields({ draft }: { draft: Draft }) {
-  const masked = draft.values.url.includes(MASK);
   return (
     <>
       <KindField draft={draft} />
       {!draft.isPull && (
-        <Field
-          name="url"
-          label="URL"
-          hint={
-            masked
-              ? `Leave ${MASK} as it is to keep the stored password.`
-              : "Each event arrives here as a signed POST."
-          }
-        >
+        <Field name="url" label="URL" hint={urlHint(draft)}>
           <Input
             type="url"
             autoComplete="off"

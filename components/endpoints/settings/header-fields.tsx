@@ -6,7 +6,7 @@ import { MASK } from "@/lib/contract/limits";
 import type { HeaderRow } from "./header-rows";
 import type { Draft } from "./use-draft";
 
-export function HeaderFields({ draft: { headers, setHeaders } }: { draft: Draft }) {
+export function HeaderFields({ draft: { headers, setHeaders, changesOrigin } }: { draft: Draft }) {
   const edit = (row: HeaderRow, change: Partial<HeaderRow>) =>
     setHeaders(headers.map((other) => (other === row ? { ...row, ...change } : other)));
   const add = () =>
@@ -14,8 +14,10 @@ export function HeaderFields({ draft: { headers, setHeaders } }: { draft: Draft 
   return (
     <>
       <p className="text-compact text-muted">
-        Sent with every request. A value is stored encrypted and never shown again, so leave it empty to keep
-        it.
+        Sent with every request.{" "}
+        {changesOrigin
+          ? "The URL has another origin now, so enter each value again or remove its header."
+          : "A value is stored encrypted and never shown again, so leave it empty to keep it."}
       </p>
       {headers.map((row, index) => (
         <Field
@@ -38,7 +40,7 @@ export function HeaderFields({ draft: { headers, setHeaders } }: { draft: Draft 
             />
             <Input
               aria-label="Value"
-              placeholder={row.stored ? MASK : "Value"}
+              placeholder={row.stored && !changesOrigin ? MASK : "Value"}
               autoComplete="off"
               spellCheck={false}
               value={row.value}

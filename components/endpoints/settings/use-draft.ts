@@ -26,6 +26,8 @@ function valuesOf(defaults: DeliveryConfig, endpoint?: EndpointReply) {
   };
 }
 
+const originOf = (url: string) => (URL.canParse(url) ? new URL(url).origin : undefined);
+
 export type Values = ReturnType<typeof valuesOf>;
 
 /** An endpoint's settings while they are edited. Only edits are held, so the rest follows what others save meanwhile. */
@@ -47,6 +49,8 @@ export function useDraft(defaults: DeliveryConfig, endpoint?: EndpointReply) {
     isEdited: headerEdits !== undefined || (Object.keys(edits) as (keyof Values)[]).some(changed),
     isPull: values.kind === "pull",
     switchesKind: endpoint !== undefined && changed("kind"),
+    /** Stored header values and the password must then be given again. */
+    changesOrigin: saved.url !== "" && originOf(values.url) !== originOf(saved.url),
     setHeaders: (rows: HeaderRow[]) => setHeaderEdits({ rows, storedNames }),
     control: (name: keyof Values) => ({
       value: values[name],

@@ -2,6 +2,7 @@ import { createdAt, publicId } from "@/lib/contract/ids";
 import { operations } from "@/lib/contract/operations";
 import type { ExportedDeadLetter } from "@/lib/contract/schemas/dead-letter";
 import { sql } from "@/lib/infra/database/database";
+import { textMaskFor, urlFor } from "@/lib/services/access/url-masking";
 import { cursorAt } from "@/lib/services/paging";
 import { newestIn, scanPage } from "@/lib/services/scan";
 import { service } from "@/lib/services/service";
@@ -10,7 +11,10 @@ import { unreplayed } from "./unreplayed";
 /** A page ends with the payload that takes it past this. */
 const PAGE_BYTES = 4 * 1024 * 1024;
 
-type Row = Omit<ExportedDeadLetter, "response_body" | "created_at"> & { response_body: Uint8Array | null };
+type Row = Omit<ExportedDeadLetter, "response_body" | "created_at"> & {
+  response_body: Uint8Array | null;
+  attempt_url: string | null;
+};
 
 export const exportDeadLetters = service(operations.deadLetters.export, async (query, { actor }, { db }) => {
   const from = await unreplayed(db, actor, query);
@@ -28,6 +32,7 @@ export const exportDeadLetters = service(operations.deadLetters.export, async (q
 
   const rows = await db.query<Row>(sql`
     SELECT d.id, d.endpoint_id, d.event_id, d.event_type, d.failure_reason, d.attempt_count, a.http_status, a.error,
+      a.url AS attempt_url,
       (SELECT cause FROM dead_letters WHERE delivery_id = d.id),
       (SELECT url FROM endpoints WHERE id = d.endpoint_id),
       CASE WHEN e.data IS NOT NULL THEN a.response_body END AS response_body,
@@ -37,14 +42,19 @@ export const exportDeadLetters = service(operations.deadLetters.export, async (q
       LEFT JOIN LATERAL (SELECT * FROM attempts WHERE delivery_id = d.id ORDER BY id DESC LIMIT 1) a ON true
     WHERE d.id = ANY(${ids}::uuid[]) ORDER BY d.id DESC`);
   return {
-    data: rows.map((row) => ({
-      ...row,
-      id: publicId("dlv", row.id),
-      created_at: createdAt(row.id),
-      endpoint_id: publicId("ep", row.endpoint_id),
-      event_id: publicId("evt", row.event_id),
-      response_body: row.response_body && Buffer.from(row.response_body).toString(),
-    })),
+    data: rows.map(({ attempt_url, ...row }) => {
+      const mask = textMaskFor(actor, attempt_url ?? row.url, row.error);
+      return {
+        ...row,
+        id: publicId("dlv", row.id),
+        created_at: createdAt(row.id),
+        endpoint_id: publicId("ep", row.endpoint_id),
+        event_id: publicId("evt", row.event_id),
+        url: urlFor(actor, row.url),
+        error: row.error && mask(row.error),
+        response_body: row.response_body && mask(Buffer.from(row.response_body).toString()),
+      };
+    }),
     next_cursor: ids.length < found.rows.length ? cursorAt(ids.at(-1)!) : found.next_cursor,
   };
 });

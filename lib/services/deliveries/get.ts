@@ -11,7 +11,8 @@ type EventRow = Omit<EventToSend, "id" | "type" | "data" | "sequence"> & {
   erased: boolean;
 };
 
-export const getDelivery = service(operations.deliveries.get, async ({ id }, { actor }, { db, settings }) => {
+export const getDelivery = service(operations.deliveries.get, async ({ id }, { actor }, context) => {
+  const { db, settings } = context;
   const delivery = await findDelivery(db, actor, id);
   const [attempts, [event = { erased: true }]] = await Promise.all([
     db.prisma.attempt.findMany({
@@ -27,7 +28,7 @@ export const getDelivery = service(operations.deliveries.get, async ({ id }, { a
   const message = messageOfStored({ ...event, id: delivery.event_id, type: delivery.event_type });
   return {
     ...presentDelivery(settings, delivery),
-    attempts: attempts.map((row) => presentAttempt(attemptOf(row, event), message, row.workerName)),
+    attempts: attempts.map((row) => presentAttempt(context, actor, attemptOf(row, event), message)),
   };
 });
 

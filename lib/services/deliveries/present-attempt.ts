@@ -4,18 +4,28 @@ import { BATCH_SIZE_HEADER } from "@/lib/contract/schemas/gathering-config";
 import { sentNothing } from "@/lib/contract/transformation";
 import { derivedHeaders, type Attempt } from "@/lib/engine/webhook/attempt";
 import type { Message } from "@/lib/engine/webhook/message";
+import type { Runtime } from "@/lib/infra/runtime";
+import type { Actor } from "@/lib/services/access/actor";
+import { textMaskFor, urlFor } from "@/lib/services/access/url-masking";
 
 /** An attempt as the log has it, where erasing its event's payload also removes the reply's body. */
 export interface LoggedAttempt extends Omit<Attempt, "reply"> {
   reply: { status: number; headers: Record<string, string>; body: Buffer | null } | null;
+  workerName: string;
 }
 
-export function presentAttempt(attempt: LoggedAttempt, message: Message, workerName: string): AttemptReply {
-  const { reply, failure } = attempt;
+export function presentAttempt(
+  { vault }: Runtime,
+  reader: Actor,
+  attempt: LoggedAttempt,
+  message: Message,
+): AttemptReply {
+  const { reply, failure, workerName } = attempt;
+  const mask = textMaskFor(reader, attempt.url, failure?.message);
   return {
     attempt_number: attempt.number,
     attempted_at: createdAt(attempt.id),
-    url: attempt.url,
+    url: urlFor(reader, attempt.url),
     request_headers: {
       ...(!attempt.ownHeaders[BATCH_SIZE_HEADER] &&
         !sentNothing(failure?.type) &&
@@ -23,12 +33,22 @@ export function presentAttempt(attempt: LoggedAttempt, message: Message, workerN
       ...attempt.ownHeaders,
     },
     http_status: reply?.status ?? null,
-    response_headers: reply?.headers ?? null,
-    response_body: reply?.body?.toString() ?? null,
+    response_headers: reply ? maskHeaders(reply.headers, mask) : null,
+    response_body: reply?.body ? mask(reply.body.toString()) : null,
     duration_ms: Math.round(attempt.durationMs * 10) / 10,
     timing: attempt.timing,
     error_type: failure?.type ?? null,
-    error: failure?.message ?? null,
-    worker_id: workerName,
+    error: failure?.message ? mask(failure.message) : null,
+    worker_id: reader.tenant ? opaqueWorkerId(vault, workerName) : workerName,
   };
 }
+
+/** In one pass, since a receiver can send hundreds of headers. No value has a line break. */
+function maskHeaders(headers: Record<string, string>, mask: (text: string) => string) {
+  const values = mask(Object.values(headers).join("\n")).split("\n");
+  return Object.fromEntries(Object.keys(headers).map((name, index) => [name, values[index] ?? ""]));
+}
+
+/** A worker's name is its host name and process id. The hash is keyed, since both are easy to guess. */
+const opaqueWorkerId = (vault: Runtime["vault"], name: string) =>
+  `wrk_${Buffer.from(vault.digest(`worker ${name}`)).toString("hex", 0, 8)}`;

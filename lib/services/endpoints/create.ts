@@ -43,7 +43,7 @@ export async function addEndpoint(
   if (verifies) await context.quotas.spendManualSend(caller);
 
   const present = (endpoint: EndpointRecord) => ({
-    ...presentEndpoint(context, endpoint),
+    ...presentEndpoint(context, endpoint, actor),
     ...presentSecret(setup.signing[0]!.secret, actor),
   });
 

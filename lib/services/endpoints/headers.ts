@@ -1,4 +1,4 @@
-import { invalidField } from "@/lib/contract/errors";
+import { invalidField, invalidFields } from "@/lib/contract/errors";
 import { LIMITS, MASK } from "@/lib/contract/limits";
 
 type Headers = Record<string, string>;
@@ -30,4 +30,13 @@ export function patchHeaders(current: Headers, patch: Record<string, string | nu
     );
   }
   return Object.fromEntries(entries);
+}
+
+/** For a change of origin: whoever cannot read a stored value must not be able to send it to another server. */
+export function checkHeadersGivenAgain(next: Headers, patch: Record<string, string | null>): void {
+  const kept = Object.keys(next).filter((name) => !Object.hasOwn(patch, name) || patch[name] === MASK);
+  if (kept.length === 0) return;
+  const message =
+    "The URL has another origin now. Give this header's value again to use it there, or remove the header.";
+  throw invalidFields(kept.map((name) => ({ field: `config.headers.${name}`, message })));
 }

@@ -8,7 +8,7 @@ export const pauseEndpoint = service(operations.endpoints.pause, ({ id }, { acto
     await change.write({ paused: true });
     await change.touchLane();
     await change.audit("endpoint.paused");
-    return presentEndpoint(context, await change.reload());
+    return presentEndpoint(context, await change.reload(), actor);
   }),
 );
 
@@ -17,6 +17,6 @@ export const resumeEndpoint = service(operations.endpoints.resume, ({ id }, { ac
     await change.write({ paused: false, disabledReason: null });
     await change.touchLane({ mend: true });
     await change.audit("endpoint.resumed");
-    return presentEndpoint(context, await change.reload());
+    return presentEndpoint(context, await change.reload(), actor);
   }),
 );

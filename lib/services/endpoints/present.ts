@@ -6,15 +6,24 @@ import { configOf, openSecrets, statusOf } from "@/lib/engine/endpoint";
 import { currentState } from "@/lib/engine/policy/lane-state";
 import { publicKeyOf } from "@/lib/engine/webhook/ed25519";
 import type { Runtime } from "@/lib/infra/runtime";
+import type { Actor } from "@/lib/services/access/actor";
+import { textMaskFor, urlFor } from "@/lib/services/access/url-masking";
 import type { EndpointRecord } from "./record";
 import { presentSecurity } from "./security";
 import { maskedUrl } from "./url";
 
-export function presentEndpoint({ settings, vault }: Runtime, endpoint: EndpointRecord): EndpointReply {
+/** Credentials in URLs are masked unless `reader` may read secrets. */
+export function presentEndpoint(
+  { settings, vault }: Runtime,
+  endpoint: EndpointRecord,
+  reader?: Actor,
+): EndpointReply {
   const { signing, headers, credentials, security } = openSecrets(vault, endpoint);
   const { verification, subscriptions } = endpoint;
   const config = configOf(settings, endpoint);
-  const url = maskedUrl({ url: endpoint.url, credentials });
+  const url = maskedUrl({ url: urlFor(reader, endpoint.url), credentials });
+  const maskError = (error: string) => textMaskFor(reader, endpoint.url, error)(error);
+  const reason = endpoint.disabledReason ?? endpoint.unverifiedReason;
   const typesOf = (filtered: boolean) =>
     subscriptions.filter(({ filter }) => (filter !== null) === filtered).map(({ eventType }) => eventType);
   return {
@@ -32,11 +41,11 @@ export function presentEndpoint({ settings, vault }: Runtime, endpoint: Endpoint
     config: {
       ...config,
       headers: Object.fromEntries(Object.keys(headers).map((name) => [name, MASK])),
-      ...presentSecurity(security),
+      ...presentSecurity(security, reader),
     },
     status: statusOf(endpoint),
-    status_reason: endpoint.disabledReason ?? endpoint.unverifiedReason,
-    ...healthOf(endpoint, config),
+    status_reason: reason && maskError(reason),
+    ...healthOf(endpoint, config, maskError),
     secret_rotated_at: endpoint.secretRotatedAt.toISOString(),
     public_key: publicKeyOf(signing[0]!.secret),
     created_at: createdAt(endpoint.id),
@@ -46,7 +55,11 @@ export function presentEndpoint({ settings, vault }: Runtime, endpoint: Endpoint
 
 const timeOrNull = (ms: number | undefined) => (ms ? new Date(ms).toISOString() : null);
 
-function healthOf({ lane, kind }: EndpointRecord, config: DeliveryConfig) {
+function healthOf(
+  { lane, kind }: EndpointRecord,
+  config: DeliveryConfig,
+  maskError: (error: string) => string,
+) {
   const now = Date.now();
   const state = kind === "push" ? lane?.state : null;
   const { failingSince, lastFailure, open, heldUntil = 0 } = currentState(state, lane?.mends ?? 0, now);
@@ -56,7 +69,7 @@ function healthOf({ lane, kind }: EndpointRecord, config: DeliveryConfig) {
       ? {
           attempted_at: timeOrNull(lastFailure.at)!,
           error_type: lastFailure.type,
-          error: lastFailure.message,
+          error: maskError(lastFailure.message),
         }
       : null,
     circuit_open_until: config.circuit_breaker ? timeOrNull(open?.until) : null,

@@ -13,7 +13,7 @@ const HAVING_STATUS = {
 };
 
 export const getEndpoint = service(operations.endpoints.get, async ({ id }, { actor }, context) =>
-  presentEndpoint(context, await findEndpoint(context.db, actor, id)),
+  presentEndpoint(context, await findEndpoint(context.db, actor, id), actor),
 );
 
 export const listEndpoints = service(operations.endpoints.list, async (query, { actor }, context) => {
@@ -30,5 +30,5 @@ export const listEndpoints = service(operations.endpoints.list, async (query, { 
   const { rows, next_cursor } = pageOf(found, query);
   // Relations are read by later statements, which can see a tenant's deletion that the first did not.
   const live = rows.filter(({ tenant }) => tenant?.externalId);
-  return { data: live.map((endpoint) => presentEndpoint(context, endpoint)), next_cursor };
+  return { data: live.map((endpoint) => presentEndpoint(context, endpoint, actor)), next_cursor };
 });

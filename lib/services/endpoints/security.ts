@@ -12,16 +12,17 @@ import { validate } from "@/lib/contract/validate";
 import { configOf } from "@/lib/engine/endpoint";
 import type { Outbound } from "@/lib/infra/outbound/outbound";
 import type { Runtime } from "@/lib/infra/runtime";
+import type { Actor } from "@/lib/services/access/actor";
+import { urlFor } from "@/lib/services/access/url-masking";
 import { withoutNulls } from "@/lib/services/merge-patch";
 import type { Setup } from "./setup";
 import { checkedTls } from "./tls";
-import { addressFrom } from "./url";
+import { addressFrom, differInOrigin } from "./url";
 
 type Patch = Pick<ConfigPatch, "tls" | "oauth2">;
 
 const wholeOAuth2 = z.object({ config: z.object({ oauth2: oauth2Settings }) });
 
-const originOf = (url: string) => (URL.canParse(url) ? new URL(url).origin : url);
 const isKept = (secret: string | null | undefined) => secret === undefined || secret === MASK;
 
 /** The settings after a merge patch. `next` is the rest of the endpoint, already patched. */
@@ -37,9 +38,8 @@ export function patchSecurity(
   if (!tls && !oauth2) return undefined;
 
   // Whoever can edit an endpoint cannot read its secrets, and must not be able to aim them elsewhere either.
-  const urlMoved = originOf(next.url) !== originOf(current.url);
-  const tokenUrlMoved =
-    oauth2 && stored.oauth2 && originOf(oauth2.token_url) !== originOf(stored.oauth2.token_url);
+  const urlMoved = differInOrigin(next.url, current.url);
+  const tokenUrlMoved = oauth2 && stored.oauth2 && differInOrigin(oauth2.token_url, stored.oauth2.token_url);
   if (tls?.client_key && urlMoved && isKept(patch?.tls?.client_key)) {
     throw invalidField("config.tls.client_key", moved("URL", "key", "the client certificate"));
   }
@@ -88,7 +88,7 @@ function patchOAuth2(outbound: Outbound, stored: OAuth2Settings | undefined, pat
   const { oauth2 } = validate(wholeOAuth2, { config: { oauth2: merged } }).config;
   return oauth2.token_url === stored?.token_url
     ? oauth2
-    : { ...oauth2, token_url: tokenUrlOf(outbound, oauth2.token_url) };
+    : { ...oauth2, token_url: tokenUrlOf(outbound, oauth2.token_url, stored?.token_url) };
 }
 
 function unmasked(
@@ -101,10 +101,14 @@ function unmasked(
   return (isKept(given) ? stored : given) ?? null;
 }
 
-function tokenUrlOf(outbound: Outbound, input: string): string {
+function tokenUrlOf(outbound: Outbound, input: string, stored: string | undefined): string {
   let problem = "Remove the user name and password, and give them as client_id and client_secret.";
   try {
-    const { url, credentials } = addressFrom(outbound, input, undefined);
+    const { url, credentials } = addressFrom(
+      outbound,
+      input,
+      stored ? { url: stored, credentials: null } : undefined,
+    );
     if (!credentials) return url;
   } catch (error) {
     if (!(error instanceof HookhaulError)) throw error;
@@ -113,10 +117,10 @@ function tokenUrlOf(outbound: Outbound, input: string): string {
   throw invalidField("config.oauth2.token_url", problem);
 }
 
-export function presentSecurity({ tls, oauth2 }: Security = {}) {
+export function presentSecurity({ tls, oauth2 }: Security = {}, reader?: Actor) {
   return {
     tls: tls ? { ...tls, ...(tls.client_key && { client_key: MASK }) } : null,
-    oauth2: oauth2 ? { ...oauth2, client_secret: MASK } : null,
+    oauth2: oauth2 ? { ...oauth2, token_url: urlFor(reader, oauth2.token_url), client_secret: MASK } : null,
   };
 }
 

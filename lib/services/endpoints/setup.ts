@@ -9,11 +9,11 @@ import type { Runtime } from "@/lib/infra/runtime";
 import { patchOverrides, withoutNulls } from "@/lib/services/merge-patch";
 import { checkPreset } from "@/lib/services/transformations/check-preset";
 import { checkGathering } from "./gathering";
-import { patchHeaders } from "./headers";
+import { checkHeadersGivenAgain, patchHeaders } from "./headers";
 import { patchSecurity } from "./security";
 import { checkSigning, mergedLegacySignature } from "./signing";
 import { checkKind } from "./kind";
-import { addressFrom } from "./url";
+import { addressFrom, differInOrigin } from "./url";
 
 /** What a user can set on an endpoint, with its secrets in the open. */
 export interface Setup
@@ -71,6 +71,7 @@ export function patchSetup(runtime: Runtime, current: Setup, patch: EndpointPatc
   checkSigning(configOf(runtime.settings, next), next);
   next.security = patchSecurity(runtime, current, next, config && { tls, oauth2 });
   checkKind(current, next, patch);
+  if (differInOrigin(current.url, next.url)) checkHeadersGivenAgain(next.headers, headers ?? {});
   checkGathering(configOf(runtime.settings, next));
   checkPreset(configOf(runtime.settings, next));
 

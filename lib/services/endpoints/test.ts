@@ -19,6 +19,6 @@ export const testEndpoint = service(
         http_status: attempt.reply?.status ?? null,
       });
     });
-    return presentAttempt(attempt, message, context.processName);
+    return presentAttempt(context, actor, { ...attempt, workerName: context.processName }, message);
   },
 );

@@ -10,6 +10,7 @@ import { presentEndpoint } from "./present";
 import { changeEndpoint } from "./record";
 import { changedSecurity } from "./security";
 import { columnsOf, patchSetup, setupOf, type Setup } from "./setup";
+import { differInOrigin } from "./url";
 import { NOT_YET_VERIFIED, verify } from "./verify";
 
 export const updateEndpoint = service(operations.endpoints.update, async (patch, caller, context) => {
@@ -51,7 +52,7 @@ export const updateEndpoint = service(operations.endpoints.update, async (patch,
     });
     return { saved: await change.reload(), verifies };
   });
-  return presentEndpoint(context, verifies ? await verify(context, actor, saved) : saved);
+  return presentEndpoint(context, verifies ? await verify(context, actor, saved) : saved, actor);
 });
 
 function isUnproven(before: Setup, after: Setup): boolean {
@@ -59,5 +60,5 @@ function isUnproven(before: Setup, after: Setup): boolean {
   // Standard Webhooks asks for a new handshake after any change of URL.
   if (after.verification === "handshake")
     return before.verification !== "handshake" || before.url !== after.url;
-  return before.verification === null || new URL(before.url).origin !== new URL(after.url).origin;
+  return before.verification === null || differInOrigin(before.url, after.url);
 }

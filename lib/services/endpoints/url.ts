@@ -2,6 +2,7 @@ import { invalidField } from "@/lib/contract/errors";
 import { MASK } from "@/lib/contract/limits";
 import type { Outbound } from "@/lib/infra/outbound/outbound";
 import { parseTargetUrl, type TargetUrl } from "@/lib/infra/outbound/target-url";
+import { maskUrl } from "@/lib/services/access/url-masking";
 
 type Address = Pick<TargetUrl, "url" | "credentials">;
 
@@ -12,17 +13,34 @@ export function maskedUrl({ url, credentials }: Address): string {
   return url.replace("://", () => `://${shown}@`);
 }
 
+export const differInOrigin = (one: string, other: string) =>
+  URL.parse(one)?.origin !== URL.parse(other)?.origin;
+
 /** Checks a URL. Where it has the mask, the value comes from `current`. */
 export function addressFrom(outbound: Outbound, input: string, current: Address | undefined): Address {
-  if (current && input === maskedUrl(current)) return current;
+  if (current && input === maskedUrl(current)) return { url: current.url, credentials: current.credentials };
   const target = parseTargetUrl(input);
   const refusal = outbound.refusalOf(target);
   if (refusal) throw invalidField("url", refusal);
-  return { url: target.url, credentials: unmasked(target.credentials, current?.credentials) };
+  return { url: unmaskedUrl(target.url, current?.url), credentials: unmaskedLogin(target, current) };
 }
 
-function unmasked(given: Address["credentials"], kept: Address["credentials"] | undefined) {
+function unmaskedUrl(given: string, stored: string | undefined): string {
+  // A client that rebuilds a URL may escape the mask.
+  if (given === stored || !given.replace(/%2a/gi, "*").includes(MASK)) return given;
+  if (stored && given === maskUrl(stored)) return stored;
+  throw invalidField("url", `This URL has ${MASK} in place of a hidden value. Give the whole URL.`);
+}
+
+function unmaskedLogin({ url, credentials: given }: Address, current: Address | undefined) {
   if (given?.username !== MASK && given?.password !== MASK) return given;
+  const kept = current?.credentials;
+  if (kept && differInOrigin(url, current.url)) {
+    throw invalidField(
+      "url",
+      `The URL has another origin now. Replace ${MASK} with the password or token to use it there, or remove it.`,
+    );
+  }
   // A mask stands only for the part that it hid. Otherwise a token could be moved to where it shows.
   if (kept && !kept.password && given.username === MASK && !given.password) return kept;
   if (kept?.password && given.username !== MASK) return { ...given, password: kept.password };

@@ -41,7 +41,7 @@ export const listEndpointHealth = service(operations.stats.endpoints, async (que
   const data = rows.flatMap((row) => {
     const record = records.find(({ id, tenant }) => id === row.id && tenant?.externalId);
     if (!record) return [];
-    const { id, ...endpoint } = presentEndpoint(context, record);
+    const { id, ...endpoint } = presentEndpoint(context, record, actor);
     const health = presentHealth(row, series.get(row.id) ?? emptySeries(steps), allAttempts);
     return { endpoint_id: id, ...endpoint, ...health };
   });

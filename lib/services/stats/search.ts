@@ -1,11 +1,15 @@
 import { createdAt, idPattern, publicId, uuidOf, type IdPrefix } from "@/lib/contract/ids";
+import { MASK } from "@/lib/contract/limits";
 import { operations } from "@/lib/contract/operations";
 import type { SearchResult } from "@/lib/contract/schemas/system";
 import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
+import type { Actor } from "@/lib/services/access/actor";
+import { maskUrl, mayReadSecrets } from "@/lib/services/access/url-masking";
 import { FEW } from "@/lib/services/scan";
 import { service } from "@/lib/services/service";
 
 const MOST = 10;
+const MOST_URLS_TO_MASK = 1000;
 
 interface Kind {
   type: SearchResult["type"];
@@ -45,12 +49,10 @@ const KINDS: Kind[] = [
 
 const holds = (column: Statement, part: string) => sql`strpos(lower(${column}), lower(${part})) > 0`;
 
-export const search = service(operations.stats.search, async ({ q }, _caller, { db }) => {
+export const search = service(operations.stats.search, async ({ q }, { actor }, { db }) => {
   const identified = KINDS.find(({ prefix }) => idPattern(prefix).test(q));
   const found = await Promise.all([
-    identified
-      ? find(db, identified, sql`id = ${uuidOf(q)}::uuid`)
-      : find(db, ENDPOINTS, holds(sql`label`, q)),
+    identified ? findById(db, actor, identified, q) : findByUrl(db, actor, q),
     findTenants(db, q),
     find(db, EVENTS, sql`idempotency_key = ${q}`),
     find(db, EVENTS, sql`ordering_key = ${q}`),
@@ -61,14 +63,38 @@ export const search = service(operations.stats.search, async ({ q }, _caller, { 
   return { data: [...new Map(results.map((result) => [result.type + result.id, result])).values()] };
 });
 
+const withMaskedUrl = (result: SearchResult): SearchResult =>
+  result.type === "endpoint" ? { ...result, label: maskUrl(result.label) } : result;
+
+async function findById(db: Sql, actor: Actor, kind: Kind, id: string): Promise<SearchResult[]> {
+  const found = await find(db, kind, sql`id = ${uuidOf(id)}::uuid`);
+  return mayReadSecrets(actor) ? found : found.map(withMaskedUrl);
+}
+
+async function findByUrl(db: Sql, actor: Actor, part: string): Promise<SearchResult[]> {
+  if (mayReadSecrets(actor)) return find(db, ENDPOINTS, holds(sql`label`, part));
+  // A match on a hidden part would let the reader find out a credential, one character at a time.
+  const masked = maskUrl(part).toLowerCase();
+  const candidates = await find(db, ENDPOINTS, holds(sql`label`, masked.split(MASK)[0]!), MOST_URLS_TO_MASK);
+  return candidates
+    .map(withMaskedUrl)
+    .filter(({ label }) => label.toLowerCase().includes(masked))
+    .slice(0, MOST);
+}
+
 /** The inner limit bounds the work for a common tag, and keeps the planner off a walk through all rows by id. */
-async function find(db: Sql, { type, prefix, rows }: Kind, matches: Statement): Promise<SearchResult[]> {
+async function find(
+  db: Sql,
+  { type, prefix, rows }: Kind,
+  matches: Statement,
+  limit = MOST,
+): Promise<SearchResult[]> {
   const found = await db.query<Pick<SearchResult, "id" | "tenant" | "label" | "endpoint_id">>(sql`
     SELECT r.id, r.label, r.endpoint_id, t.external_id AS tenant
     FROM (SELECT id, tenant_id, label, endpoint_id FROM (${rows}) r WHERE ${matches} LIMIT ${FEW}::int) r
     LEFT JOIN tenants t ON t.id = r.tenant_id
     WHERE r.tenant_id IS NULL OR t.external_id IS NOT NULL
-    ORDER BY r.id DESC LIMIT ${MOST}::int`);
+    ORDER BY r.id DESC LIMIT ${limit}::int`);
   return found.map(({ id, endpoint_id, ...row }) => ({
     ...row,
     type,
