@@ -1,4 +1,4 @@
-import { SCOPES } from "@/lib/contract/permissions";
+import { ROLE_SCOPES } from "@/lib/contract/permissions";
 import type { Store } from "@/lib/infra/database/database";
 import type { Runtime } from "@/lib/infra/runtime";
 import { issueApiKey } from "@/lib/services/access/api-key";
@@ -18,6 +18,6 @@ export async function printAdminKey(options: Printing): Promise<void> {
 }
 
 async function issueAdminKey(store: Store, name: string): Promise<string> {
-  const { key } = await issueApiKey(store, { name, tenantId: null, scopes: SCOPES });
+  const { key } = await issueApiKey(store, { name, tenantId: null, scopes: ROLE_SCOPES.admin });
   return key;
 }

@@ -21,10 +21,16 @@ export function addKeyCommands(program: Command): void {
     "print a new key, this once",
     "create billing --admin --scopes publish",
     "create ci --tenant acme --scopes read,manage",
+    "create receiver --scopes pull --endpoint ep_...",
   )
-    .requiredOption("--scopes <list>", "any of read, manage, publish and metrics", commaSeparated)
+    .requiredOption(
+      "--scopes <list>",
+      "any of read, manage, publish and metrics, or pull alone",
+      commaSeparated,
+    )
     .option("--tenant <id>", "the tenant that it is confined to")
-    .addOption(new Option("--admin", "let it reach every tenant").conflicts("tenant"))
+    .option("--endpoint <id>", "the endpoint that a pull key is for")
+    .addOption(new Option("--admin", "let it reach every tenant").conflicts(["tenant", "endpoint"]))
     .action(run("create"));
   add("revoke <id>", "revoke a key", "revoke key_...").action(run("revoke"));
 }

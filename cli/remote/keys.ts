@@ -8,6 +8,7 @@ export function list({ tenant, ...options }: Printing & { tenant?: string }) {
     id: (key) => key.id,
     tenant: (key) => key.tenant ?? "(admin)",
     scopes: (key) => key.scopes,
+    endpoint: (key) => key.endpoint_id ?? "",
     "ends in": (key) => key.hint,
     name: (key) => key.name,
   });
@@ -15,14 +16,22 @@ export function list({ tenant, ...options }: Printing & { tenant?: string }) {
 
 export async function create(
   name: string,
-  options: Printing & { tenant?: string; admin?: true; scopes: Scope[] },
+  options: Printing & { tenant?: string; admin?: true; endpoint?: string; scopes: Scope[] },
 ) {
-  const { tenant, admin, scopes } = options;
+  const { tenant, admin, endpoint, scopes } = options;
   const api = connect();
-  if (!tenant && !admin && !(await api.me.get()).tenant) {
+  if (scopes.includes("pull") && !endpoint) {
+    throw new StartupError("A pull key is for one endpoint. Add --endpoint with that endpoint's id.");
+  }
+  if (!tenant && !admin && !endpoint && !(await api.me.get()).tenant) {
     throw new StartupError("Add --tenant, or --admin for a key that reaches every tenant.");
   }
-  const created = await api.apiKeys.create({ name, scopes, tenant: admin ? null : tenant });
+  const created = await api.apiKeys.create({
+    name,
+    scopes,
+    tenant: admin ? null : tenant,
+    endpoint_id: endpoint,
+  });
   print(options, created, created.key);
 }
 

@@ -17,8 +17,8 @@ export function HowToPull({ endpoint: { id, last_pulled_at } }: { endpoint: Endp
         <Link href="/portal/settings" className={linkClass}>
           API key
         </Link>{" "}
-        with the <InlineCode>manage</InlineCode> scope. Each delivery comes with signed headers and a body.
-        One that is not acknowledged within <InlineCode>lease_s</InlineCode> is retried.
+        with the <InlineCode>pull</InlineCode> scope for this endpoint. Each delivery comes with signed
+        headers and a body. One that is not acknowledged within <InlineCode>lease_s</InlineCode> is retried.
       </p>
 
       <CodeBlock

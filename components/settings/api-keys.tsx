@@ -2,7 +2,6 @@ import { KeyRound, Plus } from "lucide-react";
 import { useState } from "react";
 import { DataTable, type Column } from "@/components/patterns/data-table";
 import { EmptyState } from "@/components/patterns/empty-state";
-import { Field } from "@/components/patterns/form";
 import { FormDialog } from "@/components/patterns/form-dialog";
 import { Time } from "@/components/patterns/time";
 import { usePagedList } from "@/components/patterns/use-paged-list";
@@ -10,21 +9,12 @@ import { useApi, useMe } from "@/components/session";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { SectionHeading } from "@/components/ui/card";
-import { Checkbox, Input } from "@/components/ui/input";
-import { invalidField } from "@/lib/contract/errors";
-import { ROLE_SCOPES, SCOPES, type Scope } from "@/lib/contract/permissions";
 import type { Client } from "@/sdk";
+import { CreateKey } from "./create-key";
 import { useManagedTenant } from "./managed-tenant";
 import { ShownOnce } from "./shown-once";
 
 type ApiKey = Awaited<ReturnType<Client["apiKeys"]["list"]>>["data"][number];
-
-const SCOPE_HINTS: Record<Scope, string> = {
-  read: "Lists, logs, payloads and charts, but no secrets.",
-  manage: "Endpoints, secrets, replays, keys and members.",
-  publish: "Publishes events.",
-  metrics: "Scrapes the metrics.",
-};
 
 export function ApiKeys() {
   const [api, me, tenant] = [useApi(), useMe(), useManagedTenant()];
@@ -44,11 +34,12 @@ export function ApiKeys() {
     },
     {
       title: "Scopes",
-      cell: ({ scopes }) => (
-        <span className="flex flex-wrap gap-1">
+      cell: ({ scopes, endpoint_id }) => (
+        <span className="flex flex-wrap items-center gap-1">
           {scopes.map((scope) => (
             <Badge key={scope}>{scope}</Badge>
           ))}
+          {endpoint_id && <code className="truncate text-xs text-muted">{endpoint_id}</code>}
         </span>
       ),
     },
@@ -114,34 +105,5 @@ export function ApiKeys() {
         />
       )}
     </>
-  );
-}
-
-function CreateKey({ onCreated, onClose }: { onCreated(key: string): void; onClose(): void }) {
-  const [api, me, tenant] = [useApi(), useMe(), useManagedTenant()];
-  const offered = ROLE_SCOPES[me.role!].filter((scope) => !tenant || scope !== "metrics");
-  async function create({ name = "", ...ticked }: Record<string, string>) {
-    const scopes = SCOPES.filter((scope) => ticked[scope]);
-    if (scopes.length === 0) throw invalidField("scopes", "Choose at least one.");
-    onCreated((await api.apiKeys.create({ name, scopes, tenant: tenant ?? null })).key);
-  }
-  return (
-    <FormDialog title="Create an API key" action="Create key" onSubmit={create} onClose={onClose}>
-      <Field name="name" label="Name" hint="Say where it will be used.">
-        <Input autoComplete="off" />
-      </Field>
-      <Field name="scopes" label="Scopes" group>
-        {offered.map((scope) => (
-          <Checkbox
-            key={scope}
-            name={scope}
-            label={scope}
-            hint={SCOPE_HINTS[scope]}
-            defaultChecked={scope === "read"}
-            className="py-1"
-          />
-        ))}
-      </Field>
-    </FormDialog>
   );
 }

@@ -1,4 +1,4 @@
-export const SCOPES = ["read", "manage", "publish", "metrics"] as const;
+export const SCOPES = ["read", "manage", "publish", "metrics", "pull"] as const;
 export type Scope = (typeof SCOPES)[number];
 
 export const TENANT_ROLES = ["viewer", "member", "owner"] as const;
@@ -13,12 +13,14 @@ export const ROLE_SCOPES: Record<Role, readonly Scope[]> = {
   member: ["read", "manage"],
   owner: ["read", "manage"],
   support: ["read"],
-  admin: SCOPES,
+  admin: ["read", "manage", "publish", "metrics"],
 };
 
 export interface Rule {
   /** Null lets in anybody who is known. */
   scope: Scope | null;
+  /** A second scope that also allows it. */
+  orScope?: Scope;
   /** Closed to anybody who belongs to a tenant. */
   adminOnly?: true;
   /** Lets others in, so it is closed to the role "member" and to every portal link. */
@@ -35,6 +37,7 @@ export const PERMISSIONS = {
   scrape: { scope: "metrics", adminOnly: true },
   publish: { scope: "publish" },
   broadcast: { scope: "publish", adminOnly: true },
+  pull: { scope: "pull", orScope: "manage" },
   replay: { scope: "manage", support: true },
   manage_endpoints: { scope: "manage" },
   manage_secrets: { scope: "manage" },
@@ -65,7 +68,9 @@ export function may({ type, role, scopes, tenant }: Standing, permission: Permis
   if (rule.adminOnly && tenant) return false;
   if (rule.grantsAccess && (role === "member" || type === "portal_link")) return false;
   if (rule.support && role === "support") return true;
-  return rule.scope === null || scopes.includes(rule.scope);
+  return (
+    rule.scope === null || scopes.includes(rule.scope) || (!!rule.orScope && scopes.includes(rule.orScope))
+  );
 }
 
 export const permissionsOf = (standing: Standing): Permission[] =>

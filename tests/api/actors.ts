@@ -40,6 +40,12 @@ export async function castFor(product) {
   const expired = await linkTo("expired", owner, "member", 1);
   const [support, removed] = [await user("admin", "support"), await user("removed", "member", owner)];
   await product.admin.users.delete({ id: removed.id });
+  const pulled = await (await product.newTenant({ limits: LIMITS })).endpoint({}, { kind: "pull" });
+  const pullKey = await product.admin.apiKeys.create({
+    name: "test",
+    scopes: ["pull"],
+    endpoint_id: pulled.id,
+  });
   const actors = await Promise.all([
     ...TENANT_SCOPES.map((scope) => actor("owner", owner.id, [scope])),
     ...[...TENANT_SCOPES, "metrics"].map((scope) => actor("admin", null, [scope])),
@@ -56,6 +62,7 @@ export async function castFor(product) {
     linkTo("stranger", stranger, "member"),
     link("owner", "support", (await support.call("POST", `/v1/tenants/${owner.id}/portal-links`)).json),
     expired,
+    { ...pullKey, kind: "stranger" },
   ]);
   await vi.waitUntil(async () => (await product.request("GET", "/v1/me", expired)).status === 401, 30_000);
   await product.admin.apiKeys.delete({ id: actors.find(({ kind }) => kind === "revoked").id });

@@ -24,6 +24,7 @@ function refusalFor(name, { kind, type, role, scopes }) {
   if (needs[0] === "user") return type === "user" ? 422 : 403;
   if (LETS_OTHERS_IN.test(name) && (role === "member" || type === "link")) return 403;
   if (role === "support" && OPEN_TO_SUPPORT.test(name)) return undefined;
+  if (scopes.includes("pull") && /^endpoints\.(pull|ack)$/.test(name)) return 404;
   if (!needs.every((need) => (need === "admin" ? kind === "admin" : scopes.includes(need)))) return 403;
   return kind === "stranger" && name !== "tenants.list" && !OF_NO_TENANT.includes(name) ? 404 : undefined;
 }

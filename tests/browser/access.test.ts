@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { BIN, run, scratchFolder } from "@/tests/launcher/launch";
-import { useProduct } from "@/tests/support";
+import { startReceiver, useProduct } from "@/tests/support";
 import { newUser, PASSWORD } from "@/tests/support/users";
 import { expectAccessible, expectPage, signIn, useBrowser } from "./support";
 
@@ -136,4 +136,50 @@ test("somebody with accounts in two tenants chooses one, and is never led off th
   await press(page, "Sign in");
   await expectPage(page).toHaveURL("/portal");
   await expectPage(page.getByRole("banner")).toContainText("Second");
+});
+
+test("an owner creates a pull key for one endpoint", async () => {
+  const tenant = await product.newTenant();
+  const { id } = await tenant.endpoint({}, { kind: "pull", description: "Warehouse" });
+  const page = await newPage();
+  await signIn(product, { page, role: "owner", tenant, path: "/portal/settings" });
+  await press(page, "Create key");
+  await page.getByLabel("Name").fill("Receiver");
+  await page.getByRole("checkbox", { name: /^pull/ }).check();
+  await expectPage(page.getByRole("checkbox", { name: /^read/ })).not.toBeChecked();
+  await press(page.getByRole("dialog"), "Create key");
+  await expectPage(page.getByText("Choose the endpoint that this key pulls from.")).toBeVisible();
+  await page.getByRole("combobox", { name: "Endpoint" }).selectOption(id);
+  await expectAccessible(page);
+  await press(page.getByRole("dialog"), "Create key");
+  const key = await page.getByRole("figure", { name: "API key" }).locator("code").innerText();
+  expect(await product.clientFor(key).endpoints.pull({ id })).toEqual({ data: [] });
+  await press(page, "Done");
+  await expectPage(page.getByRole("row", { name: /Receiver/ })).toContainText(id);
+});
+
+test("the settings form asks for the password and header values again when the origin changes", async () => {
+  const [tenant, first, second] = [await product.newTenant(), await startReceiver(), await startReceiver()];
+  const withPassword = ({ url }, password) => url.replace("://", `://ana:${password}@`);
+  const { id } = await tenant.endpoint(
+    { url: withPassword(first, "old") },
+    { config: { headers: { "X-Key": "old" } } },
+  );
+  const page = await newPage({ expectedErrors: /status of 422/ });
+  await signIn(product, { page, role: "member", tenant, path: `/portal/endpoints/${id}?tab=settings` });
+  const url = page.getByLabel("URL", { exact: true });
+  await url.fill(withPassword(second, "********"));
+  await expectPage(page.getByText(/Enter again the password .* and the values under Headers/)).toBeVisible();
+  await url.fill(withPassword(second, "new"));
+  await press(page, "Save changes");
+  await expectPage(page.getByRole("group", { name: "Header 1" }).getByRole("alert")).toContainText(
+    "another origin",
+  );
+  await page.getByLabel("Value", { exact: true }).fill("new");
+  await press(page, "Save changes");
+  await expectPage(page.getByText("Changes saved")).toBeVisible();
+  await product.admin.endpoints.test({ id });
+  expect(second.requests).toMatchObject([
+    { headers: { "x-key": "new", authorization: `Basic ${btoa("ana:new")}` } },
+  ]);
 });

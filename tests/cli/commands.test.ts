@@ -175,3 +175,12 @@ test("listen forwards signed webhooks with a tenant's own key, and removes its e
   expect((await listening.ctrlC()).code).toBe(0);
   expect((await product.admin.endpoints.list({ tenant: tenant.id })).data).toEqual([]);
 });
+
+test("keys create makes a pull key for the endpoint that it names", async () => {
+  const tenant = await product.newTenant();
+  const { id } = await tenant.endpoint({}, { kind: "pull" });
+  const command = ["keys", "create", "receiver", "--scopes", "pull"];
+  expect((await terminalFor(product).run(...command)).stderr).toContain("--endpoint");
+  const [created] = await terminalFor(product).json(...command, "--endpoint", id);
+  expect(created).toMatchObject({ tenant: tenant.id, scopes: ["pull"], endpoint_id: id });
+});

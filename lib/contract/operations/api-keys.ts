@@ -9,7 +9,8 @@ export const apiKeys = {
     method: "POST",
     path: "/v1/api-keys",
     summary: "Create an API key",
-    description: "The reply is the only place that shows `key`. Nobody can grant a scope that they lack.",
+    description:
+      "The reply is the only place that shows `key`. Nobody can grant a scope that they lack, but `manage` can grant `pull`.",
     permission: "manage_keys",
     body: newApiKey,
     status: 201,

@@ -8,7 +8,7 @@ const MOST_ACKNOWLEDGED = 1000;
 const onEndpoint = {
   method: "POST",
   params: z.object({ id: id("ep") }),
-  permission: "manage_endpoints",
+  permission: "pull",
   status: 200,
 } as const;
 

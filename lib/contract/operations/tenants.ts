@@ -58,7 +58,7 @@ export const tenants = {
     path: "/v1/tenants/{id}/portal-links",
     summary: "Create a portal link",
     description:
-      "Opens the tenant's portal with no account, also in an iframe. It stops working when it expires, or when the key that made it is revoked.",
+      "Opens the tenant's portal with no account, also in an iframe. It stops working when it expires, when the key that made it is revoked, or when the user who made it signs out.",
     permission: "open_portal",
     params: one.params,
     body: newPortalLink,

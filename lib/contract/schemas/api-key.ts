@@ -6,8 +6,13 @@ const scopes = z.array(z.enum(SCOPES)).min(1).max(SCOPES.length);
 
 export const newApiKey = z.strictObject({
   name: text(255).min(1),
-  tenant: tenantId.nullish().meta({ description: "Required from an admin. `null` makes an admin key." }),
+  tenant: tenantId
+    .nullish()
+    .meta({ description: "Required from an admin, except for a pull key. `null` makes an admin key." }),
   scopes,
+  endpoint_id: id("ep")
+    .nullish()
+    .meta({ description: "Required with the scope `pull`: the one endpoint that the key can pull from." }),
 });
 
 export const apiKey = z
@@ -16,6 +21,7 @@ export const apiKey = z
     name: z.string(),
     tenant: tenantId.nullable(),
     scopes,
+    endpoint_id: id("ep").nullable().meta({ description: "`null` unless the key has the scope `pull`." }),
     hint: z.string().meta({ description: "The key's last four characters." }),
     created_at: time,
   })

@@ -2,7 +2,7 @@ import { HookhaulError } from "@/lib/contract/errors";
 import {
   may,
   PERMISSIONS,
-  SCOPES,
+  ROLE_SCOPES,
   type Permission,
   type Rule,
   type Standing,
@@ -18,11 +18,25 @@ export interface Actor extends Standing {
   id: string;
   name: string;
   tenant: (TenantRef & { name: string; limits: TenantLimits }) | null;
+  /** True for the operator's keys and staff, also while they use a tenant's portal. */
+  isOperator: boolean;
+  /** The one endpoint that a pull key reaches. */
+  endpointId?: string | null;
+  /** The session of a signed-in user. */
+  sessionHash?: Uint8Array<ArrayBuffer> | null;
 }
 
 /** Whoever controls the installation's settings or its command line. */
 export function operatorActor(name: string): Actor {
-  return { type: "api_key", id: name, name, role: null, tenant: null, scopes: SCOPES };
+  return {
+    type: "api_key",
+    id: name,
+    name,
+    role: null,
+    tenant: null,
+    scopes: ROLE_SCOPES.admin,
+    isOperator: true,
+  };
 }
 
 export function authorize(actor: Actor, permission: Permission): void {

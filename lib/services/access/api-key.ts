@@ -6,11 +6,14 @@ import { hashToken, newToken } from "./tokens";
 /** Stores a new key's hash. The key itself exists only in what this returns. */
 export async function issueApiKey(
   { prisma }: Store,
-  { name, tenantId, scopes }: { name: string; tenantId: number | null; scopes: readonly Scope[] },
+  {
+    scopes,
+    ...fields
+  }: { name: string; tenantId: number | null; scopes: readonly Scope[]; endpointId?: string },
 ) {
   const key = newToken("apiKey");
   const row = await prisma.apiKey.create({
-    data: { id: newUuid(), name, tenantId, scopes: [...scopes], hash: hashToken(key), hint: key.slice(-4) },
+    data: { id: newUuid(), ...fields, scopes: [...scopes], hash: hashToken(key), hint: key.slice(-4) },
   });
   return { ...row, key };
 }

@@ -6,10 +6,11 @@ import { limitsOf } from "@/lib/services/tenants/limits";
 import type { Actor } from "./actor";
 import type { TokenHash } from "./tokens";
 
-interface Found extends Omit<Actor, "tenant"> {
+interface Found extends Omit<Actor, "tenant" | "isOperator"> {
   hash: Uint8Array;
   tenantId: number | null;
   tenant: Tenant | null;
+  isOperator?: boolean;
 }
 
 export async function keyActors({ prisma }: Store, hashes: TokenHash[]) {
@@ -24,12 +25,16 @@ export async function keyActors({ prisma }: Store, hashes: TokenHash[]) {
 }
 
 export async function linkActors({ prisma }: Store, hashes: TokenHash[]) {
-  const links = await prisma.portalLink.findMany({ where: live(hashes), include: { tenant: true } });
+  const links = await prisma.portalLink.findMany({
+    where: live(hashes),
+    include: { tenant: true, session: { select: { user: { select: { tenantId: true } } } } },
+  });
   return inOrder(hashes, links, (link) => ({
     ...link,
     type: "portal_link",
     id: publicId("lnk", link.id),
     scopes: ROLE_SCOPES[link.role],
+    isOperator: link.session?.user.tenantId === null,
   }));
 }
 
@@ -38,7 +43,9 @@ export async function sessionActors({ prisma }: Store, hashes: TokenHash[]) {
     where: { sessions: { some: live(hashes) } },
     include: { tenant: true, sessions: { where: live(hashes) } },
   });
-  const sessions = users.flatMap((user) => user.sessions.map(({ hash }) => ({ ...user, hash })));
+  const sessions = users.flatMap((user) =>
+    user.sessions.map(({ hash }) => ({ ...user, hash, sessionHash: hash })),
+  );
   return inOrder(hashes, sessions, (user) => ({
     ...user,
     type: "user",
@@ -58,8 +65,10 @@ function inOrder<Row>(hashes: TokenHash[], rows: Row[], read: (row: Row) => Foun
   });
 }
 
-function actorOf({ type, id, name, role, scopes, tenantId, tenant }: Found): Actor | undefined {
-  const actor = { type, id, name, role, scopes };
+function actorOf(found: Found): Actor | undefined {
+  const { type, id, name, role, scopes, endpointId, sessionHash, tenantId, tenant } = found;
+  const isOperator = found.isOperator ?? tenantId === null;
+  const actor = { type, id, name, role, scopes, isOperator, endpointId, sessionHash };
   if (tenantId === null) return { ...actor, tenant: null };
   // The tenant is read in a statement of its own, and may have been deleted in between.
   if (!tenant?.externalId) return undefined;

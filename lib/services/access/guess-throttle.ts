@@ -17,13 +17,20 @@ export class GuessThrottle {
   /**
    * Counts a guess before it runs, so that guesses at the same moment count too, and takes it back if it found
    * something. The limit for an email address is the highest, so that no one network address can lock a user out.
+   * Several can reach it together, so it does not apply to an address that has signed in before.
    */
-  async guess<Found>(address: string, email: string, run: () => Promise<Found[]>): Promise<Found[]> {
+  async guess<Found>(
+    address: string,
+    email: string,
+    run: () => Promise<Found[]>,
+    hasSignedIn?: () => Promise<boolean>,
+  ): Promise<Found[]> {
     const who = hash("sha256", email);
-    const limits = { [`guesses:${address}`]: 30, [`guesses:${address}:${who}`]: 10, [`guesses:${who}`]: 50 };
+    const lockout = `guesses:${who}`;
+    const limits = { [`guesses:${address}`]: 30, [`guesses:${address}:${who}`]: 10, [lockout]: 50 };
     for (const [name, limit] of Object.entries(limits)) {
       const { used, resetS } = await this.counter.count(name, WINDOW_MS, { wait: true });
-      if (used <= limit) continue;
+      if (used <= limit || (name === lockout && (await hasSignedIn?.()))) continue;
       const detail = `There were too many wrong passwords. Try again in ${Math.ceil(resetS / 60)} min.`;
       throw new HookhaulError("rate_limited", detail, { retryAfterS: resetS });
     }
@@ -41,13 +48,16 @@ export class GuessThrottle {
    * Whoever invites an email address can give that account any password, so opening one account must not excuse a
    * guess at its namesakes. Each counts its own misses, and past its limit is left out while the others still open.
    */
-  async guessAtEach<Account extends { id: string }>(
+  async guessAtEach<Account extends { id: string; signInAddresses: string[] }>(
     address: string,
     accounts: Account[],
     open: (accounts: Account[]) => Promise<Account[]>,
   ): Promise<Account[]> {
-    const limitsOf = ({ id }: Account) =>
-      Object.entries({ [`misses:${address}:${id}`]: 10, [`misses:${id}`]: 50 });
+    const limitsOf = ({ id, signInAddresses }: Account) =>
+      Object.entries({
+        [`misses:${address}:${id}`]: 10,
+        [`misses:${id}`]: signInAddresses.includes(address) ? Infinity : 50,
+      });
     const hasRoom = async (account: Account) => {
       for (const [name, limit] of limitsOf(account)) {
         if ((await this.counter.count(name, WINDOW_MS, { wait: true })).used > limit) return false;

@@ -37,7 +37,11 @@ export class Quotas {
     if (!actor.tenant) return;
     const { windowS, unit } = QUOTAS[name];
     const limit = actor.tenant.limits[name];
-    const { used, resetS } = await this.counter.count(`${actor.tenant.id}:${name}`, windowS * 1000, { wait });
+    // Publish keys are the operator's, so what the tenant does with its own keys must not use up their quota.
+    const group = actor.scopes.includes("publish") ? "publish:" : "";
+    const { used, resetS } = await this.counter.count(`${actor.tenant.id}:${group}${name}`, windowS * 1000, {
+      wait,
+    });
     onUsage?.({ name, limit, windowS, remaining: Math.max(0, limit - used), resetS });
     if (used <= limit) return;
     throw new HookhaulError(

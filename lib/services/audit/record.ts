@@ -2,6 +2,7 @@ import { newUuid } from "@/lib/contract/ids";
 import type { Store } from "@/lib/infra/database/database";
 import type { Prisma } from "@/lib/infra/database/generated/client";
 import type { Actor } from "@/lib/services/access/actor";
+import { maskUrl } from "@/lib/services/access/url-masking";
 
 interface Entry {
   /** Such as "endpoint.created". */
@@ -9,14 +10,19 @@ interface Entry {
   tenantId: number | null;
   /** A public id. */
   targetId: string;
-  /** Never a secret. */
+  /** Never a secret. Credentials in its `url` are masked. */
   detail?: Prisma.InputJsonObject;
 }
+
+export type AuditActor = Pick<Actor, "type" | "id" | "name" | "isOperator">;
+
+export const withMaskedUrl = <Detail extends Record<string, unknown>>(detail: Detail): Detail =>
+  typeof detail.url === "string" ? { ...detail, url: maskUrl(detail.url) } : detail;
 
 /** Call it in the transaction of the change, so that there is never one without the other. */
 export async function audit(
   { prisma }: Store,
-  actor: Pick<Actor, "type" | "id" | "name">,
+  actor: AuditActor,
   { detail = {}, ...entry }: Entry,
 ): Promise<void> {
   await prisma.auditEntry.createMany({
@@ -25,7 +31,8 @@ export async function audit(
       actorType: actor.type,
       actorId: actor.id,
       actorName: actor.name,
-      detail,
+      byTenant: !actor.isOperator,
+      detail: withMaskedUrl(detail),
       ...entry,
     },
   });

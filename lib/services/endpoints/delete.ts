@@ -9,6 +9,7 @@ export const deleteEndpoint = service(operations.endpoints.delete, ({ id }, { ac
     const { transaction, endpoint } = change;
     await change.write(tombstone());
     await transaction.prisma.subscription.deleteMany({ where: { endpointId: endpoint.id } });
+    await transaction.prisma.apiKey.deleteMany({ where: { endpointId: endpoint.id } });
     await reroute(transaction, endpoint.tenantId);
     await change.touchLane();
     // One page, so that the answer is prompt. The lane's holder cancels the rest.

@@ -8,7 +8,7 @@ import { tenantTransaction } from "@/lib/services/tenants/transaction";
 export async function reachableLane(db: Database, actor: Actor, id: string) {
   const select = { id: true, tenantId: true };
   const endpoint = await db.prisma.endpoint.findUnique({ where: reachableBy(actor, id), select });
-  if (!endpoint) throw notFound("endpoint", id);
+  if (!endpoint || (actor.endpointId && actor.endpointId !== endpoint.id)) throw notFound("endpoint", id);
   const transaction = <Result>(work: (store: Store) => Promise<Result>) =>
     tenantTransaction(db, `pulls of ${endpoint.tenantId}`, work);
   return { lane: endpoint.id, inLine: { transaction } };

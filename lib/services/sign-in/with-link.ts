@@ -32,13 +32,13 @@ export async function checkLink(db: Store, fields: unknown) {
   return { token, user, email: user?.email ?? validate(setupUse, fields).email };
 }
 
-export async function signInWithLink(db: Database, fields: unknown): Promise<string> {
+export async function signInWithLink(db: Database, fields: unknown, address?: string): Promise<string> {
   const link = await checkLink(db, fields);
   const { password } = validate(linkSignIn, fields);
   const passwordHash = await inTurnOf(`links:${link.user?.tenantId}`, () =>
     hashPassword(db, { id: link.user?.id, email: link.email }, password),
   );
-  return redeemLink(db, link, { passwordHash, oidcIssuer: null, oidcSubject: null });
+  return redeemLink(db, link, { passwordHash, oidcIssuer: null, oidcSubject: null }, address);
 }
 
 /** Uses the link up, makes `credentials` the only way into its account, and gives a session's token. */
@@ -46,6 +46,7 @@ export function redeemLink(
   db: Database,
   link: Awaited<ReturnType<typeof checkLink>>,
   credentials: Credentials,
+  address?: string,
 ) {
   return db.transaction(async (transaction) => {
     await lockUsersOf(transaction, link.user?.tenantId ?? null);
@@ -54,9 +55,14 @@ export function redeemLink(
       ? await transaction.prisma.user.update({ where: { id: before.id }, data: credentials })
       : await createFirstAdmin(transaction, link.email, credentials);
     await endAccess(transaction, user.id);
-    const actor = { type: "user", id: publicId("usr", user.id), name: user.email } as const;
+    const actor = {
+      type: "user",
+      id: publicId("usr", user.id),
+      name: user.email,
+      isOperator: user.tenantId === null,
+    } as const;
     await auditUser(transaction, actor, ACTIONS[purposeFor(before)], user);
-    return startSession(transaction, user);
+    return startSession(transaction, user, address);
   });
 }
 

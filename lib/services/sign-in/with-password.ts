@@ -13,7 +13,9 @@ export async function signInWithPassword(
   address: string,
 ): Promise<string | AccountChoice[]> {
   const { email, password, account } = validate(passwordSignIn, fields);
-  const opened = await guesses.guess(address, email, async () => {
+  const hasSignedIn = async () =>
+    (await db.prisma.user.count({ where: { email, signInAddresses: { has: address } } })) > 0;
+  const tryPassword = async () => {
     const users = await db.prisma.user.findMany({
       where: { email },
       include: { tenant: true },
@@ -24,7 +26,8 @@ export async function signInWithPassword(
       users.filter(({ id }) => !account || account === publicId("usr", id)),
       (tried) => withPassword(tried, password),
     );
-  });
+  };
+  const opened = await guesses.guess(address, email, tryPassword, hasSignedIn);
   if (opened.length > 1) {
     return opened.map(({ id, role, tenant }) => ({
       id: publicId("usr", id),
@@ -35,5 +38,5 @@ export async function signInWithPassword(
   const [user] = opened;
   if (!user)
     throw new HookhaulError("unauthenticated", "The email address or the password is wrong. Try again.");
-  return db.transaction((transaction) => startSession(transaction, user));
+  return db.transaction((transaction) => startSession(transaction, user, address));
 }

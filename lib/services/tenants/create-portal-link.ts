@@ -5,6 +5,7 @@ import { resolveTenant } from "@/lib/services/access/tenant-scope";
 import { hashToken, newToken } from "@/lib/services/access/tokens";
 import { audit } from "@/lib/services/audit/record";
 import { serviceOnce } from "@/lib/services/once";
+import { lockSession } from "@/lib/services/sign-in/sessions";
 import { lockTenant } from "./record";
 import { tenantTransaction } from "./transaction";
 
@@ -16,12 +17,23 @@ export const createPortalLink = serviceOnce(
       const role = input.role ?? (actor.role === "support" ? "support" : "member");
       checkHolds(actor, { type: "portal_link", role, tenant });
       await pinActor(transaction, actor);
+      const { sessionHash } = actor;
+      const sessionEndsAt = sessionHash ? await lockSession(transaction, sessionHash) : Infinity;
 
       const [id, token] = [newUuid(), newToken("portalLink")];
-      const expiresAt = new Date(Date.now() + input.expires_in_s * 1000);
+      const expiresAt = new Date(Math.min(Date.now() + input.expires_in_s * 1000, sessionEndsAt));
       const name = actor.type === "user" ? `Portal link of ${actor.name}` : "Portal link";
       await transaction.prisma.portalLink.createMany({
-        data: { id, hash: hashToken(token), tenantId: tenant.id, role, name, madeBy: actor.id, expiresAt },
+        data: {
+          id,
+          hash: hashToken(token),
+          tenantId: tenant.id,
+          role,
+          name,
+          madeBy: actor.id,
+          sessionHash,
+          expiresAt,
+        },
       });
       const expires_at = expiresAt.toISOString();
       await audit(transaction, actor, {

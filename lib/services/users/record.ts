@@ -4,7 +4,7 @@ import { sql, type Store } from "@/lib/infra/database/database";
 import type { Prisma, User } from "@/lib/infra/database/generated/client";
 import type { Actor } from "@/lib/services/access/actor";
 import { checkHolds, pinActor, revokeLinksOf } from "@/lib/services/access/grants";
-import { audit } from "@/lib/services/audit/record";
+import { audit, type AuditActor } from "@/lib/services/audit/record";
 
 /** Users who have accepted their invitation. */
 export const JOINED = {
@@ -56,7 +56,7 @@ export async function endAccess(transaction: Store, userId: string): Promise<voi
 
 export function auditUser(
   transaction: Store,
-  actor: Pick<Actor, "type" | "id" | "name">,
+  actor: AuditActor,
   action: string,
   { id, tenantId, email, role }: User,
   detail: Prisma.InputJsonObject = { role },
