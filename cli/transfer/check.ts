@@ -4,10 +4,27 @@ import type { Caller, Context } from "@/lib/services/service";
 import { checkTransformation } from "@/lib/services/transformations/run";
 import type { EndpointStep } from "./plan";
 
+/** What other systems write for every type or for none. Each is also a well-formed name. */
+const PLACEHOLDER =
+  /^(null|nil|none|nan|undefined|n\/a|-+|true|false|any|every(thing)?|all([_-]?(events|types))?)$/i;
+
 /** Finds what only the catalogue or the sandbox would refuse, which would otherwise stop an import halfway. */
 export async function checkSteps(steps: EndpointStep[], faults: Faults, caller: Caller, context: Context) {
+  await checkPlaceholders(steps, faults, context);
   await checkPins(steps, faults, context);
   await checkExpressions(steps, faults, caller, context);
+}
+
+async function checkPlaceholders(steps: EndpointStep[], faults: Faults, { db }: Context) {
+  const catalogue = new Set(
+    (await db.prisma.eventType.findMany({ select: { name: true } })).map(({ name }) => name),
+  );
+  for (const { line, endpoint } of steps) {
+    const word = endpoint.event_types.find((type) => PLACEHOLDER.test(type) && !catalogue.has(type));
+    if (!word) continue;
+    const message = `"${word}" would match only events whose type is "${word}". Give * for all types, or [] for none. If it is a real type, add it to the catalogue first.`;
+    faults.add(line, message, "event_types");
+  }
 }
 
 async function checkPins(steps: EndpointStep[], faults: Faults, { db }: Context) {

@@ -3,13 +3,14 @@ import type { Faults } from "@/cli/input";
 import { jsonLine } from "@/cli/output";
 import { publicId } from "@/lib/contract/ids";
 import { LIMITS } from "@/lib/contract/limits";
-import { RawJson, stringifyKeeping } from "@/lib/contract/raw-json";
+import { RawJson } from "@/lib/contract/raw-json";
 import type { TenantPatch } from "@/lib/contract/schemas/tenant";
 import { openSecrets, statusOf } from "@/lib/engine/endpoint";
 import type { Runtime } from "@/lib/infra/runtime";
 import { newSetup } from "@/lib/services/endpoints/create";
 import { extrasOf } from "@/lib/services/svix/endpoints";
 import { limitsOf } from "@/lib/services/tenants/limits";
+import { mergeDuplicates, type EndpointRow } from "./duplicates";
 import type { Entry } from "./entries";
 import { storedTenants, type StoredEndpoint, type StoredTenant } from "./stored";
 
@@ -98,19 +99,22 @@ function checkUids(steps: EndpointStep[], stored: StoredEndpoint[], faults: Faul
 }
 
 function stepsOf(runtime: Runtime, entries: Entry[], stored: StoredEndpoint[], faults: Faults) {
-  const lineOf = new Map<string, number>();
-  const rows = entries.flatMap(({ line, endpoint, filters, pins, svix }) => {
+  const written = entries.flatMap(({ line, endpoint, filters, pins, svix }): EndpointRow[] => {
     const setup = endpoint && faults.check(line, () => importedSetup(runtime, endpoint));
     if (!endpoint || !setup) return [];
-    const whole = stringifyKeeping([{ ...endpoint, url: setup.url }, setup.credentials, filters, pins, svix]);
-    if (lineOf.has(whole))
-      faults.add(line, `This repeats line ${lineOf.get(whole)}, so each webhook would go twice. Remove one.`);
-    else lineOf.set(whole, line);
-    if (new Set(endpoint.event_types).size + filters.length > LIMITS.subscriptionsPerEndpoint) {
-      faults.add(line, `With event_types, give at most ${LIMITS.subscriptionsPerEndpoint}.`, "filters");
-    }
-    return [{ url: setup.url, step: { line, endpoint, filters, pins, svix } as EndpointStep }];
+    return [
+      { url: setup.url, credentials: setup.credentials, step: { line, endpoint, filters, pins, svix } },
+    ];
   });
+  const rows = mergeDuplicates(written, faults);
+  for (const { line, endpoint, filters } of rows.map(({ step }) => step)) {
+    if (new Set(endpoint.event_types).size + filters.length > LIMITS.subscriptionsPerEndpoint) {
+      faults.add(
+        line,
+        `Give this endpoint at most ${LIMITS.subscriptionsPerEndpoint} event types and filters in all.`,
+      );
+    }
+  }
 
   const unmatched = new Map<string, StoredEndpoint[]>();
   for (const each of stored) unmatched.set(each.url, [...(unmatched.get(each.url) ?? []), each]);

@@ -11,6 +11,9 @@ interface Line {
 /** What a spreadsheet makes of a long number, such as an id or a secret of digits only. */
 const ROUNDED = /^\d([.,]\d+)?E\+\d+$/;
 
+/** How database clients write a missing value. In quotes, it is text. */
+const SQL_NULL = /^(NULL|null|\\N)$/;
+
 const isFilled = (cell: string) => cell.trim() !== "";
 
 export function readCsv(text: string, ignore: string[], faults: Faults): Row[] {
@@ -71,6 +74,7 @@ function splitCells(text: string, delimiter: string, faults: Faults): Line[] {
       record_delimiter: ["\r\n", "\n", "\r"],
       trim: true,
       relax_column_count: true,
+      cast: (cell, { quoting }) => (!quoting && SQL_NULL.test(cell) ? "" : cell),
       on_record(cells: string[]) {
         lines.push({ line, cells });
         line += cells.join(" ").split(/\r\n?|\n/).length;

@@ -38,6 +38,14 @@ test.each([
   expect(read(text)).toEqual({ entries: [expect.objectContaining(endpoint)], faults: [] });
 });
 
+test("a database's NULL is an empty cell, unless it is quoted", () => {
+  const { entries } = read(`${HEAD},description\na,"${URL}",*,\\N,NULL\nb,"${URL}",*,null,"NULL"`);
+  expect(entries.map(({ secret, description }) => [secret, description || ""])).toEqual([
+    [undefined, ""],
+    [undefined, "NULL"],
+  ]);
+});
+
 test("keeps every digit of a tenant's id that is a JSON number", () => {
   const { entries } = read(`{"tenant": 820982911946154508, "url": "${URL}", "event_types": "*"}`);
   expect(entries[0].tenant).toBe("820982911946154508");
