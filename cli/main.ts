@@ -1,5 +1,6 @@
-import { Command, Option } from "commander";
+import { Option } from "commander";
 import { description, version } from "@/package.json";
+import { HookhaulCommand } from "./command";
 import { addAdminCommands } from "./commands/admin";
 import { addArchiveCommands } from "./commands/archive";
 import {
@@ -16,9 +17,11 @@ import { exitOnFailure } from "./exit";
 import { examples } from "./help";
 import { stopWithParent } from "./signals";
 
-const program = new Command("hookhaul")
+const program = new HookhaulCommand("hookhaul")
   .description(`${description}.\nSettings come from the environment, then from ./.env.`)
   .version(version)
+  // Otherwise a tenant id that starts with -V would print the version.
+  .enablePositionalOptions()
   .addHelpText(
     "after",
     examples("start --demo", `publish payment.completed '{"amount": 4999}' --tenant acme`, "listen --help"),

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { startReceiver, useProduct } from "@/tests/support";
 import { expectInvalid, newKey, outcomes, refusal, times } from "./helpers";
+import { OPERATIONS, send } from "./routes";
 
 const product = useProduct({ webs: 2 });
 
@@ -20,8 +21,39 @@ describe("tenants", () => {
     expect(reset.limits.endpoints).toBe(100);
   });
 
+  test.each(["auth0|abc", "-NxA1bc", "__proto__", "NULL", "...", `!"$&'()*+,;<=>[]^\`{}~`, "x".repeat(256)])(
+    "the id %s works in paths, queries and bodies",
+    async (id) => {
+      const { tenants, endpoints, events, auditLog, stats } = product.admin;
+      await tenants.put({ id, name: id });
+      await endpoints.create({ tenant: id, kind: "pull", event_types: ["*"] });
+      expect((await events.publish({ tenant: id, type: "a", data: 1 })).matched_endpoints).toBe(1);
+      expect((await events.list({ tenant: id })).data).toMatchObject([{ tenant: id }]);
+      expect((await auditLog.list({ target_id: id })).data).toMatchObject([{ tenant: id }]);
+      expect((await stats.search({ q: id })).data[0]).toMatchObject({ type: "tenant", id });
+      const { api } = await newKey(product, id);
+      expect((await api.tenants.get({ id })).id).toBe(id);
+      await tenants.delete({ id });
+    },
+  );
+
+  test("an empty cursor gives the first page of every list", async () => {
+    const { id: tenant } = await product.newTenant();
+    const lists = OPERATIONS.filter(([, { query, params }]) => query?.shape.cursor && !params);
+    expect(lists.length).toBeGreaterThan(10);
+    for (const [name, operation] of lists) {
+      const query = operation.query.shape.tenant ? { tenant } : {};
+      const first = await send(product, operation, query);
+      const { status, json } = await send(product, operation, { ...query, cursor: "" });
+      expect([status, json.data.length], name).toEqual([200, first.json.data.length]);
+    }
+  });
+
   test.each([
-    [{ id: "-x", name: "x" }, "id"],
+    ...["a b", "a/b", "a\\b", "a%b", "a?b", "a#b", "é", "x".repeat(257)].map((id) => [
+      { id, name: "x" },
+      "id",
+    ]),
     [{ id: "x" }, "name"],
     [{ id: "x", name: "a\0b" }, "name"],
     [{ id: "x", name: "x", plan: "gold" }, "plan"],

@@ -184,3 +184,39 @@ test("a dry run finds an unknown pin and a broken transformation", async () => {
     /^Line 1: pins.a: .*\nLine 2: config.transformation: .*\nNothing was imported/,
   );
 });
+
+test("a placeholder in event_types, and a row that would send twice, are named by line", async () => {
+  const terminal = terminalFor(product);
+  await product.admin.eventTypes.put({ name: "any" });
+  const types = ["NULL", "all", '"{NULL}"', "N/A", "any", "all.done"];
+  const rows = types.map((type, n) => `words,http://127.0.0.1:9/${n},${type},,`);
+  const twins = ["a.*,first", "b,other types", "a.b,overlaps"].map(
+    (cells) => `words,http://127.0.0.1:9/same,${cells},${SECRET}`,
+  );
+  terminal.write("old.csv", ["tenant,url,event_types,description,secret", ...rows, ...twins].join("\n"));
+  expect((await terminal.run("import", "old.csv")).stderr.split("\n").slice(0, 6)).toEqual([
+    ...[2, 3, 4, 5].map((line) => expect.stringMatching(`^Line ${line}: event_types: .*Give \\* for all`)),
+    expect.stringMatching(/^Line 10: Line 8 has the same URL and secret/),
+    expect.stringMatching(/^Nothing was imported/),
+  ]);
+});
+
+test("rows that differ only in their types become one endpoint, of a tenant whose id starts with a dash", async () => {
+  const [terminal, receiver] = [terminalFor(product), await startReceiver()];
+  const tenant = "-VxA1|bc";
+  const rows = ["orders/*", "orders/create b"].map((types) => `${tenant},${receiver.url},${types},${SECRET}`);
+  terminal.write("old.csv", ["tenant,url,event_types,secret", ...rows].join("\n"));
+  expect(await terminal.json("import", "old.csv")).toMatchObject([{ endpoints_created: 1 }]);
+  const [{ event_types }] = (await product.admin.endpoints.list({ tenant })).data;
+  expect(event_types.toSorted()).toEqual(["b", "orders/*", "orders/create"]);
+
+  const [shown, published] = await Promise.all([
+    terminal.json("tenants", "get", tenant),
+    terminal.json("publish", "orders/create", "{}", "--tenant", tenant),
+    terminal.json("export", "back.csv", "--tenant", tenant),
+  ]);
+  expect([shown, published]).toMatchObject([[{ id: tenant }], [{ matched_endpoints: 1 }]]);
+  expect(await terminal.json("import", "back.csv")).toMatchObject([
+    { tenants_created: 0, endpoints_existing: 1 },
+  ]);
+});

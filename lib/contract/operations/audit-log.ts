@@ -13,7 +13,7 @@ export const auditLog = {
     query: z.strictObject({
       tenant: tenantId.optional(),
       action: text(100).optional(),
-      target_id: text(128).optional(),
+      target_id: text(256).optional(),
       actor_id: text(128).optional(),
       ...periodQuery,
       ...pageQuery,

@@ -44,7 +44,7 @@ export const tenants = operation({
   description: RANKED,
   permission: "monitor",
   query: z.strictObject({
-    search: text(255).optional().meta({ description: "Part of a tenant's id or name, in any case." }),
+    search: text(256).optional().meta({ description: "Part of a tenant's id or name, in any case." }),
     ...healthQuery,
   }),
   status: 200,

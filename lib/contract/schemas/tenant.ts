@@ -17,7 +17,8 @@ const limits = z.strictObject({
 
 export type TenantLimits = z.output<typeof limits>;
 
-const name = text(255).min(1);
+/** As long as an id can be, since an import names a tenant after its id. */
+const name = text(256).min(1);
 const status = z
   .enum(["active", "suspended"])
   .meta({ description: "A suspended tenant's events are stored and held. Only an admin can change it." });
