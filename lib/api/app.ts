@@ -1,12 +1,15 @@
 import type { HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
 import { HookhaulError } from "@/lib/contract/errors";
+import type { Operation } from "@/lib/contract/operation";
+import { operations } from "@/lib/contract/operations";
 import { probes } from "@/lib/infra/probes";
 import { services } from "@/lib/services";
 import { webMetrics } from "@/lib/services/metrics/collect";
 import type { Context } from "@/lib/services/service";
 import { metricsRoute } from "./metrics";
 import { problemResponse } from "./problem";
+import { answerValidation, asWebhookTarget } from "./v1/cloud-events-webhook";
 import { handlerFor } from "./v1/handler";
 import { openApiDocument } from "./v1/openapi";
 import { webhookIpsHandler } from "./webhook-ips";
@@ -15,6 +18,8 @@ export type ApiEnv = { Bindings: HttpBindings };
 
 export const API_PATHS =
   /^\/(v1|(ingest\/)?api\/v1|healthz|readyz|\.well-known\/webhook-ips|metrics)([/?]|$)/;
+
+const PUBLISHING: Operation[] = [operations.events.publish, operations.events.publishBatch];
 
 export function createApi(context: Context): Hono<ApiEnv> {
   const app = new Hono<ApiEnv>();
@@ -27,7 +32,10 @@ export function createApi(context: Context): Hono<ApiEnv> {
 
   for (const service of services) {
     const { method, path } = service.operation;
-    app.on(method, path.replace(/\{(\w+)\}/g, ":$1"), handlerFor(service, context));
+    const handler = handlerFor(service, context);
+    if (PUBLISHING.includes(service.operation))
+      app.post(path, asWebhookTarget(handler)).options(answerValidation);
+    else app.on(method, path.replace(/\{(\w+)\}/g, ":$1"), handler);
   }
 
   let svix: Promise<Hono<ApiEnv>> | undefined;
@@ -40,7 +48,10 @@ export function createApi(context: Context): Hono<ApiEnv> {
       .filter(({ path }) => new RegExp(`^${path.replace(/:\w+/g, "[^/]+")}$`).test(req.path))
       .map(({ method }) => method)
       .join(", ");
-    if (!allowed) throw new HookhaulError("not_found", `There is no route ${req.path}. See /reference.`);
+    if (!allowed) {
+      const hint = /\/(event-types|pins)\//.test(req.path) ? " Write a / in an event type as %2F." : "";
+      throw new HookhaulError("not_found", `There is no route ${req.path}.${hint} See /reference.`);
+    }
     const error = new HookhaulError("method_not_allowed", `${req.path} takes ${allowed}, not ${req.method}.`);
     return problemResponse(error, context.log, { allow: allowed });
   });

@@ -7,6 +7,7 @@ export const ERROR_STATUS = {
   conflict: 409,
   idempotency_conflict: 409,
   too_large: 413,
+  unsupported_media_type: 415,
   invalid_request: 422,
   limit_reached: 422,
   rate_limited: 429,

@@ -13,6 +13,7 @@ import { notJson } from "./input";
 type Members = Map<string, RawJson>;
 
 const { shape } = eventContent;
+const QUOTED_STRING = /^"((?:[^"\\]|\\.)*)"$/;
 const NULL = new RawJson("null");
 
 /** Every other attribute goes into `metadata`. */
@@ -28,6 +29,11 @@ const attributes = z.object({
   eventversion: shape.version,
   data_base64: z.base64().nullish(),
 });
+
+export const CLOUD_EVENTS_TYPE = /^application\/cloudevents(-batch)?/i;
+
+export const carriesCloudEvents = (headers: IncomingHttpHeaders): boolean =>
+  headers["ce-specversion"] !== undefined || CLOUD_EVENTS_TYPE.test(headers["content-type"] ?? "");
 
 const isJson = (type: string | null | undefined) => !type || /^[^;]*[/+]json\s*(;|$)/i.test(type);
 const asString = (value: string) => new RawJson(JSON.stringify(value));
@@ -57,7 +63,7 @@ export function fromBatch(batch: RawJson) {
 export function fromBinary(headers: IncomingHttpHeaders, body: string) {
   const members: Members = new Map();
   for (const [name, value] of Object.entries(headers)) {
-    if (name.startsWith("ce-")) members.set(name.slice(3), asString(percentDecoded(String(value))));
+    if (name.startsWith("ce-")) members.set(name.slice(3), asString(decodeHeader(name, String(value))));
   }
   const type = headers["content-type"];
   if (type) members.set("datacontenttype", asString(type));
@@ -65,12 +71,15 @@ export function fromBinary(headers: IncomingHttpHeaders, body: string) {
   return fieldsOf(members, "");
 }
 
-/** The standard has senders encode a %, but some libraries do not. */
-function percentDecoded(value: string): string {
+/** Undoes HTTP's quoting, and then one round of percent-encoding. */
+function decodeHeader(name: string, written: string): string {
+  const value = QUOTED_STRING.exec(written)?.[1]!.replace(/\\(.)/g, "$1") ?? written;
+  // The standard has senders encode a %, but some libraries encode nothing.
+  if (/%(?![\da-f]{2})/i.test(value)) return value;
   try {
     return decodeURIComponent(value);
   } catch {
-    return value;
+    throw invalidField(name, "The header's percent-encoded bytes are not UTF-8. Write a literal % as %25.");
   }
 }
 

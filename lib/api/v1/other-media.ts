@@ -7,16 +7,21 @@ import { operations } from "@/lib/contract/operations";
 import { RawJson } from "@/lib/contract/raw-json";
 import { flag, tenantId } from "@/lib/contract/schemas/primitives";
 import { validate } from "@/lib/contract/validate";
-import { fromBatch, fromBinary, fromStructured, parseBody } from "./cloud-events";
+import {
+  carriesCloudEvents,
+  CLOUD_EVENTS_TYPE,
+  fromBatch,
+  fromBinary,
+  fromStructured,
+  parseBody,
+} from "./cloud-events";
 import { queryOf } from "./input";
 
 /** Gives the operation's input, or undefined if the body is the usual JSON. */
 type Reader = (request: HonoRequest, headers: IncomingHttpHeaders, body: string) => object | undefined;
 
-const CLOUD_EVENTS = /^application\/cloudevents(-batch)?/i;
-
 const { publish, publishBatch } = operations.events;
-const tenantQuery = z.strictObject({ tenant: tenantId.optional() });
+const tenantQuery = z.strictObject({ tenant: tenantId.optional(), access_token: z.string().optional() });
 const importQuery = z.strictObject({ version: z.string().optional(), dry_run: flag.optional() });
 
 /** Names the tenant by the query where the event does not. */
@@ -29,8 +34,8 @@ function forTenantOf(request: HonoRequest) {
 }
 
 const cloudEvent: Reader = (request, headers, body) => {
-  const structured = CLOUD_EVENTS.exec(headers["content-type"] ?? "");
-  if (!structured && headers["ce-specversion"] === undefined) return undefined;
+  if (!carriesCloudEvents(headers)) return undefined;
+  const structured = CLOUD_EVENTS_TYPE.exec(headers["content-type"] ?? "");
   if (structured?.[1]) throw invalidField("", `Send a batch of CloudEvents to ${publishBatch.path}.`);
   const event = forTenantOf(request)(
     structured ? fromStructured(parseBody(body)) : fromBinary(headers, body),
@@ -42,8 +47,10 @@ const cloudEvent: Reader = (request, headers, body) => {
 };
 
 const cloudEvents: Reader = (request, headers, body) => {
-  if (!CLOUD_EVENTS.test(headers["content-type"] ?? "")) return undefined;
-  return validate(publishBatch.body, { events: fromBatch(parseBody(body)).map(forTenantOf(request)) });
+  if (!CLOUD_EVENTS_TYPE.test(headers["content-type"] ?? "")) return undefined;
+  const events = fromBatch(parseBody(body)).map(forTenantOf(request));
+  // The JSON batch format allows an empty batch.
+  return events.length === 0 ? { events } : validate(publishBatch.body, { events });
 };
 
 const openApiFile: Reader = (request, headers, body) => {
