@@ -4,6 +4,7 @@ const KINDS: Record<SchemaWarning["kind"], string> = {
   breaks_receivers: "May break receivers",
   breaks_publishers: "May break publishers",
   example_misfit: "The example does not fit",
+  not_enforceable: "Cannot be used to validate events",
   not_compared: "Not compared",
 };
 

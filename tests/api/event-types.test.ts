@@ -43,6 +43,37 @@ test("an entry is created, sent back unchanged, replaced and deleted, and its ex
   );
 });
 
+test("a patch changes only the fields that it gives", async () => {
+  const { put, update } = product.admin.eventTypes;
+  const name = "invoice.sent";
+  expect((await refusal(update({ name, validate: true }))).status).toBe(404);
+  await put({ name, description: "Sent", example: new RawJson(EXAMPLE), deprecated: true });
+  const kept = { description: "Sent", example: { text: EXAMPLE }, deprecated: true, validate: true };
+  expect(await update({ name, validate: true })).toMatchObject(kept);
+  expect(await update({ name, example: null })).toMatchObject({ ...kept, example: null });
+  expect(await update({ name, description: null })).toMatchObject({ description: "", validate: true });
+});
+
+test("a type may hold / and :, in paths and before the * of a pattern", async () => {
+  const name = "shop:orders/create";
+  const { tenant, receiver, api, publish } = await setUp(name);
+  const { eventTypes, broadcasts } = product.admin;
+  await eventTypes.putVersion({ name, version: "1" });
+  expect(await api.eventTypes.get({ name })).toMatchObject({ name, versions: ["1"] });
+  expect((await product.request("GET", `/v1/event-types/${name}`)).json.detail).toContain("%2F");
+
+  const { id } = await tenant.endpoint(receiver, { event_types: ["shop:orders/*"] });
+  await tenant.endpoint(receiver, { event_types: ["shop:orders.*", "shop/*", "shop:orders"] });
+  await api.eventTypes.pin({ id, name, version: "1" });
+  expect((await broadcasts.create({ type: name, data: 1 })).total).toBe(1);
+  await tenant.endpoint(receiver, { event_types: ["shop:*"] });
+  const event = await publish();
+  expect(event.matched_endpoints).toBe(2);
+  expect((await receiver.received(1))[0].json.type).toBe(name);
+  expect(ids(await api.subscriptions.preview({ event_type: "shop:*" }))).toContain(event.id);
+  expect(ids(await api.events.list({ type: name }))).toContain(event.id);
+});
+
 test("refuses what the catalogue does not hold", async () => {
   const { put } = product.admin.eventTypes;
   await expectInvalid(put({ name: "a.*" }), "name");
@@ -51,7 +82,7 @@ test("refuses what the catalogue does not hold", async () => {
 });
 
 test("pages by name, also past the longest", async () => {
-  const added = ["0.a", `0.${"b".repeat(253)}`, "0.c"];
+  const added = ["0.a", `0.b/:${"b".repeat(250)}`, "0.c"];
   for (const name of added.toReversed()) await product.admin.eventTypes.put({ name });
   const first = await product.admin.eventTypes.list({ limit: 2 });
   const second = await product.admin.eventTypes.list({ limit: 1, cursor: first.next_cursor });

@@ -106,6 +106,10 @@ export const ROUTES = {
   ],
   "endpoints.defaults": ["read", () => ({})],
   "eventTypes.put": ["admin manage", () => ({ name: "put", description: "Put", example: { a: 1 } })],
+  "eventTypes.update": [
+    "admin manage",
+    async (make) => ({ name: await make.eventType(), description: "Patched" }),
+  ],
   "eventTypes.list": ["read", () => ({})],
   "eventTypes.get": ["read", async (make) => ({ name: await make.eventType() })],
   "eventTypes.delete": ["admin manage", async (make) => ({ name: await make.eventType() })],

@@ -43,14 +43,24 @@ describe("versions", () => {
     await expectInvalid(put("1", { $ref: receiver.url }), "schema", /none is ever fetched/);
     await expectInvalid(put("1", { $schema: receiver.url }), "schema.$schema", /2020-12/);
     await expectInvalid(put("1", { properties: { a: { type: "text" } } }), "schema.properties.a.type");
-    await expectInvalid(put("1", { pattern: "(a)\\1" }), "schema", /RE2/);
     await expectInvalid(put("1", { $ref: "#" }), "schema", /back to itself/);
-    await expectInvalid(put("1", { contains: true, unevaluatedItems: false }), "schema", /not both/);
-    const members = { ...Array(12_000).fill(false) };
-    await expectInvalid(put("1", { properties: members }), "schema", /thousands of members/);
     await expectInvalid(put("1", "{}"), "schema", /object/);
     expect(receiver.requests).toEqual([]);
     await put("1", { $schema: "http://json-schema.org/draft-07/schema#", items: [{ type: "string" }] });
+  });
+
+  test("a schema that cannot be enforced is stored with a warning, but never while validate is on", async () => {
+    const { name, put, publish, eventTypes } = await setUp({ 1: AMOUNT });
+    const lookahead = { pattern: "^(?!x)\\d+$" };
+    expect((await put("2", lookahead)).warnings[0]).toMatchObject({ kind: "not_enforceable" });
+    expect(JSON.parse((await eventTypes.versions({ name })).data[0].schema.text)).toEqual(lookahead);
+    await expectInvalid(eventTypes.update({ name, validate: true }), "validate", /version 2 .* RE2/);
+    await publish("x", { version: "2" });
+
+    await put("2", TOTAL);
+    await eventTypes.update({ name, validate: true });
+    await expectInvalid(put("3", lookahead), "schema", /version 3 .* RE2/);
+    expect(await eventTypes.get({ name })).toMatchObject({ validate: true, versions: ["2", "1"] });
   });
 
   test("a pin decides routing, backfills and test events, until its version is removed", async () => {
@@ -102,6 +112,7 @@ describe("importing OpenAPI", () => {
       body,
       headers: { "content-type": "application/yaml" },
     });
+  const withBody = (schema) => ({ post: { requestBody: { content: { "application/json": { schema } } } } });
   const outcomes = ({ json }) => json.data.map(({ outcome }) => outcome);
 
   test("makes types whose schemas stand alone, however the file was saved", async () => {
@@ -141,9 +152,46 @@ describe("importing OpenAPI", () => {
     );
   });
 
+  test("names each type as it is sent", async () => {
+    const typed = (type) => ({ properties: { type } });
+    const schemas = { Name: { const: "job.failed" }, Failed: typed({ $ref: "#/components/schemas/Name" }) };
+    const webhooks = {
+      "/PAID": { post: {} },
+      "orders/create": { post: {} },
+      job_done: withBody(typed({ enum: ["job.done"] })),
+      onFailure: withBody({ allOf: [{ $ref: "#/components/schemas/Failed" }] }),
+      "Job started": withBody({ properties: { event: { const: "started" } } }),
+      card_added: withBody(typed({ const: "card" })),
+      either: withBody(typed({ enum: ["job.paused", "job.resumed"] })),
+      thin: withBody(typed({ const: "job.moved" })),
+      full: withBody(typed({ const: "job.moved" })),
+    };
+    const document = { webhooks, components: { schemas } };
+    const { data } = await product.admin.eventTypes.import({ version: "1", document });
+    expect(data.map(({ name }) => name).join(" ")).toBe(
+      "PAID orders/create job.done job.failed started card_added either thin full",
+    );
+  });
+
+  test("takes a schema that cannot be enforced, and the exclusive limits of OpenAPI 3.0", async () => {
+    const { eventTypes } = product.admin;
+    const webhooks = {
+      priced: withBody({ pattern: "^(?!x)\\d+$" }),
+      counted: withBody({ minimum: 0, exclusiveMinimum: true, maximum: 9, exclusiveMaximum: false }),
+    };
+    expect((await eventTypes.import({ version: "1", document: { webhooks } })).data).toMatchObject([
+      {
+        outcome: "created",
+        warnings: [{ kind: "not_enforceable", message: expect.stringContaining("RE2") }],
+      },
+      { outcome: "created", warnings: [] },
+    ]);
+    const [{ schema }] = (await eventTypes.versions({ name: "counted" })).data;
+    expect(JSON.parse(schema.text)).toEqual({ exclusiveMinimum: 0, maximum: 9 });
+  });
+
   test("one fault stops all of it, and is named", async () => {
     const { eventTypes } = product.admin;
-    const withBody = (schema) => ({ post: { requestBody: { content: { "application/json": { schema } } } } });
     const importing = (bad) =>
       eventTypes.import({ version: "1", document: { webhooks: { fine: { post: {} }, ...bad } } });
     await expectInvalid(importing({ "New pet": { post: {} } }), "document.webhooks.New pet", /letters/);
@@ -151,6 +199,11 @@ describe("importing OpenAPI", () => {
       importing({ a: withBody({ $ref: "other.yaml#/A" }) }),
       "document.webhooks.a",
       /ever fetched/,
+    );
+    await expectInvalid(
+      importing({ "/fine": { post: {} } }),
+      "document.webhooks./fine",
+      /also the type fine/,
     );
     await expectInvalid(importing({ a: withBody({ type: 1 }) }), "document.webhooks.a.schema.type");
     await expectInvalid(eventTypes.import({ document: "a: 1\n b: [" }), "document", /line 1/);
@@ -219,6 +272,49 @@ describe("CloudEvents", () => {
     const old = { ...eventOf().toJSON(), specversion: "0.3" };
     expect((await batch(eventOf(), old)).json.errors).toMatchObject([{ field: "events.1.specversion" }]);
     expect((await batch(eventOf(), eventOf())).status).toBe(202);
+    expect(await batch()).toMatchObject({ status: 202, json: { data: [] } });
     expect((await product.admin.events.list({ tenant: id })).data).toHaveLength(2);
+  });
+
+  test("a header is unquoted, then percent-decoded once", async () => {
+    const { id: tenant } = await product.newTenant();
+    const subjectOf = async (written) => {
+      const { headers } = HTTP.binary(eventOf({ tenant }));
+      const { json } = await send({ headers: { ...headers, "ce-subject": written }, body: "{}" });
+      if (!json.id) return json.detail;
+      return JSON.parse((await product.admin.events.metadata({ id: json.id })).text).subject;
+    };
+    expect(await subjectOf('"a b"')).toBe("a b");
+    expect(await subjectOf('"a \\"b\\" \\\\ %e2%82%AC%2520"')).toBe('a "b" \\ €%20');
+    expect(await subjectOf("%22a%22")).toBe('"a"');
+    expect(await subjectOf('"a" or 50% "b"')).toBe('"a" or 50% "b"');
+    expect(await subjectOf("%C0%A0")).toMatch(/^ce-subject: .* not UTF-8/);
+  });
+
+  test.each(["/v1/events", "/v1/events/batch"])("%s consents to a validation request", async (path) => {
+    const ask = (headers) => product.request("OPTIONS", path, { key: null, headers });
+    const { status, headers } = await ask({
+      "webhook-request-origin": "a.example",
+      "webhook-request-rate": "120",
+    });
+    expect(status).toBe(200);
+    expect(Object.fromEntries(headers)).toMatchObject({
+      allow: "POST, OPTIONS",
+      "webhook-allowed-origin": "a.example",
+      "webhook-allowed-rate": "*",
+    });
+    expect((await ask({})).headers.has("webhook-allowed-origin")).toBe(false);
+  });
+
+  test("only a CloudEvent may have its key in access_token, and a format other than JSON is a 415", async () => {
+    const { id } = await product.newTenant();
+    const { key } = await newKey(product, id, ["publish"]);
+    const statusOf = async (token, message) =>
+      (await product.request("POST", `/v1/events?access_token=${token}`, { key: null, ...message })).status;
+    expect(await statusOf(key, HTTP.structured(eventOf()))).toBe(202);
+    expect(await statusOf(`${key}x`, HTTP.structured(eventOf()))).toBe(401);
+    expect(await statusOf(key, { body: { type: "a", data: 1 } })).toBe(401);
+    const avro = { headers: { "content-type": "application/cloudevents+avro" }, body: Buffer.from([0xff]) };
+    expect(await statusOf(key, avro)).toBe(415);
   });
 });

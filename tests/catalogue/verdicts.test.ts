@@ -1,4 +1,4 @@
-import { test } from "vitest";
+import { expect, test } from "vitest";
 import { expectInvalid } from "@/tests/api/helpers";
 import { useProduct } from "@/tests/support";
 import { AMOUNT, newType } from "./support";
@@ -112,10 +112,27 @@ test.each([
     },
     /in place of a \$dynamicRef/,
   ],
-  [{ $ref: "#/$defs/0", items: { $ref: "#/$defs/a" }, $defs: { a: true } }, /points at nothing/],
-  [{ $defs: { a: { $id: "pay" }, b: { $id: "pay", ...AMOUNT } } }, /its own \$id/],
+  [{ pattern: "(a)\\1" }, /RE2/],
+  [{ contains: true, unevaluatedItems: false }, /not both/],
+  [{ properties: { ...Array(12_000).fill(false) } }, /thousands of members/],
+  [{ $schema: "http://json-schema.org/draft-04/schema#", required: true, properties: null }, /2020-12/],
+  [{ enum: [] }, /enum/],
   [{ properties: { ["__proto__"]: false } }, /cannot name "__proto__"/],
   [{ enum: [{ constructor: { name: "Lotus" } }] }, /cannot compare a "constructor"/],
+])("schema %# is saved with a warning, and cannot be used to validate", async (schema, cause) => {
+  const { name, put, eventTypes } = await newType(product);
+  const { warnings } = await put("1", schema);
+  expect(warnings[0]).toEqual({
+    kind: "not_enforceable",
+    field: "schema",
+    message: expect.stringMatching(cause),
+  });
+  await expectInvalid(eventTypes.put({ name, validate: true }), "validate", cause);
+});
+
+test.each([
+  [{ $ref: "#/$defs/0", items: { $ref: "#/$defs/a" }, $defs: { a: true } }, /points at nothing/],
+  [{ $defs: { a: { $id: "pay" }, b: { $id: "pay", ...AMOUNT } } }, /its own \$id/],
 ])("%j is refused on saving", async (schema, cause) => {
   const { put } = await newType(product);
   await expectInvalid(put("1", schema), "schema", cause);

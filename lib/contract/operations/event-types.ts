@@ -21,6 +21,18 @@ export const eventTypes = {
     reply: catalogueEntry,
     verbatimInReply: ["example"],
   }),
+  update: operation({
+    ...one,
+    method: "PATCH",
+    summary: "Edit an event type",
+    description: "Changes only the fields that are given. `null` clears the description or the example.",
+    permission: "administer",
+    body: eventTypeFields,
+    verbatim: ["example"],
+    status: 200,
+    reply: catalogueEntry,
+    verbatimInReply: ["example"],
+  }),
   list: operation({
     method: "GET",
     path: "/v1/event-types",

@@ -84,7 +84,13 @@ export type TypeVersion = z.output<typeof typeVersion>;
 
 const schemaWarning = z
   .object({
-    kind: z.enum(["breaks_receivers", "breaks_publishers", "example_misfit", "not_compared"]),
+    kind: z.enum([
+      "breaks_receivers",
+      "breaks_publishers",
+      "example_misfit",
+      "not_enforceable",
+      "not_compared",
+    ]),
     field: z.string().meta({ example: "data.amount" }),
     message: z.string().meta({ example: "It was integer, and is now string." }),
   })

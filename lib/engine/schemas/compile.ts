@@ -2,12 +2,12 @@ import { Ajv, type ErrorObject, type Options, type ValidateFunction } from "ajv"
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
-import { invalidField, invalidFields, type FieldError } from "@/lib/contract/errors";
+import { HookhaulError, invalidField, invalidFields, type FieldError } from "@/lib/contract/errors";
 import { flatten } from "./flatten";
 import { linearRegex } from "./linear-regex";
 import { mend } from "./mend";
 import { stepsOf } from "./pointer";
-import { pointsAtNothing } from "./references";
+import { BrokenReference, pointsAtNothing } from "./references";
 
 const MOST_ERRORS = 20;
 /** Gathering every error takes Ajv time by the square of their number, so longer JSON gets only its first. */
@@ -34,11 +34,22 @@ const DIALECTS = new Map([
   ["json-schema.org/draft-07/schema", Ajv],
 ]);
 
+const OLDER_DIALECT = /^https?:\/\/json-schema\.org\/(draft-0[346]\/)?schema#?$/;
+
+/** The schema may be valid, but it uses something that Hookhaul cannot check events against. */
+export class UnenforceableSchema extends HookhaulError {
+  constructor(message: string) {
+    super("invalid_request", message, { errors: [{ field: "schema", message }] });
+  }
+}
+
 function dialectOf($schema: unknown) {
   if ($schema === undefined) return Ajv2020;
   const dialect = typeof $schema === "string" && DIALECTS.get($schema.replace(/^https?:\/\/|#$/g, ""));
   if (dialect) return dialect;
-  throw invalidField("schema.$schema", "Name JSON Schema 2020-12, 2019-09 or draft-07, or leave it out.");
+  const remedy = "Name JSON Schema 2020-12, 2019-09 or draft-07 in $schema, or leave it out.";
+  if (typeof $schema === "string" && OLDER_DIALECT.test($schema)) throw new UnenforceableSchema(remedy);
+  throw invalidField("schema.$schema", remedy);
 }
 
 /** `$async` is Ajv's own, and would make every check pass. */
@@ -91,13 +102,14 @@ export function compileAs(text: string, mode: keyof Validator): ValidateFunction
     return validate;
   } catch (error) {
     if (error instanceof RangeError) {
-      throw invalidField(
-        "schema",
+      throw new UnenforceableSchema(
         "It nests too deep, or has thousands of members in one object. Split it with $ref.",
       );
     }
     const { message, missingRef } = error as Error & { missingRef?: string };
-    throw invalidField("schema", `${missingRef === undefined ? message : pointsAtNothing(missingRef)}.`);
+    if (missingRef !== undefined) throw invalidField("schema", `${pointsAtNothing(missingRef)}.`);
+    if (error instanceof BrokenReference) throw invalidField("schema", `${message}.`);
+    throw new UnenforceableSchema(`${message}.`);
   }
 }
 

@@ -1,6 +1,6 @@
 import type { SchemaWarning } from "@/lib/contract/schemas/event-type";
 import { gapsBetween, UNDESCRIBED } from "./compare";
-import { checkSyntax, compile, misfits, subjectOf } from "./compile";
+import { checkSyntax, compile, misfits, subjectOf, UnenforceableSchema } from "./compile";
 
 interface Inspection {
   schema: string;
@@ -9,14 +9,20 @@ interface Inspection {
   earlier?: { version: string; schema: string; replaced: boolean };
 }
 
-/** Refuses a schema that cannot be used, and warns of what may go wrong with one that can. */
+/** Refuses a schema that is not valid, and warns of what may go wrong with one that is. */
 export function inspect({ schema, example, earlier }: Inspection): SchemaWarning[] {
-  checkSyntax(schema);
-  const faults = misfits(compile(schema), subjectOf(example ?? "{}"), "example");
-  return [
-    ...(example === null ? [] : faults).map((fault) => ({ kind: "example_misfit" as const, ...fault })),
-    ...(earlier ? breaks(earlier, JSON.parse(schema)) : []),
-  ];
+  return [...tryOut(schema, example), ...(earlier ? breaks(earlier, JSON.parse(schema)) : [])];
+}
+
+function tryOut(schema: string, example: string | null): SchemaWarning[] {
+  try {
+    checkSyntax(schema);
+    const faults = misfits(compile(schema), subjectOf(example ?? "{}"), "example");
+    return example === null ? [] : faults.map((fault) => ({ kind: "example_misfit", ...fault }));
+  } catch (error) {
+    if (!(error instanceof UnenforceableSchema)) throw error;
+    return [{ kind: "not_enforceable", field: "schema", message: error.message }];
+  }
 }
 
 function breaks({ version, schema, replaced }: NonNullable<Inspection["earlier"]>, next: unknown) {

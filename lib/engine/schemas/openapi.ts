@@ -5,8 +5,10 @@ import { LIMITS } from "@/lib/contract/limits";
 import { isObject, mapValues, referredTo, stepsOf, type JsonObject } from "./pointer";
 import { listed } from "./shape";
 
-interface Webhook {
-  name: string;
+export interface Webhook {
+  key: string;
+  /** The only value that its schema allows in a field such as `type`. */
+  declaredType: string | undefined;
   /** Where it stands, for errors. */
   field: string;
   description: string;
@@ -20,6 +22,8 @@ const METHODS = ["post", "put", "patch", "delete", "get"];
 const DATA_KEYWORDS = ["const", "default", "enum", "example", "examples"];
 /** Their keys are names, which may be spelt like keywords. */
 const NAMING_KEYWORDS = ["properties", "patternProperties", "dependentSchemas", "$defs", "definitions"];
+const TYPE_FIELDS = ["event_type", "eventType", "type", "event"];
+const EXCLUSIVE_LIMITS = { exclusiveMinimum: "minimum", exclusiveMaximum: "maximum" };
 const MOST_HOPS = 20;
 
 /** The webhooks of an OpenAPI document in JSON or YAML, and its `info.version`. */
@@ -35,7 +39,7 @@ export function readOpenApi(text: string): { version: string | undefined; webhoo
   }
   return {
     version: textOf(objectOr(root.info).version),
-    webhooks: entries.map(([name, item]) => webhookOf(root, name, item, `document.${section}.${name}`)),
+    webhooks: entries.map(([key, item]) => webhookOf(root, key, item, `document.${section}.${key}`)),
   };
 }
 
@@ -66,7 +70,7 @@ const objectOr = (value: unknown): JsonObject => (isObject(value) ? value : {});
 const textOf = (value: unknown) =>
   typeof value === "string" || value instanceof LosslessNumber ? value.toString().trim() : undefined;
 
-function webhookOf(root: JsonObject, name: string, entry: unknown, field: string): Webhook {
+function webhookOf(root: JsonObject, key: string, entry: unknown, field: string): Webhook {
   function target(ref: string): unknown {
     const found = referredTo(root, ref);
     if (found !== undefined) return found;
@@ -79,6 +83,11 @@ function webhookOf(root: JsonObject, name: string, entry: unknown, field: string
     const { $ref, ...own } = objectOr(value);
     if (hops > MOST_HOPS) throw invalidField(field, "A $ref leads back to itself. Break the loop.");
     return typeof $ref === "string" ? { ...follow(target($ref), hops + 1), ...own } : own;
+  }
+  /** A schema and those that it is made of with `allOf`. */
+  function partsOf(schema: unknown, hops = 0): JsonObject[] {
+    const part = follow(schema, hops);
+    return [part, ...listed(part.allOf).flatMap((each) => partsOf(each, hops + 1))];
   }
 
   const item = follow(entry);
@@ -97,8 +106,13 @@ function webhookOf(root: JsonObject, name: string, entry: unknown, field: string
     described.example,
   ];
   const words = [operation.description, operation.summary, item.description, item.summary];
+  const properties = partsOf(media.schema).map((part) => objectOr(part.properties));
+  const declaredType = TYPE_FIELDS.flatMap((name) => properties.flatMap((each) => partsOf(each[name])))
+    .map((part) => part.const ?? (listed(part.enum).length === 1 ? listed(part.enum)[0] : undefined))
+    .find((value) => typeof value === "string");
   return {
-    name,
+    key,
+    declaredType,
     field,
     description: words.map(textOf).find(Boolean) ?? "",
     deprecated: operation.deprecated === true,
@@ -130,6 +144,11 @@ function bundle(schema: unknown, target: (ref: string) => unknown): unknown {
       if (DATA_KEYWORDS.includes(key) || key.startsWith("x-")) return value;
       return NAMING_KEYWORDS.includes(key) && isObject(value) ? mapValues(value, copy) : copy(value);
     });
+    // OpenAPI 3.0 marks a limit as exclusive with a boolean beside it.
+    for (const [flag, limit] of Object.entries(EXCLUSIVE_LIMITS)) {
+      if (typeof copied[flag] !== "boolean") continue;
+      [copied[flag], copied[limit]] = copied[flag] ? [copied[limit], undefined] : [undefined, copied[limit]];
+    }
     // OpenAPI 3.0's word, which many 3.1 documents still use.
     return nullable === true ? { anyOf: [copied, { type: "null" }] } : copied;
   }

@@ -22,6 +22,9 @@ export interface Reading {
   resolveUri(base: string, reference: string): string;
 }
 
+/** A mistake in the schema, which no validator could work around. */
+export class BrokenReference extends Error {}
+
 export const pointsAtNothing = (ref: string) =>
   `The $ref ${JSON.stringify(ref)} points at nothing in this schema, and none is ever fetched. Put what it names under $defs`;
 
@@ -50,7 +53,7 @@ export class References {
       if (!resource && this.dynamicAnchors.size === 0) return `${base}#${fragment}`;
       const target = referredTo(resource, `#${fragment}`) ?? this.named.get(`${base}#${unescape(fragment)}`);
       if (typeof target === "boolean") return target;
-      if (!isObject(target)) throw new Error(pointsAtNothing(ref));
+      if (!isObject(target)) throw new BrokenReference(pointsAtNothing(ref));
       // A pointer can lead under a keyword that JSON Schema does not know.
       this.index(target, base);
       return keyword === "$ref" ? target : this.outermost(target, fragment, keyword);
@@ -97,6 +100,8 @@ export class References {
     this.named.set(uri, first);
     // An import from OpenAPI repeats the top under `$defs` if it contains itself.
     if (first === this.root || isDeepStrictEqual(first, node)) return;
-    throw new Error(`Two parts of it are named ${JSON.stringify(uri)}. Give each its own $id or $anchor`);
+    throw new BrokenReference(
+      `Two parts of it are named ${JSON.stringify(uri)}. Give each its own $id or $anchor`,
+    );
   }
 }

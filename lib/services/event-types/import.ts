@@ -3,10 +3,10 @@ import { operations } from "@/lib/contract/operations";
 import type { RawJson } from "@/lib/contract/raw-json";
 import { eventTypeFields } from "@/lib/contract/schemas/event-type";
 import { eventVersion } from "@/lib/contract/schemas/new-event";
-import { eventType } from "@/lib/contract/schemas/primitives";
 import { runForEdit } from "@/lib/engine/schemas/editing";
 import { service } from "@/lib/services/service";
 import { saveEntries, type EntryChange } from "./save";
+import { typeNamesOf } from "./webhook-names";
 
 export const importEventTypes = service(operations.eventTypes.import, async (input, { actor }, { db }) => {
   const { version, changes } = await changesFrom(input.document, input.version);
@@ -24,14 +24,13 @@ export async function changesFrom(document: RawJson, named: string | undefined) 
   if (!version) {
     throw invalidField("version", "Give one: the document has no info.version of up to 64 ASCII characters.");
   }
+  const names = typeNamesOf(read.webhooks);
   const changes = read.webhooks.map(
-    ({ name, field, description, deprecated, schema, example }): EntryChange => {
-      const badName = eventType.safeParse(name).error?.issues[0];
-      if (badName) throw invalidField(field, `Its key is to be the type's name. ${badName.message}`);
+    ({ field, description, deprecated, schema, example }, index): EntryChange => {
       const badWords = eventTypeFields.shape.description.safeParse(description).error;
       if (badWords) throw invalidField(`${field}.description`, "Give plain text of up to 4,096 characters.");
       return {
-        name,
+        name: names[index]!,
         fields: { description: description || undefined, deprecated },
         versions: [{ version, schema, example, field: `${field}.` }],
       };

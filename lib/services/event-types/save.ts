@@ -16,6 +16,8 @@ type Fields = Pick<EventType, "description" | "example" | "internal" | "deprecat
 export interface VersionChange extends Pick<EventTypeVersion, "version" | "schema"> {
   example?: string | null | undefined;
   deprecated?: boolean | undefined;
+  /** Set by `saveEntries`, once it has inspected the schema. */
+  unenforceableReason?: string | undefined;
   /** Goes before a field's name in an error. */
   field: string;
 }
@@ -49,16 +51,21 @@ export async function saveEntries(
     include: WITH_VERSIONS,
   });
   const previews: Saved[] = [];
+  const inspected: EntryChange[] = [];
   // Before the transaction, which may not stand idle for as long as a schema can take.
   for (const change of changes) {
     const before = current.find(({ name }) => name === change.name) ?? null;
-    previews.push({ ...plan(before, change), warnings: await inspectVersions(before, change) });
+    // A change that is refused anyway is not worth compiling its schemas.
+    plan(before, change);
+    const { versions, warnings } = await inspectVersions(before, change);
+    inspected.push({ ...change, versions });
+    previews.push({ ...plan(before, inspected.at(-1)!), warnings });
   }
   if (dryRun) return previews;
 
   return db.transaction(async (transaction) => {
     const saved: Saved[] = [];
-    for (const [index, change] of changes.entries()) {
+    for (const [index, change] of inspected.entries()) {
       const planned = plan(await lockEventType(transaction, change.name), change);
       if (planned.outcome !== "unchanged") await write(transaction, actor, planned);
       saved.push({ ...planned, warnings: previews[index]!.warnings });
@@ -75,10 +82,18 @@ function plan(before: Entry | null, change: EntryChange): Omit<Saved, "warnings"
   const base = before ?? { name, ...BLANK, createdAt: now, updatedAt: now };
   let versions = base.versions.filter((each) => !removes?.(each));
   for (const wanted of change.versions ?? []) {
-    const { version, schema } = wanted;
+    const { version, schema, unenforceableReason = null } = wanted;
     const old = versions.find((each) => each.version === version);
     const { example = old?.example ?? null, deprecated = old?.deprecated ?? false } = wanted;
-    const next = { id: old?.id ?? newUuid(), typeName: name, version, schema, example, deprecated };
+    const next = {
+      id: old?.id ?? newUuid(),
+      typeName: name,
+      version,
+      schema,
+      example,
+      deprecated,
+      unenforceableReason,
+    };
     versions = old ? versions.map((each) => (each === old ? next : each)) : [next, ...versions];
   }
   if (versions.length > LIMITS.versionsPerType) {
@@ -87,9 +102,20 @@ function plan(before: Entry | null, change: EntryChange): Omit<Saved, "warnings"
   }
   const given = Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
   const entry: Entry = { ...base, ...given, versions };
+  if (entry.validate) checkEnforceable(entry, change);
   if (!before) return { before, entry, outcome: "created" };
   if (Object.keys(changesBetween(before, entry)).length === 0) return { before, entry, outcome: "unchanged" };
   return { before, entry: { ...entry, updatedAt: now }, outcome: "updated" };
+}
+
+function checkEnforceable({ name, versions }: Entry, change: EntryChange): void {
+  const found = versions.find(({ unenforceableReason }) => unenforceableReason !== null);
+  if (!found) return;
+  const given = change.versions?.find(({ version }) => version === found.version);
+  throw invalidField(
+    given ? `${given.field}schema` : "validate",
+    `The schema of version ${found.version} cannot be enforced, so ${name} cannot have both it and validate on. ${found.unenforceableReason}`,
+  );
 }
 
 const BLANK: Omit<Entry, "name" | "createdAt" | "updatedAt"> = {
@@ -102,27 +128,38 @@ const BLANK: Omit<Entry, "name" | "createdAt" | "updatedAt"> = {
   versions: [],
 };
 
-async function inspectVersions(before: Entry | null, { versions = [] }: EntryChange) {
+async function inspectVersions(before: Entry | null, change: EntryChange) {
+  const versions: VersionChange[] = [];
   const warnings: SchemaWarning[] = [];
-  for (const { version, schema, example = null, field } of versions) {
-    checkSize(`${field}schema`, Buffer.byteLength(schema ?? ""), LIMITS.schemaBytes);
-    checkSize(`${field}example`, Buffer.byteLength(example ?? ""), LIMITS.exampleBytes);
-    if (schema === null) continue;
-    const described = before?.versions.filter((each) => each.schema !== null) ?? [];
-    const old = described.find((each) => each.version === version) ?? described[0];
-    const earlier =
-      old && old.schema !== schema
-        ? { version: old.version, schema: old.schema!, replaced: old.version === version }
-        : undefined;
-    try {
-      const input = { schema, example, earlier };
-      warnings.push(...(await runForEdit("schema", { task: "inspect", input, size: schema.length })));
-    } catch (error) {
-      if (!(error instanceof HookhaulError && error.errors)) throw error;
-      throw invalidFields(error.errors.map((each) => ({ ...each, field: field + each.field })));
-    }
+  for (const version of change.versions ?? []) {
+    const found = await inspectVersion(before, version);
+    const unenforceableReason = found.find(({ kind }) => kind === "not_enforceable")?.message;
+    versions.push({ ...version, unenforceableReason });
+    warnings.push(...found);
   }
-  return warnings;
+  return { versions, warnings };
+}
+
+async function inspectVersion(
+  before: Entry | null,
+  { version, schema, example = null, field }: VersionChange,
+) {
+  checkSize(`${field}schema`, Buffer.byteLength(schema ?? ""), LIMITS.schemaBytes);
+  checkSize(`${field}example`, Buffer.byteLength(example ?? ""), LIMITS.exampleBytes);
+  if (schema === null) return [];
+  const described = before?.versions.filter((each) => each.schema !== null) ?? [];
+  const old = described.find((each) => each.version === version) ?? described[0];
+  const earlier =
+    old && old.schema !== schema
+      ? { version: old.version, schema: old.schema!, replaced: old.version === version }
+      : undefined;
+  try {
+    const input = { schema, example, earlier };
+    return await runForEdit("schema", { task: "inspect", input, size: schema.length });
+  } catch (error) {
+    if (!(error instanceof HookhaulError && error.errors)) throw error;
+    throw invalidFields(error.errors.map((each) => ({ ...each, field: field + each.field })));
+  }
 }
 
 async function write(transaction: Store, actor: Actor, { before, entry }: Omit<Saved, "warnings">) {
