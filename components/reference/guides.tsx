@@ -17,6 +17,7 @@ const SCOPE_MEANINGS: Record<Scope, string> = {
   manage: "Changes to endpoints and keys, secrets, and replays.",
   publish: "New events. Only an admin can grant it.",
   metrics: "For monitoring, and only on admin keys.",
+  pull: "Pulling and acknowledging for one endpoint. A key with manage can also pull.",
 };
 
 const ERROR_MEANINGS: Record<ErrorCode, string> = {

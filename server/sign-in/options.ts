@@ -48,7 +48,7 @@ export function authOptions(context: Context, visit: Visit): AuthOptions {
     secret: Buffer.from(vault.digest("next-auth")).toString("hex"),
     providers: [
       credentials("credentials", (fields) => signInWithPassword(context, fields, visit.address)),
-      credentials("link", (fields) => signInWithLink(db, fields)),
+      credentials("link", (fields) => signInWithLink(db, fields, visit.address)),
       ...(settings.oidc ? [oidcProvider(settings.oidc)] : []),
     ],
     session: { strategy: "jwt", maxAge: SESSION_S },

@@ -72,7 +72,9 @@ export const attempt = z
       .meta({ description: "A phase that did not happen is left out." }),
     error_type: z.enum(ATTEMPT_ERROR_TYPES).nullable(),
     error: z.string().nullable(),
-    worker_id: z.string(),
+    worker_id: z
+      .string()
+      .meta({ description: "For an admin, the host and process id. Opaque for a tenant." }),
   })
   .meta({ id: "Attempt" });
 

@@ -10,7 +10,7 @@ import { eventTypePattern, id, readOnly, tenantId, text, time } from "./primitiv
 import { publicKey, signatureAlgorithm } from "./signing-key";
 
 const url = z.string().meta({
-  description: `A user name and password in it are sent as Basic authentication, and the password reads as "${MASK}".`,
+  description: `A user name and password in it are sent as Basic authentication, and the password reads as "${MASK}". Without the \`manage\` scope, so do query values and path segments of 20 or more characters.`,
   example: "https://example.com/hooks",
 });
 

@@ -21,7 +21,7 @@ export const verifyEndpoint = service(operations.endpoints.verify, async ({ id }
       'This endpoint asks for no verification. Set verify_url to true or "post".',
     );
   }
-  return presentEndpoint(context, await verify(context, actor, endpoint));
+  return presentEndpoint(context, await verify(context, actor, endpoint), actor);
 });
 
 /** Checks the URL, with no transaction open meanwhile, and records the result. */

@@ -5,6 +5,7 @@ import { whyMissed } from "@/lib/engine/policy/missed-route";
 import { loadRoutes } from "@/lib/engine/publish/routes";
 import { contentOf } from "@/lib/engine/stored-event";
 import { sql } from "@/lib/infra/database/database";
+import { urlFor } from "@/lib/services/access/url-masking";
 import { deliveriesWhere, presentDelivery, type DeliveryRow } from "@/lib/services/deliveries/present";
 import { service } from "@/lib/services/service";
 import { findEvent } from "./present";
@@ -44,7 +45,7 @@ export const explainRouting = service(
       const reason = delivery ? null : await whyMissed(routes.get(endpoint.id)!, content);
       return {
         endpoint_id: publicId("ep", endpoint.id),
-        url: endpoint.kind === "push" ? endpoint.url : null,
+        url: endpoint.kind === "push" ? urlFor(actor, endpoint.url) : null,
         matched: reason === null,
         reason,
         detail: reason && EXPLANATIONS[reason],
