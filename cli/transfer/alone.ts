@@ -1,5 +1,6 @@
-import pg from "pg";
+import { connect } from "@/lib/infra/database/connection";
 import { DatabaseUnavailableError } from "@/lib/infra/database/errors";
+import { lockKey } from "@/lib/infra/database/schema-scope";
 import { StartupError } from "@/lib/infra/startup-error";
 
 /**
@@ -12,14 +13,12 @@ export async function asOnlyImport(
   work: (lost: AbortSignal) => Promise<void>,
 ): Promise<void> {
   const lock = new AbortController();
-  const client = new pg.Client(databaseUrl).on("error", () =>
-    lock.abort(new DatabaseUnavailableError("the import's lock was lost")),
-  );
-  await client.connect();
+  const client = await connect(databaseUrl);
+  client.on("error", () => lock.abort(new DatabaseUnavailableError("the import's lock was lost")));
   try {
     await client.query("BEGIN; SET LOCAL idle_in_transaction_session_timeout = 0");
     const { rowCount } = await client.query(
-      "SELECT WHERE pg_try_advisory_xact_lock(hashtext('hookhaul import'))",
+      `SELECT WHERE pg_try_advisory_xact_lock(${lockKey("import").text})`,
     );
     if (!rowCount) throw new StartupError("Another import is running. Run this again once it has ended.");
     await work(lock.signal);

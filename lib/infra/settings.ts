@@ -25,6 +25,17 @@ const wholeNumber = (min: number, max: number) =>
 const url = (protocol: RegExp, example: string) =>
   z.url({ protocol, error: `Give a URL such as ${example}.` });
 
+/** The pages, their cookies and the API are all served from the root. */
+const publicUrl = url(/^https?$/, "https://webhooks.example.com").pipe(
+  z
+    .string()
+    .refine(
+      (given) => /^https?:\/\/[^/\\?#@]+\/*$/i.test(given),
+      "Hookhaul cannot be served under a path. Give it a host of its own, with no path, query or user, such as https://webhooks.example.com.",
+    )
+    .transform((given) => new URL(given).origin),
+);
+
 const key = z.string().min(32, "Give at least 32 characters, such as the output of `openssl rand -hex 32`.");
 
 const networks = z
@@ -77,7 +88,7 @@ const environment = z.object({
   REDIS_URL: redisUrl.optional(),
   PORT: wholeNumber(0, 65535).default(3000),
   HOST: z.string().default("127.0.0.1"),
-  HOOKHAUL_PUBLIC_URL: url(/^https?$/, "https://webhooks.example.com").optional(),
+  HOOKHAUL_PUBLIC_URL: publicUrl.optional(),
   HOOKHAUL_URL: url(/^https?$/, "https://webhooks.example.com").optional(),
   HOOKHAUL_KEY: z
     .string()
@@ -160,7 +171,7 @@ export function readSettings(variables: Variables) {
     redisUrl: required("REDIS_URL"),
     port: env.PORT,
     host: env.HOST,
-    publicUrl: env.HOOKHAUL_PUBLIC_URL?.replace(/\/+$/, ""),
+    publicUrl: env.HOOKHAUL_PUBLIC_URL,
     workerPort: env.HOOKHAUL_WORKER_PORT,
     workerSlots: env.HOOKHAUL_WORKER_SLOTS,
     pool: env.HOOKHAUL_POOL,

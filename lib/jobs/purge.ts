@@ -111,7 +111,8 @@ async function isInUse(transaction: Sql, tenantId: number, since: string): Promi
     )
     SELECT EXISTS (SELECT FROM leases WHERE id = ANY(ARRAY(SELECT lease_id FROM locked))) OR EXISTS (
       SELECT FROM pg_stat_activity
-      WHERE datname = current_database() AND application_name = 'hookhaul' AND xact_start < ${since}::text::timestamptz
+      WHERE datname = current_database() AND application_name IN ('hookhaul', current_setting('application_name'))
+        AND xact_start < ${since}::text::timestamptz
     ) AS found`);
   return use!.found;
 }

@@ -3,6 +3,7 @@ import { firstUuidAt } from "@/lib/contract/ids";
 import type { Sql } from "./database";
 import { sqlState } from "./errors";
 import { Prisma } from "./generated/client";
+import { lockKey, ownTable } from "./schema-scope";
 
 const DAYS_AHEAD = 3;
 
@@ -22,8 +23,8 @@ export async function ensurePartitions(db: Sql, fromMs: number, toMs = fromMs): 
       await db.query(
         Prisma.raw(`
         DO $$ BEGIN
-          IF to_regclass('${name}') IS NOT NULL THEN RETURN; END IF;
-          PERFORM pg_advisory_xact_lock(hashtext('hookhaul partitions'));
+          IF ${ownTable(name).text} IS NOT NULL THEN RETURN; END IF;
+          PERFORM pg_advisory_xact_lock(${lockKey("partitions").text});
           CREATE TABLE ${name} (LIKE ${table} INCLUDING DEFAULTS INCLUDING COMPRESSION INCLUDING STORAGE) ${storage};
           ALTER TABLE ${table} ATTACH PARTITION ${name}
             FOR VALUES FROM ('${firstUuidAt(day * DAY_MS)}') TO ('${firstUuidAt((day + 1) * DAY_MS)}');

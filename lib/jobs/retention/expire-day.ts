@@ -4,6 +4,7 @@ import { uuids } from "@/lib/engine/sql/fragments";
 import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
 import { dropPartitions, partitionOf } from "@/lib/infra/database/drop-partitions";
 import { Prisma } from "@/lib/infra/database/generated/client";
+import { ownTable } from "@/lib/infra/database/schema-scope";
 import { isIn, type Claim, type Day } from "./claim";
 import { loadLines } from "./lines";
 import { removeAll, type Round } from "./round";
@@ -37,7 +38,7 @@ async function close(round: Round, claim: Claim): Promise<boolean> {
     await store.query(
       Prisma.raw(`DO $$ BEGIN
         SET LOCAL lock_timeout = '3s';
-        IF to_regclass('${events}') IS NOT NULL THEN LOCK TABLE ${events} IN EXCLUSIVE MODE; END IF;
+        IF ${ownTable(events).text} IS NOT NULL THEN LOCK TABLE ${events} IN EXCLUSIVE MODE; END IF;
       END $$`),
     );
     await claim.renew(store, sql`closed = true`);
