@@ -29,6 +29,7 @@ const ERROR_MEANINGS: Record<ErrorCode, string> = {
   conflict: "Its present state does not allow this.",
   idempotency_conflict: "The idempotency key came with other content before.",
   too_large: "The request is past a size limit.",
+  unsupported_media_type: "The CloudEvent is in a format other than JSON.",
   invalid_request: "A field is missing, wrong or unknown.",
   limit_reached: "There is no room for another one.",
   rate_limited: "Too many requests. Wait and try again.",

@@ -29,6 +29,7 @@ import { deleteVersion, listVersions, putVersion } from "./event-types/versions"
 import { putEventType } from "./event-types/put";
 import { getEventType, listEventTypes } from "./event-types/read";
 import { listRecentEventTypes } from "./event-types/recent";
+import { updateEventType } from "./event-types/update";
 import { previewSubscription } from "./subscriptions/preview";
 import { previewTransformation } from "./transformations/preview";
 import { createSubscription } from "./subscriptions/create";
@@ -87,6 +88,7 @@ export const services: AnyService[] = [
   ackDeliveries,
   getEndpointDefaults,
   putEventType,
+  updateEventType,
   getEventType,
   listEventTypes,
   deleteEventType,
