@@ -93,6 +93,37 @@ test.each(["100 Continue", "102 Processing", "103 Early Hints\r\nlink: </a>"])(
   },
 );
 
+test.each([
+  ["a control byte in Set-Cookie", "HTTP/1.1 200 OK\r\nset-cookie: a=\x01\r\ncontent-length: 2\r\n\r\nok"],
+  ["Content-Length twice", "HTTP/1.1 200 OK\r\ncontent-length: 2\r\ncontent-length: 2\r\n\r\nok"],
+  ["a NUL in a header", "HTTP/1.1 200 OK\r\nx: a\0b\r\n\r\n"],
+  ["headers past the limit", `HTTP/1.1 200 OK\r\nx: ${"a".repeat(100_000)}\r\n\r\n`],
+  ["bare line feeds", "HTTP/1.0 200\nno colon\n\n"],
+  [
+    "early hints and a bad header",
+    "HTTP/1.1 103 Hints\r\nlink: </a>\r\n\r\nHTTP/1.1 200 OK\r\na b: c\r\n\r\n",
+  ],
+  ["headers that are cut short", "HTTP/1.1 200 OK\r\nx: a", "end"],
+  ["headers that never end", "HTTP/1.1 200 OK\r\nx: a", "write", 1000],
+])("200 with %s is a success, and its connection is dropped", async (_, bytes, method, timeoutMs) => {
+  const receiver = await rawReceiver((socket) => socket[method ?? "write"](bytes));
+  const exchange = await exchangeWith(receiver, timeoutMs && { timeoutMs });
+  expect(exchange).toMatchObject({ failure: null, reply: { status: 200 } });
+  await expect.poll(() => receiver.open.size).toBe(0);
+  expect(receiver.connections).toBe(1);
+});
+
+test("a malformed 503 that arrives in pieces keeps its status and its well-formed headers", async () => {
+  const receiver = await rawReceiver(async (socket) => {
+    const reply = "HTTP/1.1 503 Busy\r\nRetry-After: 7\r\nx: a\0b\r\n\r\n";
+    for (const piece of reply.match(/.{1,5}/gs)) {
+      await new Promise((resolve) => socket.setNoDelay().write(piece, () => setTimeout(resolve)));
+    }
+  });
+  const { failure, reply } = await exchangeWith(receiver);
+  expect([failure.type, reply.status, reply.headers]).toEqual(["http_status", 503, { "retry-after": "7" }]);
+});
+
 test("reply headers are capped, but Retry-After and Location are kept", async () => {
   const filler = Object.fromEntries(Array.from({ length: 300 }, (_, n) => [`x-${n}`, "v".repeat(100)]));
   const headers = {
@@ -115,8 +146,8 @@ test.each([
   ["an upgrade", "HTTP/1.1 101 Switching Protocols\r\nconnection: upgrade\r\nupgrade: websocket\r\n\r\n"],
   ["a status below 100", "HTTP/1.1 099 Odd\r\n\r\n"],
   ["a bare 101", "HTTP/1.1 101 Odd\r\n\r\n"],
-  ["a NUL in a header", "HTTP/1.1 200 OK\r\nx: a\0b\r\n\r\n"],
-  ["headers past the limit", `HTTP/1.1 200 OK\r\nx: ${"a".repeat(100_000)}\r\n\r\n`],
+  ["a status of four digits", "HTTP/1.1 2000 OK\r\n\r\n"],
+  ["a status line after other text", "Welcome\r\nHTTP/1.1 200 OK\r\n\r\n"],
 ])("%s is an invalid response", async (_, bytes) => {
   const receiver = await rawReceiver((socket) => socket.write(bytes));
   expect(await exchangeWith(receiver)).toMatchObject({ reply: null, failure: { type: "invalid_response" } });
@@ -125,7 +156,7 @@ test.each([
 
 test.each([
   ["silence", "", ""],
-  ["dripping headers", "HTTP/1.1 200 OK\r\nx: ", "a"],
+  ["a dripping status line", "HTTP/1.1 200 O", "K"],
   ["endless interim replies", "", "HTTP/1.1 102 Processing\r\n\r\n"],
 ])("%s ends in a timeout that frees the socket", async (_, start, drop) => {
   const receiver = await rawReceiver((socket) => {

@@ -2,12 +2,15 @@ import { LIMITS } from "@/lib/contract/limits";
 import type { Carrier, Handler, Pool } from "./carrier";
 import type { Exchange, OutboundRequest, Reply, Timing } from "./exchange";
 import { describeError, isReset, replyTimeout, statusFailure } from "./failures";
+import { parsePartialReply } from "./partial-reply";
 import { capHeaders, type ParsedHeaders } from "./reply-headers";
 
 /** More than is stored, so that a secret lying across the cut can still be found and redacted. */
 const SNIPPET_BYTES = LIMITS.responseBodyBytes + 1024;
 /** Reading on this far is cheaper than a new connection. */
 const DRAIN_BYTES = 128 * 1024;
+/** Enough for interim replies and a status line. */
+const HEAD_BYTES = 16 * 1024;
 /** The status has settled the outcome, so a slow body is not worth a slot for longer. */
 const BODY_WAIT_MS = 1000;
 /** A socket that breaks later than this was alive when the request reached it. */
@@ -29,6 +32,8 @@ export class RoundTrip implements Handler {
   #turnedAway = 0;
   #hasResent = false;
   #reply: Reply | null = null;
+  /** What arrived before undici gave a status, in case it never does. */
+  #head: Buffer | undefined;
   readonly #chunks: Buffer[] = [];
   #bodyBytes = 0;
   #settled = false;
@@ -72,6 +77,8 @@ export class RoundTrip implements Handler {
     // Some servers send "100 Continue" unasked. undici hangs up on that, but skips "102" as HTTP requires.
     if (bytes[9] === CONTINUE[9] && CONTINUE.equals(bytes.subarray(0, CONTINUE.length)))
       bytes.write("102", 9);
+    if (!this.#head) this.#head = bytes;
+    else if (this.#head.length < HEAD_BYTES) this.#head = Buffer.concat([this.#head, bytes]);
   }
 
   onResponseStart(_: unknown, status: number, headers: ParsedHeaders): void {
@@ -134,6 +141,7 @@ export class RoundTrip implements Handler {
   #abandon(error?: unknown): void {
     if (this.#settled) return;
     discard(this.#connection);
+    if (this.#head) this.#reply ??= parsePartialReply(this.#head);
     this.#finish(performance.now(), error);
   }
 
