@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { FairShare } from "@/lib/engine/lanes/fair-share";
+import { createShares } from "@/lib/engine/lanes/shares";
 import { RawJson } from "@/sdk";
 import { uuidOf } from "@/lib/contract/ids";
 import { gate, startProduct, startReceiver } from "@/tests/support";
@@ -118,6 +119,34 @@ test.each([
     expect(taken).toBeLessThan(capacity);
   },
 );
+
+test.each([
+  [300, 200_000],
+  [60, 1_000_000],
+])("%i tenants that hang on %i bytes each leave memory for another such event", async (tenants, size) => {
+  for (const { bytes } of Object.values(createShares(4000))) {
+    const loaded = await loadOnePayloadEach(bytes, tenants + 1, size);
+    expect(loaded).toBe(tenants + 1);
+  }
+});
+
+test("a worker loads at most 256 MiB of payloads, however many tenants hang", async () => {
+  const { first, retry } = createShares(4000);
+  const loaded = await Promise.all(
+    [first, retry].map(({ bytes }) => loadOnePayloadEach(bytes, 400, 2 ** 20)),
+  );
+  expect(loaded[0] + loaded[1]).toBeLessThanOrEqual(256);
+});
+
+/** Gives the number of tenants that got memory. None gives it back. */
+async function loadOnePayloadEach(share, tenants, size) {
+  const loaded = new Set();
+  for (const tenantId of upTo(tenants)) {
+    share.ask({ tenantId, need: () => (loaded.has(tenantId) ? 0 : size), grant: () => loaded.add(tenantId) });
+  }
+  await nextTurn();
+  return loaded.size;
+}
 
 test("one tenant's locked lane does not hold up the recording of another's outcomes", async () => {
   const product = await startProduct();

@@ -6,6 +6,10 @@ const MIB = 1024 * 1024;
  * a request allocates is dead before the next garbage collection, instead of being copied by it.
  */
 const STARTS_PER_TURN = 64;
+/** Payload memory that tenants with a backlog can fill. */
+const BACKLOG_BYTES = { first: 42 * MIB, retry: 18 * MIB };
+/** The worker's limit, 256 MiB in all. The rest of it is reserved for tenants that hold nothing, one payload each. */
+const MAX_BYTES = { first: 176 * MIB, retry: 80 * MIB };
 
 export interface Share {
   /** Requests in flight. */
@@ -19,12 +23,12 @@ export type Shares = Record<"first" | "retry", Share>;
 /** Retries and replays have their own, so that no number of them delays a first attempt. */
 export function createShares(slots: number): Shares {
   const retrySlots = Math.ceil(slots / 5);
-  return { first: shareOf(slots - retrySlots, 56 * MIB), retry: shareOf(retrySlots, 24 * MIB) };
+  return { first: shareOf("first", slots - retrySlots), retry: shareOf("retry", retrySlots) };
 }
 
-function shareOf(slots: number, bytes: number): Share {
+function shareOf(kind: keyof Shares, slots: number): Share {
   return {
     slots: new FairShare(slots, Math.floor(slots / 10), STARTS_PER_TURN),
-    bytes: new FairShare(bytes, bytes / 4),
+    bytes: new FairShare(MAX_BYTES[kind], MAX_BYTES[kind] - BACKLOG_BYTES[kind]),
   };
 }
