@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { DEFAULT_DELIVERY_CONFIG as DEFAULTS } from "@/lib/contract/schemas/endpoint-config";
+import { noteSilence } from "@/lib/engine/policy/health";
 import { judge } from "@/lib/engine/policy/judge";
 import { currentState } from "@/lib/engine/policy/lane-state";
 import { nextStartAt, retryAfterMs, takeToken } from "@/lib/engine/policy/pace";
@@ -33,7 +34,7 @@ function simulate({ events, answer, config = DEFAULTS, random = 0.5, hours = 24 
     const tried = heads.filter(({ attempts }) => attempts > 0).sort((a, b) => a.failedAt - b.failedAt)[0];
     const delivery = state.open ? (untried ?? tried) : earliest;
 
-    const { status, body = "" } = answer(now - START, delivery);
+    const { status, body = "", isOwnFailure } = answer(now - START, delivery);
     const reply = status ? { status, headers: {}, body: Buffer.from(body) } : null;
     const holdsUpOthers = queue.some(
       (other) => other !== delivery && other.chain !== null && other.chain === delivery.chain,
@@ -43,6 +44,7 @@ function simulate({ events, answer, config = DEFAULTS, random = 0.5, hours = 24 
       isProbe: Boolean(state.open),
       startedAt: now,
       reply,
+      isOwnFailure,
     };
     const { fate, notices } = judge(state, config, trial, (now += 50), random);
     log.requests++;
@@ -63,6 +65,32 @@ function simulate({ events, answer, config = DEFAULTS, random = 0.5, hours = 24 
   }
   return log;
 }
+
+test("a week of our own failures spends no retry, gives no notice, and is tried every five minutes", () => {
+  const week = 7 * 24 * HOUR;
+  const log = simulate({
+    events: Array(20).fill({ at: 0 }),
+    answer: (after) => (after < week ? { isOwnFailure: true } : { status: 200 }),
+    config: { ...DEFAULTS, retry_policy: { schedule_ms: [] } },
+  });
+  expect(log.ended.map(({ fate }) => fate)).toEqual(Array(20).fill("delivered"));
+  expect(log.notices).toEqual([]);
+  expect(log.requests).toBeLessThan(week / (5 * MINUTE) + 100);
+  expect(log.ended.at(-1).after).toBeLessThan(week + 6 * MINUTE);
+});
+
+test("time alone does not disable an endpoint that our own failures keep us from reaching", () => {
+  const state = {
+    ...currentState(null, 0, START),
+    failingSince: START,
+    lastFailure: { at: START + 96 * HOUR },
+    warned: { count: 2, at: START + 96 * HOUR },
+  };
+  const later = START + 200 * HOUR;
+  expect(noteSilence({ ...state }, later)).toBe("endpoint_disabled");
+  judge(state, DEFAULTS, { delivery: { retriesSpent: 0 }, reply: null, isOwnFailure: true }, later, 0.5);
+  expect(noteSilence(state, later)).toBeUndefined();
+});
 
 test("a 72-hour outage ends with everything delivered, in key order, with no dead letter", () => {
   const event = fc.record({

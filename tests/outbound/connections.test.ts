@@ -120,10 +120,18 @@ test("a refused connection is named, without the address behind the name", async
 test.each([
   ["EHOSTUNREACH", "unreachable"],
   ["ENETUNREACH", "unreachable"],
-  ["EMFILE", "network_error"],
+  ["EMFILE", "internal_error"],
+  ["EADDRNOTAVAIL", "internal_error"],
+  ["ENOBUFS", "internal_error"],
+  ["EPROTO", "network_error"],
 ])("%s is %s, without the address", (code, type) => {
   const failure = describeError(Object.assign(new Error(`connect ${code} 10.0.0.7:443`), { code }));
   expect(failure).toEqual({ type, message: expect.not.stringContaining("10.0.0.7") });
+});
+
+test("a machine without IPv6 has not run out of ports", () => {
+  const error = Object.assign(new Error("connect"), { code: "EADDRNOTAVAIL", address: "2001:db8::1" });
+  expect(describeError(error).type).toBe("unreachable");
 });
 
 test("connecting may take 5 s of a longer deadline", async () => {

@@ -46,6 +46,17 @@ test.each([
   expect(await failureAt("odd.test")).toMatchObject({ type });
 });
 
+test.each([
+  ["fails every query", { fails: true }],
+  ["answers no query", { silentFor: ["A", "AAAA", "NS"] }],
+])("a name server of our own that %s is not the receiver's fault", async (_, entry) => {
+  const { failureAt } = await resolving({ zone: { "any.test": entry, ".": entry } });
+  expect(await failureAt("any.test", { timeoutMs: 500 })).toEqual({
+    type: "internal_error",
+    message: expect.stringContaining("own name server"),
+  });
+});
+
 test("names that never answer time out, and hold up no other", async () => {
   const slowNames = Array.from({ length: 20 }, (_, n) => `slow${n}.test`);
   const zone = { ...Object.fromEntries(slowNames.map((name) => [name, silent])), "fast.test": { addresses } };
@@ -62,7 +73,7 @@ test("names that never answer time out, and hold up no other", async () => {
 
 test("an answer that comes after the deadline opens no connection for that attempt", async () => {
   const { dns, receiver, failureAt } = await resolving({ zone: { "late.test": silent } });
-  expect(await failureAt("late.test", { timeoutMs: 200 })).toMatchObject({ type: "connect_timeout" });
+  expect(await failureAt("late.test", { timeoutMs: 900 })).toMatchObject({ type: "connect_timeout" });
   dns.zone["late.test"] = { addresses };
   expect(await failureAt("late.test")).toBeNull();
   expect(receiver.connections).toBe(1);

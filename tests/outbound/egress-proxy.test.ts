@@ -3,7 +3,10 @@ import http from "node:http";
 import http2 from "node:http2";
 import https from "node:https";
 import net from "node:net";
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
+import { uuidOf } from "@/lib/contract/ids";
+import { currentState } from "@/lib/engine/policy/lane-state";
+import { HOUR, laneOf } from "@/tests/engine/support";
 import { startProduct, startReceiver } from "@/tests/support";
 import { keepWithinOneMonth } from "@/tests/support/calendar";
 import { issue } from "./certificates";
@@ -58,53 +61,85 @@ describe("an egress proxy", () => {
     expect([(await post((await httpsReceiver()).url)).failure, proxy.asked.length]).toEqual([null, 1]);
   });
 
-  test("carries the processes' verifications, tests and deliveries, and its password shows nowhere", async () => {
+  test("that accepts connections and never answers is named, and not the receiver", async () => {
+    const [proxy, receiver] = [await listen(net.createServer()), await httpReceiver()];
+    for (const scheme of ["http", "https"]) {
+      const { post } = await trusting({ egressProxy: `${scheme}://127.0.0.1:${proxy.port}` });
+      expect((await post(receiver.url, { timeoutMs: 300 })).failure.type).toBe("proxy_failure");
+    }
+  });
+
+  test("that waits for a silent receiver is not blamed", async () => {
+    const server = http.createServer((_, response) => response.writeHead(405).end()).on("connect", () => {});
+    const [proxy, receiver] = [await listen(server), await httpReceiver()];
+    const { post } = await trusting({ egressProxy: proxy.url });
+    await expect
+      .poll(async () => (await post(receiver.url, { timeoutMs: 500 })).failure.type)
+      .toBe("connect_timeout");
+  });
+
+  test("carries the processes' requests, and its failures cost an endpoint nothing", async () => {
     const [proxy, receiver] = [await startProxy(), await startReceiver()];
     receiver.answer = () => ({ status: 200, headers: { connection: "close" } });
     const product = await startProduct({
-      env: { HOOKHAUL_EGRESS_PROXY: proxy.url.replace("//", "//me:hush-hush@") },
+      env: {
+        HOOKHAUL_EGRESS_PROXY: proxy.url.replace("//", "//me:hush-hush@"),
+        HOOKHAUL_USER_AGENT: "Acme/1",
+      },
     });
+    const { admin } = product;
     const tenant = await product.newTenant();
-    const config = { retry_policy: { schedule_ms: [] } };
+    const config = { retry_policy: { schedule_ms: [] }, circuit_breaker: { failures: 1 } };
     const { id } = await tenant.endpoint(receiver, { verify_url: "post", config });
-    expect((await product.admin.endpoints.test({ id })).http_status).toBe(200);
+    expect((await admin.endpoints.test({ id })).http_status).toBe(200);
     await tenant.publish();
     expect(await tenant.settled()).toMatchObject([{ status: "delivered" }]);
     expect(proxy.asked).toEqual(Array(3).fill([`127.0.0.1:${receiver.port}`, "me:hush-hush"]));
+    expect(receiver.requests.map(({ headers }) => headers["user-agent"])).toEqual(Array(3).fill("Acme/1"));
 
+    // No endpoint here has a retry to spend.
+    const tokens = await startReceiver(() => ({ status: 200, body: '{"access_token":"a-token"}' }));
+    const oauth2 = { token_url: tokens.url, client_id: "id", client_secret: "a-secret" };
+    const other = await product.newTenant();
+    await other.endpoint(receiver, { config: { ...config, oauth2 } });
+    await other.endpoint(receiver, { config: { ...config, batch: { wait_ms: 0 } } });
     proxy.status = 407;
-    await tenant.publish();
-    const refused = await product.admin.deliveries.get({ id: (await tenant.settled())[0].id });
+    await Promise.all([tenant.publish(), other.publishMany(2)]);
+    const triedTwice = async (each) =>
+      (await each.deliveries({ status: "pending" })).filter(({ attempt_count }) => attempt_count >= 2).length;
+    await expect.poll(() => Promise.all([tenant, other].map(triedTwice))).toEqual([1, 4]);
+    const refused = await admin.deliveries.get({ id: (await tenant.deliveries())[0].id });
     expect([refused.attempts[0].error_type, receiver.requests.length]).toEqual(["proxy_failure", 3]);
     expect(JSON.stringify(refused) + product.hookhaul.logs()).not.toContain("hush-hush");
+    await expect(admin.endpoints.verify({ id })).rejects.toMatchObject({ status: 503 });
+    expect(await admin.endpoints.get({ id })).toMatchObject({
+      status: "active",
+      failing_since: null,
+      circuit_open_until: null,
+    });
+    // What waits for the proxy was not held back by the receiver.
+    expect(await product.sql("SELECT FROM lanes WHERE state ? 'spellUntil'")).toEqual([]);
 
-    // What waits for a circuit that the proxy has opened was not held back by the receiver.
-    const other = await product.newTenant();
-    await other.endpoint(receiver, { config: { ...config, circuit_breaker: { failures: 1 } } });
-    await other.publish();
-    await other.settled();
-    expect(
-      await product.sql("SELECT state -> 'spellUntil' AS spell FROM lanes WHERE state ? 'open'"),
-    ).toEqual([{ spell: null }]);
+    proxy.status = 200;
+    const ended = [...(await tenant.settled()), ...(await other.settled())];
+    expect(ended.map(({ status }) => status)).toEqual(Array(6).fill("delivered"));
+
+    // Late in an outage, the next try comes too late to be on time. A 5xx from the proxy is the receiver's.
+    const late = await laneOf(product, undefined, { ...config, circuit_breaker: false });
+    const state = { ...currentState(null, 0, 0), ownOutage: { since: Date.now() - HOUR, retryAt: 0 } };
+    await product.sql("UPDATE lanes SET state = $2 WHERE endpoint_id = $1", [uuidOf(late.id), state]);
+    proxy.status = 407;
+    await late.tenant.publish();
+    await late.recorded(1);
     proxy.status = 503;
-    await tenant.publish();
-    await tenant.settled();
+    await product.sql("UPDATE pending_deliveries SET due_at = now()");
+    await admin.endpoints.update({ id: late.id, url: `${late.receiver.url}/v2` });
+    await late.tenant.publish();
+    await late.tenant.settled();
     const month = refused.created_at.slice(0, 7);
-    expect((await product.admin.stats.sla({ tenant: tenant.id, month })).data).toMatchObject([
+    expect((await admin.stats.sla({ tenant: late.tenant.id, month })).data).toMatchObject([
       { missed_by_hookhaul: 1, missed_by_receiver: 1 },
     ]);
-  });
-
-  test("that is silent is named, and not the receiver", async () => {
-    const proxy = await listen(net.createServer());
-    const { post } = await trusting({ egressProxy: `https://127.0.0.1:${proxy.port}` });
-    const receiver = await httpReceiver();
-    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
-    onTestFinished(() => void vi.useRealTimers());
-    const exchange = post(receiver.url);
-    await once(proxy.server, "connection");
-    await vi.advanceTimersByTimeAsync(5000);
-    expect((await exchange).failure.type).toBe("proxy_failure");
   });
 
   test("that refuses or is down fails the attempt by name, and is not gone around", async () => {

@@ -74,8 +74,12 @@ export class Batch {
         isProbe: false,
         startedAt: first.at - attempt.durationMs,
         reply: attempt.reply,
+        isOwnFailure: first.isOwnFailure,
       };
       const alone = judgeAlone(config, trial, first.at, random);
+      // The wait after a failure of our own grows with the outage, which only the first one's verdict knows of.
+      if (first.isOwnFailure && alone.fate.status === "pending" && fate.status === "pending")
+        alone.fate.delayMs = fate.delayMs;
       const { deliverAt } = this.messages[index + 1]!;
       return {
         ...first,

@@ -6,6 +6,7 @@ import { judgeUnsent } from "@/lib/engine/policy/unsent";
 import { traceAttempt } from "@/lib/engine/telemetry/spans";
 import { sendAttempt } from "@/lib/engine/webhook/attempt";
 import { transform, unsentAttempt } from "@/lib/engine/webhook/transform";
+import { isOwnFailure as failedInHookhaul } from "@/lib/infra/outbound/failures";
 import type { Runtime } from "@/lib/infra/runtime";
 import type { Lane } from "./lane";
 import type { Job, Track } from "./track";
@@ -46,14 +47,14 @@ export class Sender {
     if (isProbe) this.probeInFlight = false;
     const { state, tenantId } = lane;
     const at = (lane.activeAt = Date.now());
-    const trial = { delivery, isProbe, startedAt, reply: attempt.reply };
+    const isOwnFailure = failedInHookhaul(attempt.failure);
+    const trial = { delivery, isProbe, startedAt, reply: attempt.reply, isOwnFailure };
     const moved = target !== state.target;
-    if (attempt.failure && !moved) state.lastFailure = { ...attempt.failure, at: startedAt };
+    if (attempt.failure && !moved && !isOwnFailure) state.lastFailure = { ...attempt.failure, at: startedAt };
     const random = Math.random();
     const verdict = moved ? judgeAlone(config, trial, at, random) : judge(state, config, trial, at, random);
     const freeAt = Math.max(nextStartAt(state, config, at), state.open?.until ?? 0);
     const isHeldBack = freeAt > at || lane.isFull(track);
-    const isOwnFailure = attempt.failure?.type === "proxy_failure";
     if (isHeldBack && !isOwnFailure) noteHeldBack(state, startedAt, freeAt);
     const outcome = {
       lane: lane.id,

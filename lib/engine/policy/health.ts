@@ -20,8 +20,9 @@ export function noteFailure(state: LaneState, now: number): NoticeKind | undefin
 
 /** The step that time alone brings. Failures that were over within the hour do not show that a receiver is still down. */
 export function noteSilence(state: LaneState, now: number): NoticeKind | undefined {
-  const { failingSince, lastFailure, warned } = state;
-  if (failingSince === undefined || !lastFailure) return undefined;
+  const { failingSince, lastFailure, warned, ownOutage } = state;
+  // The receiver may be back, and Hookhaul unable to reach it.
+  if (failingSince === undefined || !lastFailure || ownOutage) return undefined;
   return warned && lastFailure.at - failingSince < HOUR_MS ? undefined : takeStep(state, failingSince, now);
 }
 

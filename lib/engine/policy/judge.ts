@@ -5,6 +5,7 @@ import type { Reply } from "@/lib/infra/outbound/exchange";
 import { closeCircuit, countFailure, countSuccess, openForBacklog, probeFailed } from "./circuit";
 import { FAILING_TOO_LONG, noteFailure, noteSuccess } from "./health";
 import { currentState, type LaneState } from "./lane-state";
+import { judgeOwnFailure } from "./own-failure";
 import { retryAfterMs, slowDown, speedUp } from "./pace";
 import { extendStreak, isPoison, type Streak } from "./poison";
 import { retryDelayMs } from "./retry";
@@ -19,6 +20,8 @@ export interface Trial {
   isProbe: boolean;
   startedAt: number;
   reply: Reply | null;
+  /** It failed in Hookhaul or in its egress proxy. */
+  isOwnFailure?: boolean;
 }
 
 export type Fate =
@@ -51,8 +54,10 @@ export function judge(
     const fate: Fate = isSuccess(trial.reply?.status) ? DELIVERED : DISABLED;
     return { fate, notices: [], stateChanged: false };
   }
+  if (trial.isOwnFailure) return judgeOwnFailure(state, trial.delivery, now);
   if (isSuccess(trial.reply?.status)) return succeed(state, config, trial, now);
 
+  state.ownOutage = undefined;
   const holdMs = retryAfterMs(trial.reply?.headers["retry-after"], now);
   backOff(state, config, trial, holdMs, now);
   const step = noteFailure(state, now);
@@ -71,9 +76,11 @@ export function judge(
 
 /** For an attempt that went to a URL that the endpoint no longer has: it decides its own delivery's fate, and nothing else. */
 export function judgeAlone(config: DeliveryConfig, trial: Trial, now: number, random: number): Verdict {
-  const fate = isSuccess(trial.reply?.status)
-    ? DELIVERED
-    : fateOfFailure(currentState(null, 0, now), config, trial, 0, now, random);
+  if (isSuccess(trial.reply?.status)) return { fate: DELIVERED, notices: [], stateChanged: false };
+  const blank = currentState(null, 0, now);
+  const fate = trial.isOwnFailure
+    ? judgeOwnFailure(blank, trial.delivery, now).fate
+    : fateOfFailure(blank, config, trial, 0, now, random);
   return { fate, notices: [], stateChanged: false };
 }
 
@@ -86,12 +93,13 @@ function succeed(
   { delivery, startedAt }: Trial,
   now: number,
 ): Verdict {
-  const { failingSince, throttle } = state;
+  const { failingSince, throttle, ownOutage } = state;
+  state.ownOutage = undefined;
   if (countSuccess(state, delivery.eventType, startedAt, now)) endOutage(state, now);
   else if (hasLongBeenFailing(state, now)) reviveRetries(state, now);
   speedUp(state, config, startedAt, now);
   const notice = noteSuccess(state, now);
-  const stateChanged = failingSince !== undefined || throttle !== state.throttle;
+  const stateChanged = failingSince !== undefined || ownOutage !== undefined || throttle !== state.throttle;
   return { fate: DELIVERED, notices: notice ? [notice] : [], stateChanged };
 }
 

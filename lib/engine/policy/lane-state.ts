@@ -14,6 +14,8 @@ export interface LaneState {
   bucket?: { tokens: number; at: number } | undefined;
   /** From a `Retry-After`. */
   heldUntil?: number | undefined;
+  /** Set while requests fail in Hookhaul or its egress proxy. Nothing is sent before `retryAt`. */
+  ownOutage?: { since: number; retryAt: number } | undefined;
   /** A concurrency below the endpoint's own, while the receiver recovers. */
   throttle?: { limit: number; changedAt: number } | undefined;
   /** First attempts that have failed in a row, and their event types. */
@@ -51,7 +53,7 @@ export function currentState(stored: unknown, mends: number, now: number): LaneS
   const state = stored as LaneState | null;
   if (state?.mends === mends) return state;
   if (!state || state.gaveUp) return { mends, failures: 0, failedTypes: [], refusedTypes: [] };
-  return { ...state, mends, open: state.open && { ...state.open, until: now } };
+  return { ...state, mends, ownOutage: undefined, open: state.open && { ...state.open, until: now } };
 }
 
 /** Nothing that was known of the URL holds, and a request that is still in flight to it changes nothing. */

@@ -14,10 +14,10 @@ function tokensAt(
   return bucket ? Math.min(burst, bucket.tokens + (Math.max(now - bucket.at, 0) * per_second) / 1000) : burst;
 }
 
-/** The earliest time from `now` at which the rate limit and any `Retry-After` allow a request. */
+/** The earliest time from `now` at which the rate limit, any `Retry-After` and any outage of our own allow a request. */
 export function nextStartAt(state: LaneState, { rate_limit }: DeliveryConfig, now: number): number {
   const refillMs = rate_limit ? ((1 - tokensAt(state, rate_limit, now)) * 1000) / rate_limit.per_second : 0;
-  return Math.max(now, now + Math.ceil(refillMs), state.heldUntil ?? 0);
+  return Math.max(now, now + Math.ceil(refillMs), state.heldUntil ?? 0, state.ownOutage?.retryAt ?? 0);
 }
 
 /** How many requests the rate limit and any `Retry-After` allow now. */

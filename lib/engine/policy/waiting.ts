@@ -19,7 +19,7 @@ interface Situation {
   leasedUntil?: number | null;
   /** How long it may wait for its batch to fill. */
   batchWaitMs?: number | undefined;
-  lane: Pick<LaneState, "open" | "heldUntil">;
+  lane: Pick<LaneState, "open" | "heldUntil" | "ownOutage">;
 }
 
 interface Wait {
@@ -36,7 +36,7 @@ export function waitOf(situation: Situation, now: number): Wait {
   if (blocked) return { reason: "ordering", until: null };
 
   const heldUntil = lane.heldUntil ?? 0;
-  const until = Math.max(dueAt, heldUntil, lane.open?.until ?? 0);
+  const until = Math.max(dueAt, heldUntil, lane.open?.until ?? 0, lane.ownOutage?.retryAt ?? 0);
   if (attempts === 0 && dueAt > now) return { reason: "schedule", until };
   if (lane.open) return { reason: "circuit_open", until };
   if (dueAt > now && heldUntil < dueAt + CLOCKS_APART_MS) return { reason: "retry", until };

@@ -10,7 +10,7 @@ import {
 import { destinationOf, type Destination } from "./destination";
 import type { Dial, Dialer } from "./dialer";
 import type { OutboundRequest } from "./exchange";
-import { CONNECT_TIMEOUT_MS, connectTimeout, type OutboundError } from "./failures";
+import { CONNECT_TIMEOUT_MS, type OutboundError } from "./failures";
 
 export interface Keeper {
   release(connection: Connection, now: number): void;
@@ -76,7 +76,7 @@ export class Connection implements Carrier {
   }
 
   connectTimeoutAfter(timeoutMs: number): OutboundError | null {
-    return this.#dialing ? connectTimeout(this.#dialing.dial.phase, this.#destination.host, timeoutMs) : null;
+    return this.#dialing ? this.dialer.timeoutError(this.#destination, this.#dialing.dial, timeoutMs) : null;
   }
 
   destroy(error: Error | null = null): Promise<void> {
@@ -91,7 +91,8 @@ export class Connection implements Carrier {
     this.#hasDialed = true;
 
     const controller = new AbortController();
-    const dial: Dial = { phase: "dns", timing: this.#handler.timing, signal: controller.signal };
+    const { timing, request } = this.#handler;
+    const dial: Dial = { phase: "dns", timing, timeoutMs: request.timeoutMs, signal: controller.signal };
     this.#dialing = { dial, controller };
     const limit = setTimeout(
       () => void this.destroy(this.connectTimeoutAfter(CONNECT_TIMEOUT_MS)),

@@ -7,15 +7,26 @@ import { sharingKeyOf } from "./carrier";
 import { certificateFailure } from "./certificate-failure";
 import type { Destination } from "./destination";
 import type { DnsCache } from "./dns-cache";
+import { proxyTimeout, type EgressProxy } from "./egress-proxy";
 import type { Timing } from "./exchange";
-import { codeOf, OutboundError, type ConnectPhase } from "./failures";
-import { connectToAny, type Opener } from "./happy-eyeballs";
+import {
+  codeOf,
+  CONNECT_TIMEOUT_MS,
+  connectTimeout,
+  nameServerFailure,
+  OutboundError,
+  type ConnectPhase,
+} from "./failures";
+import { connectToAny, openDirectly } from "./happy-eyeballs";
+import type { HealthCheck } from "./health-check";
 import { contextOptionsOf, pinnedTo, type Identity } from "./identity";
 
 /** One opening of a socket, which its owner can watch and abort. */
 export interface Dial {
   phase: ConnectPhase;
   readonly timing: Timing;
+  /** Of the request that it is for. */
+  readonly timeoutMs: number;
   readonly signal: AbortSignal;
   readonly offersHttp2?: boolean;
 }
@@ -34,12 +45,41 @@ export class Dialer {
   constructor(
     private readonly guard: AddressGuard,
     private readonly dns: DnsCache,
-    private readonly opener: Opener,
+    private readonly proxy: EgressProxy | undefined,
     /** Trusted authorities, in place of Node's. */
     private readonly ca: string | undefined,
   ) {}
 
-  async open(destination: Destination, dial: Dial): Promise<Socket> {
+  open(destination: Destination, dial: Dial): Promise<Socket> {
+    // Halfway to the deadline, so that `timeoutError` knows whose silence it was.
+    const halfway = Math.min(dial.timeoutMs, CONNECT_TIMEOUT_MS) / 2;
+    const check = setTimeout(() => void this.#healthCheckFor(dial)?.run(), halfway);
+    return this.#open(destination, dial).finally(() => clearTimeout(check));
+  }
+
+  /** The error for a dial that has run out of time. */
+  timeoutError({ host }: Destination, dial: Dial, timeoutMs: number): OutboundError {
+    if (!this.#healthCheckFor(dial)?.isDown) return connectTimeout(dial.phase, host, timeoutMs);
+    return dial.phase === "dns" ? nameServerFailure() : proxyTimeout();
+  }
+
+  #healthCheckFor({ phase }: Dial): HealthCheck | undefined {
+    if (phase === "dns") return this.dns.health;
+    return phase === "tcp" ? this.proxy?.health : undefined;
+  }
+
+  async #resolve(host: string): Promise<string[]> {
+    try {
+      return await this.dns.resolve(host);
+    } catch (error) {
+      const { type } = error as OutboundError;
+      if (type === "dns_failure") await this.dns.health.run();
+      const isInDoubt = type === "dns_failure" || type === "connect_timeout";
+      throw isInDoubt && this.dns.health.isDown ? nameServerFailure() : error;
+    }
+  }
+
+  async #open(destination: Destination, dial: Dial): Promise<Socket> {
     const refusal = this.guard.refusalOf(destination);
     if (refusal) throw new OutboundError("address_blocked", refusal);
 
@@ -50,13 +90,13 @@ export class Dialer {
       return Math.round(lapStart - from);
     };
 
-    const addresses = await this.dns.resolve(destination.host);
+    const addresses = await this.#resolve(destination.host);
     dial.signal.throwIfAborted();
     if (!isIP(destination.host)) dial.timing.dns_ms = lap();
 
     dial.phase = "tcp";
     const socket = await connectToAny(
-      this.opener,
+      this.proxy?.open ?? openDirectly,
       this.guard.permitted(addresses, destination),
       destination.port,
       dial.signal,
@@ -73,7 +113,7 @@ export class Dialer {
     } catch (error) {
       socket.destroy();
       // Some servers that ask for client certificates hand out sessions, and then fail when one comes back.
-      if (session && codeOf(error).startsWith("ERR_SSL_")) return this.open(destination, dial);
+      if (session && codeOf(error).startsWith("ERR_SSL_")) return this.#open(destination, dial);
       throw error;
     }
   }

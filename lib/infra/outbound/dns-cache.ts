@@ -3,6 +3,7 @@ import { Resolver } from "node:dns/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { CONNECT_TIMEOUT_MS, codeOf, lookupFailure, type OutboundError } from "./failures";
+import { HealthCheck } from "./health-check";
 import { candidateNames, fixedAddresses, readSystemNames, type SystemNames } from "./names";
 
 const MAX_NAMES = 50_000;
@@ -15,6 +16,8 @@ const SYSTEM_FILES_TTL_MS = 5000;
 const IPV6_GRACE_MS = 100;
 
 const NO_SUCH_NAME = new Set(["ENOTFOUND", "ENODATA", "EBADNAME"]);
+/** Some name servers refuse a query for the root zone, which shows that they are up too. */
+const ANSWERS_FOR_ROOT = new Set([...NO_SUCH_NAME, "EREFUSED", "ENOTIMP"]);
 
 interface Answer {
   result: string[] | OutboundError;
@@ -26,6 +29,13 @@ interface Answer {
  * names stall all others, and it reports no TTL.
  */
 export class DnsCache {
+  /** Asks for the root zone, which no receiver's name servers can break. */
+  readonly health = new HealthCheck(() =>
+    this.#withResolver((resolver) => resolver.resolveNs(".")).then(
+      () => true,
+      (error: unknown) => ANSWERS_FOR_ROOT.has(codeOf(error)),
+    ),
+  );
   readonly #answers = new LRUCache<string, Answer["result"]>({ max: MAX_NAMES });
   readonly #pending = new Map<string, Promise<Answer["result"]>>();
   readonly #resolvers = new Set<Resolver>();
@@ -66,14 +76,17 @@ export class DnsCache {
     const { hosts, searchDomains } = await this.#readSystemNames();
     const listed = hosts.get(host.replace(/\.$/, ""));
     if (listed) return { result: listed, ttlMs: SYSTEM_FILES_TTL_MS };
+    return this.#withResolver((resolver) => search(resolver, host, searchDomains));
+  }
 
+  async #withResolver<Result>(ask: (resolver: Resolver) => Promise<Result>): Promise<Result> {
     // A shared resolver could not cancel one lookup, and would shorten its timeouts to suit the fast names.
     const resolver = new Resolver({ timeout: 1000, tries: 4 });
     if (this.servers.length > 0) resolver.setServers(this.servers);
     const deadline = setTimeout(() => resolver.cancel(), CONNECT_TIMEOUT_MS);
     this.#resolvers.add(resolver);
     try {
-      return await search(resolver, host, searchDomains);
+      return await ask(resolver);
     } finally {
       clearTimeout(deadline);
       resolver.cancel();

@@ -1,32 +1,30 @@
 import { request } from "node:http";
-import { connect, isIP, isIPv6 } from "node:net";
+import { connect, isIP, isIPv6, type Socket } from "node:net";
 import { unescape } from "node:querystring";
 import { connect as connectTls } from "node:tls";
 import { destinationOf } from "./destination";
-import { codeOf, OutboundError } from "./failures";
+import { codeOf, CONNECT_TIMEOUT_MS, OutboundError } from "./failures";
 import type { Opener } from "./happy-eyeballs";
+import { HealthCheck } from "./health-check";
 
-/** Less than a whole dial may take, or the receiver would be blamed for the proxy's silence. */
-const REACH_PROXY_MS = 4000;
+export interface EgressProxy {
+  /** Opens a tunnel. The proxy is given an address, never a name that it might resolve otherwise. */
+  open: Opener;
+  health: HealthCheck;
+}
 
-/** Opens tunnels through the operator's proxy. It is given an address, never a name that it might resolve otherwise. */
-export function tunnelsThrough(proxyUrl: string, ca: string | undefined): Opener {
+export function egressProxyAt(proxyUrl: string, ca: string | undefined): EgressProxy {
   const { origin, username, password } = new URL(proxyUrl);
-  const { secure, ...proxy } = destinationOf(origin);
+  const { secure, host, port } = destinationOf(origin);
   const login = Buffer.from(`${unescape(username)}:${unescape(password)}`).toString("base64");
   const authorization = username || password ? { "proxy-authorization": `Basic ${login}` } : {};
-  const servername = isIP(proxy.host) ? undefined : proxy.host;
+  const servername = isIP(host) ? undefined : host;
+  const connectToProxy = () =>
+    (secure ? connectTls({ host, port, servername, ca }) : connect({ host, port })).setNoDelay();
 
-  return (address, port, settle) => {
-    const to = { host: proxy.host, port: proxy.port };
-    const socket = (secure ? connectTls({ ...to, servername, ca }) : connect(to)).setNoDelay();
-    const silence = setTimeout(
-      () => settle(proxyFailure("did not accept a connection. Tell the operator.")),
-      REACH_PROXY_MS,
-    );
-    for (const event of [secure ? "secureConnect" : "connect", "close"])
-      socket.once(event, () => clearTimeout(silence));
-    const path = `${isIPv6(address) ? `[${address}]` : address}:${port}`;
+  const open: Opener = (address, targetPort, settle) => {
+    const socket = connectToProxy();
+    const path = `${isIPv6(address) ? `[${address}]` : address}:${targetPort}`;
     request({
       method: "CONNECT",
       path,
@@ -41,7 +39,20 @@ export function tunnelsThrough(proxyUrl: string, ca: string | undefined): Opener
     // Once it is a tunnel, the request no longer listens, and its next user does not listen yet.
     return socket.on("error", () => socket.destroy());
   };
+  return { open, health: new HealthCheck(() => answers(connectToProxy(), new URL(origin).host)) };
 }
+
+/** The request is for the proxy itself. Any reply will do, and so will hanging up on it. */
+function answers(socket: Socket, host: string): Promise<boolean> {
+  return new Promise<boolean>((resolve) => {
+    socket.unref().setTimeout(CONNECT_TIMEOUT_MS);
+    for (const event of ["data", "end"]) socket.on(event, () => resolve(true));
+    for (const event of ["error", "timeout"]) socket.on(event, () => resolve(false));
+    socket.write(`OPTIONS * HTTP/1.1\r\nhost: ${host}\r\nmax-forwards: 0\r\nconnection: close\r\n\r\n`);
+  }).finally(() => socket.destroy());
+}
+
+export const proxyTimeout = () => proxyFailure("did not answer. Tell the operator.");
 
 function refusal(status: number): OutboundError {
   if (status === 407)

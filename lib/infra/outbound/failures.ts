@@ -1,10 +1,11 @@
 import { STATUS_CODES } from "node:http";
+import { isIPv6 } from "node:net";
 import type { AttemptErrorType } from "@/lib/contract/attempt-errors";
 import type { Exchange, Reply } from "./exchange";
 
 export const CONNECT_TIMEOUT_MS = 5000;
 
-type Failure = NonNullable<Exchange["failure"]>;
+export type Failure = NonNullable<Exchange["failure"]>;
 export type ConnectPhase = "dns" | "tcp" | "tls";
 
 /** A failure that already has its name and its sentence. */
@@ -23,6 +24,32 @@ export function codeOf(error: unknown): string {
   const { code } = (error ?? {}) as { code?: unknown };
   return typeof code === "string" ? code : "UNKNOWN";
 }
+
+/** Hookhaul or the operator's network is at fault, so the failure says nothing about the receiver. */
+export const isOwnFailure = (failure: Failure | null) =>
+  failure?.type === "proxy_failure" || failure?.type === "internal_error";
+
+const LOCAL_RESOURCES: Record<string, string> = {
+  EMFILE: "file descriptors",
+  ENFILE: "file descriptors",
+  EADDRNOTAVAIL: "local ports",
+  EADDRINUSE: "local ports",
+  EAGAIN: "local ports",
+  ENOBUFS: "socket buffers",
+  ENOMEM: "memory",
+};
+
+/** Undefined unless the code says that this machine has run out of something. */
+export function resourceFailure(code: string): OutboundError | undefined {
+  const resource = LOCAL_RESOURCES[code];
+  if (!resource) return undefined;
+  return internalError(`The sender ran out of ${resource} (${code}).`);
+}
+
+export const nameServerFailure = () => internalError("The sender's own name server is not working.");
+
+const internalError = (cause: string) =>
+  new OutboundError("internal_error", `${cause} The receiver is not at fault. Tell the operator.`);
 
 export function statusFailure({ status, headers }: Reply): Failure | null {
   if (status < 300) return null;
@@ -55,6 +82,8 @@ export function connectTimeout(phase: ConnectPhase, host: string, timeoutMs: num
 }
 
 export function lookupFailure(host: string, code: string): OutboundError {
+  const exhausted = resourceFailure(code);
+  if (exhausted) return exhausted;
   if (code === "ECANCELLED" || code === "ETIMEOUT") return connectTimeout("dns", host, CONNECT_TIMEOUT_MS);
   if (code === "ENOTFOUND") {
     return new OutboundError(
@@ -99,6 +128,10 @@ export function describeError(error: unknown): Failure {
     };
   }
   const code = codeOf(error);
+  // A machine without IPv6 gives the same code as one that has run out of ports.
+  if (code === "EADDRNOTAVAIL" && isIPv6((error as { address?: string }).address ?? "")) return UNREACHABLE;
+  const exhausted = resourceFailure(code);
+  if (exhausted) return describeError(exhausted);
   return KNOWN_CODES[code] ?? (/^ERR_(SSL|TLS|OSSL)_/.test(code) ? tlsFailure(code) : otherFailure(code));
 }
 

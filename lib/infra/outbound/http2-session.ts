@@ -5,7 +5,7 @@ import type { TLSSocket } from "node:tls";
 import { IDLE_MS, MAX_AGE_MS, MAX_REPLY_HEADER_BYTES, sharingKeyOf, type Handler } from "./carrier";
 import { destinationOf, type Destination } from "./destination";
 import type { Dial, Dialer } from "./dialer";
-import { CONNECT_TIMEOUT_MS, connectTimeout, type OutboundError } from "./failures";
+import { CONNECT_TIMEOUT_MS, type OutboundError } from "./failures";
 
 /** Bodies that wait to be written count against this, and the engine has bounded those already. */
 const SESSION_MEMORY_MB = 1024;
@@ -37,13 +37,19 @@ export class Http2Session {
 
   constructor(
     { request, timing }: Handler,
-    dialer: Dialer,
+    private readonly dialer: Dialer,
     private readonly keeper: SessionKeeper,
   ) {
     this.key = sharingKeyOf(request);
     this.#destination = destinationOf(request.origin, request.identity);
-    this.#dial = { phase: "dns", timing, signal: this.#dialing.signal, offersHttp2: true };
-    this.opened = this.#open(dialer);
+    this.#dial = {
+      phase: "dns",
+      timing,
+      timeoutMs: request.timeoutMs,
+      signal: this.#dialing.signal,
+      offersHttp2: true,
+    };
+    this.opened = this.#open();
   }
 
   get isOpen(): boolean {
@@ -56,7 +62,7 @@ export class Http2Session {
   }
 
   connectTimeoutAfter(timeoutMs: number): OutboundError | null {
-    return this.#client ? null : connectTimeout(this.#dial.phase, this.#destination.host, timeoutMs);
+    return this.#client ? null : this.dialer.timeoutError(this.#destination, this.#dial, timeoutMs);
   }
 
   enter(): void {
@@ -95,13 +101,13 @@ export class Http2Session {
     return Math.max(this.#client?.remoteSettings.maxConcurrentStreams ?? 1, 1);
   }
 
-  async #open(dialer: Dialer): Promise<ClientHttp2Session | null> {
+  async #open(): Promise<ClientHttp2Session | null> {
     const { signal } = this.#dial;
     const giveUp = () => this.#dialing.abort(this.connectTimeoutAfter(CONNECT_TIMEOUT_MS));
     const limit = setTimeout(giveUp, CONNECT_TIMEOUT_MS);
     try {
       const { connect } = await import("node:http2");
-      const socket = (this.#socket = await dialer.open(this.#destination, this.#dial));
+      const socket = (this.#socket = await this.dialer.open(this.#destination, this.#dial));
       if ((socket as TLSSocket).alpnProtocol !== "h2") {
         this.keeper.noteNoHttp2(this);
         this.retire();

@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { isIP } from "node:net";
 import { join } from "node:path";
+import { codeOf, resourceFailure } from "./failures";
 
 /** The addresses of a host that needs no lookup: a literal, or a localhost name (RFC 6761). */
 export function fixedAddresses(host: string): string[] | null {
@@ -29,8 +30,11 @@ export async function readSystemNames(folder: string): Promise<SystemNames> {
 }
 
 async function readWords(path: string): Promise<string[][]> {
-  // A minimal container may have neither file.
-  const text = await readFile(path, "utf8").catch(() => "");
+  const text = await readFile(path, "utf8").catch((error: unknown) => {
+    if (resourceFailure(codeOf(error))) throw error;
+    // A minimal container may have neither file.
+    return "";
+  });
   return text.split("\n").map((line) =>
     line
       .replace(/[#;].*/s, "")

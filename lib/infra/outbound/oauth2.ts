@@ -1,10 +1,11 @@
 import { hash } from "node:crypto";
 import type { OAuth2Settings } from "@/lib/contract/schemas/endpoint-security";
 import type { Exchange, OutboundRequest, Send } from "./exchange";
+import type { Failure } from "./failures";
 import type { Identity } from "./identity";
 import { sendToOtherOrigin } from "./other-origin";
 import type { Token, TokenCache } from "./token-cache";
-import { secretsOf, TOKEN_TIMEOUT, tokenRequest } from "./token-request";
+import { secretsOf, TOKEN_TIMEOUT, tokenFailure, tokenRequest } from "./token-request";
 
 const NO_ROOM =
   "The receiver refused the token, and the rate limit left no room to try a new one in this attempt.";
@@ -36,9 +37,9 @@ export function withBearerToken(
         tokens.get(key, () => askFor(request), refused),
       );
     // With no reply, a token server's 400, 410 or 429 cannot be taken for the receiver's.
-    const failed = (message: string): Exchange => ({
+    const failed = (failure: Failure): Exchange => ({
       reply: null,
-      failure: { type: "oauth2_failure", message: `No OAuth2 token could be used. ${message}` },
+      failure,
       durationMs: spentMs(),
       timing: {},
       secrets,
@@ -52,20 +53,20 @@ export function withBearerToken(
     }
 
     const token = await tokenAfter();
-    if (typeof token === "string") return failed(token);
+    if ("message" in token) return failed(token);
     const exchange = await sendWith(token);
     if (exchange.reply?.status !== 401 || token.keepUntil > performance.now()) return exchange;
     const renewed = await tokenAfter(token);
-    if (typeof renewed === "string") return failed(renewed);
-    return request.mayResend?.() === false ? failed(NO_ROOM) : sendWith(renewed);
+    if ("message" in renewed) return failed(renewed);
+    return request.mayResend?.() === false ? failed(tokenFailure(NO_ROOM)) : sendWith(renewed);
   };
 }
 
 /** The token request may be another attempt's, with a later deadline. */
-function within(ms: number, token: Token | Promise<Token | string>): Token | Promise<Token | string> {
+function within(ms: number, token: Token | Promise<Token | Failure>): Token | Promise<Token | Failure> {
   if (!(token instanceof Promise)) return token;
   return new Promise((resolve) => {
-    const deadline = setTimeout(resolve, ms, TOKEN_TIMEOUT);
+    const deadline = setTimeout(resolve, ms, tokenFailure(TOKEN_TIMEOUT));
     void token.then(resolve).finally(() => clearTimeout(deadline));
   });
 }

@@ -4,9 +4,8 @@ import { ConnectionPool } from "./connection-pool";
 import { destinationOf } from "./destination";
 import { Dialer } from "./dialer";
 import { DnsCache } from "./dns-cache";
-import { tunnelsThrough } from "./egress-proxy";
+import { egressProxyAt } from "./egress-proxy";
 import type { Exchange, OutboundRequest } from "./exchange";
-import { openDirectly } from "./happy-eyeballs";
 import { Http2Pool } from "./http2-pool";
 import { Mirror } from "./mirror";
 import { RoundTrip } from "./round-trip";
@@ -36,8 +35,8 @@ export class Outbound {
   ) {
     this.#guard = new AddressGuard(settings);
     this.#dns = new DnsCache(settings.dnsServers, configFolder);
-    const opener = settings.egressProxy ? tunnelsThrough(settings.egressProxy, ca) : openDirectly;
-    const dialer = new Dialer(this.#guard, this.#dns, opener, ca);
+    const proxy = settings.egressProxy ? egressProxyAt(settings.egressProxy, ca) : undefined;
+    const dialer = new Dialer(this.#guard, this.#dns, proxy, ca);
     this.#pool = new ConnectionPool(dialer);
     this.#http2 = new Http2Pool(dialer, this.#pool);
     this.mirror = settings.mirror && new Mirror(settings.mirror.url);

@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { Exchange } from "./exchange";
-import { readGrant } from "./token-request";
+import { isOwnFailure, type Failure } from "./failures";
+import { readGrant, tokenFailure } from "./token-request";
 
 const LONGEST_LIFE_MS = 24 * 3_600_000;
 /** A token is replaced this long before it expires, or a tenth of its life if that is less. */
@@ -14,16 +15,16 @@ export interface Token {
   keepUntil: number;
 }
 
-/** Access tokens, which live only in this process's memory. A string in place of one says why there is none. */
+/** Access tokens, which live only in this process's memory. */
 export class TokenCache {
   readonly #tokens = new LRUCache<string, Token>({
     maxSize: 32 * 1024 * 1024,
     sizeCalculation: ({ value }) => value.length + 256,
   });
-  readonly #pending = new Map<string, Promise<Token | string>>();
+  readonly #pending = new Map<string, Promise<Token | Failure>>();
 
   /** However many ask at once, `request` is called once. A token that was `refused` is not given again. */
-  get(key: string, request: () => Promise<Exchange>, refused?: Token): Token | Promise<Token | string> {
+  get(key: string, request: () => Promise<Exchange>, refused?: Token): Token | Promise<Token | Failure> {
     const kept = this.#tokens.get(key);
     if (kept && kept !== refused) return kept;
     this.#tokens.delete(key);
@@ -32,10 +33,12 @@ export class TokenCache {
     return pending;
   }
 
-  async #obtain(key: string, request: () => Promise<Exchange>, isRenewal: boolean): Promise<Token | string> {
-    const grant = readGrant(await request());
+  async #obtain(key: string, request: () => Promise<Exchange>, isRenewal: boolean): Promise<Token | Failure> {
+    const exchange = await request();
     this.#pending.delete(key);
-    if (typeof grant === "string") return grant;
+    if (isOwnFailure(exchange.failure)) return exchange.failure!;
+    const grant = readGrant(exchange);
+    if (typeof grant === "string") return tokenFailure(grant);
     const token = { value: grant.value, keepUntil: isRenewal ? performance.now() + RENEWAL_PAUSE_MS : 0 };
     const lifeMs = Math.min(grant.lifeMs, LONGEST_LIFE_MS);
     this.#tokens.set(key, token, { ttl: Math.ceil(lifeMs - Math.min(MARGIN_MS, lifeMs / 10)) });

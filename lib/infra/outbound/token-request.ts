@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { OAuth2Settings } from "@/lib/contract/schemas/endpoint-security";
 import type { Exchange, OutboundRequest } from "./exchange";
+import type { Failure } from "./failures";
 import { parseTargetUrl } from "./target-url";
 
 const LONGEST_TOKEN = 16 * 1024;
@@ -92,6 +93,11 @@ export function readGrant({ reply, failure }: Exchange): { value: string; lifeMs
   }
   return { value: data.access_token, lifeMs: data.expires_in * 1000 };
 }
+
+export const tokenFailure = (cause: string): Failure => ({
+  type: "oauth2_failure",
+  message: `No OAuth2 token could be used. ${cause}`,
+});
 
 export const TOKEN_TIMEOUT =
   "The token server did not answer in time. Check that it is up, or raise timeout_ms.";
