@@ -1,4 +1,4 @@
-import { USER_AGENT } from "@/lib/engine/webhook/attempt";
+import { version } from "@/package.json";
 import type { Hookhaul } from "@/tests/harness";
 import { orders } from "./load/payloads";
 import { EVENT_TYPE } from "./load/traffic";
@@ -38,7 +38,7 @@ async function fill(sql: Hookhaul["sql"], rows: string, statements: string[]): P
 const attemptsOf = (rows: string, status: number) => `
   INSERT INTO attempts (delivery_id, id, number, duration_ms, http_status, url, request_headers, response_headers,
     response_body, timing, worker_name)
-  SELECT id, id, 1, 2.5, ${status}, url, '{"user-agent":"${USER_AGENT}","webhook-signature":"v1,${"A".repeat(43)}="}',
+  SELECT id, id, 1, 2.5, ${status}, url, '{"user-agent":"Hookhaul/${version}","webhook-signature":"v1,${"A".repeat(43)}="}',
     '{"content-type":"text/plain","content-length":"2"}', 'ok', '{"first_byte_ms":2.4}', 'seed'
   FROM ${rows}`;
 

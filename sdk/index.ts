@@ -3,8 +3,10 @@ export { RawJson } from "@/lib/contract/raw-json";
 export { createClient, type Client, type ClientOptions, type RequestOptions } from "./client";
 export { ApiError, ConnectionError } from "./errors";
 export {
+  challengeResponse,
   VerificationError,
   verify,
+  type Challenge,
   type Envelope,
   type VerificationFailure,
   type Webhook,

@@ -50,6 +50,7 @@ export interface Envelope {
 
 const RAW_BODY =
   'Give it as it arrived: express.raw({ type: "*/*" }) in Express, or request.text() in Next.js.';
+const HMAC = { name: "HMAC", hash: "SHA-256" };
 const utf8 = new TextEncoder();
 
 /** Checks a Standard Webhooks signature, HMAC (`v1`) or Ed25519 (`v1a`), and gives what was sent. */
@@ -87,6 +88,29 @@ export async function verify<Payload = Envelope>(request: WebhookRequest): Promi
   return { id, sentAt: new Date(Number(timestamp) * 1000), text, payload: JSON.parse(text) as Payload };
 }
 
+export interface Challenge {
+  /** The request's `webhook-challenge` header. */
+  challenge: string;
+  /** The endpoint's secret or its public key (`whpk_...`). */
+  secret: string;
+  /** Required with a public key. */
+  endpointId?: string;
+}
+
+/** Gives the `webhook-challenge-response` header for a request that verifies the endpoint's URL. */
+export async function challengeResponse({ challenge, secret, endpointId }: Challenge): Promise<string> {
+  const { isPublic, bytes } = parseSecret(secret);
+  if (isPublic && !endpointId) throw new TypeError("Give endpointId together with a public key.");
+  const endpointKey = isPublic ? await new Blob([bytes, `.${endpointId}`]).arrayBuffer() : bytes;
+  const response = await hmac(await hmac(endpointKey, "wev-v1"), challenge);
+  return `${isPublic ? "v2a" : "v1"},${btoa(String.fromCharCode(...new Uint8Array(response)))}`;
+}
+
+async function hmac(bytes: BufferSource, text: string): Promise<ArrayBuffer> {
+  const key = await crypto.subtle.importKey("raw", bytes, HMAC, false, ["sign"]);
+  return crypto.subtle.sign("HMAC", key, utf8.encode(text));
+}
+
 function headerOf(headers: WebhookRequest["headers"], name: string): string | undefined {
   if (typeof headers.get === "function") return headers.get(name) ?? undefined;
   const value = Object.entries(headers).find(([key]) => key.toLowerCase() === name)?.[1] as unknown;
@@ -106,15 +130,20 @@ interface Verifier {
   key: CryptoKey;
 }
 
-async function verifierOf(secret: string): Promise<Verifier> {
+function parseSecret(secret: string): { isPublic: boolean; bytes: Uint8Array<ArrayBuffer> } {
   if (!secret) throw new TypeError("Give the endpoint's secret. Is its environment variable set?");
-  const [, prefix, encoded] = /^\s*(whsec|whpk)_(.*?)\s*$/.exec(secret) ?? [];
+  const [, prefix, encoded] = /^\s*(?:v\da?,)?(whsec|whpk)_(.*?)\s*$/.exec(secret) ?? [];
   const bytes = prefix ? fromBase64(encoded!) : utf8.encode(secret);
   const isPublic = prefix === "whpk";
   if (!bytes?.length || (isPublic && bytes.length !== 32)) {
     throw new TypeError(`What follows ${prefix}_ is not a whole key. Copy it again.`);
   }
-  const algorithm = isPublic ? { name: "Ed25519" } : { name: "HMAC", hash: "SHA-256" };
+  return { isPublic, bytes };
+}
+
+async function verifierOf(secret: string): Promise<Verifier> {
+  const { isPublic, bytes } = parseSecret(secret);
+  const algorithm = isPublic ? { name: "Ed25519" } : HMAC;
   const key = await crypto.subtle.importKey("raw", bytes, algorithm, false, ["verify"]);
   return { version: isPublic ? "v1a" : "v1", key };
 }

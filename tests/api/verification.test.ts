@@ -1,3 +1,4 @@
+import { Webhook, WebhookAsymmetric } from "standardwebhooks";
 import { expect, test } from "vitest";
 import { gate, startReceiver, useProduct } from "@/tests/support";
 import { refusal } from "./helpers";
@@ -26,7 +27,7 @@ test.each([
     {
       method: "GET",
       target: expect.stringMatching(/^\/hooks\?a=1&challenge=\w{32}$/),
-      headers: { "x-key": "k" },
+      headers: { "x-key": "k", accept: "*/*", "webhook-test": "true" },
     },
   ]);
 });
@@ -69,4 +70,58 @@ test("a slow answer from the old URL does not verify the new one", async () => {
   await product.admin.endpoints.update({ id, url: other.url });
   open();
   expect(await verifying).toMatchObject({ url: other.url, status: "pending_verification" });
+});
+
+const SECRET = `whsec_${btoa("twenty-four bytes of key")}`;
+
+const handshakeWith =
+  (library, status = 204) =>
+  ({ headers }) => ({
+    status,
+    headers: {
+      "webhook-challenge-response": library.endpointVerificationResponse(headers["webhook-challenge"]),
+    },
+  });
+
+test.each([
+  ["hmac-sha256", ({ secret }) => new Webhook(secret)],
+  ["ed25519", ({ id, secret }) => new WebhookAsymmetric(id, [secret])],
+])(
+  "the stock library passes the handshake under %s, until its key is revoked",
+  async (signature_algorithm, libraryFor) => {
+    const [tenant, receiver] = [await product.newTenant(), await startReceiver()];
+    const endpoint = await tenant.endpoint(receiver, { verify_url: "handshake", signature_algorithm });
+    expect(endpoint).toMatchObject({
+      verify_url: "handshake",
+      status: "pending_verification",
+      status_reason: expect.stringContaining("no webhook-challenge-response"),
+    });
+    const { id } = endpoint;
+    const library = libraryFor(endpoint);
+    receiver.answer = handshakeWith(library);
+    expect((await product.admin.endpoints.verify({ id })).status).toBe("active");
+    const [first, second] = receiver.requests;
+    expect(library.verify(second.body, second.headers)).toMatchObject({ test: true });
+    expect([second.method, second.headers["webhook-test"]]).toEqual(["POST", "true"]);
+    expect(second.headers["webhook-challenge"]).not.toBe(first.headers["webhook-challenge"]);
+
+    await product.admin.endpoints.rotateSecret({ id });
+    expect((await product.admin.endpoints.verify({ id })).status).toBe("active");
+    await product.admin.endpoints.rotateSecret({ id, grace_s: 0 });
+    expect((await product.admin.endpoints.verify({ id })).status_reason).toContain("does not match");
+  },
+);
+
+test("a handshake runs again for a new path, and must be answered there with a 2xx", async () => {
+  const answer = handshakeWith(new Webhook(SECRET));
+  const [tenant, receiver] = [await product.newTenant(), await startReceiver(answer)];
+  const fields = { verify_url: "handshake", secret: SECRET, config: { follow_redirects: true } };
+  const { id, status } = await tenant.endpoint(receiver, fields);
+  expect(status).toBe("active");
+  receiver.answer = (request) =>
+    request.target === "/hooks" ? answer(request) : { status: 307, headers: { location: "/hooks" } };
+  const moved = await product.admin.endpoints.update({ id, url: `${receiver.url}/other` });
+  expect(moved.status_reason).toContain("redirect");
+  receiver.answer = handshakeWith(new Webhook(SECRET), 500);
+  expect((await product.admin.endpoints.verify({ id })).status_reason).toContain("500");
 });

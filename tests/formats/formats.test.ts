@@ -3,6 +3,7 @@ import { createHmac, createPublicKey, verify } from "node:crypto";
 import { verify as verifyAsGitHub } from "@octokit/webhooks-methods";
 import { HTTP } from "cloudevents";
 import fc from "fast-check";
+import { Webhook, WebhookAsymmetric } from "standardwebhooks";
 import Stripe from "stripe";
 import { Webhook as SvixWebhook } from "svix";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -11,9 +12,10 @@ import { ED25519_SNIPPET } from "@/components/endpoints/signing/ed25519-snippet"
 import { newUuid } from "@/lib/contract/ids";
 import { FORMATS } from "@/lib/engine/webhook/formats";
 import { messageOf } from "@/lib/engine/webhook/message";
+import { sign, signingKeysOf } from "@/lib/engine/webhook/signature";
 import { RawJson } from "@/sdk";
 import { expectInvalid } from "@/tests/api/helpers";
-import { useProduct } from "@/tests/support";
+import { startReceiver, useProduct } from "@/tests/support";
 import { endpointOn } from "./support";
 
 const product = useProduct();
@@ -211,6 +213,67 @@ test("the log shows a pulled request in the format that it was handed out in", a
   expect([body, (await product.admin.deliveries.body({ id: delivery_id })).text]).toEqual([EXACT, EXACT]);
 });
 
+describe("a secret from elsewhere", () => {
+  const BASE64 = btoa("twenty-five bytes of key!");
+  const asOwnBytes = (secret) => new Webhook(secret, { format: "raw" });
+
+  test("in Base64 without whsec_ verifies decoded, and as its own bytes", async () => {
+    const request = await (await endpointOn(product, { secret: BASE64 })).deliver({ data: 1 });
+    expect(request.verify(BASE64).data).toBe(1);
+    expect(asOwnBytes(BASE64).verify(request.body, request.headers).data).toBe(1);
+  });
+
+  test("pasted with its version is saved without it", async () => {
+    const { id, secret, deliver } = await endpointOn(product, { secret: `v1,whsec_${BASE64}\n` });
+    expect(secret).toBe(`whsec_${BASE64}`);
+    expect((await deliver({ data: 1 })).verify(secret).data).toBe(1);
+    expect((await product.admin.endpoints.rotateSecret({ id, secret: `v1,${secret}` })).secret).toBe(secret);
+    await expectInvalid(endpointOn(product, { secret: "v1,whsec_short" }), "secret");
+  });
+
+  test("that an earlier release stored with its version signs both ways", () => {
+    const [stored, now, body] = [`v1,whsec_${BASE64}`, new Date(), Buffer.from("{}")];
+    const timestamp = String(Math.floor(now / 1000));
+    expect(signingKeysOf(stored, "ep_1").map((key) => sign(key, "evt_1", timestamp, body))).toEqual(
+      [asOwnBytes(stored), new Webhook(`whsec_${BASE64}`)].map((library) => library.sign("evt_1", now, body)),
+    );
+  });
+});
+
+describe("request headers", () => {
+  test.each([{ format: "raw" }, { format: "cloudevents-binary" }, { batch: { wait_ms: 0 } }])(
+    "with %j, only a test has webhook-test, and every request has Accept",
+    async (config) => {
+      const { id, receiver, deliver } = await endpointOn(product, { config });
+      const { request_headers } = await product.admin.endpoints.test({ id });
+      for (const headers of [request_headers, receiver.requests[0].headers])
+        expect(headers).toMatchObject({ "webhook-test": "true", accept: "*/*" });
+      const { headers } = await deliver();
+      expect([headers["webhook-test"], headers.accept]).toEqual([undefined, "*/*"]);
+    },
+  );
+
+  test("an endpoint overrides Accept, Content-Type and User-Agent, also after a redirect", async () => {
+    const headers = {
+      Accept: "text/plain",
+      "Content-Type": "application/vnd.acme+json",
+      "User-Agent": "Acme/2",
+    };
+    const { id, receiver, configure } = await endpointOn(product, {
+      config: { headers, follow_redirects: true },
+    });
+    const elsewhere = await startReceiver(() => ({ status: 200, headers: { "content-type": "text/plain" } }));
+    receiver.answer = () => ({ status: 307, headers: { location: elsewhere.url } });
+    const attempt = await product.admin.endpoints.test({ id });
+    expect(attempt.response_headers["content-type"]).toBe("text/plain");
+    for (const { requests } of [receiver, elsewhere]) {
+      for (const [name, value] of Object.entries(headers))
+        expect(requests[0].headers[name.toLowerCase()]).toBe(value);
+    }
+    await expectInvalid(configure({ headers: { "Webhook-Test": "false" } }), "config.headers.Webhook-Test");
+  });
+});
+
 describe("Ed25519", () => {
   /** The first test vector of RFC 8032. */
   const SEED = Buffer.from("9d61b19deffd5a60ba844af492ec2cc44449c5697b326919703bac031cae7f60", "hex");
@@ -226,6 +289,16 @@ describe("Ed25519", () => {
       ([kind, value]) => kind === "v1a" && verify(null, signed, key, Buffer.from(value, "base64")),
     );
   }
+
+  test("the stock library verifies v2a, for this endpoint only", async () => {
+    const { id, public_key, deliver } = await endpointOn(product, { secret: `v1a,${whsk(SEED)}` });
+    const request = await deliver({ data: 1 });
+    const verifyAs = (endpointId) =>
+      new WebhookAsymmetric(endpointId, [public_key]).verify(request.body, request.headers);
+    expect(verifyAs(id).data).toBe(1);
+    expect(() => verifyAs("ep_other")).toThrow("No matching signature");
+    expect(verifies(public_key, request)).toBe(true);
+  });
 
   test("a key can be brought along in either form, but not a broken one", async () => {
     for (const secret of [whsk(SEED), whsk(SEED, PUBLIC)]) {

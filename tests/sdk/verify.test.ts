@@ -1,8 +1,8 @@
 import { generateKeyPairSync, sign } from "node:crypto";
 import { build } from "esbuild";
-import { Webhook } from "standardwebhooks";
+import { Webhook, WebhookAsymmetric } from "standardwebhooks";
 import { expect, test } from "vitest";
-import { verify } from "@/sdk";
+import { challengeResponse, verify } from "@/sdk";
 
 const secretOf = (text) => `whsec_${btoa(text)}`;
 const secret = secretOf("twenty-four bytes of key");
@@ -25,6 +25,7 @@ test.each([
     { body: new TextEncoder().encode(body).buffer, headers: new Headers(headersFor()) },
   ],
   ["one of several secrets", { secret: [secretOf("another one"), `${secret}\n`] }],
+  ["a secret pasted with its version", { secret: `v1,${secret}` }],
   ["a secret without the prefix", { secret: "twenty-four bytes of key" }],
 ])("accepts the stock library's signature, given %s", async (_name, changes) => {
   expect(await check(changes)).toEqual({ id: "evt_1", sentAt: now, text: body, payload: JSON.parse(body) });
@@ -67,6 +68,17 @@ test("checks an Ed25519 signature, and takes no HMAC that is keyed by the public
   ]) {
     await expect(check({ ...signed, ...changes })).rejects.toMatchObject({ reason: "wrong_signature" });
   }
+});
+
+test("answers a challenge as the stock library does", async () => {
+  const [challenge, publicKey] = [btoa("a challenge"), `whpk_${btoa("p".repeat(32))}`];
+  expect(await challengeResponse({ challenge, secret })).toBe(
+    new Webhook(secret).endpointVerificationResponse(challenge),
+  );
+  expect(await challengeResponse({ challenge, secret: publicKey, endpointId: "ep_1" })).toBe(
+    new WebhookAsymmetric("ep_1", [publicKey]).endpointVerificationResponse(challenge),
+  );
+  await expect(challengeResponse({ challenge, secret: publicKey })).rejects.toThrow("endpointId");
 });
 
 test("the built SDK holds no server code, and bundles for a browser", async () => {

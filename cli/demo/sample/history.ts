@@ -1,9 +1,9 @@
 import { DAY_MS } from "@/lib/contract/durations";
 import { rebuildRollups } from "@/lib/engine/rollups/rebuild";
-import { USER_AGENT } from "@/lib/engine/webhook/attempt";
 import { Database, sql, type Statement } from "@/lib/infra/database/database";
 import { ensurePartitions } from "@/lib/infra/database/partitions";
 import { Vault } from "@/lib/infra/vault";
+import { version } from "@/package.json";
 import { storeAccounts } from "./accounts";
 import { SAMPLE_SOURCE } from "./catalogue";
 import { ENDINGS, TIMEOUT_MS } from "./failures";
@@ -76,7 +76,7 @@ const ATTEMPTS = sql`
     response_body, timing, error_type, error, worker_name)
   SELECT a.id, ${uuidAt(dueAt(sql`number`))}, number,
     CASE WHEN error_type = 'timeout' THEN ${TIMEOUT_MS}::int WHEN http_status IS NULL THEN 2 ELSE duration_ms END, url,
-    ${JSON.stringify({ "user-agent": USER_AGENT, "webhook-signature": "v1,sample" })}::json,
+    ${JSON.stringify({ "user-agent": `Hookhaul/${version}`, "webhook-signature": "v1,sample" })}::json,
     http_status, headers, convert_to(body, 'UTF8'),
     CASE WHEN http_status IS NULL THEN '{}' ELSE json_build_object('first_byte_ms', floor(duration_ms)) END,
     error_type, error, 'sample-history'

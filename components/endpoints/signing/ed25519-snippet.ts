@@ -1,4 +1,4 @@
-/** The Standard Webhooks library for Node.js checks only HMACs, so this one uses the platform's own Ed25519. */
+/** Checks the `v1a` signature, which needs no library and no endpoint id. */
 export const ED25519_SNIPPET = String.raw`import { createPublicKey, verify } from "node:crypto";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";

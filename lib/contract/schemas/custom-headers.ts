@@ -2,7 +2,10 @@ import { z } from "zod";
 import { MASK } from "@/lib/contract/limits";
 
 const SET_BY_HOOKHAUL =
-  /^(content-type|user-agent|traceparent|webhook-(id|timestamp|signature|delivery-id|attempt|event-type|version|batch-size))$/i;
+  /^(traceparent|webhook-(id|timestamp|signature|delivery-id|attempt|event-type|version|batch-size|test|challenge))$/i;
+
+/** Hookhaul sets these unless a custom header does. They describe the request, and are not credentials. */
+export const OVERRIDABLE_HEADER = /^(accept|content-type|user-agent)$/i;
 
 /** Accept-Encoding is among them because a secret cannot be masked in a compressed reply. */
 const RUNS_THE_CONNECTION =
@@ -10,11 +13,19 @@ const RUNS_THE_CONNECTION =
 
 const BAD_NAME = "Name it with up to 128 letters, digits and hyphens, such as X-Api-Key.";
 
-export const headerName = z
+const ALREADY_SET = "Hookhaul sets this header itself. Use another name.";
+
+const customHeaderName = z
   .string()
   .regex(/^[\w!#$%&'*+.^`|~-]{1,128}$/, BAD_NAME)
-  .refine((name) => !SET_BY_HOOKHAUL.test(name), "Hookhaul sets this header itself. Use another name.")
+  .refine((name) => !SET_BY_HOOKHAUL.test(name), ALREADY_SET)
   .refine((name) => !RUNS_THE_CONNECTION.test(name), "This header belongs to HTTP itself. Use another name.");
+
+/** For a header that may hold a signature. The mirror gets a copy of these two. */
+export const headerName = customHeaderName.refine(
+  (name) => !/^(content-type|user-agent)$/i.test(name),
+  ALREADY_SET,
+);
 
 const value = z
   .string()
@@ -31,6 +42,6 @@ export const customHeaders = z
       }
       return headers;
     },
-    z.record(headerName, value.nullable()),
+    z.record(customHeaderName, value.nullable()),
   )
   .meta({ description: `Sent with every request. A value reads as "${MASK}"; \`null\` removes the header.` });

@@ -37,8 +37,8 @@ const verifyUrl = z
 const BASE64_SECRET = /^whsec_(?=[^=]{11})([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}(==)?|[A-Za-z0-9+/]{3}=?)?$/;
 
 const secret = text(512)
-  // Pasted after a space, it would be taken as plain bytes, and no signature would verify.
-  .overwrite((value) => (value.trim().startsWith("whsec_") ? value.trim() : value))
+  // With the spaces or the signature version that get pasted along, a key would be taken as plain bytes.
+  .overwrite((value) => /^(?:v\da?,)?(wh(?:sec|sk|pk)_.*)$/s.exec(value.trim())?.[1] ?? value)
   .refine((value) => value !== MASK, { error: "This is the mask. Give the secret itself.", abort: true })
   .refine(
     (value) => !value.startsWith("whsec_") || BASE64_SECRET.test(value),
@@ -50,7 +50,7 @@ const secret = text(512)
   )
   .meta({
     description:
-      "Made for you unless given. A `whsk_` key signs with Ed25519. Any other without `whsec_` is used as its own bytes.",
+      "Made for you unless given. A `whsk_` key signs with Ed25519. Any other without `whsec_` signs as its own bytes, and also decoded if it is Base64.",
   });
 
 const { shape } = deliveryConfig;

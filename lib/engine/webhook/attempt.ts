@@ -1,14 +1,11 @@
 import { hexOf, newUuid, publicId, uuidTime } from "@/lib/contract/ids";
 import type { Format } from "@/lib/contract/schemas/format-config";
 import type { Exchange } from "@/lib/infra/outbound/exchange";
-import { version } from "@/package.json";
 import type { Destination } from "./destination";
 import { FORMATS } from "./formats";
 import type { SignedEvent } from "./legacy-signature";
 import type { Message } from "./message";
 import { sign } from "./signature";
-
-export const USER_AGENT = `Hookhaul/${version}`;
 
 interface AttemptRef {
   id: string;
@@ -47,20 +44,28 @@ export function derivedHeaders(message: Message, attempt: AttemptRef, format: Fo
   return Object.assign(headers, FORMATS[format].headers?.(message));
 }
 
-/** The headers that sign a body, and the user agent. They cannot be derived later, so the log stores them. */
+/** Some firewalls refuse a request that lacks either. */
+export const clientHeaders = ({ userAgent }: Destination): Record<string, string> => ({
+  accept: "*/*",
+  "user-agent": userAgent,
+});
+
+/** The headers that sign a body, and `clientHeaders`. They cannot be derived later, so the log stores them. */
 export function signingHeaders(
-  { signingKeys, legacySigner, config }: Destination,
+  destination: Destination,
   id: string,
   timestamp: string,
   body: Buffer,
   event?: SignedEvent,
 ): Record<string, string> {
+  const { signingKeys, legacySigner, config } = destination;
   const now = Date.now();
   let signature = "";
   for (const { key, expiresAt } of signingKeys) {
     if (expiresAt > now) signature += (signature && " ") + sign(key, id, timestamp, body);
   }
-  const headers: Record<string, string> = { "user-agent": USER_AGENT, "webhook-signature": signature };
+  const headers = clientHeaders(destination);
+  headers["webhook-signature"] = signature;
   if (config.svix_headers) {
     headers["svix-id"] = id;
     headers["svix-timestamp"] = timestamp;

@@ -12,7 +12,7 @@ const bytesOf = (privateKey: string) => Buffer.from(privateKey.slice("whsk_".len
 const keyOf = (seed: Buffer) =>
   createPrivateKey({ key: Buffer.concat([PKCS8_HEAD, seed]), format: "der", type: "pkcs8" });
 
-const publicBytesOf = (key: KeyObject) =>
+export const publicBytesOf = (key: KeyObject) =>
   Buffer.from(createPublicKey(key).export({ format: "jwk" }).x!, "base64url");
 
 export const openPrivateKey = (privateKey: string) => keyOf(bytesOf(privateKey).subarray(0, SEED_BYTES));

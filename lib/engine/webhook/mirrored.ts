@@ -7,7 +7,7 @@ import { sign, signingKeyOf } from "./signature";
 
 /** Only these are copied, since a tenant can give a signature or a credential any other name. */
 const DESCRIBES_THE_EVENT =
-  /^(content-type|user-agent|traceparent|webhook-(id|timestamp|delivery-id|attempt|event-type|version|batch-size))$/;
+  /^(content-type|user-agent|traceparent|webhook-(id|timestamp|delivery-id|attempt|event-type|version|batch-size|test))$/;
 
 /** Also posts a sample of the requests to the operator's mirror, signed with the mirror's secret. */
 export function mirrored(

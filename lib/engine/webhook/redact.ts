@@ -75,7 +75,7 @@ function redactorOf(secrets: string[]): Redact {
 
 /** The ways that a receiver tends to echo a value, each as a string of its bytes. */
 function spellingsOf(secret: string): string[] {
-  const token = secret.replace(/^(\w+ +|whsec_)/, "");
+  const token = secret.replace(/^(\w+ +|(v1,)?whsec_)/, "");
   return [secret, token]
     .flatMap((value) => {
       const inJson = JSON.stringify(value).slice(1, -1);

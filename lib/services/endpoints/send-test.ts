@@ -4,12 +4,15 @@ import type { RawJson } from "@/lib/contract/raw-json";
 import { checkSize } from "@/lib/engine/publish/draft";
 import { sendAttempt, type Attempt } from "@/lib/engine/webhook/attempt";
 import { sendBatch } from "@/lib/engine/webhook/batch-request";
-import type { Destination } from "@/lib/engine/webhook/destination";
+import { withHeaders, type Destination } from "@/lib/engine/webhook/destination";
 import { messageOf, type Message } from "@/lib/engine/webhook/message";
 import { transform, unsentAttempt } from "@/lib/engine/webhook/transform";
 import type { Database } from "@/lib/infra/database/database";
 import type { Runtime } from "@/lib/infra/runtime";
 import { sampleFor, type Wanted } from "@/lib/services/event-types/sample";
+
+/** Marks a test request in every format, also those whose body has no place for it. */
+export const TEST_HEADERS = { "webhook-test": "true" };
 
 export async function testMessage(
   db: Database,
@@ -27,9 +30,10 @@ export async function testMessage(
 export async function sendTest(
   { transformer }: Runtime,
   tenantId: number,
-  destination: Destination,
+  endpoint: Destination,
   original: Message,
 ): Promise<Attempt> {
+  const destination = withHeaders(endpoint, TEST_HEADERS);
   const deliveryId = newUuid();
   if (destination.config.batch)
     return (await sendBatch(destination, [{ message: original, deliveryId, number: 1 }]))[0]!;

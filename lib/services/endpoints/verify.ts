@@ -1,15 +1,17 @@
 import { randomBytes } from "node:crypto";
 import { HookhaulError } from "@/lib/contract/errors";
-import { publicId } from "@/lib/contract/ids";
+import { newUuid, publicId } from "@/lib/contract/ids";
 import { operations } from "@/lib/contract/operations";
-import { USER_AGENT } from "@/lib/engine/webhook/attempt";
-import { destinationOf, type Destination } from "@/lib/engine/webhook/destination";
+import { clientHeaders, sendAttempt } from "@/lib/engine/webhook/attempt";
+import { destinationOf, withHeaders } from "@/lib/engine/webhook/destination";
+import { answersChallenge } from "@/lib/engine/webhook/handshake";
+import { isOwnFailure, type Failure } from "@/lib/infra/outbound/failures";
 import type { Actor } from "@/lib/services/access/actor";
 import { service, type Context } from "@/lib/services/service";
 import { pushedTo } from "./kind";
 import { presentEndpoint } from "./present";
 import { changeEndpoint, findEndpoint, type EndpointRecord } from "./record";
-import { sendTest, testMessage } from "./send-test";
+import { sendTest, TEST_HEADERS, testMessage } from "./send-test";
 
 export const NOT_YET_VERIFIED = "The URL has not been verified yet. Verify it to start deliveries.";
 
@@ -18,7 +20,7 @@ export const verifyEndpoint = service(operations.endpoints.verify, async ({ id }
   if (!endpoint.verification) {
     throw new HookhaulError(
       "conflict",
-      'This endpoint asks for no verification. Set verify_url to true or "post".',
+      'This endpoint asks for no verification. Set verify_url to true, "post" or "handshake".',
     );
   }
   return presentEndpoint(context, await verify(context, actor, endpoint), actor);
@@ -30,38 +32,79 @@ export async function verify(
   actor: Actor,
   endpoint: EndpointRecord,
 ): Promise<EndpointRecord> {
-  const destination = destinationOf(context, endpoint);
-  const failure =
-    endpoint.verification === "post"
-      ? (await sendTest(context, endpoint.tenantId, destination, await testMessage(context.db))).failure
-          ?.message
-      : await challenge(destination);
+  const failure = await CHECKS[endpoint.verification!](context, endpoint);
+  const couldNotCheck = isOwnFailure(failure) || failure?.type === "transformation_unavailable";
+  if (failure && couldNotCheck && endpoint.unverifiedReason === null) {
+    throw new HookhaulError(
+      "unavailable",
+      `The URL could not be checked, and stays verified. ${failure.message}`,
+    );
+  }
 
   return changeEndpoint(context, actor, publicId("ep", endpoint.id), async (change) => {
     // An edit in the meantime has run its own check, and this result says nothing about the new URL.
     const { kind, url, verification } = change.endpoint;
     if (kind !== "push" || url !== endpoint.url || !verification) return change.endpoint;
-    await change.write({ unverifiedReason: failure ? `Verification failed. ${failure}` : null });
+    await change.write({ unverifiedReason: failure ? `Verification failed. ${failure.message}` : null });
     await change.touchLane({ mend: !failure });
     await change.audit(failure ? "endpoint.verification_failed" : "endpoint.verified", { url: endpoint.url });
     return change.reload();
   });
 }
 
-/** Gives the reason if the receiver does not echo a token. */
-async function challenge(destination: Destination): Promise<string | undefined> {
+/** Each gives null if the URL has passed. */
+const CHECKS = { get: checkEcho, post: checkTestEvent, handshake: checkHandshake };
+
+const wrongAnswer = (message: string): Failure => ({ type: "invalid_response", message });
+
+async function checkTestEvent(context: Context, endpoint: EndpointRecord): Promise<Failure | null> {
+  const message = await testMessage(context.db);
+  return (await sendTest(context, endpoint.tenantId, destinationOf(context, endpoint), message)).failure;
+}
+
+async function checkHandshake(context: Context, endpoint: EndpointRecord): Promise<Failure | null> {
+  const challenge = randomBytes(32).toString("base64");
+  // The answer must come from the URL itself.
+  const config = { ...(endpoint.config as object), follow_redirects: false };
+  const destination = withHeaders(destinationOf(context, { ...endpoint, config }), {
+    ...TEST_HEADERS,
+    "webhook-challenge": challenge,
+  });
+  const { failure, reply } = await sendAttempt(destination, await testMessage(context.db), newUuid(), 1);
+  if (failure?.type === "redirect") {
+    return wrongAnswer(
+      "The receiver answered with a redirect, which a handshake does not follow. Use the final URL.",
+    );
+  }
+  if (failure) return failure;
+  const response = reply!.headers["webhook-challenge-response"];
+  if (!response) {
+    return wrongAnswer(
+      "The reply has no webhook-challenge-response header. Compute it from the webhook-challenge header with a Standard Webhooks library.",
+    );
+  }
+  if (answersChallenge(destination, challenge, response)) return null;
+  return wrongAnswer(
+    "The webhook-challenge-response header does not match. Use this endpoint's secret, or its public key and id.",
+  );
+}
+
+async function checkEcho(context: Context, endpoint: EndpointRecord): Promise<Failure | null> {
+  const destination = destinationOf(context, endpoint);
   const { origin, path, secretHeaders, config, redact } = destination;
   const token = randomBytes(16).toString("hex");
   const exchange = await destination.send({
     method: "GET",
     origin,
     path: `${path}${path.includes("?") ? "&" : "?"}challenge=${token}`,
-    headers: { "user-agent": USER_AGENT, ...secretHeaders },
+    headers: { ...clientHeaders(destination), ...secretHeaders, ...TEST_HEADERS },
     timeoutMs: config.timeout_ms,
   });
-  if (exchange.failure) return redact(exchange).failure!.message;
-  if (tokenIn(exchange.reply!.body.toString().trim()) === token) return undefined;
-  return 'The reply did not echo the challenge. Answer the GET with its "challenge" parameter, as the body or as {"challenge": "..."}.';
+  if (exchange.failure) return redact(exchange).failure;
+  if (tokenIn(exchange.reply!.body.toString().trim()) === token) return null;
+  return wrongAnswer(
+    'The reply did not echo the challenge. Answer the GET with its "challenge" parameter, as the body or as {"challenge": "..."}.',
+  );
 }
 
 function tokenIn(body: string): unknown {
