@@ -1,7 +1,10 @@
 import type { AttemptErrorType } from "@/lib/contract/attempt-errors";
 import type { DeliveryReply, WaitingFor } from "@/lib/contract/schemas/delivery";
 
-const CAUSE_NAMES: Record<Exclude<AttemptErrorType, "http_status"> | "endpoint_disabled", string> = {
+const CAUSE_NAMES: Record<
+  Exclude<AttemptErrorType, "http_status"> | "endpoint_disabled" | "filter_limit_exceeded",
+  string
+> = {
   redirect: "Redirect",
   timeout: "No answer in time",
   connect_timeout: "No connection in time",
@@ -28,6 +31,7 @@ const CAUSE_NAMES: Record<Exclude<AttemptErrorType, "http_status"> | "endpoint_d
   transformation_memory: "Transformation out of memory",
   transformation_unavailable: "Transformation not run",
   endpoint_disabled: "Endpoint disabled",
+  filter_limit_exceeded: "Too large for the filter",
 };
 
 /** For a dead letter's cause, or an attempt's type of error. */
@@ -87,6 +91,8 @@ export const ENDINGS: Record<NonNullable<DeliveryReply["failure_reason"]>, strin
   transformation_failed:
     "Nothing was sent. Mend the transformation in the endpoint's settings, then replay it.",
   endpoint_disabled: "It was set aside because the endpoint was disabled.",
+  filter_limit_exceeded:
+    "Not sent: the event is too large for the endpoint's filter to check. Replay this delivery to send it without the check.",
   endpoint_deleted: "Its endpoint was deleted.",
   cancelled_by_user: "Somebody cancelled it. The audit log says who.",
   payload_erased: "The event's payload was erased.",

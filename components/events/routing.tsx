@@ -16,6 +16,7 @@ const BACKFILL = "A bulk replay to the endpoint can send what it never had.";
 const MISSES: Record<MissReason, string> = {
   not_subscribed: "It does not subscribe to this type.",
   filtered_out: "It subscribes to this type, but the event does not pass its filter.",
+  filter_limit_exceeded: "The event is too large for the endpoint's filter to check.",
   other_version: "It pins another version of this type.",
   created_later: `It was created after the event. ${BACKFILL}`,
   subscribed_later: `It subscribed after the event. ${BACKFILL}`,

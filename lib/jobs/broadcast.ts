@@ -40,7 +40,7 @@ async function isBehindAnother(db: Sql, taskId: string, orderingKey: string): Pr
   return earlier.length > 0;
 }
 
-/** Stores each draft that some endpoint of its tenant takes. */
+/** Stores each draft that gets a delivery or a dead letter on some endpoint of its tenant. */
 export async function publishDrafts(transaction: Sql, settings: Settings, drafts: Draft[]) {
   const lanes: string[] = [];
   let reached = 0;
@@ -49,7 +49,9 @@ export async function publishDrafts(transaction: Sql, settings: Settings, drafts
     const tenants = await loadRoutes(transaction, settings, names);
     const living = drafts.filter(({ tenant, tenantId }) => tenants.get(tenant)?.tenantId === tenantId);
     const routes = living.map(({ tenant }) => tenants.get(tenant)!);
-    const events = (await routeDrafts(living, routes)).filter(({ deliveries }) => deliveries.length > 0);
+    const events = (await routeDrafts(living, routes)).filter(
+      ({ deliveries, undecidedEndpoints }) => deliveries.length + undecidedEndpoints.length > 0,
+    );
     const groups = events.map((event) => [event]);
     const insertions = await insertEvents(transaction, groups);
 

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { parseKeeping, RawJson, stringifyKeeping } from "@/lib/contract/raw-json";
 import { compileFilter } from "@/lib/engine/policy/filter";
 import { subjectOf } from "@/lib/engine/policy/routing";
@@ -121,6 +121,78 @@ describe("filters", () => {
       expect(passes(JSON.stringify(filter), JSON.stringify(data, null, 1))).toBe(expected);
       expect(passes(JSON.stringify(filter, shorten), JSON.stringify(data))).toBe(expected);
     });
+  });
+
+  test.each([
+    ['data["Item.State"]', "eq", "Active", true],
+    ["data['Item.State']", "eq", "Active", true],
+    ["data.Item.State", "eq", "Active", false],
+    ["data.labels[*]", "eq", "bug", true],
+    ["data.labels[*]", "in", ["docs", "ui"], true],
+    ["data.labels[*]", "regex", "^b", true],
+    ["data.labels[*]", "ne", "bug", false],
+    ["data.labels[*]", "nin", ["docs"], true],
+    ["data.labels[0]", "eq", "bug", false],
+    ["data.labels[1]", "eq", "bug", true],
+    ["data.none[*]", "exists", true, false],
+    ["data.orders[*].items[*].n", "gt", 2, true],
+    ["data.orders[*].items[*].n", "gt", 3, false],
+    ['data["a\\"]"][""]', "eq", 1, true],
+  ])("%s %s %j is %s", (field, operator, value, expected) => {
+    const data = {
+      "Item.State": "Active",
+      labels: ["ui", "bug"],
+      none: [],
+      orders: [{}, { items: [{ n: 1 }, { n: 3 }] }],
+      'a"]': { "": 1 },
+    };
+    expect(passes(JSON.stringify({ field, operator, value }), JSON.stringify(data))).toBe(expected);
+  });
+
+  test("are undecided only where a condition that is over budget could change the answer", () => {
+    const data = new RawJson(JSON.stringify({ long: "a".repeat(1_000_000), short: "a" }));
+    const leaves = {
+      undecided: { "data.long": { regex: "abc" } },
+      true: { "data.short": { regex: "a" } },
+      false: { "data.short": "b" },
+    };
+    const { tree } = fc.letrec((tie) => {
+      const trees = fc.array(tie("tree"), { maxLength: 3 });
+      const branches = [{ not: tie("tree") }, { all: trees }, { any: trees }].map((shape) =>
+        fc.record(shape),
+      );
+      return { tree: fc.oneof({ maxDepth: 3 }, one(...Object.values(leaves)), ...branches) };
+    });
+    // In three-valued logic, with a half for unknown, "and" is the minimum and "or" is the maximum.
+    const truth = (node) => {
+      if (node.not) return 1 - truth(node.not);
+      if (node.all) return Math.min(1, ...node.all.map(truth));
+      if (node.any) return Math.max(0, ...node.any.map(truth));
+      return node === leaves.undecided ? 0.5 : Number(node === leaves.true);
+    };
+    check(500, tree, (filter) => {
+      const result = compileFilter(new RawJson(JSON.stringify(filter)))(subjectOf({ type: "t", data }));
+      expect(result).toBe([false, undefined, true][2 * truth(filter)]);
+    });
+  });
+
+  test("count the elements under [*] towards the budget", () => {
+    const many = (count) => JSON.stringify({ any: Array(count).fill({ "data[*]": 1 }) });
+    const zeros = JSON.stringify(Array(5000).fill(0));
+    expect([passes(many(10), zeros), passes(many(50), zeros)]).toEqual([false, undefined]);
+  });
+
+  test("decode a long field once, however many values it is compared with", () => {
+    const options = Array.from({ length: 2000 }, (_, n) => `v${n}`);
+    const filter = compileFilter(
+      new RawJson(JSON.stringify({ any: [{ data: { in: options } }, { data: { gt: "y" } }, { data: "z" }] })),
+    );
+    const data = new RawJson(JSON.stringify("x".repeat(900_000)));
+    const parse = vi.spyOn(JSON, "parse");
+    const result = filter(subjectOf({ type: "t", data }));
+    const decodings = parse.mock.calls.filter(([text]) => text === data.text).length;
+    parse.mockRestore();
+    expect([result, decodings]).toEqual([false, 1]);
   });
 
   test("compare numbers by their exact value, however they are written", () => {

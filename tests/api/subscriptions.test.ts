@@ -74,19 +74,25 @@ test("a regex that would backtrack for ever is answered", async () => {
   expect(await matches("a", '"aaa"')).toBe(1);
 });
 
-test("an event that would cost too much to match is sent rather than dropped", async () => {
-  const { subscribe, matches } = await setUp([]);
-  await subscribe("*", '{"data": {"regex": "[a-z]{400}@"}}');
-  expect(await matches("a", `"${"a".repeat(5000)}"`)).toBe(0);
-  expect(await matches("a", `"${"a".repeat(500_000)}"`)).toBe(1);
-});
-
 test("a bad pattern or filter is refused, with its place", async () => {
   const { subscribe } = await setUp([]);
   for (const pattern of ["a*", "*.a", "a..b", ""]) await expectInvalid(subscribe(pattern), "event_type");
   const bad = {
     "[]": "filter",
     '{"amount": 1}': "filter.amount",
+    ...Object.fromEntries(
+      [
+        "data..a",
+        "data.",
+        "data.a[",
+        "data.a[]",
+        "data[a]",
+        "data.a[0]b",
+        "data.a.*",
+        'data["\\x"]',
+        "type.a",
+      ].map((path) => [JSON.stringify({ [path]: 1 }), `filter.${path}`]),
+    ),
     '{"any": [{"data.a": {"between": 1}}]}': "filter.any.0.data.a.between",
     '{"data.a": {"regex": "(?=a)"}}': "filter.data.a.regex",
     [JSON.stringify({ any: Array(101).fill({ "data.a": 1 }) })]: "filter",

@@ -7,6 +7,7 @@ import { formatWaits, parseWaits } from "@/components/endpoints/settings/duratio
 import { headersPatch } from "@/components/endpoints/settings/header-rows";
 import { SNIPPETS } from "@/components/endpoints/signing/snippets";
 import { conditionsOf, filterTextOf, operandOf } from "@/components/endpoints/subscriptions/conditions";
+import { fieldsIn } from "@/components/endpoints/subscriptions/fields";
 import { DEFAULT_DELIVERY_CONFIG as DEFAULTS } from "@/lib/contract/schemas/endpoint-config";
 import { compileFilter } from "@/lib/engine/policy/filter";
 import { subjectOf } from "@/lib/engine/policy/routing";
@@ -91,6 +92,20 @@ test.each([
   ["in", 'EUR, 5, "a, b",', '["EUR",5,"a, b"]'],
 ])("%s %s is read as %s", (operator, value, json) => {
   expect(operandOf({ field: "data", operator, value }).text).toBe(json);
+});
+
+test("every field that the builder suggests finds its value in the sample", () => {
+  const data = new RawJson(
+    '{"Item.State": 1, "labels": ["ui"], "items": [{"a[b]": 1}], "": 1, "*": 1, "a ": 1}',
+  );
+  const fields = fieldsIn(data);
+  expect(fields).toEqual(
+    expect.arrayContaining(['data["Item.State"]', "data.labels[*]", 'data.items[*]["a[b]"]']),
+  );
+  for (const field of fields) {
+    const text = filterTextOf({ join: "all", list: [{ field, operator: "exists", value: "" }] });
+    expect(compileFilter(new RawJson(text))(subjectOf({ type: "a", data })), field).toBe(true);
+  }
 });
 
 test("waits read back exactly, and anything unclear is refused", () => {

@@ -5,22 +5,9 @@ import { Button } from "@/components/ui/button";
 import { Input, Select } from "@/components/ui/input";
 import type { RawJson } from "@/sdk";
 import { BLANK, OPERATORS, takesValue, type Condition, type Conditions } from "./conditions";
+import { fieldsIn } from "./fields";
 
 const OTHER_FIELDS = ["tags", "source", "version", "type"];
-const MOST_SUGGESTIONS = 200;
-
-/** The paths into a payload, shallow ones first. An array is stood for by its first item. */
-function fieldsIn(data: RawJson): string[] {
-  const found: [string, RawJson][] = [["data", data]];
-  for (const [path, { kind, children }] of found) {
-    const inner = [...children]
-      .slice(0, kind === "array" ? 1 : undefined)
-      .filter(([key]) => !key.includes("."));
-    for (const [key, child] of inner)
-      if (found.length < MOST_SUGGESTIONS) found.push([`${path}.${key}`, child]);
-  }
-  return found.filter(([, { kind }]) => kind !== "object").map(([path]) => path);
-}
 
 interface FilterBuilderProps {
   value: Conditions;
@@ -105,7 +92,8 @@ export function FilterBuilder({ value: { join, list }, onChange, sample }: Filte
       </div>
       {list.length > 0 && (
         <p className="text-compact text-muted">
-          42 is a number and "42" is text, and one never equals the other.
+          42 is a number and "42" is text, and one never equals the other. Write data.labels[*] for any
+          element of a list, and data["Item.State"] for a key with a dot.
         </p>
       )}
     </div>

@@ -67,7 +67,7 @@ export function Preview({ query: { data: result }, outdated, obstacle }: ReturnT
           events.some(({ id }) => id === openId) ? "max-h-96" : "max-h-44",
         )}
       >
-        {events.map(({ id, type, matched, created_at }) => (
+        {events.map(({ id, type, matched, filter_limit_exceeded, created_at }) => (
           <li key={id} className="border-t">
             <button
               type="button"
@@ -80,6 +80,7 @@ export function Preview({ query: { data: result }, outdated, obstacle }: ReturnT
                 {matched ? "Matches" : "Skipped"}
               </Badge>
               <code className="flex-1 truncate text-xs">{type}</code>
+              {filter_limit_exceeded && <Badge tone="danger">Too large to check: dead-lettered</Badge>}
               <span className="text-muted">
                 <Time value={created_at} relative />
               </span>

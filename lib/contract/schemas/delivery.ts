@@ -19,11 +19,15 @@ const waitingFor = z.enum([
 
 export type WaitingFor = z.output<typeof waitingFor>;
 
+/** The `failure_reason` and the `cause` of a delivery that was not sent because its filter was over budget. */
+export const FILTER_LIMIT_EXCEEDED = "filter_limit_exceeded";
+
 const failureReason = z.enum([
   "retries_exhausted",
   "client_error",
   "poison",
   "transformation_failed",
+  FILTER_LIMIT_EXCEEDED,
   "endpoint_disabled",
   "endpoint_deleted",
   "cancelled_by_user",
@@ -45,12 +49,12 @@ export const attemptCause = z
 export const deadLetterCause = z
   .string()
   .regex(
-    new RegExp(`^(${CAUSE_PATTERN}|endpoint_disabled)$`),
+    new RegExp(`^(${CAUSE_PATTERN}|endpoint_disabled|${FILTER_LIMIT_EXCEEDED})$`),
     'Give a cause such as "http_503" or "timeout". /v1/dead-letters/causes lists yours.',
   )
   .meta({
     description:
-      "A dead letter's cause: `http_` and its last status, another `error_type`, or `endpoint_disabled`.",
+      "A dead letter's cause: `http_` and its last status, another `error_type`, `endpoint_disabled` or `filter_limit_exceeded`.",
     example: "http_503",
   });
 

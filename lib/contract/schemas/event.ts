@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { delivery } from "./delivery";
+import { delivery, FILTER_LIMIT_EXCEEDED } from "./delivery";
 import { eventType, id, keptJson, tenantId, time } from "./primitives";
 
 export const eventSummary = z
@@ -36,6 +36,7 @@ const missReason = z.enum([
   "created_later",
   "not_subscribed",
   "filtered_out",
+  FILTER_LIMIT_EXCEEDED,
   "other_version",
   "subscribed_later",
   "payload_erased",

@@ -23,7 +23,17 @@ export type SubscriptionReply = z.output<typeof subscription>;
 export const subscriptionPreview = z
   .object({
     data: z
-      .array(z.object({ id: id("evt"), type: eventType, matched: z.boolean(), created_at: time }))
+      .array(
+        z.object({
+          id: id("evt"),
+          type: eventType,
+          matched: z.boolean(),
+          filter_limit_exceeded: z
+            .boolean()
+            .meta({ description: "The filter is over budget for this event, which would be dead-lettered." }),
+          created_at: time,
+        }),
+      )
       .meta({ description: "The events that were tried, newest first." }),
     timed_out: z.boolean().meta({ description: "The filter was too slow to be tried on all of them." }),
   })

@@ -1,7 +1,7 @@
 import { uuidTime } from "@/lib/contract/ids";
 import type { MissReason } from "@/lib/contract/schemas/event";
 import { matchesType } from "@/lib/contract/type-pattern";
-import { isPinnedAway, matchingRoutes, type Route, type RoutedEvent } from "./routing";
+import { isPinnedAway, matchRoutes, type Route, type RoutedEvent } from "./routing";
 
 /** Why an event has no delivery on a route, judged by the subscriptions that the route has now. */
 export async function whyMissed(
@@ -14,5 +14,7 @@ export async function whyMissed(
   if (ofItsType.length === 0) return "not_subscribed";
   if (isPinnedAway(route.pins, event)) return "other_version";
   if (event.erased && ofItsType.every(({ filter }) => filter)) return "payload_erased";
-  return (await matchingRoutes([route], event)).length > 0 ? "subscribed_later" : "filtered_out";
+  const { matched, undecided } = await matchRoutes([route], event);
+  if (undecided.length > 0) return "filter_limit_exceeded";
+  return matched.length > 0 ? "subscribed_later" : "filtered_out";
 }

@@ -34,23 +34,31 @@ export function isPinnedAway(pins: Route["pins"], { type, version }: Pick<Routed
   return pins !== undefined && version != null && (pins.get(type) ?? version) !== version;
 }
 
-/** The routes that an event takes: each once, however many of its subscriptions match. */
-export async function matchingRoutes<Each extends Pick<Route, "subscriptions" | "pins">>(
+/**
+ * The routes that an event takes: each once, however many of its subscriptions match. A route is `undecided` if none of
+ * them matches and one has a filter that is over budget.
+ */
+export async function matchRoutes<Each extends Pick<Route, "subscriptions" | "pins">>(
   routes: Each[],
   event: RoutedEvent,
 ) {
   const subject = subjectOf(event);
-  const matching: Each[] = [];
+  const matched: Each[] = [];
+  const undecided: Each[] = [];
   for (const route of routes) {
     if (isPinnedAway(route.pins, event)) continue;
+    let list: Each[] | undefined;
     for (const { eventType, filter } of route.subscriptions) {
+      if (!matchesType(eventType, event.type)) continue;
       // A tenant may have thousands of filters, and must not hold up the others' publishes with them.
-      if (!matchesType(eventType, event.type) || (filter && !(await inTurn(() => filter(subject))))) continue;
-      matching.push(route);
-      break;
+      const passes = !filter || (await inTurn(() => filter(subject)));
+      if (passes === false) continue;
+      list = passes ? matched : undecided;
+      if (passes) break;
     }
+    list?.push(route);
   }
-  return matching;
+  return { matched, undecided };
 }
 
 /** Which of a lane's deliveries this one must not overtake. Null for none. */

@@ -3,7 +3,7 @@ import { invalidField } from "@/lib/contract/errors";
 import { newUuid } from "@/lib/contract/ids";
 import { LIMITS } from "@/lib/contract/limits";
 import type { EventContent } from "@/lib/contract/schemas/new-event";
-import { chainOf, matchingRoutes } from "@/lib/engine/policy/routing";
+import { chainOf, matchRoutes } from "@/lib/engine/policy/routing";
 import type { EventToStore } from "@/lib/engine/sql/insert-events";
 import type { TenantRoutes } from "./routes";
 
@@ -57,20 +57,22 @@ export function checkSize(field: string, bytes: number, limit: number): void {
 export async function routeDrafts(drafts: Draft[], routesOfEach: TenantRoutes[]): Promise<EventToStore[]> {
   const events: EventToStore[] = [];
   for (const [index, draft] of drafts.entries()) {
-    const { tenantId, version, routes, internalTypes } = routesOfEach[index]!;
+    const { tenantId, tier, version, routes, internalTypes } = routesOfEach[index]!;
     const internal = internalTypes.has(draft.content.type);
-    const matching = internal ? [] : await matchingRoutes(routes, draft.content);
+    const { matched, undecided } = await matchRoutes(internal ? [] : routes, draft.content);
     events.push({
       id: newUuid(),
       tenantId,
+      tier,
       routingVersion: version,
       draft,
       internal,
-      deliveries: matching.map(({ endpointId, ordering }) => ({
+      deliveries: matched.map(({ endpointId, ordering }) => ({
         id: newUuid(),
         endpointId,
         chain: chainOf(ordering, draft.content.ordering_key),
       })),
+      undecidedEndpoints: undecided.map(({ endpointId }) => endpointId),
     });
   }
   return events;

@@ -1,6 +1,5 @@
-import { RawJson } from "@/lib/contract/raw-json";
 import { configOf } from "@/lib/engine/endpoint";
-import { compileFilter } from "@/lib/engine/policy/filter";
+import { storedFilter } from "@/lib/engine/policy/filter";
 import type { Route } from "@/lib/engine/policy/routing";
 import { CATALOGUE_VERSION } from "@/lib/engine/sql/internal-types";
 import { sql, type Sql } from "@/lib/infra/database/database";
@@ -66,7 +65,7 @@ export async function loadRoutes(
         ordering: configOf(settings, endpoint).ordering,
         subscriptions: (endpoint.subscriptions ?? []).map(([eventType, filter]) => ({
           eventType,
-          filter: filter === null ? undefined : compileFilter(new RawJson(filter)),
+          filter: storedFilter(filter),
         })),
         pins: endpoint.pins ? new Map(endpoint.pins) : undefined,
       }));

@@ -1,11 +1,11 @@
-import { RawJson } from "@/lib/contract/raw-json";
+import { FILTER_LIMIT_EXCEEDED } from "@/lib/contract/schemas/delivery";
 import { matchesType } from "@/lib/contract/type-pattern";
-import { compileFilter } from "@/lib/engine/policy/filter";
-import { matchingRoutes } from "@/lib/engine/policy/routing";
+import { storedFilter } from "@/lib/engine/policy/filter";
+import { matchRoutes } from "@/lib/engine/policy/routing";
 import { MAY_BE_ROUTED } from "@/lib/engine/sql/internal-types";
 import { contentOf } from "@/lib/engine/stored-event";
 import { sql, type Statement, type Store } from "@/lib/infra/database/database";
-import type { Found, Selection, Stretch } from "./selection";
+import type { Found, Item, Selection, Stretch } from "./selection";
 
 const WINDOW = 1000;
 /** Of payloads read for filters. */
@@ -18,6 +18,8 @@ interface Row {
   orderingKey: string | null;
   sequence: number | null;
   missing: boolean;
+  /** Set if its only delivery is a dead letter for a filter that was over budget. */
+  deadLetterId: string | null;
 }
 
 export const hasNoDelivery = (eventId: Statement, endpointId: Statement) => sql`
@@ -28,31 +30,36 @@ export async function findBackfill(store: Store, selection: Selection, stretch: 
   const endpointId = selection.endpointId!;
   const subscriptions = (await store.prisma.subscription.findMany({ where: { endpointId } })).map((row) => ({
     eventType: row.eventType,
-    filter: row.filter === null ? undefined : compileFilter(new RawJson(row.filter)),
+    filter: storedFilter(row.filter),
   }));
   const filtersFor = (type: string) =>
     subscriptions.filter(({ eventType }) => matchesType(eventType, type)).map(({ filter }) => filter);
 
   const rows = await store.query<Row>(sql`
-    SELECT id, type, size_bytes AS "sizeBytes", ordering_key AS "orderingKey", sequence::float8,
+    SELECT e.id, type, size_bytes AS "sizeBytes", ordering_key AS "orderingKey", sequence::float8,
       data IS NOT NULL AND type = coalesce(${selection.eventType}::text, type) AND ${MAY_BE_ROUTED}
         AND NOT EXISTS (
           SELECT FROM version_pins WHERE endpoint_id = ${endpointId}::uuid AND type_name = e.type AND version <> e.version
         )
-        AND ${hasNoDelivery(sql`e.id`, sql`${endpointId}::uuid`)} AS missing
-    FROM events e
-    WHERE tenant_id = ${selection.tenantId}::int AND id > ${stretch.after}::uuid AND id < ${stretch.before}::uuid
-    ORDER BY id LIMIT ${WINDOW}::int`);
+        AND d.was_never_sent AS missing,
+      d.id AS "deadLetterId"
+    FROM events e, LATERAL (
+      SELECT min(id::text) AS id,
+        count(*) = count(*) FILTER (WHERE failure_reason = ${FILTER_LIMIT_EXCEEDED}) AS was_never_sent
+      FROM (SELECT * FROM deliveries WHERE event_id = e.id OFFSET 0) d WHERE endpoint_id = ${endpointId}::uuid
+    ) d
+    WHERE tenant_id = ${selection.tenantId}::int AND e.id > ${stretch.after}::uuid AND e.id < ${stretch.before}::uuid
+    ORDER BY e.id LIMIT ${WINDOW}::int`);
 
   const taken = new Set<string>();
-  const undecided: string[] = [];
+  const filtered: string[] = [];
   let stoppedAt = rows[WINDOW - 1]?.id;
   let bytes = 0;
   for (const { id, type, sizeBytes } of rows.filter(({ missing }) => missing)) {
     const filters = filtersFor(type);
     if (filters.includes(undefined)) taken.add(id);
     else if (filters.length > 0) {
-      undecided.push(id);
+      filtered.push(id);
       bytes += sizeBytes;
     }
     if (bytes >= WINDOW_BYTES) {
@@ -60,18 +67,25 @@ export async function findBackfill(store: Store, selection: Selection, stretch: 
       break;
     }
   }
-  for (const event of await store.prisma.event.findMany({ where: { id: { in: undecided } } })) {
-    if ((await matchingRoutes([{ subscriptions }], contentOf(event))).length > 0) taken.add(event.id);
+  const overBudget = new Set<string>();
+  for (const event of await store.prisma.event.findMany({ where: { id: { in: filtered } } })) {
+    const { matched, undecided } = await matchRoutes([{ subscriptions }], contentOf(event));
+    if (matched.length > 0) taken.add(event.id);
+    if (undecided.length > 0) overBudget.add(event.id);
   }
 
   const items = rows
     .filter(({ id }) => taken.has(id))
-    .map(({ id, orderingKey, sequence }) => ({
-      sourceId: id,
+    .map(({ id, orderingKey, sequence, deadLetterId }): Item => ({
+      source: deadLetterId ? "dead_lettered" : "backfill",
+      sourceId: deadLetterId ?? id,
       eventId: id,
       endpointId,
       orderingKey,
       sequence,
     }));
-  return { items, stoppedAt };
+  const undecided = rows
+    .filter(({ id }) => overBudget.has(id))
+    .map(({ id, type }) => ({ tenantId: selection.tenantId, endpointId, eventId: id, eventType: type }));
+  return { items, undecided, stoppedAt };
 }

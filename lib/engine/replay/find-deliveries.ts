@@ -1,3 +1,4 @@
+import { FILTER_LIMIT_EXCEEDED } from "@/lib/contract/schemas/delivery";
 import { sql, type Sql } from "@/lib/infra/database/database";
 import type { Found, Selection, Stretch } from "./selection";
 
@@ -14,13 +15,19 @@ const openEndpointsOf = (tenantId: number) => sql`ARRAY(
   SELECT id FROM endpoints WHERE tenant_id = ${tenantId}::int AND deleted_at IS NULL AND disabled_reason IS NULL
 )`;
 
+/** An event that no filter has passed is replayed only if the request names its dead letter, by id or by cause. */
+function hasWantedCause({ cause, deliveryIds }: Selection) {
+  if (cause) return sql`s.cause = ${cause}`;
+  return deliveryIds ? sql`true` : sql`s.cause <> ${FILTER_LIMIT_EXCEEDED}`;
+}
+
 /** How many dead letters a search would find, without its two lookups for each. */
 export async function countDeadLetters(db: Sql, selection: Selection, stretch: Stretch): Promise<number> {
-  const { tenantId, eventType, cause } = selection;
+  const { tenantId, eventType } = selection;
   const [counted] = await db.query<{ total: number }>(sql`
-    SELECT count(*)::int AS total FROM ${DEAD_LETTERS} r
+    SELECT count(*)::int AS total FROM ${DEAD_LETTERS} s
     WHERE ${liesIn(selection, stretch)} AND NOT erased AND endpoint_id = ANY(${openEndpointsOf(tenantId)})
-      AND event_type = coalesce(${eventType}::text, event_type) AND cause = coalesce(${cause}::text, cause)`);
+      AND event_type = coalesce(${eventType}::text, event_type) AND ${hasWantedCause(selection)}`);
   return counted!.total;
 }
 
@@ -31,11 +38,11 @@ export async function findDeliveries(
   selection: Selection,
   stretch: Stretch,
 ): Promise<Found> {
-  const { tenantId, eventType, cause } = selection;
+  const { tenantId, eventType } = selection;
   const { rows, wanted } = {
     dead_lettered: {
       rows: DEAD_LETTERS,
-      wanted: cause ? sql`s.cause = ${cause}` : sql`true`,
+      wanted: hasWantedCause(selection),
     },
     delivered: {
       rows: sql`deliveries`,
@@ -56,7 +63,7 @@ export async function findDeliveries(
     )
     SELECT (SELECT id FROM scanned ORDER BY id OFFSET ${WINDOW - 1}::int) AS last, (
       SELECT json_agg(json_build_object(
-        'sourceId', d.id, 'endpointId', d.endpoint_id, 'eventId', d.event_id,
+        'source', ${source}::text, 'sourceId', d.id, 'endpointId', d.endpoint_id, 'eventId', d.event_id,
         'orderingKey', e.ordering_key, 'sequence', e.sequence
       ))
       FROM scanned s,
@@ -64,5 +71,5 @@ export async function findDeliveries(
         LATERAL (SELECT ordering_key, sequence FROM events WHERE id = d.event_id AND data IS NOT NULL OFFSET 0) e
       WHERE d.event_type = coalesce(${eventType}::text, d.event_type) AND d.endpoint_id = ANY(${openEndpointsOf(tenantId)})
     ) AS items`);
-  return { items: found!.items ?? [], stoppedAt: found!.last ?? undefined };
+  return { items: found!.items ?? [], undecided: [], stoppedAt: found!.last ?? undefined };
 }

@@ -2,7 +2,7 @@ import { firstUuidAt } from "@/lib/contract/ids";
 import type { Store } from "@/lib/infra/database/database";
 import { findBackfill } from "./find-backfill";
 import { findDeliveries } from "./find-deliveries";
-import type { Item, Selection, Stretch } from "./selection";
+import type { Found, Selection, Stretch } from "./selection";
 
 /** How far a search has come: to which of the sources that it includes, and to which id in that one. */
 export type Place = { source: number; after?: string };
@@ -19,7 +19,7 @@ export async function searchFrom(
   store: Store,
   selection: Selection,
   place: Place,
-): Promise<{ items: Item[]; next: Place | null }> {
+): Promise<Omit<Found, "stoppedAt"> & { next: Place | null }> {
   const source = selection.include[place.source]!;
   const stretch = stretchOf(selection, place);
   const found = await (source === "backfill"
@@ -28,7 +28,8 @@ export async function searchFrom(
 
   const next = found.stoppedAt ? { ...place, after: found.stoppedAt } : { source: place.source + 1 };
   return {
-    items: found.items.map((item) => ({ ...item, source })),
+    items: found.items,
+    undecided: found.undecided,
     next: next.source < selection.include.length ? next : null,
   };
 }

@@ -1,4 +1,5 @@
 import type { ReplaySource } from "@/lib/contract/schemas/task";
+import type { UndecidedDelivery } from "@/lib/engine/sql/filter-dead-letters";
 
 /** What a bulk replay asks for, as its task's `params` hold it. */
 export type Selection = {
@@ -32,7 +33,9 @@ export interface Stretch {
 }
 
 export interface Found {
-  items: Omit<Item, "source">[];
+  items: Item[];
+  /** What a backfill can neither send nor skip, because a filter is over budget. */
+  undecided: UndecidedDelivery[];
   /** The last id looked at, if there may be more. */
   stoppedAt: string | undefined;
 }

@@ -86,6 +86,14 @@ export async function countEnded(transaction: Sql, deliveries: Ended[]): Promise
   await transaction.query(append(tallies.all, new Map(), sql`NULL`));
 }
 
+/** `tallies` for a row of `rollup_deltas` that counts one delivery which ended without an attempt. */
+export function talliesOfEnded(ended: Ended): string {
+  const { tenantId, endpointId, eventType, startMs } = new Tallies().at(ended, uuidTime(ended.deliveryId));
+  return JSON.stringify([
+    [tenantId, endpointId, eventType, startMs, { [ended.status]: 1 }],
+  ] satisfies Packed[]);
+}
+
 export function talliesOf(delta: Delta): Tally[] {
   const ended = delta.ended && new Set(delta.ended);
   return (JSON.parse(delta.tallies) as Packed[]).map((packed) => {

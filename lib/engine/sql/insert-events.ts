@@ -1,5 +1,7 @@
 import type { Draft } from "@/lib/engine/publish/draft";
+import { meterOf } from "@/lib/engine/telemetry/meters";
 import { sql, type Sql } from "@/lib/infra/database/database";
+import { filterDeadLetterClauses } from "./filter-dead-letters";
 import { NOW, plainArray, uuids } from "./fragments";
 import type { Holders } from "@/lib/infra/queues";
 import { CATALOGUE_VERSION } from "./internal-types";
@@ -7,10 +9,13 @@ import { CATALOGUE_VERSION } from "./internal-types";
 export interface EventToStore {
   id: string;
   tenantId: number;
+  tier: string;
   routingVersion: number;
   draft: Draft;
   internal: boolean;
   deliveries: { id: string; endpointId: string; chain: string | null }[];
+  /** Endpoints whose filter was over budget. Each gets a dead letter. */
+  undecidedEndpoints: string[];
 }
 
 /** Why an event was not stored. */
@@ -45,6 +50,14 @@ export async function insertEvents(db: Sql, groups: EventToStore[][]): Promise<I
   const waiting = groupsThatRepeatAKey(groups);
   const content = events.map(({ draft }) => draft.content);
   const deliveries = events.flatMap((event) => event.deliveries);
+  const undecided = events.flatMap(({ id: eventId, tenantId, draft, undecidedEndpoints }) =>
+    undecidedEndpoints.map((endpointId) => ({
+      eventId,
+      tenantId,
+      endpointId,
+      eventType: draft.content.type,
+    })),
+  );
   let offset = 1;
 
   type Row = {
@@ -126,7 +139,7 @@ export async function insertEvents(db: Sql, groups: EventToStore[][]): Promise<I
       SELECT id, endpoint_id, event_id, tenant_id, type, size_bytes, chain,
         greatest(${NOW}, to_timestamp(deliver_at))
       FROM routed WHERE (SELECT count(*) FROM sequences) >= 0 ORDER BY n
-    )
+    )${undecided.length > 0 ? sql`, ${filterDeadLetterClauses(undecided)}` : sql``}
     SELECT (SELECT json_agg(obstacles) FROM obstacles) AS obstacles, (
       SELECT json_object_agg(endpoint_id, lease_id) FROM lanes
       WHERE endpoint_id = ANY(${uuids([...new Set(deliveries.map(({ endpointId }) => endpointId))])}) AND lease_id IS NOT NULL
@@ -140,6 +153,12 @@ export async function insertEvents(db: Sql, groups: EventToStore[][]): Promise<I
   for (const { batch, n, stale, original } of row!.obstacles ?? []) {
     insertions[batch]!.stored = false;
     insertions[batch]!.obstacles.push({ event: events[n - 1]!, stale, original });
+  }
+  if (undecided.length > 0) {
+    for (const { tier, undecidedEndpoints } of groups
+      .filter((_group, index) => insertions[index]!.stored)
+      .flat())
+      meterOf(tier).deliveries.dead_lettered += undecidedEndpoints.length;
   }
   return insertions;
 }

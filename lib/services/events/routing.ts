@@ -1,5 +1,6 @@
 import { publicId } from "@/lib/contract/ids";
 import { operations } from "@/lib/contract/operations";
+import { FILTER_LIMIT_EXCEEDED } from "@/lib/contract/schemas/delivery";
 import type { MissReason } from "@/lib/contract/schemas/event";
 import { whyMissed } from "@/lib/engine/policy/missed-route";
 import { loadRoutes } from "@/lib/engine/publish/routes";
@@ -18,6 +19,7 @@ const EXPLANATIONS: Record<MissReason, string> = {
   subscribed_later: `The endpoint subscribes to this event now, but did not when it was published. ${BACKFILL}`,
   not_subscribed: "None of the endpoint's subscriptions covers this type. Add one that does.",
   filtered_out: "The endpoint subscribes to this type, but the event does not pass its filter.",
+  filter_limit_exceeded: `The event is too large for the endpoint's filter to check, so it was not sent. Simplify the filter. ${BACKFILL}`,
   other_version: "The endpoint pins another version of this type. Change or remove the pin.",
   payload_erased: "The endpoint's filter cannot be checked, because the event's payload was erased.",
 };
@@ -42,7 +44,8 @@ export const explainRouting = service(
     const content = { ...contentOf(event), id: event.id, erased: event.erased, internal };
     const data = endpoints.map(async (endpoint) => {
       const delivery = latest.get(endpoint.id);
-      const reason = delivery ? null : await whyMissed(routes.get(endpoint.id)!, content);
+      const undecided = delivery?.failure_reason === FILTER_LIMIT_EXCEEDED ? delivery.failure_reason : null;
+      const reason = delivery ? undecided : await whyMissed(routes.get(endpoint.id)!, content);
       return {
         endpoint_id: publicId("ep", endpoint.id),
         url: endpoint.kind === "push" ? urlFor(actor, endpoint.url) : null,

@@ -22,11 +22,12 @@ export const previewSubscription = service(preview, async (input, { actor }, { d
   const finished = finishesInTime(tenant.id, () => {
     const filter = input.filter && input.filter.text !== "null" ? compileFilter(input.filter) : undefined;
     for (const event of events) {
-      const matched = filter?.(subjectOf(contentOf(event))) ?? true;
+      const passes = !filter || filter(subjectOf(contentOf(event)));
       data.push({
         id: publicId("evt", event.id),
         type: event.type,
-        matched,
+        matched: passes === true,
+        filter_limit_exceeded: passes === undefined,
         created_at: createdAt(event.id),
       });
     }
