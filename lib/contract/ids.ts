@@ -1,6 +1,9 @@
 /** Stored ids are version 7 UUIDs. Outside, they lose their dashes and gain one of these prefixes. */
 export type IdPrefix = "evt" | "ep" | "sub" | "dlv" | "rpl" | "key" | "brd" | "aud" | "ntc" | "usr" | "lnk";
 
+/** Ids keep rising while the clock is set back by up to this much. Beyond that, an id must tell the right time. */
+const MAX_AHEAD_MS = 1000;
+
 const clock = { ms: 0, count: 0, prefix: "" };
 
 /**
@@ -9,6 +12,7 @@ const clock = { ms: 0, count: 0, prefix: "" };
  */
 export function newUuid(): string {
   const now = Date.now();
+  if (clock.ms - now > MAX_AHEAD_MS) clock.ms = 0;
   if (now > clock.ms || ++clock.count > 0xfff) {
     clock.ms = Math.max(now, clock.ms + 1);
     clock.count = 0;

@@ -1,4 +1,5 @@
 import { hostname } from "node:os";
+import { useDatabaseClock } from "./clock";
 import { Database } from "./database/database";
 import { openInstallation } from "./database/installation";
 import { migrate } from "./database/migrate";
@@ -26,7 +27,7 @@ export interface Runtime {
   close(): Promise<void>;
 }
 
-/** Migrates, checks the master key, and connects. */
+/** Migrates, switches to Postgres's clock, checks the master key, and connects. */
 export async function openRuntime(settings: Settings, name: string): Promise<Runtime> {
   await migrate(settings.databaseUrl);
   const log = createLog(name, settings.logLevel);
@@ -34,16 +35,23 @@ export async function openRuntime(settings: Settings, name: string): Promise<Run
   const vault = new Vault(settings.secret, settings.previousSecret);
   // A caller is waiting on the web process, so it gives up on Postgres sooner.
   const db = new Database(settings.databaseUrl, name === "web" ? 4000 : 20_000);
+  let stopClock: (() => Promise<void>) | undefined;
+  const closeDatabase = async () => {
+    await stopClock?.();
+    await db.close();
+  };
   try {
+    stopClock = await useDatabaseClock(db, log);
     const namespace = await openInstallation(db, vault);
     await ensurePartitions(db, Date.now() - 60_000);
     const queues = new Queues(settings.redisUrl, namespace, log);
     const outbound = new Outbound(settings);
     const transformer = new Transformer(log);
     const close = async () =>
-      void (await Promise.all(
-        [queues, transformer, outbound, db, tracer].map(async (part) => part?.close()),
-      ));
+      void (await Promise.all([
+        closeDatabase(),
+        ...[queues, transformer, outbound, tracer].map(async (part) => part?.close()),
+      ]));
     return {
       settings,
       processName: `${hostname()}:${process.pid}`,
@@ -57,7 +65,7 @@ export async function openRuntime(settings: Settings, name: string): Promise<Run
       close,
     };
   } catch (error) {
-    await db.close();
+    await closeDatabase();
     throw error;
   }
 }
