@@ -18,7 +18,9 @@ export function addArchiveCommands(program: Command): void {
       .option("--tenant <id>", "only this tenant's events")
       .option("--type <pattern>", "only these event types, such as order.*");
   onRange("read")
-    .description("print archived events as JSON Lines, oldest first; needs no database")
+    .description(
+      "print archived events as JSON Lines, oldest first and without what was erased; also works with no database",
+    )
     .action(async (range: Range) => (await import("@/cli/archive")).printArchived(range));
   onRange("restore")
     .description("put archived events back in the log for a week, ready to be replayed")

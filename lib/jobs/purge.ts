@@ -69,6 +69,7 @@ const STAGES = [
   byTenant("events", "id", KEPT_REPLIES),
   byTenant("event_keys", "key"),
   byTenant("key_sequences", "ordering_key"),
+  byOwner("archive_erasures", (id) => sql`tenant_id = ${id}::int AND event_id IS NOT NULL`),
   byTenant("notices", "id"),
   byTenant("audit_entries", "id"),
   byTenant("endpoints", "id", KEPT_REPLIES),

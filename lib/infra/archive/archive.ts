@@ -7,9 +7,9 @@ import { folderShelf } from "./folder";
 import type { ArchiveSettings } from "./settings";
 import { ArchiveError, type Shelf } from "./shelf";
 
-type Kind = "events" | "audit";
+type Kind = "events" | "audit" | "erasures";
 
-/** A line of a file. Its id has a prefix, as in the API. */
+/** A line of a file. Its id ends in the 32 digits of a UUID. */
 interface Line {
   id: string;
 }
@@ -28,7 +28,7 @@ export class Archive {
     return new Archive("folder" in settings ? folderShelf(settings.folder) : await bucketShelf(settings));
   }
 
-  /** Writes lines of one day, in the order of their ids. Resolves only once it has read the same bytes back. */
+  /** Writes lines under the day of the first, in the order of their ids. Resolves only once it has read the same bytes back. */
   async write(kind: Kind, lines: Line[]): Promise<void> {
     const [first, last] = [lines[0], lines.at(-1)];
     if (!first || !last) return;

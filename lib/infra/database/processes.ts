@@ -1,4 +1,5 @@
 import { newUuid } from "@/lib/contract/ids";
+import { clockOffsetMs } from "@/lib/infra/clock";
 import { repeat } from "@/lib/infra/repeat";
 import type { Runtime } from "@/lib/infra/runtime";
 import { version } from "@/package.json";
@@ -9,13 +10,7 @@ const REPORT_EVERY_MS = 10_000;
 export const SILENT_AFTER_S = 30;
 const IS_RUNNING = sql`seen_at > now() - make_interval(secs => ${SILENT_AFTER_S}::int)`;
 
-/** How far this machine's clock is ahead of the database's, beyond what the round trip could explain. */
-export async function clockOffsetMs(db: Sql): Promise<number> {
-  const askedAt = Date.now();
-  const [clock] = await db.query<{ now: Date }>(sql`SELECT clock_timestamp() AS now`);
-  const theirs = clock!.now.getTime();
-  return Math.max(askedAt - theirs, 0) + Math.min(Date.now() - theirs, 0);
-}
+export { clockOffsetMs };
 
 /** Keeps this process listed, for `hookhaul doctor`, `reseal` and retention, until the function that it returns is called. */
 export function keepListed(
@@ -23,6 +18,7 @@ export function keepListed(
   role: string,
 ): () => Promise<void> {
   const [id, archives] = [newUuid(), settings.archive !== undefined];
+  const retentionDays = settings.retentionDays ?? null;
   const stop = repeat(log, "list this process", REPORT_EVERY_MS, async () => {
     const offsetMs = await clockOffsetMs(db);
     await db.query(sql`
@@ -30,9 +26,11 @@ export function keepListed(
         DELETE FROM processes
         WHERE seen_at < now() - interval '1 hour' AND id <> ${id}::uuid AND (NOT archives OR ${archives}::boolean)
       )
-      INSERT INTO processes (id, name, role, version, key_ids, clock_offset_ms, seen_at, archives)
-      VALUES (${id}::uuid, ${processName}, ${role}, ${version}, ${vault.keyIds}::text[], ${offsetMs}::float8, now(), ${archives})
+      INSERT INTO processes (id, name, role, version, key_ids, clock_offset_ms, seen_at, archives, retention_days)
+      VALUES (${id}::uuid, ${processName}, ${role}, ${version}, ${vault.keyIds}::text[], ${offsetMs}::float8, now(), ${archives},
+        ${retentionDays}::int)
       ON CONFLICT (id) DO UPDATE SET clock_offset_ms = excluded.clock_offset_ms, seen_at = now()`);
+    if (retentionDays !== null) await updateRetentionDays(db, retentionDays);
   });
   return async () => {
     await stop();
@@ -45,7 +43,7 @@ export function keepListed(
   };
 }
 
-export type RunningProcess = Omit<Process, "id" | "seenAt" | "archives">;
+export type RunningProcess = Omit<Process, "id" | "seenAt" | "archives" | "retentionDays">;
 
 export const runningProcesses = (db: Sql) =>
   db.query<RunningProcess>(sql`
@@ -60,6 +58,22 @@ export const archivingProcesses = (db: Sql) =>
 export async function forgetArchive(db: Sql) {
   await db.query(sql`DELETE FROM processes WHERE archives AND NOT ${IS_RUNNING}`);
   return archivingProcesses(db);
+}
+
+/**
+ * Stores the longest retention that this process or a running one is set to, and gives the stored value.
+ * Null while an upgraded database has not seen the setting yet.
+ */
+export async function updateRetentionDays(db: Sql, ownDays: number | undefined): Promise<number | null> {
+  const [row] = await db.query<{ days: number | null }>(sql`
+    WITH longest AS (
+      SELECT greatest(max(retention_days), ${ownDays ?? null}::int) AS days FROM processes WHERE ${IS_RUNNING}
+    ), stored AS (
+      UPDATE installation SET retention_days = days FROM longest
+      WHERE days IS NOT NULL AND retention_days IS DISTINCT FROM days
+    )
+    SELECT coalesce(days, retention_days) AS days FROM longest, installation`);
+  return row!.days;
 }
 
 export const namesOf = (processes: RunningProcess[]) =>

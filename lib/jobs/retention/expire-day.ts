@@ -1,5 +1,6 @@
 import { DAY_MS } from "@/lib/contract/durations";
 import { firstUuidAt } from "@/lib/contract/ids";
+import { blockErasures } from "@/lib/engine/sql/archive-erasures";
 import { uuids } from "@/lib/engine/sql/fragments";
 import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
 import { dropPartitions, partitionOf } from "@/lib/infra/database/drop-partitions";
@@ -20,6 +21,7 @@ const keepsItsEvent = ({ clock }: Round) =>
 
 /** Drops the day. If some of it is still needed, deletes the rest of it instead. */
 export async function expireDay(round: Round, claim: Claim): Promise<"dropped" | "thinned"> {
+  if (round.archive) await markArchived(round, claim.day);
   if (await close(round, claim)) {
     await drop(round, claim);
     return "dropped";
@@ -27,6 +29,18 @@ export async function expireDay(round: Round, claim: Claim): Promise<"dropped" |
   await claim.renew(round.patient, sql`closed = false, archived_through = NULL`);
   await thin(round, claim);
   return "thinned";
+}
+
+/** From here on, erasing one of the day's events is also recorded for the archive. */
+async function markArchived({ db }: Round, day: Day): Promise<void> {
+  const end = new Date(day.startMs + DAY_MS);
+  await db.transaction(async (store) => {
+    await blockErasures(store);
+    await store.prisma.installation.updateMany({
+      where: { OR: [{ archivedBefore: null }, { archivedBefore: { lt: end } }] },
+      data: { archivedBefore: end },
+    });
+  });
 }
 
 /** Once a day is closed, its events get no new deliveries. False if it is still needed. */

@@ -5,34 +5,50 @@ import { floorTo } from "@/lib/engine/rollups/grains";
 import { Archive } from "@/lib/infra/archive/archive";
 import { sql } from "@/lib/infra/database/database";
 import { partitionedDays } from "@/lib/infra/database/drop-partitions";
-import { archivingProcesses, clockOffsetMs } from "@/lib/infra/database/processes";
+import { archivingProcesses, updateRetentionDays } from "@/lib/infra/database/processes";
 import { repeat } from "@/lib/infra/repeat";
 import type { Runtime } from "@/lib/infra/runtime";
 import { Claim, ClaimLostError, dayAt, STATEMENT_MS, type Day } from "./claim";
+import { archiveErasures } from "./erasures";
 import { expireDay } from "./expire-day";
 import { expireRecords } from "./expire-records";
 import type { Round } from "./round";
 
 const EVERY_MS = 10 * MINUTE_MS;
+const COPY_ERASURES_EVERY_MS = 10_000;
 const STOP_PATIENCE_MS = 2000;
 
-/** Has a loop and a connection of its own, so that a slow archive holds up no other work. */
+/** Has loops and a connection of its own, so that a slow archive holds up no other work. */
 export function keepExpiring({ db, log, settings }: Runtime, stopping: AbortSignal): () => Promise<void> {
   const patient = db.reserve(1, { timeoutMs: STATEMENT_MS });
-  const { retentionDays } = settings;
-  const stop = repeat(log, "remove old history", EVERY_MS, async () => {
-    const archive = settings.archive && (await Archive.open(settings.archive));
-    // One machine whose clock has jumped ahead must not drop everybody's history.
-    const aheadMs = Math.max(await clockOffsetMs(patient), 0);
-    const clock = () => Date.now() - aheadMs;
-    await expireHistory({ db, patient, archive, retentionDays, log, clock, stopping }).catch(
+  const openArchive = async () => settings.archive && Archive.open(settings.archive);
+  let previousDays = 0;
+  const stopExpiring = repeat(log, "remove old history", EVERY_MS, async () => {
+    const storedDays = await updateRetentionDays(patient, settings.retentionDays);
+    if (storedDays === null) {
+      return log.warn(
+        "no history is removed, since this database has more than 90 days of it and no stored retention: start any process with HOOKHAUL_RETENTION_DAYS",
+      );
+    }
+    // A shorter retention must hold for two passes, in case the process with the longer one is only restarting.
+    const retentionDays = Math.max(storedDays, previousDays);
+    previousDays = storedDays;
+    const archive = await openArchive();
+    await expireHistory({ db, patient, archive, retentionDays, log, clock: Date.now, stopping }).catch(
       (error: unknown) => {
         if (!stopping.aborted) throw error;
       },
     );
   });
+  const stopCopying = repeat(log, "copy erasures to the archive", COPY_ERASURES_EVERY_MS, async () => {
+    const archive = await openArchive();
+    if (archive) await archiveErasures(db, archive);
+  });
   // Any step may be cut off, so a stop does not wait for a bucket that hangs.
-  return () => Promise.race([stop(), sleep(STOP_PATIENCE_MS, undefined, { ref: false })]);
+  return async () => {
+    const stopped = Promise.all([stopExpiring(), stopCopying()]);
+    await Promise.race([stopped, sleep(STOP_PATIENCE_MS, undefined, { ref: false })]);
+  };
 }
 
 /** Removes the days, in UTC, that ended at least `retentionDays` ago. */

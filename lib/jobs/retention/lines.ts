@@ -8,7 +8,13 @@ type Row = Record<string, unknown> & { id: string };
 export type ArchivedDelivery = Row & { attempts: Row[] };
 
 /** A line of the archive: an event with all that became of it. */
-export type ArchivedEvent = Row & { tenant: string; type: string; deliveries: ArchivedDelivery[] };
+export type ArchivedEvent = Row & {
+  tenant: string;
+  tenant_id: number;
+  type: string;
+  created_at: string;
+  deliveries: ArchivedDelivery[];
+};
 
 interface Codec {
   write(stored: never): unknown;

@@ -1,17 +1,19 @@
 import { DAY_MS } from "@/lib/contract/durations";
 import { uuidOf, uuidTime } from "@/lib/contract/ids";
 import { floorTo } from "@/lib/engine/rollups/grains";
+import { blockErasures } from "@/lib/engine/sql/archive-erasures";
 import { ArchiveError } from "@/lib/infra/archive/shelf";
-import { sql, type Sql } from "@/lib/infra/database/database";
+import { sql, type Database, type Sql } from "@/lib/infra/database/database";
 import { ensurePartitions } from "@/lib/infra/database/partitions";
 import { dayAt, spareDay } from "./claim";
+import { Erasures } from "./erasures";
 import { rowOf, type ArchivedEvent } from "./lines";
 
 /**
  * Puts archived events back under their own ids, with their deliveries, attempts and dead letters, and keeps retention
  * away from their days until `until`. It sends nothing. Gives how many were missing and have a tenant to go back to.
  */
-export async function restoreEvents(db: Sql, lines: ArchivedEvent[], until: Date): Promise<number> {
+export async function restoreEvents(db: Database, lines: ArchivedEvent[], until: Date): Promise<number> {
   const deliveries = lines.flatMap((line) => line.deliveries);
   const days = new Set([...lines, ...deliveries].map(({ id }) => floorTo(uuidTime(uuidOf(id)), DAY_MS)));
   for (const startMs of days) {
@@ -22,7 +24,14 @@ export async function restoreEvents(db: Sql, lines: ArchivedEvent[], until: Date
     }
     await ensurePartitions(db, startMs);
   }
+  return db.transaction(async (store) => {
+    await blockErasures(store);
+    return insertEvents(store, (await Erasures.inDatabase(store, lines)).apply(lines));
+  });
+}
 
+async function insertEvents(db: Sql, lines: ArchivedEvent[]): Promise<number> {
+  const deliveries = lines.flatMap((line) => line.deliveries);
   const json = (rows: object[]) => sql`${JSON.stringify(rows)}::text::json`;
   const events = lines.map(({ deliveries: _deliveries, ...event }) => rowOf("event", event));
   const sent = deliveries.map(({ attempts: _attempts, ...delivery }) => rowOf("delivery", delivery));

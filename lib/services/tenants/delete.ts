@@ -1,5 +1,6 @@
 import { newUuid } from "@/lib/contract/ids";
 import { operations } from "@/lib/contract/operations";
+import { lockArchivedBefore, recordArchiveErasure } from "@/lib/engine/sql/archive-erasures";
 import { resolveTenant } from "@/lib/services/access/tenant-scope";
 import { audit } from "@/lib/services/audit/record";
 import { tombstone } from "@/lib/services/endpoints/record";
@@ -22,6 +23,8 @@ export const deleteTenant = service(operations.tenants.delete, async ({ id }, { 
     await prisma.task.updateMany({ where: { tenantId, status: "running" }, data: { status: "cancelled" } });
     const lanes = await touchAllLanes(transaction, tenantId);
     await prisma.endpoint.updateMany({ where: { tenantId, deletedAt: null }, data: tombstone() });
+    if (await lockArchivedBefore(transaction))
+      await recordArchiveErasure(transaction, { eventId: null, tenantId });
     // These two belong to no tenant, so that they outlive the purge.
     await prisma.task.createMany({ data: { id: purgeId, kind: "purge", params: { tenantId } } });
     await audit(transaction, actor, { action: "tenant.deleted", tenantId: null, targetId: id });
