@@ -5,6 +5,7 @@ import { hasNoDelivery } from "@/lib/engine/replay/find-backfill";
 import { searchFrom, START, type Place } from "@/lib/engine/replay/search";
 import type { Item, Selection } from "@/lib/engine/replay/selection";
 import { IS_REPLAYABLE } from "@/lib/engine/sql/closed-days";
+import { insertFilterDeadLetters } from "@/lib/engine/sql/filter-dead-letters";
 import { MAY_BE_ROUTED } from "@/lib/engine/sql/internal-types";
 import { keepItems, takeItems } from "@/lib/engine/sql/replay-items";
 import { requeue, type Resend } from "@/lib/engine/sql/requeue";
@@ -28,7 +29,8 @@ export const replayStep: Step = (store, task, settings) => {
 };
 
 async function search(store: Store, task: Task, cursor: Searching): Promise<Progress> {
-  const { items, next } = await searchFrom(store, task.params as Selection, cursor.place);
+  const { items, undecided, next } = await searchFrom(store, task.params as Selection, cursor.place);
+  await insertFilterDeadLetters(store, undecided);
   await keepItems(store, task.id, items);
   const found = cursor.found + items.length;
   if (next) return { change: { cursor: { place: next, found }, total: Math.max(task.total, found) } };
