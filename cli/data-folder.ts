@@ -17,9 +17,12 @@ const ports = z.object({ postgres: z.number(), redis: z.number() }).partial();
 type Secrets = z.infer<typeof secrets>;
 type Ports = z.infer<typeof ports>;
 
+export const dataFolderPath = (setting: string | undefined): string =>
+  resolve(setting?.replace(/^~(?=\/|$)/, homedir()) ?? join(hookhaulHome(), "data"));
+
 /** Makes the folder for the private servers if it is missing, and gives its real path. */
 export function openDataFolder(setting: string | undefined): string {
-  const path = resolve(setting?.replace(/^~(?=\/|$)/, homedir()) ?? join(hookhaulHome(), "data"));
+  const path = dataFolderPath(setting);
   try {
     fs.mkdirSync(path, { recursive: true });
     fs.accessSync(path, fs.constants.W_OK);

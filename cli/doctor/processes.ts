@@ -1,10 +1,11 @@
-import { clockOffsetMs, namesOf, runningProcesses } from "@/lib/infra/database/processes";
+import { clockOffsetMs } from "@/lib/infra/clock";
+import { namesOf, runningProcesses } from "@/lib/infra/database/processes";
 import { countSealed } from "@/lib/infra/database/sealed";
 import { version } from "@/package.json";
 import { fault, ok, warning, type Check } from "./finding";
 
 const NOTABLE_OFFSET_MS = 1000;
-/** Receivers commonly refuse a timestamp that is five minutes off, and ids that are far off miss their partition. */
+/** The wrong clock may be Postgres's, and receivers commonly refuse a timestamp that is five minutes off. */
 const HARMFUL_OFFSET_MS = 60_000;
 
 export const checkProcesses: Check = async ({ db }) => {

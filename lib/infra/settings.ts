@@ -99,7 +99,7 @@ const environment = z.object({
   HOOKHAUL_POOL: poolName.default(DEFAULT_POOL),
   HOOKHAUL_LEASE_MS: wholeNumber(2000, 60_000).default(10_000),
   HOOKHAUL_DATA_DIR: z.string().optional(),
-  HOOKHAUL_RETENTION_DAYS: wholeNumber(1, 3650).default(90),
+  HOOKHAUL_RETENTION_DAYS: wholeNumber(1, 3650).optional(),
   ...archiveVariables.shape,
   HOOKHAUL_SECRET: key.optional(),
   HOOKHAUL_SECRET_PREVIOUS: key.optional(),

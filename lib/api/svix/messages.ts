@@ -6,6 +6,7 @@ import { LIMITS } from "@/lib/contract/limits";
 import { RawJson, stringifyKeeping } from "@/lib/contract/raw-json";
 import { eventContent, eventData, eventKey, type Receipt } from "@/lib/contract/schemas/new-event";
 import { eventType, flag } from "@/lib/contract/schemas/primitives";
+import { retentionDays } from "@/lib/infra/retention-days";
 import { erasePayload } from "@/lib/services/events/erase-payload";
 import type { EventRow } from "@/lib/services/events/present";
 import { publishEvent } from "@/lib/services/events/publish";
@@ -73,10 +74,12 @@ export function presentMessage(event: EventRow) {
 }
 
 /** Keeping a payload for longer than was asked would break the sender's own promises. */
-function checkRetention(
+async function checkRetention(
   { payloadRetentionPeriod: days, payloadRetentionHours: hours }: MessageIn,
-  keptDays: number,
+  { db }: Context,
 ) {
+  if (days == null && hours == null) return;
+  const keptDays = await retentionDays(db);
   if ((days ?? Infinity) >= keptDays && (hours ?? Infinity) >= keptDays * 24) return;
   throw invalidField(
     days == null ? "payloadRetentionHours" : "payloadRetentionPeriod",
@@ -123,7 +126,7 @@ async function create(input: MessageIn, caller: Caller, context: Context) {
     tags = null,
     deliverAt = null,
   } = input;
-  checkRetention(input, context.settings.retentionDays);
+  await checkRetention(input, context);
   if (input.application) await ensureNamed(tenant, input.application, caller, context);
   const data = input.transformationsParams?.rawPayload ?? input.payload;
   const event = {

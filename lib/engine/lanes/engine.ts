@@ -135,7 +135,7 @@ export class Engine {
       this.sweptAt = now;
       holder.wake(lanes);
     }
-    if (Date.now() - this.fullPassAt >= FULL_PASS_EVERY_MS) {
+    if (Math.abs(Date.now() - this.fullPassAt) >= FULL_PASS_EVERY_MS) {
       const { lanes, now } = await findDueLanes(db, holder.lease.id, servesLane, undefined);
       this.sweptAt ??= now;
       this.fullPassAt = Date.now();

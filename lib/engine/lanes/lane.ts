@@ -1,6 +1,7 @@
 import { configOf } from "@/lib/engine/endpoint";
 import { Gatherer } from "@/lib/engine/gathering/gatherer";
 import { notePause } from "@/lib/engine/policy/delay";
+import { correctFutureTimes } from "@/lib/engine/policy/future-times";
 import { aimAt, currentState, stateOfPullLane, type LaneState } from "@/lib/engine/policy/lane-state";
 import { concurrencyOf, nextStartAt } from "@/lib/engine/policy/pace";
 import type { Placement } from "@/lib/engine/pools/placement";
@@ -25,6 +26,8 @@ import { Track, type Job, type TrackOwner } from "./track";
 /** A lane that must wait longer than this keeps nothing claimed. */
 const LONG_WAIT_MS = 2000;
 const STALLED_POLL_MS = 250;
+/** If the clock is set back by more than this, the lane is released and taken again, which resets its timers. */
+const MAX_CLOCK_STEP_MS = 1000;
 /** While first attempts are waiting, retries get one start in this many. They also leave this part of the slots free. */
 const RETRY_ONE_IN = 5;
 
@@ -63,6 +66,7 @@ export class Lane implements TrackOwner {
   private readonly putOff = new Map<Track, number>();
   private firstsSinceRetry = 0;
   private leaving = false;
+  private advancedAt = 0;
 
   constructor(
     row: LaneRow,
@@ -74,6 +78,7 @@ export class Lane implements TrackOwner {
     this.feeder = new Feeder(this, host);
     this.sender = new Sender(this, host.runtime);
     this.state = currentState(row.state, row.mends, Date.now());
+    correctFutureTimes(this.state, Date.now());
     // The last holder may have spent every token since it last wrote them down.
     if (row.orphaned) this.state.bucket = { tokens: 0, at: Date.now() };
     this.configure(row);
@@ -223,6 +228,8 @@ export class Lane implements TrackOwner {
 
   private advance(): void {
     const now = Date.now();
+    this.leaving ||= now < this.advancedAt - MAX_CLOCK_STEP_MS;
+    this.advancedAt = now;
     const sendableAt = this.sendableAt(now);
     const canTakeWork = sendableAt <= now + LONG_WAIT_MS;
     for (const track of this.tracks) {

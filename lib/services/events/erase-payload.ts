@@ -3,6 +3,7 @@ import { cancelDeliveries } from "@/lib/engine/sql/end-deliveries";
 import { eraseReplies } from "@/lib/engine/sql/erase-replies";
 import { touchLanes } from "@/lib/engine/sql/touch-lanes";
 import { sql } from "@/lib/infra/database/database";
+import { eraseArchivedEvent } from "@/lib/services/archive/erase-event";
 import { audit } from "@/lib/services/audit/record";
 import { service } from "@/lib/services/service";
 import { findEvent } from "./present";
@@ -10,8 +11,9 @@ import { findEvent } from "./present";
 export const erasePayload = service(
   operations.events.erasePayload,
   async ({ id }, { actor }, { db, queues }) => {
-    const { id: eventId, tenantId } = await findEvent(db, actor, id, { withData: false });
     const lanes = await db.transaction(async (store) => {
+      if (await eraseArchivedEvent(store, actor, id, actor.tenant?.id ?? null)) return [];
+      const { id: eventId, tenantId } = await findEvent(store, actor, id, { withData: false });
       // This waits for any replay of the event, so the deliveries read below are all that it will ever have.
       const erased = await store.query(sql`
         UPDATE events SET data = NULL, metadata = NULL WHERE id = ${eventId}::uuid AND data IS NOT NULL RETURNING id`);

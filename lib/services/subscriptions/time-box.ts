@@ -11,7 +11,7 @@ const paidOffAt = new LRUCache<number, number>({ max: 10_000 });
 
 /** Runs `work` and gives whether it ended in time. A regex cannot be asked to stop halfway through a long string. */
 export function finishesInTime(tenantId: number, work: () => void): boolean {
-  const startedAt = Date.now();
+  const startedAt = performance.now();
   const owedUntil = Math.max(paidOffAt.get(tenantId) ?? 0, startedAt);
   if (owedUntil - startedAt > BURST_MS) {
     const retryAfterS = Math.ceil((owedUntil - startedAt - BURST_MS) / 1000);
@@ -25,6 +25,6 @@ export function finishesInTime(tenantId: number, work: () => void): boolean {
     if (isTimeout(error)) return false;
     throw error;
   } finally {
-    paidOffAt.set(tenantId, owedUntil + (Date.now() - startedAt) * SHARE);
+    paidOffAt.set(tenantId, owedUntil + (performance.now() - startedAt) * SHARE);
   }
 }
