@@ -4,12 +4,16 @@ import { matchesType } from "@/lib/contract/type-pattern";
 import { Archive } from "@/lib/infra/archive/archive";
 import { archiveSettings } from "@/lib/infra/archive/settings";
 import { ArchiveError } from "@/lib/infra/archive/shelf";
+import type { Store } from "@/lib/infra/database/database";
 import { forgetArchive } from "@/lib/infra/database/processes";
 import { parseEnvironment } from "@/lib/infra/settings";
 import { StartupError } from "@/lib/infra/startup-error";
+import { Erasures } from "@/lib/jobs/retention/erasures";
 import type { ArchivedEvent } from "@/lib/jobs/retention/lines";
 import { restoreEvents } from "@/lib/jobs/retention/restore";
-import { printFromDatabase } from "./database";
+import { dataFolderPath } from "./data-folder";
+import { printFromDatabase, withDatabase } from "./database";
+import { recordedMajor } from "./servers/postgres";
 
 const RESTORED_FOR_MS = 7 * DAY_MS;
 
@@ -26,19 +30,30 @@ export function printArchived(range: Range): Promise<void> {
     if (error.code === "EPIPE") process.exit(0);
     throw error;
   });
-  return forEachPage(range, async (lines) => {
-    const text = lines.map((line) => `${JSON.stringify(line)}\n`).join("");
-    if (!process.stdout.write(text)) await once(process.stdout, "drain");
-  });
+  const print = (db?: Store) =>
+    forEachPage(range, async (lines, erasures) => {
+      let shown = erasures.apply(lines);
+      // The newest erasures may not have been copied to the archive yet.
+      if (db) shown = (await Erasures.inDatabase(db, shown)).apply(shown);
+      const text = shown.map((line) => `${JSON.stringify(line)}\n`).join("");
+      if (!process.stdout.write(text)) await once(process.stdout, "drain");
+    });
+  return hasDatabase() ? withDatabase(({ db }) => print(db)) : print();
+}
+
+function hasDatabase(): boolean {
+  const { DATABASE_URL, HOOKHAUL_DATA_DIR } = parseEnvironment(process.env);
+  return DATABASE_URL !== undefined || recordedMajor(dataFolderPath(HOOKHAUL_DATA_DIR)) !== undefined;
 }
 
 export function restoreArchived(range: Range): Promise<void> {
   return printFromDatabase(async ({ db }) => {
     const until = new Date(Date.now() + RESTORED_FOR_MS);
     let [found, restored] = [0, 0];
-    await forEachPage(range, async (lines) => {
+    await forEachPage(range, async (lines, erasures) => {
       found += lines.length;
-      restored += await restoreEvents(db, lines, until);
+      // A database that was restored from a backup may lack erasures that the archive has.
+      restored += await restoreEvents(db, erasures.apply(lines), until);
     });
     if (found === 0)
       throw new StartupError("The archive has no such events: check the range, --tenant and --type.");
@@ -58,7 +73,10 @@ export function turnArchiveOff(): Promise<void> {
   });
 }
 
-async function forEachPage(range: Range, take: (lines: ArchivedEvent[]) => Promise<void>): Promise<void> {
+async function forEachPage(
+  range: Range,
+  take: (lines: ArchivedEvent[], erasures: Erasures) => Promise<void>,
+): Promise<void> {
   const { since, until = Date.now(), tenant, type = "*" } = range;
   const settings = archiveSettings(parseEnvironment(process.env));
   if (!settings)
@@ -67,11 +85,12 @@ async function forEachPage(range: Range, take: (lines: ArchivedEvent[]) => Promi
     throw new StartupError("Give a --since that is before --until, which is now unless given.");
   const archive = await Archive.open(settings);
   try {
+    const erasures = await Erasures.inArchive(archive);
     for await (const lines of archive.read<ArchivedEvent>("events", since, until)) {
       const wanted = lines.filter(
         (line) => (!tenant || line.tenant === tenant) && matchesType(type, line.type),
       );
-      if (wanted.length > 0) await take(wanted);
+      if (wanted.length > 0) await take(wanted, erasures);
     }
   } catch (error) {
     throw error instanceof ArchiveError ? new StartupError(error.message) : error;

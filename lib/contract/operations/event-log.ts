@@ -66,7 +66,7 @@ export const erasePayload = operation({
   path: "/v1/events/{id}/payload",
   summary: "Erase an event's payload",
   description:
-    "Removes `data`, `metadata` and the bodies of the receivers' replies, and cancels the event's pending deliveries. It cannot be replayed afterwards.",
+    "Removes `data`, `metadata` and the bodies of the receivers' replies, and cancels the event's pending deliveries. It cannot be replayed afterwards. For an event that retention has moved to the archive, the erasure is recorded, and applies whenever the archive is read or restored.",
   permission: "erase",
   params,
   status: 204,

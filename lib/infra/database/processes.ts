@@ -10,8 +10,6 @@ const REPORT_EVERY_MS = 10_000;
 export const SILENT_AFTER_S = 30;
 const IS_RUNNING = sql`seen_at > now() - make_interval(secs => ${SILENT_AFTER_S}::int)`;
 
-export { clockOffsetMs };
-
 /** Keeps this process listed, for `hookhaul doctor`, `reseal` and retention, until the function that it returns is called. */
 export function keepListed(
   { db, log, vault, processName, settings }: Runtime,
