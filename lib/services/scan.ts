@@ -1,17 +1,19 @@
+import { hexOf, uuidOf } from "@/lib/contract/ids";
 import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
-import { cursorAt, idRange, pageOf } from "./paging";
+import { cursorAt, cursorId, idRange, pageOf } from "./paging";
 
-type Query = Parameters<typeof pageOf>[1];
+type Query = Parameters<typeof pageOf>[1] & { oldestFirst?: boolean | undefined };
 
 /** The next `size` ids below `lt` and from `gte` on. */
 interface Window {
   gte: string;
   lt: string;
   size: number;
+  oldestFirst?: boolean | undefined;
 }
 
 export interface Scan {
-  /** A window's rows from an index, newest first, each with its `id`. */
+  /** A window's rows from an index, in the window's order, each with its `id`. */
   source(window: Window): Statement;
   /** The filters that no index serves, on a row `s` of the source. */
   filters: Condition[];
@@ -32,11 +34,27 @@ export function allOf(conditions: Condition[]): Statement {
   return conditions.reduce<Statement>((all, next) => (next ? sql`${all} AND ${next}` : all), sql`true`);
 }
 
+export const successorOf = (uuid: string) =>
+  uuidOf((BigInt(`0x${hexOf(uuid)}`) + 1n).toString(16).padStart(32, "0"));
+
+/** The ids that a page may hold, in either order. */
+export function rangeOf({ cursor, oldestFirst, ...period }: Omit<Query, "limit">) {
+  if (!oldestFirst) return idRange({ ...period, cursor });
+  const [range, last] = [idRange(period), cursorId(cursor)];
+  return last && last >= range.gte ? { ...range, gte: successorOf(last) } : range;
+}
+
+const directionOf = (oldestFirst: boolean | undefined) => (oldestFirst ? sql`ASC` : sql`DESC`);
+
 /** The rows of `from` that lie in a window, as a scan's source. */
-export function newestIn({ gte, lt, size }: Window, from: Statement, conditions: Condition[]): Statement {
+export function newestIn(
+  { gte, lt, size, oldestFirst }: Window,
+  from: Statement,
+  conditions: Condition[],
+): Statement {
   return sql`
     SELECT * FROM ${from} AS r WHERE id >= ${gte}::uuid AND id < ${lt}::uuid AND ${allOf(conditions)}
-    ORDER BY id DESC LIMIT ${size}::int`;
+    ORDER BY id ${directionOf(oldestFirst)} LIMIT ${size}::int`;
 }
 
 /** Up to this many rows are sorted whole. Where there are more, a walk from the newest finds them sooner. */
@@ -66,11 +84,12 @@ function* windowSizes(first: number): Generator<number> {
 }
 
 /**
- * A page of history, newest first, in a bounded time. Where the filters pass over too many rows, the page
- * comes out short, and its cursor says where to look next.
+ * A page of history in a bounded time, newest first unless `oldestFirst` is set. Where the filters pass over too
+ * many rows, the page comes out short, and its cursor says where to look next.
  */
 export async function scanPage<Row extends { id: string }>(db: Sql, query: Query, scan: Scan) {
-  const range = idRange(query);
+  const { oldestFirst } = query;
+  let cursor = query.cursor;
   const found: Row[] = [];
   for (const size of windowSizes(query.limit + 1)) {
     const rows = await db.query<Row & { scanned: string; passed: boolean; last: boolean }>(sql`
@@ -78,14 +97,14 @@ export async function scanPage<Row extends { id: string }>(db: Sql, query: Query
         SELECT * FROM (
           SELECT s.id, coalesce(${allOf(scan.filters)}, false) AS passed,
             row_number() OVER (ROWS UNBOUNDED PRECEDING) = ${size}::int AS last
-          FROM (${scan.source({ ...range, size })}) s
+          FROM (${scan.source({ ...rangeOf({ ...query, cursor }), size, oldestFirst })}) s
         ) s WHERE passed OR last LIMIT ${query.limit + 1 - found.length}::int
       ) s LEFT JOIN LATERAL (${scan.details} LIMIT 1) details ON true
-      ORDER BY s.id DESC`);
+      ORDER BY s.id ${directionOf(oldestFirst)}`);
     found.push(...rows.filter(({ passed, id }) => passed && id));
     const end = rows.at(-1);
     if (found.length > query.limit || !end?.last) return pageOf(found, query);
-    range.lt = end.scanned;
+    cursor = cursorAt(end.scanned);
   }
-  return { rows: found, next_cursor: cursorAt(range.lt) };
+  return { rows: found, next_cursor: cursor! };
 }

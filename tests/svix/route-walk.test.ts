@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
-import { Svix } from "svix";
+import { Svix as Svix1 } from "svix";
+import { Svix as Svix2 } from "svix2";
 import { beforeAll, expect, test } from "vitest";
 import { svixRoutes } from "@/lib/api/svix/app";
 import { castFor } from "@/tests/api/actors";
@@ -47,6 +48,7 @@ const ROUTES = {
   [`POST ${ENDPOINT}/bulk-replay`]: ["manage support", { since }],
   [`POST ${ENDPOINT}/send-example`]: ["manage", { eventType: "sampled" }],
   [`GET ${ENDPOINT}/stats`]: ["read"],
+  [`GET ${ENDPOINT}/attempt-stats`]: ["read"],
   [`GET ${ENDPOINT}/msg`]: ["read"],
   "GET /event-type": ["read shared"],
   "POST /event-type": [
@@ -61,6 +63,7 @@ const ROUTES = {
   [`POST ${APP}/msg`]: ["publish", { eventType: "z", payload: {}, channels: ["c"] }],
   [`GET ${APP}/msg`]: ["read"],
   [`POST ${APP}/msg/precheck/active`]: ["publish", { eventType: "a" }],
+  [`POST ${APP}/msg/bulk-expunge`]: ["manage", { ids: ["a"] }],
   [`GET ${MESSAGE}`]: ["read"],
   [`DELETE ${MESSAGE}/content`]: ["manage"],
   [`GET ${MESSAGE}/endpoint`]: ["read"],
@@ -189,7 +192,7 @@ function callsOf(api, path = []) {
   );
 }
 
-test("the manual's table has every call of the client, and says truly which are supported", async () => {
+test("the manual's table has every call of both major versions, and says truly which are supported", async () => {
   const manual = readFileSync(new URL("../../docs/svix.md", import.meta.url), "utf8");
   const rows = [...manual.slice(manual.indexOf("## Calls")).matchAll(/^\| `([\w.]+)` +\|(.*)\|(.*)\|$/gm)];
   const documented = rows.flatMap(([, group, ...cells]) =>
@@ -214,19 +217,22 @@ test("the manual's table has every call of the client, and says truly which are 
     return response;
   }
   // The key is wrong, so that no call does anything.
-  const svix = new Svix("wrong", { serverUrl: product.hookhaul.url, fetch: watched, retryScheduleInMs: [] });
+  const options = { serverUrl: product.hookhaul.url, fetch: watched, retryScheduleInMs: [] };
+  const calls = [Svix1, Svix2]
+    .map((Svix) => new Svix("wrong", options))
+    .flatMap((svix) => callsOf(svix).map((call) => [svix, ...call]));
   // As an id it reads "x", and as a body it has the fields without which the client would not send it.
   const anything = { toString: () => "x", type: "generic-webhook", events: [], config: {} };
-  const actual = [];
-  for (const [path, name] of callsOf(svix)) {
+  const actual = new Map();
+  for (const [svix, path, name] of calls) {
     const call = [...path, name].join(".");
     const api = path.reduce((parent, key) => parent[key], svix);
     seen = undefined;
     await Promise.allSettled([api[name](...Array.from({ length: 5 }, () => anything))]);
     expect(seen.status, call).toBe(call === "health.get" ? 204 : seen.isRoute ? 401 : 501);
     if (!seen.isRoute) expect(seen.text, call).toMatch(/does not support/);
-    actual.push([call, seen.isRoute]);
+    actual.set(call, seen.isRoute);
   }
-  expect(documented.sort()).toEqual(actual.sort());
+  expect(documented.sort()).toEqual([...actual].sort());
   expect(reached.size).toBe(svixRoutes.length);
 });

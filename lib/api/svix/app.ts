@@ -6,6 +6,7 @@ import { applicationRoutes } from "./applications";
 import { attemptRoutes } from "./attempts";
 import { authenticationRoutes } from "./authentication";
 import { actionRoutes } from "./endpoint-actions";
+import { headerRoutes } from "./endpoint-headers";
 import { secretRoutes } from "./endpoint-secrets";
 import { endpointRoutes } from "./endpoints";
 import { asSvixError } from "./errors";
@@ -19,6 +20,7 @@ export const svixRoutes = [
   ...authenticationRoutes,
   ...endpointRoutes,
   ...secretRoutes,
+  ...headerRoutes,
   ...actionRoutes,
   ...eventTypeRoutes,
   ...messageRoutes,

@@ -7,10 +7,11 @@ import { replayDelivery } from "@/lib/services/deliveries/replay";
 import type { EventRow } from "@/lib/services/events/present";
 import type { Context } from "@/lib/services/service";
 import { eraseResponse, findAttempt, listAttempts, type AttemptRow } from "@/lib/services/svix/attempts";
-import { destinationsOf, latestDeliveriesOf, latestDeliveriesTo } from "@/lib/services/svix/deliveries";
+import { attemptedMessages, destinationsOf, latestDeliveriesOf } from "@/lib/services/svix/deliveries";
 import { eventsById, withPayloads } from "@/lib/services/svix/messages";
 import { presentAsSvix } from "./endpoints";
 import { ENDPOINT, historyQuery, MESSAGE, ofEndpoint, ofMessage, page, paged } from "./fields";
+import { historyOf, readHistory } from "./history";
 import { endpointOf, messageOf } from "./lookups";
 import { presentMessage } from "./messages";
 import { listOf, route } from "./route";
@@ -60,12 +61,14 @@ async function attemptsOf(
   const found =
     succeeded === false && status !== STATUS.fail
       ? { rows: [], next_cursor: null }
-      : await listAttempts(db, { ...paged(query), ...owner, succeeded, statusClass });
+      : await readHistory(query, (page) =>
+          listAttempts(db, { ...query, ...page, ...owner, succeeded, statusClass }),
+        );
   const events = await eventsById(
     db,
     found.rows.map(({ eventId }) => eventId),
   );
-  return listOf(found, (attempt) => {
+  return historyOf(query, found, (attempt) => {
     const event = events.get(attempt.eventId);
     const msg = query.with_msg && event ? presentMessage(event) : undefined;
     return { ...presentAttempt(attempt, event, query.with_content), msg };
@@ -106,17 +109,12 @@ export const attemptRoutes = [
     async (query, caller, context) => {
       const { db, settings } = context;
       const { id } = await endpointOf(query, caller, context);
-      const filter = { ...paged(query), ...deliveriesWith(query.status, query.expanded_statuses) };
-      const { rows, next_cursor } = await latestDeliveriesTo(db, id, filter);
-      const events = await eventsById(
-        db,
-        rows.map(({ event_id }) => event_id),
-      );
-      const kept = rows.filter(({ event_id }) => events.has(event_id));
-      const found = { rows: kept.map((row) => ({ row, event: events.get(row.event_id)! })), next_cursor };
-      return listOf(query.with_content ? await withPayloads(db, found) : found, ({ row, event }) => ({
+      const filter = { ...query, ...deliveriesWith(query.status, query.expanded_statuses) };
+      const found = await readHistory(query, (page) => attemptedMessages(db, id, { ...filter, ...page }));
+      const page = query.with_content ? await withPayloads(db, found) : found;
+      return historyOf(query, page, ({ delivery, event }) => ({
         ...presentMessage(event),
-        ...standingOf(presentDelivery(settings, row), query.expanded_statuses),
+        ...standingOf(presentDelivery(settings, delivery), query.expanded_statuses),
       }));
     },
   ),

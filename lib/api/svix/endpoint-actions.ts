@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { invalidField } from "@/lib/contract/errors";
 import { uuidOf } from "@/lib/contract/ids";
-import type { ReplyOf } from "@/lib/contract/operation";
+import type { InputOf, ReplyOf } from "@/lib/contract/operation";
 import type { operations } from "@/lib/contract/operations";
 import { RawJson } from "@/lib/contract/raw-json";
 import { eventType, time } from "@/lib/contract/schemas/primitives";
@@ -54,6 +54,21 @@ function sourcesWith({ status }: Replay): ReplaySource[] {
   return [status === STATUS.success ? "delivered" : "dead_lettered"];
 }
 
+const counting = {
+  method: "GET",
+  params: ofEndpoint,
+  permission: "read",
+  query: z.strictObject({ since: time.optional(), until: time.optional() }),
+  status: 200,
+} as const;
+
+async function totalsOf(input: InputOf<typeof counting>, caller: Caller, context: Context) {
+  const { until, since = new Date((until ? Date.parse(until) : Date.now()) - STATS_MS).toISOString() } =
+    input;
+  const endpoint_id = await endpointIdOf(input, caller, context);
+  return (await getStats({ endpoint_id, since, until }, caller, context)).totals;
+}
+
 const action = { method: "POST", params: ofEndpoint, permission: "replay", status: 202 } as const;
 
 export const actionRoutes = [
@@ -96,22 +111,13 @@ export const actionRoutes = [
       };
     },
   ),
-  route(
-    {
-      method: "GET",
-      path: `${ENDPOINT}/stats`,
-      params: ofEndpoint,
-      permission: "read",
-      query: z.strictObject({ since: time.optional(), until: time.optional() }),
-      status: 200,
-    },
-    async (input, caller, context) => {
-      const { until, since = new Date((until ? Date.parse(until) : Date.now()) - STATS_MS).toISOString() } =
-        input;
-      const endpoint_id = await endpointIdOf(input, caller, context);
-      const { totals } = await getStats({ endpoint_id, since, until }, caller, context);
-      const { delivered, pending, dead_lettered, cancelled } = totals.deliveries;
-      return { success: delivered, pending, sending: 0, fail: dead_lettered, canceled: cancelled };
-    },
-  ),
+  route({ ...counting, path: `${ENDPOINT}/stats` }, async (input, caller, context) => {
+    const { delivered, pending, dead_lettered, cancelled } = (await totalsOf(input, caller, context))
+      .deliveries;
+    return { success: delivered, pending, sending: 0, fail: dead_lettered, canceled: cancelled };
+  }),
+  route({ ...counting, path: `${ENDPOINT}/attempt-stats` }, async (input, caller, context) => {
+    const { attempts, deliveries } = await totalsOf(input, caller, context);
+    return { success: attempts.succeeded, fail: attempts.failed, canceled: deliveries.cancelled };
+  }),
 ];

@@ -1,6 +1,8 @@
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { notFound } from "@/lib/contract/errors";
+import { invalidField, notFound } from "@/lib/contract/errors";
 import { idPattern, publicId } from "@/lib/contract/ids";
+import { customHeaders } from "@/lib/contract/schemas/custom-headers";
 import { newEndpoint } from "@/lib/contract/schemas/endpoint";
 import { validate } from "@/lib/contract/validate";
 import { createEndpoint } from "@/lib/services/endpoints/create";
@@ -8,6 +10,7 @@ import { deleteEndpoint } from "@/lib/services/endpoints/delete";
 import { presentEndpoint } from "@/lib/services/endpoints/present";
 import type { EndpointRecord } from "@/lib/services/endpoints/record";
 import { updateEndpoint } from "@/lib/services/endpoints/update";
+import { changesBetween } from "@/lib/services/merge-patch";
 import type { Caller, Context } from "@/lib/services/service";
 import {
   BLANK_EXTRAS,
@@ -16,8 +19,8 @@ import {
   findAppEndpoint,
   listAppEndpoints,
   savingExtras,
-  type Extras,
 } from "@/lib/services/svix/endpoints";
+import { markingHeaders } from "@/lib/services/svix/headers";
 import { endpointIdOf } from "./lookups";
 import {
   channels,
@@ -30,61 +33,90 @@ import {
   uid,
   unsupported,
 } from "./fields";
-import { headers, secret } from "./endpoint-secrets";
+import { secret } from "./endpoint-secrets";
 import { listOf, route } from "./route";
 
 const { shape } = newEndpoint;
 const rate = z.int().min(1).max(100_000).nullish();
+const types = shape.event_types.min(1, "Name a type, or give null for all of them.").nullish();
 
 const endpointUpdate = z.strictObject({
   url: z.string(),
   description: shape.description,
   ...storedFields.shape,
-  filterTypes: shape.event_types.min(1, "Name a type, or give null for all of them.").nullish(),
+  eventTypes: types,
+  filterTypes: types,
   channels,
   disabled: z.boolean().optional(),
   throttleRate: rate,
   rateLimit: rate,
 });
 
-const endpointIn = endpointUpdate.extend({ secret: secret.nullish(), headers: headers.nullish() });
+const endpointIn = endpointUpdate.extend({ secret: secret.nullish(), headers: customHeaders.nullish() });
 const endpointPatch = endpointUpdate.partial().extend({ secret: unsupported("Use rotateSecret.") });
 
 type Patch = Omit<z.output<typeof endpointPatch>, "secret">;
 
-/** What a PUT means by the fields that it leaves out. */
-const CLEARED = { ...BLANK_EXTRAS, description: null, rateLimit: null };
+type Headers = z.output<typeof endpointIn>["headers"];
+
+const RENAMED = [
+  ["eventTypes", "filterTypes"],
+  ["throttleRate", "rateLimit"],
+] as const;
+
+/** What a PUT means by the fields that it leaves out. `version` stays, since version 2 of the SDKs cannot send it. */
+const CLEARED = { ...BLANK_EXTRAS, version: undefined, description: "", throttleRate: null };
 
 export function presentAsSvix(context: Context, record: EndpointRecord) {
   const { id, url, description, config, created_at, updated_at } = presentEndpoint(context, record);
   const throttleRate = config.rate_limit && Math.ceil(config.rate_limit.per_second);
+  const extras = extrasOf(record);
   const times = { createdAt: created_at, updatedAt: updated_at };
   return {
     id,
     url: url ?? "",
     description,
-    ...extrasOf(record),
+    ...extras,
+    filterTypes: extras.eventTypes,
     throttleRate,
     rateLimit: throttleRate,
     ...times,
   };
 }
 
-function rateLimitOf({ throttleRate, rateLimit }: Patch) {
-  const perSecond = throttleRate === undefined ? rateLimit : (throttleRate ?? rateLimit ?? null);
-  return perSecond == null ? perSecond : { per_second: perSecond };
+/**
+ * Svix renamed two fields, and replies have both names. Of a reply that is sent back, the name that was edited counts.
+ * Null never wins over a value, since some clients send it for every field that they did not set.
+ */
+function underCurrentNames(input: Patch, current?: ReturnType<typeof presentAsSvix>): Patch {
+  const patch: Patch = { ...input };
+  for (const [name, oldName] of RENAMED) {
+    const [value, oldValue] = [input[name], input[oldName]];
+    delete patch[oldName];
+    if (oldValue === undefined || isDeepStrictEqual(value, oldValue)) continue;
+    if (value == null || (oldValue !== null && isDeepStrictEqual(value, current?.[name]))) {
+      Object.assign(patch, { [name]: oldValue });
+    } else if (oldValue !== null && !isDeepStrictEqual(oldValue, current?.[name])) {
+      throw invalidField(oldName, `${oldName} is the old name of ${name}, and they differ. Give only one.`);
+    }
+  }
+  return patch;
 }
 
-function saving(caller: Caller, { uid, metadata, version, filterTypes, channels, disabled }: Patch): Caller {
-  const extras: Partial<Extras> = {
-    uid,
-    metadata,
-    version: version ?? undefined,
-    filterTypes,
-    channels,
-    disabled,
+const rateLimitOf = ({ throttleRate }: Patch) =>
+  throttleRate == null ? throttleRate : { per_second: throttleRate };
+
+function saving(context: Context, { actor, ...caller }: Caller, patch: Patch, headers?: Headers): Caller {
+  const { uid, metadata, version, eventTypes, channels, disabled } = patch;
+  const extras = { uid, metadata, version: version ?? undefined, eventTypes, channels, disabled };
+  return {
+    ...caller,
+    actor,
+    async withEndpoint(transaction, id) {
+      await savingExtras(actor, extras)(transaction, id);
+      if (headers) await markingHeaders(context, actor, headers)(transaction, id);
+    },
   };
-  return { ...caller, withEndpoint: savingExtras(caller.actor, extras) };
 }
 
 async function reread(app: string, id: string, { actor }: Caller, context: Context) {
@@ -94,20 +126,34 @@ async function reread(app: string, id: string, { actor }: Caller, context: Conte
 }
 
 async function create(app: string, input: z.output<typeof endpointIn>, caller: Caller, context: Context) {
-  const { url, description, secret, headers, filterTypes } = input;
-  const rate_limit = rateLimitOf(input) ?? undefined;
+  const { url, description, secret, headers } = input;
+  const patch = underCurrentNames(input);
+  const rate_limit = rateLimitOf(patch) ?? undefined;
   const config = { format: "raw", svix_headers: true, rate_limit, headers } as const;
-  const fields = { tenant: app, url, description, secret, event_types: filterTypes ?? ["*"], config };
-  const { id } = await createEndpoint(fields, saving(caller, input), context);
+  const fields = { tenant: app, url, description, secret, event_types: patch.eventTypes ?? ["*"], config };
+  const { id } = await createEndpoint(fields, saving(context, caller, patch, headers), context);
   return reread(app, id, caller, context);
 }
 
-async function edit(app: string, record: EndpointRecord, patch: Patch, caller: Caller, context: Context) {
-  const { url, description, disabled } = patch;
+/** `leftOut` has the values of the fields that `input` leaves out, if those are not to stay as they are. */
+async function edit(
+  app: string,
+  record: EndpointRecord,
+  input: Patch,
+  caller: Caller,
+  context: Context,
+  leftOut?: Patch,
+) {
+  const current = presentAsSvix(context, record);
+  // A reply rounds the rate and masks the URL, so a field that comes back as it was read must change nothing.
+  const patch = changesBetween<Patch>(current, { ...leftOut, ...underCurrentNames(input, current) });
+  const { url, description } = patch;
   const id = publicId("ep", record.id);
-  const paused = disabled === false ? false : undefined;
+  // An unverified endpoint reads as disabled too, but would start sending once it is verified.
+  const staysOff = !leftOut && input.disabled && record.unverifiedReason !== null;
+  const paused = patch.disabled === false ? false : staysOff || undefined;
   const fields = { id, url, description, paused, config: { rate_limit: rateLimitOf(patch) } };
-  await updateEndpoint(fields, saving(caller, patch), context);
+  await updateEndpoint(fields, saving(context, caller, patch), context);
   return reread(app, id, caller, context);
 }
 
@@ -146,10 +192,8 @@ export const endpointRoutes = [
       if (!record && isId) throw notFound("endpoint", endpoint_id);
       const named = isId ? {} : validate(z.object({ uid }), { uid: input.uid ?? endpoint_id });
       if (!record) return create(app_id, { ...input, ...named }, caller, context);
-      const whole: Patch = { ...CLEARED, ...input, ...named };
-      // A paused one reads as disabled, and sending that back must not dead-letter its backlog.
-      if (whole.disabled && extrasOf(record).disabled) delete whole.disabled;
-      return { ...(await edit(app_id, record, whole, caller, context)), createdNothing: true };
+      const edited = await edit(app_id, record, { ...input, ...named }, caller, context, CLEARED);
+      return { ...edited, createdNothing: true };
     },
   ),
   route(

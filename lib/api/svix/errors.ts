@@ -12,7 +12,7 @@ const CODES: Partial<Record<ErrorCode, string>> = {
 const NAMES: [RegExp, string][] = [
   [/^config\.headers/, "headers"],
   [/^config\.rate_limit.*/, "throttleRate"],
-  [/^event_types$/, "filterTypes"],
+  [/^event_types$/, "eventTypes"],
   [/^data(?=\.|$)/, "payload"],
   [/^cursor$/, "iterator"],
   [/^document(?=\.|$)/, "spec"],

@@ -46,7 +46,9 @@ export const tag = nativeTag.refine(
   `Do not start it with "${CHANNEL_PREFIX}".`,
 );
 
-export const page = { limit: pageQuery.limit, iterator: text(400).optional() };
+const iterator = text(400).transform((value) => value || undefined);
+
+export const page = { limit: pageQuery.limit, iterator: iterator.optional() };
 
 export const orderedPage = (usually: "ascending" | "descending") => ({
   ...page,

@@ -12,13 +12,21 @@ import type { EventRow } from "@/lib/services/events/present";
 import { publishEvent } from "@/lib/services/events/publish";
 import { keyOfRequest, REQUEST_PREFIX } from "@/lib/services/events/request-key";
 import type { Caller, Context } from "@/lib/services/service";
+import { findApplication } from "@/lib/services/svix/applications";
 import { channelsIn, isChannel, tagOf } from "@/lib/services/svix/channels";
 import { isListenedTo } from "@/lib/services/svix/endpoints";
-import { eventIdOf, findMessage, listMessages, withPayloads } from "@/lib/services/svix/messages";
+import {
+  eventIdOf,
+  findMessage,
+  listMessages,
+  messageIfAny,
+  withPayloads,
+} from "@/lib/services/svix/messages";
 import { applicationIn, ensureNamed } from "./applications";
-import { channels, historyQuery, MESSAGE, ofApp, ofMessage, paged, tag } from "./fields";
+import { channels, historyQuery, MESSAGE, ofApp, ofMessage, tag } from "./fields";
+import { historyOf, readHistory } from "./history";
 import { messageOf } from "./lookups";
-import { listOf, route } from "./route";
+import { route } from "./route";
 
 const rawPayload = z
   .string()
@@ -163,9 +171,11 @@ export const messageRoutes = [
   route(
     { ...all, method: "GET", permission: "read", query: z.strictObject(historyQuery), status: 200 },
     async (query, { actor }, { db }) => {
-      const { rows, next_cursor } = await listMessages(db, actor, query.app_id, paged(query));
-      const page = { rows: rows.map((event) => ({ row: event, event })), next_cursor };
-      return listOf(query.with_content ? await withPayloads(db, page) : page, ({ event }) =>
+      const { rows, next_cursor } = await readHistory(query, (page) =>
+        listMessages(db, actor, query.app_id, { ...query, ...page }),
+      );
+      const page = { rows: rows.map((event) => ({ id: event.id, event })), next_cursor };
+      return historyOf(query, query.with_content ? await withPayloads(db, page) : page, ({ event }) =>
         presentMessage(event),
       );
     },
@@ -192,5 +202,25 @@ export const messageRoutes = [
     { method: "DELETE", path: `${MESSAGE}/content`, params: ofMessage, permission: "erase", status: 204 },
     async (input, caller, context) =>
       erasePayload({ id: publicId("evt", (await messageOf(input, caller, context)).id) }, caller, context),
+  ),
+  route(
+    {
+      method: "POST",
+      path: `${all.path}/bulk-expunge`,
+      params: ofApp,
+      permission: "erase",
+      body: z.strictObject({ ids: z.array(ofMessage.shape.msg_id).max(250).nullish() }),
+      status: 200,
+    },
+    async ({ app_id, ids }, caller, context) => {
+      await findApplication(context.db, caller.actor, app_id);
+      const results = new Map<string, string>();
+      for (const id of ids ?? []) {
+        const event = await messageIfAny(context.db, caller.actor, app_id, id);
+        if (event) await erasePayload({ id: publicId("evt", event.id) }, caller, context);
+        results.set(id, event ? "expunged" : "not-found");
+      }
+      return { results: Object.fromEntries(results) };
+    },
   ),
 ];

@@ -7,7 +7,17 @@ export const UNSUPPORTED: [path: RegExp, feature: string, instead: string][] = [
   [/^\/api\/v1\/operational-webhook\//, "operational webhooks", "Use Hookhaul's notices."],
   [/^\/api\/v1\/stats\/usage\//, "usage statistics", "Use /v1/stats."],
   [/^\/api\/v1\/app\/[^/]+\/integration/, "integrations", "Give the tenant a key at /v1/api-keys."],
-  [/^\/api\/v1\/app\/[^/]+\/poller\//, "polling endpoints", "Use a pull endpoint at /v1/endpoints."],
+  [/^\/api\/v1\/app\/[^/]+\/destination/, "destinations", "Use an endpoint."],
+  [
+    /^\/api\/v1\/app\/[^/]+\/(autoconfig|endpoint\/[^/]+\/auto-config)/,
+    "AutoConfig",
+    "Create the endpoint through the API or the portal.",
+  ],
+  [
+    /^\/api\/v1\/app\/[^/]+\/(poller|polling-endpoint)\//,
+    "polling endpoints",
+    "Use a pull endpoint at /v1/endpoints.",
+  ],
   [
     /^\/api\/v1\/app\/[^/]+\/msg\/expunge-all-contents/,
     "expunging all payloads",

@@ -1,12 +1,12 @@
 import { notFound } from "@/lib/contract/errors";
-import { hexOf, publicId, uuidOf } from "@/lib/contract/ids";
+import { firstUuidAt, publicId, uuidOf, uuidTime } from "@/lib/contract/ids";
 import { sql, type Statement, type Store } from "@/lib/infra/database/database";
 import type { Actor } from "@/lib/services/access/actor";
 import { audit } from "@/lib/services/audit/record";
 import { createdInTime, mayHaveAttempt } from "@/lib/services/deliveries/attempt-filter";
 import type { EventRow } from "@/lib/services/events/present";
-import { cursorAt, cursorId, idRange } from "@/lib/services/paging";
-import { allOf, newestIn, scanPage } from "@/lib/services/scan";
+import { cursorAt, cursorId, idRange, pageOf } from "@/lib/services/paging";
+import { allOf, newestIn, rangeOf, scanPage, successorOf } from "@/lib/services/scan";
 import type { Context } from "@/lib/services/service";
 import { deliversSuch, type HistoryPage, type MessageFilter } from "./messages";
 
@@ -31,11 +31,11 @@ interface AttemptQuery extends HistoryPage, MessageFilter {
   statusClass?: number | undefined;
 }
 
-const attemptsWhere = (condition: Statement) => sql`
+const attemptsWhere = (condition: Statement, deliveries = sql`deliveries`) => sql`
   SELECT a.id, a.delivery_id AS "deliveryId", d.event_id AS "eventId", d.endpoint_id AS "endpointId",
     d.replay_of IS NOT NULL AS "isReplay", a.url, a.duration_ms AS "durationMs", a.http_status AS "httpStatus",
     a.response_body AS "responseBody", a.error
-  FROM deliveries d, LATERAL (SELECT * FROM attempts WHERE delivery_id = d.id OFFSET 0) a
+  FROM ${deliveries} d, LATERAL (SELECT * FROM attempts WHERE delivery_id = d.id OFFSET 0) a
   WHERE ${condition}`;
 
 /** OFFSET keeps the planner on the event's few rows. */
@@ -45,19 +45,56 @@ const deliveriesOf = (eventId: string) =>
 /** A delivery, and the attempt of it after which to go on, if the page before ended inside it. */
 const PLACE = /^([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12} ?){1,2}$/;
 
-const successorOf = (uuid: string) =>
-  uuidOf((BigInt(`0x${hexOf(uuid)}`) + 1n).toString(16).padStart(32, "0"));
-
-/** Attempts are indexed by delivery, so they come newest delivery first, and within it newest first. */
-export async function listAttempts(db: Store, query: AttemptQuery) {
-  const { limit, eventId, endpointId, succeeded, statusClass } = query;
-  const [lastDelivery, lastAttempt] = cursorId(query.cursor, PLACE)?.split(" ") ?? [];
-  const { gte, lt } = idRange({ since: query.since, until: query.until });
-  const wanted = allOf([
+/** On a row `a` of attempts. */
+const attemptIs = ({ succeeded, statusClass }: AttemptQuery, { gte, lt }: { gte: string; lt: string }) =>
+  allOf([
     sql`a.id >= ${gte}::uuid AND a.id < ${lt}::uuid`,
-    lastAttempt && sql`(a.delivery_id, a.id) < (${lastDelivery}::uuid, ${lastAttempt}::uuid)`,
     succeeded !== undefined && sql`(a.error_type IS NULL) = ${succeeded}::boolean`,
     statusClass !== undefined && sql`coalesce(a.http_status, 0) / 100 * 100 = ${statusClass}::int`,
+  ]);
+
+export async function listAttempts(db: Store, query: AttemptQuery) {
+  const { rows, next_cursor } = await (query.oldestFirst ? oldestAttempts : newestAttempts)(db, query);
+  return { rows: rows.map((row) => ({ ...row, place: placeOf(row) })), next_cursor };
+}
+
+const placeOf = ({ deliveryId, id }: AttemptRow) => `${deliveryId} ${id}`;
+
+/** In the order of their own times. A retry can belong to a delivery of any age, so every older one is a candidate. */
+async function oldestAttempts(db: Store, query: AttemptQuery) {
+  const { limit, eventId, endpointId } = query;
+  const range = rangeOf(query);
+  const attemptsIn = (ids: typeof range, createdFrom: string, order: Statement) => {
+    const [attempted_since, attempted_until] = [ids.gte, ids.lt].map((id) =>
+      new Date(uuidTime(id)).toISOString(),
+    );
+    const period = { limit, attempted_since, attempted_until };
+    const candidates = allOf([
+      sql`s.id >= ${createdFrom}::uuid AND s.id < ${idRange(createdInTime(period)).lt}::uuid`,
+      endpointId && sql`s.endpoint_id = ${endpointId}::uuid`,
+      ...mayHaveAttempt(period),
+      deliversSuch(query),
+    ]);
+    const from = eventId ? deliveriesOf(eventId) : sql`deliveries`;
+    const deliveries = sql`(SELECT * FROM ${from} s WHERE ${candidates} ORDER BY s.id OFFSET 0)`;
+    return db.query<AttemptRow>(
+      sql`${attemptsWhere(attemptIs(query, ids), deliveries)} ${order} LIMIT ${limit + 1}::int`,
+    );
+  };
+
+  // The page ends no later than the last of any page's worth of attempts, which spares reading all that came after it.
+  const sample = await attemptsIn(range, range.gte, sql``);
+  const end = sample.length > limit ? successorOf(sample.map(({ id }) => id).sort()[limit]!) : range.lt;
+  return pageOf(await attemptsIn({ ...range, lt: end }, firstUuidAt(0), sql`ORDER BY a.id`), query);
+}
+
+/** Attempts are indexed by delivery, so they come newest delivery first, and within it newest first. */
+async function newestAttempts(db: Store, query: AttemptQuery) {
+  const { limit, eventId, endpointId } = query;
+  const [lastDelivery, lastAttempt] = cursorId(query.cursor, PLACE)?.split(" ") ?? [];
+  const wanted = allOf([
+    attemptIs(query, idRange({ since: query.since, until: query.until })),
+    lastAttempt && sql`(a.delivery_id, a.id) < (${lastDelivery}::uuid, ${lastAttempt}::uuid)`,
   ]);
   const cursor = lastDelivery && cursorAt(lastAttempt ? successorOf(lastDelivery) : lastDelivery);
   const period = { limit, cursor, attempted_since: query.since, attempted_until: query.until };
@@ -80,7 +117,7 @@ export async function listAttempts(db: Store, query: AttemptQuery) {
   const last = found.length > limit && found[limit - 1]!;
   return {
     rows: found.slice(0, limit),
-    next_cursor: last ? cursorAt(`${last.deliveryId} ${last.id}`) : deliveries.next_cursor,
+    next_cursor: last ? cursorAt(placeOf(last)) : deliveries.next_cursor,
   };
 }
 

@@ -1,3 +1,4 @@
+import { EVENT_TYPE } from "@/lib/contract/schemas/primitives";
 import type { Store } from "@/lib/infra/database/database";
 import { Prisma } from "@/lib/infra/database/generated/client";
 import type { Actor } from "@/lib/services/access/actor";
@@ -21,7 +22,7 @@ interface Query extends OrderedPage {
 }
 
 export async function listEntries({ prisma }: Store, actor: Actor, query: Query) {
-  const { beyond, direction, take } = inOrder(query, cursorId(query.cursor, /^[\w.-]+$/));
+  const { beyond, direction, take } = inOrder(query, cursorId(query.cursor, EVENT_TYPE));
   const found = await prisma.eventType.findMany({
     where: { name: beyond, ...shownTo(actor), ...(!query.withArchived && NOT_ARCHIVED) },
     include: { versions: { ...WITH_VERSIONS.versions, ...(!query.withVersions && { take: 0 }) } },

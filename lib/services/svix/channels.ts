@@ -1,3 +1,5 @@
+import { RawJson } from "@/lib/contract/raw-json";
+
 /** A message's channel is a tag of its event, and an endpoint's channels are a filter on each of its subscriptions. */
 export const CHANNEL_PREFIX = "channel:";
 
@@ -8,13 +10,25 @@ export const isChannel = (tag: string) => tag.startsWith(CHANNEL_PREFIX);
 export const channelsIn = (tags: string[]) =>
   tags.filter(isChannel).map((tag) => tag.slice(CHANNEL_PREFIX.length));
 
-export const filterFor = (channels: string[] | null) =>
-  channels && JSON.stringify({ tags: { in: channels.map(tagOf) } });
+/** A subscription's filter, as its channels and the conditions that were set through Hookhaul's own API. */
+interface FilterParts {
+  channels: string[] | null;
+  conditions: string | null;
+}
 
-/** Null for a filter that `filterFor` did not write. */
-export function channelsOf(filter: string | null): string[] | null {
-  const tags = filter && (JSON.parse(filter) as { tags?: { in?: unknown } | null }).tags?.in;
-  if (!Array.isArray(tags)) return null;
-  const channels = channelsIn(tags.map(String));
-  return filterFor(channels) === filter ? channels : null;
+export function joinFilter({ channels, conditions }: FilterParts): string | null {
+  const onChannels = channels && JSON.stringify({ tags: { in: channels.map(tagOf) } });
+  return onChannels && conditions ? `{"all":[${onChannels},${conditions}]}` : (onChannels ?? conditions);
+}
+
+/** A filter that `joinFilter` did not write has no channels. */
+export function splitFilter(filter: string | null): FilterParts {
+  const whole = new RawJson(filter ?? "null");
+  const [first = whole, second] = whole.children.get("all")?.children.values() ?? [];
+  const tags: unknown = JSON.parse(first.children.get("tags")?.children.get("in")?.text ?? "null");
+  const parts = {
+    channels: Array.isArray(tags) ? channelsIn(tags.map(String)) : null,
+    conditions: second?.text ?? null,
+  };
+  return joinFilter(parts) === filter ? parts : { channels: null, conditions: filter };
 }

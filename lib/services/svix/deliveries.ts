@@ -1,37 +1,63 @@
-import { sql, type Store } from "@/lib/infra/database/database";
+import { sql, type Statement, type Store } from "@/lib/infra/database/database";
 import { deliveriesWhere, type DeliveryRow } from "@/lib/services/deliveries/present";
 import { WITH_RELATIONS } from "@/lib/services/endpoints/record";
 import { cursorId, idRange, pageOf } from "@/lib/services/paging";
-import { newestIn, scanPage } from "@/lib/services/scan";
-import { deliversSuch, type HistoryPage, type MessageFilter } from "./messages";
+import { allOf, newestIn, scanPage } from "@/lib/services/scan";
+import { deliversSuch, eventsById, type HistoryPage, type MessageFilter } from "./messages";
 
 interface Query extends HistoryPage, MessageFilter {
   statuses?: DeliveryRow["status"][] | undefined;
   attempted?: boolean | undefined;
 }
 
-/** Svix has one status for a message at an endpoint, which here is that of its latest delivery. */
-export function latestDeliveriesTo(db: Store, endpointId: string, query: Query) {
-  const { limit, cursor, since, statuses, attempted } = query;
-  const events = idRange({ since, until: query.until });
-  return scanPage<DeliveryRow>(
+/** The deliveries `other` of one event to one endpoint. OFFSET keeps the planner on the event's few rows. */
+const sameMessageAs = (delivery: Statement) => sql`
+  (SELECT * FROM deliveries WHERE event_id = ${delivery}.event_id OFFSET 0) other
+  WHERE other.endpoint_id = ${delivery}.endpoint_id`;
+
+const ofLatest = (value: Statement, delivery: Statement) =>
+  sql`(SELECT ${value} FROM ${sameMessageAs(delivery)} ORDER BY other.id DESC LIMIT 1)`;
+
+/**
+ * Svix has one status for a message at an endpoint, which here is that of its latest delivery. Oldest first, a message
+ * has the place of its first delivery, so that a resend cannot move it past a poller.
+ */
+export async function attemptedMessages(db: Store, endpointId: string, query: Query) {
+  const { limit, cursor, since, oldestFirst, statuses, attempted } = query;
+  const period = idRange({ since, until: query.until });
+  const hasStatus = (delivery: Statement) =>
+    allOf([
+      sql`${delivery}.status::text = ANY(${statuses}::text[])`,
+      attempted !== undefined && sql`(${delivery}.attempt_count > 0) = ${attempted}::boolean`,
+    ]);
+  const { rows, next_cursor } = await scanPage<{ id: string; eventId: string; latestId: string }>(
     db,
-    { limit, cursor, since },
+    { limit, cursor, since, oldestFirst },
     {
       source: (window) => newestIn(window, sql`deliveries`, [sql`endpoint_id = ${endpointId}::uuid`]),
       filters: [
-        sql`s.event_id >= ${events.gte}::uuid AND s.event_id < ${events.lt}::uuid`,
-        statuses && sql`s.status::text = ANY(${statuses}::text[])`,
-        attempted !== undefined && sql`(s.attempt_count > 0) = ${attempted}::boolean`,
+        sql`s.event_id >= ${period.gte}::uuid AND s.event_id < ${period.lt}::uuid`,
+        statuses && (oldestFirst ? ofLatest(hasStatus(sql`other`), sql`s`) : hasStatus(sql`s`)),
         deliversSuch(query),
-        sql`NOT EXISTS (
-        SELECT FROM (SELECT id, endpoint_id FROM deliveries WHERE event_id = s.event_id OFFSET 0) later
-        WHERE later.endpoint_id = s.endpoint_id AND later.id > s.id
-      )`,
+        sql`NOT EXISTS (SELECT FROM ${sameMessageAs(sql`s`)} AND other.id ${oldestFirst ? sql`<` : sql`>`} s.id)`,
       ],
-      details: deliveriesWhere(sql`d.id = s.id`),
+      details: sql`
+        SELECT d.id, d.event_id AS "eventId", ${ofLatest(sql`other.id`, sql`d`)} AS "latestId"
+        FROM deliveries d WHERE d.id = s.id`,
     },
   );
+  const [deliveries, events] = await Promise.all([
+    db.query<DeliveryRow>(deliveriesWhere(sql`d.id = ANY(${rows.map(({ latestId }) => latestId)}::uuid[])`)),
+    eventsById(
+      db,
+      rows.map(({ eventId }) => eventId),
+    ),
+  ]);
+  const found = rows.flatMap(({ id, eventId, latestId }) => {
+    const [delivery, event] = [deliveries.find((each) => each.id === latestId), events.get(eventId)];
+    return delivery && event ? [{ id, stampedBy: eventId, delivery, event }] : [];
+  });
+  return { rows: found, next_cursor };
 }
 
 /** By endpoint. */

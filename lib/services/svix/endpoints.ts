@@ -1,5 +1,5 @@
 import { HookhaulError, notFound } from "@/lib/contract/errors";
-import { idPattern, newUuid, publicId, uuidOf } from "@/lib/contract/ids";
+import { idPattern, publicId, uuidOf } from "@/lib/contract/ids";
 import { matchesType } from "@/lib/contract/type-pattern";
 import { statusOf } from "@/lib/engine/endpoint";
 import { touchLanes } from "@/lib/engine/sql/touch-lanes";
@@ -10,20 +10,18 @@ import { audit } from "@/lib/services/audit/record";
 import { findEndpoint, WITH_RELATIONS, type EndpointRecord } from "@/lib/services/endpoints/record";
 import { changesBetween } from "@/lib/services/merge-patch";
 import { cursorId, pageOf } from "@/lib/services/paging";
-import { addSubscriptions } from "@/lib/services/subscriptions/record";
 import { reroute } from "@/lib/services/tenants/record";
-import { channelsOf, filterFor } from "./channels";
+import { splitFilter } from "./channels";
 import { inOrder, type OrderedPage } from "./ordered-page";
+import { changeInterests, interestsOf, type Interests } from "./subscriptions";
 
 const DISABLED = "It was disabled through the Svix API.";
 
 /** What `endpoints.svix` holds. */
 type Stored = { uid: string | null; metadata: Record<string, string>; version: number };
 
-/** What Svix has on an endpoint that Hookhaul's own API does not set. Null means every type, or every channel. */
-export interface Extras extends Stored {
-  filterTypes: string[] | null;
-  channels: string[] | null;
+/** What Svix has on an endpoint that Hookhaul's own API does not set. */
+export interface Extras extends Stored, Interests {
   disabled: boolean;
 }
 
@@ -31,20 +29,16 @@ export const BLANK_EXTRAS: Extras = {
   uid: null,
   metadata: {},
   version: 1,
-  filterTypes: null,
+  eventTypes: null,
   channels: null,
   disabled: false,
 };
 
 export function extrasOf(endpoint: EndpointRecord): Extras {
-  const types = [...new Set(endpoint.subscriptions.map(({ eventType }) => eventType))];
-  const channels = endpoint.subscriptions.map(({ filter }) => channelsOf(filter));
   return {
     ...BLANK_EXTRAS,
     ...(endpoint.svix as Stored | null),
-    filterTypes: types.includes("*") ? null : types,
-    channels:
-      types.length === 0 || channels.includes(null) ? null : [...new Set(channels.flatMap((each) => each!))],
+    ...interestsOf(endpoint.subscriptions),
     disabled: statusOf(endpoint) !== "active",
   };
 }
@@ -84,7 +78,8 @@ export async function isListenedTo(db: Store, actor: Actor, app: string, type: s
   });
   return subscriptions.some(
     ({ eventType, filter }) =>
-      matchesType(eventType, type) && (channelsOf(filter)?.some((each) => channels.includes(each)) ?? true),
+      matchesType(eventType, type) &&
+      (splitFilter(filter).channels?.some((each) => channels.includes(each)) ?? true),
   );
 }
 
@@ -96,13 +91,12 @@ export function savingExtras(actor: Actor, patch: Partial<Extras>) {
     const endpoint = await findEndpoint(transaction, actor, targetId);
     const { tenantId } = endpoint;
     const given = Object.fromEntries(Object.entries(patch).filter(([, value]) => value !== undefined));
-    // One that is paused or unverified only reads as disabled.
-    const before = { ...extrasOf(endpoint), disabled: endpoint.disabledReason !== null };
+    const before = extrasOf(endpoint);
     const after: Extras = { ...before, ...given };
     const changes = changesBetween(before, after);
     if (Object.keys(changes).length === 0) return;
 
-    const { uid, metadata, version, filterTypes, channels, disabled } = after;
+    const { uid, metadata, version, disabled } = after;
     const isTaken =
       changes.uid &&
       (await prisma.endpoint.count({ where: { tenantId, deletedAt: null, ...hasUid(changes.uid) } }));
@@ -111,6 +105,7 @@ export function savingExtras(actor: Actor, patch: Partial<Extras>) {
         "conflict",
         `An endpoint of this application has the uid "${uid}". Choose another.`,
       );
+    // A paused endpoint reads as disabled already, so it is not switched and keeps its backlog.
     const switched = "disabled" in changes;
     await prisma.endpoint.updateMany({
       where: { id },
@@ -120,16 +115,8 @@ export function savingExtras(actor: Actor, patch: Partial<Extras>) {
       },
     });
     if (switched) await touchLanes(transaction, [id], { mend: !disabled });
-    if ("filterTypes" in changes || "channels" in changes) {
-      await prisma.subscription.deleteMany({ where: { endpointId: id } });
-      const filter = filterFor(channels);
-      const rows = [...new Set(filterTypes ?? ["*"])].map((eventType) => ({
-        id: newUuid(),
-        endpointId: id,
-        eventType,
-        filter,
-      }));
-      if (rows.length > 0) await addSubscriptions(transaction, rows, "filterTypes");
+    if ("eventTypes" in changes || "channels" in changes) {
+      await changeInterests(transaction, id, changes);
       await reroute(transaction, tenantId);
     }
     await audit(transaction, actor, { action: "endpoint.updated", tenantId, targetId, detail: changes });

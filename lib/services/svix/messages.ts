@@ -27,6 +27,7 @@ export interface HistoryPage {
   cursor?: string | undefined;
   since?: string | undefined;
   until?: string | undefined;
+  oldestFirst?: boolean | undefined;
 }
 
 const tagsOf = ({ channel, tag }: MessageFilter) => [channel && tagOf(channel), tag].filter(Boolean);
@@ -44,7 +45,7 @@ export const deliversSuch = (filter: MessageFilter) =>
 
 const shownTo = (actor: Actor, event: Statement) => actor.tenant !== null && shownToItsTenant(event);
 
-export async function findMessage(
+export async function messageIfAny(
   db: Store,
   actor: Actor,
   app: string,
@@ -64,7 +65,13 @@ export async function findMessage(
     const [event] = await db.query<EventRow>(eventsWhere(condition, { withData }));
     if (event) return event;
   }
-  throw notFound("message", idOrEventId);
+  return undefined;
+}
+
+export async function findMessage(...request: Parameters<typeof messageIfAny>) {
+  const event = await messageIfAny(...request);
+  if (!event) throw notFound("message", request[3]);
+  return event;
 }
 
 export async function listMessages(db: Store, actor: Actor, app: string, query: HistoryPage & MessageFilter) {
@@ -89,9 +96,9 @@ export async function eventsById(db: Store, ids: string[], { withData = false } 
 }
 
 /** Gives each row its event with the payload. A page of large payloads ends early. */
-export async function withPayloads<Row extends { id: string }>(
+export async function withPayloads<Row extends { id: string; event: EventRow }>(
   db: Store,
-  page: { rows: { row: Row; event: EventRow }[]; next_cursor: string | null },
+  page: { rows: Row[]; next_cursor: string | null },
 ) {
   let bytes = 0;
   const fitting = page.rows.filter(({ event }) => (bytes += event.sizeBytes) <= PAGE_BYTES);
@@ -101,7 +108,7 @@ export async function withPayloads<Row extends { id: string }>(
     { withData: true },
   );
   return {
-    rows: fitting.map(({ row, event }) => ({ row, event: events.get(event.id) ?? event })),
-    next_cursor: fitting.length < page.rows.length ? cursorAt(fitting.at(-1)!.row.id) : page.next_cursor,
+    rows: fitting.map((row) => ({ ...row, event: events.get(row.event.id) ?? row.event })),
+    next_cursor: fitting.length < page.rows.length ? cursorAt(fitting.at(-1)!.id) : page.next_cursor,
   };
 }

@@ -1,0 +1,51 @@
+import { publicId } from "@/lib/contract/ids";
+import { MASK } from "@/lib/contract/limits";
+import { may } from "@/lib/contract/permissions";
+import { openSecrets } from "@/lib/engine/endpoint";
+import type { Store } from "@/lib/infra/database/database";
+import type { Actor } from "@/lib/services/access/actor";
+import { findEndpoint, type EndpointRecord } from "@/lib/services/endpoints/record";
+import type { Context } from "@/lib/services/service";
+
+type HeaderPatch = Record<string, string | null>;
+
+const CREDENTIAL = /^(authorization|www-authenticate|x-api-key|x-auth-token)$/i;
+
+/** It covers the value, so that a header is hidden again once Hookhaul's own API has changed it. */
+const digestOf = ({ vault }: Context, endpointId: string, [name, value]: [string, string | null]) =>
+  Buffer.from(vault.digest(`${endpointId} ${name.toLowerCase()} ${value}`)).toString("base64");
+
+/** The headers whose values this actor may read, and the names of the others. */
+export function headersOf(context: Context, actor: Actor, endpoint: EndpointRecord) {
+  const all = Object.entries(openSecrets(context.vault, endpoint).headers);
+  const isShown = (header: [string, string]) =>
+    may(actor, "manage_secrets") &&
+    !CREDENTIAL.test(header[0]) &&
+    endpoint.svixHeaderDigests.includes(digestOf(context, endpoint.id, header));
+  return {
+    headers: Object.fromEntries(all.filter(isShown)),
+    sensitive: all.filter((header) => !isShown(header)).map(([name]) => name),
+  };
+}
+
+/** What a PUT removes unless it is given again. A header that Svix would show and Hookhaul hides is not among them. */
+export function replaceableHeaders(context: Context, actor: Actor, endpoint: EndpointRecord): string[] {
+  const { headers, sensitive } = headersOf(context, actor, endpoint);
+  return [...Object.keys(headers), ...sensitive.filter((name) => CREDENTIAL.test(name))];
+}
+
+/** For `Caller.withEndpoint`. Records that these headers were set through the Svix API. */
+export function markingHeaders(context: Context, actor: Actor, patch: HeaderPatch) {
+  return async (transaction: Store, id: string): Promise<void> => {
+    const endpoint = await findEndpoint(transaction, actor, publicId("ep", id));
+    const given = Object.entries(patch).filter(([, value]) => value !== null && value !== MASK);
+    const marked = Object.entries(openSecrets(context.vault, endpoint).headers)
+      .map((header) => digestOf(context, id, header))
+      .filter((digest) => endpoint.svixHeaderDigests.includes(digest));
+    const digests = new Set([...marked, ...given.map((header) => digestOf(context, id, header))]);
+    await transaction.prisma.endpoint.updateMany({
+      where: { id },
+      data: { svixHeaderDigests: [...digests] },
+    });
+  };
+}
