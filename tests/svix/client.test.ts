@@ -544,6 +544,47 @@ test("headers that are read, added to and put back are all sent", async () => {
   });
 });
 
+test("a read key sees no credential of a URL, and a hidden header does not follow it to another origin", async () => {
+  const token = "t0k3n".repeat(5);
+  const {
+    svix,
+    receiver,
+    app,
+    endpoint: id,
+    send,
+    settle,
+  } = await setUp(() => ({ status: 200, body: `No route ${token}` }), {
+    headers: { "X-Tenant": "acme", Authorization: "Bearer x" },
+  });
+  const url = `${new URL(receiver.url).origin}/${token}?key=${token}`;
+  expect((await svix.endpoint.patch(app, id, { url })).url).toBe(url);
+  const message = await send();
+  await settle("success");
+  const [attempt] = (await svix.messageAttempt.listByMsg(app, message.id)).data;
+  const readsOf = ({ endpoint, messageAttempt }) =>
+    Promise.all([
+      endpoint.get(app, id),
+      endpoint.list(app),
+      messageAttempt.get(app, message.id, attempt.id),
+      messageAttempt.listByMsg(app, message.id, { withContent }),
+      messageAttempt.listByEndpoint(app, id, { withContent }),
+      messageAttempt.listAttemptedDestinations(app, message.id),
+    ]);
+  for (const reply of await readsOf(svix)) expect(JSON.stringify(reply)).toContain(url);
+  const masked = await readsOf(clientOf(svix2, (await newKey(product, app, ["read"])).key));
+  expect(JSON.stringify(masked)).not.toContain(token);
+  expect((await svix.endpoint.upsert(app, id, masked[0])).url).toBe(url);
+
+  const other = await startReceiver();
+  expect(await errorOf(svix.endpoint.patch(app, id, { url: other.url }))).toEqual(
+    invalidAt("body", "headers", "Authorization"),
+  );
+  await svix.endpoint.patchHeaders(app, id, { headers: {}, deleteHeaders: ["Authorization"] });
+  await svix.endpoint.patch(app, id, { url: other.url });
+  await send();
+  expect((await other.received(1))[0].headers["x-tenant"]).toBe("acme");
+});
+
 /** The ids that a poller sees if it asks for three at a time and saves the latest timestamp. */
 async function polled(list, after = since, seen = new Set()) {
   const { data } = await list({ after, limit: 3 });

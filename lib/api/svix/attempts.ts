@@ -2,10 +2,12 @@ import { z } from "zod";
 import { HookhaulError } from "@/lib/contract/errors";
 import { createdAt, hexOf, publicId } from "@/lib/contract/ids";
 import { flag } from "@/lib/contract/schemas/primitives";
+import type { Actor } from "@/lib/services/access/actor";
+import { textMaskFor, urlFor } from "@/lib/services/access/url-masking";
 import { presentDelivery } from "@/lib/services/deliveries/present";
 import { replayDelivery } from "@/lib/services/deliveries/replay";
 import type { EventRow } from "@/lib/services/events/present";
-import type { Context } from "@/lib/services/service";
+import type { Caller, Context } from "@/lib/services/service";
 import { eraseResponse, findAttempt, listAttempts, type AttemptRow } from "@/lib/services/svix/attempts";
 import { attemptedMessages, destinationsOf, latestDeliveriesOf } from "@/lib/services/svix/deliveries";
 import { eventsById, withPayloads } from "@/lib/services/svix/messages";
@@ -33,15 +35,17 @@ const ofAttempt = ofMessage.extend({
     .regex(/^atmpt_[0-9a-f]{32}$/, "Give an id that starts with atmpt_, as the API returned it."),
 });
 
-function presentAttempt(attempt: AttemptRow, event: EventRow | undefined, withContent = true) {
+function presentAttempt(actor: Actor, attempt: AttemptRow, event: EventRow | undefined, withContent = true) {
   const { httpStatus, responseBody, error } = attempt;
   const reply = event?.erased === false && responseBody ? Buffer.from(responseBody).toString() : "EXPUNGED";
   return {
     id: `atmpt_${hexOf(attempt.id)}`,
     msgId: publicId("evt", attempt.eventId),
     endpointId: publicId("ep", attempt.endpointId),
-    url: attempt.url,
-    response: !withContent ? "" : httpStatus === null ? (error ?? "") : reply,
+    url: urlFor(actor, attempt.url),
+    response: withContent
+      ? textMaskFor(actor, attempt.url, error)(httpStatus === null ? (error ?? "") : reply)
+      : "",
     responseStatusCode: httpStatus ?? 0,
     responseDurationMs: Math.round(attempt.durationMs),
     ...statusFields(error === null ? "success" : "fail"),
@@ -53,6 +57,7 @@ function presentAttempt(attempt: AttemptRow, event: EventRow | undefined, withCo
 async function attemptsOf(
   owner: { eventId?: string; endpointId?: string | undefined },
   query: z.output<typeof attemptQuery> & { with_msg?: boolean },
+  { actor }: Caller,
   { db }: Context,
 ) {
   const { status, status_code_class: statusClass } = query;
@@ -71,7 +76,7 @@ async function attemptsOf(
   return historyOf(query, found, (attempt) => {
     const event = events.get(attempt.eventId);
     const msg = query.with_msg && event ? presentMessage(event) : undefined;
-    return { ...presentAttempt(attempt, event, query.with_content), msg };
+    return { ...presentAttempt(actor, attempt, event, query.with_content), msg };
   });
 }
 
@@ -87,7 +92,7 @@ export const attemptRoutes = [
       query: attemptQuery.extend({ with_msg: flag.default(false) }),
     },
     async (query, caller, context) =>
-      attemptsOf({ endpointId: (await endpointOf(query, caller, context)).id }, query, context),
+      attemptsOf({ endpointId: (await endpointOf(query, caller, context)).id }, query, caller, context),
   ),
   route(
     {
@@ -101,7 +106,7 @@ export const attemptRoutes = [
       const { id: eventId } = await messageOf(query, caller, context);
       const endpoint =
         endpoint_id === undefined ? undefined : await endpointOf({ app_id, endpoint_id }, caller, context);
-      return attemptsOf({ eventId, endpointId: endpoint?.id }, query, context);
+      return attemptsOf({ eventId, endpointId: endpoint?.id }, query, caller, context);
     },
   ),
   route(
@@ -128,14 +133,14 @@ export const attemptRoutes = [
     async (query, caller, context) => {
       const { id } = await messageOf(query, caller, context);
       return listOf(await destinationsOf(context.db, id, paged(query)), ({ endpoint, delivery }) => ({
-        ...presentAsSvix(context, endpoint),
+        ...presentAsSvix(context, endpoint, caller.actor),
         ...standingOf(presentDelivery(context.settings, delivery), query.expanded_statuses),
       }));
     },
   ),
   route({ ...reading, ...oneAttempt, query: z.strictObject(expanded) }, async (input, caller, context) => {
     const event = await messageOf(input, caller, context);
-    return presentAttempt(await findAttempt(context.db, event, input.attempt_id), event);
+    return presentAttempt(caller.actor, await findAttempt(context.db, event, input.attempt_id), event);
   }),
   route(
     { ...oneAttempt, method: "DELETE", path: `${oneAttempt.path}/content`, permission: "erase", status: 204 },

@@ -5,6 +5,7 @@ import { idPattern, publicId } from "@/lib/contract/ids";
 import { customHeaders } from "@/lib/contract/schemas/custom-headers";
 import { newEndpoint } from "@/lib/contract/schemas/endpoint";
 import { validate } from "@/lib/contract/validate";
+import type { Actor } from "@/lib/services/access/actor";
 import { createEndpoint } from "@/lib/services/endpoints/create";
 import { deleteEndpoint } from "@/lib/services/endpoints/delete";
 import { presentEndpoint } from "@/lib/services/endpoints/present";
@@ -20,7 +21,7 @@ import {
   listAppEndpoints,
   savingExtras,
 } from "@/lib/services/svix/endpoints";
-import { markingHeaders } from "@/lib/services/svix/headers";
+import { headersOf, markingHeaders } from "@/lib/services/svix/headers";
 import { endpointIdOf } from "./lookups";
 import {
   channels,
@@ -67,8 +68,8 @@ const RENAMED = [
 /** What a PUT means by the fields that it leaves out. `version` stays, since version 2 of the SDKs cannot send it. */
 const CLEARED = { ...BLANK_EXTRAS, version: undefined, description: "", throttleRate: null };
 
-export function presentAsSvix(context: Context, record: EndpointRecord) {
-  const { id, url, description, config, created_at, updated_at } = presentEndpoint(context, record);
+export function presentAsSvix(context: Context, record: EndpointRecord, actor: Actor) {
+  const { id, url, description, config, created_at, updated_at } = presentEndpoint(context, record, actor);
   const throttleRate = config.rate_limit && Math.ceil(config.rate_limit.per_second);
   const extras = extrasOf(record);
   const times = { createdAt: created_at, updatedAt: updated_at };
@@ -122,7 +123,7 @@ function saving(context: Context, { actor, ...caller }: Caller, patch: Patch, he
 async function reread(app: string, id: string, { actor }: Caller, context: Context) {
   const record = await findAppEndpoint(context.db, actor, app, id);
   context.queues.wakeLanes([record.id]);
-  return presentAsSvix(context, record);
+  return presentAsSvix(context, record, actor);
 }
 
 async function create(app: string, input: z.output<typeof endpointIn>, caller: Caller, context: Context) {
@@ -144,7 +145,7 @@ async function edit(
   context: Context,
   leftOut?: Patch,
 ) {
-  const current = presentAsSvix(context, record);
+  const current = presentAsSvix(context, record, caller.actor);
   // A reply rounds the rate and masks the URL, so a field that comes back as it was read must change nothing.
   const patch = changesBetween<Patch>(current, { ...leftOut, ...underCurrentNames(input, current) });
   const { url, description } = patch;
@@ -152,7 +153,9 @@ async function edit(
   // An unverified endpoint reads as disabled too, but would start sending once it is verified.
   const staysOff = !leftOut && input.disabled && record.unverifiedReason !== null;
   const paused = patch.disabled === false ? false : staysOff || undefined;
-  const fields = { id, url, description, paused, config: { rate_limit: rateLimitOf(patch) } };
+  // A new origin needs each header's value again, and these are the ones that the caller could read and give.
+  const headers = url === undefined ? undefined : headersOf(context, caller.actor, record).headers;
+  const fields = { id, url, description, paused, config: { rate_limit: rateLimitOf(patch), headers } };
   await updateEndpoint(fields, saving(context, caller, patch), context);
   return reread(app, id, caller, context);
 }
@@ -172,7 +175,7 @@ export const endpointRoutes = [
     },
     async (query, { actor }, context) =>
       listOf(await listAppEndpoints(context.db, actor, query.app_id, paged(query)), (record) =>
-        presentAsSvix(context, record),
+        presentAsSvix(context, record, actor),
       ),
   ),
   route(
@@ -182,7 +185,7 @@ export const endpointRoutes = [
   route(
     { ...one, method: "GET", permission: "read", status: 200 },
     async ({ app_id, endpoint_id }, { actor }, context) =>
-      presentAsSvix(context, await findAppEndpoint(context.db, actor, app_id, endpoint_id)),
+      presentAsSvix(context, await findAppEndpoint(context.db, actor, app_id, endpoint_id), actor),
   ),
   route(
     { ...changing, method: "PUT", body: endpointUpdate, status: 201, okWhen: "It existed." },

@@ -13,6 +13,7 @@ const NAMES: [RegExp, string][] = [
   [/^config\.headers/, "headers"],
   [/^config\.rate_limit.*/, "throttleRate"],
   [/^event_types$/, "eventTypes"],
+  [/^filter(\..*)?$/, "channels"],
   [/^data(?=\.|$)/, "payload"],
   [/^cursor$/, "iterator"],
   [/^document(?=\.|$)/, "spec"],

@@ -1,9 +1,9 @@
 import { publicId } from "@/lib/contract/ids";
 import { MASK } from "@/lib/contract/limits";
-import { may } from "@/lib/contract/permissions";
 import { openSecrets } from "@/lib/engine/endpoint";
 import type { Store } from "@/lib/infra/database/database";
 import type { Actor } from "@/lib/services/access/actor";
+import { mayReadSecrets } from "@/lib/services/access/url-masking";
 import { findEndpoint, type EndpointRecord } from "@/lib/services/endpoints/record";
 import type { Context } from "@/lib/services/service";
 
@@ -19,7 +19,7 @@ const digestOf = ({ vault }: Context, endpointId: string, [name, value]: [string
 export function headersOf(context: Context, actor: Actor, endpoint: EndpointRecord) {
   const all = Object.entries(openSecrets(context.vault, endpoint).headers);
   const isShown = (header: [string, string]) =>
-    may(actor, "manage_secrets") &&
+    mayReadSecrets(actor) &&
     !CREDENTIAL.test(header[0]) &&
     endpoint.svixHeaderDigests.includes(digestOf(context, endpoint.id, header));
   return {

@@ -43,7 +43,7 @@ function withTypes(current: Rule[], types: string[]): Rule[] {
 function withChannels({ eventType, filter: before }: Rule, channels: string[] | null): Rule {
   const filter = joinFilter({ ...splitFilter(before), channels });
   // The channels may take a long filter over its limits.
-  if (filter) compileFilter(new RawJson(filter), "channels");
+  if (filter) compileFilter(new RawJson(filter));
   return { eventType, filter };
 }
 
