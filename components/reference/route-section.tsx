@@ -28,9 +28,10 @@ export function RouteSection({ route, baseUrl }: { route: Route; baseUrl: string
           <div className="flex flex-wrap items-center gap-2">
             <MethodBadge method={route.method} />
             <code className="mr-auto text-compact wrap-anywhere">{route.path}</code>
-            {route.scopes.map((scope) => (
+            {route.scopes.map((scope, index) => (
               <Badge key={scope}>
                 <KeyRound />
+                {index > 0 && "or "}
                 {scope} scope
               </Badge>
             ))}

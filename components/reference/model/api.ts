@@ -15,6 +15,7 @@ export interface Route {
   path: string;
   summary: string;
   description?: string;
+  /** Any one of them is enough. */
   scopes: string[];
   pathFields: Field[];
   queryFields: Field[];
@@ -71,7 +72,7 @@ function describe(operation: OperationObject, document: OpenAPIObject): Omit<Rou
     id: operation.operationId!,
     summary: operation.summary!,
     description: operation.description,
-    scopes: operation.security?.[0]?.apiKey ?? [],
+    scopes: operation.security?.flatMap(({ apiKey = [] }) => apiKey) ?? [],
     pathFields: fieldsIn("path"),
     queryFields: fieldsIn("query"),
     headerFields: fieldsIn("header"),

@@ -1,40 +1,76 @@
 import { OpenApiGeneratorV31, OpenAPIRegistry, type RouteConfig } from "@asteasolutions/zod-to-openapi";
 import { STATUS_CODES } from "node:http";
+import type {
+  OperationObject,
+  ParameterObject,
+  RequestBodyObject,
+  ResponseObject,
+  SchemaObject,
+} from "openapi3-ts/oas31";
+import { z } from "zod";
 import type { Operation } from "@/lib/contract/operation";
 import { operations } from "@/lib/contract/operations";
-import { PERMISSIONS } from "@/lib/contract/permissions";
+import { PERMISSIONS, type Rule } from "@/lib/contract/permissions";
 import { idempotencyHeader } from "@/lib/contract/schemas/new-event";
 import { problem } from "@/lib/contract/schemas/problem";
 import { version } from "@/package.json";
+import { errorHeaders, RESPONSE_HEADERS, successHeaders } from "./openapi-headers";
+import { adaptSchema } from "./openapi-schemas";
 
 export function openApiDocument(publicUrl: string | undefined) {
   const registry = new OpenAPIRegistry();
   registry.registerComponent("securitySchemes", "apiKey", { type: "http", scheme: "bearer" });
+  for (const [name, header] of Object.entries(RESPONSE_HEADERS))
+    registry.registerComponent("headers", name, header);
   for (const [group, members] of Object.entries(operations)) {
     for (const [name, operation] of Object.entries<Operation>(members)) {
       registry.registerPath({ operationId: `${group}.${name}`, tags: [group], ...describe(operation) });
     }
   }
-  return new OpenApiGeneratorV31(registry.definitions).generateDocument({
+  const document = new OpenApiGeneratorV31(registry.definitions).generateDocument({
     openapi: "3.1.0",
     info: { title: "Hookhaul", version },
     servers: [{ url: publicUrl ?? "/" }],
   });
+  const routes = Object.values(document.paths!).flatMap((path) => Object.values(path) as OperationObject[]);
+  const schemas = [...Object.values(document.components!.schemas!), ...routes.flatMap(schemasIn)];
+  for (const schema of schemas) adaptSchema(schema as SchemaObject);
+  return document;
+}
+
+function schemasIn({ parameters = [], requestBody, responses }: OperationObject) {
+  const messages = [requestBody, ...Object.values(responses!)] as (
+    RequestBodyObject | ResponseObject | undefined
+  )[];
+  const media = messages.flatMap((message) => Object.values(message?.content ?? {}));
+  return [...(parameters as ParameterObject[]), ...media].flatMap(({ schema }) => schema ?? []);
+}
+
+/** A boolean parameter is parsed from text, so it would be described as a string. */
+function withBooleans({ shape }: z.ZodObject) {
+  const fields = Object.entries<z.ZodType>(shape).map(([name, field]) => {
+    if (field.safeParse("true").data !== true) return [name, field];
+    const { success: isOptional, data: usual } = field.safeParse(undefined);
+    const flag = z.boolean().meta({ ...field.meta(), ...(usual !== undefined && { default: usual }) });
+    return [name, isOptional ? flag.optional() : flag];
+  });
+  return z.object(Object.fromEntries(fields));
 }
 
 function describe(operation: Operation): RouteConfig {
   const { method, path, summary, description, params, query, body, status, okWhen, reply } = operation;
-  const { scope } = PERMISSIONS[operation.permission];
+  const { scope, orScope }: Rule = PERMISSIONS[operation.permission];
+  const headers = successHeaders(operation);
   const content = reply && { "application/json": { schema: reply } };
   return {
     method: method.toLowerCase() as RouteConfig["method"],
     path,
     summary,
     description,
-    security: [{ apiKey: scope ? [scope] : [] }],
+    security: [{ apiKey: scope ? [scope] : [] }, ...(orScope ? [{ apiKey: [orScope] }] : [])],
     request: {
       params,
-      query,
+      query: query && withBooleans(query),
       headers: method === "POST" ? idempotencyHeader : undefined,
       body: body && {
         required: !body.safeParse({}).success,
@@ -42,9 +78,13 @@ function describe(operation: Operation): RouteConfig {
       },
     },
     responses: {
-      [status]: { description: STATUS_CODES[status]!, content },
-      ...(okWhen && { 200: { description: okWhen, content } }),
-      default: { description: "An error", content: { "application/problem+json": { schema: problem } } },
+      [status]: { description: STATUS_CODES[status]!, headers, content },
+      ...(okWhen && { 200: { description: okWhen, headers, content } }),
+      default: {
+        description: "An error",
+        headers: errorHeaders(),
+        content: { "application/problem+json": { schema: problem } },
+      },
     },
   };
 }
