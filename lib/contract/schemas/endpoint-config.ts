@@ -3,6 +3,7 @@ import { LIMITS } from "@/lib/contract/limits";
 import { connectionConfig, DEFAULT_CONNECTION_CONFIG } from "./endpoint-security";
 import { DEFAULT_FORMAT_CONFIG, formatConfig } from "./format-config";
 import { DEFAULT_GATHERING_CONFIG, gatheringConfig } from "./gathering-config";
+import { patchOf } from "./patch-of";
 
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;
@@ -12,6 +13,8 @@ const delayMs = z
   .int()
   .min(100)
   .max(7 * 24 * HOUR);
+
+export const BACKOFF_KEYS = ["max_attempts", "initial_delay_ms", "max_delay_ms"] as const;
 
 const retryPolicy = z
   .strictObject({
@@ -29,13 +32,12 @@ const retryPolicy = z
       .meta({ description: "`fail` gives up on a 4xx other than 408 and 429." }),
   })
   .superRefine((policy, context) => {
-    const backoff = ["max_attempts", "initial_delay_ms", "max_delay_ms"] as const;
-    const missing = backoff.filter((key) => policy[key] === undefined);
+    const missing = BACKOFF_KEYS.filter((key) => policy[key] === undefined);
     const refuse = (key: string, message: string) =>
       context.addIssue({ code: "custom", path: [key], message });
-    if (missing.length === backoff.length) return;
-    if (policy.schedule_ms) return refuse("schedule_ms", `Give either this or ${backoff.join(", ")}.`);
-    for (const key of missing) refuse(key, `Give all of ${backoff.join(", ")}.`);
+    if (missing.length === BACKOFF_KEYS.length) return;
+    if (policy.schedule_ms) return refuse("schedule_ms", `Give either this or ${BACKOFF_KEYS.join(", ")}.`);
+    for (const key of missing) refuse(key, `Give all of ${BACKOFF_KEYS.join(", ")}.`);
     if ((policy.initial_delay_ms ?? 0) > (policy.max_delay_ms ?? Infinity)) {
       refuse("max_delay_ms", "Make it at least initial_delay_ms.");
     }
@@ -56,6 +58,21 @@ const circuitBreaker = z.strictObject({
     .default(5 * SECOND),
 });
 
+const BREAKER_CHOICES = { error: "Give {failures, cooldown_ms}, or false to turn it off." };
+
+/** Each is checked as a whole once it is merged with what is there. */
+export const deliveryConfigPatch = {
+  rate_limit: patchOf(rateLimit.shape).nullish(),
+  retry_policy: patchOf(retryPolicy.shape)
+    .meta({
+      id: "RetryPolicyPatch",
+      description:
+        "Give `schedule_ms`, or the three backoff settings: one replaces the other. `schedule_ms: null` restores the default waits.",
+    })
+    .nullish(),
+  circuit_breaker: z.union([patchOf(circuitBreaker.shape), z.literal(false)], BREAKER_CHOICES).nullish(),
+};
+
 /** How an endpoint is sent to. Custom headers are left out here, because they are stored with its secrets. */
 export const deliveryConfig = z.strictObject({
   timeout_ms: z.int().min(100).max(MINUTE).meta({ description: "For the whole attempt." }),
@@ -64,9 +81,7 @@ export const deliveryConfig = z.strictObject({
   rate_limit: rateLimit.nullable(),
   ...connectionConfig,
   retry_policy: retryPolicy,
-  circuit_breaker: z.union([circuitBreaker, z.literal(false)], {
-    error: "Give {failures, cooldown_ms}, or false to turn it off.",
-  }),
+  circuit_breaker: z.union([circuitBreaker, z.literal(false)], BREAKER_CHOICES),
   ordering: z.enum(["key", "strict", "none"]),
   ...gatheringConfig,
   poison_detection: z.boolean().meta({

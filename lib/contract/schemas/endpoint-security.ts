@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { MASK } from "@/lib/contract/limits";
+import { patchOf } from "./patch-of";
 import { text } from "./primitives";
 
 const PEM_LENGTH = 48 * 1024;
@@ -57,12 +58,6 @@ export interface Security {
 }
 
 export const securityReply = { tls: tlsSettings.nullable(), oauth2: oauth2Settings.nullable() };
-
-function patchOf<Shape extends Record<string, z.ZodType>>(shape: Shape) {
-  const members = Object.entries(shape).map(([key, schema]) => [key, schema.nullish()]);
-  type Members = { [Key in keyof Shape]: z.ZodOptional<z.ZodNullable<Shape[Key]>> };
-  return z.strictObject(Object.fromEntries(members) as Members);
-}
 
 export const securityPatch = {
   ...patchOf(connectionConfig).shape,

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { LIMITS } from "@/lib/contract/limits";
+import { patchOf } from "./patch-of";
 
 const KIB = 1024;
 
@@ -33,14 +34,12 @@ const compaction = z.boolean().meta({
 });
 
 const BATCH = { description: "Several events in one request, as a JSON array. `{}` takes the defaults." };
-const number = z.number().nullish();
 
 /** The keys of an endpoint's `config` that send its events in fewer requests. */
 export const gatheringConfig = { batch: batch.nullable().meta(BATCH), compaction };
 
-/** The members of `batch` are checked once they are merged with what is there. */
 export const gatheringConfigPatch = {
-  batch: z.strictObject({ max_events: number, max_bytes: number, wait_ms: number }).nullish().meta(BATCH),
+  batch: patchOf(batch.shape).nullish().meta(BATCH),
   compaction: compaction.nullish(),
 };
 
