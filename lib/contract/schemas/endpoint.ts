@@ -2,7 +2,7 @@ import { z } from "zod";
 import { ATTEMPT_ERROR_TYPES } from "@/lib/contract/attempt-errors";
 import { LIMITS, MASK } from "@/lib/contract/limits";
 import { customHeaders } from "./custom-headers";
-import { deliveryConfig } from "./endpoint-config";
+import { deliveryConfig, deliveryConfigPatch } from "./endpoint-config";
 import { securityPatch, securityReply } from "./endpoint-security";
 import { formatConfigPatch } from "./format-config";
 import { gatheringConfigPatch } from "./gathering-config";
@@ -54,28 +54,20 @@ const secret = text(512)
   });
 
 const { shape } = deliveryConfig;
-const number = z.number().nullish();
 
-/** The members of `rate_limit` and `circuit_breaker` are checked once they are merged with what is there. */
 const configPatch = z
   .strictObject({
     timeout_ms: shape.timeout_ms.nullish(),
     max_concurrency: shape.max_concurrency.nullish(),
     ...formatConfigPatch,
-    rate_limit: z.strictObject({ per_second: number, burst: number }).nullish(),
-    retry_policy: shape.retry_policy.nullish(),
-    circuit_breaker: z
-      .union([z.strictObject({ failures: number, cooldown_ms: number }), z.literal(false)], {
-        error: "Give {failures, cooldown_ms}, or false to turn it off.",
-      })
-      .nullish(),
+    ...deliveryConfigPatch,
     ordering: shape.ordering.nullish(),
     ...gatheringConfigPatch,
     poison_detection: shape.poison_detection.nullish(),
     headers: customHeaders.nullish(),
     ...securityPatch,
   })
-  .meta({ description: "A key that is left out or `null` follows the default." });
+  .meta({ description: "A key that is left out stays as it is, and `null` restores its default." });
 
 export type ConfigPatch = z.output<typeof configPatch>;
 
