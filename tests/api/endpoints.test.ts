@@ -126,7 +126,7 @@ describe("editing", () => {
     expect(request.headers).toMatchObject({ "x-key": "kept", authorization: basic("a@b:pw") });
   });
 
-  test("config merges, except for the retry policy, and null brings back the operator's default", async () => {
+  test("config merges, and null brings back the operator's default", async () => {
     const { id, update } = await setUp(() => ({
       config: {
         timeout_ms: 500,
@@ -146,8 +146,22 @@ describe("editing", () => {
     expect((await stored(id))[0].config).toEqual({
       rate_limit: { per_second: 5 },
       circuit_breaker: { failures: 2, cooldown_ms: 700 },
-      retry_policy,
+      retry_policy: { ...retry_policy, on_client_error: "fail" },
     });
+    const policyAfter = async (retry_policy) => {
+      await update({ config: { retry_policy } });
+      return (await stored(id))[0].config.retry_policy;
+    };
+    expect(await policyAfter({ max_attempts: 4, on_client_error: null })).toEqual({
+      ...retry_policy,
+      max_attempts: 4,
+    });
+    expect(await policyAfter({ schedule_ms: [200] })).toEqual({ schedule_ms: [200] });
+    expect(await policyAfter({ on_client_error: "fail" })).toEqual({
+      schedule_ms: [200],
+      on_client_error: "fail",
+    });
+    expect(await policyAfter({ schedule_ms: null })).toEqual({ on_client_error: "fail" });
     await expectInvalid(
       update({ config: { rate_limit: { per_second: null } } }),
       "config.rate_limit.per_second",

@@ -140,6 +140,12 @@ test.each([
   ],
   [
     DEFAULTS,
+    OWN,
+    { "retry_policy.timing": "default", "retry_policy.on_client_error": "fail" },
+    { retry_policy: { schedule_ms: null, on_client_error: "fail" } },
+  ],
+  [
+    DEFAULTS,
     DEFAULTS,
     { "retry_policy.schedule_ms": "hidden", timeout_ms: "20,000" },
     { timeout_ms: 20_000 },

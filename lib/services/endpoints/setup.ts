@@ -10,6 +10,7 @@ import { patchOverrides, withoutNulls } from "@/lib/services/merge-patch";
 import { checkPreset } from "@/lib/services/transformations/check-preset";
 import { checkGathering } from "./gathering";
 import { checkHeadersGivenAgain, patchHeaders } from "./headers";
+import { mergedRetryPolicy } from "./retry-policy";
 import { patchSecurity } from "./security";
 import { checkSigning, mergedLegacySignature } from "./signing";
 import { checkKind } from "./kind";
@@ -62,7 +63,7 @@ export function patchSetup(runtime: Runtime, current: Setup, patch: EndpointPatc
     description: description ?? "",
     paused: paused ?? false,
     config: config
-      ? patchOverrides(current.config, isNew ? {} : inForce, merged(inForce, delivery, isNew))
+      ? patchOverrides(current.config, isNew ? {} : inForce, merged(current, inForce, delivery, isNew))
       : {},
     headers: headers ? patchHeaders(current.headers, headers) : {},
   };
@@ -86,8 +87,9 @@ export function patchSetup(runtime: Runtime, current: Setup, patch: EndpointPatc
 }
 
 /** Fills in the members that a patch of an object leaves out. */
-function merged(inForce: DeliveryConfig, patch: Omit<ConfigPatch, "headers">, isNew: boolean) {
+function merged(stored: Setup, inForce: DeliveryConfig, patch: Omit<ConfigPatch, "headers">, isNew: boolean) {
   const whole: Record<string, unknown> = { ...patch };
+  whole.retry_policy = mergedRetryPolicy(stored.config.retry_policy, patch.retry_policy);
   whole.legacy_signature = mergedLegacySignature(!isNew && inForce.legacy_signature, patch.legacy_signature);
   for (const key of ["rate_limit", "circuit_breaker", "batch"] as const) {
     if (patch[key]) whole[key] = withoutNulls({ ...inForce[key], ...patch[key] });
