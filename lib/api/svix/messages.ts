@@ -1,13 +1,12 @@
 import { z } from "zod";
 import { answerOnce } from "@/lib/api/v1/kept-replies";
-import { HookhaulError, invalidField } from "@/lib/contract/errors";
+import { HookhaulError, invalidField, notFound } from "@/lib/contract/errors";
 import { createdAt, publicId } from "@/lib/contract/ids";
 import { LIMITS } from "@/lib/contract/limits";
 import { RawJson, stringifyKeeping } from "@/lib/contract/raw-json";
 import { eventContent, eventData, eventKey, type Receipt } from "@/lib/contract/schemas/new-event";
 import { eventType, flag } from "@/lib/contract/schemas/primitives";
 import { retentionDays } from "@/lib/infra/retention-days";
-import { erasePayload } from "@/lib/services/events/erase-payload";
 import type { EventRow } from "@/lib/services/events/present";
 import { publishEvent } from "@/lib/services/events/publish";
 import { keyOfRequest, REQUEST_PREFIX } from "@/lib/services/events/request-key";
@@ -17,15 +16,14 @@ import { channelsIn, isChannel, tagOf } from "@/lib/services/svix/channels";
 import { isListenedTo } from "@/lib/services/svix/endpoints";
 import {
   eventIdOf,
+  expungeMessage,
   findMessage,
   listMessages,
-  messageIfAny,
   withPayloads,
 } from "@/lib/services/svix/messages";
 import { applicationIn, ensureNamed } from "./applications";
 import { channels, historyQuery, MESSAGE, ofApp, ofMessage, tag } from "./fields";
 import { historyOf, readHistory } from "./history";
-import { messageOf } from "./lookups";
 import { route } from "./route";
 
 const rawPayload = z
@@ -200,8 +198,9 @@ export const messageRoutes = [
   ),
   route(
     { method: "DELETE", path: `${MESSAGE}/content`, params: ofMessage, permission: "erase", status: 204 },
-    async (input, caller, context) =>
-      erasePayload({ id: publicId("evt", (await messageOf(input, caller, context)).id) }, caller, context),
+    async ({ app_id, msg_id }, caller, context) => {
+      if (!(await expungeMessage(app_id, msg_id, caller, context))) throw notFound("message", msg_id);
+    },
   ),
   route(
     {
@@ -216,9 +215,7 @@ export const messageRoutes = [
       await findApplication(context.db, caller.actor, app_id);
       const results = new Map<string, string>();
       for (const id of ids ?? []) {
-        const event = await messageIfAny(context.db, caller.actor, app_id, id);
-        if (event) await erasePayload({ id: publicId("evt", event.id) }, caller, context);
-        results.set(id, event ? "expunged" : "not-found");
+        results.set(id, (await expungeMessage(app_id, id, caller, context)) ? "expunged" : "not-found");
       }
       return { results: Object.fromEntries(results) };
     },

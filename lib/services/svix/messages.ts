@@ -1,10 +1,13 @@
 import { notFound } from "@/lib/contract/errors";
-import { idPattern, uuidOf } from "@/lib/contract/ids";
+import { idPattern, publicId, uuidOf } from "@/lib/contract/ids";
 import { shownToItsTenant } from "@/lib/engine/sql/internal-types";
 import { sql, type Statement, type Store } from "@/lib/infra/database/database";
 import type { Actor } from "@/lib/services/access/actor";
 import { resolveTenant } from "@/lib/services/access/tenant-scope";
+import { eraseArchivedEvent } from "@/lib/services/archive/erase-event";
+import { erasePayload } from "@/lib/services/events/erase-payload";
 import { eventsWhere, type EventRow } from "@/lib/services/events/present";
+import type { Caller, Context } from "@/lib/services/service";
 import { REQUEST_PREFIX } from "@/lib/services/events/request-key";
 import { cursorAt } from "@/lib/services/paging";
 import { allOf, ifFew, newestIn, scanPage } from "@/lib/services/scan";
@@ -66,6 +69,19 @@ export async function messageIfAny(
     if (event) return event;
   }
   return undefined;
+}
+
+/** False if there is no such message. One that is only in the archive is found by its id, and not by its eventId. */
+export async function expungeMessage(app: string, id: string, caller: Caller, context: Context) {
+  const { actor } = caller;
+  const event = await messageIfAny(context.db, actor, app, id);
+  if (event) {
+    await erasePayload({ id: publicId("evt", event.id) }, caller, context);
+    return true;
+  }
+  if (!idPattern("evt").test(id)) return false;
+  const tenant = await resolveTenant(context.db, actor, app);
+  return context.db.transaction((store) => eraseArchivedEvent(store, actor, id, tenant.id));
 }
 
 export async function findMessage(...request: Parameters<typeof messageIfAny>) {
