@@ -77,8 +77,8 @@ const READERS: Readers = {
     burst: numberIn(values, "config.rate_limit.burst") ?? usual?.burst ?? null,
   }),
   ...CONNECTION_READERS,
-  retry_policy: (values) => ({
-    ...timingIn(values),
+  retry_policy: (values, _defaults, saved) => ({
+    ...timingIn(values, saved),
     on_client_error: values["config.retry_policy.on_client_error"] as RetryPolicy["on_client_error"],
   }),
   circuit_breaker: (values, defaults) => {
@@ -96,8 +96,10 @@ const READERS: Readers = {
   poison_detection: (values) => values["config.poison_detection"] === "on",
 };
 
-function timingIn(values: ConfigValues): RetryPolicy {
-  if (values["config.retry_policy.timing"] === "default") return {};
+function timingIn(values: ConfigValues, saved: ConfigValues): ConfigPatch["retry_policy"] {
+  if (values["config.retry_policy.timing"] === "default") {
+    return saved["config.retry_policy.timing"] === "default" ? {} : { schedule_ms: null };
+  }
   if (values["config.retry_policy.timing"] === "schedule") {
     const name = "config.retry_policy.schedule_ms";
     const schedule_ms = parseWaits(values[name]);
@@ -107,8 +109,8 @@ function timingIn(values: ConfigValues): RetryPolicy {
   return {
     // With none of the three, the API would take the policy as having the default timing.
     max_attempts: numberIn(values, "config.retry_policy.max_attempts") ?? 0,
-    initial_delay_ms: numberIn(values, "config.retry_policy.initial_delay_ms"),
-    max_delay_ms: numberIn(values, "config.retry_policy.max_delay_ms"),
+    initial_delay_ms: numberIn(values, "config.retry_policy.initial_delay_ms") ?? null,
+    max_delay_ms: numberIn(values, "config.retry_policy.max_delay_ms") ?? null,
   };
 }
 
