@@ -1,12 +1,15 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
+/** `npm run test:slow` runs these. */
+export const SLOW_TESTS = ["tests/{bench,browser,chaos,clients,deploy,launcher}/**/*.test.ts"];
+
 export default defineConfig({
   envDir: false,
   resolve: { alias: { "@": fileURLToPath(new URL(".", import.meta.url)) } },
   test: {
     include: ["tests/**/*.test.ts"],
-    exclude: ["tests/deploy/**"],
+    exclude: SLOW_TESTS,
     globalSetup: "tests/harness/global-setup.ts",
     // More than two cores can run, since the tests spend much of their time waiting.
     maxWorkers: 3,

@@ -1,25 +1,13 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import AxeBuilder from "@axe-core/playwright";
 import { chromium, expect as playwrightExpect } from "@playwright/test";
 import { afterAll, beforeAll, expect, onTestFinished, vi } from "vitest";
+import { chromiumPath } from "@/tests/deploy/programs";
 import { newUser } from "@/tests/support/users";
-
-const BROWSER_NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
-const MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
 
 export const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true };
 
 /** Playwright's assertions, which wait for the page. */
 export const expectPage = playwrightExpect.configure({ timeout: 30_000 });
-
-function findChromium() {
-  const folders = process.env.PATH.split(delimiter);
-  const onPath = BROWSER_NAMES.flatMap((name) => folders.map((folder) => join(folder, name)));
-  const found = [...onPath, MAC_CHROME].find((path) => existsSync(path));
-  if (found) return found;
-  throw new Error(`The browser tests need one of ${BROWSER_NAMES.join(", ")} on PATH. Install Chromium.`);
-}
 
 /** One Chromium for a whole test file. Gives a function that makes a page of the test's own. */
 export function useBrowser(product, flags = []) {
@@ -28,7 +16,7 @@ export function useBrowser(product, flags = []) {
   let browser;
   beforeAll(async () => {
     browser = await chromium.launch({
-      executablePath: findChromium(),
+      executablePath: chromiumPath(),
       args: ["--disable-gpu", "--disable-quic", ...flags],
     });
   });

@@ -1,10 +1,15 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { hookhaulHome, provide } from "@/cli/servers/install";
-import { binFoldersIn, systemFolders } from "@/cli/servers/programs";
+import { binFoldersIn, pathFolders, systemFolders } from "@/cli/servers/programs";
 
+/** The package that has each program. */
 const PACKAGES = {
+  curl: "curl",
+  jq: "jq",
+  ps: "procps",
+  chromium: "chromium",
   pgbouncer: "pgbouncer",
   promtool: "prometheus",
   weed: "seaweedfs",
@@ -14,16 +19,32 @@ const PACKAGES = {
   "docker-compose": "docker-compose",
 };
 
+const CONDA_NAMES: Record<string, string> = { procps: "procps-ng" };
+
 const PROGRAMS = join(hookhaulHome(), "programs");
 const folders = () => [...systemFolders(), "/usr/sbin", ...binFoldersIn(PROGRAMS, /./)];
 const isIn = (name: string) => folders().some((folder) => existsSync(join(folder, name)));
 
-/** The path of a program that these tests need. A missing one is installed, from conda-forge or the system's packages. */
+/** The path of a program that the tests need. A missing one is installed, from conda-forge or the system's packages. */
 export function program(name: keyof typeof PACKAGES): string {
   const wanted = PACKAGES[name];
   if (name === "promtool" && !isIn(name) && isIn("apt-get")) unpackFromDebian(wanted);
-  const packages = { conda: wanted, apt: wanted, brew: wanted };
+  const packages = { conda: CONDA_NAMES[wanted] ?? wanted, apt: wanted, brew: wanted };
   return provide({ title: name, executables: [name], accepts: () => true, packages }, folders);
+}
+
+/** For programs that scripts call by name. The tests' processes inherit PATH. */
+export function addToPath(...names: (keyof typeof PACKAGES)[]): void {
+  const missing = names.map((name) => dirname(program(name))).filter((each) => !pathFolders().includes(each));
+  process.env.PATH = [...pathFolders(), ...missing].join(delimiter);
+}
+
+const OTHER_BROWSERS = ["chromium-browser", "google-chrome", "google-chrome-stable"];
+const MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
+
+export function chromiumPath(): string {
+  const others = OTHER_BROWSERS.flatMap((name) => pathFolders().map((folder) => join(folder, name)));
+  return [...others, MAC_CHROME].find((path) => existsSync(path)) ?? program("chromium");
 }
 
 /** conda-forge's Prometheus has no promtool, and installing Debian's would start a server on every address. */

@@ -1,11 +1,12 @@
-import { buildBundles } from "@/bench/bundles";
 import { buildProcesses } from "@/scripts/steps";
+import { addToPath } from "@/tests/deploy/programs";
 import { SHARED_SERVERS_VARIABLE } from "./databases";
 import { startServers } from "./servers";
 
 /** Vitest runs this once, before it starts the workers that inherit the variable. */
 export default async function setUp(): Promise<() => Promise<void>> {
-  await Promise.all([buildProcesses(), buildBundles()]);
+  addToPath("curl", "jq", "ps");
+  await buildProcesses();
   const { postgresUrl, redisUrl, pgDump, stop } = await startServers();
   process.env[SHARED_SERVERS_VARIABLE] = JSON.stringify({ postgresUrl, redisUrl, pgDump });
   return stop;

@@ -11,7 +11,7 @@ const product = useProduct();
 /** An example is run unless it matches one of these. */
 const NOT_RUN = {
   "needs a container engine": /^(docker|kubectl) /m,
-  "builds, or starts servers of its own": /^npm (install|run (build|chaos|bench|test:deploy))/m,
+  "builds, or starts servers of its own": /^npm (install|run (build|chaos|bench|test:slow))/m,
   "is only settings": /^([A-Z_]+=\S+( +#.*)?\n)+$/,
   "needs a private database, as in tests/keys": /^hookhaul (backup|restore) /m,
   "needs an archive, as in tests/retention": /^hookhaul archive /m,

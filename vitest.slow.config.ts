@@ -1,9 +1,9 @@
 import { defineConfig } from "vitest/config";
-import base from "../../vitest.config.ts";
+import base, { SLOW_TESTS } from "./vitest.config";
 
-const { globalSetup, teardownTimeout, expect } = base.test;
+const { globalSetup, teardownTimeout, expect } = base.test!;
 
-const project = (test) => ({
+const project = (test: object) => ({
   ...base,
   // The first run installs programs.
   test: { expect, testTimeout: 300_000, hookTimeout: 300_000, ...test },
@@ -16,7 +16,7 @@ export default defineConfig({
     teardownTimeout,
     maxWorkers: 3,
     projects: [
-      project({ name: "deploy", include: ["tests/deploy/**/*.test.ts"] }),
+      project({ name: "slow", include: SLOW_TESTS, globalSetup: "tests/harness/slow-setup.ts" }),
       project({
         name: "pgbouncer",
         setupFiles: "tests/deploy/through-pgbouncer.ts",
