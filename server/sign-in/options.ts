@@ -2,12 +2,12 @@ import type { AuthOptions } from "next-auth";
 import type { Provider } from "next-auth/providers/index";
 import { cookieFor } from "@/lib/api/visitor";
 import type { AccountChoice } from "@/lib/contract/schemas/sign-in";
-import type { Settings } from "@/lib/infra/settings";
 import type { Context } from "@/lib/services/service";
 import { endSession, SESSION_S } from "@/lib/services/sign-in/sessions";
 import { signInWithLink } from "@/lib/services/sign-in/with-link";
 import { signInWithOidc } from "@/lib/services/sign-in/with-oidc";
 import { signInWithPassword } from "@/lib/services/sign-in/with-password";
+import { oidcProvider } from "./oidc";
 
 /** One request's dealings with next-auth, which would turn a refusal into a bare code in a URL. */
 export interface Visit {
@@ -80,19 +80,3 @@ export function authOptions(context: Context, visit: Visit): AuthOptions {
 }
 
 const reasonOf = (cause: Error | { error: Error }) => ("error" in cause ? cause.error : cause)?.message;
-
-function oidcProvider({ issuer, clientId, clientSecret, name }: NonNullable<Settings["oidc"]>): Provider {
-  return {
-    id: "oidc",
-    name,
-    type: "oauth",
-    wellKnown: `${issuer.replace(/\/+$/, "")}/.well-known/openid-configuration`,
-    clientId,
-    clientSecret,
-    authorization: { params: { scope: "openid" } },
-    idToken: true,
-    checks: ["pkce", "state", "nonce"],
-    httpOptions: { timeout: 10_000 },
-    profile: ({ sub }: { sub: string }) => ({ id: sub }),
-  };
-}
