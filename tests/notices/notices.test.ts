@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { uuidOf } from "@/lib/contract/ids";
 import { addNotices } from "@/lib/engine/notices/store";
 import { createMailer } from "@/lib/infra/mail";
@@ -195,6 +195,27 @@ test("an address that is refused holds up no other, and only a lasting refusal e
   server.refusals = {};
   await mailIn(4 * DAY);
   expect(server.mails.map(({ to }) => to)).toEqual([["good@example.com"], ["full@example.com"]]);
+});
+
+test("a message that keeps getting a 5xx at DATA is given up and logged, and one with a 4xx is not", async () => {
+  const server = await startMailServer();
+  const mailIn = await mailingTo(server);
+  const warn = vi.spyOn(runtime.log, "warn");
+  onTestFinished(() => warn.mockRestore());
+  server.dataRefusals = { "later@example.com": 451, "spam@example.com": 554 };
+  const tenant = await product.newTenant({ notification_emails: Object.keys(server.dataRefusals) });
+  await tell(await tenant.endpoint(await startReceiver()), "endpoint_failing");
+  await mailIn(0);
+  await mailIn(2 * MINUTE);
+
+  await product.sql("UPDATE mailboxes SET tries = 72 WHERE tries > 0");
+  await mailIn(3 * DAY);
+  expect(warn.mock.calls.filter(([, message]) => message.includes("given up"))).toMatchObject([
+    [{ tenant: tenant.id, reason: expect.stringContaining("554") }, expect.any(String)],
+  ]);
+  server.dataRefusals = {};
+  await mailIn(4 * DAY);
+  expect(server.mails.map(({ to }) => to)).toEqual([["later@example.com"]]);
 });
 
 test("what comes in during a mail server's outage of days is one mail afterwards", async () => {

@@ -33,9 +33,9 @@ function parse(source) {
   return { headers, text: (isQuoted ? unquote(body) : body).replaceAll("\r\n", "\n") };
 }
 
-/** A mail server on loopback. It greets nobody while it `hangs` or `isDown`, and refuses what `refusals` has a code for. */
+/** A mail server on loopback. It greets nobody while it `hangs` or `isDown`, and refuses what `refusals` or `dataRefusals` has a code for. */
 export async function startMailServer() {
-  const inbox = { mails: [], refusals: {}, hangs: false, isDown: false, waiting: [] };
+  const inbox = { mails: [], refusals: {}, dataRefusals: {}, hangs: false, isDown: false, waiting: [] };
   const server = new SMTPServer({
     disabledCommands: ["STARTTLS", "AUTH"],
     disableReverseLookup: true,
@@ -49,7 +49,10 @@ export async function startMailServer() {
       answer(responseCode && Object.assign(new Error("Not now"), { responseCode }));
     },
     async onData(stream, { envelope }, answer) {
-      inbox.mails.push({ to: envelope.rcptTo.map(({ address }) => address), ...parse(await text(stream)) });
+      const mail = { to: envelope.rcptTo.map(({ address }) => address), ...parse(await text(stream)) };
+      const responseCode = inbox.dataRefusals[mail.to[0]];
+      if (responseCode) return answer(Object.assign(new Error("Message rejected"), { responseCode }));
+      inbox.mails.push(mail);
       answer();
     },
   }).on("error", () => {});
