@@ -6,9 +6,11 @@ import { inspectSchema } from "@/lib/infra/database/schema";
 import { readSettings } from "@/lib/infra/settings";
 import { Vault } from "@/lib/infra/vault";
 import { checkPartitions, checkPostgres, checkSchema } from "./database";
+import { checkDisk } from "./disk";
 import { fault, warning, type Check, type Finding } from "./finding";
 import { checkClocks, checkMasterKeys, checkProcesses } from "./processes";
-import { checkMail, checkNoticeTenant, checkRedis, checkSettings } from "./services";
+import { checkRedis } from "./redis";
+import { checkMail, checkNoticeTenant, checkSettings } from "./services";
 
 const ON_TABLES: Record<string, Check> = {
   Schema: checkSchema,
@@ -33,15 +35,18 @@ export async function runDoctor(): Promise<void> {
     }
   };
   try {
-    await run({ Settings: checkSettings, Redis: checkRedis, Mail: checkMail });
+    await run({ Settings: checkSettings });
+    if (stores.dataFolder) show("Disk", await checkDisk(stores.dataFolder));
     const connection = await connect(settings.databaseUrl).catch(showFault("Postgres"));
-    if (!connection) return;
-    const schema = await inspectSchema(connection)
-      .finally(() => connection.end())
-      .catch(showFault("Schema"));
-    await run({ Postgres: checkPostgres });
-    if (schema === "installed") await run(ON_TABLES);
-    else if (schema) show("Schema", warning("The database is empty. The first process to start sets it up."));
+    if (connection) {
+      await run({ Postgres: checkPostgres });
+      const schema = await inspectSchema(connection).catch(showFault("Schema"));
+      await connection.end();
+      if (schema === "installed") await run(ON_TABLES);
+      else if (schema)
+        show("Schema", warning("The database is empty. The first process to start sets it up."));
+    }
+    await run({ Redis: checkRedis, Mail: checkMail });
   } finally {
     await db.close();
     await stores.stop();

@@ -1,10 +1,6 @@
-import { once } from "node:events";
-import { createLog } from "@/lib/infra/log";
 import { createMailer } from "@/lib/infra/mail";
-import { Queues } from "@/lib/infra/queues";
-import { fault, ok, warning, type Check } from "./finding";
+import { ok, warning, type Check } from "./finding";
 
-const CONNECT_MS = 5000;
 const LOOPBACK = /^(127\.|localhost$|::1$)/;
 
 export const checkSettings: Check = async ({ settings: { host, publicUrl, allowNetworks } }) => {
@@ -19,21 +15,6 @@ export const checkSettings: Check = async ({ settings: { host, publicUrl, allowN
     );
   }
   return ok("Every value is valid.");
-};
-
-export const checkRedis: Check = async ({ settings }) => {
-  const queues = new Queues(settings.redisUrl, "doctor", createLog("doctor", "silent"));
-  try {
-    await once(queues.redis, "ready", { signal: AbortSignal.timeout(CONNECT_MS) });
-    const info = await queues.redis.info("server");
-    const [, version = ""] = /valkey_version:(\S+)/.exec(info) ?? /redis_version:(\S+)/.exec(info) ?? [];
-    const isOld = version.localeCompare("6.2", "en", { numeric: true }) < 0;
-    return isOld ? fault(`${version}: Hookhaul needs 6.2 or later.`) : ok(`${version}.`);
-  } catch (error) {
-    return warning(`No answer (${(error as Error).message}), so deliveries leave later: check REDIS_URL.`);
-  } finally {
-    await queues.close();
-  }
 };
 
 export const checkMail: Check = async ({ settings }) => {

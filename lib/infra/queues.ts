@@ -1,7 +1,7 @@
 import { Queue, Worker } from "bullmq";
 import { Coalescer } from "./coalescer";
 import type { Log } from "./log";
-import { connectRedis, type ConnectionOptions, type RedisClient } from "./redis";
+import { connectRedis, isPermissionDenied, type ConnectionOptions, type RedisClient } from "./redis";
 
 /** Every job is a hint that Postgres holds work, so any of them may be lost. */
 export interface Jobs {
@@ -37,6 +37,7 @@ export class Queues {
   private readonly workers: Worker[] = [];
   private readonly queues = new Map<keyof Jobs, Queue>();
   private wakeUpsSent = 0;
+  private hasWarnedOfPermission = false;
 
   private readonly wakeUps = new Coalescer<WakeUp>({
     run: (wakeUps) => this.sendWakeUps(wakeUps),
@@ -109,7 +110,7 @@ export class Queues {
       skipVersionCheck: true,
       runRetryDelay: 1000,
     });
-    worker.on("error", (err) => this.log.debug({ err }, "queue error"));
+    worker.on("error", (err) => this.logFailure(err, "queue error"));
     worker.on("failed", (_job, err) => this.log.error({ err }, `${name} job failed`));
     this.workers.push(worker);
   }
@@ -175,7 +176,7 @@ export class Queues {
       });
       this.queues.set(
         name,
-        queue.on("error", (err) => this.log.debug({ err }, "queue error")),
+        queue.on("error", (err) => this.logFailure(err, "queue error")),
       );
     }
     return queue;
@@ -188,6 +189,16 @@ export class Queues {
   }
 
   private hint(sent: Promise<unknown> | undefined): void {
-    sent?.catch((err: unknown) => this.log.debug({ err }, "hint not sent"));
+    sent?.catch((err: Error) => this.logFailure(err, "hint not sent"));
+  }
+
+  /** An outage is logged where it is noticed. A missing permission would otherwise never show. */
+  private logFailure(err: Error, message: string): void {
+    if (this.hasWarnedOfPermission || !isPermissionDenied(err)) return this.log.debug({ err }, message);
+    this.hasWarnedOfPermission = true;
+    this.log.warn(
+      { err },
+      "The Redis user lacks a permission, so deliveries leave up to a second later. Run `hookhaul doctor` to see which.",
+    );
   }
 }
