@@ -60,12 +60,12 @@ export class Connection extends pg.Client {
   private async open(): Promise<pg.Client> {
     const { schema, parameters } = this.parsedUrl;
     const choices = this.host.startsWith("/") ? [false as const] : tlsChoices(parameters);
-    const choice = tlsChoiceByUrl.get(this.url) ?? 0;
+    const choice = (tlsChoiceByUrl.get(this.url) ?? 0) % choices.length;
     const ssl = choices[choice];
     // Set here, since a pool would not survive a constructor that throws over a missing file.
     for (const holder of [this, this.connection]) Object.assign(holder, { ssl });
     await super.connect().catch((error: unknown) => {
-      if (isTlsChoiceRefused(error)) tlsChoiceByUrl.set(this.url, (choice + 1) % choices.length);
+      if (isTlsChoiceRefused(error)) tlsChoiceByUrl.set(this.url, choice + 1);
       throw error;
     });
     if (schema) await this.query(SET_SCHEMA, [this.processID, schema]);
