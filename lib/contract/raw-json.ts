@@ -140,10 +140,14 @@ const PLACEHOLDER = `raw-${Math.random().toString(36).slice(2)}${Math.random().t
 const PLACEHOLDERS = new RegExp(`"${PLACEHOLDER}(\\d+)"`, "g");
 
 /** JSON.stringify, except that RawJson is written as it is. */
-export function stringifyKeeping(value: unknown): string {
+export function stringifyKeeping(
+  value: unknown,
+  replacer?: (part: unknown, parent: unknown, key: string) => unknown,
+): string {
   const kept: string[] = [];
-  const text = JSON.stringify(value, (_key, part: unknown) =>
-    part instanceof RawJson ? PLACEHOLDER + (kept.push(part.text) - 1) : part,
-  );
+  const text = JSON.stringify(value, function (this: unknown, key, given: unknown) {
+    const part = replacer ? replacer(given, this, key) : given;
+    return part instanceof RawJson ? PLACEHOLDER + (kept.push(part.text) - 1) : part;
+  });
   return kept.length > 0 ? text.replace(PLACEHOLDERS, (_match, index: string) => kept[Number(index)]!) : text;
 }

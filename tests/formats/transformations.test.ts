@@ -12,7 +12,7 @@ const transforming = (transformation, config) =>
 const preview = (transformation, fields) =>
   product.admin.transformations.preview({ transformation, ...fields });
 
-test("the result is signed and sent in key order, with its numbers as doubles, as the preview showed", async () => {
+test("the result is signed and sent in key order, with its numbers unchanged, as the preview showed", async () => {
   const expression = '{"n": data.n, "id": data.id, "price": data.price}';
   const { id, secret, tenant, receiver } = await transforming(expression);
   const events = await tenant.publishMany(40, (n) => ({
@@ -21,7 +21,7 @@ test("the result is signed and sent in key order, with its numbers as doubles, a
   }));
   const requests = await receiver.received(40);
   expect(requests.map((request) => request.verify(secret).n)).toEqual([...events.keys()]);
-  expect(requests[0].body.toString()).toBe('{"n":0,"id":820982911946154500,"price":1.1}');
+  expect(requests[0].body.toString()).toBe('{"n":0,"id":820982911946154508,"price":1.10}');
   expect((await preview(expression, { event_id: events[0].id })).body).toBe(requests[0].body.toString());
 
   await product.admin.endpoints.test({ id, data: { n: "é" } });

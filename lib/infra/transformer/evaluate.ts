@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import jsonata, { type JsonataError } from "jsonata";
 import { TRANSFORMATION_LIMITS } from "@/lib/contract/transformation";
+import { isFunction, keepDigits, type SyntaxNode } from "./keep-digits";
 import type { Result, Task } from "./protocol";
 
 const LONGEST_MESSAGE = 500;
@@ -16,12 +17,16 @@ export async function evaluate(
 ): Promise<Result> {
   try {
     const compiled = jsonata(expression, { stack: DEEPEST_CALL });
-    if (afterStep) compiled.assign(AFTER_STEP, (...step: unknown[]) => afterStep(step[3]));
     if (!input) return { body: Buffer.alloc(0) };
-    const json: string | undefined = JSON.stringify(
-      await whenQuiet(compiled.evaluate(JSON.parse(input.toString()))),
-      refuseFunctions,
-    );
+    const text = input.toString();
+    const { numbers, afterStep: followNumbers } = keepDigits(compiled, expression, text);
+    if (afterStep ?? followNumbers) {
+      compiled.assign(AFTER_STEP, (node: SyntaxNode, context: unknown, _scope: unknown, value: unknown) => {
+        followNumbers?.(node, context, value);
+        afterStep?.(value);
+      });
+    }
+    const json = numbers.stringify(await whenQuiet(compiled.evaluate(numbers.parse(text))), refuseFunctions);
     if (json === undefined)
       throw new Error("It gave no result. Check that the fields it names are in the event");
     const mostBytes = 2 * input.length + TRANSFORMATION_LIMITS.extraBytes;
@@ -50,9 +55,8 @@ async function whenQuiet(evaluation: Promise<unknown>): Promise<unknown> {
   ]);
 }
 
-function refuseFunctions(_key: string, value: unknown): unknown {
-  const { _jsonata_function, _jsonata_lambda } = (value ?? {}) as Record<string, unknown>;
-  if (typeof value !== "function" && _jsonata_function !== true && _jsonata_lambda !== true) return value;
+function refuseFunctions(value: unknown): unknown {
+  if (!isFunction(value)) return value;
   throw new Error("Its result holds a function, which JSON cannot carry. Call the function");
 }
 
