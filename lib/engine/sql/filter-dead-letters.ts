@@ -50,9 +50,9 @@ export async function insertFilterDeadLetters(
   if (deliveries.length === 0) return;
   const rows = await transaction.query<{ tier: string }>(sql`
     WITH accepted AS (
-      SELECT id, tenant_id, type FROM events e
+      SELECT id, tenant_id, type FROM events
       WHERE id = ANY(${uuids(deliveries.map(({ eventId }) => eventId))}) AND ${IS_REPLAYABLE}
-        AND ${deliveries[0]!.endpointId}::uuid <> ALL(ARRAY(SELECT endpoint_id FROM deliveries WHERE event_id = e.id))
+        AND ${deliveries[0]!.endpointId}::uuid <> ALL(ARRAY(SELECT endpoint_id FROM deliveries WHERE event_id = events.id))
       FOR SHARE
     ), ${filterDeadLetterClauses(deliveries)}
     SELECT (SELECT tier FROM tenants WHERE id = tenant_id) FROM undecided`);
