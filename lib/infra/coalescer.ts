@@ -6,6 +6,8 @@ interface Options<Item, Result> {
   /** A batch takes items until their weights reach this. */
   maxWeight: number;
   weigh?: (item: Item) => number;
+  /** When more is waiting than one batch takes, lower ranks go first. Without it, the oldest do. */
+  rank?: (item: Item) => number;
   /** How long to let the next batch grow after this one. Leave it at 0 when idle, where waiting only adds delay. */
   gatherMs?: (lastBatch: Item[]) => number;
   /** Such an item ends the gathering at once. */
@@ -70,8 +72,10 @@ export class Coalescer<Item, Result = void> {
   }
 
   private takeBatch(): Entry<Item, Result>[] {
+    const { rank, maxWeight } = this.options;
+    if (rank && this.backlog > maxWeight) this.waiting.sort((a, b) => rank(a.item) - rank(b.item));
     let weight = 0;
-    const last = this.waiting.findIndex((entry) => (weight += entry.weight) >= this.options.maxWeight);
+    const last = this.waiting.findIndex((entry) => (weight += entry.weight) >= maxWeight);
     return this.waiting.splice(0, last < 0 ? Infinity : last + 1);
   }
 

@@ -1,4 +1,3 @@
-import { HookhaulError } from "@/lib/contract/errors";
 import { createdAt, publicId } from "@/lib/contract/ids";
 import type { Receipt } from "@/lib/contract/schemas/new-event";
 import { EventChecker, needsChecking } from "@/lib/engine/schemas/check-events";
@@ -11,47 +10,27 @@ import {
 } from "@/lib/engine/sql/insert-events";
 import { counted } from "@/lib/engine/telemetry/meters";
 import { tracePublish } from "@/lib/engine/telemetry/spans";
-import { Coalescer } from "@/lib/infra/coalescer";
 import type { Sql } from "@/lib/infra/database/database";
-import { isUnavailable, sqlState, UNIQUE_VIOLATION } from "@/lib/infra/database/errors";
+import { sqlState, UNIQUE_VIOLATION } from "@/lib/infra/database/errors";
 import { withPartitions } from "@/lib/infra/database/partitions";
 import type { Runtime } from "@/lib/infra/runtime";
 import { routeDrafts, type Draft } from "./draft";
 import { firstLiveKey, keyConflict } from "./idempotency";
 import { RouteCache } from "./route-cache";
+import { busy, weigh, WriteQueue } from "./write-queue";
 
-const MIB = 1024 * 1024;
-/** Storing a row takes about as long as this many bytes of payload. */
-const ROW_WEIGHT = 1024;
-const STATEMENT_WEIGHT = 4 * MIB;
-const HEAVY_REQUEST_WEIGHT = 2 * MIB;
-const BACKLOG_WEIGHT = 64 * MIB;
+const HEAVY_REQUEST_WEIGHT = 2 * 1024 * 1024;
 const MOST_TRIES = 20;
 
 type Original = NonNullable<Obstacle["original"]>;
-
-const weigh = (events: EventToStore[]) =>
-  events.reduce(
-    (sum, { draft, deliveries }) => sum + draft.bytes.length + ROW_WEIGHT * (1 + deliveries.length),
-    0,
-  );
-
-const busy = () =>
-  new HookhaulError(
-    "unavailable",
-    "Events are arriving faster than they can be stored. Send this again shortly.",
-    {
-      retryAfterS: 1,
-    },
-  );
 
 /** Commits events and their deliveries, many requests to a statement, and then wakes their lanes. */
 export class Publisher {
   readonly checker: EventChecker;
   private readonly routes: RouteCache;
   /** Two, so that small requests do not wait behind somebody's flood of large ones. */
-  private readonly lightWrites: Coalescer<EventToStore[], Insertion>;
-  private readonly heavyWrites: Coalescer<EventToStore[], Insertion>;
+  private readonly lightWrites: WriteQueue;
+  private readonly heavyWrites: WriteQueue;
 
   constructor(private readonly runtime: Runtime) {
     this.checker = new EventChecker(runtime.db);
@@ -91,8 +70,7 @@ export class Publisher {
 
   protected write(events: EventToStore[]): Promise<Insertion> {
     const writes = weigh(events) > HEAVY_REQUEST_WEIGHT ? this.heavyWrites : this.lightWrites;
-    if (writes.backlog > BACKLOG_WEIGHT) throw busy();
-    return writes.submit(events);
+    return writes.write(events);
   }
 
   private async learnFrom(obstacles: Obstacle[], known: Map<string, Original>): Promise<void> {
@@ -109,20 +87,15 @@ export class Publisher {
 }
 
 function writesOn(db: Sql) {
-  return new Coalescer<EventToStore[], Insertion>({
-    async run(groups) {
-      try {
-        return await withPartitions(db, () => insertEvents(db, groups));
-      } catch (error) {
-        // Another process took one of the keys meanwhile. The next try sees it.
-        if (sqlState(error) === UNIQUE_VIOLATION)
-          return groups.map(() => ({ stored: false, obstacles: [], holders: {} }));
-        throw error;
-      }
-    },
-    weigh,
-    maxWeight: STATEMENT_WEIGHT,
-    isOutage: isUnavailable,
+  return new WriteQueue(async (groups) => {
+    try {
+      return await withPartitions(db, () => insertEvents(db, groups));
+    } catch (error) {
+      // Another process took one of the keys meanwhile. The next try sees it.
+      if (sqlState(error) === UNIQUE_VIOLATION)
+        return groups.map(() => ({ stored: false, obstacles: [], holders: {} }));
+      throw error;
+    }
   });
 }
 

@@ -1,0 +1,44 @@
+import { expect, test } from "vitest";
+import { WriteQueue } from "@/lib/engine/publish/write-queue";
+import { gate } from "@/tests/support";
+import { times } from "./helpers";
+
+/** A queue whose statements end when the test says so. */
+function heldQueue() {
+  const [statement, written] = [gate(), []];
+  const queue = new WriteQueue(async (groups) => {
+    await statement.opened;
+    written.push(...groups.map(([{ tenantId }]) => tenantId));
+    return groups.map(() => ({ stored: true }));
+  });
+  const write = (tenantId, events, endpoints) => {
+    const event = {
+      tenantId,
+      draft: { bytes: Buffer.from("{}") },
+      deliveries: Array(endpoints),
+      undecidedEndpoints: [],
+    };
+    return queue.write(Array(events).fill(event)).then(
+      () => 202,
+      ({ status }) => status,
+    );
+  };
+  return { write, written, open: statement.open };
+}
+
+test("while 1,000 events for 100 endpoints are stored, only their own tenant is refused", async () => {
+  const { write, open } = heldQueue();
+  const replies = [write(1, 1000, 100), write(2, 1000, 1), write(2, 1000, 1), write(1, 1000, 100)];
+  open();
+  expect(await Promise.all(replies)).toEqual([202, 202, 202, 503]);
+  expect(await write(1, 1000, 100)).toBe(202);
+});
+
+test("a request goes ahead of another tenant's backlog", async () => {
+  const { write, written, open } = heldQueue();
+  const flood = times(1000, () => write(1, 1, 100));
+  const other = write(2, 1, 1);
+  open();
+  expect([await other, new Set(await flood)]).toEqual([202, new Set([202, 503])]);
+  expect(written.indexOf(2)).toBe(1);
+});
