@@ -1,13 +1,35 @@
 import type { z } from "zod";
-import { invalidFields, type FieldError } from "./errors";
+import { HookhaulError, invalidFields, type FieldError } from "./errors";
 
 const MOST_ERRORS = 50;
 
-/** Parses `value`, or throws a 422 that names each bad field. */
-export function validate<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
+export class ValidationError extends HookhaulError {
+  /** A private field, which the log does not write out. */
+  readonly #value: unknown;
+
+  constructor(errors: FieldError[], value: unknown) {
+    super("invalid_request", invalidFields(errors).message, { errors });
+    this.#value = value;
+  }
+
+  /** What was refused. */
+  get value(): unknown {
+    return this.#value;
+  }
+}
+
+/** Parses `value`, or throws a 422 that names each bad field, starting from `place`. */
+export function validate<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+  place?: string,
+): z.output<Schema> {
   const result = schema.safeParse(value, { error: plainMessage });
   if (result.success) return result.data;
-  throw invalidFields(fieldErrors(result.error.issues, []).slice(0, MOST_ERRORS));
+  throw new ValidationError(
+    fieldErrors(result.error.issues, place ? [place] : []).slice(0, MOST_ERRORS),
+    value,
+  );
 }
 
 function fieldErrors(issues: z.core.$ZodIssue[], parent: PropertyKey[]): FieldError[] {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { RawJson } from "@/sdk";
 import { useProduct } from "@/tests/support";
-import { expectInvalid, refusal, times } from "./helpers";
+import { expectInvalid, newKey, refusal, times } from "./helpers";
 
 const MIB = 1024 * 1024;
 const product = useProduct({ webs: 2, workers: 0 });
@@ -118,6 +118,59 @@ describe("refused, with nothing stored", () => {
     await expectInvalid(tenant.publishMany(0), "events");
     expect(await stored()).toEqual([]);
     expect(await tenant.publishMany(1000)).toHaveLength(1000);
+  });
+
+  test("a batch's errors name every bad event", async () => {
+    const { tenant, stored } = await setUp();
+    const type = `${tenant.id}.checked`;
+    await product.admin.eventTypes.put({ name: type, validate: true });
+    await product.admin.eventTypes.putVersion({ name: type, version: "1", schema: { type: "string" } });
+    await tenant.publish({ idempotency_key: "taken" });
+    const refused = async (bad, count = 52) => {
+      const { status, errors } = await refusal(tenant.publishMany(count, (n) => bad[n]));
+      return [status, ...errors.map(({ field }) => field)];
+    };
+
+    const unknown = { 17: { tenant: "nobody" }, 40: { tenant: "no-one" } };
+    expect(await refused(unknown)).toEqual([404, "events.17.tenant", "events.40.tenant"]);
+    const mixed = {
+      1: { data: "x".repeat(MIB) },
+      2: { type, data: 1 },
+      3: { type, data: "fits" },
+      4: { type, data: 2 },
+      5: { type, version: "9" },
+      6: { idempotency_key: "taken", data: "other" },
+      7: { idempotency_key: "taken" },
+      8: { idempotency_key: "twice", data: 1 },
+      9: { idempotency_key: "twice", data: 2 },
+      10: { tenant: undefined },
+      ...unknown,
+    };
+    const fields = [
+      "1.data",
+      "2.data",
+      "4.data",
+      "5.version",
+      "6.idempotency_key",
+      "9.idempotency_key",
+      "10.tenant",
+      "17.tenant",
+      "40.tenant",
+    ].map((field) => `events.${field}`);
+    expect(await refused(mixed)).toEqual([422, ...fields]);
+    expect(await refused({ ...mixed, 51: { type: "a b" } })).toEqual([422, ...fields, "events.51.type"]);
+    expect(await refused(Array(1000).fill({ type: "a b" }), 1000)).toHaveLength(1 + 1000);
+    expect(await stored()).toHaveLength(1);
+  });
+
+  test("a tenant's key learns of each event that names another tenant", async () => {
+    const [{ tenant }, other] = [await setUp(), await product.newTenant()];
+    const { api } = await newKey(product, tenant.id, ["publish"]);
+    const events = [other.id, tenant.id, "nobody"].map((id) => ({ tenant: id, type: "a", data: 1 }));
+    expect(await refusal(api.events.publishBatch({ events }))).toMatchObject({
+      status: 404,
+      errors: [{ field: "events.0.tenant" }, { field: "events.2.tenant" }],
+    });
   });
 
   test("only the bad ones among requests that arrive together", async () => {

@@ -4,13 +4,16 @@ import { problemResponse } from "@/lib/api/problem";
 import { actorOf, baseUrlOf } from "@/lib/api/visitor";
 import { LIMITS } from "@/lib/contract/limits";
 import type { Operation } from "@/lib/contract/operation";
+import { operations } from "@/lib/contract/operations";
 import { stringifyKeeping } from "@/lib/contract/raw-json";
 import { idempotencyHeader } from "@/lib/contract/schemas/new-event";
-import { validate } from "@/lib/contract/validate";
+import { validate, ValidationError } from "@/lib/contract/validate";
 import { authorize } from "@/lib/services/access/actor";
 import type { Usage } from "@/lib/services/access/quotas";
+import { withEveryBadEvent } from "@/lib/services/events/batch-errors";
 import type { KeyedRequest } from "@/lib/services/once";
 import type { AnyService, Caller, Context } from "@/lib/services/service";
+import { BodyAdmission } from "./body-admission";
 import { connectionOf } from "./connection";
 import { inputOf } from "./input";
 import { answerOnce, type Answer } from "./kept-replies";
@@ -27,6 +30,7 @@ export function handlerFor(service: AnyService, context: Context): Handler<ApiEn
   return async ({ req, env: { incoming, outgoing } }) => {
     const sent = incoming.headers as Partial<Headers>;
     const headers: Headers = { "cache-control": "no-store" };
+    let admission: BodyAdmission | undefined;
     try {
       const actor = await actorOf(context, incoming);
       const key = operation.method === "POST" ? sent["idempotency-key"] : undefined;
@@ -38,8 +42,15 @@ export function handlerFor(service: AnyService, context: Context): Handler<ApiEn
       authorize(actor, operation.permission);
       if (key !== undefined) validate(idempotencyHeader, { "Idempotency-Key": key });
 
-      const body = await readBody(incoming, operation.maxBodyBytes ?? LIMITS.bodyBytes);
-      const input = (readOther?.(req, sent, body) ?? inputOf(operation, req, body)) as never;
+      admission = new BodyAdmission(actor.tenant?.id ?? actor.id);
+      const body = await readBody(incoming, operation.maxBodyBytes ?? LIMITS.bodyBytes, admission);
+      let input: never;
+      try {
+        input = (readOther?.(req, sent, body) ?? inputOf(operation, req, body)) as never;
+      } catch (error) {
+        const isBatch = operation === operations.events.publishBatch && error instanceof ValidationError;
+        throw isBatch ? await withEveryBadEvent(error, error.value, caller, context) : error;
+      }
       if (operation.waits) caller.connection = connectionOf(context, operation, { incoming, outgoing });
       const work = async (keyed?: KeyedRequest) =>
         answerOf(operation, await service(input, keyed ? { ...caller, keyed } : caller, context));
@@ -62,6 +73,8 @@ export function handlerFor(service: AnyService, context: Context): Handler<ApiEn
       return new Response(answer.body, { status: answer.status, headers });
     } catch (error) {
       return problemResponse(error, context.log, headers);
+    } finally {
+      admission?.release();
     }
   };
 }

@@ -1,11 +1,21 @@
 import type { IncomingMessage } from "node:http";
 import { HookhaulError } from "@/lib/contract/errors";
+import { BodyAdmission } from "./body-admission";
+
+/** This much is read without admission. A socket buffers as much anyway, and a client that sends no more holds nothing. */
+const FREE_BYTES = 64 * 1024;
+/** While other requests wait, an upload is ended once it has taken this many seconds for 64 KiB. */
+const STALLED_S = 2;
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 /** The request's text, whatever its content type says. */
-export async function readBody(request: IncomingMessage, maxBytes: number): Promise<string> {
-  const bytes = await readBytes(request, maxBytes);
+export async function readBody(
+  request: IncomingMessage,
+  maxBytes: number,
+  admission?: BodyAdmission,
+): Promise<string> {
+  const bytes = await readBytes(request, maxBytes, admission);
   try {
     return utf8.decode(bytes);
   } catch {
@@ -13,30 +23,69 @@ export async function readBody(request: IncomingMessage, maxBytes: number): Prom
   }
 }
 
-function readBytes(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
+function readBytes(request: IncomingMessage, maxBytes: number, admission?: BodyAdmission): Promise<Buffer> {
   return new Promise((resolve, reject) => {
-    const refuse = () => {
-      const limit = maxBytes.toLocaleString("en");
-      reject(
-        new HookhaulError("too_large", `The body is over this route's limit of ${limit} bytes. Send less.`),
-      );
-    };
-    const cutOff = () =>
-      reject(new HookhaulError("invalid_json", "The connection closed before the body ended."));
-    if (Number(request.headers["content-length"]) > maxBytes) return refuse();
-    if (request.destroyed) return cutOff();
-    const chunks: Buffer[] = [];
+    const expectedBytes = Number(request.headers["content-length"] ?? maxBytes);
+    if (expectedBytes > maxBytes) return reject(tooLarge(maxBytes));
+    if (request.destroyed) return reject(cutOff());
+    let chunks: Buffer[] | undefined = [];
     let length = 0;
-    const collect = (chunk: Buffer) => {
-      chunks.push(chunk);
-      if ((length += chunk.length) <= maxBytes) return;
-      request.off("data", collect);
-      chunks.length = 0;
-      refuse();
+    let stallTimer: NodeJS.Timeout | undefined;
+
+    // The request's listeners outlive the read, and must not keep its chunks in memory.
+    const finish = () => {
+      chunks = undefined;
+      clearInterval(stallTimer);
+    };
+    const fail = (error: Error) => {
+      finish();
+      request.resume();
+      reject(error);
+    };
+    const admitted = () => {
+      if (!chunks) return;
+      stallTimer = watchForStall(() => length, fail);
+      request.resume();
     };
     request
-      .on("data", collect)
-      .on("end", () => resolve(Buffer.concat(chunks)))
-      .on("error", cutOff);
+      .on("data", (chunk: Buffer) => {
+        if (!chunks) return;
+        const wasFree = length <= FREE_BYTES;
+        chunks.push(chunk);
+        length += chunk.length;
+        if (length > maxBytes) fail(tooLarge(maxBytes));
+        else if (admission && wasFree && length > FREE_BYTES) {
+          request.pause();
+          admission.acquire(expectedBytes).then(admitted, fail);
+        }
+      })
+      .on("end", () => {
+        if (!chunks) return;
+        admission?.release(length);
+        resolve(Buffer.concat(chunks));
+        finish();
+      })
+      .on("error", () => fail(cutOff()));
   });
 }
+
+/** Counts ticks and not time, so that a busy event loop does not make an upload look stalled. */
+function watchForStall(bytesRead: () => number, onStall: (error: Error) => void): NodeJS.Timeout {
+  let progress = { bytes: bytesRead(), ticks: 0 };
+  return setInterval(() => {
+    if (bytesRead() - progress.bytes >= FREE_BYTES) progress = { bytes: bytesRead(), ticks: 0 };
+    else if (++progress.ticks >= STALLED_S && BodyAdmission.isContended) {
+      const detail =
+        "The upload stalled while other requests were waiting, so it was not processed. Send it again.";
+      onStall(new HookhaulError("unavailable", detail, { retryAfterS: 1 }));
+    }
+  }, 1000);
+}
+
+const cutOff = () => new HookhaulError("invalid_json", "The connection closed before the body ended.");
+
+const tooLarge = (maxBytes: number) =>
+  new HookhaulError(
+    "too_large",
+    `The body is over this route's limit of ${maxBytes.toLocaleString("en")} bytes. Send less.`,
+  );

@@ -1,10 +1,8 @@
-import type { z } from "zod";
 import { invalidField } from "@/lib/contract/errors";
 import { operations } from "@/lib/contract/operations";
-import type { newEvent } from "@/lib/contract/schemas/new-event";
-import { draftEvent, type Draft } from "@/lib/engine/publish/draft";
-import { tenantNamed } from "@/lib/services/access/tenant-scope";
-import { service, type Caller } from "@/lib/services/service";
+import { service } from "@/lib/services/service";
+import { withEveryBadEvent } from "./batch-errors";
+import { draftOf } from "./draft";
 import { keyOfRequest } from "./request-key";
 
 export const publishEvent = service(operations.events.publish, async (event, caller, { publisher }) => {
@@ -19,20 +17,14 @@ export const publishEvent = service(operations.events.publish, async (event, cal
   return receipt!;
 });
 
-export const publishBatch = service(
-  operations.events.publishBatch,
-  async ({ events }, caller, { publisher }) => {
-    // The reply is kept only after the commit, so an outage can lose it. An event's key is committed with the event.
-    const requestKey = caller.keyed && keyOfRequest(caller.keyed.id);
-    const drafts = events.map((event, index) => {
-      if (requestKey) event.idempotency_key ??= `${requestKey}:${index}`;
-      return draftOf(event, caller, `events.${index}.`);
-    });
-    return { data: await publisher.publish(drafts) };
-  },
-);
-
-function draftOf(event: z.output<typeof newEvent>, { actor, traceparent }: Caller, field: string): Draft {
-  const tenant = tenantNamed(actor, event.tenant, `${field}tenant`);
-  return draftEvent(event, { tenant, tenantId: actor.tenant?.id, traceparent, field });
-}
+export const publishBatch = service(operations.events.publishBatch, async ({ events }, caller, context) => {
+  // The reply is kept only after the commit, so an outage can lose it. An event's key is committed with the event.
+  const requestKey = caller.keyed && keyOfRequest(caller.keyed.id);
+  if (requestKey) events.forEach((event, index) => (event.idempotency_key ??= `${requestKey}:${index}`));
+  try {
+    const drafts = events.map((event, index) => draftOf(event, caller, `events.${index}.`));
+    return { data: await context.publisher.publish(drafts) };
+  } catch (error) {
+    throw await withEveryBadEvent(error, { events }, caller, context);
+  }
+});
