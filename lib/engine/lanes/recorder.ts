@@ -62,7 +62,9 @@ export class Recorder {
   private async write(entries: Entry[]): Promise<void> {
     const outcomes = entries.filter(isOutcome);
     const blocked = entries.filter((entry): entry is Blocked => !isOutcome(entry));
-    if (outcomes.length > 0) await throughOutages(() => this.recordOnce(outcomes));
+    const warn = ({ message }: Error) =>
+      this.log.warn({ reason: message }, "cannot record attempts: Postgres is unavailable");
+    if (outcomes.length > 0) await throughOutages(() => this.recordOnce(outcomes), warn);
     if (blocked.length > 0) await throughOutages(() => park(this.db, this.leaseId, blocked));
   }
 
@@ -76,12 +78,16 @@ export class Recorder {
   }
 }
 
-export async function throughOutages(write: () => Promise<void>): Promise<void> {
-  for (;;) {
+export async function throughOutages(
+  write: () => Promise<void>,
+  onOutage?: (error: Error) => void,
+): Promise<void> {
+  for (let tries = 1; ; tries++) {
     try {
       return await write();
     } catch (error) {
       if (!isUnavailable(error)) throw error;
+      if (tries === 1) onOutage?.(error as Error);
       await sleep(250);
     }
   }

@@ -1,7 +1,8 @@
 import { newUuid } from "@/lib/contract/ids";
 import { sql, type Sql, type Store } from "@/lib/infra/database/database";
+import { lockKey } from "@/lib/infra/database/schema-scope";
 
-const LOCK = sql`hashtext('hookhaul archive erasures')`;
+const LOCK = lockKey("archive erasures");
 
 /** Waits for erasures in progress, and makes new ones wait until the transaction ends. */
 export async function blockErasures(transaction: Sql): Promise<void> {
