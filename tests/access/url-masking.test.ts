@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { maskUrl, textMaskFor } from "@/lib/services/access/url-masking";
 
 const TOKEN = "Zk3vQ8sLw1Xc7Rb2Tn5Hy9Md";
+const READ_KEY = { type: "api_key", role: null, scopes: ["read"], tenant: null };
 
 test.each([
   [
@@ -28,7 +29,7 @@ test.each([
 });
 
 test("a credential is masked when a reply decodes it or cuts it short", () => {
-  const mask = textMaskFor(undefined, `https://example.com/${TOKEN}?sig=a%2Bb%2Fc%3D`);
+  const mask = textMaskFor(READ_KEY, `https://example.com/${TOKEN}?sig=a%2Bb%2Fc%3D`);
   expect(mask('{"sig":"a+b\\/c="}')).toBe('{"sig":"********"}');
   expect(mask(`Cannot POST /${TOKEN.slice(0, 10)}`)).toBe("Cannot POST /********");
 });
@@ -38,7 +39,5 @@ test.each([
   ["https://ana:pa55word@example.org/in#key=s3cret", "https://ana:********@example.org/in#key=********"],
 ])("the error of a redirect to %s shows %s", (location, masked) => {
   const error = (to) => `The receiver answered 301, pointing to ${to}. Use the final URL.`;
-  expect(textMaskFor(undefined, "https://example.com/", error(location))(error(location))).toBe(
-    error(masked),
-  );
+  expect(textMaskFor(READ_KEY, "https://example.com/", error(location))(error(location))).toBe(error(masked));
 });

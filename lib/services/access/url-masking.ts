@@ -32,17 +32,15 @@ function replaceCredentials(url: string, replace: (credential: string) => string
 export const maskUrl = (url: string) =>
   /^https?:\/\//i.test(url) ? replaceCredentials(url, () => MASK) : url;
 
-/** With no reader, as for text that is stored or sent on, secrets are hidden. */
-export const mayReadSecrets = (reader: Standing | undefined) => !!reader && may(reader, "manage_secrets");
+export const mayReadSecrets = (reader: Standing) => may(reader, "manage_secrets");
 
-export const urlFor = (reader: Standing | undefined, url: string) =>
-  mayReadSecrets(reader) ? url : maskUrl(url);
+export const urlFor = (reader: Standing, url: string) => (mayReadSecrets(reader) ? url : maskUrl(url));
 
 /**
  * Gives a function that masks a URL's credentials in the error or the reply of a request to it. A receiver's 404 page
  * often quotes the path, and the error of a redirect quotes a second URL, whose credentials are masked too.
  */
-export function textMaskFor(reader: Standing | undefined, url: string, error?: string | null) {
+export function textMaskFor(reader: Standing, url: string, error?: string | null) {
   if (mayReadSecrets(reader)) return (text: string) => text;
   const quoted = (error?.split(/\.?(?:\s|$)/) ?? []).filter((word) => /[/?]/.test(word));
   const credentials: string[] = [];

@@ -16,7 +16,7 @@ import { maskedUrl } from "./url";
 export function presentEndpoint(
   { settings, vault }: Runtime,
   endpoint: EndpointRecord,
-  reader?: Actor,
+  reader: Actor,
 ): EndpointReply {
   const { signing, headers, credentials, security } = openSecrets(vault, endpoint);
   const { verification, subscriptions } = endpoint;

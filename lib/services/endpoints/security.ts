@@ -117,7 +117,7 @@ function tokenUrlOf(outbound: Outbound, input: string, stored: string | undefine
   throw invalidField("config.oauth2.token_url", problem);
 }
 
-export function presentSecurity({ tls, oauth2 }: Security = {}, reader?: Actor) {
+export function presentSecurity({ tls, oauth2 }: Security = {}, reader: Actor) {
   return {
     tls: tls ? { ...tls, ...(tls.client_key && { client_key: MASK }) } : null,
     oauth2: oauth2 ? { ...oauth2, token_url: urlFor(reader, oauth2.token_url), client_secret: MASK } : null,
