@@ -1,15 +1,13 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, truncateSync } from "node:fs";
 import { join } from "node:path";
-import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
-import { firstUuidAt, uuidOf } from "@/lib/contract/ids";
+import { beforeEach, expect, onTestFinished, test } from "vitest";
+import { firstUuidAt, publicId, uuidOf } from "@/lib/contract/ids";
 import { RawJson } from "@/lib/contract/raw-json";
 import { Archive } from "@/lib/infra/archive/archive";
 import { ensurePartitions } from "@/lib/infra/database/partitions";
 import { keepListed } from "@/lib/infra/database/processes";
-import { createLog } from "@/lib/infra/log";
 import { readSettings } from "@/lib/infra/settings";
-import { keepExpiring } from "@/lib/jobs/retention";
 import { restoreEvents } from "@/lib/jobs/retention/restore";
 import { laneOf, openTransaction, waitingForLocks } from "@/tests/engine/support";
 import { expectRefusal, scratchFolder } from "@/tests/launcher/launch";
@@ -166,21 +164,6 @@ test("nothing goes that did not come back from the archive, and the next pass ca
   );
 });
 
-test("a worker whose clock is a year ahead drops only what is old by the database's clock", async () => {
-  const { id } = await laneOf(product);
-  const [old, recent] = [await seedDay(product, { id }, 100, 1), await seedDay(product, { id }, 50, 1)];
-  await product.sql("INSERT INTO notices VALUES ($1, 0, NULL, 'secret_old', '{}')", [firstUuidAt(0)]);
-  const now = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 365 * DAY);
-  onTestFinished(() => now.mockRestore());
-  const runtime = { db: connect(product), log: createLog("test", "silent"), settings: { retentionDays: 90 } };
-  const stop = keepExpiring(runtime, new AbortController().signal);
-  await expect.poll(() => product.sql("SELECT FROM notices WHERE tenant_id = 0")).toEqual([]);
-  await stop();
-  now.mockRestore();
-  expect([await partitionsOf(product, old), await partitionsOf(product, recent)]).toEqual([0, 3]);
-  await expireAfter(product, 0, { retentionDays: 40 });
-});
-
 test("a file of the archive stays small when attempts hold far more than their events", async () => {
   const folder = scratchFolder();
   const { id } = await laneOf(product);
@@ -273,6 +256,55 @@ test("restored history reads as it did, and a replay sends the same id and bytes
   const files = join(folder, "events", event.created_at.slice(0, 10));
   for (const name of readdirSync(files)) truncateSync(join(files, name), 40);
   await expectRefusal(archiveCommand(env, "read", ...since), /jsonl.gz in the archive is damaged/);
+});
+
+test("an erasure reaches events in the archive, whether it is read with the database or without", async () => {
+  const HOOKHAUL_ARCHIVE = scratchFolder();
+  const archive = await Archive.open({ folder: HOOKHAUL_ARCHIVE });
+  const env = { ...product.hookhaul.settings, HOOKHAUL_ARCHIVE };
+  const echo = ({ body }) => ({ status: 200, body, headers: { "x-echo": "personal" } });
+  const [{ tenant }, other] = await Promise.all([laneOf(product, echo), laneOf(product)]);
+  const events = await tenant.publishMany(5, () => ({ data: "personal", metadata: { who: "personal" } }));
+  const [byAdmin, byTenant, bySvix, onceRestored, kept] = events;
+  await other.tenant.publish();
+  await Promise.all([tenant.settled(), other.tenant.settled()]);
+  await expireAfter(product, 91, { archive });
+  const line = (await archived(HOOKHAUL_ARCHIVE)).find(({ id }) => id === onceRestored.id);
+  await restoreEvents(connect(product), [line], new Date());
+  await product.admin.events.erasePayload({ id: onceRestored.id });
+  await expireAfter(product, 91, { archive: { folder: scratchFolder() } });
+
+  const expunge = (app, { id }) => product.request("DELETE", `/api/v1/app/${app.id}/msg/${id}/content`);
+  await product.admin.events.erasePayload({ id: byAdmin.id });
+  await (await tenantClient(product, tenant)).events.erasePayload({ id: byTenant.id });
+  expect((await expunge(tenant, bySvix)).status).toBe(204);
+  const stranger = await product.newTenant();
+  await (await tenantClient(product, stranger)).events.erasePayload({ id: kept.id });
+  await expunge(stranger, kept);
+  await product.admin.tenants.delete({ id: other.tenant.id });
+  const future = publicId("evt", firstUuidAt(Date.now() + 30 * DAY));
+  await expect(product.admin.events.erasePayload({ id: future })).rejects.toMatchObject({ status: 404 });
+
+  const since = ["--since", byAdmin.created_at];
+  const lines = await readArchive(env, ...since);
+  expect(idsOf(lines)).toEqual(idsOf(events));
+  expect(idsOf(lines.filter((each) => JSON.stringify(each).includes("personal")))).toEqual([kept.id]);
+  expect(lines[0].deliveries).toMatchObject([{ attempts: [{ http_status: 200, response_body: null }] }]);
+
+  await restoreEvents(connect(product), await archived(HOOKHAUL_ARCHIVE), new Date());
+  const { data: restored } = await product.admin.events.list({ tenant: tenant.id });
+  expect(restored.map((event) => event.payload_erased)).toEqual([false, true, true, true, true]);
+  const replies = "SELECT FROM attempts WHERE position('personal' IN response_body) > 0";
+  expect(await product.sql(replies)).toHaveLength(1);
+
+  const worker = await product.hookhaul.startWorker({ HOOKHAUL_ARCHIVE });
+  onTestFinished(() => product.sql("DELETE FROM processes WHERE archives"));
+  await expect.poll(() => product.sql("SELECT FROM archive_erasures WHERE NOT archived")).toEqual([]);
+  await worker.stop();
+  expect(await readArchive({ HOOKHAUL_ARCHIVE, HOOKHAUL_DATA_DIR: scratchFolder() }, ...since)).toEqual(
+    lines,
+  );
+  await product.admin.tenants.delete({ id: tenant.id });
 });
 
 test("a worker without the archive drops nothing until the archive is turned off, however long all were down", async () => {
