@@ -11,6 +11,9 @@ interface Line {
 /** What a spreadsheet makes of a long number, such as an id or a secret of digits only. */
 const ROUNDED = /^\d([.,]\d+)?E\+\d+$/;
 
+/** A numeric id as a spreadsheet shows or protects it: 1,234,567 or '00123 or ="00123". Each is a valid id too. */
+const FORMATTED_NUMBER = /^(\d{1,3}([,']\d{3})+|'\d+|="\d+")$/;
+
 /** How database clients write a missing value. In quotes, it is text. */
 const SQL_NULL = /^(NULL|null|\\N)$/;
 
@@ -56,6 +59,10 @@ export function readCsv(text: string, ignore: string[], faults: Faults): Row[] {
       const column = columns[n];
       if ((column === "tenant" || column === "secret") && ROUNDED.test(cell))
         return fault("A spreadsheet has rounded this. Load the column as text.", column);
+      if (column === "tenant" && FORMATTED_NUMBER.test(cell)) {
+        const remedy = "Write only its digits, or use JSON Lines if the id really has this form.";
+        return fault(`${cell} looks like a number that a spreadsheet has formatted. ${remedy}`, column);
+      }
       if (column) fields[column] = unguarded(cell);
       else if (isFilled(cell) && !ignored[n])
         return fault(`Cell ${n + 1} has no column. Quote a value that holds a "${delimiter}".`);

@@ -12,6 +12,16 @@ import { Warnings } from "./warnings";
 
 const OUTCOMES = { created: "New", updated: "Changed", unchanged: "Unchanged" };
 
+/** `file.text()` would silently replace the bytes that are not UTF-8. */
+async function readUtf8(file: File): Promise<string> {
+  const bytes = await file.arrayBuffer();
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw invalidField("document", "This file is not UTF-8 text. Save it as UTF-8.");
+  }
+}
+
 export function ImportDialog({ onClose }: { onClose(): void }) {
   const api = useApi();
   const picker = useRef<HTMLInputElement>(null);
@@ -19,7 +29,7 @@ export function ImportDialog({ onClose }: { onClose(): void }) {
   async function send(values: Record<string, string>, dry_run: boolean) {
     const file = picker.current!.files![0];
     if (!file) throw invalidField("document", "Choose a file.");
-    const request = { document: await file.text(), version: values.version!.trim() || undefined, dry_run };
+    const request = { document: await readUtf8(file), version: values.version!.trim() || undefined, dry_run };
     try {
       return (await api.eventTypes.import(request)).data;
     } catch (error) {

@@ -2,7 +2,7 @@ import { fileURLToPath } from "node:url";
 import { Svix } from "svix";
 import { expect, test } from "vitest";
 import { startReceiver, useProduct } from "@/tests/support";
-import { expectAccessible, expectPage, signIn, useBrowser } from "./support";
+import { expectAccessible, expectPage, openPortal, signIn, useBrowser } from "./support";
 
 const product = useProduct({ workers: 0 });
 const newPage = useBrowser(product);
@@ -64,4 +64,32 @@ test("an admin imports a type and adds a version, which a tenant reads, pins and
     version: "1.10",
     data: { placed: "2026-07-01" },
   });
+});
+
+test("a tenant id and event types with punctuation work in links and in the tree of types", async () => {
+  const id = `-auth0|a&b+"c"`;
+  const { tenants, eventTypes } = product.admin;
+  await tenants.put({ id, name: "Punctuated" });
+  for (const name of ["orders/create", "orders/paid"]) await eventTypes.put({ name });
+  const page = await newPage();
+  await signIn(product, { page });
+  await page.getByRole("link", { name: "Punctuated" }).click();
+  await expectPage(page.locator("main h1")).toContainText("Punctuated");
+  await page.reload();
+  await expectPage(page.locator("main h1")).toContainText("Punctuated");
+
+  await openPortal(product, { id }, { page, path: "/portal/endpoints/new?event_type=orders/create" });
+  await expectPage(page.getByRole("checkbox", { name: "orders/create" })).toBeChecked();
+  await page.getByRole("checkbox", { name: "orders/*" }).check();
+  await expectPage(page.getByRole("checkbox", { name: "orders/paid" })).toBeChecked();
+});
+
+test("an OpenAPI file that is not UTF-8 is refused, so that no text is changed", async () => {
+  const page = await newPage();
+  await signIn(product, { page, path: "/admin/event-types" });
+  await page.getByRole("button", { name: "Import OpenAPI" }).first().click();
+  const buffer = Buffer.from("{info: {version: a}, webhooks: {a: {post: {summary: café}}}}", "latin1");
+  await page.getByLabel("OpenAPI 3.1 file").setInputFiles({ name: "a.yaml", mimeType: "text/yaml", buffer });
+  await page.getByRole("button", { name: "Preview" }).click();
+  await expectPage(page.getByText("Save it as UTF-8")).toBeVisible();
 });

@@ -63,6 +63,8 @@ test.each([
   [`${HEAD}\na,u,*`, /^2 +It has 3 of the header's 4 cells/],
   [`${HEAD}\na,u,*,hush-hush\nb,u,*,"hush-hush\nc,u,*,hush-hush`, /^3 +A quote is out of place/],
   [`${HEAD}\na,u,*,1.23457E+15`, /^2 secret A spreadsheet has rounded/],
+  [`${HEAD}\n"4,567,890",u,*,hush-hush`, /^2 tenant 4,567,890 looks like a number/],
+  [`${HEAD}\n'00123,u,*,hush-hush`, /^2 tenant '00123 looks like a number/],
   [`${HEAD}\na,,*,hush-hush`, /^2 url This is required/],
   [`${HEAD}\nTotal,,,`, /^2 url This is required/],
   [`${HEAD},paused\na,u,*,hush-hush,maybe`, /^2 paused Give true or false/],
