@@ -2,6 +2,15 @@ const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
 /** More than a full batch has. A body of millions of tiny values would take gigabytes to split. */
 const MOST_PARTS_AHEAD = 50_000;
+/** Parsing a text of tiny values at once takes twenty times its size in memory, so a longer one is parsed in parts. */
+const LONGEST_PARSED_AT_ONCE = 2 * 1024 * 1024;
+
+interface ScanState {
+  /** How many more parts may be split off. */
+  parts: number;
+  /** Collects where each part starts. */
+  offsets?: Map<RawJson, number>;
+}
 
 /**
  * Valid JSON, kept as the text it came in. Parsing it and writing it again would reorder keys and round numbers,
@@ -47,7 +56,7 @@ export class RawJson {
    * The value at `start`, split `levels` deep. Each character is read once, however many levels there are.
    * A value that has more parts than the budget is left whole, to be split when its children are asked for.
    */
-  static scan(text: string, start: number, levels: number, budget = { parts: Infinity }): RawJson {
+  static scan(text: string, start: number, levels: number, budget: ScanState = { parts: Infinity }): RawJson {
     const isObject = text[start] === "{";
     if (levels === 0 || !(isObject || text[start] === "[")) {
       const { end, depth } = scanValue(text, start);
@@ -67,6 +76,7 @@ export class RawJson {
       }
       const part = RawJson.scan(text, at, levels - 1, budget);
       parts.set(key, part);
+      budget.offsets?.set(part, at);
       at = skipSpace(text, at + part.text.length);
       if (text[at] === ",") at = skipSpace(text, at + 1);
     }
@@ -83,6 +93,7 @@ function skipSpace(text: string, at: number): number {
 
 function endOfString(text: string, start: number): number {
   for (let quote = text.indexOf('"', start + 1); ; quote = text.indexOf('"', quote + 1)) {
+    if (quote < 0) return text.length;
     let backslashes = 0;
     while (text.charCodeAt(quote - 1 - backslashes) === BACKSLASH) backslashes++;
     if (backslashes % 2 === 0) return quote + 1;
@@ -102,7 +113,7 @@ function scanValue(text: string, start: number): { end: number; depth: number } 
     at = code === QUOTE ? endOfString(text, at) : at + 1;
     if (code === 0x7b || code === 0x5b) depth = Math.max(depth, ++open);
     else if (code === 0x7d || code === 0x5d) open--;
-  } while (open > 0);
+  } while (open > 0 && at < text.length);
   return { end: at, depth };
 }
 
@@ -114,13 +125,47 @@ interface Keeping {
 
 /** JSON.parse, except that the values at `paths` stay RawJson. In a path, `*` stands for every item of an array. */
 export function parseKeeping(text: string, paths: readonly string[], options: Keeping = {}): unknown {
-  const value: unknown = JSON.parse(text);
-  if (paths.length === 0) return value;
+  if (paths.length === 0) return JSON.parse(text);
   const steps = paths.map((path) => path.split("."));
-  const levels = Math.max(...steps.map(({ length }) => length));
-  const source = RawJson.scan(text, skipSpace(text, 0), levels, { parts: MOST_PARTS_AHEAD });
+  const { value, source } = (text.length > LONGEST_PARSED_AT_ONCE && parseInParts(text, steps)) || {
+    value: JSON.parse(text) as unknown,
+    source: split(text, steps, { parts: MOST_PARTS_AHEAD }),
+  };
   for (const path of steps) keep(value, source, path, options);
   return value;
+}
+
+const split = (text: string, paths: string[][], state: ScanState) =>
+  RawJson.scan(text, skipSpace(text, 0), Math.max(...paths.map(({ length }) => length)), state);
+
+/**
+ * Checks the objects and arrays at `paths` one by one, and parses the rest with `[]` in their place. Undefined if the text
+ * has too many parts, or is not JSON: the error must then come from the whole text, to name the right position.
+ */
+function parseInParts(text: string, paths: string[][]) {
+  try {
+    const state = { parts: MOST_PARTS_AHEAD, offsets: new Map<RawJson, number>() };
+    const source = split(text, paths, state);
+    if (state.parts < 0) return undefined;
+    const kept = new Set(paths.flatMap((path) => containersAt(source, path)));
+    let [rest, end] = ["", 0];
+    for (const [part, offset] of state.offsets) {
+      if (!kept.has(part)) continue;
+      JSON.parse(part.text);
+      rest += `${text.slice(end, offset)}[]`;
+      end = offset + part.text.length;
+    }
+    return { value: JSON.parse(rest + text.slice(end)) as unknown, source };
+  } catch {
+    return undefined;
+  }
+}
+
+function containersAt(source: RawJson, [step, ...rest]: string[]): RawJson[] {
+  if (step === undefined) return source.kind === "object" || source.kind === "array" ? [source] : [];
+  if (source.kind !== (step === "*" ? "array" : "object")) return [];
+  const children = step === "*" ? [...source.children.values()] : [source.children.get(step)];
+  return children.flatMap((child) => (child ? containersAt(child, rest) : []));
 }
 
 function keep(value: unknown, source: RawJson, [step, ...rest]: string[], options: Keeping): void {

@@ -17,6 +17,17 @@ test("a body of very many values is split only as far as it is used", () => {
   expect([1, 2].map((most) => new RawJson("[1,2]").hasMoreChildrenThan(most))).toEqual([true, false]);
 });
 
+test("a large batch is parsed one event's data at a time", () => {
+  const data = `[${Array(100_000).fill("{}")}]`;
+  const body = `{"events":[${Array(8).fill(`{"tags":["a"],"data":${data}}`)}]}`;
+  const parse = vi.spyOn(JSON, "parse");
+  const { events } = parseKeeping(body, ["events.*.data"]);
+  const longest = Math.max(...parse.mock.calls.map(([text]) => text.length));
+  parse.mockRestore();
+  expect(longest).toBe(data.length);
+  expect(events.map(({ tags, data }) => [tags, data.text])).toEqual(Array(8).fill([["a"], data]));
+});
+
 describe("slicing JSON", () => {
   const space = one("", "", " ", "\r\n", "\t ");
   const piece = one(..."a{}[],:é😀\u2028$&", '\\"', "\\\\", "\\/", "\\u0000", "\\ud800", "\\n", "data");
@@ -47,7 +58,11 @@ describe("slicing JSON", () => {
     });
   });
 
-  test("a damaged body is refused exactly when JSON.parse refuses it", () => {
+  test.each([
+    ["short", 0, 4000],
+    ["long enough to be parsed in parts", 2 ** 21, 100],
+  ])("a damaged body is refused exactly when JSON.parse refuses it, %s", (_size, length, runs) => {
+    const padding = " ".repeat(length);
     const attempt = (parse) => {
       try {
         return parse();
@@ -56,10 +71,10 @@ describe("slicing JSON", () => {
       }
     };
     const damage = one("", ...'"\\,:{}[]0-. \0\u00a0\uFEFF');
-    check(4000, value, fc.nat(), fc.nat(2), damage, (data, place, cut, insert) => {
+    check(runs, value, fc.nat(), fc.nat(2), damage, (data, place, cut, insert) => {
       const whole = `{"data":${data}}`;
       const at = place % (whole.length + 1);
-      const body = whole.slice(0, at) + insert + whole.slice(at + cut);
+      const body = whole.slice(0, at) + insert + whole.slice(at + cut) + padding;
       expect(attempt(() => JSON.stringify(JSON.parse(stringifyKeeping(parseKeeping(body, ["data"])))))).toBe(
         attempt(() => JSON.stringify(JSON.parse(body))),
       );
