@@ -27,7 +27,12 @@ export function openApiDocument(publicUrl: string | undefined) {
       registry.registerPath({ operationId: `${group}.${name}`, tags: [group], ...describe(operation) });
     }
   }
-  const document = new OpenApiGeneratorV31(registry.definitions).generateDocument({
+  // A named schema is described as it is first met, so one that was first met as nullable would be so everywhere.
+  const named = [...z.globalRegistry._idmap.values()].map((schema) => ({
+    type: "schema" as const,
+    schema: schema as z.ZodType,
+  }));
+  const document = new OpenApiGeneratorV31([...named, ...registry.definitions]).generateDocument({
     openapi: "3.1.0",
     info: { title: "Hookhaul", version },
     servers: [{ url: publicUrl ?? "/" }],
