@@ -197,7 +197,7 @@ test("an address that is refused holds up no other, and only a lasting refusal e
   expect(server.mails.map(({ to }) => to)).toEqual([["good@example.com"], ["full@example.com"]]);
 });
 
-test("a message that keeps getting a 5xx at DATA is given up and logged, and one with a 4xx is not", async () => {
+test("a message that gets a 5xx at DATA is given up and logged, and one with a 4xx is not", async () => {
   const server = await startMailServer();
   const mailIn = await mailingTo(server);
   const warn = vi.spyOn(runtime.log, "warn");
@@ -207,12 +207,12 @@ test("a message that keeps getting a 5xx at DATA is given up and logged, and one
   await tell(await tenant.endpoint(await startReceiver()), "endpoint_failing");
   await mailIn(0);
   await mailIn(2 * MINUTE);
-
-  await product.sql("UPDATE mailboxes SET tries = 72 WHERE tries > 0");
-  await mailIn(3 * DAY);
   expect(warn.mock.calls.filter(([, message]) => message.includes("given up"))).toMatchObject([
     [{ tenant: tenant.id, reason: expect.stringContaining("554") }, expect.any(String)],
   ]);
+
+  await product.sql("UPDATE mailboxes SET tries = 72 WHERE tries > 0");
+  await mailIn(3 * DAY);
   server.dataRefusals = {};
   await mailIn(4 * DAY);
   expect(server.mails.map(({ to }) => to)).toEqual([["later@example.com"]]);

@@ -13,7 +13,7 @@ const BETWEEN_MAILS_MS = HOUR_MS;
 /** Longer than a mail takes, so that no other worker sends it meanwhile. It doubles with each try. */
 const FIRST_RETRY_MS = 2 * MINUTE_MS;
 const LONGEST_RETRY_MS = HOUR_MS;
-/** A server that is set up wrongly refuses good mail too, so a refusal is believed only after about this long. */
+/** A server that is set up wrongly refuses good addresses too, so a refusal is believed only after about this long. */
 const REFUSED_FOR_MS = 3 * DAY_MS;
 
 interface Mailbox {
@@ -83,8 +83,9 @@ async function send({ db, log, settings }: Runtime, mailer: Mailer, mailbox: Mai
   } catch (error) {
     const { message, command, responseCode = 0 } = error as NodemailerError;
     const isAboutThisMail = command === "RCPT TO" || command === "DATA";
-    const givenUp = isAboutThisMail && responseCode >= 500 && tries * LONGEST_RETRY_MS > REFUSED_FOR_MS;
-    const outcome = givenUp ? "the server keeps refusing it, so it is given up" : "it will be tried again";
+    const isFinal = command === "DATA" || tries * LONGEST_RETRY_MS > REFUSED_FOR_MS;
+    const givenUp = isAboutThisMail && responseCode >= 500 && isFinal;
+    const outcome = givenUp ? "the server refuses it, so it is given up" : "it will be tried again";
     log.warn({ reason: message, tenant: notices[0]!.tenant, tries }, `a mail was not sent: ${outcome}`);
     if (!givenUp) return isAboutThisMail;
   }
