@@ -1,4 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { uuidOf } from "@/lib/contract/ids";
+import { sealSecrets } from "@/lib/engine/endpoint";
+import { Vault } from "@/lib/infra/vault";
 import { startReceiver, useProduct } from "@/tests/support";
 import { expectInvalid, outcomes, refusal, times } from "./helpers";
 
@@ -63,7 +66,7 @@ describe("custom headers", () => {
     const { receiver, update } = await setUp();
     const reserved = ["Host", "Webhook-Signature", "content-length", "Transfer-Encoding", "Webhook-Id"];
     const bad = [
-      ...[...reserved, "two words", "Ünï", "a:b", "__proto__"].map((name) => [name, "x"]),
+      ...[...reserved, "Webhook-Test", "two words", "Ünï", "a:b", "__proto__"].map((name) => [name, "x"]),
       ...["a\r\nb: c", "a\n", "日本語", "a\0", 5, MASK].map((value) => ["X-A", value]),
     ];
     const set = (entries) => update({ config: { headers: Object.fromEntries(entries) } });
@@ -80,6 +83,17 @@ describe("custom headers", () => {
     await expectInvalid(set(["a", "b"].map((name) => [name, "x".repeat(7000)])), "config.headers");
     await set([["Authorization", "Bearer x"]]);
     await expectInvalid(update({ url: withLogin(receiver, "u:p") }), "config.headers.Authorization");
+  });
+
+  test("a stored header whose name has since been reserved can be kept and removed", async () => {
+    const { id, secret, update, sent } = await setUp();
+    const secrets = { signing: [{ secret }], headers: { "Webhook-Challenge": "mine" }, credentials: null };
+    const sealed = sealSecrets(new Vault(product.hookhaul.settings.HOOKHAUL_SECRET), uuidOf(id), secrets);
+    await product.sql("UPDATE endpoints SET secrets = $2 WHERE id = $1", [uuidOf(id), sealed]);
+    await update({ config: { headers: { "Webhook-Challenge": MASK, A: "1" } } });
+    expect((await sent()).headers).toMatchObject({ "webhook-challenge": "mine", a: "1" });
+    const { config } = await update({ config: { headers: { "Webhook-Challenge": null } } });
+    expect(config.headers).toEqual({ A: MASK });
   });
 
   test("a patch adds, replaces in any case, keeps and removes", async () => {

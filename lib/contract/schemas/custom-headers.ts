@@ -2,7 +2,7 @@ import { z } from "zod";
 import { MASK } from "@/lib/contract/limits";
 
 const SET_BY_HOOKHAUL =
-  /^(traceparent|webhook-(id|timestamp|signature|delivery-id|attempt|event-type|version|batch-size|test|challenge))$/i;
+  /^(traceparent|webhook-(id|timestamp|signature|delivery-id|attempt|event-type|version|batch-size))$/i;
 
 /** Hookhaul sets these unless a custom header does. They describe the request, and are not credentials. */
 export const OVERRIDABLE_HEADER = /^(accept|content-type|user-agent)$/i;
@@ -13,7 +13,7 @@ const RUNS_THE_CONNECTION =
 
 const BAD_NAME = "Name it with up to 128 letters, digits and hyphens, such as X-Api-Key.";
 
-const ALREADY_SET = "Hookhaul sets this header itself. Use another name.";
+export const ALREADY_SET = "Hookhaul sets this header itself. Use another name.";
 
 const customHeaderName = z
   .string()

@@ -1,7 +1,11 @@
 import { invalidField, invalidFields } from "@/lib/contract/errors";
 import { LIMITS, MASK } from "@/lib/contract/limits";
+import { ALREADY_SET } from "@/lib/contract/schemas/custom-headers";
 
 type Headers = Record<string, string>;
+
+/** Refused here and not by the schema, since an endpoint that has one stored must be able to keep or remove it. */
+const SET_ON_TESTS = /^webhook-(test|challenge)$/;
 
 /** A merge patch in which names match in any case, and the mask keeps a value. */
 export function patchHeaders(current: Headers, patch: Record<string, string | null>): Headers {
@@ -16,6 +20,7 @@ export function patchHeaders(current: Headers, patch: Record<string, string | nu
       continue;
     }
     if (set.has(key)) throw refuse("This name is given twice, in different cases. Keep one.");
+    if (given !== MASK && SET_ON_TESTS.test(key)) throw refuse(ALREADY_SET);
     const value = given === MASK ? stored.get(key)?.[1] : given;
     if (value === undefined) throw refuse("This header has no stored value to keep. Give the value itself.");
     merged.set(key, [name, value]);
