@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { DEFAULT_DELIVERY_CONFIG as DEFAULTS } from "@/lib/contract/schemas/endpoint-config";
+import { correctFutureTimes } from "@/lib/engine/policy/future-times";
 import { noteSilence } from "@/lib/engine/policy/health";
 import { judge } from "@/lib/engine/policy/judge";
 import { currentState } from "@/lib/engine/policy/lane-state";
@@ -244,4 +245,14 @@ test.each([
   ["soon 2099", 0],
 ])("Retry-After %j is %i ms", (header, ms) => {
   expect(retryAfterMs(header, START)).toBe(ms);
+});
+
+test("the wait after a failure of our own ends when the clock is set back, and not otherwise", () => {
+  const state = currentState(null, 0, START);
+  const trial = { delivery: { retriesSpent: 0 }, startedAt: START, reply: null, isOwnFailure: true };
+  judge(state, DEFAULTS, trial, START, 0.5);
+  correctFutureTimes(state, START);
+  expect(nextStartAt(state, DEFAULTS, START)).toBe(START + 1000);
+  correctFutureTimes(state, START - HOUR);
+  expect(nextStartAt(state, DEFAULTS, START - HOUR)).toBe(START - HOUR);
 });

@@ -2,7 +2,7 @@ import type { Trial, Verdict } from "./judge";
 import type { LaneState } from "./lane-state";
 
 const MIN_DELAY_MS = 1000;
-const MAX_DELAY_MS = 300_000;
+export const MAX_DELAY_MS = 300_000;
 /** The wait between tries is this part of the outage so far. */
 const DELAY_SHARE = 0.25;
 
