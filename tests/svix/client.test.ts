@@ -398,6 +398,7 @@ describe.each(MAJORS)("svix $major", ({ major, sdk, put, putHeaders, types }) =>
       await svix.eventType[put](each, { description: each });
       expect(await svix.eventType.get(each)).toMatchObject({ name: each, description: each });
     }
+    expect((await product.request("GET", `/api/v1/event-type/${name}`)).json.name).toBe(name);
     const first = await svix.eventType.list({ limit: 1, iterator: Buffer.from(name).toString("base64url") });
     expect(first.data[0].name).toBe(`${name}/`);
     await svix.endpoint.create(uid, { url: receiver.url, [types]: [name.replace("create", "*")] });

@@ -40,7 +40,9 @@ export function svixApi(context: Context): Hono<ApiEnv> {
       const response = (await handle(c, next)) as Response;
       return response.status < 400 ? response : asSvixError(response, operation);
     };
-    app.on(operation.method, operation.path.replace(/\{(\w+)\}/g, ":$1"), translated);
+    // Svix's Python SDK does not escape the slash in a name such as orders/create.
+    const path = operation.path.replace(/\{(\w+)\}/g, ":$1").replace(":event_type_name", "$&{.+}");
+    app.on(operation.method, path, translated);
   }
 
   app.notFound((c) => {
