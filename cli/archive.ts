@@ -4,8 +4,8 @@ import { matchesType } from "@/lib/contract/type-pattern";
 import { Archive } from "@/lib/infra/archive/archive";
 import { archiveSettings } from "@/lib/infra/archive/settings";
 import { ArchiveError } from "@/lib/infra/archive/shelf";
-import type { Store } from "@/lib/infra/database/database";
 import { forgetArchive } from "@/lib/infra/database/processes";
+import { explainOutage } from "@/lib/infra/database/remedies";
 import { parseEnvironment } from "@/lib/infra/settings";
 import { StartupError } from "@/lib/infra/startup-error";
 import { Erasures } from "@/lib/jobs/retention/erasures";
@@ -24,26 +24,32 @@ export interface Range {
   type?: string;
 }
 
-export function printArchived(range: Range): Promise<void> {
+export async function printArchived(range: Range): Promise<void> {
   // A reader such as `head` closes the pipe once it has enough.
   process.stdout.on("error", (error: NodeJS.ErrnoException) => {
     if (error.code === "EPIPE") process.exit(0);
     throw error;
   });
-  const print = (db?: Store) =>
-    forEachPage(range, async (lines, erasures) => {
-      let shown = erasures.apply(lines);
-      // The newest erasures may not have been copied to the archive yet.
-      if (db) shown = (await Erasures.inDatabase(db, shown)).apply(shown);
-      const text = shown.map((line) => `${JSON.stringify(line)}\n`).join("");
-      if (!process.stdout.write(text)) await once(process.stdout, "drain");
-    });
-  return hasDatabase() ? withDatabase(({ db }) => print(db)) : print();
+  const stored = await storedErasures();
+  await forEachPage(range, async (lines, erasures) => {
+    const shown = stored.apply(erasures.apply(lines));
+    const text = shown.map((line) => `${JSON.stringify(line)}\n`).join("");
+    if (!process.stdout.write(text)) await once(process.stdout, "drain");
+  });
 }
 
-function hasDatabase(): boolean {
+/** The newest erasures may not be in the archive yet. The archive must stay readable when the database is lost. */
+async function storedErasures(): Promise<Erasures> {
   const { DATABASE_URL, HOOKHAUL_DATA_DIR } = parseEnvironment(process.env);
-  return DATABASE_URL !== undefined || recordedMajor(dataFolderPath(HOOKHAUL_DATA_DIR)) !== undefined;
+  if (!DATABASE_URL && !recordedMajor(dataFolderPath(HOOKHAUL_DATA_DIR))) return new Erasures();
+  try {
+    return await withDatabase(({ db }) => Erasures.inDatabase(db));
+  } catch (thrown) {
+    const error = explainOutage(thrown);
+    if (!(error instanceof StartupError)) throw error;
+    console.error(`Only the erasures that have been copied to the archive are applied. ${error.message}`);
+    return new Erasures();
+  }
 }
 
 export function restoreArchived(range: Range): Promise<void> {

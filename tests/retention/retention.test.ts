@@ -304,6 +304,9 @@ test("an erasure reaches events in the archive, whether it is read with the data
   expect(await readArchive({ HOOKHAUL_ARCHIVE, HOOKHAUL_DATA_DIR: scratchFolder() }, ...since)).toEqual(
     lines,
   );
+  const lost = new URL(env.DATABASE_URL);
+  lost.pathname = "/lost";
+  expect(await readArchive({ ...env, DATABASE_URL: lost.href }, ...since)).toEqual(lines);
   await product.admin.tenants.delete({ id: tenant.id });
 });
 

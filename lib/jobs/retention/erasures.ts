@@ -49,17 +49,15 @@ export class Erasures {
     return erasures;
   }
 
-  /** Those that may concern these events. */
-  static async inDatabase({ prisma }: Store, events: ArchivedEvent[]): Promise<Erasures> {
-    const tenantIds = [...new Set(events.map((event) => event.tenant_id))];
-    const rows = await prisma.archiveErasure.findMany({
-      where: {
-        OR: [
-          { eventId: { in: events.map(({ id }) => uuidOf(id)) } },
-          { eventId: null, tenantId: { in: tenantIds } },
-        ],
-      },
-    });
+  /** All of them, or those that may concern `events`. */
+  static async inDatabase({ prisma }: Store, events?: ArchivedEvent[]): Promise<Erasures> {
+    const where = events && {
+      OR: [
+        { eventId: { in: events.map(({ id }) => uuidOf(id)) } },
+        { eventId: null, tenantId: { in: [...new Set(events.map((event) => event.tenant_id))] } },
+      ],
+    };
+    const rows = await prisma.archiveErasure.findMany({ where: where ?? {} });
     const erasures = new Erasures();
     erasures.add(rows.map(lineOfErasure));
     return erasures;
