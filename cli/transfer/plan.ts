@@ -106,7 +106,13 @@ function stepsOf(runtime: Runtime, entries: Entry[], stored: StoredEndpoint[], f
       { url: setup.url, credentials: setup.credentials, step: { line, endpoint, filters, pins, svix } },
     ];
   });
-  const rows = mergeDuplicates(written, faults);
+  // Rows that each have their endpoint already, as those of an export do, must each be paired with it.
+  const missing = new Map<string, number>();
+  for (const { url } of written) missing.set(url, (missing.get(url) ?? 0) + 1);
+  for (const { url } of stored) missing.set(url, (missing.get(url) ?? 0) - 1);
+  const isStored = ({ url }: EndpointRow) => missing.get(url)! <= 0;
+  const others = written.filter((row) => !isStored(row));
+  const rows = [...written.filter(isStored), ...mergeDuplicates(others, faults)];
   for (const { line, endpoint, filters } of rows.map(({ step }) => step)) {
     if (new Set(endpoint.event_types).size + filters.length > LIMITS.subscriptionsPerEndpoint) {
       faults.add(

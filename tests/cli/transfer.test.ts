@@ -220,3 +220,16 @@ test("rows that differ only in their types become one endpoint, of a tenant whos
     { tenants_created: 0, endpoints_existing: 1 },
   ]);
 });
+
+test("importing an export again leaves two endpoints with one URL and secret as they are", async () => {
+  const terminal = terminalFor(product);
+  const { id, endpoint } = await product.newTenant();
+  for (const event_type of ["a", "b"]) {
+    const twin = await endpoint({ url: "http://127.0.0.1:9/twin" }, { secret: SECRET, event_types: [] });
+    await product.admin.subscriptions.create({ id: twin.id, event_type, filter: { "data.n": 1 } });
+  }
+  await terminal.json("export", "twins.jsonl", "--tenant", id);
+  expect(await terminal.json("import", "twins.jsonl")).toMatchObject([
+    { endpoints_created: 0, endpoints_existing: 2, filters_added: 0 },
+  ]);
+});
