@@ -10,7 +10,7 @@ const TEXT_ROOTS: PathStep[] = ["source", "type", "version"];
 const OPERATORS = "eq, ne, gt, gte, lt, lte, in, nin, regex, exists";
 /** For all of a filter's regexes together. Matching takes at most time in proportion to this times the text's length. */
 const LARGEST_REGEX_PROGRAM = 500;
-/** For one filter on one event. At worst this takes about a twentieth of a second. */
+/** For one filter on one event. At worst this takes about a tenth of a second. */
 const MOST_STEPS = 4_000_000;
 /** Comparing one element under `[*]` takes about as long as this many steps of a regex. */
 const ELEMENT_STEPS = 20;

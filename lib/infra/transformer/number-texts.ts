@@ -18,13 +18,13 @@ export class NumberTexts {
 
   /** `literals` are further numbers that may be compared with the document's. */
   constructor(json: string, literals: string[]) {
-    const texts = new Set(literals.filter(isLongNumber));
-    for (const [token] of json.matchAll(STRING_OR_NUMBER)) if (token[0] !== '"') texts.add(token);
-    if ([...texts].every(survivesRoundTrip)) return;
+    const texts = (json.match(STRING_OR_NUMBER) ?? []).filter((token) => token[0] !== '"');
+    texts.push(...literals.filter(isLongNumber));
+    if (texts.every(survivesRoundTrip)) return;
 
     const long: string[] = [];
     const seen = new Set<number>();
-    for (const text of texts) {
+    for (const text of new Set(texts)) {
       const value = Number(text);
       if (isLongNumber(text)) long.push(text);
       else {
@@ -60,7 +60,8 @@ export class NumberTexts {
     if (typeof value !== "object" || value === null) return value;
     const [members, texts] = [value as Members, quoted as Members];
     this.places.set(value, texts);
-    for (const key of Object.keys(members)) members[key] = this.link(members[key], texts[key]);
+    const keys = Array.isArray(value) ? value.keys() : Object.keys(value);
+    for (const key of keys) members[key] = this.link(members[key], texts[key]);
     return value;
   }
 

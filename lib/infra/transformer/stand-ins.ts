@@ -2,6 +2,7 @@ import { compareNumber } from "lossless-json";
 
 /** Whether a double cannot tell this number from its neighbours. */
 export function isLongNumber(text: string): boolean {
+  if (text.length <= 15 && !/e/i.test(text)) return false;
   const value = Number(text);
   if (!Number.isFinite(value)) return false;
   return Math.abs(value) > Number.MAX_SAFE_INTEGER || compareNumber(text, String(value)) !== 0;
