@@ -14,7 +14,7 @@ import { EXACT_DATA, KEYED_EVENT, KEYED_REQUEST, USER } from "./sample";
 const FORMATS = readdirSync(import.meta.dirname).filter((name) => name.startsWith("format-"));
 
 /** These depend on the time of the request. */
-const CHANGING_FIELDS = ["delivered_within_30s", "series", "step_s"];
+const CHANGING_FIELDS = ["delivered_within_30s", "series", "step_s", "until"];
 
 const parse = (text) => JSON.parse(text, (key, value) => (CHANGING_FIELDS.includes(key) ? undefined : value));
 
