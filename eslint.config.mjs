@@ -5,11 +5,11 @@ import typescript from "typescript-eslint";
 /** What each folder may import besides itself. */
 const MAY_IMPORT = {
   "lib/contract": [],
-  "lib/infra": ["lib/contract"],
-  "lib/engine": ["lib/infra", "lib/contract"],
-  "lib/services": ["lib/engine", "lib/infra", "lib/contract"],
-  "lib/jobs": ["lib/engine", "lib/infra", "lib/contract"],
-  "lib/api": ["lib/services", "lib/infra", "lib/contract"],
+  "lib/platform": ["lib/contract"],
+  "lib/pipeline": ["lib/platform", "lib/contract"],
+  "lib/features": ["lib/pipeline", "lib/platform", "lib/contract"],
+  "lib/api": ["lib/features", "lib/platform", "lib/contract"],
+  cli: ["lib/features", "lib/platform", "lib/contract", "sdk"],
   sdk: ["lib/contract"],
   components: ["lib/contract", "sdk"],
   app: ["components", "lib/contract", "sdk"],
@@ -42,7 +42,7 @@ const importDirections = Object.entries(MAY_IMPORT).map(([folder, allowed]) => (
 }));
 
 export default typescript.config(
-  { ignores: ["dist", ".next", "next-env.d.ts", "lib/infra/database/generated", "test-results"] },
+  { ignores: ["dist", ".next", "next-env.d.ts", "lib/platform/database/generated", "test-results"] },
   js.configs.recommended,
   typescript.configs.recommended,
   {

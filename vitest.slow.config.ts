@@ -21,10 +21,10 @@ export default defineConfig({
         name: "pgbouncer",
         setupFiles: "tests/deploy/through-pgbouncer.ts",
         include: [
-          "tests/engine/{delivery,ordering}.test.ts",
-          "tests/recovery/purge.test.ts",
+          "tests/pipeline/{delivery,ordering}.test.ts",
+          "tests/tasks/purge.test.ts",
           "tests/retention/retention.test.ts",
-          "tests/storage/migrate.test.ts",
+          "tests/database/migrate.test.ts",
         ],
       }),
     ],

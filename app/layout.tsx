@@ -3,7 +3,7 @@ import "./globals.css";
 import type { Metadata } from "next";
 import { headers } from "next/headers";
 import type { ReactNode } from "react";
-import { SiteProvider } from "@/components/brand/site";
+import { SiteProvider } from "@/components/patterns/brand/site";
 import { QueryProvider } from "@/components/patterns/query-provider";
 import { SITE_HEADER, type Site } from "@/lib/contract/site";
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { build } from "esbuild";
-import { PACKAGE_ROOT } from "@/lib/infra/package-root";
+import { PACKAGE_ROOT } from "@/lib/platform/config/package-root";
 import { BUNDLING } from "@/scripts/bundle";
 
 const ENTRY_POINTS = {

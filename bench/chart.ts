@@ -1,7 +1,7 @@
 import { percentile } from "./percentile";
 import type { Result } from "./report";
 import { CONTENDERS } from "./senders/sender";
-import { figure } from "./table";
+import { formatNumber } from "./table";
 
 const COLOURS = { hookhaul: "#2f5bea", plain: "#8a94a6", bare: "#c9cfda" };
 const WIDTH = 720;
@@ -38,7 +38,7 @@ export function rateChart(results: Result[]): string | undefined {
       shapes.push(
         `<text x="16" y="${y}">${name}</text>`,
         `<rect x="${LABEL_WIDTH}" y="${y - 13}" width="${length}" height="17" rx="2" fill="${COLOURS[name]}"/>`,
-        `<text x="${LABEL_WIDTH + length + 6}" y="${y}">${figure(rate)}</text>`,
+        `<text x="${LABEL_WIDTH + length + 6}" y="${y}">${formatNumber(rate)}</text>`,
       );
     }
   }

@@ -1,7 +1,7 @@
 import { availableParallelism, cpus } from "node:os";
 import { InvalidArgumentError } from "commander";
-import { exitOnStartupError } from "@/cli/exit";
-import { onStopSignal } from "@/cli/signals";
+import { exitOnStartupError } from "@/cli/common/exit";
+import { onStopSignal } from "@/cli/common/signals";
 
 export const MACHINE = `${availableParallelism()} cores (${cpus()[0]?.model}), Node.js ${process.versions.node}`;
 

@@ -1,20 +1,20 @@
 import { newUuid } from "@/lib/contract/ids";
-import { sealSecrets } from "@/lib/engine/endpoint";
-import { generateSecret } from "@/lib/engine/webhook/signature";
-import type { Vault } from "@/lib/infra/vault";
+import { encryptSecrets } from "@/lib/pipeline/delivery/endpoint-config";
+import { generateSecret } from "@/lib/pipeline/delivery/signing/signature";
+import type { Vault } from "@/lib/platform/crypto/vault";
 import type { Hookhaul } from "@/tests/harness";
 
 /** Tenants that are all alike. */
-export interface Group {
+export interface TenantGroup {
   tenants: number;
   endpointsEach: number;
-  replyMs?: number;
+  responseMs?: number;
   paused?: boolean;
 }
 
 export interface Tenant {
   name: string;
-  group: Group;
+  group: TenantGroup;
   /** Positions in the list of all endpoints, which are also their paths. */
   endpoints: number[];
 }
@@ -30,7 +30,7 @@ export interface Customers {
   endpoints: Endpoint[];
 }
 
-export function customersOf(groups: Group[]): Customers {
+export function customersOf(groups: TenantGroup[]): Customers {
   const tenants: Tenant[] = [];
   const endpoints: Endpoint[] = [];
   for (const group of groups) {
@@ -54,7 +54,7 @@ export async function storeCustomers(sql: Hookhaul["sql"], vault: Vault, origin:
     url: `${origin}/${n}`,
     paused: tenant.group.paused ?? false,
     secrets: Buffer.from(
-      sealSecrets(vault, id, { signing: [{ secret }], headers: {}, credentials: null }),
+      encryptSecrets(vault, id, { signing: [{ secret }], headers: {}, credentials: null }),
     ).toString("hex"),
   }));
   await sql(

@@ -2,13 +2,13 @@ import { randomBytes } from "node:crypto";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { Vault } from "@/lib/infra/vault";
+import { Vault } from "@/lib/platform/crypto/vault";
 import { startHookhaul, startServers, type Hookhaul } from "@/tests/harness";
-import { issue } from "@/tests/outbound/certificates";
+import { issue } from "@/tests/http-client/certificates";
 import { bundleOf } from "./bundles";
 import { unlessAborted } from "./command";
 import { storeCustomers, type Customers } from "./customers";
-import type { Keep } from "./parts";
+import type { RegisterCleanup } from "./cleanup";
 import { STATEMENT_TRACKING, type Profiler } from "./profile/profiler";
 import { Receiver } from "./receiver/receiver";
 import { Records } from "./records";
@@ -18,7 +18,7 @@ import { Bare } from "./senders/bare";
 import type { Contender, Sender } from "./senders/sender";
 import type { Pids } from "./usage";
 
-export interface Blueprint {
+export interface DeploymentSpec {
   contender: Contender;
   customers: Customers;
   https?: boolean | undefined;
@@ -37,12 +37,16 @@ export interface Deployment {
 }
 
 /** Everything is new for each phase, so that none inherits another's rows, vacuums or memory. */
-export async function deploy(blueprint: Blueprint, keep: Keep, signal: AbortSignal): Promise<Deployment> {
+export async function deploy(
+  blueprint: DeploymentSpec,
+  keep: RegisterCleanup,
+  signal: AbortSignal,
+): Promise<Deployment> {
   const { contender, customers, https, seed, profiler } = blueprint;
   const tls = https ? await certify(keep) : undefined;
   const receiver = keep(new Receiver());
-  const replyMs = customers.endpoints.map(({ tenant }) => tenant.group.replyMs ?? 0);
-  const origin = `${tls ? "https" : "http"}://127.0.0.1:${await receiver.ask("listen", { replyMs, tls })}`;
+  const responseMs = customers.endpoints.map(({ tenant }) => tenant.group.responseMs ?? 0);
+  const origin = `${tls ? "https" : "http"}://127.0.0.1:${await receiver.ask("listen", { responseMs, tls })}`;
   const pids = { receiver: receiver.pid, load: process.pid };
   if (contender === "bare") {
     return { sender: keep(new Bare(origin, customers.endpoints)), receiver, origin, pids };
@@ -85,7 +89,7 @@ export async function deploy(blueprint: Blueprint, keep: Keep, signal: AbortSign
   };
 }
 
-async function certify(keep: Keep) {
+async function certify(keep: RegisterCleanup) {
   const folder = await mkdtemp(join(tmpdir(), "hookhaul-bench-"));
   keep({ stop: () => rm(folder, { recursive: true }) });
   const authority = await issue();

@@ -1,7 +1,7 @@
 import type { Sent } from "./load/traffic";
 import { percentile } from "./percentile";
 import type { Arrivals } from "./receiver/receiver";
-import { figure } from "./table";
+import { formatNumber } from "./table";
 
 /** From the start of a publish to the arrival of the whole request. */
 export interface Latency {
@@ -19,4 +19,5 @@ export function latencyOf(sent: Sent[], { ids, times }: Arrivals): Latency & { l
   };
 }
 
-export const inWords = ({ p50Ms, p99Ms }: Latency) => `p50 ${figure(p50Ms)} ms, p99 ${figure(p99Ms)} ms`;
+export const formatLatency = ({ p50Ms, p99Ms }: Latency) =>
+  `p50 ${formatNumber(p50Ms)} ms, p99 ${formatNumber(p99Ms)} ms`;

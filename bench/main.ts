@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { Argument, Command, Option } from "commander";
-import { StartupError } from "@/lib/infra/startup-error";
+import { StartupError } from "@/lib/platform/process/startup-error";
 import { buildBundles } from "./bundles";
 import { rateChart } from "./chart";
 import { MACHINE, runInterruptibly, say, wholeNumber } from "./command";
@@ -9,7 +9,7 @@ import { runPhase } from "./phase";
 import { Profiler } from "./profile/profiler";
 import { phaseTable, summaryOf, targetTable, type Result } from "./report";
 import { CONTENDERS, type Contender } from "./senders/sender";
-import { judge, memoryIn, type Round } from "./targets";
+import { evaluateTargets, memoryIn, type Round } from "./targets";
 import { WORKLOADS, type Workload } from "./workloads";
 
 type Name = keyof typeof WORKLOADS;
@@ -68,7 +68,7 @@ async function run(workload: Name, signal: AbortSignal): Promise<Result | undefi
     rounds.push(round);
   }
   const ours = chosen.filter(([, { contender }]) => contender === "hookhaul").map(([name]) => name);
-  return { workload, title, rounds, verdicts: judge([...targets, memoryIn(ours)], rounds) };
+  return { workload, title, rounds, verdicts: evaluateTargets([...targets, memoryIn(ours)], rounds) };
 }
 
 await runInterruptibly(async (signal) => {

@@ -1,22 +1,22 @@
 import { clock } from "./clock";
-import { customersOf, type Group, type Tenant } from "./customers";
-import { deploy, type Blueprint, type Deployment } from "./deployment";
+import { customersOf, type TenantGroup, type Tenant } from "./customers";
+import { deploy, type DeploymentSpec, type Deployment } from "./deployment";
 import { latencyOf, type Latency } from "./latency";
 import { Load } from "./load/load";
-import { keepParts } from "./parts";
+import { createCleanupScope } from "./cleanup";
 import type { Profiler } from "./profile/profiler";
 import { checkArrivals } from "./receiver/check";
 import { watchUsage, type Usage } from "./usage";
 
-export type Play = (load: Load, seconds: number) => Promise<unknown>;
+export type LoadPattern = (load: Load, seconds: number) => Promise<unknown>;
 
 /** One contender under one load. */
-export interface Phase extends Pick<Blueprint, "contender" | "https" | "seed"> {
-  groups: Group[];
+export interface Phase extends Pick<DeploymentSpec, "contender" | "https" | "seed"> {
+  groups: TenantGroup[];
   /** Builds the requests, before any clock runs. */
-  prepare(tenants: Tenant[]): { play: Play; warmUp?: Play };
+  prepare(tenants: Tenant[]): { play: LoadPattern; warmUp?: LoadPattern };
   /** Whose latency counts. Everybody's by default. */
-  timed?: Group;
+  timed?: TenantGroup;
 }
 
 export interface Measurement extends Latency {
@@ -42,7 +42,7 @@ const LATEST_ARRIVALS = 200;
 
 /** Deploys, warms up, measures and checks. It leaves nothing running, however it ends. */
 export async function runPhase(phase: Phase, { seconds, say, profiler, ...options }: PhaseOptions) {
-  const { keep, signal, stop } = keepParts(options.signal);
+  const { keep, signal, stop } = createCleanupScope(options.signal);
   const customers = customersOf(phase.groups);
   const { play, warmUp = play } = phase.prepare(customers.tenants);
   let deployment: Deployment | undefined;
@@ -90,7 +90,7 @@ export async function runPhase(phase: Phase, { seconds, say, profiler, ...option
 
 async function drive(
   { sender, receiver, store }: Deployment,
-  play: Play,
+  play: LoadPattern,
   seconds: number,
   signal: AbortSignal,
 ) {

@@ -1,25 +1,25 @@
-import { inWords } from "./latency";
+import { formatLatency } from "./latency";
 import { percentile } from "./percentile";
 import type { Measurement } from "./phase";
-import { figure, markdownTable } from "./table";
-import type { Round, Verdict } from "./targets";
+import { formatNumber, markdownTable } from "./table";
+import type { Round, TargetResult } from "./targets";
 import { ROLES } from "./usage";
 
 export interface Result {
   workload: string;
   title: string;
   rounds: Round[];
-  verdicts: Verdict[];
+  verdicts: TargetResult[];
 }
 
 export const summaryOf = ({ perSecond, deliveries, seconds, ...latency }: Measurement) =>
-  `${figure(perSecond)} a second (${figure(deliveries)} in ${figure(seconds)} s), ${inWords(latency)}`;
+  `${formatNumber(perSecond)} a second (${formatNumber(deliveries)} in ${formatNumber(seconds)} s), ${formatLatency(latency)}`;
 
 /** Medians over the rounds. A process's cell has its CPU time, that time for each delivery, and its peak memory. */
 export function phaseTable({ title, rounds }: Result): string {
   const rows = Object.keys(rounds[0]!).map((name) => {
     const median = (read: (measurement: Measurement) => number) =>
-      figure(
+      formatNumber(
         percentile(
           rounds.map((round) => read(round[name]!)),
           50,
@@ -42,9 +42,9 @@ export function targetTable(results: Result[]): string {
     verdicts.map(({ label, bound, rounds, value, met }) => [
       workload,
       label,
-      rounds.map(figure).join("  "),
-      figure(value),
-      "atLeast" in bound ? `≥ ${figure(bound.atLeast)}` : `≤ ${figure(bound.atMost)}`,
+      rounds.map(formatNumber).join("  "),
+      formatNumber(value),
+      "atLeast" in bound ? `≥ ${formatNumber(bound.atLeast)}` : `≤ ${formatNumber(bound.atMost)}`,
       met ? "yes" : "NO",
     ]),
   );

@@ -1,5 +1,5 @@
 /** Whole from 100 up, and three digits below. */
-export const figure = (value: number) =>
+export const formatNumber = (value: number) =>
   value.toLocaleString(
     "en-US",
     Math.abs(value) >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 },

@@ -16,7 +16,7 @@ export interface Target {
   worstCase?: true;
 }
 
-export interface Verdict {
+export interface TargetResult {
   label: string;
   bound: Bound;
   rounds: number[];
@@ -47,7 +47,7 @@ export const memoryIn = (phases: string[]): Target => ({
 });
 
 /** Leaves out the targets whose phases were not run. */
-export function judge(targets: Target[], rounds: Round[]): Verdict[] {
+export function evaluateTargets(targets: Target[], rounds: Round[]): TargetResult[] {
   return targets
     .filter(({ phases }) => phases.length > 0 && phases.every((name) => name in rounds[0]!))
     .map(({ label, bound, phases, valueOf, worstCase }) => {

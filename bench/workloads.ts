@@ -1,6 +1,6 @@
 import { DEFAULT_DELIVERY_CONFIG } from "@/lib/contract/schemas/endpoint-config";
 import { LIMITS } from "@/lib/contract/limits";
-import type { Group } from "./customers";
+import type { TenantGroup } from "./customers";
 import { githubPayloads, orders } from "./load/payloads";
 import { publishesOf, type Traffic } from "./load/traffic";
 import type { Phase } from "./phase";
@@ -18,7 +18,7 @@ export interface Workload {
 type Scaled = (count: number) => number;
 type Scene = Omit<Phase, "contender">;
 
-const TEN_BY_FIVE: Group = { tenants: 10, endpointsEach: 5 };
+const TEN_BY_FIVE: TenantGroup = { tenants: 10, endpointsEach: 5 };
 const small = (batchSize: number): Traffic => ({ payloads: orders(100, 1024), batchSize });
 
 const ours = (scene: Scene): Phase => ({ ...scene, contender: "hookhaul" });
@@ -27,7 +27,7 @@ const beside = (scene: Scene, ...baselines: Contender[]): Record<string, Phase> 
   ...Object.fromEntries(baselines.map((contender) => [contender, { ...scene, contender }])),
 });
 
-const saturated = (group: Group, traffic: Traffic, connections: number): Scene => ({
+const saturated = (group: TenantGroup, traffic: Traffic, connections: number): Scene => ({
   groups: [group],
   prepare(tenants) {
     const next = publishesOf(
@@ -57,9 +57,9 @@ const steady = (perSecond: number): Scene => ({
 
 /** The noisy tenant's receivers take at most 5,000 a second, so that a backlog forms however fast the sender is. */
 function neighbours(deliveries: number): Scene {
-  const quiet: Group = { tenants: 1, endpointsEach: 1 };
+  const quiet: TenantGroup = { tenants: 1, endpointsEach: 1 };
   return {
-    groups: [{ tenants: 1, endpointsEach: 5, replyMs: 10 }, quiet],
+    groups: [{ tenants: 1, endpointsEach: 5, responseMs: 10 }, quiet],
     timed: quiet,
     prepare(tenants) {
       const flood = publishesOf(tenants.slice(0, 1), small(100));
@@ -84,7 +84,7 @@ function neighbours(deliveries: number): Scene {
 function slowReceivers(endpoints: number): Workload {
   const allowed = endpoints * DEFAULT_DELIVERY_CONFIG.max_concurrency;
   const scene: Scene = {
-    groups: [{ tenants: endpoints, endpointsEach: 1, replyMs: 1000 }],
+    groups: [{ tenants: endpoints, endpointsEach: 1, responseMs: 1000 }],
     prepare(tenants) {
       const next = publishesOf(tenants, small(100));
       return { play: (load, seconds) => load.flood(next, 4, allowed * Math.ceil(seconds)) };
@@ -99,7 +99,12 @@ function slowReceivers(endpoints: number): Workload {
   return { title: `${endpoints} endpoints that answer in 1 s`, phases: beside(scene), targets: [share] };
 }
 
-function seeded(what: string, seed: (count: number) => Seed, count: number, ...others: Group[]): Workload {
+function seeded(
+  what: string,
+  seed: (count: number) => Seed,
+  count: number,
+  ...others: TenantGroup[]
+): Workload {
   const scene = { ...fanOut(), groups: [TEN_BY_FIVE, ...others] };
   return {
     title: `Fan-out with ${count.toLocaleString("en-US")} ${what}`,
@@ -185,7 +190,7 @@ export const WORKLOADS = {
     title: "Payloads of 1 MiB to 50 endpoints that answer in 500 ms",
     phases: beside(
       saturated(
-        { tenants: 50, endpointsEach: 1, replyMs: 500 },
+        { tenants: 50, endpointsEach: 1, responseMs: 500 },
         { payloads: orders(1, LIMITS.dataBytes), batchSize: 1 },
         8,
       ),

@@ -1,6 +1,6 @@
 import { Option } from "commander";
 import { description, version } from "@/package.json";
-import { HookhaulCommand } from "./command";
+import { HookhaulCommand } from "./common/command";
 import { addAdminCommands } from "./commands/admin";
 import { addArchiveCommands } from "./commands/archive";
 import {
@@ -11,11 +11,11 @@ import {
 } from "./commands/events";
 import { addEndpointCommands, addKeyCommands, addTenantCommands } from "./commands/resources";
 import { addRunCommands } from "./commands/run";
-import { addTransferCommands } from "./commands/transfer";
-import { addUpkeepCommands } from "./commands/upkeep";
-import { exitOnFailure } from "./exit";
-import { examples } from "./help";
-import { stopWithParent } from "./signals";
+import { addImportExportCommands } from "./commands/import-export";
+import { addMaintenanceCommands } from "./commands/maintenance";
+import { exitOnFailure } from "./common/exit";
+import { examples } from "./common/options";
+import { stopWithParent } from "./common/signals";
 
 const program = new HookhaulCommand("hookhaul")
   .description(`${description}.\nSettings come from the environment, then from ./.env.`)
@@ -33,7 +33,7 @@ const program = new HookhaulCommand("hookhaul")
   .hook("preAction", async (_program, command) => {
     const { parent } = program.opts<{ parent?: number }>();
     if (parent) stopWithParent(parent);
-    if (!command.opts().demo) (await import("./env-file")).loadEnvFile();
+    if (!command.opts().demo) (await import("./common/env-file")).loadEnvFile();
   });
 
 // A file in commands/ only describes its commands. Its actions import their code, so that none pays for another's.
@@ -51,8 +51,8 @@ addListenCommand(program);
 
 program.commandsGroup("On the database, whether or not Hookhaul is running:");
 addAdminCommands(program);
-addTransferCommands(program);
+addImportExportCommands(program);
 addArchiveCommands(program);
-addUpkeepCommands(program);
+addMaintenanceCommands(program);
 
 await program.parseAsync().catch(exitOnFailure);

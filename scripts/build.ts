@@ -1,5 +1,5 @@
 import { parseArgs } from "node:util";
-import { exitOnStartupError } from "@/cli/exit";
+import { exitOnStartupError } from "@/cli/common/exit";
 import { buildPages, buildProcesses, buildTypes } from "./steps";
 
 const { values } = parseArgs({ options: { "skip-pages": { type: "boolean" }, types: { type: "boolean" } } });

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, type BuildOptions, type Metafile } from "esbuild";
-import { PACKAGE_ROOT } from "@/lib/infra/package-root";
-import { StartupError } from "@/lib/infra/startup-error";
+import { PACKAGE_ROOT } from "@/lib/platform/config/package-root";
+import { StartupError } from "@/lib/platform/process/startup-error";
 
 const DIST = join(PACKAGE_ROOT, "dist");
 
@@ -11,7 +11,7 @@ const PROCESSES = {
   worker: "worker/main.ts",
   sandbox: "worker/sandbox.ts",
   cli: "cli/main.ts",
-  "schema-thread": "lib/engine/schemas/thread-main.ts",
+  "schema-thread": "lib/pipeline/publish/validation/thread-main.ts",
 };
 
 const FOR_NODE: BuildOptions = {

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { loadEnvFile } from "@/cli/env-file";
-import { exitOnStartupError } from "@/cli/exit";
-import { stopWithParent } from "@/cli/signals";
-import { start } from "@/cli/start";
+import { loadEnvFile } from "@/cli/common/env-file";
+import { exitOnStartupError } from "@/cli/common/exit";
+import { stopWithParent } from "@/cli/common/signals";
+import { start } from "@/cli/launcher/start";
 import { buildProcesses, hashOfProcessSources } from "./steps";
 
 // Next.js reloads the pages by itself. This rebuilds and restarts the two processes around it.

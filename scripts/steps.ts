@@ -2,8 +2,8 @@ import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { PACKAGE_ROOT } from "@/lib/infra/package-root";
-import { StartupError } from "@/lib/infra/startup-error";
+import { PACKAGE_ROOT } from "@/lib/platform/config/package-root";
+import { StartupError } from "@/lib/platform/process/startup-error";
 import { bundleProduct } from "./bundle";
 import { linkDeclarations } from "./declarations";
 
@@ -19,7 +19,7 @@ const EVERY_STEP_READS = ["package.json", "package-lock.json", "tsconfig.json", 
 const prismaClient: Step = {
   label: "the Prisma client",
   inputs: ["prisma/schema.prisma"],
-  output: "lib/infra/database/generated",
+  output: "lib/platform/database/generated",
   // Prisma downloads a schema engine that `generate` never runs, unless it is given any executable instead.
   run: () =>
     runTool("prisma", ["generate"], {

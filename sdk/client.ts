@@ -1,6 +1,6 @@
-import type { Operation, ReplyOf, RequestOf } from "@/lib/contract/operation";
+import type { Operation, ResponseOf, RequestOf } from "@/lib/contract/operation";
 import { operations } from "@/lib/contract/operations";
-import { parseKeeping, RawJson } from "@/lib/contract/raw-json";
+import { parseWithRawJson, RawJson } from "@/lib/contract/raw-json";
 import { ApiError } from "./errors";
 import { prepare, withIdempotency, type Fields } from "./request";
 import { sendWithRetries } from "./send";
@@ -37,8 +37,8 @@ type Result<Reply> = [Reply] extends [Page<infer Item>]
 
 type Method<Op> =
   object extends RequestOf<Op>
-    ? (request?: RequestOf<Op>, options?: RequestOptions) => Result<ReplyOf<Op>>
-    : (request: RequestOf<Op>, options?: RequestOptions) => Result<ReplyOf<Op>>;
+    ? (request?: RequestOf<Op>, options?: RequestOptions) => Result<ResponseOf<Op>>
+    : (request: RequestOf<Op>, options?: RequestOptions) => Result<ResponseOf<Op>>;
 
 type Groups = typeof operations;
 export type Client = {
@@ -53,10 +53,10 @@ export function createClient(client: ClientOptions): Client {
   const methodFor =
     (operation: Operation) =>
     (request: Fields = {}, options: RequestOptions = {}) => {
-      const reply = call(client, operation, request, options);
-      if (!operation.query?.shape.cursor) return reply;
+      const response = call(client, operation, request, options);
+      if (!operation.query?.shape.cursor) return response;
       const pageAt = (cursor: string) => call(client, operation, { ...request, cursor }, options);
-      return Object.assign(reply, { [Symbol.asyncIterator]: () => itemsOf(reply, pageAt) });
+      return Object.assign(response, { [Symbol.asyncIterator]: () => itemsOf(response, pageAt) });
     };
   return mapValues(operations, (group: Record<string, Operation>) =>
     mapValues(group, methodFor),
@@ -85,9 +85,9 @@ async function call(client: ClientOptions, operation: Operation, given: Fields, 
   if (idempotencyKey) request.headers.set("idempotency-key", idempotencyKey);
 
   const text = await sendWithRetries(request, { retries, timeoutMs, signal });
-  if (operation.verbatimReply) return new RawJson(text);
+  if (operation.rawJsonResponse) return new RawJson(text);
   try {
-    return operation.reply && parseKeeping(text, operation.verbatimInReply ?? [], { nulls: false });
+    return operation.response && parseWithRawJson(text, operation.rawJsonInResponse ?? [], { nulls: false });
   } catch {
     throw new ApiError(200, { detail: `The reply is not JSON. Check that Hookhaul is at ${client.url}.` });
   }

@@ -1,6 +1,6 @@
 import type { Operation } from "@/lib/contract/operation";
 import { operations } from "@/lib/contract/operations";
-import { stringifyKeeping } from "@/lib/contract/raw-json";
+import { stringifyWithRawJson } from "@/lib/contract/raw-json";
 
 export type Fields = Record<string, unknown>;
 
@@ -26,7 +26,7 @@ export function prepare(baseUrl: string, operation: Operation, request: Fields):
     if (value != null) url.searchParams.set(name, String(value));
   }
   const headers = new Headers(operation.body && { "content-type": "application/json" });
-  return { url, method: operation.method, headers, body: operation.body && stringifyKeeping(fields) };
+  return { url, method: operation.method, headers, body: operation.body && stringifyWithRawJson(fields) };
 }
 
 /**
@@ -39,7 +39,7 @@ export function withIdempotency(
   given: string | undefined,
 ): [Fields, string | undefined] {
   // A poll that is repeated loses nothing, and its key would have every payload kept for a day.
-  if (operation.method !== "POST" || operation.waits) return [fields, given];
+  if (operation.method !== "POST" || operation.longPolls) return [fields, given];
   const key = given ?? randomKey();
   const keyed = (event: Fields, own: string) => ({
     ...event,

@@ -2,10 +2,10 @@ import { getRequestListener } from "@hono/node-server";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { API_PATHS, createApi } from "@/lib/api/app";
-import { listen, runProcess } from "@/lib/infra/lifecycle";
-import { linkBase } from "@/lib/infra/own-url";
-import { createContext } from "@/lib/services/service";
-import { createAdminFromSettings, issueSetupLink } from "@/lib/services/sign-in/first-admin";
+import { listen, runProcess } from "@/lib/platform/process/lifecycle";
+import { publicBaseUrl } from "@/lib/platform/config/base-url";
+import { createContext } from "@/lib/features/common/service";
+import { createAdminFromSettings, issueSetupLink } from "@/lib/features/auth/sign-in/first-admin";
 import { pageHandler } from "./pages";
 import { SIGN_IN_PATHS, signInRoutes } from "./sign-in/routes";
 
@@ -31,7 +31,7 @@ await runProcess("web", async (runtime) => {
 
   const port = await listen(server, settings.host, settings.port, "PORT");
   // A launcher prints a link of its own.
-  const setupLink = !process.send && (await issueSetupLink(db, linkBase({ ...settings, port })));
+  const setupLink = !process.send && (await issueSetupLink(db, publicBaseUrl({ ...settings, port })));
   if (setupLink) console.error(`To create the first admin, open this link within an hour: ${setupLink}`);
 
   return {

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { SITE_HEADER, type Site } from "@/lib/contract/site";
-import type { Settings } from "@/lib/infra/settings";
+import type { Settings } from "@/lib/platform/config/settings";
 
 const FIXED_HEADERS = {
   "cross-origin-opener-policy": "same-origin",

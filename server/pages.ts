@@ -1,6 +1,6 @@
 import { Server, type IncomingMessage, type ServerResponse } from "node:http";
-import { PACKAGE_ROOT } from "@/lib/infra/package-root";
-import type { Runtime } from "@/lib/infra/runtime";
+import { PACKAGE_ROOT } from "@/lib/platform/config/package-root";
+import type { Runtime } from "@/lib/platform/process/runtime";
 import { setPageHeaders } from "./page-headers";
 
 const DEV = process.env.HOOKHAUL_DEV === "1";

@@ -1,19 +1,21 @@
 import { getRequestListener } from "@hono/node-server";
 import { createServer } from "node:http";
 import { metricsRoute } from "@/lib/api/metrics";
-import { Engine } from "@/lib/engine/lanes/engine";
-import { listen, runProcess } from "@/lib/infra/lifecycle";
-import { probes } from "@/lib/infra/probes";
-import { startJobs } from "@/lib/jobs";
-import { Authenticator } from "@/lib/services/access/authenticator";
-import { workerMetrics } from "@/lib/services/metrics/collect";
+import { DeliveryEngine } from "@/lib/pipeline/delivery/delivery-engine";
+import { listen, runProcess } from "@/lib/platform/process/lifecycle";
+import { healthRoutes } from "@/lib/platform/process/health-routes";
+import { startJobs } from "@/lib/features/jobs";
+import { Authenticator } from "@/lib/features/auth/authenticator";
+import { workerMetrics } from "@/lib/features/metrics/collect";
 
 await runProcess("worker", async (runtime) => {
   const { settings, queues, db } = runtime;
-  let started: Engine | undefined = undefined;
+  let started: DeliveryEngine | undefined = undefined;
   const collect = workerMetrics(runtime, () => started);
   const metrics = metricsRoute({ ...runtime, authenticator: new Authenticator(runtime) }, collect);
-  const health = getRequestListener(probes(db, () => started?.isWorking ?? false).route("/", metrics).fetch);
+  const health = getRequestListener(
+    healthRoutes(db, () => started?.isWorking ?? false).route("/", metrics).fetch,
+  );
   const server = createServer((request, response) => void health(request, response));
   // Before any lane is taken, so that a busy port leaves none held.
   const port =
@@ -21,7 +23,7 @@ await runProcess("worker", async (runtime) => {
       ? undefined
       : await listen(server, settings.host, settings.workerPort, "HOOKHAUL_WORKER_PORT");
 
-  const engine = await Engine.start(runtime);
+  const engine = await DeliveryEngine.start(runtime);
   started = engine;
   queues.consume("deliver", ({ lanes }) => engine.wake(lanes));
   queues.consume("retry", ({ lanes }) => engine.wake(lanes));

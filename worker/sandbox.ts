@@ -1,6 +1,6 @@
 import { isMainThread, parentPort, workerData } from "node:worker_threads";
-import type { Report, Task, Terms } from "@/lib/infra/transformer/protocol";
-import { cpuMs, die, MOST_BYTES, watch, Watchdog } from "@/lib/infra/transformer/watchdog";
+import type { Report, Task, Terms } from "@/lib/platform/sandbox/protocol";
+import { cpuMs, die, MOST_BYTES, watch, Watchdog } from "@/lib/platform/sandbox/watchdog";
 
 // The process that runs transformations, one at a time. Its watchdog thread starts from this file too.
 
@@ -18,7 +18,7 @@ process.on("disconnect", () => die(""));
 
 const watchdog = new Watchdog();
 await watchdog.start(new URL(import.meta.url));
-const { haveAGo } = await import("@/lib/infra/transformer/go");
+const { haveAGo } = await import("@/lib/platform/sandbox/go");
 
 async function answer({ task, terms }: { task: Task; terms: Terms }): Promise<void> {
   const [startedAt, bytesBefore] = [cpuMs(), process.memoryUsage.rss()];

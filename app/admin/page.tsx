@@ -2,4 +2,4 @@ import type { Metadata } from "next";
 
 export const metadata: Metadata = { title: "Tenants" };
 
-export { TenantsPage as default } from "@/components/admin/tenants-page";
+export { TenantsPage as default } from "@/components/tenants/tenants-page";

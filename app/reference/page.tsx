@@ -1,5 +1,5 @@
 import type { Metadata } from "next";
-import { Reference } from "@/components/reference/reference";
+import { Reference } from "@/components/api-reference/reference";
 
 export const metadata: Metadata = { title: "API reference" };
 

@@ -1,4 +1,4 @@
-import { AccountLink } from "@/components/sign-in/account-link";
+import { AccountLink } from "@/components/auth/sign-in/account-link";
 
 export const metadata = { title: "Set up" };
 

@@ -1,3 +1,3 @@
 export const metadata = { title: "Sign in" };
 
-export { SignIn as default } from "@/components/sign-in/sign-in";
+export { SignIn as default } from "@/components/auth/sign-in/sign-in";

@@ -2,7 +2,7 @@
 export const now = () => performance.timeOrigin + performance.now();
 
 /** A line of the publisher's log, written once Hookhaul has accepted the event. A key's lines are in publishing order. */
-export interface Published {
+export interface PublishedEvent {
   id: string;
   tenant: string;
   key: string | undefined;
@@ -53,7 +53,7 @@ export interface Fault {
 }
 
 /** What an endpoint was promised. It gets every event of its tenant. */
-export interface Promised {
+export interface EndpointGuarantees {
   name: string;
   tenant: string;
   concurrency: number;
@@ -62,8 +62,8 @@ export interface Promised {
 }
 
 export interface Logs {
-  endpoints: Promised[];
-  published: Published[];
+  endpoints: EndpointGuarantees[];
+  published: PublishedEvent[];
   arrivals: Arrival[];
   faults: Fault[];
 }

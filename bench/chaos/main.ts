@@ -1,14 +1,14 @@
 import { writeFile } from "node:fs/promises";
 import { Command, Option } from "commander";
 import { MACHINE, runInterruptibly, wholeNumber } from "@/bench/command";
-import { describe, judge, resultTable, type Outcome } from "./report";
+import { describe, evaluateMeasures, resultTable, type ScenarioResult } from "./report";
 import { buildSabotagedWorker, SABOTAGES, type Sabotage } from "./sabotage";
 import { faults } from "./scenarios/faults";
 import { neighbours } from "./scenarios/neighbours";
 import { noRedis } from "./scenarios/no-redis";
 import { restarts } from "./scenarios/restarts";
 import { takeover } from "./scenarios/takeover";
-import { onStage } from "./stage";
+import { withEnvironment } from "./environment";
 
 const SCENARIOS = { faults, restarts, takeover, "no-redis": noRedis, neighbours };
 const RECORDING_MS = 1000;
@@ -45,12 +45,16 @@ const options = new Command("npm run chaos --")
 async function run(seed: number, workerBundle: string | undefined, signal: AbortSignal) {
   const recordingMs = options.busyMachine ? BUSY_RECORDING_MS : RECORDING_MS;
   const settings = { ...options, seed, recordingMs, workerBundle };
-  const outcomes: Outcome[] = [];
+  const outcomes: ScenarioResult[] = [];
   for (const scenario of options.scenario) {
     const { title, workers, play } = SCENARIOS[scenario];
     console.error(`\nSeed ${seed}: ${title}`);
-    const measures = await onStage(settings, workers, signal, play);
-    outcomes.push({ scenario, title, measures: measures.map((each) => judge(each, !options.busyMachine)) });
+    const measures = await withEnvironment(settings, workers, signal, play);
+    outcomes.push({
+      scenario,
+      title,
+      measures: measures.map((each) => evaluateMeasures(each, !options.busyMachine)),
+    });
     console.log(describe(outcomes.at(-1)!));
   }
   return { seed, outcomes };

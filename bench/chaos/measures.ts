@@ -1,6 +1,6 @@
-import { BREACHES, check, type Breach } from "./checker/check";
-import { groupBy, requestsIn, type Logs, type Published } from "./logs";
-import type { Stage } from "./stage";
+import { VIOLATIONS, check, type Violation } from "./checker/check";
+import { groupBy, requestsIn, type Logs, type PublishedEvent } from "./logs";
+import type { ChaosEnvironment } from "./environment";
 
 export interface Measure {
   label: string;
@@ -15,7 +15,7 @@ export interface Scenario {
   title: string;
   /** How many run at first. */
   workers: number;
-  play(stage: Stage): Promise<Measure[]>;
+  play(stage: ChaosEnvironment): Promise<Measure[]>;
 }
 
 const EXAMPLES = 5;
@@ -36,19 +36,19 @@ export const duration = (label: string, value: number, limit?: number): Measure 
 });
 
 /** When each event first reached a receiver. */
-export function firstArrivals({ arrivals }: Logs): (event: Published) => number {
+export function firstArrivals({ arrivals }: Logs): (event: PublishedEvent) => number {
   const copies = groupBy(arrivals, ({ id }) => id);
   return ({ id }) => Math.min(...(copies.get(id) ?? []).map(({ at }) => at));
 }
 
 /** A 500 says only that the log has the cause, and the log ends with the run. */
-function loggedCauses({ hookhaul }: Stage): string[] {
+function loggedCauses({ hookhaul }: ChaosEnvironment): string[] {
   const lines = hookhaul.logs().match(/^.*"request failed".*$/gm) ?? [];
   return lines.map((line) => line.slice(0, CAUSE_CHARACTERS));
 }
 
 /** What every scenario must show, whatever else it measures. */
-export function promisesKept(stage: Stage, logs: Logs): Measure[] {
+export function guaranteeMeasures(stage: ChaosEnvironment, logs: Logs): Measure[] {
   const { settings, startedAt, publisher, injector } = stage;
   const { deliveries, explainedRepeats, stragglers, breaches } = check(logs, settings.recordingMs);
   return [
@@ -57,10 +57,10 @@ export function promisesKept(stage: Stage, logs: Logs): Measure[] {
     { label: "Requests received", value: requestsIn(logs.arrivals).length },
     { label: "Repeats explained by a killed or frozen worker", value: explainedRepeats },
     { label: "Requests that outlasted such a fault", value: stragglers },
-    ...Object.entries(BREACHES).map(([kind, label]) =>
+    ...Object.entries(VIOLATIONS).map(([kind, label]) =>
       noneOf(
         label,
-        breaches[kind as Breach].map(
+        breaches[kind as Violation].map(
           ({ endpoint, id, at }) => `${id} to ${endpoint} at ${((at - startedAt) / 1000).toFixed(3)} s`,
         ),
       ),

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { RawJson } from "@/lib/contract/raw-json";
 import { ApiError, type Client } from "@/sdk";
 import { digestOf } from "./digest";
-import { now, type Published } from "./logs";
+import { now, type PublishedEvent } from "./logs";
 import type { PlannedEvent, Stream } from "./traffic";
 
 const ANSWER_LIMIT_MS = 15_000;
@@ -12,7 +12,7 @@ const RETRY_MS = 250;
 
 /** Publishes as a careful service does: with an idempotency key, and again until it hears that the event is stored. */
 export class Publisher {
-  readonly log: Published[] = [];
+  readonly log: PublishedEvent[] = [];
   retries = 0;
   /** Events that a retry found stored already. */
   duplicates = 0;

@@ -1,7 +1,7 @@
 import { now, type Arrival } from "./logs";
 import type { Publisher } from "./publisher";
 import type { Random } from "./random";
-import { read } from "./reading";
+import { parseWebhook } from "./parse-webhook";
 
 const LEASE_S = 2;
 const WAIT_S = 2;
@@ -49,7 +49,7 @@ export class Puller {
       );
       for (const { delivery_id, headers, body } of data) {
         this.arrivals.push({
-          ...read(key, headers, Buffer.from(body))[0]!,
+          ...parseWebhook(key, headers, Buffer.from(body))[0]!,
           endpoint: name,
           at,
           endedAt: at,

@@ -3,7 +3,7 @@ import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { now, type Arrival } from "./logs";
 import { Random } from "./random";
-import { read } from "./reading";
+import { parseWebhook } from "./parse-webhook";
 import { NEW_HOME, SLOW_MS, type Behaviour, type Command, type Listener, type Report } from "./receivers";
 
 type Answer = { status: number; afterMs?: number } | "reset" | "none";
@@ -51,7 +51,7 @@ async function listen(listener: Listener, seed: number): Promise<number> {
       const at = now();
       const answer = ANSWERS[listener.behaviour](random, request.url);
       const taken = typeof answer === "object" && answer.status === 200;
-      const events = read(listener.key, request.headers, Buffer.concat(chunks));
+      const events = parseWebhook(listener.key, request.headers, Buffer.concat(chunks));
       respond(
         events.map((event) => ({ ...event, endpoint: listener.name, at, endedAt: at, taken })),
         answer,

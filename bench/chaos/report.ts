@@ -1,16 +1,16 @@
 import type { Measure } from "./measures";
 
-export interface Verdict extends Measure {
+export interface MeasureResult extends Measure {
   breached: boolean;
 }
 
-export interface Outcome {
+export interface ScenarioResult {
   scenario: string;
   title: string;
-  measures: Verdict[];
+  measures: MeasureResult[];
 }
 
-export function judge(measure: Measure, judgeTimes: boolean): Verdict {
+export function evaluateMeasures(measure: Measure, judgeTimes: boolean): MeasureResult {
   const limit = measure.unit && !judgeTimes ? undefined : measure.limit;
   return { ...measure, limit, breached: limit !== undefined && !(measure.value <= limit) };
 }
@@ -18,7 +18,7 @@ export function judge(measure: Measure, judgeTimes: boolean): Verdict {
 const amount = (value: number, unit?: string) => value.toLocaleString("en-US") + (unit ? ` ${unit}` : "");
 const limitOf = ({ limit, unit }: Measure) => (limit === undefined ? "" : amount(limit, unit));
 
-export function describe({ title, measures }: Outcome): string {
+export function describe({ title, measures }: ScenarioResult): string {
   const width = Math.max(...measures.map(({ label }) => label.length));
   const lines = measures.flatMap((measure) => {
     const { label, value, unit, limit, breached, examples = [] } = measure;
@@ -32,7 +32,7 @@ export function describe({ title, measures }: Outcome): string {
 }
 
 /** The table for docs/reliability.md, a column for each seed. Past the first scenario, counts that must be 0 are summed. */
-export function resultTable(runs: { seed: number; outcomes: Outcome[] }[]): string {
+export function resultTable(runs: { seed: number; outcomes: ScenarioResult[] }[]): string {
   const columns = runs.map(({ outcomes }) => outcomes.flatMap(rowsOf));
   const rows = columns[0]!.map((row, n) => [
     row.label,
@@ -45,7 +45,7 @@ export function resultTable(runs: { seed: number; outcomes: Outcome[] }[]): stri
     .join("\n");
 }
 
-function rowsOf({ title, measures }: Outcome, index: number): (Measure & { isHeading?: true })[] {
+function rowsOf({ title, measures }: ScenarioResult, index: number): (Measure & { isHeading?: true })[] {
   const heading = { label: `**${title}**`, value: 0, isHeading: true } as const;
   if (index === 0) return [heading, ...measures];
   const value = measures.reduce((sum, measure) => sum + (measure.limit === 0 ? measure.value : 0), 0);

@@ -1,8 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { build } from "esbuild";
-import { PACKAGE_ROOT } from "@/lib/infra/package-root";
-import { StartupError } from "@/lib/infra/startup-error";
+import { PACKAGE_ROOT } from "@/lib/platform/config/package-root";
+import { StartupError } from "@/lib/platform/process/startup-error";
 import { BUNDLING } from "@/scripts/bundle";
 
 interface Patch {
@@ -13,33 +13,49 @@ interface Patch {
 
 /** Ways to break the worker, each of which the checker must notice. */
 export const SABOTAGES = {
-  lost: { file: "lib/engine/policy/statuses.ts", find: "status < 300", put: "status <= 500" },
+  lost: {
+    file: "lib/pipeline/delivery/retries/http-statuses.ts",
+    find: "status < 300",
+    put: "status <= 500",
+  },
   stray: {
-    file: "lib/engine/webhook/attempt.ts",
+    file: "lib/pipeline/delivery/request/send-attempt.ts",
     find: 'publicId("evt", eventId)',
     put: 'publicId("evt", attempt.number > 1 ? attempt.id : eventId)',
   },
   bytes: {
-    file: "lib/engine/webhook/message.ts",
+    file: "lib/pipeline/delivery/request/message.ts",
     find: "const dataStart =",
     put: "event.data = JSON.stringify(JSON.parse(event.data)); const dataStart =",
   },
-  signature: { file: "lib/engine/webhook/signature.ts", find: "${id}.${timestamp}.", put: "${id}." },
+  signature: {
+    file: "lib/pipeline/delivery/signing/signature.ts",
+    find: "${id}.${timestamp}.",
+    put: "${id}.",
+  },
   repeat: {
-    file: "lib/engine/lanes/recorder.ts",
+    file: "lib/pipeline/delivery/lanes/recorder.ts",
     find: "entries.filter(isOutcome)",
     put: "entries.filter(isOutcome).filter(() => Math.random() > 0.01)",
   },
-  drain: { file: "lib/engine/lanes/engine.ts", find: "this.draining = true;", put: "process.exit(0);" },
-  order: { file: "lib/engine/lanes/feeder.ts", find: "(!delivery.blocked)", put: "(true)" },
+  drain: {
+    file: "lib/pipeline/delivery/delivery-engine.ts",
+    find: "this.draining = true;",
+    put: "process.exit(0);",
+  },
+  order: { file: "lib/pipeline/delivery/lanes/prefetcher.ts", find: "(!delivery.blocked)", put: "(true)" },
   concurrency: {
-    file: "lib/engine/lanes/lane.ts",
+    file: "lib/pipeline/delivery/lanes/lane.ts",
     find: "this.concurrency() - this.inFlight",
     put: "this.concurrency() + 1 - this.inFlight",
   },
-  rate: { file: "lib/engine/policy/pace.ts", find: "now) - 1, at: now", put: "now) - 0.7, at: now" },
+  rate: {
+    file: "lib/pipeline/delivery/rate-limit/rate-limiter.ts",
+    find: "now) - 1, at: now",
+    put: "now) - 0.7, at: now",
+  },
   batch: {
-    file: "lib/engine/policy/batching.ts",
+    file: "lib/pipeline/delivery/batching/pack-batches.ts",
     find: "batch.max_events / ",
     put: "(batch.max_events + 1) / ",
   },

@@ -1,4 +1,4 @@
-import type { Group, Tenant } from "@/bench/customers";
+import type { TenantGroup, Tenant } from "@/bench/customers";
 import { orders } from "@/bench/load/payloads";
 import { publishesOf, type Publish } from "@/bench/load/traffic";
 import { publicId } from "@/lib/contract/ids";
@@ -18,7 +18,7 @@ const ORDER_SCHEMA = {
   },
 };
 
-const kind = (): Group => ({ tenants: 5, endpointsEach: 1 });
+const kind = (): TenantGroup => ({ tenants: 5, endpointsEach: 1 });
 
 /** Plain tenants, and some that use each thing that a troublemaker strains. */
 export const BYSTANDERS = { plain: kind(), transformed: kind(), validated: kind(), authorised: kind() };

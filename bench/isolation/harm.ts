@@ -1,6 +1,6 @@
-import { inWords, type Latency } from "@/bench/latency";
+import { formatLatency, type Latency } from "@/bench/latency";
 import { percentile } from "@/bench/percentile";
-import { figure, markdownTable } from "@/bench/table";
+import { formatNumber, markdownTable } from "@/bench/table";
 import type { ByKind, Observation } from "./round";
 
 /**
@@ -73,7 +73,7 @@ export function harmOf(name: string, rounds: Observation[]): Harm {
 }
 
 export const summaryOf = ({ name, calm, entry, stay }: Harm) =>
-  `${name}: calm ${inWords(calm)}; entry adds ${inWords(entry)}; stay adds ${inWords(stay)}`;
+  `${name}: calm ${formatLatency(calm)}; entry adds ${formatLatency(entry)}; stay adds ${formatLatency(stay)}`;
 
 const pair = ({ p50Ms, p99Ms }: Latency) => `${p50Ms.toFixed(1)}, ${p99Ms.toFixed(1)}`;
 
@@ -85,7 +85,7 @@ const COLUMNS: Record<string, (harm: Harm) => string> = {
   "Stay adds": ({ stay }) => pair(stay),
   Aftermath: ({ aftermath }) => pair(aftermath),
   "Added to longest": ({ addedToLongestMs }) => addedToLongestMs.toFixed(0),
-  "Stay, s": ({ staySeconds }) => figure(staySeconds),
+  "Stay, s": ({ staySeconds }) => formatNumber(staySeconds),
   "Rounds within": ({ roundsWithin }) => String(roundsWithin),
   Met: ({ met }) => (met ? "yes" : "NO"),
 };

@@ -3,8 +3,8 @@ import { dirname } from "node:path";
 import { Argument, Command } from "commander";
 import { buildBundles } from "@/bench/bundles";
 import { MACHINE, runInterruptibly, say, wholeNumber } from "@/bench/command";
-import { keepParts } from "@/bench/parts";
-import { StartupError } from "@/lib/infra/startup-error";
+import { createCleanupScope } from "@/bench/cleanup";
+import { StartupError } from "@/lib/platform/process/startup-error";
 import { castOf, CONTROL, MOST_TROUBLEMAKERS, TROUBLE_NAMES } from "./casts";
 import { harmOf, harmTable, MOST_ADDED, MOST_ADDED_TO_LONGEST_MS, summaryOf } from "./harm";
 import { runRound, type Observation, type Pace } from "./round";
@@ -65,7 +65,7 @@ await runInterruptibly(async (interrupted) => {
   if (process.platform !== "linux") throw new StartupError("The benchmark reads /proc, so run it on Linux.");
   await buildBundles();
   await mkdir(dirname(options.json), { recursive: true });
-  const { keep, signal, stop } = keepParts(interrupted);
+  const { keep, signal, stop } = createCleanupScope(interrupted);
   let stage: Stage | undefined;
   try {
     say("starting");

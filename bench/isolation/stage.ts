@@ -1,6 +1,6 @@
 import { customersOf, type Customers } from "@/bench/customers";
 import { deploy, type Deployment } from "@/bench/deployment";
-import type { Keep } from "@/bench/parts";
+import type { RegisterCleanup } from "@/bench/cleanup";
 import { createClient, type Client } from "@/sdk";
 import { BYSTANDERS, equipBystanders } from "./bystanders";
 
@@ -8,11 +8,11 @@ import { BYSTANDERS, equipBystanders } from "./bystanders";
 export interface Stage extends Deployment {
   api: Client;
   customers: Customers;
-  keep: Keep;
+  keep: RegisterCleanup;
   signal: AbortSignal;
 }
 
-export async function setStage(keep: Keep, signal: AbortSignal): Promise<Stage> {
+export async function setStage(keep: RegisterCleanup, signal: AbortSignal): Promise<Stage> {
   const customers = customersOf(Object.values(BYSTANDERS));
   const deployment = await deploy({ contender: "hookhaul", customers }, keep, signal);
   const { url, adminKey } = deployment.store!.hookhaul;

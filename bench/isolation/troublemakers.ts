@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { AttemptReply } from "@/lib/contract/schemas/delivery";
+import type { AttemptResponse } from "@/lib/contract/schemas/delivery";
 import { ApiError, RawJson, type Client } from "@/sdk";
 import { serve, startTokenServer } from "./servers";
 import type { Stage } from "./stage";
@@ -44,7 +44,7 @@ function withBacklog(
 }
 
 /** Its endpoint is on the bystanders' receiver, where anything of its own would arrive unasked and fail the run. */
-function failingWith(sign: AttemptReply["error_type"] & string, config: Config): Recruit {
+function failingWith(sign: AttemptResponse["error_type"] & string, config: Config): Recruit {
   return async ({ api, origin }, tenant) => {
     const endpoint = await api.endpoints.create({ tenant, url: `${origin}/0`, event_types: ["*"], config });
     return withBacklog(api, endpoint, sign, { failed_with: sign });

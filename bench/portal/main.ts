@@ -2,9 +2,9 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { Command } from "commander";
 import { MACHINE, runInterruptibly, say, unlessAborted, wholeNumber } from "@/bench/command";
-import { keepParts } from "@/bench/parts";
-import { figure } from "@/bench/table";
-import { setStage } from "./stage";
+import { createCleanupScope } from "@/bench/cleanup";
+import { formatNumber } from "@/bench/table";
+import { startEnvironment } from "./environment";
 import { LIMIT_MS, timeAll, timingTable } from "./timing";
 
 const options = new Command("npm run bench:portal --")
@@ -19,10 +19,10 @@ const options = new Command("npm run bench:portal --")
 
 await runInterruptibly(async (signal) => {
   await mkdir(dirname(options.json), { recursive: true });
-  const { keep, stop } = keepParts(signal);
+  const { keep, stop } = createCleanupScope(signal);
   try {
     say("starting and seeding");
-    const staging = setStage(options.shrink, keep);
+    const staging = startEnvironment(options.shrink, keep);
     const { stored, callers } = await unlessAborted(staging, signal);
     say("measuring");
     const timings = await timeAll(callers, options.rounds, signal);
@@ -30,7 +30,9 @@ await runInterruptibly(async (signal) => {
     await writeFile(options.json, JSON.stringify(results, null, 2));
 
     const met = timings.filter(({ met }) => met).length;
-    const sizes = Object.entries(stored).map(([table, rows]) => `${figure(rows)} ${table.replace("_", " ")}`);
+    const sizes = Object.entries(stored).map(
+      ([table, rows]) => `${formatNumber(rows)} ${table.replace("_", " ")}`,
+    );
     console.log(`\n${timingTable(timings)}\n\nStored: ${sizes.join(", ")}.`);
     console.log(`${met} of ${timings.length} requests are within ${LIMIT_MS} ms at p95.`);
     console.log(`On ${MACHINE}. Every figure is in ${options.json}.`);

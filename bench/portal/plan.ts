@@ -1,6 +1,6 @@
 import { endpointAt } from "@/cli/demo/receivers";
-import { CATALOGUE } from "@/cli/demo/sample/catalogue";
-import type { Outage, Plan, SampleTenant } from "@/cli/demo/sample/plan";
+import { SAMPLE_EVENT_TYPES } from "@/cli/demo/sample/event-types";
+import type { Outage, SamplePlan, SampleTenant } from "@/cli/demo/sample/plan";
 
 const FULL_SIZE = { deliveries: 1_000_000, tenants: 5000 };
 /** Every event matches two of its tenant's endpoints. */
@@ -21,13 +21,13 @@ const TROUBLES: [every: number, Outage][] = [
 ];
 
 /** One tenant has a quarter of everything, and the others' shares fall with their rank. */
-export function planFor(receivers: string, shrink: number): Plan {
+export function planFor(receivers: string, shrink: number): SamplePlan {
   const endpoint = (name: string, pattern: string, outages: Outage[] = []) =>
     endpointAt(receivers, `/healthy/${name}`, {
       description: name,
       eventTypes: [pattern],
       outages,
-      hiccups: { share: 0.03, cause: "http_500" },
+      transientFailures: { share: 0.03, cause: "http_500" },
     });
 
   const others = Array.from(
@@ -54,7 +54,7 @@ export function planFor(receivers: string, shrink: number): Plan {
         { cause: "timeout", fromHoursAgo: 120, toHoursAgo: 112 },
         { cause: "http_503", fromHoursAgo: 60, toHoursAgo: 36 },
       ]),
-      ...CATALOGUE.map(({ name }, index) =>
+      ...SAMPLE_EVENT_TYPES.map(({ name }, index) =>
         endpoint(name, name, index === 0 ? [{ cause: "paused", fromHoursAgo: 170 }] : []),
       ),
     ],

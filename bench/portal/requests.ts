@@ -1,11 +1,11 @@
-import { SAMPLE_SOURCE } from "@/cli/demo/sample/catalogue";
+import { SAMPLE_SOURCE } from "@/cli/demo/sample/event-types";
 import { HOUR_MS } from "@/lib/contract/durations";
 import type { Client } from "@/sdk";
 import { LARGE, RARE_CAUSE } from "./plan";
 
 /** What a page asks of the API. A list takes a cursor. */
-export type Ask = (cursor?: string) => Promise<object>;
-export type Requests = Record<string, Ask>;
+export type PageRequest = (cursor?: string) => Promise<object>;
+export type Requests = Record<string, PageRequest>;
 
 const TYPES = {
   "common type": "order.created",

@@ -1,6 +1,6 @@
 import { percentile } from "@/bench/percentile";
-import { figure, markdownTable } from "@/bench/table";
-import type { Ask, Requests } from "./requests";
+import { formatNumber, markdownTable } from "@/bench/table";
+import type { PageRequest, Requests } from "./requests";
 
 export const LIMIT_MS = 200;
 
@@ -23,7 +23,7 @@ interface Visit {
 }
 
 /** Like the pages, it follows the cursor of an empty page. */
-async function visit(ask: Ask): Promise<Visit> {
+async function visit(ask: PageRequest): Promise<Visit> {
   const requestsMs: number[] = [];
   for (let cursor: string | undefined; ;) {
     const start = performance.now();
@@ -81,8 +81,8 @@ export const timingTable = (timings: Timing[]) =>
       caller,
       request,
       String(rows ?? ""),
-      ...[p50Ms, p95Ms, slowestMs].map(figure),
-      untilShown.requests > 1 ? `${untilShown.requests} in ${figure(untilShown.ms)} ms` : "",
+      ...[p50Ms, p95Ms, slowestMs].map(formatNumber),
+      untilShown.requests > 1 ? `${untilShown.requests} in ${formatNumber(untilShown.ms)} ms` : "",
       met ? "met" : "MISSED",
     ]),
     2,

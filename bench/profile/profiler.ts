@@ -5,7 +5,7 @@ import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { bundleOf } from "@/bench/bundles";
-import { figure, markdownTable } from "@/bench/table";
+import { formatNumber, markdownTable } from "@/bench/table";
 import type { Env, Hookhaul } from "@/tests/harness";
 
 const ROLES = ["web", "worker"] as const;
@@ -69,7 +69,7 @@ export class Profiler {
     const file = `${this.prefix}-statements.json`;
     await writeFile(file, JSON.stringify(rows, null, 2));
     const top = rows.slice(0, TOP_STATEMENTS).map(({ query, plan_ms, exec_ms, calls, wal_mb }) => {
-      const figures = [plan_ms + exec_ms, plan_ms, Number(calls), wal_mb].map(figure);
+      const figures = [plan_ms + exec_ms, plan_ms, Number(calls), wal_mb].map(formatNumber);
       return [query.trim().slice(0, STATEMENT_CHARACTERS), ...figures];
     });
     return `${file}\n${markdownTable(["Statement", "Total ms", "Planning ms", "Calls", "WAL MB"], top)}`;
@@ -95,6 +95,6 @@ function selfTimes({ nodes, samples = [], timeDeltas = [] }: V8.Profile): string
   });
   const busy = [...times.values()].reduce((sum, ms) => sum + ms, 0);
   const top = [...times].sort(([, a], [, b]) => b - a).slice(0, TOP_FUNCTIONS);
-  const rows = top.map(([name, ms]) => [name, figure(ms), ((100 * ms) / busy).toFixed(1)]);
+  const rows = top.map(([name, ms]) => [name, formatNumber(ms), ((100 * ms) / busy).toFixed(1)]);
   return markdownTable(["Function", "Self ms", "% of busy"], rows);
 }

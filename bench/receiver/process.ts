@@ -15,7 +15,7 @@ const SAMPLE_EVERY = 97;
 
 const noArrivals = (): Arrivals => ({ endpoints: [], ids: [], times: [], samples: [] });
 let arrivals = noArrivals();
-let replyMs: number[] = [];
+let responseMs: number[] = [];
 let begun = 0;
 
 function header(request: Buffer, name: Buffer): string {
@@ -51,14 +51,14 @@ function serve(socket: Socket): void {
     arrivals.ids.push(id);
     arrivals.times.push(clock());
     if (sample) arrivals.samples.push({ endpoint, request: Buffer.concat(sample), date: Date.now() });
-    if (replyMs[endpoint]) setTimeout(answer, replyMs[endpoint]);
+    if (responseMs[endpoint]) setTimeout(answer, responseMs[endpoint]);
     else answer();
   });
 }
 
 const commands: Commands = {
   async listen(options) {
-    replyMs = options.replyMs;
+    responseMs = options.responseMs;
     const server = options.tls ? createTlsServer(options.tls, serve) : createServer(serve);
     await once(server.listen({ host: "127.0.0.1", port: 0, backlog: 4096 }), "listening");
     return (server.address() as AddressInfo).port;

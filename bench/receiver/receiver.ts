@@ -13,7 +13,7 @@ export interface Arrivals {
 
 export interface Commands {
   /** Endpoint n is the path /n, and answers after `replyMs[n]`. Gives the port. */
-  listen(options: { replyMs: number[]; tls: { key: string; cert: string } | undefined }): Promise<number>;
+  listen(options: { responseMs: number[]; tls: { key: string; cert: string } | undefined }): Promise<number>;
   count(): Promise<number>;
   /** The event ids of the newest arrivals. */
   latest(count: number): Promise<string[]>;

@@ -17,8 +17,8 @@ export class Api implements Sender {
 
   async publish({ path, body }: Publish): Promise<string[]> {
     const text = Buffer.concat(await post(this.pool, path, this.headers, body)).toString();
-    const reply = JSON.parse(text) as Receipt | { data: Receipt[] };
-    return "data" in reply ? reply.data.map(({ id }) => id) : [reply.id];
+    const response = JSON.parse(text) as Receipt | { data: Receipt[] };
+    return "data" in response ? response.data.map(({ id }) => id) : [response.id];
   }
 
   stop(): Promise<void> {

@@ -3,9 +3,9 @@ import type { Endpoint } from "@/bench/customers";
 import { post } from "@/bench/load/post";
 import { EVENT_TYPE, type Publish } from "@/bench/load/traffic";
 import { newUuid, publicId } from "@/lib/contract/ids";
-import { messageOf } from "@/lib/engine/webhook/message";
-import { sign, signingKeyOf, type SigningKey } from "@/lib/engine/webhook/signature";
-import { AT_ONCE, type Sender } from "./sender";
+import { messageOf } from "@/lib/pipeline/delivery/request/message";
+import { sign, signingKeyOf, type SigningKey } from "@/lib/pipeline/delivery/signing/signature";
+import { BASELINE_CONCURRENCY, type Sender } from "./sender";
 
 interface Request {
   endpoint: number;
@@ -24,7 +24,7 @@ export class Bare implements Sender {
 
   constructor(origin: string, endpoints: Endpoint[]) {
     this.keys = endpoints.map(({ secret }) => signingKeyOf(secret));
-    this.clients = Array.from({ length: AT_ONCE }, () => new Client(origin));
+    this.clients = Array.from({ length: BASELINE_CONCURRENCY }, () => new Client(origin));
     this.idle = [...this.clients];
   }
 

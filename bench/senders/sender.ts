@@ -4,7 +4,7 @@ export const CONTENDERS = ["hookhaul", "plain", "bare"] as const;
 export type Contender = (typeof CONTENDERS)[number];
 
 /** How many requests each baseline has under way. */
-export const AT_ONCE = 64;
+export const BASELINE_CONCURRENCY = 64;
 
 /** What the load generator publishes to. */
 export interface Sender {

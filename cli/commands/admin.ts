@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { actionsOf, examples, groupOf, JSON_OPTION } from "@/cli/help";
+import { lazyActions, examples, addCommandGroup, JSON_OPTION } from "@/cli/common/options";
 
 const USERS_TENANT = ["--tenant <id>", "the user's tenant; leave it out for an admin user"] as const;
 
@@ -9,10 +9,10 @@ export function addAdminCommands(program: Command): void {
     .description("create or update the database's tables, as every start does")
     .option(...JSON_OPTION)
     .addHelpText("after", examples("migrate"))
-    .action(actionsOf(() => import("@/cli/migrate"))("migrateDatabase"));
+    .action(lazyActions(() => import("@/cli/admin/migrate"))("migrateDatabase"));
 
-  const run = actionsOf(() => import("@/cli/users"));
-  const add = groupOf(program, "admin", "get in: a new user, a password reset or an admin key");
+  const run = lazyActions(() => import("@/cli/admin/users"));
+  const add = addCommandGroup(program, "admin", "get in: a new user, a password reset or an admin key");
   add(
     "create <email>",
     "add a user, and print the link that sets their password",
@@ -26,6 +26,6 @@ export function addAdminCommands(program: Command): void {
     .option(...USERS_TENANT)
     .action(run("printResetLink"));
   add("key", "print a new API key with every scope", "key").action(async (options: { json?: true }) =>
-    (await import("@/cli/admin-key")).printAdminKey(options),
+    (await import("@/cli/admin/admin-key")).printAdminKey(options),
   );
 }

@@ -1,6 +1,6 @@
 import { InvalidArgumentError, type Command } from "commander";
 import { z } from "zod";
-import type { Range } from "@/cli/archive";
+import type { ArchiveRange } from "@/cli/admin/archive";
 
 export function addArchiveCommands(program: Command): void {
   const archive = program
@@ -21,14 +21,14 @@ export function addArchiveCommands(program: Command): void {
     .description(
       "print archived events as JSON Lines, oldest first and without what was erased; also works with no database",
     )
-    .action(async (range: Range) => (await import("@/cli/archive")).printArchived(range));
+    .action(async (range: ArchiveRange) => (await import("@/cli/admin/archive")).printArchived(range));
   onRange("restore")
     .description("put archived events back in the log for a week, ready to be replayed")
-    .action(async (range: Range) => (await import("@/cli/archive")).restoreArchived(range));
+    .action(async (range: ArchiveRange) => (await import("@/cli/admin/archive")).restoreArchived(range));
   archive
     .command("off")
     .description("let old history go unarchived, once no process has HOOKHAUL_ARCHIVE any more")
-    .action(async () => (await import("@/cli/archive")).turnArchiveOff());
+    .action(async () => (await import("@/cli/admin/archive")).turnArchiveOff());
 }
 
 function parseTime(text: string): number {

@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import {
-  actionsOf,
+  lazyActions,
   commaSeparated,
   CONFIG,
   examples,
@@ -10,7 +10,7 @@ import {
   timeOrAge,
   TYPES,
   wholeNumber,
-} from "@/cli/help";
+} from "@/cli/common/options";
 import type { BulkOptions } from "@/cli/remote/replay";
 
 const ENDPOINT = ["--endpoint <id>", "only this endpoint's"] as const;
@@ -81,7 +81,7 @@ export function addDeliveriesCommand(program: Command): void {
       "after",
       examples("deliveries --tenant acme --follow", "deliveries --status dead_lettered --since 2h"),
     )
-    .action(actionsOf(() => import("@/cli/remote/deliveries"))("showDeliveries"));
+    .action(lazyActions(() => import("@/cli/remote/deliveries"))("showDeliveries"));
 }
 
 export function addReplayCommand(program: Command): void {
@@ -129,5 +129,5 @@ export function addListenCommand(program: Command): void {
       "after",
       examples("listen --forward-to http://localhost:4000/hooks", "listen --tenant acme --types 'payment.*'"),
     )
-    .action(actionsOf(() => import("@/cli/remote/listen"))("listen"));
+    .action(lazyActions(() => import("@/cli/remote/listen"))("listen"));
 }

@@ -1,18 +1,18 @@
 import { Option, type Command } from "commander";
 import {
-  actionsOf,
+  lazyActions,
   commaSeparated,
   CONFIG,
-  groupOf,
+  addCommandGroup,
   jsonObject,
   ONE_TENANT,
   TENANT,
   TYPES,
-} from "@/cli/help";
+} from "@/cli/common/options";
 
 export function addKeyCommands(program: Command): void {
-  const run = actionsOf(() => import("@/cli/remote/keys"));
-  const add = groupOf(program, "keys", "list, create and revoke API keys");
+  const run = lazyActions(() => import("@/cli/remote/keys"));
+  const add = addCommandGroup(program, "keys", "list, create and revoke API keys");
   add("list", "list keys", "list --tenant acme")
     .option(...ONE_TENANT)
     .action(run("list"));
@@ -36,8 +36,8 @@ export function addKeyCommands(program: Command): void {
 }
 
 export function addTenantCommands(program: Command): void {
-  const run = actionsOf(() => import("@/cli/remote/tenants"));
-  const add = groupOf(program, "tenants", "list, create, edit and delete tenants");
+  const run = lazyActions(() => import("@/cli/remote/tenants"));
+  const add = addCommandGroup(program, "tenants", "list, create, edit and delete tenants");
   add("list", "list tenants", "list --json").action(run("list"));
   add("get <id>", "show a tenant", "get acme").action(run("get"));
   add(
@@ -57,8 +57,8 @@ export function addTenantCommands(program: Command): void {
 }
 
 export function addEndpointCommands(program: Command): void {
-  const run = actionsOf(() => import("@/cli/remote/endpoints"));
-  const add = groupOf(program, "endpoints", "list, create, edit, pause and test endpoints");
+  const run = lazyActions(() => import("@/cli/remote/endpoints"));
+  const add = addCommandGroup(program, "endpoints", "list, create, edit, pause and test endpoints");
   add("list", "list endpoints", "list --status disabled")
     .option(...ONE_TENANT)
     .option("--status <status>", "active, paused, pending_verification or disabled")

@@ -1,11 +1,11 @@
 import { pathToFileURL } from "node:url";
 import type { Command } from "commander";
-import { bundleOf, type Role } from "@/cli/processes";
-import { examples } from "@/cli/help";
+import { bundleOf, type ProcessRole } from "@/cli/launcher/processes";
+import { examples } from "@/cli/common/options";
 
 const ON_YOUR_SERVERS = "\nIt needs DATABASE_URL, REDIS_URL and HOOKHAUL_SECRET. Any number can run at once.";
 
-const runHere = (role: Role) => async () => {
+const runHere = (role: ProcessRole) => async () => {
   await import(pathToFileURL(bundleOf(role)).href);
 };
 
@@ -20,7 +20,7 @@ export function addRunCommands(program: Command): void {
     .addHelpText("after", examples("start", "start --demo"))
     .action(async ({ demo }: { demo?: true }) => {
       if (demo) await (await import("@/cli/demo/demo")).startDemo();
-      else await (await import("@/cli/start")).start();
+      else await (await import("@/cli/launcher/start")).start();
     });
   program
     .command("web")

@@ -1,16 +1,16 @@
 import { randomBytes } from "node:crypto";
 import { rmSync } from "node:fs";
-import { bannerOf } from "@/cli/banner";
-import { LOOPBACK } from "@/cli/servers/ports";
-import { throwawayFolder } from "@/cli/servers/throwaway";
-import { start } from "@/cli/start";
-import { localUrl } from "@/lib/infra/own-url";
-import { SETTING_NAMES } from "@/lib/infra/settings";
+import { bannerOf } from "@/cli/launcher/banner";
+import { LOOPBACK } from "@/cli/launcher/servers/ports";
+import { createTemporaryFolder } from "@/cli/launcher/servers/temporary-folder";
+import { start } from "@/cli/launcher/start";
+import { localUrl } from "@/lib/platform/config/base-url";
+import { SETTING_NAMES } from "@/lib/platform/config/settings";
 import { createClient } from "@/sdk";
 import { startReceivers } from "./receivers";
-import { seedSample } from "./sample/history";
+import { seedSample } from "./sample/seed";
 import { DEMO_ADMIN, serveSignInLink } from "./sign-in";
-import { demoTenants, SHOWCASE } from "./tenants";
+import { demoTenants, SHOWCASE_TENANT } from "./tenants";
 import { startTraffic } from "./traffic";
 
 const EVENTS_IN_HISTORY = 16_000;
@@ -20,7 +20,7 @@ const randomSecret = () => randomBytes(24).toString("hex");
 
 /** Runs on new servers that are thrown away afterwards, so every run has a week of history that ends now. */
 export async function startDemo(): Promise<void> {
-  const folder = await throwawayFolder("demo");
+  const folder = await createTemporaryFolder("demo");
   process.on("exit", () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
   const key = randomSecret();
   for (const name of Object.keys(process.env)) {
@@ -50,7 +50,7 @@ export async function startDemo(): Promise<void> {
       const url = localUrl(settings);
       const api = createClient({ url, key });
       stopTraffic = await startTraffic(api, plan);
-      const portal = await api.tenants.createPortalLink({ id: SHOWCASE, expires_in_s: LINK_LIFE_S });
+      const portal = await api.tenants.createPortalLink({ id: SHOWCASE_TENANT, expires_in_s: LINK_LIFE_S });
       return bannerOf(`The Hookhaul demo is running at ${url}`, {
         "Sign in": `${await serveSignInLink(settings)}  (as an admin)`,
         Portal: `${portal.url}  (as a customer)`,

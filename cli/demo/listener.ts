@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
-import { LOOPBACK } from "@/cli/servers/ports";
+import { LOOPBACK } from "@/cli/launcher/servers/ports";
 
 /** Serves on a free loopback port for as long as this process runs, and gives the origin. */
 export async function listen(handle: RequestListener): Promise<string> {

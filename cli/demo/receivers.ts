@@ -1,14 +1,14 @@
 import { listen } from "./listener";
-import { ENDINGS } from "./sample/failures";
+import { SAMPLE_ATTEMPT_RESULTS } from "./sample/attempt-results";
 import type { SampleEndpoint } from "./sample/plan";
 
 /** How each receiver behaves, live and in the history alike. */
 const RECEIVERS = {
-  healthy: { replyMs: 60, hiccups: { share: 0.004, cause: "http_500" } },
-  slow: { replyMs: 1100, hiccups: { share: 0.03, cause: "timeout" } },
-  flaky: { replyMs: 220, hiccups: { share: 0.2, cause: "http_500" } },
-  down: { replyMs: 40, hiccups: { share: 0.01, cause: "connection_reset" } },
-} satisfies Record<string, Pick<SampleEndpoint, "replyMs" | "hiccups">>;
+  healthy: { responseMs: 60, transientFailures: { share: 0.004, cause: "http_500" } },
+  slow: { responseMs: 1100, transientFailures: { share: 0.03, cause: "timeout" } },
+  flaky: { responseMs: 220, transientFailures: { share: 0.2, cause: "http_500" } },
+  down: { responseMs: 40, transientFailures: { share: 0.01, cause: "connection_reset" } },
+} satisfies Record<string, Pick<SampleEndpoint, "responseMs" | "transientFailures">>;
 
 type Receiver = keyof typeof RECEIVERS;
 
@@ -33,11 +33,12 @@ function receiverOf(path: string): Receiver {
 export const startReceivers = () =>
   listen((request, response) => {
     const receiver = receiverOf(request.url!);
-    const { replyMs, hiccups } = RECEIVERS[receiver];
-    const fails = receiver !== "healthy" && Math.random() < hiccups.share;
-    const { reply } = ENDINGS[receiver === "down" ? DOWN_CAUSE : fails ? hiccups.cause : "ok"];
+    const { responseMs, transientFailures } = RECEIVERS[receiver];
+    const fails = receiver !== "healthy" && Math.random() < transientFailures.share;
+    const { response: reply } =
+      SAMPLE_ATTEMPT_RESULTS[receiver === "down" ? DOWN_CAUSE : fails ? transientFailures.cause : "ok"];
     request.resume();
     if (!reply) return;
     const answer = () => response.writeHead(reply.status, reply.headers).end(reply.body);
-    setTimeout(answer, replyMs * Math.exp(Math.random() * 2 - 1));
+    setTimeout(answer, responseMs * Math.exp(Math.random() * 2 - 1));
   });

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { serialize } from "hono/utils/cookie";
-import { cookieFor } from "@/lib/api/visitor";
-import { localUrl } from "@/lib/infra/own-url";
-import type { Runtime } from "@/lib/infra/runtime";
-import { startSession } from "@/lib/services/sign-in/sessions";
-import { withRuntime } from "@/cli/database";
+import { cookieFor } from "@/lib/api/request-auth";
+import { localUrl } from "@/lib/platform/config/base-url";
+import type { Runtime } from "@/lib/platform/process/runtime";
+import { startSession } from "@/lib/features/auth/sign-in/sessions";
+import { withRuntime } from "@/cli/admin/database";
 import { listen } from "./listener";
 
 export const DEMO_ADMIN = "admin@example.com";

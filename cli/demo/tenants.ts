@@ -2,7 +2,7 @@ import { DOWN_CAUSE, endpointAt } from "./receivers";
 import type { Outage, SampleTenant } from "./sample/plan";
 
 /** The one whose portal the demo links to. It has a little of everything. */
-export const SHOWCASE = "acme";
+export const SHOWCASE_TENANT = "acme";
 
 export function demoTenants(receivers: string): SampleTenant[] {
   const endpoint = (
@@ -20,7 +20,7 @@ export function demoTenants(receivers: string): SampleTenant[] {
 
   return [
     tenant(
-      SHOWCASE,
+      SHOWCASE_TENANT,
       "Acme Outfitters",
       50,
       endpoint("/healthy/shop", "Storefront", ["*"], {

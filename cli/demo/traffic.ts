@@ -1,8 +1,8 @@
 import { randomInt } from "node:crypto";
 import { RawJson } from "@/lib/contract/raw-json";
 import type { Client } from "@/sdk";
-import { CATALOGUE, payloadOf, SAMPLE_SOURCE } from "./sample/catalogue";
-import type { Plan } from "./sample/plan";
+import { SAMPLE_EVENT_TYPES, payloadOf, SAMPLE_SOURCE } from "./sample/event-types";
+import type { SamplePlan } from "./sample/plan";
 
 const EVERY_MS = 1500;
 
@@ -12,9 +12,9 @@ function draw<Item extends { weight: number }>(items: Item[]): Item {
 }
 
 /** Carries the history on through the API, starting with an event for each tenant. Gives what stops it. */
-export async function startTraffic(api: Client, { tenants, events }: Plan): Promise<() => void> {
+export async function startTraffic(api: Client, { tenants, events }: SamplePlan): Promise<() => void> {
   let n = events;
-  const publish = (tenant: string, type = draw(CATALOGUE)) =>
+  const publish = (tenant: string, type = draw(SAMPLE_EVENT_TYPES)) =>
     api.events.publish({
       tenant,
       type: type.name,
@@ -23,7 +23,7 @@ export async function startTraffic(api: Client, { tenants, events }: Plan): Prom
       idempotency_key: `sample_${n}`,
       tags: [SAMPLE_SOURCE, `order_${n}`],
     });
-  const payment = CATALOGUE.find(({ name }) => name === "payment.completed");
+  const payment = SAMPLE_EVENT_TYPES.find(({ name }) => name === "payment.completed");
   await Promise.all(tenants.map(({ id }) => publish(id, payment)));
 
   // Whoever tries the demo may well delete a tenant, so each kind of refusal is told once.

@@ -1,6 +1,6 @@
-import { localUrl } from "@/lib/infra/own-url";
-import { parseEnvironment } from "@/lib/infra/settings";
-import { StartupError } from "@/lib/infra/startup-error";
+import { localUrl } from "@/lib/platform/config/base-url";
+import { parseEnvironment } from "@/lib/platform/config/settings";
+import { StartupError } from "@/lib/platform/process/startup-error";
 import { createClient, type Client } from "@/sdk";
 
 export type RequestFor<Method extends (request: never) => unknown> = NonNullable<Parameters<Method>[0]>;

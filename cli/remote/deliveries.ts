@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { cellOf, print, printList, type Columns, type Printing } from "@/cli/output";
-import { untilStopped } from "@/cli/signals";
-import type { DeliveryReply } from "@/lib/contract/schemas/delivery";
+import { cellOf, print, printList, type Columns, type OutputOptions } from "@/cli/common/output";
+import { stopSignal } from "@/cli/common/signals";
+import type { DeliveryResponse } from "@/lib/contract/schemas/delivery";
 import { ApiError, type Client } from "@/sdk";
 import { connect, type RequestFor } from "./connect";
 
-interface Options extends Printing {
+interface Options extends OutputOptions {
   tenant?: string;
   endpoint?: string;
   event?: string;
   type?: string;
-  status?: DeliveryReply["status"];
+  status?: DeliveryResponse["status"];
   since?: string;
   limit: number;
   follow?: true;
@@ -23,7 +23,7 @@ const POLL_MS = 1000;
 const OVERLAP_MS = 5000;
 const RECHECKS_A_POLL = 20;
 
-const COLUMNS: Columns<DeliveryReply> = {
+const COLUMNS: Columns<DeliveryResponse> = {
   created: ({ created_at }) => created_at.replace(/\.\d+/, ""),
   id: (delivery) => delivery.id,
   tenant: (delivery) => delivery.tenant,
@@ -39,7 +39,7 @@ export async function showDeliveries(options: Options): Promise<void> {
   const filter = { tenant, endpoint_id, event_id, event_type, since };
   if (!options.follow) return printList(options, await newest(api, { ...filter, status }, limit), COLUMNS);
 
-  const signal = untilStopped();
+  const signal = stopSignal();
   try {
     // The API is not asked for the status, since a delivery may come to have it later.
     for await (const delivery of changesOf(api, filter, limit, signal)) {
@@ -53,7 +53,7 @@ export async function showDeliveries(options: Options): Promise<void> {
 }
 
 async function newest(api: Client, filter: Filter, most: number, signal?: AbortSignal) {
-  const found: DeliveryReply[] = [];
+  const found: DeliveryResponse[] = [];
   for await (const delivery of api.deliveries.list({ ...filter, limit: Math.min(most, 250) }, { signal })) {
     if (found.push(delivery) === most) break;
   }
@@ -62,7 +62,7 @@ async function newest(api: Client, filter: Filter, most: number, signal?: AbortS
 
 /** The newest `backlog` deliveries, and then each that is new, or has a new status or attempt. */
 async function* changesOf(api: Client, filter: Filter, backlog: number, signal: AbortSignal) {
-  const watched = new Map<string, DeliveryReply>();
+  const watched = new Map<string, DeliveryResponse>();
   let listedAt = performance.now();
   let listed = await newest(api, filter, backlog, signal);
   const firstId = listed.length === backlog ? listed.at(-1)!.id : "";
@@ -90,11 +90,11 @@ async function* changesOf(api: Client, filter: Filter, backlog: number, signal: 
 /** Forgets those that have ended, and reads a few of the others again, each in its turn. */
 async function recheck(
   api: Client,
-  older: DeliveryReply[],
-  watched: Map<string, DeliveryReply>,
+  older: DeliveryResponse[],
+  watched: Map<string, DeliveryResponse>,
   signal: AbortSignal,
 ) {
-  const fresh: DeliveryReply[] = [];
+  const fresh: DeliveryResponse[] = [];
   for (const delivery of older) {
     const { id, status } = delivery;
     if (status === "pending" && fresh.length === RECHECKS_A_POLL) continue;

@@ -1,14 +1,17 @@
-import { cellOf, print, printFields, printList, type Printing } from "@/cli/output";
-import type { ConfigPatch, EndpointReply } from "@/lib/contract/schemas/endpoint";
+import { cellOf, print, printFields, printList, type OutputOptions } from "@/cli/common/output";
+import type { ConfigPatch, EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import { connect } from "./connect";
 
-interface Settings extends Printing {
+interface Settings extends OutputOptions {
   types?: string[];
   description?: string;
   config?: ConfigPatch;
 }
 
-export function list({ json, ...filter }: Printing & { tenant?: string; status?: EndpointReply["status"] }) {
+export function list({
+  json,
+  ...filter
+}: OutputOptions & { tenant?: string; status?: EndpointResponse["status"] }) {
   return printList({ json }, connect().endpoints.list({ ...filter, limit: 250 }), {
     id: (endpoint) => endpoint.id,
     tenant: (endpoint) => endpoint.tenant,
@@ -19,7 +22,7 @@ export function list({ json, ...filter }: Printing & { tenant?: string; status?:
   });
 }
 
-export async function get(id: string, options: Printing) {
+export async function get(id: string, options: OutputOptions) {
   printFields(options, await connect().endpoints.get({ id }));
 }
 
@@ -37,12 +40,12 @@ export async function update(id: string, { json, types, ...fields }: Settings & 
   printFields({ json }, await connect().endpoints.update({ ...fields, id, event_types: types }));
 }
 
-export async function remove(id: string, options: Printing) {
+export async function remove(id: string, options: OutputOptions) {
   await connect().endpoints.delete({ id });
   print(options, { id, deleted: true }, `Deleted ${id}.`);
 }
 
-const setPaused = (action: "pause" | "resume") => async (ids: string[], options: Printing) => {
+const setPaused = (action: "pause" | "resume") => async (ids: string[], options: OutputOptions) => {
   const api = connect();
   for (const id of ids) {
     const endpoint = await api.endpoints[action]({ id });
@@ -53,17 +56,17 @@ const setPaused = (action: "pause" | "resume") => async (ids: string[], options:
 export const pause = setPaused("pause");
 export const resume = setPaused("resume");
 
-export async function secret(id: string, options: Printing) {
-  const reply = await connect().endpoints.secret({ id });
-  print(options, reply, cellOf(reply.secret));
+export async function secret(id: string, options: OutputOptions) {
+  const response = await connect().endpoints.secret({ id });
+  print(options, response, cellOf(response.secret));
 }
 
-export async function rotateSecret(id: string, options: Printing & { revokeOld?: true }) {
-  const reply = await connect().endpoints.rotateSecret({ id, grace_s: options.revokeOld && 0 });
-  print(options, reply, reply.secret);
+export async function rotateSecret(id: string, options: OutputOptions & { revokeOld?: true }) {
+  const response = await connect().endpoints.rotateSecret({ id, grace_s: options.revokeOld && 0 });
+  print(options, response, response.secret);
 }
 
-export async function test(id: string, options: Printing & { type?: string }) {
+export async function test(id: string, options: OutputOptions & { type?: string }) {
   const attempt = await connect().endpoints.test({ id, type: options.type });
   const { error, http_status, duration_ms } = attempt;
   print(

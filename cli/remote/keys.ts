@@ -1,9 +1,9 @@
-import { print, printList, type Printing } from "@/cli/output";
+import { print, printList, type OutputOptions } from "@/cli/common/output";
 import type { Scope } from "@/lib/contract/permissions";
-import { StartupError } from "@/lib/infra/startup-error";
+import { StartupError } from "@/lib/platform/process/startup-error";
 import { connect } from "./connect";
 
-export function list({ tenant, ...options }: Printing & { tenant?: string }) {
+export function list({ tenant, ...options }: OutputOptions & { tenant?: string }) {
   return printList(options, connect().apiKeys.list({ tenant, limit: 250 }), {
     id: (key) => key.id,
     tenant: (key) => key.tenant ?? "(admin)",
@@ -16,7 +16,7 @@ export function list({ tenant, ...options }: Printing & { tenant?: string }) {
 
 export async function create(
   name: string,
-  options: Printing & { tenant?: string; admin?: true; endpoint?: string; scopes: Scope[] },
+  options: OutputOptions & { tenant?: string; admin?: true; endpoint?: string; scopes: Scope[] },
 ) {
   const { tenant, admin, endpoint, scopes } = options;
   const api = connect();
@@ -35,7 +35,7 @@ export async function create(
   print(options, created, created.key);
 }
 
-export async function revoke(id: string, options: Printing) {
+export async function revoke(id: string, options: OutputOptions) {
   await connect().apiKeys.delete({ id });
   print(options, { id, revoked: true }, `Revoked ${id}.`);
 }

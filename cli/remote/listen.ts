@@ -1,11 +1,11 @@
 import { hostname } from "node:os";
 import { request } from "undici";
-import { cellOf, print, type Printing } from "@/cli/output";
-import { untilStopped } from "@/cli/signals";
+import { cellOf, print, type OutputOptions } from "@/cli/common/output";
+import { stopSignal } from "@/cli/common/signals";
 import type { ConfigPatch } from "@/lib/contract/schemas/endpoint";
 import { connect } from "./connect";
 
-interface Options extends Printing {
+interface Options extends OutputOptions {
   forwardTo?: string;
   tenant?: string;
   types: string[];
@@ -25,7 +25,7 @@ const LEASE_S = 20;
 export async function listen(options: Options): Promise<void> {
   const { tenant, types: event_types, config, forwardTo } = options;
   const api = connect();
-  const signal = untilStopped();
+  const signal = stopSignal();
   const description = `hookhaul listen on ${hostname()}`;
   const { id, secret } = await api.endpoints.create({
     kind: "pull",
@@ -83,8 +83,8 @@ async function forward(url: string, { headers, body }: Pulled, signal: AbortSign
       headersTimeout: FORWARD_MS,
       bodyTimeout: 1000,
     } as const;
-    const { statusCode: status, body: reply } = await request(url, options);
-    await reply.dump();
+    const { statusCode: status, body: response } = await request(url, options);
+    await response.dump();
     return { status, error: status < 300 ? undefined : `${status}, so it will be retried` };
   } catch (error) {
     const { message, code } = error as NodeJS.ErrnoException;

@@ -1,17 +1,17 @@
-import { Faults, readJsonLines, readText, type Row } from "@/cli/input";
-import { counted, print, withProgress, type Printing } from "@/cli/output";
+import { InputErrors, readJsonLines, readText, type InputRow } from "@/cli/common/input";
+import { pluralize, print, withProgress, type OutputOptions } from "@/cli/common/output";
 import { LIMITS } from "@/lib/contract/limits";
 import { operations } from "@/lib/contract/operations";
-import { stringifyKeeping } from "@/lib/contract/raw-json";
+import { stringifyWithRawJson } from "@/lib/contract/raw-json";
 import { newEvent } from "@/lib/contract/schemas/new-event";
 import { validate } from "@/lib/contract/validate";
-import { StartupError } from "@/lib/infra/startup-error";
+import { StartupError } from "@/lib/platform/process/startup-error";
 import { ApiError, RawJson, type Client } from "@/sdk";
 import { connect, type RequestFor } from "./connect";
 
 type NewEvent = RequestFor<Client["events"]["publish"]>;
 
-interface Options extends Printing {
+interface Options extends OutputOptions {
   tenant?: string;
 }
 
@@ -27,7 +27,7 @@ export async function publishOne(
   const data = parseData(text === "-" ? await readText("-") : text);
   const receipt = await connect().events.publish({ tenant, type, data, idempotency_key, ordering_key });
   const { id, status, matched_endpoints } = receipt;
-  print(options, receipt, `${id} ${status}, for ${counted(matched_endpoints, "endpoint")}`);
+  print(options, receipt, `${id} ${status}, for ${pluralize(matched_endpoints, "endpoint")}`);
 }
 
 function parseData(text: string): RawJson {
@@ -53,13 +53,13 @@ export async function publishFile(file: string, options: Options & { fromLine?: 
       bar.increment(batch.length);
     }
   });
-  const repeats = summary.duplicate > 0 ? `, and skipped ${counted(summary.duplicate, "duplicate")}` : "";
-  print(options, summary, `Published ${counted(summary.accepted, "event")}${repeats}.`);
+  const repeats = summary.duplicate > 0 ? `, and skipped ${pluralize(summary.duplicate, "duplicate")}` : "";
+  print(options, summary, `Published ${pluralize(summary.accepted, "event")}${repeats}.`);
 }
 
 async function readEvents(file: string, { tenant, fromLine = 1, json }: Options & { fromLine?: number }) {
-  const faults = new Faults();
-  const all = readJsonLines(await readText(file), operations.events.publish.verbatim, faults);
+  const faults = new InputErrors();
+  const all = readJsonLines(await readText(file), operations.events.publish.rawJsonInBody, faults);
   const rows = all.filter(({ line }) => line >= fromLine);
   for (const { line, fields } of rows) {
     fields.tenant ??= tenant;
@@ -67,16 +67,16 @@ async function readEvents(file: string, { tenant, fromLine = 1, json }: Options 
     if (event && Buffer.byteLength(event.data.text) > LIMITS.dataBytes)
       faults.add(line, "Give at most 1 MiB.", "data");
   }
-  faults.stopIfAny({ json }, "Nothing was published.");
+  faults.throwIfAny({ json }, "Nothing was published.");
   if (rows.length === 0) throw new StartupError(`There is no event in ${file} from line ${fromLine} on.`);
   return rows;
 }
 
-function* batchesOf(rows: Row[]): Generator<Row[]> {
-  let batch: Row[] = [];
+function* batchesOf(rows: InputRow[]): Generator<InputRow[]> {
+  let batch: InputRow[] = [];
   let bytes = 0;
   for (const row of rows) {
-    const size = Buffer.byteLength(stringifyKeeping(row.fields)) + KEY_BYTES;
+    const size = Buffer.byteLength(stringifyWithRawJson(row.fields)) + KEY_BYTES;
     if (batch.length === LIMITS.batchEvents || (batch.length > 0 && bytes + size > LIMITS.batchBytes)) {
       yield batch;
       [batch, bytes] = [[], 0];
@@ -87,7 +87,7 @@ function* batchesOf(rows: Row[]): Generator<Row[]> {
   yield batch;
 }
 
-function whereItStopped(error: Error, batch: Row[]): string {
+function whereItStopped(error: Error, batch: InputRow[]): string {
   const [first, last] = [batch[0]!.line, batch.at(-1)!.line];
   const cause = error.message.replace(
     /events\.(\d+)\./g,

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { counted, print, withProgress, type Printing } from "@/cli/output";
+import { pluralize, print, withProgress, type OutputOptions } from "@/cli/common/output";
 import type { ReplaySource } from "@/lib/contract/schemas/task";
 import { connect } from "./connect";
 
-export interface BulkOptions extends Printing {
+export interface BulkOptions extends OutputOptions {
   tenant?: string;
   endpoint?: string;
   type?: string;
@@ -13,9 +13,9 @@ export interface BulkOptions extends Printing {
   dryRun?: true;
 }
 
-const deliveries = (count: number) => counted(count, "delivery", "deliveries");
+const deliveries = (count: number) => pluralize(count, "delivery", "deliveries");
 
-export async function replayOne(id: string, options: Printing) {
+export async function replayOne(id: string, options: OutputOptions) {
   const delivery = await connect().deliveries.replay({ id });
   print(
     options,

@@ -1,12 +1,12 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { Check } from "lucide-react";
-import { causeName } from "@/components/deliveries/wording";
+import { causeLabel } from "@/components/deliveries/labels";
 import { formatCount } from "@/components/patterns/format";
 import { Loaded } from "@/components/patterns/loaded";
 import type { Period } from "@/components/patterns/period-filter";
 import { Time } from "@/components/patterns/time";
-import { useApi } from "@/components/session";
+import { useApi } from "@/components/auth/session";
 import { CARD } from "@/components/ui/card";
 
 const REFRESH_MS = 10_000;
@@ -46,7 +46,7 @@ export function Causes({ scope, chosen, onChoose }: CausesProps) {
               )}
             >
               <span className="flex items-center justify-between gap-2 text-compact font-medium">
-                <span className="truncate">{causeName(cause)}</span>
+                <span className="truncate">{causeLabel(cause)}</span>
                 {cause === chosen && <Check className="size-4 shrink-0 text-accent" />}
               </span>
               <span className="my-0.5 block text-2xl font-semibold tracking-tight tabular-nums">

@@ -4,8 +4,8 @@ import { CircleCheck, RotateCw } from "lucide-react";
 import { useState } from "react";
 import { useDeliveryColumns } from "@/components/deliveries/columns";
 import { DeliverySheet } from "@/components/deliveries/delivery-sheet";
-import { EndpointFilter } from "@/components/deliveries/endpoint-names";
-import { causeName } from "@/components/deliveries/wording";
+import { EndpointFilter } from "@/components/endpoints/endpoint-names";
+import { causeLabel } from "@/components/deliveries/labels";
 import { DataTable, type Column } from "@/components/patterns/data-table";
 import { EmptyState } from "@/components/patterns/empty-state";
 import { ChoiceFilter, FilterBar } from "@/components/patterns/filter-bar";
@@ -14,20 +14,20 @@ import { useLiveList } from "@/components/patterns/live-list";
 import { Page } from "@/components/patterns/page";
 import { PeriodFilter } from "@/components/patterns/period-filter";
 import { useUrlState } from "@/components/patterns/use-url-state";
-import { useApi, useCan } from "@/components/session";
+import { useApi, useCan } from "@/components/auth/session";
 import { Button } from "@/components/ui/button";
-import type { DeliveryReply } from "@/lib/contract/schemas/delivery";
-import { BulkReplayDialog } from "./bulk-replay-dialog";
-import type { ReplayScope } from "./bulk-replay-form";
+import type { DeliveryResponse } from "@/lib/contract/schemas/delivery";
+import { BulkReplayDialog } from "@/components/replays/bulk-replay-dialog";
+import type { ReplayScope } from "@/components/replays/bulk-replay-form";
 import { Causes } from "./causes";
 import { ExportMenu } from "./export-menu";
-import { RunningReplays } from "./replay-progress";
+import { RunningReplays } from "@/components/replays/replay-progress";
 import { useSelection } from "./use-selection";
 
-const CAUSE: Column<DeliveryReply> = {
+const CAUSE: Column<DeliveryResponse> = {
   title: "Cause",
   className: "w-32 whitespace-normal md:w-52",
-  cell: ({ cause }) => cause && causeName(cause),
+  cell: ({ cause }) => cause && causeLabel(cause),
 };
 
 export function DeadLettersPage() {
@@ -75,7 +75,7 @@ export function DeadLettersPage() {
         {cause && (
           <ChoiceFilter
             label="Cause"
-            options={[{ value: cause, label: causeName(cause) }]}
+            options={[{ value: cause, label: causeLabel(cause) }]}
             value={cause}
             onChange={(cause) => setFilters({ cause })}
           />

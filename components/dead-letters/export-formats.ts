@@ -1,5 +1,5 @@
-import { csvHead, csvLine } from "@/lib/contract/csv";
-import { RawJson, stringifyKeeping } from "@/lib/contract/raw-json";
+import { csvHeader, csvLine } from "@/lib/contract/csv";
+import { RawJson, stringifyWithRawJson } from "@/lib/contract/raw-json";
 import { exportedDeadLetter, type ExportedDeadLetter } from "@/lib/contract/schemas/dead-letter";
 
 const COLUMNS = exportedDeadLetter.keyof().options;
@@ -11,7 +11,7 @@ export const EXPORT_FORMATS = {
   CSV: {
     extension: "csv",
     type: "text/csv",
-    head: csvHead(COLUMNS),
+    head: csvHeader(COLUMNS),
     line: (row: ExportedDeadLetter) => csvLine(COLUMNS.map((column) => row[column])),
   },
   "JSON Lines": {
@@ -19,7 +19,7 @@ export const EXPORT_FORMATS = {
     type: "application/jsonl",
     head: "",
     line: (row: ExportedDeadLetter) =>
-      `${stringifyKeeping({ ...row, payload: row.payload && onOneLine(row.payload) })}\n`,
+      `${stringifyWithRawJson({ ...row, payload: row.payload && onOneLine(row.payload) })}\n`,
   },
 };
 

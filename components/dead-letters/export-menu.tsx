@@ -1,8 +1,8 @@
 import { Download, FileBraces, Sheet } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
-import { counted, formatCount } from "@/components/patterns/format";
+import { pluralize, formatCount } from "@/components/patterns/format";
 import { saveFile } from "@/components/patterns/save-file";
-import { useApi } from "@/components/session";
+import { useApi } from "@/components/auth/session";
 import { Button } from "@/components/ui/button";
 import { Menu, MenuItem } from "@/components/ui/menu";
 import { toast } from "@/components/ui/toast";
@@ -37,7 +37,7 @@ export function ExportMenu({ filters }: { filters: Filters }) {
         new Blob(parts, { type }),
         `dead-letters-${new Date().toISOString().slice(0, 10)}.${extension}`,
       );
-      toast.success(`Exported ${counted(count, "dead letter")}.`);
+      toast.success(`Exported ${pluralize(count, "dead letter")}.`);
     } catch (error) {
       toast.error(
         new Error(

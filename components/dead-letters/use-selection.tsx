@@ -3,7 +3,7 @@ import { useState } from "react";
 import type { Column } from "@/components/patterns/data-table";
 import { Checkbox } from "@/components/ui/input";
 import { LIMITS } from "@/lib/contract/limits";
-import type { DeliveryReply } from "@/lib/contract/schemas/delivery";
+import type { DeliveryResponse } from "@/lib/contract/schemas/delivery";
 
 /** The ticked rows. They last from page to page, but not past a change of `filters`. */
 export function useSelection(filters: object) {
@@ -12,7 +12,7 @@ export function useSelection(filters: object) {
   if (state.listId !== listId) setState({ listId, ids: [] });
   const { ids } = state;
 
-  function checkbox(label: string, rows: DeliveryReply[]) {
+  function checkbox(label: string, rows: DeliveryResponse[]) {
     const unticked = rows.map(({ id }) => id).filter((id) => !ids.includes(id));
     const all = rows.length > 0 && unticked.length === 0;
     const toggled = () =>
@@ -32,7 +32,7 @@ export function useSelection(filters: object) {
   return {
     ids,
     clear: () => setState({ listId, ids: [] }),
-    column: (rows: DeliveryReply[] = []): Column<DeliveryReply> => ({
+    column: (rows: DeliveryResponse[] = []): Column<DeliveryResponse> => ({
       title: "Selected",
       className: "w-10 text-clip",
       header: checkbox("Select this page", rows),

@@ -1,7 +1,7 @@
 import { ChoiceFilter } from "@/components/patterns/filter-bar";
 import { PeriodFilter } from "@/components/patterns/period-filter";
 import type { UrlState } from "@/components/patterns/use-url-state";
-import { causeName } from "./wording";
+import { causeLabel } from "./labels";
 
 export const ATTEMPT_FILTERS = ["failed_with", "attempted_since", "attempted_until"] as const;
 
@@ -15,7 +15,7 @@ export function AttemptFilters({ value, onChange }: { value: Filters; onChange(c
       {failed_with && (
         <ChoiceFilter
           label="Failed with"
-          options={[{ value: failed_with, label: causeName(failed_with) }]}
+          options={[{ value: failed_with, label: causeLabel(failed_with) }]}
           value={failed_with}
           onChange={(failed_with) => onChange({ failed_with })}
         />

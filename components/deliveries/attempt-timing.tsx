@@ -1,12 +1,12 @@
 import { clsx } from "clsx";
 import { formatDuration } from "@/components/patterns/format";
-import type { AttemptReply } from "@/lib/contract/schemas/delivery";
+import type { AttemptResponse } from "@/lib/contract/schemas/delivery";
 
 /** The phases of a request, one after the other. Those that a reused connection skips are left out. */
 export function AttemptTiming({
   attempt: { timing, duration_ms, http_status, error_type },
 }: {
-  attempt: AttemptReply;
+  attempt: AttemptResponse;
 }) {
   const measured = Object.entries({
     "DNS lookup": timing.dns_ms,

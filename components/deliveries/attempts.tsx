@@ -6,20 +6,20 @@ import { JsonViewer } from "@/components/patterns/json-viewer";
 import { Time } from "@/components/patterns/time";
 import { Badge } from "@/components/ui/badge";
 import { Disclosure } from "@/components/ui/disclosure";
-import { Notice } from "@/components/ui/notice";
+import { Alert } from "@/components/ui/alert";
 import { Skeleton } from "@/components/ui/skeleton";
 import { Tabs } from "@/components/ui/tabs";
 import { LIMITS } from "@/lib/contract/limits";
-import type { AttemptReply } from "@/lib/contract/schemas/delivery";
-import { sentNothing } from "@/lib/contract/transformation";
+import type { AttemptResponse } from "@/lib/contract/schemas/delivery";
+import { isTransformationError } from "@/lib/contract/transformation";
 import { AttemptTiming } from "./attempt-timing";
-import { batchSizeOf, wasPulled } from "./carriage";
+import { batchSizeOf, wasPulled } from "./delivery-method";
 import { useRequestBody } from "./use-request-body";
-import { causeName } from "./wording";
+import { causeLabel } from "./labels";
 
-const TABS = { reply: "Reply", request: "Request", timing: "Timing" };
+const TABS = { response: "Reply", request: "Request", timing: "Timing" };
 
-export function Attempts({ id, attempts }: { id: string; attempts: AttemptReply[] }) {
+export function Attempts({ id, attempts }: { id: string; attempts: AttemptResponse[] }) {
   if (attempts.length === 0) return <RequestBody id={id} />;
   return (
     <section className="space-y-2">
@@ -31,17 +31,21 @@ export function Attempts({ id, attempts }: { id: string; attempts: AttemptReply[
   );
 }
 
-function Attempt({ id, attempt, latest }: { id: string; attempt: AttemptReply; latest: boolean }) {
+function Attempt({ id, attempt, latest }: { id: string; attempt: AttemptResponse; latest: boolean }) {
   const { http_status, error, error_type } = attempt;
   // A newer attempt does not fold the one that is being read.
   const [startsOpen] = useState(latest);
-  const [tab, setTab] = useState<keyof typeof TABS>(latest && http_status === null ? "request" : "reply");
+  const [tab, setTab] = useState<keyof typeof TABS>(latest && http_status === null ? "request" : "response");
   const summary = (
     <span className="flex min-w-0 flex-1 flex-wrap items-center gap-x-3 gap-y-1">
       Attempt {attempt.attempt_number}
       <Badge tone={error_type ? "danger" : "success"}>
         {error_type ? <X /> : <Check />}
-        {http_status === null ? (error_type ? causeName(error_type) : "Acknowledged") : `HTTP ${http_status}`}
+        {http_status === null
+          ? error_type
+            ? causeLabel(error_type)
+            : "Acknowledged"
+          : `HTTP ${http_status}`}
       </Badge>
       {batchSizeOf(attempt) > 0 && (
         <span className="font-normal text-muted">In a batch of {batchSizeOf(attempt)}</span>
@@ -51,12 +55,12 @@ function Attempt({ id, attempt, latest }: { id: string; attempt: AttemptReply; l
       </span>
     </span>
   );
-  if (sentNothing(error_type)) {
+  if (isTransformationError(error_type)) {
     return (
       <Disclosure summary={summary} defaultOpen={startsOpen}>
-        <Notice tone="neutral" title="Nothing was sent.">
+        <Alert tone="neutral" title="Nothing was sent.">
           {error}
-        </Notice>
+        </Alert>
       </Disclosure>
     );
   }
@@ -64,20 +68,20 @@ function Attempt({ id, attempt, latest }: { id: string; attempt: AttemptReply; l
     <Disclosure summary={summary} defaultOpen={startsOpen}>
       <div className="-mt-3">
         <Tabs label={`Attempt ${attempt.attempt_number}`} tabs={TABS} value={tab} onChange={setTab}>
-          {tab === "reply" &&
+          {tab === "response" &&
             (http_status === null ? (
-              <Notice
+              <Alert
                 tone="neutral"
                 title={error ? "No reply came." : "The receiver pulled it and acknowledged it."}
               >
                 {error}
-              </Notice>
+              </Alert>
             ) : (
-              <Reply attempt={attempt} />
+              <ResponseDetails attempt={attempt} />
             ))}
           {tab === "request" && (
             <>
-              <Headers
+              <HeaderList
                 label="Request headers"
                 firstLine={`${wasPulled(attempt) ? "Pulled from" : "POST"} ${attempt.url}`}
                 headers={attempt.request_headers}
@@ -92,7 +96,7 @@ function Attempt({ id, attempt, latest }: { id: string; attempt: AttemptReply; l
   );
 }
 
-export function Reply({ attempt }: { attempt: AttemptReply }) {
+export function ResponseDetails({ attempt }: { attempt: AttemptResponse }) {
   const { response_body: body, response_headers, http_status } = attempt;
   const cut = new Blob([body ?? ""]).size >= LIMITS.responseBodyBytes;
   return (
@@ -106,12 +110,12 @@ export function Reply({ attempt }: { attempt: AttemptReply }) {
             : "The reply's body was empty, or has been erased."}
         </p>
       )}
-      <Headers label="Reply headers" firstLine={`HTTP ${http_status}`} headers={response_headers ?? {}} />
+      <HeaderList label="Reply headers" firstLine={`HTTP ${http_status}`} headers={response_headers ?? {}} />
     </>
   );
 }
 
-export function Headers({
+export function HeaderList({
   label,
   firstLine,
   headers,
@@ -124,9 +128,9 @@ export function Headers({
   return <CodeBlock label={label} code={[firstLine, ...lines].join("\n")} plain wrap />;
 }
 
-function RequestBody({ id, attempt }: { id: string; attempt?: AttemptReply }) {
+function RequestBody({ id, attempt }: { id: string; attempt?: AttemptResponse }) {
   const body = useRequestBody(id, attempt);
-  if (body.error) return <Notice tone="neutral">{body.error.message}</Notice>;
+  if (body.error) return <Alert tone="neutral">{body.error.message}</Alert>;
   const label = attempt && batchSizeOf(attempt) > 0 ? "Its part of the batch" : "Request body";
   return body.data ? <JsonViewer label={label} text={body.data} /> : <Skeleton className="h-40" />;
 }

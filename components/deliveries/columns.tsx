@@ -2,12 +2,12 @@ import { RotateCw } from "lucide-react";
 import type { Column } from "@/components/patterns/data-table";
 import { StatusBadge } from "@/components/patterns/status-badge";
 import { Time } from "@/components/patterns/time";
-import { useCan } from "@/components/session";
+import { useCan } from "@/components/auth/session";
 import { Button } from "@/components/ui/button";
-import type { DeliveryReply } from "@/lib/contract/schemas/delivery";
-import { EndpointName, useEndpoints } from "./endpoint-names";
+import type { DeliveryResponse } from "@/lib/contract/schemas/delivery";
+import { EndpointName, useEndpoints } from "@/components/endpoints/endpoint-names";
 import { useReplay } from "./use-delivery";
-import { causeName, WAITS } from "./wording";
+import { causeLabel, WAITING_REASON_LABELS } from "./labels";
 
 /** The columns that the log and the dead letters choose from. */
 export function useDeliveryColumns() {
@@ -59,16 +59,16 @@ export function useDeliveryColumns() {
       cell: (row) =>
         canReplay && row.status === "dead_lettered" && !row.replayed_by && <ReplayButton delivery={row} />,
     },
-  } satisfies Record<string, Column<DeliveryReply>>;
+  } satisfies Record<string, Column<DeliveryResponse>>;
 }
 
-function remarkOn({ waiting_for, cause, replayed_by, replay_of }: DeliveryReply) {
-  if (waiting_for) return WAITS[waiting_for].short;
+function remarkOn({ waiting_for, cause, replayed_by, replay_of }: DeliveryResponse) {
+  if (waiting_for) return WAITING_REASON_LABELS[waiting_for].short;
   if (replayed_by) return "Replayed since";
-  return cause ? causeName(cause) : replay_of && "As a replay";
+  return cause ? causeLabel(cause) : replay_of && "As a replay";
 }
 
-function ReplayButton({ delivery }: { delivery: DeliveryReply }) {
+function ReplayButton({ delivery }: { delivery: DeliveryResponse }) {
   const endpoint = useEndpoints()?.find(({ id }) => id === delivery.endpoint_id);
   const { label, replay, isPending } = useReplay(delivery, endpoint);
   // Resuming an endpoint is too big a step for a button without words.

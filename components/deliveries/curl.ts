@@ -1,4 +1,4 @@
-import type { AttemptReply } from "@/lib/contract/schemas/delivery";
+import type { AttemptResponse } from "@/lib/contract/schemas/delivery";
 
 const quoted = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
 
@@ -12,7 +12,7 @@ const inOctal = (character: string) =>
  * only 128 KiB, and its control characters are escaped, since a terminal changes or obeys them.
  */
 export function curlCommand(
-  { url, request_headers }: Pick<AttemptReply, "url" | "request_headers">,
+  { url, request_headers }: Pick<AttemptResponse, "url" | "request_headers">,
   body: string,
 ): string {
   const escaped = body.replaceAll("\\", "\\\\").replace(/\p{C}/gu, inOctal);

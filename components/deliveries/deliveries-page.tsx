@@ -2,7 +2,7 @@
 
 import { Send } from "lucide-react";
 import Link from "next/link";
-import { ActivityHistogram } from "@/components/charts/activity-histogram";
+import { ActivityHistogram } from "@/components/stats/charts/activity-histogram";
 import { DataTable } from "@/components/patterns/data-table";
 import { EmptyState } from "@/components/patterns/empty-state";
 import { ChoiceFilter, FilterBar } from "@/components/patterns/filter-bar";
@@ -12,13 +12,13 @@ import { PeriodFilter } from "@/components/patterns/period-filter";
 import { statusName } from "@/components/patterns/status-badge";
 import { useUrlState } from "@/components/patterns/use-url-state";
 import { TypeFilter } from "@/components/events/type-filter";
-import { useApi } from "@/components/session";
+import { useApi } from "@/components/auth/session";
 import { buttonClass } from "@/components/ui/button";
-import { deliveryStatus, type DeliveryReply } from "@/lib/contract/schemas/delivery";
+import { deliveryStatus, type DeliveryResponse } from "@/lib/contract/schemas/delivery";
 import { ATTEMPT_FILTERS, AttemptFilters } from "./attempt-filters";
 import { useDeliveryColumns } from "./columns";
 import { DeliverySheet } from "./delivery-sheet";
-import { EndpointFilter } from "./endpoint-names";
+import { EndpointFilter } from "@/components/endpoints/endpoint-names";
 
 const STATUSES = deliveryStatus.options.map((value) => ({ value, label: statusName(value) }));
 
@@ -36,7 +36,7 @@ export function DeliveriesPage() {
   const [{ open }, setOpen] = useUrlState(["open"]);
   const show = (id?: string) => setOpen({ open: id });
   // The API checks what the address holds, and says what is wrong with it.
-  const status = filters.status as DeliveryReply["status"] | undefined;
+  const status = filters.status as DeliveryResponse["status"] | undefined;
   const { list, controls, hoverProps } = useLiveList(
     ["deliveries", filters],
     (cursor, signal) => api.deliveries.list({ ...filters, status, cursor }, { signal }),

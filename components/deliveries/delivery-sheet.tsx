@@ -2,25 +2,25 @@ import copy from "copy-to-clipboard";
 import { Ban, RotateCw, Terminal } from "lucide-react";
 import Link from "next/link";
 import { useState } from "react";
-import { Copyable, Facts } from "@/components/patterns/facts";
+import { Copyable, DescriptionList } from "@/components/patterns/description-list";
 import { FormDialog } from "@/components/patterns/form-dialog";
-import { steppingIn } from "@/components/patterns/live-list";
+import { rowNavigation } from "@/components/patterns/live-list";
 import { Loaded } from "@/components/patterns/loaded";
 import { StatusBadge } from "@/components/patterns/status-badge";
 import { Time } from "@/components/patterns/time";
 import type { List } from "@/components/patterns/use-paged-list";
-import { useApi, useCan } from "@/components/session";
+import { useApi, useCan } from "@/components/auth/session";
 import { Button, linkClass } from "@/components/ui/button";
 import { Sheet } from "@/components/ui/sheet";
 import { toast } from "@/components/ui/toast";
 import { MASK } from "@/lib/contract/limits";
-import type { AttemptReply, DeliveryReply } from "@/lib/contract/schemas/delivery";
-import { sentNothing } from "@/lib/contract/transformation";
+import type { AttemptResponse, DeliveryResponse } from "@/lib/contract/schemas/delivery";
+import { isTransformationError } from "@/lib/contract/transformation";
 import { Attempts } from "./attempts";
-import { canBeRepeated } from "./carriage";
+import { canBeRepeated } from "./delivery-method";
 import { curlCommand } from "./curl";
 import { Diagnosis } from "./diagnosis";
-import { EndpointName, useEndpoints } from "./endpoint-names";
+import { EndpointName, useEndpoints } from "@/components/endpoints/endpoint-names";
 import { useDelivery, useReplay } from "./use-delivery";
 import { useRequestBody } from "./use-request-body";
 
@@ -38,12 +38,12 @@ export function DeliverySheet({ id, list, show }: DeliverySheetProps) {
   const endpoints = useEndpoints();
   const query = useDelivery(id);
   const delivery = query.data;
-  const last = delivery?.attempts.findLast(({ error_type }) => !sentNothing(error_type));
+  const last = delivery?.attempts.findLast(({ error_type }) => !isTransformationError(error_type));
   const body = useRequestBody(id, last, last !== undefined);
 
   return (
     <Sheet
-      stepping={steppingIn(list, id, show)}
+      stepping={rowNavigation(list, id, show)}
       onClose={() => show()}
       title={
         <>
@@ -64,7 +64,7 @@ export function DeliverySheet({ id, list, show }: DeliverySheetProps) {
         {(delivery) => (
           <>
             <Diagnosis delivery={delivery} onOpen={show} />
-            <Facts
+            <DescriptionList
               facts={{
                 Endpoint: <EndpointName endpoints={endpoints} id={delivery.endpoint_id} link />,
                 Event: (
@@ -93,7 +93,7 @@ export function DeliverySheet({ id, list, show }: DeliverySheetProps) {
   );
 }
 
-function CurlButton({ attempt, body }: { attempt: AttemptReply; body: string }) {
+function CurlButton({ attempt, body }: { attempt: AttemptResponse; body: string }) {
   const copyCommand = async () => {
     if (!(await copy(curlCommand(attempt, body))))
       return toast.error(new Error("The browser did not allow copying."));
@@ -112,7 +112,7 @@ function CurlButton({ attempt, body }: { attempt: AttemptReply; body: string }) 
   );
 }
 
-function Actions({ delivery }: { delivery: DeliveryReply }) {
+function Actions({ delivery }: { delivery: DeliveryResponse }) {
   const api = useApi();
   const endpoint = useEndpoints()?.find(({ id }) => id === delivery.endpoint_id);
   const { label, replay, isPending } = useReplay(delivery, endpoint);

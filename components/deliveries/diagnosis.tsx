@@ -1,16 +1,16 @@
 import { Clock, RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
-import { counted, formatDuration } from "@/components/patterns/format";
+import { pluralize, formatDuration } from "@/components/patterns/format";
 import { StatusBadge } from "@/components/patterns/status-badge";
 import { Time } from "@/components/patterns/time";
 import { Button } from "@/components/ui/button";
-import { Notice } from "@/components/ui/notice";
-import type { AttemptReply, DeliveryReply } from "@/lib/contract/schemas/delivery";
+import { Alert } from "@/components/ui/alert";
+import type { AttemptResponse, DeliveryResponse } from "@/lib/contract/schemas/delivery";
 import { useDelivery } from "./use-delivery";
-import { adviceFor, ENDINGS, WAITS } from "./wording";
+import { adviceFor, FAILURE_REASON_LABELS, WAITING_REASON_LABELS } from "./labels";
 
 interface DiagnosisProps {
-  delivery: DeliveryReply & { attempts: AttemptReply[] };
+  delivery: DeliveryResponse & { attempts: AttemptResponse[] };
   onOpen(id: string): void;
 }
 
@@ -18,25 +18,25 @@ interface DiagnosisProps {
 export function Diagnosis({ delivery, onOpen }: DiagnosisProps) {
   const { status, attempts, failure_reason, delivered_at, created_at, replayed_by } = delivery;
   const last = attempts.at(-1);
-  const ending = failure_reason && ENDINGS[failure_reason];
+  const ending = failure_reason && FAILURE_REASON_LABELS[failure_reason];
   let outcome: ReactNode;
   if (delivered_at) {
     const took = formatDuration(Math.max(Date.parse(delivered_at) - Date.parse(created_at), 0));
     outcome = (
-      <Notice tone="success" title="The receiver accepted it.">
-        It took {counted(delivery.attempt_count, "attempt")} and {took} in all.
-      </Notice>
+      <Alert tone="success" title="The receiver accepted it.">
+        It took {pluralize(delivery.attempt_count, "attempt")} and {took} in all.
+      </Alert>
     );
   } else if (status === "cancelled") {
-    outcome = <Notice tone="neutral" title={ending} />;
+    outcome = <Alert tone="neutral" title={ending} />;
   } else if (last?.error) {
     outcome = (
-      <Notice tone="danger" title={last.error}>
+      <Alert tone="danger" title={last.error}>
         {(ending ?? adviceFor(last.http_status)) && <p>{[adviceFor(last.http_status), ending].join(" ")}</p>}
-      </Notice>
+      </Alert>
     );
   } else if (ending) {
-    outcome = <Notice tone="danger" title={ending} />;
+    outcome = <Alert tone="danger" title={ending} />;
   }
   return (
     <div className="space-y-2 empty:hidden">
@@ -55,7 +55,7 @@ function Wait({ delivery: { waiting_for, next_attempt_at, blocked_by }, onOpen }
     </Button>
   );
   return (
-    <Notice tone="warning" icon={Clock} title={WAITS[waiting_for].long} actions={blocker}>
+    <Alert tone="warning" icon={Clock} title={WAITING_REASON_LABELS[waiting_for].long} actions={blocker}>
       {next_attempt_at && Date.parse(next_attempt_at) > Date.now() && (
         <p>
           Next attempt no sooner than <Time value={next_attempt_at} /> (
@@ -63,7 +63,7 @@ function Wait({ delivery: { waiting_for, next_attempt_at, blocked_by }, onOpen }
           ).
         </p>
       )}
-    </Notice>
+    </Alert>
   );
 }
 
@@ -82,5 +82,5 @@ function LatestReplay({ id, onOpen }: { id: string; onOpen(id: string): void }) 
       Open the replay
     </Button>
   );
-  return <Notice tone="neutral" role="status" icon={RotateCw} title={title ?? "Replayed"} actions={open} />;
+  return <Alert tone="neutral" role="status" icon={RotateCw} title={title ?? "Replayed"} actions={open} />;
 }

@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { LIVE_REFRESH_MS } from "@/components/patterns/live-list";
 import { useAction } from "@/components/patterns/use-action";
-import { useApi, useCan } from "@/components/session";
-import type { DeliveryReply } from "@/lib/contract/schemas/delivery";
-import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
+import { useApi, useCan } from "@/components/auth/session";
+import type { DeliveryResponse } from "@/lib/contract/schemas/delivery";
+import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 
 const PENDING_REFRESH_MS = 1000;
 
@@ -17,7 +17,7 @@ export function useDelivery(id: string) {
   });
 }
 
-export function useReplay(delivery: DeliveryReply, endpoint: EndpointReply | undefined) {
+export function useReplay(delivery: DeliveryResponse, endpoint: EndpointResponse | undefined) {
   const api = useApi();
   const resumes = useCan("manage_endpoints") && endpoint?.status === "disabled";
   const { mutate, isPending } = useAction(

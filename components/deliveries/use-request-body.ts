@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
-import { useApi } from "@/components/session";
-import type { AttemptReply } from "@/lib/contract/schemas/delivery";
+import { useApi } from "@/components/auth/session";
+import type { AttemptResponse } from "@/lib/contract/schemas/delivery";
 
 /** What an attempt sent. Without one, what the delivery would send now. */
-export function useRequestBody(id: string, attempt: AttemptReply | undefined, enabled = true) {
+export function useRequestBody(id: string, attempt: AttemptResponse | undefined, enabled = true) {
   const api = useApi();
   const attempt_number = attempt?.attempt_number;
   return useQuery({

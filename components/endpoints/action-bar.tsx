@@ -2,7 +2,7 @@ import { clsx } from "clsx";
 import type { ReactNode } from "react";
 
 /** Keeps a control that takes the focus from ending up behind the bar. */
-export const CLEAR_OF_THE_BAR = "**:scroll-mb-20";
+export const ACTION_BAR_SCROLL_MARGIN = "**:scroll-mb-20";
 
 /** The buttons below a long form. While `pinned`, they stay in view. */
 export function ActionBar({ pinned, children }: { pinned: boolean; children: ReactNode }) {

@@ -1,12 +1,12 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
 import { Form, SubmitButton } from "@/components/patterns/form";
-import { useApi, useCan } from "@/components/session";
+import { useApi, useCan } from "@/components/auth/session";
 import { Button } from "@/components/ui/button";
 import { toast } from "@/components/ui/toast";
 import type { RequestOf } from "@/lib/contract/operation";
 import type { operations } from "@/lib/contract/operations";
-import { ActionBar, CLEAR_OF_THE_BAR } from "./action-bar";
+import { ActionBar, ACTION_BAR_SCROLL_MARGIN } from "./action-bar";
 
 export const endpointKey = (id: string) => ["endpoint", id];
 
@@ -38,7 +38,7 @@ export function EditForm({ id, isEdited, patch, discard, children }: EditFormPro
   }
 
   return (
-    <Form key={discards} onSubmit={save} className={CLEAR_OF_THE_BAR}>
+    <Form key={discards} onSubmit={save} className={ACTION_BAR_SCROLL_MARGIN}>
       <fieldset disabled={!mayEdit} className="min-w-0 space-y-4">
         {children}
       </fieldset>

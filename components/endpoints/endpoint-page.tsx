@@ -7,18 +7,18 @@ import { LIVE_REFRESH_MS } from "@/components/patterns/live-list";
 import { Loaded } from "@/components/patterns/loaded";
 import { Page } from "@/components/patterns/page";
 import { useUrlState } from "@/components/patterns/use-url-state";
-import { useApi, useCan } from "@/components/session";
+import { useApi, useCan } from "@/components/auth/session";
 import { Button } from "@/components/ui/button";
 import { Menu, MenuItem, MenuSeparator } from "@/components/ui/menu";
 import { Tabs } from "@/components/ui/tabs";
-import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
+import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import { endpointKey } from "./edit-form";
 import { HealthBadge } from "./health";
 import { HealthNotice } from "./health-notice";
 import { OverviewTab } from "./overview-tab";
 import { SettingsTab } from "./settings/settings-tab";
 import { SigningTab } from "./signing/signing-tab";
-import { SubscriptionsTab } from "./subscriptions/subscriptions-tab";
+import { SubscriptionsTab } from "@/components/subscriptions/subscriptions-tab";
 import { useEndpointActions, type EndpointActions } from "./use-endpoint-actions";
 
 const PARENT = { title: "Endpoints", href: "/portal/endpoints" };
@@ -48,7 +48,7 @@ export function EndpointPage({ id }: { id: string }) {
   );
 }
 
-function Endpoint({ endpoint, staleBecause }: { endpoint: EndpointReply; staleBecause: Error | null }) {
+function Endpoint({ endpoint, staleBecause }: { endpoint: EndpointResponse; staleBecause: Error | null }) {
   const [url, change] = useUrlState(["tab"]);
   const tab = (Object.keys(TABS) as Tab[]).find((known) => known === url.tab) ?? "overview";
   const showTab = (tab: Tab) => change({ tab: tab === "overview" ? undefined : tab });
@@ -83,7 +83,7 @@ function Endpoint({ endpoint, staleBecause }: { endpoint: EndpointReply; staleBe
   );
 }
 
-function Buttons({ endpoint, actions }: { endpoint: EndpointReply; actions: EndpointActions }) {
+function Buttons({ endpoint, actions }: { endpoint: EndpointResponse; actions: EndpointActions }) {
   const stopped = endpoint.paused || endpoint.status === "disabled";
   return (
     <>

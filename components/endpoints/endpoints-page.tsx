@@ -2,10 +2,10 @@
 
 import { Plus, Webhook } from "lucide-react";
 import Link from "next/link";
-import { describeTrouble } from "@/components/charts/describe-trouble";
-import { EndpointActivity } from "@/components/charts/endpoint-activity";
-import { StateBadge } from "@/components/charts/health-columns";
-import { useEndpointHealth } from "@/components/charts/use-endpoint-health";
+import { describeHealth } from "@/components/stats/charts/describe-health";
+import { EndpointActivity } from "@/components/stats/charts/endpoint-activity";
+import { StateBadge } from "@/components/stats/charts/health-columns";
+import { useEndpointHealth } from "@/components/stats/charts/use-endpoint-health";
 import { DataTable, type Column } from "@/components/patterns/data-table";
 import { EmptyState } from "@/components/patterns/empty-state";
 import { ChoiceFilter, FilterBar } from "@/components/patterns/filter-bar";
@@ -14,15 +14,15 @@ import { Page } from "@/components/patterns/page";
 import { statusName } from "@/components/patterns/status-badge";
 import { usePagedList } from "@/components/patterns/use-paged-list";
 import { useUrlState } from "@/components/patterns/use-url-state";
-import { useApi, useCan } from "@/components/session";
+import { useApi, useCan } from "@/components/auth/session";
 import { buttonClass } from "@/components/ui/button";
-import { endpoint, type EndpointReply } from "@/lib/contract/schemas/endpoint";
-import { HealthBadge, troubleOf } from "./health";
+import { endpoint, type EndpointResponse } from "@/lib/contract/schemas/endpoint";
+import { HealthBadge, endpointProblemOf } from "./health";
 import { subscribedTypes } from "./subscribed-types";
 
 const STATUSES = endpoint.shape.status.options;
 
-const COLUMNS: Column<EndpointReply>[] = [
+const COLUMNS: Column<EndpointResponse>[] = [
   {
     title: "Endpoint",
     cell: (row) => (
@@ -42,13 +42,13 @@ const COLUMNS: Column<EndpointReply>[] = [
   },
 ];
 
-function HealthCell({ endpoint }: { endpoint: EndpointReply }) {
-  const trouble = troubleOf(endpoint);
+function HealthCell({ endpoint }: { endpoint: EndpointResponse }) {
+  const trouble = endpointProblemOf(endpoint);
   const { data: health } = useEndpointHealth(endpoint.id, "hour");
   const unwell = health?.state === "failing" || health?.state === "degraded";
   // The Overview's word for it. A failure that the figures do not show yet still reads as failing.
   const judged = health && (!trouble || (trouble.kind === "failing" && unwell));
-  const words = trouble ? (trouble.cause ?? trouble.outlook) : unwell && describeTrouble(health);
+  const words = trouble ? (trouble.cause ?? trouble.outlook) : unwell && describeHealth(health);
   return (
     <>
       {judged ? <StateBadge state={health.state} /> : <HealthBadge endpoint={endpoint} />}

@@ -1,12 +1,12 @@
-import { describeTrouble } from "@/components/charts/describe-trouble";
-import { useEndpointHealth } from "@/components/charts/use-endpoint-health";
+import { describeHealth } from "@/components/stats/charts/describe-health";
+import { useEndpointHealth } from "@/components/stats/charts/use-endpoint-health";
 import { Button } from "@/components/ui/button";
-import { Notice } from "@/components/ui/notice";
-import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
-import { troubleOf, type Trouble } from "./health";
+import { Alert } from "@/components/ui/alert";
+import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
+import { endpointProblemOf, type EndpointProblem } from "./health";
 import type { EndpointActions } from "./use-endpoint-actions";
 
-const REMEDIES: Partial<Record<Trouble["kind"], [string, (actions: EndpointActions) => void]>> = {
+const REMEDIES: Partial<Record<EndpointProblem["kind"], [string, (actions: EndpointActions) => void]>> = {
   disabled: ["Resume and replay", (actions) => actions.resumeAndReplay()],
   unverified: ["Verify again", (actions) => actions.verify()],
   paused: ["Resume", (actions) => actions.resume()],
@@ -14,7 +14,7 @@ const REMEDIES: Partial<Record<Trouble["kind"], [string, (actions: EndpointActio
 };
 
 interface HealthNoticeProps {
-  endpoint: EndpointReply;
+  endpoint: EndpointResponse;
   /** Missing for a role that cannot act. */
   actions: EndpointActions | undefined;
   /** Why the endpoint could not be read again. */
@@ -22,12 +22,12 @@ interface HealthNoticeProps {
 }
 
 export function HealthNotice({ endpoint, actions, staleBecause }: HealthNoticeProps) {
-  const trouble = troubleOf(endpoint);
+  const trouble = endpointProblemOf(endpoint);
   if (staleBecause) {
     return (
-      <Notice tone="warning" role="alert" title="This page may be out of date">
+      <Alert tone="warning" role="alert" title="This page may be out of date">
         {staleBecause.message}
-      </Notice>
+      </Alert>
     );
   }
   if (!trouble) return <RecentFailures id={endpoint.id} />;
@@ -38,10 +38,10 @@ export function HealthNotice({ endpoint, actions, staleBecause }: HealthNoticePr
     </Button>
   );
   return (
-    <Notice tone={trouble.tone} title={trouble.title} actions={button}>
+    <Alert tone={trouble.tone} title={trouble.title} actions={button}>
       {trouble.cause && <p>{trouble.cause}</p>}
       <p className="text-muted">{trouble.outlook}</p>
-    </Notice>
+    </Alert>
   );
 }
 
@@ -50,8 +50,8 @@ function RecentFailures({ id }: { id: string }) {
   const { data: health } = useEndpointHealth(id, "hour");
   if (!health?.errors[0] || (health.state !== "failing" && health.state !== "degraded")) return null;
   return (
-    <Notice tone="warning" title="It takes events now, but some attempts have failed">
-      {describeTrouble(health)}
-    </Notice>
+    <Alert tone="warning" title="It takes events now, but some attempts have failed">
+      {describeHealth(health)}
+    </Alert>
   );
 }

@@ -1,12 +1,12 @@
 import { Hourglass } from "lucide-react";
 import type { ReactNode } from "react";
-import { StateBadge } from "@/components/charts/health-columns";
+import { StateBadge } from "@/components/stats/charts/health-columns";
 import { StatusBadge } from "@/components/patterns/status-badge";
 import { Time } from "@/components/patterns/time";
 import { Badge, type Tone } from "@/components/ui/badge";
-import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
+import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 
-export interface Trouble {
+export interface EndpointProblem {
   kind: "disabled" | "unverified" | "paused" | "held" | "failing" | "unsubscribed";
   tone: Tone;
   title: string;
@@ -16,7 +16,7 @@ export interface Trouble {
 }
 
 /** What keeps events from arriving. Of several things, the one to deal with first. */
-export function troubleOf(endpoint: EndpointReply): Trouble | undefined {
+export function endpointProblemOf(endpoint: EndpointResponse): EndpointProblem | undefined {
   const { status, status_reason, failing_since, held_until, circuit_open_until, last_failure } = endpoint;
   if (status === "disabled") {
     const outlook = "Its events are kept as dead letters. Fix the receiver, then resume and replay them.";
@@ -81,8 +81,8 @@ function CircuitOpen({ until }: { until: string }) {
   );
 }
 
-export function HealthBadge({ endpoint }: { endpoint: EndpointReply }) {
-  const kind = troubleOf(endpoint)?.kind;
+export function HealthBadge({ endpoint }: { endpoint: EndpointResponse }) {
+  const kind = endpointProblemOf(endpoint)?.kind;
   if (kind === "failing") return <StateBadge state="failing" />;
   if (kind !== "held") return <StatusBadge status={endpoint.status} />;
   return (

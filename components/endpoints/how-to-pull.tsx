@@ -3,13 +3,13 @@ import { CodeBlock } from "@/components/patterns/code-block";
 import { linkClass } from "@/components/ui/button";
 import { Disclosure } from "@/components/ui/disclosure";
 import { InlineCode } from "@/components/ui/inline-code";
-import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
+import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 
 const request = (id: string, action: string, body: string) =>
   `curl ${location.origin}/v1/endpoints/${id}/${action} \\\n  -H "Authorization: Bearer $API_KEY" \\\n  -d '${body}'`;
 
 /** It starts open until the receiver has found its way. */
-export function HowToPull({ endpoint: { id, last_pulled_at } }: { endpoint: EndpointReply }) {
+export function HowToPull({ endpoint: { id, last_pulled_at } }: { endpoint: EndpointResponse }) {
   return (
     <Disclosure summary="How to pull" defaultOpen={last_pulled_at === null}>
       <p className="text-compact text-muted">

@@ -10,15 +10,15 @@ import { Field, Form, SubmitButton } from "@/components/patterns/form";
 import { Loaded } from "@/components/patterns/loaded";
 import { Page } from "@/components/patterns/page";
 import { useUrlState } from "@/components/patterns/use-url-state";
-import { useApi, useCan } from "@/components/session";
+import { useApi, useCan } from "@/components/auth/session";
 import { buttonClass } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Checkbox, Input } from "@/components/ui/input";
 import { toast } from "@/components/ui/toast";
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
-import { ActionBar, CLEAR_OF_THE_BAR } from "./action-bar";
-import { AddressFields, FoldedSettings } from "./settings/fields";
+import { ActionBar, ACTION_BAR_SCROLL_MARGIN } from "./action-bar";
+import { AddressFields, AdvancedSettings } from "./settings/fields";
 import { useDefaults, useDraft } from "./settings/use-draft";
 
 export function NewEndpointPage() {
@@ -65,12 +65,12 @@ function NewEndpointForm({ defaults }: { defaults: DeliveryConfig }) {
   }
 
   return (
-    <Form onSubmit={create} className={`max-w-3xl ${CLEAR_OF_THE_BAR}`}>
+    <Form onSubmit={create} className={`max-w-3xl ${ACTION_BAR_SCROLL_MARGIN}`}>
       <Card>
         <AddressFields draft={draft} />
         <TypePicker value={eventTypes} onChange={setEventTypes} />
       </Card>
-      <FoldedSettings draft={draft}>
+      <AdvancedSettings draft={draft}>
         <Disclosure summary="Moving from another sender">
           <Field
             name="secret"
@@ -86,7 +86,7 @@ function NewEndpointForm({ defaults }: { defaults: DeliveryConfig }) {
             hint="Deliveries are kept until you resume the endpoint."
           />
         </Disclosure>
-      </FoldedSettings>
+      </AdvancedSettings>
       <ActionBar pinned>
         <Link href="/portal/endpoints" className={buttonClass("secondary")}>
           Cancel

@@ -1,21 +1,21 @@
 import { useQuery } from "@tanstack/react-query";
 import { Inbox, Send } from "lucide-react";
 import Link from "next/link";
-import { EndpointActivity } from "@/components/charts/endpoint-activity";
+import { EndpointActivity } from "@/components/stats/charts/endpoint-activity";
 import { useDeliveryColumns } from "@/components/deliveries/columns";
 import { DeliverySheet } from "@/components/deliveries/delivery-sheet";
 import { DataTable } from "@/components/patterns/data-table";
 import { EmptyState } from "@/components/patterns/empty-state";
-import { Copyable, Facts } from "@/components/patterns/facts";
-import { counted } from "@/components/patterns/format";
+import { Copyable, DescriptionList } from "@/components/patterns/description-list";
+import { pluralize } from "@/components/patterns/format";
 import { LIVE_REFRESH_MS, useLiveList } from "@/components/patterns/live-list";
 import { Time } from "@/components/patterns/time";
 import { useUrlState } from "@/components/patterns/use-url-state";
-import { useApi } from "@/components/session";
+import { useApi } from "@/components/auth/session";
 import { Button, buttonClass } from "@/components/ui/button";
 import { Card, SectionHeading } from "@/components/ui/card";
-import { Notice } from "@/components/ui/notice";
-import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
+import { Alert } from "@/components/ui/alert";
+import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import { HowToPull } from "./how-to-pull";
 import { subscribedTypes } from "./subscribed-types";
 import type { EndpointActions } from "./use-endpoint-actions";
@@ -23,7 +23,7 @@ import type { EndpointActions } from "./use-endpoint-actions";
 const RECENT_DELIVERIES = 10;
 
 interface OverviewProps {
-  endpoint: EndpointReply;
+  endpoint: EndpointResponse;
   actions: EndpointActions | undefined;
 }
 
@@ -33,14 +33,14 @@ export function OverviewTab({ endpoint, actions }: OverviewProps) {
     <>
       <DeadLetters endpoint={endpoint} actions={actions} />
       <Card>
-        <Facts
+        <DescriptionList
           facts={{
             URL: endpoint.url && <Copyable text={endpoint.url} name="the URL" />,
             "Last pulled":
               endpoint.kind === "pull" &&
               (endpoint.last_pulled_at ? <Time value={endpoint.last_pulled_at} relative /> : "Never"),
             Batches:
-              endpoint.kind === "push" && batch && `Up to ${counted(batch.max_events, "event")} a request`,
+              endpoint.kind === "push" && batch && `Up to ${pluralize(batch.max_events, "event")} a request`,
             Compaction: compaction && "Only the newest of each key and type",
             Events: subscribedTypes(endpoint),
             Id: <Copyable text={endpoint.id} name="the endpoint's id" />,
@@ -82,9 +82,9 @@ function DeadLetters({ endpoint: { id, status }, actions }: OverviewProps) {
     </>
   );
   return (
-    <Notice tone="neutral" icon={Inbox} title="Some events never arrived" actions={buttons}>
+    <Alert tone="neutral" icon={Inbox} title="Some events never arrived" actions={buttons}>
       They are kept as dead letters until you replay them.
-    </Notice>
+    </Alert>
   );
 }
 

@@ -1,37 +1,37 @@
 import { useState } from "react";
-import { Headers, Reply } from "@/components/deliveries/attempts";
-import { adviceFor } from "@/components/deliveries/wording";
+import { HeaderList, ResponseDetails } from "@/components/deliveries/attempts";
+import { adviceFor } from "@/components/deliveries/labels";
 import { useKnownTypes } from "@/components/event-types/use-known-types";
-import { usePayload } from "@/components/event-types/use-payload";
+import { usePayload } from "@/components/events/use-payload";
 import { usePins, useVersions } from "@/components/event-types/use-versions";
 import { VersionOptions } from "@/components/event-types/versions";
 import { Field, Form, SubmitButton } from "@/components/patterns/form";
 import { formatDuration } from "@/components/patterns/format";
 import { indentJson } from "@/components/patterns/indent-json";
-import { SuggestingInput } from "@/components/patterns/suggesting-input";
-import { useApi } from "@/components/session";
+import { AutocompleteInput } from "@/components/patterns/autocomplete-input";
+import { useApi } from "@/components/auth/session";
 import { Button, linkClass } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Select, Textarea } from "@/components/ui/input";
-import { Notice } from "@/components/ui/notice";
-import type { AttemptReply } from "@/lib/contract/schemas/delivery";
-import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
-import { sentNothing } from "@/lib/contract/transformation";
+import { Alert } from "@/components/ui/alert";
+import type { AttemptResponse } from "@/lib/contract/schemas/delivery";
+import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
+import { isTransformationError } from "@/lib/contract/transformation";
 import { parseField } from "./parse-field";
 
 export function TestDialog({
   endpoint: { id, config },
   onClose,
 }: {
-  endpoint: EndpointReply;
+  endpoint: EndpointResponse;
   onClose(): void;
 }) {
   const api = useApi();
   const types = useKnownTypes().data ?? [];
   const [type, setType] = useState("");
   const [typedData, setTypedData] = useState<string>();
-  const [attempt, setAttempt] = useState<AttemptReply>();
+  const [attempt, setAttempt] = useState<AttemptResponse>();
   const known = types.find(({ name }) => name === type.trim());
   const [chosenVersion, setChosenVersion] = useState<string>();
   const versions = useVersions(known).data ?? [];
@@ -62,7 +62,7 @@ export function TestDialog({
     >
       <Form onSubmit={send}>
         <Field name="type" label="Event type" optional>
-          <SuggestingInput
+          <AutocompleteInput
             placeholder="webhook.test"
             suggestions={types.map(({ name }) => name)}
             value={type}
@@ -95,11 +95,11 @@ export function TestDialog({
       <div role="status" className="empty:hidden">
         {attempt && <Outcome attempt={attempt} />}
       </div>
-      {attempt && !sentNothing(attempt.error_type) && (
+      {attempt && !isTransformationError(attempt.error_type) && (
         <>
-          {attempt.http_status !== null && <Reply attempt={attempt} />}
+          {attempt.http_status !== null && <ResponseDetails attempt={attempt} />}
           <Disclosure summary="What was sent">
-            <Headers
+            <HeaderList
               label="Request headers"
               firstLine={`POST ${attempt.url}`}
               headers={attempt.request_headers}
@@ -113,15 +113,15 @@ export function TestDialog({
 
 const bringIntoView = (element: HTMLElement | null) => element?.scrollIntoView({ block: "center" });
 
-function Outcome({ attempt: { error, http_status, duration_ms } }: { attempt: AttemptReply }) {
+function Outcome({ attempt: { error, http_status, duration_ms } }: { attempt: AttemptResponse }) {
   return (
     <div ref={bringIntoView}>
       {error ? (
-        <Notice tone="danger" title={error}>
+        <Alert tone="danger" title={error}>
           {http_status !== 410 && adviceFor(http_status)}
-        </Notice>
+        </Alert>
       ) : (
-        <Notice
+        <Alert
           tone="success"
           title={`The receiver accepted it with ${http_status}, in ${formatDuration(duration_ms)}.`}
         />

@@ -1,18 +1,18 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { useState } from "react";
-import { BulkReplayDialog } from "@/components/dead-letters/bulk-replay-dialog";
+import { BulkReplayDialog } from "@/components/replays/bulk-replay-dialog";
 import { withoutScheme } from "@/components/patterns/format";
 import { FormDialog } from "@/components/patterns/form-dialog";
 import { useAction } from "@/components/patterns/use-action";
-import { useApi } from "@/components/session";
+import { useApi } from "@/components/auth/session";
 import { toast } from "@/components/ui/toast";
-import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
+import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import type { Tab } from "./endpoint-page";
 import { TestDialog } from "./test-dialog";
 
 /** What the buttons of an endpoint's page do, and the dialog that one of them has opened. */
-export function useEndpointActions(endpoint: EndpointReply, showTab: (tab: Tab) => void) {
+export function useEndpointActions(endpoint: EndpointResponse, showTab: (tab: Tab) => void) {
   const { id } = endpoint;
   const api = useApi();
   const router = useRouter();

@@ -1,28 +1,35 @@
 import { Plus } from "lucide-react";
 import Link from "next/link";
-import { Facts } from "@/components/patterns/facts";
+import { DescriptionList } from "@/components/patterns/description-list";
 import { withoutScheme } from "@/components/patterns/format";
 import { JsonViewer } from "@/components/patterns/json-viewer";
 import { Loaded } from "@/components/patterns/loaded";
 import { Time } from "@/components/patterns/time";
-import { useCan } from "@/components/session";
+import { useCan } from "@/components/auth/session";
 import { buttonClass, linkClass } from "@/components/ui/button";
-import { Notice } from "@/components/ui/notice";
-import { Sheet, type Stepping } from "@/components/ui/sheet";
-import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
+import { Alert } from "@/components/ui/alert";
+import { Sheet, type RowNavigation } from "@/components/ui/sheet";
+import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import { matchesType } from "@/lib/contract/type-pattern";
 import type { KnownType } from "./use-known-types";
-import { usePayload } from "./use-payload";
+import { usePayload } from "@/components/events/use-payload";
 import { useVersions } from "./use-versions";
 import { Versions } from "./versions";
 
 export interface TypeRow extends KnownType {
   id: string;
   /** The endpoints that subscribe to it, once they have loaded. */
-  takers: EndpointReply[] | undefined;
+  takers: EndpointResponse[] | undefined;
 }
 
-export function EventTypeSheet({ type, ...sheet }: { type: TypeRow; stepping?: Stepping; onClose(): void }) {
+export function EventTypeSheet({
+  type,
+  ...sheet
+}: {
+  type: TypeRow;
+  stepping?: RowNavigation;
+  onClose(): void;
+}) {
   const { name, description, example, last_event_id, last_published_at, takers } = type;
   const versions = useVersions(type);
   const versionsShowIt = versions.isLoading || versions.data?.some((version) => version.example);
@@ -43,12 +50,12 @@ export function EventTypeSheet({ type, ...sheet }: { type: TypeRow; stepping?: S
   return (
     <Sheet title={name} actions={actions} {...sheet}>
       {type.deprecated && (
-        <Notice tone="warning" title="This type is deprecated">
+        <Alert tone="warning" title="This type is deprecated">
           Its events are still delivered, but build nothing new on it.
-        </Notice>
+        </Alert>
       )}
       {description && <p className="wrap-anywhere whitespace-pre-line">{description}</p>}
-      <Facts
+      <DescriptionList
         facts={{
           "Last event": last_published_at ? (
             <Link href={`/portal/events?open=${last_event_id}`} className={linkClass}>
@@ -72,7 +79,7 @@ export function EventTypeSheet({ type, ...sheet }: { type: TypeRow; stepping?: S
   );
 }
 
-function Takers({ name, endpoints }: { name: string; endpoints: EndpointReply[] }) {
+function Takers({ name, endpoints }: { name: string; endpoints: EndpointResponse[] }) {
   return (
     <ul className="space-y-1.5">
       {endpoints.map(({ id, url, event_types }) => (

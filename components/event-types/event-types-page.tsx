@@ -1,10 +1,10 @@
 "use client";
 
 import { Shapes } from "lucide-react";
-import { useEndpoints } from "@/components/deliveries/endpoint-names";
+import { useEndpoints } from "@/components/endpoints/endpoint-names";
 import type { Column } from "@/components/patterns/data-table";
 import { EmptyState } from "@/components/patterns/empty-state";
-import { counted } from "@/components/patterns/format";
+import { pluralize } from "@/components/patterns/format";
 import { Page } from "@/components/patterns/page";
 import { Time } from "@/components/patterns/time";
 import { matchesType } from "@/lib/contract/type-pattern";
@@ -20,7 +20,7 @@ const COLUMNS: Column<TypeRow>[] = [
     cell: ({ takers }) =>
       takers &&
       (takers.length > 0 ? (
-        counted(takers.length, "endpoint")
+        pluralize(takers.length, "endpoint")
       ) : (
         <span className="text-muted">No endpoint</span>
       )),

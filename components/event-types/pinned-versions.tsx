@@ -1,16 +1,16 @@
 import { Loaded } from "@/components/patterns/loaded";
 import { useAction } from "@/components/patterns/use-action";
-import { useApi, useCan } from "@/components/session";
+import { useApi, useCan } from "@/components/auth/session";
 import { Card } from "@/components/ui/card";
 import { Select } from "@/components/ui/input";
-import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
+import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import { matchesType } from "@/lib/contract/type-pattern";
 import { useKnownTypes, type KnownType } from "./use-known-types";
 import { usePins, useVersions } from "./use-versions";
 import { VersionOptions } from "./versions";
 
 /** Shown only where the endpoint takes a type that has versions. */
-export function PinnedVersions({ endpoint }: { endpoint: EndpointReply }) {
+export function PinnedVersions({ endpoint }: { endpoint: EndpointResponse }) {
   const pins = usePins(endpoint.id);
   const patterns = [...endpoint.event_types, ...endpoint.filtered_event_types];
   const types = useKnownTypes().data?.filter(

@@ -1,10 +1,10 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { ComponentType, ReactNode } from "react";
 import { DataTable, type Column } from "@/components/patterns/data-table";
-import { steppingIn } from "@/components/patterns/live-list";
+import { rowNavigation } from "@/components/patterns/live-list";
 import { useUrlState } from "@/components/patterns/use-url-state";
 import { SearchInput } from "@/components/ui/search-input";
-import type { Stepping } from "@/components/ui/sheet";
+import type { RowNavigation } from "@/components/ui/sheet";
 import { mentions, type KnownType } from "./use-known-types";
 import { Deprecated } from "./versions";
 
@@ -30,7 +30,7 @@ interface TypeTableProps<Row> {
   all: Row[] | undefined;
   query: Pick<UseQueryResult, "error" | "refetch">;
   columns: Column<NoInfer<Row>>[];
-  sheet: ComponentType<{ type: NoInfer<Row>; stepping?: Stepping; onClose(): void }>;
+  sheet: ComponentType<{ type: NoInfer<Row>; stepping?: RowNavigation; onClose(): void }>;
   empty: ReactNode;
 }
 
@@ -59,7 +59,7 @@ export function TypeTable<Row extends KnownType & { id: string }>(props: TypeTab
       {opened && (
         <TypeSheet
           type={opened}
-          stepping={steppingIn({ rows }, opened.id, (open) => change({ open }))}
+          stepping={rowNavigation({ rows }, opened.id, (open) => change({ open }))}
           onClose={() => change({ open: undefined })}
         />
       )}

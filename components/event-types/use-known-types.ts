@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { allPages } from "@/components/patterns/all-pages";
-import { useApi, useMe } from "@/components/session";
+import { useApi, useMe } from "@/components/auth/session";
 import type { RawJson } from "@/sdk";
 
 export interface KnownType {

@@ -1,5 +1,5 @@
 import { skipToken, useQuery } from "@tanstack/react-query";
-import { useApi } from "@/components/session";
+import { useApi } from "@/components/auth/session";
 
 /** Newest first. It asks only for a type that has some. */
 export function useVersions(type: { name: string; versions?: string[] } | undefined) {

@@ -1,17 +1,17 @@
 import { useQuery } from "@tanstack/react-query";
-import { usePayload, type EventPart } from "@/components/event-types/use-payload";
-import { Copyable, Facts } from "@/components/patterns/facts";
+import { usePayload, type EventPart } from "./use-payload";
+import { Copyable, DescriptionList } from "@/components/patterns/description-list";
 import { formatBytes } from "@/components/patterns/format";
 import { JsonViewer } from "@/components/patterns/json-viewer";
 import { Loaded } from "@/components/patterns/loaded";
 import { Time } from "@/components/patterns/time";
-import { useApi } from "@/components/session";
+import { useApi } from "@/components/auth/session";
 import { Badge } from "@/components/ui/badge";
-import { Notice } from "@/components/ui/notice";
-import { Sheet, type Stepping } from "@/components/ui/sheet";
+import { Alert } from "@/components/ui/alert";
+import { Sheet, type RowNavigation } from "@/components/ui/sheet";
 import { Routing } from "./routing";
 
-export function EventSheet({ id, ...sheet }: { id: string; stepping?: Stepping; onClose(): void }) {
+export function EventSheet({ id, ...sheet }: { id: string; stepping?: RowNavigation; onClose(): void }) {
   const api = useApi();
   const query = useQuery({ queryKey: ["events", id], queryFn: () => api.events.get({ id }) });
   return (
@@ -23,7 +23,7 @@ export function EventSheet({ id, ...sheet }: { id: string; stepping?: Stepping; 
       <Loaded key={id} query={query} skeleton="h-96">
         {(event) => (
           <>
-            <Facts
+            <DescriptionList
               facts={{
                 Published: <Time value={event.created_at} />,
                 Happened: event.timestamp !== event.created_at && <Time value={event.timestamp} />,
@@ -46,7 +46,7 @@ export function EventSheet({ id, ...sheet }: { id: string; stepping?: Stepping; 
               }}
             />
             {event.payload_erased ? (
-              <Notice tone="neutral">The payload was erased.</Notice>
+              <Alert tone="neutral">The payload was erased.</Alert>
             ) : (
               <Exact id={id} part="payload" label="Payload" />
             )}

@@ -5,13 +5,13 @@ import { DataTable, type Column } from "@/components/patterns/data-table";
 import { EmptyState } from "@/components/patterns/empty-state";
 import { FilterBar } from "@/components/patterns/filter-bar";
 import { formatBytes } from "@/components/patterns/format";
-import { steppingIn, useLiveList } from "@/components/patterns/live-list";
+import { rowNavigation, useLiveList } from "@/components/patterns/live-list";
 import { Page } from "@/components/patterns/page";
 import { PeriodFilter } from "@/components/patterns/period-filter";
 import { Time } from "@/components/patterns/time";
 import { useDebounced } from "@/components/patterns/use-debounced";
 import { useUrlState } from "@/components/patterns/use-url-state";
-import { useApi } from "@/components/session";
+import { useApi } from "@/components/auth/session";
 import { SearchInput } from "@/components/ui/search-input";
 import type { EventSummary } from "@/lib/contract/schemas/event";
 import { EventSheet, Tags } from "./event-sheet";
@@ -92,7 +92,7 @@ export function EventsPage() {
           }
         />
       </div>
-      {open && <EventSheet id={open} stepping={steppingIn(list, open, show)} onClose={() => show()} />}
+      {open && <EventSheet id={open} stepping={rowNavigation(list, open, show)} onClose={() => show()} />}
     </Page>
   );
 }

@@ -5,15 +5,15 @@ import { withoutScheme } from "@/components/patterns/format";
 import { LIVE_REFRESH_MS } from "@/components/patterns/live-list";
 import { Loaded } from "@/components/patterns/loaded";
 import { StatusBadge } from "@/components/patterns/status-badge";
-import { useApi } from "@/components/session";
+import { useApi } from "@/components/auth/session";
 import { Badge } from "@/components/ui/badge";
-import { Notice } from "@/components/ui/notice";
-import type { MissReason } from "@/lib/contract/schemas/event";
+import { Alert } from "@/components/ui/alert";
+import type { NoMatchReason } from "@/lib/contract/schemas/event";
 
 const BACKFILL = "A bulk replay to the endpoint can send what it never had.";
 
 /** The API's own sentences name routes and fields, which mean little to somebody in the portal. */
-const MISSES: Record<MissReason, string> = {
+const MISSES: Record<NoMatchReason, string> = {
   not_subscribed: "It does not subscribe to this type.",
   filtered_out: "It subscribes to this type, but the event does not pass its filter.",
   filter_limit_exceeded: "The event is too large for the endpoint's filter to check.",
@@ -37,7 +37,7 @@ export function Routing({ eventId }: { eventId: string }) {
     <Loaded query={query} skeleton="h-24">
       {(routes) =>
         routes.length === 0 ? (
-          <Notice tone="neutral">There is no endpoint, so this event was not sent anywhere.</Notice>
+          <Alert tone="neutral">There is no endpoint, so this event was not sent anywhere.</Alert>
         ) : (
           <section className="space-y-2">
             <h3 className="font-semibold tracking-tight">

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { ChoiceFilter } from "@/components/patterns/filter-bar";
-import { useApi } from "@/components/session";
+import { useApi } from "@/components/auth/session";
 
 interface TypeFilterProps {
   /** The types on the page, which the catalogue need not have. */

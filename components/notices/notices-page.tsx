@@ -9,7 +9,7 @@ import { Page } from "@/components/patterns/page";
 import { Time } from "@/components/patterns/time";
 import { usePagedList } from "@/components/patterns/use-paged-list";
 import { useUrlState } from "@/components/patterns/use-url-state";
-import { useApi } from "@/components/session";
+import { useApi } from "@/components/auth/session";
 import { Badge, type Tone } from "@/components/ui/badge";
 import { buttonClass } from "@/components/ui/button";
 import {

@@ -1,7 +1,7 @@
 import { clsx } from "clsx";
 import { Menu, X } from "lucide-react";
 import { useRef, useState, type KeyboardEvent, type MouseEvent, type ReactNode } from "react";
-import { Logo } from "@/components/brand/logo";
+import { Logo } from "./brand/logo";
 import { Button } from "@/components/ui/button";
 
 interface AppShellProps {

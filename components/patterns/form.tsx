@@ -4,7 +4,7 @@ import { CircleAlert } from "lucide-react";
 import { createContext, use, useEffect, useId, useRef, useState, type ReactNode } from "react";
 import { Button, type ButtonProps } from "@/components/ui/button";
 import { ControlContext } from "@/components/ui/input";
-import { Notice } from "@/components/ui/notice";
+import { Alert } from "@/components/ui/alert";
 import { invalidField, type FieldError, type HookhaulError } from "@/lib/contract/errors";
 
 const FormContext = createContext({ pending: false, errors: [] as FieldError[], names: new Set<string>() });
@@ -64,9 +64,9 @@ export function Form({ onSubmit, className, children }: FormProps) {
       }}
     >
       {error && !allPlaced && (
-        <Notice tone="danger" role="alert">
+        <Alert tone="danger" role="alert">
           {error.message}
-        </Notice>
+        </Alert>
       )}
       <FormContext value={{ pending: isPending, errors, names }}>{children}</FormContext>
     </form>

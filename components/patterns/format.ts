@@ -3,7 +3,7 @@ const LOCALE = "en";
 export const formatCount = (count: number) => count.toLocaleString(LOCALE);
 
 /** "1 delivery", "1,200 deliveries". */
-export const counted = (count: number, one: string, many = `${one}s`) =>
+export const pluralize = (count: number, one: string, many = `${one}s`) =>
   `${formatCount(count)} ${count === 1 ? one : many}`;
 
 const UNITS = [

@@ -2,7 +2,7 @@ import { clsx } from "clsx";
 import { ArrowUp } from "lucide-react";
 import { useState, type PointerEvent } from "react";
 import { Button } from "@/components/ui/button";
-import type { Stepping } from "@/components/ui/sheet";
+import type { RowNavigation } from "@/components/ui/sheet";
 import { usePagedList, type List, type LoadPage } from "./use-paged-list";
 
 export const LIVE_REFRESH_MS = 3000;
@@ -79,11 +79,11 @@ export function useLiveList<Row extends { id: string }>(key: unknown[], load: Lo
 }
 
 /** Lets a sheet step through the rows around the open one. */
-export function steppingIn(
+export function rowNavigation(
   list: List<{ id: string }>,
   openId: string,
   open: (id: string) => void,
-): Stepping | undefined {
+): RowNavigation | undefined {
   const index = list.rows?.findIndex(({ id }) => id === openId) ?? -1;
   if (index < 0) return undefined;
   const stepTo = (row?: { id: string }) => row && (() => open(row.id));

@@ -1,6 +1,6 @@
 import type { LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
-import { Logo } from "@/components/brand/logo";
+import { Logo } from "./brand/logo";
 
 interface PageMessageProps {
   icon: LucideIcon;

@@ -1,9 +1,9 @@
 import { KeyRound, LogOut, UserRound } from "lucide-react";
 import { useState } from "react";
-import { useMe } from "@/components/session";
-import { forgetLinkToken } from "@/components/session/link-token";
-import { ChangePasswordDialog } from "@/components/sign-in/change-password";
-import { signOut } from "@/components/sign-in/requests";
+import { useMe } from "@/components/auth/session";
+import { forgetLinkToken } from "@/components/auth/session/link-token";
+import { ChangePasswordDialog } from "@/components/auth/sign-in/change-password";
+import { signOut } from "@/components/auth/sign-in/requests";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Menu, MenuItem, MenuSeparator } from "@/components/ui/menu";

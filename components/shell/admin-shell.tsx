@@ -2,10 +2,10 @@
 
 import { Activity, Building2, Gauge, KeyRound, Layers, Search, Shapes } from "lucide-react";
 import type { ReactNode } from "react";
-import { SessionGate } from "@/components/session/session-gate";
-import { Dashboard, type Destination } from "./dashboard";
+import { SessionGate } from "@/components/auth/session/session-gate";
+import { Dashboard, type NavItem } from "./dashboard";
 
-const LINKS: Destination[] = [
+const LINKS: NavItem[] = [
   { title: "Tenants", href: "/admin", icon: Building2 },
   { title: "Search", href: "/admin/search", icon: Search },
   { title: "Event types", href: "/admin/event-types", icon: Shapes },
@@ -15,7 +15,7 @@ const LINKS: Destination[] = [
   { title: "Access", href: "/admin/access", icon: KeyRound },
 ];
 
-const search = (typed: string): Destination[] => [
+const search = (typed: string): NavItem[] => [
   {
     title: `Search every tenant for “${typed}”`,
     href: `/admin/search?q=${encodeURIComponent(typed)}`,

@@ -4,11 +4,11 @@ import { useRouter } from "next/navigation";
 import { useEffect, useState } from "react";
 import { CENTERED_MODAL, Modal, ModalTitle } from "@/components/ui/dialog";
 import { MENU_ROW } from "@/components/ui/menu";
-import type { Destination } from "./dashboard";
+import type { NavItem } from "./dashboard";
 
 interface CommandMenuProps {
-  links: Destination[];
-  search(typed: string): Destination[];
+  links: NavItem[];
+  search(typed: string): NavItem[];
 }
 
 export function CommandMenu(props: CommandMenuProps) {

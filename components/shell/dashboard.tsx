@@ -6,7 +6,7 @@ import { AppShell } from "@/components/patterns/app-shell";
 import { AccountMenu } from "./account-menu";
 import { CommandMenu } from "./command-menu";
 
-export interface Destination {
+export interface NavItem {
   title: string;
   href: string;
   icon: LucideIcon;
@@ -15,9 +15,9 @@ export interface Destination {
 interface DashboardProps {
   title: string;
   /** The first is the home page. */
-  links: Destination[];
+  links: NavItem[];
   /** Where the command menu can go for what was typed, besides the links. */
-  search(typed: string): Destination[];
+  search(typed: string): NavItem[];
   children: ReactNode;
 }
 

@@ -2,12 +2,12 @@
 
 import { Bell, ChartColumn, Inbox, Search, Send, Settings, Shapes, Webhook, Zap } from "lucide-react";
 import type { ReactNode } from "react";
-import { useMe } from "@/components/session";
-import { SessionGate } from "@/components/session/session-gate";
+import { useMe } from "@/components/auth/session";
+import { SessionGate } from "@/components/auth/session/session-gate";
 import { idPattern } from "@/lib/contract/ids";
-import { Dashboard, type Destination } from "./dashboard";
+import { Dashboard, type NavItem } from "./dashboard";
 
-const LINKS: Destination[] = [
+const LINKS: NavItem[] = [
   { title: "Overview", href: "/portal", icon: ChartColumn },
   { title: "Endpoints", href: "/portal/endpoints", icon: Webhook },
   { title: "Deliveries", href: "/portal/deliveries", icon: Send },
@@ -18,7 +18,7 @@ const LINKS: Destination[] = [
   { title: "Settings", href: "/portal/settings", icon: Settings },
 ];
 
-function search(typed: string): Destination[] {
+function search(typed: string): NavItem[] {
   if (idPattern("dlv").test(typed))
     return [{ title: "Open this delivery", href: `/portal/deliveries?open=${typed}`, icon: Send }];
   if (idPattern("evt").test(typed))

@@ -4,7 +4,7 @@ import { Button } from "./button";
 import { Modal, ModalTitle } from "./dialog";
 
 /** Each is missing at its end of the list. */
-export interface Stepping {
+export interface RowNavigation {
   previous?: () => void;
   next?: () => void;
 }
@@ -15,7 +15,7 @@ interface SheetProps {
   subtitle?: ReactNode;
   /** Buttons at the foot, the main one last. */
   actions?: ReactNode;
-  stepping?: Stepping;
+  stepping?: RowNavigation;
   onClose(): void;
   children: ReactNode;
 }

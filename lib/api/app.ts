@@ -3,13 +3,13 @@ import { Hono } from "hono";
 import { HookhaulError } from "@/lib/contract/errors";
 import type { Operation } from "@/lib/contract/operation";
 import { operations } from "@/lib/contract/operations";
-import { probes } from "@/lib/infra/probes";
-import { services } from "@/lib/services";
-import { webMetrics } from "@/lib/services/metrics/collect";
-import type { Context } from "@/lib/services/service";
+import { healthRoutes } from "@/lib/platform/process/health-routes";
+import { services } from "@/lib/features/services";
+import { webMetrics } from "@/lib/features/metrics/collect";
+import type { Context } from "@/lib/features/common/service";
 import { metricsRoute } from "./metrics";
 import { problemResponse } from "./problem";
-import { answerValidation, asWebhookTarget } from "./v1/cloud-events-webhook";
+import { handleValidationRequest, asWebhookTarget } from "./v1/cloud-events-webhook";
 import { handlerFor } from "./v1/handler";
 import { openApiDocument } from "./v1/openapi";
 import { webhookIpsHandler } from "./webhook-ips";
@@ -23,7 +23,7 @@ const PUBLISHING: Operation[] = [operations.events.publish, operations.events.pu
 
 export function createApi(context: Context): Hono<ApiEnv> {
   const app = new Hono<ApiEnv>();
-  app.route("/", probes(context.db));
+  app.route("/", healthRoutes(context.db));
   app.route("/", metricsRoute(context, webMetrics(context)));
 
   let document: object | undefined;
@@ -34,7 +34,7 @@ export function createApi(context: Context): Hono<ApiEnv> {
     const { method, path } = service.operation;
     const handler = handlerFor(service, context);
     if (PUBLISHING.includes(service.operation))
-      app.post(path, asWebhookTarget(handler)).options(answerValidation);
+      app.post(path, asWebhookTarget(handler)).options(handleValidationRequest);
     else app.on(method, path.replace(/\{(\w+)\}/g, ":$1"), handler);
   }
 

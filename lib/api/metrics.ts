@@ -1,10 +1,10 @@
 import { Hono } from "hono";
-import type { Metric } from "@/lib/infra/metrics";
-import { authorize } from "@/lib/services/access/actor";
-import type { Context } from "@/lib/services/service";
+import type { Metric } from "@/lib/platform/telemetry/metrics";
+import { authorize } from "@/lib/features/auth/actor";
+import type { Context } from "@/lib/features/common/service";
 import type { ApiEnv } from "./app";
 import { problemResponse } from "./problem";
-import { actorOf } from "./visitor";
+import { authenticateRequest } from "./request-auth";
 
 /** `/metrics`, for the web process and for workers. */
 export function metricsRoute(
@@ -13,9 +13,9 @@ export function metricsRoute(
 ): Hono<ApiEnv> {
   return new Hono<ApiEnv>()
     .get("/metrics", async ({ env }) => {
-      authorize(await actorOf(context, env.incoming), "scrape");
+      authorize(await authenticateRequest(context, env.incoming), "scrape");
       // A process that is never scraped neither loads prom-client nor samples its own event loop.
-      const { expose } = await import("@/lib/infra/prometheus");
+      const { prometheusResponse: expose } = await import("@/lib/platform/telemetry/prometheus");
       return expose(await collect());
     })
     .onError((error) => problemResponse(error, context.log));

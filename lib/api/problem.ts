@@ -1,10 +1,10 @@
 import { STATUS_CODES } from "node:http";
 import { HookhaulError } from "@/lib/contract/errors";
 import type { Problem } from "@/lib/contract/schemas/problem";
-import { isUnavailable } from "@/lib/infra/database/errors";
-import { isDiskFull, remedyFor } from "@/lib/infra/database/remedies";
-import type { Log } from "@/lib/infra/log";
-import { refusals } from "@/lib/services/metrics/refusals";
+import { isUnavailable } from "@/lib/platform/database/errors";
+import { isDiskFull, hintFor } from "@/lib/platform/database/error-hints";
+import type { Log } from "@/lib/platform/telemetry/log";
+import { apiErrorCounts } from "@/lib/features/metrics/api-errors";
 
 export function problemResponse(
   thrown: unknown,
@@ -12,7 +12,7 @@ export function problemResponse(
   extraHeaders: Record<string, string> = {},
 ): Response {
   const { status, code, message, errors, retryAfterS } = explain(thrown, log);
-  refusals[code]++;
+  apiErrorCounts[code]++;
   const problem: Problem = { title: STATUS_CODES[status]!, status, code, detail: message, errors };
   const headers: Record<string, string> = { "content-type": "application/problem+json", ...extraHeaders };
   if (retryAfterS) headers["retry-after"] = String(retryAfterS);
@@ -24,7 +24,7 @@ function explain(err: unknown, log: Log): HookhaulError {
   if (err instanceof HookhaulError) return err;
   if (isUnavailable(err)) {
     log.warn(
-      { reason: (err as Error).message, remedy: remedyFor(err) },
+      { reason: (err as Error).message, remedy: hintFor(err) },
       "request refused: Postgres is unavailable",
     );
     const cause = isDiskFull(err) ? "The database's disk is full" : "The database is not answering";

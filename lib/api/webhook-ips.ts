@@ -1,8 +1,8 @@
 import type { Handler } from "hono";
 import { LRUCache } from "lru-cache";
 import { HookhaulError } from "@/lib/contract/errors";
-import type { Context } from "@/lib/services/service";
-import { readWebhookIps } from "@/lib/services/webhook-ips/read";
+import type { Context } from "@/lib/features/common/service";
+import { readWebhookIps } from "@/lib/features/webhook-ips/read";
 
 /** Anybody may ask, so Postgres is asked at most once a second. */
 export function webhookIpsHandler({ db }: Context): Handler {

@@ -9,10 +9,10 @@ function csvCell(value: Value): string {
   return `"${FORMULA_START.test(text) ? "'" : ""}${text.replaceAll('"', '""')}"`;
 }
 
-export const unguarded = (cell: string): string =>
+export const unescapeFormula = (cell: string): string =>
   cell.startsWith("'") && FORMULA_START.test(cell) ? cell.slice(1) : cell;
 
 /** Without the byte order mark, Excel does not read the file as UTF-8. */
-export const csvHead = (columns: string[]) => `\uFEFF${columns.join(",")}\r\n`;
+export const csvHeader = (columns: string[]) => `\uFEFF${columns.join(",")}\r\n`;
 
 export const csvLine = (values: Value[]) => `${values.map(csvCell).join(",")}\r\n`;

@@ -13,26 +13,26 @@ export interface Operation {
   query?: z.ZodObject;
   body?: z.ZodObject;
   /** Paths in the body whose values reach `body` as RawJson. */
-  verbatim?: readonly string[];
+  rawJsonInBody?: readonly string[];
   /** LIMITS.bodyBytes unless given. */
   maxBodyBytes?: number;
   /** Counts towards the tenant's limit on tests, verifications and single replays. */
   manualSend?: true;
   /** May keep its caller waiting, so its service gets `caller.connection`. */
-  waits?: true;
+  longPolls?: true;
   /** Whether this request's Idempotency-Key is stored with what it makes, so that no reply need be kept. */
-  storesItsKey?(input: never): boolean;
+  handlesIdempotencyKey?(input: never): boolean;
   /** The endpoint or event whose payloads the reply can hold, so that their erasure reaches a reply that is kept. */
   quotes?(input: never): string | undefined;
   status: 200 | 201 | 202 | 204;
   /** When this answers 200 in place of `status`, having created nothing. */
   okWhen?: string;
   /** An allow-list: what it does not name is not sent. */
-  reply?: z.ZodType;
+  response?: z.ZodType;
   /** The whole reply is JSON that a user published, which the SDK gives as RawJson. */
-  verbatimReply?: true;
+  rawJsonResponse?: true;
   /** Paths in the reply whose values the SDK gives as RawJson, unless they are null. */
-  verbatimInReply?: readonly string[];
+  rawJsonInResponse?: readonly string[];
 }
 
 export const operation = <const Op extends Operation>(definition: Op): Op => definition;
@@ -50,4 +50,4 @@ export type InputOf<Op> = Part<Op, "params", "output"> &
   Part<Op, "query", "output"> &
   Part<Op, "body", "output">;
 
-export type ReplyOf<Op> = Op extends { reply: z.ZodType } ? z.output<Op["reply"]> : void;
+export type ResponseOf<Op> = Op extends { response: z.ZodType } ? z.output<Op["response"]> : void;

@@ -16,7 +16,7 @@ export const ROLE_SCOPES: Record<Role, readonly Scope[]> = {
   admin: ["read", "manage", "publish", "metrics"],
 };
 
-export interface Rule {
+export interface PermissionRule {
   /** Null lets in anybody who is known. */
   scope: Scope | null;
   /** A second scope that also allows it. */
@@ -47,14 +47,14 @@ export const PERMISSIONS = {
   manage_tenant: { scope: "manage" },
   erase: { scope: "manage" },
   administer: { scope: "manage", adminOnly: true },
-} as const satisfies Record<string, Rule>;
+} as const satisfies Record<string, PermissionRule>;
 
 export type Permission = keyof typeof PERMISSIONS;
 
 export const ACTOR_TYPES = ["api_key", "user", "portal_link"] as const;
 
 /** All that the table asks about somebody. */
-export interface Standing {
+export interface Principal {
   type: (typeof ACTOR_TYPES)[number];
   /** Null for a key. */
   role: Role | null;
@@ -63,8 +63,8 @@ export interface Standing {
   tenant: object | null;
 }
 
-export function may({ type, role, scopes, tenant }: Standing, permission: Permission): boolean {
-  const rule: Rule = PERMISSIONS[permission];
+export function hasPermission({ type, role, scopes, tenant }: Principal, permission: Permission): boolean {
+  const rule: PermissionRule = PERMISSIONS[permission];
   if (rule.adminOnly && tenant) return false;
   if (rule.grantsAccess && (role === "member" || type === "portal_link")) return false;
   if (rule.support && role === "support") return true;
@@ -73,5 +73,5 @@ export function may({ type, role, scopes, tenant }: Standing, permission: Permis
   );
 }
 
-export const permissionsOf = (standing: Standing): Permission[] =>
-  (Object.keys(PERMISSIONS) as Permission[]).filter((permission) => may(standing, permission));
+export const permissionsOf = (standing: Principal): Permission[] =>
+  (Object.keys(PERMISSIONS) as Permission[]).filter((permission) => hasPermission(standing, permission));

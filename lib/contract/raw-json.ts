@@ -124,7 +124,7 @@ interface Keeping {
 }
 
 /** JSON.parse, except that the values at `paths` stay RawJson. In a path, `*` stands for every item of an array. */
-export function parseKeeping(text: string, paths: readonly string[], options: Keeping = {}): unknown {
+export function parseWithRawJson(text: string, paths: readonly string[], options: Keeping = {}): unknown {
   if (paths.length === 0) return JSON.parse(text);
   const steps = paths.map((path) => path.split("."));
   const { value, source } = (text.length > LONGEST_PARSED_AT_ONCE && parseInParts(text, steps)) || {
@@ -185,7 +185,7 @@ const PLACEHOLDER = `raw-${Math.random().toString(36).slice(2)}${Math.random().t
 const PLACEHOLDERS = new RegExp(`"${PLACEHOLDER}(\\d+)"`, "g");
 
 /** JSON.stringify, except that RawJson is written as it is. */
-export function stringifyKeeping(
+export function stringifyWithRawJson(
   value: unknown,
   replacer?: (part: unknown, parent: unknown, key: string) => unknown,
 ): string {

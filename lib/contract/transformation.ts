@@ -18,5 +18,5 @@ export const TRANSFORMATION_ERROR_TYPES = [
 
 export type TransformationErrorType = (typeof TRANSFORMATION_ERROR_TYPES)[number];
 
-export const sentNothing = (errorType: string | null | undefined) =>
+export const isTransformationError = (errorType: string | null | undefined) =>
   TRANSFORMATION_ERROR_TYPES.some((type) => type === errorType);

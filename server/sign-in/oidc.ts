@@ -1,5 +1,5 @@
 import type { OAuthConfig, TokenEndpointHandler } from "next-auth/providers/oauth";
-import type { Settings } from "@/lib/infra/settings";
+import type { Settings } from "@/lib/platform/config/settings";
 
 type ValidateJwt = (jwt: string, expectedAlgorithm: string, ...rest: unknown[]) => Promise<unknown>;
 

@@ -1,16 +1,16 @@
 import type { AuthOptions } from "next-auth";
 import type { Provider } from "next-auth/providers/index";
-import { cookieFor } from "@/lib/api/visitor";
+import { cookieFor } from "@/lib/api/request-auth";
 import type { AccountChoice } from "@/lib/contract/schemas/sign-in";
-import type { Context } from "@/lib/services/service";
-import { endSession, SESSION_S } from "@/lib/services/sign-in/sessions";
-import { signInWithLink } from "@/lib/services/sign-in/with-link";
-import { signInWithOidc } from "@/lib/services/sign-in/with-oidc";
-import { signInWithPassword } from "@/lib/services/sign-in/with-password";
+import type { Context } from "@/lib/features/common/service";
+import { endSession, SESSION_S } from "@/lib/features/auth/sign-in/sessions";
+import { signInWithLink } from "@/lib/features/auth/sign-in/with-link";
+import { signInWithOidc } from "@/lib/features/auth/sign-in/with-oidc";
+import { signInWithPassword } from "@/lib/features/auth/sign-in/with-password";
 import { oidcProvider } from "./oidc";
 
 /** One request's dealings with next-auth, which would turn a refusal into a bare code in a URL. */
-export interface Visit {
+export interface SignInState {
   address: string;
   /** The link that a single sign-on was started from. */
   link: object | undefined;
@@ -22,7 +22,7 @@ export interface Visit {
  * A session is a row in Postgres, so that it can be ended. Next-auth allows passwords only with sessions of its own
  * encoding, so the row's token travels as their `sub`, and is all that the cookie holds.
  */
-export function authOptions(context: Context, visit: Visit): AuthOptions {
+export function authOptions(context: Context, visit: SignInState): AuthOptions {
   const { db, log, settings, vault } = context;
   const noteFailure = (error: unknown): never => {
     throw (visit.failure = error);

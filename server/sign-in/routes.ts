@@ -4,13 +4,13 @@ import type { StatusCode } from "hono/utils/http-status";
 import type { ApiEnv } from "@/lib/api/app";
 import { problemResponse } from "@/lib/api/problem";
 import { readBody } from "@/lib/api/v1/read-body";
-import { addressOf, baseUrlOf, checkOrigin, cookieFor, sessionTokenOf } from "@/lib/api/visitor";
+import { clientAddressOf, baseUrlOf, checkOrigin, cookieFor, sessionTokenOf } from "@/lib/api/request-auth";
 import { HookhaulError } from "@/lib/contract/errors";
 import { pageAfterSignIn } from "@/lib/contract/site";
-import type { Context } from "@/lib/services/service";
-import { checkLink, describeLink } from "@/lib/services/sign-in/with-link";
+import type { Context } from "@/lib/features/common/service";
+import { checkLink, describeLink } from "@/lib/features/auth/sign-in/with-link";
 import { runNextAuth } from "./next-auth";
-import { authOptions, type Visit } from "./options";
+import { authOptions, type SignInState } from "./options";
 
 export const SIGN_IN_PATHS = /^\/(api\/auth\/|(\?|$))/;
 
@@ -30,7 +30,7 @@ export function signInRoutes(context: Context): Hono<ApiEnv> {
 
   async function askNextAuth(c: Exchange<ApiEnv>, body: Record<string, string> = {}, link?: object) {
     const { incoming } = c.env;
-    const visit: Visit = { address: addressOf(settings, incoming), link };
+    const visit: SignInState = { address: clientAddressOf(settings, incoming), link };
     const url = new URL(incoming.url!, baseUrlOf(settings, incoming));
     url.searchParams.delete("callbackUrl");
     const request = { method: c.req.method, url, cookies: getCookie(c), body };

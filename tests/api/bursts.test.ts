@@ -1,6 +1,6 @@
 import pg from "pg";
 import { expect, onTestFinished, test } from "vitest";
-import { waitingForLocks } from "@/tests/engine/support";
+import { waitingForLocks } from "@/tests/pipeline/support";
 import { startReceiver, useProduct } from "@/tests/support";
 import { outcomes } from "./helpers";
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { uuidOf } from "@/lib/contract/ids";
-import { sealSecrets } from "@/lib/engine/endpoint";
-import { Vault } from "@/lib/infra/vault";
+import { encryptSecrets } from "@/lib/pipeline/delivery/endpoint-config";
+import { Vault } from "@/lib/platform/crypto/vault";
 import { startReceiver, useProduct } from "@/tests/support";
 import { expectInvalid, outcomes, refusal, times } from "./helpers";
 
@@ -88,7 +88,7 @@ describe("custom headers", () => {
   test("a stored header whose name has since been reserved can be kept and removed", async () => {
     const { id, secret, update, sent } = await setUp();
     const secrets = { signing: [{ secret }], headers: { "Webhook-Challenge": "mine" }, credentials: null };
-    const sealed = sealSecrets(new Vault(product.hookhaul.settings.HOOKHAUL_SECRET), uuidOf(id), secrets);
+    const sealed = encryptSecrets(new Vault(product.hookhaul.settings.HOOKHAUL_SECRET), uuidOf(id), secrets);
     await product.sql("UPDATE endpoints SET secrets = $2 WHERE id = $1", [uuidOf(id), sealed]);
     await update({ config: { headers: { "Webhook-Challenge": MASK, A: "1" } } });
     expect((await sent()).headers).toMatchObject({ "webhook-challenge": "mine", a: "1" });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { RawJson } from "@/sdk";
 import { startReceiver, useProduct } from "@/tests/support";
-import { finished, LONG_AGO } from "@/tests/support/history";
+import { waitForTask, LONG_AGO } from "@/tests/support/history";
 import { expectInvalid, newKey, refusal } from "./helpers";
 
 const product = useProduct({ webs: 2 });
@@ -129,7 +129,7 @@ test("a tenant finds no internal event on any route, even once the type is publi
     const recent = await api.eventTypes.recent({ id: tenant.id });
     expect(recent.data.map(({ last_event_id }) => last_event_id)).toEqual(shown);
     const backfill = await api.replays.create({ endpoint_id, since: LONG_AGO, include: ["backfill"] });
-    expect((await finished(product, backfill)).queued).toBe(shown.length);
+    expect((await waitForTask(product, backfill)).queued).toBe(shown.length);
   }
 
   await expectOnly([], [earlier.id, during.id]);
@@ -151,7 +151,7 @@ test("a broadcast of an internal type reaches nobody", async () => {
   await tenant.endpoint(receiver, { event_types: ["staff.*"] });
   await mark(true);
   const broadcast = await product.admin.broadcasts.create({ type: "staff.notice", data: 1 });
-  expect([broadcast.total, (await finished(product, broadcast)).queued]).toEqual([0, 0]);
+  expect([broadcast.total, (await waitForTask(product, broadcast)).queued]).toEqual([0, 0]);
   expect(await tenant.deliveries()).toEqual([]);
 });
 

@@ -9,7 +9,7 @@ export async function newKey(product, tenant, scopes = ["read", "manage"]) {
 /** The error of a call that must fail. */
 export function refusal(call) {
   return call.then(
-    (reply) => expect.fail(`This was accepted: ${JSON.stringify(reply)}`),
+    (response) => expect.fail(`This was accepted: ${JSON.stringify(response)}`),
     (error) => error,
   );
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { startProduct } from "@/tests/support";
-import { newUser, visitor } from "@/tests/support/users";
+import { newUser, cookieClient } from "@/tests/support/users";
 
 test("opening one account does not excuse guesses at another with its email address", async () => {
   const product = await startProduct({ workers: 0 });
@@ -8,14 +8,14 @@ test("opening one account does not excuse guesses at another with its email addr
   const owner = await newUser(product, "owner", await product.newTenant());
   const twin = (await owner.call("POST", "/v1/users", { email: admin.email, role: "viewer" })).json;
   const setPassword = async (password) =>
-    visitor(product).accept((await owner.call("POST", `/v1/users/${twin.id}/links`)).json, { password });
+    cookieClient(product).accept((await owner.call("POST", `/v1/users/${twin.id}/links`)).json, { password });
 
   await setPassword("a wrong guess at it");
   for (let n = 0; n < 10; n++) {
-    expect((await visitor(product).signIn(admin.email, "a wrong guess at it")).status).toBe(200);
+    expect((await cookieClient(product).signIn(admin.email, "a wrong guess at it")).status).toBe(200);
   }
   await setPassword("the admin's password");
-  const reply = await visitor(product).signIn(admin.email, "the admin's password");
-  expect(reply.status).toBe(200);
-  expect(reply.json.accounts).toBeUndefined();
+  const response = await cookieClient(product).signIn(admin.email, "the admin's password");
+  expect(response.status).toBe(200);
+  expect(response.json.accounts).toBeUndefined();
 }, 100_000);

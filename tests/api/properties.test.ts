@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
-import { parseKeeping, RawJson, stringifyKeeping } from "@/lib/contract/raw-json";
-import { compileFilter } from "@/lib/engine/policy/filter";
-import { subjectOf } from "@/lib/engine/policy/routing";
+import { parseWithRawJson, RawJson, stringifyWithRawJson } from "@/lib/contract/raw-json";
+import { compileFilter } from "@/lib/pipeline/publish/filters/filter";
+import { filterSubjectOf } from "@/lib/pipeline/publish/routing/match-routes";
 
 const check = (numRuns, ...parts) => fc.assert(fc.property(...parts), { seed: 20261231, numRuns });
 const joined = (...parts) => fc.tuple(...parts).map((texts) => texts.join(""));
@@ -10,7 +10,7 @@ const one = fc.constantFrom;
 
 test("a body of very many values is split only as far as it is used", () => {
   const many = `[${Array(60_000).fill('{"data":1.0}')}]`;
-  const eventsIn = (text) => parseKeeping(text, ["events.*.data"], { mostItems: 2 }).events;
+  const eventsIn = (text) => parseWithRawJson(text, ["events.*.data"], { mostItems: 2 }).events;
   const two = eventsIn(`{"other":${many},"events":[{"data":1.0},{"data":2.50}]}`);
   expect(two.map(({ data }) => data.text)).toEqual(["1.0", "2.50"]);
   expect(eventsIn(`{"events":${many}}`)[0]).toEqual({ data: 1 });
@@ -21,7 +21,7 @@ test("a large batch is parsed one event's data at a time", () => {
   const data = `[${Array(100_000).fill("{}")}]`;
   const body = `{"events":[${Array(8).fill(`{"tags":["a"],"data":${data}}`)}]}`;
   const parse = vi.spyOn(JSON, "parse");
-  const { events } = parseKeeping(body, ["events.*.data"]);
+  const { events } = parseWithRawJson(body, ["events.*.data"]);
   const longest = Math.max(...parse.mock.calls.map(([text]) => text.length));
   parse.mockRestore();
   expect(longest).toBe(data.length);
@@ -52,9 +52,9 @@ describe("slicing JSON", () => {
   test("any value comes out byte for byte, whatever stands around it", () => {
     check(1500, value, value, space, one('"data"', '"d\\u0061ta"'), (data, other, gap, key) => {
       const event = `${gap}{"data":${other},"x":${other}${gap},${gap}${key}${gap}:${gap}${data}${gap},"y":{"data":${other}}}${gap}`;
-      expect(parseKeeping(event, ["data"]).data.text).toBe(data);
-      const { events } = parseKeeping(`{"events":[${event},0,${event}]}`, ["events.*.data"]);
-      expect(stringifyKeeping([events[0].data, events[2].data])).toBe(`[${data},${data}]`);
+      expect(parseWithRawJson(event, ["data"]).data.text).toBe(data);
+      const { events } = parseWithRawJson(`{"events":[${event},0,${event}]}`, ["events.*.data"]);
+      expect(stringifyWithRawJson([events[0].data, events[2].data])).toBe(`[${data},${data}]`);
     });
   });
 
@@ -75,16 +75,16 @@ describe("slicing JSON", () => {
       const whole = `{"data":${data}}`;
       const at = place % (whole.length + 1);
       const body = whole.slice(0, at) + insert + whole.slice(at + cut) + padding;
-      expect(attempt(() => JSON.stringify(JSON.parse(stringifyKeeping(parseKeeping(body, ["data"])))))).toBe(
-        attempt(() => JSON.stringify(JSON.parse(body))),
-      );
+      expect(
+        attempt(() => JSON.stringify(JSON.parse(stringifyWithRawJson(parseWithRawJson(body, ["data"]))))),
+      ).toBe(attempt(() => JSON.stringify(JSON.parse(body))));
     });
   });
 });
 
 describe("filters", () => {
   const passes = (filter, data) =>
-    compileFilter(RawJson.parse(filter))(subjectOf({ type: "t", data: RawJson.parse(data) }));
+    compileFilter(RawJson.parse(filter))(filterSubjectOf({ type: "t", data: RawJson.parse(data) }));
 
   const ordered = one(-1, 0, 1, 1.5, 10, "", "1", "a", "ab", "b");
   const scalar = fc.oneof(ordered, one(true, false, null));
@@ -186,7 +186,7 @@ describe("filters", () => {
       return node === leaves.undecided ? 0.5 : Number(node === leaves.true);
     };
     check(500, tree, (filter) => {
-      const result = compileFilter(new RawJson(JSON.stringify(filter)))(subjectOf({ type: "t", data }));
+      const result = compileFilter(new RawJson(JSON.stringify(filter)))(filterSubjectOf({ type: "t", data }));
       expect(result).toBe([false, undefined, true][2 * truth(filter)]);
     });
   });
@@ -204,7 +204,7 @@ describe("filters", () => {
     );
     const data = new RawJson(JSON.stringify("x".repeat(900_000)));
     const parse = vi.spyOn(JSON, "parse");
-    const result = filter(subjectOf({ type: "t", data }));
+    const result = filter(filterSubjectOf({ type: "t", data }));
     const decodings = parse.mock.calls.filter(([text]) => text === data.text).length;
     parse.mockRestore();
     expect([result, decodings]).toEqual([false, 1]);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { WriteQueue } from "@/lib/engine/publish/write-queue";
+import { WriteQueue } from "@/lib/pipeline/publish/write-queue";
 import { gate } from "@/tests/support";
 import { times } from "./helpers";
 

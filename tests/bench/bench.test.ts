@@ -3,11 +3,11 @@ import { customersOf } from "@/bench/customers";
 import { deploy } from "@/bench/deployment";
 import { orders } from "@/bench/load/payloads";
 import { publishesOf } from "@/bench/load/traffic";
-import { keepParts } from "@/bench/parts";
+import { createCleanupScope } from "@/bench/cleanup";
 import { runPhase } from "@/bench/phase";
 import { checkArrivals } from "@/bench/receiver/check";
 import { CONTENDERS } from "@/bench/senders/sender";
-import { judge, memoryIn, rateOver } from "@/bench/targets";
+import { evaluateTargets, memoryIn, rateOver } from "@/bench/targets";
 
 const { signal } = new AbortController();
 const groups = [{ tenants: 2, endpointsEach: 5 }];
@@ -33,7 +33,7 @@ describe("the arrival check", () => {
   const check = (changes) => () => checkArrivals(customers.endpoints, sent, { ...arrivals, ...changes });
 
   beforeAll(async () => {
-    const { keep, stop } = keepParts(signal);
+    const { keep, stop } = createCleanupScope(signal);
     const { sender, receiver } = await deploy({ contender: "bare", customers }, keep, signal);
     // Large enough to reach the receiver in several pieces.
     const publish = batchesFor(customers.tenants, 200_000)();
@@ -77,7 +77,9 @@ test("a ratio is the median of the rounds' own ratios, and memory is the worst o
     rateOver("hookhaul", "bare", 0.4),
     memoryIn(["hookhaul"]),
   ];
-  expect(judge(targets, [round(90, 10, 200), round(100, 50, 401), round(800, 80, 200)])).toMatchObject([
+  expect(
+    evaluateTargets(targets, [round(90, 10, 200), round(100, 50, 401), round(800, 80, 200)]),
+  ).toMatchObject([
     { value: 9, met: true },
     { value: 401, met: false },
   ]);

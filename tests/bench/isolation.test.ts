@@ -9,7 +9,7 @@ import { harmOf } from "@/bench/isolation/harm";
 import { runRound } from "@/bench/isolation/round";
 import { setStage } from "@/bench/isolation/stage";
 import { arrangeVisit } from "@/bench/isolation/visit";
-import { keepParts } from "@/bench/parts";
+import { createCleanupScope } from "@/bench/cleanup";
 
 const isLinux = process.platform === "linux";
 const { signal } = new AbortController();
@@ -61,7 +61,7 @@ test.runIf(isLinux)("a visit is not over while a child process is paused", async
 
 describe.runIf(isLinux)("a round", { timeout: 180_000 }, () => {
   const pace = { rate: 10, seconds: 1 };
-  const parts = keepParts(signal);
+  const parts = createCleanupScope(signal);
   let stage;
 
   beforeAll(async () => void (stage = await setStage(parts.keep, parts.signal)));

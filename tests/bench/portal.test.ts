@@ -1,12 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
-import { setStage } from "@/bench/portal/stage";
+import { startEnvironment } from "@/bench/portal/environment";
 import { LIMIT_MS, timeAll } from "@/bench/portal/timing";
 
 const { signal } = new AbortController();
 
 test("every request of the portal's benchmark is answered, and its filters find the seeded rows", async () => {
-  const { stored, callers } = await setStage(250, (part) => (onTestFinished(() => part.stop()), part));
+  const { stored, callers } = await startEnvironment(
+    250,
+    (part) => (onTestFinished(() => part.stop()), part),
+  );
   expect(stored).toMatchObject({ tenants: 20, deliveries: 4000 });
 
   const timings = await timeAll(callers, 1, signal);

@@ -1,16 +1,16 @@
 import { spawn } from "node:child_process";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { findFreePort } from "@/cli/servers/ports";
+import { findFreePort } from "@/cli/launcher/servers/ports";
 import { configPatch, configValues } from "@/components/endpoints/settings/config-values";
 import { formatWaits, parseWaits } from "@/components/endpoints/settings/durations";
 import { headersPatch } from "@/components/endpoints/settings/header-rows";
 import { SNIPPETS } from "@/components/endpoints/signing/snippets";
-import { conditionsOf, filterTextOf, operandOf } from "@/components/endpoints/subscriptions/conditions";
-import { fieldsIn } from "@/components/endpoints/subscriptions/fields";
+import { conditionsOf, filterTextOf, operandOf } from "@/components/subscriptions/conditions";
+import { fieldsIn } from "@/components/subscriptions/fields";
 import { DEFAULT_DELIVERY_CONFIG as DEFAULTS } from "@/lib/contract/schemas/endpoint-config";
-import { compileFilter } from "@/lib/engine/policy/filter";
-import { subjectOf } from "@/lib/engine/policy/routing";
+import { compileFilter } from "@/lib/pipeline/publish/filters/filter";
+import { filterSubjectOf } from "@/lib/pipeline/publish/routing/match-routes";
 import { RawJson } from "@/sdk";
 import { startProduct } from "@/tests/support";
 
@@ -67,7 +67,7 @@ test("whatever filter the builder shows, it writes back with the same meaning", 
     fc.record({ not: comparison }),
   );
   const subjects = [...new Set(fc.sample(value, { seed: 1, numRuns: 200 }))].map((data) =>
-    subjectOf({ type: "a", data: new RawJson(JSON.stringify(data)) }),
+    filterSubjectOf({ type: "a", data: new RawJson(JSON.stringify(data)) }),
   );
   const verdicts = (text) => {
     try {
@@ -104,7 +104,7 @@ test("every field that the builder suggests finds its value in the sample", () =
   );
   for (const field of fields) {
     const text = filterTextOf({ join: "all", list: [{ field, operator: "exists", value: "" }] });
-    expect(compileFilter(new RawJson(text))(subjectOf({ type: "a", data })), field).toBe(true);
+    expect(compileFilter(new RawJson(text))(filterSubjectOf({ type: "a", data })), field).toBe(true);
   }
 });
 

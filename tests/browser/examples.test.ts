@@ -1,19 +1,19 @@
 import { expect, test } from "vitest";
-import { apiOf } from "@/components/reference/model/api";
-import { sdkExample } from "@/components/reference/model/examples";
-import { shapeOf } from "@/components/reference/model/schema";
-import { boundsOf, typeName } from "@/components/reference/model/wording";
+import { apiOf } from "@/components/api-reference/model/api";
+import { sdkExample } from "@/components/api-reference/model/examples";
+import { shapeOf } from "@/components/api-reference/model/schema";
+import { boundsOf, typeName } from "@/components/api-reference/model/labels";
 import { openApiDocument } from "@/lib/api/v1/openapi";
 import { operations } from "@/lib/contract/operations";
-import { parseKeeping } from "@/lib/contract/raw-json";
+import { parseWithRawJson } from "@/lib/contract/raw-json";
 
 const routes = apiOf(openApiDocument(undefined), "http://127.0.0.1").groups.flatMap(({ routes }) => routes);
 
 test.each(routes)("the example request of $id passes the route's own checks", (route) => {
   const [group, name] = route.id.split(".");
-  const { params, query, body, verbatim = [] } = operations[group][name];
+  const { params, query, body, rawJsonInBody = [] } = operations[group][name];
   const argument = /\((.*)\);$/s.exec(sdkExample(route))[1] || "{}";
-  const request = parseKeeping(JSON.stringify(new Function(`return ${argument}`)()), verbatim);
+  const request = parseWithRawJson(JSON.stringify(new Function(`return ${argument}`)()), rawJsonInBody);
   const checked = [params, query, body].filter(Boolean).flatMap((schema) => {
     const given = Object.entries(request).filter(([field]) => field in schema.shape);
     expect(schema.safeParse(Object.fromEntries(given)).error?.issues).toBeUndefined();

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { laneOf } from "@/tests/engine/support";
+import { laneOf } from "@/tests/pipeline/support";
 import { useProduct } from "@/tests/support";
 import { keepWithinOneMonth } from "@/tests/support/calendar";
 import { expectAccessible, expectPage, openPortal, signIn, useBrowser } from "./support";

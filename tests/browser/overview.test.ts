@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { laneOf } from "@/tests/engine/support";
+import { laneOf } from "@/tests/pipeline/support";
 import { startReceiver, useProduct } from "@/tests/support";
 import { ONE_ATTEMPT } from "@/tests/support/history";
 import { expectAccessible, expectPage, openPortal, signIn, useBrowser } from "./support";

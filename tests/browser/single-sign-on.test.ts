@@ -1,7 +1,7 @@
 import Provider from "oidc-provider";
 import { beforeAll, expect, test } from "vitest";
 import { useProduct } from "@/tests/support";
-import { newUser, visitor } from "@/tests/support/users";
+import { newUser, cookieClient } from "@/tests/support/users";
 import { otherSite } from "./other-site";
 import { expectPage, useBrowser } from "./support";
 
@@ -67,7 +67,7 @@ test("an identity signs in only once a link has bound it, and never by its email
   await expectRefusal("did not complete");
   await continueAs(page, "ana", link.url);
   await expectPage(page).toHaveURL("/portal");
-  expect((await visitor(product).accept(link)).status).toBe(404);
+  expect((await cookieClient(product).accept(link)).status).toBe(404);
 
   await continueAs(page, "ana", "/sign-in?next=/portal/settings");
   await expectPage(page).toHaveURL("/portal/settings");
@@ -92,6 +92,6 @@ test("a reset link moves an account from a password to the provider, and a callb
   await expectPage(page).toHaveURL("/portal");
   expect([(await user.me()).status, (await user.signIn(user.email)).status]).toEqual([401, 401]);
 
-  const { headers } = await visitor(product).call("GET", "/api/auth/callback/oidc?code=a&state=b");
+  const { headers } = await cookieClient(product).call("GET", "/api/auth/callback/oidc?code=a&state=b");
   expect(headers.get("location")).toBe("/sign-in?error=unavailable");
 });

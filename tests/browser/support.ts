@@ -1,7 +1,7 @@
 import AxeBuilder from "@axe-core/playwright";
 import { chromium, expect as playwrightExpect } from "@playwright/test";
 import { afterAll, beforeAll, expect, onTestFinished, vi } from "vitest";
-import { chromiumPath } from "@/tests/deploy/programs";
+import { chromiumPath } from "@/tests/harness/programs";
 import { newUser } from "@/tests/support/users";
 
 export const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true };

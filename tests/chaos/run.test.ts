@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { FAULT_KINDS } from "@/bench/chaos/logs";
 import { duration } from "@/bench/chaos/measures";
-import { judge } from "@/bench/chaos/report";
+import { evaluateMeasures } from "@/bench/chaos/report";
 import { SABOTAGES } from "@/bench/chaos/sabotage";
 import { planFaults } from "@/bench/chaos/schedule";
 import { descendantsOf, stillRunning } from "@/tests/harness/process-tree";
@@ -57,7 +57,7 @@ test("a seed fixes the schedule, which holds each kind equally often", () => {
 });
 
 test("a time over its limit, or not measured, is a breach", () => {
-  const breached = (ms) => judge(duration("p99", ms, 1000), true).breached;
+  const breached = (ms) => evaluateMeasures(duration("p99", ms, 1000), true).breached;
   expect([1000, 1001, NaN].map(breached)).toEqual([false, true, true]);
 });
 

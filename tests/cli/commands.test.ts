@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { findFreePort } from "@/cli/servers/ports";
+import { findFreePort } from "@/cli/launcher/servers/ports";
 import { createClient } from "@/sdk";
 import { createDatabase } from "@/tests/harness";
 import { startReceiver, useProduct } from "@/tests/support";

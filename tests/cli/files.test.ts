@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Faults } from "@/cli/input";
-import { COLUMNS, csvLineOf } from "@/cli/transfer/columns";
-import { readEntries } from "@/cli/transfer/entries";
-import { csvHead } from "@/lib/contract/csv";
+import { InputErrors } from "@/cli/common/input";
+import { COLUMNS, csvLineOf } from "@/cli/admin/import-export/columns";
+import { readImportRows } from "@/cli/admin/import-export/read-rows";
+import { csvHeader } from "@/lib/contract/csv";
 
 function read(text) {
-  const faults = new Faults();
-  const entries = readEntries(text, { ignore: ["created_at"] }, faults).map(({ endpoint }) => endpoint);
+  const faults = new InputErrors();
+  const entries = readImportRows(text, { ignore: ["created_at"] }, faults).map(({ endpoint }) => endpoint);
   return { entries, faults: faults.found.map(({ line, field, message }) => `${line} ${field} ${message}`) };
 }
 
@@ -82,7 +82,7 @@ test("any text comes back from an exported cell, and none starts a formula", () 
     fc.property(text, (description) => {
       const line = csvLineOf({ tenant: "a", url: URL, event_types: [], description });
       expect(line.split('"[]","",')[1]).not.toMatch(/^"\s*[=+@＝-]/);
-      expect(read(csvHead(COLUMNS).slice(1) + line).entries).toMatchObject([
+      expect(read(csvHeader(COLUMNS).slice(1) + line).entries).toMatchObject([
         { description, event_types: [] },
       ]);
     }),

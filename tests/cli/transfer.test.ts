@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { Svix } from "svix";
 import { expect, test } from "vitest";
-import { openTransaction, waitingForLocks } from "@/tests/engine/support";
+import { openTransaction, waitingForLocks } from "@/tests/pipeline/support";
 import { stillRunning } from "@/tests/harness/process-tree";
 import { startReceiver, useProduct } from "@/tests/support";
 import { AS_STRIPE, terminalFor, verifiedByStripe } from "./support";

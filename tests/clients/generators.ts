@@ -2,8 +2,8 @@ import { execFile } from "node:child_process";
 import { copyFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
-import { hookhaulHome, provide } from "@/cli/servers/install";
-import { binFoldersIn, systemFolders } from "@/cli/servers/programs";
+import { hookhaulHome, findOrInstall } from "@/cli/launcher/servers/install";
+import { binFoldersIn, systemFolders } from "@/cli/launcher/servers/programs";
 
 const OAPI_CODEGEN = "github.com/oapi-codegen/oapi-codegen/v2/cmd/oapi-codegen@v2.9.0";
 const OAPI_RUNTIME = "github.com/oapi-codegen/runtime@v1.10.1";
@@ -20,7 +20,7 @@ const ONLY_SOURCES = "apiDocs=false,apiTests=false,modelDocs=false,modelTests=fa
 /** Gives a function that runs commands in `cwd` with a language's toolchain, which is installed first if it is missing. */
 function toolchain(executable: string, packages: { conda: string; apt: string; brew: string }, cwd: string) {
   const folders = () => [...systemFolders(), ...binFoldersIn(PROGRAMS, new RegExp(`^${packages.conda}`))];
-  const path = provide(
+  const path = findOrInstall(
     { title: executable, executables: [executable], accepts: () => true, packages },
     folders,
   );

@@ -7,7 +7,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { stringify } from "yaml";
 import { scrape } from "@/tests/metrics/support";
 import { startProduct } from "@/tests/support";
-import { program } from "./programs";
+import { program } from "@/tests/harness/programs";
 
 function promtool(args, input) {
   const { status, stdout, stderr } = spawnSync(program("promtool"), args, { input, encoding: "utf8" });

@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { AwsClient } from "aws4fetch";
 import { expect, onTestFinished, test } from "vitest";
-import { writeServerFile } from "@/cli/servers/account";
-import { bucketShelf } from "@/lib/infra/archive/bucket";
-import { laneOf } from "@/tests/engine/support";
+import { writeServerFile } from "@/cli/launcher/servers/account";
+import { s3BlobStore } from "@/lib/platform/archive/s3-store";
+import { laneOf } from "@/tests/pipeline/support";
 import { expectRefusal } from "@/tests/launcher/launch";
 import { archiveCommand, partitionsOf, readArchive, seedDay } from "@/tests/retention/support";
 import { startProduct, startReceiver } from "@/tests/support";
-import { program } from "./programs";
+import { program } from "@/tests/harness/programs";
 import { freePorts, serverYard } from "./servers";
 
 const KEY = { accessKeyId: "hookhaul", secretAccessKey: "only/for+tests" };
@@ -109,7 +109,7 @@ test("a bucket that hangs, is down or refuses delays no delivery and loses no hi
     );
   }
   const listed = [];
-  const shelf = await bucketShelf({ url: bucket.url, ...KEY });
+  const shelf = await s3BlobStore({ url: bucket.url, ...KEY });
   for await (const name of shelf.list("many", "many/.~")) listed.push(name);
   expect(listed).toEqual(names);
 });

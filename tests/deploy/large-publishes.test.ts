@@ -2,7 +2,7 @@ import { request } from "node:http";
 import pg from "pg";
 import { expect, onTestFinished, test } from "vitest";
 import { newKey, times } from "@/tests/api/helpers";
-import { waitingForLocks } from "@/tests/engine/support";
+import { waitingForLocks } from "@/tests/pipeline/support";
 import { startReceiver, useProduct } from "@/tests/support";
 
 const MIB = 1024 * 1024;
@@ -14,10 +14,10 @@ function upload({ path = "/v1/events/batch", json, key, bytes = 10 * MIB, sentBy
   const headers = { authorization: `Bearer ${key}`, "content-length": bytes };
   const sending = request(product.hookhaul.url + path, { method: "POST", headers, agent: false });
   const state = { finish: () => sending.end(Buffer.alloc(bytes - sentBytes, " ")) };
-  state.reply = new Promise((resolve) => sending.on("response", resolve).on("error", resolve)).then(
-    (reply) => {
-      state.status = reply.statusCode;
-      return { status: reply.statusCode, retryAfter: reply.headers?.["retry-after"] };
+  state.response = new Promise((resolve) => sending.on("response", resolve).on("error", resolve)).then(
+    (response) => {
+      state.status = response.statusCode;
+      return { status: response.statusCode, retryAfter: response.headers?.["retry-after"] };
     },
   );
   state.sent = new Promise((resolve) => sending.write(body, resolve));
@@ -58,13 +58,13 @@ test("large bodies beyond a caller's share are refused unread, in the Svix API t
 
   const svix = { path: `/api/v1/app/${busy.tenant.id}/msg`, json: '{"eventType": "a", "payload": {}}' };
   const refused = [upload(busy), upload({ ...busy, ...svix, bytes: 2 * MIB + 1 })];
-  expect((await upload(other).reply).status).toBe(202);
-  expect((await upload({ ...busy, bytes: 1000 }).reply).status).toBe(202);
-  for (const { reply } of refused) expect(await reply).toEqual({ status: 503, retryAfter: "1" });
+  expect((await upload(other).response).status).toBe(202);
+  expect((await upload({ ...busy, bytes: 1000 }).response).status).toBe(202);
+  for (const { response } of refused) expect(await response).toEqual({ status: 503, retryAfter: "1" });
 
   await unlock();
-  for (const { reply } of admitted) expect((await reply).status).toBe(202);
-  expect((await upload(busy).reply).status).toBe(202);
+  for (const { response } of admitted) expect((await response).status).toBe(202);
+  expect((await upload(busy).response).status).toBe(202);
 });
 
 test("a stalled upload holds nothing at first, and later gives way to a request that waits", async () => {
@@ -73,10 +73,10 @@ test("a stalled upload holds nothing at first, and later gives way to a request 
   const stalled = await times(3, () => upload({ ...caller, sentBytes: 9 * MIB }));
   await Promise.all([...barelyBegun, ...stalled].map(({ sent }) => sent));
 
-  expect((await upload(caller).reply).status).toBe(202);
+  expect((await upload(caller).response).status).toBe(202);
   await expect.poll(() => stalled.map(({ status }) => status)).toContain(503);
   barelyBegun[0].finish();
-  expect((await barelyBegun[0].reply).status).toBe(202);
+  expect((await barelyBegun[0].response).status).toBe(202);
 });
 
 test("another tenant's batch is accepted while 1,000 events for 100 endpoints are stored", async () => {

@@ -3,13 +3,13 @@ import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { createServer as createTlsServer } from "node:tls";
 import { expect, onTestFinished, test } from "vitest";
-import { writeServerFile } from "@/cli/servers/account";
-import { provide } from "@/cli/servers/install";
-import { redisProgram } from "@/cli/servers/programs";
-import { redisCommand } from "@/cli/servers/redis";
+import { writeServerFile } from "@/cli/launcher/servers/account";
+import { findOrInstall } from "@/cli/launcher/servers/install";
+import { redisProgram } from "@/cli/launcher/servers/programs";
+import { redisCommand } from "@/cli/launcher/servers/redis";
 import { terminalFor } from "@/tests/cli/support";
-import { laneOf } from "@/tests/engine/support";
-import { issue } from "@/tests/outbound/certificates";
+import { laneOf } from "@/tests/pipeline/support";
+import { issue } from "@/tests/http-client/certificates";
 import { startProduct } from "@/tests/support";
 import { freePorts, serverYard } from "./servers";
 
@@ -18,7 +18,7 @@ async function startRedis(lines = [], flags = []) {
   const config = join(folder, "redis.conf");
   writeServerFile(config, ["bind 127.0.0.1", `port ${port}`, `dir ${folder}`, ...lines, ""].join("\n"));
   const call = (...command) => redisCommand(`redis://127.0.0.1:${port}`, ...command);
-  await start("redis", [provide(redisProgram), config, ...flags], () => call("PING"));
+  await start("redis", [findOrInstall(redisProgram), config, ...flags], () => call("PING"));
   return { port, call, folder };
 }
 

@@ -4,11 +4,11 @@ import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { parseAllDocuments } from "yaml";
-import { writeServerFile } from "@/cli/servers/account";
-import { readSettings, SETTING_NAMES } from "@/lib/infra/settings";
+import { writeServerFile } from "@/cli/launcher/servers/account";
+import { readSettings, SETTING_NAMES } from "@/lib/platform/config/settings";
 import { version } from "@/package.json";
 import { scratchFolder } from "@/tests/launcher/launch";
-import { program } from "./programs";
+import { program } from "@/tests/harness/programs";
 import { freePorts, serverYard } from "./servers";
 
 /** Sees no configuration of this machine's, so it can reach no real cluster or engine. */

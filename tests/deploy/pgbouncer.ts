@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { writeServerFile } from "@/cli/servers/account";
+import { writeServerFile } from "@/cli/launcher/servers/account";
 import { runSql } from "@/tests/harness/sql";
-import { program } from "./programs";
+import { program } from "@/tests/harness/programs";
 import { freePorts, serverYard } from "./servers";
 
 /** Runs a PgBouncer before that server until the hook `atEnd`. Gives a function from a database's name to its pooled URL. */

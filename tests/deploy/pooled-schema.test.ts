@@ -1,10 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { migrate } from "@/lib/infra/database/migrate";
+import { migrate } from "@/lib/platform/database/migrate";
 import { terminalFor } from "@/tests/cli/support";
 import { createDatabase } from "@/tests/harness";
-import { laneOf } from "@/tests/engine/support";
+import { laneOf } from "@/tests/pipeline/support";
 import { startProduct } from "@/tests/support";
 import { startPgBouncer } from "./pgbouncer";
 

@@ -1,15 +1,15 @@
 import { join } from "node:path";
 import { afterAll, afterEach, expect, test, vi } from "vitest";
-import { writeServerFile } from "@/cli/servers/account";
-import { provide } from "@/cli/servers/install";
-import { findFreePort } from "@/cli/servers/ports";
-import { startPostgres } from "@/cli/servers/postgres";
-import { postgresProgram } from "@/cli/servers/programs";
-import { connect } from "@/lib/infra/database/connection";
+import { writeServerFile } from "@/cli/launcher/servers/account";
+import { findOrInstall } from "@/cli/launcher/servers/install";
+import { findFreePort } from "@/cli/launcher/servers/ports";
+import { startPostgres } from "@/cli/launcher/servers/postgres";
+import { postgresProgram } from "@/cli/launcher/servers/programs";
+import { connect } from "@/lib/platform/database/connection";
 import { terminalFor } from "@/tests/cli/support";
 import { sharedServers } from "@/tests/harness/databases";
 import { runSql } from "@/tests/harness/sql";
-import { issue } from "@/tests/outbound/certificates";
+import { issue } from "@/tests/http-client/certificates";
 import { startProduct, startReceiver } from "@/tests/support";
 import { serverYard } from "./servers";
 
@@ -28,7 +28,7 @@ const CLIENT = `sslcert=${file("client.pem", client.cert)}&sslkey=${file("client
 const port = await findFreePort();
 const postgres = keep(
   await startPostgres(
-    { program: provide(postgresProgram()), folder, port, password: "secret" },
+    { program: findOrInstall(postgresProgram()), folder, port, password: "secret" },
     {
       fsync: "off",
       ssl: "on",

@@ -5,10 +5,10 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
-import { AS_SERVER, makeServerFolder } from "@/cli/servers/account";
-import { provide } from "@/cli/servers/install";
-import { startPostgres } from "@/cli/servers/postgres";
-import { postgresProgram } from "@/cli/servers/programs";
+import { AS_SERVER, makeServerFolder } from "@/cli/launcher/servers/account";
+import { findOrInstall } from "@/cli/launcher/servers/install";
+import { startPostgres } from "@/cli/launcher/servers/postgres";
+import { postgresProgram } from "@/cli/launcher/servers/programs";
 import { sharedServers } from "@/tests/harness";
 import { createTemplate } from "@/tests/harness/databases";
 import { runSql } from "@/tests/harness/sql";
@@ -42,7 +42,7 @@ async function movingAddress(url) {
 
 async function startPair() {
   const yard = await serverYard(onTestFinished);
-  const [program, ports] = [provide(postgresProgram()), await freePorts(2)];
+  const [program, ports] = [findOrInstall(postgresProgram()), await freePorts(2)];
   const [first, second] = ["primary", "replica"].map((name, n) => {
     const folder = join(yard.folder, name);
     makeServerFolder(folder);

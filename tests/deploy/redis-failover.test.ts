@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { writeServerFile } from "@/cli/servers/account";
-import { provide } from "@/cli/servers/install";
-import { redisProgram } from "@/cli/servers/programs";
-import { redisCommand } from "@/cli/servers/redis";
-import { dataOf, laneOf, upTo } from "@/tests/engine/support";
+import { writeServerFile } from "@/cli/launcher/servers/account";
+import { findOrInstall } from "@/cli/launcher/servers/install";
+import { redisProgram } from "@/cli/launcher/servers/programs";
+import { redisCommand } from "@/cli/launcher/servers/redis";
+import { dataOf, laneOf, upTo } from "@/tests/pipeline/support";
 import { startProduct } from "@/tests/support";
 import { freePorts, serverYard } from "./servers";
 
@@ -20,7 +20,7 @@ async function startNode({ folder, start }, port, lines, { password = PASSWORD, 
   const call = (...command) =>
     redisCommand(`redis://:${encodeURIComponent(password)}@127.0.0.1:${port}`, ...command);
   return {
-    ...(await start(`redis-${port}`, [provide(redisProgram), config, ...flags], () => call("PING"))),
+    ...(await start(`redis-${port}`, [findOrInstall(redisProgram), config, ...flags], () => call("PING"))),
     port,
     call,
   };

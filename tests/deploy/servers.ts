@@ -1,14 +1,14 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { makeServerFolder } from "@/cli/servers/account";
-import { findFreePort } from "@/cli/servers/ports";
-import { startTethered } from "@/cli/servers/tether";
-import { throwawayFolder } from "@/cli/servers/throwaway";
+import { makeServerFolder } from "@/cli/launcher/servers/account";
+import { findFreePort } from "@/cli/launcher/servers/ports";
+import { startServerProcess } from "@/cli/launcher/servers/server-process";
+import { createTemporaryFolder } from "@/cli/launcher/servers/temporary-folder";
 import { signalTree } from "@/tests/harness/process-tree";
 
 /** A folder for servers that a test starts, which are killed and removed with it in the hook `atEnd`. */
 export async function serverYard(atEnd) {
-  const root = await throwawayFolder("test");
+  const root = await createTemporaryFolder("test");
   const folder = join(root, "servers");
   makeServerFolder(folder);
   const running = new Set();
@@ -33,7 +33,7 @@ export async function serverYard(atEnd) {
   /** Waits until `probe` resolves. */
   async function start(name, command, probe) {
     const logFile = join(folder, `${name}.log`);
-    return keep(await startTethered({ name, command, probe, url: "", stopSignal: "TERM", logFile }));
+    return keep(await startServerProcess({ name, command, probe, url: "", stopSignal: "TERM", logFile }));
   }
   return { folder, keep, start };
 }

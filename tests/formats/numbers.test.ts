@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { TRANSFORMATION_PRESETS } from "@/lib/contract/schemas/transformation";
-import { evaluate } from "@/lib/infra/transformer/evaluate";
+import { evaluate } from "@/lib/platform/sandbox/evaluate";
 
 async function run(expression, json) {
   const { body, failure } = await evaluate({ expression, input: Buffer.from(json) });

@@ -1,12 +1,12 @@
 import { expect, onTestFinished, test } from "vitest";
-import { createLog } from "@/lib/infra/log";
-import { regimesOf } from "@/lib/infra/transformer/regimes";
-import { Rest } from "@/lib/infra/transformer/rest";
-import { Sandbox } from "@/lib/infra/transformer/sandbox";
-import { SandboxPool } from "@/lib/infra/transformer/sandbox-pool";
-import { Standings } from "@/lib/infra/transformer/standings";
-import { Transformer } from "@/lib/infra/transformer/transformer";
-import { TriedExpressions } from "@/lib/infra/transformer/tried-expressions";
+import { createLog } from "@/lib/platform/telemetry/log";
+import { regimesOf } from "@/lib/platform/sandbox/regimes";
+import { Rest } from "@/lib/platform/sandbox/rest";
+import { Sandbox } from "@/lib/platform/sandbox/sandbox";
+import { SandboxPool } from "@/lib/platform/sandbox/sandbox-pool";
+import { Standings } from "@/lib/platform/sandbox/standings";
+import { Transformer } from "@/lib/platform/sandbox/transformer";
+import { TriedExpressions } from "@/lib/platform/sandbox/tried-expressions";
 import { stillRunning } from "@/tests/harness/process-tree";
 import { BACKTRACKING, ENDLESS, HUNGRY, sandboxesOf } from "./support";
 

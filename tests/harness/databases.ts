@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { migrate } from "@/lib/infra/database/migrate";
+import { migrate } from "@/lib/platform/database/migrate";
 import { runSql } from "./sql";
 
 /** Where a pair of throwaway servers is. */

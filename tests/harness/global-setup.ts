@@ -1,5 +1,5 @@
 import { buildProcesses } from "@/scripts/steps";
-import { addToPath } from "@/tests/deploy/programs";
+import { addToPath } from "./programs";
 import { SHARED_SERVERS_VARIABLE } from "./databases";
 import { startServers } from "./servers";
 

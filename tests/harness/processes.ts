@@ -1,7 +1,7 @@
 import { fork } from "node:child_process";
 import { join } from "node:path";
-import { PACKAGE_ROOT } from "@/lib/infra/package-root";
-import { SETTING_NAMES } from "@/lib/infra/settings";
+import { PACKAGE_ROOT } from "@/lib/platform/config/package-root";
+import { SETTING_NAMES } from "@/lib/platform/config/settings";
 
 /** Settings for a process. `undefined` unsets one that the harness would give. */
 export type Env = Record<string, string | undefined>;

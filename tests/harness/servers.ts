@@ -2,13 +2,13 @@ import { randomBytes } from "node:crypto";
 import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { provide } from "@/cli/servers/install";
-import { findFreePort } from "@/cli/servers/ports";
-import { startPostgres } from "@/cli/servers/postgres";
-import { postgresProgram, redisProgram } from "@/cli/servers/programs";
-import { redisCommand, startRedis } from "@/cli/servers/redis";
-import type { Server } from "@/cli/servers/tether";
-import { throwawayFolder } from "@/cli/servers/throwaway";
+import { findOrInstall } from "@/cli/launcher/servers/install";
+import { findFreePort } from "@/cli/launcher/servers/ports";
+import { startPostgres } from "@/cli/launcher/servers/postgres";
+import { postgresProgram, redisProgram } from "@/cli/launcher/servers/programs";
+import { redisCommand, startRedis } from "@/cli/launcher/servers/redis";
+import type { Server } from "@/cli/launcher/servers/server-process";
+import { createTemporaryFolder } from "@/cli/launcher/servers/temporary-folder";
 import { createTemplate, type ServerAddresses } from "./databases";
 import { signalTree, stillRunning } from "./process-tree";
 import { runSql } from "./sql";
@@ -34,7 +34,7 @@ export interface Servers extends ServerAddresses {
 
 /** A throwaway Postgres and Redis. With `fsync`, Postgres has exactly the settings of `npm start`. */
 export async function startServers({ fsync = false, postgresSettings = {} } = {}): Promise<Servers> {
-  const folder = await throwawayFolder("test");
+  const folder = await createTemporaryFolder("test");
   const place = async (program: string) => ({
     program,
     folder,
@@ -42,7 +42,7 @@ export async function startServers({ fsync = false, postgresSettings = {} } = {}
     password: randomBytes(16).toString("hex"),
   });
 
-  const postgresOptions = await place(provide(postgresProgram()));
+  const postgresOptions = await place(findOrInstall(postgresProgram()));
   const [postgresUrl, postgres] = await control(
     () =>
       startPostgres(postgresOptions, {
@@ -56,7 +56,7 @@ export async function startServers({ fsync = false, postgresSettings = {} } = {}
          WHERE backend_type = 'client backend' AND pid <> pg_backend_pid()`,
       ),
   );
-  const redisOptions = await place(provide(redisProgram));
+  const redisOptions = await place(findOrInstall(redisProgram));
   const [redisUrl, redis] = await control(
     () => startRedis(redisOptions),
     async (url) => {

@@ -1,5 +1,5 @@
 import { buildBundles } from "@/bench/bundles";
-import { chromiumPath } from "@/tests/deploy/programs";
+import { chromiumPath } from "./programs";
 
 /** Runs once, since test files that install at the same time would get in each other's way. */
 export default async function setUp(): Promise<void> {

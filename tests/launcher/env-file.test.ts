@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readEnvFile } from "@/cli/env-file";
+import { readEnvFile } from "@/cli/common/env-file";
 import { scratchFolder } from "./launch";
 
 function read(content) {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import { afterAll, expect, test } from "vitest";
-import { redisCommand } from "@/cli/servers/redis";
+import { redisCommand } from "@/cli/launcher/servers/redis";
 import { createDatabase, startServers } from "@/tests/harness";
 
 const servers = await startServers();

@@ -2,8 +2,8 @@ import { spawnSync } from "node:child_process";
 import { chmodSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { provide } from "@/cli/servers/install";
-import { postgresProgram, redisProgram } from "@/cli/servers/programs";
+import { findOrInstall } from "@/cli/launcher/servers/install";
+import { postgresProgram, redisProgram } from "@/cli/launcher/servers/programs";
 import { BIN, scratchFolder } from "./launch";
 
 function write(path, content) {
@@ -53,7 +53,7 @@ describe("finding servers", () => {
       script(join(folder, "postgres"), `echo "postgres (PostgreSQL) ${majors[index]}.2"`);
       script(join(folder, "initdb"), "");
     });
-    return { home, find: (program) => provide(program, () => folders, home) };
+    return { home, find: (program) => findOrInstall(program, () => folders, home) };
   }
 
   test("too old a Postgres is passed over, and existing data gets the major that made it", () => {

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { expect, test } from "vitest";
-import { readableLogLine } from "@/cli/readable-log";
+import { readableLogLine } from "@/cli/launcher/readable-log";
 
 const line = (fields) =>
   readableLogLine(
@@ -15,7 +15,7 @@ test("a log line becomes its time, level, source, message and fields", () => {
 });
 
 test("escape codes in a value do not reach the terminal", () => {
-  expect(line({ msg: "\u001b[2J", reply: "\u001b[2J" })).not.toContain("\u001b[2J");
+  expect(line({ msg: "\u001b[2J", response: "\u001b[2J" })).not.toContain("\u001b[2J");
 });
 
 test("other output passes unchanged", () => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { redisPorts } from "@/lib/infra/redis-url";
-import { parseEnvironment } from "@/lib/infra/settings";
+import { redisPorts } from "@/lib/platform/queues/redis-url";
+import { parseEnvironment } from "@/lib/platform/config/settings";
 
 test.each([
   ["redis+sentinel://:hunter2@a:26379", "master's name"],

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { parse } from "dotenv";
 import { expect, test } from "vitest";
-import { parseEnvironment, SETTING_NAMES } from "@/lib/infra/settings";
+import { parseEnvironment, SETTING_NAMES } from "@/lib/platform/config/settings";
 
 const example = readFileSync(".env.example", "utf8");
 const uncommented = parse(example.replace(/^# (?=[A-Z_]+=)/gm, ""));

@@ -3,9 +3,9 @@ import { readFileSync } from "node:fs";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parse } from "yaml";
 import { uuidOf } from "@/lib/contract/ids";
-import { deliveredAfter } from "@/lib/engine/rollups/counts";
-import { meterOf } from "@/lib/engine/telemetry/meters";
-import { openTracer } from "@/lib/infra/tracing";
+import { deliveryTimeCounter } from "@/lib/pipeline/rollups/counts";
+import { meterOf } from "@/lib/pipeline/telemetry/meters";
+import { openTracer } from "@/lib/platform/telemetry/tracing";
 import { startReceiver, useProduct } from "@/tests/support";
 import { nextSweeps, scrape, startCollector } from "./support";
 
@@ -163,7 +163,7 @@ describe("metrics", () => {
       const { id } = await product.newTenant({ tier: `missed${own_misses}` });
       await product.sql(
         "INSERT INTO tenant_rollups SELECT date_trunc('minute', now()), id, 'minute', $2 FROM tenants WHERE external_id = $1",
-        [id, { own_misses, [deliveredAfter(100)]: 900, [deliveredAfter(60_000)]: 100 }],
+        [id, { own_misses, [deliveryTimeCounter(100)]: 900, [deliveryTimeCounter(60_000)]: 100 }],
       );
     }
     await expect.poll(async () => (await web()).sum("hookhaul_tenants_late", { tier: "missed2" })).toBe(1);

@@ -1,13 +1,13 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { uuidOf } from "@/lib/contract/ids";
-import { addNotices } from "@/lib/engine/notices/store";
-import { createMailer } from "@/lib/infra/mail";
-import { raiseNotices } from "@/lib/jobs/notices";
-import { mailNotices } from "@/lib/jobs/notices/mail";
-import { publishNotices } from "@/lib/jobs/notices/publish";
-import { announceWebhookIps } from "@/lib/services/webhook-ips/announce";
-import { readWebhookIps } from "@/lib/services/webhook-ips/read";
-import { laneOf, SHORT_LEASE } from "@/tests/engine/support";
+import { insertNotices } from "@/lib/features/notices/notice-store";
+import { createMailer } from "@/lib/platform/mail/mailer";
+import { createScheduledNotices } from "@/lib/features/notices/jobs";
+import { mailNotices } from "@/lib/features/notices/mail";
+import { publishNotices } from "@/lib/features/notices/publish";
+import { announceWebhookIps } from "@/lib/features/webhook-ips/announce";
+import { readWebhookIps } from "@/lib/features/webhook-ips/read";
+import { laneOf, SHORT_LEASE } from "@/tests/pipeline/support";
 import { DAY, HOUR, MINUTE } from "@/tests/stats/support";
 import { startReceiver, useProduct } from "@/tests/support";
 import { ONE_ATTEMPT, seedHistory, tenantClient } from "@/tests/support/history";
@@ -23,13 +23,13 @@ const healthKindsOf = async ({ tenant }) =>
   (await kindsOf(tenant)).filter((kind) => kind.startsWith("endpoint_"));
 
 /** Twice at once, as two workers would. */
-const raiseIn = (ms) => Promise.all([1, 2].map(() => raiseNotices(runtime, Date.now() + ms)));
+const raiseIn = (ms) => Promise.all([1, 2].map(() => createScheduledNotices(runtime, Date.now() + ms)));
 
 async function tell(endpoint, kind, detail = { failing_since: "2026-07-01T09:30:00Z", http_status: 503 }) {
   const { tenantId, id } = await runtime.db.prisma.endpoint.findUnique({
     where: { id: uuidOf(endpoint.id) },
   });
-  await addNotices(runtime.db, [{ tenantId, endpointId: id, kind, detail }]);
+  await insertNotices(runtime.db, [{ tenantId, endpointId: id, kind, detail }]);
 }
 
 async function mailingTo(server) {
@@ -73,9 +73,9 @@ test("with no further attempts, five days bring two warnings and then disable, e
     [120, "endpoint_disabled"],
   ]) {
     await raiseIn(hours * HOUR - 5 * MINUTE);
-    await expect(raiseNotices({ ...runtime, db: crashing }, Date.now() + hours * HOUR)).rejects.toThrow(
-      "crash",
-    );
+    await expect(
+      createScheduledNotices({ ...runtime, db: crashing }, Date.now() + hours * HOUR),
+    ).rejects.toThrow("crash");
     expect(await healthKindsOf(down)).toEqual(told);
     expect((await product.admin.endpoints.get({ id: down.id })).status).toBe("active");
     await raiseIn(hours * HOUR);

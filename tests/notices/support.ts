@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { SMTPServer } from "smtp-server";
 import { afterAll, beforeAll, onTestFinished } from "vitest";
-import { openRuntime } from "@/lib/infra/runtime";
-import { readSettings } from "@/lib/infra/settings";
+import { openRuntime } from "@/lib/platform/process/runtime";
+import { readSettings } from "@/lib/platform/config/settings";
 
 /** A runtime in the test's own process, on the product's database, for the work that takes time as an argument. */
 export function useRuntime(product, env) {

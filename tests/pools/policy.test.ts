@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { Random } from "@/bench/chaos/random";
-import { compare } from "@/lib/engine/policy/canary";
-import { homeOf, servingPool } from "@/lib/engine/policy/placement";
+import { compareSamples } from "@/lib/features/canary/comparison";
+import { assignedPoolOf, servingPool } from "@/lib/pipeline/delivery/placement/pool-assignment";
 
 describe("placement", () => {
   const layout = (live, fallbacks = {}, canary = null) => ({
@@ -26,7 +26,9 @@ describe("placement", () => {
 
   test("a canary with no worker takes nobody, even if its pool has no fallback", () => {
     const canary = { pool: "next", tiers: ["free"] };
-    expect(homeOf(layout(["default"], { next: null }, canary), { tier: "free", pool: null })).toBe("default");
+    expect(assignedPoolOf(layout(["default"], { next: null }, canary), { tier: "free", pool: null })).toBe(
+      "default",
+    );
   });
 });
 
@@ -68,7 +70,9 @@ describe("the canary's judgement", () => {
       "lower_throughout",
     ],
     ["no attempts", minutes(0, 0, 0), steady, "too_few_attempts"],
-  ])("%s", (_name, canary, rest, judgement) => expect(compare(canary, rest).judgement).toBe(judgement));
+  ])("%s", (_name, canary, rest, judgement) =>
+    expect(compareSamples(canary, rest).judgement).toBe(judgement),
+  );
 
   test("chance alone seldom ends a canary, and nine windows in ten show a loss of a point in 5,000 attempts", () => {
     const random = new Random(6, "canary");
@@ -81,7 +85,8 @@ describe("the canary's judgement", () => {
     const handedBack = (attempts, rate, usually) =>
       Array.from({ length: 200 }).filter(
         () =>
-          compare(minutes(attempts, drawn(attempts, rate), usually), steady).judgement === "lower_throughout",
+          compareSamples(minutes(attempts, drawn(attempts, rate), usually), steady).judgement ===
+          "lower_throughout",
       ).length;
     for (const [attempts, rate] of [
       [3, 0.02],

@@ -5,8 +5,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Redis } from "ioredis";
 import { expect, onTestFinished, test } from "vitest";
 import { newUuid, uuidOf } from "@/lib/contract/ids";
-import { judgeCanary } from "@/lib/jobs/canary";
-import { dataOf, upTo } from "@/tests/engine/support";
+import { evaluateCanary } from "@/lib/features/canary/evaluate-job";
+import { dataOf, upTo } from "@/tests/pipeline/support";
 import { createDatabase } from "@/tests/harness";
 import { nextSweeps, scrape } from "@/tests/metrics/support";
 import { connect } from "@/tests/retention/support";
@@ -136,7 +136,7 @@ test("a canary is not judged while it has no worker", async () => {
   await canary.start({ pool: "empty", tiers: ["free"] });
   onTestFinished(() => canary.end());
   await product.sql("UPDATE canary SET started_at = now() - interval '11 min'");
-  await judgeCanary({ db: connect(product) }, Date.now());
+  await evaluateCanary({ db: connect(product) }, Date.now());
   expect(await product.sql("SELECT judged_at FROM canary")).toEqual([{ judged_at: null }]);
 });
 

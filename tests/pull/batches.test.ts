@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { HTTP } from "cloudevents";
 import { afterAll, describe, expect, test } from "vitest";
 import { RawJson } from "@/lib/contract/raw-json";
-import { dataOf, HOUR, laneOf, upTo } from "@/tests/engine/support";
+import { dataOf, HOUR, laneOf, upTo } from "@/tests/pipeline/support";
 import { gate, useProduct } from "@/tests/support";
 
 const product = useProduct();

@@ -3,10 +3,10 @@ import { Webhook } from "standardwebhooks";
 import { afterAll, expect, test, vi } from "vitest";
 import { publicId, uuidOf } from "@/lib/contract/ids";
 import { RawJson } from "@/lib/contract/raw-json";
-import { startLeases } from "@/lib/engine/pull/sql";
-import { take } from "@/lib/engine/pull/take";
-import { findProbes } from "@/lib/engine/sql/find-probes";
-import { HOUR, upTo } from "@/tests/engine/support";
+import { startPullLeases } from "@/lib/pipeline/pull/sql/pull-leases";
+import { leaseDeliveries } from "@/lib/pipeline/pull/lease-deliveries";
+import { findProbes } from "@/lib/pipeline/delivery/sql/find-probes";
+import { HOUR, upTo } from "@/tests/pipeline/support";
 import { ENDLESS } from "@/tests/formats/support";
 import { gate, startReceiver, useProduct } from "@/tests/support";
 
@@ -131,9 +131,9 @@ test.concurrent(
   async () => {
     const { id, tenant, pull } = await pullEndpoint({ retry_policy: { schedule_ms: [] } });
     await tenant.publishMany(2, (n) => ({ data: n }));
-    const { leases } = await take(db, uuidOf(id), { limit: 2, leaseMs: 2000, compaction: false });
+    const { leases } = await leaseDeliveries(db, uuidOf(id), { limit: 2, leaseMs: 2000, compaction: false });
     await product.admin.deliveries.cancel({ id: publicId("dlv", leases[0].delivery.deliveryId) });
-    expect(await startLeases(db, [leases[0]], 60_000)).toEqual([]);
+    expect(await startPullLeases(db, [leases[0]], 60_000)).toEqual([]);
     const pulled = await pull({ wait_s: 15 });
     expect([dataOf(pulled), pulled[0]?.headers["webhook-attempt"]]).toEqual([[1], "1"]);
   },

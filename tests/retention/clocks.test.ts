@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { afterEach, expect, test } from "vitest";
 import { firstUuidAt } from "@/lib/contract/ids";
-import { HOUR, laneOf } from "@/tests/engine/support";
+import { HOUR, laneOf } from "@/tests/pipeline/support";
 import { startReceiver, useProduct } from "@/tests/support";
 import { DAY, partitionsOf, seedDay } from "./support";
 

@@ -4,15 +4,15 @@ import { join } from "node:path";
 import { beforeEach, expect, onTestFinished, test } from "vitest";
 import { firstUuidAt, publicId, uuidOf } from "@/lib/contract/ids";
 import { RawJson } from "@/lib/contract/raw-json";
-import { Archive } from "@/lib/infra/archive/archive";
-import { ensurePartitions } from "@/lib/infra/database/partitions";
-import { keepListed } from "@/lib/infra/database/processes";
-import { readSettings } from "@/lib/infra/settings";
-import { restoreEvents } from "@/lib/jobs/retention/restore";
-import { laneOf, openTransaction, waitingForLocks } from "@/tests/engine/support";
+import { Archive } from "@/lib/platform/archive/archive";
+import { ensurePartitions } from "@/lib/platform/database/partitions";
+import { registerProcess } from "@/lib/platform/process/process-registry";
+import { readSettings } from "@/lib/platform/config/settings";
+import { restoreEvents } from "@/lib/features/retention/restore";
+import { laneOf, openTransaction, waitingForLocks } from "@/tests/pipeline/support";
 import { expectRefusal, scratchFolder } from "@/tests/launcher/launch";
 import { useProduct } from "@/tests/support";
-import { finished, LONG_AGO, ONE_ATTEMPT, tenantClient } from "@/tests/support/history";
+import { waitForTask, LONG_AGO, ONE_ATTEMPT, tenantClient } from "@/tests/support/history";
 import { archiveCommand, connect, DAY, expireAfter, partitionsOf, readArchive, seedDay } from "./support";
 
 const product = useProduct();
@@ -33,7 +33,7 @@ test("history stays for its 90 days, and then nothing is left of it", async () =
   const { id, tenant } = await laneOf(product, () => 410, ONE_ATTEMPT);
   const event = await tenant.publish();
   await tenant.settled();
-  await finished(product, await product.admin.replays.create({ tenant: tenant.id, since: LONG_AGO }));
+  await waitForTask(product, await product.admin.replays.create({ tenant: tenant.id, since: LONG_AGO }));
   await product.admin.endpoints.delete({ id });
   const tables = [
     "events",
@@ -244,7 +244,7 @@ test("restored history reads as it did, and a replay sends the same id and bytes
   await expireAfter(product, 6, { retentionDays: 1 });
   expect([await read(), await eventsOf(deleted.tenant)]).toEqual([before, []]);
   receiver.answer = () => 200;
-  await finished(product, await product.admin.replays.create({ tenant: tenant.id, since: LONG_AGO }));
+  await waitForTask(product, await product.admin.replays.create({ tenant: tenant.id, since: LONG_AGO }));
   const [first, again] = await receiver.received(2);
   expect([again.id, again.body]).toEqual([first.id, first.body]);
 
@@ -323,7 +323,7 @@ test("a worker without the archive drops nothing until the archive is turned off
   await other.stop();
   await product.sql("UPDATE processes SET seen_at = now() - interval '1 week' WHERE archives");
   const first = { db: connect(product), vault: { keyIds: [] }, processName: "first", settings: {} };
-  await keepListed(first, "worker")();
+  await registerProcess(first, "worker")();
   const day = await seedDay(product, { id }, 200, 1);
   await expireAfter(product, 0);
   expect(await partitionsOf(product, day)).toBe(3);

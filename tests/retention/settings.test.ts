@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { firstUuidAt } from "@/lib/contract/ids";
-import { laneOf } from "@/tests/engine/support";
+import { laneOf } from "@/tests/pipeline/support";
 import { useProduct } from "@/tests/support";
 import { partitionsOf, seedDay } from "./support";
 

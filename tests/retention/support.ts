@@ -1,10 +1,10 @@
 import { onTestFinished } from "vitest";
 import { firstUuidAt, uuidOf } from "@/lib/contract/ids";
-import { Archive } from "@/lib/infra/archive/archive";
-import { Database } from "@/lib/infra/database/database";
-import { ensurePartitions } from "@/lib/infra/database/partitions";
-import { createLog } from "@/lib/infra/log";
-import { expireHistory } from "@/lib/jobs/retention";
+import { Archive } from "@/lib/platform/archive/archive";
+import { Database } from "@/lib/platform/database/database";
+import { ensurePartitions } from "@/lib/platform/database/partitions";
+import { createLog } from "@/lib/platform/telemetry/log";
+import { expireHistory } from "@/lib/features/retention/job";
 import { BIN, run, scratchFolder } from "@/tests/launcher/launch";
 
 export const DAY = 86_400_000;
@@ -21,7 +21,7 @@ export async function expireAfter(product, days, { archive, retentionDays = 90 }
   const db = connect(product);
   await expireHistory({
     db,
-    patient: db,
+    longQueryDb: db,
     archive: archive?.folder ? await Archive.open(archive) : archive,
     retentionDays,
     log,

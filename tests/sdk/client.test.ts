@@ -102,8 +102,8 @@ test.each([
   ["a long wait", problemReply(503, "unavailable", { "retry-after": "Fri, 01 Jan 2100 00:00:00 GMT" })],
   ["a redirect", { status: 301, headers: { location: "/elsewhere" } }],
   ["some other site's page", { status: 200, body: "<html>" }],
-])("throws %s at once", async (_name, reply) => {
-  const { api, requests } = await answering(reply, OK);
+])("throws %s at once", async (_name, response) => {
+  const { api, requests } = await answering(response, OK);
   await expect(api.events.publish({ type: "a", data: 1 })).rejects.toBeInstanceOf(ApiError);
   expect(requests).toHaveLength(1);
 });
@@ -121,8 +121,8 @@ test("gives up on a silent server after its retries, and at once when aborted", 
 
   const { api, requests } = await answering(problemReply(503, "unavailable", { "retry-after": "60" }));
   const stop = new AbortController();
-  const reply = api.me.get({}, { signal: stop.signal });
+  const response = api.me.get({}, { signal: stop.signal });
   await expect.poll(() => requests.length).toBe(1);
   stop.abort(new Error("enough"));
-  await expect(reply).rejects.toThrow("enough");
+  await expect(response).rejects.toThrow("enough");
 });

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { countAttempt, deliveredAfter, FAMILY, Histogram } from "@/lib/engine/rollups/counts";
+import { countAttempt, deliveryTimeCounter, COUNTER_PREFIX, Histogram } from "@/lib/pipeline/rollups/counts";
 import { startReceiver, useProduct } from "@/tests/support";
 import { tenantClient } from "@/tests/support/history";
 import { ago, DAY, expectEqualToRaw, HOUR, MINUTE, rebuild, writeHistory } from "./support";
@@ -28,12 +28,12 @@ test("a percentile is within 5% of the true one, and 30 s is an exact edge", () 
     const counts = {};
     for (const durationMs of all) countAttempt(counts, { durationMs, httpStatus: 200 });
     const exact = all.toSorted((a, b) => a - b)[Math.ceil((all.length * percent) / 100) - 1];
-    expect(Math.abs(new Histogram(counts, FAMILY.latency).percentileMs(percent) / exact - 1)).toBeLessThan(
-      0.05,
-    );
+    expect(
+      Math.abs(new Histogram(counts, COUNTER_PREFIX.latency).percentileMs(percent) / exact - 1),
+    ).toBeLessThan(0.05);
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
-  const within = (ms) => new Histogram({ [deliveredAfter(ms)]: 1 }, FAMILY.wait).within30s;
+  const within = (ms) => new Histogram({ [deliveryTimeCounter(ms)]: 1 }, COUNTER_PREFIX.wait).within30s;
   expect([-5, 0, 30_000, 30_001].map(within)).toEqual([1, 1, 1, 0]);
 });
 

@@ -1,10 +1,16 @@
 import { expect, test } from "vitest";
-import { slaCsv } from "@/components/admin/sla-csv";
+import { slaCsv } from "@/components/stats/sla-csv";
 import { uuidOf } from "@/lib/contract/ids";
 import { reportableMonths } from "@/lib/contract/schemas/sla";
-import { noteHeldBack, noteStall, ownWaitMs, stalledMs, wasLastChance } from "@/lib/engine/policy/delay";
-import { expiryOf, GRAINS } from "@/lib/engine/rollups/grains";
-import { laneOf, upTo } from "@/tests/engine/support";
+import {
+  recordReceiverDelay,
+  recordGroupStall,
+  internalWaitMs,
+  groupStallMs,
+  wasLastAttemptWithinSla,
+} from "@/lib/pipeline/rollups/sla-attribution";
+import { rollupExpiryOf, GRAINS } from "@/lib/pipeline/rollups/grains";
+import { laneOf, upTo } from "@/tests/pipeline/support";
 import { ENDLESS, loseSandboxes } from "@/tests/formats/support";
 import { startReceiver, useProduct } from "@/tests/support";
 import { keepWithinOneMonth } from "@/tests/support/calendar";
@@ -170,46 +176,49 @@ test("an endpoint that is paused, full or told to wait is held back, and a free 
 
 test("a wait is Hookhaul's until the receiver's spell begins, and again once a spell has broken off", () => {
   const state = {};
-  for (let second = 100; second < 200; second += 2) noteHeldBack(state, second * 1000, (second + 2) * 1000);
-  expect(ownWaitMs(state, 40_000, 200_000)).toBe(60_000);
-  expect(ownWaitMs(state, 120_000, 200_000)).toBeLessThan(0);
-  expect(ownWaitMs(state, 190_000, 260_000)).toBe(70_000);
+  for (let second = 100; second < 200; second += 2)
+    recordReceiverDelay(state, second * 1000, (second + 2) * 1000);
+  expect(internalWaitMs(state, 40_000, 200_000)).toBe(60_000);
+  expect(internalWaitMs(state, 120_000, 200_000)).toBeLessThan(0);
+  expect(internalWaitMs(state, 190_000, 260_000)).toBe(70_000);
 });
 
 test("a stall counts for those in line whose 30 seconds it cut into, and grows with each key that met it", () => {
   const state = {};
-  noteStall(state, 100_000, 160_000);
-  noteStall(state, 80_000, 161_000);
-  noteStall(state, 200_000, 203_000);
-  const stalled = (dueAt) => stalledMs(state, dueAt);
+  recordGroupStall(state, 100_000, 160_000);
+  recordGroupStall(state, 80_000, 161_000);
+  recordGroupStall(state, 200_000, 203_000);
+  const stalled = (dueAt) => groupStallMs(state, dueAt);
   expect([10_000, 70_000, 120_000, 170_000].map(stalled)).toEqual([0, 81_000, 41_000, 0]);
-  noteStall(state, 500_000, 540_000);
+  recordGroupStall(state, 500_000, 540_000);
   expect([120_000, 490_000].map(stalled)).toEqual([0, 40_000]);
 });
 
 test("a break in the receiver's spell is no stall of the backlog behind it, but an outage after it is", () => {
   const state = {};
-  noteHeldBack(state, 0, 100_000);
-  noteStall(state, 0, 108_000);
-  noteHeldBack(state, 108_000, 200_000);
-  noteStall(state, 0, 200_000);
-  expect(stalledMs(state, 0)).toBe(0);
-  noteStall(state, 0, 260_000);
-  expect([0, 190_000].map((dueAt) => stalledMs(state, dueAt))).toEqual([0, 60_000]);
+  recordReceiverDelay(state, 0, 100_000);
+  recordGroupStall(state, 0, 108_000);
+  recordReceiverDelay(state, 108_000, 200_000);
+  recordGroupStall(state, 0, 200_000);
+  expect(groupStallMs(state, 0)).toBe(0);
+  recordGroupStall(state, 0, 260_000);
+  expect([0, 190_000].map((dueAt) => groupStallMs(state, dueAt))).toEqual([0, 60_000]);
 });
 
 test("of a delivery's failures, only the one that cost it its 30 seconds was its last chance", () => {
   const retry = (delayMs) => ({ status: "pending", delayMs });
   expect([
-    wasLastChance(0, 100, retry(5000)),
-    wasLastChance(5100, 5200, retry(5 * MINUTE)),
-    wasLastChance(6 * MINUTE, 7 * MINUTE, { status: "dead_lettered" }),
+    wasLastAttemptWithinSla(0, 100, retry(5000)),
+    wasLastAttemptWithinSla(5100, 5200, retry(5 * MINUTE)),
+    wasLastAttemptWithinSla(6 * MINUTE, 7 * MINUTE, { status: "dead_lettered" }),
   ]).toEqual([false, true, false]);
 });
 
 test("the rollups keep every month that can be asked for", () => {
   for (let now = Date.UTC(2027, 0, 1) - 1; now < Date.UTC(2029, 0, 1); now += DAY) {
-    expect(Date.parse(reportableMonths(now).at(-1))).toBeGreaterThanOrEqual(expiryOf(GRAINS.at(-1), now));
+    expect(Date.parse(reportableMonths(now).at(-1))).toBeGreaterThanOrEqual(
+      rollupExpiryOf(GRAINS.at(-1), now),
+    );
   }
 });
 

@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { firstUuidAt, newUuid, uuidOf } from "@/lib/contract/ids";
-import { rebuildRollups } from "@/lib/engine/rollups/rebuild";
-import { ensurePartitions } from "@/lib/infra/database/partitions";
+import { rebuildRollups } from "@/lib/features/stats/rebuild-rollups";
+import { ensurePartitions } from "@/lib/platform/database/partitions";
 
 export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { laneOf, SHORT_LEASE } from "@/tests/engine/support";
+import { laneOf, SHORT_LEASE } from "@/tests/pipeline/support";
 import { startServers } from "@/tests/harness";
 import { startProduct } from "@/tests/support";
 import { ago, folded } from "./support";

@@ -8,7 +8,7 @@ export const newEmail = () => `u${randomBytes(4).toString("hex")}@example.com`;
 export const tokenOf = (link) => new URL(link.url).hash.replace("#token=", "");
 
 /** Somebody's browser without the pages: it keeps cookies, and names its origin. */
-export function visitor(product, { url = product.hookhaul.url, origin = url, headers: always } = {}) {
+export function cookieClient(product, { url = product.hookhaul.url, origin = url, headers: always } = {}) {
   const cookies = new Map();
   const headers = () => ({
     cookie: [...cookies].map((pair) => pair.join("=")).join("; "),
@@ -46,7 +46,7 @@ export function visitor(product, { url = product.hookhaul.url, origin = url, hea
 /** A user who has accepted an invitation and is signed in. The roles admin and support take no tenant. */
 export async function newUser(product, role, tenant, { email = newEmail(), password = PASSWORD } = {}) {
   const { id, link } = await product.admin.users.invite({ email, role, tenant: tenant?.id });
-  const browser = visitor(product);
+  const browser = cookieClient(product);
   expect(await browser.accept(link, { password })).toMatchObject({ status: 200 });
   return { id, email, link, ...browser };
 }

@@ -571,7 +571,7 @@ test("a read key sees no credential of a URL, and a hidden header does not follo
       messageAttempt.listByEndpoint(app, id, { withContent }),
       messageAttempt.listAttemptedDestinations(app, message.id),
     ]);
-  for (const reply of await readsOf(svix)) expect(JSON.stringify(reply)).toContain(url);
+  for (const response of await readsOf(svix)) expect(JSON.stringify(response)).toContain(url);
   const masked = await readsOf(clientOf(svix2, (await newKey(product, app, ["read"])).key));
   expect(JSON.stringify(masked)).not.toContain(token);
   expect((await svix.endpoint.upsert(app, id, masked[0])).url).toBe(url);

@@ -3,11 +3,11 @@ import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { uuidOf } from "@/lib/contract/ids";
-import { Vault } from "@/lib/infra/vault";
+import { Vault } from "@/lib/platform/crypto/vault";
 import { createDatabase, sharedServers } from "@/tests/harness";
 import { BIN, run, scratchFolder } from "@/tests/launcher/launch";
 import { startProduct, startReceiver } from "@/tests/support";
-import { visitor } from "@/tests/support/users";
+import { cookieClient } from "@/tests/support/users";
 import { dateMover } from "./move-dates";
 import { EXACT_DATA, KEYED_EVENT, KEYED_REQUEST, USER } from "./sample";
 
@@ -40,7 +40,7 @@ describe.for(FORMATS)("what was stored in %s", (format) => {
     // The end of a rotated secret's grace period is encrypted with it.
     const [vault, id] = [new Vault(secret), uuidOf(endpoints.paused.id)];
     const [{ secrets }] = await database.sql("SELECT secrets FROM endpoints WHERE id = $1", [id]);
-    const moved = vault.seal(moveDates(vault.open(secrets, id)), id);
+    const moved = vault.encrypt(moveDates(vault.decrypt(secrets, id)), id);
     await database.sql("UPDATE endpoints SET secrets = $1 WHERE id = $2", [moved, id]);
     const product = await startProduct({
       workers: 0,
@@ -61,7 +61,7 @@ describe.for(FORMATS)("what was stored in %s", (format) => {
     });
     expect(text).toBe(EXACT_DATA);
 
-    const owner = visitor(product);
+    const owner = cookieClient(product);
     await owner.signIn(USER.email, USER.password);
     expect((await owner.me()).json).toMatchObject({ role: "owner", tenant: { id: "acme" } });
 

@@ -1,3 +1,3 @@
 export const metadata = { title: "Access" };
 
-export { AdminAccess as default } from "@/components/settings/pages";
+export { AdminAccess as default } from "@/components/shell/settings-pages";

@@ -2,4 +2,4 @@ import type { Metadata } from "next";
 
 export const metadata: Metadata = { title: "Event types" };
 
-export { CataloguePage as default } from "@/components/catalogue/catalogue-page";
+export { AdminEventTypesPage as default } from "@/components/event-types/admin-event-types-page";

@@ -2,4 +2,4 @@ import type { Metadata } from "next";
 
 export const metadata: Metadata = { title: "Pools" };
 
-export { PoolsPage as default } from "@/components/admin/pools-page";
+export { PoolsPage as default } from "@/components/pools/pools-page";

@@ -2,4 +2,4 @@ import type { Metadata } from "next";
 
 export const metadata: Metadata = { title: "Search" };
 
-export { SearchPage as default } from "@/components/admin/search-page";
+export { SearchPage as default } from "@/components/stats/search-page";

@@ -2,4 +2,4 @@ import type { Metadata } from "next";
 
 export const metadata: Metadata = { title: "System" };
 
-export { SystemPage as default } from "@/components/admin/system-page";
+export { SystemPage as default } from "@/components/stats/system-page";

@@ -1,3 +1,3 @@
 export const metadata = { title: "Settings" };
 
-export { TenantSettings as default } from "@/components/settings/pages";
+export { TenantSettings as default } from "@/components/shell/settings-pages";

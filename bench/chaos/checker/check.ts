@@ -1,9 +1,9 @@
 import { groupBy, requestsIn, type Arrival, type Logs } from "@/bench/chaos/logs";
-import { Excuses } from "./excuses";
+import { FaultAllowances } from "./fault-allowances";
 import { overBatchBounds, overConcurrency, overRate } from "./limits";
 import { outOfOrder } from "./order";
 
-export const BREACHES = {
+export const VIOLATIONS = {
   lost: "Accepted events lost",
   stray: "Requests with an id not published for that tenant",
   bytes: "Requests with changed bytes",
@@ -16,19 +16,19 @@ export const BREACHES = {
   lease: "Events handed out again under a lease",
 };
 
-export type Breach = keyof typeof BREACHES;
+export type Violation = keyof typeof VIOLATIONS;
 type Sighting = Pick<Arrival, "endpoint" | "id" | "at">;
 
 interface Findings {
   deliveries: number;
   explainedRepeats: number;
   stragglers: number;
-  breaches: Record<Breach, Sighting[]>;
+  breaches: Record<Violation, Sighting[]>;
 }
 
 /** Judges a run by the publisher's and the receivers' logs and the times of the faults, and by nothing else. */
 export function check({ endpoints, published, arrivals, faults }: Logs, recordingMs: number): Findings {
-  const excuses = new Excuses(faults, recordingMs);
+  const excuses = new FaultAllowances(faults, recordingMs);
   const eventsOf = groupBy(published, ({ tenant }) => tenant);
   const arrivalsOf = groupBy(
     arrivals.toSorted((a, b) => a.at - b.at),
@@ -73,7 +73,7 @@ export function check({ endpoints, published, arrivals, faults }: Logs, recordin
 
   const total = (count: Exclude<keyof Findings, "breaches">) =>
     results.reduce((sum, result) => sum + result[count], 0);
-  const kinds = Object.keys(BREACHES) as Breach[];
+  const kinds = Object.keys(VIOLATIONS) as Violation[];
   return {
     deliveries: total("deliveries"),
     explainedRepeats: total("explainedRepeats"),

@@ -1,11 +1,15 @@
-import type { Arrival, Published } from "@/bench/chaos/logs";
-import type { Excuses } from "./excuses";
+import type { Arrival, PublishedEvent } from "@/bench/chaos/logs";
+import type { FaultAllowances } from "./fault-allowances";
 
 /**
  * The first arrivals of events whose predecessor had not been taken yet, or was still being sent.
  * An arrival behind its predecessor in the same batch is in order, so the next one is looked at.
  */
-export function outOfOrder(events: Published[], copies: Map<string, Arrival[]>, excuses: Excuses): Arrival[] {
+export function outOfOrder(
+  events: PublishedEvent[],
+  copies: Map<string, Arrival[]>,
+  excuses: FaultAllowances,
+): Arrival[] {
   const latestOfKey = new Map<string, string>();
   return events.flatMap(({ id, key }) => {
     if (key === undefined) return [];

@@ -1,6 +1,6 @@
 import { FAILING_CUSTOMERS, tenantsOf, workingCustomers } from "@/bench/chaos/customers";
 import type { Logs } from "@/bench/chaos/logs";
-import { promisesKept, type Measure, type Scenario } from "@/bench/chaos/measures";
+import { guaranteeMeasures, type Measure, type Scenario } from "@/bench/chaos/measures";
 import { NEW_HOME } from "@/bench/chaos/receivers";
 import { planFaults, spanOf } from "@/bench/chaos/schedule";
 import { planTraffic } from "@/bench/chaos/traffic";
@@ -55,7 +55,7 @@ export const faults: Scenario = {
       ...coverage(logs),
       { label: "Publishes, pulls and acks tried again", value: stage.publisher.retries },
       { label: "Events that such a try found stored", value: stage.publisher.duplicates },
-      ...promisesKept(stage, logs),
+      ...guaranteeMeasures(stage, logs),
     ];
   },
 };

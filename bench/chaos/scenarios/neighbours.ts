@@ -1,6 +1,6 @@
 import { several } from "@/bench/chaos/customers";
 import { now } from "@/bench/chaos/logs";
-import { duration, firstArrivals, noneOf, promisesKept, type Scenario } from "@/bench/chaos/measures";
+import { duration, firstArrivals, noneOf, guaranteeMeasures, type Scenario } from "@/bench/chaos/measures";
 import { percentile } from "@/bench/percentile";
 import { flood, planTraffic } from "@/bench/chaos/traffic";
 
@@ -61,7 +61,10 @@ export const neighbours: Scenario = {
       { label: "The quiet tenant's events meanwhile", value: receipts.length },
       duration("Their publish to receipt, median", percentile(receipts, 50)),
       duration("Their publish to receipt, p99", percentile(receipts, 99), LIMIT_MS),
-      ...promisesKept(stage, { ...logs, endpoints: [...endpointsOf("backlogged"), ...endpointsOf("quiet")] }),
+      ...guaranteeMeasures(stage, {
+        ...logs,
+        endpoints: [...endpointsOf("backlogged"), ...endpointsOf("quiet")],
+      }),
     ];
   },
 };

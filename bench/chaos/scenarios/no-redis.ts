@@ -1,6 +1,6 @@
 import { several, tenantsOf } from "@/bench/chaos/customers";
 import { now } from "@/bench/chaos/logs";
-import { duration, firstArrivals, promisesKept, type Scenario } from "@/bench/chaos/measures";
+import { duration, firstArrivals, guaranteeMeasures, type Scenario } from "@/bench/chaos/measures";
 import { percentile } from "@/bench/percentile";
 import { planTraffic } from "@/bench/chaos/traffic";
 
@@ -37,7 +37,7 @@ export const noRedis: Scenario = {
       duration("Publish answered, p99", percentile(answers, 99), AT_ONCE_MS),
       duration("Publish to receipt, median", percentile(receipts, 50)),
       duration("Publish to receipt, longest", percentile(receipts, 100), DELIVERY_LIMIT_MS),
-      ...promisesKept(stage, logs),
+      ...guaranteeMeasures(stage, logs),
     ];
   },
 };

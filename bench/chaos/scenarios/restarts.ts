@@ -1,5 +1,5 @@
 import { tenantsOf, workingCustomers } from "@/bench/chaos/customers";
-import { promisesKept, type Scenario } from "@/bench/chaos/measures";
+import { guaranteeMeasures, type Scenario } from "@/bench/chaos/measures";
 import { planTraffic } from "@/bench/chaos/traffic";
 
 const DURATION_MS = 20_000;
@@ -31,6 +31,6 @@ export const restarts: Scenario = {
     await stage.settle();
 
     const logs = await stage.logs();
-    return [{ label: "Processes restarted", value: logs.faults.length }, ...promisesKept(stage, logs)];
+    return [{ label: "Processes restarted", value: logs.faults.length }, ...guaranteeMeasures(stage, logs)];
   },
 };

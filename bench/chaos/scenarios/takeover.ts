@@ -1,5 +1,5 @@
 import { several, tenantsOf } from "@/bench/chaos/customers";
-import { duration, firstArrivals, promisesKept, type Scenario } from "@/bench/chaos/measures";
+import { duration, firstArrivals, guaranteeMeasures, type Scenario } from "@/bench/chaos/measures";
 import { percentile } from "@/bench/percentile";
 import { groupBy, now } from "@/bench/chaos/logs";
 import { planTraffic } from "@/bench/chaos/traffic";
@@ -37,7 +37,7 @@ export const takeover: Scenario = {
     return [
       duration("Until the first lane sent again", Math.min(...silences)),
       duration("Until the last lane sent again", percentile(silences, 100), LIMIT_MS),
-      ...promisesKept(stage, logs),
+      ...guaranteeMeasures(stage, logs),
     ];
   },
 };

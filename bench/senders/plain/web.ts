@@ -3,12 +3,12 @@ import { Queue } from "bullmq";
 import { Redis } from "ioredis";
 import { createServer } from "node:http";
 import { createApi } from "@/lib/api/app";
-import { Publisher } from "@/lib/engine/publish/publisher";
-import type { EventToStore } from "@/lib/engine/sql/insert-events";
-import type { Sql, Statement } from "@/lib/infra/database/database";
-import { listen, runProcess } from "@/lib/infra/lifecycle";
-import type { Runtime } from "@/lib/infra/runtime";
-import { createContext } from "@/lib/services/service";
+import { Publisher } from "@/lib/pipeline/publish/publisher";
+import type { EventToStore } from "@/lib/pipeline/publish/sql/insert-events";
+import type { Sql, Statement } from "@/lib/platform/database/database";
+import { listen, runProcess } from "@/lib/platform/process/lifecycle";
+import type { Runtime } from "@/lib/platform/process/runtime";
+import { createContext } from "@/lib/features/common/service";
 import { QUEUE, type DeliveryJob } from "./jobs";
 
 const INTO_PENDING = /INSERT INTO pending_deliveries \([^)]*\)/;

@@ -1,12 +1,12 @@
 import { Worker, type Job } from "bullmq";
 import { Redis } from "ioredis";
 import pg from "pg";
-import { AT_ONCE } from "@/bench/senders/sender";
+import { BASELINE_CONCURRENCY } from "@/bench/senders/sender";
 import { publicId } from "@/lib/contract/ids";
-import { sendAttempt, type Attempt } from "@/lib/engine/webhook/attempt";
-import { destinationOf, type Destination } from "@/lib/engine/webhook/destination";
-import { messageOf, type EventToSend } from "@/lib/engine/webhook/message";
-import { runProcess } from "@/lib/infra/lifecycle";
+import { sendAttempt, type Attempt } from "@/lib/pipeline/delivery/request/send-attempt";
+import { createEndpointClient, type EndpointClient } from "@/lib/pipeline/delivery/request/endpoint-client";
+import { messageOf, type EventToSend } from "@/lib/pipeline/delivery/request/message";
+import { runProcess } from "@/lib/platform/process/lifecycle";
 import { QUEUE, type DeliveryJob } from "./jobs";
 
 /** Enough for commits to share a flush of the log. */
@@ -28,8 +28,18 @@ const RECORD = `
     response_headers, response_body, error_type, error, worker_name)
   VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`;
 
-function columnsOf({ deliveryId, id, number, durationMs, url, ownHeaders, timing, reply, failure }: Attempt) {
-  const outcome = [reply?.status, reply?.headers, reply?.body, failure?.type, failure?.message];
+function columnsOf({
+  deliveryId,
+  id,
+  number,
+  durationMs,
+  url,
+  ownHeaders,
+  timing,
+  response,
+  failure,
+}: Attempt) {
+  const outcome = [response?.status, response?.headers, response?.body, failure?.type, failure?.message];
   return [deliveryId, id, number, durationMs, url, ownHeaders, timing, ...outcome];
 }
 
@@ -44,11 +54,11 @@ await runProcess("worker", async (runtime) => {
     (await pool.query({ name, text, values })).rows[0] as Row;
 
   /** An endpoint is read, and its secrets are opened, only when it has changed. */
-  const destinations = new Map<string, { version: string; destination: Destination }>();
-  async function destinationFor(id: string, version: string): Promise<Destination> {
+  const destinations = new Map<string, { version: string; destination: EndpointClient }>();
+  async function destinationFor(id: string, version: string): Promise<EndpointClient> {
     const known = destinations.get(id);
     if (known?.version === version) return known.destination;
-    const destination = destinationOf(runtime, await prepared("endpoint", LOAD_ENDPOINT, [id]));
+    const destination = createEndpointClient(runtime, await prepared("endpoint", LOAD_ENDPOINT, [id]));
     destinations.set(id, { version, destination });
     return destination;
   }
@@ -65,7 +75,7 @@ await runProcess("worker", async (runtime) => {
       endpoint_id: publicId("ep", endpointId),
     };
     log.info(
-      { ...ids, http_status: attempt.reply?.status, duration_ms: attempt.durationMs, status },
+      { ...ids, http_status: attempt.response?.status, duration_ms: attempt.durationMs, status },
       "attempt",
     );
     await prepared("record", RECORD, [...columnsOf(attempt), processName, status]);
@@ -73,7 +83,7 @@ await runProcess("worker", async (runtime) => {
 
   const worker = new Worker(QUEUE, deliver, {
     connection: new Redis(settings.redisUrl, { maxRetriesPerRequest: null }),
-    concurrency: AT_ONCE,
+    concurrency: BASELINE_CONCURRENCY,
     removeOnComplete: { count: 0 },
   });
   worker.on("failed", (_job, error) => console.error(error));

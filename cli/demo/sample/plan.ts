@@ -1,4 +1,4 @@
-import type { Cause } from "./failures";
+import type { Cause } from "./attempt-results";
 
 export const HISTORY_DAYS = 7;
 
@@ -18,9 +18,9 @@ export interface SampleEndpoint {
   description: string;
   eventTypes: string[];
   /** The median. */
-  replyMs: number;
+  responseMs: number;
   /** The share of deliveries whose first attempt fails outside any outage. */
-  hiccups: { share: number; cause: Cause };
+  transientFailures: { share: number; cause: Cause };
   outages: Outage[];
 }
 
@@ -32,7 +32,7 @@ export interface SampleTenant {
   endpoints: SampleEndpoint[];
 }
 
-export interface Plan {
+export interface SamplePlan {
   events: number;
   tenants: SampleTenant[];
 }

@@ -1,7 +1,7 @@
 import { DAY_MS, HOUR_MS } from "@/lib/contract/durations";
-import { sql, type Sql, type Statement } from "@/lib/infra/database/database";
-import type { StoredTenant } from "./accounts";
-import { CATALOGUE } from "./catalogue";
+import { sql, type Sql, type Statement } from "@/lib/platform/database/database";
+import type { StoredTenant } from "./tenants";
+import { SAMPLE_EVENT_TYPES } from "./event-types";
 import { HISTORY_DAYS, RETRY_SCHEDULE_MS } from "./plan";
 
 /** How far the traffic of a day swings around its mean. */
@@ -45,13 +45,13 @@ export async function simulateEvents(db: Sql, tenants: StoredTenant[], count: nu
     FROM (
       SELECT n, floor(even + ${DAILY_SWING}::float8 * ${radian} * (cos(even / ${radian}) - cos(${from} / ${radian}))) AS at,
         ${draw(tenants, sql`${tenants.map(({ id }) => id)}::int[]`)} AS tenant_id,
-        ${draw(CATALOGUE, sql`${CATALOGUE.map((_type, kind) => kind + 1)}::int[]`)} AS kind
+        ${draw(SAMPLE_EVENT_TYPES, sql`${SAMPLE_EVENT_TYPES.map((_type, kind) => kind + 1)}::int[]`)} AS kind
       FROM (
         SELECT n, ${from} + (n - random()) * ${span / count}::float8 AS even FROM generate_series(1, ${count}::int) n
       ) spread
     ) e, LATERAL (
-      SELECT (${CATALOGUE.map(({ name }) => name)}::text[])[kind] AS name,
-        (${CATALOGUE.map(({ template }) => template)}::text[])[kind] AS template
+      SELECT (${SAMPLE_EVENT_TYPES.map(({ name }) => name)}::text[])[kind] AS name,
+        (${SAMPLE_EVENT_TYPES.map(({ template }) => template)}::text[])[kind] AS template
     ) t`);
   await db.query(sql`ANALYZE sample_events`);
 }
@@ -62,12 +62,12 @@ export async function simulateEvents(db: Sql, tenants: StoredTenant[], count: nu
  */
 export async function simulateDeliveries(db: Sql, tenants: StoredTenant[], now: number) {
   const routes = tenants.flatMap((tenant) =>
-    tenant.endpoints.map(({ id, url, eventTypes, replyMs, hiccups }) => ({
+    tenant.endpoints.map(({ id, url, eventTypes, responseMs, transientFailures: hiccups }) => ({
       endpoint_id: id,
       tenant_id: tenant.id,
       url,
       patterns: eventTypes.map((pattern) => pattern.replace("*", "%")),
-      reply_ms: replyMs,
+      reply_ms: responseMs,
       hiccups: hiccups.share,
       hiccup: hiccups.cause,
     })),

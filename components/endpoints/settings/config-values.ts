@@ -7,7 +7,7 @@ import {
 } from "@/lib/contract/schemas/endpoint-config";
 import { formatWaits, parseWaits } from "./durations";
 import { FORMAT_READERS, formatValues, isHiddenTemplatePart } from "./format-values";
-import { batchIn, gatheringValues, isHiddenBatchPart } from "./gathering-values";
+import { batchIn, batchingValues, isHiddenBatchPart } from "./batching-values";
 import { CONNECTION_READERS, connectionValues } from "./security-values";
 
 const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
@@ -46,7 +46,7 @@ export function configValues(config: DeliveryConfig, defaults: DeliveryConfig) {
     "config.circuit_breaker.failures": own((each) => (each.circuit_breaker || undefined)?.failures),
     "config.circuit_breaker.cooldown_ms": own((each) => (each.circuit_breaker || undefined)?.cooldown_ms),
     "config.ordering": String(config.ordering),
-    ...gatheringValues(config),
+    ...batchingValues(config),
     "config.poison_detection": config.poison_detection ? "on" : "off",
   };
 }

@@ -57,7 +57,7 @@ interface FoldProps {
 }
 
 /** A folded group of settings, with what they now amount to. */
-export function Fold({ title, state, hidden, children }: FoldProps) {
+export function SettingsSection({ title, state, hidden, children }: FoldProps) {
   if (hidden) return null;
   const summary = (
     <>

@@ -4,13 +4,13 @@ import { Input } from "@/components/ui/input";
 import { MASK } from "@/lib/contract/limits";
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { differ } from "./config-values";
-import { ChoiceField, Fold, NumberField } from "./controls";
-import { FormatFolds } from "./format-fields";
-import { GatheringFolds } from "./gathering-fields";
+import { ChoiceField, SettingsSection, NumberField } from "./controls";
+import { FormatSections } from "./format-fields";
+import { BatchingSections } from "./batching-fields";
 import { HeaderFields } from "./header-fields";
 import { KindField } from "./kind-field";
 import { RetryFields } from "./retry-fields";
-import { SecurityFolds } from "./security-fields";
+import { SecuritySections } from "./security-fields";
 import type { Draft } from "./use-draft";
 
 const VERIFICATIONS = {
@@ -65,14 +65,14 @@ export function AddressFields({ draft }: { draft: Draft }) {
 }
 
 /** The settings that most endpoints leave alone. `children` are further folds. */
-export function FoldedSettings({ draft, children }: { draft: Draft; children?: ReactNode }) {
+export function AdvancedSettings({ draft, children }: { draft: Draft; children?: ReactNode }) {
   const { defaults, values, usual, headers } = draft;
   const stateOf = (...keys: (keyof DeliveryConfig)[]) =>
     keys.some((key) => differ(key, values, usual)) ? "Customised" : "Default";
   const breaker = defaults.circuit_breaker || undefined;
   return (
     <div className="space-y-2">
-      <Fold
+      <SettingsSection
         title="Headers"
         hidden={draft.isPull}
         state={
@@ -83,12 +83,12 @@ export function FoldedSettings({ draft, children }: { draft: Draft; children?: R
         }
       >
         <HeaderFields draft={draft} />
-      </Fold>
-      <FormatFolds draft={draft} />
-      <Fold title="Retries" state={stateOf("retry_policy")}>
+      </SettingsSection>
+      <FormatSections draft={draft} />
+      <SettingsSection title="Retries" state={stateOf("retry_policy")}>
         <RetryFields draft={draft} />
-      </Fold>
-      <Fold
+      </SettingsSection>
+      <SettingsSection
         title="Timeout and limits"
         hidden={draft.isPull}
         state={stateOf("timeout_ms", "max_concurrency", "rate_limit")}
@@ -121,8 +121,8 @@ export function FoldedSettings({ draft, children }: { draft: Draft; children?: R
             usual={defaults.rate_limit?.burst ?? "one second's worth"}
           />
         </div>
-      </Fold>
-      <Fold title="Order" state={stateOf("ordering", "poison_detection")}>
+      </SettingsSection>
+      <SettingsSection title="Order" state={stateOf("ordering", "poison_detection")}>
         <ChoiceField
           draft={draft}
           name="config.ordering"
@@ -143,9 +143,9 @@ export function FoldedSettings({ draft, children }: { draft: Draft; children?: R
             hint="That is one which the receiver has refused for an hour, in the same way, while it took others."
           />
         )}
-      </Fold>
-      <GatheringFolds draft={draft} />
-      <Fold title="Circuit breaker" hidden={draft.isPull} state={stateOf("circuit_breaker")}>
+      </SettingsSection>
+      <BatchingSections draft={draft} />
+      <SettingsSection title="Circuit breaker" hidden={draft.isPull} state={stateOf("circuit_breaker")}>
         <ChoiceField
           draft={draft}
           name="config.circuit_breaker.state"
@@ -168,9 +168,9 @@ export function FoldedSettings({ draft, children }: { draft: Draft; children?: R
             hint="Doubles each time, up to 5 minutes."
           />
         </div>
-      </Fold>
-      {!draft.isPull && <SecurityFolds draft={draft} />}
-      <Fold
+      </SettingsSection>
+      {!draft.isPull && <SecuritySections draft={draft} />}
+      <SettingsSection
         title="URL verification"
         hidden={draft.isPull}
         state={VERIFICATIONS[values.verify_url as keyof typeof VERIFICATIONS]}
@@ -182,7 +182,7 @@ export function FoldedSettings({ draft, children }: { draft: Draft; children?: R
           choices={VERIFICATIONS}
           hint={VERIFICATION_HINTS[values.verify_url]}
         />
-      </Fold>
+      </SettingsSection>
       {children}
     </div>
   );

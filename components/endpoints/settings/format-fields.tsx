@@ -1,8 +1,8 @@
-import { TransformationFold } from "@/components/endpoints/transformation/fold";
+import { TransformationSection } from "@/components/transformations/transformation-section";
 import { Field } from "@/components/patterns/form";
 import { Input, Textarea } from "@/components/ui/input";
 import type { Format } from "@/lib/contract/schemas/format-config";
-import { ChoiceField, Fold } from "./controls";
+import { ChoiceField, SettingsSection } from "./controls";
 import type { Draft } from "./use-draft";
 
 const FORMATS: Record<Format, string> = {
@@ -26,7 +26,7 @@ const STYLES = {
   template: "A template of my own",
 };
 
-export function FormatFolds({ draft }: { draft: Draft }) {
+export function FormatSections({ draft }: { draft: Draft }) {
   const format = draft.values["config.format"] as Format;
   const style = draft.values["config.legacy_signature.style"] as keyof typeof STYLES;
   const extras = [
@@ -35,7 +35,7 @@ export function FormatFolds({ draft }: { draft: Draft }) {
   ].filter(Boolean);
   return (
     <>
-      <Fold title="Format" state={FORMATS[format]}>
+      <SettingsSection title="Format" state={FORMATS[format]}>
         <ChoiceField
           draft={draft}
           name="config.format"
@@ -43,9 +43,9 @@ export function FormatFolds({ draft }: { draft: Draft }) {
           choices={FORMATS}
           hint={FORMAT_HINTS[format]}
         />
-      </Fold>
-      <TransformationFold draft={draft} />
-      <Fold title="Older signatures" state={extras.join(", ") || "None"}>
+      </SettingsSection>
+      <TransformationSection draft={draft} />
+      <SettingsSection title="Older signatures" state={extras.join(", ") || "None"}>
         <ChoiceField
           draft={draft}
           name="config.legacy_signature.style"
@@ -61,7 +61,7 @@ export function FormatFolds({ draft }: { draft: Draft }) {
           choices={{ off: "Are not sent", on: "Are sent too" }}
           hint="svix-id, svix-timestamp and svix-signature, with the same values as the standard ones."
         />
-      </Fold>
+      </SettingsSection>
     </>
   );
 }

@@ -1,7 +1,7 @@
 import { Field } from "@/components/patterns/form";
 import { Input, Textarea } from "@/components/ui/input";
 import { MASK } from "@/lib/contract/limits";
-import { ChoiceField, Fold } from "./controls";
+import { ChoiceField, SettingsSection } from "./controls";
 import type { SecurityValues } from "./security-values";
 import type { Draft } from "./use-draft";
 
@@ -34,7 +34,7 @@ const listOf = (states: Record<string, unknown>, otherwise: string) =>
     .filter((name) => states[name])
     .join(", ") || otherwise;
 
-export function SecurityFolds({ draft }: { draft: Draft }) {
+export function SecuritySections({ draft }: { draft: Draft }) {
   const { values } = draft;
   const hasOAuth2 = values["oauth2"] === "on";
   const tls = {
@@ -49,10 +49,10 @@ export function SecurityFolds({ draft }: { draft: Draft }) {
   if (draft.isPull) return null;
   return (
     <>
-      <Fold title="Certificates" state={listOf(tls, "None")}>
+      <SettingsSection title="Certificates" state={listOf(tls, "None")}>
         <TlsFields draft={draft} />
-      </Fold>
-      <Fold title="OAuth2" state={hasOAuth2 ? "Client credentials" : "Off"}>
+      </SettingsSection>
+      <SettingsSection title="OAuth2" state={hasOAuth2 ? "Client credentials" : "Off"}>
         <ChoiceField
           draft={draft}
           name="oauth2"
@@ -61,8 +61,8 @@ export function SecurityFolds({ draft }: { draft: Draft }) {
           hint="The token is kept until it expires, or until the receiver answers 401."
         />
         {hasOAuth2 && <OAuth2Fields draft={draft} />}
-      </Fold>
-      <Fold title="HTTP/2 and redirects" state={listOf(connection, "Off")}>
+      </SettingsSection>
+      <SettingsSection title="HTTP/2 and redirects" state={listOf(connection, "Off")}>
         <ChoiceField
           draft={draft}
           name="config.http2"
@@ -77,7 +77,7 @@ export function SecurityFolds({ draft }: { draft: Draft }) {
           choices={{ off: "Is a failure", on: "Is followed, up to 3 times" }}
           hint="Another host gets the signed event, but none of your headers, tokens or certificates."
         />
-      </Fold>
+      </SettingsSection>
     </>
   );
 }

@@ -1,5 +1,5 @@
 import { MASK } from "@/lib/contract/limits";
-import type { ConfigPatch, EndpointReply } from "@/lib/contract/schemas/endpoint";
+import type { ConfigPatch, EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 
 export const connectionValues = ({ http2, follow_redirects }: DeliveryConfig) => ({
@@ -15,7 +15,7 @@ export const CONNECTION_READERS = {
 };
 
 /** A stored secret is the mask, as in the API. */
-export function securityValues(endpoint?: EndpointReply) {
+export function securityValues(endpoint?: EndpointResponse) {
   const { tls, oauth2 } = endpoint?.config ?? {};
   return {
     "config.tls.client_cert": tls?.client_cert ?? "",

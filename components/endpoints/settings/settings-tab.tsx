@@ -1,12 +1,12 @@
 import { EditForm } from "@/components/endpoints/edit-form";
 import { Loaded } from "@/components/patterns/loaded";
 import { Card } from "@/components/ui/card";
-import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
+import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
-import { AddressFields, FoldedSettings } from "./fields";
+import { AddressFields, AdvancedSettings } from "./fields";
 import { useDefaults, useDraft } from "./use-draft";
 
-export function SettingsTab({ endpoint }: { endpoint: EndpointReply }) {
+export function SettingsTab({ endpoint }: { endpoint: EndpointResponse }) {
   return (
     <div className="max-w-3xl">
       <Loaded query={useDefaults()} skeleton="h-96">
@@ -16,14 +16,14 @@ export function SettingsTab({ endpoint }: { endpoint: EndpointReply }) {
   );
 }
 
-function SettingsForm({ endpoint, defaults }: { endpoint: EndpointReply; defaults: DeliveryConfig }) {
+function SettingsForm({ endpoint, defaults }: { endpoint: EndpointResponse; defaults: DeliveryConfig }) {
   const draft = useDraft(defaults, endpoint);
   return (
     <EditForm id={endpoint.id} isEdited={draft.isEdited} patch={draft.patch} discard={draft.discard}>
       <Card>
         <AddressFields draft={draft} />
       </Card>
-      <FoldedSettings draft={draft} />
+      <AdvancedSettings draft={draft} />
     </EditForm>
   );
 }

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { useApi } from "@/components/session";
-import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
+import { useApi } from "@/components/auth/session";
+import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { configPatch, configValues } from "./config-values";
 import { headersPatch, type HeaderRow } from "./header-rows";
@@ -15,7 +15,7 @@ export function useDefaults() {
   return useQuery({ queryKey: ["endpoint-defaults"], queryFn: () => api.endpoints.defaults() });
 }
 
-function valuesOf(defaults: DeliveryConfig, endpoint?: EndpointReply) {
+function valuesOf(defaults: DeliveryConfig, endpoint?: EndpointResponse) {
   return {
     kind: endpoint?.kind ?? "push",
     url: endpoint?.url ?? endpoint?.push_url ?? "",
@@ -31,7 +31,7 @@ const originOf = (url: string) => (URL.canParse(url) ? new URL(url).origin : und
 export type Values = ReturnType<typeof valuesOf>;
 
 /** An endpoint's settings while they are edited. Only edits are held, so the rest follows what others save meanwhile. */
-export function useDraft(defaults: DeliveryConfig, endpoint?: EndpointReply) {
+export function useDraft(defaults: DeliveryConfig, endpoint?: EndpointResponse) {
   const [edits, setEdits] = useState<Partial<Values>>({});
   const [headerEdits, setHeaderEdits] = useState<{ rows: HeaderRow[]; storedNames: string[] }>();
   const saved = valuesOf(defaults, endpoint);

@@ -1,10 +1,10 @@
 import { Field } from "@/components/patterns/form";
 import { FormDialog } from "@/components/patterns/form-dialog";
-import { useApi } from "@/components/session";
+import { useApi } from "@/components/auth/session";
 import { Select } from "@/components/ui/input";
 import { toast } from "@/components/ui/toast";
 import { DAY_S } from "@/lib/contract/durations";
-import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
+import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import type { SignatureAlgorithm } from "@/lib/contract/schemas/signing-key";
 
 const GRACES = [
@@ -17,7 +17,7 @@ const GRACES = [
 ] as const;
 
 interface RotateDialogProps {
-  endpoint: EndpointReply;
+  endpoint: EndpointResponse;
   /** Gets a shared secret. A public key comes with the endpoint. */
   onRotated(secret: string | undefined): void;
   onClose(): void;

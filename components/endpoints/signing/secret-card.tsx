@@ -1,21 +1,21 @@
 import { Eye, EyeOff, RefreshCw } from "lucide-react";
 import { useState } from "react";
 import { CopyButton } from "@/components/patterns/copy-button";
-import { Copyable } from "@/components/patterns/facts";
+import { Copyable } from "@/components/patterns/description-list";
 import { Time } from "@/components/patterns/time";
 import { useAction } from "@/components/patterns/use-action";
-import { useApi, useCan } from "@/components/session";
+import { useApi, useCan } from "@/components/auth/session";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
-import { Notice } from "@/components/ui/notice";
-import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
+import { Alert } from "@/components/ui/alert";
+import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import { RotateDialog } from "./rotate-dialog";
 
 /** The libraries read a secret as Base64, so one that is used as its own bytes needs this spelling. */
 const forLibraries = (secret: string) =>
   `whsec_${btoa(String.fromCharCode(...new TextEncoder().encode(secret)))}`;
 
-export function SecretCard({ endpoint }: { endpoint: EndpointReply }) {
+export function SecretCard({ endpoint }: { endpoint: EndpointResponse }) {
   const { id, secret_rotated_at, public_key } = endpoint;
   const api = useApi();
   const allowed = useCan("manage_secrets");
@@ -69,12 +69,12 @@ export function SecretCard({ endpoint }: { endpoint: EndpointReply }) {
           )}
         </div>
       ) : (
-        <Notice tone="neutral">Your role cannot see or rotate secrets. Ask a member or an owner.</Notice>
+        <Alert tone="neutral">Your role cannot see or rotate secrets. Ask a member or an owner.</Alert>
       )}
       {secret && !public_key && !secret.startsWith("whsec_") && (
-        <Notice tone="neutral" title="The libraries below need this secret in another spelling">
+        <Alert tone="neutral" title="The libraries below need this secret in another spelling">
           <Copyable text={forLibraries(secret)} name="the secret for libraries" />
-        </Notice>
+        </Alert>
       )}
       {rotating && (
         <RotateDialog endpoint={endpoint} onRotated={setSecret} onClose={() => setRotating(false)} />

@@ -4,15 +4,15 @@ import { linkClass } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { InlineCode } from "@/components/ui/inline-code";
 import { Segmented } from "@/components/ui/segmented";
-import type { EndpointReply } from "@/lib/contract/schemas/endpoint";
+import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import { ED25519_SNIPPET } from "./ed25519-snippet";
-import { OlderSignaturesCard } from "./older-signatures-card";
+import { LegacySignaturesCard } from "./legacy-signatures-card";
 import { SecretCard } from "./secret-card";
 import { SNIPPETS } from "./snippets";
 
 const LANGUAGES = Object.keys(SNIPPETS) as (keyof typeof SNIPPETS)[];
 
-export function SigningTab({ endpoint }: { endpoint: EndpointReply }) {
+export function SigningTab({ endpoint }: { endpoint: EndpointResponse }) {
   const [language, setLanguage] = useState(LANGUAGES[0]!);
   const description = (
     <>
@@ -56,7 +56,7 @@ export function SigningTab({ endpoint }: { endpoint: EndpointReply }) {
           {endpoint.kind === "push" && <li>Answer 2xx first, and do slow work afterwards.</li>}
         </ul>
       </Card>
-      <OlderSignaturesCard config={endpoint.config} />
+      <LegacySignaturesCard config={endpoint.config} />
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import { Hono, type Handler } from "hono";
 import type { ApiEnv } from "@/lib/api/app";
 import { handlerFor } from "@/lib/api/v1/handler";
-import type { Context } from "@/lib/services/service";
+import type { Context } from "@/lib/features/common/service";
 import { applicationRoutes } from "./applications";
 import { attemptRoutes } from "./attempts";
 import { authenticationRoutes } from "./authentication";

@@ -2,27 +2,27 @@ import { z } from "zod";
 import { HookhaulError, invalidField } from "@/lib/contract/errors";
 import { hexOf, newUuid } from "@/lib/contract/ids";
 import { flag, tenantId } from "@/lib/contract/schemas/primitives";
-import { wholeTenant } from "@/lib/contract/schemas/tenant";
-import type { Tenant } from "@/lib/infra/database/generated/client";
-import type { Caller, Context } from "@/lib/services/service";
+import { tenantPut } from "@/lib/contract/schemas/tenant";
+import type { Tenant } from "@/lib/platform/database/generated/client";
+import type { Caller, Context } from "@/lib/features/common/service";
 import {
-  applicationIfAny,
-  editApplication,
+  findApplicationOrNull,
+  updateApplication,
   ensureApplication,
-  extrasOf,
+  svixApplicationFields,
   findApplication,
   listApplications,
-} from "@/lib/services/svix/applications";
-import { deleteTenant } from "@/lib/services/tenants/delete";
-import { metadata, ofApp, orderedPage, paged, unsupported } from "./fields";
-import { listOf, route, routeOnce } from "./route";
+} from "@/lib/features/svix/applications";
+import { deleteTenant } from "@/lib/features/tenants/delete";
+import { metadata, appParams, orderedPage, toListQuery, unsupported } from "./fields";
+import { presentList, route, idempotentRoute } from "./route";
 
 const MADE_UP_ID = /^app_[0-9a-f]{32}$/;
 
 const rate = unsupported("Set throttleRate on its endpoints.");
 
 export const applicationIn = z.strictObject({
-  name: wholeTenant.shape.name,
+  name: tenantPut.shape.name,
   uid: tenantId.nullish(),
   metadata: metadata.optional(),
   throttleRate: rate,
@@ -34,7 +34,13 @@ type ApplicationIn = z.output<typeof applicationIn>;
 function present(tenant: Tenant) {
   const id = tenant.externalId!;
   const uid = MADE_UP_ID.test(id) ? null : id;
-  return { id, uid, name: tenant.name, ...extrasOf(tenant), createdAt: tenant.createdAt.toISOString() };
+  return {
+    id,
+    uid,
+    name: tenant.name,
+    ...svixApplicationFields(tenant),
+    createdAt: tenant.createdAt.toISOString(),
+  };
 }
 
 function requireOwnUid(id: string, uid: string | null | undefined, field = "uid"): void {
@@ -46,13 +52,18 @@ function requireOwnUid(id: string, uid: string | null | undefined, field = "uid"
 }
 
 /** For the calls that can bring their application along. */
-export async function ensureNamed(id: string, fields: ApplicationIn, { actor }: Caller, context: Context) {
-  if (await applicationIfAny(context.db, actor, id)) return;
+export async function ensureInlineApplication(
+  id: string,
+  fields: ApplicationIn,
+  { actor }: Caller,
+  context: Context,
+) {
+  if (await findApplicationOrNull(context.db, actor, id)) return;
   requireOwnUid(id, fields.uid, "application.uid");
   await ensureApplication(context, actor, id, fields);
 }
 
-const one = { path: "/app/{app_id}", params: ofApp };
+const one = { path: "/app/{app_id}", params: appParams };
 
 export const applicationRoutes = [
   route(
@@ -73,13 +84,13 @@ export const applicationRoutes = [
     async (query, { actor }, { db }) => {
       const withEndpoints = query.exclude_apps_with_no_endpoints;
       const withEnabledEndpoints = query.exclude_apps_with_disabled_endpoints;
-      return listOf(
-        await listApplications(db, actor, { ...paged(query), withEndpoints, withEnabledEndpoints }),
+      return presentList(
+        await listApplications(db, actor, { ...toListQuery(query), withEndpoints, withEnabledEndpoints }),
         present,
       );
     },
   ),
-  routeOnce(
+  idempotentRoute(
     {
       method: "POST",
       path: "/app",
@@ -116,7 +127,7 @@ export const applicationRoutes = [
     async ({ app_id, name, uid, metadata = {} }, { actor }, context) => {
       requireOwnUid(app_id, uid);
       const { tenant, created } = await ensureApplication(context, actor, app_id, { name, metadata });
-      const saved = created ? tenant : await editApplication(context, actor, app_id, { name, metadata });
+      const saved = created ? tenant : await updateApplication(context, actor, app_id, { name, metadata });
       return { ...present(saved), createdNothing: !created };
     },
   ),
@@ -124,7 +135,7 @@ export const applicationRoutes = [
     { ...one, method: "PATCH", permission: "manage_tenant", body: applicationIn.partial(), status: 200 },
     async (patch, { actor }, context) => {
       requireOwnUid(patch.app_id, patch.uid);
-      return present(await editApplication(context, actor, patch.app_id, patch));
+      return present(await updateApplication(context, actor, patch.app_id, patch));
     },
   ),
   route({ ...one, method: "DELETE", permission: "administer", status: 204 }, ({ app_id }, caller, context) =>

@@ -2,25 +2,37 @@ import { z } from "zod";
 import { HookhaulError } from "@/lib/contract/errors";
 import { createdAt, hexOf, publicId } from "@/lib/contract/ids";
 import { flag } from "@/lib/contract/schemas/primitives";
-import type { Actor } from "@/lib/services/access/actor";
-import { textMaskFor, urlFor } from "@/lib/services/access/url-masking";
-import { presentDelivery } from "@/lib/services/deliveries/present";
-import { replayDelivery } from "@/lib/services/deliveries/replay";
-import type { EventRow } from "@/lib/services/events/present";
-import type { Caller, Context } from "@/lib/services/service";
-import { eraseResponse, findAttempt, listAttempts, type AttemptRow } from "@/lib/services/svix/attempts";
-import { attemptedMessages, destinationsOf, latestDeliveriesOf } from "@/lib/services/svix/deliveries";
-import { eventsById, withPayloads } from "@/lib/services/svix/messages";
-import { presentAsSvix } from "./endpoints";
-import { ENDPOINT, historyQuery, MESSAGE, ofEndpoint, ofMessage, page, paged } from "./fields";
-import { historyOf, readHistory } from "./history";
+import type { Actor } from "@/lib/features/auth/actor";
+import { textMaskFor, urlVisibleTo } from "@/lib/features/auth/url-masking";
+import { presentDelivery } from "@/lib/features/deliveries/present";
+import { replayDelivery } from "@/lib/features/deliveries/replay";
+import type { EventRow } from "@/lib/features/events/present";
+import type { Caller, Context } from "@/lib/features/common/service";
+import { eraseResponse, findAttempt, listAttempts, type AttemptRow } from "@/lib/features/svix/attempts";
+import {
+  listAttemptedMessages,
+  listAttemptedEndpoints,
+  latestDeliveriesOf,
+} from "@/lib/features/svix/deliveries";
+import { eventsById, withPayloads } from "@/lib/features/svix/messages";
+import { presentSvixEndpoint } from "./endpoints";
+import {
+  ENDPOINT_PATH,
+  timePageQuery,
+  MESSAGE_PATH,
+  endpointParams,
+  messageParams,
+  page,
+  toListQuery,
+} from "./fields";
+import { presentTimePage, readTimePage } from "./time-paging";
 import { endpointOf, messageOf } from "./lookups";
 import { presentMessage } from "./messages";
-import { listOf, route } from "./route";
-import { deliveriesWith, standingOf, STATUS, statusFields, statusParameter } from "./statuses";
+import { presentList, route } from "./route";
+import { deliveryFilterForStatus, svixStatusOf, STATUS, statusFields, statusParameter } from "./statuses";
 
 const expanded = { expanded_statuses: flag.default(false) };
-const deliveryQuery = z.strictObject({ ...historyQuery, ...expanded, status: statusParameter });
+const deliveryQuery = z.strictObject({ ...timePageQuery, ...expanded, status: statusParameter });
 
 const attemptQuery = deliveryQuery.extend({
   status_code_class: z.coerce
@@ -29,7 +41,7 @@ const attemptQuery = deliveryQuery.extend({
     .optional(),
 });
 
-const ofAttempt = ofMessage.extend({
+const ofAttempt = messageParams.extend({
   attempt_id: z
     .string()
     .regex(/^atmpt_[0-9a-f]{32}$/, "Give an id that starts with atmpt_, as the API returned it."),
@@ -37,14 +49,15 @@ const ofAttempt = ofMessage.extend({
 
 function presentAttempt(actor: Actor, attempt: AttemptRow, event: EventRow | undefined, withContent = true) {
   const { httpStatus, responseBody, error } = attempt;
-  const reply = event?.erased === false && responseBody ? Buffer.from(responseBody).toString() : "EXPUNGED";
+  const response =
+    event?.erased === false && responseBody ? Buffer.from(responseBody).toString() : "EXPUNGED";
   return {
     id: `atmpt_${hexOf(attempt.id)}`,
     msgId: publicId("evt", attempt.eventId),
     endpointId: publicId("ep", attempt.endpointId),
-    url: urlFor(actor, attempt.url),
+    url: urlVisibleTo(actor, attempt.url),
     response: withContent
-      ? textMaskFor(actor, attempt.url, error)(httpStatus === null ? (error ?? "") : reply)
+      ? textMaskFor(actor, attempt.url, error)(httpStatus === null ? (error ?? "") : response)
       : "",
     responseStatusCode: httpStatus ?? 0,
     responseDurationMs: Math.round(attempt.durationMs),
@@ -66,14 +79,14 @@ async function attemptsOf(
   const found =
     succeeded === false && status !== STATUS.fail
       ? { rows: [], next_cursor: null }
-      : await readHistory(query, (page) =>
+      : await readTimePage(query, (page) =>
           listAttempts(db, { ...query, ...page, ...owner, succeeded, statusClass }),
         );
   const events = await eventsById(
     db,
     found.rows.map(({ eventId }) => eventId),
   );
-  return historyOf(query, found, (attempt) => {
+  return presentTimePage(query, found, (attempt) => {
     const event = events.get(attempt.eventId);
     const msg = query.with_msg && event ? presentMessage(event) : undefined;
     return { ...presentAttempt(actor, attempt, event, query.with_content), msg };
@@ -81,14 +94,14 @@ async function attemptsOf(
 }
 
 const reading = { method: "GET", permission: "read", status: 200 } as const;
-const oneAttempt = { path: `${MESSAGE}/attempt/{attempt_id}`, params: ofAttempt };
+const oneAttempt = { path: `${MESSAGE_PATH}/attempt/{attempt_id}`, params: ofAttempt };
 
 export const attemptRoutes = [
   route(
     {
       ...reading,
       path: "/app/{app_id}/attempt/endpoint/{endpoint_id}",
-      params: ofEndpoint,
+      params: endpointParams,
       query: attemptQuery.extend({ with_msg: flag.default(false) }),
     },
     async (query, caller, context) =>
@@ -98,8 +111,8 @@ export const attemptRoutes = [
     {
       ...reading,
       path: "/app/{app_id}/attempt/msg/{msg_id}",
-      params: ofMessage,
-      query: attemptQuery.extend({ endpoint_id: ofEndpoint.shape.endpoint_id.optional() }),
+      params: messageParams,
+      query: attemptQuery.extend({ endpoint_id: endpointParams.shape.endpoint_id.optional() }),
     },
     async (query, caller, context) => {
       const { app_id, endpoint_id } = query;
@@ -110,32 +123,37 @@ export const attemptRoutes = [
     },
   ),
   route(
-    { ...reading, path: `${ENDPOINT}/msg`, params: ofEndpoint, query: deliveryQuery },
+    { ...reading, path: `${ENDPOINT_PATH}/msg`, params: endpointParams, query: deliveryQuery },
     async (query, caller, context) => {
       const { db, settings } = context;
       const { id } = await endpointOf(query, caller, context);
-      const filter = { ...query, ...deliveriesWith(query.status, query.expanded_statuses) };
-      const found = await readHistory(query, (page) => attemptedMessages(db, id, { ...filter, ...page }));
+      const filter = { ...query, ...deliveryFilterForStatus(query.status, query.expanded_statuses) };
+      const found = await readTimePage(query, (page) =>
+        listAttemptedMessages(db, id, { ...filter, ...page }),
+      );
       const page = query.with_content ? await withPayloads(db, found) : found;
-      return historyOf(query, page, ({ delivery, event }) => ({
+      return presentTimePage(query, page, ({ delivery, event }) => ({
         ...presentMessage(event),
-        ...standingOf(presentDelivery(settings, delivery), query.expanded_statuses),
+        ...svixStatusOf(presentDelivery(settings, delivery), query.expanded_statuses),
       }));
     },
   ),
   route(
     {
       ...reading,
-      path: `${MESSAGE}/endpoint`,
-      params: ofMessage,
+      path: `${MESSAGE_PATH}/endpoint`,
+      params: messageParams,
       query: z.strictObject({ ...page, ...expanded }),
     },
     async (query, caller, context) => {
       const { id } = await messageOf(query, caller, context);
-      return listOf(await destinationsOf(context.db, id, paged(query)), ({ endpoint, delivery }) => ({
-        ...presentAsSvix(context, endpoint, caller.actor),
-        ...standingOf(presentDelivery(context.settings, delivery), query.expanded_statuses),
-      }));
+      return presentList(
+        await listAttemptedEndpoints(context.db, id, toListQuery(query)),
+        ({ endpoint, delivery }) => ({
+          ...presentSvixEndpoint(context, endpoint, caller.actor),
+          ...svixStatusOf(presentDelivery(context.settings, delivery), query.expanded_statuses),
+        }),
+      );
     },
   ),
   route({ ...reading, ...oneAttempt, query: z.strictObject(expanded) }, async (input, caller, context) => {
@@ -150,8 +168,8 @@ export const attemptRoutes = [
   route(
     {
       method: "POST",
-      path: `${MESSAGE}/endpoint/{endpoint_id}/resend`,
-      params: ofMessage.extend(ofEndpoint.shape),
+      path: `${MESSAGE_PATH}/endpoint/{endpoint_id}/resend`,
+      params: messageParams.extend(endpointParams.shape),
       permission: "replay",
       status: 202,
     },

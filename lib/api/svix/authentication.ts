@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { invalidField } from "@/lib/contract/errors";
-import { newPortalLink } from "@/lib/contract/schemas/access";
-import type { Caller, Context } from "@/lib/services/service";
-import { endOwnLink, expireLinks } from "@/lib/services/svix/applications";
-import { createPortalLink } from "@/lib/services/tenants/create-portal-link";
-import { applicationIn, ensureNamed } from "./applications";
-import { featureFlags, ofApp, unsupported } from "./fields";
+import { newPortalLink } from "@/lib/contract/schemas/auth";
+import type { Caller, Context } from "@/lib/features/common/service";
+import { revokeOwnPortalLink, expirePortalLinks } from "@/lib/features/svix/applications";
+import { createPortalLink } from "@/lib/features/tenants/create-portal-link";
+import { applicationIn, ensureInlineApplication } from "./applications";
+import { featureFlags, appParams, unsupported } from "./fields";
 import { route } from "./route";
 
 const WEEK_S = 7 * 86_400;
@@ -30,7 +30,7 @@ const accessIn = z.strictObject({
   sessionId: sessions,
 });
 
-type Access = z.output<typeof accessIn> & z.output<typeof ofApp>;
+type Access = z.output<typeof accessIn> & z.output<typeof appParams>;
 
 /** Any set in between would have to be granted more than it asks for, or less. */
 function roleFor({ readOnly, capabilities }: Access) {
@@ -45,26 +45,26 @@ function roleFor({ readOnly, capabilities }: Access) {
 
 async function openPortal(access: Access, caller: Caller, context: Context) {
   const link = { id: access.app_id, role: roleFor(access), expires_in_s: access.expiry ?? WEEK_S } as const;
-  if (access.application) await ensureNamed(access.app_id, access.application, caller, context);
+  if (access.application) await ensureInlineApplication(access.app_id, access.application, caller, context);
   const { url } = await createPortalLink(link, caller, context);
   return { url, token: url.slice(url.lastIndexOf("=") + 1) };
 }
 
-const opening = { method: "POST", permission: "open_portal", params: ofApp, status: 200 } as const;
+const opening = { method: "POST", permission: "open_portal", params: appParams, status: 200 } as const;
 
 export const authenticationRoutes = [
   route({ ...opening, path: "/auth/app-portal-access/{app_id}", body: accessIn }, openPortal),
   route({ ...opening, path: "/auth/dashboard-access/{app_id}" }, openPortal),
   route(
     { method: "POST", path: "/auth/logout", permission: "identify", status: 204 },
-    (_input, { actor }, { db }) => endOwnLink(db, actor),
+    (_input, { actor }, { db }) => revokeOwnPortalLink(db, actor),
   ),
   route(
     {
       method: "POST",
       path: "/auth/app/{app_id}/expire-all",
       permission: "manage_keys",
-      params: ofApp,
+      params: appParams,
       body: z.strictObject({
         expiry: z
           .int()
@@ -75,6 +75,6 @@ export const authenticationRoutes = [
       }),
       status: 204,
     },
-    ({ app_id, expiry }, { actor }, context) => expireLinks(context, actor, app_id, expiry ?? 0),
+    ({ app_id, expiry }, { actor }, context) => expirePortalLinks(context, actor, app_id, expiry ?? 0),
   ),
 ];

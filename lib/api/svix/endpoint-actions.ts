@@ -1,17 +1,17 @@
 import { z } from "zod";
 import { invalidField } from "@/lib/contract/errors";
 import { uuidOf } from "@/lib/contract/ids";
-import type { InputOf, ReplyOf } from "@/lib/contract/operation";
+import type { InputOf, ResponseOf } from "@/lib/contract/operation";
 import type { operations } from "@/lib/contract/operations";
 import { RawJson } from "@/lib/contract/raw-json";
 import { eventType, time } from "@/lib/contract/schemas/primitives";
 import type { ReplaySource } from "@/lib/contract/schemas/task";
-import { testEndpoint } from "@/lib/services/endpoints/test";
-import { sampleFor } from "@/lib/services/event-types/sample";
-import { createReplay } from "@/lib/services/replays/create";
-import type { Caller, Context } from "@/lib/services/service";
-import { getStats } from "@/lib/services/stats/get";
-import { ENDPOINT, ofEndpoint, unsupported } from "./fields";
+import { testEndpoint } from "@/lib/features/endpoints/test";
+import { findExample } from "@/lib/features/event-types/example";
+import { createReplay } from "@/lib/features/replays/create";
+import type { Caller, Context } from "@/lib/features/common/service";
+import { getStats } from "@/lib/features/stats/get";
+import { ENDPOINT_PATH, endpointParams, unsupported } from "./fields";
 import { endpointIdOf } from "./lookups";
 import { route } from "./route";
 import { STATUS } from "./statuses";
@@ -30,7 +30,7 @@ const bulkReplayIn = period.extend({
   statusCodeClass: narrowing,
 });
 
-type Replay = z.output<typeof bulkReplayIn> & z.output<typeof ofEndpoint>;
+type Replay = z.output<typeof bulkReplayIn> & z.output<typeof endpointParams>;
 
 const replaying =
   (sourcesOf: (input: Replay) => ReplaySource[]) =>
@@ -46,7 +46,7 @@ const replaying =
       include: sourcesOf(input),
     };
     const replay = await createReplay({ ...selection, dry_run: false }, caller, context);
-    return presentTask(replay as ReplyOf<typeof operations.replays.get>);
+    return presentTask(replay as ResponseOf<typeof operations.replays.get>);
   };
 
 function sourcesWith({ status }: Replay): ReplaySource[] {
@@ -56,7 +56,7 @@ function sourcesWith({ status }: Replay): ReplaySource[] {
 
 const counting = {
   method: "GET",
-  params: ofEndpoint,
+  params: endpointParams,
   permission: "read",
   query: z.strictObject({ since: time.optional(), until: time.optional() }),
   status: 200,
@@ -69,29 +69,29 @@ async function totalsOf(input: InputOf<typeof counting>, caller: Caller, context
   return (await getStats({ endpoint_id, since, until }, caller, context)).totals;
 }
 
-const action = { method: "POST", params: ofEndpoint, permission: "replay", status: 202 } as const;
+const action = { method: "POST", params: endpointParams, permission: "replay", status: 202 } as const;
 
 export const actionRoutes = [
   route(
-    { ...action, path: `${ENDPOINT}/recover`, body: period },
+    { ...action, path: `${ENDPOINT_PATH}/recover`, body: period },
     replaying(() => ["dead_lettered"]),
   ),
   route(
-    { ...action, path: `${ENDPOINT}/replay-missing`, body: period },
+    { ...action, path: `${ENDPOINT_PATH}/replay-missing`, body: period },
     replaying(() => ["backfill"]),
   ),
-  route({ ...action, path: `${ENDPOINT}/bulk-replay`, body: bulkReplayIn }, replaying(sourcesWith)),
+  route({ ...action, path: `${ENDPOINT_PATH}/bulk-replay`, body: bulkReplayIn }, replaying(sourcesWith)),
   route(
     {
       ...action,
-      path: `${ENDPOINT}/send-example`,
+      path: `${ENDPOINT_PATH}/send-example`,
       permission: "manage_endpoints",
       body: z.strictObject({ eventType, exampleIndex: z.int().min(0).default(0) }),
     },
     async (input, caller, context) => {
       const { eventType: type, exampleIndex } = input;
       const id = await endpointIdOf(input, caller, context);
-      const sample = await sampleFor(context.db, type, { endpointId: uuidOf(id) });
+      const sample = await findExample(context.db, type, { endpointId: uuidOf(id) });
       const examples = new RawJson(sample.schema ?? "{}").children.get("examples");
       const text = exampleIndex === 0 ? sample.example : examples?.children.get(String(exampleIndex))?.text;
       if (text === undefined) {
@@ -111,12 +111,12 @@ export const actionRoutes = [
       };
     },
   ),
-  route({ ...counting, path: `${ENDPOINT}/stats` }, async (input, caller, context) => {
+  route({ ...counting, path: `${ENDPOINT_PATH}/stats` }, async (input, caller, context) => {
     const { delivered, pending, dead_lettered, cancelled } = (await totalsOf(input, caller, context))
       .deliveries;
     return { success: delivered, pending, sending: 0, fail: dead_lettered, canceled: cancelled };
   }),
-  route({ ...counting, path: `${ENDPOINT}/attempt-stats` }, async (input, caller, context) => {
+  route({ ...counting, path: `${ENDPOINT_PATH}/attempt-stats` }, async (input, caller, context) => {
     const { attempts, deliveries } = await totalsOf(input, caller, context);
     return { success: attempts.succeeded, fail: attempts.failed, canceled: deliveries.cancelled };
   }),

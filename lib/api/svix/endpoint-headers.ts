@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { publicId } from "@/lib/contract/ids";
 import { customHeaders as headers } from "@/lib/contract/schemas/custom-headers";
-import type { EndpointRecord } from "@/lib/services/endpoints/record";
-import { updateEndpoint } from "@/lib/services/endpoints/update";
-import type { Caller, Context } from "@/lib/services/service";
-import { headersOf, markingHeaders, replaceableHeaders } from "@/lib/services/svix/headers";
-import { ENDPOINT, ofEndpoint } from "./fields";
+import type { EndpointRecord } from "@/lib/features/endpoints/store";
+import { updateEndpoint } from "@/lib/features/endpoints/update";
+import type { Caller, Context } from "@/lib/features/common/service";
+import { visibleHeaders, markSvixHeadersHook, replaceableHeaders } from "@/lib/features/svix/headers";
+import { ENDPOINT_PATH, endpointParams } from "./fields";
 import { endpointOf } from "./lookups";
 import { route } from "./route";
 
@@ -17,17 +17,21 @@ async function setHeaders(
   context: Context,
 ): Promise<void> {
   const patch = { ...Object.fromEntries(removed.map((name) => [name, null])), ...given };
-  const withEndpoint = markingHeaders(context, caller.actor, given);
+  const withEndpoint = markSvixHeadersHook(context, caller.actor, given);
   const id = publicId("ep", record.id);
-  await updateEndpoint({ id, config: { headers: patch } }, { ...caller, withEndpoint }, context);
+  await updateEndpoint(
+    { id, config: { headers: patch } },
+    { ...caller, onEndpointSave: withEndpoint },
+    context,
+  );
 }
 
-const ofHeaders = { path: `${ENDPOINT}/headers`, params: ofEndpoint };
+const ofHeaders = { path: `${ENDPOINT_PATH}/headers`, params: endpointParams };
 const setting = { ...ofHeaders, permission: "manage_endpoints", status: 204 } as const;
 
 export const headerRoutes = [
   route({ ...ofHeaders, method: "GET", permission: "read", status: 200 }, async (input, caller, context) =>
-    headersOf(context, caller.actor, await endpointOf(input, caller, context)),
+    visibleHeaders(context, caller.actor, await endpointOf(input, caller, context)),
   ),
   route({ ...setting, method: "PUT", body: z.strictObject({ headers }) }, async (input, caller, context) => {
     const record = await endpointOf(input, caller, context);

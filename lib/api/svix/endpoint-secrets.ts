@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { DAY_S } from "@/lib/contract/durations";
 import { newEndpoint } from "@/lib/contract/schemas/endpoint";
-import { readSecret, rotateSecret } from "@/lib/services/endpoints/secret";
-import { ENDPOINT, ofEndpoint } from "./fields";
+import { readSecret, rotateSecret } from "@/lib/features/endpoints/secret";
+import { ENDPOINT_PATH, endpointParams } from "./fields";
 import { endpointIdOf } from "./lookups";
 import { route } from "./route";
 
@@ -19,11 +19,11 @@ const present = ({ secret }: { secret: string }) => ({
   key: /^wh(sec|pk)_/.test(secret) ? secret : PREFIX + Buffer.from(secret).toString("base64"),
 });
 
-const ofSecret = { params: ofEndpoint, permission: "manage_secrets" } as const;
+const ofSecret = { params: endpointParams, permission: "manage_secrets" } as const;
 
 export const secretRoutes = [
   route(
-    { ...ofSecret, method: "GET", path: `${ENDPOINT}/secret`, status: 200 },
+    { ...ofSecret, method: "GET", path: `${ENDPOINT_PATH}/secret`, status: 200 },
     async (input, caller, context) =>
       present(await readSecret({ id: await endpointIdOf(input, caller, context) }, caller, context)),
   ),
@@ -31,7 +31,7 @@ export const secretRoutes = [
     {
       ...ofSecret,
       method: "POST",
-      path: `${ENDPOINT}/secret/rotate`,
+      path: `${ENDPOINT_PATH}/secret/rotate`,
       body: z.strictObject({
         key: secret.nullish(),
         gracePeriodSeconds: z

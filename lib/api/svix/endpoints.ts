@@ -5,37 +5,37 @@ import { idPattern, publicId } from "@/lib/contract/ids";
 import { customHeaders } from "@/lib/contract/schemas/custom-headers";
 import { newEndpoint } from "@/lib/contract/schemas/endpoint";
 import { validate } from "@/lib/contract/validate";
-import type { Actor } from "@/lib/services/access/actor";
-import { createEndpoint } from "@/lib/services/endpoints/create";
-import { deleteEndpoint } from "@/lib/services/endpoints/delete";
-import { presentEndpoint } from "@/lib/services/endpoints/present";
-import type { EndpointRecord } from "@/lib/services/endpoints/record";
-import { updateEndpoint } from "@/lib/services/endpoints/update";
-import { changesBetween } from "@/lib/services/merge-patch";
-import type { Caller, Context } from "@/lib/services/service";
+import type { Actor } from "@/lib/features/auth/actor";
+import { createEndpoint } from "@/lib/features/endpoints/create";
+import { deleteEndpoint } from "@/lib/features/endpoints/delete";
+import { presentEndpoint } from "@/lib/features/endpoints/present";
+import type { EndpointRecord } from "@/lib/features/endpoints/store";
+import { updateEndpoint } from "@/lib/features/endpoints/update";
+import { changesBetween } from "@/lib/features/common/merge-patch";
+import type { Caller, Context } from "@/lib/features/common/service";
 import {
-  BLANK_EXTRAS,
-  endpointIfAny,
-  extrasOf,
+  DEFAULT_SVIX_ENDPOINT_FIELDS,
+  findAppEndpointOrNull,
+  svixEndpointFields,
   findAppEndpoint,
   listAppEndpoints,
-  savingExtras,
-} from "@/lib/services/svix/endpoints";
-import { headersOf, markingHeaders } from "@/lib/services/svix/headers";
+  saveSvixFieldsHook,
+} from "@/lib/features/svix/endpoints";
+import { visibleHeaders, markSvixHeadersHook } from "@/lib/features/svix/headers";
 import { endpointIdOf } from "./lookups";
 import {
   channels,
-  ENDPOINT,
-  ofApp,
-  ofEndpoint,
+  ENDPOINT_PATH,
+  appParams,
+  endpointParams,
   orderedPage,
-  paged,
+  toListQuery,
   storedFields,
   uid,
   unsupported,
 } from "./fields";
 import { secret } from "./endpoint-secrets";
-import { listOf, route } from "./route";
+import { presentList, route } from "./route";
 
 const { shape } = newEndpoint;
 const rate = z.int().min(1).max(100_000).nullish();
@@ -66,12 +66,12 @@ const RENAMED = [
 ] as const;
 
 /** What a PUT means by the fields that it leaves out. `version` stays, since version 2 of the SDKs cannot send it. */
-const CLEARED = { ...BLANK_EXTRAS, version: undefined, description: "", throttleRate: null };
+const CLEARED = { ...DEFAULT_SVIX_ENDPOINT_FIELDS, version: undefined, description: "", throttleRate: null };
 
-export function presentAsSvix(context: Context, record: EndpointRecord, actor: Actor) {
+export function presentSvixEndpoint(context: Context, record: EndpointRecord, actor: Actor) {
   const { id, url, description, config, created_at, updated_at } = presentEndpoint(context, record, actor);
   const throttleRate = config.rate_limit && Math.ceil(config.rate_limit.per_second);
-  const extras = extrasOf(record);
+  const extras = svixEndpointFields(record);
   const times = { createdAt: created_at, updatedAt: updated_at };
   return {
     id,
@@ -89,7 +89,7 @@ export function presentAsSvix(context: Context, record: EndpointRecord, actor: A
  * Svix renamed two fields, and replies have both names. Of a reply that is sent back, the name that was edited counts.
  * Null never wins over a value, since some clients send it for every field that they did not set.
  */
-function underCurrentNames(input: Patch, current?: ReturnType<typeof presentAsSvix>): Patch {
+function underCurrentNames(input: Patch, current?: ReturnType<typeof presentSvixEndpoint>): Patch {
   const patch: Patch = { ...input };
   for (const [name, oldName] of RENAMED) {
     const [value, oldValue] = [input[name], input[oldName]];
@@ -113,9 +113,9 @@ function saving(context: Context, { actor, ...caller }: Caller, patch: Patch, he
   return {
     ...caller,
     actor,
-    async withEndpoint(transaction, id) {
-      await savingExtras(actor, extras)(transaction, id);
-      if (headers) await markingHeaders(context, actor, headers)(transaction, id);
+    async onEndpointSave(transaction, id) {
+      await saveSvixFieldsHook(actor, extras)(transaction, id);
+      if (headers) await markSvixHeadersHook(context, actor, headers)(transaction, id);
     },
   };
 }
@@ -123,7 +123,7 @@ function saving(context: Context, { actor, ...caller }: Caller, patch: Patch, he
 async function reread(app: string, id: string, { actor }: Caller, context: Context) {
   const record = await findAppEndpoint(context.db, actor, app, id);
   context.queues.wakeLanes([record.id]);
-  return presentAsSvix(context, record, actor);
+  return presentSvixEndpoint(context, record, actor);
 }
 
 async function create(app: string, input: z.output<typeof endpointIn>, caller: Caller, context: Context) {
@@ -145,7 +145,7 @@ async function edit(
   context: Context,
   leftOut?: Patch,
 ) {
-  const current = presentAsSvix(context, record, caller.actor);
+  const current = presentSvixEndpoint(context, record, caller.actor);
   // A reply rounds the rate and masks the URL, so a field that comes back as it was read must change nothing.
   const patch = changesBetween<Patch>(current, { ...leftOut, ...underCurrentNames(input, current) });
   const { url, description } = patch;
@@ -154,14 +154,14 @@ async function edit(
   const staysOff = !leftOut && input.disabled && record.unverifiedReason !== null;
   const paused = patch.disabled === false ? false : staysOff || undefined;
   // A new origin needs each header's value again, and these are the ones that the caller could read and give.
-  const headers = url === undefined ? undefined : headersOf(context, caller.actor, record).headers;
+  const headers = url === undefined ? undefined : visibleHeaders(context, caller.actor, record).headers;
   const fields = { id, url, description, paused, config: { rate_limit: rateLimitOf(patch), headers } };
   await updateEndpoint(fields, saving(context, caller, patch), context);
   return reread(app, id, caller, context);
 }
 
-const all = { path: "/app/{app_id}/endpoint", params: ofApp };
-const one = { path: ENDPOINT, params: ofEndpoint };
+const all = { path: "/app/{app_id}/endpoint", params: appParams };
+const one = { path: ENDPOINT_PATH, params: endpointParams };
 const changing = { ...one, permission: "manage_endpoints" } as const;
 
 export const endpointRoutes = [
@@ -174,8 +174,8 @@ export const endpointRoutes = [
       status: 200,
     },
     async (query, { actor }, context) =>
-      listOf(await listAppEndpoints(context.db, actor, query.app_id, paged(query)), (record) =>
-        presentAsSvix(context, record, actor),
+      presentList(await listAppEndpoints(context.db, actor, query.app_id, toListQuery(query)), (record) =>
+        presentSvixEndpoint(context, record, actor),
       ),
   ),
   route(
@@ -185,12 +185,12 @@ export const endpointRoutes = [
   route(
     { ...one, method: "GET", permission: "read", status: 200 },
     async ({ app_id, endpoint_id }, { actor }, context) =>
-      presentAsSvix(context, await findAppEndpoint(context.db, actor, app_id, endpoint_id), actor),
+      presentSvixEndpoint(context, await findAppEndpoint(context.db, actor, app_id, endpoint_id), actor),
   ),
   route(
     { ...changing, method: "PUT", body: endpointUpdate, status: 201, okWhen: "It existed." },
     async ({ app_id, endpoint_id, ...input }, caller, context) => {
-      const record = await endpointIfAny(context.db, caller.actor, app_id, endpoint_id);
+      const record = await findAppEndpointOrNull(context.db, caller.actor, app_id, endpoint_id);
       const isId = idPattern("ep").test(endpoint_id);
       if (!record && isId) throw notFound("endpoint", endpoint_id);
       const named = isId ? {} : validate(z.object({ uid }), { uid: input.uid ?? endpoint_id });

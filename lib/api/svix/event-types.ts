@@ -4,17 +4,22 @@ import { LIMITS } from "@/lib/contract/limits";
 import { RawJson } from "@/lib/contract/raw-json";
 import { eventTypeFields, jsonSchema } from "@/lib/contract/schemas/event-type";
 import { eventVersion } from "@/lib/contract/schemas/new-event";
-import { eventType, flag, text, verbatimJson } from "@/lib/contract/schemas/primitives";
-import { deleteEventType } from "@/lib/services/event-types/delete";
-import { changesFrom } from "@/lib/services/event-types/import";
-import { findEntry, storedJson, type Entry } from "@/lib/services/event-types/record";
-import { saveEntries, type EntryChange } from "@/lib/services/event-types/save";
-import type { Caller, Context } from "@/lib/services/service";
-import { allExtras, extrasOf, listEntries, type Extras } from "@/lib/services/svix/catalogue";
-import { featureFlags, orderedPage, paged } from "./fields";
-import { listOf, route } from "./route";
+import { eventType, flag, text, rawJson } from "@/lib/contract/schemas/primitives";
+import { deleteEventType } from "@/lib/features/event-types/delete";
+import { changesFromOpenApi } from "@/lib/features/event-types/import";
+import { findEventType, storedJson, type EventTypeRecord } from "@/lib/features/event-types/store";
+import { saveEventTypes, type EventTypeChange } from "@/lib/features/event-types/save";
+import type { Caller, Context } from "@/lib/features/common/service";
+import {
+  readAllSvixEventTypeFields,
+  svixEventTypeFields,
+  listSvixEventTypes,
+  type SvixEventTypeFields,
+} from "@/lib/features/svix/event-types";
+import { featureFlags, orderedPage, toListQuery } from "./fields";
+import { presentList, route } from "./route";
 
-const schemas = verbatimJson
+const schemas = rawJson
   .refine(
     ({ kind, text }) => kind === "object" || text === "null",
     'Give schemas by version, such as {"1": {...}}.',
@@ -37,7 +42,7 @@ type Patch = Partial<z.output<typeof eventTypeUpdate>>;
 /** What a PUT means by the fields that it leaves out. */
 const CLEARED = { schemas: {}, archived: false, deprecated: false, groupName: null };
 
-function present(entry: Entry) {
+function present(entry: EventTypeRecord) {
   const { name, description, deprecated } = entry;
   const described = entry.versions.filter(({ schema }) => schema !== null).toReversed();
   const byVersion = described.map(({ version, schema }) => [version, new RawJson(schema!)] as const);
@@ -45,14 +50,14 @@ function present(entry: Entry) {
     name,
     description,
     deprecated,
-    ...extrasOf(entry),
+    ...svixEventTypeFields(entry),
     schemas: byVersion.length > 0 ? Object.fromEntries(byVersion) : null,
     createdAt: entry.createdAt.toISOString(),
     updatedAt: entry.updatedAt.toISOString(),
   };
 }
 
-function changeOf(name: string, patch: Patch, before: Extras): EntryChange {
+function changeOf(name: string, patch: Patch, before: SvixEventTypeFields): EventTypeChange {
   const { description, schemas, archived = before.archived, groupName = before.groupName } = patch;
   // Tenants see an archived type as deprecated, until it is brought back.
   const deprecated = archived || (patch.deprecated ?? (before.archived ? false : undefined));
@@ -77,20 +82,20 @@ async function replace(
   input: Patch,
   { actor }: Caller,
   { db }: Context,
-  guard?: EntryChange["guard"],
+  guard?: EventTypeChange["guard"],
 ) {
-  const change = { ...changeOf(name, { ...CLEARED, ...input }, extrasOf(null)), guard };
-  return (await saveEntries(db, actor, [change]))[0]!;
+  const change = { ...changeOf(name, { ...CLEARED, ...input }, svixEventTypeFields(null)), guard };
+  return (await saveEventTypes(db, actor, [change]))[0]!;
 }
 
 async function edit(name: string, patch: Patch, { actor }: Caller, { db }: Context) {
-  const change = changeOf(name, patch, extrasOf(await findEntry(db, actor, name)));
-  return present((await saveEntries(db, actor, [change]))[0]!.entry);
+  const change = changeOf(name, patch, svixEventTypeFields(await findEventType(db, actor, name)));
+  return present((await saveEventTypes(db, actor, [change]))[0]!.entry);
 }
 
 const importIn = z.strictObject({
-  spec: verbatimJson.optional(),
-  specRaw: verbatimJson.optional(),
+  spec: rawJson.optional(),
+  specRaw: rawJson.optional(),
   dryRun: z.boolean().default(false),
   replaceAll: z.boolean().default(false),
 });
@@ -98,7 +103,10 @@ const importIn = z.strictObject({
 async function importOpenApi(input: z.output<typeof importIn>, { actor }: Caller, { db }: Context) {
   const [document, second] = [input.spec, input.specRaw].filter((each) => storedJson(each) !== null);
   if (!document || second) throw invalidField("spec", "Give either this or specRaw.");
-  const [{ changes }, known] = await Promise.all([changesFrom(document, "1"), allExtras(db)]);
+  const [{ changes }, known] = await Promise.all([
+    changesFromOpenApi(document, "1"),
+    readAllSvixEventTypeFields(db),
+  ]);
   for (const { name, fields } of changes) {
     fields!.svix = { archived: false, groupName: known.get(name)?.groupName ?? null };
     known.delete(name);
@@ -106,7 +114,7 @@ async function importOpenApi(input: z.output<typeof importIn>, { actor }: Caller
   const archivals = input.replaceAll
     ? [...known].map(([name, extras]) => changeOf(name, { archived: true }, extras))
     : [];
-  const saved = await saveEntries(db, actor, [...changes, ...archivals], input);
+  const saved = await saveEventTypes(db, actor, [...changes, ...archivals], input);
   const entries = saved.slice(0, changes.length).map(({ entry }) => entry);
   return {
     data: {
@@ -119,7 +127,7 @@ async function importOpenApi(input: z.output<typeof importIn>, { actor }: Caller
 const one = { path: "/event-type/{event_type_name}", params: z.object({ event_type_name: eventType }) };
 const writing = {
   permission: "administer",
-  verbatim: ["schemas"],
+  rawJsonInBody: ["schemas"],
   maxBodyBytes: LIMITS.importBytes,
 } as const;
 
@@ -138,7 +146,7 @@ export const eventTypeRoutes = [
     },
     async (query, { actor }, { db }) => {
       const wanted = { withArchived: query.include_archived, withVersions: query.with_content };
-      return listOf(await listEntries(db, actor, { ...paged(query), ...wanted }), present);
+      return presentList(await listSvixEventTypes(db, actor, { ...toListQuery(query), ...wanted }), present);
     },
   ),
   route(
@@ -151,7 +159,7 @@ export const eventTypeRoutes = [
     },
     async (input, caller, context) => {
       const { entry } = await replace(input.name, input, caller, context, (before) => {
-        if (!before || extrasOf(before).archived) return;
+        if (!before || svixEventTypeFields(before).archived) return;
         throw new HookhaulError(
           "conflict",
           `The event type ${input.name} exists already. Update it instead.`,
@@ -166,13 +174,13 @@ export const eventTypeRoutes = [
       method: "POST",
       path: "/event-type/import/openapi",
       body: importIn,
-      verbatim: ["spec", "specRaw"],
+      rawJsonInBody: ["spec", "specRaw"],
       status: 200,
     },
     importOpenApi,
   ),
   route({ ...one, method: "GET", permission: "read", status: 200 }, async (input, { actor }, { db }) =>
-    present(await findEntry(db, actor, input.event_type_name)),
+    present(await findEventType(db, actor, input.event_type_name)),
   ),
   route(
     { ...one, ...writing, method: "PUT", body: eventTypeUpdate, status: 201, okWhen: "It existed." },

@@ -1,15 +1,15 @@
 import { z } from "zod";
 import { idPattern } from "@/lib/contract/ids";
 import { eventType, flag, pageQuery, tenantId, text, time } from "@/lib/contract/schemas/primitives";
-import { CHANNEL_PREFIX, isChannel } from "@/lib/services/svix/channels";
+import { CHANNEL_PREFIX, isChannel } from "@/lib/features/svix/channels";
 import { tag as nativeTag } from "@/lib/contract/schemas/new-event";
 
-export const ofApp = z.object({ app_id: tenantId });
-export const ofEndpoint = ofApp.extend({ endpoint_id: text(256) });
-export const ofMessage = ofApp.extend({ msg_id: text(256) });
+export const appParams = z.object({ app_id: tenantId });
+export const endpointParams = appParams.extend({ endpoint_id: text(256) });
+export const messageParams = appParams.extend({ msg_id: text(256) });
 
-export const ENDPOINT = "/app/{app_id}/endpoint/{endpoint_id}";
-export const MESSAGE = "/app/{app_id}/msg/{msg_id}";
+export const ENDPOINT_PATH = "/app/{app_id}/endpoint/{endpoint_id}";
+export const MESSAGE_PATH = "/app/{app_id}/msg/{msg_id}";
 
 /** A field of Svix's that means nothing here. It may be sent empty, as some clients always do. */
 export const unsupported = (remedy: string) =>
@@ -55,7 +55,7 @@ export const orderedPage = (usually: "ascending" | "descending") => ({
   order: z.enum(["ascending", "descending"]).default(usually),
 });
 
-export const historyQuery = {
+export const timePageQuery = {
   ...page,
   before: time.optional(),
   after: time.optional(),
@@ -70,6 +70,8 @@ export const historyQuery = {
 };
 
 /** Adds the names that Hookhaul's lists use. */
-export const paged = <Query extends { limit: number; iterator?: string; before?: string; after?: string }>(
+export const toListQuery = <
+  Query extends { limit: number; iterator?: string; before?: string; after?: string },
+>(
   query: Query,
 ) => ({ ...query, cursor: query.iterator, since: query.after, until: query.before });

@@ -1,7 +1,7 @@
 import { publicId } from "@/lib/contract/ids";
-import type { Caller, Context } from "@/lib/services/service";
-import { findAppEndpoint } from "@/lib/services/svix/endpoints";
-import { findMessage } from "@/lib/services/svix/messages";
+import type { Caller, Context } from "@/lib/features/common/service";
+import { findAppEndpoint } from "@/lib/features/svix/endpoints";
+import { findMessage } from "@/lib/features/svix/messages";
 
 type Named<Key extends string> = Record<"app_id" | Key, string>;
 

@@ -1,29 +1,29 @@
 import { z } from "zod";
-import { answerOnce } from "@/lib/api/v1/kept-replies";
+import { runIdempotently } from "@/lib/features/idempotency/records";
 import { HookhaulError, invalidField, notFound } from "@/lib/contract/errors";
 import { createdAt, publicId } from "@/lib/contract/ids";
 import { LIMITS } from "@/lib/contract/limits";
-import { RawJson, stringifyKeeping } from "@/lib/contract/raw-json";
+import { RawJson, stringifyWithRawJson } from "@/lib/contract/raw-json";
 import { eventContent, eventData, eventKey, type Receipt } from "@/lib/contract/schemas/new-event";
 import { eventType, flag } from "@/lib/contract/schemas/primitives";
-import { retentionDays } from "@/lib/infra/retention-days";
-import type { EventRow } from "@/lib/services/events/present";
-import { publishEvent } from "@/lib/services/events/publish";
-import { keyOfRequest, REQUEST_PREFIX } from "@/lib/services/events/request-key";
-import type { Caller, Context } from "@/lib/services/service";
-import { findApplication } from "@/lib/services/svix/applications";
-import { channelsIn, isChannel, tagOf } from "@/lib/services/svix/channels";
-import { isListenedTo } from "@/lib/services/svix/endpoints";
+import { retentionDays } from "@/lib/features/retention/retention-days";
+import type { EventRow } from "@/lib/features/events/present";
+import { publishEvent } from "@/lib/features/events/publish";
+import { eventKeyForRequest, REQUEST_KEY_PREFIX } from "@/lib/features/idempotency/event-key";
+import type { Caller, Context } from "@/lib/features/common/service";
+import { findApplication } from "@/lib/features/svix/applications";
+import { channelsIn, isChannel, channelTag } from "@/lib/features/svix/channels";
+import { hasSubscriber } from "@/lib/features/svix/endpoints";
 import {
   eventIdOf,
   expungeMessage,
   findMessage,
   listMessages,
   withPayloads,
-} from "@/lib/services/svix/messages";
-import { applicationIn, ensureNamed } from "./applications";
-import { channels, historyQuery, MESSAGE, ofApp, ofMessage, tag } from "./fields";
-import { historyOf, readHistory } from "./history";
+} from "@/lib/features/svix/messages";
+import { applicationIn, ensureInlineApplication } from "./applications";
+import { channels, timePageQuery, MESSAGE_PATH, appParams, messageParams, tag } from "./fields";
+import { presentTimePage, readTimePage } from "./time-paging";
 import { route } from "./route";
 
 const rawPayload = z
@@ -42,7 +42,7 @@ const messageIn = z.strictObject({
   eventType,
   payload: eventData,
   eventId: eventKey
-    .refine((key) => !key.startsWith(REQUEST_PREFIX), `Do not start it with "${REQUEST_PREFIX}".`)
+    .refine((key) => !key.startsWith(REQUEST_KEY_PREFIX), `Do not start it with "${REQUEST_KEY_PREFIX}".`)
     .nullish(),
   channels,
   tags: z.array(tag).max(10).nullish(),
@@ -60,7 +60,7 @@ const messageIn = z.strictObject({
 
 const withContent = z.strictObject({ with_content: flag.default(true) });
 
-type MessageIn = z.output<typeof messageIn> & z.output<typeof withContent> & z.output<typeof ofApp>;
+type MessageIn = z.output<typeof messageIn> & z.output<typeof withContent> & z.output<typeof appParams>;
 
 const orNull = (list: string[]) => (list.length > 0 ? list : null);
 
@@ -114,9 +114,9 @@ async function publishOnce(
     actorId: caller.actor.id,
     path: `/app/${event.tenant}/msg`,
     key,
-    body: stringifyKeeping(event),
+    body: stringifyWithRawJson(event),
   };
-  const { body } = await answerOnce(context, request, async () => ({
+  const { body } = await runIdempotently(context, request, async () => ({
     status: 202,
     body: JSON.stringify(await publish()),
   }));
@@ -133,14 +133,14 @@ async function create(input: MessageIn, caller: Caller, context: Context) {
     deliverAt = null,
   } = input;
   await checkRetention(input, context);
-  if (input.application) await ensureNamed(tenant, input.application, caller, context);
+  if (input.application) await ensureInlineApplication(tenant, input.application, caller, context);
   const data = input.transformationsParams?.rawPayload ?? input.payload;
   const event = {
     tenant,
     type,
     data,
-    idempotency_key: eventId ?? (caller.idempotencyKey && keyOfRequest(caller.idempotencyKey)),
-    tags: [...(tags ?? []), ...(channels ?? []).map(tagOf)],
+    idempotency_key: eventId ?? (caller.idempotencyKey && eventKeyForRequest(caller.idempotencyKey)),
+    tags: [...(tags ?? []), ...(channels ?? []).map(channelTag)],
     deliver_at: deliverAt,
   };
   const { id, created_at } = await publishOnce(event, eventId !== null, caller, context);
@@ -148,7 +148,7 @@ async function create(input: MessageIn, caller: Caller, context: Context) {
   return { id, eventType: type, eventId, payload, channels, tags, deliverAt, timestamp: created_at };
 }
 
-const all = { path: "/app/{app_id}/msg", params: ofApp };
+const all = { path: "/app/{app_id}/msg", params: appParams };
 
 export const messageRoutes = [
   route(
@@ -158,22 +158,22 @@ export const messageRoutes = [
       permission: "publish",
       query: withContent,
       body: messageIn,
-      verbatim: ["payload"],
+      rawJsonInBody: ["payload"],
       // A raw payload is a string, in which every quote is escaped.
       maxBodyBytes: 2 * LIMITS.dataBytes + LIMITS.bodyBytes,
-      storesItsKey: () => true,
+      handlesIdempotencyKey: () => true,
       status: 202,
     },
     create,
   ),
   route(
-    { ...all, method: "GET", permission: "read", query: z.strictObject(historyQuery), status: 200 },
+    { ...all, method: "GET", permission: "read", query: z.strictObject(timePageQuery), status: 200 },
     async (query, { actor }, { db }) => {
-      const { rows, next_cursor } = await readHistory(query, (page) =>
+      const { rows, next_cursor } = await readTimePage(query, (page) =>
         listMessages(db, actor, query.app_id, { ...query, ...page }),
       );
       const page = { rows: rows.map((event) => ({ id: event.id, event })), next_cursor };
-      return historyOf(query, query.with_content ? await withPayloads(db, page) : page, ({ event }) =>
+      return presentTimePage(query, query.with_content ? await withPayloads(db, page) : page, ({ event }) =>
         presentMessage(event),
       );
     },
@@ -182,22 +182,35 @@ export const messageRoutes = [
     {
       method: "POST",
       path: `${all.path}/precheck/active`,
-      params: ofApp,
+      params: appParams,
       permission: "publish",
       body: z.strictObject({ eventType, channels }),
       status: 200,
     },
     async ({ app_id, eventType, channels }, { actor }, { db }) => ({
-      active: await isListenedTo(db, actor, app_id, eventType, channels ?? []),
+      active: await hasSubscriber(db, actor, app_id, eventType, channels ?? []),
     }),
   ),
   route(
-    { method: "GET", path: MESSAGE, params: ofMessage, permission: "read", query: withContent, status: 200 },
+    {
+      method: "GET",
+      path: MESSAGE_PATH,
+      params: messageParams,
+      permission: "read",
+      query: withContent,
+      status: 200,
+    },
     async ({ app_id, msg_id, with_content }, { actor }, { db }) =>
       presentMessage(await findMessage(db, actor, app_id, msg_id, with_content)),
   ),
   route(
-    { method: "DELETE", path: `${MESSAGE}/content`, params: ofMessage, permission: "erase", status: 204 },
+    {
+      method: "DELETE",
+      path: `${MESSAGE_PATH}/content`,
+      params: messageParams,
+      permission: "erase",
+      status: 204,
+    },
     async ({ app_id, msg_id }, caller, context) => {
       if (!(await expungeMessage(app_id, msg_id, caller, context))) throw notFound("message", msg_id);
     },
@@ -206,9 +219,9 @@ export const messageRoutes = [
     {
       method: "POST",
       path: `${all.path}/bulk-expunge`,
-      params: ofApp,
+      params: appParams,
       permission: "erase",
-      body: z.strictObject({ ids: z.array(ofMessage.shape.msg_id).max(250).nullish() }),
+      body: z.strictObject({ ids: z.array(messageParams.shape.msg_id).max(250).nullish() }),
       status: 200,
     },
     async ({ app_id, ids }, caller, context) => {

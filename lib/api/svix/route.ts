@@ -1,20 +1,20 @@
 import { z } from "zod";
 import type { InputOf, Operation } from "@/lib/contract/operation";
-import { serviceOnce, type Keep } from "@/lib/services/once";
-import { service, type AnyService, type Caller, type Context } from "@/lib/services/service";
+import { idempotentService, type SaveResult } from "@/lib/features/idempotency/idempotent-service";
+import { service, type AnyService, type Caller, type Context } from "@/lib/features/common/service";
 
-type Definition = Omit<Operation, "summary" | "reply">;
+type Definition = Omit<Operation, "summary" | "response">;
 
 /** The presenters name every field that they send. */
 const asPresented = z
   .custom<{ createdNothing?: boolean }>()
-  .transform(({ createdNothing: _createdNothing, ...reply }) => reply);
+  .transform(({ createdNothing: _createdNothing, ...response }) => response);
 
 const operationOf = (definition: Definition): Operation => ({
   ...definition,
   path: `/api/v1${definition.path}`,
   summary: "",
-  reply: definition.status === 204 ? undefined : asPresented,
+  response: definition.status === 204 ? undefined : asPresented,
 });
 
 /** One of Svix's routes, served by the same handler as Hookhaul's own. */
@@ -26,19 +26,19 @@ export function route<const Def extends Definition>(
 }
 
 /** For a route that creates something by itself, and not through one of Hookhaul's own services. */
-export function routeOnce<const Def extends Definition>(
+export function idempotentRoute<const Def extends Definition>(
   definition: Def,
   run: (
     input: InputOf<Def>,
     caller: Caller,
     context: Context,
-    keep: Keep<{ reply: typeof asPresented }>,
+    keep: SaveResult<{ response: typeof asPresented }>,
   ) => Promise<object>,
 ): AnyService {
-  return serviceOnce(operationOf(definition), run as never);
+  return idempotentService(operationOf(definition), run as never);
 }
 
-export function listOf<Row>(
+export function presentList<Row>(
   page: { rows: Row[]; next_cursor: string | null },
   present: (row: Row) => object,
 ) {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { DeliveryReply } from "@/lib/contract/schemas/delivery";
+import type { DeliveryResponse } from "@/lib/contract/schemas/delivery";
 
 export const STATUS = { success: 0, pending: 1, fail: 2, sending: 3, canceled: 4 } as const;
 
@@ -13,7 +13,10 @@ export const statusParameter = z.coerce
 export const statusFields = (statusText: StatusText) => ({ status: STATUS[statusText], statusText });
 
 /** Clients that do not ask for `expanded` statuses cannot read "canceled". */
-export function standingOf({ status, attempt_count, next_attempt_at }: DeliveryReply, expanded: boolean) {
+export function svixStatusOf(
+  { status, attempt_count, next_attempt_at }: DeliveryResponse,
+  expanded: boolean,
+) {
   const texts = {
     delivered: "success",
     pending: attempt_count === 0 ? "pending" : "sending",
@@ -24,8 +27,8 @@ export function standingOf({ status, attempt_count, next_attempt_at }: DeliveryR
 }
 
 /** The deliveries that `standingOf` gives a status. */
-export function deliveriesWith(status: number | undefined, expanded: boolean) {
-  const of = (...statuses: DeliveryReply["status"][]) => ({ statuses });
+export function deliveryFilterForStatus(status: number | undefined, expanded: boolean) {
+  const of = (...statuses: DeliveryResponse["status"][]) => ({ statuses });
   switch (status) {
     case STATUS.success:
       return of("delivered");

@@ -1,12 +1,12 @@
 import { z } from "zod";
-import type { ReplyOf } from "@/lib/contract/operation";
+import type { ResponseOf } from "@/lib/contract/operation";
 import type { operations } from "@/lib/contract/operations";
 import { id } from "@/lib/contract/schemas/primitives";
 import type { ReplaySource } from "@/lib/contract/schemas/task";
-import { getReplay } from "@/lib/services/replays/read";
-import { listTasks } from "@/lib/services/svix/tasks";
-import { orderedPage, paged } from "./fields";
-import { listOf, route } from "./route";
+import { getReplay } from "@/lib/features/replays/read";
+import { listTasks } from "@/lib/features/svix/tasks";
+import { orderedPage, toListQuery } from "./fields";
+import { presentList, route } from "./route";
 
 /** Any other replay is a bulk replay. */
 const SOURCES: Record<string, ReplaySource[]> = {
@@ -24,7 +24,7 @@ export function presentTask({
   include,
   queued,
   created_at,
-}: ReplyOf<typeof operations.replays.get>) {
+}: ResponseOf<typeof operations.replays.get>) {
   const task = Object.keys(SOURCES).find((name) => SOURCES[name]!.join() === include.join()) ?? BULK;
   return { id, status: STATUSES[status], task, data: { messagesSent: queued }, updatedAt: created_at };
 }
@@ -51,7 +51,7 @@ export const taskRoutes = [
           : task === BULK
             ? { isNot: Object.values(SOURCES) }
             : { is: SOURCES[task]! };
-      return listOf(await listTasks(db, actor, { ...paged(query), status, include }), presentTask);
+      return presentList(await listTasks(db, actor, { ...toListQuery(query), status, include }), presentTask);
     },
   ),
   route(

@@ -9,7 +9,7 @@ const OTHER_EVENT_FORMAT = /^application\/cloudevents(-batch)?\+(?!json\s*(;|$))
  * Answers the validation request of the CloudEvents webhook specification. Consent grants no access, since each
  * publish still needs a key, so every sender gets it.
  */
-export const answerValidation: Handler<ApiEnv> = ({ req }) => {
+export const handleValidationRequest: Handler<ApiEnv> = ({ req }) => {
   const origin = req.header("webhook-request-origin");
   const consent = origin && { "webhook-allowed-origin": origin, "webhook-allowed-rate": "*" };
   return new Response(null, { headers: { allow: "POST, OPTIONS", ...consent } });

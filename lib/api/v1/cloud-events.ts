@@ -8,7 +8,7 @@ import { RawJson } from "@/lib/contract/raw-json";
 import { eventContent, eventKey } from "@/lib/contract/schemas/new-event";
 import { tenantId, text } from "@/lib/contract/schemas/primitives";
 import { validate } from "@/lib/contract/validate";
-import { notJson } from "./input";
+import { invalidJsonError } from "./input";
 
 type Members = Map<string, RawJson>;
 
@@ -42,7 +42,7 @@ export function parseBody(body: string): RawJson {
   try {
     return RawJson.parse(body);
   } catch (error) {
-    throw notJson(error);
+    throw invalidJsonError(error);
   }
 }
 

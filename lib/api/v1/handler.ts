@@ -1,23 +1,23 @@
 import type { Handler } from "hono";
 import type { ApiEnv } from "@/lib/api/app";
 import { problemResponse } from "@/lib/api/problem";
-import { actorOf, baseUrlOf } from "@/lib/api/visitor";
+import { authenticateRequest, baseUrlOf } from "@/lib/api/request-auth";
 import { LIMITS } from "@/lib/contract/limits";
 import type { Operation } from "@/lib/contract/operation";
 import { operations } from "@/lib/contract/operations";
-import { stringifyKeeping } from "@/lib/contract/raw-json";
+import { stringifyWithRawJson } from "@/lib/contract/raw-json";
 import { idempotencyHeader } from "@/lib/contract/schemas/new-event";
 import { validate, ValidationError } from "@/lib/contract/validate";
-import { authorize } from "@/lib/services/access/actor";
-import type { Usage } from "@/lib/services/access/quotas";
-import { withEveryBadEvent } from "@/lib/services/events/batch-errors";
-import type { KeyedRequest } from "@/lib/services/once";
-import type { AnyService, Caller, Context } from "@/lib/services/service";
+import { authorize } from "@/lib/features/auth/actor";
+import type { RateLimitUsage } from "@/lib/features/auth/rate-limits";
+import { collectBatchErrors } from "@/lib/features/events/batch-errors";
+import type { IdempotentRequest } from "@/lib/features/idempotency/idempotent-service";
+import type { AnyService, Caller, Context } from "@/lib/features/common/service";
 import { BodyAdmission } from "./body-admission";
-import { connectionOf } from "./connection";
+import { clientConnectionOf } from "./client-connection";
 import { inputOf } from "./input";
-import { answerOnce, type Answer } from "./kept-replies";
-import { OTHER_MEDIA } from "./other-media";
+import { runIdempotently, type StoredResponse } from "@/lib/features/idempotency/records";
+import { MEDIA_TYPE_READERS } from "./media-types";
 import { readBody } from "./read-body";
 
 type Headers = Record<string, string>;
@@ -25,19 +25,19 @@ type Headers = Record<string, string>;
 /** Serves one operation: finds the caller, parses the request, calls the service and shapes its reply. */
 export function handlerFor(service: AnyService, context: Context): Handler<ApiEnv> {
   const { operation } = service;
-  const readOther = OTHER_MEDIA.get(operation);
+  const readOther = MEDIA_TYPE_READERS.get(operation);
 
   return async ({ req, env: { incoming, outgoing } }) => {
     const sent = incoming.headers as Partial<Headers>;
     const headers: Headers = { "cache-control": "no-store" };
     let admission: BodyAdmission | undefined;
     try {
-      const actor = await actorOf(context, incoming);
+      const actor = await authenticateRequest(context, incoming);
       const key = operation.method === "POST" ? sent["idempotency-key"] : undefined;
-      const onUsage = (usage: Usage) => addUsage(headers, usage);
+      const onUsage = (usage: RateLimitUsage) => addUsage(headers, usage);
       const baseUrl = baseUrlOf(context.settings, incoming);
       const caller: Caller = { actor, baseUrl, idempotencyKey: key, traceparent: sent.traceparent, onUsage };
-      await context.quotas.spendRequest(caller, { wait: operation.permission !== "publish" });
+      await context.rateLimits.countRequest(caller, { wait: operation.permission !== "publish" });
       // The service checks too; this spares reading the body of a request that it would refuse.
       authorize(actor, operation.permission);
       if (key !== undefined) validate(idempotencyHeader, { "Idempotency-Key": key });
@@ -49,13 +49,17 @@ export function handlerFor(service: AnyService, context: Context): Handler<ApiEn
         input = (readOther?.(req, sent, body) ?? inputOf(operation, req, body)) as never;
       } catch (error) {
         const isBatch = operation === operations.events.publishBatch && error instanceof ValidationError;
-        throw isBatch ? await withEveryBadEvent(error, error.value, caller, context) : error;
+        throw isBatch ? await collectBatchErrors(error, error.value, caller, context) : error;
       }
-      if (operation.waits) caller.connection = connectionOf(context, operation, { incoming, outgoing });
-      const work = async (keyed?: KeyedRequest) =>
-        answerOf(operation, await service(input, keyed ? { ...caller, keyed } : caller, context));
-      const answer = await (key && !operation.storesItsKey?.(input)
-        ? answerOnce(
+      if (operation.longPolls)
+        caller.connection = clientConnectionOf(context, operation, { incoming, outgoing });
+      const work = async (keyed?: IdempotentRequest) =>
+        answerOf(
+          operation,
+          await service(input, keyed ? { ...caller, idempotentRequest: keyed } : caller, context),
+        );
+      const answer = await (key && !operation.handlesIdempotencyKey?.(input)
+        ? runIdempotently(
             context,
             {
               actorId: actor.id,
@@ -79,16 +83,16 @@ export function handlerFor(service: AnyService, context: Context): Handler<ApiEn
   };
 }
 
-function answerOf({ reply, status, okWhen }: Operation, result: unknown): Answer {
+function answerOf({ response, status, okWhen }: Operation, result: unknown): StoredResponse {
   const createdNothing = okWhen && (result as { createdNothing: boolean }).createdNothing;
   return {
     status: createdNothing ? 200 : status,
-    body: reply ? stringifyKeeping(reply.parse(result)) : null,
+    body: response ? stringifyWithRawJson(response.parse(result)) : null,
   };
 }
 
 /** In the form of the IETF's RateLimit header fields. */
-function addUsage(headers: Headers, { name, limit, windowS, remaining, resetS }: Usage): void {
+function addUsage(headers: Headers, { name, limit, windowS, remaining, resetS }: RateLimitUsage): void {
   const append = (header: string, item: string) => {
     headers[header] = headers[header] ? `${headers[header]}, ${item}` : item;
   };

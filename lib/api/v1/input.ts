@@ -3,7 +3,7 @@ import { z } from "zod";
 import { HookhaulError, invalidField } from "@/lib/contract/errors";
 import { LIMITS } from "@/lib/contract/limits";
 import type { Operation } from "@/lib/contract/operation";
-import { parseKeeping } from "@/lib/contract/raw-json";
+import { parseWithRawJson } from "@/lib/contract/raw-json";
 import { validate } from "@/lib/contract/validate";
 
 const NOTHING = z.strictObject({});
@@ -30,13 +30,13 @@ export function queryOf(request: HonoRequest): Record<string, string> {
   return query;
 }
 
-function parse(body: string, { verbatim = [] }: Operation): unknown {
+function parse(body: string, { rawJsonInBody = [] }: Operation): unknown {
   try {
-    return body.trim() === "" ? {} : parseKeeping(body, verbatim, { mostItems: LIMITS.batchEvents });
+    return body.trim() === "" ? {} : parseWithRawJson(body, rawJsonInBody, { mostItems: LIMITS.batchEvents });
   } catch (error) {
-    throw notJson(error);
+    throw invalidJsonError(error);
   }
 }
 
-export const notJson = (cause: unknown) =>
+export const invalidJsonError = (cause: unknown) =>
   new HookhaulError("invalid_json", `The body is not valid JSON: ${(cause as Error).message}.`);

@@ -10,7 +10,7 @@ import type {
 import { z } from "zod";
 import type { Operation } from "@/lib/contract/operation";
 import { operations } from "@/lib/contract/operations";
-import { PERMISSIONS, type Rule } from "@/lib/contract/permissions";
+import { PERMISSIONS, type PermissionRule } from "@/lib/contract/permissions";
 import { idempotencyHeader } from "@/lib/contract/schemas/new-event";
 import { problem } from "@/lib/contract/schemas/problem";
 import { version } from "@/package.json";
@@ -63,10 +63,10 @@ function withBooleans({ shape }: z.ZodObject) {
 }
 
 function describe(operation: Operation): RouteConfig {
-  const { method, path, summary, description, params, query, body, status, okWhen, reply } = operation;
-  const { scope, orScope }: Rule = PERMISSIONS[operation.permission];
+  const { method, path, summary, description, params, query, body, status, okWhen, response } = operation;
+  const { scope, orScope }: PermissionRule = PERMISSIONS[operation.permission];
   const headers = successHeaders(operation);
-  const content = reply && { "application/json": { schema: reply } };
+  const content = response && { "application/json": { schema: response } };
   return {
     method: method.toLowerCase() as RouteConfig["method"],
     path,

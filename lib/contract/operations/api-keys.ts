@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { operation } from "@/lib/contract/operation";
-import { holderQuery } from "@/lib/contract/schemas/access";
+import { tenantOrAdminQuery } from "@/lib/contract/schemas/auth";
 import { apiKey, newApiKey } from "@/lib/contract/schemas/api-key";
 import { id, page, pageQuery } from "@/lib/contract/schemas/primitives";
 
@@ -14,16 +14,16 @@ export const apiKeys = {
     permission: "manage_keys",
     body: newApiKey,
     status: 201,
-    reply: apiKey.extend({ key: z.string() }),
+    response: apiKey.extend({ key: z.string() }),
   }),
   list: operation({
     method: "GET",
     path: "/v1/api-keys",
     summary: "List API keys",
     permission: "manage_keys",
-    query: z.strictObject({ ...holderQuery, ...pageQuery }),
+    query: z.strictObject({ ...tenantOrAdminQuery, ...pageQuery }),
     status: 200,
-    reply: page(apiKey),
+    response: page(apiKey),
   }),
   delete: operation({
     method: "DELETE",

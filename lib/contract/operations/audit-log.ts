@@ -19,6 +19,6 @@ export const auditLog = {
       ...pageQuery,
     }),
     status: 200,
-    reply: page(auditEntry),
+    response: page(auditEntry),
   }),
 };

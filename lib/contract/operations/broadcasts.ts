@@ -13,10 +13,10 @@ export const create = operation({
     "In the background, gives each tenant that subscribes an event of its own. A repeated `idempotency_key` gives the same broadcast.",
   permission: "broadcast",
   body: eventContent,
-  verbatim: publish.verbatim,
+  rawJsonInBody: publish.rawJsonInBody,
   maxBodyBytes: publish.maxBodyBytes,
   status: 202,
-  reply: broadcast,
+  response: broadcast,
 });
 
 export const get = operation({
@@ -26,5 +26,5 @@ export const get = operation({
   permission: "broadcast",
   params: z.object({ id: id("brd") }),
   status: 200,
-  reply: broadcast,
+  response: broadcast,
 });

@@ -18,7 +18,7 @@ const causes = operation({
   permission: "read",
   query: z.strictObject(filters),
   status: 200,
-  reply: z.object({
+  response: z.object({
     data: z.array(causeGroup),
     complete: z
       .boolean()
@@ -35,7 +35,7 @@ const exportPage = operation({
   permission: "read",
   query: z.strictObject({ ...filters, cause: deadLetterCause.optional(), ...pageQuery }),
   status: 200,
-  reply: page(exportedDeadLetter),
+  response: page(exportedDeadLetter),
 });
 
 export const deadLetters = { causes, export: exportPage };

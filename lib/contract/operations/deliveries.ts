@@ -48,7 +48,7 @@ export const list = operation({
     ...pageQuery,
   }),
   status: 200,
-  reply: page(delivery),
+  response: page(delivery),
 });
 
 export const get = operation({
@@ -58,7 +58,7 @@ export const get = operation({
   permission: "read",
   params,
   status: 200,
-  reply: deliveryWithAttempts,
+  response: deliveryWithAttempts,
 });
 
 export const body = operation({
@@ -79,10 +79,10 @@ export const body = operation({
       .meta({ description: "The latest attempt unless given." }),
   }),
   status: 200,
-  reply: z
+  response: z
     .unknown()
     .meta({ description: "The event in the format that the endpoint had." }) as z.ZodType<RawJson>,
-  verbatimReply: true,
+  rawJsonResponse: true,
 });
 
 export const replay = operation({
@@ -96,7 +96,7 @@ export const replay = operation({
   body: z.strictObject({ note: text(1000).nullish() }),
   manualSend: true,
   status: 202,
-  reply: delivery,
+  response: delivery,
 });
 
 export const cancel = operation({
@@ -107,5 +107,5 @@ export const cancel = operation({
   permission: "replay",
   params,
   status: 200,
-  reply: delivery,
+  response: delivery,
 });

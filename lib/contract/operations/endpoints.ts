@@ -16,7 +16,7 @@ const action = {
   params,
   permission: "manage_endpoints",
   status: 200,
-  reply: endpoint,
+  response: endpoint,
 } as const;
 
 export const endpoints = {
@@ -27,7 +27,7 @@ export const endpoints = {
     permission: "manage_endpoints",
     body: newEndpoint,
     status: 201,
-    reply: endpoint.extend(signingSecret.shape),
+    response: endpoint.extend(signingSecret.shape),
   }),
   list: operation({
     method: "GET",
@@ -40,7 +40,7 @@ export const endpoints = {
       ...pageQuery,
     }),
     status: 200,
-    reply: page(endpoint),
+    response: page(endpoint),
   }),
   get: operation({
     ...one,
@@ -48,7 +48,7 @@ export const endpoints = {
     summary: "Get an endpoint",
     permission: "read",
     status: 200,
-    reply: endpoint,
+    response: endpoint,
   }),
   update: operation({
     ...one,
@@ -59,7 +59,7 @@ export const endpoints = {
     permission: "manage_endpoints",
     body: endpointPatch,
     status: 200,
-    reply: endpoint,
+    response: endpoint,
   }),
   delete: operation({
     ...one,
@@ -76,7 +76,7 @@ export const endpoints = {
     description: "What an endpoint's `config` follows for each key that it does not set.",
     permission: "read",
     status: 200,
-    reply: deliveryConfig,
+    response: deliveryConfig,
   }),
   pause: operation({
     ...action,
@@ -108,10 +108,10 @@ export const endpoints = {
       version: eventVersion.optional().meta({ description: "The pinned or newest one unless given." }),
       data: eventData.optional().meta({ description: "The version's or type's `example` unless given." }),
     }),
-    verbatim: ["data"],
+    rawJsonInBody: ["data"],
     maxBodyBytes: LIMITS.dataBytes + LIMITS.bodyBytes,
     manualSend: true,
-    reply: attempt,
+    response: attempt,
   }),
   secret: operation({
     method: "GET",
@@ -121,7 +121,7 @@ export const endpoints = {
     permission: "manage_secrets",
     params,
     status: 200,
-    reply: signingSecret,
+    response: signingSecret,
   }),
   rotateSecret: operation({
     method: "POST",
@@ -142,6 +142,6 @@ export const endpoints = {
         .meta({ description: "The present one unless given." }),
     }),
     status: 200,
-    reply: signingSecret,
+    response: signingSecret,
   }),
 };

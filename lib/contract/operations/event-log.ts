@@ -27,8 +27,8 @@ export const list = operation({
     ...pageQuery,
   }),
   status: 200,
-  reply: page(eventSummary),
-  verbatimInReply: ["data.*.metadata"],
+  response: page(eventSummary),
+  rawJsonInResponse: ["data.*.metadata"],
 });
 
 export const get = operation({
@@ -38,8 +38,8 @@ export const get = operation({
   permission: "read",
   params,
   status: 200,
-  reply: event,
-  verbatimInReply: ["data", "metadata"],
+  response: event,
+  rawJsonInResponse: ["data", "metadata"],
 });
 
 export const payload = operation({
@@ -50,8 +50,8 @@ export const payload = operation({
   permission: "read",
   params,
   status: 200,
-  reply: z.unknown().meta({ description: "Any JSON value." }) as z.ZodType<RawJson>,
-  verbatimReply: true,
+  response: z.unknown().meta({ description: "Any JSON value." }) as z.ZodType<RawJson>,
+  rawJsonResponse: true,
 });
 
 export const metadata = operation({
@@ -80,5 +80,5 @@ export const routing = operation({
   permission: "read",
   params,
   status: 200,
-  reply: z.object({ data: z.array(routingResult) }),
+  response: z.object({ data: z.array(routingResult) }),
 });

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { operation } from "@/lib/contract/operation";
-import { catalogueEntry, eventTypeFields, recentEventType } from "@/lib/contract/schemas/event-type";
+import { eventTypeResponse, eventTypeFields, recentEventType } from "@/lib/contract/schemas/event-type";
 import { eventType, page, pageQuery, tenantId, text } from "@/lib/contract/schemas/primitives";
-import { typeVersions } from "./type-versions";
+import { typeVersions } from "./event-type-versions";
 
 const one = { path: "/v1/event-types/{name}", params: z.object({ name: eventType }) };
 
@@ -15,11 +15,11 @@ export const eventTypes = {
       "Adds it to the catalogue, or replaces its description and example. Types that are not in the catalogue can still be published.",
     permission: "administer",
     body: eventTypeFields,
-    verbatim: ["example"],
+    rawJsonInBody: ["example"],
     status: 201,
     okWhen: "The type was in the catalogue already.",
-    reply: catalogueEntry,
-    verbatimInReply: ["example"],
+    response: eventTypeResponse,
+    rawJsonInResponse: ["example"],
   }),
   update: operation({
     ...one,
@@ -28,10 +28,10 @@ export const eventTypes = {
     description: "Changes only the fields that are given. `null` clears the description or the example.",
     permission: "administer",
     body: eventTypeFields,
-    verbatim: ["example"],
+    rawJsonInBody: ["example"],
     status: 200,
-    reply: catalogueEntry,
-    verbatimInReply: ["example"],
+    response: eventTypeResponse,
+    rawJsonInResponse: ["example"],
   }),
   list: operation({
     method: "GET",
@@ -42,8 +42,8 @@ export const eventTypes = {
     // A cursor holds a name, which is longer than an id.
     query: z.strictObject({ ...pageQuery, cursor: text(340).optional().meta(pageQuery.cursor.meta()!) }),
     status: 200,
-    reply: page(catalogueEntry),
-    verbatimInReply: ["data.*.example"],
+    response: page(eventTypeResponse),
+    rawJsonInResponse: ["data.*.example"],
   }),
   get: operation({
     ...one,
@@ -51,8 +51,8 @@ export const eventTypes = {
     summary: "Get an event type",
     permission: "read",
     status: 200,
-    reply: catalogueEntry,
-    verbatimInReply: ["example"],
+    response: eventTypeResponse,
+    rawJsonInResponse: ["example"],
   }),
   delete: operation({
     ...one,
@@ -73,6 +73,6 @@ export const eventTypes = {
     permission: "read",
     params: z.object({ id: tenantId }),
     status: 200,
-    reply: z.object({ data: z.array(recentEventType) }),
+    response: z.object({ data: z.array(recentEventType) }),
   }),
 };

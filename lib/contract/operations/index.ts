@@ -14,7 +14,7 @@ import * as broadcasts from "./broadcasts";
 import * as deliveries from "./deliveries";
 import * as eventLog from "./event-log";
 import * as publishing from "./publishing";
-import * as pulling from "./pulling";
+import * as pulling from "./pull";
 import * as replays from "./replays";
 import * as stats from "./stats";
 import * as transformations from "./transformations";

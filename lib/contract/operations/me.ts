@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { operation } from "@/lib/contract/operation";
-import { identity, newPassword, password } from "@/lib/contract/schemas/access";
+import { identity, newPassword, password } from "@/lib/contract/schemas/auth";
 
 export const me = {
   get: operation({
@@ -10,7 +10,7 @@ export const me = {
     description: "Works with any key, portal link or signed-in user.",
     permission: "identify",
     status: 200,
-    reply: identity,
+    response: identity,
   }),
   changePassword: operation({
     method: "POST",

@@ -19,6 +19,6 @@ export const notices = {
       ...pageQuery,
     }),
     status: 200,
-    reply: page(notice),
+    response: page(notice),
   }),
 };

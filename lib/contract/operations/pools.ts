@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { operation } from "@/lib/contract/operation";
 import { canary as canaryReply, newCanary } from "@/lib/contract/schemas/canary";
-import { pool, poolName, poolSettings } from "@/lib/contract/schemas/placement";
+import { pool, poolName, poolSettings } from "@/lib/contract/schemas/pool";
 
 const one = { path: "/v1/pools/{name}", params: z.object({ name: poolName }) };
 
@@ -13,7 +13,7 @@ export const pools = {
     description: "A pool exists as soon as a worker, a tenant or a fallback names it.",
     permission: "monitor",
     status: 200,
-    reply: z.object({ data: z.array(pool) }),
+    response: z.object({ data: z.array(pool) }),
   }),
   put: operation({
     ...one,
@@ -24,7 +24,7 @@ export const pools = {
     permission: "administer",
     body: poolSettings,
     status: 200,
-    reply: pool,
+    response: pool,
   }),
 };
 
@@ -38,7 +38,7 @@ export const canary = {
     permission: "administer",
     body: newCanary,
     status: 200,
-    reply: canaryReply,
+    response: canaryReply,
   }),
   get: operation({
     method: "GET",
@@ -47,7 +47,7 @@ export const canary = {
     description: "`data` is null while there is none.",
     permission: "monitor",
     status: 200,
-    reply: z.object({ data: canaryReply.nullable() }),
+    response: z.object({ data: canaryReply.nullable() }),
   }),
   end: operation({
     method: "DELETE",

@@ -11,11 +11,11 @@ export const publish = operation({
     "Answers once the event and its deliveries are committed. An `Idempotency-Key` header is taken as `idempotency_key`. The body may also be a CloudEvent, structured or binary.",
   permission: "publish",
   body: newEvent,
-  verbatim: ["data", "metadata"],
+  rawJsonInBody: ["data", "metadata"],
   maxBodyBytes: LIMITS.dataBytes + LIMITS.bodyBytes,
-  storesItsKey: () => true,
+  handlesIdempotencyKey: () => true,
   status: 202,
-  reply: receipt,
+  response: receipt,
 });
 
 export const publishBatch = operation({
@@ -34,8 +34,8 @@ export const publishBatch = operation({
       return events;
     }, z.array(newEvent).min(1).max(LIMITS.batchEvents)),
   }),
-  verbatim: ["events.*.data", "events.*.metadata"],
+  rawJsonInBody: ["events.*.data", "events.*.metadata"],
   maxBodyBytes: LIMITS.batchBytes,
   status: 202,
-  reply: z.object({ data: z.array(receipt) }),
+  response: z.object({ data: z.array(receipt) }),
 });

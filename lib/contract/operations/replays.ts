@@ -35,7 +35,7 @@ export const create = operation({
   }),
   status: 202,
   okWhen: "A dry run, which gives only `total`.",
-  reply: z.union([replay, z.object({ total: z.int() })]),
+  response: z.union([replay, z.object({ total: z.int() })]),
 });
 
 export const list = operation({
@@ -45,7 +45,7 @@ export const list = operation({
   permission: "read",
   query: z.strictObject({ tenant: tenantId.optional(), ...pageQuery }),
   status: 200,
-  reply: page(replay),
+  response: page(replay),
 });
 
 export const get = operation({
@@ -55,7 +55,7 @@ export const get = operation({
   permission: "read",
   params,
   status: 200,
-  reply: replay,
+  response: replay,
 });
 
 export const cancel = operation({
@@ -66,5 +66,5 @@ export const cancel = operation({
   permission: "replay",
   params,
   status: 200,
-  reply: replay,
+  response: replay,
 });

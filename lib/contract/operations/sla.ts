@@ -18,5 +18,5 @@ export const sla = operation({
     ...pageQuery,
   }),
   status: 200,
-  reply: page(slaRow),
+  response: page(slaRow),
 });

@@ -24,7 +24,7 @@ export const get = operation({
     until: time.optional().meta({ description: "By default now." }),
   }),
   status: 200,
-  reply: stats,
+  response: stats,
 });
 
 const healthQuery = {
@@ -48,7 +48,7 @@ export const tenants = operation({
     ...healthQuery,
   }),
   status: 200,
-  reply: healthPage(tenantHealth),
+  response: healthPage(tenantHealth),
 });
 
 export const endpoints = operation({
@@ -66,7 +66,7 @@ export const endpoints = operation({
     ...healthQuery,
   }),
   status: 200,
-  reply: healthPage(endpointHealth),
+  response: healthPage(endpointHealth),
 });
 
 export const system = operation({
@@ -75,7 +75,7 @@ export const system = operation({
   summary: "Get the health of workers and queues",
   permission: "monitor",
   status: 200,
-  reply: systemHealth,
+  response: systemHealth,
 });
 
 export const search = operation({
@@ -87,5 +87,5 @@ export const search = operation({
   permission: "monitor",
   query: z.strictObject({ q: text(LIMITS.urlLength).trim().min(1) }),
   status: 200,
-  reply: z.object({ data: z.array(searchResult) }),
+  response: z.object({ data: z.array(searchResult) }),
 });

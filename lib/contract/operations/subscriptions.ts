@@ -15,10 +15,10 @@ export const subscriptions = {
     body: newSubscription.extend({
       replaces: id("sub").optional().meta({ description: "A subscription to remove in the same step." }),
     }),
-    verbatim: ["filter"],
+    rawJsonInBody: ["filter"],
     status: 201,
-    reply: subscription,
-    verbatimInReply: ["filter"],
+    response: subscription,
+    rawJsonInResponse: ["filter"],
   }),
   list: operation({
     ...all,
@@ -27,8 +27,8 @@ export const subscriptions = {
     permission: "read",
     query: z.strictObject(pageQuery),
     status: 200,
-    reply: page(subscription),
-    verbatimInReply: ["data.*.filter"],
+    response: page(subscription),
+    rawJsonInResponse: ["data.*.filter"],
   }),
   delete: operation({
     method: "DELETE",
@@ -49,8 +49,8 @@ export const subscriptions = {
     body: newSubscription.extend({
       tenant: tenantId.optional().meta({ description: "Required with an admin key." }),
     }),
-    verbatim: ["filter"],
+    rawJsonInBody: ["filter"],
     status: 200,
-    reply: subscriptionPreview,
+    response: subscriptionPreview,
   }),
 };

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { operation } from "@/lib/contract/operation";
-import { link, newPortalLink } from "@/lib/contract/schemas/access";
+import { link, newPortalLink } from "@/lib/contract/schemas/auth";
 import { page, pageQuery, tenantId } from "@/lib/contract/schemas/primitives";
-import { tenant, tenantPatch, wholeTenant } from "@/lib/contract/schemas/tenant";
+import { tenant, tenantPatch, tenantPut } from "@/lib/contract/schemas/tenant";
 
 const one = { path: "/v1/tenants/{id}", params: z.object({ id: tenantId }) };
 
@@ -13,10 +13,10 @@ export const tenants = {
     summary: "Create or update a tenant",
     description: "Only an admin can create one. Fields that are left out stay as they are.",
     permission: "manage_tenant",
-    body: wholeTenant,
+    body: tenantPut,
     status: 201,
     okWhen: "The tenant existed, and is updated",
-    reply: tenant,
+    response: tenant,
   }),
   list: operation({
     method: "GET",
@@ -25,7 +25,7 @@ export const tenants = {
     permission: "read",
     query: z.strictObject(pageQuery),
     status: 200,
-    reply: page(tenant),
+    response: page(tenant),
   }),
   get: operation({
     ...one,
@@ -33,7 +33,7 @@ export const tenants = {
     summary: "Get a tenant",
     permission: "read",
     status: 200,
-    reply: tenant,
+    response: tenant,
   }),
   update: operation({
     ...one,
@@ -42,7 +42,7 @@ export const tenants = {
     permission: "manage_tenant",
     body: tenantPatch,
     status: 200,
-    reply: tenant,
+    response: tenant,
   }),
   delete: operation({
     ...one,
@@ -63,6 +63,6 @@ export const tenants = {
     params: one.params,
     body: newPortalLink,
     status: 201,
-    reply: link,
+    response: link,
   }),
 };

@@ -21,11 +21,11 @@ export const preview = operation({
     type: eventType.optional().meta({ description: "`webhook.test` unless given." }),
     data: eventData.optional().meta({ description: "The type's `example` unless given." }),
   }),
-  verbatim: ["data"],
+  rawJsonInBody: ["data"],
   maxBodyBytes: LIMITS.dataBytes + LIMITS.bodyBytes,
   quotes: (input: { event_id?: string }) => input.event_id,
   status: 200,
-  reply: z.object({
+  response: z.object({
     input: z.string().meta({ description: "The JSON that the expression read." }),
     body: z.string().nullable().meta({ description: "What would be sent." }),
     error_type: z.enum(TRANSFORMATION_ERROR_TYPES).nullable(),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { operation } from "@/lib/contract/operation";
-import { holderQuery, invitation, link, user, userPatch } from "@/lib/contract/schemas/access";
+import { tenantOrAdminQuery, invitation, link, user, userPatch } from "@/lib/contract/schemas/auth";
 import { flag, id, page, pageQuery } from "@/lib/contract/schemas/primitives";
 
 const one = {
@@ -19,16 +19,16 @@ export const users = {
     permission: "manage_members",
     body: invitation,
     status: 201,
-    reply: user.extend({ link }),
+    response: user.extend({ link }),
   }),
   list: operation({
     method: "GET",
     path: "/v1/users",
     summary: "List users",
     permission: "manage_members",
-    query: z.strictObject({ ...holderQuery, ...pageQuery }),
+    query: z.strictObject({ ...tenantOrAdminQuery, ...pageQuery }),
     status: 200,
-    reply: page(user),
+    response: page(user),
   }),
   update: operation({
     ...one,
@@ -38,7 +38,7 @@ export const users = {
       "It holds from their next request, and ends the links that they made. The last owner or admin keeps that role.",
     body: userPatch,
     status: 200,
-    reply: user,
+    response: user,
   }),
   delete: operation({
     ...one,
@@ -58,6 +58,6 @@ export const users = {
     description:
       "Whoever opens it within 24 hours takes over the account. For a user who has not joined, it is a new invitation. Either ends the link before it.",
     status: 201,
-    reply: link,
+    response: link,
   }),
 };

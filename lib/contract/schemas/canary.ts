@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { DEFAULT_POOL, poolName, tierName } from "./placement";
+import { DEFAULT_POOL, poolName, tierName } from "./pool";
 import { time } from "./primitives";
 
 /** A canary hands its tenants back when its success rate is this much too low for this long. */
@@ -50,4 +50,4 @@ export const canary = z
   })
   .meta({ id: "Canary" });
 
-export type Canary = z.output<typeof canary>;
+export type CanaryResponse = z.output<typeof canary>;

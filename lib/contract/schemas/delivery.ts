@@ -82,7 +82,7 @@ export const attempt = z
   })
   .meta({ id: "Attempt" });
 
-export type AttemptReply = z.output<typeof attempt>;
+export type AttemptResponse = z.output<typeof attempt>;
 
 export const delivery = z
   .object({
@@ -108,7 +108,7 @@ export const delivery = z
   })
   .meta({ id: "Delivery" });
 
-export type DeliveryReply = z.output<typeof delivery>;
+export type DeliveryResponse = z.output<typeof delivery>;
 
 export const deliveryWithAttempts = z
   .object({ ...delivery.shape, attempts: z.array(attempt).meta({ description: "Oldest first." }) })

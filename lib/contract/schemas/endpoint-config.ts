@@ -2,7 +2,7 @@ import { z } from "zod";
 import { LIMITS } from "@/lib/contract/limits";
 import { connectionConfig, DEFAULT_CONNECTION_CONFIG } from "./endpoint-security";
 import { DEFAULT_FORMAT_CONFIG, formatConfig } from "./format-config";
-import { DEFAULT_GATHERING_CONFIG, gatheringConfig } from "./gathering-config";
+import { DEFAULT_BATCHING_CONFIG, batchingConfig } from "./batching-config";
 import { patchOf } from "./patch-of";
 
 const SECOND = 1000;
@@ -83,7 +83,7 @@ export const deliveryConfig = z.strictObject({
   retry_policy: retryPolicy,
   circuit_breaker: z.union([circuitBreaker, z.literal(false)], BREAKER_CHOICES),
   ordering: z.enum(["key", "strict", "none"]),
-  ...gatheringConfig,
+  ...batchingConfig,
   poison_detection: z.boolean().meta({
     description:
       "Under key ordering, dead-letter an event that the receiver keeps refusing while it takes others.",
@@ -109,6 +109,6 @@ export const DEFAULT_DELIVERY_CONFIG: DeliveryConfig = {
   retry_policy: { schedule_ms: DEFAULT_RETRY_SCHEDULE_MS, on_client_error: "retry" },
   circuit_breaker: circuitBreaker.parse({}),
   ordering: "key",
-  ...DEFAULT_GATHERING_CONFIG,
+  ...DEFAULT_BATCHING_CONFIG,
   poison_detection: true,
 };

@@ -52,12 +52,12 @@ export type TlsSettings = z.output<typeof tlsSettings>;
 export type OAuth2Settings = z.output<typeof oauth2Settings>;
 
 /** An endpoint's credentials and trust. They are stored with its secrets, and have no defaults. */
-export interface Security {
+export interface EndpointSecurity {
   tls?: TlsSettings;
   oauth2?: OAuth2Settings;
 }
 
-export const securityReply = { tls: tlsSettings.nullable(), oauth2: oauth2Settings.nullable() };
+export const securityResponse = { tls: tlsSettings.nullable(), oauth2: oauth2Settings.nullable() };
 
 export const securityPatch = {
   ...patchOf(connectionConfig).shape,

@@ -3,9 +3,9 @@ import { ATTEMPT_ERROR_TYPES } from "@/lib/contract/attempt-errors";
 import { LIMITS, MASK } from "@/lib/contract/limits";
 import { customHeaders } from "./custom-headers";
 import { deliveryConfig, deliveryConfigPatch } from "./endpoint-config";
-import { securityPatch, securityReply } from "./endpoint-security";
+import { securityPatch, securityResponse } from "./endpoint-security";
 import { formatConfigPatch } from "./format-config";
-import { gatheringConfigPatch } from "./gathering-config";
+import { batchingConfigPatch } from "./batching-config";
 import { eventTypePattern, id, readOnly, tenantId, text, time } from "./primitives";
 import { publicKey, signatureAlgorithm } from "./signing-key";
 
@@ -62,7 +62,7 @@ const configPatch = z
     ...formatConfigPatch,
     ...deliveryConfigPatch,
     ordering: shape.ordering.nullish(),
-    ...gatheringConfigPatch,
+    ...batchingConfigPatch,
     poison_detection: shape.poison_detection.nullish(),
     headers: customHeaders.nullish(),
     ...securityPatch,
@@ -126,7 +126,7 @@ export const endpoint = z
       .meta({ description: "The types of the subscriptions that have a filter." }),
     verify_url: verifyUrl,
     paused: z.boolean(),
-    config: z.object({ ...shape, headers: z.record(z.string(), z.string()), ...securityReply }),
+    config: z.object({ ...shape, headers: z.record(z.string(), z.string()), ...securityResponse }),
     status: z.enum(["active", "paused", "pending_verification", "disabled"]),
     status_reason: z.string().nullable().meta({ description: "Why it is disabled or not yet verified." }),
     failing_since: time.nullable().meta({ description: "The first failure since the last success." }),
@@ -149,4 +149,4 @@ export const endpoint = z
   })
   .meta({ id: "Endpoint" });
 
-export type EndpointReply = z.output<typeof endpoint>;
+export type EndpointResponse = z.output<typeof endpoint>;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { LIMITS } from "@/lib/contract/limits";
 import { eventData, eventVersion } from "./new-event";
-import { eventType, id, keptJson, readOnly, text, time, verbatimJson } from "./primitives";
+import { eventType, id, rawJsonResponse, readOnly, text, time, rawJson } from "./primitives";
 
 const description = text(4096);
 const EXAMPLE = "A typical `data`. Test events of this type carry it.";
@@ -37,11 +37,11 @@ export const eventTypeFields = z.strictObject({
   updated_at: readOnly,
 });
 
-export const catalogueEntry = z
+export const eventTypeResponse = z
   .object({
     name: eventType,
     description,
-    example: keptJson(EXAMPLE),
+    example: rawJsonResponse(EXAMPLE),
     internal: shown("internal"),
     deprecated: shown("deprecated"),
     validate: shown("validate"),
@@ -51,9 +51,9 @@ export const catalogueEntry = z
   })
   .meta({ id: "EventType" });
 
-export type CatalogueEntry = z.output<typeof catalogueEntry>;
+export type EventTypeResponse = z.output<typeof eventTypeResponse>;
 
-export const jsonSchema = verbatimJson
+export const jsonSchema = rawJson
   .refine(({ kind }) => kind === "object" || kind === "literal", "Give a JSON Schema, which is an object.")
   .refine(({ depth }) => depth <= LIMITS.dataDepth, `Nest it at most ${LIMITS.dataDepth} levels deep.`)
   .meta({ description: SCHEMA, example: { type: "object", required: ["amount"] } });
@@ -73,8 +73,8 @@ export const typeVersion = z
   .object({
     name: eventType,
     version: eventVersion,
-    schema: keptJson(SCHEMA),
-    example: keptJson(EXAMPLE),
+    schema: rawJsonResponse(SCHEMA),
+    example: rawJsonResponse(EXAMPLE),
     deprecated: shown("deprecated"),
     created_at: time,
   })

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { delivery, FILTER_LIMIT_EXCEEDED } from "./delivery";
-import { eventType, id, keptJson, tenantId, time } from "./primitives";
+import { eventType, id, rawJsonResponse, tenantId, time } from "./primitives";
 
 export const eventSummary = z
   .object({
@@ -14,7 +14,7 @@ export const eventSummary = z
     ordering_key: z.string().nullable(),
     sequence: z.int().nullable(),
     tags: z.array(z.string()),
-    metadata: keptJson("As published, or null."),
+    metadata: rawJsonResponse("As published, or null."),
     deliver_at: time.nullable(),
     size_bytes: z.int().meta({ description: "Of `data` as published." }),
     payload_erased: z.boolean(),
@@ -27,7 +27,7 @@ export type EventSummary = z.output<typeof eventSummary>;
 export const event = z
   .object({
     ...eventSummary.shape,
-    data: keptJson("The published bytes. Null once erased."),
+    data: rawJsonResponse("The published bytes. Null once erased."),
   })
   .meta({ id: "Event" });
 
@@ -42,7 +42,7 @@ const missReason = z.enum([
   "payload_erased",
 ]);
 
-export type MissReason = z.output<typeof missReason>;
+export type NoMatchReason = z.output<typeof missReason>;
 
 export const routingResult = z
   .object({

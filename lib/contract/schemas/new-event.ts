@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { DAY_MS } from "@/lib/contract/durations";
 import { LIMITS } from "@/lib/contract/limits";
-import { eventType, id, tenantId, text, time, verbatimJson } from "./primitives";
+import { eventType, id, tenantId, text, time, rawJson } from "./primitives";
 
 export const eventKey = text(255).min(1);
 export const idempotencyHeader = z.object({
@@ -19,14 +19,14 @@ export const eventVersion = z
   .regex(/^[!-~]([ -~]{0,62}[!-~])?$/, "Use up to 64 printable ASCII characters: it is sent as a header.")
   .meta({ example: "2026-07-01" });
 
-export const eventData = verbatimJson
+export const eventData = rawJson
   .refine(({ depth }) => depth <= LIMITS.dataDepth, `Nest it at most ${LIMITS.dataDepth} levels deep.`)
   .meta({
     description: "Any JSON value, up to 1 MiB. It is delivered byte for byte.",
     example: { amount: 4999 },
   });
 
-const metadata = verbatimJson
+const metadata = rawJson
   .refine(({ kind, text }) => kind === "object" || text === "null", "Give an object.")
   .refine(({ depth }) => depth <= LIMITS.dataDepth, `Nest it at most ${LIMITS.dataDepth} levels deep.`)
   .transform((value) => (value.kind === "object" ? value : undefined))

@@ -54,11 +54,9 @@ export const flag = z.stringbool({ truthy: ["true"], falsy: ["false"], error: 'U
 
 export const pageQuery = {
   limit: z.coerce.number<number>().int().min(1).max(250).default(50),
-  cursor: text(200)
-    .optional()
-    .meta({
-      description: "The `next_cursor` of the page before. Left out or empty, it gives the first page.",
-    }),
+  cursor: text(200).optional().meta({
+    description: "The `next_cursor` of the page before. Left out or empty, it gives the first page.",
+  }),
 };
 
 export const periodQuery = {
@@ -70,7 +68,7 @@ export const page = <Item extends z.ZodType>(item: Item) =>
   z.object({ data: z.array(item), next_cursor: z.string().nullable() });
 
 /** A field that its operation lists as `verbatim`. */
-export const verbatimJson = z
+export const rawJson = z
   .unknown()
   .refine((value) => value instanceof RawJson, {
     error: "This is required. Give any JSON value.",
@@ -79,7 +77,7 @@ export const verbatimJson = z
   .transform((value) => value as RawJson);
 
 /** A field that its operation lists as `verbatimInReply`. */
-export const keptJson = (description: string) =>
+export const rawJsonResponse = (description: string) =>
   z.unknown().meta({ description }) as z.ZodType<RawJson | null>;
 
 /** A field of a reply, accepted in an edit so that the reply can be sent back. */

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import type { Role } from "@/lib/contract/permissions";
-import { email, newPassword, password } from "./access";
+import { email, newPassword, password } from "./auth";
 import { id, text } from "./primitives";
 
 export const passwordSignIn = z.object({ email, password, account: id("usr").optional() });
-export const linkUse = z.object({ token: text(200) });
-export const setupUse = z.object({ email });
+export const linkTokenFields = z.object({ token: text(200) });
+export const setupFields = z.object({ email });
 export const linkSignIn = z.object({ password: newPassword });
 
 export interface AccountChoice {
@@ -15,7 +15,7 @@ export interface AccountChoice {
   tenant: string | null;
 }
 
-export interface LinkFacts {
+export interface AccountLinkDetails {
   purpose: "setup" | "invite" | "reset";
   email: string | null;
   role: Role;

@@ -51,7 +51,7 @@ export const stats = z
   })
   .meta({ id: "Stats" });
 
-export type StatsReply = z.output<typeof stats>;
+export type StatsResponse = z.output<typeof stats>;
 
 export const HEALTH_STATES = ["failing", "degraded", "healthy", "idle"] as const;
 export type HealthState = (typeof HEALTH_STATES)[number];

@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { eventType, eventTypePattern, id, keptJson, time, verbatimJson } from "./primitives";
+import { eventType, eventTypePattern, id, rawJsonResponse, time, rawJson } from "./primitives";
 
 const description = 'Such as `{"data.amount": {"gte": 1000}}`. Its numbers keep all of their digits.';
 
 export const newSubscription = z.strictObject({
   event_type: eventTypePattern,
-  filter: verbatimJson.optional().meta({ description, example: { "data.amount": { gte: 1000 } } }),
+  filter: rawJson.optional().meta({ description, example: { "data.amount": { gte: 1000 } } }),
 });
 
 export const subscription = z
@@ -13,12 +13,12 @@ export const subscription = z
     id: id("sub"),
     endpoint_id: id("ep"),
     event_type: eventTypePattern,
-    filter: keptJson(description),
+    filter: rawJsonResponse(description),
     created_at: time,
   })
   .meta({ id: "Subscription" });
 
-export type SubscriptionReply = z.output<typeof subscription>;
+export type SubscriptionResponse = z.output<typeof subscription>;
 
 export const subscriptionPreview = z
   .object({

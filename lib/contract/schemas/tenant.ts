@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { poolName, tierName } from "./placement";
+import { poolName, tierName } from "./pool";
 import { readOnly, tenantId, text, time } from "./primitives";
 
 const count = (most: number) => z.int().min(1).max(most);
@@ -66,6 +66,6 @@ export const tenantPatch = z.strictObject({
   created_at: readOnly,
 });
 
-export const wholeTenant = tenantPatch.extend({ name });
+export const tenantPut = tenantPatch.extend({ name });
 
 export type TenantPatch = z.output<typeof tenantPatch>;

@@ -1,5 +1,5 @@
 import type { Metadata } from "next";
-import { TenantPage } from "@/components/admin/tenant-page";
+import { TenantPage } from "@/components/tenants/tenant-page";
 
 export const metadata: Metadata = { title: "Tenant" };
 

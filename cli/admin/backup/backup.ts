@@ -1,0 +1,71 @@
+import * as fs from "node:fs";
+import { dirname, resolve } from "node:path";
+import type { z } from "zod";
+import { findOrInstall } from "@/cli/launcher/servers/install";
+import { dataMajorVersion } from "@/cli/launcher/servers/postgres";
+import { postgresProgram } from "@/cli/launcher/servers/programs";
+import { openStores } from "@/cli/launcher/stores";
+import { Database } from "@/lib/platform/database/database";
+import { checkMasterKey } from "@/lib/platform/database/installation";
+import { parseEnvironment, readSettings, type Settings } from "@/lib/platform/config/settings";
+import { StartupError } from "@/lib/platform/process/startup-error";
+import { Vault } from "@/lib/platform/crypto/vault";
+import { version } from "@/package.json";
+import {
+  checksumOf,
+  explainFileError,
+  backupFiles,
+  type manifest,
+  requirePrivateDatabase,
+  runTool,
+} from "./folder";
+
+const PRIVATE_FILE = { mode: 0o600, flush: true };
+
+/** It does not migrate, so that a backup made just before an upgrade suits the version before. */
+export async function backUp(path: string): Promise<void> {
+  const given = parseEnvironment(process.env);
+  requirePrivateDatabase(given.DATABASE_URL, "pg_dump");
+  const target = resolve(path);
+  if (fs.existsSync(target)) throw new StartupError(`${target} exists already: name a new folder.`);
+
+  const holdsKey = !given.HOOKHAUL_SECRET;
+  const stores = await openStores("visit");
+  let draft;
+  try {
+    fs.mkdirSync(dirname(target), { recursive: true });
+    // Only a backup that is whole gets the name.
+    draft = fs.mkdtempSync(`${target}.unfinished-`);
+    await write(draft, readSettings(stores.env), dataMajorVersion(stores.dataFolder!)!, holdsKey);
+    fs.renameSync(draft, target);
+  } catch (error) {
+    if (draft) fs.rmSync(draft, { recursive: true, force: true });
+    throw explainFileError(error, `write the backup ${target}`);
+  } finally {
+    await stores.stop();
+  }
+  console.log(
+    holdsKey
+      ? `Backed up to ${target}. It holds the master key, so keep it as safe as the data folder.`
+      : `Backed up to ${target}. It does not hold HOOKHAUL_SECRET, which a restore needs.`,
+  );
+}
+
+async function write(folder: string, settings: Settings, postgres: number, holdsKey: boolean) {
+  const { databaseUrl, secret, previousSecret } = settings;
+  const db = new Database(databaseUrl, 20_000);
+  await checkMasterKey(db, new Vault(secret, previousSecret)).finally(() => db.close());
+
+  const files = backupFiles(folder);
+  const created_at = new Date().toISOString();
+  fs.writeFileSync(files.dump, "", PRIVATE_FILE);
+  await runTool(findOrInstall(postgresProgram(postgres)), "pg_dump", databaseUrl, [
+    "--format=custom",
+    "--exclude-table-data=processes",
+    `--file=${files.dump}`,
+  ]);
+  if (holdsKey) fs.writeFileSync(files.masterKey, `${secret}\n`, PRIVATE_FILE);
+  const sha256 = await checksumOf(files.dump);
+  const facts: z.infer<typeof manifest> = { created_at, hookhaul: version, postgres, sha256 };
+  fs.writeFileSync(files.manifest, `${JSON.stringify(facts, null, 2)}\n`, PRIVATE_FILE);
+}

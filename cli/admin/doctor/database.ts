@@ -1,0 +1,61 @@
+import { sql } from "@/lib/platform/database/database";
+import { migrationNames, OLDEST_POSTGRES } from "@/lib/platform/database/migrate";
+import { fault, ok, warning, type Check } from "./finding";
+
+/** Upkeep makes one day more, but only a minute or two after midnight. */
+const DAYS_WANTED = 2;
+
+export const checkPostgres: Check = async ({ db }) => {
+  const [server] = await db.query<
+    Record<"version" | "fsync" | "commit" | "encoding", string> & { standby: boolean; readOnly: boolean }
+  >(sql`
+    SELECT split_part(current_setting('server_version'), ' ', 1) AS version, current_setting('fsync') AS fsync,
+      current_setting('synchronous_commit') AS commit, current_setting('server_encoding') AS encoding,
+      pg_is_in_recovery() AS standby, current_setting('transaction_read_only')::boolean AS "readOnly"`);
+  const { version, fsync, commit, encoding, standby, readOnly } = server!;
+  if (parseInt(version) < OLDEST_POSTGRES)
+    return fault(`${version}: Hookhaul needs ${OLDEST_POSTGRES} or later.`);
+  if (encoding !== "UTF8") return fault(`The database is in ${encoding}: create one with ENCODING 'UTF8'.`);
+  if (standby) return fault("DATABASE_URL names a standby, which takes no writes: name the primary.");
+  if (readOnly) {
+    return fault(
+      "The database is read-only: check that its disk is not full, and turn off default_transaction_read_only.",
+    );
+  }
+  if (fsync === "off" || commit === "off") {
+    return fault(`${version}: a crash can lose accepted events. Turn on both fsync and synchronous_commit.`);
+  }
+  return ok(`${version}, and a commit waits for the disk.`);
+};
+
+export const checkSchema: Check = async ({ db }) => {
+  const known = await migrationNames();
+  const rows = await db.query<{ name: string }>(sql`SELECT migration_name AS name FROM _prisma_migrations`);
+  const applied = rows.map(({ name }) => name);
+  const newer = applied.filter((name) => !known.includes(name));
+  const missing = known.filter((name) => !applied.includes(name));
+  if (newer.length > 0) return warning(`A newer Hookhaul has applied ${newer.join(", ")}: upgrade this one.`);
+  if (missing.length > 0) return warning(`The next process to start applies ${missing.join(", ")}.`);
+  return ok("Every migration is applied.");
+};
+
+export const checkPartitions: Check = async ({ db }) => {
+  const rows = await db.query<{ name: string; exists: boolean }>(sql`
+    SELECT name, c.oid IS NOT NULL AS exists
+    FROM generate_series(0, ${DAYS_WANTED}::int) AS ahead, unnest('{events,deliveries,attempts}'::text[]) AS parent,
+      concat(parent, '_', to_char(current_date + ahead, 'YYYYMMDD')) AS name
+      LEFT JOIN pg_class c ON c.oid = to_regclass(quote_ident(current_schema()) || '.' || name)
+    WHERE NOT coalesce(c.relispartition, false) ORDER BY ahead, name`);
+  const names = (exists: boolean) => rows.filter((row) => row.exists === exists).map(({ name }) => name);
+  if (names(true).length > 0) {
+    return fault(
+      `Not attached: ${names(true).join(", ")}. Publishing fails on that day: attach or drop each.`,
+    );
+  }
+  if (rows.length > 0) {
+    return warning(
+      `Missing: ${names(false).join(", ")}. A running worker makes them, or logs why it cannot.`,
+    );
+  }
+  return ok(`There for today and the next ${DAYS_WANTED} days.`);
+};

@@ -1,0 +1,41 @@
+import { createMailer } from "@/lib/platform/mail/mailer";
+import { ok, warning, type Check } from "./finding";
+
+const LOOPBACK = /^(127\.|localhost$|::1$)/;
+
+export const checkSettings: Check = async ({ settings: { host, publicUrl, allowNetworks } }) => {
+  if (allowNetworks.some((network) => network.endsWith("/0"))) {
+    return warning(
+      "HOOKHAUL_ALLOW_NETWORKS lets tenants reach every private address: name only the networks needed.",
+    );
+  }
+  if (!LOOPBACK.test(host) && !publicUrl?.startsWith("https:")) {
+    return warning(
+      `HOST is ${host}, so keys cross the network: put TLS in front, and set HOOKHAUL_PUBLIC_URL to it.`,
+    );
+  }
+  return ok("Every value is valid.");
+};
+
+export const checkMail: Check = async ({ settings }) => {
+  if (!settings.smtpUrl) return ok("SMTP_URL is not set, so notices are not mailed.");
+  try {
+    await (await createMailer(settings.smtpUrl, settings)).verify();
+  } catch (error) {
+    return warning(
+      `Mails wait, since the server cannot be used (${(error as Error).message}): check SMTP_URL.`,
+    );
+  }
+  if (!settings.publicUrl) return warning("Mails have no links to the portal: set HOOKHAUL_PUBLIC_URL.");
+  return ok("The server of SMTP_URL lets Hookhaul in.");
+};
+
+export const checkNoticeTenant: Check = async ({ db, settings: { noticeTenant } }) => {
+  if (!noticeTenant) return undefined;
+  const where = { tenant: { externalId: noticeTenant }, deletedAt: null, disabledReason: null };
+  return (await db.prisma.endpoint.count({ where })) > 0
+    ? ok(`They go to the tenant ${noticeTenant}.`)
+    : warning(
+        `HOOKHAUL_NOTICE_TENANT is ${noticeTenant}, which has no endpoint that works: create it, or add one.`,
+      );
+};

@@ -1,0 +1,66 @@
+import type { InputErrors } from "@/cli/common/input";
+import { HookhaulError } from "@/lib/contract/errors";
+import type { Caller, Context } from "@/lib/features/common/service";
+import { checkTransformation } from "@/lib/features/transformations/run";
+import type { EndpointStep } from "./plan";
+
+/** What other systems write for every type or for none. Each is also a well-formed name. */
+const PLACEHOLDER =
+  /^(null|nil|none|nan|undefined|n\/a|-+|true|false|any|every(thing)?|all([_-]?(events|types))?)$/i;
+
+/** Finds what only the catalogue or the sandbox would refuse, which would otherwise stop an import halfway. */
+export async function checkSteps(
+  steps: EndpointStep[],
+  faults: InputErrors,
+  caller: Caller,
+  context: Context,
+) {
+  await checkPlaceholders(steps, faults, context);
+  await checkPins(steps, faults, context);
+  await checkExpressions(steps, faults, caller, context);
+}
+
+async function checkPlaceholders(steps: EndpointStep[], faults: InputErrors, { db }: Context) {
+  const catalogue = new Set(
+    (await db.prisma.eventType.findMany({ select: { name: true } })).map(({ name }) => name),
+  );
+  for (const { line, endpoint } of steps) {
+    const word = endpoint.event_types.find((type) => PLACEHOLDER.test(type) && !catalogue.has(type));
+    if (!word) continue;
+    const message = `"${word}" would match only events whose type is "${word}". Give * for all types, or [] for none. If it is a real type, add it to the catalogue first.`;
+    faults.add(line, message, "event_types");
+  }
+}
+
+async function checkPins(steps: EndpointStep[], faults: InputErrors, { db }: Context) {
+  const versions = await db.prisma.eventTypeVersion.findMany({
+    where: { type: { internal: false } },
+    select: { typeName: true, version: true },
+  });
+  const known = new Set(versions.map(({ typeName, version }) => `${typeName} ${version}`));
+  for (const { line, pins } of steps) {
+    for (const { name, version } of pins) {
+      if (known.has(`${name} ${version}`)) continue;
+      const message = `The catalogue has no version "${version}" of this type that tenants can see. Add it first.`;
+      faults.add(line, message, `pins.${name}`);
+    }
+  }
+}
+
+async function checkExpressions(
+  steps: EndpointStep[],
+  faults: InputErrors,
+  { actor }: Caller,
+  context: Context,
+) {
+  const checks = new Map<string, Promise<void>>();
+  for (const { line, endpoint, existing } of steps) {
+    const expression = endpoint.config?.transformation;
+    if (!expression || existing) continue;
+    if (!checks.has(expression)) checks.set(expression, checkTransformation(context, actor, expression));
+    await checks.get(expression)!.catch((error: unknown) => {
+      if (!(error instanceof HookhaulError && error.errors)) throw error;
+      for (const { field, message } of error.errors) faults.add(line, message, field);
+    });
+  }
+}

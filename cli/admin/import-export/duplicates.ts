@@ -1,0 +1,63 @@
+import { isDeepStrictEqual } from "node:util";
+import type { InputErrors } from "@/cli/common/input";
+import { stringifyWithRawJson } from "@/lib/contract/raw-json";
+import { matchesType } from "@/lib/contract/type-pattern";
+import type { EndpointStep } from "./plan";
+
+export interface EndpointRow {
+  /** As Hookhaul stores it, without the user and password. It is empty for a pull endpoint that has none. */
+  url: string;
+  credentials: unknown;
+  step: EndpointStep;
+}
+
+/**
+ * Many systems keep a row for each subscription, so one tenant's rows that differ only in their subscriptions become
+ * one endpoint. Other rows with the same URL and secret are an error if an event could match both.
+ */
+export function mergeDuplicates(rows: EndpointRow[], faults: InputErrors): EndpointRow[] {
+  const byReceiver = new Map<string, EndpointRow[]>();
+  const lineOf = new Map<string, number>();
+  return rows.filter((row) => {
+    const { line, endpoint, filters } = row.step;
+    const whole = stringifyWithRawJson([settingsOf(row), endpoint.event_types, filters]);
+    if (lineOf.has(whole)) {
+      faults.add(line, `This repeats line ${lineOf.get(whole)}, so each webhook would go twice. Remove one.`);
+      return true;
+    }
+    lineOf.set(whole, line);
+    if (!row.url) return true;
+
+    const receiver = JSON.stringify([row.url, row.credentials, endpoint.secret]);
+    const earlier = byReceiver.get(receiver) ?? [];
+    const same = earlier.find((other) => isDeepStrictEqual(settingsOf(other), settingsOf(row)));
+    const clash =
+      endpoint.secret && earlier.find((other) => other !== same && overlaps(other.step, row.step));
+    if (clash) {
+      const message = `Line ${clash.step.line} has the same URL and secret and takes some of the same events, so those would go twice. Make one row of the two.`;
+      faults.add(line, message);
+    }
+    if (same) addSubscriptions(same.step, row.step);
+    else byReceiver.set(receiver, [...earlier, row]);
+    return !same;
+  });
+}
+
+function settingsOf({ url, credentials, step: { endpoint, pins, svix } }: EndpointRow) {
+  return [{ ...endpoint, url, event_types: undefined }, credentials, pins, svix];
+}
+
+/** Two filters on one type may well exclude each other, so they do not count. */
+function overlaps(a: EndpointStep, b: EndpointStep): boolean {
+  const reaches = ({ endpoint }: EndpointStep, other: EndpointStep) =>
+    [...other.endpoint.event_types, ...other.filters.map(({ event_type }) => event_type)].some((theirs) =>
+      endpoint.event_types.some((own) => matchesType(own, theirs) || matchesType(theirs, own)),
+    );
+  return reaches(a, b) || reaches(b, a);
+}
+
+function addSubscriptions(target: EndpointStep, { endpoint, filters }: EndpointStep): void {
+  target.endpoint.event_types = [...new Set([...target.endpoint.event_types, ...endpoint.event_types])];
+  const known = new Set(target.filters.map((filter) => stringifyWithRawJson(filter)));
+  target.filters.push(...filters.filter((filter) => !known.has(stringifyWithRawJson(filter))));
+}

@@ -1,0 +1,99 @@
+import { CsvError, parse } from "csv-parse/sync";
+import type { InputErrors, InputRow } from "@/cli/common/input";
+import { unescapeFormula } from "@/lib/contract/csv";
+import { columnNamed, isAmong, NO_SUCH_COLUMN } from "./columns";
+
+interface Line {
+  line: number;
+  cells: string[];
+}
+
+/** What a spreadsheet makes of a long number, such as an id or a secret of digits only. */
+const ROUNDED = /^\d([.,]\d+)?E\+\d+$/;
+
+/** A numeric id as a spreadsheet shows or protects it: 1,234,567 or '00123 or ="00123". Each is a valid id too. */
+const FORMATTED_NUMBER = /^(\d{1,3}([,']\d{3})+|'\d+|="\d+")$/;
+
+/** How database clients write a missing value. In quotes, it is text. */
+const SQL_NULL = /^(NULL|null|\\N)$/;
+
+const isFilled = (cell: string) => cell.trim() !== "";
+
+export function readCsv(text: string, ignore: string[], faults: InputErrors): InputRow[] {
+  // The header's first delimiter. No column's name holds one, whereas the cells below it may hold any.
+  const delimiter =
+    /(?:^|[,;\t|]) *"?tenant"? *([,;\t|])|([,;\t|]) *"?tenant"? *$/im.exec(text)?.slice(1).join("") ?? ",";
+  const lines = splitCells(text, delimiter, faults).filter(({ cells }) => cells.some(isFilled));
+  // A title above the header fills one cell, and so does Excel's "sep=".
+  const [header, ...rest] = lines.slice(
+    Math.max(
+      lines.findIndex(({ cells }) => cells.filter(isFilled).length > 1),
+      0,
+    ),
+  );
+  if (!header) return [];
+  const ignored = header.cells.map((name) => isAmong(ignore, name));
+  const columns = header.cells.map((name, n) => (ignored[n] ? undefined : columnNamed(name)));
+  if (!columns.includes("tenant")) {
+    faults.add(
+      header.line,
+      'The first row must name the columns, and one must be "tenant": tenant,url,event_types,secret.',
+    );
+    return [];
+  }
+  const before = faults.found.length;
+  header.cells.forEach((name, n) => {
+    if (isFilled(name) && !columns[n] && !ignored[n]) faults.add(header.line, NO_SUCH_COLUMN, name);
+    if (columns[n] && columns.indexOf(columns[n]) < n)
+      faults.add(header.line, "This column is there twice.", name);
+  });
+  if (faults.found.length > before) return [];
+
+  const width = header.cells.findLastIndex(isFilled) + 1;
+  return rest.flatMap(({ line, cells }) => {
+    const fields: InputRow["fields"] = {};
+    const fault = (message: string, column?: string) => (faults.add(line, message, column), []);
+    if (cells.length < width)
+      return fault(`It has ${cells.length} of the header's ${width} cells. Is it cut short?`);
+    for (const [n, cell] of cells.entries()) {
+      const column = columns[n];
+      if ((column === "tenant" || column === "secret") && ROUNDED.test(cell))
+        return fault("A spreadsheet has rounded this. Load the column as text.", column);
+      if (column === "tenant" && FORMATTED_NUMBER.test(cell)) {
+        const remedy = "Write only its digits, or use JSON Lines if the id really has this form.";
+        return fault(`${cell} looks like a number that a spreadsheet has formatted. ${remedy}`, column);
+      }
+      if (column) fields[column] = unescapeFormula(cell);
+      else if (isFilled(cell) && !ignored[n])
+        return fault(`Cell ${n + 1} has no column. Quote a value that holds a "${delimiter}".`);
+    }
+    return [{ line, fields }];
+  });
+}
+
+/** Counts the lines itself, since the parser gives a row's last line, and takes a quoted CRLF for two. */
+function splitCells(text: string, delimiter: string, faults: InputErrors): Line[] {
+  const lines: Line[] = [];
+  let line = 1;
+  try {
+    parse(text, {
+      delimiter,
+      record_delimiter: ["\r\n", "\n", "\r"],
+      trim: true,
+      relax_column_count: true,
+      cast: (cell, { quoting }) => (!quoting && SQL_NULL.test(cell) ? "" : cell),
+      on_record(cells: string[]) {
+        lines.push({ line, cells });
+        line += cells.join(" ").split(/\r\n?|\n/).length;
+        return null;
+      },
+    });
+  } catch (error) {
+    if (!(error instanceof CsvError)) throw error;
+    faults.add(
+      line,
+      'A quote is out of place or never closed. Put quotes around the whole cell, and write one inside it as "".',
+    );
+  }
+  return lines;
+}

@@ -1,0 +1,34 @@
+import { publicId } from "@/lib/contract/ids";
+import { invitation } from "@/lib/contract/schemas/auth";
+import { validate } from "@/lib/contract/validate";
+import { StartupError } from "@/lib/platform/process/startup-error";
+import { createUserLink } from "@/lib/features/auth/users/create-link";
+import { inviteUser } from "@/lib/features/auth/users/invite";
+import { withServices } from "./database";
+import { print, type OutputOptions } from "@/cli/common/output";
+
+interface Options extends OutputOptions {
+  tenant?: string;
+}
+
+export async function printInvitation(email: string, options: Options & { role?: string }) {
+  const { tenant, role = tenant ? "owner" : "admin" } = options;
+  const input = validate(invitation, { email, tenant, role });
+  const { link } = await withServices((caller, context) => inviteUser(input, caller, context));
+  print(options, link, link.url);
+}
+
+export async function printResetLink(email: string, { tenant, json }: Options) {
+  const link = await withServices(async (caller, context) => {
+    const user = await context.db.prisma.user.findFirst({
+      where: { email: email.toLowerCase(), tenant: tenant ? { externalId: tenant } : null },
+    });
+    if (user) return createUserLink({ id: publicId("usr", user.id) }, caller, context);
+    throw new StartupError(
+      tenant
+        ? `The tenant ${tenant} has no user ${email}. Check both, or use \`admin create\`.`
+        : `There is no admin user ${email}. For a tenant's user, add --tenant.`,
+    );
+  });
+  print({ json }, link, link.url);
+}

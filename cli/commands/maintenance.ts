@@ -1,0 +1,31 @@
+import type { Command } from "commander";
+import { examples } from "@/cli/common/options";
+
+export function addMaintenanceCommands(program: Command): void {
+  program
+    .command("doctor")
+    .description("check settings, versions, clocks, partitions and keys; exits with 1 on a fault")
+    .action(async () => (await import("@/cli/admin/doctor/doctor")).runDoctor());
+  program
+    .command("backup <folder>")
+    .description("write the private database to a new folder")
+    .addHelpText("after", examples("backup /backups/hookhaul-2026-07-01"))
+    .action(async (folder: string) => (await import("@/cli/admin/backup/backup")).backUp(folder));
+  program
+    .command("restore <folder>")
+    .description("make the private database from a backup, in a data folder that has none")
+    .addHelpText("after", examples("restore /backups/hookhaul-2026-07-01"))
+    .action(async (folder: string) => (await import("@/cli/admin/backup/restore")).restore(folder));
+  program
+    .command("reseal")
+    .description("encrypt with HOOKHAUL_SECRET whatever HOOKHAUL_SECRET_PREVIOUS encrypted")
+    .action(async () => (await import("@/cli/admin/reseal")).printReseal());
+  program
+    .command("webhook-ips [addresses...]")
+    .description("show where webhooks are said to come from, or announce a whole new list 48 hours ahead")
+    .option("--now", "the change has already happened, so give no warning time")
+    .addHelpText("after", examples("webhook-ips", "webhook-ips 203.0.113.7 2001:db8::/64"))
+    .action(async (addresses: string[], { now = false }: { now?: boolean }) =>
+      (await import("@/cli/admin/webhook-ips")).printWebhookIps(addresses, now),
+    );
+}

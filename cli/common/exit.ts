@@ -1,0 +1,29 @@
+import { CommanderError } from "commander";
+import { HookhaulError } from "@/lib/contract/errors";
+import { explainOutage } from "@/lib/platform/database/error-hints";
+import { StartupError } from "@/lib/platform/process/startup-error";
+import { ApiError, ConnectionError } from "@/sdk/errors";
+
+const EXIT = { failed: 1, misused: 2, unreachable: 3 };
+
+export function exitOnStartupError(thrown: unknown): never {
+  const error = explainOutage(thrown);
+  if (!(error instanceof StartupError)) throw error;
+  exit(EXIT.failed, error.message);
+}
+
+/** Anything unforeseen is thrown on, and shows its stack. */
+export function exitOnFailure(error: unknown): never {
+  if (error instanceof CommanderError) exit(error.exitCode === 0 ? 0 : EXIT.misused);
+  if (error instanceof ConnectionError) {
+    exit(EXIT.unreachable, `${error.message}\nIs Hookhaul running there? HOOKHAUL_URL sets the address.`);
+  }
+  if (error instanceof ApiError) exit(error.status < 500 ? EXIT.failed : EXIT.unreachable, error.message);
+  if (error instanceof HookhaulError) exit(EXIT.failed, error.message);
+  exitOnStartupError(error);
+}
+
+function exit(code: number, message?: string): never {
+  if (message) console.error(message);
+  process.exit(code);
+}

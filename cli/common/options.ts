@@ -1,0 +1,67 @@
+import { InvalidArgumentError, type Command } from "commander";
+
+/** The end of a command's help: `command.addHelpText("after", examples("tenants list --json"))`. */
+export const examples = (...lines: string[]): string =>
+  ["", "Examples:", ...lines.map((line) => `  hookhaul ${line}`)].join("\n");
+
+export function wholeNumber(text: string): number {
+  if (/^[1-9]\d*$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Give a whole number from 1 up.");
+}
+
+export const commaSeparated = (text: string): string[] => text.split(/[\s,]+/).filter(Boolean);
+
+export function jsonObject(text: string): Record<string, unknown> {
+  try {
+    if (text.trim().startsWith("{")) return JSON.parse(text) as Record<string, unknown>;
+  } catch (error) {
+    throw new InvalidArgumentError(`${(error as Error).message}.`);
+  }
+  throw new InvalidArgumentError("Give a JSON object.");
+}
+
+const UNIT_MS = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+/** "2h" is two hours ago. Anything else is left for the API to check. */
+export function timeOrAge(text: string): string {
+  const [, count, unit] = /^(\d{1,6})([smhd])$/.exec(text) ?? [];
+  if (!unit) return text;
+  return new Date(Date.now() - Number(count) * UNIT_MS[unit as keyof typeof UNIT_MS]).toISOString();
+}
+
+/** Makes actions of a module's functions, without loading it before one of them runs. */
+export function lazyActions<Module extends Record<keyof Module, (...args: never[]) => unknown>>(
+  load: () => Promise<Module>,
+) {
+  return (name: keyof Module) =>
+    async (...args: unknown[]) =>
+      void (await (await load())[name](...(args as never[])));
+}
+
+export const JSON_OPTION = ["--json", "print JSON: one object a line"] as const;
+export const TENANT = ["--tenant <id>", "the tenant, which an admin key must name"] as const;
+export const ONE_TENANT = ["--tenant <id>", "only this tenant's"] as const;
+export const TYPES = [
+  "--types <list>",
+  "event types, separated by commas: exact, prefix.* or *",
+  commaSeparated,
+] as const;
+export const CONFIG = ["--config <json>", "delivery settings", jsonObject] as const;
+
+/** Adds a command with subcommands, each of which takes --json and shows its own examples. */
+export function addCommandGroup(program: Command, name: string, description: string) {
+  const all: string[] = [];
+  const group = program
+    .command(name)
+    .description(description)
+    .addHelpText("after", () => examples(...all));
+  return (usage: string, summary: string, ...own: string[]): Command => {
+    const lines = own.map((line) => `${name} ${line}`);
+    all.push(...lines);
+    return group
+      .command(usage)
+      .description(summary)
+      .option(...JSON_OPTION)
+      .addHelpText("after", examples(...lines));
+  };
+}

@@ -1,0 +1,98 @@
+import type {
+  OpenAPIObject,
+  OperationObject,
+  ParameterObject,
+  RequestBodyObject,
+  ResponseObject,
+} from "openapi3-ts/oas31";
+import { shapeOf, type Field, type Shape } from "./schema";
+import { groupTitle } from "./labels";
+
+export interface Route {
+  /** The operationId, which is also the SDK's group.method. */
+  id: string;
+  method: string;
+  path: string;
+  summary: string;
+  description?: string;
+  /** Any one of them is enough. */
+  scopes: string[];
+  pathFields: Field[];
+  queryFields: Field[];
+  headerFields: Field[];
+  body?: Shape;
+  /** The successful ones, the usual one first. */
+  statuses: { code: string; description: string }[];
+  response?: Shape;
+}
+
+export interface Group {
+  id: string;
+  title: string;
+  routes: Route[];
+}
+
+export interface Api {
+  version: string;
+  url: string;
+  groups: Group[];
+}
+
+const shallowFirst = (a: Route, b: Route) => a.path.split("/").length - b.path.split("/").length;
+
+export function apiOf(document: OpenAPIObject, origin: string): Api {
+  const groups = new Map<string, Group>();
+  for (const [path, methods] of Object.entries(document.paths ?? {})) {
+    for (const [method, operation] of Object.entries(methods) as [string, OperationObject][]) {
+      const id = operation.tags![0]!;
+      if (!groups.has(id)) groups.set(id, { id, title: groupTitle(id), routes: [] });
+      groups.get(id)!.routes.push({ method: method.toUpperCase(), path, ...describe(operation, document) });
+    }
+  }
+  return {
+    version: document.info.version,
+    url: new URL(document.servers![0]!.url, origin).href.replace(/\/$/, ""),
+    groups: [...groups.values()].map((group) => ({ ...group, routes: group.routes.toSorted(shallowFirst) })),
+  };
+}
+
+function describe(operation: OperationObject, document: OpenAPIObject): Omit<Route, "method" | "path"> {
+  const fieldsIn = (place: string) =>
+    ((operation.parameters ?? []) as ParameterObject[])
+      .filter((parameter) => parameter.in === place)
+      .map(({ name, required = false, schema }) => ({ name, required, shape: shapeOf(schema!, document) }));
+  const jsonOf = (message?: RequestBodyObject | ResponseObject) => {
+    const schema = message?.content?.["application/json"]?.schema;
+    return schema && shapeOf(schema, document);
+  };
+  const successes = (Object.entries(operation.responses!) as [string, ResponseObject][])
+    .filter(([code]) => code.startsWith("2"))
+    .reverse();
+  return {
+    id: operation.operationId!,
+    summary: operation.summary!,
+    description: operation.description,
+    scopes: operation.security?.flatMap(({ apiKey = [] }) => apiKey) ?? [],
+    pathFields: fieldsIn("path"),
+    queryFields: fieldsIn("query"),
+    headerFields: fieldsIn("header"),
+    body: jsonOf(operation.requestBody as RequestBodyObject | undefined),
+    statuses: successes.map(([code, { description }]) => ({ code, description })),
+    response: jsonOf(successes[0]?.[1]),
+  };
+}
+
+/** The groups, with only those routes that hold every word of the query. */
+export function search(groups: Group[], query: string): Group[] {
+  const words = query.toLowerCase().split(/\s+/);
+  const matches = (route: Route, group: Group) => {
+    const fields = [...route.queryFields, ...(route.body?.fields ?? [])].map(({ name }) => name);
+    const text = [group.title, route.id, route.method, route.path, route.summary, ...fields]
+      .join(" ")
+      .toLowerCase();
+    return words.every((word) => text.includes(word));
+  };
+  return groups
+    .map((group) => ({ ...group, routes: group.routes.filter((route) => matches(route, group)) }))
+    .filter(({ routes }) => routes.length > 0);
+}

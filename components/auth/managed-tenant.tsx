@@ -1,0 +1,28 @@
+import { useQuery } from "@tanstack/react-query";
+import { ChoiceFilter } from "@/components/patterns/filter-bar";
+import { useUrlState } from "@/components/patterns/use-url-state";
+import { useApi, useMe } from "./session";
+
+/** Whose users and keys are shown: one's own tenant's, or those of the tenant that an admin chose, or else the admins'. */
+export function useManagedTenant(): string | undefined {
+  const [{ tenant }] = useUrlState(["tenant"]);
+  return useMe().tenant?.id ?? tenant;
+}
+
+export function TenantChoice() {
+  const api = useApi();
+  const [{ tenant }, change] = useUrlState(["tenant"]);
+  const { data } = useQuery({
+    queryKey: ["tenant-choices"],
+    queryFn: () => api.tenants.list({ limit: 250 }),
+  });
+  return (
+    <ChoiceFilter
+      label="Tenant"
+      freeText
+      options={data?.data.map(({ id, name }) => ({ value: id, label: `${name} (${id})` })) ?? []}
+      value={tenant}
+      onChange={(tenant) => change({ tenant })}
+    />
+  );
+}

@@ -1,0 +1,107 @@
+import { Pencil, Plus, Trash2 } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import { useVersions } from "./use-versions";
+import { Deprecated, Versions } from "./versions";
+import { FormDialog } from "@/components/patterns/form-dialog";
+import { JsonViewer } from "@/components/patterns/json-viewer";
+import { useApi, useCan } from "@/components/auth/session";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Sheet, type RowNavigation } from "@/components/ui/sheet";
+import type { EventTypeResponse, TypeVersion } from "@/lib/contract/schemas/event-type";
+import { TypeDialog } from "./type-dialog";
+import { VersionDialog } from "./version-dialog";
+
+export function EventTypeFlags({ validate, internal, deprecated }: EventTypeResponse) {
+  return (
+    <span className="inline-flex gap-1">
+      {validate && <Badge tone="success">Validated</Badge>}
+      {internal && <Badge>Internal</Badge>}
+      {deprecated && <Deprecated />}
+    </span>
+  );
+}
+
+export function AdminEventTypeSheet({
+  type,
+  ...sheet
+}: {
+  type: EventTypeResponse;
+  stepping?: RowNavigation;
+  onClose(): void;
+}) {
+  const { name, description, example, versions } = type;
+  const api = useApi();
+  const mayEdit = useCan("administer");
+  const newest = useVersions(type).data?.[0];
+  const [dialog, open] = useState<ReactNode>();
+  const onClose = () => open(undefined);
+  const confirm = (what: string, consequence: string, remove: () => Promise<unknown>) =>
+    open(
+      <FormDialog
+        danger
+        title={`Remove ${what}?`}
+        description={consequence}
+        action="Remove"
+        onSubmit={remove}
+        onClose={onClose}
+      />,
+    );
+
+  const removeType = () =>
+    confirm(name, "Its versions and their pins go with it. Its events and subscriptions stay.", () =>
+      api.eventTypes.delete({ name }).then(sheet.onClose),
+    );
+  const removeVersion = ({ version }: TypeVersion) =>
+    confirm(`version ${version}`, "Endpoints that pinned it get every version again.", () =>
+      api.eventTypes.deleteVersion({ name, version }),
+    );
+
+  const actions = mayEdit && (
+    <>
+      <Button variant="ghost" onClick={removeType}>
+        Remove
+      </Button>
+      <Button variant="secondary" onClick={() => open(<TypeDialog old={type} onClose={onClose} />)}>
+        Edit
+      </Button>
+      <Button
+        variant="primary"
+        onClick={() => open(<VersionDialog type={type} like={newest} onClose={onClose} />)}
+      >
+        <Plus />
+        Add version
+      </Button>
+    </>
+  );
+  const actionsFor = (shown: TypeVersion) => (
+    <>
+      <Button
+        variant="icon"
+        aria-label={`Edit version ${shown.version}`}
+        onClick={() => open(<VersionDialog type={type} old={shown} like={shown} onClose={onClose} />)}
+      >
+        <Pencil />
+      </Button>
+      <Button
+        variant="icon"
+        aria-label={`Remove version ${shown.version}`}
+        onClick={() => removeVersion(shown)}
+      >
+        <Trash2 />
+      </Button>
+    </>
+  );
+
+  return (
+    <Sheet title={name} subtitle={<EventTypeFlags {...type} />} actions={actions} {...sheet}>
+      {description && <p className="wrap-anywhere whitespace-pre-line">{description}</p>}
+      <Versions key={name} type={type} actionsFor={mayEdit ? actionsFor : undefined} />
+      {versions.length === 0 && (
+        <p className="text-muted">It has no versions yet. A version holds a JSON Schema and an example.</p>
+      )}
+      {example && <JsonViewer label="General example" text={example.text} />}
+      {dialog}
+    </Sheet>
+  );
+}

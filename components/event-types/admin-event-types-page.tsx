@@ -1,0 +1,80 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Plus, Shapes, Upload } from "lucide-react";
+import { useState } from "react";
+import { NAMING_COLUMNS, TypeTable } from "./type-table";
+import { allPages } from "@/components/patterns/all-pages";
+import type { Column } from "@/components/patterns/data-table";
+import { EmptyState } from "@/components/patterns/empty-state";
+import { Page } from "@/components/patterns/page";
+import { useUrlState } from "@/components/patterns/use-url-state";
+import { useApi, useCan } from "@/components/auth/session";
+import { Button } from "@/components/ui/button";
+import type { EventTypeResponse } from "@/lib/contract/schemas/event-type";
+import { AdminEventTypeSheet, EventTypeFlags } from "./admin-event-type-sheet";
+import { ImportDialog } from "./import-dialog";
+import { TypeDialog } from "./type-dialog";
+
+const COLUMNS: Column<EventTypeResponse>[] = [
+  ...NAMING_COLUMNS,
+  {
+    title: "Newest version",
+    className: "w-36 max-sm:hidden",
+    cell: ({ versions }) => versions[0] ?? <span className="text-muted">None</span>,
+  },
+  {
+    title: "Marks",
+    className: "w-28 sm:w-44",
+    cell: (type) => <EventTypeFlags {...type} deprecated={false} />,
+  },
+];
+
+export function AdminEventTypesPage() {
+  const api = useApi();
+  const [, change] = useUrlState(["open"]);
+  const [dialog, setDialog] = useState<"new" | "import">();
+  const onClose = () => setDialog(undefined);
+  const query = useQuery({
+    queryKey: ["catalogue"],
+    queryFn: () => allPages((page) => api.eventTypes.list(page)),
+  });
+  const actions = useCan("administer") && (
+    <>
+      <Button variant="secondary" onClick={() => setDialog("import")}>
+        <Upload />
+        Import OpenAPI
+      </Button>
+      <Button variant="primary" onClick={() => setDialog("new")}>
+        <Plus />
+        New type
+      </Button>
+    </>
+  );
+
+  return (
+    <Page title="Event types" description="The catalogue that every tenant reads." actions={actions}>
+      <TypeTable
+        all={query.data?.map((type) => ({ ...type, id: type.name }))}
+        query={query}
+        columns={COLUMNS}
+        sheet={AdminEventTypeSheet}
+        empty={
+          <EmptyState
+            icon={Shapes}
+            title="The catalogue is empty"
+            detail="Describe the types that you publish, so that tenants know what they can subscribe to. An OpenAPI document brings them all at once."
+          />
+        }
+      />
+      {dialog === "import" && <ImportDialog onClose={onClose} />}
+      {dialog === "new" && (
+        <TypeDialog
+          taken={query.data?.map(({ name }) => name)}
+          onSaved={(open) => change({ open })}
+          onClose={onClose}
+        />
+      )}
+    </Page>
+  );
+}

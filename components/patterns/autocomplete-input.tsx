@@ -1,0 +1,27 @@
+import { useId, type ComponentProps } from "react";
+import { Input } from "@/components/ui/input";
+
+/** Free text in a fixed-width font, with the browser's own list of suggestions. */
+export function AutocompleteInput({
+  suggestions,
+  ...props
+}: ComponentProps<"input"> & { suggestions: string[] }) {
+  const id = useId();
+  return (
+    <>
+      <Input
+        list={id}
+        autoCapitalize="none"
+        autoComplete="off"
+        spellCheck={false}
+        className="font-mono"
+        {...props}
+      />
+      <datalist id={id}>
+        {suggestions.map((suggestion) => (
+          <option key={suggestion} value={suggestion} />
+        ))}
+      </datalist>
+    </>
+  );
+}

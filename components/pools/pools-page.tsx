@@ -1,0 +1,93 @@
+"use client";
+
+import { Check, CornerDownRight, X } from "lucide-react";
+import { useState } from "react";
+import { DataTable, type Column } from "@/components/patterns/data-table";
+import { Field } from "@/components/patterns/form";
+import { FormDialog } from "@/components/patterns/form-dialog";
+import { formatCount } from "@/components/patterns/format";
+import { Loaded } from "@/components/patterns/loaded";
+import { Page } from "@/components/patterns/page";
+import { useApi, useCan } from "@/components/auth/session";
+import { Badge } from "@/components/ui/badge";
+import { Select } from "@/components/ui/input";
+import type { Pool } from "@/lib/contract/schemas/pool";
+import { CanarySection } from "@/components/canary/canary-section";
+import { UnservedPools, usePools } from "./unserved-pools";
+
+const FIGURE = "w-20 text-right tabular-nums max-sm:hidden";
+
+const COLUMNS: Column<Pool & { id: string }>[] = [
+  { title: "Pool", className: "font-medium", cell: ({ name }) => name },
+  { title: "Status", cell: (pool) => <PoolStatus {...pool} /> },
+  {
+    title: "Fallback",
+    className: "max-md:hidden",
+    cell: ({ fallback }) => fallback ?? <span className="text-muted">None</span>,
+  },
+  { title: "Workers", className: FIGURE, cell: ({ workers }) => formatCount(workers) },
+  { title: "Tenants", className: FIGURE, cell: ({ tenants }) => formatCount(tenants) },
+];
+
+export function PoolsPage() {
+  const canEdit = useCan("administer");
+  const [edited, setEdited] = useState<Pool>();
+  return (
+    <Page
+      title="Pools"
+      description={`A worker joins a pool with HOOKHAUL_POOL, and a tenant on its own page.${canEdit ? " Open a pool to set its fallback." : ""}`}
+    >
+      <UnservedPools />
+      <Loaded query={usePools()}>
+        {({ data: pools }) => (
+          <>
+            <DataTable
+              label="Pools"
+              columns={COLUMNS}
+              list={{ rows: pools.map((pool) => ({ ...pool, id: pool.name })) }}
+              onOpen={canEdit ? (pool) => setEdited(pool) : undefined}
+              empty={null}
+            />
+            {edited && <FallbackDialog pool={edited} pools={pools} onClose={() => setEdited(undefined)} />}
+            <CanarySection />
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function PoolStatus({ name, served_by, tenants }: Pool) {
+  const [tone, Icon, words] =
+    served_by === name
+      ? (["success", Check, "Working"] as const)
+      : served_by
+        ? (["warning", CornerDownRight, `Served by ${served_by}`] as const)
+        : (["danger", X, "No worker"] as const);
+  return (
+    <Badge tone={tenants === 0 && served_by !== name ? "neutral" : tone}>
+      <Icon strokeWidth={2.5} />
+      {words}
+    </Badge>
+  );
+}
+
+function FallbackDialog({ pool, pools, onClose }: { pool: Pool; pools: Pool[]; onClose(): void }) {
+  const api = useApi();
+  return (
+    <FormDialog
+      title={`Fallback of ${pool.name}`}
+      description="Who sends for its tenants while it has no worker. They come back when it has one again."
+      action="Save fallback"
+      onSubmit={({ fallback }) => api.pools.put({ name: pool.name, fallback: fallback || null })}
+      onClose={onClose}
+    >
+      <Field name="fallback" label="Fallback">
+        <Select defaultValue={pool.fallback ?? ""}>
+          {pools.map(({ name }) => name !== pool.name && <option key={name}>{name}</option>)}
+          <option value="">None: deliveries wait</option>
+        </Select>
+      </Field>
+    </FormDialog>
+  );
+}

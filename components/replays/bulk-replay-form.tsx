@@ -1,0 +1,159 @@
+import { useQuery } from "@tanstack/react-query";
+import { RotateCw } from "lucide-react";
+import { useState } from "react";
+import { endpointNameOf, useEndpoints } from "@/components/endpoints/endpoint-names";
+import { causeLabel } from "@/components/deliveries/labels";
+import { Field, Form, SubmitButton } from "@/components/patterns/form";
+import { pluralize, formatCount, withoutScheme } from "@/components/patterns/format";
+import { TimeField, type Period } from "@/components/patterns/period-filter";
+import { useAction } from "@/components/patterns/use-action";
+import { useDebounced } from "@/components/patterns/use-debounced";
+import { useApi, useCan } from "@/components/auth/session";
+import { Button } from "@/components/ui/button";
+import { DialogActions } from "@/components/ui/dialog";
+import { Checkbox, Select } from "@/components/ui/input";
+import { Alert } from "@/components/ui/alert";
+import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
+import type { ReplaySource } from "@/lib/contract/schemas/task";
+import type { Replay } from "./replay-progress";
+
+/** What the form starts from. */
+export interface ReplayScope extends Period {
+  endpointId?: string;
+  cause?: string;
+  deliveryIds?: string[];
+}
+
+const BEGINNING = new Date(0).toISOString();
+
+const EXTRAS = {
+  delivered: ["Events that were delivered", "For a receiver that lost them."],
+  backfill: ["Events that this endpoint never had", "Those from before it subscribed."],
+} as const;
+
+export function BulkReplayForm(props: ReplayScope & { onStarted(replay: Replay): void; onCancel(): void }) {
+  const { cause, deliveryIds, onStarted, onCancel } = props;
+  const api = useApi();
+  const endpoints = useEndpoints() ?? [];
+  const [choice, setChoice] = useState({
+    endpoint_id: props.endpointId,
+    since: props.since,
+    until: props.until,
+    extras: [] as ReplaySource[],
+  });
+  const choose = (change: Partial<typeof choice>) => setChoice({ ...choice, ...change });
+  const { endpoint_id, since = BEGINNING, until, extras } = choice;
+  const offered = cause ? [] : endpoint_id ? (["delivered", "backfill"] as const) : (["delivered"] as const);
+  const include: ReplaySource[] = ["dead_lettered", ...offered.filter((source) => extras.includes(source))];
+  const request = { endpoint_id, since, until, include, cause, delivery_ids: deliveryIds };
+
+  const disabled = endpoints.filter(({ id, status }) => status === "disabled" && id === (endpoint_id ?? id));
+  const blocked = Boolean(endpoint_id) && disabled.length > 0;
+  const settled = useDebounced(choice) === choice;
+  const count = useQuery({
+    queryKey: ["replays", "count", request],
+    queryFn: ({ signal }) => api.replays.create({ ...request, dry_run: true }, { signal }),
+    enabled: settled && !blocked,
+    gcTime: 0,
+  });
+  const total = count.data?.total;
+
+  return (
+    <Form onSubmit={async () => onStarted((await api.replays.create(request)) as Replay)}>
+      {!deliveryIds && (
+        <>
+          <Field name="endpoint_id" label="Endpoint">
+            <Select
+              value={endpoint_id ?? ""}
+              onChange={(event) => choose({ endpoint_id: event.target.value || undefined })}
+            >
+              <option value="">All endpoints</option>
+              {endpoints.map((endpoint) => (
+                <option key={endpoint.id} value={endpoint.id}>
+                  {endpointNameOf(endpoint)}
+                </option>
+              ))}
+            </Select>
+          </Field>
+          <div className="grid gap-x-3 gap-y-1.5 sm:grid-cols-2">
+            <TimeField name="since" label="From" time={props.since} onChange={(since) => choose({ since })} />
+            <TimeField
+              name="until"
+              label="Until"
+              time={props.until}
+              onChange={(until) => choose({ until })}
+            />
+            <p className="col-span-full text-compact text-muted">
+              In your time zone. An empty one sets no limit.
+            </p>
+          </div>
+          {offered.length > 0 && (
+            <Field name="include" label="Besides dead letters, send" group>
+              {offered.map((source) => (
+                <Checkbox
+                  key={source}
+                  label={EXTRAS[source][0]}
+                  hint={EXTRAS[source][1]}
+                  checked={extras.includes(source)}
+                  onChange={({ target }) =>
+                    choose({
+                      extras: target.checked ? [...extras, source] : extras.filter((each) => each !== source),
+                    })
+                  }
+                  className="mt-2"
+                />
+              ))}
+            </Field>
+          )}
+        </>
+      )}
+      {disabled.map((endpoint) => (
+        <DisabledEndpoint key={endpoint.id} endpoint={endpoint} />
+      ))}
+      {count.error && !blocked && (
+        <Alert tone="danger" role="alert">
+          {count.error.message}
+        </Alert>
+      )}
+      {!count.error && !blocked && (
+        <Alert tone={total ? "accent" : "neutral"} role="status" title={countInWords(total)}>
+          {cause && <p>Only dead letters with this cause: {causeLabel(cause)}.</p>}
+          {deliveryIds && total !== undefined && total < deliveryIds.length && (
+            <p>The others were replayed or erased already, or their endpoint is disabled or deleted.</p>
+          )}
+        </Alert>
+      )}
+      <DialogActions>
+        <Button variant="secondary" onClick={onCancel}>
+          Cancel
+        </Button>
+        <SubmitButton disabled={!total || blocked}>
+          <RotateCw />
+          Replay {total ? formatCount(total) : ""}
+        </SubmitButton>
+      </DialogActions>
+    </Form>
+  );
+}
+
+function countInWords(total: number | undefined): string {
+  if (total === undefined) return "Counting…";
+  return total > 0
+    ? `${pluralize(total, "delivery", "deliveries")} will be sent.`
+    : "There is nothing to replay.";
+}
+
+function DisabledEndpoint({ endpoint: { id, url } }: { endpoint: EndpointResponse }) {
+  const api = useApi();
+  const resume = useAction(() => api.endpoints.resume({ id }));
+  const button = useCan("manage_endpoints") && (
+    <Button variant="secondary" pending={resume.isPending} onClick={() => resume.mutate()}>
+      Resume
+    </Button>
+  );
+  return (
+    <Alert tone="warning" actions={button}>
+      {withoutScheme(url)} is disabled, so its dead letters are left out.
+    </Alert>
+  );
+}

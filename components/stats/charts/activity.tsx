@@ -1,0 +1,136 @@
+import type { UseQueryResult } from "@tanstack/react-query";
+import { clsx } from "clsx";
+import { pluralize, formatCount } from "@/components/patterns/format";
+import { Loaded } from "@/components/patterns/loaded";
+import { Card } from "@/components/ui/card";
+import { Alert } from "@/components/ui/alert";
+import type { StatsResponse } from "@/lib/contract/schemas/stats";
+import { ErrorCauses } from "./error-causes";
+import { formatLatency, formatShare, type Span } from "./format";
+import { Legend } from "./legend";
+import { deliveryCount, LATENCY, DELIVERY_STATUS_SERIES, SUCCESS_RATE } from "./series";
+import { StatTiles } from "./stat-tiles";
+import { TimeChart } from "./time-chart";
+
+/** The address of the portal's log under these filters. */
+export function deliveriesPath(filters: Record<string, string | undefined>): string {
+  const given = Object.entries(filters).filter((entry): entry is [string, string] => entry[1] !== undefined);
+  return `/portal/deliveries?${new URLSearchParams(given)}`;
+}
+
+interface ActivityProps {
+  query: UseQueryResult<StatsResponse>;
+  /** Shows the deliveries behind a part of a chart, given the log's filters for them. */
+  onOpen?: ((filters: Record<string, string>) => void) | undefined;
+}
+
+/** Every figure and chart of one range. */
+export function Activity({ query, onOpen }: ActivityProps) {
+  return (
+    <Loaded query={query} skeleton="h-160">
+      {(stats) => (
+        <div
+          aria-busy={query.isPlaceholderData}
+          className={clsx("space-y-3 transition-opacity", query.isPlaceholderData && "opacity-60 delay-200")}
+        >
+          {query.error && (
+            <Alert tone="warning" role="alert">
+              These figures may be out of date. {query.error.message}
+            </Alert>
+          )}
+          <Headlines {...stats} />
+          <Charts stats={stats} onOpen={onOpen} />
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+function Headlines({ totals }: StatsResponse) {
+  const { deliveries, attempts, latency_ms, time_to_deliver_ms } = totals;
+  const made = attempts.succeeded + attempts.failed;
+  return (
+    <StatTiles
+      tiles={{
+        Deliveries: [formatCount(deliveryCount(totals)), `${formatCount(deliveries.pending)} still pending`],
+        "Success rate": [
+          formatShare(totals.success_rate),
+          made ? `${formatCount(attempts.failed)} of ${pluralize(made, "attempt")} failed` : "No attempts",
+        ],
+        "Response time, p95": [
+          formatLatency(latency_ms?.p95),
+          latency_ms ? `Half within ${formatLatency(latency_ms.p50)}` : "No replies",
+        ],
+        "Delivered within 30 s": [
+          formatShare(totals.delivered_within_30s),
+          time_to_deliver_ms ? `Typically in ${formatLatency(time_to_deliver_ms.p50)}` : "None delivered",
+        ],
+      }}
+    />
+  );
+}
+
+const attemptedIn = ({ since, until }: Span) => ({ attempted_since: since, attempted_until: until });
+
+function Charts({ stats, onOpen }: Pick<ActivityProps, "onOpen"> & { stats: StatsResponse }) {
+  const { since, until, series: steps, totals } = stats;
+  const hint = "Opens these deliveries";
+  const openAttempted = onOpen && { hint, run: (step: Span) => onOpen(attemptedIn(step)) };
+  return (
+    <>
+      <Card
+        title="Deliveries by outcome"
+        actions={
+          <Legend
+            series={DELIVERY_STATUS_SERIES}
+            totals={totals}
+            onSelect={
+              onOpen &&
+              (({ status }: (typeof DELIVERY_STATUS_SERIES)[number]) => onOpen({ status, since, until }))
+            }
+          />
+        }
+      >
+        <TimeChart
+          label="Deliveries by outcome"
+          steps={steps}
+          series={DELIVERY_STATUS_SERIES}
+          action={onOpen && { hint, run: (step) => onOpen({ ...step }) }}
+          empty="No deliveries in this time"
+          className="h-52"
+        />
+      </Card>
+      <div className="grid gap-3 xl:grid-cols-2">
+        <Card title="Success rate of attempts" className="*:first:mb-1">
+          <Legend series={SUCCESS_RATE} totals={totals} />
+          <TimeChart
+            label="Success rate of attempts"
+            steps={steps}
+            series={SUCCESS_RATE}
+            max={1}
+            action={openAttempted}
+            empty="No attempts in this time"
+            className="h-44"
+          />
+        </Card>
+        <Card title="Response time" className="*:first:mb-1">
+          <Legend series={LATENCY} totals={totals} />
+          <TimeChart
+            label="Response time"
+            steps={steps}
+            series={LATENCY}
+            action={openAttempted}
+            empty="No replies in this time"
+            className="h-44"
+          />
+        </Card>
+      </div>
+      <Card title="Failed attempts by cause">
+        <ErrorCauses
+          errors={stats.errors}
+          onSelect={onOpen && ((failed_with) => onOpen({ failed_with, ...attemptedIn(stats) }))}
+        />
+      </Card>
+    </>
+  );
+}

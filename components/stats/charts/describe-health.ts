@@ -1,0 +1,25 @@
+import { causeLabel } from "@/components/deliveries/labels";
+import { pluralize, formatCount } from "@/components/patterns/format";
+import type { EndpointHealth } from "@/lib/contract/schemas/stats";
+import { formatAge } from "./format";
+
+/** An endpoint's last hour, in words. */
+export function describeHealth({
+  status,
+  attempts,
+  errors,
+  failing_since,
+  backlog,
+  backlog_since,
+}: EndpointHealth): string {
+  if (status === "disabled") return "Its events are kept as dead letters until you resume it.";
+  const all = pluralize(attempts.failed + attempts.succeeded, "attempt");
+  return [
+    errors[0]
+      ? `${causeLabel(errors[0].cause)}: ${formatCount(attempts.failed)} of ${all} failed in the last hour.`
+      : failing_since && `No success for ${formatAge(failing_since)}.`,
+    backlog_since && `${formatCount(backlog)} waiting, for up to ${formatAge(backlog_since)}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}

@@ -1,0 +1,61 @@
+import { formatCount } from "@/components/patterns/format";
+import { statusName } from "@/components/patterns/status-badge";
+import type { Figures } from "@/lib/contract/schemas/stats";
+import { formatLatency, formatShare } from "./format";
+
+export interface Series {
+  name: string;
+  colour: string;
+  /** A line with this dash pattern ("0" is solid). Without one, a part of stacked bars. */
+  dashes?: string;
+  value(figures: Figures): number | null;
+  format(value: number): string;
+}
+
+type Status = keyof Figures["deliveries"];
+
+const STATUS_COLOURS: Record<Status, string> = {
+  delivered: "var(--color-chart-good)",
+  pending: "var(--color-chart-waiting)",
+  dead_lettered: "var(--color-chart-bad)",
+  cancelled: "var(--color-line-strong)",
+};
+
+export const DELIVERY_STATUS_SERIES = (Object.keys(STATUS_COLOURS) as Status[]).map((status) => ({
+  status,
+  name: statusName(status),
+  colour: STATUS_COLOURS[status],
+  value: ({ deliveries }: Figures) => deliveries[status],
+  format: formatCount,
+}));
+
+export const deliveryCount = ({ deliveries }: Figures) => Object.values(deliveries).reduce((a, b) => a + b);
+
+export const SUCCESS_RATE: Series[] = [
+  {
+    name: "Succeeded",
+    colour: "var(--color-accent)",
+    dashes: "0",
+    value: ({ success_rate }) => success_rate,
+    format: formatShare,
+  },
+];
+
+export const LATENCY: Series[] = (
+  [
+    ["p50", "var(--color-accent)", "0"],
+    ["p95", "var(--color-chart-faint)", "6 3"],
+    ["p99", "var(--color-muted)", "1 4"],
+  ] as const
+).map(([name, colour, dashes]) => ({
+  name,
+  colour,
+  dashes,
+  value: ({ latency_ms }) => latency_ms?.[name] ?? null,
+  format: formatLatency,
+}));
+
+export function formatSeriesValue({ value, format }: Series, figures: Figures): string {
+  const reading = value(figures);
+  return reading === null ? "none" : format(reading);
+}

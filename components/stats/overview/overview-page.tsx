@@ -1,0 +1,63 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { useRouter } from "next/navigation";
+import { Activity, deliveriesPath } from "@/components/stats/charts/activity";
+import { deliveryCount } from "@/components/stats/charts/series";
+import { STATS_REFRESH_MS, useRange, useStats } from "@/components/stats/charts/use-stats";
+import { EndpointFilter } from "@/components/endpoints/endpoint-names";
+import { TypeFilter } from "@/components/events/type-filter";
+import { FilterBar } from "@/components/patterns/filter-bar";
+import { Loaded } from "@/components/patterns/loaded";
+import { Page } from "@/components/patterns/page";
+import { useUrlState } from "@/components/patterns/use-url-state";
+import { useApi } from "@/components/auth/session";
+import { Segmented } from "@/components/ui/segmented";
+import { NeedsAttention } from "./needs-attention";
+import { GettingStarted } from "./getting-started";
+
+export function OverviewPage() {
+  const [api, router, range] = [useApi(), useRouter(), useRange()];
+  const [subject, setSubject, clear] = useUrlState(["endpoint_id", "event_type"]);
+  const stats = useStats(subject, range.value);
+  const hasDeliveries = useQuery({
+    queryKey: ["deliveries", "any"],
+    queryFn: async () => (await api.deliveries.list({ limit: 1 })).data.length > 0,
+    refetchInterval: ({ state }) => !state.data && STATS_REFRESH_MS / 2,
+  });
+  const isUnderWay = stats.data && deliveryCount(stats.data.totals) > 0;
+
+  return (
+    <Page title="Overview" description="How your webhooks are doing.">
+      <Loaded query={hasDeliveries} skeleton="h-160">
+        {(any) =>
+          any || isUnderWay ? (
+            <>
+              <NeedsAttention />
+              <FilterBar
+                onClear={Object.keys(subject).length > 0 && clear}
+                actions={<Segmented {...range} />}
+              >
+                <EndpointFilter
+                  value={subject.endpoint_id}
+                  onChange={(endpoint_id) => setSubject({ endpoint_id })}
+                />
+                <TypeFilter
+                  seen={[]}
+                  value={subject.event_type}
+                  onChange={(event_type) => setSubject({ event_type })}
+                />
+              </FilterBar>
+              <Activity
+                query={stats}
+                onOpen={(filters) => router.push(deliveriesPath({ ...subject, ...filters }))}
+              />
+            </>
+          ) : (
+            <GettingStarted />
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}

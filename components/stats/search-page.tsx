@@ -1,0 +1,104 @@
+"use client";
+
+import { Search } from "lucide-react";
+import { useRouter } from "next/navigation";
+import Link from "next/link";
+import { DataTable, type Column } from "@/components/patterns/data-table";
+import { EmptyState } from "@/components/patterns/empty-state";
+import { Page } from "@/components/patterns/page";
+import { Time } from "@/components/patterns/time";
+import { useDebounced } from "@/components/patterns/use-debounced";
+import { usePagedList } from "@/components/patterns/use-paged-list";
+import { useUrlState } from "@/components/patterns/use-url-state";
+import { useApi } from "@/components/auth/session";
+import { Badge } from "@/components/ui/badge";
+import { linkClass } from "@/components/ui/button";
+import { SearchInput } from "@/components/ui/search-input";
+import type { SearchResult } from "@/lib/contract/schemas/system";
+import { tenantPath, useOpenPortal } from "@/components/tenants/use-open-portal";
+
+const endpointPath = ({ endpoint_id }: SearchResult) => `/portal/endpoints/${endpoint_id}`;
+
+/** `portalPath` is where a tenant's portal shows it. */
+const KINDS: Record<SearchResult["type"], { name: string; portalPath?(result: SearchResult): string }> = {
+  tenant: { name: "Tenant" },
+  endpoint: { name: "Endpoint", portalPath: endpointPath },
+  subscription: { name: "Subscription", portalPath: endpointPath },
+  event: { name: "Event", portalPath: ({ id }) => `/portal/events?open=${id}` },
+  delivery: { name: "Delivery", portalPath: ({ id }) => `/portal/deliveries?open=${id}` },
+  replay: { name: "Replay", portalPath: () => "/portal/dead-letters" },
+  broadcast: { name: "Broadcast" },
+  api_key: { name: "API key" },
+};
+
+const COLUMNS: Column<SearchResult>[] = [
+  { title: "Kind", className: "w-28", cell: ({ type }) => <Badge>{KINDS[type].name}</Badge> },
+  {
+    title: "Found",
+    primary: true,
+    cell: ({ id, label }) => (
+      <>
+        <span className="font-medium">{label}</span>
+        <code className="block truncate text-xs text-muted">{id}</code>
+      </>
+    ),
+  },
+  {
+    title: "Tenant",
+    className: "w-48 max-sm:hidden",
+    cell: ({ tenant }) =>
+      tenant && (
+        <Link href={tenantPath(tenant)} className={linkClass}>
+          {tenant}
+        </Link>
+      ),
+  },
+  {
+    title: "Created",
+    className: "w-40 text-right text-muted max-md:hidden",
+    cell: (row) => <Time value={row.created_at} />,
+  },
+];
+
+export function SearchPage() {
+  const [api, router, portal] = [useApi(), useRouter(), useOpenPortal()];
+  const [address, change, clear] = useUrlState(["q"]);
+  const q = useDebounced(address.q?.trim());
+  const list = usePagedList<SearchResult>(["search", q], async (_cursor, signal) =>
+    q ? api.stats.search({ q }, { signal }) : { data: [] },
+  );
+
+  function open(result: SearchResult) {
+    const { tenant, type } = result;
+    const path = KINDS[type].portalPath?.(result);
+    if (tenant && path) portal.mutate({ tenant, path });
+    else router.push(tenant ? tenantPath(tenant) : type === "api_key" ? "/admin/access" : "/admin/system");
+  }
+
+  return (
+    <Page
+      title="Search"
+      description="Across every tenant. What belongs to one opens in its portal, which its audit log records."
+    >
+      <SearchInput
+        label="Id, name, URL, key or tag"
+        value={address.q ?? ""}
+        onChange={(q) => change({ q })}
+      />
+      <DataTable
+        label="Results"
+        columns={COLUMNS}
+        list={list}
+        onOpen={open}
+        onClearFilters={Boolean(q) && clear}
+        empty={
+          <EmptyState
+            icon={Search}
+            title="Paste what the customer sent you"
+            detail="Any id, such as the webhook-id of a request. Or part of a tenant's name or an endpoint's URL, or an event's idempotency key, ordering key or tag."
+          />
+        }
+      />
+    </Page>
+  );
+}

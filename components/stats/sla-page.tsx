@@ -1,0 +1,101 @@
+"use client";
+
+import { Download, Gauge } from "lucide-react";
+import { useState } from "react";
+import { formatLatency, formatShare } from "./charts/format";
+import { allPages } from "@/components/patterns/all-pages";
+import { DataTable, type Column } from "@/components/patterns/data-table";
+import { EmptyState } from "@/components/patterns/empty-state";
+import { FilterBar } from "@/components/patterns/filter-bar";
+import { formatCount } from "@/components/patterns/format";
+import { Page } from "@/components/patterns/page";
+import { saveFile } from "@/components/patterns/save-file";
+import { useAction } from "@/components/patterns/use-action";
+import { usePagedList } from "@/components/patterns/use-paged-list";
+import { useUrlState } from "@/components/patterns/use-url-state";
+import { useApi } from "@/components/auth/session";
+import { TenantChoice } from "@/components/auth/managed-tenant";
+import { Button } from "@/components/ui/button";
+import { Segmented } from "@/components/ui/segmented";
+import { reportableMonths, type SlaRow } from "@/lib/contract/schemas/sla";
+import { slaCsv } from "./sla-csv";
+import { tenantPath } from "@/components/tenants/use-open-portal";
+
+const figure = (title: string, className: string, cell: Column<SlaRow>["cell"]): Column<SlaRow> => ({
+  title,
+  className: `text-right tabular-nums ${className}`,
+  cell,
+});
+
+const COLUMNS: Column<SlaRow & { id: string }>[] = [
+  {
+    title: "Tenant",
+    cell: ({ tenant, name }) => (
+      <>
+        <span className="font-medium">{name}</span>
+        <span className="block truncate text-xs text-muted">{tenant}</span>
+      </>
+    ),
+  },
+  figure("Deliveries", "w-24 max-sm:hidden", (row) => formatCount(row.deliveries)),
+  figure("On time", "w-20", (row) => formatShare(row.on_time_share)),
+  figure("Missed by receiver", "w-36 max-md:hidden", (row) => formatCount(row.missed_by_receiver)),
+  figure("Missed by us", "w-28 max-md:hidden", (row) => formatCount(row.missed_by_hookhaul)),
+  figure("Pending", "w-20 max-xl:hidden", (row) => formatCount(row.pending)),
+  figure("Receiver p95", "w-28 max-xl:hidden", (row) => formatLatency(row.latency_ms?.p95)),
+  figure("Our SLA", "w-24 font-medium", (row) => formatShare(row.hookhaul_share)),
+];
+
+export function SlaPage() {
+  const api = useApi();
+  const [months] = useState(() => reportableMonths(Date.now()));
+  const [{ tenant, month: chosen }, change] = useUrlState(["tenant", "month"]);
+  const month = months.find((each) => each === chosen) ?? months[0]!;
+  const list = usePagedList(["sla", month, tenant], async (cursor, signal) => {
+    const page = await api.stats.sla({ month, tenant, cursor }, { signal });
+    return { ...page, data: page.data.map((row) => ({ ...row, id: row.tenant })) };
+  });
+  const download = useAction(async () => {
+    const rows = await allPages((page) => api.stats.sla({ month, tenant, ...page }));
+    saveFile(new Blob([slaCsv(rows)], { type: "text/csv" }), `sla-${month}.csv`);
+  });
+
+  return (
+    <Page
+      title="SLA report"
+      description="On time is delivered within 30 seconds. Our SLA leaves out what receivers delayed: by failing, or by their pauses and limits."
+      actions={
+        <Button variant="secondary" pending={download.isPending} onClick={() => download.mutate()}>
+          <Download />
+          Download CSV
+        </Button>
+      }
+    >
+      <FilterBar
+        actions={
+          <Segmented
+            label="Month"
+            options={months.toReversed()}
+            value={month}
+            onChange={(month) => change({ month })}
+          />
+        }
+      >
+        <TenantChoice />
+      </FilterBar>
+      <DataTable
+        label="SLA report"
+        columns={COLUMNS}
+        list={list}
+        href={({ id }) => tenantPath(id)}
+        empty={
+          <EmptyState
+            icon={Gauge}
+            title="No tenants yet"
+            detail="Each tenant gets a row here for every month."
+          />
+        }
+      />
+    </Page>
+  );
+}

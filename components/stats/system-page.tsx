@@ -1,0 +1,137 @@
+"use client";
+
+import { Check, ListX, ServerOff, X } from "lucide-react";
+import { Activity } from "./charts/activity";
+import { formatLatency, formatShare } from "./charts/format";
+import { StatTiles } from "./charts/stat-tiles";
+import { useRange, useStats } from "./charts/use-stats";
+import { DataTable, type Column } from "@/components/patterns/data-table";
+import { EmptyState } from "@/components/patterns/empty-state";
+import { pluralize, formatCount } from "@/components/patterns/format";
+import { Loaded } from "@/components/patterns/loaded";
+import { Page } from "@/components/patterns/page";
+import { Time } from "@/components/patterns/time";
+import { Badge } from "@/components/ui/badge";
+import { SectionHeading } from "@/components/ui/card";
+import { Segmented } from "@/components/ui/segmented";
+import type { SystemHealth } from "@/lib/contract/schemas/system";
+import { lagMsOf, SystemWarnings, useSystemHealth } from "./system-warnings";
+
+const PROMPT_TARGET = 0.999;
+const FIGURE = "w-18 text-right tabular-nums";
+
+const WORKER_COLUMNS: Column<SystemHealth["workers"][number]>[] = [
+  { title: "Worker", className: "font-medium", cell: ({ id }) => id },
+  { title: "Pool", className: "w-20 max-md:hidden", cell: ({ pool }) => pool },
+  {
+    title: "Status",
+    className: "w-24",
+    cell: ({ status }) =>
+      status === "working" ? (
+        <Badge tone="success">
+          <Check strokeWidth={2.5} />
+          Working
+        </Badge>
+      ) : (
+        <Badge tone="danger">
+          <X strokeWidth={2.5} />
+          Silent
+        </Badge>
+      ),
+  },
+  {
+    title: "Endpoints held",
+    className: "w-32 text-right tabular-nums max-sm:hidden",
+    cell: ({ endpoints, busy_endpoints }) =>
+      `${formatCount(endpoints)} (${formatCount(busy_endpoints)} busy)`,
+  },
+  {
+    title: "Last seen",
+    className: "w-28 text-right text-muted",
+    cell: (row) => <Time value={row.seen_at} relative />,
+  },
+];
+
+const QUEUE_COLUMNS: Column<SystemHealth["queues"][number] & { id: string }>[] = [
+  { title: "Queue", className: "font-medium", cell: ({ name }) => name },
+  { title: "Waiting", className: FIGURE, cell: ({ waiting }) => formatCount(waiting) },
+  { title: "Delayed", className: FIGURE, cell: ({ delayed }) => formatCount(delayed) },
+  { title: "Active", className: FIGURE, cell: ({ active }) => formatCount(active) },
+];
+
+export function SystemPage() {
+  const range = useRange();
+  return (
+    <Page title="System" description="Whether Hookhaul itself is keeping up.">
+      <SystemWarnings reassure />
+      <Loaded query={useSystemHealth()} skeleton="h-96">
+        {(system) => (
+          <>
+            <Vitals system={system} />
+            <div className="grid items-start gap-x-3 gap-y-5 xl:grid-cols-[3fr_2fr]">
+              <section className="space-y-3">
+                <SectionHeading title="Workers" />
+                <DataTable
+                  label="Workers"
+                  columns={WORKER_COLUMNS}
+                  list={{ rows: system.workers }}
+                  empty={
+                    <EmptyState
+                      icon={ServerOff}
+                      title="No workers"
+                      detail="Start one with hookhaul worker."
+                    />
+                  }
+                />
+              </section>
+              <section className="space-y-3">
+                <SectionHeading title="Wake-up queues" />
+                <DataTable
+                  label="Queues"
+                  columns={QUEUE_COLUMNS}
+                  list={{ rows: system.queues.map((queue) => ({ ...queue, id: queue.name })) }}
+                  empty={
+                    <EmptyState
+                      icon={ListX}
+                      title="No answer from Redis"
+                      detail="Workers find their work in Postgres meanwhile."
+                    />
+                  }
+                />
+              </section>
+            </div>
+          </>
+        )}
+      </Loaded>
+      <SectionHeading title="All tenants together" actions={<Segmented {...range} />} />
+      <Activity query={useStats({}, range.value)} />
+    </Page>
+  );
+}
+
+function Vitals({ system }: { system: SystemHealth }) {
+  const prompt = system.last_hour.delivered_within_30s;
+  const target = `${formatShare(PROMPT_TARGET)} target`;
+  return (
+    <StatTiles
+      tiles={{
+        "Within 30 s, last hour": [
+          formatShare(prompt),
+          prompt === null ? (
+            "No deliveries"
+          ) : prompt >= PROMPT_TARGET ? (
+            `Meets the ${target}`
+          ) : (
+            <span className="font-medium text-warning">Below the {target}</span>
+          ),
+        ],
+        "Oldest due work": [
+          system.oldest_due_at ? formatLatency(lagMsOf(system)) : "None",
+          `${pluralize(system.due, "delivery", "deliveries")} ready to send`,
+        ],
+        Backlog: [formatCount(system.backlog), "With retries and held ones"],
+        "Running tasks": [formatCount(system.running_tasks), "Replays, broadcasts, purges"],
+      }}
+    />
+  );
+}

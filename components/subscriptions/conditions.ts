@@ -1,0 +1,121 @@
+import { RawJson, stringifyWithRawJson } from "@/lib/contract/raw-json";
+
+export const OPERATORS = {
+  eq: "is",
+  ne: "is not",
+  gt: "is more than",
+  gte: "is at least",
+  lt: "is less than",
+  lte: "is at most",
+  in: "is one of",
+  nin: "is none of",
+  regex: "matches regex",
+  exists: "is present",
+  missing: "is missing",
+};
+
+export interface Condition {
+  field: string;
+  operator: keyof typeof OPERATORS;
+  /** As typed. */
+  value: string;
+}
+
+/** The filters that the builder can show: one flat list of comparisons. */
+export interface Conditions {
+  join: "all" | "any";
+  list: Condition[];
+}
+
+export const BLANK: Condition = { field: "", operator: "eq", value: "" };
+
+export function jsonIn(text: string): RawJson | undefined {
+  try {
+    return RawJson.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+const quoted = (text: string) => new RawJson(JSON.stringify(text));
+const valueIn = (text: string) => jsonIn(text) ?? quoted(text.trim());
+
+export const takesValue = ({ operator }: Condition) => operator !== "exists" && operator !== "missing";
+
+/** What is typed counts as JSON where it is JSON, and as text otherwise. */
+export function operandOf({ operator, value }: Condition): RawJson {
+  if (operator === "exists" || operator === "missing") return new RawJson(String(operator === "exists"));
+  if (operator === "regex") return quoted(value);
+  if (operator !== "in" && operator !== "nin") return valueIn(value);
+  const whole = jsonIn(value);
+  if (whole?.kind === "array") return whole;
+  // A comma between quotes belongs to its item.
+  const items = (value.match(/(?:"(?:[^"\\]|\\.)*"|[^,])+/g) ?? []).filter((item) => item.trim());
+  return new RawJson(stringifyWithRawJson(items.map(valueIn)));
+}
+
+/** Empty where there is no condition. */
+export function filterTextOf({ join, list }: Conditions): string {
+  const nodes = list.map((condition) => ({
+    field: condition.field.trim(),
+    operator: condition.operator === "missing" ? "exists" : condition.operator,
+    value: operandOf(condition),
+  }));
+  return nodes.length > 0 ? stringifyWithRawJson({ [join]: nodes }) : "";
+}
+
+/** Undefined for a filter that the builder cannot show without changing its meaning. */
+export function conditionsOf(text: string): Conditions | undefined {
+  if (text.trim() === "") return { join: "all", list: [] };
+  const filter = jsonIn(text);
+  if (!filter) return undefined;
+  const [key, nodes] = (filter.children.size === 1 && [...filter.children][0]) || [];
+  const join = key === "any" ? "any" : "all";
+  const groups = (key === join && nodes?.kind === "array" ? [...nodes.children.values()] : [filter]).map(
+    comparisonsIn,
+  );
+  if (join === "any" && (groups.length === 0 || groups.some((group) => group.length !== 1))) return undefined;
+  const list = groups.flat();
+  return list.every((condition) => condition !== undefined) ? { join, list } : undefined;
+}
+
+function comparisonsIn({ kind, children }: RawJson): (Condition | undefined)[] {
+  if (kind !== "object") return [undefined];
+  const [field, operator, value] = ["field", "operator", "value"].map((key) => children.get(key));
+  if (field ?? operator ?? value) {
+    if (field?.kind !== "string" || operator?.kind !== "string" || !value || children.size > 3)
+      return [undefined];
+    return [conditionOf(JSON.parse(field.text) as string, JSON.parse(operator.text) as string, value)];
+  }
+  return [...children].flatMap(([field, test]) => {
+    if (["all", "any", "not"].includes(field)) return [undefined];
+    if (test.kind !== "object") return [conditionOf(field, "eq", test)];
+    if (test.children.size === 0) return [undefined];
+    return [...test.children].map(([operator, operand]) => conditionOf(field, operator, operand));
+  });
+}
+
+function conditionOf(field: string, name: string, operand: RawJson): Condition | undefined {
+  if (!Object.hasOwn(OPERATORS, name) || name === "missing" || field !== field.trim()) return undefined;
+  const operator =
+    name === "exists" && operand.text === "false" ? "missing" : (name as Condition["operator"]);
+  const bare = operand.kind === "string" ? (JSON.parse(operand.text) as string) : "";
+  const items =
+    operand.kind === "array" ? [...operand.children.values()].map(({ text }) => text).join(", ") : "";
+  const squeezed = (json: RawJson) => json.text.replace(/("(?:[^"\\]|\\.)*")|\s+/g, "$1");
+  // The plainest spelling that fits on one line and reads back as the same operand.
+  return [bare, items, squeezed(operand)]
+    .map((value) => ({ field, operator, value }))
+    .find((each) => !/[\r\n]/.test(each.value) && squeezed(operandOf(each)) === squeezed(operand));
+}
+
+/** Such as `data.amount is at least 1000`, or the JSON itself. */
+export function filterInWords(text: string): string {
+  const conditions = conditionsOf(text);
+  const words = conditions?.list.map((condition) =>
+    [condition.field, OPERATORS[condition.operator], takesValue(condition) ? operandOf(condition).text : ""]
+      .join(" ")
+      .trim(),
+  );
+  return words?.join(conditions?.join === "any" ? " or " : " and ") || text;
+}

@@ -1,0 +1,101 @@
+import { Plus, Trash2 } from "lucide-react";
+import { Field } from "@/components/patterns/form";
+import { AutocompleteInput } from "@/components/patterns/autocomplete-input";
+import { Button } from "@/components/ui/button";
+import { Input, Select } from "@/components/ui/input";
+import type { RawJson } from "@/sdk";
+import { BLANK, OPERATORS, takesValue, type Condition, type Conditions } from "./conditions";
+import { fieldsIn } from "./fields";
+
+const OTHER_FIELDS = ["tags", "source", "version", "type"];
+
+interface FilterBuilderProps {
+  value: Conditions;
+  onChange(value: Conditions): void;
+  /** A payload whose fields are suggested. */
+  sample: RawJson | null | undefined;
+}
+
+export function FilterBuilder({ value: { join, list }, onChange, sample }: FilterBuilderProps) {
+  const fields = [...(sample ? fieldsIn(sample) : []), ...OTHER_FIELDS];
+  const setList = (list: Condition[]) => onChange({ join, list });
+  return (
+    <div className="space-y-3">
+      {list.length === 0 && (
+        <p className="text-compact text-muted">With no condition, every event of this type is sent.</p>
+      )}
+      {list.map((condition, index) => {
+        const edit = (change: Partial<Condition>) => setList(list.with(index, { ...condition, ...change }));
+        return (
+          <Field
+            key={index}
+            group
+            name={`filter.${join}.${index}`}
+            label={`Condition ${index + 1}`}
+            className="[&>legend]:sr-only"
+          >
+            <div className="grid grid-cols-[1fr_1fr_auto] items-center gap-2 max-sm:[&>:first-child]:col-span-3 sm:grid-cols-[4fr_9.5rem_3fr_auto]">
+              <AutocompleteInput
+                aria-label="Field"
+                placeholder="data.amount"
+                suggestions={fields}
+                value={condition.field}
+                onChange={({ target }) => edit({ field: target.value })}
+              />
+              <Select
+                aria-label="Comparison"
+                value={condition.operator}
+                onChange={({ target }) => edit({ operator: target.value as Condition["operator"] })}
+              >
+                {Object.entries(OPERATORS).map(([operator, words]) => (
+                  <option key={operator} value={operator}>
+                    {words}
+                  </option>
+                ))}
+              </Select>
+              <Input
+                aria-label="Value"
+                autoCapitalize="none"
+                autoComplete="off"
+                spellCheck={false}
+                placeholder={["in", "nin"].includes(condition.operator) ? "EUR, USD" : undefined}
+                className={takesValue(condition) ? "font-mono" : "invisible"}
+                value={condition.value}
+                onChange={({ target }) => edit({ value: target.value })}
+              />
+              <Button
+                variant="icon"
+                aria-label={`Remove condition ${index + 1}`}
+                onClick={() => setList(list.toSpliced(index, 1))}
+              >
+                <Trash2 />
+              </Button>
+            </div>
+          </Field>
+        );
+      })}
+      <div className="flex flex-wrap items-center justify-between gap-2">
+        <Button variant="secondary" onClick={() => setList([...list, BLANK])}>
+          <Plus />
+          Add condition
+        </Button>
+        {list.length > 1 && (
+          <Select
+            aria-label="How conditions combine"
+            value={join}
+            onChange={({ target }) => onChange({ list, join: target.value as Conditions["join"] })}
+          >
+            <option value="all">All must hold</option>
+            <option value="any">One is enough</option>
+          </Select>
+        )}
+      </div>
+      {list.length > 0 && (
+        <p className="text-compact text-muted">
+          42 is a number and "42" is text, and one never equals the other. Write data.labels[*] for any
+          element of a list, and data["Item.State"] for a key with a dot.
+        </p>
+      )}
+    </div>
+  );
+}

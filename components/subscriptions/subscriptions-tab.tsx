@@ -1,0 +1,127 @@
+import { useQuery } from "@tanstack/react-query";
+import { Pencil, Plus, Trash2 } from "lucide-react";
+import { useState } from "react";
+import { EditForm } from "@/components/endpoints/edit-form";
+import { PinnedVersions } from "@/components/event-types/pinned-versions";
+import { TypePicker } from "@/components/event-types/type-picker";
+import { allPages } from "@/components/patterns/all-pages";
+import { FormDialog } from "@/components/patterns/form-dialog";
+import { Loaded } from "@/components/patterns/loaded";
+import { useApi, useCan } from "@/components/auth/session";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
+import type { SubscriptionResponse } from "@/lib/contract/schemas/subscription";
+import { matchesType } from "@/lib/contract/type-pattern";
+import { filterInWords } from "./conditions";
+import { FilterDialog } from "./filter-dialog";
+
+export function SubscriptionsTab({ endpoint }: { endpoint: EndpointResponse }) {
+  const [edited, setEdited] = useState<string[]>();
+  return (
+    <div className="max-w-3xl space-y-5">
+      <Card>
+        <EditForm
+          id={endpoint.id}
+          isEdited={edited !== undefined}
+          patch={() => ({ event_types: edited })}
+          discard={() => setEdited(undefined)}
+        >
+          <TypePicker value={edited ?? endpoint.event_types} onChange={setEdited} />
+        </EditForm>
+      </Card>
+      <FilteredSubscriptions endpoint={endpoint} />
+      <PinnedVersions endpoint={endpoint} />
+    </div>
+  );
+}
+
+function FilteredSubscriptions({ endpoint }: { endpoint: EndpointResponse }) {
+  const { id } = endpoint;
+  const api = useApi();
+  const mayEdit = useCan("manage_endpoints");
+  const [editing, setEditing] = useState<{ old?: SubscriptionResponse }>();
+  const [removing, setRemoving] = useState<SubscriptionResponse>();
+  const query = useQuery({
+    queryKey: ["subscriptions", id],
+    queryFn: () => allPages((page) => api.subscriptions.list({ id, ...page })),
+    select: (all) => all.filter(({ filter }) => filter),
+  });
+
+  const row = (subscription: SubscriptionResponse) => {
+    const { event_type, filter } = subscription;
+    const wider = endpoint.event_types.find((pattern) => matchesType(pattern, event_type));
+    return (
+      <li key={subscription.id} className="flex items-center gap-1 py-2.5 pr-2 pl-3">
+        <div className="min-w-0 flex-1 space-y-0.5 wrap-anywhere">
+          <p className="flex flex-wrap items-center gap-x-2">
+            <code className="text-xs font-medium">{event_type}</code>
+            {wider && <Badge tone="warning">No effect: all of these are sent anyway</Badge>}
+          </p>
+          <p className="text-compact text-muted">{filterInWords(filter!.text)}</p>
+        </div>
+        {mayEdit && (
+          <>
+            <Button
+              variant="icon"
+              aria-label={`Edit the filter on ${event_type}`}
+              onClick={() => setEditing({ old: subscription })}
+            >
+              <Pencil />
+            </Button>
+            <Button
+              variant="icon"
+              aria-label={`Remove the filter on ${event_type}`}
+              onClick={() => setRemoving(subscription)}
+            >
+              <Trash2 />
+            </Button>
+          </>
+        )}
+      </li>
+    );
+  };
+
+  return (
+    <Card
+      title="Filtered subscriptions"
+      description="Further events, chosen by what is in them. Each is sent once, however many match."
+      actions={
+        mayEdit && (
+          <Button variant="secondary" onClick={() => setEditing({})}>
+            <Plus />
+            Add filter
+          </Button>
+        )
+      }
+    >
+      <Loaded query={query} skeleton="h-16">
+        {(filtered) =>
+          filtered.length > 0 ? (
+            <ul aria-label="Filtered subscriptions" className="divide-y rounded-lg border">
+              {filtered.map(row)}
+            </ul>
+          ) : (
+            <p className="rounded-lg border border-dashed p-5 text-center text-compact text-muted">
+              None yet. A filter could take only payments above an amount, say.
+            </p>
+          )
+        }
+      </Loaded>
+      {editing && (
+        <FilterDialog endpoint={endpoint} old={editing.old} onClose={() => setEditing(undefined)} />
+      )}
+      {removing && (
+        <FormDialog
+          danger
+          title={`Remove the filtered subscription to ${removing.event_type}?`}
+          description="New events that only it matches are no longer sent. Pending deliveries still are."
+          action="Remove subscription"
+          onSubmit={() => api.subscriptions.delete({ id, sub: removing.id })}
+          onClose={() => setRemoving(undefined)}
+        />
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,39 @@
+import { useRouter } from "next/navigation";
+import { Field } from "@/components/patterns/form";
+import { FormDialog } from "@/components/patterns/form-dialog";
+import { useApi } from "@/components/auth/session";
+import { Input } from "@/components/ui/input";
+import { invalidField } from "@/lib/contract/errors";
+import { tenantId } from "@/lib/contract/schemas/primitives";
+import { tenantPath } from "./use-open-portal";
+
+export function NewTenantDialog({ onClose }: { onClose(): void }) {
+  const [api, router] = [useApi(), useRouter()];
+
+  async function create(values: Record<string, string>) {
+    const { data: id, error } = tenantId.safeParse(values.id!.trim());
+    if (error) throw invalidField("id", error.issues[0]!.message);
+    // A PUT would rename the tenant that has this id.
+    const { data: found } = await api.stats.search({ q: id });
+    if (found.some((result) => result.type === "tenant" && result.id === id)) {
+      throw invalidField("id", "A tenant has this id already. Choose another.");
+    }
+    await api.tenants.put({ id, name: values.name!.trim() });
+    router.push(tenantPath(id));
+  }
+
+  return (
+    <FormDialog title="New tenant" action="Create tenant" onSubmit={create} onClose={onClose}>
+      <Field name="name" label="Name">
+        <Input placeholder="Acme Inc." autoComplete="off" />
+      </Field>
+      <Field
+        name="id"
+        label="Id"
+        hint="Your own id for the customer, which your services name when they publish. It cannot be changed."
+      >
+        <Input placeholder="acme" autoComplete="off" autoCapitalize="none" spellCheck={false} />
+      </Field>
+    </FormDialog>
+  );
+}

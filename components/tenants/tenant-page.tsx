@@ -1,0 +1,162 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { LogIn, Pause, Play, Webhook } from "lucide-react";
+import { useState } from "react";
+import { Activity, deliveriesPath } from "@/components/stats/charts/activity";
+import { HEALTH_COLUMNS } from "@/components/stats/charts/health-columns";
+import { STATS_REFRESH_MS, useRange, useStats } from "@/components/stats/charts/use-stats";
+import { causeLabel } from "@/components/deliveries/labels";
+import { DataTable, type Column } from "@/components/patterns/data-table";
+import { EmptyState } from "@/components/patterns/empty-state";
+import { Copyable } from "@/components/patterns/description-list";
+import { FormDialog } from "@/components/patterns/form-dialog";
+import { withoutScheme } from "@/components/patterns/format";
+import { Loaded } from "@/components/patterns/loaded";
+import { Page } from "@/components/patterns/page";
+import { statusName, StatusBadge } from "@/components/patterns/status-badge";
+import { useAction } from "@/components/patterns/use-action";
+import { usePagedList } from "@/components/patterns/use-paged-list";
+import { useApi, useCan } from "@/components/auth/session";
+import { Button } from "@/components/ui/button";
+import { SectionHeading } from "@/components/ui/card";
+import { Alert } from "@/components/ui/alert";
+import { Segmented } from "@/components/ui/segmented";
+import type { EndpointHealth } from "@/lib/contract/schemas/stats";
+import { TenantLimitsCard, type Tenant } from "./tenant-limits";
+import { TenantPlacementCard } from "./tenant-placement";
+import { useOpenPortal } from "./use-open-portal";
+
+const PARENT = { title: "Tenants", href: "/admin" };
+const ENDPOINTS_SHOWN = 10;
+
+const ENDPOINT_COLUMNS: Column<EndpointHealth & { id: string }>[] = [
+  {
+    title: "Endpoint",
+    cell: ({ url, description, status, errors }) => (
+      <>
+        <span className="font-medium">{withoutScheme(url)}</span>
+        <span className="block truncate text-xs text-muted">
+          {[status !== "active" && statusName(status), errors[0] && causeLabel(errors[0].cause), description]
+            .filter(Boolean)
+            .join(" · ")}
+        </span>
+      </>
+    ),
+  },
+  ...HEALTH_COLUMNS,
+];
+
+export function TenantPage({ id }: { id: string }) {
+  const api = useApi();
+  const query = useQuery({ queryKey: ["tenants", id], queryFn: () => api.tenants.get({ id }) });
+  if (query.data) return <TenantDetails tenant={query.data} />;
+  return (
+    <Page title={id} parent={PARENT}>
+      <Loaded query={query} skeleton="h-160">
+        {() => null}
+      </Loaded>
+    </Page>
+  );
+}
+
+function TenantDetails({ tenant }: { tenant: Tenant }) {
+  const { id, name, status } = tenant;
+  const [api, portal, range] = [useApi(), useOpenPortal(), useRange()];
+  const openPortal = (path: string) => portal.mutate({ tenant: id, path });
+  const endpoints = usePagedList(
+    ["stats", "endpoints", id],
+    async (cursor, signal) => {
+      const page = await api.stats.endpoints({ tenant: id, limit: ENDPOINTS_SHOWN, cursor }, { signal });
+      return { ...page, data: page.data.map((row) => ({ ...row, id: row.endpoint_id })) };
+    },
+    { refreshMs: STATS_REFRESH_MS },
+  );
+
+  return (
+    <Page
+      parent={PARENT}
+      title={
+        <>
+          {name} <StatusBadge status={status} />
+        </>
+      }
+      description={<Copyable text={id} name="the tenant's id" />}
+      actions={
+        <>
+          {useCan("administer") && <Suspension tenant={tenant} />}
+          <Button variant="primary" pending={portal.isPending} onClick={() => openPortal("/portal")}>
+            <LogIn />
+            Open their portal
+          </Button>
+        </>
+      }
+    >
+      {status === "suspended" && (
+        <Alert tone="warning" title="Nothing is sent to this tenant">
+          Its events are stored and held, and leave when the suspension ends.
+        </Alert>
+      )}
+      <section className="space-y-3">
+        <SectionHeading
+          title="Endpoints"
+          description="The last 24 hours, worst first. A row or a chart opens their portal, which their audit log records."
+        />
+        <DataTable
+          label="Endpoints"
+          columns={ENDPOINT_COLUMNS}
+          list={endpoints}
+          onOpen={(row) => openPortal(`/portal/endpoints/${row.id}`)}
+          empty={
+            <EmptyState
+              icon={Webhook}
+              title="No endpoints yet"
+              detail="They add one in their portal, or you can for them."
+            />
+          }
+        />
+      </section>
+      <section className="space-y-3">
+        <SectionHeading title="Activity" actions={<Segmented {...range} />} />
+        <Activity
+          query={useStats({ tenant: id }, range.value)}
+          onOpen={(filters) => openPortal(deliveriesPath(filters))}
+        />
+      </section>
+      <TenantLimitsCard tenant={tenant} />
+      <TenantPlacementCard tenant={tenant} />
+    </Page>
+  );
+}
+
+function Suspension({ tenant: { id, name, status } }: { tenant: Tenant }) {
+  const api = useApi();
+  const [confirming, setConfirming] = useState(false);
+  const resume = useAction(
+    () => api.tenants.update({ id, status: "active" }),
+    "What was held is on its way.",
+  );
+  const isSuspended = status === "suspended";
+  return (
+    <>
+      <Button
+        variant="secondary"
+        pending={resume.isPending}
+        onClick={() => (isSuspended ? resume.mutate() : setConfirming(true))}
+      >
+        {isSuspended ? <Play /> : <Pause />}
+        {isSuspended ? "End suspension" : "Suspend"}
+      </Button>
+      {confirming && (
+        <FormDialog
+          danger
+          title={`Suspend ${name}?`}
+          description="Nothing more is sent to its endpoints. Its events are still stored, and leave when you end the suspension."
+          action="Suspend tenant"
+          onSubmit={() => api.tenants.update({ id, status: "suspended" })}
+          onClose={() => setConfirming(false)}
+        />
+      )}
+    </>
+  );
+}

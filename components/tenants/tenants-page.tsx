@@ -1,0 +1,150 @@
+"use client";
+
+import { clsx } from "clsx";
+import { Building2, Plus } from "lucide-react";
+import { useState } from "react";
+import { HEALTH_COLUMNS, StateBadge } from "@/components/stats/charts/health-columns";
+import { STATS_REFRESH_MS } from "@/components/stats/charts/use-stats";
+import { DataTable, type Column } from "@/components/patterns/data-table";
+import { EmptyState } from "@/components/patterns/empty-state";
+import { ChoiceFilter, FilterBar } from "@/components/patterns/filter-bar";
+import { formatCount } from "@/components/patterns/format";
+import { Page } from "@/components/patterns/page";
+import { useDebounced } from "@/components/patterns/use-debounced";
+import { usePagedList } from "@/components/patterns/use-paged-list";
+import { useUrlState } from "@/components/patterns/use-url-state";
+import { useApi, useCan } from "@/components/auth/session";
+import { Button } from "@/components/ui/button";
+import { CARD } from "@/components/ui/card";
+import { SearchInput } from "@/components/ui/search-input";
+import { Segmented } from "@/components/ui/segmented";
+import { HEALTH_STATES, type HealthState, type TenantHealth } from "@/lib/contract/schemas/stats";
+import { NewTenantDialog } from "./new-tenant-dialog";
+import { SystemWarnings } from "@/components/stats/system-warnings";
+import { tenantPath } from "./use-open-portal";
+
+const SORTS = [
+  { value: "traffic", label: "Most traffic" },
+  { value: "backlog", label: "Largest backlog" },
+  { value: "dead_letters", label: "Most dead letters" },
+] as const;
+
+const COLUMNS: Column<TenantHealth & { id: string }>[] = [
+  {
+    title: "Tenant",
+    cell: ({ tenant, name, status }) => (
+      <>
+        <span className="font-medium">{name}</span>
+        <span className="block truncate text-xs text-muted">
+          {status === "suspended" && <span className="font-medium text-danger">Suspended · </span>}
+          {tenant}
+        </span>
+      </>
+    ),
+  },
+  ...HEALTH_COLUMNS,
+];
+
+export function TenantsPage() {
+  const api = useApi();
+  const [adding, setAdding] = useState(false);
+  const [address, change] = useUrlState(["q", "state", "sort", "range"]);
+  const range = address.range === "1h" ? "1h" : "24h";
+  const query = {
+    search: useDebounced(address.q),
+    state: HEALTH_STATES.find((state) => state === address.state),
+    sort: SORTS.find(({ value }) => value === address.sort)?.value,
+    period: range === "1h" ? ("hour" as const) : ("day" as const),
+  };
+  const [states, setStates] = useState<Record<HealthState, number>>();
+  const list = usePagedList(
+    ["stats", "tenants", query],
+    async (cursor, signal) => {
+      const page = await api.stats.tenants({ ...query, cursor }, { signal });
+      setStates(page.states);
+      return { ...page, data: page.data.map((row) => ({ ...row, id: row.tenant })) };
+    },
+    { refreshMs: STATS_REFRESH_MS },
+  );
+  const clear = Boolean(address.q ?? query.state) && (() => change({ q: undefined, state: undefined }));
+  const addButton = useCan("administer") && (
+    <Button variant="primary" onClick={() => setAdding(true)}>
+      <Plus />
+      New tenant
+    </Button>
+  );
+
+  return (
+    <Page title="Tenants" description="Whoever is hurting most comes first." actions={addButton}>
+      <SystemWarnings />
+      <StateCounts counts={states} chosen={query.state} onChoose={(state) => change({ state })} />
+      <FilterBar
+        actions={
+          <Segmented
+            label="Time range"
+            options={["1h", "24h"]}
+            value={range}
+            onChange={(range) => change({ range })}
+          />
+        }
+      >
+        <div className="w-full sm:w-72">
+          <SearchInput label="Find by name or id" value={address.q ?? ""} onChange={(q) => change({ q })} />
+        </div>
+        <ChoiceFilter
+          label="Order"
+          options={[...SORTS]}
+          value={query.sort}
+          onChange={(sort) => change({ sort })}
+        />
+      </FilterBar>
+      <DataTable
+        label="Tenant health"
+        columns={COLUMNS}
+        list={list}
+        href={({ id }) => tenantPath(id)}
+        onClearFilters={clear}
+        empty={
+          <EmptyState
+            icon={Building2}
+            title="No tenants yet"
+            detail="A tenant is one of your customers, with its own endpoints and its own portal. Add one here, or from your code with PUT /v1/tenants/{id}."
+          >
+            {addButton}
+          </EmptyState>
+        }
+      />
+      {adding && <NewTenantDialog onClose={() => setAdding(false)} />}
+    </Page>
+  );
+}
+
+interface StateCountsProps {
+  counts: Record<HealthState, number> | undefined;
+  chosen: HealthState | undefined;
+  onChoose(state: HealthState | undefined): void;
+}
+
+function StateCounts({ counts, chosen, onChoose }: StateCountsProps) {
+  return (
+    <div role="group" aria-label="Tenants by health" className="grid grid-cols-2 gap-3 md:grid-cols-4">
+      {HEALTH_STATES.map((state) => (
+        <button
+          key={state}
+          type="button"
+          aria-pressed={state === chosen}
+          onClick={() => onChoose(state === chosen ? undefined : state)}
+          className={clsx(
+            CARD,
+            "flex h-14 items-center justify-between gap-2 px-4 transition-colors hover:border-line-strong aria-pressed:border-accent aria-pressed:ring aria-pressed:ring-accent",
+          )}
+        >
+          <StateBadge state={state} />{" "}
+          <span className="text-xl font-semibold tracking-tight tabular-nums">
+            {counts && formatCount(counts[state])}
+          </span>
+        </button>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,72 @@
+import type { IncomingMessage } from "node:http";
+import { parse } from "hono/utils/cookie";
+import ipaddr from "ipaddr.js";
+import { HookhaulError } from "@/lib/contract/errors";
+import type { Settings } from "@/lib/platform/config/settings";
+import type { Actor } from "@/lib/features/auth/actor";
+import type { Context } from "@/lib/features/common/service";
+
+export const baseUrlOf = ({ publicUrl }: Settings, { headers }: IncomingMessage) =>
+  publicUrl ?? `http://${headers.host}`;
+
+/** Over HTTPS, the prefix keeps a sibling subdomain from setting the cookie. */
+export function cookieFor({ publicUrl }: Settings, purpose: string) {
+  const secure = Boolean(publicUrl?.startsWith("https:"));
+  const options = { httpOnly: true, sameSite: "lax", path: "/", secure } as const;
+  return { name: `${secure ? "__Host-" : ""}hookhaul.${purpose}`, options };
+}
+
+export function sessionTokenOf(settings: Settings, { headers }: IncomingMessage): string | undefined {
+  const { name } = cookieFor(settings, "session");
+  return parse(headers.cookie ?? "", name)[name];
+}
+
+/** A key or a portal link wins over a cookie. */
+export function authenticateRequest(
+  { authenticator, settings }: Pick<Context, "authenticator" | "settings">,
+  request: IncomingMessage,
+): Promise<Actor> {
+  const { authorization } = request.headers;
+  const key = /^Bearer +(\S.{0,511})$/i.exec(authorization ?? "")?.[1];
+  if (key) return authenticator.byKey(key, () => clientAddressOf(settings, request));
+  const session = authorization === undefined && sessionTokenOf(settings, request);
+  if (!session) {
+    throw new HookhaulError(
+      "unauthenticated",
+      'Send an API key in the header "Authorization: Bearer <key>".',
+    );
+  }
+  checkOrigin(settings, request);
+  return authenticator.bySession(session);
+}
+
+/** A browser adds its cookies to requests that other sites cause, so a change must come from Hookhaul's own pages. */
+export function checkOrigin(settings: Settings, request: IncomingMessage): void {
+  if (request.method === "GET" || request.method === "HEAD") return;
+  const own = URL.parse(baseUrlOf(settings, request))?.origin;
+  if (own && request.headers.origin === own) return;
+  throw new HookhaulError(
+    "forbidden",
+    `This request's Origin is not ${own}. Open Hookhaul there, or set HOOKHAUL_PUBLIC_URL to the address that you use.`,
+  );
+}
+
+/**
+ * Whom to count wrong guesses against. Each proxy appends its peer to X-Forwarded-For, and all before the last
+ * trusted one's entry is the client's own claim. One subscriber has a whole IPv6 /64.
+ */
+export function clientAddressOf({ trustedProxies }: Settings, { socket, headers }: IncomingMessage): string {
+  const proxies = trustedProxies.map((cidr) => ipaddr.parseCIDR(cidr));
+  const forwarded = String(headers["x-forwarded-for"] ?? "").split(",");
+  let address = ipaddr.process(socket.remoteAddress ?? "::");
+  while (ipaddr.subnetMatch(address, { proxies }) === "proxies") {
+    // Some proxies add the port.
+    const peer = forwarded
+      .pop()
+      ?.trim()
+      .replace(/^\[(.+)\](?::\d+)?$|^([\d.]+):\d+$/, "$1$2");
+    if (!peer || !ipaddr.isValid(peer)) break;
+    address = ipaddr.process(peer);
+  }
+  return address.toByteArray().slice(0, 8).join(".");
+}

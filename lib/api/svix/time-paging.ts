@@ -1,0 +1,78 @@
+import { createdAt } from "@/lib/contract/ids";
+import { encodeCursor } from "@/lib/features/common/paging";
+import type { TimePageQuery } from "@/lib/features/svix/messages";
+import { toListQuery } from "./fields";
+
+/** Starts an iterator that leads to newer items, as in Svix. */
+const NEWER = "-";
+
+const LOOK_AHEAD = { pages: 20, limit: 250 };
+
+interface Query {
+  limit: number;
+  iterator?: string;
+  before?: string;
+  after?: string;
+}
+
+interface Row {
+  id: string;
+  /** The id that gives the item its timestamp, if that is not `id`. */
+  stampedBy?: string;
+  /** What a cursor to older items holds, if that is not `id`. */
+  place?: string;
+}
+
+/** In the order in which it was read. */
+interface Page<Item> {
+  rows: Item[];
+  next_cursor: string | null;
+}
+
+const isPolling = ({ after, before }: Query) => after !== undefined && before === undefined;
+
+const isOldestFirst = (query: Query) =>
+  query.iterator ? query.iterator.startsWith(NEWER) : isPolling(query);
+
+/** With `after` alone, Svix gives the oldest items from that time on. Otherwise it gives the newest. */
+export async function readTimePage<Item extends Row>(
+  query: Query,
+  read: (page: TimePageQuery) => Promise<Page<Item>>,
+): Promise<Page<Item>> {
+  const oldestFirst = isOldestFirst(query);
+  const cursor = oldestFirst ? query.iterator?.slice(NEWER.length) : query.iterator;
+  const request = { ...toListQuery(query), cursor, oldestFirst };
+  const page = await read(request);
+  if (!oldestFirst || query.iterator) return page;
+
+  // A poller that saves the latest timestamp would ask for the same page for ever, unless the page holds a later one.
+  const isLater = ({ id, stampedBy = id }: Row) =>
+    Date.parse(createdAt(stampedBy)) > Date.parse(query.after!);
+  let { rows, next_cursor } = page;
+  for (let n = 0; next_cursor && !rows.some(isLater) && n < LOOK_AHEAD.pages; n++) {
+    const next = await read({ ...request, limit: LOOK_AHEAD.limit, cursor: next_cursor });
+    [rows, next_cursor] = [[...rows, ...next.rows], next.next_cursor];
+  }
+  const size = Math.max(query.limit, rows.findIndex(isLater) + 1 || rows.length);
+  if (rows.length <= size) return { rows, next_cursor };
+  return { rows: rows.slice(0, size), next_cursor: encodeCursor(rows[size - 1]!.id) };
+}
+
+/** The reply for a page from `readHistory`. Whichever way it was read, it lists the newest item first. */
+export function presentTimePage<Item extends Row>(
+  query: Query,
+  { rows, next_cursor }: Page<Item>,
+  present: (row: Item) => object,
+) {
+  const done = next_cursor === null;
+  const newest = rows.reduce((most, { id }) => (id > most ? id : most), "");
+  const newer = newest ? NEWER + encodeCursor(newest) : null;
+  if (!isOldestFirst(query))
+    return { data: rows.map(present), iterator: next_cursor, prevIterator: newer, done };
+
+  const prevIterator = done ? (newer ?? query.iterator ?? null) : NEWER + next_cursor;
+  const older = rows[0] ? encodeCursor(rows[0].place ?? rows[0].id) : null;
+  // Nothing older lies after `after`, so there `iterator` goes on to the rest, and a loop until `done` reads it all.
+  const iterator = isPolling(query) ? (done ? null : prevIterator) : older;
+  return { data: rows.toReversed().map(present), iterator, prevIterator, done };
+}

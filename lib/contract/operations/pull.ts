@@ -1,0 +1,56 @@
+import { z } from "zod";
+import { operation } from "@/lib/contract/operation";
+import { id } from "@/lib/contract/schemas/primitives";
+
+const MOST_PULLED = 250;
+const MOST_ACKNOWLEDGED = 1000;
+
+const onEndpoint = {
+  method: "POST",
+  params: z.object({ id: id("ep") }),
+  permission: "pull",
+  status: 200,
+} as const;
+
+const pulledDelivery = z
+  .object({
+    delivery_id: id("dlv"),
+    headers: z.record(z.string(), z.string()).meta({ description: "As a push would have them, signed." }),
+    body: z.string().meta({ description: "The text that the signature covers." }),
+  })
+  .meta({ id: "PulledDelivery" });
+
+export const pull = operation({
+  ...onEndpoint,
+  path: "/v1/endpoints/{id}/pull",
+  summary: "Pull deliveries",
+  description:
+    "For an endpoint of kind `pull`. Each delivery is leased to the caller, and is retried unless it is acknowledged in time.",
+  body: z.strictObject({
+    limit: z.int().min(1).max(MOST_PULLED).default(50),
+    wait_s: z.number().min(0).max(60).default(0).meta({ description: "How long to wait if there is none." }),
+    lease_s: z
+      .number()
+      .min(1)
+      .max(3600)
+      .default(60)
+      .meta({ description: "The time to acknowledge them in." }),
+  }),
+  longPolls: true,
+  quotes: (input: { id: string }) => input.id,
+  response: z.object({ data: z.array(pulledDelivery) }),
+});
+
+export const ack = operation({
+  ...onEndpoint,
+  path: "/v1/endpoints/{id}/ack",
+  summary: "Acknowledge pulled deliveries",
+  description: "Ends them as delivered. It is safe to repeat.",
+  body: z.strictObject({ delivery_ids: z.array(id("dlv")).max(MOST_ACKNOWLEDGED) }),
+  response: z.object({
+    acknowledged: z.array(id("dlv")).meta({ description: "Those that are delivered now." }),
+    rejected: z.array(id("dlv")).meta({
+      description: "The rest: their lease ran out, they were cancelled, or they were not pulled here.",
+    }),
+  }),
+});

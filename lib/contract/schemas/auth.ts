@@ -1,0 +1,85 @@
+import { z } from "zod";
+import { HOUR_S } from "@/lib/contract/durations";
+import { LIMITS } from "@/lib/contract/limits";
+import { ACTOR_TYPES, PERMISSIONS, ROLES, type Permission } from "@/lib/contract/permissions";
+import { flag, id, readOnly, tenantId, text, time } from "./primitives";
+
+export const identity = z
+  .object({
+    type: z.enum(ACTOR_TYPES),
+    id: z.string().meta({ description: "As in the audit log." }),
+    name: z.string().meta({ description: "For a user, the email address." }),
+    role: z.enum(ROLES).nullable().meta({ description: "`null` for a key." }),
+    tenant: z.object({ id: tenantId, name: z.string() }).nullable(),
+    permissions: z.array(z.enum(Object.keys(PERMISSIONS) as Permission[])),
+  })
+  .meta({ id: "Identity" });
+
+export const newPortalLink = z.strictObject({
+  role: z.enum(["member", "viewer"]).optional().meta({
+    description: "`member` unless given. A support user's link reads and replays, as they do.",
+  }),
+  expires_in_s: z
+    .int()
+    .min(1)
+    .max(30 * 24 * HOUR_S)
+    .default(HOUR_S),
+});
+
+export const link = z
+  .object({
+    url: z.string().meta({ description: "Shown only here. Its fragment holds the token." }),
+    expires_at: time,
+  })
+  .meta({ id: "Link" });
+
+export const email = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .max(254, { abort: true })
+  .regex(z.regexes.html5Email, "Give an address such as ana@example.com.")
+  .meta({ example: "ana@example.com" });
+
+export const password = text(1024).min(1, "Type your password.");
+export const newPassword = text(1024).min(LIMITS.shortestPassword).meta({ example: "a long new password" });
+
+const role = z.enum(ROLES);
+
+export const user = z
+  .object({
+    id: id("usr"),
+    email,
+    role,
+    tenant: tenantId.nullable(),
+    status: z.enum(["invited", "active"]),
+    signed_in_at: time.nullable(),
+    created_at: time,
+  })
+  .meta({ id: "User" });
+
+export const invitation = z.strictObject({
+  email,
+  role,
+  tenant: tenantId
+    .nullish()
+    .meta({ description: "Required from an admin, but for the roles `admin` and `support`." }),
+});
+
+export const userPatch = z.strictObject({
+  role: role.optional(),
+  id: readOnly,
+  email: readOnly,
+  tenant: readOnly,
+  status: readOnly,
+  signed_in_at: readOnly,
+  created_at: readOnly,
+});
+
+/** For lists of keys and users. */
+export const tenantOrAdminQuery = {
+  tenant: tenantId.optional(),
+  admins: flag
+    .optional()
+    .meta({ description: "Only those without a tenant, or if false, only those with one." }),
+};

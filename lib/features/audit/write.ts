@@ -1,0 +1,39 @@
+import { newUuid } from "@/lib/contract/ids";
+import type { Store } from "@/lib/platform/database/database";
+import type { Prisma } from "@/lib/platform/database/generated/client";
+import type { Actor } from "@/lib/features/auth/actor";
+import { maskUrl } from "@/lib/features/auth/url-masking";
+
+interface Entry {
+  /** Such as "endpoint.created". */
+  action: `${string}.${string}`;
+  tenantId: number | null;
+  /** A public id. */
+  targetId: string;
+  /** Never a secret. Credentials in its `url` are masked. */
+  detail?: Prisma.InputJsonObject;
+}
+
+export type AuditActor = Pick<Actor, "type" | "id" | "name" | "isOperator">;
+
+export const withMaskedUrl = <Detail extends Record<string, unknown>>(detail: Detail): Detail =>
+  typeof detail.url === "string" ? { ...detail, url: maskUrl(detail.url) } : detail;
+
+/** Call it in the transaction of the change, so that there is never one without the other. */
+export async function audit(
+  { prisma }: Store,
+  actor: AuditActor,
+  { detail = {}, ...entry }: Entry,
+): Promise<void> {
+  await prisma.auditEntry.createMany({
+    data: {
+      id: newUuid(),
+      actorType: actor.type,
+      actorId: actor.id,
+      actorName: actor.name,
+      byTenant: !actor.isOperator,
+      detail: withMaskedUrl(detail),
+      ...entry,
+    },
+  });
+}

@@ -1,0 +1,54 @@
+import { HookhaulError } from "@/lib/contract/errors";
+import {
+  hasPermission,
+  PERMISSIONS,
+  ROLE_SCOPES,
+  type Permission,
+  type PermissionRule,
+  type Principal,
+} from "@/lib/contract/permissions";
+import type { TenantLimits } from "@/lib/contract/schemas/tenant";
+
+export interface TenantRef {
+  id: number;
+  externalId: string;
+}
+
+export interface Actor extends Principal {
+  id: string;
+  name: string;
+  tenant: (TenantRef & { name: string; limits: TenantLimits }) | null;
+  /** True for the operator's keys and staff, also while they use a tenant's portal. */
+  isOperator: boolean;
+  /** The one endpoint that a pull key reaches. */
+  endpointId?: string | null;
+  /** The session of a signed-in user. */
+  sessionHash?: Uint8Array<ArrayBuffer> | null;
+}
+
+/** Whoever controls the installation's settings or its command line. */
+export function operatorActor(name: string): Actor {
+  return {
+    type: "api_key",
+    id: name,
+    name,
+    role: null,
+    tenant: null,
+    scopes: ROLE_SCOPES.admin,
+    isOperator: true,
+  };
+}
+
+export function authorize(actor: Actor, permission: Permission): void {
+  if (!hasPermission(actor, permission))
+    throw new HookhaulError("forbidden", refusal(actor, PERMISSIONS[permission]));
+}
+
+function refusal({ type, role, tenant }: Actor, rule: PermissionRule): string {
+  if (rule.adminOnly && tenant) return "Only an admin can do this. Use an admin key.";
+  if (type === "api_key") return `This needs the "${rule.scope}" scope. Use a key that has it.`;
+  if (type === "user") return `The role "${role}" does not allow this. Ask an ${tenant ? "owner" : "admin"}.`;
+  return rule.grantsAccess
+    ? "A portal link cannot manage keys, members or other links. Sign in as an owner."
+    : `A portal link with the role "${role}" does not allow this. Ask for one that does.`;
+}

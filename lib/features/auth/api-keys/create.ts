@@ -1,0 +1,103 @@
+import { HookhaulError, invalidField } from "@/lib/contract/errors";
+import { LIMITS } from "@/lib/contract/limits";
+import { operations } from "@/lib/contract/operations";
+import { SCOPES, type Scope } from "@/lib/contract/permissions";
+import type { Store } from "@/lib/platform/database/database";
+import type { Actor } from "@/lib/features/auth/actor";
+import { issueApiKey } from "./issue";
+import { lockActor } from "@/lib/features/auth/grants";
+import { resolveTenant, requestedTenant } from "@/lib/features/auth/tenant-scope";
+import { audit } from "@/lib/features/audit/write";
+import { findEndpoint } from "@/lib/features/endpoints/store";
+import { idempotentService } from "@/lib/features/idempotency/idempotent-service";
+import { lockTenant } from "@/lib/features/tenants/store";
+import { tenantTransaction } from "@/lib/features/tenants/transaction";
+import { presentApiKey } from "./present";
+
+export const createApiKey = idempotentService(
+  operations.apiKeys.create,
+  async (input, { actor }, { db }, keep) => {
+    const { name, endpoint_id } = input;
+    const scopes = SCOPES.filter((scope) => input.scopes.includes(scope));
+    checkPullKey(input.tenant, scopes, endpoint_id);
+    const named =
+      endpoint_id && !input.tenant
+        ? (await findEndpoint(db, actor, endpoint_id)).tenant.externalId
+        : input.tenant;
+    checkGrant(actor, named, scopes);
+    const create = async (transaction: Store) => {
+      const tenant = named === null ? null : await tenantWithRoom(transaction, actor, named, scopes);
+      await lockActor(transaction, actor);
+      const tenantId = tenant?.id ?? null;
+      const endpoint = endpoint_id ? await findEndpoint(transaction, actor, endpoint_id) : undefined;
+      if (endpoint && endpoint.tenantId !== tenantId) {
+        throw invalidField("endpoint_id", "This endpoint belongs to another tenant. Check both ids.");
+      }
+      const issued = await issueApiKey(transaction, { name, tenantId, scopes, endpointId: endpoint?.id });
+      const response = presentApiKey(issued, tenant?.externalId);
+      const detail = { name, scopes, endpoint_id: endpoint_id ?? undefined };
+      await audit(transaction, actor, { action: "api_key.created", tenantId, targetId: response.id, detail });
+      return keep(transaction, { ...response, key: issued.key });
+    };
+    return named === null
+      ? db.transaction(create)
+      : tenantTransaction(db, requestedTenant(actor, named), create);
+  },
+);
+
+function checkPullKey(
+  tenant: string | null | undefined,
+  scopes: Scope[],
+  endpoint: string | null | undefined,
+): void {
+  if (!scopes.includes("pull")) {
+    if (!endpoint) return;
+    throw invalidField(
+      "endpoint_id",
+      'Only a key with the "pull" scope is limited to one endpoint. Leave this out.',
+    );
+  }
+  if (scopes.length > 1) {
+    throw invalidField(
+      "scopes",
+      'A key with the "pull" scope can have no other scope. Create a separate key for the others.',
+    );
+  }
+  if (!endpoint)
+    throw invalidField("endpoint_id", 'A key with the "pull" scope is for one endpoint. Name that endpoint.');
+  if (tenant === null)
+    throw invalidField("tenant", "A pull key belongs to its endpoint's tenant. Leave this out.");
+}
+
+function checkGrant(actor: Actor, tenant: string | null | undefined, scopes: Scope[]): void {
+  const forbidden = (detail: string) => new HookhaulError("forbidden", detail);
+  if (!actor.tenant && tenant === undefined) {
+    throw invalidField("tenant", "Name the tenant, or give null to make an admin key.");
+  }
+  if (actor.tenant && tenant === null)
+    throw forbidden("Only an admin can make an admin key. Leave tenant out.");
+  if (actor.tenant && scopes.includes("publish")) {
+    throw forbidden('Only an admin can grant the "publish" scope. Leave it out.');
+  }
+  const lacking = scopes.find((scope) => !actor.scopes.includes(scope === "pull" ? "manage" : scope));
+  if (lacking) throw forbidden(`You lack the "${lacking}" scope, so you cannot grant it. Leave it out.`);
+  if (tenant !== null && scopes.includes("metrics")) {
+    throw invalidField(
+      "scopes",
+      'Only an admin key can have "metrics". Leave it out, or set tenant to null.',
+    );
+  }
+}
+
+/** Publish keys are counted apart, so that a tenant's own keys cannot leave the operator without one. */
+async function tenantWithRoom(transaction: Store, actor: Actor, named: string | undefined, scopes: Scope[]) {
+  const tenant = await lockTenant(transaction, await resolveTenant(transaction, actor, named));
+  const publishes = scopes.includes("publish");
+  const publishKeys = { scopes: { has: "publish" } };
+  const where = { tenantId: tenant.id, ...(publishes ? publishKeys : { NOT: publishKeys }) };
+  if ((await transaction.prisma.apiKey.count({ where })) < LIMITS.keysPerTenant) return tenant;
+  throw new HookhaulError(
+    "limit_reached",
+    `A tenant can have ${LIMITS.keysPerTenant} keys ${publishes ? "with" : "without"} the "publish" scope. Revoke one first.`,
+  );
+}

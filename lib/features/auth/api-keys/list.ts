@@ -1,0 +1,15 @@
+import { operations } from "@/lib/contract/operations";
+import { tenantOrAdminFilter } from "@/lib/features/auth/tenant-scope";
+import { idRange, newestFirst, pageOf } from "@/lib/features/common/paging";
+import { service } from "@/lib/features/common/service";
+import { presentApiKey } from "./present";
+
+export const listApiKeys = service(operations.apiKeys.list, async (query, { actor }, { db }) => {
+  const found = await db.prisma.apiKey.findMany({
+    where: { AND: await tenantOrAdminFilter(db, actor, query), id: idRange(query) },
+    include: { tenant: { select: { externalId: true } } },
+    ...newestFirst(query),
+  });
+  const { rows, next_cursor } = pageOf(found, query);
+  return { data: rows.map((key) => presentApiKey(key, key.tenant?.externalId)), next_cursor };
+});

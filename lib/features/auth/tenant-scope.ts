@@ -1,0 +1,41 @@
+import { invalidField, notFound } from "@/lib/contract/errors";
+import type { Store } from "@/lib/platform/database/database";
+import type { Actor, TenantRef } from "./actor";
+
+/** The tenant that a request is about: an admin names it, and anybody else may only name their own. */
+export function requestedTenant(actor: Actor, named: string | undefined, field = "tenant"): string {
+  const own = actor.tenant?.externalId;
+  if (own && named && named !== own) throw notFound("tenant", named);
+  const tenant = own ?? named;
+  if (!tenant) throw invalidField(field, "This is required with an admin key. Name the tenant.");
+  return tenant;
+}
+
+export async function resolveTenant(
+  { prisma }: Store,
+  actor: Actor,
+  named: string | undefined,
+): Promise<TenantRef> {
+  const externalId = requestedTenant(actor, named);
+  if (actor.tenant) return actor.tenant;
+  const tenant = await prisma.tenant.findUnique({ where: { externalId }, select: { id: true } });
+  if (!tenant) throw notFound("tenant", externalId);
+  return { id: tenant.id, externalId };
+}
+
+/** The tenant that a list is confined to. Undefined only for an admin who named none. */
+export async function tenantIdFilter(store: Store, actor: Actor, named: string | undefined) {
+  return actor.tenant || named ? (await resolveTenant(store, actor, named)).id : undefined;
+}
+
+/** The conditions on a list of keys or users, which may belong to no tenant. */
+export async function tenantOrAdminFilter(
+  store: Store,
+  actor: Actor,
+  query: { tenant?: string; admins?: boolean },
+) {
+  const ofTenant = { tenantId: await tenantIdFilter(store, actor, query.tenant) };
+  return query.admins === undefined
+    ? [ofTenant]
+    : [ofTenant, { tenantId: query.admins ? null : { not: null } }];
+}

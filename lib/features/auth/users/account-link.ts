@@ -1,0 +1,26 @@
+import type { Store } from "@/lib/platform/database/database";
+import type { User } from "@/lib/platform/database/generated/client";
+import { hashToken, newToken } from "@/lib/features/auth/tokens";
+import { hasJoined } from "./store";
+
+/** Each purpose has a page of its name. */
+const LIFE_HOURS = { setup: 1, invite: 7 * 24, reset: 24 };
+
+export const purposeFor = (user: User | null): keyof typeof LIFE_HOURS =>
+  user ? (hasJoined(user) ? "reset" : "invite") : "setup";
+
+/** Takes the place of the user's earlier link. With no user, it sets up the first admin. */
+export async function issueAccountLink(
+  { prisma }: Store,
+  user: User | null,
+  madeBy: string,
+  baseUrl: string,
+) {
+  const [purpose, token] = [purposeFor(user), newToken("accountLink")];
+  const expiresAt = new Date(Date.now() + LIFE_HOURS[purpose] * 3_600_000);
+  if (user) await prisma.accountLink.deleteMany({ where: { userId: user.id } });
+  await prisma.accountLink.createMany({
+    data: { hash: hashToken(token), userId: user?.id, madeBy, expiresAt },
+  });
+  return { url: `${baseUrl}/${purpose}#token=${token}`, expires_at: expiresAt.toISOString() };
+}

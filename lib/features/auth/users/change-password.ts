@@ -1,0 +1,38 @@
+import { HookhaulError, invalidField } from "@/lib/contract/errors";
+import { uuidOf } from "@/lib/contract/ids";
+import { operations } from "@/lib/contract/operations";
+import {
+  hashPassword,
+  serializeByCaller,
+  accountsMatchingPassword,
+} from "@/lib/features/auth/sign-in/passwords";
+import { service } from "@/lib/features/common/service";
+import { auditUser, revokeSessionsAndLinks } from "./store";
+
+export const changePassword = service(
+  operations.me.changePassword,
+  async (input, { actor }, { db, passwordThrottle: guesses }) => {
+    if (actor.type !== "user")
+      throw new HookhaulError("forbidden", "Only a user has a password. Sign in first.");
+    const accounts = await db.prisma.user.findMany({
+      where: { id: uuidOf(actor.id), passwordHash: { not: null } },
+    });
+    if (accounts.length === 0) {
+      throw new HookhaulError("conflict", "You use single sign-on, so change your password at its provider.");
+    }
+    const wrong = invalidField("current_password", "This is not your password. Type it again.");
+    const [user] = await guesses.guess(actor.id, actor.id, () =>
+      accountsMatchingPassword(accounts, input.current_password),
+    );
+    if (!user) throw wrong;
+
+    const passwordHash = await serializeByCaller(actor.id, () => hashPassword(db, user, input.new_password));
+    await db.transaction(async (transaction) => {
+      const where = { id: user.id, passwordHash: user.passwordHash };
+      const { count } = await transaction.prisma.user.updateMany({ where, data: { passwordHash } });
+      if (count === 0) throw wrong;
+      await revokeSessionsAndLinks(transaction, user.id);
+      await auditUser(transaction, actor, "password_changed", user, {});
+    });
+  },
+);

@@ -1,0 +1,18 @@
+import { HookhaulError } from "@/lib/contract/errors";
+import { operations } from "@/lib/contract/operations";
+import { idempotentService } from "@/lib/features/idempotency/idempotent-service";
+import { issueAccountLink, purposeFor } from "./account-link";
+import { auditUser, lockManagedUser } from "./store";
+
+export const createUserLink = idempotentService(
+  operations.users.createLink,
+  ({ id }, { actor, baseUrl }, { db }, keep) =>
+    db.transaction(async (transaction) => {
+      // Otherwise an unattended browser would be enough to change a password.
+      if (id === actor.id)
+        throw new HookhaulError("forbidden", "This is your own account. Change its password instead.");
+      const user = await lockManagedUser(transaction, actor, id);
+      await auditUser(transaction, actor, "link_created", user, { purpose: purposeFor(user) });
+      return keep(transaction, await issueAccountLink(transaction, user, actor.id, baseUrl));
+    }),
+);

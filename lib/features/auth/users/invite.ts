@@ -1,0 +1,47 @@
+import { HookhaulError, invalidField } from "@/lib/contract/errors";
+import { newUuid } from "@/lib/contract/ids";
+import { LIMITS } from "@/lib/contract/limits";
+import { operations } from "@/lib/contract/operations";
+import { isAdminRole } from "@/lib/contract/permissions";
+import { checkCanGrantRole, lockActor } from "@/lib/features/auth/grants";
+import { resolveTenant } from "@/lib/features/auth/tenant-scope";
+import { idempotentService } from "@/lib/features/idempotency/idempotent-service";
+import { lockTenant } from "@/lib/features/tenants/store";
+import { issueAccountLink } from "./account-link";
+import { auditUser, lockUsersOf, presentUser } from "./store";
+
+export const inviteUser = idempotentService(
+  operations.users.invite,
+  (input, { actor, baseUrl }, { db }, keep) =>
+    db.transaction(async (transaction) => {
+      const users = transaction.prisma.user;
+      const { email, role } = input;
+      if (isAdminRole(role) && actor.tenant) {
+        throw new HookhaulError("forbidden", `Only an admin can grant the role "${role}". Choose another.`);
+      }
+      if (isAdminRole(role) && input.tenant) {
+        throw invalidField("tenant", `The role "${role}" reaches every tenant. Leave this out.`);
+      }
+      const tenant = isAdminRole(role)
+        ? null
+        : await resolveTenant(transaction, actor, input.tenant ?? undefined);
+      const tenantId = tenant?.id ?? null;
+      checkCanGrantRole(actor, { type: "user", role, tenant });
+      await (tenant ? lockTenant(transaction, tenant) : lockUsersOf(transaction, null));
+      await lockActor(transaction, actor);
+
+      if (await users.count({ where: { tenantId, email } })) {
+        throw invalidField("email", "This person is here already. Make them a new link instead.", "conflict");
+      }
+      if ((await users.count({ where: { tenantId } })) >= LIMITS.usersPerTenant) {
+        throw new HookhaulError(
+          "limit_reached",
+          `There can be ${LIMITS.usersPerTenant} users. Remove one first.`,
+        );
+      }
+      const user = await users.create({ data: { id: newUuid(), tenantId, email, role } });
+      await auditUser(transaction, actor, "invited", user);
+      const link = await issueAccountLink(transaction, user, actor.id, baseUrl);
+      return keep(transaction, { ...presentUser(user, tenant), link });
+    }),
+);

@@ -1,0 +1,15 @@
+import { operations } from "@/lib/contract/operations";
+import { tenantOrAdminFilter } from "@/lib/features/auth/tenant-scope";
+import { idRange, newestFirst, pageOf } from "@/lib/features/common/paging";
+import { service } from "@/lib/features/common/service";
+import { presentUser } from "./store";
+
+export const listUsers = service(operations.users.list, async (query, { actor }, { db }) => {
+  const found = await db.prisma.user.findMany({
+    where: { AND: await tenantOrAdminFilter(db, actor, query), id: idRange(query) },
+    include: { tenant: { select: { externalId: true } } },
+    ...newestFirst(query),
+  });
+  const { rows, next_cursor } = pageOf(found, query);
+  return { data: rows.map((user) => presentUser(user, user.tenant)), next_cursor };
+});

@@ -1,0 +1,29 @@
+import { invalidField } from "@/lib/contract/errors";
+import { operations } from "@/lib/contract/operations";
+import { ADMIN_ROLES, isAdminRole, TENANT_ROLES } from "@/lib/contract/permissions";
+import { checkCanGrantRole, revokeLinksOf } from "@/lib/features/auth/grants";
+import { service } from "@/lib/features/common/service";
+import { auditUser, checkNotLastOwnerOrAdmin, lockManagedUser, presentUser } from "./store";
+
+export const updateUser = service(operations.users.update, (input, { actor }, { db }) =>
+  db.transaction(async (transaction) => {
+    const { prisma } = transaction;
+    const user = await lockManagedUser(transaction, actor, input.id);
+    const { role = user.role } = input;
+    if (role === user.role) return presentUser(user, user.tenant);
+    if (isAdminRole(role) !== isAdminRole(user.role)) {
+      const roles = user.tenant ? TENANT_ROLES : ADMIN_ROLES;
+      throw invalidField("role", `For this user, use one of "${roles.join('", "')}".`);
+    }
+    checkCanGrantRole(actor, { type: "user", role, tenant: user.tenant });
+    await checkNotLastOwnerOrAdmin(transaction, user);
+
+    await prisma.user.updateMany({ where: { id: user.id }, data: { role } });
+    await revokeLinksOf(transaction, input.id);
+    // Whoever made a link to a support account may hold less than an admin.
+    if (role === "admin")
+      await prisma.accountLink.deleteMany({ where: { userId: user.id, NOT: { madeBy: actor.id } } });
+    await auditUser(transaction, actor, "role_changed", user, { role: { from: user.role, to: role } });
+    return presentUser({ ...user, role }, user.tenant);
+  }),
+);

@@ -1,0 +1,25 @@
+import { notFound } from "@/lib/contract/errors";
+import { createdAt, publicId, uuidOf } from "@/lib/contract/ids";
+import { operations } from "@/lib/contract/operations";
+import { sql, type Sql } from "@/lib/platform/database/database";
+import { service } from "@/lib/features/common/service";
+
+interface Row {
+  type: string;
+  status: "running" | "done";
+  total: number;
+  queued: number;
+}
+
+export async function readBroadcast(db: Sql, taskId: string) {
+  const id = publicId("brd", taskId);
+  const [row] = await db.query<Row>(sql`
+    SELECT params->>'type' AS type, status::text, total, queued FROM tasks
+    WHERE id = ${taskId}::uuid AND kind = 'broadcast'`);
+  if (!row) throw notFound("broadcast", id);
+  return { ...row, id, created_at: createdAt(taskId) };
+}
+
+export const getBroadcast = service(operations.broadcasts.get, ({ id }, _caller, { db }) =>
+  readBroadcast(db, uuidOf(id)),
+);

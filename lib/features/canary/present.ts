@@ -1,0 +1,34 @@
+import { MINUTE_MS } from "@/lib/contract/durations";
+import type { CanaryResponse as CanaryReply, Comparison } from "@/lib/contract/schemas/canary";
+import { compareCanary } from "./sql/samples";
+import { floorTo } from "@/lib/pipeline/rollups/grains";
+import type { Store } from "@/lib/platform/database/database";
+import type { Canary } from "@/lib/platform/database/generated/client";
+import { readLiveLayout } from "@/lib/features/pools/status";
+import { SlowQueryCache } from "@/lib/features/common/slow-query-cache";
+
+const comparisons = new SlowQueryCache<Comparison>();
+
+/** Its comparison takes in the minute that is under way, so that a new canary shows figures at once. */
+export async function presentCanary(db: Store, canary: Canary): Promise<CanaryReply> {
+  const { pool, tiers, startedAt, handedBackAt, verdict } = canary;
+  const started_at = startedAt.toISOString();
+  const [{ live }, tenants, comparison] = await Promise.all([
+    readLiveLayout(db),
+    db.prisma.tenant.count({ where: { tier: { in: tiers }, pool: null, externalId: { not: null } } }),
+    (verdict as Comparison | null) ??
+      comparisons.get(started_at, () =>
+        compareCanary(db, canary, floorTo(Date.now(), MINUTE_MS) + MINUTE_MS),
+      ),
+  ]);
+  const status = handedBackAt ? "handed_back" : live.has(pool) ? "running" : "no_workers";
+  return {
+    pool,
+    tiers,
+    status,
+    tenants,
+    started_at,
+    handed_back_at: handedBackAt?.toISOString() ?? null,
+    comparison,
+  };
+}

@@ -1,0 +1,110 @@
+import { hexOf, uuidOf } from "@/lib/contract/ids";
+import { sql, type Sql, type Statement } from "@/lib/platform/database/database";
+import { encodeCursor, decodeCursor, idRange, pageOf } from "./paging";
+
+type Query = Parameters<typeof pageOf>[1] & { oldestFirst?: boolean | undefined };
+
+/** The next `size` ids below `lt` and from `gte` on. */
+interface Window {
+  gte: string;
+  lt: string;
+  size: number;
+  oldestFirst?: boolean | undefined;
+}
+
+export interface Scan {
+  /** A window's rows from an index, in the window's order, each with its `id`. */
+  source(window: Window): Statement;
+  /** The filters that no index serves, on a row `s` of the source. */
+  filters: Condition[];
+  /** What to give for a row `s` that passes, with its `id`. */
+  details: Statement;
+}
+
+type Condition = Statement | false | undefined | "";
+
+/** After a first look at one page's worth, a window of this size is always read. Each stops once the page is full. */
+const SURE_WINDOW = 5000;
+const LARGEST_WINDOW = 20_000;
+const MOST_ROWS = 100_000;
+/** A row can cost a hundred times what another does, by its filters and the cache, so further windows go by the clock. */
+const BUDGET_MS = 80;
+
+export function allOf(conditions: Condition[]): Statement {
+  return conditions.reduce<Statement>((all, next) => (next ? sql`${all} AND ${next}` : all), sql`true`);
+}
+
+export const nextUuid = (uuid: string) =>
+  uuidOf((BigInt(`0x${hexOf(uuid)}`) + 1n).toString(16).padStart(32, "0"));
+
+/** The ids that a page may hold, in either order. */
+export function directedIdRange({ cursor, oldestFirst, ...period }: Omit<Query, "limit">) {
+  if (!oldestFirst) return idRange({ ...period, cursor });
+  const [range, last] = [idRange(period), decodeCursor(cursor)];
+  return last && last >= range.gte ? { ...range, gte: nextUuid(last) } : range;
+}
+
+const directionOf = (oldestFirst: boolean | undefined) => (oldestFirst ? sql`ASC` : sql`DESC`);
+
+/** The rows of `from` that lie in a window, as a scan's source. */
+export function rowsInWindow(
+  { gte, lt, size, oldestFirst }: Window,
+  from: Statement,
+  conditions: Condition[],
+): Statement {
+  return sql`
+    SELECT * FROM ${from} AS r WHERE id >= ${gte}::uuid AND id < ${lt}::uuid AND ${allOf(conditions)}
+    ORDER BY id ${directionOf(oldestFirst)} LIMIT ${size}::int`;
+}
+
+/** Up to this many rows are sorted whole. Where there are more, a walk from the newest finds them sooner. */
+export const MAX_SORTED_ROWS = 20_000;
+
+/** `rows` as something to select from, if there are few of them. */
+export async function subqueryIfSmall(db: Sql, rows: Statement): Promise<Statement | undefined> {
+  const bounded = sql`(${rows} LIMIT ${MAX_SORTED_ROWS}::int)`;
+  const [counted] = await db.query<{ size: number }>(sql`SELECT count(*)::int AS size FROM ${bounded} r`);
+  return counted!.size < MAX_SORTED_ROWS ? bounded : undefined;
+}
+
+/** A deleted tenant's history stays in the tables until its purge gets to it. */
+export const TENANT_NOT_DELETED = sql`s.tenant_id NOT IN (SELECT id FROM tenants WHERE external_id IS NULL)`;
+
+/** Each further window is what fits in the time that is left, at the pace of the one before. */
+function* windowSizes(first: number): Generator<number> {
+  const deadline = performance.now() + BUDGET_MS;
+  yield first;
+  for (let size = SURE_WINDOW, rowsLeft = MOST_ROWS; size >= SURE_WINDOW;) {
+    const start = performance.now();
+    yield size;
+    const now = performance.now();
+    rowsLeft -= size;
+    size = Math.min(Math.floor((size * (deadline - now)) / (now - start)), LARGEST_WINDOW, rowsLeft);
+  }
+}
+
+/**
+ * A page of history in a bounded time, newest first unless `oldestFirst` is set. Where the filters pass over too
+ * many rows, the page comes out short, and its cursor says where to look next.
+ */
+export async function scanPage<Row extends { id: string }>(db: Sql, query: Query, scan: Scan) {
+  const { oldestFirst } = query;
+  let cursor = query.cursor;
+  const found: Row[] = [];
+  for (const size of windowSizes(query.limit + 1)) {
+    const rows = await db.query<Row & { scanned: string; passed: boolean; last: boolean }>(sql`
+      SELECT s.id AS scanned, s.passed, s.last, details.* FROM (
+        SELECT * FROM (
+          SELECT s.id, coalesce(${allOf(scan.filters)}, false) AS passed,
+            row_number() OVER (ROWS UNBOUNDED PRECEDING) = ${size}::int AS last
+          FROM (${scan.source({ ...directedIdRange({ ...query, cursor }), size, oldestFirst })}) s
+        ) s WHERE passed OR last LIMIT ${query.limit + 1 - found.length}::int
+      ) s LEFT JOIN LATERAL (${scan.details} LIMIT 1) details ON true
+      ORDER BY s.id ${directionOf(oldestFirst)}`);
+    found.push(...rows.filter(({ passed, id }) => passed && id));
+    const end = rows.at(-1);
+    if (found.length > query.limit || !end?.last) return pageOf(found, query);
+    cursor = encodeCursor(end.scanned);
+  }
+  return { rows: found, next_cursor: cursor! };
+}

@@ -1,0 +1,39 @@
+import { invalidField } from "@/lib/contract/errors";
+import { firstUuidAt } from "@/lib/contract/ids";
+
+interface Query {
+  limit: number;
+  cursor?: string | undefined;
+  since?: string | undefined;
+  until?: string | undefined;
+}
+
+const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
+
+/** The id that a cursor stands for, which must look like `shape`. An empty cursor asks for the first page. */
+export function decodeCursor(cursor: string | undefined, shape = UUID): string | undefined {
+  if (!cursor) return undefined;
+  const id = Buffer.from(cursor, "base64url").toString();
+  if (shape.test(id)) return id;
+  throw invalidField("cursor", "Give the next_cursor of the page before, unchanged.");
+}
+
+/** The ids that a page may hold. Since ids sort by time, this also narrows the partitions that are read. */
+export function idRange({ cursor, since, until }: Omit<Query, "limit">): { gte: string; lt: string } {
+  const end = firstUuidAt(until ? Date.parse(until) : Infinity);
+  const last = decodeCursor(cursor);
+  return { gte: firstUuidAt(since ? Date.parse(since) : 0), lt: last && last < end ? last : end };
+}
+
+/** Prisma's arguments for a page, newest first. The extra row shows whether another page follows. */
+export const newestFirst = ({ limit }: Query) => ({ orderBy: { id: "desc" }, take: limit + 1 }) as const;
+
+export const encodeCursor = (id: string | number) => Buffer.from(String(id)).toString("base64url");
+
+export function pageOf<Row extends { id: string | number }>(rows: Row[], { limit }: Query) {
+  const last = rows.length > limit ? rows[limit - 1] : undefined;
+  return {
+    rows: rows.slice(0, limit),
+    next_cursor: last ? encodeCursor(last.id) : null,
+  };
+}

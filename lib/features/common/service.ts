@@ -1,0 +1,76 @@
+import type { InputOf, Operation, ResponseOf } from "@/lib/contract/operation";
+import { Publisher } from "@/lib/pipeline/publish/publisher";
+import { LongPolls } from "@/lib/pipeline/pull/long-polls";
+import type { Store } from "@/lib/platform/database/database";
+import type { Runtime } from "@/lib/platform/process/runtime";
+import { authorize, type Actor } from "@/lib/features/auth/actor";
+import { Authenticator } from "@/lib/features/auth/authenticator";
+import { PasswordThrottle } from "@/lib/features/auth/sign-in/password-throttle";
+import { RateLimits, type RateLimitUsage } from "@/lib/features/auth/rate-limits";
+import type { IdempotentRequest } from "@/lib/features/idempotency/idempotent-service";
+
+export interface Context extends Runtime {
+  authenticator: Authenticator;
+  passwordThrottle: PasswordThrottle;
+  publisher: Publisher;
+  rateLimits: RateLimits;
+  waitingRoom: LongPolls;
+}
+
+export function createContext(runtime: Runtime): Context {
+  return {
+    ...runtime,
+    authenticator: new Authenticator(runtime),
+    passwordThrottle: new PasswordThrottle(runtime.queues),
+    publisher: new Publisher(runtime),
+    rateLimits: new RateLimits(runtime.queues),
+    waitingRoom: new LongPolls(runtime),
+  };
+}
+
+export interface ClientConnection {
+  /** Aborts when the caller hangs up. */
+  disconnected: AbortSignal;
+  /** Throws if the caller's key or session has ended since the request began. */
+  checkAccess(): Promise<void>;
+}
+
+/** Who is asking, and what came along with the request. */
+export interface Caller {
+  actor: Actor;
+  /** Where the caller reaches Hookhaul, for links. */
+  baseUrl: string;
+  connection?: ClientConnection;
+  idempotencyKey?: string | undefined;
+  /** Set while the request holds the claim on its key. */
+  idempotentRequest?: IdempotentRequest;
+  traceparent?: string | undefined;
+  /** More to save in the transaction that creates or edits an endpoint. */
+  onEndpointSave?: (transaction: Store, endpointId: string) => Promise<void>;
+  /** Hears of each limit that the request counts towards. */
+  onUsage?: (usage: RateLimitUsage) => void;
+}
+
+/** `createdNothing` marks the case that an operation's `okWhen` describes. */
+export type ServiceResult<Op> = Op extends { okWhen: string }
+  ? ResponseOf<Op> & { createdNothing: boolean }
+  : ResponseOf<Op>;
+
+type Run<Op> = (input: InputOf<Op>, caller: Caller, context: Context) => Promise<ServiceResult<Op>>;
+
+type Service<Op extends Operation> = Run<Op> & { operation: Op };
+
+export interface AnyService {
+  (input: never, caller: Caller, context: Context): Promise<unknown>;
+  operation: Operation;
+}
+
+/** One thing that a user can do. It refuses a caller who lacks the operation's permission. */
+export function service<Op extends Operation>(operation: Op, run: Run<Op>): Service<Op> {
+  const authorized: Run<Op> = async (input, caller, context) => {
+    authorize(caller.actor, operation.permission);
+    if (operation.manualSend) await context.rateLimits.countManualSend(caller);
+    return run(input, caller, context);
+  };
+  return Object.assign(authorized, { operation });
+}

@@ -1,0 +1,112 @@
+import { invalidField } from "@/lib/contract/errors";
+import { uuidOf } from "@/lib/contract/ids";
+import type { InputOf } from "@/lib/contract/operation";
+import { operations } from "@/lib/contract/operations";
+import { sql, type Sql } from "@/lib/platform/database/database";
+import { tenantIdFilter } from "@/lib/features/auth/tenant-scope";
+import {
+  MAX_SORTED_ROWS,
+  subqueryIfSmall,
+  rowsInWindow,
+  TENANT_NOT_DELETED,
+  scanPage,
+  type Scan,
+} from "@/lib/features/common/bounded-scan";
+import { service } from "@/lib/features/common/service";
+import { limitToAttemptPeriod, hasAttempt, mayHaveAttempt } from "./attempt-filter";
+import { deliveriesWhere, presentDelivery, type DeliveryRow } from "./present";
+
+type Query = InputOf<typeof operations.deliveries.list>;
+type Search = Omit<Scan, "details">;
+
+interface Owner {
+  tenantId: number | undefined;
+  endpointId: string | undefined;
+}
+
+export const listDeliveries = service(operations.deliveries.list, async (query, { actor }, context) => {
+  const { db, settings } = context;
+  if (query.cause && query.status !== "dead_lettered") {
+    throw invalidField("cause", "Only dead letters have a cause. Add status=dead_lettered.");
+  }
+  const tenantId = await tenantIdFilter(db, actor, query.tenant);
+  const endpointId = query.endpoint_id && uuidOf(query.endpoint_id);
+  const isForeign =
+    endpointId && tenantId && (await db.prisma.endpoint.count({ where: { id: endpointId, tenantId } })) === 0;
+  if (isForeign) return { data: [], next_cursor: null };
+
+  const { source, filters } = await searchFor(db, query, { tenantId, endpointId });
+  const { rows, next_cursor } = await scanPage<DeliveryRow>(db, limitToAttemptPeriod(query), {
+    source,
+    filters: [...filters, hasAttempt(query), tenantId === undefined && TENANT_NOT_DELETED],
+    details: deliveriesWhere(sql`d.id = s.id`),
+  });
+  return { data: rows.map((row) => presentDelivery(settings, row)), next_cursor };
+});
+
+function searchFor(db: Sql, query: Query, owner: Owner): Search | Promise<Search> {
+  if (query.event_id) return inHistory(query, owner);
+  if (query.status === "pending") return amongPending(db, query, owner);
+  return query.status === "dead_lettered" ? amongDeadLetters(query, owner) : inHistory(query, owner);
+}
+
+function ownedBy({ tenantId, endpointId }: Owner) {
+  if (endpointId) return sql`endpoint_id = ${endpointId}::uuid`;
+  return tenantId !== undefined && sql`tenant_id = ${tenantId}::int`;
+}
+
+function inHistory(query: Query, owner: Owner): Search {
+  const { event_id, event_type, status, cause, replayed } = query;
+  // OFFSET keeps the planner on the event's few rows, and off a walk through all deliveries by id.
+  const from = event_id
+    ? sql`(SELECT * FROM deliveries WHERE event_id = ${uuidOf(event_id)}::uuid OFFSET 0)`
+    : sql`deliveries`;
+  return {
+    source: (window) => rowsInWindow(window, from, [ownedBy(owner)]),
+    filters: [
+      event_type && sql`s.event_type = ${event_type}`,
+      status && sql`s.status = ${status}::delivery_status`,
+      cause && sql`(SELECT cause FROM dead_letters WHERE delivery_id = s.id) = ${cause}`,
+      replayed !== undefined && sql`(s.replayed_by IS NOT NULL) = ${replayed}::boolean`,
+      ...mayHaveAttempt(query),
+    ],
+  };
+}
+
+async function amongPending(db: Sql, { event_type, replayed }: Query, owner: Owner): Promise<Search> {
+  const all = sql`SELECT delivery_id AS id, endpoint_id, tenant_id, event_type FROM pending_deliveries`;
+  const lanes = owner.endpointId ? sql`id = ${owner.endpointId}::uuid` : ownedBy(owner);
+  // An index by tenant would slow every publish, so a tenant's rows are found through its lanes.
+  const backlog =
+    lanes &&
+    sql`SELECT p.* FROM (SELECT id FROM endpoints WHERE ${lanes}) e, LATERAL (
+          ${all} WHERE endpoint_id = e.id ORDER BY parked, is_retry, due_at LIMIT ${MAX_SORTED_ROWS}::int
+        ) p`;
+  const from = (backlog && (await subqueryIfSmall(db, backlog))) || sql`(${all})`;
+  return {
+    // Only a delivery that has ended can have been replayed.
+    source: (window) => rowsInWindow(window, from, [ownedBy(owner), replayed && sql`false`]),
+    filters: [event_type && sql`s.event_type = ${event_type}`],
+  };
+}
+
+function amongDeadLetters({ event_type, cause, replayed }: Query, owner: Owner): Search {
+  const from = sql`(SELECT delivery_id AS id, * FROM dead_letters)`;
+  const ofType = event_type && sql`s.event_type = ${event_type}`;
+  const ofCause = cause && sql`s.cause = ${cause}`;
+  const is = (value: boolean) => sql`replayed = ${value}::boolean`;
+  if (!ownedBy(owner)) {
+    return {
+      source: (window) => rowsInWindow(window, from, []),
+      filters: [replayed !== undefined && is(replayed), ofCause, ofType],
+    };
+  }
+  return {
+    source(window) {
+      const half = (value: boolean) => rowsInWindow(window, from, [ownedBy(owner), is(value)]);
+      if (replayed !== undefined) return half(replayed);
+      return rowsInWindow(window, sql`((${half(false)}) UNION ALL (${half(true)}))`, []);
+    },
+    filters: [ofCause, ofType],
+  };
+}

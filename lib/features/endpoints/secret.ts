@@ -1,0 +1,51 @@
+import { HookhaulError } from "@/lib/contract/errors";
+import { LIMITS } from "@/lib/contract/limits";
+import { operations } from "@/lib/contract/operations";
+import { deliveryConfigOf, decryptSecrets, encryptSecrets } from "@/lib/pipeline/delivery/endpoint-config";
+import { idempotentService } from "@/lib/features/idempotency/idempotent-service";
+import { service } from "@/lib/features/common/service";
+import { changeEndpoint } from "./store";
+import { algorithmOf, checkSigning, presentSecret, secretFrom } from "./signing";
+
+export const readSecret = service(operations.endpoints.secret, ({ id }, { actor }, context) =>
+  changeEndpoint(context, actor, id, async (change) => {
+    await change.audit("endpoint.secret_read");
+    return presentSecret(decryptSecrets(context.vault, change.endpoint).signing[0]!.secret, actor);
+  }),
+);
+
+export const rotateSecret = idempotentService(
+  operations.endpoints.rotateSecret,
+  ({ id, grace_s, secret: given, signature_algorithm }, { actor }, context, keep) =>
+    changeEndpoint(context, actor, id, async (change) => {
+      const now = Date.now();
+      const secrets = decryptSecrets(context.vault, change.endpoint);
+      const older = secrets.signing
+        .map(({ secret, expiresAt = Infinity }) => ({
+          secret,
+          expiresAt: Math.min(expiresAt, now + grace_s * 1000),
+        }))
+        .filter(({ expiresAt }) => expiresAt > now);
+      // Dropping the oldest instead would break a receiver that still relies on it, and without a word.
+      if (older.length >= LIMITS.liveSecrets) {
+        throw new HookhaulError(
+          "limit_reached",
+          `${LIMITS.liveSecrets} secrets are signing already. Wait for one to expire, or revoke them all with grace_s: 0.`,
+        );
+      }
+      const secret = secretFrom(
+        given,
+        signature_algorithm ?? (given ? null : algorithmOf(secrets.signing[0]!.secret)),
+      );
+      const rotated = { ...secrets, signing: [{ secret }, ...older] };
+      if (signature_algorithm ?? given)
+        checkSigning(deliveryConfigOf(context.settings, change.endpoint), rotated);
+      await change.write({
+        secrets: encryptSecrets(context.vault, change.endpoint.id, rotated),
+        secretRotatedAt: new Date(now),
+      });
+      await change.touchLane({ mend: true });
+      await change.audit("endpoint.secret_rotated", { grace_s, signature_algorithm });
+      return keep(change.transaction, presentSecret(secret, actor));
+    }),
+);

@@ -1,0 +1,112 @@
+import { z } from "zod";
+import { invalidField } from "@/lib/contract/errors";
+import type { ConfigPatch, EndpointPatch } from "@/lib/contract/schemas/endpoint";
+import { deliveryConfig, type DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
+import { validate } from "@/lib/contract/validate";
+import {
+  deliveryConfigOf,
+  decryptSecrets,
+  encryptSecrets,
+  type EndpointSecrets,
+} from "@/lib/pipeline/delivery/endpoint-config";
+import type { Endpoint } from "@/lib/platform/database/generated/client";
+import type { Runtime } from "@/lib/platform/process/runtime";
+import { patchOverrides, withoutNulls } from "@/lib/features/common/merge-patch";
+import { checkPreset } from "@/lib/features/transformations/check-preset";
+import { checkBatchingConfig } from "./batching";
+import { requireHeadersResubmitted, patchHeaders } from "./headers";
+import { mergedRetryPolicy } from "./retry-policy";
+import { patchSecurity } from "./security";
+import { checkSigning, mergedLegacySignature } from "./signing";
+import { checkKind } from "./kind";
+import { parseEndpointUrl, differInOrigin } from "./url";
+
+/** What a user can set on an endpoint, with its secrets in the open. */
+export interface EndpointSettings
+  extends EndpointSecrets, Pick<Endpoint, "kind" | "url" | "description" | "paused" | "verification"> {
+  config: Partial<DeliveryConfig>;
+}
+
+const storedConfig = z.object({ config: deliveryConfig.partial() });
+
+export function blankEndpointSettings(secret: string): EndpointSettings {
+  const secrets = { signing: [{ secret }], headers: {}, credentials: null };
+  return {
+    kind: "push",
+    url: "",
+    description: "",
+    paused: false,
+    verification: null,
+    config: {},
+    ...secrets,
+  };
+}
+
+export function endpointSettingsOf({ vault }: Runtime, endpoint: Endpoint): EndpointSettings {
+  const { kind, url, description, paused, verification } = endpoint;
+  const config = endpoint.config as EndpointSettings["config"];
+  return { kind, url, description, paused, verification, config, ...decryptSecrets(vault, endpoint) };
+}
+
+export function endpointColumnsOf(
+  { vault }: Runtime,
+  id: string,
+  { signing, headers, credentials, security, ...plain }: EndpointSettings,
+) {
+  return { ...plain, secrets: encryptSecrets(vault, id, { signing, headers, credentials, security }) };
+}
+
+export function patchEndpointSettings(
+  runtime: Runtime,
+  current: EndpointSettings,
+  patch: EndpointPatch,
+): EndpointSettings {
+  const { url, description = current.description, paused = current.paused, verify_url, config = {} } = patch;
+  const isNew = current.url === "" && current.kind === "push";
+  const { headers = {}, tls, oauth2, ...delivery } = config ?? { headers: null };
+  const inForce = deliveryConfigOf(runtime.settings, current);
+  const next: EndpointSettings = {
+    ...current,
+    kind: patch.kind ?? current.kind,
+    ...(url != null && parseEndpointUrl(runtime.httpClient, url, isNew ? undefined : current)),
+    description: description ?? "",
+    paused: paused ?? false,
+    config: config
+      ? patchOverrides(current.config, isNew ? {} : inForce, merged(current, inForce, delivery, isNew))
+      : {},
+    headers: headers ? patchHeaders(current.headers, headers) : {},
+  };
+  if (verify_url !== undefined) next.verification = verify_url === true ? "get" : verify_url || null;
+  next.config = validate(storedConfig, next).config;
+  checkSigning(deliveryConfigOf(runtime.settings, next), next);
+  next.security = patchSecurity(runtime, current, next, config && { tls, oauth2 });
+  checkKind(current, next, patch);
+  if (differInOrigin(current.url, next.url)) requireHeadersResubmitted(next.headers, headers ?? {});
+  checkBatchingConfig(deliveryConfigOf(runtime.settings, next));
+  checkPreset(deliveryConfigOf(runtime.settings, next));
+
+  const authorization = Object.keys(next.headers).find((name) => name.toLowerCase() === "authorization");
+  if (authorization && next.credentials) {
+    throw invalidField(
+      `config.headers.${authorization}`,
+      "The URL's user name and password are sent in this header. Remove one of the two.",
+    );
+  }
+  return next;
+}
+
+/** Fills in the members that a patch of an object leaves out. */
+function merged(
+  stored: EndpointSettings,
+  inForce: DeliveryConfig,
+  patch: Omit<ConfigPatch, "headers">,
+  isNew: boolean,
+) {
+  const whole: Record<string, unknown> = { ...patch };
+  whole.retry_policy = mergedRetryPolicy(stored.config.retry_policy, patch.retry_policy);
+  whole.legacy_signature = mergedLegacySignature(!isNew && inForce.legacy_signature, patch.legacy_signature);
+  for (const key of ["rate_limit", "circuit_breaker", "batch"] as const) {
+    if (patch[key]) whole[key] = withoutNulls({ ...inForce[key], ...patch[key] });
+  }
+  return whole;
+}

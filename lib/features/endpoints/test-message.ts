@@ -1,0 +1,43 @@
+import { newUuid } from "@/lib/contract/ids";
+import { LIMITS } from "@/lib/contract/limits";
+import type { RawJson } from "@/lib/contract/raw-json";
+import { checkSize } from "@/lib/pipeline/publish/draft";
+import { sendAttempt, type Attempt } from "@/lib/pipeline/delivery/request/send-attempt";
+import { sendBatch } from "@/lib/pipeline/delivery/request/send-batch";
+import { withHeaders, type EndpointClient } from "@/lib/pipeline/delivery/request/endpoint-client";
+import { messageOf, type Message } from "@/lib/pipeline/delivery/request/message";
+import { transformMessage, failedTransformAttempt } from "@/lib/pipeline/transform/transform-message";
+import type { Database } from "@/lib/platform/database/database";
+import type { Runtime } from "@/lib/platform/process/runtime";
+import { findExample, type ExampleSelector } from "@/lib/features/event-types/example";
+
+/** Marks a test request in every format, also those whose body has no place for it. */
+export const TEST_HEADERS = { "webhook-test": "true" };
+
+export async function testMessage(
+  db: Database,
+  type = "webhook.test",
+  data?: RawJson,
+  wanted?: ExampleSelector,
+): Promise<Message> {
+  checkSize("data", Buffer.byteLength(data?.text ?? ""), LIMITS.dataBytes);
+  const { version, example } = await findExample(db, type, wanted);
+  const payload = data?.text ?? example ?? '{"message":"This is a test."}';
+  return messageOf({ id: newUuid(), type, version, data: payload, test: true });
+}
+
+/** Sends a signed event straight from this process. It is neither stored nor retried. */
+export async function sendTest(
+  { transformer }: Runtime,
+  tenantId: number,
+  endpoint: EndpointClient,
+  original: Message,
+): Promise<Attempt> {
+  const destination = withHeaders(endpoint, TEST_HEADERS);
+  const deliveryId = newUuid();
+  if (destination.config.batch)
+    return (await sendBatch(destination, [{ message: original, deliveryId, number: 1 }]))[0]!;
+  const { message, failure } = await transformMessage(transformer, tenantId, destination.config, original);
+  if (failure) return failedTransformAttempt(destination.url, deliveryId, 1, failure);
+  return sendAttempt(destination, message, deliveryId, 1);
+}

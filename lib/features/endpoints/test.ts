@@ -1,0 +1,29 @@
+import { operations } from "@/lib/contract/operations";
+import { createEndpointClient } from "@/lib/pipeline/delivery/request/endpoint-client";
+import { presentAttempt } from "@/lib/features/deliveries/present-attempt";
+import { service } from "@/lib/features/common/service";
+import { requirePushEndpoint } from "./kind";
+import { changeEndpoint, findEndpoint } from "./store";
+import { sendTest, testMessage } from "./test-message";
+
+export const testEndpoint = service(
+  operations.endpoints.test,
+  async ({ id, type, version, data }, { actor }, context) => {
+    const endpoint = requirePushEndpoint(await findEndpoint(context.db, actor, id));
+    const message = await testMessage(context.db, type, data, { version, endpointId: endpoint.id });
+    const attempt = await sendTest(
+      context,
+      endpoint.tenantId,
+      createEndpointClient(context, endpoint),
+      message,
+    );
+    await changeEndpoint(context, actor, id, async (change) => {
+      if (!attempt.failure) await change.touchLane({ mend: true });
+      await change.audit("endpoint.tested", {
+        type: message.type,
+        http_status: attempt.response?.status ?? null,
+      });
+    });
+    return presentAttempt(context, actor, { ...attempt, workerName: context.processName }, message);
+  },
+);

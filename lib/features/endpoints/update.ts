@@ -1,0 +1,70 @@
+import { operations } from "@/lib/contract/operations";
+import { deliveryConfigOf } from "@/lib/pipeline/delivery/endpoint-config";
+import { requestRegroup, requestKindSwitch } from "@/lib/pipeline/delivery/sql/regroup";
+import { changesBetween } from "@/lib/features/common/merge-patch";
+import { service } from "@/lib/features/common/service";
+import { setEventTypes } from "@/lib/features/subscriptions/store";
+import { invalidateRoutes } from "@/lib/features/tenants/store";
+import { checkTransformation } from "@/lib/features/transformations/run";
+import { presentEndpoint } from "./present";
+import { changeEndpoint } from "./store";
+import { changedSecurity } from "./security";
+import {
+  endpointColumnsOf,
+  patchEndpointSettings,
+  endpointSettingsOf,
+  type EndpointSettings,
+} from "./settings";
+import { differInOrigin } from "./url";
+import { NOT_YET_VERIFIED, runVerification } from "./verify";
+
+export const updateEndpoint = service(operations.endpoints.update, async (patch, caller, context) => {
+  const { actor } = caller;
+  await checkTransformation(context, actor, patch.config?.transformation);
+  const { saved, verifies } = await changeEndpoint(context, actor, patch.id, async (change) => {
+    const { endpoint, transaction } = change;
+    await caller.onEndpointSave?.(transaction, endpoint.id);
+    const before = endpointSettingsOf(context, endpoint);
+    const after = patchEndpointSettings(context, before, patch);
+    const changes = changesBetween(before, after);
+    const resubscribed =
+      patch.event_types && (await setEventTypes(transaction, endpoint.id, patch.event_types));
+    if (!resubscribed && Object.keys(changes).length === 0) return { saved: endpoint, verifies: false };
+
+    const retargeted = ["kind", "url", "credentials", "headers", "security"].some((key) => key in changes);
+    const mayNowPass = endpoint.unverifiedReason !== null && (retargeted || "verification" in changes);
+    const check = after.kind === "push" ? after.verification : null;
+    const verifies = check !== null && (mayNowPass || isUnproven(before, after));
+    if (verifies) await context.rateLimits.countManualSend(caller);
+    const unverifiedReason = check && (verifies ? NOT_YET_VERIFIED : endpoint.unverifiedReason);
+    await change.write({ ...endpointColumnsOf(context, endpoint.id, after), unverifiedReason });
+
+    const reordered =
+      deliveryConfigOf(context.settings, after).ordering !==
+      deliveryConfigOf(context.settings, before).ordering;
+    if (reordered) await requestRegroup(transaction, endpoint.id);
+    if (changes.kind) await requestKindSwitch(transaction, endpoint.id);
+    if (reordered || resubscribed) await invalidateRoutes(transaction, endpoint.tenantId);
+    await change.touchLane({ mend: retargeted || changes.paused === false });
+
+    const { headers, credentials, signing: _signing, security, verification, ...plain } = changes;
+    await change.audit("endpoint.updated", {
+      ...plain,
+      event_types: resubscribed ? patch.event_types : undefined,
+      verify_url: verification === undefined ? undefined : (patch.verify_url ?? false),
+      header_names: headers && Object.keys(headers),
+      security_changes: "security" in changes ? changedSecurity(before.security, security) : undefined,
+      url_credentials: credentials === null ? "removed" : credentials && "set",
+    });
+    return { saved: await change.reload(), verifies };
+  });
+  return presentEndpoint(context, verifies ? await runVerification(context, actor, saved) : saved, actor);
+});
+
+function isUnproven(before: EndpointSettings, after: EndpointSettings): boolean {
+  if (before.kind === "pull") return true;
+  // Standard Webhooks asks for a new handshake after any change of URL.
+  if (after.verification === "handshake")
+    return before.verification !== "handshake" || before.url !== after.url;
+  return before.verification === null || differInOrigin(before.url, after.url);
+}

@@ -1,0 +1,16 @@
+import { notFound } from "@/lib/contract/errors";
+import { operations } from "@/lib/contract/operations";
+import { audit } from "@/lib/features/audit/write";
+import { service } from "@/lib/features/common/service";
+import { lockEventType, invalidateAllRoutes } from "./store";
+
+export const deleteEventType = service(operations.eventTypes.delete, ({ name }, { actor }, { db }) =>
+  db.transaction(async (transaction) => {
+    const entry = await lockEventType(transaction, name);
+    if (!entry) throw notFound("event type", name);
+    await transaction.prisma.eventType.deleteMany({ where: { name } });
+    if (entry.internal || entry.validate || entry.versions.length > 0) await invalidateAllRoutes(transaction);
+    const detail = { internal: entry.internal };
+    await audit(transaction, actor, { action: "event_type.deleted", tenantId: null, targetId: name, detail });
+  }),
+);

@@ -1,0 +1,29 @@
+import { notFound } from "@/lib/contract/errors";
+import { operations } from "@/lib/contract/operations";
+import { EVENT_TYPE } from "@/lib/contract/schemas/primitives";
+import { decodeCursor, pageOf } from "@/lib/features/common/paging";
+import { service } from "@/lib/features/common/service";
+import { presentEventType, eventTypesVisibleTo, WITH_VERSION_NAMES } from "./store";
+
+export const getEventType = service(operations.eventTypes.get, async ({ name }, { actor }, { db }) => {
+  const entry = await db.prisma.eventType.findUnique({
+    where: { name, ...eventTypesVisibleTo(actor) },
+    include: WITH_VERSION_NAMES,
+  });
+  if (!entry) throw notFound("event type", name);
+  return presentEventType(entry);
+});
+
+export const listEventTypes = service(operations.eventTypes.list, async (query, { actor }, { db }) => {
+  const found = await db.prisma.eventType.findMany({
+    where: { name: { gt: decodeCursor(query.cursor, EVENT_TYPE) }, ...eventTypesVisibleTo(actor) },
+    include: WITH_VERSION_NAMES,
+    orderBy: { name: "asc" },
+    take: query.limit + 1,
+  });
+  const { rows, next_cursor } = pageOf(
+    found.map((entry) => ({ ...entry, id: entry.name })),
+    query,
+  );
+  return { data: rows.map(presentEventType), next_cursor };
+});

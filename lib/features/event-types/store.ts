@@ -1,0 +1,69 @@
+import { notFound } from "@/lib/contract/errors";
+import { createdAt } from "@/lib/contract/ids";
+import { RawJson } from "@/lib/contract/raw-json";
+import type { EventTypeResponse, TypeVersion } from "@/lib/contract/schemas/event-type";
+import { sql, type Store } from "@/lib/platform/database/database";
+import type { EventType, EventTypeVersion, Prisma } from "@/lib/platform/database/generated/client";
+import type { Actor } from "@/lib/features/auth/actor";
+
+export type EventTypeRecord = EventType & { versions: EventTypeVersion[] };
+
+export const WITH_VERSIONS = { versions: { orderBy: { id: "desc" } } } satisfies Prisma.EventTypeInclude;
+
+export const WITH_VERSION_NAMES = {
+  versions: { ...WITH_VERSIONS.versions, select: { version: true } },
+} satisfies Prisma.EventTypeInclude;
+
+export const eventTypesVisibleTo = ({ tenant }: Actor) => (tenant ? { internal: false } : {});
+
+export async function findEventType({ prisma }: Store, actor: Actor, name: string): Promise<EventTypeRecord> {
+  const entry = await prisma.eventType.findUnique({
+    where: { name, ...eventTypesVisibleTo(actor) },
+    include: WITH_VERSIONS,
+  });
+  if (!entry) throw notFound("event type", name);
+  return entry;
+}
+
+/** Takes turns with every other change to the catalogue, and gives the entry as it is. Publishes do not wait for it. */
+export async function lockEventType(transaction: Store, name: string): Promise<EventTypeRecord | null> {
+  await transaction.query(sql`SELECT id FROM installation FOR NO KEY UPDATE`);
+  return transaction.prisma.eventType.findUnique({ where: { name }, include: WITH_VERSIONS });
+}
+
+/** Makes the next publish for every tenant, on any process, read the catalogue again. */
+export async function invalidateAllRoutes({ prisma }: Store): Promise<void> {
+  await prisma.installation.updateMany({ data: { routingVersion: { increment: 1 } } });
+}
+
+/** What to store for JSON that may be left out or null. */
+export const storedJson = (value: RawJson | undefined) =>
+  value && value.text !== "null" ? value.text : null;
+
+const shownJson = (text: string | null) => (text === null ? null : new RawJson(text));
+
+export function presentEventType(entry: EventType & { versions: { version: string }[] }): EventTypeResponse {
+  const { name, description, internal, deprecated, validate } = entry;
+  return {
+    name,
+    description,
+    example: shownJson(entry.example),
+    internal,
+    deprecated,
+    validate,
+    versions: entry.versions.map(({ version }) => version),
+    created_at: entry.createdAt.toISOString(),
+    updated_at: entry.updatedAt.toISOString(),
+  };
+}
+
+export function presentVersion(row: EventTypeVersion): TypeVersion {
+  return {
+    name: row.typeName,
+    version: row.version,
+    schema: shownJson(row.schema),
+    example: shownJson(row.example),
+    deprecated: row.deprecated,
+    created_at: createdAt(row.id),
+  };
+}

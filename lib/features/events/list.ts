@@ -1,0 +1,54 @@
+import { idPattern, uuidOf } from "@/lib/contract/ids";
+import { operations } from "@/lib/contract/operations";
+import { isVisibleToTenant } from "@/lib/pipeline/publish/sql/internal-types";
+import { sql } from "@/lib/platform/database/database";
+import { tenantIdFilter } from "@/lib/features/auth/tenant-scope";
+import {
+  subqueryIfSmall,
+  rowsInWindow,
+  TENANT_NOT_DELETED,
+  scanPage,
+} from "@/lib/features/common/bounded-scan";
+import { service } from "@/lib/features/common/service";
+import { eventsWhere, presentEvent, type EventRow } from "./present";
+
+export const listEvents = service(operations.events.list, async (query, { actor }, { db }) => {
+  const tenantId = await tenantIdFilter(db, actor, query.tenant);
+  const ofTenant = tenantId === undefined ? sql`true` : sql`tenant_id = ${tenantId}::int`;
+  const hasKey = query.idempotency_key && sql`idempotency_key = ${query.idempotency_key}`;
+  const hasTag = query.tag && sql`tags @> ARRAY[${query.tag}::text]`;
+  const isFound = query.search && hasIdKeyOrTag(query.search);
+
+  // The indexes for these do not give their rows in order.
+  const narrowest = hasKey || hasTag || isFound;
+  const few =
+    narrowest &&
+    (await subqueryIfSmall(
+      db,
+      sql`SELECT id, tenant_id, type, idempotency_key, ordering_key, tags, internal FROM events
+          WHERE ${narrowest} AND ${ofTenant}`,
+    ));
+
+  const { rows, next_cursor } = await scanPage<EventRow>(db, query, {
+    source: (window) =>
+      rowsInWindow(window, few || sql`events`, [
+        ofTenant,
+        query.ordering_key && sql`ordering_key = ${query.ordering_key}`,
+      ]),
+    filters: [
+      hasKey,
+      hasTag,
+      isFound,
+      query.type && sql`type = ${query.type}`,
+      TENANT_NOT_DELETED,
+      actor.tenant !== null && isVisibleToTenant(sql`s`),
+    ],
+    details: eventsWhere(sql`e.id = s.id`),
+  });
+  return { data: rows.map(presentEvent), next_cursor };
+});
+
+function hasIdKeyOrTag(text: string) {
+  const hasId = idPattern("evt").test(text) ? sql`id = ${uuidOf(text)}::uuid` : sql`false`;
+  return sql`(${hasId} OR idempotency_key = ${text} OR ordering_key = ${text} OR tags @> ARRAY[${text}::text])`;
+}

@@ -1,0 +1,72 @@
+import { HookhaulError, notFound } from "@/lib/contract/errors";
+import type { InputOf } from "@/lib/contract/operation";
+import { operations } from "@/lib/contract/operations";
+import { deliveryConfigOf } from "@/lib/pipeline/delivery/endpoint-config";
+import { signLeasedDeliveries } from "@/lib/pipeline/pull/sign-deliveries";
+import { lockEndpoint } from "@/lib/pipeline/pull/lock-endpoint";
+import type { PullRuntime } from "@/lib/pipeline/pull/end-leases";
+import { releasePullLeases, matchesLeases } from "@/lib/pipeline/pull/sql/pull-leases";
+import { leaseDeliveries } from "@/lib/pipeline/pull/lease-deliveries";
+import { sql } from "@/lib/platform/database/database";
+import type { Endpoint } from "@/lib/platform/database/generated/client";
+import { LONGEST_TRANSFORMATION_MS } from "@/lib/platform/sandbox/transformer";
+import { service } from "@/lib/features/common/service";
+import { findPullLane } from "./find-lane";
+
+const NOTE_PULL_EVERY_MS = 10_000;
+/** For how long a pull looks again at once, having found only what it had to clear away. */
+const CLEARING_MS = 2000;
+
+type Input = InputOf<typeof operations.endpoints.pull>;
+
+export const pullDeliveries = service(operations.endpoints.pull, async (input, caller, context) => {
+  const { disconnected: gone, checkAccess } = caller.connection!;
+  const { lane, inLine } = await findPullLane(context.db, caller.actor, input.id);
+  const seat = context.waitingRoom.register(lane, input.wait_s * 1000, gone);
+  try {
+    for (const clearUntil = Date.now() + CLEARING_MS; ;) {
+      const { endpoint, leases, cleared } = await takeNow({ ...context, db: inLine }, lane, input);
+      const data =
+        leases.length > 0 ? await signLeasedDeliveries(context, endpoint, leases, input.lease_s * 1000) : [];
+      if (gone.aborted) {
+        if (leases.length > 0) await releasePullLeases(context.db, matchesLeases(leases));
+        return { data: [] };
+      }
+      if (data.length > 0) return { data };
+      const looksAgain = (cleared || leases.length > 0) && Date.now() < clearUntil;
+      if (!looksAgain && !(await seat.wait())) return { data };
+      await checkAccess();
+    }
+  } finally {
+    seat.leave();
+  }
+});
+
+function takeNow({ db, settings }: PullRuntime, lane: string, { id, limit, lease_s }: Input) {
+  return db.transaction(async (transaction) => {
+    const endpoint = pullable(await lockEndpoint(transaction, lane), id);
+    if (Date.now() - (endpoint.pulledAt?.getTime() ?? 0) > NOTE_PULL_EVERY_MS)
+      await transaction.query(sql`UPDATE endpoints SET pulled_at = now() WHERE id = ${lane}::uuid`);
+    const { compaction, transformation } = deliveryConfigOf(settings, endpoint);
+    // Until they are signed, from when on the lease is the one that was asked for.
+    const leaseMs = lease_s * 1000 + (transformation ? LONGEST_TRANSFORMATION_MS : 0);
+    return { endpoint, ...(await leaseDeliveries(transaction, lane, { limit, leaseMs, compaction })) };
+  });
+}
+
+function pullable(endpoint: Endpoint | null, id: string): Endpoint {
+  if (!endpoint || endpoint.deletedAt) throw notFound("endpoint", id);
+  if (endpoint.kind !== "pull") {
+    throw new HookhaulError(
+      "conflict",
+      `This endpoint's deliveries are pushed to its URL. To pull them, PATCH /v1/endpoints/${id} with {"kind": "pull"}.`,
+    );
+  }
+  if (endpoint.disabledReason !== null) {
+    throw new HookhaulError(
+      "conflict",
+      `This endpoint is disabled, and its events are dead letters. Enable it with POST /v1/endpoints/${id}/resume, then replay them.`,
+    );
+  }
+  return endpoint;
+}

@@ -1,0 +1,23 @@
+import { HookhaulError } from "@/lib/contract/errors";
+import { operations } from "@/lib/contract/operations";
+import { audit } from "@/lib/features/audit/write";
+import { service } from "@/lib/features/common/service";
+import { findReplay, presentReplay } from "./present";
+
+export const cancelReplay = service(operations.replays.cancel, ({ id }, { actor }, { db }) =>
+  db.transaction(async (store) => {
+    const { id: taskId, tenantId } = await findReplay(store, actor, id);
+    // This waits for a page that is being queued, so the count in the reply is final.
+    const { count } = await store.prisma.task.updateMany({
+      where: { id: taskId, status: "running" },
+      data: { status: "cancelled" },
+    });
+    if (count > 0) await audit(store, actor, { action: "replay.cancelled", tenantId, targetId: id });
+    const task = await findReplay(store, actor, id);
+    if (task.status === "cancelled") return presentReplay(task);
+    throw new HookhaulError(
+      "conflict",
+      "This replay has already queued everything. To stop its deliveries, pause the endpoint or cancel them.",
+    );
+  }),
+);

@@ -1,0 +1,111 @@
+import { HookhaulError, invalidField, notFound } from "@/lib/contract/errors";
+import { newUuid, uuidOf } from "@/lib/contract/ids";
+import type { InputOf } from "@/lib/contract/operation";
+import { operations } from "@/lib/contract/operations";
+import { countDeadLetters } from "./sql/find-deliveries";
+import { searchReplayItems, INITIAL_SEARCH_CURSOR, idRangeOf, type SearchCursor } from "./search-items";
+import type { ReplaySelection } from "./replay-selection";
+import type { Store } from "@/lib/platform/database/database";
+import type { Tenant } from "@/lib/platform/database/generated/client";
+import { resolveTenant } from "@/lib/features/auth/tenant-scope";
+import { audit } from "@/lib/features/audit/write";
+import { requireEnabledEndpoint } from "@/lib/features/deliveries/require-enabled-endpoint";
+import { idempotentService } from "@/lib/features/idempotency/idempotent-service";
+import { limitsOf } from "@/lib/features/tenants/limits";
+import { lockTenant } from "@/lib/features/tenants/store";
+import { tenantTransaction } from "@/lib/features/tenants/transaction";
+import { presentReplay, WITH_TENANT } from "./present";
+
+/** After this the replay starts with the count so far, and its worker counts the rest. */
+const COUNTING_MS = 2000;
+
+export const createReplay = idempotentService(
+  operations.replays.create,
+  async (input, { actor }, { db, queues }, keep) => {
+    const owner = await resolveTenant(db, actor, input.tenant);
+    const selection = await selectionOf(db, owner.id, input);
+    if (input.dry_run) return { total: await countAll(db, selection), createdNothing: true };
+
+    const { tenantId } = selection;
+    const total = await count(db, selection, Date.now() + COUNTING_MS);
+    const id = newUuid();
+    const replay = await tenantTransaction(db, owner.externalId, async (store) => {
+      const tenant = await lockTenant(store, owner);
+      if (actor.tenant) await requireRoom(store, tenant);
+      const data = { id, kind: "replay", tenantId, params: selection, total } as const;
+      const replay = presentReplay(await store.prisma.task.create({ data, include: WITH_TENANT }));
+      const { endpoint_id, event_type, cause, delivery_ids, since, until, include } = replay;
+      const detail = { endpoint_id, event_type, cause, delivery_ids, since, until, include };
+      await audit(store, actor, { action: "replay.created", tenantId, targetId: replay.id, detail });
+      return keep(store, { ...replay, createdNothing: false });
+    });
+    queues.wakeTask(id);
+    return replay;
+  },
+);
+
+async function selectionOf(
+  store: Store,
+  tenantId: number,
+  input: InputOf<typeof operations.replays.create>,
+): Promise<ReplaySelection> {
+  const since = Date.parse(input.since);
+  const until = input.until ? Date.parse(input.until) : Infinity;
+  if (until <= since) throw invalidField("until", "Give a time after since.");
+  if ((input.cause ?? input.delivery_ids) && input.include.some((source) => source !== "dead_lettered")) {
+    throw invalidField("include", "Leave this out: cause and delivery_ids choose among dead letters only.");
+  }
+
+  const endpointId = input.endpoint_id ? uuidOf(input.endpoint_id) : null;
+  if (endpointId) {
+    const endpoint = await store.prisma.endpoint.findFirst({ where: { id: endpointId, tenantId } });
+    if (!endpoint) throw notFound("endpoint", input.endpoint_id!);
+    requireEnabledEndpoint(endpoint);
+  } else if (input.include.includes("backfill")) {
+    throw invalidField("endpoint_id", "This is required for a backfill. Name the endpoint to fill.");
+  }
+  const now = Date.now() + 1;
+  return {
+    tenantId,
+    endpointId,
+    eventType: input.event_type ?? null,
+    cause: input.cause ?? null,
+    deliveryIds: input.delivery_ids?.map(uuidOf) ?? null,
+    since: input.since,
+    until: input.until && until < now ? input.until : new Date(now).toISOString(),
+    include: [...new Set(input.include)],
+  };
+}
+
+async function countAll(store: Store, selection: ReplaySelection): Promise<number> {
+  const others = selection.include.filter((source) => source !== "dead_lettered");
+  const dead = selection.include.includes("dead_lettered")
+    ? await countDeadLetters(store, selection, idRangeOf(selection, INITIAL_SEARCH_CURSOR))
+    : 0;
+  return others.length === 0
+    ? dead
+    : dead + (await count(store, { ...selection, include: others }, Infinity));
+}
+
+async function count(store: Store, selection: ReplaySelection, deadline: number): Promise<number> {
+  let total = 0;
+  for (let place: SearchCursor | null = INITIAL_SEARCH_CURSOR; place && Date.now() < deadline;) {
+    const { items, next } = await searchReplayItems(store, selection, place);
+    total += items.length;
+    place = next;
+  }
+  return total;
+}
+
+async function requireRoom({ prisma }: Store, tenant: Tenant): Promise<void> {
+  const most = limitsOf(tenant).running_replays;
+  const running = await prisma.task.count({
+    where: { tenantId: tenant.id, kind: "replay", status: "running" },
+  });
+  if (running < most) return;
+  throw new HookhaulError(
+    "rate_limited",
+    `The limit on running bulk replays is ${most}. Wait for one to finish, or cancel one.`,
+    { retryAfterS: 5 },
+  );
+}

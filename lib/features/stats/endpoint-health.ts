@@ -1,0 +1,49 @@
+import { uuidOf } from "@/lib/contract/ids";
+import { operations } from "@/lib/contract/operations";
+import type { Counts } from "@/lib/pipeline/rollups/counts";
+import { resolveTenant } from "@/lib/features/auth/tenant-scope";
+import { presentEndpoint } from "@/lib/features/endpoints/present";
+import { WITH_RELATIONS } from "@/lib/features/endpoints/store";
+import { service } from "@/lib/features/common/service";
+import { SlowQueryCache } from "@/lib/features/common/slow-query-cache";
+import { presentHealth, rank, healthSummaryOf } from "./ranking";
+import { emptySeries, readAttemptCounts, readSeries, type RollupOwnerId } from "./read-rollups";
+import { TimeBuckets } from "./time-buckets";
+import { readEndpointSnapshots, type EndpointSnapshot } from "./endpoint-snapshots";
+
+const attemptReads = new SlowQueryCache<Map<RollupOwnerId, Counts>>();
+const surveys = new SlowQueryCache<EndpointSnapshot[]>();
+
+export const listEndpointHealth = service(operations.stats.endpoints, async (query, { actor }, context) => {
+  const { db } = context;
+  const { id: tenantId } = await resolveTenant(db, actor, query.tenant);
+  const steps = TimeBuckets.ofLast(query.period, Date.now());
+  const live = { tenantId, deletedAt: null };
+  const selection = { by: "endpoint" as const, tenantIds: [tenantId] };
+  const [endpoints, attempts, standings] = await Promise.all([
+    db.prisma.endpoint.findMany({ where: live, select: { id: true }, orderBy: { id: "desc" } }),
+    attemptReads.get(`${tenantId} ${query.period}`, () => readAttemptCounts(db, steps, selection)),
+    surveys.get(String(tenantId), () => readEndpointSnapshots(db, tenantId)),
+  ]);
+  const byEndpoint = new Map(standings.map((standing) => [standing.endpointId, [standing]]));
+
+  const named = query.endpoint_ids?.split(",").map(uuidOf);
+  const { rows, allAttempts, ...page } = rank(
+    endpoints.map(({ id }) => healthSummaryOf(id, attempts.get(id), byEndpoint.get(id))),
+    query,
+    ({ id }) => named?.includes(id) ?? true,
+  );
+  const endpointIds = rows.map(({ id }) => id);
+  const [series, records] = await Promise.all([
+    readSeries(db, steps, { ...selection, endpointIds }),
+    db.prisma.endpoint.findMany({ where: { ...live, id: { in: endpointIds } }, include: WITH_RELATIONS }),
+  ]);
+  const data = rows.flatMap((row) => {
+    const record = records.find(({ id, tenant }) => id === row.id && tenant?.externalId);
+    if (!record) return [];
+    const { id, ...endpoint } = presentEndpoint(context, record, actor);
+    const health = presentHealth(row, series.get(row.id) ?? emptySeries(steps), allAttempts);
+    return { endpoint_id: id, ...endpoint, ...health };
+  });
+  return { ...steps.present(), ...page, data };
+});

@@ -1,0 +1,67 @@
+import { firstUuidAt, uuidTime } from "@/lib/contract/ids";
+import { millisecondsOf } from "@/lib/pipeline/delivery/sql/fragments";
+import { sql, type Sql } from "@/lib/platform/database/database";
+import {
+  countAttempt,
+  deliveryTimeCounter,
+  incrementCount,
+  type CountedAttempt,
+} from "@/lib/pipeline/rollups/counts";
+import { addToRollups } from "./rollup-store";
+import { Tallies, type RollupKey } from "@/lib/pipeline/rollups/tally";
+
+const PAGE = 50_000;
+
+interface DeliveryRow extends RollupKey {
+  id: string;
+  status: string;
+  deliverAt: number | null;
+}
+
+interface AttemptRow extends CountedAttempt {
+  id: string;
+  deliveryId: string;
+}
+
+/**
+ * Throws all rollups away and counts the stored deliveries and attempts again, for history that was written straight
+ * into the tables. No worker may record an outcome meanwhile.
+ */
+export async function rebuildRollups(db: Sql): Promise<void> {
+  await db.query(sql`TRUNCATE rollup_deltas, tenant_rollups, endpoint_rollups`);
+  for (let after = firstUuidAt(0); ;) {
+    const deliveries = await db.query<DeliveryRow>(sql`
+      SELECT id, tenant_id AS "tenantId", endpoint_id AS "endpointId", event_type AS "eventType", status::text,
+        (SELECT ${millisecondsOf(sql`deliver_at`)} FROM events WHERE id = d.event_id) AS "deliverAt"
+      FROM deliveries d WHERE id > ${after}::uuid ORDER BY id LIMIT ${PAGE}::int`);
+    const last = deliveries.at(-1)?.id;
+    if (!last) break;
+    const attempts = await db.query<AttemptRow>(sql`
+      SELECT id, delivery_id AS "deliveryId", duration_ms AS "durationMs", http_status::int AS "httpStatus",
+        error_type AS "errorType"
+      FROM attempts WHERE delivery_id > ${after}::uuid AND delivery_id <= ${last}::uuid ORDER BY delivery_id, id`);
+    await addToRollups(db, tally(deliveries, attempts).all);
+    after = last;
+  }
+  await db.query(sql`ANALYZE tenant_rollups, endpoint_rollups`);
+}
+
+function tally(deliveries: DeliveryRow[], attempts: AttemptRow[]): Tallies {
+  const tallies = new Tallies();
+  const byId = new Map(deliveries.map((delivery) => [delivery.id, delivery]));
+  const arrivals = new Map<string, number>();
+  for (const attempt of attempts) {
+    const startedAt = uuidTime(attempt.id);
+    countAttempt(tallies.at(byId.get(attempt.deliveryId)!, startedAt).counts, attempt);
+    if (!attempt.errorType) arrivals.set(attempt.deliveryId, startedAt + attempt.durationMs);
+  }
+  for (const delivery of deliveries) {
+    const { id, status, deliverAt } = delivery;
+    if (status === "pending") continue;
+    const dueAt = Math.max(uuidTime(id), deliverAt ?? 0);
+    const counter =
+      status === "delivered" ? deliveryTimeCounter((arrivals.get(id) ?? dueAt) - dueAt) : status;
+    incrementCount(tallies.at(delivery, uuidTime(id)).counts, counter);
+  }
+  return tallies;
+}

@@ -1,0 +1,68 @@
+import { DAY_MS } from "@/lib/contract/durations";
+import { invalidField } from "@/lib/contract/errors";
+import { firstUuidAt } from "@/lib/contract/ids";
+import { operations } from "@/lib/contract/operations";
+import { reportableMonths } from "@/lib/contract/schemas/sla";
+import { COUNTER_PREFIX, Histogram, type Counts } from "@/lib/pipeline/rollups/counts";
+import { sql, type Sql } from "@/lib/platform/database/database";
+import { tenantIdFilter } from "@/lib/features/auth/tenant-scope";
+import { service } from "@/lib/features/common/service";
+import { pageOfTenants } from "@/lib/features/tenants/read";
+import { figuresOf, ratioOf, sumCounts } from "./figures";
+import { readSeries } from "./read-rollups";
+import { TimeBuckets } from "./time-buckets";
+
+export const getSlaReport = service(operations.stats.sla, async (query, { actor }, { db }) => {
+  const months = reportableMonths(Date.now());
+  const { month = months[0]! } = query;
+  if (!months.includes(month)) {
+    throw invalidField(
+      "month",
+      `There are no whole figures for that month. Use one of ${months.join(", ")}.`,
+    );
+  }
+  const start = new Date(`${month}-01T00:00:00Z`);
+  const days = new TimeBuckets(start.getTime(), start.setUTCMonth(start.getUTCMonth() + 1), DAY_MS);
+
+  const { rows, next_cursor } = await pageOfTenants(db, await tenantIdFilter(db, actor, query.tenant), query);
+  const tenantIds = rows.map(({ id }) => id);
+  const [series, pending] = await Promise.all([
+    readSeries(db, days, { by: "tenant", tenantIds }),
+    countPending(db, days, tenantIds),
+  ]);
+  const data = rows.map(({ id, externalId, name }) => ({
+    tenant: externalId!,
+    name,
+    month,
+    pending: pending.get(id) ?? 0,
+    ...slaOf(sumCounts(series.get(id) ?? [])),
+  }));
+  return { data, next_cursor };
+});
+
+function slaOf(counts: Counts) {
+  const { deliveries: ended, time_to_deliver_ms, latency_ms } = figuresOf(counts);
+  const deliveries = ended.delivered + ended.dead_lettered;
+  const on_time = new Histogram(counts, COUNTER_PREFIX.wait).within30s;
+  // A miss is counted at an attempt, and its delivery may be pending still, or cancelled since.
+  const missed_by_hookhaul = Math.min(counts.own_misses ?? 0, deliveries - on_time);
+  return {
+    deliveries,
+    on_time,
+    missed_by_hookhaul,
+    missed_by_receiver: deliveries - on_time - missed_by_hookhaul,
+    on_time_share: ratioOf(on_time, deliveries),
+    hookhaul_share: ratioOf(deliveries - missed_by_hookhaul, deliveries),
+    time_to_deliver_ms,
+    latency_ms,
+  };
+}
+
+async function countPending(db: Sql, { since, until }: TimeBuckets, tenantIds: number[]) {
+  const rows = await db.query<{ id: number; count: number }>(sql`
+    SELECT tenant_id AS id, count(*)::int FROM pending_deliveries
+    WHERE endpoint_id = ANY(ARRAY(SELECT id FROM endpoints WHERE tenant_id = ANY(${tenantIds}::int[])))
+      AND delivery_id >= ${firstUuidAt(since)}::uuid AND delivery_id < ${firstUuidAt(until)}::uuid
+    GROUP BY 1`);
+  return new Map(rows.map(({ id, count }) => [id, count]));
+}

@@ -1,0 +1,62 @@
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "@/lib/contract/durations";
+import { floorTo, GRAINS, type Grain } from "@/lib/pipeline/rollups/grains";
+
+const STEPS_MS = [MINUTE_MS, 5 * MINUTE_MS, 15 * MINUTE_MS, HOUR_MS, 3 * HOUR_MS, 6 * HOUR_MS, DAY_MS];
+
+const grainFor = (stepMs: number) => GRAINS.findLast(({ ms }) => ms <= stepMs)!;
+
+/** A range of time in equal steps. */
+export class TimeBuckets {
+  readonly grain: Grain;
+  readonly since: number;
+  readonly until: number;
+  readonly count: number;
+
+  /** Widens the range to whole steps. */
+  constructor(
+    since: number,
+    until: number,
+    readonly stepMs: number,
+  ) {
+    this.grain = grainFor(stepMs);
+    this.since = floorTo(since, stepMs);
+    this.count = Math.ceil((until - this.since) / stepMs);
+    this.until = this.startOf(this.count);
+  }
+
+  /** The finest steps that a chart has room for, and whose grain is still kept. */
+  static forChart(since: number, until: number, now: number): TimeBuckets {
+    const fits = (stepMs: number) =>
+      (until - since) / stepMs <= 75 && now - since <= grainFor(stepMs).reachMs;
+    return new TimeBuckets(since, until, STEPS_MS.find(fits) ?? DAY_MS);
+  }
+
+  /** The last hour or day, with the step that is under way. */
+  static ofLast(period: "hour" | "day", now: number): TimeBuckets {
+    return period === "hour"
+      ? new TimeBuckets(now - HOUR_MS, now + 1, 5 * MINUTE_MS)
+      : new TimeBuckets(now - DAY_MS, now + 1, HOUR_MS);
+  }
+
+  get key(): string {
+    return `${this.since} ${this.until} ${this.stepMs}`;
+  }
+
+  startOf(step: number): number {
+    return this.since + step * this.stepMs;
+  }
+
+  stepAt(timeMs: number): number {
+    return Math.floor((timeMs - this.since) / this.stepMs);
+  }
+
+  map<Value>(valueOf: (step: number) => Value): Value[] {
+    return Array.from({ length: this.count }, (_, step) => valueOf(step));
+  }
+
+  present() {
+    return { since: isoTime(this.since), until: isoTime(this.until), step_s: this.stepMs / 1000 };
+  }
+}
+
+export const isoTime = (timeMs: number) => new Date(timeMs).toISOString();

@@ -1,0 +1,135 @@
+import { notFound } from "@/lib/contract/errors";
+import { idPattern, publicId, uuidOf } from "@/lib/contract/ids";
+import { isVisibleToTenant } from "@/lib/pipeline/publish/sql/internal-types";
+import { sql, type Statement, type Store } from "@/lib/platform/database/database";
+import type { Actor } from "@/lib/features/auth/actor";
+import { resolveTenant } from "@/lib/features/auth/tenant-scope";
+import { eraseArchivedEvent } from "@/lib/features/retention/erase-archived-event";
+import { erasePayload } from "@/lib/features/events/erase-payload";
+import { eventsWhere, type EventRow } from "@/lib/features/events/present";
+import type { Caller, Context } from "@/lib/features/common/service";
+import { REQUEST_KEY_PREFIX } from "@/lib/features/idempotency/event-key";
+import { encodeCursor } from "@/lib/features/common/paging";
+import { allOf, subqueryIfSmall, rowsInWindow, scanPage } from "@/lib/features/common/bounded-scan";
+import { channelTag } from "./channels";
+
+/** Of payloads in one page. */
+const PAGE_BYTES = 8 * 1024 * 1024;
+
+/** An event's key is its message's `eventId`, or else stands for the request's Idempotency-Key. */
+export const eventIdOf = (key: string | null) => (key?.startsWith(REQUEST_KEY_PREFIX) ? null : key);
+
+export interface MessageFilter {
+  channel?: string | undefined;
+  tag?: string | undefined;
+  event_types?: string[] | undefined;
+}
+
+export interface TimePageQuery {
+  limit: number;
+  cursor?: string | undefined;
+  since?: string | undefined;
+  until?: string | undefined;
+  oldestFirst?: boolean | undefined;
+}
+
+const tagsOf = ({ channel, tag }: MessageFilter) => [channel && channelTag(channel), tag].filter(Boolean);
+
+/** On a row of events. */
+const conditionsOf = (filter: MessageFilter) => [
+  tagsOf(filter).length > 0 && sql`tags @> ${tagsOf(filter)}::text[]`,
+  filter.event_types && sql`type = ANY(${filter.event_types}::text[])`,
+];
+
+/** Whether the event of the delivery `s` passes. */
+export const deliveryMatchesFilter = (filter: MessageFilter) =>
+  conditionsOf(filter).some(Boolean) &&
+  sql`EXISTS (SELECT FROM events WHERE id = s.event_id AND ${allOf(conditionsOf(filter))} OFFSET 0)`;
+
+const shownTo = (actor: Actor, event: Statement) => actor.tenant !== null && isVisibleToTenant(event);
+
+export async function findMessageIfExists(
+  db: Store,
+  actor: Actor,
+  app: string,
+  idOrEventId: string,
+  withData = false,
+) {
+  const { id: tenantId } = await resolveTenant(db, actor, app);
+  // OFFSET keeps the planner on the key's few rows, and off a walk through the tenant's events by id.
+  const byKey = sql`(SELECT id FROM (
+    SELECT id FROM events WHERE idempotency_key = ${idOrEventId} AND tenant_id = ${tenantId}::int OFFSET 0
+  ) keyed ORDER BY id DESC LIMIT 1)`;
+  // A sender's own eventId may well have the form of an id.
+  for (const id of idPattern("evt").test(idOrEventId)
+    ? [sql`${uuidOf(idOrEventId)}::uuid`, byKey]
+    : [byKey]) {
+    const condition = allOf([sql`e.id = ${id} AND e.tenant_id = ${tenantId}::int`, shownTo(actor, sql`e`)]);
+    const [event] = await db.query<EventRow>(eventsWhere(condition, { withData }));
+    if (event) return event;
+  }
+  return undefined;
+}
+
+/** False if there is no such message. One that is only in the archive is found by its id, and not by its eventId. */
+export async function expungeMessage(app: string, id: string, caller: Caller, context: Context) {
+  const { actor } = caller;
+  const event = await findMessageIfExists(context.db, actor, app, id);
+  if (event) {
+    await erasePayload({ id: publicId("evt", event.id) }, caller, context);
+    return true;
+  }
+  if (!idPattern("evt").test(id)) return false;
+  const tenant = await resolveTenant(context.db, actor, app);
+  return context.db.transaction((store) => eraseArchivedEvent(store, actor, id, tenant.id));
+}
+
+export async function findMessage(...request: Parameters<typeof findMessageIfExists>) {
+  const event = await findMessageIfExists(...request);
+  if (!event) throw notFound("message", request[3]);
+  return event;
+}
+
+export async function listMessages(
+  db: Store,
+  actor: Actor,
+  app: string,
+  query: TimePageQuery & MessageFilter,
+) {
+  const ofTenant = sql`tenant_id = ${(await resolveTenant(db, actor, app)).id}::int`;
+  const [hasTags] = conditionsOf(query);
+  const few =
+    hasTags &&
+    (await subqueryIfSmall(
+      db,
+      sql`SELECT id, tenant_id, type, tags, internal FROM events WHERE ${hasTags} AND ${ofTenant}`,
+    ));
+  return scanPage<EventRow>(db, query, {
+    source: (window) => rowsInWindow(window, few || sql`events`, [ofTenant]),
+    filters: [...conditionsOf(query), shownTo(actor, sql`s`)],
+    details: eventsWhere(sql`e.id = s.id`),
+  });
+}
+
+export async function eventsById(db: Store, ids: string[], { withData = false } = {}) {
+  const rows = await db.query<EventRow>(eventsWhere(sql`e.id = ANY(${ids}::uuid[])`, { withData }));
+  return new Map(rows.map((row) => [row.id, row]));
+}
+
+/** Gives each row its event with the payload. A page of large payloads ends early. */
+export async function withPayloads<Row extends { id: string; event: EventRow }>(
+  db: Store,
+  page: { rows: Row[]; next_cursor: string | null },
+) {
+  let bytes = 0;
+  const fitting = page.rows.filter(({ event }) => (bytes += event.sizeBytes) <= PAGE_BYTES);
+  const events = await eventsById(
+    db,
+    fitting.map(({ event }) => event.id),
+    { withData: true },
+  );
+  return {
+    rows: fitting.map((row) => ({ ...row, event: events.get(row.event.id) ?? row.event })),
+    next_cursor: fitting.length < page.rows.length ? encodeCursor(fitting.at(-1)!.id) : page.next_cursor,
+  };
+}

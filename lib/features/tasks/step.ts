@@ -1,0 +1,13 @@
+import type { Store } from "@/lib/platform/database/database";
+import type { Prisma, Task } from "@/lib/platform/database/generated/client";
+import type { Settings } from "@/lib/platform/config/settings";
+
+export interface TaskProgress {
+  /** Written to the task in the transaction of the step. */
+  change: Prisma.TaskUpdateManyMutationInput;
+  /** To wake after the commit. */
+  lanes?: string[];
+}
+
+/** Does one bounded page of a task whose row is locked. Null means that it must wait for something else. */
+export type TaskStep = (transaction: Store, task: Task, settings: Settings) => Promise<TaskProgress | null>;

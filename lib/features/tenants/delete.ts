@@ -1,0 +1,36 @@
+import { newUuid } from "@/lib/contract/ids";
+import { operations } from "@/lib/contract/operations";
+import { lockArchivedBefore, recordArchiveErasure } from "@/lib/features/retention/sql/archive-erasures";
+import { resolveTenant } from "@/lib/features/auth/tenant-scope";
+import { audit } from "@/lib/features/audit/write";
+import { tombstone } from "@/lib/features/endpoints/store";
+import { service } from "@/lib/features/common/service";
+import { lockTenant, touchAllLanes } from "./store";
+import { tenantTransaction } from "./transaction";
+
+export const deleteTenant = service(operations.tenants.delete, async ({ id }, { actor }, context) => {
+  const purgeId = newUuid();
+  const lanes = await tenantTransaction(context.db, id, async (transaction) => {
+    const { prisma } = transaction;
+    const { id: tenantId } = await lockTenant(transaction, await resolveTenant(transaction, actor, id));
+    await prisma.tenant.updateMany({
+      where: { id: tenantId },
+      data: { externalId: null, routingVersion: { increment: 1 } },
+    });
+    await prisma.apiKey.deleteMany({ where: { tenantId } });
+    await prisma.user.deleteMany({ where: { tenantId } });
+    await prisma.portalLink.deleteMany({ where: { tenantId } });
+    await prisma.task.updateMany({ where: { tenantId, status: "running" }, data: { status: "cancelled" } });
+    const lanes = await touchAllLanes(transaction, tenantId);
+    await prisma.endpoint.updateMany({ where: { tenantId, deletedAt: null }, data: tombstone() });
+    if (await lockArchivedBefore(transaction))
+      await recordArchiveErasure(transaction, { eventId: null, tenantId });
+    // These two belong to no tenant, so that they outlive the purge.
+    await prisma.task.createMany({ data: { id: purgeId, kind: "purge", params: { tenantId } } });
+    await audit(transaction, actor, { action: "tenant.deleted", tenantId: null, targetId: id });
+    return lanes;
+  });
+  context.authenticator.clearCache();
+  context.queues.wakeLanes(lanes);
+  context.queues.wakeTask(purgeId);
+});

@@ -1,0 +1,32 @@
+import { notFound } from "@/lib/contract/errors";
+import { operations } from "@/lib/contract/operations";
+import type { Store } from "@/lib/platform/database/database";
+import { requestedTenant } from "@/lib/features/auth/tenant-scope";
+import { decodeCursor, newestFirst, pageOf } from "@/lib/features/common/paging";
+import { service } from "@/lib/features/common/service";
+import { presentTenant } from "./store";
+
+export const getTenant = service(operations.tenants.get, async ({ id }, { actor }, { db }) => {
+  const where = { externalId: requestedTenant(actor, id), id: actor.tenant?.id };
+  const tenant = await db.prisma.tenant.findUnique({ where });
+  if (!tenant) throw notFound("tenant", id);
+  return presentTenant(tenant);
+});
+
+export const listTenants = service(operations.tenants.list, async (query, { actor }, { db }) => {
+  const { rows, next_cursor } = await pageOfTenants(db, actor.tenant?.id, query);
+  return { data: rows.map(presentTenant), next_cursor };
+});
+
+export async function pageOfTenants(
+  { prisma }: Store,
+  onlyId: number | undefined,
+  query: { limit: number; cursor?: string },
+) {
+  const last = decodeCursor(query.cursor, /^\d{1,9}$/);
+  const found = await prisma.tenant.findMany({
+    where: { externalId: { not: null }, id: { equals: onlyId, lt: last ? Number(last) : undefined } },
+    ...newestFirst(query),
+  });
+  return pageOf(found, query);
+}

@@ -1,0 +1,98 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { parkBlocked, type BlockedGroup } from "@/lib/pipeline/delivery/sql/park-blocked";
+import { recordAttempts, type AttemptOutcome } from "@/lib/pipeline/delivery/sql/record-attempts";
+import { Coalescer } from "@/lib/platform/async/coalescer";
+import type { Sql } from "@/lib/platform/database/database";
+import { isUnavailable, sqlState, UNIQUE_VIOLATION } from "@/lib/platform/database/errors";
+import { withPartitions } from "@/lib/platform/database/partitions";
+import type { Log } from "@/lib/platform/telemetry/log";
+
+const GATHER_MS = 50;
+const BUSY_GATHER_MS = 100;
+/** Every attempt that is not yet recorded would be repeated after a crash. */
+const MOST_UNRECORDED = 5000;
+const OUTCOME_BYTES = 4096;
+
+type Entry = AttemptOutcome | BlockedGroup;
+const isOutcome = (entry: Entry): entry is AttemptOutcome => "attempt" in entry;
+
+/**
+ * Writes outcomes and parks blocked deliveries, and keeps trying until Postgres has taken them.
+ * The two never overlap: a delivery parked while its chain's head was being ended would stay parked.
+ */
+export class Recorder {
+  private readonly entries = new Coalescer<Entry>({
+    run: (entries) => this.write(entries),
+    // A transformed body is logged whole, and counts as many ordinary outcomes as it takes memory.
+    weigh: (entry) =>
+      1 + (isOutcome(entry) ? Math.floor((entry.attempt.ownBody?.length ?? 0) / OUTCOME_BYTES) : 0),
+    maxWeight: 1000,
+    gatherMs: (entries) => (entries.length >= 16 ? BUSY_GATHER_MS : GATHER_MS),
+    // The next of a chain cannot leave until this one is recorded, so chains are not kept waiting.
+    isUrgent: (entry) => !isOutcome(entry) || entry.delivery.chain !== null,
+    isOutage: () => false,
+  });
+
+  constructor(
+    private readonly db: Sql,
+    private readonly leaseId: string,
+    private readonly workerName: string,
+    private readonly log: Log,
+  ) {}
+
+  get isBehind(): boolean {
+    return this.entries.backlog > MOST_UNRECORDED;
+  }
+
+  /** Never rejects. */
+  async submit(entry: Entry): Promise<void> {
+    for (;;) {
+      try {
+        return await this.entries.submit(entry);
+      } catch (err) {
+        this.log.error({ err }, "Postgres refused an outcome; trying again without the reply's content");
+        if (isOutcome(entry) && entry.attempt.response) {
+          entry.attempt.response = {
+            status: entry.attempt.response.status,
+            headers: {},
+            body: Buffer.alloc(0),
+          };
+        }
+        await sleep(1000);
+      }
+    }
+  }
+
+  private async write(entries: Entry[]): Promise<void> {
+    const outcomes = entries.filter(isOutcome);
+    const blocked = entries.filter((entry): entry is BlockedGroup => !isOutcome(entry));
+    const warn = ({ message }: Error) =>
+      this.log.warn({ reason: message }, "cannot record attempts: Postgres is unavailable");
+    if (outcomes.length > 0) await retryWhileUnavailable(() => this.recordOnce(outcomes), warn);
+    if (blocked.length > 0) await retryWhileUnavailable(() => parkBlocked(this.db, this.leaseId, blocked));
+  }
+
+  private async recordOnce(outcomes: AttemptOutcome[]): Promise<void> {
+    try {
+      await withPartitions(this.db, () => recordAttempts(this.db, this.leaseId, this.workerName, outcomes));
+    } catch (error) {
+      // The attempts are there already: an earlier try was committed, and only its answer was lost.
+      if (sqlState(error) !== UNIQUE_VIOLATION) throw error;
+    }
+  }
+}
+
+export async function retryWhileUnavailable(
+  write: () => Promise<void>,
+  onOutage?: (error: Error) => void,
+): Promise<void> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await write();
+    } catch (error) {
+      if (!isUnavailable(error)) throw error;
+      if (tries === 1) onOutage?.(error as Error);
+      await sleep(250);
+    }
+  }
+}

@@ -1,0 +1,40 @@
+import { DEFAULT_POOL } from "@/lib/contract/schemas/pool";
+
+/** What decides which pool sends for a tenant. */
+export interface TenantPlacement {
+  tier: string;
+  pool: string | null;
+}
+
+export interface PoolLayout {
+  /** The pools that have a worker. */
+  live: ReadonlySet<string>;
+  /** Only those that an admin has set. */
+  fallbacks: ReadonlyMap<string, string | null>;
+  /** Null unless one is running. */
+  canary: { pool: string; tiers: string[] } | null;
+}
+
+export const fallbackOf = ({ fallbacks }: PoolLayout, pool: string) => fallbacks.get(pool) ?? null;
+
+/** A canary with no worker takes nobody, whatever its pool's fallback is. */
+export const liveCanary = ({ canary, live }: PoolLayout) => (canary && live.has(canary.pool) ? canary : null);
+
+export function assignedPoolOf(layout: PoolLayout, { tier, pool }: TenantPlacement): string {
+  const canary = liveCanary(layout);
+  return pool ?? (canary?.tiers.includes(tier) ? canary.pool : DEFAULT_POOL);
+}
+
+/** The pool that does the work of `home` now: the first along its fallbacks that has a worker, if any has. */
+export function servingPool(layout: PoolLayout, home: string): string | null {
+  const tried = new Set<string>();
+  for (let pool: string | null = home; pool !== null && !tried.has(pool); pool = fallbackOf(layout, pool)) {
+    if (layout.live.has(pool)) return pool;
+    tried.add(pool);
+  }
+  return null;
+}
+
+/** A pool that is not among these has neither a worker nor a fallback, so no pool serves it. */
+export const knownPools = ({ live, fallbacks }: PoolLayout) =>
+  [...new Set([DEFAULT_POOL, ...live, ...fallbacks.keys()])].sort();

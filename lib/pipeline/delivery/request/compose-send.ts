@@ -1,0 +1,52 @@
+import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
+import type { EndpointSecurity } from "@/lib/contract/schemas/endpoint-security";
+import type { Send } from "@/lib/platform/http-client/exchange";
+import { tlsIdentityOf } from "@/lib/platform/http-client/tls-identity";
+import { withBearerToken } from "@/lib/platform/http-client/oauth2/bearer-token";
+import { sendToOtherOrigin } from "@/lib/platform/http-client/cross-origin";
+import type { HttpClient } from "@/lib/platform/http-client/http-client";
+import { followRedirects } from "@/lib/platform/http-client/redirects";
+import type { Runtime } from "@/lib/platform/process/runtime";
+import { withMirror } from "./mirror";
+
+interface Receiver {
+  id: string;
+  tenantId: number;
+  config: DeliveryConfig;
+  security: EndpointSecurity | undefined;
+  /** In lower case. */
+  secretHeaderNames: string[];
+}
+
+/** Puts together only the steps that an endpoint uses, so that a plain one pays for none. */
+export function composeSend(
+  runtime: Pick<Runtime, "settings" | "httpClient" | "log">,
+  receiver: Receiver,
+): Send {
+  const { httpClient } = runtime;
+  const send = directSender(httpClient, receiver);
+  return httpClient.mirror ? withMirror(send, httpClient.mirror, runtime, receiver) : send;
+}
+
+function directSender(
+  httpClient: HttpClient,
+  { tenantId, config, security, secretHeaderNames }: Receiver,
+): Send {
+  const send: Send = (request) => httpClient.send(request);
+  const { http2, follow_redirects } = config;
+  if (!security && !http2 && !follow_redirects) return send;
+
+  const { tls = {}, oauth2 } = security ?? {};
+  const identity = tlsIdentityOf(tenantId, tls);
+  const authorized = oauth2 ? withBearerToken(send, httpClient.tokens, oauth2, identity) : send;
+  const home: Send = (request) => authorized({ ...request, identity, http2 });
+  if (!follow_redirects) return home;
+
+  const away: Send = (request) => {
+    const headers = Object.fromEntries(
+      Object.entries(request.headers).filter(([name]) => !secretHeaderNames.includes(name)),
+    );
+    return sendToOtherOrigin(send, { ...request, headers, http2 }, { owner: tenantId, tls: { ca: tls.ca } });
+  };
+  return (request) => followRedirects(request, { home, away });
+}

@@ -1,0 +1,54 @@
+import type { TenantPlacement } from "@/lib/pipeline/delivery/placement/pool-assignment";
+import { sql, type Sql, type Statement } from "@/lib/platform/database/database";
+import type { Endpoint } from "@/lib/platform/database/generated/client";
+import { leaseIsHeld } from "./fragments";
+
+type EndpointFields =
+  "id" | "tenantId" | "url" | "config" | "secrets" | "paused" | "disabledReason" | "unverifiedReason";
+
+export interface LaneRow extends Pick<Endpoint, EndpointFields>, TenantPlacement {
+  kind: Endpoint["kind"];
+  leaseId: string | null;
+  revision: number;
+  mends: number;
+  state: unknown;
+  orphaned: boolean;
+  rechain: boolean;
+  deleted: boolean;
+  suspended: boolean;
+}
+
+/**
+ * Takes those of the lanes that nobody holds and this pool serves, and reads each with its endpoint, whoever holds it.
+ * A locked lane is skipped: whoever has locked it is about to claim from it or wake it.
+ */
+export async function acquireLanes(
+  db: Sql,
+  leaseId: string,
+  lanes: string[],
+  servesLane: Statement,
+): Promise<(LaneRow | undefined)[]> {
+  const rows = await db.query<LaneRow>(sql`
+    WITH taken AS (
+      UPDATE lanes SET lease_id = ${leaseId}::uuid, wake_at = NULL
+      WHERE ${leaseIsHeld(leaseId)} AND endpoint_id = ANY(ARRAY(
+        SELECT endpoint_id FROM lanes
+        WHERE endpoint_id = ANY(${lanes}::uuid[])
+          AND ((lease_id IS NULL AND ${servesLane}) OR (lease_id = ${leaseId}::uuid AND wake_at IS NOT NULL))
+        FOR NO KEY UPDATE SKIP LOCKED
+      ))
+      RETURNING endpoint_id, lease_id, state, orphaned
+    )
+    SELECT e.id, e.tenant_id AS "tenantId", e.url, e.config, e.secrets, e.paused, e.deleted_at IS NOT NULL AS deleted,
+      e.disabled_reason AS "disabledReason", e.unverified_reason AS "unverifiedReason",
+      t.status = 'suspended' AS suspended, t.tier, t.pool,
+      e.kind, l.revision, l.mends, l.rechain, coalesce(taken.lease_id, l.lease_id) AS "leaseId",
+      coalesce(taken.state, l.state) AS state, coalesce(taken.orphaned, l.orphaned) AS orphaned
+    FROM lanes l
+    CROSS JOIN LATERAL (SELECT * FROM endpoints WHERE id = l.endpoint_id LIMIT 1) e
+    CROSS JOIN LATERAL (SELECT status, tier, pool FROM tenants WHERE id = e.tenant_id LIMIT 1) t
+    LEFT JOIN taken USING (endpoint_id)
+    WHERE l.endpoint_id = ANY(${lanes}::uuid[])`);
+  const byId = new Map(rows.map((row) => [row.id, row]));
+  return lanes.map((lane) => byId.get(lane));
+}

@@ -1,0 +1,25 @@
+import { unescape } from "node:querystring";
+
+export type JsonObject = Record<string, unknown>;
+
+export const isObject = (value: unknown): value is JsonObject =>
+  typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype;
+
+export const mapValues = (object: JsonObject, map: (value: unknown, key: string) => unknown): JsonObject =>
+  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value, key)]));
+
+/** The keys that a JSON Pointer such as "/a/b~1c" names. */
+export const parsePointer = (pointer: string) =>
+  pointer
+    .split("/")
+    .slice(1)
+    .map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
+
+/** What a `$ref` such as "#/$defs/Money" names. Undefined if that is not in `root`. */
+export function resolveLocalRef(root: unknown, ref: string): unknown {
+  if (!/^#(\/|$)/.test(ref)) return undefined;
+  return parsePointer(unescape(ref)).reduce<unknown>(
+    (parent, key) => (parent && Object.hasOwn(parent, key) ? (parent as JsonObject)[key] : undefined),
+    root,
+  );
+}

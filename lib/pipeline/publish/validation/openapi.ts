@@ -1,0 +1,163 @@
+import { isNumber, LosslessNumber, stringify } from "lossless-json";
+import { parseDocument, visit } from "yaml";
+import { invalidField } from "@/lib/contract/errors";
+import { LIMITS } from "@/lib/contract/limits";
+import { isObject, mapValues, resolveLocalRef, parsePointer, type JsonObject } from "./json-pointer";
+import { asArray } from "./schema-variants";
+
+export interface OpenApiWebhook {
+  key: string;
+  /** The only value that its schema allows in a field such as `type`. */
+  declaredType: string | undefined;
+  /** Where it stands, for errors. */
+  field: string;
+  description: string;
+  deprecated: boolean;
+  schema: string | null;
+  example: string | null;
+}
+
+const METHODS = ["post", "put", "patch", "delete", "get"];
+/** Their values are data, in which a "$ref" is only a word. */
+const DATA_KEYWORDS = ["const", "default", "enum", "example", "examples"];
+/** Their keys are names, which may be spelt like keywords. */
+const NAMING_KEYWORDS = ["properties", "patternProperties", "dependentSchemas", "$defs", "definitions"];
+const TYPE_FIELDS = ["event_type", "eventType", "type", "event"];
+const EXCLUSIVE_LIMITS = { exclusiveMinimum: "minimum", exclusiveMaximum: "maximum" };
+const MOST_HOPS = 20;
+
+/** The webhooks of an OpenAPI document in JSON or YAML, and its `info.version`. */
+export function readOpenApi(text: string): { version: string | undefined; webhooks: OpenApiWebhook[] } {
+  const root = objectOr(parse(text));
+  const section = "webhooks" in root ? "webhooks" : "x-webhooks";
+  const entries = Object.entries(objectOr(root[section]));
+  if (entries.length === 0 || entries.length > LIMITS.importedTypes) {
+    throw invalidField(
+      "document",
+      `Give an OpenAPI 3.1 document with 1 to ${LIMITS.importedTypes} entries in its top-level "webhooks". This has ${entries.length}.`,
+    );
+  }
+  return {
+    version: textOf(objectOr(root.info).version),
+    webhooks: entries.map(([key, item]) => webhookOf(root, key, item, `document.${section}.${key}`)),
+  };
+}
+
+function parse(text: string): unknown {
+  const lines = text.split(/\r\n?|\n/);
+  const document = parseDocument(lines.join("\n"), { merge: true, logLevel: "error" });
+  try {
+    if (document.errors[0]) throw document.errors[0];
+    // An example's 19-digit id, or the version 1.10, would not survive as a double.
+    visit(document, {
+      Scalar(place, node) {
+        if (place !== "key" && typeof node.value === "number" && isNumber(node.source!)) {
+          node.value = new LosslessNumber(node.source!);
+        }
+      },
+    });
+    return document.toJS();
+  } catch (error) {
+    const cause = (error as Error).message.split("\n")[0]!.replace(/:$/, "");
+    const line = lines[(document.errors[0]?.linePos?.[0].line ?? 0) - 1]?.trim().slice(0, 80);
+    const shown = line ? ` That line starts with ${JSON.stringify(line)}.` : "";
+    throw invalidField("document", `This is neither JSON nor YAML: ${cause}.${shown}`);
+  }
+}
+
+const objectOr = (value: unknown): JsonObject => (isObject(value) ? value : {});
+
+const textOf = (value: unknown) =>
+  typeof value === "string" || value instanceof LosslessNumber ? value.toString().trim() : undefined;
+
+function webhookOf(root: JsonObject, key: string, entry: unknown, field: string): OpenApiWebhook {
+  function target(ref: string): unknown {
+    const found = resolveLocalRef(root, ref);
+    if (found !== undefined) return found;
+    throw invalidField(
+      field,
+      `The $ref ${JSON.stringify(ref)} points at nothing in this document, and none is ever fetched. Bundle the document into one file.`,
+    );
+  }
+  function follow(value: unknown, hops = 0): JsonObject {
+    const { $ref, ...own } = objectOr(value);
+    if (hops > MOST_HOPS) throw invalidField(field, "A $ref leads back to itself. Break the loop.");
+    return typeof $ref === "string" ? { ...follow(target($ref), hops + 1), ...own } : own;
+  }
+  /** A schema and those that it is made of with `allOf`. */
+  function partsOf(schema: unknown, hops = 0): JsonObject[] {
+    const part = follow(schema, hops);
+    return [part, ...asArray(part.allOf).flatMap((each) => partsOf(each, hops + 1))];
+  }
+
+  const item = follow(entry);
+  const operation = METHODS.map((method) => item[method]).find(isObject);
+  if (!operation) throw invalidField(field, 'It has no operation. Describe its request under "post".');
+  const content = Object.entries(objectOr(follow(operation.requestBody).content));
+  const json = content.find(([type]) => /[/+]json\b|^\*\/\*/i.test(type));
+  if (content.length > 0 && !json)
+    throw invalidField(field, "Its request body has no JSON content. Add one.");
+  const media = objectOr(json?.[1]);
+  const described = follow(media.schema);
+  const examples = [
+    media.example,
+    ...Object.values(objectOr(media.examples)).map((example) => follow(example).value),
+    ...asArray(described.examples),
+    described.example,
+  ];
+  const words = [operation.description, operation.summary, item.description, item.summary];
+  const properties = partsOf(media.schema).map((part) => objectOr(part.properties));
+  const declaredType = TYPE_FIELDS.flatMap((name) => properties.flatMap((each) => partsOf(each[name])))
+    .map((part) => part.const ?? (asArray(part.enum).length === 1 ? asArray(part.enum)[0] : undefined))
+    .find((value) => typeof value === "string");
+  return {
+    key,
+    declaredType,
+    field,
+    description: words.map(textOf).find(Boolean) ?? "",
+    deprecated: operation.deprecated === true,
+    schema: stringify(bundle(media.schema ?? undefined, target)) ?? null,
+    example: stringify(examples.find((example) => example != null)) ?? null,
+  };
+}
+
+/** A schema that stands alone: what it refers to elsewhere in the document moves under its `$defs`. */
+function bundle(schema: unknown, target: (ref: string) => unknown): unknown {
+  const names = new Map<string, string>();
+  const taken = new Set(Object.keys(objectOr(objectOr(schema).$defs)));
+
+  function nameOf(ref: string): string {
+    if (names.has(ref)) return names.get(ref)!;
+    let name = (parsePointer(ref).at(-1) ?? "").replace(/[^\w.-]/g, "_");
+    while (taken.has(name)) name += "_";
+    taken.add(name);
+    names.set(ref, name);
+    return name;
+  }
+
+  function copy(node: unknown): unknown {
+    if (Array.isArray(node)) return node.map(copy);
+    if (!isObject(node)) return node;
+    const { $id: _id, nullable, ...keywords } = node;
+    const copied = mapValues(keywords, (value, key) => {
+      if (key === "$ref" && typeof value === "string") return `#/$defs/${nameOf(value)}`;
+      if (DATA_KEYWORDS.includes(key) || key.startsWith("x-")) return value;
+      return NAMING_KEYWORDS.includes(key) && isObject(value) ? mapValues(value, copy) : copy(value);
+    });
+    // OpenAPI 3.0 marks a limit as exclusive with a boolean beside it.
+    for (const [flag, limit] of Object.entries(EXCLUSIVE_LIMITS)) {
+      if (typeof copied[flag] !== "boolean") continue;
+      [copied[flag], copied[limit]] = copied[flag] ? [copied[limit], undefined] : [undefined, copied[limit]];
+    }
+    // OpenAPI 3.0's word, which many 3.1 documents still use.
+    return nullable === true ? { anyOf: [copied, { type: "null" }] } : copied;
+  }
+
+  const { $ref, ...others } = objectOr(schema);
+  const top = copy(typeof $ref === "string" && Object.keys(others).length === 0 ? target($ref) : schema);
+  const defs: [string, unknown][] = [];
+  // The map grows while it is read.
+  for (const [ref, name] of names) defs.push([name, copy(target(ref))]);
+  if (!isObject(top) || defs.length === 0) return top;
+  return { ...top, $defs: { ...objectOr(top.$defs), ...Object.fromEntries(defs) } };
+}

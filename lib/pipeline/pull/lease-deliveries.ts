@@ -1,0 +1,50 @@
+import type { ClaimedDelivery } from "@/lib/pipeline/delivery/sql/claim";
+import { compact } from "@/lib/pipeline/delivery/sql/compact";
+import { parkBlocked } from "@/lib/pipeline/delivery/sql/park-blocked";
+import type { Sql } from "@/lib/platform/database/database";
+import { findDueDeliveries, insertPullLeases, PULL_SCAN_LIMIT, type PullLease } from "./sql/pull-leases";
+
+export const MAX_PULL_BYTES = 4 * 1024 * 1024;
+
+interface Wanted {
+  limit: number;
+  leaseMs: number;
+  compaction: boolean;
+}
+
+/**
+ * Leases the front of a locked endpoint's queue, and parks what must wait for its chain.
+ * `cleared` says that it has moved much out of the way, so that another look may find more.
+ */
+export async function leaseDeliveries(
+  transaction: Sql,
+  lane: string,
+  { limit, leaseMs, compaction }: Wanted,
+): Promise<{ leases: PullLease[]; cleared: boolean }> {
+  const due = await findDueDeliveries(transaction, lane);
+  const front = frontOf(due, limit);
+  const { rows, cancelled } = compaction
+    ? await compact(transaction, lane, front, [])
+    : { rows: front, cancelled: false };
+
+  const blocked = new Map<string, number>();
+  for (const { chain, position } of rows.filter((row) => row.blocked))
+    blocked.set(chain!, Math.min(position, blocked.get(chain!) ?? Infinity));
+  const toPark = [...blocked].map(([chain, position]) => ({ lane, chain, position }));
+  if (toPark.length > 0) await parkBlocked(transaction, null, toPark);
+
+  const free = frontOf(rows, limit).filter((row) => !row.blocked);
+  return {
+    leases: free.length > 0 ? await insertPullLeases(transaction, free, leaseMs) : [],
+    cleared: cancelled || due.length === PULL_SCAN_LIMIT,
+  };
+}
+
+/** Up to the last free one that fits into a reply. */
+function frontOf(rows: ClaimedDelivery[], limit: number): ClaimedDelivery[] {
+  let [count, bytes] = [0, 0];
+  const end = rows.findIndex(
+    (row) => !row.blocked && (++count > limit || (bytes += row.sizeBytes) > MAX_PULL_BYTES),
+  );
+  return end < 0 ? rows : rows.slice(0, end);
+}

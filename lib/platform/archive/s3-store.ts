@@ -1,0 +1,69 @@
+import { hash } from "node:crypto";
+import type { BucketSettings } from "./settings";
+import { ArchiveError, type BlobStore } from "./blob-store";
+
+const TIMEOUT_MS = 120_000;
+
+/** The text of each such element. Keys need no unescaping, since settings allow only plain characters in them. */
+const elements = (xml: Buffer, name: string) =>
+  [...xml.toString().matchAll(new RegExp(`<${name}>([^<]*)</${name}>`, "g"))].map(([, text]) => text!);
+
+export async function s3BlobStore({ url, ...credentials }: BucketSettings): Promise<BlobStore> {
+  const { AwsClient } = await import("aws4fetch");
+  const client = new AwsClient({ ...credentials, service: "s3", retries: 3 });
+  const { origin, pathname } = new URL(url);
+  const [bucket, ...folders] = pathname.split("/").filter(Boolean);
+  const prefix = folders.map((folder) => `${folder}/`).join("");
+
+  async function request(target: string, init?: RequestInit): Promise<Buffer> {
+    let reason;
+    try {
+      const signal = AbortSignal.timeout(TIMEOUT_MS);
+      const response = await client.fetch(`${origin}/${bucket}${target}`, {
+        ...init,
+        redirect: "manual",
+        signal,
+      });
+      const body = Buffer.from(await response.arrayBuffer());
+      if (response.ok) return body;
+      reason = [response.status, ...elements(body, "Code")].join(" ");
+    } catch (error) {
+      const { message, cause } = error as Error & { cause?: NodeJS.ErrnoException };
+      reason = cause?.code ?? message;
+    }
+    throw new ArchiveError(
+      `Cannot use the bucket at ${url} (${reason}): check HOOKHAUL_ARCHIVE, and that its key may put, get and list.`,
+    );
+  }
+
+  async function listPage(start: string, place: Record<string, string> = {}) {
+    const page = await request(
+      `?${new URLSearchParams({ "list-type": "2", prefix: prefix + start, ...place })}`,
+    );
+    return {
+      names: elements(page, "Key").map((key) => key.slice(prefix.length)),
+      next:
+        elements(page, "IsTruncated")[0] === "true" ? elements(page, "NextContinuationToken")[0] : undefined,
+    };
+  }
+
+  return {
+    async put(name, content) {
+      // Buckets with Object Lock refuse an upload that has no checksum.
+      const headers = { "content-type": "application/gzip", "content-md5": hash("md5", content, "base64") };
+      await request(`/${prefix}${name}`, { method: "PUT", headers, body: new Uint8Array(content) });
+      // A URL with the bucket in its host takes uploads too, but nothing could find them again.
+      if ((await listPage(name)).names.includes(name)) return;
+      throw new ArchiveError(`${url} does not list ${name}: give HOOKHAUL_ARCHIVE the bucket in its path.`);
+    },
+    get: (name) => request(`/${prefix}${name}`),
+    async *list(folder, after) {
+      let page = await listPage(`${folder}/`, { "start-after": prefix + after });
+      yield* page.names;
+      while (page.next) {
+        page = await listPage(`${folder}/`, { "continuation-token": page.next });
+        yield* page.names;
+      }
+    },
+  };
+}

@@ -1,0 +1,43 @@
+import { isAbsolute } from "node:path";
+import { z } from "zod";
+import { StartupError } from "@/lib/platform/process/startup-error";
+
+const BUCKET_URL = /^https?:\/\/[^/?#@\s]+(\/[\w.-]+)+\/?$/;
+
+export const archiveVariables = z.object({
+  HOOKHAUL_ARCHIVE: z
+    .string()
+    .refine(
+      (place) => isAbsolute(place) || (BUCKET_URL.test(place) && URL.canParse(place)),
+      "Give a folder's absolute path, or a URL with the bucket in its path, such as https://s3.eu-west-1.amazonaws.com/bucket/hookhaul.",
+    )
+    .optional(),
+  HOOKHAUL_ARCHIVE_KEY_ID: z.string().optional(),
+  HOOKHAUL_ARCHIVE_SECRET: z.string().optional(),
+  HOOKHAUL_ARCHIVE_REGION: z.string().optional(),
+});
+
+export interface BucketSettings {
+  url: string;
+  accessKeyId: string;
+  secretAccessKey: string;
+  region: string | undefined;
+}
+
+export type ArchiveSettings = { folder: string } | BucketSettings;
+
+export function archiveSettings(env: z.output<typeof archiveVariables>): ArchiveSettings | undefined {
+  const { HOOKHAUL_ARCHIVE: place, HOOKHAUL_ARCHIVE_REGION: region } = env;
+  const { HOOKHAUL_ARCHIVE_KEY_ID: accessKeyId, HOOKHAUL_ARCHIVE_SECRET: secretAccessKey } = env;
+  if (!place) {
+    if (!(accessKeyId ?? secretAccessKey ?? region)) return undefined;
+    throw new StartupError(
+      "Set HOOKHAUL_ARCHIVE to the bucket's URL, or unset the other HOOKHAUL_ARCHIVE_ settings.",
+    );
+  }
+  if (isAbsolute(place)) return { folder: place };
+  if (accessKeyId && secretAccessKey) return { url: place, accessKeyId, secretAccessKey, region };
+  throw new StartupError(
+    "With a bucket in HOOKHAUL_ARCHIVE, also set HOOKHAUL_ARCHIVE_KEY_ID and HOOKHAUL_ARCHIVE_SECRET.",
+  );
+}

@@ -1,0 +1,40 @@
+import { sql, type Sql } from "./database";
+import { Prisma } from "./generated/client";
+import { tableInCurrentSchema } from "./schema-scope";
+
+const TABLES = ["attempts", "deliveries", "events"];
+
+export const partitionName = (table: string, dayStartMs: number) =>
+  `${table}_${new Date(dayStartMs).toISOString().slice(0, 10).replaceAll("-", "")}`;
+
+/** The start of each day that has a partition, attached or not, oldest first. */
+export async function partitionedDays(db: Sql): Promise<number[]> {
+  const rows = await db.query<{ day: string }>(sql`
+    SELECT DISTINCT to_char(right(relname, 8)::date, 'YYYY-MM-DD') AS day FROM pg_class
+    WHERE relkind = 'r' AND relname ~ ${`^(${TABLES.join("|")})_\\d{8}$`} 
+      AND relnamespace = quote_ident(current_schema())::regnamespace ORDER BY 1`);
+  return rows.map(({ day }) => Date.parse(day));
+}
+
+/** Waits for readers without making publishes wait, and carries on from wherever an earlier call was cut off. */
+export async function dropPartitions(db: Sql, dayStartMs: number): Promise<void> {
+  for (const table of TABLES) {
+    const name = partitionName(table, dayStartMs);
+    // Postgres allows one unfinished detach for each table, so that one comes first.
+    const attached = await db.query<{ partition: string; unfinished: boolean }>(sql`
+      SELECT inhrelid::regclass::text AS partition, inhdetachpending AS unfinished FROM pg_inherits
+      WHERE inhparent = to_regclass(${table}) AND (inhdetachpending OR inhrelid = ${tableInCurrentSchema(name)})
+      ORDER BY inhdetachpending DESC`);
+    for (const { partition, unfinished } of attached) {
+      await db.query(
+        Prisma.raw(
+          `ALTER TABLE ${table} DETACH PARTITION ${partition} ${unfinished ? "FINALIZE" : "CONCURRENTLY"}`,
+        ),
+      );
+    }
+    const [own] = await db.query<{ name: string | null }>(
+      sql`SELECT ${tableInCurrentSchema(name)}::text AS name`,
+    );
+    if (own!.name) await db.query(Prisma.raw(`DROP TABLE IF EXISTS ${own!.name}`));
+  }
+}

@@ -1,0 +1,87 @@
+import pg from "pg";
+import { DatabaseConnection } from "./connection";
+import { DatabaseUnavailableError } from "./errors";
+
+export interface PoolOptions {
+  size: number;
+  timeoutMs: number;
+  /** For a fixed set of hot statements. Planning is most of a small batch's cost, so each is planned once. */
+  keepsPlans?: boolean;
+}
+
+/**
+ * A kept plan is made without seeing a batch, and lasts while tables grow from nothing to millions of rows, so this
+ * rules out the plans that are only good while both are small. A pooler such as PgBouncer shares its sessions out,
+ * and shows itself by a made-up process id: there nothing is set, and no statement is named.
+ */
+const KEEP_PLANS = `
+  SELECT set_config('plan_cache_mode', 'force_generic_plan', false), set_config('enable_seqscan', 'off', false),
+    set_config('enable_bitmapscan', 'off', false), set_config('enable_nestloop', 'off', false),
+    set_config('enable_sort', 'off', false), set_config('jit', 'off', false)
+  WHERE pg_backend_pid() = $1`;
+
+/**
+ * On a nearly empty table every index costs the same, so the wrong one may be kept until the next ANALYZE.
+ * Counting the time spent in statements, not the time passed, ends a bad plan soon and leaves a quiet process alone.
+ */
+const REPLAN_AFTER_BUSY_MS = 2000;
+
+/** A pool whose connections give up on a server that has stopped answering. */
+export function createPool(connectionString: string, { size, timeoutMs, keepsPlans }: PoolOptions): pg.Pool {
+  class Client extends DatabaseConnection {
+    private statementNames: Map<string, string> | undefined;
+    private watchdog: NodeJS.Timeout | undefined;
+    private askedAt: number | undefined;
+    private busyMs = 0;
+
+    constructor(config?: string | pg.ClientConfig) {
+      super(config);
+      this.on("drain", () => {
+        clearTimeout(this.watchdog);
+        if (this.askedAt !== undefined) this.busyMs += performance.now() - this.askedAt;
+        this.askedAt = undefined;
+      });
+      this.on("error", () => clearTimeout(this.watchdog));
+    }
+
+    /** pg's own `query_timeout` would hand the connection back to the pool with a transaction still open. */
+    override query(...args: unknown[]) {
+      clearTimeout(this.watchdog);
+      this.watchdog = setTimeout(() => {
+        this.connection.stream.destroy(new DatabaseUnavailableError(`no answer within ${timeoutMs} ms`));
+      }, timeoutMs).unref();
+      const [text, values] = args;
+      const names = this.statementNames;
+      if (names && typeof text === "string" && Array.isArray(values) && values.length > 0) {
+        if (!names.has(text)) names.set(text, `hot_${names.size}`);
+        args[0] = { name: names.get(text), text };
+        this.askedAt = performance.now();
+        if (this.busyMs > REPLAN_AFTER_BUSY_MS) {
+          this.busyMs = 0;
+          // If this fails, so does the statement behind it.
+          super.query("DISCARD PLANS", () => {});
+        }
+      }
+      return Reflect.apply(super.query, this, args);
+    }
+
+    async keepPlans(): Promise<void> {
+      const { rowCount } = await this.query(KEEP_PLANS, [this.processID]);
+      if (rowCount === 1) this.statementNames = new Map();
+    }
+  }
+
+  // The pool awaits this, although its typings do not say so.
+  const keepingPlans = { onConnect: (client: pg.ClientBase) => (client as Client).keepPlans() };
+  const pool = new pg.Pool({
+    Client,
+    connectionString,
+    application_name: "hookhaul",
+    max: size,
+    connectionTimeoutMillis: Math.min(timeoutMs, 5000),
+    idleTimeoutMillis: 60_000,
+    ...(keepsPlans && keepingPlans),
+  });
+  // An idle connection that breaks has already left the pool.
+  return pool.on("error", () => {});
+}

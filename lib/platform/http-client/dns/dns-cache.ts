@@ -1,0 +1,148 @@
+import type { RecordWithTtl } from "node:dns";
+import { Resolver } from "node:dns/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
+import {
+  CONNECT_TIMEOUT_MS,
+  codeOf,
+  lookupFailure,
+  type OutboundError,
+} from "@/lib/platform/http-client/failures";
+import { HealthCheck } from "@/lib/platform/http-client/health-check";
+import {
+  candidateNames,
+  fixedAddresses,
+  readSystemResolverConfig,
+  type SystemResolverConfig,
+} from "./system-resolver-config";
+
+const MAX_NAMES = 50_000;
+const MAX_ADDRESSES_PER_FAMILY = 8;
+const MIN_TTL_MS = 1000;
+const MAX_TTL_MS = 300_000;
+const FAILURE_TTL_MS = 2000;
+const SYSTEM_FILES_TTL_MS = 5000;
+/** Some name servers never answer for AAAA, which must not hold up a host that has IPv4 addresses. */
+const IPV6_GRACE_MS = 100;
+
+const NO_SUCH_NAME = new Set(["ENOTFOUND", "ENODATA", "EBADNAME"]);
+/** Some name servers refuse a query for the root zone, which shows that they are up too. */
+const ANSWERS_FOR_ROOT = new Set([...NO_SUCH_NAME, "EREFUSED", "ENOTIMP"]);
+
+interface Answer {
+  result: string[] | OutboundError;
+  ttlMs: number;
+}
+
+/**
+ * Asks DNS on the event loop. `dns.lookup` would wait in one of two threads, where a few slow
+ * names stall all others, and it reports no TTL.
+ */
+export class DnsCache {
+  /** Asks for the root zone, which no receiver's name servers can break. */
+  readonly health = new HealthCheck(() =>
+    this.#withResolver((resolver) => resolver.resolveNs(".")).then(
+      () => true,
+      (error: unknown) => ANSWERS_FOR_ROOT.has(codeOf(error)),
+    ),
+  );
+  readonly #answers = new LRUCache<string, Answer["result"]>({ max: MAX_NAMES });
+  readonly #pending = new Map<string, Promise<Answer["result"]>>();
+  readonly #resolvers = new Set<Resolver>();
+  #systemNames: { value: Promise<SystemResolverConfig>; readAt: number } | undefined;
+
+  constructor(
+    private readonly servers: string[],
+    private readonly configFolder: string,
+  ) {}
+
+  /** At least one address, or an OutboundError. */
+  async resolve(host: string): Promise<string[]> {
+    const result =
+      fixedAddresses(host) ??
+      this.#answers.get(host) ??
+      (await (this.#pending.get(host) ?? this.#refresh(host)));
+    if (result instanceof Error) throw result;
+    return result;
+  }
+
+  cancelLookups(): void {
+    for (const resolver of this.#resolvers) resolver.cancel();
+  }
+
+  #refresh(host: string): Promise<Answer["result"]> {
+    const lookup = this.#lookUp(host)
+      .catch((error: unknown) => ({ result: lookupFailure(host, codeOf(error)), ttlMs: FAILURE_TTL_MS }))
+      .then(({ result, ttlMs }) => {
+        this.#answers.set(host, result, { ttl: ttlMs });
+        this.#pending.delete(host);
+        return result;
+      });
+    this.#pending.set(host, lookup);
+    return lookup;
+  }
+
+  async #lookUp(host: string): Promise<Answer> {
+    const { hosts, searchDomains } = await this.#readSystemNames();
+    const listed = hosts.get(host.replace(/\.$/, ""));
+    if (listed) return { result: listed, ttlMs: SYSTEM_FILES_TTL_MS };
+    return this.#withResolver((resolver) => search(resolver, host, searchDomains));
+  }
+
+  async #withResolver<Result>(ask: (resolver: Resolver) => Promise<Result>): Promise<Result> {
+    // A shared resolver could not cancel one lookup, and would shorten its timeouts to suit the fast names.
+    const resolver = new Resolver({ timeout: 1000, tries: 4 });
+    if (this.servers.length > 0) resolver.setServers(this.servers);
+    const deadline = setTimeout(() => resolver.cancel(), CONNECT_TIMEOUT_MS);
+    this.#resolvers.add(resolver);
+    try {
+      return await ask(resolver);
+    } finally {
+      clearTimeout(deadline);
+      resolver.cancel();
+      this.#resolvers.delete(resolver);
+    }
+  }
+
+  #readSystemNames(): Promise<SystemResolverConfig> {
+    const now = performance.now();
+    if (!this.#systemNames || now - this.#systemNames.readAt > SYSTEM_FILES_TTL_MS) {
+      this.#systemNames = { value: readSystemResolverConfig(this.configFolder), readAt: now };
+    }
+    return this.#systemNames.value;
+  }
+}
+
+async function search(resolver: Resolver, host: string, searchDomains: string[]): Promise<Answer> {
+  let code = "ENOTFOUND";
+  for (const name of candidateNames(host, searchDomains)) {
+    const { records, errors } = await query(resolver, name);
+    const trouble = errors.find((error) => !NO_SUCH_NAME.has(error));
+    if (records.length > 0) {
+      // Half an answer may lack the only family that this machine can reach.
+      const ttlMs = Math.min(trouble ? FAILURE_TTL_MS : MAX_TTL_MS, ...records.map(({ ttl }) => ttl * 1000));
+      return { result: records.map(({ address }) => address), ttlMs: Math.max(MIN_TTL_MS, ttlMs) };
+    }
+    code = trouble ?? code;
+    // Docker's and systemd's resolvers refuse or fail a bare name that another candidate may still answer.
+    if (trouble && (host.includes(".") || errors.includes("ECANCELLED"))) break;
+  }
+  return { result: lookupFailure(host, code), ttlMs: FAILURE_TTL_MS };
+}
+
+async function query(resolver: Resolver, name: string) {
+  const errors: string[] = [];
+  const settle = (asked: Promise<RecordWithTtl[]>) =>
+    asked.then(
+      (records) => records.slice(0, MAX_ADDRESSES_PER_FAMILY),
+      (error: unknown) => {
+        errors.push(codeOf(error));
+        return [];
+      },
+    );
+  const askedV4 = settle(resolver.resolve4(name, { ttl: true }));
+  const askedV6 = settle(resolver.resolve6(name, { ttl: true }));
+  const v4 = await askedV4;
+  const v6 = await (v4.length > 0 ? Promise.race([askedV6, sleep(IPV6_GRACE_MS, [])]) : askedV6);
+  return { records: [...v4, ...v6], errors };
+}

@@ -1,0 +1,52 @@
+import type { AttemptErrorType } from "@/lib/contract/attempt-errors";
+import type { TlsIdentity } from "./tls-identity";
+
+export interface OutboundRequest {
+  method: "GET" | "POST";
+  origin: string;
+  /** The request target, sent as it is. */
+  path: string;
+  headers: Record<string, string>;
+  body?: Buffer;
+  /** For the whole exchange, from looking up the name to the end of the reply. */
+  timeoutMs: number;
+  /** Asked before sending once more because a reused connection broke. Without it the answer is yes. */
+  mayResend?: () => boolean;
+  /** What earlier requests of the same attempt have used of `timeoutMs`. It counts in `durationMs` too. */
+  spentMs?: number;
+  /** How much of the reply's body to keep, if more than an attempt's snippet. */
+  keptBytes?: number;
+  /** Without one, the request shares anonymous connections with any other that has none. */
+  identity?: TlsIdentity;
+  /** Use HTTP/2 if the receiver offers it over TLS. */
+  http2?: boolean;
+}
+
+export interface OutboundResponse {
+  status: number;
+  headers: Record<string, string>;
+  /** The start of the body. */
+  body: Buffer;
+}
+
+/** Phases that did not happen, such as connecting on a kept-alive socket, are left out. */
+export interface Timing {
+  dns_ms?: number;
+  connect_ms?: number;
+  tls_ms?: number;
+  first_byte_ms?: number;
+}
+
+/** What came of a request. A receiver's failure is returned here, never thrown. */
+export interface Exchange {
+  /** Null when no final status arrived. */
+  response: OutboundResponse | null;
+  /** Null exactly when the status is 2xx. */
+  failure: { type: AttemptErrorType; message: string } | null;
+  durationMs: number;
+  timing: Timing;
+  /** Tokens and the like that were sent, and that the reply or the failure may repeat. */
+  secrets?: string[];
+}
+
+export type Send = (request: OutboundRequest) => Promise<Exchange>;

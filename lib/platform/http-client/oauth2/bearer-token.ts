@@ -1,0 +1,75 @@
+import { hash } from "node:crypto";
+import type { OAuth2Settings } from "@/lib/contract/schemas/endpoint-security";
+import type { Exchange, OutboundRequest, Send } from "@/lib/platform/http-client/exchange";
+import type { RequestFailure } from "@/lib/platform/http-client/failures";
+import type { TlsIdentity } from "@/lib/platform/http-client/tls-identity";
+import { sendToOtherOrigin } from "@/lib/platform/http-client/cross-origin";
+import type { Token, TokenCache } from "./token-cache";
+import { secretsOf, TOKEN_TIMEOUT, tokenFailure, tokenRequest } from "./token-request";
+
+const NO_ROOM =
+  "The receiver refused the token, and the rate limit left no room to try a new one in this attempt.";
+
+/** Sends with a bearer token from the client credentials grant, and once more with a new one after a 401. */
+export function withBearerToken(
+  send: Send,
+  tokens: TokenCache,
+  client: OAuth2Settings,
+  identity: TlsIdentity,
+): Send {
+  const key = hash("sha256", JSON.stringify([identity.id, client]), "base64");
+  const clientSecrets = secretsOf(client);
+
+  function askFor(request: OutboundRequest): Promise<Exchange> {
+    const asking = tokenRequest(client, request);
+    return asking.origin === request.origin
+      ? send({ ...asking, identity })
+      : sendToOtherOrigin(send, asking, identity);
+  }
+
+  return async (request) => {
+    const startedAt = performance.now() - (request.spentMs ?? 0);
+    const spentMs = () => Math.round(performance.now() - startedAt);
+    const secrets = [...clientSecrets];
+    const tokenAfter = (refused?: Token) =>
+      within(
+        request.timeoutMs - spentMs(),
+        tokens.get(key, () => askFor(request), refused),
+      );
+    // With no reply, a token server's 400, 410 or 429 cannot be taken for the receiver's.
+    const failed = (failure: RequestFailure): Exchange => ({
+      response: null,
+      failure,
+      durationMs: spentMs(),
+      timing: {},
+      secrets,
+    });
+    async function sendWith(token: Token): Promise<Exchange> {
+      secrets.push(token.value);
+      const headers = { ...request.headers, authorization: `Bearer ${token.value}` };
+      const exchange = await send({ ...request, headers, spentMs: spentMs() });
+      if (!exchange.failure) token.keepUntil = 0;
+      return { ...exchange, secrets };
+    }
+
+    const token = await tokenAfter();
+    if ("message" in token) return failed(token);
+    const exchange = await sendWith(token);
+    if (exchange.response?.status !== 401 || token.keepUntil > performance.now()) return exchange;
+    const renewed = await tokenAfter(token);
+    if ("message" in renewed) return failed(renewed);
+    return request.mayResend?.() === false ? failed(tokenFailure(NO_ROOM)) : sendWith(renewed);
+  };
+}
+
+/** The token request may be another attempt's, with a later deadline. */
+function within(
+  ms: number,
+  token: Token | Promise<Token | RequestFailure>,
+): Token | Promise<Token | RequestFailure> {
+  if (!(token instanceof Promise)) return token;
+  return new Promise((resolve) => {
+    const deadline = setTimeout(resolve, ms, tokenFailure(TOKEN_TIMEOUT));
+    void token.then(resolve).finally(() => clearTimeout(deadline));
+  });
+}

@@ -1,0 +1,78 @@
+import { newUuid } from "@/lib/contract/ids";
+import { clockOffsetMs } from "./clock";
+import { repeat } from "@/lib/platform/async/repeat";
+import type { Runtime } from "./runtime";
+import { version } from "@/package.json";
+import { sql, type Sql } from "@/lib/platform/database/database";
+import type { Process } from "@/lib/platform/database/generated/client";
+
+const REPORT_EVERY_MS = 10_000;
+export const HEARTBEAT_TIMEOUT_S = 30;
+const IS_RUNNING = sql`seen_at > now() - make_interval(secs => ${HEARTBEAT_TIMEOUT_S}::int)`;
+
+/** Keeps this process listed, for `hookhaul doctor`, `reseal` and retention, until the function that it returns is called. */
+export function registerProcess(
+  { db, log, vault, processName, settings }: Runtime,
+  role: string,
+): () => Promise<void> {
+  const [id, archives] = [newUuid(), settings.archive !== undefined];
+  const retentionDays = settings.retentionDays ?? null;
+  const stop = repeat(log, "list this process", REPORT_EVERY_MS, async () => {
+    const offsetMs = await clockOffsetMs(db);
+    await db.query(sql`
+      WITH gone AS (
+        DELETE FROM processes
+        WHERE seen_at < now() - interval '1 hour' AND id <> ${id}::uuid AND (NOT archives OR ${archives}::boolean)
+      )
+      INSERT INTO processes (id, name, role, version, key_ids, clock_offset_ms, seen_at, archives, retention_days)
+      VALUES (${id}::uuid, ${processName}, ${role}, ${version}, ${vault.keyIds}::text[], ${offsetMs}::float8, now(), ${archives},
+        ${retentionDays}::int)
+      ON CONFLICT (id) DO UPDATE SET clock_offset_ms = excluded.clock_offset_ms, seen_at = now()`);
+    if (retentionDays !== null) await updateRetentionDays(db, retentionDays);
+  });
+  return async () => {
+    await stop();
+    // One with an archive stays listed as silent, so that a restart leaves no gap in which history is dropped unarchived.
+    const unlist = archives
+      ? sql`UPDATE processes SET seen_at = now() - make_interval(secs => ${HEARTBEAT_TIMEOUT_S}::int)`
+      : sql`DELETE FROM processes`;
+    // If Postgres is away, the row soon counts as silent.
+    await db.query(sql`${unlist} WHERE id = ${id}::uuid`).catch(() => {});
+  };
+}
+
+export type RunningProcess = Omit<Process, "id" | "seenAt" | "archives" | "retentionDays">;
+
+export const runningProcesses = (db: Sql) =>
+  db.query<RunningProcess>(sql`
+    SELECT name, role, version, key_ids AS "keyIds", clock_offset_ms AS "clockOffsetMs"
+    FROM processes WHERE ${IS_RUNNING} ORDER BY role, name`);
+
+/** Also those that have stopped or gone silent, which stay listed until another with an archive takes their place. */
+export const archivingProcesses = (db: Sql) =>
+  db.query<{ name: string }>(sql`SELECT name FROM processes WHERE archives ORDER BY name`);
+
+/** Unlists those with an archive that are not running, and gives the rest. */
+export async function unregisterStoppedArchivers(db: Sql) {
+  await db.query(sql`DELETE FROM processes WHERE archives AND NOT ${IS_RUNNING}`);
+  return archivingProcesses(db);
+}
+
+/**
+ * Stores the longest retention that this process or a running one is set to, and gives the stored value.
+ * Null while an upgraded database has not seen the setting yet.
+ */
+export async function updateRetentionDays(db: Sql, ownDays: number | undefined): Promise<number | null> {
+  const [row] = await db.query<{ days: number | null }>(sql`
+    WITH longest AS (
+      SELECT greatest(max(retention_days), ${ownDays ?? null}::int) AS days FROM processes WHERE ${IS_RUNNING}
+    ), stored AS (
+      UPDATE installation SET retention_days = days FROM longest
+      WHERE days IS NOT NULL AND retention_days IS DISTINCT FROM days
+    )
+    SELECT coalesce(days, retention_days) AS days FROM longest, installation`);
+  return row!.days;
+}
+
+export const formatProcessNames = (processes: RunningProcess[]) =>
+  processes.map(({ role, name }) => `${role} ${name}`).join(", ");

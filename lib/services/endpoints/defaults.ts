@@ -1,7 +1,0 @@
-import { operations } from "@/lib/contract/operations";
-import { service } from "@/lib/services/service";
-
-export const getEndpointDefaults = service(
-  operations.endpoints.defaults,
-  async (_input, _caller, { settings }) => settings.endpointDefaults,
-);

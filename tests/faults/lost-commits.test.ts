@@ -1,0 +1,179 @@
+import { Svix } from "svix";
+import { expect, onTestFinished, test } from "vitest";
+import { RawJson } from "@/lib/contract/raw-json";
+import { startPostgresProxy, startReceiver, useProduct } from "@/tests/support";
+import { newEmail } from "@/tests/support/users";
+import { newKey, refusal } from "@/tests/api/helpers";
+import { makerFor, OPERATIONS, ROUTES, send } from "@/tests/api/routes";
+
+const product = useProduct({ workers: 0 });
+
+/** Events have keys of their own. */
+const HARMFUL_TWICE = OPERATIONS.filter(
+  ([name, { method, status }]) =>
+    method === "POST" &&
+    ([201, 202].includes(status) || name === "endpoints.rotateSecret") &&
+    !name.startsWith("events."),
+);
+
+/** A second web process, whose connections to Postgres the test can break. */
+async function setUp() {
+  const proxy = await startPostgresProxy(product.hookhaul.databaseUrl);
+  const web = await product.hookhaul.startWeb({ DATABASE_URL: proxy.url });
+  onTestFinished(() => web.signal("SIGKILL"));
+  const tenant = await product.newTenant();
+  const unlucky = product.clientFor(product.hookhaul.adminKey, web.url);
+  /** Makes a call whose commit goes through unheard, and gives the options with which to repeat it. */
+  async function loseCommit(call, statement = /COMMIT/) {
+    const options = { idempotencyKey: crypto.randomUUID() };
+    let isLost = false;
+    void proxy.loseAnswer(statement).then(() => (isLost = true));
+    // On a slow machine, it may give up on Postgres before it gets that far.
+    while (!isLost) expect((await refusal(call(unlucky, options))).code).toBe("unavailable");
+    return options;
+  }
+  const make = makerFor(product, tenant, await startReceiver());
+  return { proxy, web, unlucky, tenant, make, loseCommit };
+}
+
+const auditEntries = async () => (await product.sql("SELECT count(*)::int FROM audit_entries"))[0].count;
+const newestAuditEntry = async () =>
+  JSON.stringify(await product.sql("SELECT * FROM audit_entries ORDER BY id DESC LIMIT 1"));
+
+test("a change whose commit was not heard of is made once, however it is repeated", async () => {
+  const { make, loseCommit } = await setUp();
+  expect(HARMFUL_TWICE.map(([name]) => name)).toContain("endpoints.create");
+  for (const [name, operation] of HARMFUL_TWICE) {
+    const fields = await ROUTES[name][1](make);
+    const [group, member] = name.split(".");
+    const call = (api, options) => api[group][member](fields, options);
+    const before = await auditEntries();
+    const options = await loseCommit(call);
+    expect(await auditEntries(), name).toBe(before + 1);
+    const replayed = await send(product, operation, fields, {
+      headers: { "idempotency-key": options.idempotencyKey },
+    });
+    expect([replayed.status, replayed.headers.get("idempotent-replayed")], name).toEqual([
+      operation.status,
+      "true",
+    ]);
+    if (replayed.json.id) expect(await newestAuditEntry(), name).toContain(replayed.json.id);
+    expect(await auditEntries(), name).toBe(before + 1);
+  }
+});
+
+test("a batch whose commit was not heard of is stored once, though its events have no keys", async () => {
+  const { tenant, loseCommit } = await setUp();
+  const event = { tenant: tenant.id, type: "twin", data: 1 };
+  const events = [event, event, { ...event, idempotency_key: "own" }];
+  const publish = (api, options) => api.events.publishBatch({ events }, options);
+  const stored = async () => (await product.admin.events.list({ tenant: tenant.id })).data.toReversed();
+  const options = await loseCommit(publish, /INSERT INTO events/);
+  const first = await stored();
+  expect(first).toMatchObject([{}, {}, { idempotency_key: "own" }]);
+
+  const { data: receipts } = await publish(product.admin, options);
+  expect(receipts).toMatchObject(first.map(({ id }) => ({ id, status: "duplicate" })));
+  expect(await stored()).toHaveLength(3);
+
+  const { data: others } = await publish((await newKey(product, tenant.id, ["publish"])).api, options);
+  expect(others.map(({ status }) => status)).toEqual(["accepted", "accepted", "duplicate"]);
+});
+
+test("the repeat gets the secrets and the exact filter that were committed", async () => {
+  const { make, tenant, loseCommit } = await setUp();
+  const throughLoss = async (call) => call(product.admin, await loseCommit(call));
+  const fields = { tenant: tenant.id, url: make.url, event_types: [] };
+  const { id, secret } = await throughLoss((api, options) => api.endpoints.create(fields, options));
+  expect((await product.admin.endpoints.secret({ id })).secret).toBe(secret);
+  const rotated = await throughLoss((api, options) => api.endpoints.rotateSecret({ id }, options));
+  expect(await product.admin.endpoints.secret({ id })).toEqual(rotated);
+
+  const filter = new RawJson('{"data.id":820982911946154508}');
+  const subscription = await throughLoss((api, options) =>
+    api.subscriptions.create({ id, event_type: "a", filter }, options),
+  );
+  expect(subscription.filter.text).toBe(filter.text);
+
+  const { key } = await throughLoss((api, options) =>
+    api.apiKeys.create({ name: "k", tenant: tenant.id, scopes: ["read"] }, options),
+  );
+  expect((await product.clientFor(key).endpoints.list({})).data).toMatchObject([{ id }]);
+});
+
+test("the key of an unheard commit is taken, for another body too", async () => {
+  const { tenant, loseCommit } = await setUp();
+  const create = (name) => (api, options) =>
+    api.apiKeys.create({ name, tenant: tenant.id, scopes: ["read"] }, options);
+  const options = await loseCommit(create("first"));
+  await expect
+    .poll(() => product.sql("SELECT FROM kept_replies WHERE reply IS NULL AND expires_at > now()"))
+    .toEqual([]);
+  expect((await refusal(create("second")(product.admin, options))).code).toBe("idempotency_conflict");
+  expect((await create("first")(product.admin, options)).name).toBe("first");
+});
+
+test.each([
+  ["would be made again", "apiKeys.create", (name) => ({ name, tenant: null, scopes: ["read"] })],
+  ["would be refused", "users.invite", (name) => ({ tenant: name, email: newEmail(), role: "viewer" })],
+])("a request that outlives its claim and %s gets what its repeat made", async (_case, name, fieldsFor) => {
+  const { proxy, unlucky, tenant } = await setUp();
+  const [[group, member], fields] = [name.split("."), fieldsFor(tenant.id)];
+  const call = (api) => api[group][member](fields, { idempotencyKey: tenant.id });
+  const before = await auditEntries();
+  const stalls = [proxy.hold(/BEGIN/), proxy.hold(/UPDATE kept_replies/)];
+  // On a slow machine it gives up on Postgres meanwhile, and is sent again.
+  const late = call(unlucky).catch((error) => (error.code === "unavailable" ? call(unlucky) : error));
+  await stalls[0].reached;
+  await product.sql("UPDATE kept_replies SET expires_at = now() - interval '1 s' WHERE reply IS NULL");
+  const made = await call(product.admin);
+  for (const stall of stalls) stall.release();
+  expect(await late).toEqual(made);
+  expect(await auditEntries()).toBe(before + 1);
+});
+
+test("a reply that comes after its claim has passed to another body is not kept for that body", async () => {
+  const [slow, other] = [await setUp(), await setUp()];
+  const create = (api, name) =>
+    api.apiKeys.create({ name, tenant: null, scopes: ["read"] }, { idempotencyKey: slow.tenant.id });
+  const stalls = [slow.proxy.hold(/SET reply/), slow.proxy.hold(/UPDATE kept_replies/)];
+  const first = create(slow.unlucky, "first");
+  await stalls[0].reached;
+  await product.sql("UPDATE kept_replies SET expires_at = now() - interval '1 s' WHERE reply IS NULL");
+  const lookUp = other.proxy.hold(/SELECT fingerprint, reply/);
+  const second = refusal(create(other.unlucky, "second"));
+  await lookUp.reached;
+  for (const stall of stalls) stall.release();
+  await first;
+  lookUp.release();
+  await second;
+
+  expect((await refusal(create(product.admin, "second"))).code).toBe("idempotency_conflict");
+  expect(await create(product.admin, "first")).toEqual(await first);
+});
+
+test("a late repeat does not make a result last longer", async () => {
+  const { tenant, loseCommit } = await setUp();
+  const create = (api, options) =>
+    api.apiKeys.create({ name: "k", tenant: tenant.id, scopes: ["read"] }, options);
+  const age = (by) => product.sql("UPDATE kept_replies SET expires_at = expires_at - $1::interval", [by]);
+  const options = await loseCommit(create);
+  await age("23 hours");
+  const first = await create(product.admin, options);
+  expect(await create(product.admin, options)).toEqual(first);
+  await age("61 minutes");
+  expect((await create(product.admin, options)).id).not.toBe(first.id);
+});
+
+test("Svix's client, which repeats by itself, creates one application and one endpoint", async () => {
+  const { proxy, web, make } = await setUp();
+  const svix = new Svix(product.hookhaul.adminKey, { serverUrl: web.url });
+  const throughLoss = async (call) => (await Promise.all([proxy.loseAnswer(/COMMIT/), call()]))[1];
+  const name = crypto.randomUUID();
+  const app = await throughLoss(() => svix.application.create({ name }));
+  expect(await product.sql("SELECT external_id FROM tenants WHERE name = $1", [name])).toEqual([
+    { external_id: app.id },
+  ]);
+  const { id } = await throughLoss(() => svix.endpoint.create(app.id, { url: make.url }));
+  expect((await product.admin.endpoints.list({ tenant: app.id })).data).toMatchObject([{ id }]);
+});

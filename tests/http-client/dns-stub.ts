@@ -1,0 +1,41 @@
+import { createSocket } from "node:dgram";
+import { once } from "node:events";
+import { isIPv4 } from "node:net";
+import packet from "dns-packet";
+
+const SERVFAIL = 2;
+const NXDOMAIN = 3;
+
+/**
+ * A name server on loopback. `zone` maps a name to `{addresses, ttl, silentFor, fails}`,
+ * where `silentFor` lists the record types that get no answer.
+ */
+export async function startDnsStub(zone = {}) {
+  const questions = [];
+  const socket = createSocket("udp4", (message, from) => {
+    const query = packet.decode(message);
+    const [{ name, type }] = query.questions;
+    const entry = zone[name.toLowerCase()];
+    questions.push({ name: name.toLowerCase(), type });
+    if (entry?.silentFor?.includes(type)) return;
+    const answers = (entry?.addresses ?? [])
+      .filter((address) => isIPv4(address) === (type === "A"))
+      .map((data) => ({ name, type, data, ttl: entry.ttl ?? 60 }));
+    const flags = packet.RECURSION_AVAILABLE | (entry ? (entry.fails ? SERVFAIL : 0) : NXDOMAIN);
+    const response = packet.encode({
+      type: "response",
+      id: query.id,
+      flags,
+      questions: query.questions,
+      answers,
+    });
+    socket.send(response, from.port, from.address);
+  });
+  await once(socket.bind(0, "127.0.0.1"), "listening");
+  return {
+    zone,
+    server: `127.0.0.1:${socket.address().port}`,
+    lookupsOf: (name) => questions.filter((asked) => asked.name === name && asked.type === "A").length,
+    close: () => socket.close(),
+  };
+}
