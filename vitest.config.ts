@@ -2,7 +2,7 @@ import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
 /** `npm run test:slow` runs these. */
-export const SLOW_TESTS = ["tests/{bench,browser,chaos,clients,deploy,launcher}/**/*.test.ts"];
+export const SLOW_TESTS = ["tests/{bench,browser,chaos,clients,deploy,faults,launcher}/**/*.test.ts"];
 
 export default defineConfig({
   envDir: false,
@@ -10,9 +10,11 @@ export default defineConfig({
   test: {
     include: ["tests/**/*.test.ts"],
     exclude: SLOW_TESTS,
-    globalSetup: "tests/harness/global-setup.ts",
+    globalSetup: ["tests/harness/global-setup.ts", "tests/harness/shared-product.ts"],
+    // Loading the modules again for each file would take longer than most files' tests.
+    isolate: false,
     // More than two cores can run, since the tests spend much of their time waiting.
-    maxWorkers: 3,
+    maxWorkers: 4,
     testTimeout: 60_000,
     hookTimeout: 120_000,
     teardownTimeout: 30_000,

@@ -6,7 +6,7 @@ const { globalSetup, teardownTimeout, expect } = base.test!;
 const project = (test: object) => ({
   ...base,
   // The first run installs programs.
-  test: { expect, testTimeout: 300_000, hookTimeout: 300_000, ...test },
+  test: { expect, isolate: false, testTimeout: 300_000, hookTimeout: 300_000, ...test },
 });
 
 export default defineConfig({
@@ -14,7 +14,7 @@ export default defineConfig({
   test: {
     globalSetup,
     teardownTimeout,
-    maxWorkers: 3,
+    maxWorkers: 4,
     projects: [
       project({ name: "slow", include: SLOW_TESTS, globalSetup: "tests/harness/slow-setup.ts" }),
       project({

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { startReceiver, useProduct } from "@/tests/support";
+import { startReceiver, useSharedProduct } from "@/tests/support";
 import { newKey, outcomes, refusal, times } from "./helpers";
 
-const product = useProduct({ webs: 2, workers: 0 });
+const product = useSharedProduct();
 
 test("a tenant's requests are limited by the second, and nobody else's", async () => {
   const [tenant, other] = [

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { RawJson } from "@/sdk";
-import { startReceiver, useProduct } from "@/tests/support";
+import { startReceiver, useSharedProduct } from "@/tests/support";
 import { expectInvalid, outcomes } from "./helpers";
 
-const product = useProduct({ webs: 2, workers: 0 });
+const product = useSharedProduct();
 
 /** Publishes through the other web process, whose routes must be as fresh. */
 async function setUp(event_types) {

@@ -1,9 +1,9 @@
 import { Webhook, WebhookAsymmetric } from "standardwebhooks";
 import { expect, test } from "vitest";
-import { gate, startReceiver, useProduct } from "@/tests/support";
+import { gate, startReceiver, useSharedProduct } from "@/tests/support";
 import { refusal } from "./helpers";
 
-const product = useProduct();
+const product = useSharedProduct();
 
 const tokenOf = ({ target }) => new URLSearchParams(target.split("?")[1]).get("challenge");
 const echo = (request) => ({ status: 200, body: tokenOf(request) ?? "" });

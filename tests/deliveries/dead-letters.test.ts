@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { RawJson } from "@/sdk";
-import { startReceiver, useProduct } from "@/tests/support";
+import { startReceiver, useSharedProduct } from "@/tests/support";
 import { waitForTask, LONG_AGO, ONE_ATTEMPT, seedHistory, tenantClient } from "@/tests/support/history";
 
-const product = useProduct();
+const product = useSharedProduct();
 
 async function setUp(answer) {
   const [tenant, receiver] = await Promise.all([product.newTenant(), startReceiver(answer)]);

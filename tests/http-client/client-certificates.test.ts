@@ -1,7 +1,7 @@
 import { createPrivateKey, generateKeyPairSync, hash, X509Certificate } from "node:crypto";
 import { expect, test } from "vitest";
 import { MASK } from "@/lib/contract/limits";
-import { useProduct } from "@/tests/support";
+import { useSharedProduct } from "@/tests/support";
 import { issue } from "./certificates";
 import {
   alice,
@@ -17,7 +17,7 @@ import {
   tokenServer,
 } from "./secured-support";
 
-const product = useProduct();
+const product = useSharedProduct();
 
 test("mutual TLS, a private CA and a pin serve verifications, tests and deliveries", async () => {
   const echo = ({ url }, response) => response.end(url.split("challenge=")[1]);

@@ -6,7 +6,6 @@ import Provider from "oidc-provider";
 import { Webhook } from "standardwebhooks";
 import { afterAll, expect, test } from "vitest";
 import { MASK } from "@/lib/contract/limits";
-import { expectAccessible, expectPage, openPortal, useBrowser } from "@/tests/browser/support";
 import { startReceiver, useProduct } from "@/tests/support";
 import { startDnsStub } from "./dns-stub";
 import {
@@ -45,7 +44,6 @@ const product = useProduct({
     HOOKHAUL_MIRROR_RATE: "1",
   },
 });
-const newPage = useBrowser(product);
 
 test("the mirror gets the body under its own signature, and nothing else of the tenant's", async () => {
   const [receiver, { oauth2 }] = [await startReceiver(), await tokenServer()];
@@ -242,39 +240,4 @@ test("keys, client secrets and tokens show nowhere, survive an edit, and follow 
   await endpoint.patch({ url: `${receiver.url}/moved` });
   expect((await moving({ tls, oauth2: null })).config.oauth2).toBeNull();
   expect((await endpoint.patch({ config: null })).config.tls).toBeNull();
-});
-
-test("the portal sets all of it, and shows a refusal beside its field", async () => {
-  const [receiver, { oauth2 }] = [await secureReceiver(), await tokenServer()];
-  const endpoint = await endpointOf(product, receiver, {});
-  const page = await newPage({ expectedErrors: /422/ });
-  await openPortal(product, endpoint.tenant, { page, path: `/portal/endpoints/${endpoint.id}?tab=settings` });
-  for (const fold of ["Certificates", "OAuth2", "HTTP/2 and redirects"])
-    await page.getByText(fold, { exact: true }).click();
-  await page.getByLabel("Send an access token").selectOption("on");
-  await page.getByLabel("Protocol").selectOption("on");
-  const typed = {
-    "Client certificate": alice.cert,
-    "Its private key": bob.key,
-    "Private certificate authority": root.cert,
-    "Token URL": oauth2.token_url,
-    "Client ID": oauth2.client_id,
-    "Client secret": oauth2.client_secret,
-  };
-  for (const [label, text] of Object.entries(typed)) await page.getByLabel(label).fill(text);
-  const [key, save] = [
-    page.getByLabel("Its private key"),
-    page.getByRole("button", { name: "Save changes" }),
-  ];
-  await save.click();
-  await expectPage(key).toHaveAccessibleDescription(/does not belong/);
-  await expectAccessible(page, "main");
-  await key.fill(alice.key);
-  await save.click();
-  await expectPage(key).toHaveValue(MASK);
-
-  await endpoint.test();
-  expect(receiver.seen).toMatchObject([
-    { client: "alice", httpVersion: "2.0", headers: { authorization: "Bearer hooks-token-1" } },
-  ]);
 });

@@ -50,7 +50,8 @@ test("every column of bytes is either resealed or known to hold nothing sealed",
     `SELECT relname || '.' || attname AS name FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
      WHERE atttypid = 'bytea'::regtype AND relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p') AND NOT relispartition`,
   );
-  const plain = /\.hash$|^events\.data$|^attempts\.(request|response)_body$|^kept_replies\.(id|fingerprint)$/;
+  const plain =
+    /[._]hash$|^events\.data$|^attempts\.(request|response)_body$|^kept_replies\.(id|fingerprint)$/;
   expect(columns.flatMap(({ name }) => (plain.test(name) ? [] : name)).sort()).toEqual(
     ENCRYPTED_COLUMNS.map(({ table, column }) => `${table}.${column}`).sort(),
   );

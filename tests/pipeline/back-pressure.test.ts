@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { gate, useProduct } from "@/tests/support";
+import { gate, useSharedProduct } from "@/tests/support";
 import { HOUR, laneOf, never, roundTrip } from "./support";
 
-const product = useProduct({ workers: 2 });
+const product = useSharedProduct();
 
 test("a rate limit holds across workers, after its burst", async () => {
   const { tenant, receiver } = await laneOf(product, undefined, { rate_limit: { per_second: 20, burst: 5 } });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { startReceiver, useProduct } from "@/tests/support";
+import { startReceiver, useSharedProduct } from "@/tests/support";
 
-const product = useProduct();
+const product = useSharedProduct();
 
 test.each([2, 3])("a request sent again on a new connection stays within a burst of %i", async (burst) => {
   const receiver = await startReceiver((_request, response) =>

@@ -1,3 +1,3 @@
-export { startProduct, useProduct } from "./product";
+export { startProduct, useProduct, useSharedProduct } from "./product";
 export { gate, startReceiver } from "./receiver";
 export { BREAKS, startPostgresProxy } from "./postgres-proxy";

@@ -2,6 +2,17 @@ import { randomBytes } from "node:crypto";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { createClient } from "@/sdk";
 import { startHookhaul } from "@/tests/harness";
+import { SHARED_PRODUCT_VARIABLE } from "@/tests/harness/shared-product";
+import { runSql } from "@/tests/harness/sql";
+
+/**
+ * The Hookhaul that test files share, with two web processes and two workers. A test may change only its own tenants,
+ * so no event types, pools or broadcasts, and has no access to the processes or their logs.
+ */
+export function useSharedProduct() {
+  const hookhaul = JSON.parse(process.env[SHARED_PRODUCT_VARIABLE]);
+  return equip({}, { ...hookhaul, sql: (text, values) => runSql(hookhaul.databaseUrl, text, values) });
+}
 
 /** One running Hookhaul for a whole test file. */
 export function useProduct(options) {

@@ -1,10 +1,10 @@
 import pg from "pg";
 import { expect, onTestFinished, test } from "vitest";
 import { uuidOf } from "@/lib/contract/ids";
-import { startReceiver, useProduct } from "@/tests/support";
+import { startReceiver, useSharedProduct } from "@/tests/support";
 import { waitForTask, LONG_AGO, ONE_ATTEMPT, seedHistory, tenantClient } from "@/tests/support/history";
 
-const product = useProduct({ workers: 2 });
+const product = useSharedProduct();
 
 async function setUp(fields, answer) {
   const [tenant, receiver] = await Promise.all([product.newTenant(), startReceiver(answer)]);
