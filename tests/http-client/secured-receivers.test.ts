@@ -10,7 +10,6 @@ import { startReceiver, useProduct } from "@/tests/support";
 import { startDnsStub } from "./dns-stub";
 import {
   alice,
-  bob,
   endpointOf,
   failure,
   refusal,
