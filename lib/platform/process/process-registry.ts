@@ -33,9 +33,11 @@ export function registerProcess(
   return async () => {
     await stop();
     // One with an archive stays listed as silent, so that a restart leaves no gap in which history is dropped unarchived.
-    const unlist = archives
-      ? sql`UPDATE processes SET seen_at = now() - make_interval(secs => ${HEARTBEAT_TIMEOUT_S}::int)`
-      : sql`DELETE FROM processes`;
+    // A process with a retention stays too, so that a restart does not let a shorter retention apply.
+    const unlist =
+      archives || retentionDays !== null
+        ? sql`UPDATE processes SET seen_at = now() - make_interval(secs => ${HEARTBEAT_TIMEOUT_S}::int)`
+        : sql`DELETE FROM processes`;
     // If Postgres is away, the row soon counts as silent.
     await db.query(sql`${unlist} WHERE id = ${id}::uuid`).catch(() => {});
   };
@@ -59,13 +61,15 @@ export async function unregisterStoppedArchivers(db: Sql) {
 }
 
 /**
- * Stores the longest retention that this process or a running one is set to, and gives the stored value.
+ * Stores the longest retention of any process seen in the last ten minutes, since a stopped process may only be
+ * restarting. Returns the stored value.
  * Null while an upgraded database has not seen the setting yet.
  */
 export async function updateRetentionDays(db: Sql, ownDays: number | undefined): Promise<number | null> {
   const [row] = await db.query<{ days: number | null }>(sql`
     WITH longest AS (
-      SELECT greatest(max(retention_days), ${ownDays ?? null}::int) AS days FROM processes WHERE ${IS_RUNNING}
+      SELECT greatest(max(retention_days), ${ownDays ?? null}::int) AS days FROM processes
+      WHERE seen_at > now() - interval '10 minutes'
     ), stored AS (
       UPDATE installation SET retention_days = days FROM longest
       WHERE days IS NOT NULL AND retention_days IS DISTINCT FROM days
