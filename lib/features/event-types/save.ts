@@ -32,6 +32,8 @@ export interface EventTypeChange {
   removes?(version: EventTypeVersion): boolean;
   /** May refuse the change, given the entry as it is. */
   guard?(before: EventTypeRecord | null): void;
+  /** Runs in the transaction, so that an idempotency record commits with the change. */
+  onSaved?(transaction: Store, eventType: EventTypeRecord): Promise<unknown>;
 }
 
 interface Saved extends Pick<ImportedType, "outcome" | "warnings"> {
@@ -68,6 +70,7 @@ export async function saveEventTypes(
     for (const [index, change] of inspected.entries()) {
       const planned = plan(await lockEventType(transaction, change.name), change);
       if (planned.outcome !== "unchanged") await write(transaction, actor, planned);
+      await change.onSaved?.(transaction, planned.entry);
       saved.push({ ...planned, warnings: previews[index]!.warnings });
     }
     return saved;
