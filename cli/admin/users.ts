@@ -4,7 +4,9 @@ import { validate } from "@/lib/contract/validate";
 import { StartupError } from "@/lib/platform/process/startup-error";
 import { createUserLink } from "@/lib/features/auth/users/create-link";
 import { inviteUser } from "@/lib/features/auth/users/invite";
-import { withServices } from "./database";
+import { findUserByEmail } from "@/lib/features/auth/users/find-by-email";
+import { issueAdminKey } from "@/lib/features/auth/api-keys/issue-admin-key";
+import { withDatabase, withServices } from "./database";
 import { print, type OutputOptions } from "@/cli/common/output";
 
 interface Options extends OutputOptions {
@@ -20,9 +22,7 @@ export async function printInvitation(email: string, options: Options & { role?:
 
 export async function printResetLink(email: string, { tenant, json }: Options) {
   const link = await withServices(async (caller, context) => {
-    const user = await context.db.prisma.user.findFirst({
-      where: { email: email.toLowerCase(), tenant: tenant ? { externalId: tenant } : null },
-    });
+    const user = await findUserByEmail(context.db, email, tenant);
     if (user) return createUserLink({ id: publicId("usr", user.id) }, caller, context);
     throw new StartupError(
       tenant
@@ -31,4 +31,9 @@ export async function printResetLink(email: string, { tenant, json }: Options) {
     );
   });
   print({ json }, link, link.url);
+}
+
+export async function printAdminKey(options: OutputOptions): Promise<void> {
+  const key = await withDatabase(({ db }) => issueAdminKey(db, "Admin key from the command line"));
+  print(options, { key }, key);
 }

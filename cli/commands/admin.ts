@@ -25,7 +25,5 @@ export function addAdminCommands(program: Command): void {
   add("reset-link <email>", "print a link that sets a user's password", "reset-link you@example.com")
     .option(...USERS_TENANT)
     .action(run("printResetLink"));
-  add("key", "print a new API key with every scope", "key").action(async (options: { json?: true }) =>
-    (await import("@/cli/admin/admin-key")).printAdminKey(options),
-  );
+  add("key", "print a new API key with every scope", "key").action(run("printAdminKey"));
 }

@@ -5,7 +5,7 @@ export function addMaintenanceCommands(program: Command): void {
   program
     .command("doctor")
     .description("check settings, versions, clocks, partitions and keys; exits with 1 on a fault")
-    .action(async () => (await import("@/cli/admin/doctor/doctor")).runDoctor());
+    .action(async () => (await import("@/cli/admin/doctor")).runDoctor());
   program
     .command("backup <folder>")
     .description("write the private database to a new folder")

@@ -1,53 +1,31 @@
 import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
-import { HookhaulError } from "@/lib/contract/errors";
+import type { InputErrors } from "@/lib/features/import-export/input-errors";
 import { parseWithRawJson } from "@/lib/contract/raw-json";
 import { StartupError } from "@/lib/platform/process/startup-error";
 import { pluralize, print, type OutputOptions } from "./output";
 import { stripControlCharacters } from "@/cli/launcher/readable-log";
 
-const SHOWN_FAULTS = 30;
+const MAX_ERRORS_SHOWN = 30;
 
 export interface InputRow {
   line: number;
   fields: Record<string, unknown>;
 }
 
-/** What is wrong with a file, gathered so that one run shows all of it. */
-export class InputErrors {
-  readonly found: { line: number; field: string; message: string }[] = [];
-
-  add(line: number, message: string, field = ""): void {
-    this.found.push({ line, field, message });
-  }
-
-  /** Gives undefined if `work` is refused, and notes why. */
-  check<Result>(line: number, work: () => Result): Result | undefined {
-    try {
-      return work();
-    } catch (error) {
-      if (!(error instanceof HookhaulError)) throw error;
-      for (const { field, message } of error.errors ?? [{ field: "", message: error.message }]) {
-        this.add(line, message, field);
-      }
-      return undefined;
-    }
-  }
-
-  throwIfAny(options: OutputOptions, outcome: string): void {
-    if (this.found.length === 0) return;
-    const errors = this.found.toSorted((a, b) => a.line - b.line);
-    if (options.json) print(options, { errors }, "");
-    const lines = errors
-      .slice(0, SHOWN_FAULTS)
-      .map(({ line, field, message }) =>
-        stripControlCharacters(`Line ${line}: ${field && `${field}: `}${message}`),
-      );
-    const rest = errors.length > SHOWN_FAULTS ? ", which --json lists in full" : "";
-    throw new StartupError(
-      [...lines, `${outcome} Mend the ${pluralize(errors.length, "error")}${rest}.`].join("\n"),
+export function throwIfInvalid({ found }: InputErrors, options: OutputOptions, consequence: string): void {
+  if (found.length === 0) return;
+  const errors = found.toSorted((a, b) => a.line - b.line);
+  if (options.json) print(options, { errors }, "");
+  const lines = errors
+    .slice(0, MAX_ERRORS_SHOWN)
+    .map(({ line, field, message }) =>
+      stripControlCharacters(`Line ${line}: ${field && `${field}: `}${message}`),
     );
-  }
+  const rest = errors.length > MAX_ERRORS_SHOWN ? ", which --json lists in full" : "";
+  throw new StartupError(
+    [...lines, `${consequence} Fix the ${pluralize(errors.length, "error")}${rest}.`].join("\n"),
+  );
 }
 
 /** `-` is standard input. */
@@ -68,7 +46,7 @@ export async function readText(file: string): Promise<string> {
 export function readJsonLines(
   text: string,
   rawJsonInBody: readonly string[],
-  faults: InputErrors,
+  errors: InputErrors,
 ): InputRow[] {
   if (/^\s*(\[|\{\s*[\r\n])/.test(text)) {
     throw new StartupError(
@@ -81,9 +59,9 @@ export function readJsonLines(
     try {
       if (source.startsWith("{"))
         return [{ line, fields: parseWithRawJson(source, rawJsonInBody) as InputRow["fields"] }];
-      faults.add(line, "Give one JSON object on each line.");
+      errors.add(line, "Give one JSON object on each line.");
     } catch {
-      faults.add(line, "This is not valid JSON. Is it cut short, or does it end in a comma?");
+      errors.add(line, "This is not valid JSON. Is it cut short, or does it end in a comma?");
     }
     return [];
   });

@@ -8,7 +8,7 @@ import { localUrl } from "@/lib/platform/config/base-url";
 import { SETTING_NAMES } from "@/lib/platform/config/settings";
 import { createClient } from "@/sdk";
 import { startReceivers } from "./receivers";
-import { seedSample } from "./sample/seed";
+import { seedSample } from "@/lib/features/demo/seed";
 import { DEMO_ADMIN, serveSignInLink } from "./sign-in";
 import { demoTenants, SHOWCASE_TENANT } from "./tenants";
 import { startTraffic } from "./traffic";

@@ -1,6 +1,6 @@
 import { listen } from "./listener";
-import { SAMPLE_ATTEMPT_RESULTS } from "./sample/attempt-results";
-import type { SampleEndpoint } from "./sample/plan";
+import { SAMPLE_ATTEMPT_RESULTS } from "@/lib/features/demo/attempt-results";
+import type { SampleEndpoint } from "@/lib/features/demo/plan";
 
 /** How each receiver behaves, live and in the history alike. */
 const RECEIVERS = {

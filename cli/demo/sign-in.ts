@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { serialize } from "hono/utils/cookie";
-import { cookieFor } from "@/lib/api/request-auth";
+import { cookieFor } from "@/lib/features/auth/sign-in/cookie";
 import { localUrl } from "@/lib/platform/config/base-url";
 import type { Runtime } from "@/lib/platform/process/runtime";
 import { startSession } from "@/lib/features/auth/sign-in/sessions";
 import { withRuntime } from "@/cli/admin/database";
 import { listen } from "./listener";
+import { findUserByEmail } from "@/lib/features/auth/users/find-by-email";
 
 export const DEMO_ADMIN = "admin@example.com";
 
@@ -17,12 +18,11 @@ export async function serveSignInLink(settings: Runtime["settings"]): Promise<st
   const path = `/${randomUUID()}`;
   const { name, options } = cookieFor(settings, "session");
   const newSession = () =>
-    withRuntime(settings, async ({ db }) =>
-      startSession(
-        db,
-        await db.prisma.user.findFirstOrThrow({ where: { tenantId: null, email: DEMO_ADMIN } }),
-      ),
-    );
+    withRuntime(settings, async ({ db }) => {
+      const admin = await findUserByEmail(db, DEMO_ADMIN);
+      if (!admin) throw new Error("The demo's admin user was deleted.");
+      return startSession(db, admin);
+    });
   const origin = await listen((request, response) => {
     if (request.url !== path) return void response.writeHead(404).end("Use the link that the demo printed.");
     newSession().then(

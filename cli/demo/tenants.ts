@@ -1,5 +1,5 @@
 import { DOWN_CAUSE, endpointAt } from "./receivers";
-import type { Outage, SampleTenant } from "./sample/plan";
+import type { Outage, SampleTenant } from "@/lib/features/demo/plan";
 
 /** The one whose portal the demo links to. It has a little of everything. */
 export const SHOWCASE_TENANT = "acme";

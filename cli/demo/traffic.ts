@@ -1,8 +1,8 @@
 import { randomInt } from "node:crypto";
 import { RawJson } from "@/lib/contract/raw-json";
 import type { Client } from "@/sdk";
-import { SAMPLE_EVENT_TYPES, payloadOf, SAMPLE_SOURCE } from "./sample/event-types";
-import type { SamplePlan } from "./sample/plan";
+import { SAMPLE_EVENT_TYPES, payloadOf, SAMPLE_SOURCE } from "@/lib/features/demo/event-types";
+import type { SamplePlan } from "@/lib/features/demo/plan";
 
 const EVERY_MS = 1500;
 

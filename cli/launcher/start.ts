@@ -1,7 +1,7 @@
 import { publicBaseUrl } from "@/lib/platform/config/base-url";
 import { readSettings, type Settings } from "@/lib/platform/config/settings";
 import { issueSetupLink } from "@/lib/features/auth/sign-in/first-admin";
-import { issueFirstAdminKey } from "@/cli/admin/admin-key";
+import { issueFirstAdminKey } from "@/lib/features/auth/api-keys/issue-admin-key";
 import { banner } from "./banner";
 import { withRuntime } from "@/cli/admin/database";
 import { startChild, type Child, type ProcessRole } from "./processes";

@@ -1,4 +1,4 @@
-import { InputErrors, readJsonLines, readText, type InputRow } from "@/cli/common/input";
+import { readJsonLines, readText, throwIfInvalid, type InputRow } from "@/cli/common/input";
 import { pluralize, print, withProgress, type OutputOptions } from "@/cli/common/output";
 import { LIMITS } from "@/lib/contract/limits";
 import { operations } from "@/lib/contract/operations";
@@ -8,6 +8,7 @@ import { validate } from "@/lib/contract/validate";
 import { StartupError } from "@/lib/platform/process/startup-error";
 import { ApiError, RawJson, type Client } from "@/sdk";
 import { connect, type RequestFor } from "./connect";
+import { InputErrors } from "@/lib/features/import-export/input-errors";
 
 type NewEvent = RequestFor<Client["events"]["publish"]>;
 
@@ -58,16 +59,16 @@ export async function publishFile(file: string, options: Options & { fromLine?: 
 }
 
 async function readEvents(file: string, { tenant, fromLine = 1, json }: Options & { fromLine?: number }) {
-  const faults = new InputErrors();
-  const all = readJsonLines(await readText(file), operations.events.publish.rawJsonInBody, faults);
+  const errors = new InputErrors();
+  const all = readJsonLines(await readText(file), operations.events.publish.rawJsonInBody, errors);
   const rows = all.filter(({ line }) => line >= fromLine);
   for (const { line, fields } of rows) {
     fields.tenant ??= tenant;
-    const event = faults.check(line, () => validate(newEvent, fields));
+    const event = errors.check(line, () => validate(newEvent, fields));
     if (event && Buffer.byteLength(event.data.text) > LIMITS.dataBytes)
-      faults.add(line, "Give at most 1 MiB.", "data");
+      errors.add(line, "Give at most 1 MiB.", "data");
   }
-  faults.throwIfAny({ json }, "Nothing was published.");
+  throwIfInvalid(errors, { json }, "Nothing was published.");
   if (rows.length === 0) throw new StartupError(`There is no event in ${file} from line ${fromLine} on.`);
   return rows;
 }

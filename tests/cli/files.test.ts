@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { InputErrors } from "@/cli/common/input";
+import { InputErrors } from "@/lib/features/import-export/input-errors";
 import { COLUMNS, csvLineOf } from "@/cli/admin/import-export/columns";
 import { readImportRows } from "@/cli/admin/import-export/read-rows";
 import { csvHeader } from "@/lib/contract/csv";

@@ -233,3 +233,30 @@ test("importing an export again leaves two endpoints with one URL and secret as 
     { endpoints_created: 0, endpoints_existing: 2, filters_added: 0 },
   ]);
 });
+
+test("a second import adds the event types of an extra row to the existing endpoint", async () => {
+  const terminal = terminalFor(product);
+  const { id, publish } = await product.newTenant();
+  const importRows = (...rows) => {
+    const lines = rows.map((cells) => `${id},http://127.0.0.1:9/a,${SECRET},${cells}`);
+    terminal.write("old.csv", ["tenant,url,secret,event_types,description", ...lines].join("\n"));
+    return terminal.json("import", "old.csv", "--paused");
+  };
+  const subscriptions = async () =>
+    (await product.admin.endpoints.list({ tenant: id })).data
+      .map(({ description, event_types }) => `${description}: ${event_types.toSorted()}`)
+      .sort();
+
+  await importRows("a,shop");
+  expect(await importRows("a,shop", "b,shop")).toMatchObject([
+    { endpoints_created: 0, event_types_added: 1 },
+  ]);
+  expect(await publish({ type: "b" })).toMatchObject({ matched_endpoints: 1 });
+
+  // A row with other settings is a new endpoint, even if it comes first.
+  expect(await importRows("c,audit", "a,shop", "b,shop")).toMatchObject([
+    { endpoints_created: 1, event_types_added: 0 },
+  ]);
+  await expect(importRows("c,audit", "a *,shop")).rejects.toThrow(/Line 3: event_types: .*sent twice/);
+  expect(await subscriptions()).toEqual(["audit: c", "shop: a,b"]);
+});

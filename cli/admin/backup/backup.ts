@@ -5,8 +5,6 @@ import { findOrInstall } from "@/cli/launcher/servers/install";
 import { dataMajorVersion } from "@/cli/launcher/servers/postgres";
 import { postgresProgram } from "@/cli/launcher/servers/programs";
 import { openStores } from "@/cli/launcher/stores";
-import { Database } from "@/lib/platform/database/database";
-import { checkMasterKey } from "@/lib/platform/database/installation";
 import { parseEnvironment, readSettings, type Settings } from "@/lib/platform/config/settings";
 import { StartupError } from "@/lib/platform/process/startup-error";
 import { Vault } from "@/lib/platform/crypto/vault";
@@ -19,6 +17,7 @@ import {
   requirePrivateDatabase,
   runTool,
 } from "./folder";
+import { verifyBackupSource } from "@/lib/features/backups/verify";
 
 const PRIVATE_FILE = { mode: 0o600, flush: true };
 
@@ -53,8 +52,7 @@ export async function backUp(path: string): Promise<void> {
 
 async function write(folder: string, settings: Settings, postgres: number, holdsKey: boolean) {
   const { databaseUrl, secret, previousSecret } = settings;
-  const db = new Database(databaseUrl, 20_000);
-  await checkMasterKey(db, new Vault(secret, previousSecret)).finally(() => db.close());
+  await verifyBackupSource(databaseUrl, new Vault(secret, previousSecret));
 
   const files = backupFiles(folder);
   const created_at = new Date().toISOString();

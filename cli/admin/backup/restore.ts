@@ -6,8 +6,6 @@ import { findOrInstall } from "@/cli/launcher/servers/install";
 import { findFreePort } from "@/cli/launcher/servers/ports";
 import { dataMajorVersion, startPostgres } from "@/cli/launcher/servers/postgres";
 import { postgresProgram } from "@/cli/launcher/servers/programs";
-import { Database, sql } from "@/lib/platform/database/database";
-import { checkMasterKey } from "@/lib/platform/database/installation";
 import { parseEnvironment } from "@/lib/platform/config/settings";
 import { StartupError } from "@/lib/platform/process/startup-error";
 import { Vault } from "@/lib/platform/crypto/vault";
@@ -19,8 +17,7 @@ import {
   requirePrivateDatabase,
   runTool,
 } from "./folder";
-
-const ANALYZE_LIMIT_MS = 3_600_000;
+import { prepareRestoredDatabase } from "@/lib/features/backups/verify";
 
 /** Never replaces a database, and leaves none unless all went well. */
 export async function restore(path: string): Promise<void> {
@@ -60,7 +57,7 @@ export async function restore(path: string): Promise<void> {
         );
       }
       await runTool(program, "pg_restore", server.url, ["--exit-on-error", "--no-owner", backup.dump]);
-      await prepare(server.url, new Vault(secret, given.HOOKHAUL_SECRET_PREVIOUS));
+      await prepareRestoredDatabase(server.url, new Vault(secret, given.HOOKHAUL_SECRET_PREVIOUS));
     } finally {
       await server.stop();
     }
@@ -88,16 +85,5 @@ async function readBackup(folder: string) {
   } catch (error) {
     if (error instanceof SyntaxError) throw damaged(files.manifest);
     throw explainFileError(error, `read ${folder} as a folder that \`hookhaul backup\` made`);
-  }
-}
-
-async function prepare(databaseUrl: string, vault: Vault): Promise<void> {
-  const db = new Database(databaseUrl, ANALYZE_LIMIT_MS);
-  try {
-    await checkMasterKey(db, vault);
-    // A dump has no statistics for the planner.
-    await db.query(sql`ANALYZE`);
-  } finally {
-    await db.close();
   }
 }

@@ -1,7 +1,8 @@
 import { CsvError, parse } from "csv-parse/sync";
-import type { InputErrors, InputRow } from "@/cli/common/input";
+import type { InputRow } from "@/cli/common/input";
 import { unescapeFormula } from "@/lib/contract/csv";
 import { columnNamed, isAmong, NO_SUCH_COLUMN } from "./columns";
+import type { InputErrors } from "@/lib/features/import-export/input-errors";
 
 interface Line {
   line: number;
@@ -19,11 +20,11 @@ const SQL_NULL = /^(NULL|null|\\N)$/;
 
 const isFilled = (cell: string) => cell.trim() !== "";
 
-export function readCsv(text: string, ignore: string[], faults: InputErrors): InputRow[] {
+export function readCsv(text: string, ignore: string[], errors: InputErrors): InputRow[] {
   // The header's first delimiter. No column's name holds one, whereas the cells below it may hold any.
   const delimiter =
     /(?:^|[,;\t|]) *"?tenant"? *([,;\t|])|([,;\t|]) *"?tenant"? *$/im.exec(text)?.slice(1).join("") ?? ",";
-  const lines = splitCells(text, delimiter, faults).filter(({ cells }) => cells.some(isFilled));
+  const lines = splitCells(text, delimiter, errors).filter(({ cells }) => cells.some(isFilled));
   // A title above the header fills one cell, and so does Excel's "sep=".
   const [header, ...rest] = lines.slice(
     Math.max(
@@ -35,24 +36,24 @@ export function readCsv(text: string, ignore: string[], faults: InputErrors): In
   const ignored = header.cells.map((name) => isAmong(ignore, name));
   const columns = header.cells.map((name, n) => (ignored[n] ? undefined : columnNamed(name)));
   if (!columns.includes("tenant")) {
-    faults.add(
+    errors.add(
       header.line,
       'The first row must name the columns, and one must be "tenant": tenant,url,event_types,secret.',
     );
     return [];
   }
-  const before = faults.found.length;
+  const before = errors.found.length;
   header.cells.forEach((name, n) => {
-    if (isFilled(name) && !columns[n] && !ignored[n]) faults.add(header.line, NO_SUCH_COLUMN, name);
+    if (isFilled(name) && !columns[n] && !ignored[n]) errors.add(header.line, NO_SUCH_COLUMN, name);
     if (columns[n] && columns.indexOf(columns[n]) < n)
-      faults.add(header.line, "This column is there twice.", name);
+      errors.add(header.line, "This column is there twice.", name);
   });
-  if (faults.found.length > before) return [];
+  if (errors.found.length > before) return [];
 
   const width = header.cells.findLastIndex(isFilled) + 1;
   return rest.flatMap(({ line, cells }) => {
     const fields: InputRow["fields"] = {};
-    const fault = (message: string, column?: string) => (faults.add(line, message, column), []);
+    const fault = (message: string, column?: string) => (errors.add(line, message, column), []);
     if (cells.length < width)
       return fault(`It has ${cells.length} of the header's ${width} cells. Is it cut short?`);
     for (const [n, cell] of cells.entries()) {
@@ -72,7 +73,7 @@ export function readCsv(text: string, ignore: string[], faults: InputErrors): In
 }
 
 /** Counts the lines itself, since the parser gives a row's last line, and takes a quoted CRLF for two. */
-function splitCells(text: string, delimiter: string, faults: InputErrors): Line[] {
+function splitCells(text: string, delimiter: string, errors: InputErrors): Line[] {
   const lines: Line[] = [];
   let line = 1;
   try {
@@ -90,7 +91,7 @@ function splitCells(text: string, delimiter: string, faults: InputErrors): Line[
     });
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
-    faults.add(
+    errors.add(
       line,
       'A quote is out of place or never closed. Put quotes around the whole cell, and write one inside it as "".',
     );

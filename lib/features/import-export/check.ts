@@ -1,8 +1,8 @@
-import type { InputErrors } from "@/cli/common/input";
+import type { InputErrors } from "./input-errors";
 import { HookhaulError } from "@/lib/contract/errors";
 import type { Caller, Context } from "@/lib/features/common/service";
 import { checkTransformation } from "@/lib/features/transformations/run";
-import type { EndpointStep } from "./plan";
+import type { EndpointStep } from "./row";
 
 /** What other systems write for every type or for none. Each is also a well-formed name. */
 const PLACEHOLDER =
@@ -11,16 +11,16 @@ const PLACEHOLDER =
 /** Finds what only the catalogue or the sandbox would refuse, which would otherwise stop an import halfway. */
 export async function checkSteps(
   steps: EndpointStep[],
-  faults: InputErrors,
+  errors: InputErrors,
   caller: Caller,
   context: Context,
 ) {
-  await checkPlaceholders(steps, faults, context);
-  await checkPins(steps, faults, context);
-  await checkExpressions(steps, faults, caller, context);
+  await checkPlaceholders(steps, errors, context);
+  await checkPins(steps, errors, context);
+  await checkExpressions(steps, errors, caller, context);
 }
 
-async function checkPlaceholders(steps: EndpointStep[], faults: InputErrors, { db }: Context) {
+async function checkPlaceholders(steps: EndpointStep[], errors: InputErrors, { db }: Context) {
   const catalogue = new Set(
     (await db.prisma.eventType.findMany({ select: { name: true } })).map(({ name }) => name),
   );
@@ -28,11 +28,11 @@ async function checkPlaceholders(steps: EndpointStep[], faults: InputErrors, { d
     const word = endpoint.event_types.find((type) => PLACEHOLDER.test(type) && !catalogue.has(type));
     if (!word) continue;
     const message = `"${word}" would match only events whose type is "${word}". Give * for all types, or [] for none. If it is a real type, add it to the catalogue first.`;
-    faults.add(line, message, "event_types");
+    errors.add(line, message, "event_types");
   }
 }
 
-async function checkPins(steps: EndpointStep[], faults: InputErrors, { db }: Context) {
+async function checkPins(steps: EndpointStep[], errors: InputErrors, { db }: Context) {
   const versions = await db.prisma.eventTypeVersion.findMany({
     where: { type: { internal: false } },
     select: { typeName: true, version: true },
@@ -42,14 +42,14 @@ async function checkPins(steps: EndpointStep[], faults: InputErrors, { db }: Con
     for (const { name, version } of pins) {
       if (known.has(`${name} ${version}`)) continue;
       const message = `The catalogue has no version "${version}" of this type that tenants can see. Add it first.`;
-      faults.add(line, message, `pins.${name}`);
+      errors.add(line, message, `pins.${name}`);
     }
   }
 }
 
 async function checkExpressions(
   steps: EndpointStep[],
-  faults: InputErrors,
+  errors: InputErrors,
   { actor }: Caller,
   context: Context,
 ) {
@@ -60,7 +60,7 @@ async function checkExpressions(
     if (!checks.has(expression)) checks.set(expression, checkTransformation(context, actor, expression));
     await checks.get(expression)!.catch((error: unknown) => {
       if (!(error instanceof HookhaulError && error.errors)) throw error;
-      for (const { field, message } of error.errors) faults.add(line, message, field);
+      for (const { field, message } of error.errors) errors.add(line, message, field);
     });
   }
 }

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import type { InputErrors } from "@/cli/common/input";
+import type { InputErrors } from "./input-errors";
 import { stringifyWithRawJson } from "@/lib/contract/raw-json";
 import { matchesType } from "@/lib/contract/type-pattern";
-import type { EndpointStep } from "./plan";
+import type { EndpointStep } from "./row";
 
 export interface EndpointRow {
   /** As Hookhaul stores it, without the user and password. It is empty for a pull endpoint that has none. */
@@ -15,14 +15,14 @@ export interface EndpointRow {
  * Many systems keep a row for each subscription, so one tenant's rows that differ only in their subscriptions become
  * one endpoint. Other rows with the same URL and secret are an error if an event could match both.
  */
-export function mergeDuplicates(rows: EndpointRow[], faults: InputErrors): EndpointRow[] {
+export function mergeDuplicates(rows: EndpointRow[], errors: InputErrors): EndpointRow[] {
   const byReceiver = new Map<string, EndpointRow[]>();
   const lineOf = new Map<string, number>();
   return rows.filter((row) => {
     const { line, endpoint, filters } = row.step;
     const whole = stringifyWithRawJson([settingsOf(row), endpoint.event_types, filters]);
     if (lineOf.has(whole)) {
-      faults.add(line, `This repeats line ${lineOf.get(whole)}, so each webhook would go twice. Remove one.`);
+      errors.add(line, `This repeats line ${lineOf.get(whole)}, so each webhook would go twice. Remove one.`);
       return true;
     }
     lineOf.set(whole, line);
@@ -35,7 +35,7 @@ export function mergeDuplicates(rows: EndpointRow[], faults: InputErrors): Endpo
       endpoint.secret && earlier.find((other) => other !== same && overlaps(other.step, row.step));
     if (clash) {
       const message = `Line ${clash.step.line} has the same URL and secret and takes some of the same events, so those would go twice. Make one row of the two.`;
-      faults.add(line, message);
+      errors.add(line, message);
     }
     if (same) addSubscriptions(same.step, row.step);
     else byReceiver.set(receiver, [...earlier, row]);

@@ -1,0 +1,19 @@
+import { z } from "zod";
+import { idPattern } from "@/lib/contract/ids";
+import { text } from "./primitives";
+
+export const metadata = z
+  .record(text(256), text(4096))
+  .refine((value) => JSON.stringify(value).length <= 4096, "Keep the metadata under 4,096 characters.");
+
+export const uid = z
+  .string()
+  .regex(/^[\w.-]{1,256}$/, "Use up to 256 letters, digits and _ . -.")
+  .refine((value) => !idPattern("ep").test(value), "This uid looks like an endpoint id. Choose another uid.");
+
+/** The endpoint fields that only the Svix API has. Imports and exports carry them too. */
+export const storedFields = z.strictObject({
+  uid: uid.nullish(),
+  metadata: metadata.optional(),
+  version: z.int().min(1).nullish(),
+});
