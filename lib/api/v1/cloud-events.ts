@@ -52,12 +52,14 @@ export function fromStructured(event: RawJson, at = "") {
   return fieldsOf(event.children, at);
 }
 
-export function fromBatch(batch: RawJson) {
+type EventFields = ReturnType<typeof fieldsOf>;
+
+export function fromBatch(batch: RawJson, withTenant: (event: EventFields) => EventFields) {
   if (batch.kind !== "array") throw invalidField("events", "Give an array of CloudEvents.");
   if (batch.hasMoreChildrenThan(LIMITS.batchEvents)) {
     throw invalidField("events", `Give at most ${LIMITS.batchEvents} events, and the rest in another batch.`);
   }
-  return [...batch.children].map(([index, event]) => fromStructured(event, `events.${index}.`));
+  return [...batch.children].map(([index, event]) => withTenant(fromStructured(event, `events.${index}.`)));
 }
 
 export function fromBinary(headers: IncomingHttpHeaders, body: string) {

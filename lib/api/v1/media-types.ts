@@ -48,7 +48,7 @@ const cloudEvent: Reader = (request, headers, body) => {
 
 const cloudEvents: Reader = (request, headers, body) => {
   if (!CLOUD_EVENTS_TYPE.test(headers["content-type"] ?? "")) return undefined;
-  const events = fromBatch(parseBody(body)).map(forTenantOf(request));
+  const events = fromBatch(parseBody(body), forTenantOf(request));
   // The JSON batch format allows an empty batch.
   return events.length === 0 ? { events } : validate(publishBatch.body, { events });
 };
