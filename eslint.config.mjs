@@ -63,4 +63,23 @@ export default typescript.config(
     },
   },
   importDirections,
+  {
+    files: ["cli/**"],
+    // The launcher probes and creates its private servers before there is a database to open.
+    ignores: ["cli/launcher/servers/{postgres,redis}.ts"],
+    rules: {
+      "no-restricted-syntax": [
+        "error",
+        ...[
+          "MemberExpression[property.name=/^(prisma|query|transaction)$/]",
+          "ObjectPattern > Property[key.name=/^(prisma|query|transaction)$/]",
+          "ImportSpecifier[imported.name=/^(sql|Database)$/]",
+          "ImportDeclaration[source.value=/^(pg|ioredis|bullmq|@prisma)\\b/]",
+        ].map((selector) => ({
+          selector,
+          message: "The CLI holds no queries. Call a function in lib/features.",
+        })),
+      ],
+    },
+  },
 );

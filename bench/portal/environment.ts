@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { RegisterCleanup } from "@/bench/cleanup";
 import { startReceivers } from "@/cli/demo/receivers";
-import { seedSample } from "@/cli/demo/sample/seed";
+import { seedSample } from "@/lib/features/demo/seed";
 import { createClient } from "@/sdk";
 import { startHookhaul, startServers } from "@/tests/harness";
 import { LARGE, planFor, tenantAt } from "./plan";

@@ -1,6 +1,6 @@
 import { endpointAt } from "@/cli/demo/receivers";
-import { SAMPLE_EVENT_TYPES } from "@/cli/demo/sample/event-types";
-import type { Outage, SamplePlan, SampleTenant } from "@/cli/demo/sample/plan";
+import { SAMPLE_EVENT_TYPES } from "@/lib/features/demo/event-types";
+import type { Outage, SamplePlan, SampleTenant } from "@/lib/features/demo/plan";
 
 const FULL_SIZE = { deliveries: 1_000_000, tenants: 5000 };
 /** Every event matches two of its tenant's endpoints. */

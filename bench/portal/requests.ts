@@ -1,4 +1,4 @@
-import { SAMPLE_SOURCE } from "@/cli/demo/sample/event-types";
+import { SAMPLE_SOURCE } from "@/lib/features/demo/event-types";
 import { HOUR_MS } from "@/lib/contract/durations";
 import type { Client } from "@/sdk";
 import { LARGE, RARE_CAUSE } from "./plan";

@@ -4,17 +4,11 @@ import ipaddr from "ipaddr.js";
 import { HookhaulError } from "@/lib/contract/errors";
 import type { Settings } from "@/lib/platform/config/settings";
 import type { Actor } from "@/lib/features/auth/actor";
+import { cookieFor } from "@/lib/features/auth/sign-in/cookie";
 import type { Context } from "@/lib/features/common/service";
 
 export const baseUrlOf = ({ publicUrl }: Settings, { headers }: IncomingMessage) =>
   publicUrl ?? `http://${headers.host}`;
-
-/** Over HTTPS, the prefix keeps a sibling subdomain from setting the cookie. */
-export function cookieFor({ publicUrl }: Settings, purpose: string) {
-  const secure = Boolean(publicUrl?.startsWith("https:"));
-  const options = { httpOnly: true, sameSite: "lax", path: "/", secure } as const;
-  return { name: `${secure ? "__Host-" : ""}hookhaul.${purpose}`, options };
-}
 
 export function sessionTokenOf(settings: Settings, { headers }: IncomingMessage): string | undefined {
   const { name } = cookieFor(settings, "session");

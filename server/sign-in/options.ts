@@ -1,6 +1,6 @@
 import type { AuthOptions } from "next-auth";
 import type { Provider } from "next-auth/providers/index";
-import { cookieFor } from "@/lib/api/request-auth";
+import { cookieFor } from "@/lib/features/auth/sign-in/cookie";
 import type { AccountChoice } from "@/lib/contract/schemas/sign-in";
 import type { Context } from "@/lib/features/common/service";
 import { endSession, SESSION_S } from "@/lib/features/auth/sign-in/sessions";

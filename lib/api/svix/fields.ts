@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { idPattern } from "@/lib/contract/ids";
 import { eventType, flag, pageQuery, tenantId, text, time } from "@/lib/contract/schemas/primitives";
 import { CHANNEL_PREFIX, isChannel } from "@/lib/features/svix/channels";
 import { tag as nativeTag } from "@/lib/contract/schemas/new-event";
@@ -23,21 +22,7 @@ export const unsupported = (remedy: string) =>
 
 export const featureFlags = unsupported("Every tenant sees the same catalogue.");
 
-export const metadata = z
-  .record(text(256), text(4096))
-  .refine((value) => JSON.stringify(value).length <= 4096, "Keep it under 4,096 characters.");
-
-export const uid = z
-  .string()
-  .regex(/^[\w.-]{1,256}$/, "Use up to 256 letters, digits and _ . -.")
-  .refine((value) => !idPattern("ep").test(value), "This has the form of an id. Choose another.");
-
-/** An endpoint's fields that only this API has a place for. */
-export const storedFields = z.strictObject({
-  uid: uid.nullish(),
-  metadata: metadata.optional(),
-  version: z.int().min(1).nullish(),
-});
+export { metadata, storedFields, uid } from "@/lib/contract/schemas/svix-fields";
 
 const channel = text(nativeTag.maxLength! - CHANNEL_PREFIX.length).min(1);
 export const channels = z.array(channel).min(1).max(10).nullish();
