@@ -6,10 +6,10 @@ import { Button } from "@/components/ui/button";
 
 export default function PageError({ error, retry }: { error: Error & { digest?: string }; retry(): void }) {
   const detail = error.digest
-    ? `The server's log has the cause, under ${error.digest}.`
-    : "The browser's console has the cause.";
+    ? `Search the server logs for ${error.digest} to find the cause.`
+    : "Check the browser console for details.";
   return (
-    <PageMessage icon={TriangleAlert} title="This page failed" detail={detail}>
+    <PageMessage icon={TriangleAlert} title="Something went wrong" detail={detail}>
       <Button variant="primary" onClick={retry}>
         Try again
       </Button>

@@ -8,11 +8,7 @@ export const metadata: Metadata = { title: "Page not found" };
 
 export default function NotFound() {
   return (
-    <PageMessage
-      icon={Compass}
-      title="Page not found"
-      detail="Check the address. Routes of the API start with /v1."
-    >
+    <PageMessage icon={Compass} title="Page not found" detail="Check the URL. API routes start with /v1.">
       <div className="flex flex-wrap justify-center gap-2">
         <Link href="/portal" prefetch={false} className={buttonClass("primary")}>
           Open the portal

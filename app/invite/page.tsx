@@ -3,5 +3,5 @@ import { AccountLink } from "@/components/auth/sign-in/account-link";
 export const metadata = { title: "Invitation" };
 
 export default function InvitePage() {
-  return <AccountLink remedy="Ask whoever invited you for a new one." />;
+  return <AccountLink howToRenew="Ask the person who invited you for a new link." />;
 }

@@ -3,5 +3,5 @@ import { AccountLink } from "@/components/auth/sign-in/account-link";
 export const metadata = { title: "Reset your password" };
 
 export default function ResetPage() {
-  return <AccountLink remedy="Ask an owner or an admin for a new one." />;
+  return <AccountLink howToRenew="Ask an owner or an admin for a new link." />;
 }

@@ -3,5 +3,5 @@ import { AccountLink } from "@/components/auth/sign-in/account-link";
 export const metadata = { title: "Set up" };
 
 export default function SetupPage() {
-  return <AccountLink remedy="Until there is an admin, each start prints a new one." />;
+  return <AccountLink howToRenew="If no admin exists yet, restart the server to print a new link." />;
 }

@@ -7,7 +7,7 @@ import { Prose } from "./prose";
 
 interface FieldListProps {
   fields: Field[];
-  /** In a request the required fields are marked, and in a reply those that may be missing. */
+  /** Requests mark their required fields, and responses mark their optional fields. */
   side: Side;
 }
 
@@ -68,12 +68,12 @@ export function ShapeDetails({ shape, side }: { shape: Shape; side: Side }) {
         </p>
       )}
       {inner.fields.length > 0 && <Nested noun="field" fields={inner.fields} side={side} />}
-      {inner.variants.some(hasDetails) && <Nested noun="form" fields={options} side={side} />}
+      {inner.variants.some(hasDetails) && <Nested noun="variant" fields={options} side={side} />}
     </>
   );
 }
 
-/** Rendered only once opened, since the same large objects come up in many routes. */
+/** Rendered only once opened, since the same large objects appear in many routes. */
 function Nested({ noun, ...list }: FieldListProps & { noun: string }) {
   const [open, setOpen] = useState(false);
   const count = list.fields.length;

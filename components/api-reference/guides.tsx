@@ -7,34 +7,34 @@ import { Section } from "./section";
 
 export const GUIDES = {
   introduction: "Introduction",
-  authentication: "Keys and scopes",
+  authentication: "Authentication",
   errors: "Errors",
-  paging: "Paging",
+  paging: "Pagination",
 };
 
 const SCOPE_MEANINGS: Record<Scope, string> = {
-  read: "Lists, logs and payloads, but no secrets.",
-  manage: "Changes to endpoints and keys, secrets, and replays.",
-  publish: "New events. Only an admin can grant it.",
-  metrics: "For monitoring, and only on admin keys.",
-  pull: "Pulling and acknowledging for one endpoint. A key with manage can also pull.",
+  read: "Read resources, logs and payloads, but not secrets.",
+  manage: "Manage endpoints, API keys and secrets, and replay deliveries.",
+  publish: "Publish events. Only an admin can grant this scope.",
+  metrics: "Read metrics. Only admin keys can have this scope.",
+  pull: "Pull and acknowledge one endpoint's deliveries. The manage scope also allows this.",
 };
 
 const ERROR_MEANINGS: Record<ErrorCode, string> = {
-  invalid_json: "The body cannot be read as JSON.",
-  unauthenticated: "The key is missing, unknown or revoked.",
-  forbidden: "The key may not do this.",
-  not_found: "It does not exist, or is another tenant's.",
-  method_not_allowed: "The path takes other methods.",
-  conflict: "Its present state does not allow this.",
-  idempotency_conflict: "The idempotency key came with other content before.",
-  too_large: "The request is past a size limit.",
+  invalid_json: "The request body is not valid JSON.",
+  unauthenticated: "The API key is missing, invalid or revoked.",
+  forbidden: "The API key does not have permission for this request.",
+  not_found: "The resource does not exist, or belongs to another tenant.",
+  method_not_allowed: "The path does not support this HTTP method.",
+  conflict: "The resource's current state does not allow this request.",
+  idempotency_conflict: "The idempotency key was already used with a different request.",
+  too_large: "The request exceeds a size limit.",
   unsupported_media_type: "The CloudEvent is in a format other than JSON.",
-  invalid_request: "A field is missing, wrong or unknown.",
-  limit_reached: "There is no room for another one.",
-  rate_limited: "Too many requests. Wait and try again.",
-  internal_error: "A fault in Hookhaul. Its log has the cause.",
-  unavailable: "Overloaded, or without its database. Try again.",
+  invalid_request: "A field is missing, invalid or unknown.",
+  limit_reached: "The maximum number of these resources has been reached.",
+  rate_limited: "Too many requests were sent. Retry after a delay.",
+  internal_error: "An unexpected error occurred. Check the server logs.",
+  unavailable: "The server is overloaded or cannot reach the database. Retry the request.",
 };
 
 const PROBLEM = {
@@ -57,16 +57,16 @@ export function Guides({ baseUrl }: { baseUrl: string }) {
         title="API reference"
         heading="h1"
         lead={paragraphs(
-          "Publish an event for one of your customers, and Hookhaul signs it, sends it to each of their endpoints that subscribes to its type, and retries when that fails.",
-          "A customer is a tenant. An event on its way to one endpoint is a delivery, and each try is an attempt. Requests and replies are JSON, with times in RFC 3339.",
+          "Publish an event for one of your customers. Hookhaul signs the event, sends it to each subscribed endpoint, and retries failed deliveries.",
+          "Each customer is a tenant. A delivery sends one event to one endpoint, in one or more attempts. Requests and responses are JSON, with RFC 3339 timestamps.",
         )}
         examples={<CodeBlock label="Base URL" code={baseUrl} />}
       />
       <Section
         {...guide("authentication")}
         lead={paragraphs(
-          "Send an API key with every request, as `Authorization: Bearer <key>`. The examples read it from `HOOKHAUL_KEY`.",
-          "A tenant's key sees only that tenant. An admin key sees all of them, and says with `tenant` which one it means. Each route needs one of these scopes.",
+          "Send an API key with every request, as `Authorization: Bearer <key>`. The examples read the key from `HOOKHAUL_KEY`.",
+          "A tenant key can access only its own tenant. An admin key can access every tenant, and selects one with the `tenant` parameter. Each route requires one of these scopes.",
         )}
         examples={
           <RequestExample
@@ -82,7 +82,7 @@ export function Guides({ baseUrl }: { baseUrl: string }) {
       <Section
         {...guide("errors")}
         lead={paragraphs(
-          "An error is an `application/problem+json` reply. Branch on its `code`, and show people its `detail`, which says what went wrong and what to do. When fields are at fault, `errors` lists them. The SDK throws it as an `ApiError`.",
+          "Errors are returned as `application/problem+json`. Use `code` to handle an error in your program. `detail` is a message that you can show to users, and `errors` lists any invalid fields. The SDK throws an `ApiError`.",
         )}
         examples={<CodeBlock label="Example error" code={JSON.stringify(PROBLEM, null, 2)} />}
       >
@@ -96,7 +96,7 @@ export function Guides({ baseUrl }: { baseUrl: string }) {
       <Section
         {...guide("paging")}
         lead={paragraphs(
-          "A list answers with `data`, newest first, and a `next_cursor`. Pass that as `cursor`, with the same filters, for the next page. It is `null` on the last one. `limit` sets the size of a page.",
+          "List routes return `data`, newest first, and `next_cursor`. To get the next page, pass `next_cursor` as `cursor` with the same filters. `next_cursor` is `null` on the last page. `limit` sets the page size.",
         )}
         examples={
           <RequestExample

@@ -10,7 +10,7 @@ export function Navigation({ groups }: { groups: Group[] }) {
   const current = useCurrentSection();
   const list = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    // Not scrollIntoView, which would also move the place from which the Tab key goes on.
+    // Not scrollIntoView, which would also move the starting point for Tab navigation.
     const link = list.current!.querySelector<HTMLElement>("[aria-current]");
     const { scrollTop, clientHeight } = list.current!;
     if (
@@ -49,7 +49,7 @@ export function Navigation({ groups }: { groups: Group[] }) {
       </form>
       <div ref={list} className="relative grow overflow-y-auto overscroll-contain px-3 pb-6">
         {guides.length > 0 && (
-          <LinkGroup title="Basics">{guides.map(([id, title]) => link(id, title))}</LinkGroup>
+          <LinkGroup title="Getting started">{guides.map(([id, title]) => link(id, title))}</LinkGroup>
         )}
         {found.map(({ id, title, routes }) => (
           <LinkGroup key={id} title={title}>
@@ -58,7 +58,7 @@ export function Navigation({ groups }: { groups: Group[] }) {
         ))}
         <p role="status" className="px-2 pt-4 leading-6 wrap-anywhere text-muted">
           {guides.length + found.length === 0 &&
-            `Nothing matches “${query}”. Try a path, a method or a field's name.`}
+            `No results for “${query}”. Try a path, a method or a field name.`}
         </p>
       </div>
     </nav>

@@ -19,7 +19,7 @@ const DOCUMENT_PATH = "/v1/openapi.json";
 
 async function loadApi(): Promise<Api> {
   const response = await fetch(DOCUMENT_PATH);
-  if (!response.ok) throw new Error(`The server answered with status ${response.status}`);
+  if (!response.ok) throw new Error(`The server responded with status ${response.status}`);
   return apiOf((await response.json()) as OpenAPIObject, location.origin);
 }
 
@@ -33,8 +33,8 @@ export function Reference() {
     return (
       <PageMessage
         icon={CloudOff}
-        title="The reference did not load"
-        detail={`It is made from ${DOCUMENT_PATH}. ${error.message}.`}
+        title="The API reference could not be loaded"
+        detail={`The request for ${DOCUMENT_PATH} failed. ${error.message}.`}
       >
         <Button variant="primary" onClick={() => refetch()}>
           Try again

@@ -42,7 +42,7 @@ export function RouteSection({ route, baseUrl }: { route: Route; baseUrl: string
       examples={
         <>
           <RequestExample code={{ curl: curlExample(route, baseUrl), TypeScript: sdkExample(route) }} />
-          {response && <CodeBlock label="Example reply" code={responseExample(response)} />}
+          {response && <CodeBlock label="Example response" code={responseExample(response)} />}
         </>
       }
     >
@@ -54,7 +54,7 @@ export function RouteSection({ route, baseUrl }: { route: Route; baseUrl: string
             </Part>
           ),
       )}
-      <Part title="Reply">
+      <Part title="Response">
         <div className="space-y-2 pt-3">
           {route.statuses.map(({ code, description }) => (
             <p key={code} className="flex items-baseline gap-2 text-muted">

@@ -8,7 +8,7 @@ interface SectionProps {
   title: string;
   heading: keyof typeof HEADING_SIZES;
   examples: ReactNode;
-  /** Stands under the title, and before the examples on a narrow screen. */
+  /** Shown under the title, and before the examples on a narrow screen. */
   lead: ReactNode;
   children?: ReactNode;
 }

@@ -4,6 +4,7 @@ import { EmptyState } from "@/components/patterns/empty-state";
 import { Copyable, DescriptionList } from "@/components/patterns/description-list";
 import { ChoiceFilter, FilterBar } from "@/components/patterns/filter-bar";
 import { JsonViewer } from "@/components/patterns/json-viewer";
+import { rowNavigation } from "@/components/patterns/live-list";
 import { Time } from "@/components/patterns/time";
 import { usePagedList } from "@/components/patterns/use-paged-list";
 import { useUrlState } from "@/components/patterns/use-url-state";
@@ -15,16 +16,16 @@ import { useManagedTenant } from "@/components/auth/managed-tenant";
 type Entry = Awaited<ReturnType<Client["auditLog"]["list"]>>["data"][number];
 
 /** "api_key.created" reads "API key created". */
-const inWords = (action: string) =>
+const actionLabel = (action: string) =>
   action.replace(/[._]/g, " ").replace(/^api\b|^./, (start) => start.toUpperCase());
 
-const subjectOf = ({ detail: { email, name, url }, target_id }: Entry) =>
+const targetOf = ({ detail: { email, name, url }, target_id }: Entry) =>
   [email, name, url].find((value) => typeof value === "string") ?? target_id;
 
 const COLUMNS: Column<Entry>[] = [
-  { title: "Action", cell: ({ action }) => <span className="font-medium">{inWords(action)}</span> },
-  { title: "Subject", className: "max-md:hidden", cell: subjectOf },
-  { title: "By", className: "max-sm:hidden", cell: ({ actor }) => actor.name },
+  { title: "Action", cell: ({ action }) => <span className="font-medium">{actionLabel(action)}</span> },
+  { title: "Target", className: "max-md:hidden", cell: targetOf },
+  { title: "Actor", className: "max-sm:hidden", cell: ({ actor }) => actor.name },
   {
     title: "Time",
     className: "w-28 text-muted",
@@ -55,16 +56,14 @@ export function AuditLog() {
       onChange={(value) => change({ [name]: value })}
     />
   );
-  const index = rows.findIndex(({ id }) => id === open);
-  const opener = (entry: Entry | undefined) => entry && (() => change({ open: entry.id }));
-  const shown = rows[index];
+  const shown = rows.find(({ id }) => id === open);
 
   return (
     <>
       <FilterBar onClear={clear}>
-        {filter("action", "Action", ({ action }) => [action, inWords(action)])}
-        {filter("target_id", "Subject", (entry) => [entry.target_id, subjectOf(entry)])}
-        {filter("actor_id", "By", ({ actor }) => [actor.id, actor.name])}
+        {filter("action", "Action", ({ action }) => [action, actionLabel(action)])}
+        {filter("target_id", "Target", (entry) => [entry.target_id, targetOf(entry)])}
+        {filter("actor_id", "Actor", ({ actor }) => [actor.id, actor.name])}
       </FilterBar>
       <DataTable
         label="Audit log"
@@ -76,23 +75,23 @@ export function AuditLog() {
         empty={
           <EmptyState
             icon={ScrollText}
-            title="Nothing yet"
-            detail="Every change, and every look at a secret, is listed here."
+            title="No activity yet"
+            detail="The audit log records every change, and every time a secret is revealed."
           />
         }
       />
       {shown && (
         <Sheet
-          title={inWords(shown.action)}
-          stepping={{ previous: opener(rows[index - 1]), next: opener(rows[index + 1]) }}
+          title={actionLabel(shown.action)}
+          navigation={rowNavigation(list, shown.id, (open) => change({ open }))}
           onClose={() => change({ open: undefined })}
         >
           <DescriptionList
-            facts={{
+            items={{
               Time: <Time value={shown.created_at} />,
-              By: shown.actor.name,
-              "Their id": <Copyable text={shown.actor.id} name="their id" />,
-              Subject: <Copyable text={shown.target_id} name="the subject's id" />,
+              Actor: shown.actor.name,
+              "Actor ID": <Copyable text={shown.actor.id} name="actor ID" />,
+              Target: <Copyable text={shown.target_id} name="target ID" />,
               Tenant: !tenant && shown.tenant,
             }}
           />

@@ -3,13 +3,13 @@ import { ChoiceFilter } from "@/components/patterns/filter-bar";
 import { useUrlState } from "@/components/patterns/use-url-state";
 import { useApi, useMe } from "./session";
 
-/** Whose users and keys are shown: one's own tenant's, or those of the tenant that an admin chose, or else the admins'. */
+/** The tenant whose users and keys are shown. Undefined for an admin who has selected no tenant. */
 export function useManagedTenant(): string | undefined {
   const [{ tenant }] = useUrlState(["tenant"]);
   return useMe().tenant?.id ?? tenant;
 }
 
-export function TenantChoice() {
+export function TenantFilter() {
   const api = useApi();
   const [{ tenant }, change] = useUrlState(["tenant"]);
   const { data } = useQuery({

@@ -3,7 +3,7 @@ import { CodeBlock } from "@/components/patterns/code-block";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
 
-interface ShownOnceProps {
+interface OneTimeSecretProps {
   title: string;
   description: ReactNode;
   label: string;
@@ -11,12 +11,12 @@ interface ShownOnceProps {
   onClose(): void;
 }
 
-/** A key or a link, of which Hookhaul keeps only a hash. */
-export function OneTimeSecret({ label, secret, ...dialog }: ShownOnceProps) {
+/** Shown once, because Hookhaul stores only a hash of a key or link. */
+export function OneTimeSecret({ label, secret, ...dialog }: OneTimeSecretProps) {
   return (
     <Dialog {...dialog}>
       <CodeBlock label={label} code={secret} plain wrap />
-      <p className="text-compact text-muted">Copy it now. It cannot be shown again.</p>
+      <p className="text-compact text-muted">Copy this value now. You will not be able to see it again.</p>
       <DialogActions>
         <Button variant="primary" onClick={dialog.onClose}>
           Done

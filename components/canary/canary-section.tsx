@@ -19,21 +19,25 @@ import { Input } from "@/components/ui/input";
 import { Alert } from "@/components/ui/alert";
 import { CANARY_RULE, type CanaryResponse, type Comparison } from "@/lib/contract/schemas/canary";
 
-const RULE = `It hands its tenants back when its success rate is ${CANARY_RULE.gap * 100} points too low for ${CANARY_RULE.minutes} minutes.`;
-const FIGURE = "w-20 text-right tabular-nums sm:w-36";
+const RULE = `The canary is rolled back if its success rate stays ${CANARY_RULE.gap * 100} percentage points below the expected rate for ${CANARY_RULE.minutes} minutes.`;
+const NUMBER_CELL = "w-20 text-right tabular-nums sm:w-36";
 
 const COLUMNS: Column<Comparison["canary"] & { id: string }>[] = [
   { title: "Tenants", className: "font-medium", cell: ({ id }) => id },
-  { title: "Attempts", className: `${FIGURE} max-sm:hidden`, cell: ({ attempts }) => formatCount(attempts) },
-  { title: "Success", className: FIGURE, cell: (row) => formatShare(row.success_rate) },
-  { title: "Usually", className: FIGURE, cell: (row) => formatShare(row.usual_success_rate) },
+  {
+    title: "Attempts",
+    className: `${NUMBER_CELL} max-sm:hidden`,
+    cell: ({ attempts }) => formatCount(attempts),
+  },
+  { title: "Success", className: NUMBER_CELL, cell: (row) => formatShare(row.success_rate) },
+  { title: "Baseline", className: NUMBER_CELL, cell: (row) => formatShare(row.usual_success_rate) },
 ];
 
-const JUDGEMENTS: Record<Comparison["judgement"], [Tone, string]> = {
-  too_few_attempts: ["neutral", "Too few attempts to tell"],
-  level: ["success", "The canary is keeping level"],
-  lower_at_times: ["warning", "The canary has been lower at times"],
-  lower_throughout: ["warning", "The canary has been lower throughout"],
+const COMPARISON_LABELS: Record<Comparison["judgement"], [Tone, string]> = {
+  too_few_attempts: ["neutral", "Not enough attempts to compare"],
+  level: ["success", "The canary's success rate is as expected"],
+  lower_at_times: ["warning", "The canary's success rate has been low at times"],
+  lower_throughout: ["warning", "The canary's success rate has been consistently low"],
 };
 
 export function CanarySection() {
@@ -44,9 +48,9 @@ export function CanarySection() {
     queryFn: ({ signal }) => api.canary.get({}, { signal }),
     refetchInterval: STATS_REFRESH_MS,
   });
-  const end = useAction(() => api.canary.end({}), "The canary has ended.");
+  const end = useAction(() => api.canary.end({}), "Canary ended");
   const canary = query.data?.data;
-  const action = !canary ? "Start a canary" : canary.handed_back_at ? "Start again" : "Change tiers";
+  const action = !canary ? "Start a canary" : canary.handed_back_at ? "Restart canary" : "Change tiers";
 
   const actions = (
     <>
@@ -72,7 +76,7 @@ export function CanarySection() {
               <EmptyState
                 icon={Bird}
                 title="No canary"
-                detail="Run a new version in a pool of its own, and give it a tier of tenants first."
+                detail="Run a new version in a separate pool, and roll it out to one tier of tenants first."
               />
             </div>
           )
@@ -81,17 +85,21 @@ export function CanarySection() {
       {editing && (
         <FormDialog
           title={action}
-          description="The pool takes the tenants of these tiers, except those that are pinned."
+          description="Tenants in these tiers move to the canary pool, unless they are pinned to a pool."
           action="Save canary"
           onSubmit={({ pool, tiers }) =>
             api.canary.start({ pool: pool!.trim(), tiers: tiers!.split(/[\s,]+/).filter(Boolean) })
           }
           onClose={() => setEditing(false)}
         >
-          <Field name="pool" label="Pool" hint="The HOOKHAUL_POOL of the workers to try out.">
+          <Field
+            name="pool"
+            label="Pool"
+            hint="The HOOKHAUL_POOL value of the workers that run the new version."
+          >
             <Input defaultValue={canary?.pool ?? "canary"} />
           </Field>
-          <Field name="tiers" label="Tiers" hint="Separated by commas.">
+          <Field name="tiers" label="Tiers" hint="Separate tiers with commas.">
             <Input defaultValue={canary?.tiers.join(", ")} placeholder="free, trial" />
           </Field>
         </FormDialog>
@@ -104,28 +112,29 @@ function CanaryComparison({ canary }: { canary: CanaryResponse }) {
   const { pool, tiers, status, tenants, started_at, handed_back_at, comparison } = canary;
   const [tone, title] =
     status === "running"
-      ? JUDGEMENTS[comparison.judgement]
+      ? COMPARISON_LABELS[comparison.judgement]
       : status === "no_workers"
-        ? (["warning", `The pool ${pool} has no worker, so it has taken nobody`] as const)
-        : (["danger", "The canary has handed its tenants back"] as const);
+        ? (["warning", `The pool ${pool} has no workers, so no tenants have moved`] as const)
+        : (["danger", "The canary was rolled back"] as const);
   const rows = [
     { id: "Canary", ...comparison.canary },
-    { id: "The rest", ...comparison.rest },
+    { id: "Other tenants", ...comparison.rest },
   ];
   return (
     <>
       <Alert tone={tone} title={title}>
         <p>
-          The pool {pool} was given {pluralize(tenants, "tenant")} ({tiers.join(", ")}){" "}
+          The pool {pool} was assigned {pluralize(tenants, "tenant")} ({tiers.join(", ")}){" "}
           <Time value={started_at} relative />.
           {comparison.expected_success_rate !== null &&
-            ` A success rate of ${formatShare(comparison.expected_success_rate)} ${handed_back_at ? "was" : "is"} expected of it.`}
+            ` The expected success rate ${handed_back_at ? "was" : "is"} ${formatShare(comparison.expected_success_rate)}.`}
         </p>
       </Alert>
-      <DataTable label="The canary and the rest" columns={COLUMNS} list={{ rows }} empty={null} />
+      <DataTable label="Canary comparison" columns={COLUMNS} list={{ rows }} empty={null} />
       <p className="text-compact text-muted">
-        The {CANARY_RULE.minutes} minutes up to {handed_back_at ? <Time value={handed_back_at} /> : "now"}.
-        “Usually” is the same tenants in the day before the canary started.
+        Covers the {CANARY_RULE.minutes} minutes up to{" "}
+        {handed_back_at ? <Time value={handed_back_at} /> : "now"}. Baseline is the same tenants' success rate
+        in the day before the canary started.
       </p>
     </>
   );

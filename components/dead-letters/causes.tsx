@@ -13,11 +13,11 @@ const REFRESH_MS = 10_000;
 
 interface CausesProps {
   scope: Period & { endpoint_id?: string };
-  chosen: string | undefined;
-  onChoose(cause: string | undefined): void;
+  selected: string | undefined;
+  onSelect(cause: string | undefined): void;
 }
 
-export function Causes({ scope, chosen, onChoose }: CausesProps) {
+export function Causes({ scope, selected, onSelect }: CausesProps) {
   const api = useApi();
   const query = useQuery({
     queryKey: ["dead-letters", "causes", scope],
@@ -38,8 +38,8 @@ export function Causes({ scope, chosen, onChoose }: CausesProps) {
             <button
               key={cause}
               type="button"
-              aria-pressed={cause === chosen}
-              onClick={() => onChoose(cause === chosen ? undefined : cause)}
+              aria-pressed={cause === selected}
+              onClick={() => onSelect(cause === selected ? undefined : cause)}
               className={clsx(
                 CARD,
                 "px-4 py-3 text-left transition-colors hover:border-line-strong aria-pressed:border-accent aria-pressed:bg-accent-soft/50",
@@ -47,20 +47,20 @@ export function Causes({ scope, chosen, onChoose }: CausesProps) {
             >
               <span className="flex items-center justify-between gap-2 text-compact font-medium">
                 <span className="truncate">{causeLabel(cause)}</span>
-                {cause === chosen && <Check className="size-4 shrink-0 text-accent" />}
+                {cause === selected && <Check className="size-4 shrink-0 text-accent" />}
               </span>
               <span className="my-0.5 block text-2xl font-semibold tracking-tight tabular-nums">
                 {formatCount(count)}
                 {!complete && "+"}
               </span>
               <span className="block text-xs text-muted">
-                Newest <Time value={newest_at} relative />
+                Latest <Time value={newest_at} relative />
               </span>
             </button>
           ))}
           {!complete && (
             <p className="col-span-full text-compact text-muted">
-              Only the newest 100,000 are counted. A replay or an export takes them all.
+              Only the latest 100,000 are counted. Replays and exports include all dead letters.
             </p>
           )}
         </div>

@@ -65,7 +65,7 @@ export function DeadLettersPage() {
   return (
     <Page
       title="Dead letters"
-      description="Deliveries that were given up on. Fix the cause, then replay them."
+      description="Failed deliveries that are no longer retried. Fix the error, then replay them."
       actions={actions}
     >
       {!replaying && <RunningReplays />}
@@ -82,7 +82,7 @@ export function DeadLettersPage() {
         )}
       </FilterBar>
       {(list.rows || !list.error) && (
-        <Causes scope={scope} chosen={cause} onChoose={(cause) => setFilters({ cause })} />
+        <Causes scope={scope} selected={cause} onSelect={(cause) => setFilters({ cause })} />
       )}
       <DataTable
         label="Dead letters"
@@ -103,7 +103,7 @@ export function DeadLettersPage() {
           <EmptyState
             icon={CircleCheck}
             title="No dead letters"
-            detail="A delivery that runs out of retries is kept here, so that you can send it again."
+            detail="Deliveries that exhaust their retries appear here, so that you can replay them."
           />
         }
       />

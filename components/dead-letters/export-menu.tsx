@@ -11,7 +11,7 @@ import { EXPORT_FORMATS, type ExportFormat } from "./export-formats";
 
 type Filters = Parameters<Client["deadLetters"]["export"]>[0];
 
-/** The file is put together here, since a plain download link could not carry a portal link's token. */
+/** The file is built in the browser, since a plain download link could not carry a portal link's token. */
 export function ExportMenu({ filters }: { filters: Filters }) {
   const api = useApi();
   const [exported, setExported] = useState<number>();
@@ -21,7 +21,7 @@ export function ExportMenu({ filters }: { filters: Filters }) {
   async function exportAs(format: ExportFormat) {
     const { head, line, type, extension } = EXPORT_FORMATS[format];
     const { signal } = (running.current = new AbortController());
-    // Blobs, which the browser can keep on disk.
+    // The browser can keep Blobs on disk instead of in memory.
     const parts = [new Blob([head])];
     let count = 0;
     let cursor: string | undefined;
@@ -66,7 +66,7 @@ export function ExportMenu({ filters }: { filters: Filters }) {
           </MenuItem>
         </>
       ) : (
-        <MenuItem onSelect={() => running.current?.abort()}>Stop the export</MenuItem>
+        <MenuItem onSelect={() => running.current?.abort()}>Cancel export</MenuItem>
       )}
     </Menu>
   );

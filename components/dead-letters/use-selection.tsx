@@ -5,7 +5,7 @@ import { Checkbox } from "@/components/ui/input";
 import { LIMITS } from "@/lib/contract/limits";
 import type { DeliveryResponse } from "@/lib/contract/schemas/delivery";
 
-/** The ticked rows. They last from page to page, but not past a change of `filters`. */
+/** The selection persists across pages, and resets when `filters` changes. */
 export function useSelection(filters: object) {
   const listId = hashKey([filters]);
   const [state, setState] = useState({ listId, ids: [] as string[] });
@@ -13,16 +13,16 @@ export function useSelection(filters: object) {
   const { ids } = state;
 
   function checkbox(label: string, rows: DeliveryResponse[]) {
-    const unticked = rows.map(({ id }) => id).filter((id) => !ids.includes(id));
-    const all = rows.length > 0 && unticked.length === 0;
+    const unselected = rows.map(({ id }) => id).filter((id) => !ids.includes(id));
+    const all = rows.length > 0 && unselected.length === 0;
     const toggled = () =>
-      all ? ids.filter((id) => !rows.some((row) => row.id === id)) : [...ids, ...unticked];
+      all ? ids.filter((id) => !rows.some((row) => row.id === id)) : [...ids, ...unselected];
     return (
       <Checkbox
         aria-label={label}
         checked={all}
-        indeterminate={!all && unticked.length < rows.length}
-        disabled={ids.length + unticked.length > LIMITS.selectedDeadLetters}
+        indeterminate={!all && unselected.length < rows.length}
+        disabled={ids.length + unselected.length > LIMITS.selectedDeadLetters}
         onChange={() => setState({ listId, ids: toggled() })}
         className="-mx-2 -my-1.5 px-2 py-1.5"
       />

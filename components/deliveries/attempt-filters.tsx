@@ -7,7 +7,7 @@ export const ATTEMPT_FILTERS = ["failed_with", "attempted_since", "attempted_unt
 
 type Filters = UrlState<(typeof ATTEMPT_FILTERS)[number]>;
 
-/** These come from a click on a chart, and show only while they are set. */
+/** These filters are set by clicking a chart, so they are hidden while unset. */
 export function AttemptFilters({ value, onChange }: { value: Filters; onChange(changes: Filters): void }) {
   const { failed_with, attempted_since: since, attempted_until: until } = value;
   return (

@@ -2,7 +2,7 @@ import { clsx } from "clsx";
 import { formatDuration } from "@/components/patterns/format";
 import type { AttemptResponse } from "@/lib/contract/schemas/delivery";
 
-/** The phases of a request, one after the other. Those that a reused connection skips are left out. */
+/** Omits the phases that a reused connection skips. */
 export function AttemptTiming({
   attempt: { timing, duration_ms, http_status, error_type },
 }: {
@@ -10,19 +10,16 @@ export function AttemptTiming({
 }) {
   const measured = Object.entries({
     "DNS lookup": timing.dns_ms,
-    Connecting: timing.connect_ms,
+    "TCP connection": timing.connect_ms,
     "TLS handshake": timing.tls_ms,
-    "Waiting for the reply": timing.first_byte_ms,
+    "Time to first byte": timing.first_byte_ms,
   }).filter((phase): phase is [string, number] => phase[1] !== undefined);
   const sumOf = (phases: [string, number][]) => phases.reduce((sum, [, ms]) => sum + ms, 0);
   const failed = http_status === null && error_type !== null;
   const rest = Math.max(duration_ms - sumOf(measured), 0);
   const phases: [string, number][] = [
     ...measured,
-    [
-      failed ? "Until it failed" : http_status === null ? "Until it was acknowledged" : "Sending and reading",
-      rest,
-    ],
+    [failed ? "Time to failure" : http_status === null ? "Time to acknowledge" : "Data transfer", rest],
   ];
   const share = (ms: number) => `${(100 * ms) / (sumOf(phases) || 1)}%`;
 

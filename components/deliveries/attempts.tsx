@@ -17,7 +17,7 @@ import { batchSizeOf, wasPulled } from "./delivery-method";
 import { useRequestBody } from "./use-request-body";
 import { causeLabel } from "./labels";
 
-const TABS = { response: "Reply", request: "Request", timing: "Timing" };
+const TABS = { response: "Response", request: "Request", timing: "Timing" };
 
 export function Attempts({ id, attempts }: { id: string; attempts: AttemptResponse[] }) {
   if (attempts.length === 0) return <RequestBody id={id} />;
@@ -33,7 +33,7 @@ export function Attempts({ id, attempts }: { id: string; attempts: AttemptRespon
 
 function Attempt({ id, attempt, latest }: { id: string; attempt: AttemptResponse; latest: boolean }) {
   const { http_status, error, error_type } = attempt;
-  // A newer attempt does not fold the one that is being read.
+  // A newer attempt must not collapse the attempt that the user is reading.
   const [startsOpen] = useState(latest);
   const [tab, setTab] = useState<keyof typeof TABS>(latest && http_status === null ? "request" : "response");
   const summary = (
@@ -58,7 +58,7 @@ function Attempt({ id, attempt, latest }: { id: string; attempt: AttemptResponse
   if (isTransformationError(error_type)) {
     return (
       <Disclosure summary={summary} defaultOpen={startsOpen}>
-        <Alert tone="neutral" title="Nothing was sent.">
+        <Alert tone="neutral" title="No request was sent.">
           {error}
         </Alert>
       </Disclosure>
@@ -72,7 +72,9 @@ function Attempt({ id, attempt, latest }: { id: string; attempt: AttemptResponse
             (http_status === null ? (
               <Alert
                 tone="neutral"
-                title={error ? "No reply came." : "The receiver pulled it and acknowledged it."}
+                title={
+                  error ? "No response was received." : "The receiver pulled and acknowledged this delivery."
+                }
               >
                 {error}
               </Alert>
@@ -98,19 +100,23 @@ function Attempt({ id, attempt, latest }: { id: string; attempt: AttemptResponse
 
 export function ResponseDetails({ attempt }: { attempt: AttemptResponse }) {
   const { response_body: body, response_headers, http_status } = attempt;
-  const cut = new Blob([body ?? ""]).size >= LIMITS.responseBodyBytes;
+  const truncated = new Blob([body ?? ""]).size >= LIMITS.responseBodyBytes;
   return (
     <>
       {body ? (
-        <JsonViewer label={cut ? "Reply body (first 4 KiB)" : "Reply body"} text={body} />
+        <JsonViewer label={truncated ? "Response body (first 4 KiB)" : "Response body"} text={body} />
       ) : (
         <p className="text-compact text-muted">
           {batchSizeOf(attempt) > 1
-            ? "The body of a reply to several events is not kept. A test event shows what the receiver answers."
-            : "The reply's body was empty, or has been erased."}
+            ? "Response bodies are not stored for batches. Send a test event to see the endpoint's response."
+            : "The response body was empty or has been erased."}
         </p>
       )}
-      <HeaderList label="Reply headers" firstLine={`HTTP ${http_status}`} headers={response_headers ?? {}} />
+      <HeaderList
+        label="Response headers"
+        firstLine={`HTTP ${http_status}`}
+        headers={response_headers ?? {}}
+      />
     </>
   );
 }
@@ -131,6 +137,6 @@ export function HeaderList({
 function RequestBody({ id, attempt }: { id: string; attempt?: AttemptResponse }) {
   const body = useRequestBody(id, attempt);
   if (body.error) return <Alert tone="neutral">{body.error.message}</Alert>;
-  const label = attempt && batchSizeOf(attempt) > 0 ? "Its part of the batch" : "Request body";
+  const label = attempt && batchSizeOf(attempt) > 0 ? "Request body (this event only)" : "Request body";
   return body.data ? <JsonViewer label={label} text={body.data} /> : <Skeleton className="h-40" />;
 }

@@ -9,7 +9,7 @@ import { EndpointName, useEndpoints } from "@/components/endpoints/endpoint-name
 import { useReplay } from "./use-delivery";
 import { causeLabel, WAITING_REASON_LABELS } from "./labels";
 
-/** The columns that the log and the dead letters choose from. */
+/** Shared by the delivery log and the dead letter list. */
 export function useDeliveryColumns() {
   const endpoints = useEndpoints();
   const canReplay = useCan("replay");
@@ -38,7 +38,7 @@ export function useDeliveryColumns() {
       cell: (row) => (
         <>
           <StatusBadge status={row.status} />
-          <span className="ml-2 align-middle text-xs text-muted max-xl:hidden">{remarkOn(row)}</span>
+          <span className="ml-2 align-middle text-xs text-muted max-xl:hidden">{statusDetail(row)}</span>
         </>
       ),
     },
@@ -62,16 +62,16 @@ export function useDeliveryColumns() {
   } satisfies Record<string, Column<DeliveryResponse>>;
 }
 
-function remarkOn({ waiting_for, cause, replayed_by, replay_of }: DeliveryResponse) {
+function statusDetail({ waiting_for, cause, replayed_by, replay_of }: DeliveryResponse) {
   if (waiting_for) return WAITING_REASON_LABELS[waiting_for].short;
-  if (replayed_by) return "Replayed since";
-  return cause ? causeLabel(cause) : replay_of && "As a replay";
+  if (replayed_by) return "Replayed";
+  return cause ? causeLabel(cause) : replay_of && "Replay";
 }
 
 function ReplayButton({ delivery }: { delivery: DeliveryResponse }) {
   const endpoint = useEndpoints()?.find(({ id }) => id === delivery.endpoint_id);
   const { label, replay, isPending } = useReplay(delivery, endpoint);
-  // Resuming an endpoint is too big a step for a button without words.
+  // Resuming an endpoint is too significant an action for an icon-only button.
   if (!endpoint || endpoint.status === "disabled") return null;
   return (
     <Button

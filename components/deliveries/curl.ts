@@ -9,7 +9,7 @@ const inOctal = (character: string) =>
 
 /**
  * A command for a POSIX shell that repeats an attempt. The body goes through printf, since a program's argument holds
- * only 128 KiB, and its control characters are escaped, since a terminal changes or obeys them.
+ * only 128 KiB, and its control characters are escaped, since a terminal would alter or interpret them.
  */
 export function curlCommand(
   { url, request_headers }: Pick<AttemptResponse, "url" | "request_headers">,

@@ -35,7 +35,7 @@ export function DeliveriesPage() {
   ]);
   const [{ open }, setOpen] = useUrlState(["open"]);
   const show = (id?: string) => setOpen({ open: id });
-  // The API checks what the address holds, and says what is wrong with it.
+  // The cast is safe because the API validates the value from the URL.
   const status = filters.status as DeliveryResponse["status"] | undefined;
   const { list, controls, hoverProps } = useLiveList(
     ["deliveries", filters],
@@ -46,7 +46,7 @@ export function DeliveriesPage() {
   const onClear = Object.keys(filters).length > 0 && clear;
 
   return (
-    <Page title="Deliveries" description="Each event on its way to an endpoint, with every attempt.">
+    <Page title="Deliveries" description="Events sent to your endpoints, with every delivery attempt.">
       <FilterBar onClear={onClear} actions={controls}>
         <ChoiceFilter
           label="Status"
@@ -61,7 +61,7 @@ export function DeliveriesPage() {
           onChange={(event_type) => setFilters({ event_type })}
         />
         <ChoiceFilter
-          label="Event id"
+          label="Event ID"
           freeText
           options={[]}
           value={filters.event_id}
@@ -90,7 +90,7 @@ export function DeliveriesPage() {
             <EmptyState
               icon={Send}
               title="No deliveries yet"
-              detail="One appears here as soon as an event matches one of your endpoints."
+              detail="Deliveries appear here when an event matches one of your endpoints."
             >
               <Link href="/portal/endpoints" className={buttonClass("primary")}>
                 Set up an endpoint

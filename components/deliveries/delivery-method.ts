@@ -1,12 +1,12 @@
 import type { AttemptResponse } from "@/lib/contract/schemas/delivery";
 import { BATCH_SIZE_HEADER } from "@/lib/contract/schemas/batching-config";
 
-/** A pull is logged under Hookhaul's own path, where a push has a whole URL. */
+/** A pull attempt is logged with a Hookhaul path, and a push attempt with an absolute URL. */
 export const wasPulled = ({ url }: AttemptResponse) => url.startsWith("/");
 
-/** How many events its request held, if that was a batch. */
+/** Zero unless the request was a batch. */
 export const batchSizeOf = ({ request_headers }: AttemptResponse) =>
   Number(request_headers[BATCH_SIZE_HEADER] ?? 0);
 
-/** Whether the log has the whole of a request that could be sent again. */
-export const canBeRepeated = (attempt: AttemptResponse) => !wasPulled(attempt) && batchSizeOf(attempt) === 0;
+/** Only a single pushed event has its complete request in the log. */
+export const canCopyAsCurl = (attempt: AttemptResponse) => !wasPulled(attempt) && batchSizeOf(attempt) === 0;

@@ -17,7 +17,7 @@ import { MASK } from "@/lib/contract/limits";
 import type { AttemptResponse, DeliveryResponse } from "@/lib/contract/schemas/delivery";
 import { isTransformationError } from "@/lib/contract/transformation";
 import { Attempts } from "./attempts";
-import { canBeRepeated } from "./delivery-method";
+import { canCopyAsCurl } from "./delivery-method";
 import { curlCommand } from "./curl";
 import { Diagnosis } from "./diagnosis";
 import { EndpointName, useEndpoints } from "@/components/endpoints/endpoint-names";
@@ -43,17 +43,17 @@ export function DeliverySheet({ id, list, show }: DeliverySheetProps) {
 
   return (
     <Sheet
-      stepping={rowNavigation(list, id, show)}
+      navigation={rowNavigation(list, id, show)}
       onClose={() => show()}
       title={
         <>
           {delivery?.event_type ?? "Delivery"} {delivery && <StatusBadge status={delivery.status} />}
         </>
       }
-      subtitle={<Copyable text={id} name="the delivery's id" />}
+      subtitle={<Copyable text={id} name="delivery ID" />}
       actions={
         <>
-          {last && canBeRepeated(last) && body.data && !body.error && (
+          {last && canCopyAsCurl(last) && body.data && !body.error && (
             <CurlButton attempt={last} body={body.data} />
           )}
           {delivery && <Actions key={id} delivery={delivery} />}
@@ -65,7 +65,7 @@ export function DeliverySheet({ id, list, show }: DeliverySheetProps) {
           <>
             <Diagnosis delivery={delivery} onOpen={show} />
             <DescriptionList
-              facts={{
+              items={{
                 Endpoint: <EndpointName endpoints={endpoints} id={delivery.endpoint_id} link />,
                 Event: (
                   <Link
@@ -96,12 +96,12 @@ export function DeliverySheet({ id, list, show }: DeliverySheetProps) {
 function CurlButton({ attempt, body }: { attempt: AttemptResponse; body: string }) {
   const copyCommand = async () => {
     if (!(await copy(curlCommand(attempt, body))))
-      return toast.error(new Error("The browser did not allow copying."));
+      return toast.error(new Error("The browser blocked access to the clipboard."));
     const masked = [attempt.url, ...Object.values(attempt.request_headers)].some((text) =>
       text.includes(MASK),
     );
     toast.success(
-      `Copied, with the last attempt's signature.${masked ? ` Put your own values in place of ${MASK}.` : ""}`,
+      `Copied the curl command with the last attempt's signature.${masked ? ` Replace ${MASK} with your own values.` : ""}`,
     );
   };
   return (
@@ -118,7 +118,7 @@ function Actions({ delivery }: { delivery: DeliveryResponse }) {
   const { label, replay, isPending } = useReplay(delivery, endpoint);
   const [cancelling, setCancelling] = useState(false);
   if (!useCan("replay"))
-    return <p className="self-center text-compact text-muted">Viewers cannot replay or cancel.</p>;
+    return <p className="self-center text-compact text-muted">Viewers cannot replay or cancel deliveries.</p>;
   return (
     <>
       {delivery.status === "pending" && (
@@ -135,9 +135,9 @@ function Actions({ delivery }: { delivery: DeliveryResponse }) {
       </Button>
       {cancelling && (
         <FormDialog
-          title="Stop trying this delivery?"
-          description="No more attempts are made, though a request that has already left may still arrive. You can replay it later."
-          action="Stop trying"
+          title="Cancel this delivery?"
+          description="No further attempts will be made, but a request in progress may still arrive. You can replay the delivery later."
+          action="Stop delivery"
           danger
           onSubmit={() => api.deliveries.cancel({ id: delivery.id })}
           onClose={() => setCancelling(false)}

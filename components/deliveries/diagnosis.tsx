@@ -14,51 +14,53 @@ interface DiagnosisProps {
   onOpen(id: string): void;
 }
 
-/** What became of a delivery, why, and what happens next. */
+/** Explains a delivery's status and what happens next. */
 export function Diagnosis({ delivery, onOpen }: DiagnosisProps) {
   const { status, attempts, failure_reason, delivered_at, created_at, replayed_by } = delivery;
   const last = attempts.at(-1);
-  const ending = failure_reason && FAILURE_REASON_LABELS[failure_reason];
+  const failureReason = failure_reason && FAILURE_REASON_LABELS[failure_reason];
   let outcome: ReactNode;
   if (delivered_at) {
-    const took = formatDuration(Math.max(Date.parse(delivered_at) - Date.parse(created_at), 0));
+    const duration = formatDuration(Math.max(Date.parse(delivered_at) - Date.parse(created_at), 0));
     outcome = (
-      <Alert tone="success" title="The receiver accepted it.">
-        It took {pluralize(delivery.attempt_count, "attempt")} and {took} in all.
+      <Alert tone="success" title="The event was delivered.">
+        Delivery took {duration} and {pluralize(delivery.attempt_count, "attempt")}.
       </Alert>
     );
   } else if (status === "cancelled") {
-    outcome = <Alert tone="neutral" title={ending} />;
+    outcome = <Alert tone="neutral" title={failureReason} />;
   } else if (last?.error) {
     outcome = (
       <Alert tone="danger" title={last.error}>
-        {(ending ?? adviceFor(last.http_status)) && <p>{[adviceFor(last.http_status), ending].join(" ")}</p>}
+        {(failureReason ?? adviceFor(last.http_status)) && (
+          <p>{[adviceFor(last.http_status), failureReason].join(" ")}</p>
+        )}
       </Alert>
     );
-  } else if (ending) {
-    outcome = <Alert tone="danger" title={ending} />;
+  } else if (failureReason) {
+    outcome = <Alert tone="danger" title={failureReason} />;
   }
   return (
     <div className="space-y-2 empty:hidden">
       {outcome}
-      <Wait delivery={delivery} onOpen={onOpen} />
+      <WaitingReason delivery={delivery} onOpen={onOpen} />
       {replayed_by && <LatestReplay id={replayed_by} onOpen={onOpen} />}
     </div>
   );
 }
 
-function Wait({ delivery: { waiting_for, next_attempt_at, blocked_by }, onOpen }: DiagnosisProps) {
+function WaitingReason({ delivery: { waiting_for, next_attempt_at, blocked_by }, onOpen }: DiagnosisProps) {
   if (!waiting_for) return null;
   const blocker = waiting_for === "ordering" && blocked_by && (
     <Button variant="secondary" onClick={() => onOpen(blocked_by)}>
-      Open the one ahead
+      View blocking delivery
     </Button>
   );
   return (
     <Alert tone="warning" icon={Clock} title={WAITING_REASON_LABELS[waiting_for].long} actions={blocker}>
       {next_attempt_at && Date.parse(next_attempt_at) > Date.now() && (
         <p>
-          Next attempt no sooner than <Time value={next_attempt_at} /> (
+          Next attempt no earlier than <Time value={next_attempt_at} /> (
           <Time value={next_attempt_at} relative />
           ).
         </p>
@@ -79,7 +81,7 @@ function LatestReplay({ id, onOpen }: { id: string; onOpen(id: string): void }) 
   );
   const open = (
     <Button variant="secondary" onClick={() => onOpen(id)} className="-my-1.5">
-      Open the replay
+      View replay
     </Button>
   );
   return <Alert tone="neutral" role="status" icon={RotateCw} title={title ?? "Replayed"} actions={open} />;

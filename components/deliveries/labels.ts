@@ -6,95 +6,98 @@ const CAUSE_NAMES: Record<
   string
 > = {
   redirect: "Redirect",
-  timeout: "No answer in time",
-  connect_timeout: "No connection in time",
-  lease_expired: "Not acknowledged in time",
+  timeout: "Response timeout",
+  connect_timeout: "Connection timeout",
+  lease_expired: "Acknowledgment timeout",
   dns_not_found: "Host not found",
   dns_failure: "DNS failure",
-  address_blocked: "Address not allowed",
+  address_blocked: "IP address blocked",
   connection_refused: "Connection refused",
-  connection_reset: "Connection dropped",
+  connection_reset: "Connection reset",
   unreachable: "Host unreachable",
   certificate_expired: "Certificate expired",
   certificate_untrusted: "Certificate not trusted",
   certificate_incomplete_chain: "Certificate chain incomplete",
-  certificate_name_mismatch: "Certificate for another host",
-  certificate_pin_mismatch: "Certificate matches no pin",
+  certificate_name_mismatch: "Certificate hostname mismatch",
+  certificate_pin_mismatch: "Certificate pin mismatch",
   tls_failure: "TLS failure",
-  oauth2_failure: "No OAuth2 token",
+  oauth2_failure: "OAuth2 token request failed",
   proxy_failure: "Egress proxy failure",
-  internal_error: "Internal error in the sender",
-  invalid_response: "Invalid reply",
+  internal_error: "Internal sender error",
+  invalid_response: "Invalid response",
   network_error: "Network error",
   transformation_error: "Transformation failed",
-  transformation_timeout: "Transformation too slow",
+  transformation_timeout: "Transformation timeout",
   transformation_memory: "Transformation out of memory",
-  transformation_unavailable: "Transformation not run",
+  transformation_unavailable: "Transformation unavailable",
   endpoint_disabled: "Endpoint disabled",
-  filter_limit_exceeded: "Too large for the filter",
+  filter_limit_exceeded: "Filter limit exceeded",
 };
 
-/** For a dead letter's cause, or an attempt's type of error. */
+/** Accepts a dead letter's cause or an attempt's error type. */
 export const causeLabel = (cause: string) =>
   CAUSE_NAMES[cause as keyof typeof CAUSE_NAMES] ?? cause.replace(/^http_/, "HTTP ");
 
 const STATUS_ADVICE: [statuses: number[], advice: string][] = [
   [
     [400, 415, 422],
-    "It refused the request's content. If it checks signatures, make sure that it uses this endpoint's secret and the unparsed body.",
+    "Your server rejected the request body. If it verifies signatures, check that it uses this endpoint's signing secret and the raw body.",
   ],
   [
     [401, 403],
-    "It did not let the request in. Check its signing secret, its credentials, and any firewall or CSRF check in front of it.",
+    "Your server denied access. Check the signing secret, the credentials, and any firewall or CSRF protection.",
   ],
-  [[404], "It has nothing at this path. Check the endpoint's URL."],
-  [[405], "It does not take POST requests at this path. Check its route."],
-  [[410], "That asks for no more webhooks, so the endpoint was disabled."],
-  [[413], "The payload is larger than it accepts. Raise its limit on request size."],
-  [[429], "It asked for fewer requests. Give the endpoint a rate limit, or raise the receiver's own."],
-  [[502, 503, 504], "The service behind its proxy is probably down, restarting or overloaded."],
-  [[500], "Its own code failed. Look in its logs, at the time of the attempt."],
+  [[404], "Your server has no route at this path. Check the endpoint URL."],
+  [[405], "Your server does not accept POST requests at this path. Check the route."],
+  [[410], "A 410 response asks the sender to stop, so the endpoint was disabled."],
+  [[413], "The payload is too large for your server. Increase its request size limit."],
+  [
+    [429],
+    "Your server is rate limiting requests. Set a rate limit on the endpoint, or increase your server's limit.",
+  ],
+  [[502, 503, 504], "The service behind your proxy is probably down, restarting or overloaded."],
+  [[500], "Your server had an internal error. Check its logs at the time of the attempt."],
 ];
 
 export const adviceFor = (status: number | null) =>
   STATUS_ADVICE.find(([statuses]) => statuses.some((each) => each === status))?.[1];
 
 export const WAITING_REASON_LABELS: Record<WaitingFor, { short: string; long: string }> = {
-  retry: { short: "Retrying", long: "It is waiting for its next retry." },
+  retry: { short: "Retrying", long: "The delivery is waiting for its next retry." },
   paused: {
     short: "On hold",
-    long: "It waits for as long as the endpoint is paused or unverified, or the account is suspended.",
+    long: "The delivery is on hold while the endpoint is paused or unverified, or the account is suspended.",
   },
   circuit_open: {
-    short: "Receiver down",
-    long: "The receiver keeps failing, so deliveries are held back until a trial request succeeds. Waiting uses up no retries.",
+    short: "Circuit breaker open",
+    long: "The endpoint keeps failing, so deliveries are on hold until a probe request succeeds. No retries are used while waiting.",
   },
   rate_limit: {
     short: "Rate limited",
-    long: "The endpoint's rate limit, or a Retry-After from the receiver, is holding it back.",
+    long: "The delivery is delayed by the endpoint's rate limit or by a Retry-After header.",
   },
   ordering: {
-    short: "Waiting in line",
-    long: "These events go in order, and an earlier one has not been delivered yet.",
+    short: "Waiting for earlier event",
+    long: "These events are delivered in order, and an earlier event has not been delivered yet.",
   },
   schedule: { short: "Scheduled", long: "The event is scheduled for later." },
-  pull: { short: "Ready to pull", long: "It is waiting for the receiver to pull it." },
-  ack: { short: "Pulled", long: "The receiver has pulled it, and has yet to acknowledge it." },
-  batch: { short: "Filling a batch", long: "It is waiting for other events to share its request." },
-  turn: { short: "Sending", long: "It is on its way, or is waiting for a free connection." },
+  pull: { short: "Ready to pull", long: "The delivery is ready for the receiver to pull." },
+  ack: { short: "Pulled", long: "The receiver pulled the delivery but has not acknowledged it yet." },
+  batch: { short: "Batching", long: "The delivery is waiting for more events to fill a batch." },
+  turn: { short: "Sending", long: "The delivery is being sent, or is waiting for a free connection." },
 };
 
 export const FAILURE_REASON_LABELS: Record<NonNullable<DeliveryResponse["failure_reason"]>, string> = {
-  retries_exhausted: "No retries are left, so it goes again only if it is replayed.",
-  client_error: "The endpoint is set to give up on a 4xx status, so it was not retried.",
-  poison: "It kept failing while other events got through, so it was set aside to let those behind it go.",
+  retries_exhausted: "All retries are exhausted. Replay the delivery to send it again.",
+  client_error: "Not retried: the endpoint is configured not to retry 4xx responses.",
+  poison: "This event kept failing while others succeeded, so it was dead-lettered to unblock later events.",
   transformation_failed:
-    "Nothing was sent. Mend the transformation in the endpoint's settings, then replay it.",
-  endpoint_disabled: "It was set aside because the endpoint was disabled.",
+    "Not sent: the transformation failed. Fix it in the endpoint's settings, then replay this delivery.",
+  endpoint_disabled: "Not sent: the endpoint was disabled.",
   filter_limit_exceeded:
     "Not sent: the event is too large for the endpoint's filter to check. Replay this delivery to send it without the check.",
-  endpoint_deleted: "Its endpoint was deleted.",
-  cancelled_by_user: "Somebody cancelled it. The audit log says who.",
+  endpoint_deleted: "The endpoint was deleted.",
+  cancelled_by_user: "A user cancelled this delivery. See the audit log for details.",
   payload_erased: "The event's payload was erased.",
-  superseded: "A newer event with the same ordering key and type took its place.",
+  superseded: "A newer event with the same ordering key and type replaced this event.",
 };

@@ -26,9 +26,9 @@ export function useReplay(delivery: DeliveryResponse, endpoint: EndpointResponse
       return api.deliveries.replay({ id: delivery.id });
     },
     ({ id, waiting_for }) => {
-      if (waiting_for === "paused") return "It will go once the endpoint is active.";
-      if (waiting_for === "ordering") return "It will go after the deliveries ahead of it.";
-      return id === delivery.id ? "Trying it now." : "Replay queued.";
+      if (waiting_for === "paused") return "The delivery will be sent when the endpoint is active.";
+      if (waiting_for === "ordering") return "The delivery will be sent after earlier deliveries.";
+      return id === delivery.id ? "Retrying the delivery now." : "Replay queued.";
     },
   );
   return { label: resumes ? "Resume and replay" : "Replay", replay: () => mutate(), isPending };

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useApi } from "@/components/auth/session";
 import type { AttemptResponse } from "@/lib/contract/schemas/delivery";
 
-/** What an attempt sent. Without one, what the delivery would send now. */
+/** The body that `attempt` sent or, without an attempt, the body that would be sent now. */
 export function useRequestBody(id: string, attempt: AttemptResponse | undefined, enabled = true) {
   const api = useApi();
   const attempt_number = attempt?.attempt_number;

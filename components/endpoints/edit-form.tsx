@@ -19,11 +19,11 @@ interface EditFormProps {
   children: ReactNode;
 }
 
-/** Patches an endpoint. For a role that may not, its controls are disabled. */
+/** Patches an endpoint. The controls are disabled for a role without permission. */
 export function EditForm({ id, isEdited, patch, discard, children }: EditFormProps) {
   const api = useApi();
   const queries = useQueryClient();
-  const mayEdit = useCan("manage_endpoints");
+  const canEdit = useCan("manage_endpoints");
   const [discards, setDiscards] = useState(0);
 
   async function save() {
@@ -32,26 +32,26 @@ export function EditForm({ id, isEdited, patch, discard, children }: EditFormPro
     discard();
     toast.success("Changes saved");
   }
-  function startOver() {
+  function reset() {
     discard();
     setDiscards(discards + 1);
   }
 
   return (
     <Form key={discards} onSubmit={save} className={ACTION_BAR_SCROLL_MARGIN}>
-      <fieldset disabled={!mayEdit} className="min-w-0 space-y-4">
+      <fieldset disabled={!canEdit} className="min-w-0 space-y-4">
         {children}
       </fieldset>
       <ActionBar pinned={isEdited}>
         {isEdited && (
-          <Button variant="ghost" onClick={startOver}>
+          <Button variant="ghost" onClick={reset}>
             Discard
           </Button>
         )}
-        {mayEdit ? (
+        {canEdit ? (
           <SubmitButton variant={isEdited ? "primary" : "secondary"}>Save changes</SubmitButton>
         ) : (
-          <p className="text-compact text-muted">Your role can view this, but not change it.</p>
+          <p className="text-compact text-muted">Your role has read-only access.</p>
         )}
       </ActionBar>
     </Form>

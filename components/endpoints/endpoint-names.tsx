@@ -21,7 +21,7 @@ export function useEndpoints(): EndpointResponse[] | undefined {
 export const endpointNameOf = ({ url, description }: EndpointResponse) =>
   withoutScheme(url) + (description && ` · ${description}`);
 
-/** Only the id is known of a deleted endpoint, or of one made since the list was loaded. */
+/** Falls back to the id for an endpoint that was deleted, or created after the list loaded. */
 export function EndpointName({
   endpoints,
   id,

@@ -19,17 +19,15 @@ import { OverviewTab } from "./overview-tab";
 import { SettingsTab } from "./settings/settings-tab";
 import { SigningTab } from "./signing/signing-tab";
 import { SubscriptionsTab } from "@/components/subscriptions/subscriptions-tab";
-import { useEndpointActions, type EndpointActions } from "./use-endpoint-actions";
+import { useEndpointActions, type EndpointActions, type EndpointTab } from "./use-endpoint-actions";
 
 const PARENT = { title: "Endpoints", href: "/portal/endpoints" };
-const TABS = {
+const TABS: Record<EndpointTab, string> = {
   overview: "Overview",
   subscriptions: "Subscriptions",
   signing: "Signing",
   settings: "Settings",
 };
-
-export type Tab = keyof typeof TABS;
 
 export function EndpointPage({ id }: { id: string }) {
   const api = useApi();
@@ -38,7 +36,7 @@ export function EndpointPage({ id }: { id: string }) {
     queryFn: ({ signal }) => api.endpoints.get({ id }, { signal }),
     refetchInterval: ({ state }) => state.data !== undefined && LIVE_REFRESH_MS,
   });
-  if (query.data) return <Endpoint key={id} endpoint={query.data} staleBecause={query.error} />;
+  if (query.data) return <Endpoint key={id} endpoint={query.data} refreshError={query.error} />;
   return (
     <Page title="Endpoint" parent={PARENT}>
       <Loaded query={query} skeleton="h-96">
@@ -48,10 +46,10 @@ export function EndpointPage({ id }: { id: string }) {
   );
 }
 
-function Endpoint({ endpoint, staleBecause }: { endpoint: EndpointResponse; staleBecause: Error | null }) {
+function Endpoint({ endpoint, refreshError }: { endpoint: EndpointResponse; refreshError: Error | null }) {
   const [url, change] = useUrlState(["tab"]);
-  const tab = (Object.keys(TABS) as Tab[]).find((known) => known === url.tab) ?? "overview";
-  const showTab = (tab: Tab) => change({ tab: tab === "overview" ? undefined : tab });
+  const tab = (Object.keys(TABS) as EndpointTab[]).find((known) => known === url.tab) ?? "overview";
+  const showTab = (tab: EndpointTab) => change({ tab: tab === "overview" ? undefined : tab });
   const { actions, dialog } = useEndpointActions(endpoint, showTab);
   const allowed = useCan("manage_endpoints") ? actions : undefined;
   const title = (
@@ -66,11 +64,11 @@ function Endpoint({ endpoint, staleBecause }: { endpoint: EndpointResponse; stal
       parent={PARENT}
       actions={allowed && <Buttons endpoint={endpoint} actions={allowed} />}
     >
-      <HealthNotice endpoint={endpoint} actions={allowed} staleBecause={staleBecause} />
+      <HealthNotice endpoint={endpoint} actions={allowed} refreshError={refreshError} />
       <Tabs label="Endpoint" tabs={TABS} value={tab} onChange={showTab}>
         {tab === "overview" && <OverviewTab endpoint={endpoint} actions={allowed} />}
         {tab === "signing" && <SigningTab endpoint={endpoint} />}
-        {/* These two stay mounted, so that a look at another tab loses nothing that was typed. */}
+        {/* These tabs stay mounted, so that switching tabs keeps unsaved edits. */}
         <div hidden={tab !== "subscriptions"}>
           <SubscriptionsTab endpoint={endpoint} />
         </div>
@@ -98,11 +96,11 @@ function Buttons({ endpoint, actions }: { endpoint: EndpointResponse; actions: E
           {stopped ? "Resume" : "Pause"}
         </MenuItem>
         <MenuItem icon={RotateCw} onSelect={actions.replay}>
-          Replay in bulk…
+          Bulk replay…
         </MenuItem>
         {endpoint.url && endpoint.verify_url && (
           <MenuItem icon={ShieldCheck} onSelect={actions.verify}>
-            Verify the URL
+            Verify URL
           </MenuItem>
         )}
         <MenuSeparator />

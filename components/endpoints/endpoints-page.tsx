@@ -43,20 +43,20 @@ const COLUMNS: Column<EndpointResponse>[] = [
 ];
 
 function HealthCell({ endpoint }: { endpoint: EndpointResponse }) {
-  const trouble = endpointProblemOf(endpoint);
+  const problem = endpointProblemOf(endpoint);
   const { data: health } = useEndpointHealth(endpoint.id, "hour");
-  const unwell = health?.state === "failing" || health?.state === "degraded";
-  // The Overview's word for it. A failure that the figures do not show yet still reads as failing.
-  const judged = health && (!trouble || (trouble.kind === "failing" && unwell));
-  const words = trouble ? (trouble.cause ?? trouble.outlook) : unwell && describeHealth(health);
+  const unhealthy = health?.state === "failing" || health?.state === "degraded";
+  // Matches the Overview's health state, except that a failure too recent for the statistics still shows as failing.
+  const usesStatistics = health && (!problem || (problem.kind === "failing" && unhealthy));
+  const detail = problem ? (problem.cause ?? problem.impact) : unhealthy && describeHealth(health);
   return (
     <>
-      {judged ? <StateBadge state={health.state} /> : <HealthBadge endpoint={endpoint} />}
+      {usesStatistics ? <StateBadge state={health.state} /> : <HealthBadge endpoint={endpoint} />}
       <span
-        title={trouble?.cause ?? undefined}
+        title={problem?.cause ?? undefined}
         className="mt-0.5 block truncate text-xs text-muted empty:hidden max-md:hidden"
       >
-        {words}
+        {detail}
       </span>
     </>
   );
@@ -80,7 +80,7 @@ export function EndpointsPage() {
   const hasNone = !status && !list.outdated && list.rows?.length === 0;
 
   return (
-    <Page title="Endpoints" description="The URLs that your events are sent to." actions={!hasNone && add}>
+    <Page title="Endpoints" description="The URLs that receive your webhooks." actions={!hasNone && add}>
       {!hasNone && (
         <FilterBar>
           <ChoiceFilter
@@ -103,8 +103,8 @@ export function EndpointsPage() {
             title="No endpoints yet"
             detail={
               add
-                ? "Add a URL on your server, choose the events that it wants, and send it a test."
-                : "Somebody who may manage endpoints can add the first one."
+                ? "Add a URL on your server, select the events to receive, and send a test event."
+                : "Ask a member or an owner to add an endpoint."
             }
           >
             {add}

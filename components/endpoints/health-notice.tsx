@@ -6,41 +6,41 @@ import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import { endpointProblemOf, type EndpointProblem } from "./health";
 import type { EndpointActions } from "./use-endpoint-actions";
 
-const REMEDIES: Partial<Record<EndpointProblem["kind"], [string, (actions: EndpointActions) => void]>> = {
+const FIXES: Partial<Record<EndpointProblem["kind"], [string, (actions: EndpointActions) => void]>> = {
   disabled: ["Resume and replay", (actions) => actions.resumeAndReplay()],
   unverified: ["Verify again", (actions) => actions.verify()],
   paused: ["Resume", (actions) => actions.resume()],
-  unsubscribed: ["Choose types", (actions) => actions.showTab("subscriptions")],
+  unsubscribed: ["Select event types", (actions) => actions.showTab("subscriptions")],
 };
 
 interface HealthNoticeProps {
   endpoint: EndpointResponse;
-  /** Missing for a role that cannot act. */
+  /** Undefined for a read-only role. */
   actions: EndpointActions | undefined;
-  /** Why the endpoint could not be read again. */
-  staleBecause: Error | null;
+
+  refreshError: Error | null;
 }
 
-export function HealthNotice({ endpoint, actions, staleBecause }: HealthNoticeProps) {
-  const trouble = endpointProblemOf(endpoint);
-  if (staleBecause) {
+export function HealthNotice({ endpoint, actions, refreshError }: HealthNoticeProps) {
+  const problem = endpointProblemOf(endpoint);
+  if (refreshError) {
     return (
       <Alert tone="warning" role="alert" title="This page may be out of date">
-        {staleBecause.message}
+        {refreshError.message}
       </Alert>
     );
   }
-  if (!trouble) return <RecentFailures id={endpoint.id} />;
-  const [words, remedy] = REMEDIES[trouble.kind] ?? [];
-  const button = actions && remedy && (
-    <Button variant="primary" pending={actions.busy} onClick={() => remedy(actions)}>
-      {words}
+  if (!problem) return <RecentFailures id={endpoint.id} />;
+  const [label, fix] = FIXES[problem.kind] ?? [];
+  const button = actions && fix && (
+    <Button variant="primary" pending={actions.busy} onClick={() => fix(actions)}>
+      {label}
     </Button>
   );
   return (
-    <Alert tone={trouble.tone} title={trouble.title} actions={button}>
-      {trouble.cause && <p>{trouble.cause}</p>}
-      <p className="text-muted">{trouble.outlook}</p>
+    <Alert tone={problem.tone} title={problem.title} actions={button}>
+      {problem.cause && <p>{problem.cause}</p>}
+      <p className="text-muted">{problem.impact}</p>
     </Alert>
   );
 }
@@ -50,7 +50,7 @@ function RecentFailures({ id }: { id: string }) {
   const { data: health } = useEndpointHealth(id, "hour");
   if (!health?.errors[0] || (health.state !== "failing" && health.state !== "degraded")) return null;
   return (
-    <Alert tone="warning" title="It takes events now, but some attempts have failed">
+    <Alert tone="warning" title="The endpoint is receiving events, but some recent attempts failed">
       {describeHealth(health)}
     </Alert>
   );

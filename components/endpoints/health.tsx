@@ -7,66 +7,73 @@ import { Badge, type Tone } from "@/components/ui/badge";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 
 export interface EndpointProblem {
-  kind: "disabled" | "unverified" | "paused" | "held" | "failing" | "unsubscribed";
+  kind: "disabled" | "unverified" | "paused" | "throttled" | "failing" | "unsubscribed";
   tone: Tone;
   title: string;
   cause?: string | null | undefined;
-  /** What happens to its deliveries meanwhile. */
-  outlook: ReactNode;
+  /** What happens to deliveries until the problem is fixed. */
+  impact: ReactNode;
 }
 
-/** What keeps events from arriving. Of several things, the one to deal with first. */
+/** The most urgent problem that keeps events from arriving. */
 export function endpointProblemOf(endpoint: EndpointResponse): EndpointProblem | undefined {
   const { status, status_reason, failing_since, held_until, circuit_open_until, last_failure } = endpoint;
   if (status === "disabled") {
-    const outlook = "Its events are kept as dead letters. Fix the receiver, then resume and replay them.";
+    const impact =
+      "New events are stored as dead letters. Fix the error, then resume the endpoint and replay them.";
     return {
       kind: "disabled",
       tone: "danger",
       title: "This endpoint is disabled",
       cause: status_reason,
-      outlook,
+      impact,
     };
   }
   if (status === "pending_verification") {
-    const outlook = "Deliveries wait until the check passes.";
+    const impact = "Deliveries are on hold until verification succeeds.";
     return {
       kind: "unverified",
       tone: "warning",
       title: "The URL is not verified",
       cause: status_reason,
-      outlook,
+      impact,
     };
   }
   if (status === "paused") {
-    const outlook = "Deliveries wait, and spend no retries, until it is resumed.";
-    return { kind: "paused", tone: "neutral", title: "This endpoint is paused", outlook };
+    const impact = "Deliveries are on hold until you resume the endpoint. No retries are used.";
+    return { kind: "paused", tone: "neutral", title: "This endpoint is paused", impact };
   }
   const cause = last_failure?.error;
   if (held_until) {
-    const outlook = (
+    const impact = (
       <>
-        As its Retry-After header asks, sending goes on <Time value={held_until} relative />.
+        Deliveries resume <Time value={held_until} relative />.
       </>
     );
-    return { kind: "held", tone: "warning", title: "The receiver asked for a break", cause, outlook };
+    return {
+      kind: "throttled",
+      tone: "warning",
+      title: "The endpoint responded with a Retry-After header",
+      cause,
+      impact,
+    };
   }
   if (failing_since) {
-    const outlook = (
+    const impact = (
       <>
         The failures began <Time value={failing_since} relative />.{" "}
         {circuit_open_until ? (
           <CircuitOpen until={circuit_open_until} />
         ) : (
-          "This clears with the next success."
+          "This alert clears after the next successful delivery."
         )}
       </>
     );
-    return { kind: "failing", tone: "danger", title: "Deliveries are failing", cause, outlook };
+    return { kind: "failing", tone: "danger", title: "Deliveries are failing", cause, impact };
   }
   if (endpoint.event_types.length + endpoint.filtered_event_types.length === 0) {
-    const outlook = "It gets no events until it subscribes to some.";
-    return { kind: "unsubscribed", tone: "neutral", title: "No event types are chosen", outlook };
+    const impact = "This endpoint receives no events until you subscribe to an event type.";
+    return { kind: "unsubscribed", tone: "neutral", title: "No event types are selected", impact };
   }
   return undefined;
 }
@@ -74,9 +81,9 @@ export function endpointProblemOf(endpoint: EndpointResponse): EndpointProblem |
 function CircuitOpen({ until }: { until: string }) {
   return (
     <>
-      To spare the receiver, the rest wait while one is tried{" "}
-      {Date.parse(until) > Date.now() ? <Time value={until} relative /> : "now and then"}. When that or a test
-      succeeds, they all follow.
+      The circuit breaker is open, and a probe request is sent{" "}
+      {Date.parse(until) > Date.now() ? <Time value={until} relative /> : "periodically"}. Deliveries resume
+      when a probe or a test event succeeds.
     </>
   );
 }
@@ -84,7 +91,7 @@ function CircuitOpen({ until }: { until: string }) {
 export function HealthBadge({ endpoint }: { endpoint: EndpointResponse }) {
   const kind = endpointProblemOf(endpoint)?.kind;
   if (kind === "failing") return <StateBadge state="failing" />;
-  if (kind !== "held") return <StatusBadge status={endpoint.status} />;
+  if (kind !== "throttled") return <StatusBadge status={endpoint.status} />;
   return (
     <Badge tone="warning">
       <Hourglass strokeWidth={2.5} />

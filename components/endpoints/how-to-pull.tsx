@@ -8,7 +8,7 @@ import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 const request = (id: string, action: string, body: string) =>
   `curl ${location.origin}/v1/endpoints/${id}/${action} \\\n  -H "Authorization: Bearer $API_KEY" \\\n  -d '${body}'`;
 
-/** It starts open until the receiver has found its way. */
+/** Expanded until the receiver's first pull. */
 export function HowToPull({ endpoint: { id, last_pulled_at } }: { endpoint: EndpointResponse }) {
   return (
     <Disclosure summary="How to pull" defaultOpen={last_pulled_at === null}>
@@ -18,15 +18,16 @@ export function HowToPull({ endpoint: { id, last_pulled_at } }: { endpoint: Endp
           API key
         </Link>{" "}
         with the <InlineCode>pull</InlineCode> scope for this endpoint. Each delivery comes with signed
-        headers and a body. One that is not acknowledged within <InlineCode>lease_s</InlineCode> is retried.
+        headers and a body. A delivery that is not acknowledged within <InlineCode>lease_s</InlineCode> is
+        retried.
       </p>
 
+      <CodeBlock label="Pull deliveries" code={request(id, "pull", '{"wait_s": 30, "lease_s": 60}')} wrap />
       <CodeBlock
-        label="Wait for deliveries"
-        code={request(id, "pull", '{"wait_s": 30, "lease_s": 60}')}
+        label="Acknowledge deliveries"
+        code={request(id, "ack", '{"delivery_ids": ["dlv_..."]}')}
         wrap
       />
-      <CodeBlock label="Acknowledge them" code={request(id, "ack", '{"delivery_ids": ["dlv_..."]}')} wrap />
     </Disclosure>
   );
 }

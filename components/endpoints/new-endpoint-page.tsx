@@ -18,7 +18,7 @@ import { Checkbox, Input } from "@/components/ui/input";
 import { toast } from "@/components/ui/toast";
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { ActionBar, ACTION_BAR_SCROLL_MARGIN } from "./action-bar";
-import { AddressFields, AdvancedSettings } from "./settings/fields";
+import { BasicFields, AdvancedSettings } from "./settings/fields";
 import { useDefaults, useDraft } from "./settings/use-draft";
 
 export function NewEndpointPage() {
@@ -33,8 +33,8 @@ export function NewEndpointPage() {
         <Card>
           <EmptyState
             icon={Lock}
-            title="Your role can only view"
-            detail="A member or an owner can add endpoints."
+            title="Your role has read-only access"
+            detail="Ask a member or an owner to add an endpoint."
           />
         </Card>
       )}
@@ -51,7 +51,7 @@ function NewEndpointForm({ defaults }: { defaults: DeliveryConfig }) {
   const draft = useDraft(defaults);
 
   async function create({ secret = "", paused }: Record<string, string>) {
-    // The form is still there while the next page loads, and a second click must not make a twin.
+    // The form is still there while the next page loads, and a second click must not create a duplicate.
     if (createdId) return;
     const { id } = await api.endpoints.create({
       ...draft.patch(),
@@ -67,23 +67,23 @@ function NewEndpointForm({ defaults }: { defaults: DeliveryConfig }) {
   return (
     <Form onSubmit={create} className={`max-w-3xl ${ACTION_BAR_SCROLL_MARGIN}`}>
       <Card>
-        <AddressFields draft={draft} />
+        <BasicFields draft={draft} />
         <TypePicker value={eventTypes} onChange={setEventTypes} />
       </Card>
       <AdvancedSettings draft={draft}>
-        <Disclosure summary="Moving from another sender">
+        <Disclosure summary="Migrate from another provider">
           <Field
             name="secret"
             label="Signing secret"
             optional
-            hint="Give the one that your receiver already checks. Left empty, a new one is made."
+            hint="Enter the secret that your server already uses, or leave blank to generate a new secret."
           >
             <Input autoComplete="off" spellCheck={false} placeholder="whsec_…" className="font-mono" />
           </Field>
           <Checkbox
             name="paused"
             label="Start paused"
-            hint="Deliveries are kept until you resume the endpoint."
+            hint="Deliveries are on hold until you resume the endpoint."
           />
         </Disclosure>
       </AdvancedSettings>

@@ -34,17 +34,19 @@ export function OverviewTab({ endpoint, actions }: OverviewProps) {
       <DeadLetters endpoint={endpoint} actions={actions} />
       <Card>
         <DescriptionList
-          facts={{
-            URL: endpoint.url && <Copyable text={endpoint.url} name="the URL" />,
+          items={{
+            URL: endpoint.url && <Copyable text={endpoint.url} name="URL" />,
             "Last pulled":
               endpoint.kind === "pull" &&
               (endpoint.last_pulled_at ? <Time value={endpoint.last_pulled_at} relative /> : "Never"),
-            Batches:
-              endpoint.kind === "push" && batch && `Up to ${pluralize(batch.max_events, "event")} a request`,
-            Compaction: compaction && "Only the newest of each key and type",
+            Batching:
+              endpoint.kind === "push" &&
+              batch &&
+              `Up to ${pluralize(batch.max_events, "event")} per request`,
+            Compaction: compaction && "Latest event per ordering key and type",
             Events: subscribedTypes(endpoint),
-            Id: <Copyable text={endpoint.id} name="the endpoint's id" />,
-            Added: <Time value={endpoint.created_at} />,
+            ID: <Copyable text={endpoint.id} name="endpoint ID" />,
+            Created: <Time value={endpoint.created_at} />,
             "Last 24 hours": (
               <div className="inline-block w-44 max-w-full align-middle">
                 <EndpointActivity endpointId={endpoint.id} />
@@ -59,7 +61,7 @@ export function OverviewTab({ endpoint, actions }: OverviewProps) {
   );
 }
 
-/** Those that a fix leaves behind, since nothing sends a dead letter by itself. */
+/** Dead letters remain after a fix, because they are never sent automatically. */
 function DeadLetters({ endpoint: { id, status }, actions }: OverviewProps) {
   const api = useApi();
   const filter = { endpoint_id: id, status: "dead_lettered", replayed: false, limit: 1 } as const;
@@ -72,18 +74,18 @@ function DeadLetters({ endpoint: { id, status }, actions }: OverviewProps) {
   const buttons = (
     <>
       <Link href={`/portal/dead-letters?endpoint_id=${id}`} className={buttonClass("secondary")}>
-        See why
+        View dead letters
       </Link>
       {actions && (
         <Button variant="secondary" onClick={actions.replay}>
-          Replay them…
+          Replay…
         </Button>
       )}
     </>
   );
   return (
-    <Alert tone="neutral" icon={Inbox} title="Some events never arrived" actions={buttons}>
-      They are kept as dead letters until you replay them.
+    <Alert tone="neutral" icon={Inbox} title="Some events were not delivered" actions={buttons}>
+      These events are stored as dead letters until you replay them.
     </Alert>
   );
 }
@@ -110,16 +112,16 @@ function RecentDeliveries({ endpoint: { id, kind }, actions }: OverviewProps) {
     <EmptyState
       icon={Send}
       title="No deliveries yet"
-      detail={`The next matching event appears here. Until then, your receiver can be given the secret${kind === "push" ? " and tried with a test" : ""}.`}
+      detail={`Deliveries to this endpoint appear here. To get ready, add the signing secret to your server${kind === "push" ? " and send a test event" : ""}.`}
     >
       {actions && (
         <>
           <Button variant="secondary" onClick={() => actions.showTab("signing")}>
-            Get the secret
+            View signing secret
           </Button>
           {kind === "push" && (
             <Button variant="primary" onClick={actions.test}>
-              Try a test event
+              Send test event
             </Button>
           )}
         </>

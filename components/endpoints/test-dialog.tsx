@@ -39,7 +39,7 @@ export function TestDialog({
   const pinned = usePins(id).data?.get(type.trim());
   const { version, example } = named(chosenVersion) ?? named(pinned) ?? versions[0] ?? {};
   const data = typedData ?? indentJson((example ?? known?.example)?.text ?? "") ?? "";
-  // A real payload names real things, which a receiver might act on, so it is offered and never filled in.
+  // Never prefilled, because a receiver might act on the real ids in a real payload.
   const latest = usePayload(known?.last_event_id).data;
 
   async function send() {
@@ -50,14 +50,14 @@ export function TestDialog({
 
   const copyLatest = latest && (
     <button type="button" className={linkClass} onClick={() => setTypedData(indentJson(latest.text))}>
-      Use the data of the last such event
+      Use data from the latest event of this type
     </button>
   );
   return (
     <Dialog
       wide
       title="Send a test event"
-      description={`Signed, ${config.format === "raw" || config.transformation ? "" : 'marked "test": true, '}sent once and not logged.`}
+      description={`The event is signed${config.format === "raw" || config.transformation ? "" : ', marked "test": true,'} and sent once. Test events are not logged.`}
       onClose={onClose}
     >
       <Form onSubmit={send}>
@@ -93,12 +93,12 @@ export function TestDialog({
         </DialogActions>
       </Form>
       <div role="status" className="empty:hidden">
-        {attempt && <Outcome attempt={attempt} />}
+        {attempt && <TestResult attempt={attempt} />}
       </div>
       {attempt && !isTransformationError(attempt.error_type) && (
         <>
           {attempt.http_status !== null && <ResponseDetails attempt={attempt} />}
-          <Disclosure summary="What was sent">
+          <Disclosure summary="Request details">
             <HeaderList
               label="Request headers"
               firstLine={`POST ${attempt.url}`}
@@ -111,11 +111,11 @@ export function TestDialog({
   );
 }
 
-const bringIntoView = (element: HTMLElement | null) => element?.scrollIntoView({ block: "center" });
+const scrollIntoView = (element: HTMLElement | null) => element?.scrollIntoView({ block: "center" });
 
-function Outcome({ attempt: { error, http_status, duration_ms } }: { attempt: AttemptResponse }) {
+function TestResult({ attempt: { error, http_status, duration_ms } }: { attempt: AttemptResponse }) {
   return (
-    <div ref={bringIntoView}>
+    <div ref={scrollIntoView}>
       {error ? (
         <Alert tone="danger" title={error}>
           {http_status !== 410 && adviceFor(http_status)}
@@ -123,7 +123,7 @@ function Outcome({ attempt: { error, http_status, duration_ms } }: { attempt: At
       ) : (
         <Alert
           tone="success"
-          title={`The receiver accepted it with ${http_status}, in ${formatDuration(duration_ms)}.`}
+          title={`The endpoint responded with HTTP ${http_status} in ${formatDuration(duration_ms)}.`}
         />
       )}
     </div>

@@ -8,11 +8,12 @@ import { useAction } from "@/components/patterns/use-action";
 import { useApi } from "@/components/auth/session";
 import { toast } from "@/components/ui/toast";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
-import type { Tab } from "./endpoint-page";
+
 import { TestDialog } from "./test-dialog";
 
-/** What the buttons of an endpoint's page do, and the dialog that one of them has opened. */
-export function useEndpointActions(endpoint: EndpointResponse, showTab: (tab: Tab) => void) {
+export type EndpointTab = "overview" | "subscriptions" | "signing" | "settings";
+
+export function useEndpointActions(endpoint: EndpointResponse, showTab: (tab: EndpointTab) => void) {
   const { id } = endpoint;
   const api = useApi();
   const router = useRouter();
@@ -30,8 +31,8 @@ export function useEndpointActions(endpoint: EndpointResponse, showTab: (tab: Ta
     },
     (status) =>
       status === "disabled"
-        ? "The check has run. Resume the endpoint to see its result."
-        : "The URL is verified",
+        ? "Verification finished. Resume the endpoint to see the result."
+        : "URL verified",
   );
 
   async function remove() {
@@ -50,7 +51,7 @@ export function useEndpointActions(endpoint: EndpointResponse, showTab: (tab: Ta
       <FormDialog
         danger
         title={`Delete ${withoutScheme(endpoint.url)}?`}
-        description="Its pending deliveries are cancelled and its secret is erased, for good. Its history stays in the log. To stop only for a while, pause it."
+        description="This cancels pending deliveries and permanently deletes the signing secret. Delivery history is kept. To stop deliveries temporarily, pause the endpoint instead."
         action="Delete endpoint"
         onSubmit={remove}
         onClose={close}

@@ -27,12 +27,12 @@ export function AdminEventTypeSheet({
   ...sheet
 }: {
   type: EventTypeResponse;
-  stepping?: RowNavigation;
+  navigation?: RowNavigation;
   onClose(): void;
 }) {
   const { name, description, example, versions } = type;
   const api = useApi();
-  const mayEdit = useCan("administer");
+  const canEdit = useCan("administer");
   const newest = useVersions(type).data?.[0];
   const [dialog, open] = useState<ReactNode>();
   const onClose = () => open(undefined);
@@ -49,15 +49,17 @@ export function AdminEventTypeSheet({
     );
 
   const removeType = () =>
-    confirm(name, "Its versions and their pins go with it. Its events and subscriptions stay.", () =>
-      api.eventTypes.delete({ name }).then(sheet.onClose),
+    confirm(
+      name,
+      "This also removes the type's versions and version pins. Events and subscriptions are kept.",
+      () => api.eventTypes.delete({ name }).then(sheet.onClose),
     );
   const removeVersion = ({ version }: TypeVersion) =>
-    confirm(`version ${version}`, "Endpoints that pinned it get every version again.", () =>
+    confirm(`version ${version}`, "Endpoints pinned to this version will receive all versions.", () =>
       api.eventTypes.deleteVersion({ name, version }),
     );
 
-  const actions = mayEdit && (
+  const actions = canEdit && (
     <>
       <Button variant="ghost" onClick={removeType}>
         Remove
@@ -67,7 +69,7 @@ export function AdminEventTypeSheet({
       </Button>
       <Button
         variant="primary"
-        onClick={() => open(<VersionDialog type={type} like={newest} onClose={onClose} />)}
+        onClick={() => open(<VersionDialog type={type} initial={newest} onClose={onClose} />)}
       >
         <Plus />
         Add version
@@ -79,7 +81,7 @@ export function AdminEventTypeSheet({
       <Button
         variant="icon"
         aria-label={`Edit version ${shown.version}`}
-        onClick={() => open(<VersionDialog type={type} old={shown} like={shown} onClose={onClose} />)}
+        onClick={() => open(<VersionDialog type={type} old={shown} initial={shown} onClose={onClose} />)}
       >
         <Pencil />
       </Button>
@@ -96,11 +98,13 @@ export function AdminEventTypeSheet({
   return (
     <Sheet title={name} subtitle={<EventTypeFlags {...type} />} actions={actions} {...sheet}>
       {description && <p className="wrap-anywhere whitespace-pre-line">{description}</p>}
-      <Versions key={name} type={type} actionsFor={mayEdit ? actionsFor : undefined} />
+      <Versions key={name} type={type} actionsFor={canEdit ? actionsFor : undefined} />
       {versions.length === 0 && (
-        <p className="text-muted">It has no versions yet. A version holds a JSON Schema and an example.</p>
+        <p className="text-muted">
+          This event type has no versions yet. Add a version to define a JSON Schema and an example.
+        </p>
       )}
-      {example && <JsonViewer label="General example" text={example.text} />}
+      {example && <JsonViewer label="Default example" text={example.text} />}
       {dialog}
     </Sheet>
   );

@@ -3,7 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Plus, Shapes, Upload } from "lucide-react";
 import { useState } from "react";
-import { NAMING_COLUMNS, TypeTable } from "./type-table";
+import { BASE_TYPE_COLUMNS, TypeTable } from "./type-table";
 import { allPages } from "@/components/patterns/all-pages";
 import type { Column } from "@/components/patterns/data-table";
 import { EmptyState } from "@/components/patterns/empty-state";
@@ -17,14 +17,14 @@ import { ImportDialog } from "./import-dialog";
 import { TypeDialog } from "./type-dialog";
 
 const COLUMNS: Column<EventTypeResponse>[] = [
-  ...NAMING_COLUMNS,
+  ...BASE_TYPE_COLUMNS,
   {
-    title: "Newest version",
+    title: "Latest version",
     className: "w-36 max-sm:hidden",
     cell: ({ versions }) => versions[0] ?? <span className="text-muted">None</span>,
   },
   {
-    title: "Marks",
+    title: "Flags",
     className: "w-28 sm:w-44",
     cell: (type) => <EventTypeFlags {...type} deprecated={false} />,
   },
@@ -36,7 +36,7 @@ export function AdminEventTypesPage() {
   const [dialog, setDialog] = useState<"new" | "import">();
   const onClose = () => setDialog(undefined);
   const query = useQuery({
-    queryKey: ["catalogue"],
+    queryKey: ["event-catalog"],
     queryFn: () => allPages((page) => api.eventTypes.list(page)),
   });
   const actions = useCan("administer") && (
@@ -47,13 +47,13 @@ export function AdminEventTypesPage() {
       </Button>
       <Button variant="primary" onClick={() => setDialog("new")}>
         <Plus />
-        New type
+        New event type
       </Button>
     </>
   );
 
   return (
-    <Page title="Event types" description="The catalogue that every tenant reads." actions={actions}>
+    <Page title="Event types" description="The event catalog that all tenants see." actions={actions}>
       <TypeTable
         all={query.data?.map((type) => ({ ...type, id: type.name }))}
         query={query}
@@ -62,15 +62,15 @@ export function AdminEventTypesPage() {
         empty={
           <EmptyState
             icon={Shapes}
-            title="The catalogue is empty"
-            detail="Describe the types that you publish, so that tenants know what they can subscribe to. An OpenAPI document brings them all at once."
+            title="No event types yet"
+            detail="Add the event types that you publish, so that tenants know what they can subscribe to. You can also import them from an OpenAPI document."
           />
         }
       />
       {dialog === "import" && <ImportDialog onClose={onClose} />}
       {dialog === "new" && (
         <TypeDialog
-          taken={query.data?.map(({ name }) => name)}
+          existingNames={query.data?.map(({ name }) => name)}
           onSaved={(open) => change({ open })}
           onClose={onClose}
         />

@@ -18,8 +18,8 @@ import { Versions } from "./versions";
 
 export interface TypeRow extends KnownType {
   id: string;
-  /** The endpoints that subscribe to it, once they have loaded. */
-  takers: EndpointResponse[] | undefined;
+  /** Undefined while the endpoints load. */
+  subscribers: EndpointResponse[] | undefined;
 }
 
 export function EventTypeSheet({
@@ -27,13 +27,13 @@ export function EventTypeSheet({
   ...sheet
 }: {
   type: TypeRow;
-  stepping?: RowNavigation;
+  navigation?: RowNavigation;
   onClose(): void;
 }) {
-  const { name, description, example, last_event_id, last_published_at, takers } = type;
+  const { name, description, example, last_event_id, last_published_at, subscribers } = type;
   const versions = useVersions(type);
-  const versionsShowIt = versions.isLoading || versions.data?.some((version) => version.example);
-  const latest = usePayload(example || versionsShowIt ? undefined : last_event_id);
+  const hasVersionExample = versions.isLoading || versions.data?.some((version) => version.example);
+  const latest = usePayload(example || hasVersionExample ? undefined : last_event_id);
   const actions = (
     <>
       <Link href={`/portal/deliveries?event_type=${name}`} className={buttonClass("secondary")}>
@@ -42,7 +42,7 @@ export function EventTypeSheet({
       {useCan("manage_endpoints") && (
         <Link href={`/portal/endpoints/new?event_type=${name}`} className={buttonClass("primary")}>
           <Plus />
-          Add an endpoint for it
+          Add endpoint
         </Link>
       )}
     </>
@@ -50,36 +50,35 @@ export function EventTypeSheet({
   return (
     <Sheet title={name} actions={actions} {...sheet}>
       {type.deprecated && (
-        <Alert tone="warning" title="This type is deprecated">
-          Its events are still delivered, but build nothing new on it.
+        <Alert tone="warning" title="This event type is deprecated">
+          Events of this type are still delivered, but avoid them in new integrations.
         </Alert>
       )}
       {description && <p className="wrap-anywhere whitespace-pre-line">{description}</p>}
       <DescriptionList
-        facts={{
+        items={{
           "Last event": last_published_at ? (
             <Link href={`/portal/events?open=${last_event_id}`} className={linkClass}>
               <Time value={last_published_at} />
             </Link>
           ) : (
-            "None lately"
+            "None recently"
           ),
-          "Sent to":
-            takers && (takers.length > 0 ? <Takers name={name} endpoints={takers} /> : "No endpoint"),
+          Subscribers:
+            subscribers &&
+            (subscribers.length > 0 ? <Subscribers name={name} endpoints={subscribers} /> : "None"),
         }}
       />
-      {example && !versionsShowIt && <JsonViewer label="Example data" text={example.text} />}
+      {example && !hasVersionExample && <JsonViewer label="Example data" text={example.text} />}
       <Versions key={name} type={type} />
-      {!example && !versionsShowIt && last_event_id && (
-        <Loaded query={latest}>
-          {({ text }) => <JsonViewer label="Data of the last event" text={text} />}
-        </Loaded>
+      {!example && !hasVersionExample && last_event_id && (
+        <Loaded query={latest}>{({ text }) => <JsonViewer label="Latest event data" text={text} />}</Loaded>
       )}
     </Sheet>
   );
 }
 
-function Takers({ name, endpoints }: { name: string; endpoints: EndpointResponse[] }) {
+function Subscribers({ name, endpoints }: { name: string; endpoints: EndpointResponse[] }) {
   return (
     <ul className="space-y-1.5">
       {endpoints.map(({ id, url, event_types }) => (

@@ -9,27 +9,27 @@ import { Page } from "@/components/patterns/page";
 import { Time } from "@/components/patterns/time";
 import { matchesType } from "@/lib/contract/type-pattern";
 import { EventTypeSheet, type TypeRow } from "./event-type-sheet";
-import { NAMING_COLUMNS, TypeTable } from "./type-table";
+import { BASE_TYPE_COLUMNS, TypeTable } from "./type-table";
 import { useKnownTypes } from "./use-known-types";
 
 const COLUMNS: Column<TypeRow>[] = [
-  ...NAMING_COLUMNS,
+  ...BASE_TYPE_COLUMNS,
   {
-    title: "Sent to",
+    title: "Subscribers",
     className: "w-30",
-    cell: ({ takers }) =>
-      takers &&
-      (takers.length > 0 ? (
-        pluralize(takers.length, "endpoint")
+    cell: ({ subscribers }) =>
+      subscribers &&
+      (subscribers.length > 0 ? (
+        pluralize(subscribers.length, "endpoint")
       ) : (
-        <span className="text-muted">No endpoint</span>
+        <span className="text-muted">None</span>
       )),
   },
   {
     title: "Last event",
     className: "w-32 text-right max-sm:hidden",
     cell: ({ last_published_at: at }) => (
-      <span className="text-muted">{at ? <Time value={at} relative /> : "None lately"}</span>
+      <span className="text-muted">{at ? <Time value={at} relative /> : "None recently"}</span>
     ),
   },
 ];
@@ -40,13 +40,16 @@ export function EventTypesPage() {
   const all = types.data?.map((type) => ({
     ...type,
     id: type.name,
-    takers: endpoints?.filter(({ event_types, filtered_event_types }) =>
+    subscribers: endpoints?.filter(({ event_types, filtered_event_types }) =>
       [...event_types, ...filtered_event_types].some((pattern) => matchesType(pattern, type.name)),
     ),
   }));
 
   return (
-    <Page title="Event types" description="What you can subscribe to, and what each event looks like.">
+    <Page
+      title="Event types"
+      description="The events that you can subscribe to, with their schemas and examples."
+    >
       <TypeTable
         all={all}
         query={types}
@@ -56,7 +59,7 @@ export function EventTypesPage() {
           <EmptyState
             icon={Shapes}
             title="No event types yet"
-            detail="A type appears here with its first event. An endpoint can subscribe to it before that, by name or by taking all events."
+            detail="An event type appears here after its first event is published. Until then, you can subscribe by name or to all events."
           />
         }
       />

@@ -28,12 +28,12 @@ export function ImportDialog({ onClose }: { onClose(): void }) {
 
   async function send(values: Record<string, string>, dry_run: boolean) {
     const file = picker.current!.files![0];
-    if (!file) throw invalidField("document", "Choose a file.");
+    if (!file) throw invalidField("document", "Select a file.");
     const request = { document: await readUtf8(file), version: values.version!.trim() || undefined, dry_run };
     try {
       return (await api.eventTypes.import(request)).data;
     } catch (error) {
-      // Beside the field, the message would lose the place in the file that it is about.
+      // Shown as a field error, the message would lose its location in the file.
       throw new Error((error as Error).message);
     }
   }
@@ -45,7 +45,7 @@ export function ImportDialog({ onClose }: { onClose(): void }) {
   return (
     <PreviewAndSaveDialog
       title="Import from OpenAPI"
-      description="Each entry of the document's webhooks becomes a type, with its request body as the schema."
+      description="Each entry in the document's webhooks section becomes an event type, with its request body as the schema."
       actions={["Preview", "Import"]}
       preview={async (values) => <Preview types={await send(values, true)} />}
       save={save}
@@ -58,7 +58,7 @@ export function ImportDialog({ onClose }: { onClose(): void }) {
           className="cursor-pointer py-1.5 file:mr-3 file:cursor-pointer file:font-medium file:text-ink"
         />
       </Field>
-      <Field name="version" label="Version" optional hint="The document's info.version unless given.">
+      <Field name="version" label="Version" optional hint="Defaults to the document's info.version.">
         <Input className="font-mono" autoComplete="off" spellCheck={false} />
       </Field>
     </PreviewAndSaveDialog>
@@ -67,7 +67,7 @@ export function ImportDialog({ onClose }: { onClose(): void }) {
 
 function Preview({ types }: { types: ImportedType[] }) {
   return (
-    <ul aria-label="What the import would do" className="divide-y rounded-lg border">
+    <ul aria-label="Import preview" className="divide-y rounded-lg border">
       {types.map(({ name, version, outcome, warnings }) => (
         <li key={name} className="space-y-1.5 px-3 py-2">
           <p className="flex flex-wrap items-center gap-2">

@@ -25,7 +25,7 @@ export function JsonField({ rows, saved, ...field }: JsonFieldProps) {
   );
 }
 
-/** What was only indented for the form keeps the bytes that it was saved with. */
+/** Keeps the saved bytes if only the indentation differs. */
 export function jsonFrom(values: Record<string, string>, name: string, saved: RawJson | null | undefined) {
   const typed = parseField(name, values[name]!);
   return typed && saved && indentJson(typed.text) === indentJson(saved.text) ? saved : typed;

@@ -9,7 +9,7 @@ import { useKnownTypes, type KnownType } from "./use-known-types";
 import { usePins, useVersions } from "./use-versions";
 import { VersionOptions } from "./versions";
 
-/** Shown only where the endpoint takes a type that has versions. */
+/** Shown only if the endpoint subscribes to a type that has versions. */
 export function PinnedVersions({ endpoint }: { endpoint: EndpointResponse }) {
   const pins = usePins(endpoint.id);
   const patterns = [...endpoint.event_types, ...endpoint.filtered_event_types];
@@ -19,10 +19,7 @@ export function PinnedVersions({ endpoint }: { endpoint: EndpointResponse }) {
   );
   if (!types?.length) return null;
   return (
-    <Card
-      title="Versions"
-      description="Pin a type to stop getting the events that name another of its versions."
-    >
+    <Card title="Versions" description="Pin an event type to a version to stop receiving its other versions.">
       <Loaded query={pins} skeleton="h-16">
         {(pinned) => (
           <ul aria-label="Versions" className="divide-y rounded-lg border">
@@ -39,7 +36,7 @@ export function PinnedVersions({ endpoint }: { endpoint: EndpointResponse }) {
 function Pin({ id, type, pinned }: { id: string; type: KnownType; pinned: string | undefined }) {
   const api = useApi();
   const { name } = type;
-  // Only a pinned type is worth a request, which says whether its version is deprecated.
+  // Fetched only for a pinned type, to show whether the pinned version is deprecated.
   const versions =
     useVersions(pinned === undefined ? undefined : type).data ??
     type.versions!.map((version) => ({ version, deprecated: false }));
@@ -57,7 +54,7 @@ function Pin({ id, type, pinned }: { id: string; type: KnownType; pinned: string
         value={change.isPending ? change.variables : (pinned ?? "")}
         onChange={({ target }) => change.mutate(target.value)}
       >
-        <option value="">Every version</option>
+        <option value="">All versions</option>
         <VersionOptions versions={versions} />
       </Select>
     </li>

@@ -5,27 +5,33 @@ import { Dialog, DialogActions } from "@/components/ui/dialog";
 
 type Values = Record<string, string>;
 
-interface TwoStepDialogProps {
+interface PreviewAndSaveDialogProps {
   title: string;
   description?: string;
-  /** The button's words before and after the preview. */
+  /** The button's label before and after the preview. */
   actions: [first: string, second: string];
-  /** A dry run. Gives what must be seen before saving, or nothing to save at once. */
+  /** A dry run. Returns what the user must review before saving, or nothing to save immediately. */
   preview(values: Values): Promise<ReactNode>;
   save(values: Values): Promise<unknown>;
   onClose(): void;
   children: ReactNode;
 }
 
-const bringIntoView = (element: HTMLElement | null) => element?.scrollIntoView({ block: "start" });
+const scrollIntoView = (element: HTMLElement | null) => element?.scrollIntoView({ block: "start" });
 
-/** Saves only what has been previewed: any edit withdraws the preview. */
-export function PreviewAndSaveDialog({ actions, preview, save, children, ...dialog }: TwoStepDialogProps) {
-  const [seen, setSeen] = useState<{ values: string; shown: ReactNode }>();
+/** Saves only what has been previewed: any edit clears the preview. */
+export function PreviewAndSaveDialog({
+  actions,
+  preview,
+  save,
+  children,
+  ...dialog
+}: PreviewAndSaveDialogProps) {
+  const [previewed, setPreviewed] = useState<{ values: string; content: ReactNode }>();
 
   async function submit(values: Values) {
-    const shown = seen?.values !== JSON.stringify(values) && (await preview(values));
-    if (shown) return setSeen({ values: JSON.stringify(values), shown });
+    const content = previewed?.values !== JSON.stringify(values) && (await preview(values));
+    if (content) return setPreviewed({ values: JSON.stringify(values), content });
     await save(values);
     dialog.onClose();
   }
@@ -33,17 +39,17 @@ export function PreviewAndSaveDialog({ actions, preview, save, children, ...dial
   return (
     <Dialog wide {...dialog}>
       <Form onSubmit={submit}>
-        <div className="space-y-4" onChange={() => setSeen(undefined)}>
+        <div className="space-y-4" onChange={() => setPreviewed(undefined)}>
           {children}
         </div>
         <div role="status" className="empty:hidden">
-          {seen && <div ref={bringIntoView}>{seen.shown}</div>}
+          {previewed && <div ref={scrollIntoView}>{previewed.content}</div>}
         </div>
         <DialogActions>
           <Button variant="secondary" onClick={dialog.onClose}>
             Cancel
           </Button>
-          <SubmitButton>{actions[seen ? 1 : 0]}</SubmitButton>
+          <SubmitButton>{actions[previewed ? 1 : 0]}</SubmitButton>
         </DialogActions>
       </Form>
     </Dialog>

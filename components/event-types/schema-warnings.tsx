@@ -3,7 +3,7 @@ import type { SchemaWarning } from "@/lib/contract/schemas/event-type";
 const KINDS: Record<SchemaWarning["kind"], string> = {
   breaks_receivers: "May break receivers",
   breaks_publishers: "May break publishers",
-  example_misfit: "The example does not fit",
+  example_misfit: "The example does not match the schema",
   not_enforceable: "Cannot be used to validate events",
   not_compared: "Not compared",
 };

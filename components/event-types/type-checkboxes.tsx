@@ -6,14 +6,14 @@ import { matchesType } from "@/lib/contract/type-pattern";
 import type { TypeNode } from "./type-tree";
 
 export interface Choice {
-  chosen: string[];
+  selected: string[];
   add(pattern: string): void;
   remove(pattern: string): void;
 }
 
 interface TreeProps {
   choice: Choice;
-  unfolded: boolean;
+  expanded: boolean;
 }
 
 export function TypeCheckboxes({ nodes, ...tree }: TreeProps & { nodes: TypeNode[] }) {
@@ -27,14 +27,14 @@ export function TypeCheckboxes({ nodes, ...tree }: TreeProps & { nodes: TypeNode
 }
 
 function TypeRow({ node: { pattern, description, children }, ...tree }: TreeProps & { node: TypeNode }) {
-  const { chosen, add, remove } = tree.choice;
-  const others = chosen.filter((other) => other !== pattern);
+  const { selected, add, remove } = tree.choice;
+  const others = selected.filter((other) => other !== pattern);
   const implied = others.some((other) => matchesType(other, pattern));
-  const checked = implied || chosen.includes(pattern);
+  const checked = implied || selected.includes(pattern);
   const partly = !checked && others.some((other) => matchesType(pattern, other));
-  const [open, setOpen] = useState(tree.unfolded || partly);
+  const [open, setOpen] = useState(tree.expanded || partly);
   const isBranch = children.length > 0;
-  const note = isBranch ? "all below, also new ones" : description;
+  const note = isBranch ? "all types in this group, including future types" : description;
 
   return (
     <li>
@@ -42,7 +42,7 @@ function TypeRow({ node: { pattern, description, children }, ...tree }: TreeProp
         {isBranch && (
           <button
             type="button"
-            aria-label={`Types below ${pattern}`}
+            aria-label={`Event types in ${pattern}`}
             aria-expanded={open}
             onClick={() => setOpen(!open)}
             className="rounded-md p-1 text-muted hover:text-ink"

@@ -7,31 +7,31 @@ import type { EventTypeResponse } from "@/lib/contract/schemas/event-type";
 import { eventType } from "@/lib/contract/schemas/primitives";
 import { JsonField, jsonFrom } from "./json-field";
 
-const SWITCHES = [
-  ["validate", "Validate on publish", "An event that does not fit its version's schema is refused."],
-  ["deprecated", "Deprecated", "Tenants see the mark. Its events are still delivered."],
-  ["internal", "Internal", "Never sent or shown to tenants."],
+const FLAGS = [
+  ["validate", "Validate on publish", "Reject events that do not match their version's schema."],
+  ["deprecated", "Deprecated", "Show tenants that this type is deprecated. Events are still delivered."],
+  ["internal", "Internal", "Never deliver or show this type to tenants."],
 ] as const;
 
 interface TypeDialogProps {
   old?: EventTypeResponse;
-  /** A PUT would replace the type that has a new one's name. */
-  taken?: string[];
+  /** Checked first, because a PUT would overwrite an existing type. */
+  existingNames?: string[];
   onSaved?(name: string): void;
   onClose(): void;
 }
 
-export function TypeDialog({ old, taken, onSaved, onClose }: TypeDialogProps) {
+export function TypeDialog({ old, existingNames, onSaved, onClose }: TypeDialogProps) {
   const api = useApi();
 
   async function save(values: Record<string, string>) {
     const { data: name, error } = eventType.safeParse(old?.name ?? values.name!.trim());
     if (error) throw invalidField("name", error.issues[0]!.message);
-    if (taken?.includes(name))
-      throw invalidField("name", "The catalogue has this type already. Edit it there.");
-    const switches = Object.fromEntries(SWITCHES.map(([key]) => [key, key in values]));
+    if (existingNames?.includes(name))
+      throw invalidField("name", "This event type already exists. Edit it, or use a different name.");
+    const flags = Object.fromEntries(FLAGS.map(([key]) => [key, key in values]));
     const example = jsonFrom(values, "example", old?.example);
-    await api.eventTypes.put({ name, description: values.description!.trim(), example, ...switches });
+    await api.eventTypes.put({ name, description: values.description!.trim(), example, ...flags });
     onSaved?.(name);
   }
 
@@ -39,7 +39,7 @@ export function TypeDialog({ old, taken, onSaved, onClose }: TypeDialogProps) {
     <FormDialog
       wide
       title={old ? `Edit ${old.name}` : "New event type"}
-      action={old ? "Save changes" : "Create type"}
+      action={old ? "Save changes" : "Create event type"}
       onSubmit={save}
       onClose={onClose}
     >
@@ -60,11 +60,11 @@ export function TypeDialog({ old, taken, onSaved, onClose }: TypeDialogProps) {
       <JsonField
         name="example"
         label="Example"
-        hint="For test events, where a version has none of its own."
+        hint="Used for test events when a version has no example."
         rows={4}
         saved={old?.example}
       />
-      {SWITCHES.map(([key, label, hint]) => (
+      {FLAGS.map(([key, label, hint]) => (
         <Checkbox key={key} name={key} label={label} hint={hint} defaultChecked={old?.[key]} />
       ))}
     </FormDialog>

@@ -8,10 +8,10 @@ import { eventTypePattern } from "@/lib/contract/schemas/primitives";
 import { matchesType } from "@/lib/contract/type-pattern";
 import { TypeCheckboxes, type Choice } from "./type-checkboxes";
 import { treeOf } from "./type-tree";
-import { mentions, useKnownTypes } from "./use-known-types";
+import { matchesSearch, useKnownTypes } from "./use-known-types";
 
-/** A longer tree starts out folded. */
-const MOST_UNFOLDED = 12;
+/** A longer tree starts collapsed. */
+const MAX_EXPANDED_TYPES = 12;
 
 interface TypePickerProps {
   value: string[];
@@ -20,7 +20,7 @@ interface TypePickerProps {
 
 /** The field for an endpoint's `event_types`. */
 export function TypePicker({ value, onChange }: TypePickerProps) {
-  const takesAll = value.includes("*");
+  const allEvents = value.includes("*");
   const beforeAll = useRef<string[]>([]);
   const chooseAll = () => {
     beforeAll.current = value;
@@ -31,20 +31,20 @@ export function TypePicker({ value, onChange }: TypePickerProps) {
       <div className="space-y-2.5">
         <Checkbox
           type="radio"
-          name="reach"
+          name="event_selection"
           label="All events"
-          hint="Also those of types that are added later."
-          checked={takesAll}
+          hint="Includes event types that are added later."
+          checked={allEvents}
           onChange={chooseAll}
         />
         <Checkbox
           type="radio"
-          name="reach"
-          label="Only the types that I choose"
-          checked={!takesAll}
+          name="event_selection"
+          label="Selected events"
+          checked={!allEvents}
           onChange={() => onChange(beforeAll.current)}
         />
-        {!takesAll && <Chooser value={value} onChange={onChange} />}
+        {!allEvents && <Chooser value={value} onChange={onChange} />}
       </div>
     </Field>
   );
@@ -53,18 +53,18 @@ export function TypePicker({ value, onChange }: TypePickerProps) {
 function Chooser({ value, onChange }: TypePickerProps) {
   const known = useKnownTypes();
   const [search, setSearch] = useState("");
-  const [refusal, setRefusal] = useState<string>();
+  const [inputError, setInputError] = useState<string>();
   const typed = search.trim();
 
   const choice: Choice = {
-    chosen: value,
+    selected: value,
     add: (pattern) => onChange([...value.filter((other) => !matchesType(pattern, other)), pattern]),
     remove: (pattern) => onChange(value.filter((other) => other !== pattern)),
   };
   const addTyped = () => {
     if (!typed) return;
     const { error } = eventTypePattern.safeParse(typed);
-    setRefusal(error?.issues[0]!.message);
+    setInputError(error?.issues[0]!.message);
     if (error) return;
     choice.add(typed);
     setSearch("");
@@ -76,14 +76,14 @@ function Chooser({ value, onChange }: TypePickerProps) {
         <div className="flex items-center gap-2">
           <Input
             aria-label="Find or add an event type"
-            aria-invalid={Boolean(refusal)}
-            placeholder="Find or add a type"
+            aria-invalid={Boolean(inputError)}
+            placeholder="Find or add an event type"
             autoCapitalize="none"
             autoComplete="off"
             value={search}
             onChange={(event) => {
               setSearch(event.target.value);
-              setRefusal(undefined);
+              setInputError(undefined);
             }}
             onKeyDown={(event) => {
               if (event.key !== "Enter") return;
@@ -91,45 +91,45 @@ function Chooser({ value, onChange }: TypePickerProps) {
               addTyped();
             }}
           />
-          <Button variant="secondary" aria-label="Add the typed type" disabled={!typed} onClick={addTyped}>
+          <Button variant="secondary" aria-label="Add event type" disabled={!typed} onClick={addTyped}>
             <Plus />
             Add
           </Button>
         </div>
-        {refusal && (
+        {inputError && (
           <p role="alert" className="px-1 text-compact text-danger">
-            {refusal}
+            {inputError}
           </p>
         )}
       </div>
       <div className="max-h-80 overflow-y-auto p-2">
         <Loaded query={known} skeleton="h-24">
           {(types) => {
-            const shown = types.filter((type) => mentions(type, typed.replace(/\*$/, "")));
+            const shown = types.filter((type) => matchesSearch(type, typed.replace(/\*$/, "")));
             if (shown.length > 0) {
-              const unfolded = typed !== "" || shown.length <= MOST_UNFOLDED;
+              const expanded = typed !== "" || shown.length <= MAX_EXPANDED_TYPES;
               return (
                 <TypeCheckboxes
-                  key={String(unfolded)}
+                  key={String(expanded)}
                   nodes={treeOf(shown)}
                   choice={choice}
-                  unfolded={unfolded}
+                  expanded={expanded}
                 />
               );
             }
             return (
               <p className="px-2 py-5 text-center text-compact text-muted">
                 {typed
-                  ? "No known type matches. You can add it all the same."
-                  : "No types are known yet. Type one above, such as order.created, or order.* for a whole branch."}
+                  ? "No event types match. You can still add this name."
+                  : "No event types yet. Enter a name such as order.created, or a wildcard such as order.*."}
               </p>
             );
           }}
         </Loaded>
       </div>
       <div className="flex min-h-11 items-center rounded-b-lg border-t bg-surface p-2">
-        {value.length === 0 && <p className="px-1 text-compact text-muted">None chosen yet.</p>}
-        <ul aria-label="Chosen types" className="flex min-w-0 flex-wrap gap-1.5">
+        {value.length === 0 && <p className="px-1 text-compact text-muted">No event types selected.</p>}
+        <ul aria-label="Selected event types" className="flex min-w-0 flex-wrap gap-1.5">
           {value.map((pattern) => (
             <li key={pattern} className="flex min-w-0 items-center rounded-md border bg-canvas pl-2">
               <code className="truncate text-xs">{pattern}</code>

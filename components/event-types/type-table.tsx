@@ -5,10 +5,10 @@ import { rowNavigation } from "@/components/patterns/live-list";
 import { useUrlState } from "@/components/patterns/use-url-state";
 import { SearchInput } from "@/components/ui/search-input";
 import type { RowNavigation } from "@/components/ui/sheet";
-import { mentions, type KnownType } from "./use-known-types";
+import { matchesSearch, type KnownType } from "./use-known-types";
 import { Deprecated } from "./versions";
 
-export const NAMING_COLUMNS: Column<KnownType>[] = [
+export const BASE_TYPE_COLUMNS: Column<KnownType>[] = [
   {
     title: "Type",
     className: "md:w-1/3",
@@ -30,15 +30,15 @@ interface TypeTableProps<Row> {
   all: Row[] | undefined;
   query: Pick<UseQueryResult, "error" | "refetch">;
   columns: Column<NoInfer<Row>>[];
-  sheet: ComponentType<{ type: NoInfer<Row>; stepping?: RowNavigation; onClose(): void }>;
+  sheet: ComponentType<{ type: NoInfer<Row>; navigation?: RowNavigation; onClose(): void }>;
   empty: ReactNode;
 }
 
-/** Types to search and open, with both in the URL. */
+/** The search text and the open row are kept in the URL. */
 export function TypeTable<Row extends KnownType & { id: string }>(props: TypeTableProps<Row>) {
   const { all, query, columns, sheet: TypeSheet, empty } = props;
   const [{ q = "", open }, change] = useUrlState(["q", "open"]);
-  const rows = all?.filter((row) => mentions(row, q));
+  const rows = all?.filter((row) => matchesSearch(row, q));
   const opened = all?.find(({ id }) => id === open);
   return (
     <>
@@ -59,7 +59,7 @@ export function TypeTable<Row extends KnownType & { id: string }>(props: TypeTab
       {opened && (
         <TypeSheet
           type={opened}
-          stepping={rowNavigation({ rows }, opened.id, (open) => change({ open }))}
+          navigation={rowNavigation({ rows }, opened.id, (open) => change({ open }))}
           onClose={() => change({ open: undefined })}
         />
       )}

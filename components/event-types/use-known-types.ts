@@ -14,7 +14,7 @@ export interface KnownType {
   last_published_at?: string;
 }
 
-/** The catalogue together with the types of the tenant's recent events, by name. */
+/** The event catalog merged with the types of the tenant's recent events, by name. */
 export function useKnownTypes() {
   const api = useApi();
   const { id } = useMe().tenant!;
@@ -22,17 +22,17 @@ export function useKnownTypes() {
     queryKey: ["known-event-types"],
     staleTime: 30_000,
     async queryFn() {
-      const [catalogue, recent] = await Promise.all([
+      const [catalog, recent] = await Promise.all([
         allPages((page) => api.eventTypes.list(page)),
         api.eventTypes.recent({ id }),
       ]);
       const types = new Map<string, KnownType>();
-      for (const type of [...catalogue, ...recent.data])
+      for (const type of [...catalog, ...recent.data])
         types.set(type.name, { ...types.get(type.name), ...type });
       return [...types.values()].sort((a, b) => a.name.localeCompare(b.name, "en"));
     },
   });
 }
 
-export const mentions = ({ name, description = "" }: KnownType, search: string) =>
+export const matchesSearch = ({ name, description = "" }: KnownType, search: string) =>
   `${name} ${description}`.toLowerCase().includes(search.trim().toLowerCase());

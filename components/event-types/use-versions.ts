@@ -1,7 +1,7 @@
 import { skipToken, useQuery } from "@tanstack/react-query";
 import { useApi } from "@/components/auth/session";
 
-/** Newest first. It asks only for a type that has some. */
+/** Newest first. Makes no request for a type without versions. */
 export function useVersions(type: { name: string; versions?: string[] } | undefined) {
   const api = useApi();
   const name = type?.versions?.length ? type.name : undefined;

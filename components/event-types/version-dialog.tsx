@@ -11,22 +11,23 @@ import { SchemaWarnings } from "./schema-warnings";
 interface VersionDialogProps {
   type: EventTypeResponse;
   old?: TypeVersion | undefined;
-  /** What the fields start from. */
-  like: TypeVersion | undefined;
+
+  initial: TypeVersion | undefined;
   onClose(): void;
 }
 
-export function VersionDialog({ type: { name, versions }, old, like, onClose }: VersionDialogProps) {
+export function VersionDialog({ type: { name, versions }, old, initial, onClose }: VersionDialogProps) {
   const api = useApi();
 
   function put(values: Record<string, string>, dry_run: boolean) {
     const version = old?.version ?? values.version!.trim();
-    if (!version) throw invalidField("version", "Give what publishers will send as the event's version.");
+    if (!version)
+      throw invalidField("version", "Enter the version that publishers will send with each event.");
     if (!old && versions.includes(version))
-      throw invalidField("version", "This version exists. Edit it instead.");
+      throw invalidField("version", "This version already exists. Edit it instead.");
     const json = {
-      schema: jsonFrom(values, "schema", like?.schema),
-      example: jsonFrom(values, "example", like?.example),
+      schema: jsonFrom(values, "schema", initial?.schema),
+      example: jsonFrom(values, "example", initial?.example),
     };
     return api.eventTypes.putVersion({ name, version, ...json, deprecated: "deprecated" in values, dry_run });
   }
@@ -35,7 +36,7 @@ export function VersionDialog({ type: { name, versions }, old, like, onClose }: 
     const { warnings } = await put(values, true);
     return (
       warnings.length > 0 && (
-        <Alert tone="warning" title="Look at these before you save">
+        <Alert tone="warning" title="Review these warnings before you save">
           <SchemaWarnings warnings={warnings} />
         </Alert>
       )
@@ -60,14 +61,14 @@ export function VersionDialog({ type: { name, versions }, old, like, onClose }: 
         label="JSON Schema"
         hint="Describes the event's data."
         rows={8}
-        saved={like?.schema}
+        saved={initial?.schema}
       />
       <JsonField
         name="example"
         label="Example"
-        hint="Test events of this version carry it."
+        hint="Used for test events of this version."
         rows={4}
-        saved={like?.example}
+        saved={initial?.example}
       />
       <Checkbox name="deprecated" label="Deprecated" defaultChecked={old?.deprecated} />
     </PreviewAndSaveDialog>

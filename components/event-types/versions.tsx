@@ -12,7 +12,7 @@ export function VersionOptions({ versions }: { versions: Pick<TypeVersion, "vers
   return versions.map(({ version, deprecated }, index) => (
     <option key={version} value={version}>
       {version}
-      {deprecated ? " (deprecated)" : index === 0 && " (newest)"}
+      {deprecated ? " (deprecated)" : index === 0 && " (latest)"}
     </option>
   ));
 }
@@ -25,12 +25,12 @@ interface VersionsProps {
 /** One version's example and schema at a time. */
 export function Versions({ type, actionsFor }: VersionsProps) {
   const query = useVersions(type);
-  const [chosen, choose] = useState<string>();
+  const [selected, choose] = useState<string>();
   if (!type.versions?.length) return null;
   return (
     <Loaded query={query}>
       {(versions) => {
-        const shown = versions.find(({ version }) => version === chosen) ?? versions[0];
+        const shown = versions.find(({ version }) => version === selected) ?? versions[0];
         return (
           shown && (
             <section aria-label="Versions" className="space-y-3">

@@ -11,28 +11,24 @@ import { Alert } from "@/components/ui/alert";
 import { Sheet, type RowNavigation } from "@/components/ui/sheet";
 import { Routing } from "./routing";
 
-export function EventSheet({ id, ...sheet }: { id: string; stepping?: RowNavigation; onClose(): void }) {
+export function EventSheet({ id, ...sheet }: { id: string; navigation?: RowNavigation; onClose(): void }) {
   const api = useApi();
   const query = useQuery({ queryKey: ["events", id], queryFn: () => api.events.get({ id }) });
   return (
-    <Sheet
-      {...sheet}
-      title={query.data?.type ?? "Event"}
-      subtitle={<Copyable text={id} name="the event's id" />}
-    >
+    <Sheet {...sheet} title={query.data?.type ?? "Event"} subtitle={<Copyable text={id} name="event ID" />}>
       <Loaded key={id} query={query} skeleton="h-96">
         {(event) => (
           <>
             <DescriptionList
-              facts={{
+              items={{
                 Published: <Time value={event.created_at} />,
-                Happened: event.timestamp !== event.created_at && <Time value={event.timestamp} />,
+                Occurred: event.timestamp !== event.created_at && <Time value={event.timestamp} />,
                 "Scheduled for": event.deliver_at && <Time value={event.deliver_at} />,
                 "Idempotency key": event.idempotency_key && (
-                  <Copyable text={event.idempotency_key} name="the idempotency key" />
+                  <Copyable text={event.idempotency_key} name="idempotency key" />
                 ),
                 "Ordering key": event.ordering_key && (
-                  <Copyable text={event.ordering_key} name="the ordering key" />
+                  <Copyable text={event.ordering_key} name="ordering key" />
                 ),
                 Sequence: event.sequence,
                 Tags: event.tags.length > 0 && (
@@ -48,9 +44,9 @@ export function EventSheet({ id, ...sheet }: { id: string; stepping?: RowNavigat
             {event.payload_erased ? (
               <Alert tone="neutral">The payload was erased.</Alert>
             ) : (
-              <Exact id={id} part="payload" label="Payload" />
+              <EventJson id={id} part="payload" label="Payload" />
             )}
-            {event.metadata !== null && <Exact id={id} part="metadata" label="Metadata" />}
+            {event.metadata !== null && <EventJson id={id} part="metadata" label="Metadata" />}
             <Routing eventId={id} />
           </>
         )}
@@ -62,7 +58,7 @@ export function EventSheet({ id, ...sheet }: { id: string; stepping?: RowNavigat
 export const Tags = ({ tags }: { tags: string[] }) =>
   tags.map((tag, index) => <Badge key={index}>{tag}</Badge>);
 
-function Exact({ id, part, label }: { id: string; part: EventPart; label: string }) {
+function EventJson({ id, part, label }: { id: string; part: EventPart; label: string }) {
   return (
     <Loaded query={usePayload(id, part)}>{({ text }) => <JsonViewer label={label} text={text} />}</Loaded>
   );

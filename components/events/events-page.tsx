@@ -20,7 +20,7 @@ import { TypeFilter } from "./type-filter";
 const COLUMNS: Column<EventSummary>[] = [
   { title: "Event type", cell: ({ type }) => <span className="font-medium">{type}</span> },
   {
-    title: "Id",
+    title: "ID",
     className: "w-72 text-muted max-2xl:hidden",
     cell: ({ id }) => <code className="text-xs">{id}</code>,
   },
@@ -53,8 +53,8 @@ export function EventsPage() {
   const [filters, setFilters, clear] = useUrlState(["q", "type", "since", "until"]);
   const [{ open }, setOpen] = useUrlState(["open"]);
   const show = (id?: string) => setOpen({ open: id });
-  const { q = "", ...narrowing } = filters;
-  const query = { ...narrowing, search: useDebounced(q).trim() || undefined };
+  const { q = "", ...otherFilters } = filters;
+  const query = { ...otherFilters, search: useDebounced(q).trim() || undefined };
   const { list, controls, hoverProps } = useLiveList(
     ["events", query],
     (cursor, signal) => api.events.list({ ...query, cursor }, { signal }),
@@ -63,10 +63,13 @@ export function EventsPage() {
   const onClear = Object.keys(filters).length > 0 && clear;
 
   return (
-    <Page title="Events" description="Everything that was published for you, and where it went.">
+    <Page
+      title="Events"
+      description="All events published to your account, and the endpoints that received them."
+    >
       <FilterBar onClear={onClear} actions={controls}>
         <div className="w-full sm:w-80 [&_input]:h-8">
-          <SearchInput label="Search by exact id, key or tag" value={q} onChange={(q) => setFilters({ q })} />
+          <SearchInput label="Search by exact ID, key or tag" value={q} onChange={(q) => setFilters({ q })} />
         </div>
         <TypeFilter
           seen={list.rows?.map(({ type }) => type)}
@@ -87,12 +90,12 @@ export function EventsPage() {
             <EmptyState
               icon={Zap}
               title="No events yet"
-              detail="Each event appears here as soon as it is published, whether or not an endpoint takes it."
+              detail="Events appear here when they are published, even if no endpoint subscribes to them."
             />
           }
         />
       </div>
-      {open && <EventSheet id={open} stepping={rowNavigation(list, open, show)} onClose={() => show()} />}
+      {open && <EventSheet id={open} navigation={rowNavigation(list, open, show)} onClose={() => show()} />}
     </Page>
   );
 }

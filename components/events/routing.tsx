@@ -10,17 +10,17 @@ import { Badge } from "@/components/ui/badge";
 import { Alert } from "@/components/ui/alert";
 import type { NoMatchReason } from "@/lib/contract/schemas/event";
 
-const BACKFILL = "A bulk replay to the endpoint can send what it never had.";
+const BACKFILL = "Use a bulk replay to backfill missed events.";
 
-/** The API's own sentences name routes and fields, which mean little to somebody in the portal. */
-const MISSES: Record<NoMatchReason, string> = {
-  not_subscribed: "It does not subscribe to this type.",
-  filtered_out: "It subscribes to this type, but the event does not pass its filter.",
+/** The API's messages name routes and fields, which mean little to a portal user. */
+const NO_MATCH_LABELS: Record<NoMatchReason, string> = {
+  not_subscribed: "The endpoint does not subscribe to this event type.",
+  filtered_out: "The event does not match the endpoint's filter.",
   filter_limit_exceeded: "The event is too large for the endpoint's filter to check.",
-  other_version: "It pins another version of this type.",
-  created_later: `It was created after the event. ${BACKFILL}`,
-  subscribed_later: `It subscribed after the event. ${BACKFILL}`,
-  payload_erased: "Its filter cannot be checked, since the payload was erased.",
+  other_version: "The endpoint is pinned to a different version of this event type.",
+  created_later: `The endpoint was created after the event. ${BACKFILL}`,
+  subscribed_later: `The endpoint subscribed after the event. ${BACKFILL}`,
+  payload_erased: "The endpoint's filter cannot be evaluated because the payload was erased.",
   internal_type: "Events of this type are never sent to endpoints.",
 };
 
@@ -37,7 +37,7 @@ export function Routing({ eventId }: { eventId: string }) {
     <Loaded query={query} skeleton="h-24">
       {(routes) =>
         routes.length === 0 ? (
-          <Alert tone="neutral">There is no endpoint, so this event was not sent anywhere.</Alert>
+          <Alert tone="neutral">This event was not sent because you have no endpoints.</Alert>
         ) : (
           <section className="space-y-2">
             <h3 className="font-semibold tracking-tight">
@@ -60,7 +60,7 @@ export function Routing({ eventId }: { eventId: string }) {
                     >
                       <span className="min-w-0 flex-1">
                         <span className="block truncate font-medium">{withoutScheme(url)}</span>
-                        {reason && <span className="text-muted">{MISSES[reason]}</span>}
+                        {reason && <span className="text-muted">{NO_MATCH_LABELS[reason]}</span>}
                       </span>
                       {delivery ? (
                         <StatusBadge status={delivery.status} />

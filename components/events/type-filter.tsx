@@ -3,7 +3,7 @@ import { ChoiceFilter } from "@/components/patterns/filter-bar";
 import { useApi } from "@/components/auth/session";
 
 interface TypeFilterProps {
-  /** The types on the page, which the catalogue need not have. */
+  /** The types on the page, which may be missing from the event catalog. */
   seen: string[] | undefined;
   value: string | undefined;
   onChange(type: string | undefined): void;
@@ -11,12 +11,12 @@ interface TypeFilterProps {
 
 export function TypeFilter({ seen = [], ...choice }: TypeFilterProps) {
   const api = useApi();
-  const catalogue = useQuery({
+  const catalog = useQuery({
     queryKey: ["event-types", "suggested"],
     queryFn: async () => (await api.eventTypes.list({ limit: 250 })).data.map(({ name }) => name),
     staleTime: 60_000,
   });
-  const types = [...new Set([...seen, ...(catalogue.data ?? [])])].sort();
+  const types = [...new Set([...seen, ...(catalog.data ?? [])])].sort();
   return (
     <ChoiceFilter
       label="Event type"

@@ -3,7 +3,7 @@ import { useApi } from "@/components/auth/session";
 
 export type EventPart = "payload" | "metadata";
 
-/** Fetched apart from the event, whose parsed reply has lost the last digits of long numbers. */
+/** Fetched separately, because the parsed event has lost the last digits of long numbers. */
 export function usePayload(id: string | undefined, part: EventPart = "payload") {
   const api = useApi();
   return useQuery({

@@ -22,7 +22,7 @@ import {
 
 const REFRESH_MS = 15_000;
 
-const LOOKS: Record<NoticeKind, [Tone, LucideIcon]> = {
+const STYLES: Record<NoticeKind, [Tone, LucideIcon]> = {
   endpoint_disabled: ["danger", X],
   endpoint_last_warning: ["danger", TriangleAlert],
   endpoint_failing: ["warning", TriangleAlert],
@@ -34,7 +34,7 @@ const LOOKS: Record<NoticeKind, [Tone, LucideIcon]> = {
 };
 
 function Summary({ notice: { kind, endpoint_host, message } }: { notice: Notice }) {
-  const [tone, Icon] = LOOKS[kind];
+  const [tone, Icon] = STYLES[kind];
   return (
     <span className="block py-3 whitespace-normal">
       <span className="flex flex-wrap items-center gap-x-2 gap-y-1">
@@ -60,8 +60,8 @@ const COLUMNS: Column<Notice>[] = [
 
 export function NoticesPage() {
   const api = useApi();
-  const [address, change] = useUrlState(["kind"]);
-  const kind = NOTICE_KINDS.find((known) => known === address.kind);
+  const [params, change] = useUrlState(["kind"]);
+  const kind = NOTICE_KINDS.find((known) => known === params.kind);
   const list = usePagedList(
     ["notices", kind],
     (cursor, signal) => api.notices.list({ kind, cursor }, { signal }),
@@ -70,17 +70,17 @@ export function NoticesPage() {
   return (
     <Page
       title="Notices"
-      description="What has needed your attention, newest first."
+      description="Alerts about your endpoints and deliveries, newest first."
       actions={
         <Link href="/portal/settings?tab=notifications" className={buttonClass("secondary")}>
           <Mail />
-          Mail settings
+          Email settings
         </Link>
       }
     >
       <FilterBar>
         <ChoiceFilter
-          label="Kind"
+          label="Type"
           options={NOTICE_KINDS.map((value) => ({ value, label: NOTICE_TITLES[value] }))}
           value={kind}
           onChange={(kind) => change({ kind })}
@@ -96,7 +96,7 @@ export function NoticesPage() {
           <EmptyState
             icon={Bell}
             title="No notices"
-            detail="You hear of it here when an endpoint has failed for an hour, when deliveries are given up, and when a secret is 90 days old."
+            detail="A notice appears here when an endpoint has been failing for an hour, deliveries are dead-lettered, or a signing secret is 90 days old."
           />
         }
       />

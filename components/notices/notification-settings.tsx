@@ -17,11 +17,11 @@ export function NotificationSettings() {
   }
   return (
     <Card
-      title="Notification addresses"
+      title="Email notifications"
       description={
         sendsMail
-          ? "Who gets the notices about failing endpoints, dead letters and old secrets. They come together, in at most one mail an hour."
-          : "Who to contact about an endpoint. No mail server is set up here, so notices show in the portal only."
+          ? "These addresses receive notices about failing endpoints, dead letters and old secrets, in at most one email per hour."
+          : "Contact addresses for your endpoints. Email is not configured, so notices appear only in the portal."
       }
       className="max-w-2xl"
     >
@@ -31,7 +31,11 @@ export function NotificationSettings() {
             <Field
               name="notification_emails"
               label="Email addresses"
-              hint={canEdit ? "One on each line, up to 20." : "Your role cannot change them."}
+              hint={
+                canEdit
+                  ? "Enter up to 20 addresses, one per line."
+                  : "Your role cannot change these addresses."
+              }
             >
               <Textarea
                 defaultValue={notification_emails.join("\n")}

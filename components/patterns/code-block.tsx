@@ -2,7 +2,7 @@ import { clsx } from "clsx";
 import { useMemo, type ReactNode } from "react";
 import { CopyButton } from "./copy-button";
 
-/** Enough to colour JSON, a shell line and a call in JavaScript. */
+/** Enough to highlight JSON, a shell line and a call in JavaScript. */
 const TOKENS = {
   "text-accent": /"(?:[^"\\\n]|\\.)*"(?=:)|\b\w+(?=: )/,
   "text-success": /"(?:[^"\\\n]|\\.)*"/,
@@ -20,7 +20,7 @@ const ANY_TOKEN = new RegExp(
 const MAX_HIGHLIGHTED_LENGTH = 100_000;
 
 function highlight(code: string): ReactNode[] {
-  // split() gives the text between tokens, each time followed by one entry for every group.
+  // split() returns the text between tokens, each time followed by one entry for every group.
   return code.split(ANY_TOKEN).map((text, index) => {
     const className = TOKEN_CLASSES[(index % (TOKEN_CLASSES.length + 1)) - 1];
     if (!text || !className) return text;
@@ -39,7 +39,7 @@ interface CodeBlockProps {
   code: string;
   /** What the button copies, where that is not `code`. */
   copied?: string;
-  /** Without colours. */
+  /** Turns off syntax highlighting. */
   plain?: boolean;
   wrap?: boolean;
 }

@@ -11,7 +11,7 @@ export function CopyButton({ text, label }: { text: string; label: string }) {
     return () => clearTimeout(timer);
   }, [copied]);
 
-  // navigator.clipboard alone is missing on a plain HTTP address, such as one inside a company's network.
+  // navigator.clipboard alone is missing on a plain HTTP origin, such as one inside a company's network.
   return (
     <>
       <Button

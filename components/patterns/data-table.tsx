@@ -15,7 +15,7 @@ export interface Column<Row> {
   cell(row: Row): ReactNode;
   /** For header and cells alike: a width ("w-32"; the others share the rest), "text-right", "max-md:hidden". */
   className?: string;
-  /** Holds the row's link or button. The first column, unless one says so. */
+  /** Holds the row's link or button. The first column, by default. */
   primary?: boolean;
 }
 
@@ -25,7 +25,7 @@ interface DataTableProps<Row> {
   list: List<Row>;
   /** An <EmptyState> for when there is nothing yet. */
   empty: ReactNode;
-  /** Give it only while a filter is set: an empty list then reads as "no match". */
+  /** Pass only while a filter is set, so that an empty list shows "No results". */
   onClearFilters?: (() => void) | false;
   /** A row leads to a page (`href`), or opens something (`onOpen`), or neither. */
   href?(row: Row): string;
@@ -95,10 +95,12 @@ function NoRows({
   onClearFilters,
 }: Pick<DataTableProps<unknown>, "list" | "empty" | "onClearFilters">) {
   if (list.previousPage)
-    return <EmptyState icon={SearchX} title="Nothing more" detail="The list ends here." />;
+    return (
+      <EmptyState icon={SearchX} title="No more results" detail="You have reached the end of the list." />
+    );
   if (!onClearFilters) return empty;
   return (
-    <EmptyState icon={SearchX} title="Nothing matches" detail="Try a wider search, or fewer filters.">
+    <EmptyState icon={SearchX} title="No results" detail="Try a different search, or remove some filters.">
       <Button variant="secondary" onClick={onClearFilters}>
         Clear filters
       </Button>
@@ -115,10 +117,10 @@ function TableRow<Row extends { id: string }>({
   list,
 }: DataTableProps<Row> & { row: Row }) {
   const primary = columns.find((column) => column.primary) ?? columns[0];
-  const gone = list.isGone?.(row);
+  const removed = list.isRemoved?.(row);
   const opener = { "data-opens-row": true, className: "block w-full truncate rounded-xs text-left" };
   const contentOf = (column: Column<Row>) => {
-    if (gone && column.header === null) return <span className="text-muted">Gone</span>;
+    if (removed && column.header === null) return <span className="text-muted">Removed</span>;
     const content = column.cell(row);
     if (column !== primary) return content;
     if (href)
@@ -140,7 +142,7 @@ function TableRow<Row extends { id: string }>({
       onClick={clickRowOpener}
       className={clsx(
         "group/row border-t transition-colors",
-        gone && "text-muted line-through",
+        removed && "text-muted line-through",
         (href ?? onOpen) && "cursor-pointer",
         row.id === openId ? "bg-accent-soft" : "hover:bg-surface",
       )}

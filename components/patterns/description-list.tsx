@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
 import { CopyButton } from "./copy-button";
 
-/** Names beside their values. One whose value is null, undefined or false is left out. */
-export function DescriptionList({ facts }: { facts: Record<string, ReactNode> }) {
+/** Omits items whose value is null, undefined or false. */
+export function DescriptionList({ items }: { items: Record<string, ReactNode> }) {
   return (
     <dl className="grid grid-cols-[auto_minmax(0,1fr)] items-baseline gap-x-6 gap-y-2 text-compact sm:grid-cols-[8rem_minmax(0,1fr)]">
-      {Object.entries(facts)
+      {Object.entries(items)
         .filter(([, value]) => value != null && value !== false)
         .map(([name, value]) => (
           <div key={name} className="contents">

@@ -24,7 +24,7 @@ export function EmptyState({ icon: Icon, title, detail, children }: EmptyStatePr
 export function ErrorState({ error, retry }: { error: Error; retry(): unknown }) {
   return (
     <div role="alert">
-      <EmptyState icon={CloudAlert} title="This could not be loaded" detail={error.message}>
+      <EmptyState icon={CloudAlert} title="The data could not be loaded" detail={error.message}>
         <Button variant="secondary" onClick={() => retry()}>
           Try again
         </Button>

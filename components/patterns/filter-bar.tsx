@@ -7,14 +7,14 @@ import { Button } from "@/components/ui/button";
 import { FLOATING_PANEL, MENU_ROW } from "@/components/ui/menu";
 
 interface FilterBarProps {
-  /** Give it only while a filter is set. */
+  /** Pass only while a filter is set. */
   onClear?: (() => void) | false;
-  /** At the far end. */
+  /** Aligned to the right. */
   actions?: ReactNode;
   children: ReactNode;
 }
 
-/** A button that clears a filter goes away with it, so it hands the focus to the first button beside it. */
+/** A button that clears a filter disappears with the filter, so focus moves to the first button beside it. */
 const keepingFocus = (clear: () => void) => (event: MouseEvent) => {
   event.currentTarget.parentElement!.querySelector("button")!.focus();
   clear();
@@ -36,27 +36,28 @@ export function FilterBar({ onClear, actions, children }: FilterBarProps) {
 
 interface FilterChipProps {
   label: string;
-  /** The chosen value, in words. */
-  chosen: string | undefined;
+  /** The label of the selected value. */
+  selected: string | undefined;
   onClear(): void;
   children(close: () => void): ReactNode;
 }
 
-export function FilterChip({ label, chosen, onClear, children }: FilterChipProps) {
+export function FilterChip({ label, selected, onClear, children }: FilterChipProps) {
   const [open, setOpen] = useState(false);
   return (
     <Popover.Root open={open} onOpenChange={setOpen}>
       <span
         className={clsx(
           "flex h-8 max-w-full items-center rounded-md border border-line-strong text-compact font-medium",
-          chosen ? "bg-canvas shadow-xs" : "border-dashed",
+          selected ? "bg-canvas shadow-xs" : "border-dashed",
         )}
       >
         <Popover.Trigger className="flex h-full min-w-0 items-center gap-1.5 rounded-md px-2.5 whitespace-nowrap text-muted transition-colors hover:text-ink">
-          {!chosen && <CirclePlus className="size-3.5" />}
-          {label} {chosen && <span className="max-w-72 truncate border-l pl-1.5 text-accent">{chosen}</span>}
+          {!selected && <CirclePlus className="size-3.5" />}
+          {label}{" "}
+          {selected && <span className="max-w-72 truncate border-l pl-1.5 text-accent">{selected}</span>}
         </Popover.Trigger>
-        {chosen && (
+        {selected && (
           <button
             type="button"
             aria-label={`Clear ${label.toLowerCase()}`}
@@ -86,16 +87,16 @@ interface ChoiceFilterProps {
   label: string;
   options: { value: string; label: string }[];
   value: string | undefined;
-  /** What was typed can be chosen too, where the options are only suggestions. */
+  /** Accepts any typed value, with the options as suggestions. */
   freeText?: boolean;
   onChange(value: string | undefined): void;
 }
 
 export function ChoiceFilter(props: ChoiceFilterProps) {
   const { label, options, value, onChange } = props;
-  const chosen = options.find((option) => option.value === value)?.label ?? value;
+  const selected = options.find((option) => option.value === value)?.label ?? value;
   return (
-    <FilterChip label={label} chosen={chosen} onClear={() => onChange(undefined)}>
+    <FilterChip label={label} selected={selected} onClear={() => onChange(undefined)}>
       {(close) => (
         <Choices
           {...props}
@@ -125,7 +126,7 @@ function Choices({ label, options, value, freeText, onChange }: ChoiceFilterProp
         className="h-10 w-full border-b px-3 text-base outline-none placeholder:text-muted sm:text-compact"
       />
       {shown.length === 0 && (
-        <p className="p-3 text-compact text-muted">{freeText ? "Type one." : "Nothing matches."}</p>
+        <p className="p-3 text-compact text-muted">{freeText ? "Enter a value." : "No results."}</p>
       )}
       <Command.List className="max-h-72 overflow-y-auto has-[[role=option]]:p-1">
         {shown.map((option) => (

@@ -4,7 +4,7 @@ import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { Form, SubmitButton } from "./form";
 
 interface FormDialogProps extends Omit<ComponentProps<typeof Dialog>, "children"> {
-  /** The button's words, such as "Delete endpoint". */
+  /** The button's label, such as "Delete endpoint". */
   action: string;
   danger?: boolean;
   onSubmit(values: Record<string, string>): Promise<unknown>;

@@ -13,8 +13,8 @@ const isAbout = (name: string, { field }: FieldError) => field === name || field
 
 interface FormProps {
   /**
-   * Gets the controls' values by name. What it throws is shown beside the <Field> that it names, or else above the
-   * form, and what was typed stays. For a check of your own, throw `invalidField(...)`. Success refreshes every query.
+   * Receives the values by field name. A thrown error is shown beside the <Field> that it names, or else above the
+   * form, and the input is kept. For client-side validation, throw `invalidField(...)`. Success refreshes every query.
    */
   onSubmit(values: Record<string, string>): Promise<unknown>;
   className?: string;
@@ -31,7 +31,8 @@ export function Form({ onSubmit, className, children }: FormProps) {
       const unfinished = [...form.current!.querySelectorAll("input")].find(
         ({ validity }) => validity.badInput,
       );
-      if (unfinished) throw invalidField(unfinished.name, "This is incomplete. Finish it, or clear it.");
+      if (unfinished)
+        throw invalidField(unfinished.name, "This value is incomplete. Complete it or clear the field.");
       return onSubmit(values);
     },
     onSuccess: () => void queries.invalidateQueries(),
@@ -42,8 +43,8 @@ export function Form({ onSubmit, className, children }: FormProps) {
 
   useEffect(() => {
     if (!error) return;
-    for (const folded of form.current!.querySelectorAll<HTMLDetailsElement>("details:has([role=alert])")) {
-      folded.open = true;
+    for (const section of form.current!.querySelectorAll<HTMLDetailsElement>("details:has([role=alert])")) {
+      section.open = true;
     }
     form.current!.querySelector<HTMLElement>("[aria-invalid=true]")?.focus();
     form.current!.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" });
@@ -52,7 +53,7 @@ export function Form({ onSubmit, className, children }: FormProps) {
   return (
     <form
       ref={form}
-      // Before its script has loaded, a GET would put a password into the address.
+      // Before its script has loaded, a GET would put a password into the URL.
       method="post"
       noValidate
       className={clsx("space-y-4", className)}

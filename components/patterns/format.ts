@@ -31,10 +31,10 @@ export function formatRelative(timeMs: number, nowMs: number): string {
   return timeMs > nowMs ? `in ${span}` : `${span} ago`;
 }
 
-/** "May 3, 14:05:09" in the reader's time zone, with the year unless it is this one. */
+/** "May 3, 14:05:09" in the user's time zone, with the year unless it is the current year. */
 export function formatTime(time: string | number): string {
   const date = new Date(time);
-  // A time from the address can be anything.
+  // A time from the URL can be anything.
   if (Number.isNaN(date.getTime())) return String(time);
   const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
   const day = date.toLocaleDateString(LOCALE, { year, month: "short", day: "numeric" });
@@ -44,5 +44,5 @@ export function formatTime(time: string | number): string {
 export const formatBytes = (bytes: number) =>
   bytes < 1024 ? `${bytes} B` : `${(bytes / 1024).toLocaleString(LOCALE, { maximumFractionDigits: 1 })} KiB`;
 
-/** What an endpoint is called. Only a pull endpoint has no URL. */
+/** An endpoint's display name. Only a pull endpoint has no URL. */
 export const withoutScheme = (url: string | null) => url?.replace(/^https?:\/\//, "") ?? "Pull endpoint";

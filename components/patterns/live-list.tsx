@@ -9,7 +9,7 @@ export const LIVE_REFRESH_MS = 3000;
 
 /**
  * A list that refreshes itself. While `busy`, or while the pointer is over the element that has `hoverProps`, its rows
- * still change, but none arrives, leaves or moves.
+ * are updated in place, but are not added, removed or reordered.
  */
 export function useLiveList<Row extends { id: string }>(key: unknown[], load: LoadPage<Row>, busy: boolean) {
   const [live, setLive] = useState(true);
@@ -19,15 +19,15 @@ export function useLiveList<Row extends { id: string }>(key: unknown[], load: Lo
 
   const showFresh = () => setShown({ from: fresh, rows: fresh.rows });
   const samePage = shown.from.pageId === fresh.pageId && !shown.from.outdated;
-  const held = (busy || hovered) && samePage && Boolean(shown.rows?.length);
-  if (held && shown.from.rows !== fresh.rows) {
+  const frozen = (busy || hovered) && samePage && Boolean(shown.rows?.length);
+  if (frozen && shown.from.rows !== fresh.rows) {
     const updates = new Map(fresh.rows?.map((row) => [row.id, row]));
     setShown({
       from: { ...shown.from, rows: fresh.rows },
       rows: shown.rows!.map((row) => updates.get(row.id) ?? row),
     });
   } else if (
-    !held &&
+    !frozen &&
     (shown.rows !== fresh.rows ||
       shown.from.pageId !== fresh.pageId ||
       shown.from.outdated !== fresh.outdated)
@@ -35,14 +35,14 @@ export function useLiveList<Row extends { id: string }>(key: unknown[], load: Lo
     showFresh();
   }
 
-  // A row that newer ones pushed on to the next page is not gone.
+  // A row that newer rows pushed to the next page has not been removed.
   const oldest = (fresh.nextPage && fresh.rows?.at(-1)?.id) ?? "";
-  // The next page follows on from the rows that are shown, so turning to it skips and repeats none.
+  // The next page continues from the visible rows, so that no row is skipped or repeated.
   const list: List<Row> = {
     ...fresh,
     rows: shown.rows,
-    isGone: ({ id }) => held && id >= oldest && !fresh.rows?.some((row) => row.id === id),
-    nextPage: held ? shown.from.nextPage : fresh.nextPage,
+    isRemoved: ({ id }) => frozen && id >= oldest && !fresh.rows?.some((row) => row.id === id),
+    nextPage: frozen ? shown.from.nextPage : fresh.nextPage,
   };
   const newest = shown.rows?.[0]?.id ?? "";
   return {
@@ -54,7 +54,7 @@ export function useLiveList<Row extends { id: string }>(key: unknown[], load: Lo
     },
     controls: (
       <>
-        {held && fresh.rows?.some(({ id }) => id > newest) && (
+        {frozen && fresh.rows?.some(({ id }) => id > newest) && (
           <Button variant="secondary" onClick={showFresh} className="text-accent">
             <ArrowUp />
             Show newer

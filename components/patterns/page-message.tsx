@@ -6,7 +6,7 @@ interface PageMessageProps {
   icon: LucideIcon;
   title: string;
   detail: string;
-  /** What the reader can do next. */
+  /** What the user can do next. */
   children: ReactNode;
 }
 

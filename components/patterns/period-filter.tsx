@@ -13,7 +13,7 @@ export interface Period {
 
 const PRESETS = { "Last hour": 1, "Last 24 hours": 24, "Last 7 days": 7 * 24, "Last 30 days": 30 * 24 };
 
-function inWords({ since, until }: Period): string | undefined {
+function formatPeriod({ since, until }: Period): string | undefined {
   if (since && until) return `${formatTime(since)} – ${formatTime(until)}`;
   return since ? `Since ${formatTime(since)}` : until && `Before ${formatTime(until)}`;
 }
@@ -28,7 +28,7 @@ export function PeriodFilter({ label = "Time", value, onChange }: PeriodFilterPr
   return (
     <FilterChip
       label={label}
-      chosen={inWords(value)}
+      selected={formatPeriod(value)}
       onClear={() => onChange({ since: undefined, until: undefined })}
     >
       {(close) => {
@@ -55,7 +55,7 @@ export function PeriodFilter({ label = "Time", value, onChange }: PeriodFilterPr
               onSubmit={async (typed) => {
                 const [since, until] = [fromLocal(typed.since), fromLocal(typed.until)];
                 if (since && until && until <= since)
-                  throw invalidField("until", "Give a time after the start.");
+                  throw invalidField("until", "The end time must be after the start time.");
                 choose(since, until);
               }}
             >
@@ -84,7 +84,7 @@ interface TimeFieldProps {
   onChange?(time: string | undefined): void;
 }
 
-/** In the reader's time zone. */
+/** In the user's time zone. */
 export function TimeField({ name, label, time, onChange }: TimeFieldProps) {
   return (
     <Field name={name} label={label}>

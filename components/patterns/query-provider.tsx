@@ -5,11 +5,12 @@ import { NuqsAdapter } from "nuqs/adapters/next/app";
 import { useState, type ReactNode } from "react";
 import { Toaster } from "@/components/ui/toast";
 
-const isRefusal = (error: Error) => "status" in error && Number(error.status) < 500 && error.status !== 429;
+const isClientError = (error: Error) =>
+  "status" in error && Number(error.status) < 500 && error.status !== 429;
 
-// Hookhaul may be on this machine or network, so the browser's idea of being offline says nothing.
+// Hookhaul may be on this machine or network, so the browser's offline status is irrelevant.
 const defaultOptions: DefaultOptions = {
-  queries: { networkMode: "always", retry: (failures, error) => failures < 1 && !isRefusal(error) },
+  queries: { networkMode: "always", retry: (failures, error) => failures < 1 && !isClientError(error) },
   mutations: { networkMode: "always" },
 };
 

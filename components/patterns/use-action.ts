@@ -1,7 +1,7 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { toast } from "@/components/ui/toast";
 
-/** A change made by one click. It toasts `done` or the API's refusal, and refreshes every query. */
+/** A one-click mutation. Shows `done` or the API error in a toast, and refreshes every query. */
 export function useAction<Result, Input = void>(
   run: (input: Input) => Promise<Result>,
   done?: string | ((result: Result) => string),

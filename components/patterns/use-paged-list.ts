@@ -13,10 +13,10 @@ export interface List<Row> {
   rows: Row[] | undefined;
   error?: Error | null;
   retry?(): unknown;
-  /** The rows belong to the filter or the page before. */
+  /** The rows belong to the previous filter or page. */
   outdated?: boolean;
   /** The row is still shown, but has left the list. */
-  isGone?(row: Row): boolean;
+  isRemoved?(row: Row): boolean;
   previousPage?: () => void;
   nextPage?: () => void;
 }
@@ -28,16 +28,16 @@ export function usePagedList<Row>(
   { refreshMs }: { refreshMs?: number } = {},
 ): List<Row> & { pageId: string } {
   const listId = hashKey(key);
-  const [trail, setTrail] = useState({ listId, cursors: [] as string[] });
-  if (trail.listId !== listId) setTrail({ listId, cursors: [] });
-  const cursors = trail.listId === listId ? trail.cursors : [];
+  const [history, setHistory] = useState({ listId, cursors: [] as string[] });
+  if (history.listId !== listId) setHistory({ listId, cursors: [] });
+  const cursors = history.listId === listId ? history.cursors : [];
 
   const query = useQuery({
     queryKey: [...key, { cursor: cursors.at(-1) }],
     async queryFn({ signal }) {
       let page = await load(cursors.at(-1), signal);
       let searched = false;
-      // A filter that few rows match can give an empty page before the end.
+      // A filter that few rows match can return an empty page before the end.
       while (page.data.length === 0 && page.next_cursor) {
         page = await load(page.next_cursor, signal);
         searched = true;
@@ -45,19 +45,19 @@ export function usePagedList<Row>(
       return { ...page, searched };
     },
     placeholderData: keepPreviousData,
-    // An error with no rows stays in sight, where each new try would put the skeleton back.
+    // Polling after a failed first load would replace the error with the skeleton.
     // A search through several pages costs too much to repeat.
     refetchInterval: ({ state }) => state.data && !state.data.searched && refreshMs,
   });
   const next = query.data?.next_cursor;
-  const turnTo = (cursors: string[]) => () => query.isPlaceholderData || setTrail({ listId, cursors });
+  const goTo = (cursors: string[]) => () => query.isPlaceholderData || setHistory({ listId, cursors });
   return {
     pageId: listId + cursors.at(-1),
     rows: query.data?.data,
     error: query.error,
     retry: query.refetch,
     outdated: query.isPlaceholderData,
-    previousPage: cursors.length > 0 ? turnTo(cursors.slice(0, -1)) : undefined,
-    nextPage: next ? turnTo([...cursors, next]) : undefined,
+    previousPage: cursors.length > 0 ? goTo(cursors.slice(0, -1)) : undefined,
+    nextPage: next ? goTo([...cursors, next]) : undefined,
   };
 }

@@ -15,7 +15,7 @@ import type { Pool } from "@/lib/contract/schemas/pool";
 import { CanarySection } from "@/components/canary/canary-section";
 import { UnservedPools, usePools } from "./unserved-pools";
 
-const FIGURE = "w-20 text-right tabular-nums max-sm:hidden";
+const NUMBER_CELL = "w-20 text-right tabular-nums max-sm:hidden";
 
 const COLUMNS: Column<Pool & { id: string }>[] = [
   { title: "Pool", className: "font-medium", cell: ({ name }) => name },
@@ -25,8 +25,8 @@ const COLUMNS: Column<Pool & { id: string }>[] = [
     className: "max-md:hidden",
     cell: ({ fallback }) => fallback ?? <span className="text-muted">None</span>,
   },
-  { title: "Workers", className: FIGURE, cell: ({ workers }) => formatCount(workers) },
-  { title: "Tenants", className: FIGURE, cell: ({ tenants }) => formatCount(tenants) },
+  { title: "Workers", className: NUMBER_CELL, cell: ({ workers }) => formatCount(workers) },
+  { title: "Tenants", className: NUMBER_CELL, cell: ({ tenants }) => formatCount(tenants) },
 ];
 
 export function PoolsPage() {
@@ -35,7 +35,7 @@ export function PoolsPage() {
   return (
     <Page
       title="Pools"
-      description={`A worker joins a pool with HOOKHAUL_POOL, and a tenant on its own page.${canEdit ? " Open a pool to set its fallback." : ""}`}
+      description={`Set a worker's pool with HOOKHAUL_POOL, and a tenant's pool on the tenant's page.${canEdit ? " Open a pool to set its fallback." : ""}`}
     >
       <UnservedPools />
       <Loaded query={usePools()}>
@@ -58,16 +58,16 @@ export function PoolsPage() {
 }
 
 function PoolStatus({ name, served_by, tenants }: Pool) {
-  const [tone, Icon, words] =
+  const [tone, Icon, label] =
     served_by === name
-      ? (["success", Check, "Working"] as const)
+      ? (["success", Check, "Active"] as const)
       : served_by
         ? (["warning", CornerDownRight, `Served by ${served_by}`] as const)
-        : (["danger", X, "No worker"] as const);
+        : (["danger", X, "No workers"] as const);
   return (
     <Badge tone={tenants === 0 && served_by !== name ? "neutral" : tone}>
       <Icon strokeWidth={2.5} />
-      {words}
+      {label}
     </Badge>
   );
 }
@@ -76,8 +76,8 @@ function FallbackDialog({ pool, pools, onClose }: { pool: Pool; pools: Pool[]; o
   const api = useApi();
   return (
     <FormDialog
-      title={`Fallback of ${pool.name}`}
-      description="Who sends for its tenants while it has no worker. They come back when it has one again."
+      title={`Fallback pool for ${pool.name}`}
+      description="The fallback pool delivers for this pool's tenants until this pool has a worker again."
       action="Save fallback"
       onSubmit={({ fallback }) => api.pools.put({ name: pool.name, fallback: fallback || null })}
       onClose={onClose}
@@ -85,7 +85,7 @@ function FallbackDialog({ pool, pools, onClose }: { pool: Pool; pools: Pool[]; o
       <Field name="fallback" label="Fallback">
         <Select defaultValue={pool.fallback ?? ""}>
           {pools.map(({ name }) => name !== pool.name && <option key={name}>{name}</option>)}
-          <option value="">None: deliveries wait</option>
+          <option value="">None (hold deliveries)</option>
         </Select>
       </Field>
     </FormDialog>

@@ -13,15 +13,15 @@ export function usePools() {
   });
 }
 
-/** Those whose tenants nobody sends for. */
+/** Pools that have tenants, but no worker of their own or in a fallback pool. */
 export const useUnservedPools = () =>
   usePools().data?.data.filter(({ served_by, tenants }) => !served_by && tenants > 0) ?? [];
 
 export function UnservedPools() {
   return useUnservedPools().map(({ name, tenants }) => (
-    <Alert key={name} tone="danger" title={`The pool ${name} has no worker`}>
-      Nothing is sent to {pluralize(tenants, "tenant")}. Start a worker with HOOKHAUL_POOL={name}, or give the
-      pool a fallback that has one.
+    <Alert key={name} tone="danger" title={`The pool ${name} has no workers`}>
+      Deliveries are on hold for {pluralize(tenants, "tenant")}. Start a worker with HOOKHAUL_POOL={name}, or
+      set a fallback pool that has workers.
     </Alert>
   ));
 }

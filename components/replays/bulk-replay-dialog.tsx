@@ -9,7 +9,7 @@ import { BulkReplayForm, type ReplayScope } from "./bulk-replay-form";
 import { ReplayProgress, type Replay } from "./replay-progress";
 
 interface BulkReplayDialogProps extends ReplayScope {
-  /** `started` says whether a replay was made. */
+  /** `started` is true if a replay was created. */
   onClose(started: boolean): void;
 }
 
@@ -19,8 +19,8 @@ export function BulkReplayDialog({ onClose, ...scope }: BulkReplayDialogProps) {
   const close = () => onClose(Boolean(started));
   return (
     <Dialog
-      title={scope.deliveryIds ? "Replay the selection" : "Replay in bulk"}
-      description="Each event is sent again, with the same id as before."
+      title={scope.deliveryIds ? "Replay selected deliveries" : "Bulk replay"}
+      description="Each event is sent again with its original ID."
       onClose={close}
     >
       {started ? (
@@ -62,12 +62,12 @@ function Started({ replay: first, onClose }: { replay: Replay; onClose(): void }
       <ReplayProgress replay={replay} />
       <p className="text-compact text-muted">
         {running
-          ? "You can close this: the replay goes on."
-          : "They are sent as fast as the endpoint's limits allow."}
+          ? "You can close this dialog. The replay continues in the background."
+          : "Deliveries are sent as fast as the endpoint's limits allow."}
       </p>
       <DialogActions>
         <Link href={`/portal/deliveries?${log}`} className={buttonClass("secondary")}>
-          Watch the deliveries
+          View deliveries
         </Link>
         <Button variant="primary" autoFocus onClick={onClose}>
           Done

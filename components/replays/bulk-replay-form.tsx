@@ -17,7 +17,7 @@ import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import type { ReplaySource } from "@/lib/contract/schemas/task";
 import type { Replay } from "./replay-progress";
 
-/** What the form starts from. */
+/** The form's initial values. */
 export interface ReplayScope extends Period {
   endpointId?: string;
   cause?: string;
@@ -26,9 +26,9 @@ export interface ReplayScope extends Period {
 
 const BEGINNING = new Date(0).toISOString();
 
-const EXTRAS = {
-  delivered: ["Events that were delivered", "For a receiver that lost them."],
-  backfill: ["Events that this endpoint never had", "Those from before it subscribed."],
+const EXTRA_SOURCES = {
+  delivered: ["Delivered events", "Use this if your server lost events that it had received."],
+  backfill: ["Missed events (backfill)", "Events published before this endpoint subscribed."],
 } as const;
 
 export function BulkReplayForm(props: ReplayScope & { onStarted(replay: Replay): void; onCancel(): void }) {
@@ -84,16 +84,16 @@ export function BulkReplayForm(props: ReplayScope & { onStarted(replay: Replay):
               onChange={(until) => choose({ until })}
             />
             <p className="col-span-full text-compact text-muted">
-              In your time zone. An empty one sets no limit.
+              Times are in your time zone. Leave a field blank for no limit.
             </p>
           </div>
           {offered.length > 0 && (
-            <Field name="include" label="Besides dead letters, send" group>
+            <Field name="include" label="In addition to dead letters, include" group>
               {offered.map((source) => (
                 <Checkbox
                   key={source}
-                  label={EXTRAS[source][0]}
-                  hint={EXTRAS[source][1]}
+                  label={EXTRA_SOURCES[source][0]}
+                  hint={EXTRA_SOURCES[source][1]}
                   checked={extras.includes(source)}
                   onChange={({ target }) =>
                     choose({
@@ -116,10 +116,12 @@ export function BulkReplayForm(props: ReplayScope & { onStarted(replay: Replay):
         </Alert>
       )}
       {!count.error && !blocked && (
-        <Alert tone={total ? "accent" : "neutral"} role="status" title={countInWords(total)}>
+        <Alert tone={total ? "accent" : "neutral"} role="status" title={describeCount(total)}>
           {cause && <p>Only dead letters with this cause: {causeLabel(cause)}.</p>}
           {deliveryIds && total !== undefined && total < deliveryIds.length && (
-            <p>The others were replayed or erased already, or their endpoint is disabled or deleted.</p>
+            <p>
+              The other deliveries were already replayed or erased, or their endpoint is disabled or deleted.
+            </p>
           )}
         </Alert>
       )}
@@ -136,7 +138,7 @@ export function BulkReplayForm(props: ReplayScope & { onStarted(replay: Replay):
   );
 }
 
-function countInWords(total: number | undefined): string {
+function describeCount(total: number | undefined): string {
   if (total === undefined) return "Counting…";
   return total > 0
     ? `${pluralize(total, "delivery", "deliveries")} will be sent.`
@@ -153,7 +155,7 @@ function DisabledEndpoint({ endpoint: { id, url } }: { endpoint: EndpointRespons
   );
   return (
     <Alert tone="warning" actions={button}>
-      {withoutScheme(url)} is disabled, so its dead letters are left out.
+      {withoutScheme(url)} is disabled, so its dead letters are excluded.
     </Alert>
   );
 }

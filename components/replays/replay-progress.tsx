@@ -10,12 +10,12 @@ import type { Client } from "@/sdk";
 
 export type Replay = Awaited<ReturnType<Client["replays"]["get"]>>;
 
-function inWords({ status, queued, total }: Replay): string {
+function describeProgress({ status, queued, total }: Replay): string {
   const ofTotal = `${formatCount(queued)} of ${formatCount(total)}`;
   if (status === "running") return `Queued ${ofTotal}`;
-  if (status === "cancelled") return `Stopped after ${ofTotal}. Those are still sent.`;
+  if (status === "cancelled") return `Stopped after ${ofTotal}. Queued deliveries will still be sent.`;
   if (queued < total)
-    return `Queued ${ofTotal}. The others were replayed meanwhile, or can no longer be sent.`;
+    return `Queued ${ofTotal}. The other deliveries were already replayed, or can no longer be sent.`;
   return `Queued ${pluralize(queued, "delivery", "deliveries")}.`;
 }
 
@@ -23,14 +23,14 @@ export function ReplayProgress({ replay }: { replay: Replay }) {
   const api = useApi();
   const stop = useAction(
     () => api.replays.cancel({ id: replay.id }),
-    "Stopped. What was queued is still sent.",
+    "Replay stopped. Queued deliveries will still be sent.",
   );
   const canStop = useCan("replay") && replay.status === "running";
   return (
     <div className="space-y-2">
       <div className="flex min-h-8 items-center justify-between gap-4">
         <p role="status" className="font-medium tabular-nums">
-          {inWords(replay)}
+          {describeProgress(replay)}
         </p>
         {canStop && (
           <Button variant="secondary" pending={stop.isPending} onClick={() => stop.mutate()}>
@@ -43,7 +43,7 @@ export function ReplayProgress({ replay }: { replay: Replay }) {
   );
 }
 
-/** Whoever started them, so that a replay stays in sight after its dialog has closed. */
+/** Shows every user's running replays, so that a replay stays visible after its dialog closes. */
 export function RunningReplays() {
   const api = useApi();
   const { data } = useQuery({
@@ -54,7 +54,7 @@ export function RunningReplays() {
   const running = data?.data.filter(({ status }) => status === "running") ?? [];
   if (running.length === 0) return null;
   return (
-    <Card title="Replaying">
+    <Card title="Replays in progress">
       {running.map((replay) => (
         <ReplayProgress key={replay.id} replay={replay} />
       ))}

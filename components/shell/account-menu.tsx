@@ -1,7 +1,7 @@
 import { KeyRound, LogOut, UserRound } from "lucide-react";
 import { useState } from "react";
 import { useMe } from "@/components/auth/session";
-import { forgetLinkToken } from "@/components/auth/session/link-token";
+import { clearLinkToken } from "@/components/auth/session/link-token";
 import { ChangePasswordDialog } from "@/components/auth/sign-in/change-password";
 import { signOut } from "@/components/auth/sign-in/requests";
 import { Badge } from "@/components/ui/badge";
@@ -9,13 +9,13 @@ import { Button } from "@/components/ui/button";
 import { Menu, MenuItem, MenuSeparator } from "@/components/ui/menu";
 import { toast } from "@/components/ui/toast";
 
-/** A link wins over a session, so a tab must say whose portal it shows. */
+/** A portal link overrides a session, so the tab must indicate whose portal it shows. */
 function LinkNotice({ tenantId }: { tenantId: string }) {
   function leave() {
-    forgetLinkToken();
+    clearLinkToken();
     location.replace("/");
   }
-  const notice = `Viewing ${tenantId} through a link`;
+  const notice = `Viewing ${tenantId} with a portal link`;
   return (
     <>
       <span

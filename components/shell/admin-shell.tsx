@@ -3,7 +3,8 @@
 import { Activity, Building2, Gauge, KeyRound, Layers, Search, Shapes } from "lucide-react";
 import type { ReactNode } from "react";
 import { SessionGate } from "@/components/auth/session/session-gate";
-import { Dashboard, type NavItem } from "./dashboard";
+import type { NavItem } from "./command-menu";
+import { Dashboard } from "./dashboard";
 
 const LINKS: NavItem[] = [
   { title: "Tenants", href: "/admin", icon: Building2 },
@@ -17,7 +18,7 @@ const LINKS: NavItem[] = [
 
 const search = (typed: string): NavItem[] => [
   {
-    title: `Search every tenant for “${typed}”`,
+    title: `Search all tenants for “${typed}”`,
     href: `/admin/search?q=${encodeURIComponent(typed)}`,
     icon: Search,
   },

@@ -1,10 +1,15 @@
 import { Command } from "cmdk";
-import { CornerDownLeft, Search } from "lucide-react";
+import { CornerDownLeft, Search, type LucideIcon } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useEffect, useState } from "react";
 import { CENTERED_MODAL, Modal, ModalTitle } from "@/components/ui/dialog";
 import { MENU_ROW } from "@/components/ui/menu";
-import type { NavItem } from "./dashboard";
+
+export interface NavItem {
+  title: string;
+  href: string;
+  icon: LucideIcon;
+}
 
 interface CommandMenuProps {
   links: NavItem[];
@@ -55,7 +60,7 @@ function Palette({ links, search, onClose }: CommandMenuProps & { onClose(): voi
     <Modal onClose={onClose} className={`${CENTERED_MODAL} max-w-xl`}>
       <ModalTitle className="sr-only">Go to</ModalTitle>
       <Command
-        label="A page, an id or a search"
+        label="Page name, ID or search text"
         shouldFilter={false}
         vimBindings={false}
         loop
@@ -66,7 +71,7 @@ function Palette({ links, search, onClose }: CommandMenuProps & { onClose(): voi
           <Command.Input
             value={text}
             onValueChange={setText}
-            placeholder="Type a page's name, or paste an id"
+            placeholder="Type a page name or paste an ID"
             className="h-12 min-w-0 flex-1 text-base outline-none placeholder:text-muted sm:text-sm"
           />
         </div>

@@ -1,22 +1,16 @@
-import { BookOpen, type LucideIcon } from "lucide-react";
+import { BookOpen } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
 import { AppShell } from "@/components/patterns/app-shell";
 import { AccountMenu } from "./account-menu";
-import { CommandMenu } from "./command-menu";
-
-export interface NavItem {
-  title: string;
-  href: string;
-  icon: LucideIcon;
-}
+import { CommandMenu, type NavItem } from "./command-menu";
 
 interface DashboardProps {
   title: string;
   /** The first is the home page. */
   links: NavItem[];
-  /** Where the command menu can go for what was typed, besides the links. */
+  /** Extra command menu results for the typed text. */
   search(typed: string): NavItem[];
   children: ReactNode;
 }

@@ -5,7 +5,8 @@ import type { ReactNode } from "react";
 import { useMe } from "@/components/auth/session";
 import { SessionGate } from "@/components/auth/session/session-gate";
 import { idPattern } from "@/lib/contract/ids";
-import { Dashboard, type NavItem } from "./dashboard";
+import type { NavItem } from "./command-menu";
+import { Dashboard } from "./dashboard";
 
 const LINKS: NavItem[] = [
   { title: "Overview", href: "/portal", icon: ChartColumn },

@@ -11,22 +11,26 @@ import { Tabs } from "@/components/ui/tabs";
 import type { Permission } from "@/lib/contract/permissions";
 import { ApiKeys } from "@/components/auth/api-keys/api-keys";
 import { AuditLog } from "@/components/audit/audit-log";
-import { TenantChoice } from "@/components/auth/managed-tenant";
+import { TenantFilter } from "@/components/auth/managed-tenant";
 import { Members } from "@/components/auth/users/members";
 import { NotificationSettings } from "@/components/notices/notification-settings";
 
 interface Section {
   title: string;
-  needs: Permission;
+  permission: Permission;
   content: ReactNode;
 }
 
-const KEYS: Section = { title: "API keys", needs: "manage_keys", content: <ApiKeys /> };
-const MEMBERS: Section = { title: "Members", needs: "manage_members", content: <Members /> };
-const AUDIT: Section = { title: "Audit log", needs: "read", content: <AuditLog /> };
+const KEYS: Section = { title: "API keys", permission: "manage_keys", content: <ApiKeys /> };
+const MEMBERS: Section = { title: "Members", permission: "manage_members", content: <Members /> };
+const AUDIT: Section = { title: "Audit log", permission: "read", content: <AuditLog /> };
 
 export function TenantSettings() {
-  const notifications: Section = { title: "Notifications", needs: "read", content: <NotificationSettings /> };
+  const notifications: Section = {
+    title: "Notifications",
+    permission: "read",
+    content: <NotificationSettings />,
+  };
   return (
     <Page title="Settings">
       <Sections sections={{ keys: KEYS, members: MEMBERS, notifications, audit: AUDIT }} />
@@ -38,8 +42,8 @@ export function AdminAccess() {
   return (
     <Page
       title="Access"
-      description="Choose a tenant to manage its own users and keys."
-      actions={<TenantChoice />}
+      description="Select a tenant to manage its users and API keys."
+      actions={<TenantFilter />}
     >
       <Sections sections={{ users: { ...MEMBERS, title: "Users" }, keys: KEYS, audit: AUDIT }} />
     </Page>
@@ -50,9 +54,10 @@ function Sections({ sections }: { sections: Record<string, Section> }) {
   const { permissions, type, tenant } = useMe();
   const [{ tab }, change] = useUrlState(["tab"]);
   const entries = Object.entries(sections);
-  const isOpen = ({ needs }: Section) => permissions.includes(needs);
-  const [name, section] = entries.find(([name]) => name === tab) ?? entries.find(([, each]) => isOpen(each))!;
-  const holder = tenant ? "owner" : "admin";
+  const isAllowed = ({ permission }: Section) => permissions.includes(permission);
+  const [name, section] =
+    entries.find(([name]) => name === tab) ?? entries.find(([, each]) => isAllowed(each))!;
+  const requiredRole = tenant ? "owner" : "admin";
   return (
     <Tabs
       label="Sections"
@@ -60,17 +65,17 @@ function Sections({ sections }: { sections: Record<string, Section> }) {
       value={name}
       onChange={(tab) => change({ tab })}
     >
-      {isOpen(section) ? (
+      {isAllowed(section) ? (
         section.content
       ) : (
         <div className={CARD}>
           <EmptyState
             icon={Lock}
-            title={`${section.title} are managed by ${holder}s`}
+            title={`${section.title} are managed by ${requiredRole}s`}
             detail={
               type === "portal_link"
-                ? "A portal link cannot let others in. Sign in as an owner to do that."
-                : `Ask an ${holder} to make the change, or to give you that role.`
+                ? "A portal link cannot grant access to others. Sign in as an owner to make changes."
+                : `Ask an ${requiredRole} to make the change, or to give you that role.`
             }
           />
         </div>

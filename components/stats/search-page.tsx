@@ -32,9 +32,9 @@ const KINDS: Record<SearchResult["type"], { name: string; portalPath?(result: Se
 };
 
 const COLUMNS: Column<SearchResult>[] = [
-  { title: "Kind", className: "w-28", cell: ({ type }) => <Badge>{KINDS[type].name}</Badge> },
+  { title: "Type", className: "w-28", cell: ({ type }) => <Badge>{KINDS[type].name}</Badge> },
   {
-    title: "Found",
+    title: "Result",
     primary: true,
     cell: ({ id, label }) => (
       <>
@@ -62,8 +62,8 @@ const COLUMNS: Column<SearchResult>[] = [
 
 export function SearchPage() {
   const [api, router, portal] = [useApi(), useRouter(), useOpenPortal()];
-  const [address, change, clear] = useUrlState(["q"]);
-  const q = useDebounced(address.q?.trim());
+  const [params, change, clear] = useUrlState(["q"]);
+  const q = useDebounced(params.q?.trim());
   const list = usePagedList<SearchResult>(["search", q], async (_cursor, signal) =>
     q ? api.stats.search({ q }, { signal }) : { data: [] },
   );
@@ -78,13 +78,9 @@ export function SearchPage() {
   return (
     <Page
       title="Search"
-      description="Across every tenant. What belongs to one opens in its portal, which its audit log records."
+      description="Search across all tenants. Results open in the tenant's portal, which is recorded in the tenant's audit log."
     >
-      <SearchInput
-        label="Id, name, URL, key or tag"
-        value={address.q ?? ""}
-        onChange={(q) => change({ q })}
-      />
+      <SearchInput label="ID, name, URL, key or tag" value={params.q ?? ""} onChange={(q) => change({ q })} />
       <DataTable
         label="Results"
         columns={COLUMNS}
@@ -94,8 +90,8 @@ export function SearchPage() {
         empty={
           <EmptyState
             icon={Search}
-            title="Paste what the customer sent you"
-            detail="Any id, such as the webhook-id of a request. Or part of a tenant's name or an endpoint's URL, or an event's idempotency key, ordering key or tag."
+            title="Search for a tenant, endpoint, event or delivery"
+            detail="Enter any ID (such as a request's webhook-id), part of a tenant name or endpoint URL, or an event's idempotency key, ordering key or tag."
           />
         }
       />

@@ -14,14 +14,14 @@ import { useAction } from "@/components/patterns/use-action";
 import { usePagedList } from "@/components/patterns/use-paged-list";
 import { useUrlState } from "@/components/patterns/use-url-state";
 import { useApi } from "@/components/auth/session";
-import { TenantChoice } from "@/components/auth/managed-tenant";
+import { TenantFilter } from "@/components/auth/managed-tenant";
 import { Button } from "@/components/ui/button";
 import { Segmented } from "@/components/ui/segmented";
 import { reportableMonths, type SlaRow } from "@/lib/contract/schemas/sla";
 import { slaCsv } from "./sla-csv";
 import { tenantPath } from "@/components/tenants/use-open-portal";
 
-const figure = (title: string, className: string, cell: Column<SlaRow>["cell"]): Column<SlaRow> => ({
+const numberColumn = (title: string, className: string, cell: Column<SlaRow>["cell"]): Column<SlaRow> => ({
   title,
   className: `text-right tabular-nums ${className}`,
   cell,
@@ -37,20 +37,20 @@ const COLUMNS: Column<SlaRow & { id: string }>[] = [
       </>
     ),
   },
-  figure("Deliveries", "w-24 max-sm:hidden", (row) => formatCount(row.deliveries)),
-  figure("On time", "w-20", (row) => formatShare(row.on_time_share)),
-  figure("Missed by receiver", "w-36 max-md:hidden", (row) => formatCount(row.missed_by_receiver)),
-  figure("Missed by us", "w-28 max-md:hidden", (row) => formatCount(row.missed_by_hookhaul)),
-  figure("Pending", "w-20 max-xl:hidden", (row) => formatCount(row.pending)),
-  figure("Receiver p95", "w-28 max-xl:hidden", (row) => formatLatency(row.latency_ms?.p95)),
-  figure("Our SLA", "w-24 font-medium", (row) => formatShare(row.hookhaul_share)),
+  numberColumn("Deliveries", "w-24 max-sm:hidden", (row) => formatCount(row.deliveries)),
+  numberColumn("On time", "w-20", (row) => formatShare(row.on_time_share)),
+  numberColumn("Receiver misses", "w-36 max-md:hidden", (row) => formatCount(row.missed_by_receiver)),
+  numberColumn("SLA misses", "w-28 max-md:hidden", (row) => formatCount(row.missed_by_hookhaul)),
+  numberColumn("Pending", "w-20 max-xl:hidden", (row) => formatCount(row.pending)),
+  numberColumn("Receiver p95", "w-28 max-xl:hidden", (row) => formatLatency(row.latency_ms?.p95)),
+  numberColumn("SLA", "w-24 font-medium", (row) => formatShare(row.hookhaul_share)),
 ];
 
 export function SlaPage() {
   const api = useApi();
   const [months] = useState(() => reportableMonths(Date.now()));
-  const [{ tenant, month: chosen }, change] = useUrlState(["tenant", "month"]);
-  const month = months.find((each) => each === chosen) ?? months[0]!;
+  const [{ tenant, month: selected }, change] = useUrlState(["tenant", "month"]);
+  const month = months.find((each) => each === selected) ?? months[0]!;
   const list = usePagedList(["sla", month, tenant], async (cursor, signal) => {
     const page = await api.stats.sla({ month, tenant, cursor }, { signal });
     return { ...page, data: page.data.map((row) => ({ ...row, id: row.tenant })) };
@@ -63,7 +63,7 @@ export function SlaPage() {
   return (
     <Page
       title="SLA report"
-      description="On time is delivered within 30 seconds. Our SLA leaves out what receivers delayed: by failing, or by their pauses and limits."
+      description="A delivery is on time if it succeeds within 30 seconds. The SLA excludes delays caused by a receiver's failures, pauses and limits."
       actions={
         <Button variant="secondary" pending={download.isPending} onClick={() => download.mutate()}>
           <Download />
@@ -81,7 +81,7 @@ export function SlaPage() {
           />
         }
       >
-        <TenantChoice />
+        <TenantFilter />
       </FilterBar>
       <DataTable
         label="SLA report"
@@ -92,7 +92,7 @@ export function SlaPage() {
           <EmptyState
             icon={Gauge}
             title="No tenants yet"
-            detail="Each tenant gets a row here for every month."
+            detail="The report shows one row per tenant for each month."
           />
         }
       />

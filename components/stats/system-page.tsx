@@ -17,31 +17,31 @@ import { Segmented } from "@/components/ui/segmented";
 import type { SystemHealth } from "@/lib/contract/schemas/system";
 import { lagMsOf, SystemWarnings, useSystemHealth } from "./system-warnings";
 
-const PROMPT_TARGET = 0.999;
-const FIGURE = "w-18 text-right tabular-nums";
+const SLA_TARGET = 0.999;
+const NUMBER_CELL = "w-18 text-right tabular-nums";
 
 const WORKER_COLUMNS: Column<SystemHealth["workers"][number]>[] = [
   { title: "Worker", className: "font-medium", cell: ({ id }) => id },
   { title: "Pool", className: "w-20 max-md:hidden", cell: ({ pool }) => pool },
   {
     title: "Status",
-    className: "w-24",
+    className: "w-32",
     cell: ({ status }) =>
       status === "working" ? (
         <Badge tone="success">
           <Check strokeWidth={2.5} />
-          Working
+          Active
         </Badge>
       ) : (
         <Badge tone="danger">
           <X strokeWidth={2.5} />
-          Silent
+          Unresponsive
         </Badge>
       ),
   },
   {
-    title: "Endpoints held",
-    className: "w-32 text-right tabular-nums max-sm:hidden",
+    title: "Endpoints",
+    className: "w-28 text-right tabular-nums max-sm:hidden",
     cell: ({ endpoints, busy_endpoints }) =>
       `${formatCount(endpoints)} (${formatCount(busy_endpoints)} busy)`,
   },
@@ -54,20 +54,20 @@ const WORKER_COLUMNS: Column<SystemHealth["workers"][number]>[] = [
 
 const QUEUE_COLUMNS: Column<SystemHealth["queues"][number] & { id: string }>[] = [
   { title: "Queue", className: "font-medium", cell: ({ name }) => name },
-  { title: "Waiting", className: FIGURE, cell: ({ waiting }) => formatCount(waiting) },
-  { title: "Delayed", className: FIGURE, cell: ({ delayed }) => formatCount(delayed) },
-  { title: "Active", className: FIGURE, cell: ({ active }) => formatCount(active) },
+  { title: "Waiting", className: NUMBER_CELL, cell: ({ waiting }) => formatCount(waiting) },
+  { title: "Delayed", className: NUMBER_CELL, cell: ({ delayed }) => formatCount(delayed) },
+  { title: "Active", className: NUMBER_CELL, cell: ({ active }) => formatCount(active) },
 ];
 
 export function SystemPage() {
   const range = useRange();
   return (
-    <Page title="System" description="Whether Hookhaul itself is keeping up.">
-      <SystemWarnings reassure />
+    <Page title="System" description="The health of Hookhaul's workers and queues.">
+      <SystemWarnings showHealthy />
       <Loaded query={useSystemHealth()} skeleton="h-96">
         {(system) => (
           <>
-            <Vitals system={system} />
+            <HealthSummary system={system} />
             <div className="grid items-start gap-x-3 gap-y-5 xl:grid-cols-[3fr_2fr]">
               <section className="space-y-3">
                 <SectionHeading title="Workers" />
@@ -79,7 +79,7 @@ export function SystemPage() {
                     <EmptyState
                       icon={ServerOff}
                       title="No workers"
-                      detail="Start one with hookhaul worker."
+                      detail="Run “hookhaul worker” to start a worker."
                     />
                   }
                 />
@@ -93,8 +93,8 @@ export function SystemPage() {
                   empty={
                     <EmptyState
                       icon={ListX}
-                      title="No answer from Redis"
-                      detail="Workers find their work in Postgres meanwhile."
+                      title="Redis is unreachable"
+                      detail="Workers poll Postgres until Redis is available."
                     />
                   }
                 />
@@ -103,33 +103,33 @@ export function SystemPage() {
           </>
         )}
       </Loaded>
-      <SectionHeading title="All tenants together" actions={<Segmented {...range} />} />
+      <SectionHeading title="Activity across all tenants" actions={<Segmented {...range} />} />
       <Activity query={useStats({}, range.value)} />
     </Page>
   );
 }
 
-function Vitals({ system }: { system: SystemHealth }) {
-  const prompt = system.last_hour.delivered_within_30s;
-  const target = `${formatShare(PROMPT_TARGET)} target`;
+function HealthSummary({ system }: { system: SystemHealth }) {
+  const onTime = system.last_hour.delivered_within_30s;
+  const target = `${formatShare(SLA_TARGET)} target`;
   return (
     <StatTiles
       tiles={{
         "Within 30 s, last hour": [
-          formatShare(prompt),
-          prompt === null ? (
+          formatShare(onTime),
+          onTime === null ? (
             "No deliveries"
-          ) : prompt >= PROMPT_TARGET ? (
+          ) : onTime >= SLA_TARGET ? (
             `Meets the ${target}`
           ) : (
             <span className="font-medium text-warning">Below the {target}</span>
           ),
         ],
-        "Oldest due work": [
+        "Oldest due delivery": [
           system.oldest_due_at ? formatLatency(lagMsOf(system)) : "None",
           `${pluralize(system.due, "delivery", "deliveries")} ready to send`,
         ],
-        Backlog: [formatCount(system.backlog), "With retries and held ones"],
+        Backlog: [formatCount(system.backlog), "Includes retries and deliveries on hold"],
         "Running tasks": [formatCount(system.running_tasks), "Replays, broadcasts, purges"],
       }}
     />

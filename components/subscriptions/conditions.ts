@@ -3,7 +3,7 @@ import { RawJson, stringifyWithRawJson } from "@/lib/contract/raw-json";
 export const OPERATORS = {
   eq: "is",
   ne: "is not",
-  gt: "is more than",
+  gt: "is greater than",
   gte: "is at least",
   lt: "is less than",
   lte: "is at most",
@@ -29,7 +29,7 @@ export interface Conditions {
 
 export const BLANK: Condition = { field: "", operator: "eq", value: "" };
 
-export function jsonIn(text: string): RawJson | undefined {
+export function tryParseJson(text: string): RawJson | undefined {
   try {
     return RawJson.parse(text);
   } catch {
@@ -38,20 +38,20 @@ export function jsonIn(text: string): RawJson | undefined {
 }
 
 const quoted = (text: string) => new RawJson(JSON.stringify(text));
-const valueIn = (text: string) => jsonIn(text) ?? quoted(text.trim());
+const parseValue = (text: string) => tryParseJson(text) ?? quoted(text.trim());
 
 export const takesValue = ({ operator }: Condition) => operator !== "exists" && operator !== "missing";
 
-/** What is typed counts as JSON where it is JSON, and as text otherwise. */
+/** Input is read as JSON if it is valid JSON, and as a string otherwise. */
 export function operandOf({ operator, value }: Condition): RawJson {
   if (operator === "exists" || operator === "missing") return new RawJson(String(operator === "exists"));
   if (operator === "regex") return quoted(value);
-  if (operator !== "in" && operator !== "nin") return valueIn(value);
-  const whole = jsonIn(value);
+  if (operator !== "in" && operator !== "nin") return parseValue(value);
+  const whole = tryParseJson(value);
   if (whole?.kind === "array") return whole;
   // A comma between quotes belongs to its item.
   const items = (value.match(/(?:"(?:[^"\\]|\\.)*"|[^,])+/g) ?? []).filter((item) => item.trim());
-  return new RawJson(stringifyWithRawJson(items.map(valueIn)));
+  return new RawJson(stringifyWithRawJson(items.map(parseValue)));
 }
 
 /** Empty where there is no condition. */
@@ -67,7 +67,7 @@ export function filterTextOf({ join, list }: Conditions): string {
 /** Undefined for a filter that the builder cannot show without changing its meaning. */
 export function conditionsOf(text: string): Conditions | undefined {
   if (text.trim() === "") return { join: "all", list: [] };
-  const filter = jsonIn(text);
+  const filter = tryParseJson(text);
   if (!filter) return undefined;
   const [key, nodes] = (filter.children.size === 1 && [...filter.children][0]) || [];
   const join = key === "any" ? "any" : "all";
@@ -102,15 +102,15 @@ function conditionOf(field: string, name: string, operand: RawJson): Condition |
   const bare = operand.kind === "string" ? (JSON.parse(operand.text) as string) : "";
   const items =
     operand.kind === "array" ? [...operand.children.values()].map(({ text }) => text).join(", ") : "";
-  const squeezed = (json: RawJson) => json.text.replace(/("(?:[^"\\]|\\.)*")|\s+/g, "$1");
-  // The plainest spelling that fits on one line and reads back as the same operand.
-  return [bare, items, squeezed(operand)]
+  const minified = (json: RawJson) => json.text.replace(/("(?:[^"\\]|\\.)*")|\s+/g, "$1");
+  // The simplest form that fits on one line and reads back as the same operand.
+  return [bare, items, minified(operand)]
     .map((value) => ({ field, operator, value }))
-    .find((each) => !/[\r\n]/.test(each.value) && squeezed(operandOf(each)) === squeezed(operand));
+    .find((each) => !/[\r\n]/.test(each.value) && minified(operandOf(each)) === minified(operand));
 }
 
 /** Such as `data.amount is at least 1000`, or the JSON itself. */
-export function filterInWords(text: string): string {
+export function describeFilter(text: string): string {
   const conditions = conditionsOf(text);
   const words = conditions?.list.map((condition) =>
     [condition.field, OPERATORS[condition.operator], takesValue(condition) ? operandOf(condition).text : ""]

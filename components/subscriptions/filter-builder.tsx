@@ -5,7 +5,7 @@ import { Button } from "@/components/ui/button";
 import { Input, Select } from "@/components/ui/input";
 import type { RawJson } from "@/sdk";
 import { BLANK, OPERATORS, takesValue, type Condition, type Conditions } from "./conditions";
-import { fieldsIn } from "./fields";
+import { fieldPathsOf } from "./fields";
 
 const OTHER_FIELDS = ["tags", "source", "version", "type"];
 
@@ -17,12 +17,12 @@ interface FilterBuilderProps {
 }
 
 export function FilterBuilder({ value: { join, list }, onChange, sample }: FilterBuilderProps) {
-  const fields = [...(sample ? fieldsIn(sample) : []), ...OTHER_FIELDS];
+  const fields = [...(sample ? fieldPathsOf(sample) : []), ...OTHER_FIELDS];
   const setList = (list: Condition[]) => onChange({ join, list });
   return (
     <div className="space-y-3">
       {list.length === 0 && (
-        <p className="text-compact text-muted">With no condition, every event of this type is sent.</p>
+        <p className="text-compact text-muted">Without conditions, every event of this type is sent.</p>
       )}
       {list.map((condition, index) => {
         const edit = (change: Partial<Condition>) => setList(list.with(index, { ...condition, ...change }));
@@ -43,13 +43,13 @@ export function FilterBuilder({ value: { join, list }, onChange, sample }: Filte
                 onChange={({ target }) => edit({ field: target.value })}
               />
               <Select
-                aria-label="Comparison"
+                aria-label="Operator"
                 value={condition.operator}
                 onChange={({ target }) => edit({ operator: target.value as Condition["operator"] })}
               >
-                {Object.entries(OPERATORS).map(([operator, words]) => (
+                {Object.entries(OPERATORS).map(([operator, label]) => (
                   <option key={operator} value={operator}>
-                    {words}
+                    {label}
                   </option>
                 ))}
               </Select>
@@ -85,15 +85,15 @@ export function FilterBuilder({ value: { join, list }, onChange, sample }: Filte
             value={join}
             onChange={({ target }) => onChange({ list, join: target.value as Conditions["join"] })}
           >
-            <option value="all">All must hold</option>
-            <option value="any">One is enough</option>
+            <option value="all">Match all conditions</option>
+            <option value="any">Match any condition</option>
           </Select>
         )}
       </div>
       {list.length > 0 && (
         <p className="text-compact text-muted">
-          42 is a number and "42" is text, and one never equals the other. Write data.labels[*] for any
-          element of a list, and data["Item.State"] for a key with a dot.
+          The number 42 does not match the string "42". Use data.labels[*] for any element of an array, and
+          data["Item.State"] for a key that contains a dot.
         </p>
       )}
     </div>

@@ -38,17 +38,17 @@ export function FilterDialog({ endpoint, old, onClose }: FilterDialogProps) {
   );
   const event_type = typed.trim();
   const text = built ? filterTextOf(built) : json.trim();
-  const begun = built && { ...built, list: built.list.filter(({ field }) => field.trim()) };
+  const nonBlank = built && { ...built, list: built.list.filter(({ field }) => field.trim()) };
 
-  const preview = usePreview(event_type, begun ? filterTextOf(begun) : text);
+  const preview = usePreview(event_type, nonBlank ? filterTextOf(nonBlank) : text);
   const ofType = types.filter(({ name }) => matchesType(event_type, name));
   const sample =
     usePayload(ofType.find((type) => type.last_event_id)?.last_event_id).data ?? ofType[0]?.example;
-  const wider = endpoint.event_types.find((pattern) => matchesType(pattern, event_type));
+  const unfilteredPattern = endpoint.event_types.find((pattern) => matchesType(pattern, event_type));
   const buildable = conditionsOf(json);
 
   function switchTo(mode: "Builder" | "JSON") {
-    if (mode === "JSON" && begun) setJson(indentJson(filterTextOf(begun)) ?? "");
+    if (mode === "JSON" && nonBlank) setJson(indentJson(filterTextOf(nonBlank)) ?? "");
     setBuilt(mode === "JSON" ? undefined : (built ?? buildable));
   }
 
@@ -61,7 +61,7 @@ export function FilterDialog({ endpoint, old, onClose }: FilterDialogProps) {
   return (
     <FormDialog
       wide
-      title={old ? "Edit the filtered subscription" : "Add a filtered subscription"}
+      title={old ? "Edit filtered subscription" : "Add filtered subscription"}
       action="Save subscription"
       onSubmit={save}
       onClose={onClose}
@@ -74,10 +74,10 @@ export function FilterDialog({ endpoint, old, onClose }: FilterDialogProps) {
           onChange={({ target }) => setTyped(target.value)}
         />
       </Field>
-      {wider && event_type && (
+      {unfilteredPattern && event_type && (
         <Alert tone="warning">
-          This endpoint already takes <InlineCode>{wider}</InlineCode> without a filter. Until you change that
-          under “Events to send”, this filter holds nothing back.
+          This endpoint already subscribes to <InlineCode>{unfilteredPattern}</InlineCode> without a filter.
+          This filter has no effect until you change that subscription under “Events to send”.
         </Alert>
       )}
       <div className="relative">
@@ -91,7 +91,7 @@ export function FilterDialog({ endpoint, old, onClose }: FilterDialogProps) {
         </div>
         {built ? (
           <>
-            <p className="mb-2 text-compact font-medium">Send it only if</p>
+            <p className="mb-2 text-compact font-medium">Send the event only if</p>
             <FilterBuilder value={built} onChange={setBuilt} sample={sample} />
           </>
         ) : (
@@ -100,8 +100,8 @@ export function FilterDialog({ endpoint, old, onClose }: FilterDialogProps) {
             label="Filter as JSON"
             hint={
               buildable
-                ? 'Nest "all", "any" and "not" as you need.'
-                : "The builder cannot show this: it takes one flat list of comparisons."
+                ? 'You can nest "all", "any" and "not".'
+                : "The builder cannot show this filter, because it supports only a flat list of conditions."
             }
           >
             <Textarea

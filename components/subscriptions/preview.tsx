@@ -11,45 +11,48 @@ import { useDebounced } from "@/components/patterns/use-debounced";
 import { useApi } from "@/components/auth/session";
 import { Badge } from "@/components/ui/badge";
 import { eventTypePattern } from "@/lib/contract/schemas/primitives";
-import { jsonIn } from "./conditions";
+import { tryParseJson } from "./conditions";
 
-/** Tries a subscription once the typing has paused. `filter` is its text, and empty for none. */
+/** Previews a subscription after typing pauses. `filter` is its text, and empty for none. */
 export function usePreview(eventType: string, filter: string) {
   const api = useApi();
-  const tried = { eventType: useDebounced(eventType), filter: useDebounced(filter) };
+  const debounced = { eventType: useDebounced(eventType), filter: useDebounced(filter) };
 
-  const json = jsonIn(tried.filter || "null");
-  const obstacle = !eventTypePattern.safeParse(tried.eventType).success
-    ? "Name an event type to try the filter on recent events."
+  const json = tryParseJson(debounced.filter || "null");
+  const problem = !eventTypePattern.safeParse(debounced.eventType).success
+    ? "Enter an event type to test the filter on recent events."
     : !json && "The filter is not valid JSON yet.";
   const query = useQuery({
-    queryKey: ["subscription-preview", tried],
-    queryFn: obstacle
+    queryKey: ["subscription-preview", debounced],
+    queryFn: problem
       ? skipToken
-      : ({ signal }) => api.subscriptions.preview({ event_type: tried.eventType, filter: json }, { signal }),
+      : ({ signal }) =>
+          api.subscriptions.preview({ event_type: debounced.eventType, filter: json }, { signal }),
     placeholderData: keepPreviousData,
   });
-  const outdated = query.isPlaceholderData || tried.eventType !== eventType || tried.filter !== filter;
-  return { query, outdated, obstacle: obstacle || query.error?.message };
+  const outdated =
+    query.isPlaceholderData || debounced.eventType !== eventType || debounced.filter !== filter;
+  return { query, outdated, problem: problem || query.error?.message };
 }
 
-export function Preview({ query: { data: result }, outdated, obstacle }: ReturnType<typeof usePreview>) {
+export function Preview({ query: { data: result }, outdated, problem }: ReturnType<typeof usePreview>) {
   const [openId, setOpenId] = useState<string>();
   const payload = usePayload(openId);
-  const events = (!obstacle && result?.data) || [];
+  const events = (!problem && result?.data) || [];
 
   function summary(): string {
-    if (obstacle || !result) return obstacle ?? "Trying it on recent events…";
+    if (problem || !result) return problem ?? "Testing the filter on recent events…";
     const matched = events.filter((event) => event.matched).length;
-    const tally = `${matched} of ${pluralize(events.length, "recent event")} would be sent.`;
-    if (result.timed_out) return `This filter is too slow to try on all recent events. So far, ${tally}`;
-    return events.length > 0 ? tally : "There is no recent event of this type to try it on.";
+    const matchCount = `${matched} of ${pluralize(events.length, "recent event")} would be sent.`;
+    if (result.timed_out)
+      return `This filter is too slow to test on all recent events. So far, ${matchCount}`;
+    return events.length > 0 ? matchCount : "There are no recent events of this type to test the filter on.";
   }
 
   return (
     <section
       aria-label="Preview"
-      aria-busy={outdated && !obstacle}
+      aria-busy={outdated && !problem}
       className="overflow-hidden rounded-lg border"
     >
       <p
@@ -80,7 +83,7 @@ export function Preview({ query: { data: result }, outdated, obstacle }: ReturnT
                 {matched ? "Matches" : "Skipped"}
               </Badge>
               <code className="flex-1 truncate text-xs">{type}</code>
-              {filter_limit_exceeded && <Badge tone="danger">Too large to check: dead-lettered</Badge>}
+              {filter_limit_exceeded && <Badge tone="danger">Filter limit exceeded: dead-lettered</Badge>}
               <span className="text-muted">
                 <Time value={created_at} relative />
               </span>

@@ -14,7 +14,7 @@ import { Card } from "@/components/ui/card";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import type { SubscriptionResponse } from "@/lib/contract/schemas/subscription";
 import { matchesType } from "@/lib/contract/type-pattern";
-import { filterInWords } from "./conditions";
+import { describeFilter } from "./conditions";
 import { FilterDialog } from "./filter-dialog";
 
 export function SubscriptionsTab({ endpoint }: { endpoint: EndpointResponse }) {
@@ -40,7 +40,7 @@ export function SubscriptionsTab({ endpoint }: { endpoint: EndpointResponse }) {
 function FilteredSubscriptions({ endpoint }: { endpoint: EndpointResponse }) {
   const { id } = endpoint;
   const api = useApi();
-  const mayEdit = useCan("manage_endpoints");
+  const canEdit = useCan("manage_endpoints");
   const [editing, setEditing] = useState<{ old?: SubscriptionResponse }>();
   const [removing, setRemoving] = useState<SubscriptionResponse>();
   const query = useQuery({
@@ -51,17 +51,19 @@ function FilteredSubscriptions({ endpoint }: { endpoint: EndpointResponse }) {
 
   const row = (subscription: SubscriptionResponse) => {
     const { event_type, filter } = subscription;
-    const wider = endpoint.event_types.find((pattern) => matchesType(pattern, event_type));
+    const unfilteredPattern = endpoint.event_types.find((pattern) => matchesType(pattern, event_type));
     return (
       <li key={subscription.id} className="flex items-center gap-1 py-2.5 pr-2 pl-3">
         <div className="min-w-0 flex-1 space-y-0.5 wrap-anywhere">
           <p className="flex flex-wrap items-center gap-x-2">
             <code className="text-xs font-medium">{event_type}</code>
-            {wider && <Badge tone="warning">No effect: all of these are sent anyway</Badge>}
+            {unfilteredPattern && (
+              <Badge tone="warning">No effect: already subscribed without a filter</Badge>
+            )}
           </p>
-          <p className="text-compact text-muted">{filterInWords(filter!.text)}</p>
+          <p className="text-compact text-muted">{describeFilter(filter!.text)}</p>
         </div>
-        {mayEdit && (
+        {canEdit && (
           <>
             <Button
               variant="icon"
@@ -86,9 +88,9 @@ function FilteredSubscriptions({ endpoint }: { endpoint: EndpointResponse }) {
   return (
     <Card
       title="Filtered subscriptions"
-      description="Further events, chosen by what is in them. Each is sent once, however many match."
+      description="Receive additional events based on their content. An event is sent once, even if several subscriptions match."
       actions={
-        mayEdit && (
+        canEdit && (
           <Button variant="secondary" onClick={() => setEditing({})}>
             <Plus />
             Add filter
@@ -104,7 +106,7 @@ function FilteredSubscriptions({ endpoint }: { endpoint: EndpointResponse }) {
             </ul>
           ) : (
             <p className="rounded-lg border border-dashed p-5 text-center text-compact text-muted">
-              None yet. A filter could take only payments above an amount, say.
+              No filters yet. For example, add a filter to receive only payments above a certain amount.
             </p>
           )
         }
@@ -116,7 +118,7 @@ function FilteredSubscriptions({ endpoint }: { endpoint: EndpointResponse }) {
         <FormDialog
           danger
           title={`Remove the filtered subscription to ${removing.event_type}?`}
-          description="New events that only it matches are no longer sent. Pending deliveries still are."
+          description="New events that match only this subscription will not be sent. Pending deliveries are not affected."
           action="Remove subscription"
           onSubmit={() => api.subscriptions.delete({ id, sub: removing.id })}
           onClose={() => setRemoving(undefined)}

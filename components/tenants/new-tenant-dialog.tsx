@@ -16,7 +16,7 @@ export function NewTenantDialog({ onClose }: { onClose(): void }) {
     // A PUT would rename the tenant that has this id.
     const { data: found } = await api.stats.search({ q: id });
     if (found.some((result) => result.type === "tenant" && result.id === id)) {
-      throw invalidField("id", "A tenant has this id already. Choose another.");
+      throw invalidField("id", "A tenant with this ID already exists. Use a different ID.");
     }
     await api.tenants.put({ id, name: values.name!.trim() });
     router.push(tenantPath(id));
@@ -29,8 +29,8 @@ export function NewTenantDialog({ onClose }: { onClose(): void }) {
       </Field>
       <Field
         name="id"
-        label="Id"
-        hint="Your own id for the customer, which your services name when they publish. It cannot be changed."
+        label="ID"
+        hint="Your own ID for this customer, used when you publish events. The ID cannot be changed later."
       >
         <Input placeholder="acme" autoComplete="off" autoCapitalize="none" spellCheck={false} />
       </Field>

@@ -81,26 +81,26 @@ function TenantDetails({ tenant }: { tenant: Tenant }) {
           {name} <StatusBadge status={status} />
         </>
       }
-      description={<Copyable text={id} name="the tenant's id" />}
+      description={<Copyable text={id} name="tenant ID" />}
       actions={
         <>
           {useCan("administer") && <Suspension tenant={tenant} />}
           <Button variant="primary" pending={portal.isPending} onClick={() => openPortal("/portal")}>
             <LogIn />
-            Open their portal
+            Open portal
           </Button>
         </>
       }
     >
       {status === "suspended" && (
-        <Alert tone="warning" title="Nothing is sent to this tenant">
-          Its events are stored and held, and leave when the suspension ends.
+        <Alert tone="warning" title="This tenant is suspended">
+          Events are stored, and will be delivered when the suspension ends.
         </Alert>
       )}
       <section className="space-y-3">
         <SectionHeading
           title="Endpoints"
-          description="The last 24 hours, worst first. A row or a chart opens their portal, which their audit log records."
+          description="Last 24 hours, sorted by health, worst first. Clicking a row or a chart opens the tenant's portal, which is recorded in its audit log."
         />
         <DataTable
           label="Endpoints"
@@ -111,7 +111,7 @@ function TenantDetails({ tenant }: { tenant: Tenant }) {
             <EmptyState
               icon={Webhook}
               title="No endpoints yet"
-              detail="They add one in their portal, or you can for them."
+              detail="The tenant can add endpoints in the portal, or you can open the portal and add them."
             />
           }
         />
@@ -134,7 +134,7 @@ function Suspension({ tenant: { id, name, status } }: { tenant: Tenant }) {
   const [confirming, setConfirming] = useState(false);
   const resume = useAction(
     () => api.tenants.update({ id, status: "active" }),
-    "What was held is on its way.",
+    "Suspension ended. Pending deliveries are being sent.",
   );
   const isSuspended = status === "suspended";
   return (
@@ -151,7 +151,7 @@ function Suspension({ tenant: { id, name, status } }: { tenant: Tenant }) {
         <FormDialog
           danger
           title={`Suspend ${name}?`}
-          description="Nothing more is sent to its endpoints. Its events are still stored, and leave when you end the suspension."
+          description="Deliveries to this tenant's endpoints will stop. Events are still stored, and will be delivered when you end the suspension."
           action="Suspend tenant"
           onSubmit={() => api.tenants.update({ id, status: "suspended" })}
           onClose={() => setConfirming(false)}

@@ -11,17 +11,17 @@ export function TenantPlacementCard({ tenant: { id, tier, pool } }: { tenant: Te
 
   async function save(values: Record<string, string>) {
     await api.tenants.update({ id, tier: values.tier!.trim() || null, pool: values.pool!.trim() || null });
-    toast.success("The tier and pool are saved.");
+    toast.success("Tier and pool saved");
   }
 
   return (
-    <Card title="Tier and pool" description={!canEdit && "Only an admin can change them."}>
+    <Card title="Tier and pool" description={!canEdit && "Only an admin can change the tier and pool."}>
       <Form onSubmit={save}>
         <div className="grid gap-4 sm:grid-cols-2">
-          <Field name="tier" label="Tier" hint="Labels its metrics. A canary takes tenants by tier.">
+          <Field name="tier" label="Tier" hint="Used as a metrics label, and to select tenants for a canary.">
             <Input key={tier} placeholder={DEFAULT_TIER} defaultValue={tier} disabled={!canEdit} />
           </Field>
-          <Field name="pool" label="Pool" hint="The workers that send its deliveries.">
+          <Field name="pool" label="Pool" hint="The worker pool that sends this tenant's deliveries.">
             <Input key={pool} placeholder="Not pinned" defaultValue={pool ?? ""} disabled={!canEdit} />
           </Field>
         </div>

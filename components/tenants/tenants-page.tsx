@@ -48,12 +48,12 @@ const COLUMNS: Column<TenantHealth & { id: string }>[] = [
 export function TenantsPage() {
   const api = useApi();
   const [adding, setAdding] = useState(false);
-  const [address, change] = useUrlState(["q", "state", "sort", "range"]);
-  const range = address.range === "1h" ? "1h" : "24h";
+  const [params, change] = useUrlState(["q", "state", "sort", "range"]);
+  const range = params.range === "1h" ? "1h" : "24h";
   const query = {
-    search: useDebounced(address.q),
-    state: HEALTH_STATES.find((state) => state === address.state),
-    sort: SORTS.find(({ value }) => value === address.sort)?.value,
+    search: useDebounced(params.q),
+    state: HEALTH_STATES.find((state) => state === params.state),
+    sort: SORTS.find(({ value }) => value === params.sort)?.value,
     period: range === "1h" ? ("hour" as const) : ("day" as const),
   };
   const [states, setStates] = useState<Record<HealthState, number>>();
@@ -66,7 +66,7 @@ export function TenantsPage() {
     },
     { refreshMs: STATS_REFRESH_MS },
   );
-  const clear = Boolean(address.q ?? query.state) && (() => change({ q: undefined, state: undefined }));
+  const clear = Boolean(params.q ?? query.state) && (() => change({ q: undefined, state: undefined }));
   const addButton = useCan("administer") && (
     <Button variant="primary" onClick={() => setAdding(true)}>
       <Plus />
@@ -75,9 +75,13 @@ export function TenantsPage() {
   );
 
   return (
-    <Page title="Tenants" description="Whoever is hurting most comes first." actions={addButton}>
+    <Page
+      title="Tenants"
+      description={query.sort ? "Delivery health for each tenant." : "Sorted by health, worst first."}
+      actions={addButton}
+    >
       <SystemWarnings />
-      <StateCounts counts={states} chosen={query.state} onChoose={(state) => change({ state })} />
+      <StateCounts counts={states} selected={query.state} onSelect={(state) => change({ state })} />
       <FilterBar
         actions={
           <Segmented
@@ -89,10 +93,10 @@ export function TenantsPage() {
         }
       >
         <div className="w-full sm:w-72">
-          <SearchInput label="Find by name or id" value={address.q ?? ""} onChange={(q) => change({ q })} />
+          <SearchInput label="Search by name or ID" value={params.q ?? ""} onChange={(q) => change({ q })} />
         </div>
         <ChoiceFilter
-          label="Order"
+          label="Sort by"
           options={[...SORTS]}
           value={query.sort}
           onChange={(sort) => change({ sort })}
@@ -108,7 +112,7 @@ export function TenantsPage() {
           <EmptyState
             icon={Building2}
             title="No tenants yet"
-            detail="A tenant is one of your customers, with its own endpoints and its own portal. Add one here, or from your code with PUT /v1/tenants/{id}."
+            detail="A tenant is one of your customers, with its own endpoints and portal. Create a tenant here or with PUT /v1/tenants/{id}."
           >
             {addButton}
           </EmptyState>
@@ -121,19 +125,19 @@ export function TenantsPage() {
 
 interface StateCountsProps {
   counts: Record<HealthState, number> | undefined;
-  chosen: HealthState | undefined;
-  onChoose(state: HealthState | undefined): void;
+  selected: HealthState | undefined;
+  onSelect(state: HealthState | undefined): void;
 }
 
-function StateCounts({ counts, chosen, onChoose }: StateCountsProps) {
+function StateCounts({ counts, selected, onSelect }: StateCountsProps) {
   return (
     <div role="group" aria-label="Tenants by health" className="grid grid-cols-2 gap-3 md:grid-cols-4">
       {HEALTH_STATES.map((state) => (
         <button
           key={state}
           type="button"
-          aria-pressed={state === chosen}
-          onClick={() => onChoose(state === chosen ? undefined : state)}
+          aria-pressed={state === selected}
+          onClick={() => onSelect(state === selected ? undefined : state)}
           className={clsx(
             CARD,
             "flex h-14 items-center justify-between gap-2 px-4 transition-colors hover:border-line-strong aria-pressed:border-accent aria-pressed:ring aria-pressed:ring-accent",

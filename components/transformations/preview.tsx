@@ -11,12 +11,12 @@ import { Alert } from "@/components/ui/alert";
 import { Skeleton } from "@/components/ui/skeleton";
 import type { Format } from "@/lib/contract/schemas/format-config";
 
-/** Tries an expression once the typing has paused, on the latest event of a type or else on its example. */
+/** Previews an expression after typing pauses, on the latest event of a type or else on its example. */
 export function TransformationPreview({ expression, format }: { expression: string; format: Format }) {
   const api = useApi();
   const types = useKnownTypes().data ?? [];
-  const [chosen, setChosen] = useState<string>();
-  const name = chosen ?? types.find(({ last_event_id }) => last_event_id)?.name ?? "";
+  const [selected, setSelected] = useState<string>();
+  const name = selected ?? types.find(({ last_event_id }) => last_event_id)?.name ?? "";
   const event_id = types.find((type) => type.name === name)?.last_event_id;
   const transformation = useDebounced(expression);
   const request = { transformation, format, ...(event_id ? { event_id } : { type: name || undefined }) };
@@ -30,12 +30,12 @@ export function TransformationPreview({ expression, format }: { expression: stri
 
   return (
     <section aria-label="Preview" aria-busy={outdated} className="space-y-3">
-      <Field name="sample" label="Try it on">
-        <Select value={name} onChange={({ target }) => setChosen(target.value)}>
-          <option value="">A test event</option>
+      <Field name="sample" label="Sample event">
+        <Select value={name} onChange={({ target }) => setSelected(target.value)}>
+          <option value="">Test event</option>
           {types.map(({ name, last_event_id }) => (
             <option key={name} value={name}>
-              {last_event_id ? "The latest" : "An example of"} {name}
+              {last_event_id ? "Latest" : "Example"} {name}
             </option>
           ))}
         </Select>

@@ -13,11 +13,12 @@ const PRESETS = Object.keys(NAMES) as TransformationPreset[];
 
 const HINT = (
   <>
-    Written in{" "}
+    Write the expression in{" "}
     <a href="https://docs.jsonata.org" target="_blank" rel="noreferrer" className={linkClass}>
       JSONata
     </a>
-    . Its result is signed and sent as the body. Numbers become doubles, so digits after the 15th may change.
+    . The result is signed and sent as the request body. Numbers become doubles, so digits after the 15th may
+    change.
   </>
 );
 
@@ -27,16 +28,13 @@ export function TransformationSection({ draft }: { draft: Draft }) {
   const format = draft.values["config.format"] as Format;
   const preset = PRESETS.find((name) => TRANSFORMATION_PRESETS[name] === expression);
   return (
-    <SettingsSection
-      title="Transformation"
-      state={preset ? NAMES[preset] : expression ? "Customised" : "None"}
-    >
+    <SettingsSection title="Transformation" state={preset ? NAMES[preset] : expression ? "Custom" : "None"}>
       <div
         role="group"
-        aria-label="Presets"
+        aria-label="Templates"
         className="flex flex-wrap items-center gap-2 text-compact text-muted"
       >
-        Start from a message for
+        Start from a template:
         {PRESETS.map((name) => (
           <Button
             key={name}
@@ -57,7 +55,9 @@ export function TransformationSection({ draft }: { draft: Draft }) {
         />
       </Field>
       {preset && format !== "envelope" && (
-        <Alert tone="warning">This preset reads the envelope. Choose it under Format.</Alert>
+        <Alert tone="warning">
+          This template requires the Envelope format. Select it under Payload format.
+        </Alert>
       )}
       {expression && <TransformationPreview expression={expression} format={format} />}
     </SettingsSection>

@@ -12,7 +12,7 @@ export function Modal({ onClose, className, ...props }: ModalProps) {
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
-        {/* Radix's own overlay injects a style tag, which the content security policy refuses. */}
+        {/* Radix's own overlay injects a style tag, which the content security policy blocks. */}
         <div
           onClick={onClose}
           className="pointer-events-auto fixed inset-0 z-40 overflow-auto overscroll-contain bg-scrim motion-safe:animate-fade"

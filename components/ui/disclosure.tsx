@@ -7,7 +7,7 @@ interface DisclosureProps {
   children: ReactNode;
 }
 
-/** Its content stays mounted, so a folded field is still submitted, and a form can unfold it to show an error. */
+/** Its content stays mounted, so a collapsed field is still submitted, and a form can expand the section to show an error. */
 export function Disclosure({ summary, defaultOpen, children }: DisclosureProps) {
   return (
     <details open={defaultOpen} className="rounded-lg border bg-canvas">

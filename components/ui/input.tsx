@@ -41,7 +41,7 @@ export function Select({ className, ...props }: ComponentProps<"select">) {
 }
 
 interface CheckboxProps extends ComponentProps<"input"> {
-  /** Without one, give `aria-label`. */
+  /** If omitted, pass `aria-label`. */
   label?: ReactNode;
   hint?: ReactNode;
   indeterminate?: boolean;

@@ -7,7 +7,7 @@ interface SearchInputProps {
   onChange(value: string): void;
 }
 
-/** The slash key leads here from anywhere on the page. */
+/** The slash key focuses this input from anywhere on the page. */
 export function SearchInput({ label, value, onChange }: SearchInputProps) {
   const input = useRef<HTMLInputElement>(null);
   useEffect(() => {

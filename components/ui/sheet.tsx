@@ -3,7 +3,7 @@ import { useRef, type KeyboardEvent, type ReactNode } from "react";
 import { Button } from "./button";
 import { Modal, ModalTitle } from "./dialog";
 
-/** Each is missing at its end of the list. */
+/** `previous` is undefined on the first row, and `next` on the last. */
 export interface RowNavigation {
   previous?: () => void;
   next?: () => void;
@@ -15,7 +15,7 @@ interface SheetProps {
   subtitle?: ReactNode;
   /** Buttons at the foot, the main one last. */
   actions?: ReactNode;
-  stepping?: RowNavigation;
+  navigation?: RowNavigation;
   onClose(): void;
   children: ReactNode;
 }
@@ -24,15 +24,15 @@ interface SheetProps {
 const USES_ARROWS = "input, textarea, select, pre, [role=menu], [aria-haspopup=menu]";
 
 /** A row's details, beside its list. Render it only while it is open. */
-export function Sheet({ title, subtitle, actions, stepping, onClose, children }: SheetProps) {
+export function Sheet({ title, subtitle, actions, navigation, onClose, children }: SheetProps) {
   const body = useRef<HTMLDivElement>(null);
   const stepOnArrow = (event: KeyboardEvent) => {
     const target = event.target as Element;
-    if (!stepping || target.closest("[data-modal]") !== event.currentTarget || target.closest(USES_ARROWS))
+    if (!navigation || target.closest("[data-modal]") !== event.currentTarget || target.closest(USES_ARROWS))
       return;
     if (event.key !== "ArrowUp" && event.key !== "ArrowDown") return;
     event.preventDefault();
-    stepping[event.key === "ArrowUp" ? "previous" : "next"]?.();
+    navigation[event.key === "ArrowUp" ? "previous" : "next"]?.();
   };
   return (
     <Modal
@@ -40,7 +40,7 @@ export function Sheet({ title, subtitle, actions, stepping, onClose, children }:
       onKeyDown={stepOnArrow}
       onOpenAutoFocus={(event) => {
         event.preventDefault();
-        // Here, Page Down and the space bar scroll it.
+        // With the body focused, Page Down and the space bar scroll the sheet.
         body.current?.focus();
       }}
       className="inset-0 ml-auto overflow-hidden motion-safe:animate-slide sm:inset-2 sm:max-w-2xl sm:rounded-xl sm:border"
@@ -52,10 +52,10 @@ export function Sheet({ title, subtitle, actions, stepping, onClose, children }:
           </ModalTitle>
           {subtitle && <div className="text-compact text-muted">{subtitle}</div>}
         </div>
-        {stepping && (
+        {navigation && (
           <>
-            <StepButton label="Previous" shortcut="ArrowUp" step={stepping.previous} icon={<ChevronUp />} />
-            <StepButton label="Next" shortcut="ArrowDown" step={stepping.next} icon={<ChevronDown />} />
+            <StepButton label="Previous" shortcut="ArrowUp" step={navigation.previous} icon={<ChevronUp />} />
+            <StepButton label="Next" shortcut="ArrowDown" step={navigation.next} icon={<ChevronDown />} />
           </>
         )}
         <Button variant="icon" aria-label="Close" onClick={onClose}>

@@ -13,7 +13,7 @@ interface TabsProps<Value extends string> {
 
 export function Tabs<Value extends string>({ label, tabs, value, onChange, children }: TabsProps<Value>) {
   return (
-    <Radix.Root value={value} onValueChange={(chosen) => onChange(chosen as Value)}>
+    <Radix.Root value={value} onValueChange={(selected) => onChange(selected as Value)}>
       <Radix.List
         aria-label={label}
         className="flex gap-5 overflow-x-auto shadow-[inset_0_-1px_var(--color-line)]"

@@ -50,7 +50,7 @@ test("the first admin is set up, changes their password, signs out and in, makes
   await page.getByRole("menuitem", { name: "Sign out" }).click();
   await expectPage(page).toHaveURL("/sign-in");
   await page.goto(link);
-  await expectPage(page.getByRole("heading", { name: "This link does not work" })).toBeVisible();
+  await expectPage(page.getByRole("heading", { name: "This link is not valid" })).toBeVisible();
 
   await openSignIn(page, "/admin/access?tab=keys");
   await submitSignIn(page, "root@example.com", PASSWORD);
@@ -67,14 +67,14 @@ test("the first admin is set up, changes their password, signs out and in, makes
   await press(page, "Done");
   await press(page, "Revoke <b>CI</b>");
   await press(page, "Revoke key");
-  await expectPage(page.getByText("No keys yet")).toBeVisible();
+  await expectPage(page.getByText("No API keys yet")).toBeVisible();
   await expect(api.me.get()).rejects.toMatchObject({ status: 401 });
 
   const tenant = await product.newTenant({ name: "New customer" });
   await page.goto("/admin/access");
   await press(page, "Tenant");
   await page.getByRole("option", { name: /New customer/ }).click();
-  await expectPage(page.getByText("Nobody yet")).toBeVisible();
+  await expectPage(page.getByText("No members yet")).toBeVisible();
   await press(page, "Invite");
   await page.getByLabel("Email").fill("first@example.com");
   await page.getByRole("radio", { name: /Owner/ }).check();
@@ -83,7 +83,7 @@ test("the first admin is set up, changes their password, signs out and in, makes
   expect((await product.admin.users.list({ tenant: tenant.id })).data).toMatchObject([{ role: "owner" }]);
 });
 
-test("an owner invites a member, whose new role and removal take effect at once", async () => {
+test("an owner invites a member, whose new role and removal take effect immediately", async () => {
   const tenant = await product.newTenant({ name: "Acme" });
   const [owner, ana] = [await newPage(), await newPage({ expectedErrors: /status of 40[13]/ })];
   await signIn(product, { page: owner, role: "owner", tenant, path: "/portal/settings?tab=members" });
@@ -126,7 +126,7 @@ test("an owner invites a member, whose new role and removal take effect at once"
   await expectPage(ana).toHaveURL(/sign-in/);
 });
 
-test("somebody with accounts in two tenants chooses one, and is never led off the site", async () => {
+test("a user with accounts in two tenants selects one, and is never redirected off the site", async () => {
   const { email } = await newUser(product, "viewer", await product.newTenant({ name: "First" }));
   await newUser(product, "member", await product.newTenant({ name: "Second" }), { email });
   const page = await newPage();
@@ -148,7 +148,7 @@ test("an owner creates a pull key for one endpoint", async () => {
   await page.getByRole("checkbox", { name: /^pull/ }).check();
   await expectPage(page.getByRole("checkbox", { name: /^read/ })).not.toBeChecked();
   await press(page.getByRole("dialog"), "Create key");
-  await expectPage(page.getByText("Choose the endpoint that this key pulls from.")).toBeVisible();
+  await expectPage(page.getByText("Select the endpoint that this key pulls from.")).toBeVisible();
   await page.getByRole("combobox", { name: "Endpoint" }).selectOption(id);
   await expectAccessible(page);
   await press(page.getByRole("dialog"), "Create key");
@@ -169,7 +169,7 @@ test("the settings form asks for the password and header values again when the o
   await signIn(product, { page, role: "member", tenant, path: `/portal/endpoints/${id}?tab=settings` });
   const url = page.getByLabel("URL", { exact: true });
   await url.fill(withPassword(second, "********"));
-  await expectPage(page.getByText(/Enter again the password .* and the values under Headers/)).toBeVisible();
+  await expectPage(page.getByText(/Re-enter the password .* and the custom header values/)).toBeVisible();
   await url.fill(withPassword(second, "new"));
   await press(page, "Save changes");
   await expectPage(page.getByRole("group", { name: "Header 1" }).getByRole("alert")).toContainText(

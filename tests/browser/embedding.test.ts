@@ -29,7 +29,7 @@ async function embed(page, site, src) {
   return page.frameLocator("iframe");
 }
 
-test("a portal link works in another site's iframe with third-party cookies blocked, until it ends", async () => {
+test("a portal link works in another site's iframe with third-party cookies blocked, until it expires", async () => {
   const tenant = await product.newTenant();
   const page = await newPage({ expectedErrors: /status of 401/ });
   const frame = await embed(
@@ -50,11 +50,11 @@ test("a portal link works in another site's iframe with third-party cookies bloc
     "ops@example.com",
   ]);
   await frame.getByRole("tab", { name: "API keys" }).click();
-  await expectPage(frame.getByText("A portal link cannot let others in.")).toBeVisible();
+  await expectPage(frame.getByText("A portal link cannot grant access to others.")).toBeVisible();
 
   await product.sql("UPDATE portal_links SET expires_at = now()");
   await frame.getByRole("tab", { name: "Audit log" }).click();
-  await expectPage(frame.getByRole("heading", { name: "This link no longer works" })).toBeVisible();
+  await expectPage(frame.getByRole("heading", { name: "This link is no longer valid" })).toBeVisible();
 });
 
 test("no other site can frame the portal, and none can frame the admin or sign-in pages", async () => {
@@ -65,15 +65,15 @@ test("no other site can frame the portal, and none can frame the admin or sign-i
   ];
   for (const [site, path] of tries) {
     // Playwright may not know a blocked frame's URL when its parent has loaded.
-    const [refused] = await Promise.all([
+    const [blocked] = await Promise.all([
       page.waitForEvent("requestfailed", (request) => request.url().startsWith(product.hookhaul.url)),
       embed(page, site, product.hookhaul.url + path),
     ]);
-    expect(refused.failure().errorText, path).toBe("net::ERR_BLOCKED_BY_RESPONSE");
+    expect(blocked.failure().errorText, path).toBe("net::ERR_BLOCKED_BY_RESPONSE");
   }
 });
 
-test("the pages carry the operator's name, logo and colour", async () => {
+test("the pages carry the operator's name, logo and color", async () => {
   const page = await newPage();
   await page.goto("/sign-in");
   await expectPage(page).toHaveTitle("Sign in · Café <Hooks>");

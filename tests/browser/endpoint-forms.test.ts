@@ -3,18 +3,18 @@ import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { findFreePort } from "@/cli/launcher/servers/ports";
 import { configPatch, configValues } from "@/components/endpoints/settings/config-values";
-import { formatWaits, parseWaits } from "@/components/endpoints/settings/durations";
+import { formatDelays, parseDelays } from "@/components/endpoints/settings/durations";
 import { headersPatch } from "@/components/endpoints/settings/header-rows";
 import { SNIPPETS } from "@/components/endpoints/signing/snippets";
 import { conditionsOf, filterTextOf, operandOf } from "@/components/subscriptions/conditions";
-import { fieldsIn } from "@/components/subscriptions/fields";
+import { fieldPathsOf } from "@/components/subscriptions/fields";
 import { DEFAULT_DELIVERY_CONFIG as DEFAULTS } from "@/lib/contract/schemas/endpoint-config";
 import { compileFilter } from "@/lib/pipeline/publish/filters/filter";
 import { filterSubjectOf } from "@/lib/pipeline/publish/routing/match-routes";
 import { RawJson } from "@/sdk";
 import { startProduct } from "@/tests/support";
 
-test("the Node.js snippet takes a signed event, also during a rotation, and refuses a wrong secret", async () => {
+test("the Node.js snippet accepts a signed event, also during a rotation, and rejects a wrong secret", async () => {
   const product = await startProduct({ workers: 0 });
   const port = await findFreePort();
   const url = `http://127.0.0.1:${port}/`;
@@ -69,11 +69,11 @@ test("whatever filter the builder shows, it writes back with the same meaning", 
   const subjects = [...new Set(fc.sample(value, { seed: 1, numRuns: 200 }))].map((data) =>
     filterSubjectOf({ type: "a", data: new RawJson(JSON.stringify(data)) }),
   );
-  const verdicts = (text) => {
+  const results = (text) => {
     try {
       return subjects.map(compileFilter(new RawJson(text || "{}")));
     } catch {
-      return "refused";
+      return "rejected";
     }
   };
   const shown = fc
@@ -81,7 +81,7 @@ test("whatever filter the builder shows, it writes back with the same meaning", 
     .map((each) => JSON.stringify(each))
     .filter(conditionsOf);
   expect(shown.length).toBeGreaterThan(500);
-  for (const text of shown) expect(verdicts(filterTextOf(conditionsOf(text))), text).toEqual(verdicts(text));
+  for (const text of shown) expect(results(filterTextOf(conditionsOf(text))), text).toEqual(results(text));
 });
 
 test.each([
@@ -98,7 +98,7 @@ test("every field that the builder suggests finds its value in the sample", () =
   const data = new RawJson(
     '{"Item.State": 1, "labels": ["ui"], "items": [{"a[b]": 1}], "": 1, "*": 1, "a ": 1}',
   );
-  const fields = fieldsIn(data);
+  const fields = fieldPathsOf(data);
   expect(fields).toEqual(
     expect.arrayContaining(['data["Item.State"]', "data.labels[*]", 'data.items[*]["a[b]"]']),
   );
@@ -108,39 +108,39 @@ test("every field that the builder suggests finds its value in the sample", () =
   }
 });
 
-test("waits read back exactly, and anything unclear is refused", () => {
-  const waits = [100, 1500, 90_000, 86_400_000];
-  expect(parseWaits(formatWaits(waits))).toEqual(waits);
-  expect(parseWaits("5s,2 MIN, 1.5h,\n")).toEqual([5000, 120_000, 5_400_000]);
+test("retry delays round-trip exactly, and ambiguous input is rejected", () => {
+  const delays = [100, 1500, 90_000, 86_400_000];
+  expect(parseDelays(formatDelays(delays))).toEqual(delays);
+  expect(parseDelays("5s,2 MIN, 1.5h,\n")).toEqual([5000, 120_000, 5_400_000]);
   for (const text of ["5", "1,5 h", "1h 30m", "-5s", "5 months"])
-    expect(parseWaits(text), text).toBeUndefined();
+    expect(parseDelays(text), text).toBeUndefined();
 });
 
-const OWN = {
+const CUSTOM = {
   ...DEFAULTS,
   rate_limit: { per_second: 5, burst: 9 },
   retry_policy: { schedule_ms: [] },
   circuit_breaker: false,
 };
-const OPERATORS = {
+const OPERATOR_DEFAULTS = {
   ...DEFAULTS,
   retry_policy: { schedule_ms: [1000] },
   circuit_breaker: { failures: 9, cooldown_ms: 700 },
 };
 
 test.each([
-  [DEFAULTS, OWN, {}, {}],
-  [DEFAULTS, OWN, { "rate_limit.burst": "" }, { rate_limit: { per_second: 5, burst: null } }],
-  [DEFAULTS, OWN, { "rate_limit.burst": "", "rate_limit.per_second": "" }, { rate_limit: null }],
+  [DEFAULTS, CUSTOM, {}, {}],
+  [DEFAULTS, CUSTOM, { "rate_limit.burst": "" }, { rate_limit: { per_second: 5, burst: null } }],
+  [DEFAULTS, CUSTOM, { "rate_limit.burst": "", "rate_limit.per_second": "" }, { rate_limit: null }],
   [
     DEFAULTS,
-    OWN,
+    CUSTOM,
     { "retry_policy.timing": "default", "circuit_breaker.state": "on" },
     { retry_policy: null, circuit_breaker: null },
   ],
   [
     DEFAULTS,
-    OWN,
+    CUSTOM,
     { "retry_policy.timing": "default", "retry_policy.on_client_error": "fail" },
     { retry_policy: { schedule_ms: null, on_client_error: "fail" } },
   ],
@@ -157,24 +157,24 @@ test.each([
     { retry_policy: { on_client_error: "fail" } },
   ],
   [
-    OPERATORS,
-    OPERATORS,
+    OPERATOR_DEFAULTS,
+    OPERATOR_DEFAULTS,
     { "retry_policy.on_client_error": "fail" },
     { retry_policy: { on_client_error: "fail" } },
   ],
   [
-    OPERATORS,
-    OPERATORS,
+    OPERATOR_DEFAULTS,
+    OPERATOR_DEFAULTS,
     { "circuit_breaker.failures": "2" },
     { circuit_breaker: { failures: 2, cooldown_ms: 700 } },
   ],
-])("edits %# give the least patch", (defaults, config, edits, patch) => {
+])("edits %# produce a minimal patch", (defaults, config, edits, patch) => {
   const saved = configValues(config, defaults);
   const edited = Object.fromEntries(Object.entries(edits).map(([name, text]) => [`config.${name}`, text]));
   expect(configPatch({ ...saved, ...edited }, saved, defaults)).toEqual(patch);
 });
 
-test("a number with a unit or a decimal comma, and a header given twice, are refused", () => {
+test("a number with a unit or a decimal comma, and a duplicate header, are rejected", () => {
   const saved = configValues(DEFAULTS, DEFAULTS);
   for (const text of ["5 s", "0,500", "1,5"]) {
     expect(() => configPatch({ ...saved, "config.timeout_ms": text }, saved, DEFAULTS)).toThrow(

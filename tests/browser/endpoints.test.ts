@@ -38,7 +38,7 @@ test("create an endpoint, test it, see it fail, fix it and replay", async () => 
   await click("Add endpoint", "link");
   await page.getByLabel("URL", { exact: true }).fill(receiver.url);
   await field("Description").fill(MARKUP);
-  await field("Only the types").check();
+  await field("Selected events").check();
   await click("order.shipped", "checkbox");
   await click("order.*", "checkbox");
   await expectPage(field("order.paid")).toBeChecked();
@@ -71,7 +71,7 @@ test("create an endpoint, test it, see it fail, fix it and replay", async () => 
   await shows("Changes saved");
   await click("Send test");
   await dialog.click("Send test");
-  await dialog.shows("accepted it with 204");
+  await dialog.shows("responded with HTTP 204");
   await dialog.click("Done");
 
   await click("Resume and replay");
@@ -95,7 +95,7 @@ test("create an endpoint, test it, see it fail, fix it and replay", async () => 
   await shows("No endpoints yet");
 });
 
-test("a refusal stands beside its field, and an edit changes only what was touched", async () => {
+test("an error appears beside its field, and saving changes only the edited fields", async () => {
   const [tenant, receiver] = [await product.newTenant(), await startReceiver()];
   const config = { max_concurrency: 3, headers: { "X-Kept": "kept-value", "X-Gone": "gone" } };
   const { id } = await tenant.endpoint(receiver, {
@@ -105,21 +105,21 @@ test("a refusal stands beside its field, and an edit changes only what was touch
   const { page, click, field, shows } = await open(tenant, `/portal/endpoints/${id}?tab=settings`, {
     expectedErrors: /422/,
   });
-  const fold = (title) => page.locator("summary", { hasText: title }).click();
+  const section = (title) => page.locator("summary", { hasText: title }).click();
 
   await field("Description").fill("Typed first");
-  await fold("Headers");
+  await section("Custom headers");
   await click("Remove X-Gone");
-  await fold("Timeout and limits");
+  await section("Timeout and limits");
   await expectPage(field("Timeout (ms)")).toHaveAttribute("placeholder", "Default: 15,000");
   await field("Timeout (ms)").fill("90000");
-  await fold("Timeout and limits");
+  await section("Timeout and limits");
   await click("Save changes");
-  const refusal = await product.admin.endpoints
+  const rejection = await product.admin.endpoints
     .update({ id, config: { timeout_ms: 90_000 } })
     .catch((error) => error);
   await expectPage(field("Timeout (ms)")).toHaveAccessibleDescription(
-    new RegExp(`^${refusal.errors[0].message}`),
+    new RegExp(`^${rejection.errors[0].message}`),
   );
   await expectPage(field("Timeout (ms)")).toBeFocused();
   await expectPage(field("Timeout (ms)")).toHaveValue("90000");
@@ -128,7 +128,7 @@ test("a refusal stands beside its field, and an edit changes only what was touch
 
   await product.admin.endpoints.update({ id, config: { ordering: "none" } });
   await field("Timeout (ms)").fill("9000");
-  await field("Requests at once").fill("");
+  await field("Max concurrent requests").fill("");
   await click("Save changes");
   await shows("Changes saved");
   expect(await product.sql("SELECT description, config FROM endpoints WHERE id = $1", [uuidOf(id)])).toEqual([
@@ -142,8 +142,8 @@ test("a refusal stands beside its field, and an edit changes only what was touch
     `Basic ${btoa("user:password")}`,
   ]);
 
-  await fold("URL verification");
-  await field("Check the URL").selectOption("true");
+  await section("URL verification");
+  await field("Verification method").selectOption("true");
   await click("Save changes");
   await shows("did not echo the challenge");
   receiver.answer = ({ target }) => ({ status: 200, body: target.split("=")[1] });
@@ -190,7 +190,7 @@ test("a filter is previewed on recent events, and keeps its digits through the b
   await expectAccessible(page);
 });
 
-test("a viewer sees an endpoint's health, and is refused its secret and every change", async () => {
+test("a viewer sees an endpoint's health, but cannot see its secret or change it", async () => {
   const tenant = await product.newTenant();
   const { id, secret } = await tenant.endpoint(await startReceiver(() => 500));
   await tenant.publish();

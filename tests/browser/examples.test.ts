@@ -9,7 +9,7 @@ import { parseWithRawJson } from "@/lib/contract/raw-json";
 
 const routes = apiOf(openApiDocument(undefined), "http://127.0.0.1").groups.flatMap(({ routes }) => routes);
 
-test.each(routes)("the example request of $id passes the route's own checks", (route) => {
+test.each(routes)("the example request of $id passes the route's validation", (route) => {
   const [group, name] = route.id.split(".");
   const { params, query, body, rawJsonInBody = [] } = operations[group][name];
   const argument = /\((.*)\);$/s.exec(sdkExample(route))[1] || "{}";
@@ -26,7 +26,7 @@ const node = { $ref: "#/components/schemas/Node" };
 const schemas = { Node: { type: "object", properties: { children: { type: "array", items: node } } } };
 const shape = (schema) => shapeOf(schema, { components: { schemas } });
 
-test("a schema that contains itself is named and not unfolded again", () => {
+test("a schema that contains itself is named and not expanded again", () => {
   const children = shape(node).fields[0].shape;
   expect(typeName(children)).toBe("array of Node");
   expect(children.item.fields).toEqual([]);

@@ -6,14 +6,14 @@ import { expectAccessible, expectPage, openPortal, useBrowser } from "./support"
 const product = useProduct();
 const newPage = useBrowser(product);
 
-test("a tenant shapes its requests with a live preview, and the log keeps what was sent", async () => {
+test("a tenant transforms its requests with a live preview, and the log keeps what was sent", async () => {
   const { id, tenant, deliver, configure } = await endpointOn(product);
   await deliver({ data: { total: 7 } });
   const path = `/portal/endpoints/${id}?tab=settings`;
   const page = await openPortal(product, tenant, { page: await newPage(), path });
 
-  await page.locator("summary", { hasText: "Older signatures" }).click();
-  await page.getByLabel("Also sign in another style").selectOption("template");
+  await page.locator("summary", { hasText: "Legacy signatures" }).click();
+  await page.getByLabel("Additional signature").selectOption("template");
   await page.getByLabel("Signature headers").fill("X-Old: {signature}");
   await page.locator("summary", { hasText: "Transformation" }).click();
   await page.getByRole("button", { name: "Slack" }).click();
@@ -40,7 +40,7 @@ test("a tenant shapes its requests with a live preview, and the log keeps what w
 
   await page.goto(`/portal/endpoints/${id}?tab=signing`);
   await page.getByRole("button", { name: "Rotate" }).click();
-  await page.getByLabel("Sign with").selectOption("ed25519");
+  await page.getByLabel("Signature algorithm").selectOption("ed25519");
   await page.getByRole("button", { name: "Rotate secret" }).click();
   await expectPage(page.getByText(/^whpk_\S{44}$/)).toBeVisible();
   await expectPage(page.getByText((await product.admin.endpoints.get({ id })).public_key)).toBeVisible();

@@ -10,7 +10,7 @@ const newPage = useBrowser(product);
 const rowsOf = (page, name) => page.getByRole("table", { name }).locator("tbody tr:has([data-opens-row])");
 const tile = (page, name) => page.locator("dl > div", { has: page.getByText(name, { exact: true }) });
 
-test("the Overview teaches the first step, then shows what fails and leads to those deliveries", async () => {
+test("the Overview shows the setup steps, then shows failures and links to those deliveries", async () => {
   const tenant = await product.newTenant();
   const page = await openPortal(product, tenant, { page: await newPage() });
   await expectPage(page.getByRole("link", { name: "Add an endpoint" })).toBeVisible();
@@ -33,7 +33,7 @@ test("the Overview teaches the first step, then shows what fails and leads to th
   await page.goBack();
 
   await page.getByRole("button", { name: "90d" }).click();
-  const steps = page.getByRole("toolbar", { name: "Deliveries by outcome" }).getByRole("button");
+  const steps = page.getByRole("toolbar", { name: "Deliveries by status" }).getByRole("button");
   await expectPage(steps).toHaveCount(91);
   await steps.last().focus();
   await page.keyboard.press("Home");
@@ -48,7 +48,7 @@ test("the Overview teaches the first step, then shows what fails and leads to th
   await expectPage(rowsOf(page, "Deliveries")).toHaveCount(8);
 });
 
-test("an admin finds the failing tenant, suspends it, and opens its portal on the record", async () => {
+test("an admin finds the failing tenant, suspends it, and opens its portal with an audit log entry", async () => {
   const name = "<b>Initech</b>";
   const [failing, healthy] = [await laneOf(product, () => 500, ONE_ATTEMPT), await laneOf(product)];
   const { id } = failing.tenant;
@@ -67,7 +67,7 @@ test("an admin finds the failing tenant, suspends it, and opens its portal on th
   await expectPage(tile(page, "Success rate")).toContainText("30 of 30 attempts failed");
   await expectAccessible(page);
 
-  const limit = page.getByLabel("Bulk replays at once");
+  const limit = page.getByLabel("Concurrent bulk replays");
   await limit.fill("5000");
   await limit.press("Enter");
   await expectPage(limit).toHaveAccessibleDescription(/1,?000/);
@@ -80,7 +80,7 @@ test("an admin finds the failing tenant, suspends it, and opens its portal on th
     .poll(() => product.admin.tenants.get({ id }))
     .toMatchObject({ status: "suspended", limits: { running_replays: 7 } });
 
-  await page.getByRole("button", { name: "Open their portal" }).click();
+  await page.getByRole("button", { name: "Open portal" }).click();
   await expectPage(page.getByText("This account is suspended")).toBeVisible();
   const { data } = await product.admin.auditLog.list({ tenant: id, action: "portal_link.created" });
   expect(data).toMatchObject([{ actor: { id: admin.id } }]);
@@ -97,11 +97,11 @@ test("an admin creates a tenant without overwriting one, and sees the workers", 
   await signIn(product, { page });
   await page.getByRole("button", { name: "New tenant" }).first().click();
   const dialog = page.getByRole("dialog");
-  const idField = dialog.getByLabel("Id", { exact: true });
+  const idField = dialog.getByLabel("ID", { exact: true });
   await dialog.getByLabel("Name").fill("Hooli");
   await idField.fill(taken.id);
   await idField.press("Enter");
-  await expectPage(idField).toHaveAccessibleDescription(/has this id already/);
+  await expectPage(idField).toHaveAccessibleDescription(/ID already exists/);
   await idField.fill("eu:hooli@1.0");
   await idField.press("Enter");
   await expectPage(page.getByRole("heading", { name: "Hooli Active" })).toBeVisible();
@@ -109,8 +109,8 @@ test("an admin creates a tenant without overwriting one, and sees the workers", 
 
   await page.getByRole("link", { name: "System" }).click();
   await expectPage(page.getByRole("table", { name: "Workers" })).toContainText(
-    `:${product.hookhaul.workers[0].pid}defaultWorking`,
+    `:${product.hookhaul.workers[0].pid}defaultActive`,
   );
-  await expectPage(page.getByRole("heading", { name: "Deliveries by outcome" })).toBeVisible();
+  await expectPage(page.getByRole("heading", { name: "Deliveries by status" })).toBeVisible();
   await expectAccessible(page);
 });

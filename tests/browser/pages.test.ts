@@ -23,7 +23,7 @@ test("one port serves the API and the pages, each with its own kind of 404", asy
   });
 });
 
-test("a POST to a page is refused, so that a wrong URL never looks like a publish", async () => {
+test("a POST to a page is rejected, so that a wrong URL never looks like a publish", async () => {
   expect((await get("/", { method: "POST", body: "{}" })).status).toBe(405);
 });
 
@@ -55,20 +55,20 @@ test.each(["/reference", "/nothing"])(
   },
 );
 
-test("the browser refuses a script or a style that is slipped into a page", async () => {
+test("the browser blocks a script or a style that is injected into a page", async () => {
   const page = await newPage({ expectedErrors: /Content Security Policy/ });
   await page.goto("/reference");
   await expectPage(page.getByRole("heading", { name: "API reference" })).toBeVisible();
   await page.evaluate(() => {
-    window.refused = [];
-    addEventListener("securitypolicyviolation", (event) => window.refused.push(event.effectiveDirective));
+    window.blocked = [];
+    addEventListener("securitypolicyviolation", (event) => window.blocked.push(event.effectiveDirective));
     document.body.insertAdjacentHTML(
       "beforeend",
       '<img src="data:," onerror="window.ran = true"><style>main{display:none}</style>',
     );
   });
   await expect
-    .poll(() => page.evaluate(() => window.refused.toSorted()))
+    .poll(() => page.evaluate(() => window.blocked.toSorted()))
     .toEqual(["script-src-attr", "style-src-elem"]);
   expect(await page.evaluate(() => window.ran)).toBeUndefined();
   await expectPage(page.getByRole("main")).toBeVisible();
@@ -84,7 +84,7 @@ test("the reference loads nothing from elsewhere", async () => {
   expect([...origins]).toEqual([product.hookhaul.url]);
 });
 
-test("an unknown address says so and leads on", async () => {
+test("an unknown URL shows a 404 page with links", async () => {
   const page = await newPage({ expectedErrors: /status of 404/ });
   await page.goto("/nothing/here");
   await expectPage(page.getByRole("heading", { name: "Page not found" })).toBeVisible();
@@ -100,7 +100,7 @@ test("a page that throws shows the error page, and can be tried again", async ()
     delete window.IntersectionObserver;
   });
   await page.goto("/reference");
-  await expectPage(page.getByRole("heading", { name: "This page failed" })).toBeVisible();
+  await expectPage(page.getByRole("heading", { name: "Something went wrong" })).toBeVisible();
   await page.evaluate(() => void (window.IntersectionObserver = window.working));
   await page.getByRole("button", { name: "Try again" }).click();
   await expectPage(page.getByRole("heading", { name: "Publish an event" })).toBeVisible();

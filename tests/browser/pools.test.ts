@@ -23,7 +23,7 @@ test("an admin pins a tenant, sets its pool's fallback and starts a canary", asy
   await page.getByRole("button", { name: "Start a canary" }).click();
   await page.getByLabel("Tiers").fill("free, trial");
   await page.getByRole("button", { name: "Save canary" }).click();
-  await expectPage(page.getByRole("table", { name: "The canary and the rest" })).toContainText("The rest");
+  await expectPage(page.getByRole("table", { name: "Canary comparison" })).toContainText("Other tenants");
   expect((await product.admin.canary.get()).data).toMatchObject({
     tiers: ["free", "trial"],
     status: "no_workers",

@@ -9,9 +9,9 @@ test("a pull endpoint is added, shows its ack, and is switched to batches", asyn
   const [tenant, receiver] = await Promise.all([product.newTenant(), startReceiver()]);
   const page = await openPortal(product, tenant, { page: await newPage(), path: "/portal/endpoints/new" });
   await page.getByLabel("URL", { exact: true }).fill(receiver.url);
-  await page.getByLabel("How events arrive").selectOption("pull");
+  await page.getByLabel("Delivery method").selectOption("pull");
   await page.getByRole("button", { name: "Add endpoint" }).click();
-  await expectPage(page.getByRole("figure", { name: "Wait for deliveries" })).toBeVisible();
+  await expectPage(page.getByRole("figure", { name: "Pull deliveries" })).toBeVisible();
   await expectAccessible(page);
 
   const [{ id }] = (await product.admin.endpoints.list({ tenant: tenant.id })).data;
@@ -22,11 +22,11 @@ test("a pull endpoint is added, shows its ack, and is switched to batches", asyn
   await expectPage(page.getByText("Acknowledged", { exact: true })).toBeVisible();
 
   await page.goto(`/portal/endpoints/${id}?tab=settings`);
-  await page.getByLabel("How events arrive").selectOption("push");
+  await page.getByLabel("Delivery method").selectOption("push");
   await page.getByLabel("URL", { exact: true }).fill(receiver.url);
-  await page.locator("summary", { hasText: "Batches" }).click();
-  await page.getByLabel("Each request holds").selectOption("on");
-  await page.getByLabel("Most events").fill("2");
+  await page.locator("summary", { hasText: "Batching" }).click();
+  await page.getByLabel("Events per request").selectOption("on");
+  await page.getByLabel("Max events").fill("2");
   await page.locator("summary", { hasText: "Compaction" }).click();
   await page.getByRole("button", { name: "Save changes" }).click();
   await expectPage(page.getByText("Changes saved")).toBeVisible();

@@ -61,7 +61,7 @@ test("the copied examples for publishing work as they are", async () => {
   await section(page, "paging").getByRole("button", { name: "TypeScript" }).click();
   const run = new Function(
     "hookhaul",
-    `return (async () => { ${await copyExample(/^const/)} return reply; })()`,
+    `return (async () => { ${await copyExample(/^const/)} return response; })()`,
   );
   expect(await run(product.admin)).toMatchObject({ status: "accepted" });
 });
@@ -82,7 +82,7 @@ test("search works by keyboard alone, and says when nothing matches", async () =
   await expectPage(page.getByRole("heading", { name: "Publish a batch" })).toBeInViewport();
 
   await page.getByRole("searchbox").fill("<b>zebra");
-  await expectPage(page.getByRole("status")).toContainText("Nothing matches “<b>zebra”");
+  await expectPage(page.getByRole("status")).toContainText("No results for “<b>zebra”");
 });
 
 test("a phone gets a menu, and never scrolls sideways", async () => {
@@ -101,7 +101,7 @@ test("a phone gets a menu, and never scrolls sideways", async () => {
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.viewport.width);
 });
 
-test("it shows that it is loading, says why it failed, and recovers", async () => {
+test("the reference shows loading and error states, and recovers", async () => {
   const page = await newPage({ expectedErrors: /status of 503/ });
   const { opened, open } = gate();
   await page.route("/v1/openapi.json", (route) => opened.then(() => route.fulfill({ status: 503 })));
@@ -121,7 +121,7 @@ test.each(["light", "dark"])("axe finds nothing serious in the %s scheme", async
 });
 
 test.each(["light", "dark"])(
-  "text keeps its contrast in the %s scheme whatever the brand colour",
+  "text keeps its contrast in the %s scheme whatever the brand color",
   async (colorScheme) => {
     const page = await openReference({ colorScheme });
     await page.getByRole("link", { name: "Skip to content" }).focus();

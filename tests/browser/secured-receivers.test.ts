@@ -14,18 +14,18 @@ import { expectAccessible, expectPage, openPortal, useBrowser } from "./support"
 const product = useProduct({ workers: 0 });
 const newPage = useBrowser(product);
 
-test("the portal sets all of it, and shows a refusal beside its field", async () => {
+test("the portal configures mutual TLS, OAuth2 and HTTP/2, and shows an error beside its field", async () => {
   const [receiver, { oauth2 }] = [await secureReceiver(), await tokenServer()];
   const endpoint = await endpointOf(product, receiver, {});
   const page = await newPage({ expectedErrors: /422/ });
   await openPortal(product, endpoint.tenant, { page, path: `/portal/endpoints/${endpoint.id}?tab=settings` });
-  for (const fold of ["Certificates", "OAuth2", "HTTP/2 and redirects"])
-    await page.getByText(fold, { exact: true }).click();
+  for (const section of ["TLS certificates", "OAuth2", "HTTP/2 and redirects"])
+    await page.getByText(section, { exact: true }).click();
   await page.getByLabel("Send an access token").selectOption("on");
   await page.getByLabel("Protocol").selectOption("on");
   const typed = {
     "Client certificate": alice.cert,
-    "Its private key": bob.key,
+    "Client private key": bob.key,
     "Private certificate authority": root.cert,
     "Token URL": oauth2.token_url,
     "Client ID": oauth2.client_id,
@@ -33,7 +33,7 @@ test("the portal sets all of it, and shows a refusal beside its field", async ()
   };
   for (const [label, text] of Object.entries(typed)) await page.getByLabel(label).fill(text);
   const [key, save] = [
-    page.getByLabel("Its private key"),
+    page.getByLabel("Client private key"),
     page.getByRole("button", { name: "Save changes" }),
   ];
   await save.click();

@@ -8,7 +8,7 @@ import { expectPage, useBrowser } from "./support";
 const EMAIL = "ana@example.com";
 let provider, subject;
 
-/** A certified provider, whose own sign-in page is skipped: it vouches for `subject`, or refuses if there is none. */
+/** A certified provider, whose own sign-in page is skipped: it authenticates `subject`, or denies access if there is none. */
 const issuer = await otherSite(async (request, response) => {
   if (!request.url.startsWith("/interaction/")) return provider.callback()(request, response);
   if (!subject) return provider.interactionFinished(request, response, { error: "access_denied" });
@@ -59,12 +59,12 @@ test("an identity signs in only once a link has bound it, and never by its email
   const invite = (email) => product.admin.users.invite({ tenant: tenant.id, email, role: "owner" });
   const { id, link } = await invite(EMAIL);
   const page = await newPage();
-  const expectRefusal = (words) => expectPage(page.locator("main [role=alert]")).toContainText(words);
+  const expectError = (words) => expectPage(page.locator("main [role=alert]")).toContainText(words);
 
   await continueAs(page, "ana", "/sign-in");
-  await expectRefusal("No account uses that identity");
+  await expectError("No account is linked to that identity");
   await continueAs(page, undefined, link.url);
-  await expectRefusal("did not complete");
+  await expectError("did not complete");
   await continueAs(page, "ana", link.url);
   await expectPage(page).toHaveURL("/portal");
   expect((await cookieClient(product).accept(link)).status).toBe(404);
@@ -73,19 +73,19 @@ test("an identity signs in only once a link has bound it, and never by its email
   await expectPage(page).toHaveURL("/portal/settings");
   expect(await (await page.request.get("/v1/me")).json()).toMatchObject({ id });
   await continueAs(page, "same address, another subject", "/sign-in");
-  await expectRefusal("No account uses that identity");
+  await expectError("No account is linked to that identity");
   await continueAs(page, "ana", (await invite("bo@example.com")).link.url);
-  await expectRefusal("Another account uses that identity");
+  await expectError("linked to another account");
 
   await product.sql(
     "UPDATE users SET oidc_issuer = 'https://earlier.example.com' WHERE oidc_subject = 'ana'",
   );
   await continueAs(page, "ana", "/sign-in");
-  await expectRefusal("No account uses that identity");
+  await expectError("No account is linked to that identity");
   expect(product.hookhaul.logs()).not.toMatch(/client's secret|eyJ/);
 });
 
-test("a reset link moves an account from a password to the provider, and a callback that nobody began is refused", async () => {
+test("a reset link moves an account from a password to the provider, and an unsolicited callback is rejected", async () => {
   const user = await newUser(product, "owner", await product.newTenant());
   const page = await newPage();
   await continueAs(page, "cy", (await product.admin.users.createLink({ id: user.id })).url);

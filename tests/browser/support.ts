@@ -9,7 +9,7 @@ export const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true };
 /** Playwright's assertions, which wait for the page. */
 export const expectPage = playwrightExpect.configure({ timeout: 30_000 });
 
-/** One Chromium for a whole test file. Gives a function that makes a page of the test's own. */
+/** One Chromium for a whole test file. Returns a function that opens a new page for a test. */
 export function useBrowser(product, flags = []) {
   // A test walks through many pages, and each of its waits has a limit of its own.
   vi.setConfig({ testTimeout: 180_000 });
@@ -60,7 +60,7 @@ export async function openPortal(product, tenant, { page, role = "member", path 
   return page;
 }
 
-/** Opens `path` as a new user who is signed in, and gives that user. The roles admin and support take no tenant. */
+/** Opens `path` as a new user who is signed in, and returns that user. The roles admin and support take no tenant. */
 export async function signIn(
   product,
   { page, role = "admin", tenant, path = tenant ? "/portal" : "/admin" },

@@ -15,13 +15,13 @@ export interface Route {
   path: string;
   summary: string;
   description?: string;
-  /** Any one of them is enough. */
+  /** Any one of these scopes grants access. */
   scopes: string[];
   pathFields: Field[];
   queryFields: Field[];
   headerFields: Field[];
   body?: Shape;
-  /** The successful ones, the usual one first. */
+  /** Success statuses, most common first. */
   statuses: { code: string; description: string }[];
   response?: Shape;
 }
@@ -57,9 +57,9 @@ export function apiOf(document: OpenAPIObject, origin: string): Api {
 }
 
 function describe(operation: OperationObject, document: OpenAPIObject): Omit<Route, "method" | "path"> {
-  const fieldsIn = (place: string) =>
+  const parametersIn = (location: string) =>
     ((operation.parameters ?? []) as ParameterObject[])
-      .filter((parameter) => parameter.in === place)
+      .filter((parameter) => parameter.in === location)
       .map(({ name, required = false, schema }) => ({ name, required, shape: shapeOf(schema!, document) }));
   const jsonOf = (message?: RequestBodyObject | ResponseObject) => {
     const schema = message?.content?.["application/json"]?.schema;
@@ -73,16 +73,16 @@ function describe(operation: OperationObject, document: OpenAPIObject): Omit<Rou
     summary: operation.summary!,
     description: operation.description,
     scopes: operation.security?.flatMap(({ apiKey = [] }) => apiKey) ?? [],
-    pathFields: fieldsIn("path"),
-    queryFields: fieldsIn("query"),
-    headerFields: fieldsIn("header"),
+    pathFields: parametersIn("path"),
+    queryFields: parametersIn("query"),
+    headerFields: parametersIn("header"),
     body: jsonOf(operation.requestBody as RequestBodyObject | undefined),
     statuses: successes.map(([code, { description }]) => ({ code, description })),
     response: jsonOf(successes[0]?.[1]),
   };
 }
 
-/** The groups, with only those routes that hold every word of the query. */
+/** The groups, with only the routes that contain every word of the query. */
 export function search(groups: Group[], query: string): Group[] {
   const words = query.toLowerCase().split(/\s+/);
   const matches = (route: Route, group: Group) => {

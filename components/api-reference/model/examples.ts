@@ -4,7 +4,7 @@ import type { Shape } from "./schema";
 
 function requestOf({ method, pathFields, queryFields, body }: Route) {
   const fields = body?.fields ?? [];
-  // An edit requires nothing, yet an empty one would show nothing.
+  // A PATCH has no required fields, but an empty example would be useless.
   const edited =
     fields.find(({ name, shape }) => name !== "tenant" && shape.example !== undefined) ?? fields[0];
   return {
@@ -41,7 +41,7 @@ export function sdkExample(route: Route): string {
   const { path, query, body } = requestOf(route);
   const request = { ...path, ...query, ...body };
   const argument = isEmpty(request) ? "" : pretty(request).replace(/^( +)"([a-z_]\w*)":/gim, "$1$2:");
-  return `${route.response ? "const reply = " : ""}await hookhaul.${route.id}(${argument});`;
+  return `${route.response ? "const response = " : ""}await hookhaul.${route.id}(${argument});`;
 }
 
 export const responseExample = (response: Shape) => pretty(sampleOf(response, "response"));

@@ -1,7 +1,7 @@
 import type { Field, Shape, Side } from "./schema";
 
-/** Believable values by field name, for where the document gives no example. */
-const USUAL_VALUES: Record<string, unknown> = {
+/** Realistic values by field name, for fields that have no example in the OpenAPI document. */
+const SAMPLE_VALUES: Record<string, unknown> = {
   name: "Acme",
   description: "Billing",
   notification_emails: ["ops@example.com"],
@@ -19,8 +19,8 @@ const USUAL_VALUES: Record<string, unknown> = {
 };
 
 export function sampleOf(shape: Shape, side: Side): unknown {
-  const given = shape.example ?? shape.default ?? shape.values[0];
-  if (given !== undefined) return given;
+  const explicit = shape.example ?? shape.default ?? shape.values[0];
+  if (explicit !== undefined) return explicit;
   if (shape.variants[0]) return sampleOf(shape.variants[0], side);
   switch (shape.type) {
     case "array":
@@ -37,15 +37,15 @@ export function sampleOf(shape: Shape, side: Side): unknown {
   }
 }
 
-/** A request gets the least that works with an admin key, which has to name a tenant. */
+/** A sample request has only the required fields, plus `tenant`, which an admin key must send. */
 export function sampleFields(fields: Field[], side: Side): Record<string, unknown> {
   const shown = fields.filter(({ name, required }) => side === "response" || required || name === "tenant");
   return Object.fromEntries(shown.map((field) => [field.name, sampleField(field, side)]));
 }
 
 function sampleField({ name, shape }: Field, side: Side): unknown {
-  if (name in USUAL_VALUES) return shape.example ?? USUAL_VALUES[name];
-  // Filling in all that may be null would show states that exclude each other, such as delivered and failed.
+  if (name in SAMPLE_VALUES) return shape.example ?? SAMPLE_VALUES[name];
+  // Filling in every nullable field would show mutually exclusive states, such as delivered and failed.
   if (side === "response" && shape.nullable && name !== "tenant") return null;
   return sampleOf(shape, side);
 }

@@ -6,13 +6,13 @@ export interface Shape extends Pick<SchemaObject, "description" | "format" | "de
   name?: string;
   type?: string;
   nullable?: boolean;
-  /** It lies inside itself, so its parts are not given again. */
+  /** The schema contains itself, so its fields are not expanded again. */
   recursive?: boolean;
   values: unknown[];
   minimum?: number;
   maximum?: number;
   fields: Field[];
-  /** Of an array's items, or of a map's values. */
+  /** The shape of an array's items or a map's values. */
   item?: Shape;
   variants: Shape[];
 }
@@ -27,10 +27,10 @@ export type Side = "request" | "response";
 
 type Schema = SchemaObject | ReferenceObject;
 
-export function shapeOf(source: Schema, document: OpenAPIObject, inside: string[] = []): Shape {
+export function shapeOf(source: Schema, document: OpenAPIObject, ancestors: string[] = []): Shape {
   const { name, ...schema } = flatten(source, document);
-  const recursive = name !== undefined && inside.includes(name);
-  const part = (inner: Schema) => shapeOf(inner, document, name ? [...inside, name] : inside);
+  const recursive = name !== undefined && ancestors.includes(name);
+  const part = (inner: Schema) => shapeOf(inner, document, name ? [...ancestors, name] : ancestors);
   const {
     anyOf,
     oneOf,
@@ -52,8 +52,8 @@ export function shapeOf(source: Schema, document: OpenAPIObject, inside: string[
     default: schema.default,
     example: schema.example,
     values: ("const" in schema ? [schema.const] : (schema.enum ?? [])).filter((value) => value !== null),
-    minimum: stated(schema.minimum ?? schema.minLength ?? schema.minItems),
-    maximum: stated(schema.maximum ?? schema.maxLength ?? schema.maxItems),
+    minimum: explicitBound(schema.minimum ?? schema.minLength ?? schema.minItems),
+    maximum: explicitBound(schema.maximum ?? schema.maxLength ?? schema.maxItems),
     fields: Object.entries(properties).map(([name, property]) => ({
       name,
       required: schema.required?.includes(name) ?? false,
@@ -83,4 +83,5 @@ function flatten(source: Schema, document: OpenAPIObject): SchemaObject & { name
 }
 
 /** An unbounded integer is described with the bounds of a double. */
-const stated = (bound?: number) => (Math.abs(bound ?? 0) < Number.MAX_SAFE_INTEGER ? bound : undefined);
+const explicitBound = (bound?: number) =>
+  Math.abs(bound ?? 0) < Number.MAX_SAFE_INTEGER ? bound : undefined;

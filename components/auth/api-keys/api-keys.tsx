@@ -64,7 +64,7 @@ export function ApiKeys() {
     <>
       <SectionHeading
         title={tenant ? "API keys" : "Admin keys"}
-        description={tenant ? "For scripts and services." : "Each one reaches every tenant."}
+        description={tenant ? "Keys that authenticate API requests." : "Admin keys can access every tenant."}
         actions={
           <Button variant="primary" onClick={() => setCreating(true)}>
             <Plus />
@@ -79,16 +79,16 @@ export function ApiKeys() {
         empty={
           <EmptyState
             icon={KeyRound}
-            title="No keys yet"
-            detail="Whatever these pages do, a key can do through the API."
+            title="No API keys yet"
+            detail="Create a key to use the API from your own code."
           />
         }
       />
       {creating && <CreateKey onCreated={setCreated} onClose={() => setCreating(false)} />}
       {created && (
         <OneTimeSecret
-          title="Your new key"
-          description="Send it in the header “Authorization: Bearer <key>”."
+          title="Your new API key"
+          description="Send the key in the “Authorization: Bearer <key>” header."
           label="API key"
           secret={created}
           onClose={() => setCreated(undefined)}
@@ -97,7 +97,7 @@ export function ApiKeys() {
       {revoking && (
         <FormDialog
           title={`Revoke ${revoking.name}?`}
-          description="It stops working within a second, and so do the links that it made."
+          description="The key and any links created with it stop working within a second."
           action="Revoke key"
           danger
           onSubmit={() => api.apiKeys.delete({ id: revoking.id })}

@@ -11,47 +11,49 @@ import { ROLE_SCOPES, SCOPES, type Scope } from "@/lib/contract/permissions";
 import { useManagedTenant } from "@/components/auth/managed-tenant";
 
 const SCOPE_HINTS: Record<Scope, string> = {
-  read: "Lists, logs, payloads and charts, but no secrets.",
-  manage: "Endpoints, secrets, replays, keys and members.",
-  publish: "Publishes events.",
-  metrics: "Scrapes the metrics.",
-  pull: "Pulls and acknowledges one endpoint's deliveries, and nothing else.",
+  read: "Read resources, logs, payloads and statistics, but not secrets.",
+  manage: "Manage endpoints, secrets, replays, API keys and members.",
+  publish: "Publish events.",
+  metrics: "Read metrics.",
+  pull: "Only pull and acknowledge one endpoint's deliveries.",
 };
 
 export function CreateKey({ onCreated, onClose }: { onCreated(key: string): void; onClose(): void }) {
   const [api, me, tenant] = [useApi(), useMe(), useManagedTenant()];
-  const [pulls, setPulls] = useState(false);
-  const held = ROLE_SCOPES[me.role!];
-  const offered: readonly Scope[] = tenant ? [...held.filter((scope) => scope !== "metrics"), "pull"] : held;
+  const [isPullKey, setIsPullKey] = useState(false);
+  const roleScopes = ROLE_SCOPES[me.role!];
+  const availableScopes: readonly Scope[] = tenant
+    ? [...roleScopes.filter((scope) => scope !== "metrics"), "pull"]
+    : roleScopes;
 
-  async function create({ name = "", endpoint_id, ...ticked }: Record<string, string>) {
-    const scopes = SCOPES.filter((scope) => ticked[scope]);
-    if (scopes.length === 0) throw invalidField("scopes", "Choose at least one.");
-    if (pulls && !endpoint_id)
-      throw invalidField("endpoint_id", "Choose the endpoint that this key pulls from.");
+  async function create({ name = "", endpoint_id, ...checked }: Record<string, string>) {
+    const scopes = SCOPES.filter((scope) => checked[scope]);
+    if (scopes.length === 0) throw invalidField("scopes", "Select at least one scope.");
+    if (isPullKey && !endpoint_id)
+      throw invalidField("endpoint_id", "Select the endpoint that this key pulls from.");
     onCreated((await api.apiKeys.create({ name, scopes, endpoint_id, tenant: tenant ?? null })).key);
   }
   return (
     <FormDialog title="Create an API key" action="Create key" onSubmit={create} onClose={onClose}>
-      <Field name="name" label="Name" hint="Say where it will be used.">
+      <Field name="name" label="Name" hint="Describe where the key will be used.">
         <Input autoComplete="off" />
       </Field>
       <Field name="scopes" label="Scopes" group>
         {/* The changing key clears the other scopes, which a pull key cannot have. */}
-        {offered.map((scope) => (
+        {availableScopes.map((scope) => (
           <Checkbox
-            key={scope === "pull" ? scope : `${scope} ${pulls}`}
+            key={scope === "pull" ? scope : `${scope} ${isPullKey}`}
             name={scope}
             label={scope}
             hint={SCOPE_HINTS[scope]}
             className="py-1"
             {...(scope === "pull"
-              ? { onChange: ({ target }) => setPulls(target.checked) }
-              : { defaultChecked: scope === "read" && !pulls, disabled: pulls })}
+              ? { onChange: ({ target }) => setIsPullKey(target.checked) }
+              : { defaultChecked: scope === "read" && !isPullKey, disabled: isPullKey })}
           />
         ))}
       </Field>
-      {pulls && <EndpointField tenant={tenant} />}
+      {isPullKey && <EndpointField tenant={tenant} />}
     </FormDialog>
   );
 }
@@ -64,11 +66,12 @@ function EndpointField({ tenant }: { tenant: string | undefined }) {
   });
   const endpoints = data?.filter(({ kind }) => kind === "pull");
   const hint =
-    error?.message ?? (endpoints?.length === 0 && "There are no pull endpoints yet. Add one first.");
+    error?.message ??
+    (endpoints?.length === 0 && "There are no pull endpoints yet. Add a pull endpoint first.");
   return (
     <Field name="endpoint_id" label="Endpoint" hint={hint}>
       <Select>
-        <option value="">{endpoints || error ? "Choose an endpoint" : "Loading…"}</option>
+        <option value="">{endpoints || error ? "Select an endpoint" : "Loading…"}</option>
         {endpoints?.map((endpoint) => (
           <option key={endpoint.id} value={endpoint.id}>
             {endpointNameOf(endpoint)} ({endpoint.id})

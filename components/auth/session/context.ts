@@ -6,7 +6,7 @@ type Me = Awaited<ReturnType<Client["me"]["get"]>>;
 
 export const SessionContext = createContext<{ api: Client; me: Me } | undefined>(undefined);
 
-/** The SDK, acting as whoever is looking. These hooks work anywhere below /portal and /admin. */
+/** The SDK client for the current user. These hooks work anywhere below /portal and /admin. */
 export const useApi = () => use(SessionContext)!.api;
 
 export const useMe = () => use(SessionContext)!.me;

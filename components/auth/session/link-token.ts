@@ -2,7 +2,7 @@ const STORAGE_KEY = "hookhaul.portal-token";
 
 let inMemory: string | undefined;
 
-/** A frame may be denied its storage. The token then lasts only until the page reloads. */
+/** An iframe may be denied access to storage. The token then lasts only until the page reloads. */
 function withStorage<Result>(use: (storage: Storage) => Result): Result | undefined {
   try {
     return use(sessionStorage);
@@ -11,11 +11,11 @@ function withStorage<Result>(use: (storage: Storage) => Result): Result | undefi
   }
 }
 
-export const tokenInAddress = () => new URLSearchParams(location.hash.slice(1)).get("token");
+export const tokenInUrl = () => new URLSearchParams(location.hash.slice(1)).get("token");
 
-/** The token of the portal link that this tab came by. It leaves the address, so that it is not copied or bookmarked. */
+/** Returns this tab's portal link token, and removes it from the URL so that it is not copied or bookmarked. */
 export function takeLinkToken(): string | undefined {
-  const fresh = tokenInAddress();
+  const fresh = tokenInUrl();
   if (fresh) {
     inMemory = fresh;
     withStorage((storage) => storage.setItem(STORAGE_KEY, fresh));
@@ -24,7 +24,7 @@ export function takeLinkToken(): string | undefined {
   return inMemory ?? withStorage((storage) => storage.getItem(STORAGE_KEY)) ?? undefined;
 }
 
-export function forgetLinkToken(): void {
+export function clearLinkToken(): void {
   inMemory = undefined;
   withStorage((storage) => storage.removeItem(STORAGE_KEY));
 }

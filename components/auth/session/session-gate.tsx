@@ -6,7 +6,7 @@ import { PageMessage } from "@/components/patterns/page-message";
 import { Button, buttonClass } from "@/components/ui/button";
 import { ApiError, createClient } from "@/sdk";
 import { SessionContext } from "./context";
-import { forgetLinkToken, takeLinkToken, tokenInAddress } from "./link-token";
+import { clearLinkToken, takeLinkToken, tokenInUrl } from "./link-token";
 
 interface GateProps {
   area: "/portal" | "/admin";
@@ -16,18 +16,18 @@ interface GateProps {
 const isDenied = (error: unknown, ...statuses: number[]) =>
   error instanceof ApiError && statuses.includes(error.status);
 
-/** Renders its children in the browser only, once it knows that whoever is looking belongs in this area. */
+/** Renders its children in the browser only, once the user is known to have access to this area. */
 export function SessionGate({ area, children }: GateProps) {
   const queries = useQueryClient();
   const [entry, setEntry] = useState<{ token?: string }>();
   useEffect(() => {
     const enter = () => {
-      // What was loaded before may be another tenant's.
+      // Cached data may belong to another tenant.
       queries.clear();
       setEntry({ token: area === "/portal" ? takeLinkToken() : undefined });
     };
-    const enterWithNewLink = () => tokenInAddress() && enter();
-    // Next.js notices a change of address only once its own effects, which follow this one, have run.
+    const enterWithNewLink = () => tokenInUrl() && enter();
+    // Next.js notices a URL change only once its own effects, which follow this one, have run.
     const timer = setTimeout(enter);
     addEventListener("hashchange", enterWithNewLink);
     return () => {
@@ -36,7 +36,7 @@ export function SessionGate({ area, children }: GateProps) {
     };
   }, [area, queries]);
 
-  if (!entry) return <Waiting />;
+  if (!entry) return <Spinner />;
   return (
     <Session key={entry.token} area={area} token={entry.token}>
       {children}
@@ -51,7 +51,7 @@ function Session({ area, token, children }: GateProps & { token?: string }) {
   const session = useMemo(() => me && { api, me }, [api, me]);
   useEffect(
     () =>
-      // A refusal may mean that the link has expired, or that the role has changed.
+      // A 401 or 403 may mean that the link has expired, or that the role has changed.
       queries.getQueryCache().subscribe((event) => {
         if (event.type !== "updated" || event.action.type !== "error" || event.query.queryKey[0] === "me")
           return;
@@ -69,11 +69,11 @@ function Session({ area, token, children }: GateProps & { token?: string }) {
   );
 
   if (isDenied(error, 401)) {
-    if (token || window !== top) return <LinkEnded />;
-    return <Leave to={`/sign-in?next=${encodeURIComponent(location.pathname + location.search)}`} />;
+    if (token || window !== top) return <LinkExpired />;
+    return <Redirect to={`/sign-in?next=${encodeURIComponent(location.pathname + location.search)}`} />;
   }
   if (!session) {
-    if (!error) return <Waiting />;
+    if (!error) return <Spinner />;
     return (
       <PageMessage icon={CloudAlert} title="This page could not be loaded" detail={error.message}>
         <Button variant="primary" onClick={() => refetch()}>
@@ -83,19 +83,19 @@ function Session({ area, token, children }: GateProps & { token?: string }) {
     );
   }
   const home = session.me.tenant ? "/portal" : "/admin";
-  if (home !== area) return <Leave to={home} />;
+  if (home !== area) return <Redirect to={home} />;
   return <SessionContext value={session}>{children}</SessionContext>;
 }
 
-function LinkEnded() {
+function LinkExpired() {
   return (
     <PageMessage
       icon={Unlink}
-      title="This link no longer works"
-      detail="A portal link lasts only for a while. Get a new one from where you found this one."
+      title="This link is no longer valid"
+      detail="The portal link has expired or was revoked. Go back to the page that sent you here to get a new link."
     >
       {window === top && (
-        <Link href="/sign-in" onClick={forgetLinkToken} className={buttonClass("secondary")}>
+        <Link href="/sign-in" onClick={clearLinkToken} className={buttonClass("secondary")}>
           Sign in with an account
         </Link>
       )}
@@ -103,12 +103,12 @@ function LinkEnded() {
   );
 }
 
-function Leave({ to }: { to: string }) {
+function Redirect({ to }: { to: string }) {
   useEffect(() => location.replace(to), [to]);
-  return <Waiting />;
+  return <Spinner />;
 }
 
-function Waiting() {
+function Spinner() {
   return (
     <div role="status" aria-label="Loading" className="grid min-h-dvh place-items-center">
       <LoaderCircle className="size-5 text-muted motion-safe:animate-spin" />

@@ -6,7 +6,7 @@ import { useSyncExternalStore } from "react";
 import { Field, Form, SubmitButton } from "@/components/patterns/form";
 import { Loaded } from "@/components/patterns/loaded";
 import { PageMessage } from "@/components/patterns/page-message";
-import { tokenInAddress } from "@/components/auth/session/link-token";
+import { tokenInUrl } from "@/components/auth/session/link-token";
 import { buttonClass } from "@/components/ui/button";
 import { Input } from "@/components/ui/input";
 import type { AccountLinkDetails } from "@/lib/contract/schemas/sign-in";
@@ -16,21 +16,21 @@ import { NewPassword } from "./new-password";
 import { describeLink, signInWithLink } from "./requests";
 import { SingleSignOn } from "./single-sign-on";
 
-function wordsFor({ purpose, role, tenant }: AccountLinkDetails) {
+function labelsFor({ purpose, role, tenant }: AccountLinkDetails) {
   return {
     setup: {
       title: "Create the first admin",
-      description: "This account manages every tenant, and invites everybody else.",
+      description: "This account can manage every tenant and invite other users.",
       action: "Create admin",
     },
     invite: {
       title: `Join ${tenant ?? "the admins"}`,
-      description: `You are invited with the role “${role}”.`,
+      description: `You have been invited with the ${role} role.`,
       action: "Accept invitation",
     },
     reset: {
       title: "Reset your password",
-      description: "This signs you out everywhere else.",
+      description: "Resetting your password signs you out of all other sessions.",
       action: "Set password",
     },
   }[purpose];
@@ -41,11 +41,11 @@ function onHashChange(notify: () => void) {
   return () => removeEventListener("hashchange", notify);
 }
 
-/** The page of a set-up link, an invitation and a password reset alike. */
-export function AccountLink({ remedy }: { remedy: string }) {
+/** Shared by setup, invitation and password reset links. */
+export function AccountLink({ howToRenew }: { howToRenew: string }) {
   const token = useSyncExternalStore(
     onHashChange,
-    () => tokenInAddress() ?? "",
+    () => tokenInUrl() ?? "",
     () => undefined,
   );
   const query = useQuery({
@@ -55,18 +55,20 @@ export function AccountLink({ remedy }: { remedy: string }) {
   });
   if (query.error instanceof ApiError && query.error.status < 500) {
     const detail =
-      query.error.status === 403 ? query.error.message : `It has expired, or was used already. ${remedy}`;
+      query.error.status === 403
+        ? query.error.message
+        : `The link has expired or has already been used. ${howToRenew}`;
     return (
-      <PageMessage icon={Unlink} title="This link does not work" detail={detail}>
+      <PageMessage icon={Unlink} title="This link is not valid" detail={detail}>
         <a href="/sign-in" className={buttonClass("secondary")}>
           Go to sign-in
         </a>
       </PageMessage>
     );
   }
-  const words = query.data && wordsFor(query.data);
+  const labels = query.data && labelsFor(query.data);
   return (
-    <SignInCard title={words?.title ?? "Checking your link"} description={words?.description}>
+    <SignInCard title={labels?.title ?? "Checking your link"} description={labels?.description}>
       <Loaded query={query} skeleton="h-52">
         {({ email }) => (
           <Form key={token} onSubmit={signInWithLink}>
@@ -82,7 +84,7 @@ export function AccountLink({ remedy }: { remedy: string }) {
               />
             </Field>
             <NewPassword name="password" autoFocus={email !== null} />
-            <SubmitButton className="h-9 w-full">{words?.action}</SubmitButton>
+            <SubmitButton className="h-9 w-full">{labels?.action}</SubmitButton>
             <SingleSignOn />
           </Form>
         )}

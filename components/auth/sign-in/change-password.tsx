@@ -16,7 +16,7 @@ export function ChangePasswordDialog({ onClose }: { onClose(): void }) {
   return (
     <FormDialog
       title="Change your password"
-      description="This signs you out everywhere else, and ends the links that you made."
+      description="Changing your password signs you out of all other sessions and revokes the links that you created."
       action="Change password"
       onSubmit={change}
       onClose={onClose}

@@ -1,11 +1,11 @@
-import { forgetLinkToken } from "@/components/auth/session/link-token";
+import { clearLinkToken } from "@/components/auth/session/link-token";
 import type { AccountChoice, AccountLinkDetails } from "@/lib/contract/schemas/sign-in";
 import { pageAfterSignIn } from "@/lib/contract/site";
 import { ApiError } from "@/sdk";
 
 type Fields = Record<string, string>;
 
-async function ask<Reply>(action: string, fields?: Fields): Promise<Reply> {
+async function authRequest<Result>(action: string, fields?: Fields): Promise<Result> {
   const response = await fetch(
     `/api/auth/${action}`,
     fields && { method: "POST", body: new URLSearchParams(fields) },
@@ -14,33 +14,37 @@ async function ask<Reply>(action: string, fields?: Fields): Promise<Reply> {
   return response.json();
 }
 
-async function askNextAuth(action: string, fields: Fields) {
-  const { csrfToken } = await ask<{ csrfToken: string }>("csrf");
-  return ask<{ url: string; accounts?: AccountChoice[] }>(action, { ...fields, csrfToken, json: "true" });
+async function postWithCsrfToken(action: string, fields: Fields) {
+  const { csrfToken } = await authRequest<{ csrfToken: string }>("csrf");
+  return authRequest<{ url: string; accounts?: AccountChoice[] }>(action, {
+    ...fields,
+    csrfToken,
+    json: "true",
+  });
 }
 
 /** Never settles, so that the form stays busy until the next page has loaded. */
-function leaveFor(url: string): Promise<never> {
-  forgetLinkToken();
+function redirectTo(url: string): Promise<never> {
+  clearLinkToken();
   location.replace(url);
   return new Promise(() => {});
 }
 
-const destination = () => pageAfterSignIn(new URLSearchParams(location.search).get("next"));
+const nextPage = () => pageAfterSignIn(new URLSearchParams(location.search).get("next"));
 
-export const describeLink = (token: string) => ask<AccountLinkDetails>("link", { token });
+export const describeLink = (token: string) => authRequest<AccountLinkDetails>("link", { token });
 
-export const startSession = (fields: Fields) => askNextAuth("callback/credentials", fields);
+export const startSession = (fields: Fields) => postWithCsrfToken("callback/credentials", fields);
 
 /** Settles only when there are several accounts to choose from. */
 export async function signInWithPassword(fields: Fields): Promise<AccountChoice[]> {
-  return (await startSession(fields)).accounts ?? leaveFor(destination());
+  return (await startSession(fields)).accounts ?? redirectTo(nextPage());
 }
 
 export const signInWithLink = (fields: Fields) =>
-  askNextAuth("callback/link", fields).then(() => leaveFor("/"));
+  postWithCsrfToken("callback/link", fields).then(() => redirectTo("/"));
 
 export const signInWithProvider = (fields: Fields) =>
-  askNextAuth("signin/oidc", { ...fields, callbackUrl: destination() }).then(({ url }) => leaveFor(url));
+  postWithCsrfToken("signin/oidc", { ...fields, callbackUrl: nextPage() }).then(({ url }) => redirectTo(url));
 
-export const signOut = () => askNextAuth("signout", {}).then(() => leaveFor("/sign-in"));
+export const signOut = () => postWithCsrfToken("signout", {}).then(() => redirectTo("/sign-in"));

@@ -1,14 +1,14 @@
 import type { ReactNode } from "react";
 import { Logo } from "@/components/patterns/brand/logo";
 
-interface EntryCardProps {
+interface SignInCardProps {
   title: string;
   description?: ReactNode;
   footer?: ReactNode;
   children: ReactNode;
 }
 
-export function SignInCard({ title, description, footer, children }: EntryCardProps) {
+export function SignInCard({ title, description, footer, children }: SignInCardProps) {
   return (
     <main className="flex min-h-dvh flex-col items-center justify-center gap-6 bg-surface p-4 pb-[12dvh]">
       <Logo />

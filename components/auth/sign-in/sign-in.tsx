@@ -11,11 +11,14 @@ import { SignInCard } from "./sign-in-card";
 import { signInWithPassword } from "./requests";
 import { SingleSignOn } from "./single-sign-on";
 
-/** Why a single sign-on came back. The address holds only a code, so that nobody can put their own words here. */
+/** Single sign-on errors. The URL holds only a code, so that a crafted link cannot inject text. */
 const FAILURES = new Map([
-  ["unauthenticated", "No account uses that identity yet. Open your invitation, and continue from there."],
-  ["conflict", "Another account uses that identity. Open your link again, and choose a password."],
-  ["not_found", "Your link has expired or was used already. Ask for a new one."],
+  [
+    "unauthenticated",
+    "No account is linked to that identity. Open your invitation link to connect your account.",
+  ],
+  ["conflict", "That identity is linked to another account. Open your link again and set a password."],
+  ["not_found", "Your link has expired or has already been used. Ask for a new link."],
   ["unavailable", "Single sign-on did not complete. Try again."],
 ]);
 
@@ -23,10 +26,7 @@ export function SignIn() {
   const failure = FAILURES.get(useSearchParams().get("error") ?? "");
   const [accounts, setAccounts] = useState<AccountChoice[]>();
   return (
-    <SignInCard
-      title="Sign in"
-      footer="Forgot your password? An owner or an admin can give you a reset link."
-    >
+    <SignInCard title="Sign in" footer="Forgot your password? Ask an owner or an admin for a reset link.">
       {failure && (
         <Alert tone="danger" role="alert">
           {failure}
@@ -42,7 +42,7 @@ export function SignIn() {
           </Field>
         </div>
         {accounts && (
-          <Field name="account" label="Which account?" group>
+          <Field name="account" label="Select an account" group>
             {accounts.map(({ id, role, tenant }, index) => (
               <Checkbox
                 key={id}

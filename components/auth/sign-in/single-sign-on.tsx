@@ -4,7 +4,7 @@ import { Button } from "@/components/ui/button";
 import { toast } from "@/components/ui/toast";
 import { signInWithProvider } from "./requests";
 
-/** Goes inside a form, and passes on the link and the address that the form holds, but never its password. */
+/** Must be inside a form. Forwards the form's link token and email, but never the password. */
 export function SingleSignOn() {
   const { singleSignOn } = useSite();
   const { mutate, isPending } = useMutation({

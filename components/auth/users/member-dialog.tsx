@@ -20,22 +20,22 @@ export interface MemberLink {
 }
 
 interface MemberDialogProps {
-  task: MemberAction;
+  action: MemberAction;
   onLink(link: MemberLink): void;
   onClose(): void;
 }
 
-export function MemberDialog({ task, onLink, onClose }: MemberDialogProps) {
+export function MemberDialog({ action, onLink, onClose }: MemberDialogProps) {
   const [api, me, tenant] = [useApi(), useMe(), useManagedTenant()];
-  if (task.kind === "invite") {
+  if (action.kind === "invite") {
     const invite = async ({ email = "", role }: Record<string, string>) => {
       const invited = await api.users.invite({ tenant, email, role: role as Role });
       onLink({ email: invited.email, ...invited.link });
     };
     return (
       <FormDialog
-        title="Invite somebody"
-        description="You get a link to pass on."
+        title="Invite a user"
+        description="This creates an invitation link for you to send."
         action="Create invitation"
         onSubmit={invite}
         onClose={onClose}
@@ -43,29 +43,29 @@ export function MemberDialog({ task, onLink, onClose }: MemberDialogProps) {
         <Field name="email" label="Email">
           <Input type="email" autoComplete="off" />
         </Field>
-        <RoleChoice initial={tenant ? "member" : "support"} />
+        <RoleField initial={tenant ? "member" : "support"} />
       </FormDialog>
     );
   }
-  const { id, email, role, status } = task.member;
-  if (task.kind === "role") {
+  const { id, email, role, status } = action.member;
+  if (action.kind === "role") {
     return (
       <FormDialog
         title={`Change the role of ${email}`}
-        description="It takes effect at once, and ends the links that they made."
+        description="The change takes effect immediately and revokes the links that this user created."
         action="Change role"
         onSubmit={({ role }) => api.users.update({ id, role: role as Role })}
         onClose={onClose}
       >
-        <RoleChoice initial={role} />
+        <RoleField initial={role} />
       </FormDialog>
     );
   }
-  if (task.kind === "link") {
+  if (action.kind === "link") {
     return (
       <FormDialog
         title={status === "invited" ? `Invite ${email} again?` : `Reset the password of ${email}?`}
-        description="Whoever opens the new link gets the account. Any earlier link stops working."
+        description="Anyone with the new link can access the account. Previous links stop working."
         action="Create link"
         onSubmit={async () => onLink({ email, ...(await api.users.createLink({ id })) })}
         onClose={onClose}
@@ -75,14 +75,14 @@ export function MemberDialog({ task, onLink, onClose }: MemberDialogProps) {
   return (
     <FormDialog
       title={id === me.id ? "Remove yourself?" : `Remove ${email}?`}
-      description="The account's sessions and links end at once. API keys that it made keep working until you revoke them."
+      description="The user's sessions and links are revoked immediately. API keys that the user created keep working until you revoke them."
       action="Remove"
       danger
       onSubmit={({ force }) => api.users.delete({ id, force: Boolean(force) })}
       onClose={onClose}
     >
       {!me.tenant && role === "owner" && (
-        <Checkbox name="force" label="Force it, even if this is the tenant's last owner" />
+        <Checkbox name="force" label="Remove even if this is the tenant's last owner" />
       )}
     </FormDialog>
   );
@@ -92,7 +92,7 @@ export function MemberLinkDialog({ link, onClose }: { link: MemberLink; onClose(
   return (
     <OneTimeSecret
       title={`Send this link to ${link.email}`}
-      description={`It works once, until ${formatTime(link.expires_at)}.`}
+      description={`The link can be used once, and expires ${formatTime(link.expires_at)}.`}
       label="Link"
       secret={link.url}
       onClose={onClose}
@@ -100,7 +100,7 @@ export function MemberLinkDialog({ link, onClose }: { link: MemberLink; onClose(
   );
 }
 
-function RoleChoice({ initial }: { initial: Role }) {
+function RoleField({ initial }: { initial: Role }) {
   const roles = useManagedTenant() ? TENANT_ROLES : ADMIN_ROLES;
   return (
     <Field name="role" label="Role" group>

@@ -25,7 +25,7 @@ export function Members() {
   const list = usePagedList(["users", tenant], (cursor, signal) =>
     api.users.list({ tenant, admins: !tenant, cursor }, { signal }),
   );
-  const [task, setTask] = useState<MemberAction>();
+  const [action, setAction] = useState<MemberAction>();
   const [link, setLink] = useState<MemberLink>();
 
   const columns: Column<Member>[] = [
@@ -51,16 +51,16 @@ export function Members() {
       className: "w-14 text-right",
       cell: (member) => (
         <Menu trigger={`Manage ${member.email}`}>
-          <MenuItem icon={ShieldCheck} onSelect={() => setTask({ kind: "role", member })}>
+          <MenuItem icon={ShieldCheck} onSelect={() => setAction({ kind: "role", member })}>
             Change role
           </MenuItem>
           {member.id !== me.id && (
-            <MenuItem icon={Link2} onSelect={() => setTask({ kind: "link", member })}>
+            <MenuItem icon={Link2} onSelect={() => setAction({ kind: "link", member })}>
               {member.status === "invited" ? "New invitation link" : "Password reset link"}
             </MenuItem>
           )}
           <MenuSeparator />
-          <MenuItem icon={UserRoundX} danger onSelect={() => setTask({ kind: "remove", member })}>
+          <MenuItem icon={UserRoundX} danger onSelect={() => setAction({ kind: "remove", member })}>
             Remove
           </MenuItem>
         </Menu>
@@ -73,11 +73,11 @@ export function Members() {
         title={tenant ? "Members" : "Admin users"}
         description={
           tenant
-            ? `Who can sign in to ${me.tenant?.name ?? tenant}.`
-            : "Who can sign in here, and see every tenant."
+            ? `Users who can sign in to ${me.tenant?.name ?? tenant}.`
+            : "Users who can sign in to the admin dashboard and see every tenant."
         }
         actions={
-          <Button variant="primary" onClick={() => setTask({ kind: "invite" })}>
+          <Button variant="primary" onClick={() => setAction({ kind: "invite" })}>
             <Plus />
             Invite
           </Button>
@@ -88,10 +88,14 @@ export function Members() {
         columns={columns}
         list={list}
         empty={
-          <EmptyState icon={UsersRound} title="Nobody yet" detail="Invite somebody, and pass the link on." />
+          <EmptyState
+            icon={UsersRound}
+            title="No members yet"
+            detail="Invite a user, then send them the link."
+          />
         }
       />
-      {task && <MemberDialog task={task} onLink={setLink} onClose={() => setTask(undefined)} />}
+      {action && <MemberDialog action={action} onLink={setLink} onClose={() => setAction(undefined)} />}
       {link && <MemberLinkDialog link={link} onClose={() => setLink(undefined)} />}
     </>
   );

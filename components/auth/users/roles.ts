@@ -9,9 +9,9 @@ export const ROLE_NAMES: Record<Role, string> = {
 };
 
 export const ROLE_HINTS: Record<Role, string> = {
-  viewer: "Reads logs, payloads and charts, but no secrets.",
-  member: "Also manages endpoints and their secrets, and replays.",
-  owner: "Also manages API keys and members.",
-  support: "Reads and replays for every tenant, but sees no secrets.",
-  admin: "Does everything, for every tenant.",
+  viewer: "Can view logs, payloads and charts, but not secrets.",
+  member: "Can also manage endpoints and secrets, and replay deliveries.",
+  owner: "Can also manage API keys and members.",
+  support: "Can view and replay deliveries for every tenant, but cannot see secrets.",
+  admin: "Has full access to every tenant.",
 };

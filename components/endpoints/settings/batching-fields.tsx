@@ -7,32 +7,32 @@ export function BatchingSections({ draft }: { draft: Draft }) {
     draft.values[name] === "on" ? "On" : "Off";
   return (
     <>
-      <SettingsSection title="Batches" state={stateOf("config.batch")} hidden={draft.isPull}>
+      <SettingsSection title="Batching" state={stateOf("config.batch")} hidden={draft.isPull}>
         <ChoiceField
           draft={draft}
           name="config.batch"
-          label="Each request holds"
-          choices={{ off: "One event", on: "A JSON array of events" }}
-          hint="Make your receiver read an array first. It then drops repeats by each event's own id."
+          label="Events per request"
+          choices={{ off: "One event", on: "Multiple events (JSON array)" }}
+          hint="Update your server to accept an array before you turn on batching. Deduplicate by each event's id."
         />
         <div className="grid gap-4 empty:hidden sm:grid-cols-3">
           <NumberField
             draft={draft}
             name="config.batch.max_events"
-            label="Most events"
-            usual={BATCH_DEFAULTS.max_events}
+            label="Max events"
+            defaultValue={BATCH_DEFAULTS.max_events}
           />
           <NumberField
             draft={draft}
             name="config.batch.max_bytes"
-            label="Most bytes"
-            usual={BATCH_DEFAULTS.max_bytes}
+            label="Max size (bytes)"
+            defaultValue={BATCH_DEFAULTS.max_bytes}
           />
           <NumberField
             draft={draft}
             name="config.batch.wait_ms"
-            label="Longest wait (ms)"
-            usual={BATCH_DEFAULTS.wait_ms}
+            label="Max wait (ms)"
+            defaultValue={BATCH_DEFAULTS.wait_ms}
           />
         </div>
       </SettingsSection>
@@ -40,9 +40,9 @@ export function BatchingSections({ draft }: { draft: Draft }) {
         <ChoiceField
           draft={draft}
           name="config.compaction"
-          label="Of waiting events with one key and type"
-          choices={{ off: "Deliver every one", on: "Deliver only the newest" }}
-          hint="The older ones are cancelled. That suits events which each carry the whole of the latest state."
+          label="Pending events with the same ordering key and type"
+          choices={{ off: "Deliver all events", on: "Deliver only the latest event" }}
+          hint="Compaction cancels the older deliveries. Use it when each event contains the full current state."
         />
       </SettingsSection>
     </>

@@ -5,14 +5,14 @@ import {
   type DeliveryConfig,
   type RetryPolicy,
 } from "@/lib/contract/schemas/endpoint-config";
-import { formatWaits, parseWaits } from "./durations";
+import { formatDelays, parseDelays } from "./durations";
 import { FORMAT_READERS, formatValues, isHiddenTemplatePart } from "./format-values";
-import { batchIn, batchingValues, isHiddenBatchPart } from "./batching-values";
+import { parseBatch, batchingValues, isHiddenBatchPart } from "./batching-values";
 import { CONNECTION_READERS, connectionValues } from "./security-values";
 
 const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
 
-/** When a policy retries, apart from what it retries. */
+/** The timing part of a retry policy. */
 export function timingOf({
   schedule_ms,
   max_attempts,
@@ -23,28 +23,30 @@ export function timingOf({
   return { max_attempts, initial_delay_ms, max_delay_ms };
 }
 
-/** A config as the text of its controls, each named as the API names it. A number that follows its default is empty. */
+/** A config as form values, keyed by API field name. A number that equals its default is blank. */
 export function configValues(config: DeliveryConfig, defaults: DeliveryConfig) {
-  const own = (read: (config: DeliveryConfig) => number | undefined) =>
+  const override = (read: (config: DeliveryConfig) => number | undefined) =>
     String((read(config) !== read(defaults) && read(config)) || "");
   const timing = timingOf(config.retry_policy);
-  const ownTiming = timing.schedule_ms ? "schedule" : "backoff";
+  const customTiming = timing.schedule_ms ? "schedule" : "backoff";
   return {
-    "config.timeout_ms": own((each) => each.timeout_ms),
-    "config.max_concurrency": own((each) => each.max_concurrency),
+    "config.timeout_ms": override((each) => each.timeout_ms),
+    "config.max_concurrency": override((each) => each.max_concurrency),
     ...formatValues(config),
-    "config.rate_limit.per_second": own((each) => each.rate_limit?.per_second),
-    "config.rate_limit.burst": own((each) => each.rate_limit?.burst),
+    "config.rate_limit.per_second": override((each) => each.rate_limit?.per_second),
+    "config.rate_limit.burst": override((each) => each.rate_limit?.burst),
     ...connectionValues(config),
-    "config.retry_policy.timing": same(timing, timingOf(defaults.retry_policy)) ? "default" : ownTiming,
-    "config.retry_policy.schedule_ms": formatWaits(timing.schedule_ms ?? DEFAULT_RETRY_SCHEDULE_MS),
+    "config.retry_policy.timing": same(timing, timingOf(defaults.retry_policy)) ? "default" : customTiming,
+    "config.retry_policy.schedule_ms": formatDelays(timing.schedule_ms ?? DEFAULT_RETRY_SCHEDULE_MS),
     "config.retry_policy.max_attempts": String(timing.max_attempts ?? 10),
     "config.retry_policy.initial_delay_ms": String(timing.initial_delay_ms ?? 5000),
     "config.retry_policy.max_delay_ms": String(timing.max_delay_ms ?? 3_600_000),
     "config.retry_policy.on_client_error": String(config.retry_policy.on_client_error ?? "retry"),
     "config.circuit_breaker.state": config.circuit_breaker ? "on" : "off",
-    "config.circuit_breaker.failures": own((each) => (each.circuit_breaker || undefined)?.failures),
-    "config.circuit_breaker.cooldown_ms": own((each) => (each.circuit_breaker || undefined)?.cooldown_ms),
+    "config.circuit_breaker.failures": override((each) => (each.circuit_breaker || undefined)?.failures),
+    "config.circuit_breaker.cooldown_ms": override(
+      (each) => (each.circuit_breaker || undefined)?.cooldown_ms,
+    ),
     "config.ordering": String(config.ordering),
     ...batchingValues(config),
     "config.poison_detection": config.poison_detection ? "on" : "off",
@@ -53,11 +55,11 @@ export function configValues(config: DeliveryConfig, defaults: DeliveryConfig) {
 
 export type ConfigValues = ReturnType<typeof configValues>;
 
-function numberIn(values: ConfigValues, name: keyof ConfigValues): number | undefined {
+function parseNumber(values: ConfigValues, name: keyof ConfigValues): number | undefined {
   const text = values[name].trim();
   if (text === "") return undefined;
   if (/^-?([1-9]\d{0,2}(,\d{3})+|\d{0,15}\.?\d{1,15})$/.test(text)) return Number(text.replaceAll(",", ""));
-  throw invalidField(name, "Give a number, without a unit.");
+  throw invalidField(name, "Enter a number without a unit.");
 }
 
 type Readers = {
@@ -69,52 +71,53 @@ type Readers = {
 };
 
 const READERS: Readers = {
-  timeout_ms: (values) => numberIn(values, "config.timeout_ms"),
-  max_concurrency: (values) => numberIn(values, "config.max_concurrency"),
+  timeout_ms: (values) => parseNumber(values, "config.timeout_ms"),
+  max_concurrency: (values) => parseNumber(values, "config.max_concurrency"),
   ...FORMAT_READERS,
-  rate_limit: (values, { rate_limit: usual }) => ({
-    per_second: numberIn(values, "config.rate_limit.per_second") ?? usual?.per_second ?? null,
-    burst: numberIn(values, "config.rate_limit.burst") ?? usual?.burst ?? null,
+  rate_limit: (values, { rate_limit: inherited }) => ({
+    per_second: parseNumber(values, "config.rate_limit.per_second") ?? inherited?.per_second ?? null,
+    burst: parseNumber(values, "config.rate_limit.burst") ?? inherited?.burst ?? null,
   }),
   ...CONNECTION_READERS,
   retry_policy: (values, _defaults, saved) => ({
-    ...timingIn(values, saved),
+    ...parseTiming(values, saved),
     on_client_error: values["config.retry_policy.on_client_error"] as RetryPolicy["on_client_error"],
   }),
   circuit_breaker: (values, defaults) => {
-    const usual = defaults.circuit_breaker || undefined;
+    const inherited = defaults.circuit_breaker || undefined;
     return (
       values["config.circuit_breaker.state"] === "on" && {
-        failures: numberIn(values, "config.circuit_breaker.failures") ?? usual?.failures ?? null,
-        cooldown_ms: numberIn(values, "config.circuit_breaker.cooldown_ms") ?? usual?.cooldown_ms ?? null,
+        failures: parseNumber(values, "config.circuit_breaker.failures") ?? inherited?.failures ?? null,
+        cooldown_ms:
+          parseNumber(values, "config.circuit_breaker.cooldown_ms") ?? inherited?.cooldown_ms ?? null,
       }
     );
   },
   ordering: (values) => values["config.ordering"] as DeliveryConfig["ordering"],
-  batch: (values) => batchIn((name) => numberIn(values, name)),
+  batch: (values) => parseBatch((name) => parseNumber(values, name)),
   compaction: (values) => values["config.compaction"] === "on",
   poison_detection: (values) => values["config.poison_detection"] === "on",
 };
 
-function timingIn(values: ConfigValues, saved: ConfigValues): ConfigPatch["retry_policy"] {
+function parseTiming(values: ConfigValues, saved: ConfigValues): ConfigPatch["retry_policy"] {
   if (values["config.retry_policy.timing"] === "default") {
     return saved["config.retry_policy.timing"] === "default" ? {} : { schedule_ms: null };
   }
   if (values["config.retry_policy.timing"] === "schedule") {
     const name = "config.retry_policy.schedule_ms";
-    const schedule_ms = parseWaits(values[name]);
+    const schedule_ms = parseDelays(values[name]);
     if (schedule_ms) return { schedule_ms };
-    throw invalidField(name, "Give each wait with its unit and a comma after it, such as 30 s, 5 min, 1 h.");
+    throw invalidField(name, "Enter delays with units, separated by commas, such as 30 s, 5 min, 1 h.");
   }
   return {
     // With none of the three, the API would take the policy as having the default timing.
-    max_attempts: numberIn(values, "config.retry_policy.max_attempts") ?? 0,
-    initial_delay_ms: numberIn(values, "config.retry_policy.initial_delay_ms") ?? null,
-    max_delay_ms: numberIn(values, "config.retry_policy.max_delay_ms") ?? null,
+    max_attempts: parseNumber(values, "config.retry_policy.max_attempts") ?? 0,
+    initial_delay_ms: parseNumber(values, "config.retry_policy.initial_delay_ms") ?? null,
+    max_delay_ms: parseNumber(values, "config.retry_policy.max_delay_ms") ?? null,
   };
 }
 
-/** Whether the controls of one config key say different things, leaving out those that a choice has hidden. */
+/** Whether the visible controls of one config key have different values. */
 export function differ(key: keyof DeliveryConfig, a: ConfigValues, b: ConfigValues): boolean {
   const names = (Object.keys(a) as (keyof ConfigValues)[]).filter((name) => name.split(".")[1] === key);
   return names.some((name) => isShown(name, a) && a[name].trim() !== b[name]);
@@ -129,16 +132,16 @@ export function isShown(name: keyof ConfigValues, values: ConfigValues): boolean
   return !/\.(failures|cooldown_ms)$/.test(name) || values["config.circuit_breaker.state"] === "on";
 }
 
-/** Holds only the keys whose controls were changed. One that was put back to its default follows it again. */
+/** Contains only the changed keys. A key that was reset to its default is null, so that it inherits the default again. */
 export function configPatch(
   values: ConfigValues,
   saved: ConfigValues,
   defaults: DeliveryConfig,
 ): ConfigPatch {
-  const usual = configValues(defaults, defaults);
+  const inherited = configValues(defaults, defaults);
   return Object.fromEntries(
     (Object.keys(READERS) as (keyof Readers)[])
       .filter((key) => differ(key, values, saved))
-      .map((key) => [key, differ(key, values, usual) ? READERS[key](values, defaults, saved) : null]),
+      .map((key) => [key, differ(key, values, inherited) ? READERS[key](values, defaults, saved) : null]),
   );
 }

@@ -12,19 +12,18 @@ interface SettingProps<Name> {
   hint?: ReactNode;
 }
 
-/** `usual` is what an empty one stands for. */
 export function NumberField({
   draft,
-  usual,
+  defaultValue,
   ...field
-}: SettingProps<keyof ConfigValues> & { usual?: number | string }) {
+}: SettingProps<keyof ConfigValues> & { defaultValue?: number | string }) {
   if (!isShown(field.name, draft.values)) return null;
   return (
     <Field {...field}>
       <Input
         inputMode="decimal"
         autoComplete="off"
-        placeholder={usual === undefined ? undefined : `Default: ${usual.toLocaleString("en")}`}
+        placeholder={defaultValue === undefined ? undefined : `Default: ${defaultValue.toLocaleString("en")}`}
         {...draft.control(field.name)}
       />
     </Field>
@@ -39,9 +38,9 @@ export function ChoiceField({
   return (
     <Field {...field}>
       <Select {...draft.control(field.name)}>
-        {Object.entries(choices).map(([value, words]) => (
+        {Object.entries(choices).map(([value, label]) => (
           <option key={value} value={value}>
-            {value === draft.usual[field.name] ? `${words} (default)` : words}
+            {value === draft.defaultValues[field.name] ? `${label} (default)` : label}
           </option>
         ))}
       </Select>
@@ -49,15 +48,15 @@ export function ChoiceField({
   );
 }
 
-interface FoldProps {
+interface SettingsSectionProps {
   title: string;
   state: string;
   hidden?: boolean;
   children: ReactNode;
 }
 
-/** A folded group of settings, with what they now amount to. */
-export function SettingsSection({ title, state, hidden, children }: FoldProps) {
+/** A collapsible group of settings. `state` summarizes their current values. */
+export function SettingsSection({ title, state, hidden, children }: SettingsSectionProps) {
   if (hidden) return null;
   const summary = (
     <>

@@ -8,45 +8,57 @@ import { ChoiceField, SettingsSection, NumberField } from "./controls";
 import { FormatSections } from "./format-fields";
 import { BatchingSections } from "./batching-fields";
 import { HeaderFields } from "./header-fields";
-import { KindField } from "./kind-field";
+
 import { RetryFields } from "./retry-fields";
 import { SecuritySections } from "./security-fields";
 import type { Draft } from "./use-draft";
 
-const VERIFICATIONS = {
+const VERIFICATION_LABELS = {
   false: "Off",
-  true: "By a challenge",
-  post: "By a test event",
-  handshake: "By a Standard Webhooks handshake",
+  true: "Challenge",
+  post: "Test event",
+  handshake: "Standard Webhooks handshake",
 };
 
 const VERIFICATION_HINTS: Record<string, string> = {
-  false: "With a check, deliveries wait until the URL has shown that it expects them.",
-  true: 'The URL gets a GET with ?challenge=<token>. Answer 2xx, with the token or {"challenge": "<token>"} as the body.',
-  post: "The URL gets a signed test event, and must answer 2xx.",
+  false: "When verification is on, deliveries are on hold until your server confirms the URL.",
+  true: 'Your server receives a GET request with ?challenge=<token>. Respond with a 2xx status, and the token or {"challenge": "<token>"} as the body.',
+  post: "Your server receives a signed test event. Respond with a 2xx status.",
   handshake:
-    "The URL gets a POST with a webhook-challenge header. Answer 2xx with the webhook-challenge-response header that a Standard Webhooks library computes.",
+    "Your server receives a POST request with a webhook-challenge header. Respond with a 2xx status and the webhook-challenge-response header that a Standard Webhooks library computes.",
 };
+
+function kindHint({ switchesKind, isPull }: Draft): string | false {
+  if (switchesKind)
+    return "Pending deliveries are kept, and those waiting for a retry are retried immediately.";
+  return isPull && "Use pull if your server is behind a firewall. No public URL is needed.";
+}
 
 function urlHint({ values: { url }, headers, changesOrigin }: Draft): string {
   const hasPassword = url.includes(`${MASK}@`);
   const needed = [
-    hasPassword && `the password in place of ${MASK}`,
-    headers.some(({ stored }) => stored) && "the values under Headers",
+    hasPassword && `the password (shown as ${MASK})`,
+    headers.some(({ stored }) => stored) && "the custom header values",
   ].filter(Boolean);
   if (changesOrigin && needed.length > 0) {
-    return `Stored secrets are not sent to another origin. Enter again ${needed.join(" and ")}.`;
+    return `Stored secrets are not sent to a different origin. Re-enter ${needed.join(" and ")}.`;
   }
-  if (hasPassword) return `Leave ${MASK} as it is to keep the stored password.`;
+  if (hasPassword) return `Leave ${MASK} unchanged to keep the stored password.`;
   return url.includes(MASK)
-    ? `Your role sees ${MASK} in place of parts that may be secret.`
-    : "Each event arrives here as a signed POST.";
+    ? `Parts of the URL that may be secret are shown as ${MASK} for your role.`
+    : "Events are sent to this URL as signed POST requests.";
 }
 
-export function AddressFields({ draft }: { draft: Draft }) {
+export function BasicFields({ draft }: { draft: Draft }) {
   return (
     <>
-      <KindField draft={draft} />
+      <ChoiceField
+        draft={draft}
+        name="kind"
+        label="Delivery method"
+        choices={{ push: "Webhook (HTTP POST)", pull: "Pull (your server polls the API)" }}
+        hint={kindHint(draft)}
+      />
       {!draft.isPull && (
         <Field name="url" label="URL" hint={urlHint(draft)}>
           <Input
@@ -64,16 +76,16 @@ export function AddressFields({ draft }: { draft: Draft }) {
   );
 }
 
-/** The settings that most endpoints leave alone. `children` are further folds. */
+/** `children` are additional sections. */
 export function AdvancedSettings({ draft, children }: { draft: Draft; children?: ReactNode }) {
-  const { defaults, values, usual, headers } = draft;
+  const { defaults, values, defaultValues, headers } = draft;
   const stateOf = (...keys: (keyof DeliveryConfig)[]) =>
-    keys.some((key) => differ(key, values, usual)) ? "Customised" : "Default";
+    keys.some((key) => differ(key, values, defaultValues)) ? "Custom" : "Default";
   const breaker = defaults.circuit_breaker || undefined;
   return (
     <div className="space-y-2">
       <SettingsSection
-        title="Headers"
+        title="Custom headers"
         hidden={draft.isPull}
         state={
           headers
@@ -98,49 +110,49 @@ export function AdvancedSettings({ draft, children }: { draft: Draft; children?:
             draft={draft}
             name="config.timeout_ms"
             label="Timeout (ms)"
-            usual={defaults.timeout_ms}
-            hint="For the whole attempt."
+            defaultValue={defaults.timeout_ms}
+            hint="Applies to the whole attempt."
           />
           <NumberField
             draft={draft}
             name="config.max_concurrency"
-            label="Requests at once"
-            usual={defaults.max_concurrency}
+            label="Max concurrent requests"
+            defaultValue={defaults.max_concurrency}
           />
           <NumberField
             draft={draft}
             name="config.rate_limit.per_second"
-            label="Requests a second"
-            usual={defaults.rate_limit?.per_second ?? "no limit"}
-            hint="What exceeds it waits its turn."
+            label="Rate limit (requests per second)"
+            defaultValue={defaults.rate_limit?.per_second ?? "no limit"}
+            hint="Deliveries over the limit are queued."
           />
           <NumberField
             draft={draft}
             name="config.rate_limit.burst"
-            label="Burst"
-            usual={defaults.rate_limit?.burst ?? "one second's worth"}
+            label="Burst size"
+            defaultValue={defaults.rate_limit?.burst ?? "one second of requests"}
           />
         </div>
       </SettingsSection>
-      <SettingsSection title="Order" state={stateOf("ordering", "poison_detection")}>
+      <SettingsSection title="Ordering" state={stateOf("ordering", "poison_detection")}>
         <ChoiceField
           draft={draft}
           name="config.ordering"
-          label="Keep events in order"
+          label="Delivery order"
           choices={{
-            key: "Within each ordering key",
-            strict: "Across the whole endpoint",
-            none: "Not at all",
+            key: "In order per ordering key",
+            strict: "In order across the endpoint (FIFO)",
+            none: "Unordered",
           }}
-          hint="Events in one line go one at a time, so one that fails holds back those behind it."
+          hint="Ordered events are sent one at a time, so a failing event delays later events."
         />
         {!draft.isPull && (
           <ChoiceField
             draft={draft}
             name="config.poison_detection"
-            label="An event that blocks its key"
-            choices={{ on: "Becomes a dead letter", off: "Is retried to the end" }}
-            hint="That is one which the receiver has refused for an hour, in the same way, while it took others."
+            label="Poison events"
+            choices={{ on: "Move to dead letters", off: "Retry until retries are exhausted" }}
+            hint="A poison event blocks its ordering key: it has failed with the same error for an hour while other events succeeded."
           />
         )}
       </SettingsSection>
@@ -149,23 +161,23 @@ export function AdvancedSettings({ draft, children }: { draft: Draft; children?:
         <ChoiceField
           draft={draft}
           name="config.circuit_breaker.state"
-          label="While the receiver is down"
-          choices={{ on: "Hold deliveries and probe with one", off: "Keep sending everything" }}
-          hint="Held deliveries spend no retries, and follow by themselves once a probe succeeds."
+          label="When the endpoint is down"
+          choices={{ on: "Hold deliveries and send probe requests", off: "Keep sending all deliveries" }}
+          hint="Deliveries on hold use no retries, and resume automatically when a probe succeeds."
         />
         <div className="grid gap-4 empty:hidden sm:grid-cols-2">
           <NumberField
             draft={draft}
             name="config.circuit_breaker.failures"
-            label="After failures in a row"
-            usual={breaker?.failures}
+            label="Consecutive failures to open"
+            defaultValue={breaker?.failures}
           />
           <NumberField
             draft={draft}
             name="config.circuit_breaker.cooldown_ms"
-            label="First probe after (ms)"
-            usual={breaker?.cooldown_ms}
-            hint="Doubles each time, up to 5 minutes."
+            label="Cooldown (ms)"
+            defaultValue={breaker?.cooldown_ms}
+            hint="Doubles after each failed probe, up to 5 minutes."
           />
         </div>
       </SettingsSection>
@@ -173,13 +185,13 @@ export function AdvancedSettings({ draft, children }: { draft: Draft; children?:
       <SettingsSection
         title="URL verification"
         hidden={draft.isPull}
-        state={VERIFICATIONS[values.verify_url as keyof typeof VERIFICATIONS]}
+        state={VERIFICATION_LABELS[values.verify_url as keyof typeof VERIFICATION_LABELS]}
       >
         <ChoiceField
           draft={draft}
           name="verify_url"
-          label="Check the URL before sending"
-          choices={VERIFICATIONS}
+          label="Verification method"
+          choices={VERIFICATION_LABELS}
           hint={VERIFICATION_HINTS[values.verify_url]}
         />
       </SettingsSection>

@@ -7,13 +7,13 @@ import type { Draft } from "./use-draft";
 
 const FORMATS: Record<Format, string> = {
   envelope: "Envelope",
-  raw: "Data alone",
+  raw: "Raw data",
   cloudevents: "CloudEvents, structured",
   "cloudevents-binary": "CloudEvents, binary",
 };
 
 const FORMAT_HINTS: Record<Format, string> = {
-  envelope: "The event's id, type and timestamp, with its data last.",
+  envelope: "A JSON object with the event's id, type, timestamp and data.",
   raw: "The data as it was published. The event's id and type are in the webhook-* headers.",
   cloudevents: "One JSON object with the attributes and the data, sent as application/cloudevents+json.",
   "cloudevents-binary": "The data as it was published, with the attributes in ce-* headers.",
@@ -21,9 +21,9 @@ const FORMAT_HINTS: Record<Format, string> = {
 
 const STYLES = {
   none: "None",
-  stripe: "Like Stripe's",
-  github: "Like GitHub's",
-  template: "A template of my own",
+  stripe: "Stripe-style",
+  github: "GitHub-style",
+  template: "Custom template",
 };
 
 export function FormatSections({ draft }: { draft: Draft }) {
@@ -35,7 +35,7 @@ export function FormatSections({ draft }: { draft: Draft }) {
   ].filter(Boolean);
   return (
     <>
-      <SettingsSection title="Format" state={FORMATS[format]}>
+      <SettingsSection title="Payload format" state={FORMATS[format]}>
         <ChoiceField
           draft={draft}
           name="config.format"
@@ -45,21 +45,21 @@ export function FormatSections({ draft }: { draft: Draft }) {
         />
       </SettingsSection>
       <TransformationSection draft={draft} />
-      <SettingsSection title="Older signatures" state={extras.join(", ") || "None"}>
+      <SettingsSection title="Legacy signatures" state={extras.join(", ") || "None"}>
         <ChoiceField
           draft={draft}
           name="config.legacy_signature.style"
-          label="Also sign in another style"
+          label="Additional signature"
           choices={STYLES}
-          hint="For a receiver that checks another header. The standard headers are still sent."
+          hint="Use this if your server verifies a different signature header. The standard headers are still sent."
         />
         {style === "template" && <TemplateFields draft={draft} />}
         <ChoiceField
           draft={draft}
           name="config.svix_headers"
           label="Svix headers"
-          choices={{ off: "Are not sent", on: "Are sent too" }}
-          hint="svix-id, svix-timestamp and svix-signature, with the same values as the standard ones."
+          choices={{ off: "Off", on: "On" }}
+          hint="Also sends svix-id, svix-timestamp and svix-signature, with the same values as the standard headers."
         />
       </SettingsSection>
     </>
@@ -71,8 +71,8 @@ function TemplateFields({ draft }: { draft: Draft }) {
     <>
       <Field
         name="config.legacy_signature.signed"
-        label="Text to sign"
-        hint="{body}, with any of {id}, {timestamp}, {type} and {idempotency_key}. \n is a line break."
+        label="Signed content"
+        hint="Must include {body}, and can include {id}, {timestamp}, {type} and {idempotency_key}. Use \n for a line break."
       >
         <Input
           autoComplete="off"
@@ -98,7 +98,7 @@ function TemplateFields({ draft }: { draft: Draft }) {
       <Field
         name="config.legacy_signature.headers"
         label="Signature headers"
-        hint="One a line, as Name: value. {signature} stands for the result."
+        hint="Enter one header per line, as Name: value. Use {signature} for the computed signature."
       >
         <Textarea
           rows={3}

@@ -7,7 +7,7 @@ import {
   type LegacySignature,
 } from "@/lib/contract/schemas/legacy-signature";
 
-const STARTING_POINT = {
+const INITIAL_TEMPLATE = {
   ...LEGACY_PRESETS.stripe,
   headers: { "X-Signature": "t={timestamp},v1={signature}" },
 };
@@ -37,27 +37,27 @@ export function formatValues({ format, svix_headers, legacy_signature, transform
     "config.transformation": (transformation || "").trim(),
     "config.svix_headers": svix_headers ? "on" : "off",
     "config.legacy_signature.style": legacy_signature ? styleOf(legacy_signature) : "none",
-    ...templateValues(legacy_signature || STARTING_POINT),
+    ...templateValues(legacy_signature || INITIAL_TEMPLATE),
   };
 }
 
 type Values = ReturnType<typeof formatValues>;
 
-/** Whether the control belongs to a template of one's own, while a preset or none is chosen. */
+/** Whether the control is part of the custom template, while another style is selected. */
 export const isHiddenTemplatePart = (name: string, values: Values) =>
   /^config\.legacy_signature\.(?!style)/.test(name) && values["config.legacy_signature.style"] !== "template";
 
-function headersIn(values: Values): [string, string][] {
+function parseHeaders(values: Values): [string, string][] {
   const name = "config.legacy_signature.headers";
   const lines = values[name].split("\n").filter((line) => line.trim());
   return lines.map((line) => {
     const colon = line.indexOf(":");
-    if (colon < 0) throw invalidField(name, "Give one header a line, as Name: value.");
+    if (colon < 0) throw invalidField(name, "Enter one header per line, as Name: value.");
     return [line.slice(0, colon).trim(), line.slice(colon + 1).trim()];
   });
 }
 
-function signedIn(values: Values): string {
+function parseSignedContent(values: Values): string {
   const name = "config.legacy_signature.signed";
   try {
     return JSON.parse(`"${values[name]}"`) as string;
@@ -66,25 +66,25 @@ function signedIn(values: Values): string {
   }
 }
 
-function legacySignatureIn(
+function parseLegacySignature(
   values: Values,
   _: DeliveryConfig,
   saved: Values,
 ): ConfigPatch["legacy_signature"] {
   const style = values["config.legacy_signature.style"];
   if (style !== "template") return style !== "none" && (style as LegacyPreset);
-  const removed = headersIn(saved).map(([name]) => [name, null]);
+  const removed = parseHeaders(saved).map(([name]) => [name, null]);
   return {
-    signed: signedIn(values),
+    signed: parseSignedContent(values),
     algorithm: values["config.legacy_signature.algorithm"] as LegacySignature["algorithm"],
     encoding: values["config.legacy_signature.encoding"] as LegacySignature["encoding"],
-    headers: Object.fromEntries([...removed, ...headersIn(values)]),
+    headers: Object.fromEntries([...removed, ...parseHeaders(values)]),
   };
 }
 
 export const FORMAT_READERS = {
   format: (values: Values) => values["config.format"] as DeliveryConfig["format"],
   svix_headers: (values: Values) => values["config.svix_headers"] === "on",
-  legacy_signature: legacySignatureIn,
+  legacy_signature: parseLegacySignature,
   transformation: (values: Values) => values["config.transformation"].trim() || (false as const),
 };

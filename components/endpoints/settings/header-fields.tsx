@@ -14,10 +14,10 @@ export function HeaderFields({ draft: { headers, setHeaders, changesOrigin } }: 
   return (
     <>
       <p className="text-compact text-muted">
-        Sent with every request.{" "}
+        These headers are sent with every request.{" "}
         {changesOrigin
-          ? "The URL has another origin now, so enter each value again or remove its header."
-          : "A value is stored encrypted and never shown again, so leave it empty to keep it."}
+          ? "The URL's origin has changed, so re-enter each value or remove the header."
+          : "Values are encrypted and never shown again. Leave a value blank to keep it."}
       </p>
       {headers.map((row, index) => (
         <Field

@@ -3,52 +3,54 @@ import { Textarea } from "@/components/ui/input";
 import type { RetryPolicy } from "@/lib/contract/schemas/endpoint-config";
 import { timingOf } from "./config-values";
 import { ChoiceField, NumberField } from "./controls";
-import { formatWaits } from "./durations";
+import { formatDelays } from "./durations";
 import type { Draft } from "./use-draft";
 
-function timingInWords(policy: RetryPolicy): string {
+function describeTiming(policy: RetryPolicy): string {
   const { schedule_ms, max_attempts, initial_delay_ms, max_delay_ms } = timingOf(policy);
   if (schedule_ms)
-    return schedule_ms.length > 0 ? `Waits ${formatWaits(schedule_ms)}.` : "One attempt, with no retry.";
-  return `Up to ${max_attempts} attempts, with waits that double from ${formatWaits([initial_delay_ms!])} to ${formatWaits([max_delay_ms!])}.`;
+    return schedule_ms.length > 0
+      ? `Retry delays: ${formatDelays(schedule_ms)}.`
+      : "Failed deliveries are not retried.";
+  return `Up to ${max_attempts} attempts, with delays that double from ${formatDelays([initial_delay_ms!])} to ${formatDelays([max_delay_ms!])}.`;
 }
 
 export function RetryFields({ draft }: { draft: Draft }) {
   const timing = draft.values["config.retry_policy.timing"];
-  const standard = timing === "default" ? timingInWords(draft.defaults.retry_policy) : "";
+  const standard = timing === "default" ? describeTiming(draft.defaults.retry_policy) : "";
   return (
     <>
       <ChoiceField
         draft={draft}
         name="config.retry_policy.timing"
-        label="When to retry"
+        label="Retry schedule"
         choices={{
           default: "Standard schedule",
-          schedule: "A schedule of my own",
-          backoff: "Waits that double",
+          schedule: "Custom schedule",
+          backoff: "Exponential backoff",
         }}
-        hint={`${standard} Each wait varies by up to 20%.`}
+        hint={`${standard} Each delay has up to 20% jitter.`}
       />
       {timing === "schedule" && (
         <Field
           name="config.retry_policy.schedule_ms"
-          label="The wait before each retry"
-          hint="Each from 100 ms to 7 d, with commas between. Leave it empty for a single attempt."
+          label="Retry delays"
+          hint="Enter delays from 100 ms to 7 d, separated by commas. Leave blank to turn off retries."
         >
           <Textarea rows={2} spellCheck={false} {...draft.control("config.retry_policy.schedule_ms")} />
         </Field>
       )}
       <div className="grid gap-4 empty:hidden sm:grid-cols-3">
-        <NumberField draft={draft} name="config.retry_policy.max_attempts" label="Attempts in all" />
-        <NumberField draft={draft} name="config.retry_policy.initial_delay_ms" label="First wait (ms)" />
-        <NumberField draft={draft} name="config.retry_policy.max_delay_ms" label="Longest wait (ms)" />
+        <NumberField draft={draft} name="config.retry_policy.max_attempts" label="Max attempts" />
+        <NumberField draft={draft} name="config.retry_policy.initial_delay_ms" label="Initial delay (ms)" />
+        <NumberField draft={draft} name="config.retry_policy.max_delay_ms" label="Max delay (ms)" />
       </div>
       <ChoiceField
         draft={draft}
         name="config.retry_policy.on_client_error"
-        label="After a 4xx reply"
-        choices={{ retry: "Retry", fail: "Give up at once" }}
-        hint="408 and 429 are always retried. A bad deploy often answers 401 or 404 for a while."
+        label="On a 4xx response"
+        choices={{ retry: "Retry", fail: "Fail without retrying" }}
+        hint="408 and 429 are always retried. A bad deploy often causes temporary 401 or 404 responses."
       />
     </>
   );

@@ -12,7 +12,7 @@ interface TextProps {
   hint?: string;
   placeholder?: string;
   optional?: boolean;
-  /** For several lines. */
+  /** Renders a multi-line field. */
   rows?: number;
 }
 
@@ -20,7 +20,10 @@ function TextField({ draft, placeholder, rows, hint, ...field }: TextProps) {
   const isStored = draft.values[field.name] === MASK;
   const control = { ...draft.control(field.name), placeholder, autoComplete: "off", spellCheck: false };
   return (
-    <Field {...field} hint={isStored ? `Stored encrypted. Leave ${MASK} as it is to keep it.` : hint}>
+    <Field
+      {...field}
+      hint={isStored ? `Stored encrypted. Leave ${MASK} unchanged to keep the current value.` : hint}
+    >
       {rows ? <Textarea rows={rows} className="font-mono sm:text-xs" {...control} /> : <Input {...control} />}
     </Field>
   );
@@ -28,7 +31,7 @@ function TextField({ draft, placeholder, rows, hint, ...field }: TextProps) {
 
 const CERTIFICATE = "-----BEGIN CERTIFICATE-----";
 
-/** The names of those that apply, or `otherwise`. */
+/** Lists the keys with a truthy value, or returns `otherwise`. */
 const listOf = (states: Record<string, unknown>, otherwise: string) =>
   Object.keys(states)
     .filter((name) => states[name])
@@ -49,7 +52,7 @@ export function SecuritySections({ draft }: { draft: Draft }) {
   if (draft.isPull) return null;
   return (
     <>
-      <SettingsSection title="Certificates" state={listOf(tls, "None")}>
+      <SettingsSection title="TLS certificates" state={listOf(tls, "None")}>
         <TlsFields draft={draft} />
       </SettingsSection>
       <SettingsSection title="OAuth2" state={hasOAuth2 ? "Client credentials" : "Off"}>
@@ -58,7 +61,7 @@ export function SecuritySections({ draft }: { draft: Draft }) {
           name="oauth2"
           label="Send an access token"
           choices={{ off: "No", on: "Yes, from the client credentials grant" }}
-          hint="The token is kept until it expires, or until the receiver answers 401."
+          hint="The token is cached until it expires or your server responds with 401."
         />
         {hasOAuth2 && <OAuth2Fields draft={draft} />}
       </SettingsSection>
@@ -67,15 +70,15 @@ export function SecuritySections({ draft }: { draft: Draft }) {
           draft={draft}
           name="config.http2"
           label="Protocol"
-          choices={{ off: "HTTP/1.1", on: "HTTP/2, if the receiver offers it" }}
-          hint="With HTTP/2, requests share one connection. It needs an https:// URL."
+          choices={{ off: "HTTP/1.1", on: "HTTP/2, if your server supports it" }}
+          hint="With HTTP/2, requests share one connection. HTTP/2 requires an https:// URL."
         />
         <ChoiceField
           draft={draft}
           name="config.follow_redirects"
-          label="A 307 or 308 redirect"
-          choices={{ off: "Is a failure", on: "Is followed, up to 3 times" }}
-          hint="Another host gets the signed event, but none of your headers, tokens or certificates."
+          label="On a 307 or 308 redirect"
+          choices={{ off: "Fail the attempt", on: "Follow up to 3 redirects" }}
+          hint="A redirect to another host receives the signed event, but not your custom headers, tokens or certificates."
         />
       </SettingsSection>
     </>
@@ -92,16 +95,16 @@ function TlsFields({ draft }: { draft: Draft }) {
         optional
         rows={3}
         placeholder={CERTIFICATE}
-        hint="For a receiver that requires mutual TLS. Paste the PEM file, with any intermediates."
+        hint="Use this if your server requires mutual TLS. Paste the PEM file, including any intermediate certificates."
       />
       <TextField
         draft={draft}
         name="config.tls.client_key"
-        label="Its private key"
+        label="Client private key"
         optional
         rows={3}
         placeholder="-----BEGIN PRIVATE KEY-----"
-        hint="Without a passphrase. It is stored encrypted and never shown again."
+        hint="The key must not have a passphrase. It is encrypted and never shown again."
       />
       <TextField
         draft={draft}
@@ -110,15 +113,15 @@ function TlsFields({ draft }: { draft: Draft }) {
         optional
         rows={3}
         placeholder={CERTIFICATE}
-        hint="Trusted in place of the public ones. A self-signed certificate works too."
+        hint="This CA is trusted instead of the public CAs. You can also use a self-signed certificate."
       />
       <TextField
         draft={draft}
         name="config.tls.pin_sha256"
-        label="Pins"
+        label="Certificate pins"
         optional
         rows={2}
-        hint="The SHA-256 of the receiver's public key or certificate, one a line. Add the next one before you change keys."
+        hint="Enter SHA-256 hashes of your server's public key or certificate, one per line. Add the new pin before you rotate keys."
       />
     </>
   );
@@ -140,8 +143,8 @@ function OAuth2Fields({ draft }: { draft: Draft }) {
         <ChoiceField
           draft={draft}
           name="config.oauth2.auth_method"
-          label="Send the secret"
-          choices={{ client_secret_basic: "In a header", client_secret_post: "In the body" }}
+          label="Client authentication"
+          choices={{ client_secret_basic: "HTTP Basic header", client_secret_post: "Request body" }}
         />
         <TextField draft={draft} name="config.oauth2.audience" label="Audience" optional />
         <TextField draft={draft} name="config.oauth2.resource" label="Resource" optional />

@@ -14,7 +14,7 @@ export const CONNECTION_READERS = {
   follow_redirects: (values: ConnectionValues) => values["config.follow_redirects"] === "on",
 };
 
-/** A stored secret is the mask, as in the API. */
+/** Stored secrets are masked, as in the API. */
 export function securityValues(endpoint?: EndpointResponse) {
   const { tls, oauth2 } = endpoint?.config ?? {};
   return {
@@ -35,7 +35,7 @@ export function securityValues(endpoint?: EndpointResponse) {
 
 export type SecurityValues = ReturnType<typeof securityValues>;
 
-/** Holds only what was changed. An emptied control removes its setting. */
+/** Contains only the changed fields. A cleared control removes its setting. */
 export function securityPatch(values: SecurityValues, saved: SecurityValues): ConfigPatch {
   const changesIn = (prefix: string): Record<string, string | null> =>
     Object.fromEntries(

@@ -3,7 +3,7 @@ import { Loaded } from "@/components/patterns/loaded";
 import { Card } from "@/components/ui/card";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
-import { AddressFields, AdvancedSettings } from "./fields";
+import { BasicFields, AdvancedSettings } from "./fields";
 import { useDefaults, useDraft } from "./use-draft";
 
 export function SettingsTab({ endpoint }: { endpoint: EndpointResponse }) {
@@ -21,7 +21,7 @@ function SettingsForm({ endpoint, defaults }: { endpoint: EndpointResponse; defa
   return (
     <EditForm id={endpoint.id} isEdited={draft.isEdited} patch={draft.patch} discard={draft.discard}>
       <Card>
-        <AddressFields draft={draft} />
+        <BasicFields draft={draft} />
       </Card>
       <AdvancedSettings draft={draft} />
     </EditForm>

@@ -3,10 +3,10 @@ import { useState } from "react";
 import { useApi } from "@/components/auth/session";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
+import { PUSH_ONLY } from "@/lib/contract/push-only";
 import { configPatch, configValues } from "./config-values";
 import { headersPatch, type HeaderRow } from "./header-rows";
 import { securityPatch, securityValues } from "./security-values";
-import { forKind } from "./kind-field";
 
 const VERIFICATIONS = { false: false, true: true, post: "post", handshake: "handshake" } as const;
 
@@ -28,9 +28,16 @@ function valuesOf(defaults: DeliveryConfig, endpoint?: EndpointResponse) {
 
 const originOf = (url: string) => (URL.canParse(url) ? new URL(url).origin : undefined);
 
+/** Drops edits to the controls that are hidden for a pull endpoint. */
+function forKind<Patch extends { config: object }>(kind: string, patch: Patch): Patch {
+  if (kind !== "pull") return patch;
+  const config = Object.fromEntries(Object.entries(patch.config).filter(([key]) => !PUSH_ONLY.includes(key)));
+  return { ...patch, url: undefined, verify_url: undefined, config };
+}
+
 export type Values = ReturnType<typeof valuesOf>;
 
-/** An endpoint's settings while they are edited. Only edits are held, so the rest follows what others save meanwhile. */
+/** Only the edits are kept in state, so that unedited fields reflect changes saved by other users. */
 export function useDraft(defaults: DeliveryConfig, endpoint?: EndpointResponse) {
   const [edits, setEdits] = useState<Partial<Values>>({});
   const [headerEdits, setHeaderEdits] = useState<{ rows: HeaderRow[]; storedNames: string[] }>();
@@ -43,13 +50,13 @@ export function useDraft(defaults: DeliveryConfig, endpoint?: EndpointResponse) 
 
   return {
     defaults,
-    usual: valuesOf(defaults),
+    defaultValues: valuesOf(defaults),
     values,
     headers,
     isEdited: headerEdits !== undefined || (Object.keys(edits) as (keyof Values)[]).some(changed),
     isPull: values.kind === "pull",
     switchesKind: endpoint !== undefined && changed("kind"),
-    /** Stored header values and the password must then be given again. */
+    /** Stored header values and the password must then be re-entered. */
     changesOrigin: saved.url !== "" && originOf(values.url) !== originOf(saved.url),
     setHeaders: (rows: HeaderRow[]) => setHeaderEdits({ rows, storedNames }),
     control: (name: keyof Values) => ({

@@ -7,7 +7,7 @@ const bytes = Buffer.from(process.env.WEBHOOK_PUBLIC_KEY.slice("whpk_".length), 
 const jwk = { kty: "OKP", crv: "Ed25519", x: bytes.toString("base64url") };
 const key = createPublicKey({ format: "jwk", key: jwk });
 
-function isGenuine(headers, body) {
+function isValid(headers, body) {
   const timestamp = headers["webhook-timestamp"];
   const isFresh = Math.abs(Date.now() / 1000 - timestamp) < 300;
   const head = headers["webhook-id"] + "." + timestamp + ".";
@@ -20,7 +20,7 @@ function isGenuine(headers, body) {
 
 createServer(async (request, response) => {
   const body = await buffer(request).catch(() => null);
-  if (!body || !isGenuine(request.headers, body)) {
+  if (!body || !isValid(request.headers, body)) {
     return response.writeHead(400).end("Bad signature");
   }
   console.log(JSON.parse(body));

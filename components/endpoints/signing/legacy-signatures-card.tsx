@@ -6,7 +6,7 @@ import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 const SVIX_HEADERS = {
   "svix-id": "{id}",
   "svix-timestamp": "{timestamp}",
-  "svix-signature": "as in webhook-signature",
+  "svix-signature": "same as webhook-signature",
 };
 
 export function LegacySignaturesCard({
@@ -16,11 +16,11 @@ export function LegacySignaturesCard({
   const headers = Object.entries({ ...(legacy && legacy.headers), ...(svix_headers && SVIX_HEADERS) });
   return (
     <Card
-      title="Older signatures"
-      description="Sent beside the standard headers. Change them under Settings."
+      title="Legacy signatures"
+      description="These headers are sent in addition to the standard headers. You can change them in the Settings tab."
     >
       <CodeBlock
-        label="Extra headers"
+        label="Additional headers"
         code={headers.map((header) => header.join(": ")).join("\n")}
         plain
         wrap
@@ -29,8 +29,8 @@ export function LegacySignaturesCard({
         <p className="text-compact text-muted">
           <InlineCode>{"{signature}"}</InlineCode> is the HMAC-{legacy.algorithm.toUpperCase()} of{" "}
           <InlineCode>{JSON.stringify(legacy.signed).slice(1, -1)}</InlineCode> in{" "}
-          {legacy.encoding === "hex" ? "hex" : "Base64"}, keyed by the secret's whole text. After a rotation,
-          the oldest secret that still signs makes it.
+          {legacy.encoding === "hex" ? "hex" : "Base64"}, using the entire secret string as the key. After a
+          rotation, the oldest unexpired secret is used.
         </p>
       )}
     </Card>

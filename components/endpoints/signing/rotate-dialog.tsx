@@ -7,18 +7,18 @@ import { DAY_S } from "@/lib/contract/durations";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import type { SignatureAlgorithm } from "@/lib/contract/schemas/signing-key";
 
-const GRACES = [
-  [0, "Stop at once: one has leaked"],
-  [3600, "Sign for 1 more hour"],
-  [DAY_S, "Sign for 1 more day"],
-  [7 * DAY_S, "Sign for 7 more days"],
-  [30 * DAY_S, "Sign for 30 more days"],
-  [90 * DAY_S, "Sign for 90 more days"],
+const GRACE_PERIODS = [
+  [0, "Immediately (a secret was leaked)"],
+  [3600, "In 1 hour"],
+  [DAY_S, "In 1 day"],
+  [7 * DAY_S, "In 7 days"],
+  [30 * DAY_S, "In 30 days"],
+  [90 * DAY_S, "In 90 days"],
 ] as const;
 
 interface RotateDialogProps {
   endpoint: EndpointResponse;
-  /** Gets a shared secret. A public key comes with the endpoint. */
+  /** Receives undefined for a key pair, whose public key is a field of the endpoint. */
   onRotated(secret: string | undefined): void;
   onClose(): void;
 }
@@ -38,26 +38,26 @@ export function RotateDialog({
       signature_algorithm,
     });
     onRotated(secret.startsWith("whpk_") ? undefined : secret);
-    toast.success("Secret rotated. Give the new one to your receiver.");
+    toast.success("Secret rotated. Update your server with the new secret.");
   }
 
   return (
     <FormDialog
       title="Rotate the signing secret"
-      description="Requests are signed with the new secret and the older ones, so your receiver can switch without missing any."
+      description="Requests are signed with both the new and the previous secrets until those expire, so you can update your server without downtime."
       action="Rotate secret"
       onSubmit={rotate}
       onClose={onClose}
     >
       <Field
         name="grace_s"
-        label="Older secrets"
-        hint="Once they stop, a receiver that still has one refuses every request."
+        label="Expire previous secrets"
+        hint="A server that still uses an expired secret will reject every request."
       >
         <Select defaultValue={7 * DAY_S}>
-          {GRACES.map(([seconds, words]) => (
+          {GRACE_PERIODS.map(([seconds, label]) => (
             <option key={seconds} value={seconds}>
-              {words}
+              {label}
             </option>
           ))}
         </Select>
@@ -65,12 +65,12 @@ export function RotateDialog({
       {!config.legacy_signature && (
         <Field
           name="signature_algorithm"
-          label="Sign with"
-          hint="With a key pair, your receiver needs only the public key."
+          label="Signature algorithm"
+          hint="With a key pair, your server needs only the public key."
         >
           <Select defaultValue={public_key ? "ed25519" : "hmac-sha256"}>
-            <option value="hmac-sha256">A shared secret (HMAC-SHA256)</option>
-            <option value="ed25519">A key pair (Ed25519)</option>
+            <option value="hmac-sha256">Shared secret (HMAC-SHA256)</option>
+            <option value="ed25519">Key pair (Ed25519)</option>
           </Select>
         </Field>
       )}

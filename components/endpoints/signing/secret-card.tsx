@@ -11,8 +11,8 @@ import { Alert } from "@/components/ui/alert";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import { RotateDialog } from "./rotate-dialog";
 
-/** The libraries read a secret as Base64, so one that is used as its own bytes needs this spelling. */
-const forLibraries = (secret: string) =>
+/** The libraries read a secret as Base64, so a plain-text secret must be encoded for them. */
+const encodeSecret = (secret: string) =>
   `whsec_${btoa(String.fromCharCode(...new TextEncoder().encode(secret)))}`;
 
 export function SecretCard({ endpoint }: { endpoint: EndpointResponse }) {
@@ -47,10 +47,10 @@ export function SecretCard({ endpoint }: { endpoint: EndpointResponse }) {
       title={public_key ? "Public key" : "Signing secret"}
       description={
         <>
-          Made <Time value={secret_rotated_at} relative />.{" "}
+          Created <Time value={secret_rotated_at} relative />.{" "}
           {public_key
-            ? "It verifies requests, and cannot sign them."
-            : "Each reveal goes into the audit log."}
+            ? "This key can verify requests, but cannot sign them."
+            : "Revealing the secret is recorded in the audit log."}
         </>
       }
       actions={actions}
@@ -60,7 +60,7 @@ export function SecretCard({ endpoint }: { endpoint: EndpointResponse }) {
           {shown ? (
             <>
               <code className="text-xs wrap-anywhere">{shown}</code>
-              <CopyButton text={shown} label={public_key ? "Copy the public key" : "Copy the secret"} />
+              <CopyButton text={shown} label={public_key ? "Copy public key" : "Copy secret"} />
             </>
           ) : (
             <code role="img" aria-label="The secret is hidden" className="overflow-hidden text-xs text-muted">
@@ -72,8 +72,8 @@ export function SecretCard({ endpoint }: { endpoint: EndpointResponse }) {
         <Alert tone="neutral">Your role cannot see or rotate secrets. Ask a member or an owner.</Alert>
       )}
       {secret && !public_key && !secret.startsWith("whsec_") && (
-        <Alert tone="neutral" title="The libraries below need this secret in another spelling">
-          <Copyable text={forLibraries(secret)} name="the secret for libraries" />
+        <Alert tone="neutral" title="Use this encoded secret with the libraries below">
+          <Copyable text={encodeSecret(secret)} name="encoded secret" />
         </Alert>
       )}
       {rotating && (

@@ -16,18 +16,18 @@ export function SigningTab({ endpoint }: { endpoint: EndpointResponse }) {
   const [language, setLanguage] = useState(LANGUAGES[0]!);
   const description = (
     <>
-      Requests are signed as{" "}
+      Requests are signed according to the{" "}
       <a href="https://www.standardwebhooks.com" target="_blank" rel="noreferrer" className={linkClass}>
         Standard Webhooks
       </a>{" "}
-      describes. Put {endpoint.public_key ? "the key" : "the secret"} in{" "}
+      specification. Store {endpoint.public_key ? "the key" : "the secret"} in{" "}
       <InlineCode>{endpoint.public_key ? "WEBHOOK_PUBLIC_KEY" : "WEBHOOK_SECRET"}</InlineCode>.
     </>
   );
   return (
     <div className="max-w-3xl space-y-5">
       <SecretCard endpoint={endpoint} />
-      <Card title="Verify each request" description={description}>
+      <Card title="Verify signatures" description={description}>
         {endpoint.public_key ? (
           <CodeBlock label="Node.js receiver" code={ED25519_SNIPPET} />
         ) : (
@@ -42,18 +42,18 @@ export function SigningTab({ endpoint }: { endpoint: EndpointResponse }) {
           />
         )}
         <ul className="list-disc space-y-1 pl-4 text-compact text-muted">
-          <li>Verify the body as it arrived. JSON that was parsed and written again has other bytes.</li>
+          <li>Verify the raw request body. Parsing and re-serializing JSON changes the signed bytes.</li>
           <li>
-            An event can arrive twice. Its <InlineCode>webhook-id</InlineCode> stays the same, so skip an id
-            that you have handled.
+            An event can be delivered more than once. Its <InlineCode>webhook-id</InlineCode> stays the same,
+            so skip IDs that you have already processed.
           </li>
           {endpoint.config.batch && (
             <li>
-              In a batch, go by each event's own <InlineCode>id</InlineCode> instead: a retry can come with
-              other events.
+              For batches, deduplicate by each event's <InlineCode>id</InlineCode> instead: a retried batch
+              can contain different events.
             </li>
           )}
-          {endpoint.kind === "push" && <li>Answer 2xx first, and do slow work afterwards.</li>}
+          {endpoint.kind === "push" && <li>Return a 2xx response quickly, before any slow processing.</li>}
         </ul>
       </Card>
       <LegacySignaturesCard config={endpoint.config} />

@@ -3,7 +3,7 @@ import type { Period } from "@/components/patterns/period-filter";
 import { CARD } from "@/components/ui/card";
 import { Skeleton } from "@/components/ui/skeleton";
 import { LIMITS } from "@/lib/contract/limits";
-import { formatStep, type Span } from "./format";
+import { formatBucket, type Span } from "./format";
 import { Legend } from "./legend";
 import { deliveryCount, DELIVERY_STATUS_SERIES } from "./series";
 import { TimeChart } from "./time-chart";
@@ -16,40 +16,40 @@ interface HistogramProps {
   onZoom(period: Span): void;
 }
 
-const COUNTED_BY = ["status", "endpoint_id", "event_type", "since", "until"];
-const REACH_MS = LIMITS.statsDays * 86_400_000;
+const SUPPORTED_FILTERS = ["status", "endpoint_id", "event_type", "since", "until"];
+const STATS_RETENTION_MS = LIMITS.statsDays * 86_400_000;
 
-/** The log's deliveries over time. It is left out under a filter that it could not follow. */
+/** Hidden when the log has a filter that the statistics do not support. */
 export function ActivityHistogram(props: HistogramProps) {
   const { filters } = props;
   const isTooOld = [filters.since, filters.until].some(
-    (time) => time && Date.now() - Date.parse(time) > REACH_MS,
+    (time) => time && Date.now() - Date.parse(time) > STATS_RETENTION_MS,
   );
-  const isCounted = Object.keys(filters).every((name) => COUNTED_BY.includes(name));
-  return isCounted && !isTooOld && <Histogram {...props} />;
+  const isSupported = Object.keys(filters).every((name) => SUPPORTED_FILTERS.includes(name));
+  return isSupported && !isTooOld && <Histogram {...props} />;
 }
 
-function Histogram({ filters: { status, since, until, ...subject }, onZoom }: HistogramProps) {
-  const { data: stats, error } = useStats(subject, { since, until });
+function Histogram({ filters: { status, since, until, ...scope }, onZoom }: HistogramProps) {
+  const { data: stats, error } = useStats(scope, { since, until });
   const series = DELIVERY_STATUS_SERIES.filter((each) => (status ?? each.status) === each.status);
-  // The log below says what is wrong with a filter, and that there is nothing to show.
+  // The table below already shows errors and the empty state.
   if (error || series.length === 0 || (stats && deliveryCount(stats.totals) === 0)) return null;
   if (!stats) return <Skeleton className="h-36 rounded-xl" />;
-  const steps = stats.series;
+  const buckets = stats.series;
   return (
     <section aria-label="Deliveries over time" className={clsx(CARD, "px-4 pt-2.5 pb-1")}>
       <div className="flex flex-wrap items-center justify-between gap-x-4 text-xs">
         <p className="font-medium">
-          {since || until ? `From ${formatStep(steps[0]!).split("–")[0]}` : "Last 24 hours"}
+          {since || until ? `From ${formatBucket(buckets[0]!).split("–")[0]}` : "Last 24 hours"}
         </p>
         <Legend series={series} totals={stats.totals} />
       </div>
       <TimeChart
         label="Deliveries over time"
-        steps={steps}
+        buckets={buckets}
         series={series}
-        action={{ hint: "Narrows the log to this time", run: onZoom }}
-        empty="None in this time"
+        action={{ hint: "Click to filter by this period", run: onZoom }}
+        empty="No deliveries in this period"
         className="h-26"
       />
     </section>

@@ -12,7 +12,7 @@ import { deliveryCount, LATENCY, DELIVERY_STATUS_SERIES, SUCCESS_RATE } from "./
 import { StatTiles } from "./stat-tiles";
 import { TimeChart } from "./time-chart";
 
-/** The address of the portal's log under these filters. */
+/** The URL of the delivery log with these filters. */
 export function deliveriesPath(filters: Record<string, string | undefined>): string {
   const given = Object.entries(filters).filter((entry): entry is [string, string] => entry[1] !== undefined);
   return `/portal/deliveries?${new URLSearchParams(given)}`;
@@ -24,7 +24,6 @@ interface ActivityProps {
   onOpen?: ((filters: Record<string, string>) => void) | undefined;
 }
 
-/** Every figure and chart of one range. */
 export function Activity({ query, onOpen }: ActivityProps) {
   return (
     <Loaded query={query} skeleton="h-160">
@@ -35,10 +34,10 @@ export function Activity({ query, onOpen }: ActivityProps) {
         >
           {query.error && (
             <Alert tone="warning" role="alert">
-              These figures may be out of date. {query.error.message}
+              These statistics may be out of date. {query.error.message}
             </Alert>
           )}
-          <Headlines {...stats} />
+          <Totals {...stats} />
           <Charts stats={stats} onOpen={onOpen} />
         </div>
       )}
@@ -46,24 +45,26 @@ export function Activity({ query, onOpen }: ActivityProps) {
   );
 }
 
-function Headlines({ totals }: StatsResponse) {
+function Totals({ totals }: StatsResponse) {
   const { deliveries, attempts, latency_ms, time_to_deliver_ms } = totals;
-  const made = attempts.succeeded + attempts.failed;
+  const attemptCount = attempts.succeeded + attempts.failed;
   return (
     <StatTiles
       tiles={{
         Deliveries: [formatCount(deliveryCount(totals)), `${formatCount(deliveries.pending)} still pending`],
         "Success rate": [
           formatShare(totals.success_rate),
-          made ? `${formatCount(attempts.failed)} of ${pluralize(made, "attempt")} failed` : "No attempts",
+          attemptCount
+            ? `${formatCount(attempts.failed)} of ${pluralize(attemptCount, "attempt")} failed`
+            : "No attempts",
         ],
         "Response time, p95": [
           formatLatency(latency_ms?.p95),
-          latency_ms ? `Half within ${formatLatency(latency_ms.p50)}` : "No replies",
+          latency_ms ? `Median ${formatLatency(latency_ms.p50)}` : "No responses",
         ],
         "Delivered within 30 s": [
           formatShare(totals.delivered_within_30s),
-          time_to_deliver_ms ? `Typically in ${formatLatency(time_to_deliver_ms.p50)}` : "None delivered",
+          time_to_deliver_ms ? `Median ${formatLatency(time_to_deliver_ms.p50)}` : "None delivered",
         ],
       }}
     />
@@ -73,13 +74,13 @@ function Headlines({ totals }: StatsResponse) {
 const attemptedIn = ({ since, until }: Span) => ({ attempted_since: since, attempted_until: until });
 
 function Charts({ stats, onOpen }: Pick<ActivityProps, "onOpen"> & { stats: StatsResponse }) {
-  const { since, until, series: steps, totals } = stats;
-  const hint = "Opens these deliveries";
-  const openAttempted = onOpen && { hint, run: (step: Span) => onOpen(attemptedIn(step)) };
+  const { since, until, series: buckets, totals } = stats;
+  const hint = "Click to view deliveries";
+  const openAttempted = onOpen && { hint, run: (bucket: Span) => onOpen(attemptedIn(bucket)) };
   return (
     <>
       <Card
-        title="Deliveries by outcome"
+        title="Deliveries by status"
         actions={
           <Legend
             series={DELIVERY_STATUS_SERIES}
@@ -92,24 +93,24 @@ function Charts({ stats, onOpen }: Pick<ActivityProps, "onOpen"> & { stats: Stat
         }
       >
         <TimeChart
-          label="Deliveries by outcome"
-          steps={steps}
+          label="Deliveries by status"
+          buckets={buckets}
           series={DELIVERY_STATUS_SERIES}
-          action={onOpen && { hint, run: (step) => onOpen({ ...step }) }}
-          empty="No deliveries in this time"
+          action={onOpen && { hint, run: (bucket) => onOpen({ ...bucket }) }}
+          empty="No deliveries in this period"
           className="h-52"
         />
       </Card>
       <div className="grid gap-3 xl:grid-cols-2">
-        <Card title="Success rate of attempts" className="*:first:mb-1">
+        <Card title="Attempt success rate" className="*:first:mb-1">
           <Legend series={SUCCESS_RATE} totals={totals} />
           <TimeChart
-            label="Success rate of attempts"
-            steps={steps}
+            label="Attempt success rate"
+            buckets={buckets}
             series={SUCCESS_RATE}
             max={1}
             action={openAttempted}
-            empty="No attempts in this time"
+            empty="No attempts in this period"
             className="h-44"
           />
         </Card>
@@ -117,10 +118,10 @@ function Charts({ stats, onOpen }: Pick<ActivityProps, "onOpen"> & { stats: Stat
           <Legend series={LATENCY} totals={totals} />
           <TimeChart
             label="Response time"
-            steps={steps}
+            buckets={buckets}
             series={LATENCY}
             action={openAttempted}
-            empty="No replies in this time"
+            empty="No responses in this period"
             className="h-44"
           />
         </Card>

@@ -3,7 +3,7 @@ import { pluralize, formatCount } from "@/components/patterns/format";
 import type { EndpointHealth } from "@/lib/contract/schemas/stats";
 import { formatAge } from "./format";
 
-/** An endpoint's last hour, in words. */
+/** Summarizes an endpoint's last hour. */
 export function describeHealth({
   status,
   attempts,
@@ -12,13 +12,13 @@ export function describeHealth({
   backlog,
   backlog_since,
 }: EndpointHealth): string {
-  if (status === "disabled") return "Its events are kept as dead letters until you resume it.";
+  if (status === "disabled") return "Events are stored as dead letters until you resume the endpoint.";
   const all = pluralize(attempts.failed + attempts.succeeded, "attempt");
   return [
     errors[0]
       ? `${causeLabel(errors[0].cause)}: ${formatCount(attempts.failed)} of ${all} failed in the last hour.`
-      : failing_since && `No success for ${formatAge(failing_since)}.`,
-    backlog_since && `${formatCount(backlog)} waiting, for up to ${formatAge(backlog_since)}.`,
+      : failing_since && `No successful delivery for ${formatAge(failing_since)}.`,
+    backlog_since && `${formatCount(backlog)} pending (oldest ${formatAge(backlog_since)}).`,
   ]
     .filter(Boolean)
     .join(" ");

@@ -3,7 +3,7 @@ import { formatShare } from "./format";
 import { Sparkline } from "./sparkline";
 import { useEndpointHealth } from "./use-endpoint-health";
 
-/** An endpoint's last day, and its success rate. It takes the width that it is given. */
+/** Fills its container's width. */
 export function EndpointActivity({ endpointId }: { endpointId: string }) {
   const { data: health, isPending } = useEndpointHealth(endpointId, "day");
   if (isPending) return <Skeleton className="h-6" />;

@@ -6,7 +6,7 @@ import { Button } from "@/components/ui/button";
 import type { StatsResponse } from "@/lib/contract/schemas/stats";
 import { formatShare } from "./format";
 
-const SHOWN = 6;
+const MAX_VISIBLE = 6;
 
 export function ErrorCauses({
   errors,
@@ -17,7 +17,7 @@ export function ErrorCauses({
     return (
       <p className="flex items-center gap-2 text-compact text-muted">
         <CircleCheck className="size-4 text-success" />
-        No attempt failed in this time.
+        No failed attempts in this period.
       </p>
     );
   }
@@ -26,7 +26,7 @@ export function ErrorCauses({
   return (
     <div className="-mx-2">
       <ul>
-        {errors.slice(0, showsAll ? undefined : SHOWN).map(({ cause, count }) => (
+        {errors.slice(0, showsAll ? undefined : MAX_VISIBLE).map(({ cause, count }) => (
           <li key={cause}>
             <Row
               onClick={onSelect && (() => onSelect(cause))}
@@ -46,7 +46,7 @@ export function ErrorCauses({
           </li>
         ))}
       </ul>
-      {errors.length > SHOWN && (
+      {errors.length > MAX_VISIBLE && (
         <Button variant="ghost" onClick={() => setShowsAll(!showsAll)}>
           {showsAll ? "Show fewer" : `Show all ${errors.length} causes`}
         </Button>

@@ -8,7 +8,7 @@ export interface Span {
   until: string;
 }
 
-/** Never rounded to all or nothing, which would hide a failure or a success. */
+/** Never rounded to 100% or 0%, which would hide a failure or a success. */
 export function formatShare(share: number | null): string {
   if (share === null) return NO_VALUE;
   if (share > 0 && share < 0.001) return "<0.1%";
@@ -30,22 +30,24 @@ const clock = (time: string) =>
 const day = (time: string, timeZone?: string) =>
   new Date(time).toLocaleDateString("en", { month: "short", day: "numeric", timeZone });
 
-/** A step of a whole day is a day of UTC. Shorter ones are in the reader's time. */
-export const formatStep = (step: Span) =>
-  lengthOf(step) >= DAY_MS
-    ? `${day(step.since, "UTC")} (UTC)`
-    : `${day(step.since)}, ${clock(step.since)}–${clock(step.until)}`;
+/** Daily buckets are UTC days. Shorter buckets are shown in the user's time zone. */
+export const formatBucket = (bucket: Span) =>
+  lengthOf(bucket) >= DAY_MS
+    ? `${day(bucket.since, "UTC")} (UTC)`
+    : `${day(bucket.since)}, ${clock(bucket.since)}–${clock(bucket.until)}`;
 
-/** The steps that are named on the axis, by their start. Over several days, only the first of each day is. */
-export function axisLabels(steps: Span[]): Map<string, string> {
-  const stepMs = lengthOf(steps[0]!);
-  if (stepMs * steps.length <= 2 * DAY_MS && stepMs < DAY_MS) {
-    const every = steps.length > 30 ? 5 : 1;
-    const round = steps.filter(({ since }) => (Date.parse(since) / stepMs) % every === 0);
+/** Axis labels by bucket start. Over several days, only each day's first bucket has a label. */
+export function axisLabels(buckets: Span[]): Map<string, string> {
+  const bucketMs = lengthOf(buckets[0]!);
+  if (bucketMs * buckets.length <= 2 * DAY_MS && bucketMs < DAY_MS) {
+    const every = buckets.length > 30 ? 5 : 1;
+    const round = buckets.filter(({ since }) => (Date.parse(since) / bucketMs) % every === 0);
     return new Map(round.map(({ since }) => [since, clock(since)]));
   }
-  const days = steps.map(({ since }) => [since, day(since, stepMs >= DAY_MS ? "UTC" : undefined)] as const);
+  const days = buckets.map(
+    ({ since }) => [since, day(since, bucketMs >= DAY_MS ? "UTC" : undefined)] as const,
+  );
   return new Map(
-    days.filter(([, name], index) => stepMs >= DAY_MS || (index > 0 && name !== days[index - 1]![1])),
+    days.filter(([, name], index) => bucketMs >= DAY_MS || (index > 0 && name !== days[index - 1]![1])),
   );
 }

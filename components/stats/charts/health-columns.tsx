@@ -23,25 +23,25 @@ export function StateBadge({ state }: { state: HealthState }) {
   );
 }
 
-const FIGURE = "text-right tabular-nums";
+const NUMBER_CELL = "text-right tabular-nums";
 const NONE = <span className="text-muted">{NO_VALUE}</span>;
 
-/** What tables of tenants and of endpoints show after the name. */
+/** Shared by the tenant and endpoint tables. */
 export const HEALTH_COLUMNS: Column<Health>[] = [
   { title: "Health", className: "w-26", cell: ({ state }) => <StateBadge state={state} /> },
   {
     title: "Success",
-    className: `w-20 ${FIGURE}`,
+    className: `w-20 ${NUMBER_CELL}`,
     cell: ({ success_rate }) => (success_rate === null ? NONE : formatShare(success_rate)),
   },
   {
     title: "p95",
-    className: `w-18 ${FIGURE} max-md:hidden`,
+    className: `w-18 ${NUMBER_CELL} max-md:hidden`,
     cell: ({ latency_ms }) => (latency_ms ? formatLatency(latency_ms.p95) : NONE),
   },
   {
     title: "Backlog",
-    className: `w-26 ${FIGURE} max-sm:hidden`,
+    className: `w-26 ${NUMBER_CELL} max-sm:hidden`,
     cell: ({ backlog, backlog_since }) =>
       backlog_since ? (
         <>
@@ -54,12 +54,12 @@ export const HEALTH_COLUMNS: Column<Health>[] = [
   },
   {
     title: "Dead letters",
-    className: `w-24 ${FIGURE} max-md:hidden`,
+    className: `w-24 ${NUMBER_CELL} max-md:hidden`,
     cell: ({ dead_letters }) => (dead_letters > 0 ? formatCount(dead_letters) : NONE),
   },
   {
     title: "Traffic",
-    className: `w-18 ${FIGURE} max-xl:hidden`,
+    className: `w-18 ${NUMBER_CELL} max-xl:hidden`,
     cell: ({ traffic_share }) => (traffic_share ? formatShare(traffic_share) : NONE),
   },
   { title: "Attempts", className: "w-40 pl-6 max-xl:hidden", cell: (row) => <Sparkline {...row} /> },

@@ -1,13 +1,13 @@
 import type { Figures } from "@/lib/contract/schemas/stats";
 import { formatSeriesValue, type Series } from "./series";
 
-export function Swatch({ series: { colour, dashes } }: { series: Series }) {
+export function Swatch({ series: { color, dashes } }: { series: Series }) {
   return (
     <svg aria-hidden width={dashes ? 16 : 10} height={10} className="shrink-0">
       {dashes ? (
-        <path d="M1 5h14" stroke={colour} strokeWidth={2} strokeDasharray={dashes} strokeLinecap="round" />
+        <path d="M1 5h14" stroke={color} strokeWidth={2} strokeDasharray={dashes} strokeLinecap="round" />
       ) : (
-        <rect width={10} height={10} rx={2.5} fill={colour} />
+        <rect width={10} height={10} rx={2.5} fill={color} />
       )}
     </svg>
   );

@@ -5,26 +5,26 @@ import { formatLatency, formatShare } from "./format";
 
 export interface Series {
   name: string;
-  colour: string;
-  /** A line with this dash pattern ("0" is solid). Without one, a part of stacked bars. */
+  color: string;
+  /** A line with this dash pattern ("0" is solid). If omitted, the series is a stacked bar. */
   dashes?: string;
-  value(figures: Figures): number | null;
+  value(stats: Figures): number | null;
   format(value: number): string;
 }
 
 type Status = keyof Figures["deliveries"];
 
-const STATUS_COLOURS: Record<Status, string> = {
+const STATUS_COLORS: Record<Status, string> = {
   delivered: "var(--color-chart-good)",
   pending: "var(--color-chart-waiting)",
   dead_lettered: "var(--color-chart-bad)",
   cancelled: "var(--color-line-strong)",
 };
 
-export const DELIVERY_STATUS_SERIES = (Object.keys(STATUS_COLOURS) as Status[]).map((status) => ({
+export const DELIVERY_STATUS_SERIES = (Object.keys(STATUS_COLORS) as Status[]).map((status) => ({
   status,
   name: statusName(status),
-  colour: STATUS_COLOURS[status],
+  color: STATUS_COLORS[status],
   value: ({ deliveries }: Figures) => deliveries[status],
   format: formatCount,
 }));
@@ -34,7 +34,7 @@ export const deliveryCount = ({ deliveries }: Figures) => Object.values(deliveri
 export const SUCCESS_RATE: Series[] = [
   {
     name: "Succeeded",
-    colour: "var(--color-accent)",
+    color: "var(--color-accent)",
     dashes: "0",
     value: ({ success_rate }) => success_rate,
     format: formatShare,
@@ -47,15 +47,15 @@ export const LATENCY: Series[] = (
     ["p95", "var(--color-chart-faint)", "6 3"],
     ["p99", "var(--color-muted)", "1 4"],
   ] as const
-).map(([name, colour, dashes]) => ({
+).map(([name, color, dashes]) => ({
   name,
-  colour,
+  color,
   dashes,
   value: ({ latency_ms }) => latency_ms?.[name] ?? null,
   format: formatLatency,
 }));
 
-export function formatSeriesValue({ value, format }: Series, figures: Figures): string {
-  const reading = value(figures);
+export function formatSeriesValue({ value, format }: Series, stats: Figures): string {
+  const reading = value(stats);
   return reading === null ? "none" : format(reading);
 }

@@ -2,19 +2,19 @@ import { pluralize, formatCount } from "@/components/patterns/format";
 import type { Health } from "@/lib/contract/schemas/stats";
 
 const HEIGHT = 24;
-const BAR = { pitch: 4, width: 3, least: 2 };
+const BAR = { pitch: 4, width: 3, minHeight: 2 };
 
-/** Attempts over time. Failed ones hang below the line, so that they show without their colour. */
+/** Attempts over time. Failures are drawn below the line, so that color is not the only signal. */
 export function Sparkline({ activity, attempts }: Pick<Health, "activity" | "attempts">) {
-  const most = (kind: keyof Health["attempts"]) => Math.max(...activity.map((step) => step[kind]));
-  const scale = (HEIGHT - 1 - 2 * BAR.least) / (most("succeeded") + most("failed") || 1);
-  const heightOf = (count: number) => count && BAR.least + count * scale;
-  const line = HEIGHT - 1 - heightOf(most("failed"));
+  const maxOf = (kind: keyof Health["attempts"]) => Math.max(...activity.map((bucket) => bucket[kind]));
+  const scale = (HEIGHT - 1 - 2 * BAR.minHeight) / (maxOf("succeeded") + maxOf("failed") || 1);
+  const heightOf = (count: number) => count && BAR.minHeight + count * scale;
+  const line = HEIGHT - 1 - heightOf(maxOf("failed"));
   const bars = (kind: keyof Health["attempts"], from: number, direction: number) =>
     activity
       .map(
-        (step, at) =>
-          `M${at * BAR.pitch} ${from}h${BAR.width}v${direction * heightOf(step[kind])}h-${BAR.width}z`,
+        (bucket, at) =>
+          `M${at * BAR.pitch} ${from}h${BAR.width}v${direction * heightOf(bucket[kind])}h-${BAR.width}z`,
       )
       .join("");
   const width = activity.length * BAR.pitch - 1;

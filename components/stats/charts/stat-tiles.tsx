@@ -2,15 +2,14 @@ import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import { CARD } from "@/components/ui/card";
 
-/** Four headline figures, each by its name, with a remark below it. */
-export function StatTiles({ tiles }: { tiles: Record<string, [figure: ReactNode, remark: ReactNode]> }) {
+export function StatTiles({ tiles }: { tiles: Record<string, [value: ReactNode, caption: ReactNode]> }) {
   return (
     <dl className="grid grid-cols-2 gap-3 md:grid-cols-4">
-      {Object.entries(tiles).map(([name, [figure, remark]]) => (
+      {Object.entries(tiles).map(([name, [value, caption]]) => (
         <div key={name} className={clsx(CARD, "row-span-3 grid grid-rows-subgrid gap-0 px-4 py-3")}>
           <dt className="text-compact font-medium text-balance text-muted">{name}</dt>
-          <dd className="my-0.5 text-2xl font-semibold tracking-tight tabular-nums">{figure}</dd>
-          <dd className="text-xs text-muted">{remark}</dd>
+          <dd className="my-0.5 text-2xl font-semibold tracking-tight tabular-nums">{value}</dd>
+          <dd className="text-xs text-muted">{caption}</dd>
         </div>
       ))}
     </dl>

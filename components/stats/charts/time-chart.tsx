@@ -2,14 +2,14 @@ import { clsx } from "clsx";
 import { Bar, CartesianGrid, ComposedChart, Line, XAxis, YAxis, type DotItemDotProps } from "recharts";
 import { axisLabels, formatCompact } from "./format";
 import type { Series } from "./series";
-import { StepPicker, type StepPickerProps } from "./step-picker";
+import { BucketPicker, type BucketPickerProps } from "./bucket-picker";
 
-interface TimeChartProps extends StepPickerProps {
-  /** Gives the height. */
+interface TimeChartProps extends BucketPickerProps {
+  /** Sets the height. */
   className: string;
   /** The top of the scale, where it is fixed. */
   max?: number;
-  /** Said over a chart that has nothing to show. */
+  /** Shown when the chart has no data. */
   empty: string;
 }
 
@@ -17,21 +17,23 @@ const PLOT = { top: 8, right: 4, bottom: 24, left: 52 };
 const AXIS = { axisLine: false, tickLine: false, tick: { fill: "var(--color-muted)", fontSize: 11 } };
 
 export function TimeChart({ className, max, empty, ...picker }: TimeChartProps) {
-  const { steps, series } = picker;
-  const labels = axisLabels(steps);
+  const { buckets, series } = picker;
+  const labels = axisLabels(buckets);
   const isBars = !series[0]!.dashes;
-  const isEmpty = steps.every((step) => series.every(({ value }) => value(step) === (isBars ? 0 : null)));
-  const data = steps.map((step) => ({
-    since: step.since,
-    ...Object.fromEntries(series.map(({ name, value }) => [name, value(step)])),
+  const isEmpty = buckets.every((bucket) =>
+    series.every(({ value }) => value(bucket) === (isBars ? 0 : null)),
+  );
+  const data = buckets.map((bucket) => ({
+    since: bucket.since,
+    ...Object.fromEntries(series.map(({ name, value }) => [name, value(bucket)])),
   }));
 
   /** A value between two gaps has no line to lie on. */
-  const loneDot = ({ value, colour }: Series) =>
+  const loneDot = ({ value, color }: Series) =>
     function Dot({ cx, cy, index }: DotItemDotProps) {
-      const has = (at: number) => steps[at] !== undefined && value(steps[at]) !== null;
+      const has = (at: number) => buckets[at] !== undefined && value(buckets[at]) !== null;
       return (
-        has(index) && !has(index - 1) && !has(index + 1) && <circle cx={cx} cy={cy} r={2.5} fill={colour} />
+        has(index) && !has(index - 1) && !has(index + 1) && <circle cx={cx} cy={cy} r={2.5} fill={color} />
       );
     };
 
@@ -72,7 +74,7 @@ export function TimeChart({ className, max, empty, ...picker }: TimeChartProps) 
                 key={each.name}
                 dataKey={each.name}
                 stackId="all"
-                fill={each.colour}
+                fill={each.color}
                 isAnimationActive={false}
               />
             ) : (
@@ -80,7 +82,7 @@ export function TimeChart({ className, max, empty, ...picker }: TimeChartProps) 
                 key={each.name}
                 dataKey={each.name}
                 type="monotone"
-                stroke={each.colour}
+                stroke={each.color}
                 strokeWidth={2}
                 strokeDasharray={each.dashes}
                 strokeLinecap="round"
@@ -98,7 +100,7 @@ export function TimeChart({ className, max, empty, ...picker }: TimeChartProps) 
             <span className="bg-canvas px-3">{empty}</span>
           </p>
         ) : (
-          <StepPicker {...picker} />
+          <BucketPicker {...picker} />
         )}
       </div>
     </div>

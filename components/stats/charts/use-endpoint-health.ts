@@ -6,21 +6,21 @@ import { STATS_REFRESH_MS } from "./use-stats";
 
 type Period = "hour" | "day";
 
-const BATCH = { size: 100, gatherMs: 20 };
+const BATCH = { size: 100, waitMs: 20 };
 
-const gathering = new Map<Period, { ids: string[]; rows: Promise<EndpointHealth[]> }>();
+const pendingBatches = new Map<Period, { ids: string[]; rows: Promise<EndpointHealth[]> }>();
 
-/** Those who ask at the same moment, as a table's rows do, share one request. */
+/** Concurrent calls, such as those of a table's rows, share one request. */
 async function loadHealth(api: Client, id: string, period: Period): Promise<EndpointHealth | null> {
-  let batch = gathering.get(period);
+  let batch = pendingBatches.get(period);
   if (!batch || batch.ids.length === BATCH.size) {
     const ids: string[] = [];
-    const rows = new Promise((resolve) => setTimeout(resolve, BATCH.gatherMs)).then(async () => {
-      if (gathering.get(period)?.ids === ids) gathering.delete(period);
+    const rows = new Promise((resolve) => setTimeout(resolve, BATCH.waitMs)).then(async () => {
+      if (pendingBatches.get(period)?.ids === ids) pendingBatches.delete(period);
       return (await api.stats.endpoints({ period, endpoint_ids: ids.join(), limit: BATCH.size })).data;
     });
     batch = { ids, rows };
-    gathering.set(period, batch);
+    pendingBatches.set(period, batch);
   }
   batch.ids.push(id);
   return (await batch.rows).find(({ endpoint_id }) => endpoint_id === id) ?? null;

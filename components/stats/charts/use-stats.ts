@@ -16,7 +16,7 @@ export interface StatsScope {
   event_type?: string;
 }
 
-/** The range that the address holds, as the props of a <Segmented>. */
+/** The range from the URL, as the props of a <Segmented>. */
 export function useRange() {
   const [{ range }, change] = useUrlState(["range"]);
   return {
@@ -27,17 +27,17 @@ export function useRange() {
   };
 }
 
-/** Figures for a range that ends now and moves with the clock, or for a fixed period. */
-export function useStats(subject: StatsScope, period: Range | { since?: string; until?: string }) {
+/** Statistics for a range that ends now and moves with the clock, or for a fixed period. */
+export function useStats(scope: StatsScope, period: Range | { since?: string; until?: string }) {
   const api = useApi();
   return useQuery({
-    queryKey: ["stats", subject, period],
+    queryKey: ["stats", scope, period],
     queryFn({ signal }) {
       const times =
         typeof period === "string"
           ? { since: new Date(Date.now() - RANGE_HOURS[period] * HOUR_MS).toISOString() }
           : period;
-      return api.stats.get({ ...subject, ...times }, { signal });
+      return api.stats.get({ ...scope, ...times }, { signal });
     },
     placeholderData: keepPreviousData,
     refetchInterval: STATS_REFRESH_MS,

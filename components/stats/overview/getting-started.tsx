@@ -8,9 +8,9 @@ import { Card } from "@/components/ui/card";
 import { Skeleton } from "@/components/ui/skeleton";
 
 const STEPS = {
-  "Add an endpoint": "Give the URL that should receive webhooks, and choose the events that it gets.",
-  "Send it a test": "See what your server answers, and copy a snippet that checks the signature.",
-  "Watch events arrive": "From the first real delivery on, this page shows volume, speed and failures.",
+  "Add an endpoint": "Enter the URL that will receive webhooks, and select the events to send.",
+  "Send a test event": "Check your server's response, and copy the code that verifies signatures.",
+  "Monitor deliveries": "After the first delivery, this page shows volume, latency and failures.",
 };
 
 /** For a tenant that has had no delivery yet. */
@@ -21,11 +21,14 @@ export function GettingStarted() {
   const [endpoint] = endpoints;
   const current = endpoint ? 1 : 0;
   const next = endpoint
-    ? { href: `/portal/endpoints/${endpoint.id}`, text: "Open the endpoint" }
+    ? { href: `/portal/endpoints/${endpoint.id}`, text: "View endpoint" }
     : canManage && { href: "/portal/endpoints/new", text: "Add an endpoint" };
 
   return (
-    <Card title="Get your first webhook" description="Nothing has been sent yet. It takes about a minute.">
+    <Card
+      title="Receive your first webhook"
+      description="No webhooks have been sent yet. Setup takes about a minute."
+    >
       <ol className="space-y-2">
         {Object.entries(STEPS).map(([title, detail], step) => (
           <li
@@ -47,7 +50,9 @@ export function GettingStarted() {
               <p className="font-medium">{title}</p>
               <p className="text-compact text-muted">
                 {detail}{" "}
-                {step === current && !canManage && "Your role can only look, so ask a member to do this."}
+                {step === current &&
+                  !canManage &&
+                  "Your role has read-only access, so ask a member to do this step."}
               </p>
             </div>
             {step === current && next && (

@@ -15,7 +15,7 @@ import { Badge } from "@/components/ui/badge";
 import { CARD } from "@/components/ui/card";
 import { Alert } from "@/components/ui/alert";
 
-const SHOWN = 4;
+const MAX_VISIBLE = 4;
 
 export function NeedsAttention() {
   const [api, { tenant }] = [useApi(), useMe()];
@@ -23,7 +23,7 @@ export function NeedsAttention() {
     queryKey: ["stats", "attention"],
     async queryFn({ signal }) {
       const [health, causes, { status }] = await Promise.all([
-        api.stats.endpoints({ period: "hour", limit: SHOWN }, { signal }),
+        api.stats.endpoints({ period: "hour", limit: MAX_VISIBLE }, { signal }),
         api.deadLetters.causes({}, { signal }),
         api.tenants.get({ id: tenant!.id }, { signal }),
       ]);
@@ -35,17 +35,17 @@ export function NeedsAttention() {
   return (
     <Loaded query={query} skeleton="h-12">
       {({ health: { data, states }, causes, status }) => {
-        const unwell = data.filter(({ state }) => state === "failing" || state === "degraded");
-        const unlisted = states.failing + states.degraded - unwell.length;
+        const unhealthy = data.filter(({ state }) => state === "failing" || state === "degraded");
+        const unlisted = states.failing + states.degraded - unhealthy.length;
         const deadLetters = causes.data.reduce((sum, { count }) => sum + count, 0);
         if (status === "suspended") {
           return (
             <Alert tone="warning" title="This account is suspended">
-              Its events are stored, and will be sent when the suspension ends.
+              Events are stored, and will be delivered when the suspension ends.
             </Alert>
           );
         }
-        if (unwell.length === 0 && deadLetters === 0)
+        if (unhealthy.length === 0 && deadLetters === 0)
           return <Alert tone="success" title="Nothing needs attention" />;
         return (
           <section aria-labelledby="attention" className={clsx(CARD, "overflow-clip")}>
@@ -53,7 +53,7 @@ export function NeedsAttention() {
               Needs attention
             </h2>
             <ul>
-              {unwell.map((endpoint) => (
+              {unhealthy.map((endpoint) => (
                 <Item
                   key={endpoint.endpoint_id}
                   href={`/portal/endpoints/${endpoint.endpoint_id}`}
@@ -81,7 +81,7 @@ export function NeedsAttention() {
                     </Badge>
                   }
                   title={`${causes.complete ? "" : "Over "}${pluralize(deadLetters, "dead letter")}`}
-                  detail={`Commonest cause: ${causeLabel(causes.data[0]!.cause)}.`}
+                  detail={`Most common cause: ${causeLabel(causes.data[0]!.cause)}.`}
                 />
               )}
             </ul>

@@ -18,39 +18,36 @@ import { GettingStarted } from "./getting-started";
 
 export function OverviewPage() {
   const [api, router, range] = [useApi(), useRouter(), useRange()];
-  const [subject, setSubject, clear] = useUrlState(["endpoint_id", "event_type"]);
-  const stats = useStats(subject, range.value);
+  const [scope, setScope, clear] = useUrlState(["endpoint_id", "event_type"]);
+  const stats = useStats(scope, range.value);
   const hasDeliveries = useQuery({
     queryKey: ["deliveries", "any"],
     queryFn: async () => (await api.deliveries.list({ limit: 1 })).data.length > 0,
     refetchInterval: ({ state }) => !state.data && STATS_REFRESH_MS / 2,
   });
-  const isUnderWay = stats.data && deliveryCount(stats.data.totals) > 0;
+  const hasActivity = stats.data && deliveryCount(stats.data.totals) > 0;
 
   return (
-    <Page title="Overview" description="How your webhooks are doing.">
+    <Page title="Overview" description="Webhook delivery health and activity.">
       <Loaded query={hasDeliveries} skeleton="h-160">
         {(any) =>
-          any || isUnderWay ? (
+          any || hasActivity ? (
             <>
               <NeedsAttention />
-              <FilterBar
-                onClear={Object.keys(subject).length > 0 && clear}
-                actions={<Segmented {...range} />}
-              >
+              <FilterBar onClear={Object.keys(scope).length > 0 && clear} actions={<Segmented {...range} />}>
                 <EndpointFilter
-                  value={subject.endpoint_id}
-                  onChange={(endpoint_id) => setSubject({ endpoint_id })}
+                  value={scope.endpoint_id}
+                  onChange={(endpoint_id) => setScope({ endpoint_id })}
                 />
                 <TypeFilter
                   seen={[]}
-                  value={subject.event_type}
-                  onChange={(event_type) => setSubject({ event_type })}
+                  value={scope.event_type}
+                  onChange={(event_type) => setScope({ event_type })}
                 />
               </FilterBar>
               <Activity
                 query={stats}
-                onOpen={(filters) => router.push(deliveriesPath({ ...subject, ...filters }))}
+                onOpen={(filters) => router.push(deliveriesPath({ ...scope, ...filters }))}
               />
             </>
           ) : (

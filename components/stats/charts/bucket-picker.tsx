@@ -2,27 +2,27 @@ import { clsx } from "clsx";
 import { useState, type KeyboardEvent } from "react";
 import { FLOATING_PANEL } from "@/components/ui/menu";
 import type { StatsResponse } from "@/lib/contract/schemas/stats";
-import { formatStep, type Span } from "./format";
+import { formatBucket, type Span } from "./format";
 import { Swatch } from "./legend";
 import { formatSeriesValue, type Series } from "./series";
 
-export interface StepPickerProps {
+export interface BucketPickerProps {
   label: string;
-  steps: StatsResponse["series"];
+  buckets: StatsResponse["series"];
   series: Series[];
-  /** `hint` says what choosing a step does. */
-  action?: { hint: string; run(step: Span): void } | undefined;
+  /** `hint` says what selecting a bucket does. */
+  action?: { hint: string; run(bucket: Span): void } | undefined;
 }
 
 /**
- * A button over each step of a chart, which is how a pointer, a keyboard and a screen reader all read it.
+ * A button over each time bucket makes the chart usable by pointer, keyboard and screen reader.
  * The chart is one tab stop, and the arrow keys move within it.
  */
-export function StepPicker({ label, steps, series, action }: StepPickerProps) {
+export function BucketPicker({ label, buckets, series, action }: BucketPickerProps) {
   const [shownSince, setShownSince] = useState<string>();
-  const index = steps.findIndex(({ since }) => since === shownSince);
-  const shown = steps[index];
-  const last = steps.length - 1;
+  const index = buckets.findIndex(({ since }) => since === shownSince);
+  const shown = buckets[index];
+  const last = buckets.length - 1;
 
   function move(event: KeyboardEvent, from: number) {
     if (event.key === "Escape") setShownSince(undefined);
@@ -36,24 +36,24 @@ export function StepPicker({ label, steps, series, action }: StepPickerProps) {
     <>
       <div
         role="toolbar"
-        aria-label={`${label}. The arrow keys step through time.`}
+        aria-label={`${label}. Use the arrow keys to move between periods.`}
         className="flex h-full"
         onPointerLeave={() => setShownSince(undefined)}
         onBlur={() => setShownSince(undefined)}
       >
-        {steps.map((step, at) => (
+        {buckets.map((bucket, at) => (
           <button
-            key={step.since}
+            key={bucket.since}
             type="button"
             tabIndex={at === (shown ? index : last) ? 0 : -1}
-            aria-label={`${formatStep(step)}: ${series.map((each) => `${each.name} ${formatSeriesValue(each, step)}`).join(", ")}`}
-            onFocus={() => setShownSince(step.since)}
-            onPointerMove={() => setShownSince(step.since)}
+            aria-label={`${formatBucket(bucket)}: ${series.map((each) => `${each.name} ${formatSeriesValue(each, bucket)}`).join(", ")}`}
+            onFocus={() => setShownSince(bucket.since)}
+            onPointerMove={() => setShownSince(bucket.since)}
             onKeyDown={(event) => move(event, at)}
-            onClick={() => action?.run({ since: step.since, until: step.until })}
+            onClick={() => action?.run({ since: bucket.since, until: bucket.until })}
             className={clsx(
               "min-w-0 flex-1 rounded-xs outline-offset-0",
-              step === shown && "bg-ink/6",
+              bucket === shown && "bg-ink/6",
               !action && "cursor-default",
             )}
           />
@@ -63,16 +63,16 @@ export function StepPicker({ label, steps, series, action }: StepPickerProps) {
         <div
           aria-hidden
           style={
-            index < steps.length / 2
-              ? { left: `min(${(100 * (index + 1)) / steps.length}%, 100% - 12.5rem)` }
-              : { right: `min(${100 - (100 * index) / steps.length}%, 100% - 12.5rem)` }
+            index < buckets.length / 2
+              ? { left: `min(${(100 * (index + 1)) / buckets.length}%, 100% - 12.5rem)` }
+              : { right: `min(${100 - (100 * index) / buckets.length}%, 100% - 12.5rem)` }
           }
           className={clsx(
             FLOATING_PANEL,
             "pointer-events-none absolute top-0 mx-2 w-48 space-y-1 px-3 py-2 text-xs",
           )}
         >
-          <p className="font-medium">{formatStep(shown)}</p>
+          <p className="font-medium">{formatBucket(shown)}</p>
           {series.map((each) => (
             <p key={each.name} className="flex items-center gap-1.5">
               <Swatch series={each} />

@@ -12,11 +12,11 @@ test("an admin imports a type and adds a version, which a tenant reads, pins and
   const click = (name) => page.getByRole("button", { name, exact: true }).click();
   const dialog = (name) => page.getByRole("dialog", { name });
   await signIn(product, { page, path: "/admin/event-types" });
-  await expectPage(page.getByText("The catalogue is empty")).toBeVisible();
+  await expectPage(page.getByText("No event types yet")).toBeVisible();
   await click("Import OpenAPI");
   await page
     .getByLabel("OpenAPI 3.1 file")
-    .setInputFiles(fileURLToPath(new URL("../catalogue/openapi.yaml", import.meta.url)));
+    .setInputFiles(fileURLToPath(new URL("../event-types/openapi.yaml", import.meta.url)));
   await click("Preview");
   await expectPage(dialog("Import").getByRole("listitem")).toHaveText([
     /shop.ordered.*New/,
@@ -84,7 +84,7 @@ test("a tenant id and event types with punctuation work in links and in the tree
   await expectPage(page.getByRole("checkbox", { name: "orders/paid" })).toBeChecked();
 });
 
-test("an OpenAPI file that is not UTF-8 is refused, so that no text is changed", async () => {
+test("an OpenAPI file that is not UTF-8 is rejected, so that no text is changed", async () => {
   const page = await newPage();
   await signIn(product, { page, path: "/admin/event-types" });
   await page.getByRole("button", { name: "Import OpenAPI" }).first().click();

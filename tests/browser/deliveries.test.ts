@@ -54,8 +54,8 @@ test("a failure is found, diagnosed and replayed, and its markup stays text", as
 
   const sheet = page.getByRole("dialog", { name: /invoice\.paid/ });
   await expectPage(sheet).toContainText("The receiver answered 401 Unauthorized");
-  await expectPage(sheet).toContainText("Check its signing secret");
-  await expectPage(sheet.getByRole("figure", { name: "Reply body" })).toContainText(MARKUP);
+  await expectPage(sheet).toContainText("Check the signing secret");
+  await expectPage(sheet.getByRole("figure", { name: "Response body" })).toContainText(MARKUP);
   await expectPage(sheet.getByText(MARKUP, { exact: true })).toHaveCount(2);
   await sheet.getByRole("tab", { name: "Request" }).click();
   await expectPage(sheet.getByRole("figure", { name: "Request body" })).toContainText(DIGITS);
@@ -70,35 +70,35 @@ test("a failure is found, diagnosed and replayed, and its markup stays text", as
   await button(sheet, "Replay").click();
   await expectPage(sheet.getByRole("status")).toContainText(/Replayed.*Delivered/);
   expect(receiver.accepted.at(-1)).toMatchObject({ id: event.id, rawData: PAYLOAD });
-  await button(sheet, "Open the replay").click();
-  await expectPage(sheet).toContainText("The receiver accepted it");
+  await button(sheet, "View replay").click();
+  await expectPage(sheet).toContainText("The event was delivered");
 });
 
-test("rows hold still behind an open sheet, which the keyboard steps through and cancels from", async () => {
+test("rows do not move while a sheet is open, and the keyboard can navigate and cancel deliveries", async () => {
   const { tenant, open } = await setUp(() => 503, { config: { retry_policy: { schedule_ms: [3_600_000] } } });
   const events = await tenant.publishMany(2, (n) => ({ type: `step.${n}`, ordering_key: "order" }));
   const page = await open("/portal/deliveries");
   await button(page, "step.1").press("Enter");
   const sheet = page.getByRole("dialog", { name: /^step/ });
-  await expectPage(sheet).toContainText("an earlier one has not been delivered");
+  await expectPage(sheet).toContainText("an earlier event has not been delivered");
 
   await tenant.publish({ type: "step.late", ordering_key: "order" });
   await expectPage(page.getByText("Show newer")).toBeAttached();
   await expectPage(rowsOf(page)).toHaveText([/step\.1/, /step\.0/]);
   await page.keyboard.press("ArrowDown");
-  await expectPage(sheet).toContainText(/Next attempt no sooner than .*\(in (\d\d min|1 h)\)/);
+  await expectPage(sheet).toContainText(/Next attempt no earlier than .*\(in (\d\d min|1 h)\)/);
   await button(sheet, "Cancel delivery").press("Enter");
-  await button(page, "Stop trying").press("Enter");
-  await expectPage(sheet).toContainText("Somebody cancelled it");
+  await button(page, "Stop delivery").press("Enter");
+  await expectPage(sheet).toContainText("A user cancelled this delivery");
   expect(await tenant.deliveries({ status: "cancelled" })).toMatchObject([{ event_id: events[0].id }]);
 
-  await expectPage(page.getByText("Stop trying this delivery?")).toBeHidden();
+  await expectPage(page.getByText("Cancel this delivery?")).toBeHidden();
   await page.keyboard.press("Escape");
   await expectPage(rowsOf(page)).toHaveText([/step\.late/, /step\.1/, /step\.0.*Cancelled/]);
   await expectPage(button(page, "step.1")).toBeFocused();
 });
 
-test("a disabled endpoint is resumed on the way to a replay, and the rest go from their rows", async () => {
+test("a disabled endpoint is resumed by a replay, and other dead letters are replayed from their rows", async () => {
   const { tenant, receiver, open } = await setUp(() => 410);
   await tenant.publish({ type: "first" });
   await tenant.settled();
@@ -134,7 +134,7 @@ test("dead letters are replayed by selection, by cause and by time, each with a 
     await button(dialog, "Done").click();
     await receiver.received((sent += count));
   };
-  await expectPage(causes).toHaveText([/HTTP 50070/, /No answer in time4/, /Certificate expired3/]);
+  await expectPage(causes).toHaveText([/HTTP 50070/, /Response timeout4/, /Certificate expired3/]);
 
   await causes.first().click();
   // Until then, the page to select is that of the filter before.
@@ -214,7 +214,7 @@ test("on a phone, an event is found by its tag, keeps its digits, and says where
   await tenant.publish();
   const page = await open("/portal/events", PHONE);
   await page.getByRole("searchbox").fill("nothing");
-  await expectPage(page.getByText("Nothing matches")).toBeVisible();
+  await expectPage(page.getByText("No results")).toBeVisible();
   await page.getByRole("searchbox").fill(" inv_204 ");
   await expectPage(rowsOf(page)).toHaveText([/invoice\.paid/]);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(
@@ -232,11 +232,14 @@ test("on a phone, an event is found by its tag, keeps its digits, and says where
   await expectPage(page.locator("img[src=x], b")).toHaveCount(0);
   await button(sheet, "Copy payload").click();
   await expect.poll(() => clipboardOf(page)).toBe(PAYLOAD);
-  await expectPage(sheet.getByRole("listitem")).toHaveText([/Delivered/, /does not subscribe to this type/]);
+  await expectPage(sheet.getByRole("listitem")).toHaveText([
+    /Delivered/,
+    /does not subscribe to this event type/,
+  ]);
   await expectAccessible(page);
 });
 
-test("a wrong filter in the address gets the API's sentence, and a dead link says so", async () => {
+test("an invalid filter in the URL shows the API error, and an invalid link shows an error page", async () => {
   const { open } = await setUp();
   const page = await open("/portal/deliveries?since=yesterday&endpoint_id=7", {
     expectedErrors: /status of 4\d\d/,
@@ -248,5 +251,5 @@ test("a wrong filter in the address gets the API's sentence, and a dead link say
   await expectPage(button(page, "Status")).toBeFocused();
 
   await page.goto("/portal/deliveries#token=wrong");
-  await expectPage(page.getByText("This link no longer works")).toBeVisible();
+  await expectPage(page.getByText("This link is no longer valid")).toBeVisible();
 });
