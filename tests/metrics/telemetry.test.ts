@@ -5,7 +5,7 @@ import { parse } from "yaml";
 import { uuidOf } from "@/lib/contract/ids";
 import { deliveryTimeCounter } from "@/lib/pipeline/rollups/counts";
 import { meterOf } from "@/lib/pipeline/telemetry/meters";
-import { openTracer } from "@/lib/platform/telemetry/tracing";
+import { openTracer } from "@/lib/platform/telemetry/open-tracer";
 import { startReceiver, useProduct } from "@/tests/support";
 import { nextSweeps, scrape, startCollector } from "./support";
 
