@@ -1,9 +1,12 @@
-/** A spreadsheet runs a cell that starts with one of these, or with its full-width twin. */
+/** Spreadsheets evaluate a cell that starts with one of these characters, or with its full-width form. */
 const FORMULA_START = /^'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])/;
 
 type Value = string | number | null | undefined;
 
-/** An apostrophe keeps a formula text. A value that only looks guarded gets one too, so that `unguarded` is exact. */
+/**
+ * A leading apostrophe makes a formula plain text. A value that only looks escaped gets one too, so that
+ * `unescapeFormula` is an exact inverse.
+ */
 function csvCell(value: Value): string {
   const text = String(value ?? "");
   return `"${FORMULA_START.test(text) ? "'" : ""}${text.replaceAll('"', '""')}"`;

@@ -22,7 +22,7 @@ export interface FieldError {
   message: string;
 }
 
-/** A refusal that the caller can act on. Its message names the cause and the remedy. */
+/** An error that the caller can act on. The message gives the cause and how to fix it. */
 export class HookhaulError extends Error {
   override readonly name = "HookhaulError";
   readonly errors: FieldError[] | undefined;
@@ -46,7 +46,7 @@ export class HookhaulError extends Error {
 export function notFound(kind: string, id: string): HookhaulError {
   return new HookhaulError(
     "not_found",
-    `There is no ${kind} ${JSON.stringify(id)}. Check the id and the key.`,
+    `There is no ${kind} ${JSON.stringify(id)}. Check the id, and that your API key has access to this ${kind}.`,
   );
 }
 

@@ -1,13 +1,13 @@
-/** Stored ids are version 7 UUIDs. Outside, they lose their dashes and gain one of these prefixes. */
+/** Stored ids are version 7 UUIDs. A public id is one of these prefixes and the UUID without its dashes. */
 export type IdPrefix = "evt" | "ep" | "sub" | "dlv" | "rpl" | "key" | "brd" | "aud" | "ntc" | "usr" | "lnk";
 
-/** Ids keep rising while the clock is set back by up to this much. Beyond that, an id must tell the right time. */
+/** Ids keep increasing if the clock moves back by up to this much. Beyond that, a correct timestamp matters more. */
 const MAX_AHEAD_MS = 1000;
 
 const clock = { ms: 0, count: 0, prefix: "" };
 
 /**
- * Each is greater than the one before. The random part comes from `randomUUID`, which draws its entropy in bulk:
+ * Ids always increase. The random part comes from `randomUUID`, which draws its entropy in bulk:
  * libraries that draw for each id took a tenth of a publish's time.
  */
 export function newUuid(): string {
@@ -31,7 +31,7 @@ export const idPattern = (prefix: IdPrefix): RegExp => new RegExp(`^${prefix}_[0
 /** The UUID inside an id that matches `idPattern`. */
 export const uuidOf = (id: string): string => dashed(id.slice(-32));
 
-/** When the id was made, in milliseconds since the epoch. */
+/** When the id was created, in milliseconds since the epoch. */
 export const uuidTime = (uuid: string): number => parseInt(uuid.slice(0, 8) + uuid.slice(9, 13), 16);
 
 export const createdAt = (uuid: string): string => new Date(uuidTime(uuid)).toISOString();

@@ -11,7 +11,7 @@ export const LIMITS = {
   importedTypes: 1000,
   batchEvents: 1000,
   batchBytes: 10 * MIB,
-  /** Any request that carries no event. */
+  /** For any request that contains no event. */
   bodyBytes: 256 * 1024,
   urlLength: 4096,
   subscriptionsPerEndpoint: 100,
@@ -30,5 +30,5 @@ export const LIMITS = {
   responseBodyBytes: 4096,
 } as const;
 
-/** Stands in for a secret value. Sent back in an edit, it leaves the value as it is. */
+/** Replaces a secret in responses. Sending the mask back in an update leaves the secret unchanged. */
 export const MASK = "********";

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { Permission } from "./permissions";
 
-/** One route of the API. The server, the OpenAPI document and the SDK are all made from these. */
+/** One route of the API. The server, the OpenAPI document and the SDK are all generated from these. */
 export interface Operation {
   method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
   /** With parameters in braces, such as /v1/endpoints/{id}. */
@@ -16,22 +16,25 @@ export interface Operation {
   rawJsonInBody?: readonly string[];
   /** LIMITS.bodyBytes unless given. */
   maxBodyBytes?: number;
-  /** Counts towards the tenant's limit on tests, verifications and single replays. */
+  /** Counts toward the tenant's rate limit on tests, verifications and single replays. */
   manualSend?: true;
-  /** May keep its caller waiting, so its service gets `caller.connection`. */
+  /** The request may wait for data, so the use case receives `caller.connection`. */
   longPolls?: true;
-  /** Whether this request's Idempotency-Key is stored with what it makes, so that no reply need be kept. */
+  /** Whether the Idempotency-Key is stored with the created resource, so that no idempotency record is needed. */
   handlesIdempotencyKey?(input: never): boolean;
-  /** The endpoint or event whose payloads the reply can hold, so that their erasure reaches a reply that is kept. */
+  /**
+   * The endpoint or event whose payloads the response can contain, so that erasing them also erases the idempotency
+   * record.
+   */
   quotes?(input: never): string | undefined;
   status: 200 | 201 | 202 | 204;
-  /** When this answers 200 in place of `status`, having created nothing. */
+  /** When the status is 200 instead of `status`, because nothing was created. */
   okWhen?: string;
-  /** An allow-list: what it does not name is not sent. */
+  /** An allowlist: fields that the schema omits are not sent. */
   response?: z.ZodType;
-  /** The whole reply is JSON that a user published, which the SDK gives as RawJson. */
+  /** The whole response is JSON that a user published, which the SDK returns as RawJson. */
   rawJsonResponse?: true;
-  /** Paths in the reply whose values the SDK gives as RawJson, unless they are null. */
+  /** Paths in the response whose values the SDK returns as RawJson, unless they are null. */
   rawJsonInResponse?: readonly string[];
 }
 
@@ -40,12 +43,12 @@ export const operation = <const Op extends Operation>(definition: Op): Op => def
 type Part<Op, Key extends string, Side extends "input" | "output"> =
   Op extends Record<Key, z.ZodType> ? Op[Key]["_zod"][Side] : unknown;
 
-/** What a caller gives: path, query and body fields side by side. */
+/** What a caller passes: path, query and body fields side by side. */
 export type RequestOf<Op> = Part<Op, "params", "input"> &
   Partial<Part<Op, "query", "output">> &
   Part<Op, "body", "input">;
 
-/** The same, checked and with its defaults filled in. */
+/** The request after validation, with defaults applied. */
 export type InputOf<Op> = Part<Op, "params", "output"> &
   Part<Op, "query", "output"> &
   Part<Op, "body", "output">;

@@ -17,15 +17,15 @@ export const ROLE_SCOPES: Record<Role, readonly Scope[]> = {
 };
 
 export interface PermissionRule {
-  /** Null lets in anybody who is known. */
+  /** Null allows any authenticated caller. */
   scope: Scope | null;
-  /** A second scope that also allows it. */
+  /** An alternative to `scope`. */
   orScope?: Scope;
-  /** Closed to anybody who belongs to a tenant. */
+  /** Denied to callers that belong to a tenant. */
   adminOnly?: true;
-  /** Lets others in, so it is closed to the role "member" and to every portal link. */
+  /** Gives other people access, so it is denied to the role "member" and to portal links. */
   grantsAccess?: true;
-  /** Open to the role "support", although that lacks the scope. */
+  /** Allowed for the role "support", which lacks the scope. */
   support?: true;
 }
 
@@ -53,13 +53,12 @@ export type Permission = keyof typeof PERMISSIONS;
 
 export const ACTOR_TYPES = ["api_key", "user", "portal_link"] as const;
 
-/** All that the table asks about somebody. */
 export interface Principal {
   type: (typeof ACTOR_TYPES)[number];
   /** Null for a key. */
   role: Role | null;
   scopes: readonly Scope[];
-  /** Null for an admin, who reaches every tenant. */
+  /** Null for an admin, who can access every tenant. */
   tenant: object | null;
 }
 
@@ -73,5 +72,5 @@ export function hasPermission({ type, role, scopes, tenant }: Principal, permiss
   );
 }
 
-export const permissionsOf = (standing: Principal): Permission[] =>
-  (Object.keys(PERMISSIONS) as Permission[]).filter((permission) => hasPermission(standing, permission));
+export const permissionsOf = (principal: Principal): Permission[] =>
+  (Object.keys(PERMISSIONS) as Permission[]).filter((permission) => hasPermission(principal, permission));

@@ -1,4 +1,4 @@
-/** The keys of `config` that say how requests are made. A pull endpoint keeps them for when it is switched back. */
+/** The `config` keys that apply only to HTTP delivery. A pull endpoint keeps them in case it is switched back to push. */
 export const PUSH_ONLY = [
   "timeout_ms",
   "max_concurrency",

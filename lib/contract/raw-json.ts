@@ -1,9 +1,9 @@
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
 /** More than a full batch has. A body of millions of tiny values would take gigabytes to split. */
-const MOST_PARTS_AHEAD = 50_000;
+const MAX_EAGER_PARTS = 50_000;
 /** Parsing a text of tiny values at once takes twenty times its size in memory, so a longer one is parsed in parts. */
-const LONGEST_PARSED_AT_ONCE = 2 * 1024 * 1024;
+const MAX_SINGLE_PARSE_LENGTH = 2 * 1024 * 1024;
 
 interface ScanState {
   /** How many more parts may be split off. */
@@ -41,13 +41,13 @@ export class RawJson {
     return (this.parts ??= RawJson.scan(this.text, 0, 1).parts ?? new Map());
   }
 
-  /** For an object or an array. It splits no more than that many. */
-  hasMoreChildrenThan(most: number): boolean {
-    this.parts ??= RawJson.scan(this.text, 0, 1, { parts: most }).parts;
-    return (this.parts?.size ?? Infinity) > most;
+  /** For an object or an array. Stops scanning after `max` children. */
+  hasMoreChildrenThan(max: number): boolean {
+    this.parts ??= RawJson.scan(this.text, 0, 1, { parts: max }).parts;
+    return (this.parts?.size ?? Infinity) > max;
   }
 
-  /** How many objects and arrays lie inside each other. */
+  /** The nesting depth of objects and arrays. */
   get depth(): number {
     return (this.knownDepth ??= scanValue(this.text, 0).depth);
   }
@@ -117,21 +117,21 @@ function scanValue(text: string, start: number): { end: number; depth: number } 
   return { end: at, depth };
 }
 
-interface Keeping {
+interface RawJsonOptions {
   nulls?: boolean;
-  /** For a caller that refuses a longer array anyway: its items are left as JSON.parse gives them. */
+  /** For a caller that rejects a longer array anyway: its items are left as JSON.parse returns them. */
   mostItems?: number;
 }
 
 /** JSON.parse, except that the values at `paths` stay RawJson. In a path, `*` stands for every item of an array. */
-export function parseWithRawJson(text: string, paths: readonly string[], options: Keeping = {}): unknown {
+export function parseWithRawJson(text: string, paths: readonly string[], options: RawJsonOptions = {}): unknown {
   if (paths.length === 0) return JSON.parse(text);
   const steps = paths.map((path) => path.split("."));
-  const { value, source } = (text.length > LONGEST_PARSED_AT_ONCE && parseInParts(text, steps)) || {
+  const { value, source } = (text.length > MAX_SINGLE_PARSE_LENGTH && parseInParts(text, steps)) || {
     value: JSON.parse(text) as unknown,
-    source: split(text, steps, { parts: MOST_PARTS_AHEAD }),
+    source: split(text, steps, { parts: MAX_EAGER_PARTS }),
   };
-  for (const path of steps) keep(value, source, path, options);
+  for (const path of steps) attachRawJson(value, source, path, options);
   return value;
 }
 
@@ -144,13 +144,13 @@ const split = (text: string, paths: string[][], state: ScanState) =>
  */
 function parseInParts(text: string, paths: string[][]) {
   try {
-    const state = { parts: MOST_PARTS_AHEAD, offsets: new Map<RawJson, number>() };
+    const state = { parts: MAX_EAGER_PARTS, offsets: new Map<RawJson, number>() };
     const source = split(text, paths, state);
     if (state.parts < 0) return undefined;
-    const kept = new Set(paths.flatMap((path) => containersAt(source, path)));
+    const rawParts = new Set(paths.flatMap((path) => containersAt(source, path)));
     let [rest, end] = ["", 0];
     for (const [part, offset] of state.offsets) {
-      if (!kept.has(part)) continue;
+      if (!rawParts.has(part)) continue;
       JSON.parse(part.text);
       rest += `${text.slice(end, offset)}[]`;
       end = offset + part.text.length;
@@ -168,7 +168,7 @@ function containersAt(source: RawJson, [step, ...rest]: string[]): RawJson[] {
   return children.flatMap((child) => (child ? containersAt(child, rest) : []));
 }
 
-function keep(value: unknown, source: RawJson, [step, ...rest]: string[], options: Keeping): void {
+function attachRawJson(value: unknown, source: RawJson, [step, ...rest]: string[], options: RawJsonOptions): void {
   const { nulls = true, mostItems = Infinity } = options;
   if (source.kind !== (step === "*" ? "array" : "object")) return;
   if (Array.isArray(value) && value.length > mostItems) return;
@@ -177,7 +177,7 @@ function keep(value: unknown, source: RawJson, [step, ...rest]: string[], option
     const child = source.children.get(key);
     if (!child || (!nulls && child.text === "null")) continue;
     if (rest.length === 0) parent[key] = child;
-    else keep(parent[key], child, rest, options);
+    else attachRawJson(parent[key], child, rest, options);
   }
 }
 
@@ -189,10 +189,10 @@ export function stringifyWithRawJson(
   value: unknown,
   replacer?: (part: unknown, parent: unknown, key: string) => unknown,
 ): string {
-  const kept: string[] = [];
+  const rawParts: string[] = [];
   const text = JSON.stringify(value, function (this: unknown, key, given: unknown) {
     const part = replacer ? replacer(given, this, key) : given;
-    return part instanceof RawJson ? PLACEHOLDER + (kept.push(part.text) - 1) : part;
+    return part instanceof RawJson ? PLACEHOLDER + (rawParts.push(part.text) - 1) : part;
   });
-  return kept.length > 0 ? text.replace(PLACEHOLDERS, (_match, index: string) => kept[Number(index)]!) : text;
+  return rawParts.length > 0 ? text.replace(PLACEHOLDERS, (_match, index: string) => rawParts[Number(index)]!) : text;
 }

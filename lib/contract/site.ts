@@ -1,4 +1,4 @@
-/** The web process tells the pages about their installation in this header of the request, as URI-encoded JSON. */
+/** The request header in which the web process passes the installation's settings to the pages, as URI-encoded JSON. */
 export const SITE_HEADER = "x-hookhaul-site";
 
 export interface Site {
@@ -10,6 +10,6 @@ export interface Site {
   sendsMail?: boolean;
 }
 
-/** Where to go after signing in: the page that asked for it, if that is one of Hookhaul's own. */
-export const pageAfterSignIn = (wanted: string | null | undefined) =>
-  /^\/(portal|admin)([/?][!-~]{0,2000})?$/.exec(wanted ?? "")?.[0] ?? "/";
+/** The redirect after sign-in: the requested page, if it is a Hookhaul page. */
+export const pageAfterSignIn = (requested: string | null | undefined) =>
+  /^\/(portal|admin)([/?][!-~]{0,2000})?$/.exec(requested ?? "")?.[0] ?? "/";

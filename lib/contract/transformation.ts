@@ -8,7 +8,7 @@ export const TRANSFORMATION_LIMITS = {
   extraBytes: 64 * KIB,
 } as const;
 
-/** Why an attempt sent nothing. Only the last is not the expression's doing. */
+/** Why an attempt sent nothing. All but the last are caused by the expression. */
 export const TRANSFORMATION_ERROR_TYPES = [
   "transformation_error",
   "transformation_timeout",

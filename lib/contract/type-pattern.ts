@@ -1,4 +1,4 @@
-/** Whether a subscription's pattern takes a type. Given another pattern as `type`, whether it takes all that one does. */
+/** Whether a subscription's pattern matches a type. If `type` is itself a pattern, whether `pattern` covers it. */
 export function matchesType(pattern: string, type: string): boolean {
   return pattern.endsWith("*") ? type.startsWith(pattern.slice(0, -1)) : type === pattern;
 }

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { HookhaulError, invalidFields, type FieldError } from "./errors";
 
-const MOST_ERRORS = 50;
+const MAX_ERRORS = 50;
 
 export class ValidationError extends HookhaulError {
   /** A private field, which the log does not write out. */
@@ -12,22 +12,22 @@ export class ValidationError extends HookhaulError {
     this.#value = value;
   }
 
-  /** What was refused. */
+  /** The rejected value. */
   get value(): unknown {
     return this.#value;
   }
 }
 
-/** Parses `value`, or throws a 422 that names each bad field, starting from `place`. */
+/** Parses `value`, or throws a 422 that names each bad field, prefixed with `rootField`. */
 export function validate<Schema extends z.ZodType>(
   schema: Schema,
   value: unknown,
-  place?: string,
+  rootField?: string,
 ): z.output<Schema> {
   const result = schema.safeParse(value, { error: plainMessage });
   if (result.success) return result.data;
   throw new ValidationError(
-    fieldErrors(result.error.issues, place ? [place] : []).slice(0, MOST_ERRORS),
+    fieldErrors(result.error.issues, rootField ? [rootField] : []).slice(0, MAX_ERRORS),
     value,
   );
 }
@@ -42,13 +42,13 @@ function fieldErrors(issues: z.core.$ZodIssue[], parent: PropertyKey[]): FieldEr
       }));
     }
     if (issue.code === "invalid_key") return fieldErrors(issue.issues, path);
-    // The option whose complaints lie inside the value is the one that the caller meant.
-    const meant = issue.code === "invalid_union" && issue.errors.find(isAboutTheInside);
-    return meant ? fieldErrors(meant, path) : [{ field: path.join("."), message: issue.message }];
+    // The union option that fails only on nested fields is the option that the caller intended.
+    const intended = issue.code === "invalid_union" && issue.errors.find(areAllNested);
+    return intended ? fieldErrors(intended, path) : [{ field: path.join("."), message: issue.message }];
   });
 }
 
-const isAboutTheInside = (issues: z.core.$ZodIssue[]) =>
+const areAllNested = (issues: z.core.$ZodIssue[]) =>
   issues.every((issue) => issue.path.length > 0 || issue.code === "unrecognized_keys");
 
 const TYPE_NAMES: Record<string, string> = {

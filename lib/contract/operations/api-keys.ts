@@ -10,7 +10,7 @@ export const apiKeys = {
     path: "/v1/api-keys",
     summary: "Create an API key",
     description:
-      "The reply is the only place that shows `key`. Nobody can grant a scope that they lack, but `manage` can grant `pull`.",
+      "`key` is returned only in this response. You can grant only scopes that you have, except that `manage` can grant `pull`.",
     permission: "manage_keys",
     body: newApiKey,
     status: 201,
@@ -30,7 +30,7 @@ export const apiKeys = {
     path: "/v1/api-keys/{id}",
     summary: "Revoke an API key",
     description:
-      "Every process refuses it within a second. A key with `publish` can be revoked only by an admin, or with that key.",
+      "The key stops working within a second. A key with the `publish` scope can be revoked only by an admin, or by itself.",
     permission: "manage_keys",
     params: z.object({ id: id("key") }),
     status: 204,

@@ -7,8 +7,8 @@ export const auditLog = {
   list: operation({
     method: "GET",
     path: "/v1/audit-log",
-    summary: "List who changed what",
-    description: "Has an entry for every change, and for every reading of a secret.",
+    summary: "List audit log entries",
+    description: "The audit log records every change, and every time a secret is read.",
     permission: "read",
     query: z.strictObject({
       tenant: tenantId.optional(),

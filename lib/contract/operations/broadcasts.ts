@@ -10,7 +10,7 @@ export const create = operation({
   path: "/v1/broadcasts",
   summary: "Broadcast an event",
   description:
-    "In the background, gives each tenant that subscribes an event of its own. A repeated `idempotency_key` gives the same broadcast.",
+    "Creates a copy of the event for each subscribed tenant, in the background. Reusing an `idempotency_key` returns the original broadcast.",
   permission: "broadcast",
   body: eventContent,
   rawJsonInBody: publish.rawJsonInBody,
@@ -22,7 +22,7 @@ export const create = operation({
 export const get = operation({
   method: "GET",
   path: "/v1/broadcasts/{id}",
-  summary: "Read a broadcast's progress",
+  summary: "Get a broadcast's progress",
   permission: "broadcast",
   params: z.object({ id: id("brd") }),
   status: 200,

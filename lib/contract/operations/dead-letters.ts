@@ -14,7 +14,7 @@ const causes = operation({
   method: "GET",
   path: "/v1/dead-letters/causes",
   summary: "Count dead letters by cause",
-  description: "Counts those that have not been replayed. The commonest cause comes first.",
+  description: "Counts dead letters that have not been replayed, most common cause first.",
   permission: "read",
   query: z.strictObject(filters),
   status: 200,
@@ -22,7 +22,7 @@ const causes = operation({
     data: z.array(causeGroup),
     complete: z
       .boolean()
-      .meta({ description: "False if there are over 100,000. Only the newest are then counted." }),
+      .meta({ description: "False if there are over 100,000 dead letters, in which case only the newest are counted." }),
   }),
 });
 
@@ -31,7 +31,7 @@ const exportPage = operation({
   path: "/v1/dead-letters/export",
   summary: "Export dead letters",
   description:
-    "Those that have not been replayed, each with its payload and the outcome of its last attempt. Large payloads or a rare cause can give a short or empty page: only a null `next_cursor` ends the list.",
+    "Returns dead letters that have not been replayed, each with its payload and the outcome of its last attempt. Large payloads or a rare cause can produce a short or empty page: only a null `next_cursor` ends the list.",
   permission: "read",
   query: z.strictObject({ ...filters, cause: deadLetterCause.optional(), ...pageQuery }),
   status: 200,

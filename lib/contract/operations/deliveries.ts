@@ -27,7 +27,7 @@ export const list = operation({
   path: "/v1/deliveries",
   summary: "List deliveries",
   description:
-    "The dead-letter queue is `status=dead_lettered&replayed=false`. A filter that few deliveries match can give a short or empty page: only a null `next_cursor` ends the list.",
+    "The dead-letter queue is `status=dead_lettered&replayed=false`. A filter that few deliveries match can produce a short or empty page: only a null `next_cursor` ends the list.",
   permission: "read",
   query: z.strictObject({
     tenant: tenantId.optional(),
@@ -37,13 +37,13 @@ export const list = operation({
     status: deliveryStatus.optional(),
     cause: deadLetterCause.optional(),
     replayed: flag.optional(),
-    failed_with: attemptCause.optional().meta({ description: "Has an attempt that failed for this cause." }),
+    failed_with: attemptCause.optional().meta({ description: "Only deliveries with an attempt that failed with this cause." }),
     attempted_since: time
       .optional()
-      .meta({ description: "Has an attempt, or that attempt, at or after this time." }),
+      .meta({ description: "Only deliveries with an attempt at or after this time. With `failed_with`, one attempt must match both." }),
     attempted_until: time
       .optional()
-      .meta({ description: "Has an attempt, or that attempt, before this time." }),
+      .meta({ description: "Only deliveries with an attempt before this time. With `failed_with`, one attempt must match both." }),
     ...periodQuery,
     ...pageQuery,
   }),
@@ -54,7 +54,7 @@ export const list = operation({
 export const get = operation({
   method: "GET",
   path: "/v1/deliveries/{id}",
-  summary: "Read a delivery and its attempts",
+  summary: "Get a delivery and its attempts",
   permission: "read",
   params,
   status: 200,
@@ -64,9 +64,9 @@ export const get = operation({
 export const body = operation({
   method: "GET",
   path: "/v1/deliveries/{id}/body",
-  summary: "Read a delivery's request body",
+  summary: "Get a delivery's request body",
   description:
-    "The bytes that an attempt signed and sent. Before the first attempt, those that it would send now.",
+    "Returns the exact bytes that an attempt signed and sent. Before the first attempt, returns the body that would be sent now.",
   permission: "read",
   params,
   query: z.strictObject({
@@ -76,7 +76,7 @@ export const body = operation({
       .min(1)
       .max(1_000_000)
       .optional()
-      .meta({ description: "The latest attempt unless given." }),
+      .meta({ description: "Defaults to the latest attempt." }),
   }),
   status: 200,
   response: z
@@ -90,7 +90,7 @@ export const replay = operation({
   path: "/v1/deliveries/{id}/replay",
   summary: "Replay a delivery",
   description:
-    "Sends the event again as a new delivery, with the same `webhook-id`. A pending delivery is tried now instead, though never ahead of its ordering key.",
+    "Sends the event again as a new delivery, with the same `webhook-id`. A pending delivery is attempted now instead, but never before earlier deliveries with the same ordering key.",
   permission: "replay",
   params,
   body: z.strictObject({ note: text(1000).nullish() }),
@@ -103,7 +103,7 @@ export const cancel = operation({
   method: "POST",
   path: "/v1/deliveries/{id}/cancel",
   summary: "Cancel a pending delivery",
-  description: "A request that is already on its way may still arrive.",
+  description: "A request that is already in flight may still arrive.",
   permission: "replay",
   params,
   status: 200,

@@ -10,7 +10,7 @@ import { eventType, id, page, pageQuery, tenantId } from "@/lib/contract/schemas
 import { signatureAlgorithm, signingSecret } from "@/lib/contract/schemas/signing-key";
 
 const params = z.object({ id: id("ep") });
-const one = { path: "/v1/endpoints/{id}", params };
+const byId = { path: "/v1/endpoints/{id}", params };
 const action = {
   method: "POST",
   params,
@@ -43,7 +43,7 @@ export const endpoints = {
     response: page(endpoint),
   }),
   get: operation({
-    ...one,
+    ...byId,
     method: "GET",
     summary: "Get an endpoint",
     permission: "read",
@@ -51,9 +51,9 @@ export const endpoints = {
     response: endpoint,
   }),
   update: operation({
-    ...one,
+    ...byId,
     method: "PATCH",
-    summary: "Edit an endpoint",
+    summary: "Update an endpoint",
     description:
       "A JSON merge patch, except that `retry_policy` is replaced whole. Pending deliveries use the new settings.",
     permission: "manage_endpoints",
@@ -62,7 +62,7 @@ export const endpoints = {
     response: endpoint,
   }),
   delete: operation({
-    ...one,
+    ...byId,
     method: "DELETE",
     summary: "Delete an endpoint",
     description: "Cancels its pending deliveries and erases its secrets. Its history stays in the log.",
@@ -73,7 +73,7 @@ export const endpoints = {
     method: "GET",
     path: "/v1/endpoint-defaults",
     summary: "Get the default settings",
-    description: "What an endpoint's `config` follows for each key that it does not set.",
+    description: "Returns the values that apply to the keys that an endpoint's `config` does not set.",
     permission: "read",
     status: 200,
     response: deliveryConfig,
@@ -82,19 +82,19 @@ export const endpoints = {
     ...action,
     path: "/v1/endpoints/{id}/pause",
     summary: "Pause an endpoint",
-    description: "Its deliveries wait, and spend no retries.",
+    description: "Deliveries wait until the endpoint is resumed, without using retries.",
   }),
   resume: operation({
     ...action,
     path: "/v1/endpoints/{id}/resume",
     summary: "Resume an endpoint",
-    description: "Also enables one that was disabled.",
+    description: "Also re-enables a disabled endpoint.",
   }),
   verify: operation({
     ...action,
     path: "/v1/endpoints/{id}/verify",
     summary: "Verify an endpoint's URL",
-    description: "Runs the check that `verify_url` names. `status` and `status_reason` give the result.",
+    description: "Runs the check set in `verify_url`. The result is in `status` and `status_reason`.",
     manualSend: true,
   }),
   test: operation({
@@ -102,11 +102,11 @@ export const endpoints = {
     path: "/v1/endpoints/{id}/test",
     summary: "Send a test event",
     description:
-      'Sends once, whatever the status and subscriptions, with `"test":true` in the envelope. It is not stored.',
+      'Sends one request with `"test":true` in the envelope, regardless of the endpoint status and subscriptions. The test event is not stored.',
     body: z.strictObject({
-      type: eventType.optional().meta({ description: "`webhook.test` unless given." }),
-      version: eventVersion.optional().meta({ description: "The pinned or newest one unless given." }),
-      data: eventData.optional().meta({ description: "The version's or type's `example` unless given." }),
+      type: eventType.optional().meta({ description: "Defaults to `webhook.test`." }),
+      version: eventVersion.optional().meta({ description: "Defaults to the pinned version, or else the newest." }),
+      data: eventData.optional().meta({ description: "Defaults to the `example` of the version or event type." }),
     }),
     rawJsonInBody: ["data"],
     maxBodyBytes: LIMITS.dataBytes + LIMITS.bodyBytes,
@@ -116,8 +116,8 @@ export const endpoints = {
   secret: operation({
     method: "GET",
     path: "/v1/endpoints/{id}/secret",
-    summary: "Read the signing secret",
-    description: "Each reading goes into the audit log.",
+    summary: "Get the signing secret",
+    description: "Each read is recorded in the audit log.",
     permission: "manage_secrets",
     params,
     status: 200,
@@ -135,11 +135,11 @@ export const endpoints = {
         .min(0)
         .max(90 * DAY_S)
         .default(7 * DAY_S)
-        .meta({ description: "How long older secrets go on signing, at most. 0 revokes them all at once." }),
+        .meta({ description: "The maximum time that previous secrets keep signing. 0 revokes them immediately." }),
       secret: newEndpoint.shape.secret,
       signature_algorithm: signatureAlgorithm
         .optional()
-        .meta({ description: "The present one unless given." }),
+        .meta({ description: "Defaults to the current algorithm." }),
     }),
     status: 200,
     response: signingSecret,

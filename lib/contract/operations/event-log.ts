@@ -12,7 +12,7 @@ export const list = operation({
   path: "/v1/events",
   summary: "List events",
   description:
-    "Leaves `data` out. A filter that few events match can give a short or empty page: only a null `next_cursor` ends the list.",
+    "Omits `data`. A filter that few events match can produce a short or empty page: only a null `next_cursor` ends the list.",
   permission: "read",
   query: z.strictObject({
     tenant: tenantId.optional(),
@@ -22,7 +22,7 @@ export const list = operation({
     tag: tag.optional(),
     search: eventKey
       .optional()
-      .meta({ description: "The whole of an id, an idempotency key, an ordering key or a tag." }),
+      .meta({ description: "Exact match on an event id, idempotency key, ordering key or tag." }),
     ...periodQuery,
     ...pageQuery,
   }),
@@ -34,7 +34,7 @@ export const list = operation({
 export const get = operation({
   method: "GET",
   path: "/v1/events/{id}",
-  summary: "Read an event",
+  summary: "Get an event",
   permission: "read",
   params,
   status: 200,
@@ -45,7 +45,7 @@ export const get = operation({
 export const payload = operation({
   method: "GET",
   path: "/v1/events/{id}/payload",
-  summary: "Read an event's payload",
+  summary: "Get an event's payload",
   description: "The body is `data` alone, byte for byte.",
   permission: "read",
   params,
@@ -57,7 +57,7 @@ export const payload = operation({
 export const metadata = operation({
   ...payload,
   path: "/v1/events/{id}/metadata",
-  summary: "Read an event's metadata",
+  summary: "Get an event's metadata",
   description: "The body is `metadata` alone, byte for byte, or `null`.",
 });
 
@@ -66,7 +66,7 @@ export const erasePayload = operation({
   path: "/v1/events/{id}/payload",
   summary: "Erase an event's payload",
   description:
-    "Removes `data`, `metadata` and the bodies of the receivers' replies, and cancels the event's pending deliveries. It cannot be replayed afterwards. For an event that retention has moved to the archive, the erasure is recorded, and applies whenever the archive is read or restored.",
+    "Removes `data`, `metadata` and the receivers' response bodies, and cancels the event's pending deliveries. The event can no longer be replayed. For an event that retention has moved to the archive, the erasure is recorded, and applies whenever the archive is read or restored.",
   permission: "erase",
   params,
   status: 204,
@@ -75,8 +75,8 @@ export const erasePayload = operation({
 export const routing = operation({
   method: "GET",
   path: "/v1/events/{id}/routing",
-  summary: "Explain where an event went",
-  description: "For each endpoint of the tenant: its delivery, or why it has none.",
+  summary: "Explain an event's routing",
+  description: "Returns, for each of the tenant's endpoints, the delivery or the reason that none was created.",
   permission: "read",
   params,
   status: 200,

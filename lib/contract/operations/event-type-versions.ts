@@ -12,13 +12,13 @@ import {
 import { eventVersion } from "@/lib/contract/schemas/new-event";
 import { eventType, id, readOnly, rawJson } from "@/lib/contract/schemas/primitives";
 
-const one = {
+const byVersion = {
   path: "/v1/event-types/{name}/versions/{version}",
   params: z.object({ name: eventType, version: eventVersion }),
   permission: "administer",
 } as const;
 
-const onePin = {
+const byPin = {
   path: "/v1/endpoints/{id}/pins/{name}",
   params: z.object({ id: id("ep"), name: eventType }),
   permission: "manage_endpoints",
@@ -26,11 +26,11 @@ const onePin = {
 
 export const typeVersions = {
   putVersion: operation({
-    ...one,
+    ...byVersion,
     method: "PUT",
-    summary: "Describe a version of an event type",
+    summary: "Create or update an event type version",
     description:
-      "Adds the version, or replaces its schema and example. The type joins the catalogue if it is not there.",
+      "Adds the version, or replaces its schema and example. Also creates the event type if needed.",
     body: versionFields,
     rawJsonInBody: ["schema", "example"],
     maxBodyBytes: LIMITS.schemaBytes + LIMITS.bodyBytes,
@@ -43,7 +43,7 @@ export const typeVersions = {
     method: "GET",
     path: "/v1/event-types/{name}/versions",
     summary: "List an event type's versions",
-    description: "With their schemas and examples, newest first.",
+    description: "Returns each version with its schema and example, newest first.",
     permission: "read",
     params: z.object({ name: eventType }),
     status: 200,
@@ -51,10 +51,10 @@ export const typeVersions = {
     rawJsonInResponse: ["data.*.schema", "data.*.example"],
   }),
   deleteVersion: operation({
-    ...one,
+    ...byVersion,
     method: "DELETE",
-    summary: "Remove a version of an event type",
-    description: "Endpoints that pinned it get every version again.",
+    summary: "Delete an event type version",
+    description: "Endpoints pinned to this version receive every version again.",
     status: 204,
   }),
   import: operation({
@@ -62,14 +62,14 @@ export const typeVersions = {
     path: "/v1/event-types/import",
     summary: "Import event types from OpenAPI",
     description:
-      "Makes a type of each entry in `webhooks`, all or none. With `Content-Type: application/yaml`, the body is the document itself and the other fields are query parameters.",
+      "Creates an event type for each entry in `webhooks`, in one transaction. With `Content-Type: application/yaml`, the body is the document itself and the other fields are query parameters.",
     permission: "administer",
     body: z.strictObject({
       document: rawJson.meta({
         description: "An OpenAPI 3.1 document: an object, or a string of JSON or YAML.",
         example: { info: { version: "1" }, webhooks: { "order.created": { post: { summary: "Ordered" } } } },
       }),
-      version: eventVersion.optional().meta({ description: "The document's `info.version` unless given." }),
+      version: eventVersion.optional().meta({ description: "Defaults to the document's `info.version`." }),
       dry_run: dryRun,
     }),
     rawJsonInBody: ["document"],
@@ -78,10 +78,10 @@ export const typeVersions = {
     response: z.object({ data: z.array(importedType) }),
   }),
   pin: operation({
-    ...onePin,
+    ...byPin,
     method: "PUT",
     summary: "Pin an endpoint to a version",
-    description: "From the next publish on, it gets no event of this type that names another version.",
+    description: "The endpoint stops receiving new events of this type that specify another version.",
     body: z.strictObject({ version: eventVersion, name: readOnly }),
     status: 200,
     response: versionPin,
@@ -96,9 +96,9 @@ export const typeVersions = {
     response: z.object({ data: z.array(versionPin) }),
   }),
   unpin: operation({
-    ...onePin,
+    ...byPin,
     method: "DELETE",
-    summary: "Let an endpoint take every version",
+    summary: "Unpin an endpoint from a version",
     status: 204,
   }),
 };

@@ -4,27 +4,27 @@ import { eventTypeResponse, eventTypeFields, recentEventType } from "@/lib/contr
 import { eventType, page, pageQuery, tenantId, text } from "@/lib/contract/schemas/primitives";
 import { typeVersions } from "./event-type-versions";
 
-const one = { path: "/v1/event-types/{name}", params: z.object({ name: eventType }) };
+const byName = { path: "/v1/event-types/{name}", params: z.object({ name: eventType }) };
 
 export const eventTypes = {
   put: operation({
-    ...one,
+    ...byName,
     method: "PUT",
-    summary: "Describe an event type",
+    summary: "Create or update an event type",
     description:
-      "Adds it to the catalogue, or replaces its description and example. Types that are not in the catalogue can still be published.",
+      "Adds the event type to the event catalog, or replaces its description and example. Types that are not in the catalog can still be published.",
     permission: "administer",
     body: eventTypeFields,
     rawJsonInBody: ["example"],
     status: 201,
-    okWhen: "The type was in the catalogue already.",
+    okWhen: "The event type already existed.",
     response: eventTypeResponse,
     rawJsonInResponse: ["example"],
   }),
   update: operation({
-    ...one,
+    ...byName,
     method: "PATCH",
-    summary: "Edit an event type",
+    summary: "Update an event type",
     description: "Changes only the fields that are given. `null` clears the description or the example.",
     permission: "administer",
     body: eventTypeFields,
@@ -36,7 +36,7 @@ export const eventTypes = {
   list: operation({
     method: "GET",
     path: "/v1/event-types",
-    summary: "List the catalogue",
+    summary: "List event types",
     description: "Sorted by name. Only admins see internal types.",
     permission: "read",
     // A cursor holds a name, which is longer than an id.
@@ -46,7 +46,7 @@ export const eventTypes = {
     rawJsonInResponse: ["data.*.example"],
   }),
   get: operation({
-    ...one,
+    ...byName,
     method: "GET",
     summary: "Get an event type",
     permission: "read",
@@ -55,11 +55,11 @@ export const eventTypes = {
     rawJsonInResponse: ["example"],
   }),
   delete: operation({
-    ...one,
+    ...byName,
     method: "DELETE",
-    summary: "Remove an event type from the catalogue",
+    summary: "Delete an event type",
     description:
-      "Its versions and their pins go, and its events and subscriptions stay. If it was internal, new events of it are routed again.",
+      "Also deletes its versions and their pins. Events and subscriptions are kept. If the type was internal, new events of this type are routed again.",
     permission: "administer",
     status: 204,
   }),
@@ -69,7 +69,7 @@ export const eventTypes = {
     path: "/v1/tenants/{id}/event-types",
     summary: "List the types of a tenant's recent events",
     description:
-      "Those among its latest 5,000 events, in the catalogue or not, sorted by name. None is internal.",
+      "Returns the types of the tenant's latest 5,000 events, sorted by name. Includes types that are not in the catalog, and omits internal types.",
     permission: "read",
     params: z.object({ id: tenantId }),
     status: 200,

@@ -6,7 +6,7 @@ export const me = {
   get: operation({
     method: "GET",
     path: "/v1/me",
-    summary: "See who is calling",
+    summary: "Get the current identity",
     description: "Works with any key, portal link or signed-in user.",
     permission: "identify",
     status: 200,
@@ -16,7 +16,7 @@ export const me = {
     method: "POST",
     path: "/v1/me/password",
     summary: "Change your password",
-    description: "For a signed-in user. It ends all of their sessions, and the links that they made.",
+    description: "Requires a signed-in user. Ends all of the user's sessions, and revokes the links that the user created.",
     permission: "identify",
     body: z.strictObject({ current_password: password, new_password: newPassword }),
     status: 204,

@@ -9,7 +9,7 @@ export const notices = {
     path: "/v1/notices",
     summary: "List notices",
     description:
-      "What a tenant should hear of: an endpoint that fails, is disabled or recovers, dead letters, an old secret.",
+      "Notices tell a tenant about failing, disabled and recovered endpoints, dead letters and old signing secrets.",
     permission: "read",
     query: z.strictObject({
       tenant: tenantId.optional(),

@@ -1,26 +1,26 @@
 import { z } from "zod";
 import { operation } from "@/lib/contract/operation";
-import { canary as canaryReply, newCanary } from "@/lib/contract/schemas/canary";
+import { canary as canaryResponse, newCanary } from "@/lib/contract/schemas/canary";
 import { pool, poolName, poolSettings } from "@/lib/contract/schemas/pool";
 
-const one = { path: "/v1/pools/{name}", params: z.object({ name: poolName }) };
+const byName = { path: "/v1/pools/{name}", params: z.object({ name: poolName }) };
 
 export const pools = {
   list: operation({
     method: "GET",
     path: "/v1/pools",
-    summary: "List the pools of workers",
+    summary: "List worker pools",
     description: "A pool exists as soon as a worker, a tenant or a fallback names it.",
     permission: "monitor",
     status: 200,
     response: z.object({ data: z.array(pool) }),
   }),
   put: operation({
-    ...one,
+    ...byName,
     method: "PUT",
     summary: "Set a pool's fallback",
     description:
-      "A pool has no fallback until you set one, so its tenants' deliveries wait while it has no worker.",
+      "Pools have no fallback by default. Without a fallback, deliveries wait while the pool has no worker.",
     permission: "administer",
     body: poolSettings,
     status: 200,
@@ -34,26 +34,26 @@ export const canary = {
     path: "/v1/canary",
     summary: "Start a canary, or change its tiers",
     description:
-      "The pool takes the tenants of these tiers that are not pinned, and hands them back by itself if it does worse than the rest.",
+      "Moves the unpinned tenants of these tiers to the canary pool. Rolls back automatically if the canary's success rate is worse than that of the other tenants.",
     permission: "administer",
     body: newCanary,
     status: 200,
-    response: canaryReply,
+    response: canaryResponse,
   }),
   get: operation({
     method: "GET",
     path: "/v1/canary",
-    summary: "Compare the canary with the rest",
-    description: "`data` is null while there is none.",
+    summary: "Get the canary's status",
+    description: "`data` is null if there is no canary.",
     permission: "monitor",
     status: 200,
-    response: z.object({ data: canaryReply.nullable() }),
+    response: z.object({ data: canaryResponse.nullable() }),
   }),
   end: operation({
     method: "DELETE",
     path: "/v1/canary",
     summary: "End the canary",
-    description: "Its tenants go back to the default pool.",
+    description: "The canary's tenants return to the default pool.",
     permission: "administer",
     status: 204,
   }),

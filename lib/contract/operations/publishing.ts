@@ -8,7 +8,7 @@ export const publish = operation({
   path: "/v1/events",
   summary: "Publish an event",
   description:
-    "Answers once the event and its deliveries are committed. An `Idempotency-Key` header is taken as `idempotency_key`. The body may also be a CloudEvent, structured or binary.",
+    "Responds once the event and its deliveries are committed. An `Idempotency-Key` header is used as `idempotency_key`. The body may also be a CloudEvent, structured or binary.",
   permission: "publish",
   body: newEvent,
   rawJsonInBody: ["data", "metadata"],
@@ -23,10 +23,10 @@ export const publishBatch = operation({
   path: "/v1/events/batch",
   summary: "Publish a batch",
   description:
-    "Stores all of the events or none, and answers in the same order. An `Idempotency-Key` header gives a key to each event without one. It also takes `application/cloudevents-batch+json`.",
+    "Stores all of the events or none, and returns results in the same order. An `Idempotency-Key` header applies to each event that has no `idempotency_key`. Also accepts `application/cloudevents-batch+json`.",
   permission: "publish",
   body: z.strictObject({
-    // Counted first, so that an oversized batch is refused without checking each event.
+    // Counted first, so that an oversized batch is rejected without validating each event.
     events: z.preprocess((events: z.input<typeof newEvent>[], context) => {
       if (Array.isArray(events) && events.length > LIMITS.batchEvents) {
         context.addIssue(`Give at most ${LIMITS.batchEvents} events, and the rest in another batch.`);

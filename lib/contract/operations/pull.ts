@@ -2,8 +2,8 @@ import { z } from "zod";
 import { operation } from "@/lib/contract/operation";
 import { id } from "@/lib/contract/schemas/primitives";
 
-const MOST_PULLED = 250;
-const MOST_ACKNOWLEDGED = 1000;
+const MAX_PULLED = 250;
+const MAX_ACKNOWLEDGED = 1000;
 
 const onEndpoint = {
   method: "POST",
@@ -15,7 +15,7 @@ const onEndpoint = {
 const pulledDelivery = z
   .object({
     delivery_id: id("dlv"),
-    headers: z.record(z.string(), z.string()).meta({ description: "As a push would have them, signed." }),
+    headers: z.record(z.string(), z.string()).meta({ description: "The same signed headers as a webhook request." }),
     body: z.string().meta({ description: "The text that the signature covers." }),
   })
   .meta({ id: "PulledDelivery" });
@@ -27,14 +27,14 @@ export const pull = operation({
   description:
     "For an endpoint of kind `pull`. Each delivery is leased to the caller, and is retried unless it is acknowledged in time.",
   body: z.strictObject({
-    limit: z.int().min(1).max(MOST_PULLED).default(50),
-    wait_s: z.number().min(0).max(60).default(0).meta({ description: "How long to wait if there is none." }),
+    limit: z.int().min(1).max(MAX_PULLED).default(50),
+    wait_s: z.number().min(0).max(60).default(0).meta({ description: "How long to wait if no delivery is available." }),
     lease_s: z
       .number()
       .min(1)
       .max(3600)
       .default(60)
-      .meta({ description: "The time to acknowledge them in." }),
+      .meta({ description: "How long you have to acknowledge the deliveries." }),
   }),
   longPolls: true,
   quotes: (input: { id: string }) => input.id,
@@ -45,12 +45,12 @@ export const ack = operation({
   ...onEndpoint,
   path: "/v1/endpoints/{id}/ack",
   summary: "Acknowledge pulled deliveries",
-  description: "Ends them as delivered. It is safe to repeat.",
-  body: z.strictObject({ delivery_ids: z.array(id("dlv")).max(MOST_ACKNOWLEDGED) }),
+  description: "Marks the deliveries as delivered. This request is safe to retry.",
+  body: z.strictObject({ delivery_ids: z.array(id("dlv")).max(MAX_ACKNOWLEDGED) }),
   response: z.object({
-    acknowledged: z.array(id("dlv")).meta({ description: "Those that are delivered now." }),
+    acknowledged: z.array(id("dlv")).meta({ description: "The deliveries that are now marked as delivered." }),
     rejected: z.array(id("dlv")).meta({
-      description: "The rest: their lease ran out, they were cancelled, or they were not pulled here.",
+      description: "The other deliveries: the lease expired, the delivery was cancelled, or it was not pulled from this endpoint.",
     }),
   }),
 });

@@ -12,13 +12,13 @@ export const create = operation({
   path: "/v1/replays",
   summary: "Replay in bulk",
   description:
-    "Queues deliveries in the background, in the order of their keys. It leaves out erased events, and endpoints that are disabled or deleted.",
+    "Queues deliveries in the background, preserving the order within each ordering key. Skips erased events, and endpoints that are disabled or deleted.",
   permission: "replay",
   body: z.strictObject({
     tenant: tenantId.optional().meta({ description: "Required with an admin key." }),
     endpoint_id: id("ep").nullish(),
     since: time.meta({ description: "Deliveries, or for a backfill events, created at or after this time." }),
-    until: time.nullish().meta({ description: "And before this time. Never later than now." }),
+    until: time.nullish().meta({ description: "Only those created before this time. A future time counts as now." }),
     event_type: eventType.nullish(),
     cause: deadLetterCause.optional(),
     delivery_ids: z
@@ -29,12 +29,12 @@ export const create = operation({
       .meta({ description: "Only these dead letters." }),
     include: z.array(replaySource).min(1).default(["dead_lettered"]).meta({
       description:
-        "`dead_lettered`: those not yet replayed. `backfill`: events that `endpoint_id` subscribes to now and has no delivery for.",
+        "`dead_lettered`: dead letters not yet replayed. `backfill`: events that `endpoint_id` subscribes to now and has no delivery for.",
     }),
     dry_run: z.boolean().default(false),
   }),
   status: 202,
-  okWhen: "A dry run, which gives only `total`.",
+  okWhen: "This was a dry run, which returns only `total`.",
   response: z.union([replay, z.object({ total: z.int() })]),
 });
 
@@ -51,7 +51,7 @@ export const list = operation({
 export const get = operation({
   method: "GET",
   path: "/v1/replays/{id}",
-  summary: "Read a bulk replay's progress",
+  summary: "Get a bulk replay's progress",
   permission: "read",
   params,
   status: 200,
@@ -62,7 +62,7 @@ export const cancel = operation({
   method: "POST",
   path: "/v1/replays/{id}/cancel",
   summary: "Cancel a bulk replay",
-  description: "Queues no more. What it has already queued is still sent.",
+  description: "Stops queuing deliveries. Deliveries that are already queued are still sent.",
   permission: "replay",
   params,
   status: 200,

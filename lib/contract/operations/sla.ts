@@ -8,12 +8,12 @@ export const sla = operation({
   path: "/v1/sla-report",
   summary: "Get a month's SLA report",
   description:
-    "A row for each tenant, newest tenant first: how many deliveries arrived within 30 seconds, and who delayed the rest.",
+    "Returns a row for each tenant, newest tenant first: how many deliveries arrived within 30 seconds, and whether Hookhaul or the receiver delayed the others.",
   permission: "monitor",
   query: z.strictObject({
     month: month
       .optional()
-      .meta({ description: "In UTC. This month, which is the default, or one of the two before." }),
+      .meta({ description: "A month in UTC: the current month (the default) or either of the previous two." }),
     tenant: tenantId.optional(),
     ...pageQuery,
   }),

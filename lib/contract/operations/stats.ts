@@ -8,20 +8,20 @@ import { searchResult, systemHealth } from "@/lib/contract/schemas/system";
 export const get = operation({
   method: "GET",
   path: "/v1/stats",
-  summary: "Get figures over time",
+  summary: "Get delivery statistics",
   description:
-    "The step follows from the range, which is widened to whole steps. Days are those of UTC. An admin who names no tenant or endpoint gets all tenants together.",
+    "The bucket size (`step_s`) depends on the time range, which is widened to whole buckets. Days are in UTC. An admin who specifies no tenant or endpoint gets totals for all tenants.",
   permission: "read",
   query: z.strictObject({
     tenant: tenantId.optional(),
     endpoint_id: id("ep").optional(),
     event_type: eventType
       .optional()
-      .meta({ description: "An admin must name a tenant or endpoint with it." }),
+      .meta({ description: "With an admin key, also requires `tenant` or `endpoint_id`." }),
     since: time
       .optional()
-      .meta({ description: `Up to ${LIMITS.statsDays} days ago. By default a day before \`until\`.` }),
-    until: time.optional().meta({ description: "By default now." }),
+      .meta({ description: `Up to ${LIMITS.statsDays} days ago. Defaults to one day before \`until\`.` }),
+    until: time.optional().meta({ description: "Defaults to now." }),
   }),
   status: 200,
   response: stats,
@@ -35,16 +35,16 @@ const healthQuery = {
 };
 
 const RANKED =
-  "The order is worked out anew for each page, so a row whose health changes can move between pages.";
+  "The ranking is recomputed for each page, so a row whose health changes can move between pages.";
 
 export const tenants = operation({
   method: "GET",
   path: "/v1/tenant-health",
-  summary: "List tenants, worst first",
+  summary: "List tenants by health",
   description: RANKED,
   permission: "monitor",
   query: z.strictObject({
-    search: text(256).optional().meta({ description: "Part of a tenant's id or name, in any case." }),
+    search: text(256).optional().meta({ description: "Part of a tenant's id or name. Case-insensitive." }),
     ...healthQuery,
   }),
   status: 200,
@@ -54,7 +54,7 @@ export const tenants = operation({
 export const endpoints = operation({
   method: "GET",
   path: "/v1/endpoint-health",
-  summary: "List a tenant's endpoints, worst first",
+  summary: "List a tenant's endpoints by health",
   description: RANKED,
   permission: "read",
   query: z.strictObject({
@@ -81,9 +81,9 @@ export const system = operation({
 export const search = operation({
   method: "GET",
   path: "/v1/search",
-  summary: "Find something in any tenant",
+  summary: "Search across tenants",
   description:
-    "Takes any id, part of a tenant's id or name or of an endpoint's URL, or an event's whole idempotency key, ordering key or tag. Gives up to ten results for each of these.",
+    "Accepts any id, part of a tenant's id or name or of an endpoint's URL, or an event's whole idempotency key, ordering key or tag. Returns up to ten results for each kind of match.",
   permission: "monitor",
   query: z.strictObject({ q: text(LIMITS.urlLength).trim().min(1) }),
   status: 200,

@@ -3,17 +3,17 @@ import { operation } from "@/lib/contract/operation";
 import { id, page, pageQuery, tenantId } from "@/lib/contract/schemas/primitives";
 import { newSubscription, subscription, subscriptionPreview } from "@/lib/contract/schemas/subscription";
 
-const all = { path: "/v1/endpoints/{id}/subscriptions", params: z.object({ id: id("ep") }) };
+const collection = { path: "/v1/endpoints/{id}/subscriptions", params: z.object({ id: id("ep") }) };
 
 export const subscriptions = {
   create: operation({
-    ...all,
+    ...collection,
     method: "POST",
     summary: "Subscribe an endpoint",
     description: "An event reaches an endpoint once, however many of its subscriptions match.",
     permission: "manage_endpoints",
     body: newSubscription.extend({
-      replaces: id("sub").optional().meta({ description: "A subscription to remove in the same step." }),
+      replaces: id("sub").optional().meta({ description: "A subscription to delete in the same transaction." }),
     }),
     rawJsonInBody: ["filter"],
     status: 201,
@@ -21,7 +21,7 @@ export const subscriptions = {
     rawJsonInResponse: ["filter"],
   }),
   list: operation({
-    ...all,
+    ...collection,
     method: "GET",
     summary: "List an endpoint's subscriptions",
     permission: "read",
@@ -33,16 +33,16 @@ export const subscriptions = {
   delete: operation({
     method: "DELETE",
     path: "/v1/endpoints/{id}/subscriptions/{sub}",
-    summary: "Remove a subscription",
+    summary: "Delete a subscription",
     description: "Deliveries that are already pending are still sent.",
     permission: "manage_endpoints",
-    params: all.params.extend({ sub: id("sub") }),
+    params: collection.params.extend({ sub: id("sub") }),
     status: 204,
   }),
   preview: operation({
     method: "POST",
     path: "/v1/subscription-previews",
-    summary: "Try a subscription on recent events",
+    summary: "Preview a subscription against recent events",
     description:
       "Runs the filter on the tenant's latest events of that type: at most 50, and about 1 MiB. Nothing is saved or sent.",
     permission: "read",

@@ -4,14 +4,14 @@ import { link, newPortalLink } from "@/lib/contract/schemas/auth";
 import { page, pageQuery, tenantId } from "@/lib/contract/schemas/primitives";
 import { tenant, tenantPatch, tenantPut } from "@/lib/contract/schemas/tenant";
 
-const one = { path: "/v1/tenants/{id}", params: z.object({ id: tenantId }) };
+const byId = { path: "/v1/tenants/{id}", params: z.object({ id: tenantId }) };
 
 export const tenants = {
   put: operation({
-    ...one,
+    ...byId,
     method: "PUT",
     summary: "Create or update a tenant",
-    description: "Only an admin can create one. Fields that are left out stay as they are.",
+    description: "Only an admin can create a tenant. Omitted fields are unchanged.",
     permission: "manage_tenant",
     body: tenantPut,
     status: 201,
@@ -28,7 +28,7 @@ export const tenants = {
     response: page(tenant),
   }),
   get: operation({
-    ...one,
+    ...byId,
     method: "GET",
     summary: "Get a tenant",
     permission: "read",
@@ -36,20 +36,20 @@ export const tenants = {
     response: tenant,
   }),
   update: operation({
-    ...one,
+    ...byId,
     method: "PATCH",
-    summary: "Edit a tenant",
+    summary: "Update a tenant",
     permission: "manage_tenant",
     body: tenantPatch,
     status: 200,
     response: tenant,
   }),
   delete: operation({
-    ...one,
+    ...byId,
     method: "DELETE",
     summary: "Delete a tenant",
     description:
-      "Its keys and deliveries stop at once, and its history is erased in the background. The id can be used again, and inherits nothing.",
+      "The tenant's API keys and deliveries stop immediately, and its history is erased in the background. The id can be reused for a new tenant, which inherits nothing.",
     permission: "administer",
     status: 204,
   }),
@@ -58,9 +58,9 @@ export const tenants = {
     path: "/v1/tenants/{id}/portal-links",
     summary: "Create a portal link",
     description:
-      "Opens the tenant's portal with no account, also in an iframe. It stops working when it expires, when the key that made it is revoked, or when the user who made it signs out.",
+      "The link opens the tenant's portal without an account, and can be embedded in an iframe. The link stops working when it expires, when the API key that created it is revoked, or when the user who created it signs out.",
     permission: "open_portal",
-    params: one.params,
+    params: byId.params,
     body: newPortalLink,
     status: 201,
     response: link,

@@ -10,16 +10,16 @@ import { TRANSFORMATION_ERROR_TYPES } from "@/lib/contract/transformation";
 export const preview = operation({
   method: "POST",
   path: "/v1/transformations/preview",
-  summary: "Try a transformation",
+  summary: "Preview a transformation",
   description:
-    "Runs it on a stored event or a made-up one, under the same limits as for a delivery. Nothing is sent.",
+    "Runs the transformation on a stored event or on sample data, under the same limits as for a delivery. Nothing is sent.",
   permission: "read",
   body: z.strictObject({
     transformation: expressionOrPreset,
     format: format.optional(),
-    event_id: id("evt").optional().meta({ description: "In place of `type` and `data`." }),
-    type: eventType.optional().meta({ description: "`webhook.test` unless given." }),
-    data: eventData.optional().meta({ description: "The type's `example` unless given." }),
+    event_id: id("evt").optional().meta({ description: "Use instead of `type` and `data`." }),
+    type: eventType.optional().meta({ description: "Defaults to `webhook.test`." }),
+    data: eventData.optional().meta({ description: "Defaults to the event type's `example`." }),
   }),
   rawJsonInBody: ["data"],
   maxBodyBytes: LIMITS.dataBytes + LIMITS.bodyBytes,

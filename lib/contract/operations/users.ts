@@ -3,7 +3,7 @@ import { operation } from "@/lib/contract/operation";
 import { tenantOrAdminQuery, invitation, link, user, userPatch } from "@/lib/contract/schemas/auth";
 import { flag, id, page, pageQuery } from "@/lib/contract/schemas/primitives";
 
-const one = {
+const byId = {
   path: "/v1/users/{id}",
   params: z.object({ id: id("usr") }),
   permission: "manage_members",
@@ -15,7 +15,7 @@ export const users = {
     path: "/v1/users",
     summary: "Invite a user",
     description:
-      "Pass `link` on yourself. It works once, for 7 days. Nobody can grant a role that holds more than they do.",
+      "Send `link` to the user yourself. The link works once and expires in 7 days. You cannot grant a role with more permissions than your own.",
     permission: "manage_members",
     body: invitation,
     status: 201,
@@ -31,32 +31,32 @@ export const users = {
     response: page(user),
   }),
   update: operation({
-    ...one,
+    ...byId,
     method: "PATCH",
     summary: "Change a user's role",
     description:
-      "It holds from their next request, and ends the links that they made. The last owner or admin keeps that role.",
+      "Applies from the user's next request, and revokes the links that the user created. The last owner or admin cannot be demoted.",
     body: userPatch,
     status: 200,
     response: user,
   }),
   delete: operation({
-    ...one,
+    ...byId,
     method: "DELETE",
     summary: "Remove a user",
-    description: "Their sessions and the links that they made end at once. API keys that they made stay.",
+    description: "Immediately ends the user's sessions and revokes the links that the user created. API keys that the user created keep working.",
     query: z.strictObject({
       force: flag.optional().meta({ description: "Lets an admin remove a tenant's last owner." }),
     }),
     status: 204,
   }),
   createLink: operation({
-    ...one,
+    ...byId,
     method: "POST",
     path: "/v1/users/{id}/links",
     summary: "Create a password reset link",
     description:
-      "Whoever opens it within 24 hours takes over the account. For a user who has not joined, it is a new invitation. Either ends the link before it.",
+      "Anyone who opens the link within 24 hours gains control of the account. For a user who has not joined yet, the link is a new invitation. The previous link is revoked.",
     status: 201,
     response: link,
   }),

@@ -8,7 +8,7 @@ export const newApiKey = z.strictObject({
   name: text(255).min(1),
   tenant: tenantId
     .nullish()
-    .meta({ description: "Required from an admin, except for a pull key. `null` makes an admin key." }),
+    .meta({ description: "Required from an admin, except for a pull key. `null` creates an admin key." }),
   scopes,
   endpoint_id: id("ep")
     .nullish()

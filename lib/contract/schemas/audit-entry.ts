@@ -13,7 +13,7 @@ export const auditEntry = z
       }),
     action: z.string().meta({ example: "endpoint.updated" }),
     target_id: z.string(),
-    detail: z.record(z.string(), z.unknown()).meta({ description: "What changed. It never holds a secret." }),
+    detail: z.record(z.string(), z.unknown()).meta({ description: "What changed. Never contains a secret." }),
     created_at: time,
   })
   .meta({ id: "AuditEntry" });

@@ -17,7 +17,7 @@ export const identity = z
 
 export const newPortalLink = z.strictObject({
   role: z.enum(["member", "viewer"]).optional().meta({
-    description: "`member` unless given. A support user's link reads and replays, as they do.",
+    description: "Defaults to `member`. A link created by a support user can only read and replay.",
   }),
   expires_in_s: z
     .int()
@@ -28,7 +28,7 @@ export const newPortalLink = z.strictObject({
 
 export const link = z
   .object({
-    url: z.string().meta({ description: "Shown only here. Its fragment holds the token." }),
+    url: z.string().meta({ description: "Returned only once. The URL fragment contains the token." }),
     expires_at: time,
   })
   .meta({ id: "Link" });
@@ -41,7 +41,7 @@ export const email = z
   .regex(z.regexes.html5Email, "Give an address such as ana@example.com.")
   .meta({ example: "ana@example.com" });
 
-export const password = text(1024).min(1, "Type your password.");
+export const password = text(1024).min(1, "Enter your password.");
 export const newPassword = text(1024).min(LIMITS.shortestPassword).meta({ example: "a long new password" });
 
 const role = z.enum(ROLES);
@@ -63,7 +63,7 @@ export const invitation = z.strictObject({
   role,
   tenant: tenantId
     .nullish()
-    .meta({ description: "Required from an admin, but for the roles `admin` and `support`." }),
+    .meta({ description: "Required from an admin, except for the roles `admin` and `support`." }),
 });
 
 export const userPatch = z.strictObject({
@@ -81,5 +81,5 @@ export const tenantOrAdminQuery = {
   tenant: tenantId.optional(),
   admins: flag
     .optional()
-    .meta({ description: "Only those without a tenant, or if false, only those with one." }),
+    .meta({ description: "`true` lists only those without a tenant, and `false` only those with a tenant." }),
 };

@@ -4,7 +4,7 @@ import { patchOf } from "./patch-of";
 
 const KIB = 1024;
 
-/** Only a batch has it. */
+/** Sent only with batches. */
 export const BATCH_SIZE_HEADER = "webhook-batch-size";
 
 export const BATCH_DEFAULTS = { max_events: 100, max_bytes: 256 * KIB, wait_ms: 1000 };
@@ -14,10 +14,10 @@ const batch = z.strictObject({
   max_bytes: z
     .int()
     .min(KIB)
-    // A worker keeps room for a payload of this size, however much of its memory other tenants hold.
+    // A worker reserves memory for a payload of this size, however much of its memory other tenants hold.
     .max(LIMITS.dataBytes)
     .default(BATCH_DEFAULTS.max_bytes)
-    .meta({ description: "Of the request's body. A larger event goes in a batch of its own." }),
+    .meta({ description: "The maximum size of the request body. A larger event is sent in a batch of its own." }),
   wait_ms: z
     .int()
     .min(0)
@@ -30,10 +30,10 @@ export type BatchConfig = z.output<typeof batch>;
 
 const compaction = z.boolean().meta({
   description:
-    "Of a key's waiting events of one type, send only the newest and cancel the rest as `superseded`.",
+    "Among pending events with the same ordering key and type, send only the newest and cancel the rest as `superseded`.",
 });
 
-const BATCH = { description: "Several events in one request, as a JSON array. `{}` takes the defaults." };
+const BATCH = { description: "Several events in one request, as a JSON array. `{}` uses the defaults." };
 
 /** The keys of an endpoint's `config` that send its events in fewer requests. */
 export const batchingConfig = { batch: batch.nullable().meta(BATCH), compaction };

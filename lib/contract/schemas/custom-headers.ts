@@ -7,11 +7,11 @@ const SET_BY_HOOKHAUL =
 /** Hookhaul sets these unless a custom header does. They describe the request, and are not credentials. */
 export const OVERRIDABLE_HEADER = /^(accept|content-type|user-agent)$/i;
 
-/** Accept-Encoding is among them because a secret cannot be masked in a compressed reply. */
-const RUNS_THE_CONNECTION =
+/** Accept-Encoding is included because a secret cannot be redacted from a compressed response. */
+const RESERVED_BY_HTTP =
   /^(host|connection|keep-alive|upgrade|te|trailer|expect|proxy-.*|(transfer|content|accept)-encoding|content-length)$/i;
 
-const BAD_NAME = "Name it with up to 128 letters, digits and hyphens, such as X-Api-Key.";
+const BAD_NAME = "Use a header name of up to 128 letters, digits and hyphens, such as X-Api-Key.";
 
 export const ALREADY_SET = "Hookhaul sets this header itself. Use another name.";
 
@@ -19,7 +19,7 @@ const customHeaderName = z
   .string()
   .regex(/^[\w!#$%&'*+.^`|~-]{1,128}$/, BAD_NAME)
   .refine((name) => !SET_BY_HOOKHAUL.test(name), ALREADY_SET)
-  .refine((name) => !RUNS_THE_CONNECTION.test(name), "This header belongs to HTTP itself. Use another name.");
+  .refine((name) => !RESERVED_BY_HTTP.test(name), "This header belongs to HTTP itself. Use another name.");
 
 /** For a header that may hold a signature. The mirror gets a copy of these two. */
 export const headerName = customHeaderName.refine(
@@ -36,7 +36,7 @@ const value = z
 export const customHeaders = z
   .preprocess(
     (headers: Record<string, string | null>, context) => {
-      // A record would drop this key without a word.
+      // z.record would silently drop this key.
       if (headers && Object.hasOwn(headers, "__proto__")) {
         context.addIssue({ code: "custom", path: ["__proto__"], message: BAD_NAME });
       }
@@ -44,4 +44,4 @@ export const customHeaders = z
     },
     z.record(customHeaderName, value.nullable()),
   )
-  .meta({ description: `Sent with every request. A value reads as "${MASK}"; \`null\` removes the header.` });
+  .meta({ description: `Sent with every request. Values are returned as "${MASK}"; \`null\` removes the header.` });

@@ -18,7 +18,7 @@ export const exportedDeadLetter = z
       failure_reason: true,
       attempt_count: true,
     }).shape,
-    url: z.string().meta({ description: "The endpoint's, as it is now." }),
+    url: z.string().meta({ description: "The endpoint's current URL." }),
     ...attempt.pick({ http_status: true, error: true, response_body: true }).shape,
     payload: z
       .string()

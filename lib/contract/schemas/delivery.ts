@@ -19,7 +19,7 @@ const waitingFor = z.enum([
 
 export type WaitingFor = z.output<typeof waitingFor>;
 
-/** The `failure_reason` and the `cause` of a delivery that was not sent because its filter was over budget. */
+/** The `failure_reason` and the `cause` of a delivery that was not sent because it exceeded the filter limit. */
 export const FILTER_LIMIT_EXCEEDED = "filter_limit_exceeded";
 
 const failureReason = z.enum([
@@ -68,7 +68,7 @@ export const attempt = z
     request_headers: headers,
     http_status: z.int().nullable(),
     response_headers: headers.nullable(),
-    response_body: z.string().nullable().meta({ description: "Its first 4 KiB, read as UTF-8." }),
+    response_body: z.string().nullable().meta({ description: "The first 4 KiB, decoded as UTF-8." }),
     duration_ms: z.number(),
     timing: z
       .object({ dns_ms: z.number(), connect_ms: z.number(), tls_ms: z.number(), first_byte_ms: z.number() })
@@ -95,14 +95,14 @@ export const delivery = z
     attempt_count: z.int(),
     next_attempt_at: time
       .nullable()
-      .meta({ description: "The earliest that it can leave. Null while it is paused or blocked." }),
-    waiting_for: waitingFor.nullable().meta({ description: "Why a pending delivery has not left." }),
-    blocked_by: id("dlv").nullable().meta({ description: "The delivery at the head of its line." }),
+      .meta({ description: "The earliest time of the next attempt. Null while the delivery is paused or blocked." }),
+    waiting_for: waitingFor.nullable().meta({ description: "Why a pending delivery has not been sent yet." }),
+    blocked_by: id("dlv").nullable().meta({ description: "The earlier delivery that must finish first, to preserve order." }),
     failure_reason: failureReason.nullable(),
     cause: deadLetterCause.nullable(),
     replay_of: id("dlv").nullable(),
-    replayed_by: id("dlv").nullable().meta({ description: "Its latest replay." }),
-    note: z.string().nullable().meta({ description: "Given with the replay that made it." }),
+    replayed_by: id("dlv").nullable().meta({ description: "The latest replay of this delivery." }),
+    note: z.string().nullable().meta({ description: "The note on the replay that created this delivery." }),
     created_at: time,
     delivered_at: time.nullable(),
   })

@@ -22,31 +22,31 @@ const retryPolicy = z
       .array(delayMs)
       .max(LIMITS.attemptsPerPolicy - 1)
       .optional()
-      .meta({ description: "The wait before each retry. `[]` is one attempt." }),
+      .meta({ description: "The delay before each retry. `[]` means no retries." }),
     max_attempts: z.int().min(1).max(LIMITS.attemptsPerPolicy).optional(),
     initial_delay_ms: delayMs.optional().meta({ description: "Doubles with each retry." }),
     max_delay_ms: delayMs.optional(),
     on_client_error: z
       .enum(["retry", "fail"])
       .optional()
-      .meta({ description: "`fail` gives up on a 4xx other than 408 and 429." }),
+      .meta({ description: "`fail` dead-letters the delivery after a 4xx other than 408 and 429." }),
   })
   .superRefine((policy, context) => {
     const missing = BACKOFF_KEYS.filter((key) => policy[key] === undefined);
-    const refuse = (key: string, message: string) =>
+    const reject = (key: string, message: string) =>
       context.addIssue({ code: "custom", path: [key], message });
     if (missing.length === BACKOFF_KEYS.length) return;
-    if (policy.schedule_ms) return refuse("schedule_ms", `Give either this or ${BACKOFF_KEYS.join(", ")}.`);
-    for (const key of missing) refuse(key, `Give all of ${BACKOFF_KEYS.join(", ")}.`);
+    if (policy.schedule_ms) return reject("schedule_ms", `Give either this or ${BACKOFF_KEYS.join(", ")}.`);
+    for (const key of missing) reject(key, `Give all of ${BACKOFF_KEYS.join(", ")}.`);
     if ((policy.initial_delay_ms ?? 0) > (policy.max_delay_ms ?? Infinity)) {
-      refuse("max_delay_ms", "Make it at least initial_delay_ms.");
+      reject("max_delay_ms", "Give a delay of at least initial_delay_ms.");
     }
   })
-  .meta({ id: "RetryPolicy", description: "Every wait varies by up to 20% either way." });
+  .meta({ id: "RetryPolicy", description: "Each delay has up to 20% of random jitter in either direction." });
 
 const rateLimit = z.strictObject({
   per_second: z.number().min(0.001).max(100_000),
-  burst: z.int().min(1).max(100_000).optional().meta({ description: "One second's worth by default." }),
+  burst: z.int().min(1).max(100_000).optional().meta({ description: "Defaults to one second's worth of requests." }),
 });
 
 const circuitBreaker = z.strictObject({
@@ -60,22 +60,22 @@ const circuitBreaker = z.strictObject({
 
 const BREAKER_CHOICES = { error: "Give {failures, cooldown_ms}, or false to turn it off." };
 
-/** Each is checked as a whole once it is merged with what is there. */
+/** Each value is validated in full after it is merged with the stored value. */
 export const deliveryConfigPatch = {
   rate_limit: patchOf(rateLimit.shape).nullish(),
   retry_policy: patchOf(retryPolicy.shape)
     .meta({
       id: "RetryPolicyPatch",
       description:
-        "Give `schedule_ms`, or the three backoff settings: one replaces the other. `schedule_ms: null` restores the default waits.",
+        "Give `schedule_ms`, or the three backoff settings: one replaces the other. `schedule_ms: null` restores the default schedule.",
     })
     .nullish(),
   circuit_breaker: z.union([patchOf(circuitBreaker.shape), z.literal(false)], BREAKER_CHOICES).nullish(),
 };
 
-/** How an endpoint is sent to. Custom headers are left out here, because they are stored with its secrets. */
+/** An endpoint's delivery settings. Custom headers are left out here, because they are stored with its secrets. */
 export const deliveryConfig = z.strictObject({
-  timeout_ms: z.int().min(100).max(MINUTE).meta({ description: "For the whole attempt." }),
+  timeout_ms: z.int().min(100).max(MINUTE).meta({ description: "The timeout for the whole attempt." }),
   max_concurrency: z.int().min(1).max(200),
   ...formatConfig,
   rate_limit: rateLimit.nullable(),
@@ -86,14 +86,14 @@ export const deliveryConfig = z.strictObject({
   ...batchingConfig,
   poison_detection: z.boolean().meta({
     description:
-      "Under key ordering, dead-letter an event that the receiver keeps refusing while it takes others.",
+      "Under key ordering, dead-letter an event that the receiver keeps rejecting while it accepts other events.",
   }),
 });
 
 export type DeliveryConfig = z.output<typeof deliveryConfig>;
 export type RetryPolicy = DeliveryConfig["retry_policy"];
 
-/** Adds up to 99.9 hours, so that it covers 72 even if every wait comes out 20% short. */
+/** Adds up to 99.9 hours, so that it covers 72 even if jitter shortens every delay by 20%. */
 export const DEFAULT_RETRY_SCHEDULE_MS = [
   ...[5, 30].map((seconds) => seconds * SECOND),
   ...[2, 5, 15, 30].map((minutes) => minutes * MINUTE),

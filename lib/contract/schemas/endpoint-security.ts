@@ -3,44 +3,44 @@ import { MASK } from "@/lib/contract/limits";
 import { patchOf } from "./patch-of";
 import { text } from "./primitives";
 
-const PEM_LENGTH = 48 * 1024;
-const MOST_PINS = 10;
+const MAX_PEM_LENGTH = 48 * 1024;
+const MAX_PINS = 10;
 
 export const connectionConfig = {
   http2: z.boolean().meta({ description: "Use HTTP/2 if the receiver offers it over TLS." }),
   follow_redirects: z.boolean().meta({
-    description: "Follow up to 3 redirects with status 307 or 308. Another origin gets no credentials.",
+    description: "Follow up to 3 redirects with status 307 or 308. Credentials are not sent to another origin.",
   }),
 };
 
 export const DEFAULT_CONNECTION_CONFIG = { http2: false, follow_redirects: false };
 
-const pem = (description: string) => z.string().max(PEM_LENGTH).meta({ description });
+const pem = (description: string) => z.string().max(MAX_PEM_LENGTH).meta({ description });
 const pin = z.string().max(200);
 
 const tls = {
   client_cert: pem("The certificate for mutual TLS, as PEM, with any intermediates."),
-  client_key: pem(`Its private key, as PEM without a passphrase. It reads as "${MASK}".`),
-  ca: pem("The authorities to trust in place of the public ones, as PEM."),
+  client_key: pem(`The certificate's private key, as PEM without a passphrase. Returned as "${MASK}".`),
+  ca: pem("The certificate authorities (CAs) to trust instead of the public ones, as PEM."),
   pin_sha256: z
-    .union([pin, z.array(pin).min(1).max(MOST_PINS)], {
-      error: `Give a pin, or an array of 1 to ${MOST_PINS}.`,
+    .union([pin, z.array(pin).min(1).max(MAX_PINS)], {
+      error: `Give a pin, or an array of 1 to ${MAX_PINS}.`,
     })
     .meta({ description: "The SHA-256 of the receiver's public key or certificate, in Base64 or hex." }),
 };
 
-const word = (maxLength: number) => text(maxLength).trim().min(1);
+const requiredText = (maxLength: number) => text(maxLength).trim().min(1);
 
 const oauth2 = {
   token_url: z.string().meta({ example: "https://login.example.com/oauth/token" }),
-  client_id: word(1024),
-  client_secret: word(4096).meta({ description: `It reads as "${MASK}".` }),
-  scope: word(2048).meta({ description: "Separated by spaces." }),
-  audience: word(2048),
-  resource: word(2048),
+  client_id: requiredText(1024),
+  client_secret: requiredText(4096).meta({ description: `Returned as "${MASK}".` }),
+  scope: requiredText(2048).meta({ description: "Separated by spaces." }),
+  audience: requiredText(2048),
+  resource: requiredText(2048),
   auth_method: z
     .enum(["client_secret_basic", "client_secret_post"])
-    .meta({ description: "Whether the secret goes in a header, as by default, or in the body." }),
+    .meta({ description: "Whether the client secret is sent in a header (the default) or in the body." }),
 };
 
 const tlsSettings = z.object(tls).partial();
@@ -51,7 +51,7 @@ export const oauth2Settings = z
 export type TlsSettings = z.output<typeof tlsSettings>;
 export type OAuth2Settings = z.output<typeof oauth2Settings>;
 
-/** An endpoint's credentials and trust. They are stored with its secrets, and have no defaults. */
+/** An endpoint's credentials and TLS settings. They are stored with its secrets, and have no defaults. */
 export interface EndpointSecurity {
   tls?: TlsSettings;
   oauth2?: OAuth2Settings;

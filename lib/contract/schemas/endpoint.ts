@@ -10,13 +10,13 @@ import { eventTypePattern, id, readOnly, tenantId, text, time } from "./primitiv
 import { publicKey, signatureAlgorithm } from "./signing-key";
 
 const url = z.string().meta({
-  description: `A user name and password in it are sent as Basic authentication, and the password reads as "${MASK}". Without the \`manage\` scope, so do query values and path segments of 20 or more characters.`,
+  description: `A user name and password in the URL are sent as Basic authentication, and the password is returned as "${MASK}". Without the \`manage\` scope, query values and path segments of 20 or more characters are masked too.`,
   example: "https://example.com/hooks",
 });
 
 const kind = z.enum(["push", "pull"]).meta({
   description:
-    "A `pull` endpoint has no `url`: its receiver fetches the deliveries. A change keeps the backlog.",
+    "A `pull` endpoint has no `url`: its receiver fetches the deliveries. Changing the kind keeps pending deliveries.",
 });
 
 const description = text(1024);
@@ -37,20 +37,20 @@ const verifyUrl = z
 const BASE64_SECRET = /^whsec_(?=[^=]{11})([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}(==)?|[A-Za-z0-9+/]{3}=?)?$/;
 
 const secret = text(512)
-  // With the spaces or the signature version that get pasted along, a key would be taken as plain bytes.
+  // Strips whitespace or a signature version that was pasted with the key, which would make it sign as plain bytes.
   .overwrite((value) => /^(?:v\da?,)?(wh(?:sec|sk|pk)_.*)$/s.exec(value.trim())?.[1] ?? value)
-  .refine((value) => value !== MASK, { error: "This is the mask. Give the secret itself.", abort: true })
+  .refine((value) => value !== MASK, { error: "This is the masked value. Give the actual secret.", abort: true })
   .refine(
     (value) => !value.startsWith("whsec_") || BASE64_SECRET.test(value),
-    "After whsec_, give at least 8 bytes in Base64. Or leave the secret out to have one made.",
+    "After whsec_, give at least 8 bytes in Base64. Or leave the secret out to generate one.",
   )
   .refine(
     (value) => value.length >= 8 || value.startsWith("whsec_"),
-    "Give at least 8 characters, or leave it out to have one made.",
+    "Give at least 8 characters, or leave the secret out to generate one.",
   )
   .meta({
     description:
-      "Made for you unless given. A `whsk_` key signs with Ed25519. Any other without `whsec_` signs as its own bytes, and also decoded if it is Base64.",
+      "Generated if omitted. A `whsk_` key signs with Ed25519. Any other secret without the `whsec_` prefix signs with its raw bytes, and also with its decoded bytes if it is Base64.",
   });
 
 const { shape } = deliveryConfig;
@@ -67,7 +67,7 @@ const configPatch = z
     headers: customHeaders.nullish(),
     ...securityPatch,
   })
-  .meta({ description: "A key that is left out stays as it is, and `null` restores its default." });
+  .meta({ description: "Omitted keys are unchanged, and `null` restores a key's default." });
 
 export type ConfigPatch = z.output<typeof configPatch>;
 
@@ -117,8 +117,8 @@ export const endpoint = z
     url: url.nullable(),
     push_url: url
       .nullable()
-      .meta({ description: "The URL that a pull endpoint had, and gets again if switched back." }),
-    last_pulled_at: time.nullable().meta({ description: "To within 10 seconds." }),
+      .meta({ description: "A pull endpoint's previous URL, which is restored if it is switched back to push." }),
+    last_pulled_at: time.nullable().meta({ description: "Accurate to 10 seconds." }),
     description,
     event_types: eventTypes,
     filtered_event_types: z
@@ -128,7 +128,7 @@ export const endpoint = z
     paused: z.boolean(),
     config: z.object({ ...shape, headers: z.record(z.string(), z.string()), ...securityResponse }),
     status: z.enum(["active", "paused", "pending_verification", "disabled"]),
-    status_reason: z.string().nullable().meta({ description: "Why it is disabled or not yet verified." }),
+    status_reason: z.string().nullable().meta({ description: "Why the endpoint is disabled or not yet verified." }),
     failing_since: time.nullable().meta({ description: "The first failure since the last success." }),
     last_failure: z
       .object({
@@ -140,8 +140,8 @@ export const endpoint = z
       .meta({ description: "The latest failure since the last success." }),
     circuit_open_until: time
       .nullable()
-      .meta({ description: "Set while the circuit is open: the time from which it is probed." }),
-    held_until: time.nullable().meta({ description: "Set while the receiver's `Retry-After` is obeyed." }),
+      .meta({ description: "Set while the circuit breaker is open: the earliest time of the next probe." }),
+    held_until: time.nullable().meta({ description: "The end of the receiver's `Retry-After` delay, while one applies." }),
     secret_rotated_at: time,
     public_key: publicKey,
     created_at: time,

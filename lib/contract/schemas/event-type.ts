@@ -8,29 +8,29 @@ const EXAMPLE = "A typical `data`. Test events of this type carry it.";
 const SCHEMA = "A JSON Schema for `data`: 2020-12, or 2019-09 or draft-07 where its `$schema` says so.";
 const example = eventData.optional().meta({ description: EXAMPLE, example: { amount: 4999 } });
 
-const SWITCHES = {
+const FLAGS = {
   internal: "Never routed or shown to tenants.",
-  deprecated: "Marked for tenants as on its way out. It is still delivered.",
-  validate: "A publish whose `data` does not fit the type's schema is refused.",
+  deprecated: "Shown to tenants as deprecated. Events are still delivered.",
+  validate: "Events whose `data` does not match the type's schema are rejected.",
 };
-const shown = (name: keyof typeof SWITCHES) => z.boolean().meta({ description: SWITCHES[name] });
-const kept = (name: keyof typeof SWITCHES) =>
+const flagResponse = (name: keyof typeof FLAGS) => z.boolean().meta({ description: FLAGS[name] });
+const flagInput = (name: keyof typeof FLAGS) =>
   z
     .boolean()
     .optional()
-    .meta({ description: `${SWITCHES[name]} Left out, it stays as it is, and starts as false.` });
+    .meta({ description: `${FLAGS[name]} Initially false, and unchanged if omitted.` });
 
 export const dryRun = z
   .boolean()
   .optional()
-  .meta({ description: "Gives the same reply, and saves nothing." });
+  .meta({ description: "Returns the same response without saving anything." });
 
 export const eventTypeFields = z.strictObject({
   description: description.nullish(),
   example,
-  internal: kept("internal"),
-  deprecated: kept("deprecated"),
-  validate: kept("validate"),
+  internal: flagInput("internal"),
+  deprecated: flagInput("deprecated"),
+  validate: flagInput("validate"),
   name: readOnly,
   versions: readOnly,
   created_at: readOnly,
@@ -42,9 +42,9 @@ export const eventTypeResponse = z
     name: eventType,
     description,
     example: rawJsonResponse(EXAMPLE),
-    internal: shown("internal"),
-    deprecated: shown("deprecated"),
-    validate: shown("validate"),
+    internal: flagResponse("internal"),
+    deprecated: flagResponse("deprecated"),
+    validate: flagResponse("validate"),
     versions: z.array(eventVersion).meta({ description: "Newest first." }),
     created_at: time,
     updated_at: time,
@@ -55,13 +55,13 @@ export type EventTypeResponse = z.output<typeof eventTypeResponse>;
 
 export const jsonSchema = rawJson
   .refine(({ kind }) => kind === "object" || kind === "literal", "Give a JSON Schema, which is an object.")
-  .refine(({ depth }) => depth <= LIMITS.dataDepth, `Nest it at most ${LIMITS.dataDepth} levels deep.`)
+  .refine(({ depth }) => depth <= LIMITS.dataDepth, `Nest the value at most ${LIMITS.dataDepth} levels deep.`)
   .meta({ description: SCHEMA, example: { type: "object", required: ["amount"] } });
 
 export const versionFields = z.strictObject({
   schema: jsonSchema.optional(),
   example,
-  deprecated: kept("deprecated"),
+  deprecated: flagInput("deprecated"),
   dry_run: dryRun,
   name: readOnly,
   version: readOnly,
@@ -75,7 +75,7 @@ export const typeVersion = z
     version: eventVersion,
     schema: rawJsonResponse(SCHEMA),
     example: rawJsonResponse(EXAMPLE),
-    deprecated: shown("deprecated"),
+    deprecated: flagResponse("deprecated"),
     created_at: time,
   })
   .meta({ id: "EventTypeVersion" });
@@ -100,7 +100,7 @@ export type SchemaWarning = z.output<typeof schemaWarning>;
 
 export const warnings = z.array(schemaWarning).meta({
   description:
-    "Against the schema that it replaces, or else the newest version's. They do not stop the change.",
+    "The result of comparing the schema with the schema that it replaces, or else with the newest version's. Warnings do not block the change.",
 });
 
 export const importedType = z

@@ -16,7 +16,7 @@ export const eventSummary = z
     tags: z.array(z.string()),
     metadata: rawJsonResponse("As published, or null."),
     deliver_at: time.nullable(),
-    size_bytes: z.int().meta({ description: "Of `data` as published." }),
+    size_bytes: z.int().meta({ description: "The size of `data` as published." }),
     payload_erased: z.boolean(),
     created_at: time,
   })
@@ -31,7 +31,7 @@ export const event = z
   })
   .meta({ id: "Event" });
 
-const missReason = z.enum([
+const noMatchReason = z.enum([
   "internal_type",
   "created_later",
   "not_subscribed",
@@ -42,15 +42,15 @@ const missReason = z.enum([
   "payload_erased",
 ]);
 
-export type NoMatchReason = z.output<typeof missReason>;
+export type NoMatchReason = z.output<typeof noMatchReason>;
 
 export const routingResult = z
   .object({
     endpoint_id: id("ep"),
     url: z.string().nullable().meta({ description: "Null for a pull endpoint." }),
     matched: z.boolean(),
-    reason: missReason.nullable().meta({ description: "Why it did not match." }),
-    detail: z.string().nullable().meta({ description: "The reason and its remedy, in words." }),
+    reason: noMatchReason.nullable().meta({ description: "Why the event did not match this endpoint." }),
+    detail: z.string().nullable().meta({ description: "A readable explanation, with how to fix the cause." }),
     delivery: delivery.nullable().meta({ description: "The event's latest delivery to this endpoint." }),
   })
   .meta({ id: "RoutingResult" });

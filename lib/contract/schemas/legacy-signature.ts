@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { headerName } from "./custom-headers";
 
-/** Splitting a template on this gives its text and the names of its placeholders by turns. */
+/** Splitting a template on this pattern alternates literal text and placeholder names. */
 export const PLACEHOLDER = /\{(\w+)\}/;
 
-const FACTS = ["id", "timestamp", "type", "idempotency_key"];
-const MOST_HEADERS = 8;
+const EVENT_FIELDS = ["id", "timestamp", "type", "idempotency_key"];
+const MAX_HEADERS = 8;
 
 const namesIn = (template: string) => template.split(PLACEHOLDER).filter((_, index) => index % 2 === 1);
 
@@ -18,15 +18,15 @@ const templateOf = (names: string[]) =>
       abort: true,
     });
 
-const signed = templateOf([...FACTS, "body"])
+const signed = templateOf([...EVENT_FIELDS, "body"])
   .regex(/^[\t\n\r -~]*$/, "Use ASCII text around the placeholders.")
   .refine(
     (template) => namesIn(template).filter((name) => name === "body").length === 1,
-    "Name {body} once: without it, the signature would fit any body.",
+    "Include {body} exactly once, or the signature would be valid for any body.",
   )
   .meta({ description: "The text that is signed.", example: "{timestamp}.{body}" });
 
-const headerValue = templateOf([...FACTS, "signature"])
+const headerValue = templateOf([...EVENT_FIELDS, "signature"])
   .regex(/^[ -~]*$/, "Use printable ASCII on one line.")
   .trim()
   .meta({ example: "t={timestamp},v1={signature}" });
@@ -40,7 +40,7 @@ const template = z.strictObject({
   encoding,
   headers: z
     .record(headerName, headerValue)
-    .refine((headers) => Object.keys(headers).length <= MOST_HEADERS, `Give at most ${MOST_HEADERS} headers.`)
+    .refine((headers) => Object.keys(headers).length <= MAX_HEADERS, `Give at most ${MAX_HEADERS} headers.`)
     .refine(
       (headers) => Object.values(headers).flatMap(namesIn).includes("signature"),
       "Put {signature} in one of the headers.",
@@ -79,9 +79,9 @@ export const legacySignature = z
     (value) => (preset.safeParse(value).success ? LEGACY_PRESETS[value as LegacyPreset] : value),
     z.union([template, z.literal(false)], CHOICES).nullable(),
   )
-  .meta({ description: "A signature in an older style, sent beside the standard one." });
+  .meta({ description: "A legacy signature, sent in addition to the standard signature." });
 
-/** It is checked as a whole once it is merged with what is there. */
+/** Validated in full after it is merged with the stored value. */
 export const legacySignaturePatch = z
   .union(
     [
@@ -96,4 +96,4 @@ export const legacySignaturePatch = z
     ],
     CHOICES,
   )
-  .meta({ description: "A signature in an older style: a preset's name, or a template.", example: "stripe" });
+  .meta({ description: "A legacy signature: a preset's name, or a template.", example: "stripe" });

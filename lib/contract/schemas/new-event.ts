@@ -20,7 +20,7 @@ export const eventVersion = z
   .meta({ example: "2026-07-01" });
 
 export const eventData = rawJson
-  .refine(({ depth }) => depth <= LIMITS.dataDepth, `Nest it at most ${LIMITS.dataDepth} levels deep.`)
+  .refine(({ depth }) => depth <= LIMITS.dataDepth, `Nest the value at most ${LIMITS.dataDepth} levels deep.`)
   .meta({
     description: "Any JSON value, up to 1 MiB. It is delivered byte for byte.",
     example: { amount: 4999 },
@@ -28,34 +28,34 @@ export const eventData = rawJson
 
 const metadata = rawJson
   .refine(({ kind, text }) => kind === "object" || text === "null", "Give an object.")
-  .refine(({ depth }) => depth <= LIMITS.dataDepth, `Nest it at most ${LIMITS.dataDepth} levels deep.`)
+  .refine(({ depth }) => depth <= LIMITS.dataDepth, `Nest the value at most ${LIMITS.dataDepth} levels deep.`)
   .transform((value) => (value.kind === "object" ? value : undefined))
-  .meta({ type: "object", description: "Up to 16 KiB. The tenant sees it." });
+  .meta({ type: "object", description: "Up to 16 KiB. Visible to the tenant." });
 
 const deliverAt = time.refine(
   (value) => !(Date.parse(value) > Date.now() + LIMITS.scheduleAheadDays * DAY_MS),
   `Give a time at most ${LIMITS.scheduleAheadDays} days ahead.`,
 );
 
-/** An event apart from its tenant. Many JSON writers put null for an unset field, so that counts as left out. */
+/** An event without its tenant. Many JSON writers put null for an unset field, so that counts as left out. */
 export const eventContent = z.strictObject({
   type: eventType,
   data: eventData,
   idempotency_key: eventKey.nullish().meta({
-    description: `For ${LIMITS.idempotencyHours} hours, the same tenant and key give the same event.`,
+    description: `For ${LIMITS.idempotencyHours} hours, the same tenant and key return the original event.`,
   }),
   ordering_key: eventKey
     .nullish()
-    .meta({ description: "Events that share one arrive one at a time, in order." }),
+    .meta({ description: "Events with the same ordering key are delivered one at a time, in order." }),
   tags: z.array(tag).max(20).nullish(),
   source: text(255).nullish(),
   version: eventVersion.nullish(),
   timestamp: time
     .max(64)
     .nullish()
-    .meta({ description: "When it happened. By default, when it was published." }),
+    .meta({ description: "When the event occurred. Defaults to the time of publishing." }),
   metadata: metadata.optional(),
-  deliver_at: deliverAt.nullish().meta({ description: "Holds the event until then." }),
+  deliver_at: deliverAt.nullish().meta({ description: "Delays delivery until this time." }),
 });
 
 export type EventContent = z.output<typeof eventContent>;

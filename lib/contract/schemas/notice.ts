@@ -2,13 +2,13 @@ import { z } from "zod";
 import { ATTEMPT_ERROR_TYPES } from "@/lib/contract/attempt-errors";
 import { id, tenantId, time } from "./primitives";
 
-/** The gravest first. */
+/** Most severe first. */
 export const NOTICE_TITLES = {
   endpoint_disabled: "Endpoint disabled",
   endpoint_last_warning: "Endpoint about to be disabled",
   endpoint_failing: "Endpoint failing",
-  dead_letters: "Deliveries given up",
-  poison_event: "Event set aside",
+  dead_letters: "Deliveries dead-lettered",
+  poison_event: "Poison event dead-lettered",
   webhook_ips_changing: "Sending addresses changing",
   secret_old: "Signing secret due for rotation",
   endpoint_recovered: "Endpoint recovered",
@@ -25,7 +25,7 @@ const detail = z
     attempted_at: time,
     error_type: z.enum(ATTEMPT_ERROR_TYPES),
     http_status: z.int(),
-    count: z.int().meta({ description: "How many deliveries were given up." }),
+    count: z.int().meta({ description: "How many deliveries were dead-lettered." }),
     secret_rotated_at: time,
     added: z.array(z.string()),
     removed: z.array(z.string()),
@@ -39,7 +39,7 @@ export const notice = z
     id: id("ntc"),
     tenant: tenantId,
     kind: z.enum(NOTICE_KINDS),
-    endpoint_id: id("ep").nullable().meta({ description: "Null if it concerns the whole tenant." }),
+    endpoint_id: id("ep").nullable().meta({ description: "Null if the notice concerns the whole tenant." }),
     endpoint_host: z.string().nullable().meta({ description: "Without the path, which may hold a token." }),
     message: z.string().meta({ description: "What happened and what to do, for people to read." }),
     detail,

@@ -15,7 +15,7 @@ export const poolName = label.meta({ example: "eu" });
 
 const fallback = poolName.nullable().meta({
   description:
-    "The pool that sends for its tenants while it has no worker. With `null`, their deliveries wait.",
+    "The pool that delivers for this pool's tenants while this pool has no worker. With `null`, their deliveries wait.",
   example: DEFAULT_POOL,
 });
 
@@ -25,11 +25,11 @@ export const pool = z
   .object({
     name: poolName,
     fallback,
-    workers: z.int().meta({ description: "Without those that are silent or stopping." }),
+    workers: z.int().meta({ description: "Excludes workers that are unresponsive or stopping." }),
     tenants: z
       .int()
-      .meta({ description: "Those that are pinned to it, or that it has as the default or the canary." }),
-    served_by: poolName.nullable().meta({ description: "The pool that sends for them now, if any does." }),
+      .meta({ description: "Tenants that are pinned to this pool, or assigned to it as the default or canary pool." }),
+    served_by: poolName.nullable().meta({ description: "The pool that currently delivers for these tenants, if any." }),
   })
   .meta({ id: "Pool" });
 

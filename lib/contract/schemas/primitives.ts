@@ -55,7 +55,7 @@ export const flag = z.stringbool({ truthy: ["true"], falsy: ["false"], error: 'U
 export const pageQuery = {
   limit: z.coerce.number<number>().int().min(1).max(250).default(50),
   cursor: text(200).optional().meta({
-    description: "The `next_cursor` of the page before. Left out or empty, it gives the first page.",
+    description: "The `next_cursor` of the previous page. Omit it, or leave it empty, for the first page.",
   }),
 };
 
@@ -67,7 +67,7 @@ export const periodQuery = {
 export const page = <Item extends z.ZodType>(item: Item) =>
   z.object({ data: z.array(item), next_cursor: z.string().nullable() });
 
-/** A field that its operation lists as `verbatim`. */
+/** A field that its operation lists in `rawJsonInBody`. */
 export const rawJson = z
   .unknown()
   .refine((value) => value instanceof RawJson, {
@@ -76,9 +76,9 @@ export const rawJson = z
   })
   .transform((value) => value as RawJson);
 
-/** A field that its operation lists as `verbatimInReply`. */
+/** A field that its operation lists in `rawJsonInResponse`. */
 export const rawJsonResponse = (description: string) =>
   z.unknown().meta({ description }) as z.ZodType<RawJson | null>;
 
-/** A field of a reply, accepted in an edit so that the reply can be sent back. */
+/** A response field that updates accept and ignore, so that a response can be sent back as a request. */
 export const readOnly = z.unknown().optional().meta({ readOnly: true });

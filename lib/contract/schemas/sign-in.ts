@@ -11,7 +11,7 @@ export const linkSignIn = z.object({ password: newPassword });
 export interface AccountChoice {
   id: string;
   role: Role;
-  /** Its name. */
+  /** The tenant's name. */
   tenant: string | null;
 }
 
@@ -19,6 +19,6 @@ export interface AccountLinkDetails {
   purpose: "setup" | "invite" | "reset";
   email: string | null;
   role: Role;
-  /** Its name. */
+  /** The tenant's name. */
   tenant: string | null;
 }

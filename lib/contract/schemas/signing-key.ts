@@ -7,12 +7,12 @@ export type SignatureAlgorithm = z.output<typeof signatureAlgorithm>;
 export const publicKey = z
   .string()
   .nullable()
-  .meta({ description: "Set if it signs with Ed25519: the `whpk_` key that verifies its requests." });
+  .meta({ description: "Set if the endpoint signs with Ed25519: the `whpk_` key that verifies its requests." });
 
 export const signingSecret = z.object({
-  secret: z.string().meta({ description: "What the receiver verifies with: under Ed25519, the public key." }),
+  secret: z.string().meta({ description: "The secret that the receiver verifies signatures with. For Ed25519, the public key." }),
   private_key: z
     .string()
     .optional()
-    .meta({ description: "The `whsk_` key of Ed25519. Only an admin gets it." }),
+    .meta({ description: "The Ed25519 private key (`whsk_`). Returned only to admins." }),
 });

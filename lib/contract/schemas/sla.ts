@@ -2,10 +2,10 @@ import { z } from "zod";
 import { tenantId } from "./primitives";
 import { figures } from "./stats";
 
-/** As many as the rollups keep whole. */
+/** The number of full months that the rollups retain. */
 const MONTHS_KEPT = 3;
 
-/** The months of UTC that can be reported on, the present one first. */
+/** The UTC months that can be reported on, current month first. */
 export function reportableMonths(now: number): string[] {
   const today = new Date(now);
   return Array.from({ length: MONTHS_KEPT }, (_, back) =>
@@ -26,12 +26,12 @@ export const slaRow = z
     tenant: tenantId,
     name: z.string(),
     month,
-    deliveries: count("Those of the month that were delivered or dead-lettered: the sum of the next three."),
+    deliveries: count("The month's deliveries that were delivered or dead-lettered: the sum of the next three fields."),
     on_time: count("Delivered within 30 seconds of being due."),
-    missed_by_hookhaul: count("Missed because an attempt waited for Hookhaul, or failed through it."),
+    missed_by_hookhaul: count("Missed because Hookhaul delayed an attempt or caused it to fail."),
     missed_by_receiver: count("Missed because the endpoint failed, was slow, paused or at its own limits."),
-    pending: count("Not ended yet, and in no other figure."),
-    on_time_share: share("What the tenant experienced. Null without deliveries."),
+    pending: count("Still pending, and not counted in any other field."),
+    on_time_share: share("The share delivered on time, as the tenant experienced it. Null if there were no deliveries."),
     hookhaul_share: share("The share that Hookhaul did not make late, which is the figure for an SLA."),
     time_to_deliver_ms: figures.shape.time_to_deliver_ms,
     latency_ms: figures.shape.latency_ms,

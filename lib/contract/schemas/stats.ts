@@ -11,22 +11,22 @@ const percentiles = (description: string) =>
 
 const attempts = z
   .object({ succeeded: z.int(), failed: z.int() })
-  .meta({ description: "Those that began in the period, retries included." });
+  .meta({ description: "Attempts that started in the period, retries included." });
 
-const successRate = share("Of the attempts. Null if there were none.");
-const latency = percentiles("Of the attempts that got a reply or timed out waiting for one, to within 5%.");
+const successRate = share("The share of attempts that succeeded. Null if there were no attempts.");
+const latency = percentiles("The duration of attempts that got a response or timed out waiting for it. Accurate to 5%.");
 
 export const figures = z
   .object({
     deliveries: z
       .object({ delivered: z.int(), pending: z.int(), dead_lettered: z.int(), cancelled: z.int() })
-      .meta({ description: "Those created in the period, by their status now." }),
+      .meta({ description: "Deliveries created in the period, by current status." }),
     attempts,
     success_rate: successRate,
     latency_ms: latency,
-    time_to_deliver_ms: percentiles("Of the delivered ones, from when each was first due, to within 5%."),
+    time_to_deliver_ms: percentiles("The time from when a delivery was first due until it was delivered. Accurate to 5%."),
     delivered_within_30s: share(
-      "Of those delivered, dead-lettered, or pending for longer than that. Null if there are none.",
+      "The share delivered within 30 seconds, among deliveries that are delivered, dead-lettered or pending for over 30 seconds. Null if there are none.",
     ),
   })
   .meta({ id: "Figures" });
@@ -35,7 +35,7 @@ export type Figures = z.output<typeof figures>;
 
 const errors = z
   .array(z.object({ cause: attemptCause, count: z.int() }))
-  .meta({ description: "Failed attempts by cause, the commonest first." });
+  .meta({ description: "Failed attempts by cause, most common first." });
 
 const period = { since: time, until: time };
 
@@ -47,7 +47,7 @@ export const stats = z
     errors,
     series: z
       .array(z.object({ ...period, ...figures.shape }))
-      .meta({ description: "One for every step, oldest first." }),
+      .meta({ description: "One entry for each time bucket, oldest first." }),
   })
   .meta({ id: "Stats" });
 
@@ -62,11 +62,11 @@ const health = z.object({
   success_rate: successRate,
   latency_ms: latency,
   errors,
-  traffic_share: share("Its part of all the attempts that the list could show."),
-  backlog: z.int().meta({ description: "Pending deliveries, without those scheduled for later." }),
-  backlog_since: time.nullable().meta({ description: "Since when the oldest of them has waited." }),
-  dead_letters: z.int().meta({ description: "Those not replayed, of any age." }),
-  activity: z.array(attempts).meta({ description: "One for every step, oldest first." }),
+  traffic_share: share("This row's share of the attempts of all rows that the list can show."),
+  backlog: z.int().meta({ description: "Pending deliveries, excluding those scheduled for later." }),
+  backlog_since: time.nullable().meta({ description: "When the oldest delivery in the backlog started waiting." }),
+  dead_letters: z.int().meta({ description: "Dead letters of any age that have not been replayed." }),
+  activity: z.array(attempts).meta({ description: "One entry for each time bucket, oldest first." }),
 });
 
 export type Health = z.output<typeof health>;
@@ -76,7 +76,7 @@ export const tenantHealth = z
     tenant: tenantId,
     name: z.string(),
     status: tenant.shape.status,
-    failing_endpoints: z.int().meta({ description: "Those without a success for five minutes of failures." }),
+    failing_endpoints: z.int().meta({ description: "Endpoints that have been failing for five minutes without a success." }),
     disabled_endpoints: z.int(),
     ...health.shape,
   })
@@ -100,7 +100,7 @@ export const healthPage = <Row extends z.ZodType>(row: Row) =>
     step_s: z.int(),
     states: z
       .object({ failing: z.int(), degraded: z.int(), healthy: z.int(), idle: z.int() })
-      .meta({ description: "How many are in each state, whatever the filters." }),
+      .meta({ description: "The number of rows in each state, ignoring the filters." }),
     data: z.array(row),
     next_cursor: z.string().nullable(),
   });

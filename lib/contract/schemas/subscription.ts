@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { eventType, eventTypePattern, id, rawJsonResponse, time, rawJson } from "./primitives";
 
-const description = 'Such as `{"data.amount": {"gte": 1000}}`. Its numbers keep all of their digits.';
+const description = 'Such as `{"data.amount": {"gte": 1000}}`. Numbers keep their full precision.';
 
 export const newSubscription = z.strictObject({
   event_type: eventTypePattern,
@@ -30,11 +30,11 @@ export const subscriptionPreview = z
           matched: z.boolean(),
           filter_limit_exceeded: z
             .boolean()
-            .meta({ description: "The filter is over budget for this event, which would be dead-lettered." }),
+            .meta({ description: "This event exceeds the filter limit, and would be dead-lettered." }),
           created_at: time,
         }),
       )
-      .meta({ description: "The events that were tried, newest first." }),
-    timed_out: z.boolean().meta({ description: "The filter was too slow to be tried on all of them." }),
+      .meta({ description: "The events that were tested, newest first." }),
+    timed_out: z.boolean().meta({ description: "The filter was too slow to be tested against every event." }),
   })
   .meta({ id: "SubscriptionPreview" });

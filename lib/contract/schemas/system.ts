@@ -4,11 +4,11 @@ import { figures } from "./stats";
 
 const worker = z.object({
   id: z.string().meta({ description: "The `worker_id` of its attempts." }),
-  status: z.enum(["working", "silent"]).meta({ description: "A silent one has let its lease run out." }),
+  status: z.enum(["working", "silent"]).meta({ description: "`silent` means that the worker is unresponsive and its lease has expired." }),
   pool: z.string(),
   started_at: time,
   seen_at: time,
-  endpoints: z.int().meta({ description: "Those that it holds." }),
+  endpoints: z.int().meta({ description: "Endpoints that the worker currently owns." }),
   busy_endpoints: z.int(),
 });
 
@@ -19,10 +19,10 @@ export const systemHealth = z
     workers: z.array(worker),
     redis_reachable: z.boolean(),
     queues: z.array(queue).meta({ description: "Empty while Redis is unreachable." }),
-    backlog: z.int().meta({ description: "Pending deliveries, without those scheduled for later." }),
+    backlog: z.int().meta({ description: "Pending deliveries, excluding those scheduled for later." }),
     due: z.int().meta({
       description:
-        "Those whose time has come, on endpoints that are neither paused, failing nor rate-limited.",
+        "Deliveries that are due, on endpoints that are neither paused, failing nor rate-limited.",
     }),
     oldest_due_at: time.nullable(),
     running_tasks: z.int().meta({ description: "Bulk replays, broadcasts and purges." }),
@@ -47,8 +47,8 @@ export const searchResult = z
     ]),
     id: z.string(),
     tenant: tenantId.nullable(),
-    label: z.string().meta({ description: "Its name, URL, event type or status." }),
-    endpoint_id: z.string().nullable().meta({ description: "The endpoint that it belongs to." }),
+    label: z.string().meta({ description: "The resource's name, URL, event type or status." }),
+    endpoint_id: z.string().nullable().meta({ description: "The endpoint that the resource belongs to." }),
     created_at: time,
   })
   .meta({ id: "SearchResult" });

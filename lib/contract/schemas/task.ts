@@ -20,8 +20,8 @@ export const replay = z
     until: time,
     include: z.array(replaySource),
     status,
-    total: z.int().meta({ description: "How many it has found. Final once queueing has begun." }),
-    queued: z.int().meta({ description: "Ends below `total` where another replay took some first." }),
+    total: z.int().meta({ description: "The number of deliveries found so far. Final once queuing has begun." }),
+    queued: z.int().meta({ description: "Can end below `total` if another replay queued some deliveries first." }),
     created_at: time,
   })
   .meta({ id: "Replay" });
@@ -32,7 +32,7 @@ export const broadcast = z
     type: eventType,
     status: status.exclude(["cancelled"]),
     total: z.int().meta({
-      description: "Tenants that subscribe to the type. When done, less those whose filters refused it.",
+      description: "Tenants that subscribe to the type. When done, excludes tenants whose filters did not match.",
     }),
     queued: z.int().meta({ description: "Tenants that have the event so far." }),
     created_at: time,

@@ -2,11 +2,11 @@ import { z } from "zod";
 import { poolName, tierName } from "./pool";
 import { readOnly, tenantId, text, time } from "./primitives";
 
-const count = (most: number) => z.int().min(1).max(most);
+const count = (max: number) => z.int().min(1).max(max);
 
 const limits = z.strictObject({
   endpoints: count(100_000),
-  requests_per_second: count(1_000_000).meta({ description: "For the tenant's own keys together." }),
+  requests_per_second: count(1_000_000).meta({ description: "Shared by all of the tenant's API keys." }),
   manual_sends_per_minute: count(1_000_000).meta({
     description: "Tests, verifications and single replays by the tenant's own keys.",
   }),
@@ -21,12 +21,12 @@ export type TenantLimits = z.output<typeof limits>;
 const name = text(256).min(1);
 const status = z
   .enum(["active", "suspended"])
-  .meta({ description: "A suspended tenant's events are stored and held. Only an admin can change it." });
+  .meta({ description: "A suspended tenant's events are stored but not delivered. Only an admin can change it." });
 const tier = tierName.meta({
-  description: "Labels its metrics, and decides whether a canary takes it. Only an admin can change it.",
+  description: "Labels the tenant's metrics, and decides whether a canary includes the tenant. Only an admin can change it.",
 });
 const pool = poolName.meta({
-  description: "The pool of workers that it is pinned to, if any. Only an admin can change it.",
+  description: "The worker pool that the tenant is pinned to, if any. Only an admin can change it.",
 });
 const emails = z
   .array(

@@ -6,7 +6,7 @@ const excerpt = (length: number) =>
   `$text := $string(data, true);
   $text := $length($text) > ${length} ? $substring($text, 0, ${length}) & "…" : $text;`;
 
-/** Each puts the data where the service shows it literally, so that a payload cannot mention people or add links. */
+/** Each preset puts the data where the service shows it literally, so that a payload cannot mention people or add links. */
 export const TRANSFORMATION_PRESETS = {
   slack: `(
   ${excerpt(2900)}

@@ -7,14 +7,14 @@ const DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "long", timeZone: "UTC
 const NAMES_SHOWN = 3;
 const UNKNOWN_ISSUER = /SELF_SIGNED|^UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)/;
 
-/** Why the certificate of a socket that is not `authorized` was refused. */
+/** Why the certificate of a socket that is not `authorized` was rejected. */
 export function certificateFailure(socket: TLSSocket, { host, identity }: ConnectTarget): OutboundError {
   const leaf = socket.getPeerCertificate(true);
   const code = String(socket.authorizationError);
   if (identity?.tls.ca && UNKNOWN_ISSUER.test(code)) {
     return new OutboundError(
       "certificate_untrusted",
-      "The certificate does not lead to an authority in tls.ca. Add the one that signed it, or have the receiver serve its full chain.",
+      "The certificate does not chain to a certificate authority (CA) in tls.ca. Add the CA that signed it, or have the receiver serve its full chain.",
     );
   }
   switch (code) {
@@ -25,21 +25,21 @@ export function certificateFailure(socket: TLSSocket, { host, identity }: Connec
       const which = expired === leaf ? "The certificate" : "A certificate in the chain";
       return new OutboundError(
         "certificate_expired",
-        `${which} expired on ${day(expired.valid_to)}. Renew it.`,
+        `${which} expired on ${day(expired.valid_to)}. Renew the certificate.`,
       );
     }
     case "CERT_NOT_YET_VALID": {
       const early = chainOf(leaf).find(({ valid_from }) => Date.parse(valid_from) > Date.now()) ?? leaf;
       return new OutboundError(
         "certificate_untrusted",
-        `The certificate is not valid until ${day(early.valid_from)}. Install one that is valid now.`,
+        `The certificate is not valid until ${day(early.valid_from)}. Install a certificate that is valid now.`,
       );
     }
     case "UNABLE_TO_VERIFY_LEAF_SIGNATURE":
       return new OutboundError(
         "certificate_incomplete_chain",
-        "The receiver sent its certificate without the intermediate one that signed it. " +
-          "Serve the full chain, such as fullchain.pem, from a public authority, or give a private one in tls.ca.",
+        "The receiver sent its certificate without the intermediate certificate that signed it. " +
+          "Serve the full chain, such as fullchain.pem, from a public certificate authority (CA), or set your private CA in tls.ca.",
       );
     case "ERR_TLS_CERT_ALTNAME_INVALID":
       return new OutboundError(
@@ -48,11 +48,11 @@ export function certificateFailure(socket: TLSSocket, { host, identity }: Connec
       );
     default: {
       const why = code.includes("SELF_SIGNED")
-        ? "is self-signed or from a private authority"
+        ? "is self-signed or from a private certificate authority"
         : `is not trusted (${code})`;
       return new OutboundError(
         "certificate_untrusted",
-        `The certificate ${why}. Install one from a public authority, or give its own in tls.ca.`,
+        `The certificate ${why}. Install a publicly trusted certificate, or set its issuer in tls.ca.`,
       );
     }
   }

@@ -1,11 +1,11 @@
 import type { Exchange, OutboundRequest, Send } from "./exchange";
 import { tlsIdentityOf, type TlsIdentity } from "./tls-identity";
 
-const NOT_FROM_THIS_AUTHORITY = ["certificate_untrusted", "certificate_incomplete_chain"];
+const UNKNOWN_CA_ERRORS = ["certificate_untrusted", "certificate_incomplete_chain"];
 
 /**
  * Sends to a server other than the receiver. The receiver's pins do not apply there, and its certificate may be from the
- * receiver's authority or a public one. Both are tried, since a context that trusts both would copy every public root.
+ * receiver's CA or a public CA. Both are tried, since a context that trusts both would copy every public root.
  */
 export async function sendToOtherOrigin(
   send: Send,
@@ -14,7 +14,7 @@ export async function sendToOtherOrigin(
 ): Promise<Exchange> {
   const { ca, client_cert, client_key } = tls;
   const first = await send({ ...request, identity: tlsIdentityOf(owner, { ca, client_cert, client_key }) });
-  if (!ca || !NOT_FROM_THIS_AUTHORITY.includes(first.failure?.type ?? "")) return first;
+  if (!ca || !UNKNOWN_CA_ERRORS.includes(first.failure?.type ?? "")) return first;
   const identity = tlsIdentityOf(owner, { client_cert, client_key });
   return send({ ...request, identity, spentMs: first.durationMs });
 }

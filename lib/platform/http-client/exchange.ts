@@ -8,15 +8,15 @@ export interface OutboundRequest {
   path: string;
   headers: Record<string, string>;
   body?: Buffer;
-  /** For the whole exchange, from looking up the name to the end of the reply. */
+  /** For the whole exchange, from looking up the name to the end of the response. */
   timeoutMs: number;
-  /** Asked before sending once more because a reused connection broke. Without it the answer is yes. */
+  /** Called before resending after a reused connection broke. Defaults to true. */
   mayResend?: () => boolean;
   /** What earlier requests of the same attempt have used of `timeoutMs`. It counts in `durationMs` too. */
   spentMs?: number;
-  /** How much of the reply's body to keep, if more than an attempt's snippet. */
+  /** How much of the response body to keep, if more than an attempt stores. */
   keptBytes?: number;
-  /** Without one, the request shares anonymous connections with any other that has none. */
+  /** Requests without an identity share connections with each other. */
   identity?: TlsIdentity;
   /** Use HTTP/2 if the receiver offers it over TLS. */
   http2?: boolean;
@@ -37,7 +37,7 @@ export interface Timing {
   first_byte_ms?: number;
 }
 
-/** What came of a request. A receiver's failure is returned here, never thrown. */
+/** The result of a request. A receiver's failure is returned here, never thrown. */
 export interface Exchange {
   /** Null when no final status arrived. */
   response: OutboundResponse | null;
@@ -45,7 +45,7 @@ export interface Exchange {
   failure: { type: AttemptErrorType; message: string } | null;
   durationMs: number;
   timing: Timing;
-  /** Tokens and the like that were sent, and that the reply or the failure may repeat. */
+  /** Tokens and the like that were sent, and that the response or the failure may echo. */
   secrets?: string[];
 }
 

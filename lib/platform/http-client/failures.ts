@@ -8,7 +8,7 @@ export const CONNECT_TIMEOUT_MS = 5000;
 export type RequestFailure = NonNullable<Exchange["failure"]>;
 export type ConnectPhase = "dns" | "tcp" | "tls";
 
-/** A failure that already has its name and its sentence. */
+/** A failure that already has its error type and message. */
 export class OutboundError extends Error {
   override readonly name = "OutboundError";
 
@@ -43,42 +43,42 @@ const LOCAL_RESOURCES: Record<string, string> = {
 export function resourceFailure(code: string): OutboundError | undefined {
   const resource = LOCAL_RESOURCES[code];
   if (!resource) return undefined;
-  return internalError(`The sender ran out of ${resource} (${code}).`);
+  return internalError(`The sending server ran out of ${resource} (${code}).`);
 }
 
-export const nameServerFailure = () => internalError("The sender's own name server is not working.");
+export const nameServerFailure = () => internalError("The sending server's DNS resolver is not working.");
 
 const internalError = (cause: string) =>
   new OutboundError("internal_error", `${cause} The receiver is not at fault. Tell the operator.`);
 
 export function statusFailure({ status, headers }: OutboundResponse): RequestFailure | null {
   if (status < 300) return null;
-  const answered = `The receiver answered ${`${status} ${STATUS_CODES[status] ?? ""}`.trim()}`;
+  const responded = `The receiver responded with ${`${status} ${STATUS_CODES[status] ?? ""}`.trim()}`;
   if (status < 400 && headers.location) {
     const orFollow = status === 307 || status === 308 ? ", or turn on follow_redirects" : "";
     return {
       type: "redirect",
-      message: `${answered}, pointing to ${headers.location}. Redirects are not followed: use the final URL${orFollow}.`,
+      message: `${responded}, pointing to ${headers.location}. Redirects are not followed: use the final URL${orFollow}.`,
     };
   }
-  return { type: "http_status", message: `${answered}. Only a 2xx status counts as delivered.` };
+  return { type: "http_status", message: `${responded}. Only a 2xx status counts as delivered.` };
 }
 
 export function responseTimeout(timeoutMs: number): OutboundError {
   return new OutboundError(
     "timeout",
-    `The receiver did not answer within ${seconds(timeoutMs)}. Answer first and do the work afterwards, or raise timeout_ms.`,
+    `The receiver did not respond within ${seconds(timeoutMs)}. Respond first and process the event afterward, or raise timeout_ms.`,
   );
 }
 
 export function connectTimeout(phase: ConnectPhase, host: string, timeoutMs: number): OutboundError {
   const within = `within ${seconds(timeoutMs)}`;
-  const sentences = {
-    dns: `The DNS lookup of ${host} got no answer ${within}. Check the domain's name servers.`,
-    tcp: `${host} did not accept a connection ${within}. Check that it is up and that its firewall lets webhooks in.`,
+  const messages = {
+    dns: `The DNS lookup of ${host} got no response ${within}. Check the domain's name servers.`,
+    tcp: `${host} did not accept a connection ${within}. Check that the receiver is up and that its firewall allows webhooks.`,
     tls: `${host} did not finish the TLS handshake ${within}. Check that this port serves HTTPS.`,
   };
-  return new OutboundError("connect_timeout", sentences[phase]);
+  return new OutboundError("connect_timeout", messages[phase]);
 }
 
 export function lookupFailure(host: string, code: string): OutboundError {
@@ -88,7 +88,7 @@ export function lookupFailure(host: string, code: string): OutboundError {
   if (code === "ENOTFOUND") {
     return new OutboundError(
       "dns_not_found",
-      `${host} has no address in DNS. Check its spelling and its records.`,
+      `${host} has no address in DNS. Check the host name's spelling and its DNS records.`,
     );
   }
   return new OutboundError(
@@ -105,7 +105,7 @@ export function isReset(error: unknown): boolean {
 
 function isNotHttp(error: unknown): boolean {
   if (!(error instanceof Error)) return false;
-  // undici meets a status below 100, or a 101 that upgrades nothing, with an assertion.
+  // undici throws an assertion error on a status below 100, or on a 101 that upgrades nothing.
   const names = ["HTTPParserError", "ResponseContentLengthMismatchError", "AssertionError"];
   return names.includes(error.name) || error.message === "bad response" || error.message === "bad upgrade";
 }
@@ -117,14 +117,14 @@ export function describeError(error: unknown): RequestFailure {
     return {
       type: "connection_reset",
       message:
-        "The receiver closed the connection without answering. Check its logs and any proxy in front of it.",
+        "The receiver closed the connection without responding. Check its logs and any proxy in front of it.",
     };
   }
   if (isNotHttp(error)) {
     return {
       type: "invalid_response",
       message:
-        "The reply was not valid HTTP/1.1. Check the URL's port, and whether it needs http:// or https://.",
+        "The response was not valid HTTP/1.1. Check the URL's port, and whether it needs http:// or https://.",
     };
   }
   const code = codeOf(error);
@@ -142,7 +142,7 @@ const UNREACHABLE: RequestFailure = {
 
 const NOT_TLS: RequestFailure = {
   type: "tls_failure",
-  message: "The receiver does not speak TLS on this port. Check the URL's port and scheme.",
+  message: "The receiver does not use TLS on this port. Check the URL's port and scheme.",
 };
 
 const KNOWN_CODES: Record<string, RequestFailure> = {
@@ -157,11 +157,11 @@ const KNOWN_CODES: Record<string, RequestFailure> = {
   ERR_SSL_PACKET_LENGTH_TOO_LONG: NOT_TLS,
   ERR_SSL_TLSV1_ALERT_NO_APPLICATION_PROTOCOL: {
     type: "tls_failure",
-    message: "The receiver does not offer HTTP/1.1. If it speaks only HTTP/2, turn on http2.",
+    message: "The receiver does not offer HTTP/1.1. If it supports only HTTP/2, turn on http2.",
   },
   UND_ERR_HEADERS_OVERFLOW: {
     type: "invalid_response",
-    message: "The reply's headers were too large to read. Send fewer or shorter ones.",
+    message: "The response headers were too large to read. Send fewer or shorter headers.",
   },
   UND_ERR_INVALID_ARG: {
     type: "network_error",
@@ -174,16 +174,16 @@ function tlsFailure(code: string): RequestFailure {
     .replace(/^ERR_[A-Z]+_/, "")
     .replaceAll("_", " ")
     .toLowerCase();
-  const remedy = /alert .*(certificate|unknown ca)/.test(reason)
-    ? "The receiver wants a client certificate that it trusts and that has not expired. Give one in tls.client_cert."
-    : "The receiver must offer TLS 1.2 or later for this host name. If it requires a client certificate, give one in tls.client_cert.";
-  return { type: "tls_failure", message: `TLS failed (${reason}). ${remedy}` };
+  const hint = /alert .*(certificate|unknown ca)/.test(reason)
+    ? "The receiver requires a client certificate that it trusts and that has not expired. Set the certificate in tls.client_cert."
+    : "The receiver must offer TLS 1.2 or later for this host name. If it requires a client certificate, set it in tls.client_cert.";
+  return { type: "tls_failure", message: `TLS failed (${reason}). ${hint}` };
 }
 
 function otherFailure(code: string): RequestFailure {
   return {
     type: "network_error",
-    message: `The request failed with a network error (${code}). If this goes on, tell the operator.`,
+    message: `The request failed with a network error (${code}). If this continues, tell the operator.`,
   };
 }
 

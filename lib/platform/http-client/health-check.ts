@@ -1,19 +1,19 @@
 /**
- * Tells whether a server of the operator's answers. Without this, a silent name server or egress proxy would look
- * like a silent receiver.
+ * Checks whether the operator's DNS resolver or egress proxy responds. Without this, their outage would look like
+ * an unresponsive receiver.
  */
 export class HealthCheck {
-  /** True from the start of a check until the server answers one. */
+  /** True from the start of a check until the server responds. */
   isDown = false;
   #running: Promise<void> | undefined;
 
-  /** `answers` must settle by itself, and never reject. */
-  constructor(private readonly answers: () => Promise<boolean>) {}
+  /** `probe` must settle by itself, and never reject. */
+  constructor(private readonly probe: () => Promise<boolean>) {}
 
   run(): Promise<void> {
     this.isDown = true;
-    return (this.#running ??= this.answers().then((answered) => {
-      this.isDown = !answered;
+    return (this.#running ??= this.probe().then((responded) => {
+      this.isDown = !responded;
       this.#running = undefined;
     }));
   }

@@ -12,51 +12,50 @@ import { RoundTrip } from "./round-trip";
 import type { TargetUrl } from "./target-url";
 import { TokenCache } from "./oauth2/token-cache";
 
-/** What is otherwise taken from the machine. */
-interface System {
-  /** Trusted authorities, in place of Node's. */
+interface SystemOverrides {
+  /** Trusted CAs, instead of Node's. */
   ca?: string;
   /** Holds `hosts` and `resolv.conf`. */
   configFolder?: string;
 }
 
-/** The only way out for a request that a tenant can cause. One serves a whole process. */
+/** Every request that a tenant can cause must go through this client. Each process has one instance. */
 export class HttpClient {
   readonly tokens = new TokenCache();
   readonly mirror: Mirror | undefined;
   readonly #guard: AddressGuard;
   readonly #dns: DnsCache;
-  readonly #pool: Http1Pool;
+  readonly #http1: Http1Pool;
   readonly #http2: Http2Pool;
 
   constructor(
     settings: GuardSettings & Pick<Settings, "dnsServers" | "egressProxy" | "mirror">,
-    { ca, configFolder = "/etc" }: System = {},
+    { ca, configFolder = "/etc" }: SystemOverrides = {},
   ) {
     this.#guard = new AddressGuard(settings);
     this.#dns = new DnsCache(settings.dnsServers, configFolder);
     const proxy = settings.egressProxy ? egressProxyAt(settings.egressProxy, ca) : undefined;
     const dialer = new Dialer(this.#guard, this.#dns, proxy, ca);
-    this.#pool = new Http1Pool(dialer);
-    this.#http2 = new Http2Pool(dialer, this.#pool);
+    this.#http1 = new Http1Pool(dialer);
+    this.#http2 = new Http2Pool(dialer, this.#http1);
     this.mirror = settings.mirror && new Mirror(settings.mirror.url);
   }
 
-  /** Waits for no other request's reply, however many are under way, and never rejects. */
+  /** Never rejects, and never waits for another request's response, however many are in progress. */
   send(request: OutboundRequest): Promise<Exchange> {
-    const pool = request.http2 && request.origin.startsWith("https:") ? this.#http2 : this.#pool;
+    const pool = request.http2 && request.origin.startsWith("https:") ? this.#http2 : this.#http1;
     return new Promise((resolve) => new RoundTrip(pool, request, resolve).start());
   }
 
-  /** Why this URL can never be sent to, as far as that shows without DNS. `send` checks the resolved addresses. */
+  /** Why this URL is blocked, as far as can be known without DNS. `send` checks the resolved addresses. */
   blockReasonFor(url: TargetUrl): string | null {
     return this.#guard.blockReasonFor(connectTargetOf(url.origin));
   }
 
-  /** Requests that are already on the wire run to their end. */
+  /** Requests that are already in flight run to completion. */
   async close(): Promise<void> {
     this.#dns.cancelLookups();
     this.#http2.close();
-    await Promise.all([this.#pool.close(), this.mirror?.close()]);
+    await Promise.all([this.#http1.close(), this.mirror?.close()]);
   }
 }

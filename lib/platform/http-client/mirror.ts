@@ -2,8 +2,8 @@ import { Pool } from "undici";
 import type { Log } from "@/lib/platform/telemetry/log";
 import { codeOf } from "./failures";
 
-const MAX_AT_ONCE = 32;
-const MAX_BYTES_AT_ONCE = 16 * 1024 * 1024;
+const MAX_IN_FLIGHT = 32;
+const MAX_BYTES_IN_FLIGHT = 16 * 1024 * 1024;
 const TIMEOUT_MS = 5000;
 const WARN_EVERY_MS = 60_000;
 
@@ -19,19 +19,19 @@ export class Mirror {
   constructor(url: string) {
     const { origin, pathname, search } = new URL(url);
     this.#path = pathname + search;
-    this.#pool = new Pool(origin, { connections: MAX_AT_ONCE, connectTimeout: TIMEOUT_MS });
+    this.#pool = new Pool(origin, { connections: MAX_IN_FLIGHT, connectTimeout: TIMEOUT_MS });
   }
 
-  /** Returns at once. `headers` is called only if there is room. */
+  /** Does not wait. `headers` is called only if the copy is sent. */
   post(body: Buffer, headers: () => Record<string, string>, log: Log): void {
-    if (this.#inFlight >= MAX_AT_ONCE || this.#bytes + body.length > MAX_BYTES_AT_ONCE) {
-      return this.#lose("too slow", log);
+    if (this.#inFlight >= MAX_IN_FLIGHT || this.#bytes + body.length > MAX_BYTES_IN_FLIGHT) {
+      return this.#drop("too slow", log);
     }
     this.#inFlight++;
     this.#bytes += body.length;
     this.#send(body, headers())
-      .then((status) => status >= 300 && this.#lose(`status ${status}`, log))
-      .catch((error: unknown) => this.#lose(error instanceof DOMException ? "timeout" : codeOf(error), log))
+      .then((status) => status >= 300 && this.#drop(`status ${status}`, log))
+      .catch((error: unknown) => this.#drop(error instanceof DOMException ? "timeout" : codeOf(error), log))
       .finally(() => {
         this.#inFlight--;
         this.#bytes -= body.length;
@@ -49,7 +49,7 @@ export class Mirror {
     return response.statusCode;
   }
 
-  #lose(reason: string, log: Log): void {
+  #drop(reason: string, log: Log): void {
     this.#lost++;
     const now = performance.now();
     if (now - this.#warnedAt < WARN_EVERY_MS || this.#pool.destroyed) return;

@@ -6,14 +6,14 @@ const MAX_HOPS = 3;
 
 interface Senders {
   /** To the endpoint's own origin, with its credentials. */
-  home: Send;
-  /** Without them. */
-  away: Send;
+  sameOrigin: Send;
+  /** Without credentials. */
+  crossOrigin: Send;
 }
 
-/** Follows 307 and 308. A request that has left its origin stays without credentials, even if it is sent back. */
-export async function followRedirects(first: OutboundRequest, { home, away }: Senders): Promise<Exchange> {
-  let [request, send] = [first, home];
+/** Follows 307 and 308. A request that has left its origin stays without credentials, even if it is redirected back. */
+export async function followRedirects(first: OutboundRequest, { sameOrigin, crossOrigin }: Senders): Promise<Exchange> {
+  let [request, send] = [first, sameOrigin];
   const secrets: string[] = [];
   for (let hops = 0; ; hops++) {
     const exchange = await send(request);
@@ -33,9 +33,9 @@ export async function followRedirects(first: OutboundRequest, { home, away }: Se
     const { status, headers } = response;
     const target = nextTarget(request, status, headers.location!, hops);
     if (typeof target === "string") {
-      return failed(`The receiver answered ${status}, pointing to ${headers.location}. ${target}`);
+      return failed(`The receiver responded with ${status}, pointing to ${headers.location}. ${target}`);
     }
-    if (target.origin !== first.origin) send = away;
+    if (target.origin !== first.origin) send = crossOrigin;
     request = { ...first, origin: target.origin, path: target.path, spentMs: exchange.durationMs };
   }
 }
@@ -51,7 +51,7 @@ function nextTarget(
     return "Only 307 and 308 keep the body, so use one of those or the final URL.";
   if (hops === MAX_HOPS) return `At most ${MAX_HOPS} redirects are followed: use the final URL.`;
   const base = from.origin + from.path;
-  if (!URL.canParse(location, base)) return "That is not a URL.";
+  if (!URL.canParse(location, base)) return "The Location header is not a valid URL.";
   // Header bytes arrive as Latin-1, and a whole URL is not resolved, since that would re-escape a signed target.
   const text = Buffer.from(location, "latin1").toString();
   try {
@@ -60,6 +60,6 @@ function nextTarget(
     const isDowngrade = from.origin.startsWith("https:") && !target.origin.startsWith("https:");
     return isDowngrade ? "A redirect from HTTPS to plain HTTP is not followed." : target;
   } catch (error) {
-    return (error instanceof HookhaulError && error.errors?.[0]?.message) || "That is not a URL.";
+    return (error instanceof HookhaulError && error.errors?.[0]?.message) || "The Location header is not a valid URL.";
   }
 }

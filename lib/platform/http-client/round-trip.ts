@@ -5,18 +5,18 @@ import { describeError, isReset, responseTimeout, statusFailure } from "./failur
 import { parsePartialResponse } from "./partial-response";
 import { capHeaders, type ParsedHeaders } from "./response-headers";
 
-/** More than is stored, so that a secret lying across the cut can still be found and redacted. */
+/** More than is stored, so that a secret that spans the cutoff can still be found and redacted. */
 const SNIPPET_BYTES = LIMITS.responseBodyBytes + 1024;
-/** Reading on this far is cheaper than a new connection. */
+/** Draining this much is cheaper than a new connection. */
 const DRAIN_BYTES = 128 * 1024;
-/** Enough for interim replies and a status line. */
+/** Enough for interim responses and a status line. */
 const HEAD_BYTES = 16 * 1024;
-/** The status has settled the outcome, so a slow body is not worth a slot for longer. */
+/** The status has decided the outcome, so a slow body is not worth a slot for longer. */
 const BODY_WAIT_MS = 1000;
 /** A socket that breaks later than this was alive when the request reached it. */
 const STALE_SOCKET_MS = 2000;
-/** Past this, a receiver is not replacing its connections but refusing everything. */
-const MOST_TURNED_AWAY = 10;
+/** Past this, a receiver is not replacing its connections but rejecting every request. */
+const MAX_NOT_PROCESSED = 10;
 
 const CONTINUE = Buffer.from("HTTP/1.1 100");
 const NO_BODY = Buffer.alloc(0);
@@ -27,11 +27,11 @@ export class RoundTrip implements RequestHandler {
   readonly #startedAt: number;
   readonly #deadline: NodeJS.Timeout;
   #bodyWait: NodeJS.Timeout | undefined;
-  #connection: Transport | undefined;
+  #transport: Transport | undefined;
   #sentAt: number;
-  #turnedAway = 0;
+  #notProcessedCount = 0;
   #hasResent = false;
-  #reply: OutboundResponse | null = null;
+  #response: OutboundResponse | null = null;
   /** What arrived before undici gave a status, in case it never does. */
   #head: Buffer | undefined;
   readonly #chunks: Buffer[] = [];
@@ -46,7 +46,7 @@ export class RoundTrip implements RequestHandler {
     const { timeoutMs, spentMs = 0 } = request;
     this.#sentAt = performance.now();
     this.#startedAt = this.#sentAt - spentMs;
-    // After a pause of this process, timers run before sockets are read, and the reply may be waiting in one.
+    // After a pause of this process, timers run before sockets are read, and the response may already have arrived.
     this.#deadline = setTimeout(() => setImmediate(() => this.#expire()), Math.max(timeoutMs - spentMs, 1));
   }
 
@@ -62,9 +62,9 @@ export class RoundTrip implements RequestHandler {
     }
   }
 
-  sendOn(connection: Transport): void {
-    this.#connection = connection;
-    connection.dispatch(this);
+  sendOn(transport: Transport): void {
+    this.#transport = transport;
+    transport.dispatch(this);
   }
 
   onRequestStart(): void {
@@ -72,9 +72,9 @@ export class RoundTrip implements RequestHandler {
   }
 
   onBytes(bytes: Buffer): void {
-    if (this.#reply || this.#settled) return;
+    if (this.#response || this.#settled) return;
     this.timing.first_byte_ms ??= Math.round(performance.now() - this.#sentAt);
-    // Some servers send "100 Continue" unasked. undici hangs up on that, but skips "102" as HTTP requires.
+    // Some servers send "100 Continue" unprompted. undici closes the connection on that, but skips "102" as HTTP requires.
     if (bytes[9] === CONTINUE[9] && CONTINUE.equals(bytes.subarray(0, CONTINUE.length)))
       bytes.write("102", 9);
     if (!this.#head) this.#head = bytes;
@@ -84,8 +84,8 @@ export class RoundTrip implements RequestHandler {
   onResponseStart(_: unknown, status: number, headers: ParsedHeaders): void {
     if (this.#settled || status < 200) return;
     this.timing.first_byte_ms ??= Math.round(performance.now() - this.#sentAt);
-    this.#reply = { status, headers: capHeaders(headers), body: NO_BODY };
-    // Most replies end in the packet that began them, and never need the timer.
+    this.#response = { status, headers: capHeaders(headers), body: NO_BODY };
+    // Most responses fit in one packet, and never need the timer.
     queueMicrotask(() => {
       if (!this.#settled) this.#bodyWait = setTimeout(() => this.#abandon(), BODY_WAIT_MS);
     });
@@ -98,9 +98,9 @@ export class RoundTrip implements RequestHandler {
   }
 
   onResponseEnd(): void {
-    if (this.#settled || !this.#connection) return;
+    if (this.#settled || !this.#transport) return;
     const now = performance.now();
-    this.#connection.release(now);
+    this.#transport.release(now);
     this.#finish(now);
   }
 
@@ -108,24 +108,24 @@ export class RoundTrip implements RequestHandler {
     if (this.#settled) return;
     const wasStale =
       !this.#hasResent &&
-      this.#connection?.isReused &&
+      this.#transport?.isReused &&
       this.timing.first_byte_ms === undefined &&
       isReset(error) &&
       performance.now() - this.#sentAt < STALE_SOCKET_MS;
     if (!wasStale || this.request.mayResend?.() === false) return this.#abandon(error);
-    discard(this.#connection);
+    discard(this.#transport);
     this.#hasResent = true;
     this.pool.acquireReplacement(this);
   }
 
   onNoCapacity(): void {
     if (this.#settled) return;
-    this.#connection = undefined;
+    this.#transport = undefined;
     this.start();
   }
 
   onNotProcessed(error: Error): void {
-    if (++this.#turnedAway > MOST_TURNED_AWAY) this.#abandon(error);
+    if (++this.#notProcessedCount > MAX_NOT_PROCESSED) this.#abandon(error);
     else this.onNoCapacity();
   }
 
@@ -135,13 +135,13 @@ export class RoundTrip implements RequestHandler {
 
   #expire(): void {
     const { timeoutMs } = this.request;
-    this.#abandon(this.#connection?.connectTimeoutAfter(timeoutMs) ?? responseTimeout(timeoutMs));
+    this.#abandon(this.#transport?.connectTimeoutAfter(timeoutMs) ?? responseTimeout(timeoutMs));
   }
 
   #abandon(error?: unknown): void {
     if (this.#settled) return;
-    discard(this.#connection);
-    if (this.#head) this.#reply ??= parsePartialResponse(this.#head);
+    discard(this.#transport);
+    if (this.#head) this.#response ??= parsePartialResponse(this.#head);
     this.#finish(performance.now(), error);
   }
 
@@ -149,7 +149,7 @@ export class RoundTrip implements RequestHandler {
     this.#settled = true;
     clearTimeout(this.#deadline);
     clearTimeout(this.#bodyWait);
-    const response = this.#reply;
+    const response = this.#response;
     if (response && this.#bodyBytes > 0) {
       response.body = Buffer.concat(this.#chunks, Math.min(this.#bodyBytes, this.#keptBytes));
     }
@@ -163,6 +163,6 @@ export class RoundTrip implements RequestHandler {
 }
 
 /** Waits until undici has left the callback that it is in: it asserts that its queue did not change under it. */
-function discard(connection: Transport | undefined): void {
-  queueMicrotask(() => void connection?.destroy());
+function discard(transport: Transport | undefined): void {
+  queueMicrotask(() => void transport?.destroy());
 }

@@ -3,7 +3,7 @@ import { checkServerIdentity, type PeerCertificate, type SecureContextOptions } 
 import type { TlsSettings } from "@/lib/contract/schemas/endpoint-security";
 import { OutboundError } from "./failures";
 
-/** Who is connecting, and whom they trust. */
+/** The client certificate, CAs and pins of a connection, and their owner. */
 export interface TlsIdentity {
   id: string;
   owner: number;
@@ -18,15 +18,15 @@ export function tlsIdentityOf(owner: number, tls: TlsSettings): TlsIdentity {
 }
 
 export function contextOptionsOf({ client_cert, client_key, ca }: TlsSettings): SecureContextOptions {
-  // People give the authority that signed the receiver's certificate, which need not be a root.
+  // Users configure the CA that signed the receiver's certificate, which need not be a root.
   return { cert: client_cert, key: client_key, ...(ca && { ca, allowPartialTrustChain: true }) };
 }
 
 /** Only the receiver's own certificate can match: it may send any others along with it, unchecked. */
 export function pinnedTo(pins: string[]) {
   return (host: string, certificate: PeerCertificate): Error | undefined => {
-    const prints = [keyPinOf(certificate), hash("sha256", certificate.raw, "base64")];
-    const isPinned = prints.some((print) => pins.includes(print));
+    const fingerprints = [keyPinOf(certificate), hash("sha256", certificate.raw, "base64")];
+    const isPinned = fingerprints.some((fingerprint) => pins.includes(fingerprint));
     return checkServerIdentity(host, certificate) ?? (isPinned ? undefined : new Error(PIN_MISMATCH));
   };
 }

@@ -9,7 +9,7 @@ export interface ConnectTarget {
   identity: TlsIdentity | undefined;
 }
 
-/** URL turns every spelling of an address (decimal, octal, hex, short) into the usual one. */
+/** URL turns every notation of an address (decimal, octal, hex, short) into the canonical form. */
 export function connectTargetOf(origin: string, identity?: TlsIdentity): ConnectTarget {
   const { protocol, hostname, port } = new URL(origin);
   const secure = protocol === "https:";

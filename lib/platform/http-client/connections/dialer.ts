@@ -21,19 +21,19 @@ import { connectToAny, openDirectly } from "./happy-eyeballs";
 import type { HealthCheck } from "@/lib/platform/http-client/health-check";
 import { contextOptionsOf, pinnedTo, type TlsIdentity } from "@/lib/platform/http-client/tls-identity";
 
-/** One opening of a socket, which its owner can watch and abort. */
+/** One attempt to open a socket, which its owner can observe and abort. */
 export interface Dial {
   phase: ConnectPhase;
   readonly timing: Timing;
-  /** Of the request that it is for. */
+  /** The timeout of the request that needs the socket. */
   readonly timeoutMs: number;
   readonly signal: AbortSignal;
   readonly offersHttp2?: boolean;
 }
 
-/** Opens sockets, only ever to addresses that the guard has passed. */
+/** Opens sockets, and only to addresses that the address guard permits. */
 export class Dialer {
-  // A resumed session shows no certificate, so new tickets must not put off the next full handshake.
+  // A resumed session presents no certificate, so new tickets must not postpone the next full handshake.
   readonly #sessions = new LRUCache<string, Buffer>({
     maxSize: 32 * 1024 * 1024,
     sizeCalculation: (session) => session.length,
@@ -46,18 +46,17 @@ export class Dialer {
     private readonly guard: AddressGuard,
     private readonly dns: DnsCache,
     private readonly proxy: EgressProxy | undefined,
-    /** Trusted authorities, in place of Node's. */
+    /** Trusted CAs, instead of Node's. */
     private readonly ca: string | undefined,
   ) {}
 
-  open(destination: ConnectTarget, dial: Dial): Promise<Socket> {
-    // Halfway to the deadline, so that `timeoutError` knows whose silence it was.
+  open(target: ConnectTarget, dial: Dial): Promise<Socket> {
+    // Checked halfway to the deadline, so that `timeoutError` can tell an internal outage from an unresponsive receiver.
     const halfway = Math.min(dial.timeoutMs, CONNECT_TIMEOUT_MS) / 2;
     const check = setTimeout(() => void this.#healthCheckFor(dial)?.run(), halfway);
-    return this.#open(destination, dial).finally(() => clearTimeout(check));
+    return this.#open(target, dial).finally(() => clearTimeout(check));
   }
 
-  /** The error for a dial that has run out of time. */
   timeoutError({ host }: ConnectTarget, dial: Dial, timeoutMs: number): OutboundError {
     if (!this.#healthCheckFor(dial)?.isDown) return connectTimeout(dial.phase, host, timeoutMs);
     return dial.phase === "dns" ? nameServerFailure() : proxyTimeout();
@@ -74,14 +73,14 @@ export class Dialer {
     } catch (error) {
       const { type } = error as OutboundError;
       if (type === "dns_failure") await this.dns.health.run();
-      const isInDoubt = type === "dns_failure" || type === "connect_timeout";
-      throw isInDoubt && this.dns.health.isDown ? nameServerFailure() : error;
+      const mayBeNameServer = type === "dns_failure" || type === "connect_timeout";
+      throw mayBeNameServer && this.dns.health.isDown ? nameServerFailure() : error;
     }
   }
 
-  async #open(destination: ConnectTarget, dial: Dial): Promise<Socket> {
-    const refusal = this.guard.blockReasonFor(destination);
-    if (refusal) throw new OutboundError("address_blocked", refusal);
+  async #open(target: ConnectTarget, dial: Dial): Promise<Socket> {
+    const blockReason = this.guard.blockReasonFor(target);
+    if (blockReason) throw new OutboundError("address_blocked", blockReason);
 
     let lapStart = performance.now();
     const lap = () => {
@@ -90,37 +89,37 @@ export class Dialer {
       return Math.round(lapStart - from);
     };
 
-    const addresses = await this.#resolve(destination.host);
+    const addresses = await this.#resolve(target.host);
     dial.signal.throwIfAborted();
-    if (!isIP(destination.host)) dial.timing.dns_ms = lap();
+    if (!isIP(target.host)) dial.timing.dns_ms = lap();
 
     dial.phase = "tcp";
     const socket = await connectToAny(
       this.proxy?.open ?? openDirectly,
-      this.guard.permitted(addresses, destination),
-      destination.port,
+      this.guard.permitted(addresses, target),
+      target.port,
       dial.signal,
     );
     dial.timing.connect_ms = lap();
-    if (!destination.secure) return socket;
+    if (!target.secure) return socket;
 
     dial.phase = "tls";
-    const session = this.#sessions.get(poolKeyOf(destination));
+    const session = this.#sessions.get(poolKeyOf(target));
     try {
-      const secured = await this.#handshake(socket, destination, dial, session);
+      const secured = await this.#handshake(socket, target, dial, session);
       dial.timing.tls_ms = lap();
       return secured;
     } catch (error) {
       socket.destroy();
-      // Some servers that ask for client certificates hand out sessions, and then fail when one comes back.
-      if (session && codeOf(error).startsWith("ERR_SSL_")) return this.#open(destination, dial);
+      // Some servers that request client certificates issue session tickets, and then fail to resume them.
+      if (session && codeOf(error).startsWith("ERR_SSL_")) return this.#open(target, dial);
       throw error;
     }
   }
 
-  async #handshake(plain: Socket, destination: ConnectTarget, dial: Dial, session?: Buffer): Promise<Socket> {
-    const { host, identity } = destination;
-    const key = poolKeyOf(destination);
+  async #handshake(plain: Socket, target: ConnectTarget, dial: Dial, session?: Buffer): Promise<Socket> {
+    const { host, identity } = target;
+    const key = poolKeyOf(target);
     const pins = identity?.tls.pin_sha256;
     const socket = connectTls({
       socket: plain,
@@ -130,7 +129,7 @@ export class Dialer {
       session,
       ALPNProtocols: dial.offersHttp2 ? ["h2", "http/1.1"] : ["http/1.1"],
       ...(pins && { checkServerIdentity: pinnedTo([pins].flat()) }),
-      // Refused below instead, before a byte is sent, while the certificate can still be read to say what is wrong.
+      // Rejected below instead, before any data is sent, while the certificate can still be read for the error message.
       rejectUnauthorized: false,
     });
     socket.on("error", () => socket.destroy());
@@ -139,7 +138,7 @@ export class Dialer {
     });
     try {
       await once(socket, "secureConnect", { signal: dial.signal });
-      if (!socket.authorized) throw certificateFailure(socket, destination);
+      if (!socket.authorized) throw certificateFailure(socket, target);
       return socket;
     } catch (error) {
       this.#sessions.delete(key);
@@ -148,13 +147,13 @@ export class Dialer {
     }
   }
 
-  /** A context holds keys and authorities but no sessions, so those who have neither can all use one. */
+  /** A context holds keys and CAs but no sessions, so all identities without a client certificate or CA share a context. */
   #contextFor(identity: TlsIdentity | undefined): SecureContext {
-    const own = identity?.tls.ca || identity?.tls.client_cert ? identity : undefined;
-    const id = own?.id ?? "";
+    const custom = identity?.tls.ca || identity?.tls.client_cert ? identity : undefined;
+    const id = custom?.id ?? "";
     const context =
       this.#contexts.get(id) ??
-      createSecureContext({ ca: this.ca, minVersion: "TLSv1.2", ...(own && contextOptionsOf(own.tls)) });
+      createSecureContext({ ca: this.ca, minVersion: "TLSv1.2", ...(custom && contextOptionsOf(custom.tls)) });
     this.#contexts.set(id, context);
     return context;
   }

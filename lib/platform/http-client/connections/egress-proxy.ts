@@ -8,7 +8,7 @@ import type { SocketOpener } from "./happy-eyeballs";
 import { HealthCheck } from "@/lib/platform/http-client/health-check";
 
 export interface EgressProxy {
-  /** Opens a tunnel. The proxy is given an address, never a name that it might resolve otherwise. */
+  /** Opens a tunnel. The proxy is given an address, never a name that it might resolve differently. */
   open: SocketOpener;
   health: HealthCheck;
 }
@@ -16,8 +16,8 @@ export interface EgressProxy {
 export function egressProxyAt(proxyUrl: string, ca: string | undefined): EgressProxy {
   const { origin, username, password } = new URL(proxyUrl);
   const { secure, host, port } = connectTargetOf(origin);
-  const login = Buffer.from(`${unescape(username)}:${unescape(password)}`).toString("base64");
-  const authorization = username || password ? { "proxy-authorization": `Basic ${login}` } : {};
+  const credentials = Buffer.from(`${unescape(username)}:${unescape(password)}`).toString("base64");
+  const authorization = username || password ? { "proxy-authorization": `Basic ${credentials}` } : {};
   const servername = isIP(host) ? undefined : host;
   const connectToProxy = () =>
     (secure ? connectTls({ host, port, servername, ca }) : connect({ host, port })).setNoDelay();
@@ -31,19 +31,19 @@ export function egressProxyAt(proxyUrl: string, ca: string | undefined): EgressP
       headers: { host: path, ...authorization },
       createConnection: () => socket,
     })
-      .on("connect", ({ statusCode = 0 }) => settle(statusCode < 300 ? undefined : refusal(statusCode)))
+      .on("connect", ({ statusCode = 0 }) => settle(statusCode < 300 ? undefined : tunnelFailure(statusCode)))
       .on("error", (error) =>
         settle(proxyFailure(`could not be used (${codeOf(error)}). Tell the operator.`)),
       )
       .end();
-    // Once it is a tunnel, the request no longer listens, and its next user does not listen yet.
+    // Once the tunnel is open, nothing listens for errors until the socket's next user does.
     return socket.on("error", () => socket.destroy());
   };
-  return { open, health: new HealthCheck(() => answers(connectToProxy(), new URL(origin).host)) };
+  return { open, health: new HealthCheck(() => isResponding(connectToProxy(), new URL(origin).host)) };
 }
 
-/** The request is for the proxy itself. Any reply will do, and so will hanging up on it. */
-function answers(socket: Socket, host: string): Promise<boolean> {
+/** The request targets the proxy itself. Any response, or closing the connection, shows that the proxy is up. */
+function isResponding(socket: Socket, host: string): Promise<boolean> {
   return new Promise<boolean>((resolve) => {
     socket.unref().setTimeout(CONNECT_TIMEOUT_MS);
     for (const event of ["data", "end"]) socket.on(event, () => resolve(true));
@@ -52,17 +52,17 @@ function answers(socket: Socket, host: string): Promise<boolean> {
   }).finally(() => socket.destroy());
 }
 
-export const proxyTimeout = () => proxyFailure("did not answer. Tell the operator.");
+export const proxyTimeout = () => proxyFailure("did not respond. Tell the operator.");
 
-function refusal(status: number): OutboundError {
+function tunnelFailure(status: number): OutboundError {
   if (status === 407)
-    return proxyFailure("refused its login (407). Ask the operator to check HOOKHAUL_EGRESS_PROXY.");
+    return proxyFailure("rejected the configured credentials (407). Ask the operator to check HOOKHAUL_EGRESS_PROXY.");
   if (status < 500)
-    return proxyFailure(`refused this destination (${status}). Ask the operator to allow it.`);
+    return proxyFailure(`blocked this destination (${status}). Ask the operator to allow it.`);
   return new OutboundError(
     "unreachable",
-    `The egress proxy could not reach the receiver (${status}). Check that it is up and that its firewall lets webhooks in.`,
+    `The egress proxy could not reach the receiver (${status}). Check that the receiver is up and that its firewall allows webhooks.`,
   );
 }
 
-const proxyFailure = (what: string) => new OutboundError("proxy_failure", `The egress proxy ${what}`);
+const proxyFailure = (problem: string) => new OutboundError("proxy_failure", `The egress proxy ${problem}`);

@@ -4,14 +4,14 @@ import { codeOf } from "@/lib/platform/http-client/failures";
 const HEAD_START_MS = 250;
 const MAX_ADDRESSES = 6;
 
-/** Starts to connect, and calls `settle` later: with an error, or with none once the socket leads to the address. */
+/** Starts to connect, and calls `settle` later: with an error, or with none once connected. */
 export type SocketOpener = (address: string, port: number, settle: (error?: Error) => void) => Socket;
 
 export const openDirectly: SocketOpener = (host, port, settle) =>
   connect({ host, port, noDelay: true }, settle).on("error", settle);
 
 /**
- * Connects to whichever address answers first (RFC 8305). Node's `autoSelectFamily` abandons an
+ * Connects to whichever address responds first (RFC 8305). Node's `autoSelectFamily` abandons an
  * address when it moves on, which fails distant hosts; here the earlier ones stay in the race.
  */
 export function connectToAny(
@@ -36,7 +36,7 @@ export function connectToAny(
       clearTimeout(headStart);
       const host = waiting.shift();
       if (!host) {
-        // "No route" for a family that this machine lacks says less than a refusal from the other.
+        // "No route" for a family that this machine lacks says less than "connection refused" from the other family.
         if (racing.size === 0) reject(errors.find((error) => codeOf(error) === "ECONNREFUSED") ?? errors[0]);
         return;
       }
@@ -62,7 +62,7 @@ export function connectToAny(
   });
 }
 
-/** IPv4 leads because it is what receivers' firewalls list and what every container has. */
+/** IPv4 goes first because it is what receivers' firewalls list and what every container has. */
 function alternateFamilies(addresses: string[]): string[] {
   const v4 = addresses.filter((address) => isIPv4(address));
   const v6 = addresses.filter((address) => !isIPv4(address));

@@ -14,7 +14,7 @@ import { CONNECT_TIMEOUT_MS, type OutboundError } from "@/lib/platform/http-clie
 
 export interface Http1ConnectionOwner {
   release(connection: Http1Connection, now: number): void;
-  /** Its socket has opened, or never will. */
+  /** Called when the socket has opened or failed to open. */
   dialEnded(connection: Http1Connection): void;
   dropIfIdle(connection: Http1Connection): void;
 }
@@ -23,7 +23,7 @@ export interface Http1ConnectionOwner {
 export class Http1Connection implements Transport {
   readonly key: string;
   readonly #client: Client;
-  readonly #destination: ConnectTarget;
+  readonly #target: ConnectTarget;
   #openedAt = 0;
   #lastError: Error | undefined;
   #dialing: { dial: Dial; controller: AbortController } | undefined;
@@ -33,10 +33,10 @@ export class Http1Connection implements Transport {
   constructor(
     { origin, identity }: OutboundRequest,
     private readonly dialer: Dialer,
-    private readonly keeper: Http1ConnectionOwner,
+    private readonly pool: Http1ConnectionOwner,
   ) {
     this.key = poolKeyOf({ origin, identity });
-    this.#destination = connectTargetOf(origin, identity);
+    this.#target = connectTargetOf(origin, identity);
     this.#client = new Client(origin, {
       connect: (_, callback) => this.#connect(callback),
       headersTimeout: 0,
@@ -47,7 +47,7 @@ export class Http1Connection implements Transport {
       maxHeaderSize: MAX_RESPONSE_HEADER_BYTES,
     }).on("disconnect", (_origin, _targets, error) => {
       this.#lastError = error;
-      keeper.dropIfIdle(this);
+      pool.dropIfIdle(this);
     });
   }
 
@@ -67,7 +67,7 @@ export class Http1Connection implements Transport {
   }
 
   release(now: number): void {
-    this.keeper.release(this, now);
+    this.pool.release(this, now);
   }
 
   /** An idle connection must not keep its last request's payload alive. */
@@ -76,17 +76,17 @@ export class Http1Connection implements Transport {
   }
 
   connectTimeoutAfter(timeoutMs: number): OutboundError | null {
-    return this.#dialing ? this.dialer.timeoutError(this.#destination, this.#dialing.dial, timeoutMs) : null;
+    return this.#dialing ? this.dialer.timeoutError(this.#target, this.#dialing.dial, timeoutMs) : null;
   }
 
   destroy(error: Error | null = null): Promise<void> {
     this.#dialing?.controller.abort();
-    this.keeper.dialEnded(this);
+    this.pool.dialEnded(this);
     return this.#client.destroy(error);
   }
 
   #connect(callback: buildConnector.Callback): void {
-    // undici would redial without end a receiver that hangs up before the request is written.
+    // Otherwise undici would reconnect forever to a receiver that closes the connection before the request is written.
     if (this.#hasDialed || !this.#handler) return queueMicrotask(() => void this.destroy(this.#lastError));
     this.#hasDialed = true;
 
@@ -94,16 +94,16 @@ export class Http1Connection implements Transport {
     const { timing, request } = this.#handler;
     const dial: Dial = { phase: "dns", timing, timeoutMs: request.timeoutMs, signal: controller.signal };
     this.#dialing = { dial, controller };
-    const limit = setTimeout(
+    const deadline = setTimeout(
       () => void this.destroy(this.connectTimeoutAfter(CONNECT_TIMEOUT_MS)),
       CONNECT_TIMEOUT_MS,
     );
     const stopDialing = () => {
-      clearTimeout(limit);
+      clearTimeout(deadline);
       this.#dialing = undefined;
-      this.keeper.dialEnded(this);
+      this.pool.dialEnded(this);
     };
-    this.dialer.open(this.#destination, dial).then(
+    this.dialer.open(this.#target, dial).then(
       (socket) => {
         stopDialing();
         this.#openedAt = performance.now();

@@ -6,7 +6,7 @@ import { HandshakeQueue } from "./handshake-queue";
 const MAX_IDLE = 4096;
 const MAX_IDLE_PER_ORIGIN = 1024;
 
-/** Keeps idle HTTP/1.1 connections. An origin without one costs nothing, and the caller bounds those in use. */
+/** Keeps idle HTTP/1.1 connections. Unused origins cost no memory, and the caller limits active connections. */
 export class Http1Pool implements TransportPool, Http1ConnectionOwner {
   readonly #byKey = new Map<string, Http1Connection[]>();
   /** Longest idle first. */
@@ -16,7 +16,7 @@ export class Http1Pool implements TransportPool, Http1ConnectionOwner {
 
   constructor(private readonly dialer: Dialer) {}
 
-  /** Prefers the one used last, so that those left over from a burst time out. */
+  /** Prefers the most recently used connection, so that those left over from a burst time out. */
   acquire(handler: RequestHandler): void {
     const key = poolKeyOf(handler.request);
     const stack = this.#byKey.get(key);

@@ -11,7 +11,7 @@ export class Http2Pool implements TransportPool, Http2SessionOwner {
   readonly #byKey = new Map<string, Set<Http2Session>>();
   /** Longest idle first. */
   readonly #idle = new Set<Http2Session>();
-  readonly #withoutHttp2 = new LRUCache<string, true>({ max: 50_000, ttl: MAX_AGE_MS });
+  readonly #http1Only = new LRUCache<string, true>({ max: 50_000, ttl: MAX_AGE_MS });
   #closed = false;
 
   constructor(
@@ -21,35 +21,35 @@ export class Http2Pool implements TransportPool, Http2SessionOwner {
 
   acquire(handler: RequestHandler): void {
     const key = poolKeyOf(handler.request);
-    if (this.#withoutHttp2.has(key)) return this.http1.acquire(handler);
+    if (this.#http1Only.has(key)) return this.http1.acquire(handler);
     const sessions = this.#byKey.get(key) ?? new Set();
     this.#byKey.set(key, sessions);
     const session =
-      [...sessions].find(({ hasRoom }) => hasRoom) ?? new Http2Session(handler, this.dialer, this);
+      [...sessions].find(({ hasCapacity }) => hasCapacity) ?? new Http2Session(handler, this.dialer, this);
     sessions.add(session);
     this.#idle.delete(session);
     handler.sendOn(new Http2Stream(session));
   }
 
   acquireReplacement(handler: RequestHandler): void {
-    if (this.#withoutHttp2.has(poolKeyOf(handler.request))) this.http1.acquireReplacement(handler);
+    if (this.#http1Only.has(poolKeyOf(handler.request))) this.http1.acquireReplacement(handler);
     else this.acquire(handler);
   }
 
-  rest(session: Http2Session): void {
+  markIdle(session: Http2Session): void {
     this.#idle.add(session);
     const [longestIdle = session] = this.#idle;
     if (this.#closed || this.#idle.size > MAX_IDLE) longestIdle.retire();
   }
 
-  forget(session: Http2Session): void {
+  remove(session: Http2Session): void {
     const sessions = this.#byKey.get(session.key);
     this.#idle.delete(session);
     if (sessions?.delete(session) && sessions.size === 0) this.#byKey.delete(session.key);
   }
 
-  noteNoHttp2({ key }: Http2Session): void {
-    this.#withoutHttp2.set(key, true);
+  markHttp1Only({ key }: Http2Session): void {
+    this.#http1Only.set(key, true);
   }
 
   close(): void {

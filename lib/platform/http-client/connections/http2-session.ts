@@ -7,30 +7,30 @@ import { connectTargetOf, type ConnectTarget } from "./connect-target";
 import type { Dial, Dialer } from "./dialer";
 import { CONNECT_TIMEOUT_MS, type OutboundError } from "@/lib/platform/http-client/failures";
 
-/** Bodies that wait to be written count against this, and the engine has bounded those already. */
+/** Bodies that wait to be written count against this, and the delivery engine already limits them. */
 const SESSION_MEMORY_MB = 1024;
 
 export interface Http2SessionOwner {
-  /** It carries no request, and can take more. */
-  rest(session: Http2Session): void;
-  forget(session: Http2Session): void;
-  noteNoHttp2(session: Http2Session): void;
+  /** Called when the session has no requests and can accept more. */
+  markIdle(session: Http2Session): void;
+  remove(session: Http2Session): void;
+  markHttp1Only(session: Http2Session): void;
 }
 
-/** One HTTP/2 connection, from dialling until its last stream has ended. */
+/** One HTTP/2 connection, from dialing until its last stream has ended. */
 export class Http2Session {
   readonly key: string;
-  /** Gives null if the receiver chose HTTP/1.1. */
+  /** Resolves to null if the receiver chose HTTP/1.1. */
   readonly opened: Promise<ClientHttp2Session | null>;
-  /** Streams past this one were not processed, says the receiver's GOAWAY. */
+  /** From the receiver's GOAWAY: streams with a higher id were not processed. */
   lastStreamId = Infinity;
-  readonly #destination: ConnectTarget;
+  readonly #target: ConnectTarget;
   readonly #dial: Dial;
   readonly #dialing = new AbortController();
   readonly #createdAt = performance.now();
   #socket: Socket | undefined;
   #client: ClientHttp2Session | undefined;
-  #users = 0;
+  #requests = 0;
   #streams = 0;
   #retired = false;
   #idleTimer: NodeJS.Timeout | undefined;
@@ -38,10 +38,10 @@ export class Http2Session {
   constructor(
     { request, timing }: RequestHandler,
     private readonly dialer: Dialer,
-    private readonly keeper: Http2SessionOwner,
+    private readonly pool: Http2SessionOwner,
   ) {
     this.key = poolKeyOf(request);
-    this.#destination = connectTargetOf(request.origin, request.identity);
+    this.#target = connectTargetOf(request.origin, request.identity);
     this.#dial = {
       phase: "dns",
       timing,
@@ -56,41 +56,41 @@ export class Http2Session {
     return this.#client !== undefined;
   }
 
-  /** Until the receiver has named its limit, everybody waits for this connection rather than open another. */
-  get hasRoom(): boolean {
-    return !this.#client || this.#users < this.#limit;
+  /** Until the receiver has sent its stream limit, all requests wait for this connection rather than open another. */
+  get hasCapacity(): boolean {
+    return !this.#client || this.#requests < this.#limit;
   }
 
   connectTimeoutAfter(timeoutMs: number): OutboundError | null {
-    return this.#client ? null : this.dialer.timeoutError(this.#destination, this.#dial, timeoutMs);
+    return this.#client ? null : this.dialer.timeoutError(this.#target, this.#dial, timeoutMs);
   }
 
-  enter(): void {
-    this.#users++;
+  addRequest(): void {
+    this.#requests++;
     clearTimeout(this.#idleTimer);
   }
 
-  /** Whether one who has entered may start a stream. */
-  takeStream(): boolean {
+  /** Whether a request that was added may start a stream. */
+  acquireStream(): boolean {
     if (this.#retired || this.#streams >= this.#limit) return false;
     this.#streams++;
     return true;
   }
 
-  leave(hadStream: boolean): void {
-    this.#users--;
+  removeRequest(hadStream: boolean): void {
+    this.#requests--;
     if (hadStream) this.#streams--;
     if (this.#retired || performance.now() - this.#createdAt > MAX_AGE_MS) return this.retire();
-    if (this.#users > 0) return;
+    if (this.#requests > 0) return;
     this.#idleTimer = setTimeout(() => this.retire(), IDLE_MS);
-    this.keeper.rest(this);
+    this.pool.markIdle(this);
   }
 
-  /** Takes no more requests, and closes once those that it has are over. */
+  /** Stops accepting requests, and closes once the current requests finish. */
   retire(): void {
     this.#retired = true;
-    this.keeper.forget(this);
-    if (this.#users > 0) return;
+    this.pool.remove(this);
+    if (this.#requests > 0) return;
     clearTimeout(this.#idleTimer);
     this.#dialing.abort();
     this.#client?.destroy();
@@ -103,17 +103,17 @@ export class Http2Session {
 
   async #open(): Promise<ClientHttp2Session | null> {
     const { signal } = this.#dial;
-    const giveUp = () => this.#dialing.abort(this.connectTimeoutAfter(CONNECT_TIMEOUT_MS));
-    const limit = setTimeout(giveUp, CONNECT_TIMEOUT_MS);
+    const abortDial = () => this.#dialing.abort(this.connectTimeoutAfter(CONNECT_TIMEOUT_MS));
+    const deadline = setTimeout(abortDial, CONNECT_TIMEOUT_MS);
     try {
       const { connect } = await import("node:http2");
-      const socket = (this.#socket = await this.dialer.open(this.#destination, this.#dial));
+      const socket = (this.#socket = await this.dialer.open(this.#target, this.#dial));
       if ((socket as TLSSocket).alpnProtocol !== "h2") {
-        this.keeper.noteNoHttp2(this);
+        this.pool.markHttp1Only(this);
         this.retire();
         return null;
       }
-      const client = connect(this.#destination.origin, {
+      const client = connect(this.#target.origin, {
         createConnection: () => socket,
         maxSessionMemory: SESSION_MEMORY_MB,
         settings: { enablePush: false, maxHeaderListSize: MAX_RESPONSE_HEADER_BYTES },
@@ -124,15 +124,15 @@ export class Http2Session {
       });
       // Each stream gets the error too.
       client.on("error", () => this.retire()).on("close", () => this.retire());
-      const hungUp = once(client, "close", { signal }).then(() => Promise.reject(connectionClosed()));
-      await Promise.race([once(client, "remoteSettings", { signal }), hungUp]);
+      const closedEarly = once(client, "close", { signal }).then(() => Promise.reject(connectionClosed()));
+      await Promise.race([once(client, "remoteSettings", { signal }), closedEarly]);
       return (this.#client = client);
     } catch (error) {
       const cause: unknown = signal.aborted ? signal.reason : error;
       this.retire();
       throw cause;
     } finally {
-      clearTimeout(limit);
+      clearTimeout(deadline);
     }
   }
 }

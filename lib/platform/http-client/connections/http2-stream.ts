@@ -10,28 +10,28 @@ const CANCEL = 8;
 export class Http2Stream implements Transport {
   readonly isReused: boolean;
   #stream: ClientHttp2Stream | undefined;
-  #hasPlace = false;
-  #isAnswered = false;
-  #isOver = false;
+  #hasStreamSlot = false;
+  #hasResponse = false;
+  #isReleased = false;
 
   constructor(private readonly session: Http2Session) {
     this.isReused = session.isOpen;
-    session.enter();
+    session.addRequest();
   }
 
   dispatch(handler: RequestHandler): void {
     this.session.opened
       .then((client) => {
-        if (this.#isOver) return;
-        this.#hasPlace = client !== null && this.session.takeStream();
-        if (client && this.#hasPlace) return this.#start(client, handler);
+        if (this.#isReleased) return;
+        this.#hasStreamSlot = client !== null && this.session.acquireStream();
+        if (client && this.#hasStreamSlot) return this.#start(client, handler);
         this.release();
         if (client && !client.closed && !client.destroyed) handler.onNoCapacity();
         else handler.onNotProcessed(connectionClosed());
       })
       .catch((error: Error) => {
         this.release();
-        handler.onResponseError(null, explained(error));
+        handler.onResponseError(null, toOutboundError(error));
       });
   }
 
@@ -40,16 +40,16 @@ export class Http2Stream implements Transport {
   }
 
   release(): void {
-    if (this.#isOver) return;
-    this.#isOver = true;
+    if (this.#isReleased) return;
+    this.#isReleased = true;
     const { localClose, remoteClose } = this.#stream?.state ?? {};
     if (!localClose || !remoteClose) this.#stream?.close(CANCEL);
-    this.session.leave(this.#hasPlace);
+    this.session.removeRequest(this.#hasStreamSlot);
   }
 
   destroy(): void {
-    // Silence may mean that the whole connection is dead, and it would swallow every later request too.
-    if (!this.#isOver && !this.#isAnswered) this.session.retire();
+    // No response may mean that the whole connection is dead, in which case every later request would time out too.
+    if (!this.#isReleased && !this.#hasResponse) this.session.retire();
     this.release();
   }
 
@@ -66,29 +66,29 @@ export class Http2Stream implements Transport {
       { endStream: !body },
     ));
     const fail = (error: Error) => {
-      if (this.#isOver) return;
+      if (this.#isReleased) return;
       const { lastStreamId } = this.session;
-      const isLeftOver = (stream.id ?? Infinity) > lastStreamId;
-      const unseen = !this.#isAnswered && (isLeftOver || stream.rstCode === REFUSED_STREAM);
+      const isPastGoaway = (stream.id ?? Infinity) > lastStreamId;
+      const notProcessed = !this.#hasResponse && (isPastGoaway || stream.rstCode === REFUSED_STREAM);
       if (client.closed || client.destroyed) this.session.retire();
       this.release();
-      if (unseen && isLeftOver && lastStreamId > 0) handler.onNoCapacity();
-      else if (unseen) handler.onNotProcessed(explained(error));
-      else handler.onResponseError(null, explained(error));
+      if (notProcessed && isPastGoaway && lastStreamId > 0) handler.onNoCapacity();
+      else if (notProcessed) handler.onNotProcessed(toOutboundError(error));
+      else handler.onResponseError(null, toOutboundError(error));
     };
-    stream.on("response", ({ ":status": status = 0, ...replyHeaders }) => {
-      this.#isAnswered = true;
-      handler.onResponseStart(null, status, replyHeaders);
+    stream.on("response", ({ ":status": status = 0, ...responseHeaders }) => {
+      this.#hasResponse = true;
+      handler.onResponseStart(null, status, responseHeaders);
     });
     stream.on("data", (chunk: Buffer) => handler.onResponseData(null, chunk));
-    stream.on("end", () => this.#isAnswered && handler.onResponseEnd());
+    stream.on("end", () => this.#hasResponse && handler.onResponseEnd());
     stream.on("error", fail).on("close", () => fail(connectionClosed()));
     handler.onRequestStart();
     if (body) stream.end(body);
   }
 }
 
-function explained(error: Error): Error {
+function toOutboundError(error: Error): Error {
   if (isReset(error) || !codeOf(error).startsWith("ERR_HTTP2_")) return error;
   const reason = /NGHTTP2_(\w+)|code (\d+)/.exec(error.message)?.slice(1).join("");
   return new OutboundError(

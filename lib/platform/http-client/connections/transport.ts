@@ -7,12 +7,12 @@ export const IDLE_MS = 30_000;
 export const MAX_AGE_MS = 300_000;
 export const MAX_RESPONSE_HEADER_BYTES = 64 * 1024;
 
-/** A request under way. The `onResponse` methods are shaped as undici calls them. */
+/** A request in progress. The `onResponse` methods are shaped as undici calls them. */
 export interface RequestHandler {
   readonly request: OutboundRequest;
   readonly timing: Timing;
   readonly isSettled: boolean;
-  sendOn(carrier: Transport): void;
+  sendOn(transport: Transport): void;
   onRequestStart(): void;
   /** Called with what an HTTP/1.1 socket has read, before undici parses it. */
   onBytes(bytes: Buffer): void;
@@ -20,9 +20,9 @@ export interface RequestHandler {
   onResponseData(controller: unknown, chunk: Buffer): void;
   onResponseEnd(): void;
   onResponseError(controller: unknown, error: Error): void;
-  /** The connection took other requests and had no room for this one, so trying the next makes progress. */
+  /** The connection accepted other requests and had no capacity left, so trying another connection makes progress. */
   onNoCapacity(): void;
-  /** The receiver is known not to have taken the request in, so it is safe to send again. */
+  /** The receiver is known not to have processed the request, so it is safe to resend. */
   onNotProcessed(error: Error): void;
 }
 
@@ -33,7 +33,7 @@ export interface Transport {
   dispatch(handler: RequestHandler): void;
   /** The error for a deadline that passes while the socket is still being opened, else null. */
   connectTimeoutAfter(timeoutMs: number): OutboundError | null;
-  /** After a whole reply. */
+  /** Called after a complete response. */
   release(now: number): void;
   destroy(): unknown;
 }

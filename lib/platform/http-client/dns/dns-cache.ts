@@ -26,8 +26,8 @@ const SYSTEM_FILES_TTL_MS = 5000;
 const IPV6_GRACE_MS = 100;
 
 const NO_SUCH_NAME = new Set(["ENOTFOUND", "ENODATA", "EBADNAME"]);
-/** Some name servers refuse a query for the root zone, which shows that they are up too. */
-const ANSWERS_FOR_ROOT = new Set([...NO_SUCH_NAME, "EREFUSED", "ENOTIMP"]);
+/** Some name servers refuse a query for the root zone, which still shows that they are up. */
+const ROOT_QUERY_CODES = new Set([...NO_SUCH_NAME, "EREFUSED", "ENOTIMP"]);
 
 interface Answer {
   result: string[] | OutboundError;
@@ -35,21 +35,21 @@ interface Answer {
 }
 
 /**
- * Asks DNS on the event loop. `dns.lookup` would wait in one of two threads, where a few slow
+ * Queries DNS on the event loop. `dns.lookup` would wait in one of two threads, where a few slow
  * names stall all others, and it reports no TTL.
  */
 export class DnsCache {
-  /** Asks for the root zone, which no receiver's name servers can break. */
+  /** Queries the root zone, which no receiver's name servers can break. */
   readonly health = new HealthCheck(() =>
     this.#withResolver((resolver) => resolver.resolveNs(".")).then(
       () => true,
-      (error: unknown) => ANSWERS_FOR_ROOT.has(codeOf(error)),
+      (error: unknown) => ROOT_QUERY_CODES.has(codeOf(error)),
     ),
   );
   readonly #answers = new LRUCache<string, Answer["result"]>({ max: MAX_NAMES });
   readonly #pending = new Map<string, Promise<Answer["result"]>>();
   readonly #resolvers = new Set<Resolver>();
-  #systemNames: { value: Promise<SystemResolverConfig>; readAt: number } | undefined;
+  #systemConfig: { value: Promise<SystemResolverConfig>; readAt: number } | undefined;
 
   constructor(
     private readonly servers: string[],
@@ -83,20 +83,20 @@ export class DnsCache {
   }
 
   async #lookUp(host: string): Promise<Answer> {
-    const { hosts, searchDomains } = await this.#readSystemNames();
+    const { hosts, searchDomains } = await this.#readSystemConfig();
     const listed = hosts.get(host.replace(/\.$/, ""));
     if (listed) return { result: listed, ttlMs: SYSTEM_FILES_TTL_MS };
     return this.#withResolver((resolver) => search(resolver, host, searchDomains));
   }
 
-  async #withResolver<Result>(ask: (resolver: Resolver) => Promise<Result>): Promise<Result> {
+  async #withResolver<Result>(run: (resolver: Resolver) => Promise<Result>): Promise<Result> {
     // A shared resolver could not cancel one lookup, and would shorten its timeouts to suit the fast names.
     const resolver = new Resolver({ timeout: 1000, tries: 4 });
     if (this.servers.length > 0) resolver.setServers(this.servers);
     const deadline = setTimeout(() => resolver.cancel(), CONNECT_TIMEOUT_MS);
     this.#resolvers.add(resolver);
     try {
-      return await ask(resolver);
+      return await run(resolver);
     } finally {
       clearTimeout(deadline);
       resolver.cancel();
@@ -104,12 +104,12 @@ export class DnsCache {
     }
   }
 
-  #readSystemNames(): Promise<SystemResolverConfig> {
+  #readSystemConfig(): Promise<SystemResolverConfig> {
     const now = performance.now();
-    if (!this.#systemNames || now - this.#systemNames.readAt > SYSTEM_FILES_TTL_MS) {
-      this.#systemNames = { value: readSystemResolverConfig(this.configFolder), readAt: now };
+    if (!this.#systemConfig || now - this.#systemConfig.readAt > SYSTEM_FILES_TTL_MS) {
+      this.#systemConfig = { value: readSystemResolverConfig(this.configFolder), readAt: now };
     }
-    return this.#systemNames.value;
+    return this.#systemConfig.value;
   }
 }
 
@@ -117,32 +117,32 @@ async function search(resolver: Resolver, host: string, searchDomains: string[])
   let code = "ENOTFOUND";
   for (const name of candidateNames(host, searchDomains)) {
     const { records, errors } = await query(resolver, name);
-    const trouble = errors.find((error) => !NO_SUCH_NAME.has(error));
+    const serverError = errors.find((error) => !NO_SUCH_NAME.has(error));
     if (records.length > 0) {
-      // Half an answer may lack the only family that this machine can reach.
-      const ttlMs = Math.min(trouble ? FAILURE_TTL_MS : MAX_TTL_MS, ...records.map(({ ttl }) => ttl * 1000));
+      // A partial answer may lack the only family that this machine can reach.
+      const ttlMs = Math.min(serverError ? FAILURE_TTL_MS : MAX_TTL_MS, ...records.map(({ ttl }) => ttl * 1000));
       return { result: records.map(({ address }) => address), ttlMs: Math.max(MIN_TTL_MS, ttlMs) };
     }
-    code = trouble ?? code;
+    code = serverError ?? code;
     // Docker's and systemd's resolvers refuse or fail a bare name that another candidate may still answer.
-    if (trouble && (host.includes(".") || errors.includes("ECANCELLED"))) break;
+    if (serverError && (host.includes(".") || errors.includes("ECANCELLED"))) break;
   }
   return { result: lookupFailure(host, code), ttlMs: FAILURE_TTL_MS };
 }
 
 async function query(resolver: Resolver, name: string) {
   const errors: string[] = [];
-  const settle = (asked: Promise<RecordWithTtl[]>) =>
-    asked.then(
+  const settle = (lookup: Promise<RecordWithTtl[]>) =>
+    lookup.then(
       (records) => records.slice(0, MAX_ADDRESSES_PER_FAMILY),
       (error: unknown) => {
         errors.push(codeOf(error));
         return [];
       },
     );
-  const askedV4 = settle(resolver.resolve4(name, { ttl: true }));
-  const askedV6 = settle(resolver.resolve6(name, { ttl: true }));
-  const v4 = await askedV4;
-  const v6 = await (v4.length > 0 ? Promise.race([askedV6, sleep(IPV6_GRACE_MS, [])]) : askedV6);
+  const lookupV4 = settle(resolver.resolve4(name, { ttl: true }));
+  const lookupV6 = settle(resolver.resolve6(name, { ttl: true }));
+  const v4 = await lookupV4;
+  const v6 = await (v4.length > 0 ? Promise.race([lookupV6, sleep(IPV6_GRACE_MS, [])]) : lookupV6);
   return { records: [...v4, ...v6], errors };
 }

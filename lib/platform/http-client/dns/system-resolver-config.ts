@@ -44,7 +44,7 @@ async function readWords(path: string): Promise<string[][]> {
   );
 }
 
-/** The names to ask DNS for, in order. One with a dot goes first as it is, whatever `ndots` says: most are public. */
+/** The names to query, in order. A name with a dot is tried unchanged first, whatever `ndots` says: most are public. */
 export function candidateNames(host: string, searchDomains: string[]): string[] {
   if (host.endsWith(".")) return [host];
   const searched = searchDomains.map((domain) => `${host}.${domain}`);

@@ -3,8 +3,8 @@ import ipaddr from "ipaddr.js";
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 export type Network = [Address, number];
 
-/** `allowed` is inside a network that the operator opened. No setting opens `closed`. */
-type AddressClass = "public" | "allowed" | "private" | "closed";
+/** `allowed` is inside HOOKHAUL_ALLOW_NETWORKS. No setting allows a `blocked` address. */
+type AddressClass = "public" | "allowed" | "private" | "blocked";
 
 export function parseNetworks(cidrs: string[]): Network[] {
   return cidrs.map((cidr) => {
@@ -14,7 +14,7 @@ export function parseNetworks(cidrs: string[]): Network[] {
   });
 }
 
-const CLOSED_RANGES = new Set(["unspecified", "linkLocal", "multicast", "broadcast"]);
+const BLOCKED_RANGES = new Set(["unspecified", "linkLocal", "multicast", "broadcast"]);
 
 /** Cloud metadata services outside the link-local ranges. */
 const METADATA = parseNetworks([
@@ -33,15 +33,15 @@ const SIX_TO_FOUR = parseNetworks(["2002::/16"]);
 const LOCALLY_TRANSLATED = parseNetworks(["::/96", "::ffff:0:0:0/96", "64:ff9b:1::/48"]);
 
 export function classifyAddress(text: string, allowed: Network[]): AddressClass {
-  if (!ipaddr.isValid(text)) return "closed";
+  if (!ipaddr.isValid(text)) return "blocked";
   const address = ipaddr.process(text);
-  const carried = carriedIpv4(address);
-  if (isClosed(address) || (carried && isClosed(carried))) return "closed";
+  const embedded = embeddedIpv4(address);
+  if (isAlwaysBlocked(address) || (embedded && isAlwaysBlocked(embedded))) return "blocked";
   if (within(address, allowed)) return "allowed";
-  return isPublic(carried && !within(address, LOCALLY_TRANSLATED) ? carried : address) ? "public" : "private";
+  return isPublic(embedded && !within(address, LOCALLY_TRANSLATED) ? embedded : address) ? "public" : "private";
 }
 
-function carriedIpv4(address: Address): Address | null {
+function embeddedIpv4(address: Address): Address | null {
   if (within(address, SIX_TO_FOUR)) return ipaddr.fromByteArray(address.toByteArray().slice(2, 6));
   const translated = within(address, NAT64) || within(address, LOCALLY_TRANSLATED);
   return translated && address.range() !== "loopback"
@@ -49,8 +49,8 @@ function carriedIpv4(address: Address): Address | null {
     : null;
 }
 
-function isClosed(address: Address): boolean {
-  return CLOSED_RANGES.has(address.range()) || within(address, METADATA);
+function isAlwaysBlocked(address: Address): boolean {
+  return BLOCKED_RANGES.has(address.range()) || within(address, METADATA);
 }
 
 function isPublic(address: Address): boolean {

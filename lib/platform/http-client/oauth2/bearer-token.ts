@@ -7,8 +7,8 @@ import { sendToOtherOrigin } from "@/lib/platform/http-client/cross-origin";
 import type { Token, TokenCache } from "./token-cache";
 import { secretsOf, TOKEN_TIMEOUT, tokenFailure, tokenRequest } from "./token-request";
 
-const NO_ROOM =
-  "The receiver refused the token, and the rate limit left no room to try a new one in this attempt.";
+const RATE_LIMITED =
+  "The receiver rejected the token, and the rate limit did not allow another request with a new token in this attempt.";
 
 /** Sends with a bearer token from the client credentials grant, and once more with a new one after a 401. */
 export function withBearerToken(
@@ -20,23 +20,23 @@ export function withBearerToken(
   const key = hash("sha256", JSON.stringify([identity.id, client]), "base64");
   const clientSecrets = secretsOf(client);
 
-  function askFor(request: OutboundRequest): Promise<Exchange> {
-    const asking = tokenRequest(client, request);
-    return asking.origin === request.origin
-      ? send({ ...asking, identity })
-      : sendToOtherOrigin(send, asking, identity);
+  function requestToken(request: OutboundRequest): Promise<Exchange> {
+    const grantRequest = tokenRequest(client, request);
+    return grantRequest.origin === request.origin
+      ? send({ ...grantRequest, identity })
+      : sendToOtherOrigin(send, grantRequest, identity);
   }
 
   return async (request) => {
     const startedAt = performance.now() - (request.spentMs ?? 0);
     const spentMs = () => Math.round(performance.now() - startedAt);
     const secrets = [...clientSecrets];
-    const tokenAfter = (refused?: Token) =>
-      within(
+    const tokenAfter = (rejected?: Token) =>
+      withDeadline(
         request.timeoutMs - spentMs(),
-        tokens.get(key, () => askFor(request), refused),
+        tokens.get(key, () => requestToken(request), rejected),
       );
-    // With no reply, a token server's 400, 410 or 429 cannot be taken for the receiver's.
+    // The response is dropped, so that a token server's 400, 410 or 429 is not mistaken for the receiver's.
     const failed = (failure: RequestFailure): Exchange => ({
       response: null,
       failure,
@@ -58,12 +58,12 @@ export function withBearerToken(
     if (exchange.response?.status !== 401 || token.keepUntil > performance.now()) return exchange;
     const renewed = await tokenAfter(token);
     if ("message" in renewed) return failed(renewed);
-    return request.mayResend?.() === false ? failed(tokenFailure(NO_ROOM)) : sendWith(renewed);
+    return request.mayResend?.() === false ? failed(tokenFailure(RATE_LIMITED)) : sendWith(renewed);
   };
 }
 
 /** The token request may be another attempt's, with a later deadline. */
-function within(
+function withDeadline(
   ms: number,
   token: Token | Promise<Token | RequestFailure>,
 ): Token | Promise<Token | RequestFailure> {

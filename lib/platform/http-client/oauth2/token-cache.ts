@@ -3,15 +3,15 @@ import type { Exchange } from "@/lib/platform/http-client/exchange";
 import { isInternalFailure, type RequestFailure } from "@/lib/platform/http-client/failures";
 import { parseTokenResponse, tokenFailure } from "./token-request";
 
-const LONGEST_LIFE_MS = 24 * 3_600_000;
+const MAX_TTL_MS = 24 * 3_600_000;
 /** A token is replaced this long before it expires, or a tenth of its life if that is less. */
 const MARGIN_MS = 60_000;
-/** If a new token is refused as well, the fault lies elsewhere, and token servers ration their tokens. */
+/** If a new token is rejected too, the cause lies elsewhere, and token servers rate-limit their clients. */
 const RENEWAL_PAUSE_MS = 30_000;
 
 export interface Token {
   value: string;
-  /** Until then, a 401 is no reason to get another. */
+  /** Until this time, a 401 does not trigger a renewal. */
   keepUntil: number;
 }
 
@@ -23,16 +23,16 @@ export class TokenCache {
   });
   readonly #pending = new Map<string, Promise<Token | RequestFailure>>();
 
-  /** However many ask at once, `request` is called once. A token that was `refused` is not given again. */
+  /** Concurrent callers share one call to `request`. The `rejected` token is never returned again. */
   get(
     key: string,
     request: () => Promise<Exchange>,
-    refused?: Token,
+    rejected?: Token,
   ): Token | Promise<Token | RequestFailure> {
-    const kept = this.#tokens.get(key);
-    if (kept && kept !== refused) return kept;
+    const cached = this.#tokens.get(key);
+    if (cached && cached !== rejected) return cached;
     this.#tokens.delete(key);
-    const pending = this.#pending.get(key) ?? this.#obtain(key, request, refused !== undefined);
+    const pending = this.#pending.get(key) ?? this.#obtain(key, request, rejected !== undefined);
     this.#pending.set(key, pending);
     return pending;
   }
@@ -48,8 +48,8 @@ export class TokenCache {
     const grant = parseTokenResponse(exchange);
     if (typeof grant === "string") return tokenFailure(grant);
     const token = { value: grant.value, keepUntil: isRenewal ? performance.now() + RENEWAL_PAUSE_MS : 0 };
-    const lifeMs = Math.min(grant.lifeMs, LONGEST_LIFE_MS);
-    this.#tokens.set(key, token, { ttl: Math.ceil(lifeMs - Math.min(MARGIN_MS, lifeMs / 10)) });
+    const ttlMs = Math.min(grant.ttlMs, MAX_TTL_MS);
+    this.#tokens.set(key, token, { ttl: Math.ceil(ttlMs - Math.min(MARGIN_MS, ttlMs / 10)) });
     return token;
   }
 }

@@ -4,18 +4,18 @@ import type { Exchange, OutboundRequest } from "@/lib/platform/http-client/excha
 import type { RequestFailure } from "@/lib/platform/http-client/failures";
 import { parseTargetUrl } from "@/lib/platform/http-client/target-url";
 
-const LONGEST_TOKEN = 16 * 1024;
-const KEPT_REPLY_BYTES = 64 * 1024;
-const USUAL_LIFE_S = 3600;
+const MAX_TOKEN_LENGTH = 16 * 1024;
+const MAX_RESPONSE_BYTES = 64 * 1024;
+const DEFAULT_TTL_S = 3600;
 
 const grant = z.object({
   access_token: z
     .string()
-    .max(LONGEST_TOKEN)
+    .max(MAX_TOKEN_LENGTH)
     .regex(/^[!-~]+$/),
   token_type: z.string().nullish(),
   // Some servers send it as a string.
-  expires_in: z.coerce.number().positive().catch(USUAL_LIFE_S),
+  expires_in: z.coerce.number().positive().catch(DEFAULT_TTL_S),
 });
 
 /** Longer text is left out rather than cut, since half a secret would escape redaction. */
@@ -23,19 +23,19 @@ const quotable = z
   .string()
   .transform((text) => /^[ -~]{1,300}$/m.exec(text)?.[0])
   .catch(undefined);
-const refusal = z.object({ error: quotable, error_description: quotable });
+const errorResponse = z.object({ error: quotable, error_description: quotable });
 
 const formEncoded = (value: string) => new URLSearchParams({ "": value }).toString().slice(1);
 
 /** RFC 6749 has both parts form-encoded before they are joined. */
-const loginOf = ({ client_id, client_secret }: OAuth2Settings) =>
+const basicCredentials = ({ client_id, client_secret }: OAuth2Settings) =>
   Buffer.from(`${formEncoded(client_id)}:${formEncoded(client_secret)}`).toString("base64");
 
-/** The forms in which the client secret leaves. */
+/** Every encoding in which the client secret is sent. */
 export const secretsOf = (client: OAuth2Settings) => [
   client.client_secret,
   formEncoded(client.client_secret),
-  loginOf(client),
+  basicCredentials(client),
 ];
 
 export function tokenRequest(
@@ -61,40 +61,40 @@ export function tokenRequest(
       "content-type": "application/x-www-form-urlencoded",
       accept: "application/json",
       ...(headers["user-agent"] && { "user-agent": headers["user-agent"] }),
-      ...(!inBody && { authorization: `Basic ${loginOf(client)}` }),
+      ...(!inBody && { authorization: `Basic ${basicCredentials(client)}` }),
     },
     body: Buffer.from(new URLSearchParams(given).toString()),
     timeoutMs,
     http2,
-    keptBytes: KEPT_REPLY_BYTES,
+    keptBytes: MAX_RESPONSE_BYTES,
   };
 }
 
-/** The token, or a sentence that says why there is none. */
+/** The token, or an error message. */
 export function parseTokenResponse({
   response,
   failure,
-}: Exchange): { value: string; lifeMs: number } | string {
+}: Exchange): { value: string; ttlMs: number } | string {
   if (!response) {
     if (failure?.type === "timeout") return TOKEN_TIMEOUT;
     return failure!.message.replace(/\b([Tt]he) receiver\b/g, "$1 token server");
   }
   const json = jsonIn(response.body);
   if (failure?.type === "redirect")
-    return `The token server answered ${response.status}, a redirect. Give the final token_url.`;
+    return `The token server responded with ${response.status}, a redirect. Give the final token_url.`;
   if (failure) {
-    const said = Object.values(refusal.safeParse(json).data ?? {})
+    const reason = Object.values(errorResponse.safeParse(json).data ?? {})
       .filter(Boolean)
       .join(": ");
-    const remedy = response.status < 429 ? " Check the endpoint's oauth2 settings." : "";
-    return `The token server answered ${response.status}${said && ` (${said})`}.${remedy}`;
+    const hint = response.status < 429 ? " Check the endpoint's oauth2 settings." : "";
+    return `The token server responded with ${response.status}${reason && ` (${reason})`}.${hint}`;
   }
   const { data } = grant.safeParse(json);
-  if (!data) return "The token server's reply is not JSON with a usable access_token. Check token_url.";
+  if (!data) return "The token server's response is not JSON with a usable access_token. Check token_url.";
   if (data.token_type && data.token_type.toLowerCase() !== "bearer") {
-    return "The token server gave a token whose token_type is not Bearer. Have it issue bearer tokens to this client.";
+    return "The token server returned a token whose token_type is not Bearer. Have it issue bearer tokens to this client.";
   }
-  return { value: data.access_token, lifeMs: data.expires_in * 1000 };
+  return { value: data.access_token, ttlMs: data.expires_in * 1000 };
 }
 
 export const tokenFailure = (cause: string): RequestFailure => ({
@@ -103,7 +103,7 @@ export const tokenFailure = (cause: string): RequestFailure => ({
 });
 
 export const TOKEN_TIMEOUT =
-  "The token server did not answer in time. Check that it is up, or raise timeout_ms.";
+  "The token server did not respond in time. Check that it is up, or raise timeout_ms.";
 
 function jsonIn(body: Buffer): unknown {
   try {
