@@ -5,22 +5,22 @@ import { ApiError } from "./errors";
 import { prepare, withIdempotency, type Fields } from "./request";
 import { sendWithRetries } from "./send";
 
-interface Tries {
-  /** How often a request is sent again after no reply, a 429 or a 5xx. 5 unless given. */
+interface RetryOptions {
+  /** How many times to retry after a connection error, a 429 or a 5xx. Defaults to 5. */
   retries?: number;
-  /** For each try. 75,000 unless given, which outlasts the longest test or poll. */
+  /** The timeout for each try. Defaults to 75,000, which is longer than any test event or long poll. */
   timeoutMs?: number;
 }
 
-export interface ClientOptions extends Tries {
+export interface ClientOptions extends RetryOptions {
   /** Where Hookhaul is served, such as http://127.0.0.1:3000. */
   url: string;
   /** An API key or a portal link's token. Hookhaul's own pages leave it out, and send their cookie. */
   key?: string;
 }
 
-export interface RequestOptions extends Tries {
-  /** A random one unless given. Give your own if your program may make the same call again. */
+export interface RequestOptions extends RetryOptions {
+  /** Defaults to a random key. Pass your own if your program may make the same call again. */
   idempotencyKey?: string;
   signal?: AbortSignal;
 }
@@ -30,10 +30,8 @@ interface Page<Item> {
   next_cursor: string | null;
 }
 
-/** Await a list for one page, or use `for await` for the items of all. */
-type Result<Reply> = [Reply] extends [Page<infer Item>]
-  ? Promise<Reply> & AsyncIterable<Item>
-  : Promise<Reply>;
+/** Await a list for one page, or use `for await` to iterate over the items of all pages. */
+type Result<Body> = [Body] extends [Page<infer Item>] ? Promise<Body> & AsyncIterable<Item> : Promise<Body>;
 
 type Method<Op> =
   object extends RequestOf<Op>
@@ -48,7 +46,7 @@ export type Client = {
 /** A method for every route. Each takes path, query and body fields in one object. */
 export function createClient(client: ClientOptions): Client {
   if (!/^https?:\/\/[^/]/i.test(client.url)) {
-    throw new TypeError("Give Hookhaul's address as url, such as http://127.0.0.1:3000.");
+    throw new TypeError("Set url to Hookhaul's base URL, such as http://127.0.0.1:3000.");
   }
   const methodFor =
     (operation: Operation) =>
@@ -89,6 +87,6 @@ async function call(client: ClientOptions, operation: Operation, given: Fields, 
   try {
     return operation.response && parseWithRawJson(text, operation.rawJsonInResponse ?? [], { nulls: false });
   } catch {
-    throw new ApiError(200, { detail: `The reply is not JSON. Check that Hookhaul is at ${client.url}.` });
+    throw new ApiError(200, { detail: `The response is not JSON. Check that Hookhaul is at ${client.url}.` });
   }
 }

@@ -4,7 +4,7 @@ import { stringifyWithRawJson } from "@/lib/contract/raw-json";
 
 export type Fields = Record<string, unknown>;
 
-export interface Prepared {
+export interface PreparedRequest {
   url: URL;
   method: Operation["method"];
   headers: Headers;
@@ -12,7 +12,7 @@ export interface Prepared {
 }
 
 /** Puts each field in the path, the query or the body. */
-export function prepare(baseUrl: string, operation: Operation, request: Fields): Prepared {
+export function prepare(baseUrl: string, operation: Operation, request: Fields): PreparedRequest {
   const fields = { ...request };
   const path = operation.path.replace(/\{(\w+)\}/g, (_match, name: string) => {
     delete fields[name];
@@ -30,25 +30,25 @@ export function prepare(baseUrl: string, operation: Operation, request: Fields):
 }
 
 /**
- * Makes a request safe to send again, and gives its fields and its Idempotency-Key header. An event gets the key in
- * its own field, which is committed with it and so holds even if the server dies before it can keep its reply.
+ * Makes a request safe to retry, and returns its fields and its Idempotency-Key header. An event gets the key in
+ * its own field, which is committed with the event.
  */
 export function withIdempotency(
   operation: Operation,
   fields: Fields,
   given: string | undefined,
 ): [Fields, string | undefined] {
-  // A poll that is repeated loses nothing, and its key would have every payload kept for a day.
+  // A long poll is already safe to retry, and an idempotency record would store its payloads for a day.
   if (operation.method !== "POST" || operation.longPolls) return [fields, given];
   const key = given ?? randomKey();
-  const keyed = (event: Fields, own: string) => ({
+  const withKey = (event: Fields, fallback: string) => ({
     ...event,
-    idempotency_key: event?.idempotency_key ?? own,
+    idempotency_key: event?.idempotency_key ?? fallback,
   });
   if (operation === operations.events.publishBatch && Array.isArray(fields.events)) {
-    return [{ ...fields, events: fields.events.map((event, n) => keyed(event, `${key}:${n}`)) }, given];
+    return [{ ...fields, events: fields.events.map((event, n) => withKey(event, `${key}:${n}`)) }, given];
   }
-  return operation.body?.shape.idempotency_key ? [keyed(fields, key), given] : [fields, key];
+  return operation.body?.shape.idempotency_key ? [withKey(fields, key), given] : [fields, key];
 }
 
 /** Browsers have no `randomUUID` on a page that is served over plain HTTP. */

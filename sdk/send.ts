@@ -1,58 +1,60 @@
 import type { Problem } from "@/lib/contract/schemas/problem";
 import { ApiError, ConnectionError } from "./errors";
-import type { Prepared } from "./request";
+import type { PreparedRequest } from "./request";
 
-export interface Patience {
+export interface SendOptions {
   retries: number;
   timeoutMs: number;
   signal: AbortSignal | undefined;
 }
 
-const FIRST_PAUSE_MS = 500;
-const LONGEST_PAUSE_MS = 8000;
-/** A caller who is told to wait longer hears of it at once, and can decide. */
-const LONGEST_RETRY_AFTER_S = 60;
-const PASSING_STATUSES = [408, 429, 500, 502, 503, 504];
+const INITIAL_BACKOFF_MS = 500;
+const MAX_BACKOFF_MS = 8000;
+/** A longer Retry-After is thrown immediately, so that the caller can decide whether to wait. */
+const MAX_RETRY_AFTER_S = 60;
+const RETRYABLE_STATUSES = [408, 429, 500, 502, 503, 504];
 
-/** Gives the body of a 2xx reply. */
-export async function sendWithRetries(request: Prepared, patience: Patience): Promise<string> {
+/** Returns the body of a 2xx response. */
+export async function sendWithRetries(request: PreparedRequest, options: SendOptions): Promise<string> {
   let mayHaveRun = false;
   for (let retry = 0; ; retry++) {
     try {
-      return await send(request, patience);
+      return await send(request, options);
     } catch (error) {
-      const refusal = error instanceof ApiError ? error : undefined;
-      if (mayHaveRun && request.method === "DELETE" && refusal?.code === "not_found") return "";
-      const mayPass = refusal ? isPassing(refusal) : error instanceof ConnectionError;
-      if (!mayPass || retry >= patience.retries) throw error;
-      mayHaveRun ||= !refusal || refusal.status >= 500;
-      const backoffMs = Math.min(FIRST_PAUSE_MS * 2 ** retry, LONGEST_PAUSE_MS);
-      const waitMs = refusal?.retryAfterS === undefined ? backoffMs : refusal.retryAfterS * 1000;
-      await pause(waitMs * (1 + Math.random() / 4), patience.signal);
+      const apiError = error instanceof ApiError ? error : undefined;
+      if (mayHaveRun && request.method === "DELETE" && apiError?.code === "not_found") return "";
+      const canRetry = apiError ? isRetryable(apiError) : error instanceof ConnectionError;
+      if (!canRetry || retry >= options.retries) throw error;
+      mayHaveRun ||= !apiError || apiError.status >= 500;
+      const backoffMs = Math.min(INITIAL_BACKOFF_MS * 2 ** retry, MAX_BACKOFF_MS);
+      const waitMs = apiError?.retryAfterS === undefined ? backoffMs : apiError.retryAfterS * 1000;
+      await sleep(waitMs * (1 + Math.random() / 4), options.signal);
     }
   }
 }
 
-function isPassing({ status, retryAfterS }: ApiError): boolean {
-  if (retryAfterS === undefined) return PASSING_STATUSES.includes(status);
-  return retryAfterS <= LONGEST_RETRY_AFTER_S && (status === 409 || PASSING_STATUSES.includes(status));
+function isRetryable({ status, retryAfterS }: ApiError): boolean {
+  if (retryAfterS === undefined) return RETRYABLE_STATUSES.includes(status);
+  return retryAfterS <= MAX_RETRY_AFTER_S && (status === 409 || RETRYABLE_STATUSES.includes(status));
 }
 
-async function send({ url, ...init }: Prepared, { timeoutMs, signal }: Patience): Promise<string> {
+async function send({ url, ...init }: PreparedRequest, { timeoutMs, signal }: SendOptions): Promise<string> {
   signal?.throwIfAborted();
-  const exchange = new AbortController();
-  const abort = () => exchange.abort();
+  const controller = new AbortController();
+  const abort = () => controller.abort();
   const timer = setTimeout(abort, timeoutMs);
   signal?.addEventListener("abort", abort);
   let response: Response;
   let text: string;
   try {
     // A followed redirect can turn a publish into a GET, whose 200 would pass for success.
-    response = await fetch(url, { ...init, redirect: "manual", signal: exchange.signal });
+    response = await fetch(url, { ...init, redirect: "manual", signal: controller.signal });
     text = await response.text();
   } catch (cause) {
     signal?.throwIfAborted();
-    const reason = exchange.signal.aborted ? `no answer within ${timeoutMs} ms` : reasonOf(cause as Error);
+    const reason = controller.signal.aborted
+      ? `no response within ${timeoutMs} ms`
+      : reasonOf(cause as Error);
     throw new ConnectionError(`Cannot reach ${url.origin} (${reason}).`, { cause });
   } finally {
     clearTimeout(timer);
@@ -71,7 +73,7 @@ function problemOf({ headers }: Response, text: string): Partial<Problem> | unde
   if (headers.get("content-type")?.startsWith("application/problem+json")) return JSON.parse(text) as Problem;
   const location = headers.get("location");
   return location
-    ? { detail: `The server redirects to ${location}. Use Hookhaul's own address.` }
+    ? { detail: `The server redirects to ${location}. Set url to Hookhaul's final URL.` }
     : undefined;
 }
 
@@ -82,7 +84,7 @@ function retryAfterOf({ headers }: Response): number | undefined {
 }
 
 /** Ends early on `signal`, which the next try then reports. */
-function pause(ms: number, signal: AbortSignal | undefined): Promise<void> {
+function sleep(ms: number, signal: AbortSignal | undefined): Promise<void> {
   return new Promise((resolve) => {
     const end = () => {
       clearTimeout(timer);

@@ -1,6 +1,6 @@
 export type VerificationFailure = "missing_header" | "parsed_body" | "wrong_signature" | "stale_timestamp";
 
-/** The request is not to be trusted. `reason` says why, and the message what to do about it. */
+/** The request must not be trusted. `reason` says why, and the message says how to fix the cause. */
 export class VerificationError extends Error {
   override readonly name = "VerificationError";
 
@@ -13,23 +13,23 @@ export class VerificationError extends Error {
 }
 
 export interface WebhookRequest {
-  /** As it arrived, before any JSON parser. */
+  /** The raw request body, before any JSON parsing. */
   body: string | Uint8Array | ArrayBuffer;
   headers: Pick<Headers, "get"> | Record<string, string | string[] | undefined>;
-  /** The endpoint's secret or its public key (`whpk_...`). Of several, any one may match. */
+  /** The endpoint's secret or its public key (`whpk_...`). With an array, any entry may match. */
   secret: string | string[];
-  /** How far the request's timestamp may be from `now`. 300 unless given. */
+  /** How far the request's timestamp may be from `now`. Defaults to 300. */
   toleranceS?: number;
   /** When the request arrived, if you verify it later. */
   now?: Date;
 }
 
 export interface Webhook<Payload> {
-  /** The same on every retry and replay, so use it to drop repeats. */
+  /** The same on every retry and replay, so use it to drop duplicates. */
   id: string;
   /** When this attempt was signed. */
   sentAt: Date;
-  /** The body, in which long numbers keep their digits. */
+  /** The raw body, in which large numbers keep their precision. */
   text: string;
   payload: Payload;
 }
@@ -48,12 +48,11 @@ export interface Envelope {
   data: unknown;
 }
 
-const RAW_BODY =
-  'Give it as it arrived: express.raw({ type: "*/*" }) in Express, or request.text() in Next.js.';
+const RAW_BODY = 'Pass the raw body: express.raw({ type: "*/*" }) in Express, or request.text() in Next.js.';
 const HMAC = { name: "HMAC", hash: "SHA-256" };
 const utf8 = new TextEncoder();
 
-/** Checks a Standard Webhooks signature, HMAC (`v1`) or Ed25519 (`v1a`), and gives what was sent. */
+/** Checks a Standard Webhooks signature, HMAC (`v1`) or Ed25519 (`v1a`), and returns the webhook. */
 export async function verify<Payload = Envelope>(request: WebhookRequest): Promise<Webhook<Payload>> {
   const { headers, secret, toleranceS = 300, now = new Date() } = request;
   const verifiers = await Promise.all([secret].flat().map(verifierOf));
@@ -81,7 +80,7 @@ export async function verify<Payload = Envelope>(request: WebhookRequest): Promi
     const when = ageS > 0 ? `${ageS} s old` : `${-ageS} s in the future`;
     throw new VerificationError(
       "stale_timestamp",
-      `The signature is right, but ${when}. Either the request is being replayed, or a clock is wrong.`,
+      `The signature is valid, but its timestamp is ${when}. Either the request is being replayed, or a clock is wrong.`,
     );
   }
   const text = new TextDecoder().decode(body);
@@ -97,7 +96,7 @@ export interface Challenge {
   endpointId?: string;
 }
 
-/** Gives the `webhook-challenge-response` header for a request that verifies the endpoint's URL. */
+/** Returns the `webhook-challenge-response` header for a request that verifies the endpoint's URL. */
 export async function challengeResponse({ challenge, secret, endpointId }: Challenge): Promise<string> {
   const { isPublic, bytes } = parseSecret(secret);
   if (isPublic && !endpointId) throw new TypeError("Give endpointId together with a public key.");
@@ -136,7 +135,7 @@ function parseSecret(secret: string): { isPublic: boolean; bytes: Uint8Array<Arr
   const bytes = prefix ? fromBase64(encoded!) : utf8.encode(secret);
   const isPublic = prefix === "whpk";
   if (!bytes?.length || (isPublic && bytes.length !== 32)) {
-    throw new TypeError(`What follows ${prefix}_ is not a whole key. Copy it again.`);
+    throw new TypeError(`What follows ${prefix}_ is not a complete key. Copy the key again.`);
   }
   return { isPublic, bytes };
 }

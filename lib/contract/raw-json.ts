@@ -124,7 +124,11 @@ interface RawJsonOptions {
 }
 
 /** JSON.parse, except that the values at `paths` stay RawJson. In a path, `*` stands for every item of an array. */
-export function parseWithRawJson(text: string, paths: readonly string[], options: RawJsonOptions = {}): unknown {
+export function parseWithRawJson(
+  text: string,
+  paths: readonly string[],
+  options: RawJsonOptions = {},
+): unknown {
   if (paths.length === 0) return JSON.parse(text);
   const steps = paths.map((path) => path.split("."));
   const { value, source } = (text.length > MAX_SINGLE_PARSE_LENGTH && parseInParts(text, steps)) || {
@@ -168,7 +172,12 @@ function containersAt(source: RawJson, [step, ...rest]: string[]): RawJson[] {
   return children.flatMap((child) => (child ? containersAt(child, rest) : []));
 }
 
-function attachRawJson(value: unknown, source: RawJson, [step, ...rest]: string[], options: RawJsonOptions): void {
+function attachRawJson(
+  value: unknown,
+  source: RawJson,
+  [step, ...rest]: string[],
+  options: RawJsonOptions,
+): void {
   const { nulls = true, mostItems = Infinity } = options;
   if (source.kind !== (step === "*" ? "array" : "object")) return;
   if (Array.isArray(value) && value.length > mostItems) return;
@@ -194,5 +203,7 @@ export function stringifyWithRawJson(
     const part = replacer ? replacer(given, this, key) : given;
     return part instanceof RawJson ? PLACEHOLDER + (rawParts.push(part.text) - 1) : part;
   });
-  return rawParts.length > 0 ? text.replace(PLACEHOLDERS, (_match, index: string) => rawParts[Number(index)]!) : text;
+  return rawParts.length > 0
+    ? text.replace(PLACEHOLDERS, (_match, index: string) => rawParts[Number(index)]!)
+    : text;
 }

@@ -126,7 +126,7 @@ describe("on saving", () => {
     ["http://10.0.0.1", { allowHttp: true }, /private.*HOOKHAUL_ALLOW_NETWORKS/],
     ["http://example.com", {}, /HOOKHAUL_ALLOW_HTTP/],
     ["http://93.184.215.14", loopback, /HOOKHAUL_ALLOW_HTTP/],
-    ["http://169.254.169.254", { allowNetworks: EVERYTHING }, /link-local.*cannot open/],
+    ["http://169.254.169.254", { allowNetworks: EVERYTHING }, /link-local.*cannot allow/],
     ["http://127.0.0.1:5432", loopback, /Port 5432/],
     ["https://example.com:6379", {}, /Port 6379/],
     ["http://localhost:6432", { ...loopback, databaseUrl: "postgres://db/x?port=6432" }, /Port 6432/],

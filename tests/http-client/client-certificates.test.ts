@@ -25,7 +25,7 @@ test("mutual TLS, a private CA and a pin serve verifications, tests and deliveri
   const endpoint = await endpointOf(product, receiver, {}, { verify_url: true });
   expect(await endpoint.test()).toMatchObject(failure("certificate_untrusted", "tls.ca"));
   await endpoint.patch({ config: { tls: { ca: bob.cert } } });
-  expect(await endpoint.test()).toMatchObject(failure("certificate_untrusted", "an authority in tls.ca"));
+  expect(await endpoint.test()).toMatchObject(failure("certificate_untrusted", "(CA) in tls.ca"));
   await endpoint.patch({ config: { tls: { ca: intermediate.cert } } });
   expect(await endpoint.test()).toMatchObject(failure("tls_failure", "tls.client_cert"));
   expect((await endpoint.patch({ config: { tls: tlsOf(alice) } })).status).toBe("active");

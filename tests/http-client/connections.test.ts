@@ -1,14 +1,23 @@
 import { once } from "node:events";
 import net from "node:net";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { describeError } from "@/lib/platform/http-client/failures";
-import { canListenOn, httpReceiver, listen, portInThread, rawReceiver, startOutbound } from "./support";
+import {
+  canListenOn,
+  freezeTimers,
+  httpReceiver,
+  listen,
+  portInThread,
+  rawReceiver,
+  skippableClock,
+  startOutbound,
+} from "./support";
 
 const OK = "HTTP/1.1 200 OK\r\ncontent-length: 0\r\n\r\n";
 const zone = { "receiver.test": { addresses: ["127.0.0.1"] } };
 
 /** A port whose listener never accepts and whose queue is full, so that the kernel ignores further callers. */
-async function deafPort() {
+async function unresponsivePort() {
   const port = await portInThread(
     `const server = require("node:net").createServer().listen({ host: "127.0.0.1", port: 0, backlog: 1 }, () => {
        parentPort.postMessage(server.address().port);
@@ -88,9 +97,12 @@ test.each(["end", "resetAndDestroy"])(
 
 test.each([
   ["once the reply has begun", (socket) => socket.end("HTTP/1.1 2")],
-  ["after the receiver has had the request for a while", (socket) => setTimeout(() => socket.end(), 2100)],
+  ["after the receiver has had the request for a while", (socket, skipMs) => (skipMs(2100), socket.end())],
 ])("a break %s is not sent again", async (_, breakOff) => {
-  const receiver = await rawReceiver((socket, count) => (count === 1 ? socket.write(OK) : breakOff(socket)));
+  const skipMs = skippableClock();
+  const receiver = await rawReceiver((socket, count) =>
+    count === 1 ? socket.write(OK) : breakOff(socket, skipMs),
+  );
   const { post } = await startOutbound();
   await post(receiver.url);
   expect((await post(receiver.url)).failure.type).toBe("connection_reset");
@@ -135,9 +147,12 @@ test("a machine without IPv6 has not run out of ports", () => {
 });
 
 test("connecting may take 5 s of a longer deadline", async () => {
-  const port = await deafPort();
+  const port = await unresponsivePort();
   const { post } = await startOutbound();
-  expect((await post(`http://127.0.0.1:${port}`, { timeoutMs: 600_000 })).failure).toEqual({
+  freezeTimers();
+  const exchange = post(`http://127.0.0.1:${port}`, { timeoutMs: 600_000 });
+  await vi.advanceTimersByTimeAsync(5000);
+  expect((await exchange).failure).toEqual({
     type: "connect_timeout",
     message: expect.stringContaining("did not accept a connection within 5 s"),
   });
@@ -145,7 +160,7 @@ test("connecting may take 5 s of a longer deadline", async () => {
 
 test("an address that hangs or refuses gives way to the next", async ({ skip }) => {
   skip(!(await canListenOn("127.0.0.3")));
-  const port = await deafPort();
+  const port = await unresponsivePort();
   await httpReceiver(undefined, "127.0.0.3", port);
   const { post } = await startOutbound({
     zone: { "three.test": { addresses: ["127.0.0.1", "127.0.0.2", "127.0.0.3"] } },

@@ -1,6 +1,6 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { parseEnvironment } from "@/lib/platform/config/settings";
-import { httpReceiver, startOutbound } from "./support";
+import { freezeTimers, httpReceiver, skippableClock, startOutbound } from "./support";
 
 const addresses = ["127.0.0.1"];
 const silent = { silentFor: ["A", "AAAA"] };
@@ -22,6 +22,8 @@ test("many requests share one lookup, which is kept for its TTL", async () => {
   expect(await Promise.all(Array.from({ length: 20 }, () => failureAt("long.test")))).toEqual(
     Array(20).fill(null),
   );
+  await failureAt("short.test");
+  skippableClock()(1000);
   await expect.poll(() => failureAt("short.test").then(() => dns.lookupsOf("short.test"))).toBe(2);
   expect(await failureAt("long.test")).toBeNull();
   expect(dns.lookupsOf("long.test")).toBe(1);
@@ -35,6 +37,7 @@ test("a missing name is remembered only briefly", async () => {
   });
   dns.zone["new.test"] = { addresses };
   expect(await failureAt("new.test")).toMatchObject({ type: "dns_not_found" });
+  skippableClock()(2000);
   await expect.poll(() => failureAt("new.test")).toBeNull();
 });
 
@@ -53,16 +56,22 @@ test.each([
   const { failureAt } = await resolving({ zone: { "any.test": entry, ".": entry } });
   expect(await failureAt("any.test", { timeoutMs: 500 })).toEqual({
     type: "internal_error",
-    message: expect.stringContaining("own name server"),
+    message: expect.stringContaining("DNS resolver is not working"),
   });
 });
 
 test("names that never answer time out, and hold up no other", async () => {
   const slowNames = Array.from({ length: 20 }, (_, n) => `slow${n}.test`);
   const zone = { ...Object.fromEntries(slowNames.map((name) => [name, silent])), "fast.test": { addresses } };
-  const { failureAt } = await resolving({ zone });
+  const { dns, failureAt } = await resolving({ zone });
+  freezeTimers();
   const slow = slowNames.map((name) => failureAt(name));
   expect(await Promise.race([...slow, failureAt("fast.test")])).toBeNull();
+  // The resolver's health check starts halfway, and has its response by the end of a later request.
+  vi.advanceTimersByTime(2500);
+  dns.zone["later.test"] = { addresses };
+  expect(await failureAt("later.test")).toBeNull();
+  vi.advanceTimersByTime(2500);
   for (const failure of await Promise.all(slow)) {
     expect(failure).toEqual({
       type: "connect_timeout",

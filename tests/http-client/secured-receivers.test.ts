@@ -121,7 +121,7 @@ test("a hanging token server holds up only its own endpoint, with one request", 
   }
   expect([hanging.requests.length, hanging.inFlight, receiver.requests.length]).toEqual([1, 1, 40]);
   await stuck.patch({ paused: true, config: { timeout_ms: 200 } });
-  expect(await stuck.test()).toMatchObject(failure("oauth2_failure", "did not answer in time"));
+  expect(await stuck.test()).toMatchObject(failure("oauth2_failure", "did not respond in time"));
 });
 
 test("the address guard covers token requests and redirects", async ({ skip }) => {

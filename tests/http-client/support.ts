@@ -5,7 +5,7 @@ import net from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
-import { onTestFinished } from "vitest";
+import { onTestFinished, vi } from "vitest";
 import { HttpClient } from "@/lib/platform/http-client/http-client";
 import { parseTargetUrl } from "@/lib/platform/http-client/target-url";
 import { startDnsStub } from "./dns-stub";
@@ -18,7 +18,7 @@ export const DEFAULT_SETTINGS = {
   dnsServers: [],
 };
 
-/** An Outbound for one test. It may reach 127.0.0.1 only, and knows no names but the test's. */
+/** An HttpClient for one test. It may reach 127.0.0.1 only, and knows no names but the test's. */
 export async function startOutbound({ zone = {}, files = {}, ca = undefined, ...settings } = {}) {
   const dns = await startDnsStub(zone);
   const configFolder = await mkdtemp(join(tmpdir(), "hookhaul-etc-"));
@@ -97,6 +97,21 @@ export async function portInThread(source, workerData = undefined) {
   onTestFinished(async () => void (await worker.terminate()));
   const [port] = await once(worker, "message");
   return port;
+}
+
+/** Stops `setTimeout` until the test ends, so that the test moves it with `vi.advanceTimersByTime`. */
+export function freezeTimers() {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+}
+
+/** Returns a function that moves `performance.now()` forward, until the test ends. */
+export function skippableClock() {
+  const now = performance.now.bind(performance);
+  let skippedMs = 0;
+  const spy = vi.spyOn(performance, "now").mockImplementation(() => now() + skippedMs);
+  onTestFinished(() => spy.mockRestore());
+  return (ms) => (skippedMs += ms);
 }
 
 export function pourForever(stream) {

@@ -82,7 +82,7 @@ test.each([
   ["certificate_expired", "A certificate in the chain expired on 3 May 2024.", { issuer: lapsed }, [lapsed]],
   ["certificate_incomplete_chain", "without the intermediate", { issuer: intermediate }, []],
   ["certificate_untrusted", "self-signed", {}, []],
-  ["certificate_untrusted", "private authority", { issuer: stranger }, [stranger]],
+  ["certificate_untrusted", "private certificate authority", { issuer: stranger }, [stranger]],
   ["certificate_untrusted", "not valid until 2 January 2048", { issuer: root, ...future }, []],
   [
     "certificate_name_mismatch",
@@ -105,7 +105,7 @@ test.each([
 
 test.each([
   ["offers only TLS 1.1", { minVersion: "TLSv1.1", maxVersion: "TLSv1.1" }],
-  ["wants a client certificate", { requestCert: true, rejectUnauthorized: true }],
+  ["requires a client certificate", { requestCert: true, rejectUnauthorized: true }],
 ])("a receiver that %s is a TLS failure", async (_, options) => {
   const receiver = await httpsReceiver([await issue({ issuer: root, names })], options);
   const { post } = await trusting();
@@ -117,7 +117,7 @@ test("https:// to a plain port says so", async () => {
   const { post } = await trusting();
   expect((await post(`https://secure.test:${port}`)).failure).toEqual({
     type: "tls_failure",
-    message: expect.stringContaining("does not speak TLS"),
+    message: expect.stringContaining("does not use TLS"),
   });
 });
 

@@ -33,32 +33,35 @@ const dataOf = (pulled) => pulled.map(({ body }) => JSON.parse(body).data);
 const db = { query: ({ text, values }) => product.sql(text, values) };
 const read = ({ delivery_id }) => product.admin.deliveries.get({ id: delivery_id });
 
-test("a waiting pull gets the published bytes, signed, and its ack is logged and counted", async () => {
-  const { tenant, id, url, secret, pull, ack, isWaiting } = await pullEndpoint();
-  expect(url).toBeNull();
-  const waiting = pull({ wait_s: 30 });
-  await isWaiting();
-  const data = '{"b":1.10, "a":"\\u0000🪝","id":820982911946154508}';
-  const event = await tenant.publish({ data: new RawJson(data) });
-  const [pulled] = await waiting;
-  expect(new Webhook(secret).verify(pulled.body, pulled.headers).id).toBe(event.id);
-  expect(pulled.body.endsWith(`"data":${data}}`)).toBe(true);
-  expect(await pull()).toEqual([]);
-  expect(await read(pulled)).toMatchObject({ status: "pending", waiting_for: "ack" });
+test.concurrent(
+  "a waiting pull gets the published bytes, signed, and its ack is logged and counted",
+  async () => {
+    const { tenant, id, url, secret, pull, ack, isWaiting } = await pullEndpoint();
+    expect(url).toBeNull();
+    const waiting = pull({ wait_s: 30 });
+    await isWaiting();
+    const data = '{"b":1.10, "a":"\\u0000🪝","id":820982911946154508}';
+    const event = await tenant.publish({ data: new RawJson(data) });
+    const [pulled] = await waiting;
+    expect(new Webhook(secret).verify(pulled.body, pulled.headers).id).toBe(event.id);
+    expect(pulled.body.endsWith(`"data":${data}}`)).toBe(true);
+    expect(await pull()).toEqual([]);
+    expect(await read(pulled)).toMatchObject({ status: "pending", waiting_for: "ack" });
 
-  const other = await pullEndpoint();
-  expect(await other.ack([pulled])).toEqual({ acknowledged: [], rejected: [pulled.delivery_id] });
-  expect([await ack([pulled]), await ack([pulled])]).toEqual(
-    Array(2).fill({ acknowledged: [pulled.delivery_id], rejected: [] }),
-  );
-  expect(await read(pulled)).toMatchObject({
-    status: "delivered",
-    attempt_count: 1,
-    attempts: [{ request_headers: pulled.headers, http_status: null, error_type: null }],
-  });
-  const { data: health } = await product.admin.stats.endpoints({ tenant: tenant.id, period: "hour" });
-  expect(health).toMatchObject([{ endpoint_id: id, url: null, attempts: { succeeded: 1, failed: 0 } }]);
-});
+    const other = await pullEndpoint();
+    expect(await other.ack([pulled])).toEqual({ acknowledged: [], rejected: [pulled.delivery_id] });
+    expect([await ack([pulled]), await ack([pulled])]).toEqual(
+      Array(2).fill({ acknowledged: [pulled.delivery_id], rejected: [] }),
+    );
+    expect(await read(pulled)).toMatchObject({
+      status: "delivered",
+      attempt_count: 1,
+      attempts: [{ request_headers: pulled.headers, http_status: null, error_type: null }],
+    });
+    const { data: health } = await product.admin.stats.endpoints({ tenant: tenant.id, period: "hour" });
+    expect(health).toMatchObject([{ endpoint_id: id, url: null, attempts: { succeeded: 1, failed: 0 } }]);
+  },
+);
 
 test.concurrent(
   "a lease that runs out is a failed attempt, and at last a dead letter that frees its key",
@@ -168,7 +171,7 @@ test.concurrent(
   },
 );
 
-test("a runaway transformation that outlasts the lease still fails by its own name", async () => {
+test.concurrent("a runaway transformation that outlasts the lease still fails by its own name", async () => {
   const { tenant, pull } = await pullEndpoint({
     transformation: ENDLESS,
   });
@@ -218,40 +221,6 @@ test.concurrent("a preview's Idempotency-Key cannot be used again for another ev
   await expect(preview()).rejects.toMatchObject({ status: 409, code: "idempotency_conflict" });
 });
 
-test("an endpoint that is down is switched to pull and back with its backlog", async () => {
-  const slow = gate();
-  const receiver = await startReceiver(async ({ json }) => (json.data === 1 && (await slow.opened), 503));
-  const tenant = await product.newTenant();
-  const config = { retry_policy: { schedule_ms: [5 * HOUR] }, headers: { "X-Token": "hidden" } };
-  const { id } = await tenant.endpoint(receiver, { config });
-  const { pull, ack, patch } = actionsOn(id);
-  await expect(pull()).rejects.toMatchObject({ status: 409 });
-  await tenant.publishMany(3);
-  await receiver.received(3);
-
-  expect(await patch({ kind: "pull" })).toMatchObject({
-    url: null,
-    push_url: receiver.url,
-    failing_since: null,
-  });
-  expect(await pull({ wait_s: 0.6 })).toEqual([]);
-  slow.open();
-  const pulled = await pull({ wait_s: 30, limit: 2, lease_s: 600 });
-  expect(pulled.map(({ headers }) => headers["webhook-attempt"])).toEqual(["2", "2"]);
-  expect(JSON.stringify(pulled)).not.toContain("hidden");
-  const [lapsed] = await pull({ lease_s: 1 });
-  await expect.poll(async () => (await read(lapsed)).waiting_for).toBe("retry");
-
-  receiver.answer = () => 200;
-  await patch({ kind: "push" });
-  await expect.poll(async () => (await read(lapsed)).status).toBe("delivered");
-  const probe = { lane: uuidOf(id), held: [], failedTypes: [], cooled: true, lookBackMs: null };
-  expect(await findProbes(db, [probe])).toEqual([undefined]);
-  expect((await ack(pulled)).rejected).toEqual([]);
-  expect(receiver.accepted.map(({ headers }) => headers["x-token"])).toEqual(["hidden"]);
-  expect((await tenant.settled()).map(({ status }) => status)).toEqual(Array(3).fill("delivered"));
-});
-
 test.concurrent("a wait ends with its caller or its key, and takes nothing", async () => {
   const [left, revoked] = await Promise.all([pullEndpoint(), pullEndpoint()]);
   const hangUp = new AbortController();
@@ -291,7 +260,7 @@ test.concurrent(
   45_000,
 );
 
-test("what a kind cannot use is refused, and what GET gave can be sent back", async () => {
+test.concurrent("what a kind cannot use is refused, and what GET gave can be sent back", async () => {
   const { tenant, id, patch } = await pullEndpoint();
   const url = "http://127.0.0.1:9/hooks";
   const refusals = {
@@ -312,4 +281,38 @@ test("what a kind cannot use is refused, and what GET gave can be sent back", as
   const pulled = await patch({ ...pushed, kind: "pull" });
   expect(await patch(pulled)).toEqual(pulled);
   expect(await patch({ ...pulled, kind: "push" })).toMatchObject({ url, config: pushed.config });
+});
+
+test("an endpoint that is down is switched to pull and back with its backlog", async () => {
+  const slow = gate();
+  const receiver = await startReceiver(async ({ json }) => (json.data === 1 && (await slow.opened), 503));
+  const tenant = await product.newTenant();
+  const config = { retry_policy: { schedule_ms: [5 * HOUR] }, headers: { "X-Token": "hidden" } };
+  const { id } = await tenant.endpoint(receiver, { config });
+  const { pull, ack, patch } = actionsOn(id);
+  await expect(pull()).rejects.toMatchObject({ status: 409 });
+  await tenant.publishMany(3);
+  await receiver.received(3);
+
+  expect(await patch({ kind: "pull" })).toMatchObject({
+    url: null,
+    push_url: receiver.url,
+    failing_since: null,
+  });
+  expect(await pull({ wait_s: 0.6 })).toEqual([]);
+  slow.open();
+  const pulled = await pull({ wait_s: 30, limit: 2, lease_s: 600 });
+  expect(pulled.map(({ headers }) => headers["webhook-attempt"])).toEqual(["2", "2"]);
+  expect(JSON.stringify(pulled)).not.toContain("hidden");
+  const [lapsed] = await pull({ lease_s: 1 });
+  await expect.poll(async () => (await read(lapsed)).waiting_for).toBe("retry");
+
+  receiver.answer = () => 200;
+  await patch({ kind: "push" });
+  await expect.poll(async () => (await read(lapsed)).status).toBe("delivered");
+  const probe = { lane: uuidOf(id), held: [], failedTypes: [], cooled: true, lookBackMs: null };
+  expect(await findProbes(db, [probe])).toEqual([undefined]);
+  expect((await ack(pulled)).rejected).toEqual([]);
+  expect(receiver.accepted.map(({ headers }) => headers["x-token"])).toEqual(["hidden"]);
+  expect((await tenant.settled()).map(({ status }) => status)).toEqual(Array(3).fill("delivered"));
 });

@@ -20,9 +20,9 @@ const causes = operation({
   status: 200,
   response: z.object({
     data: z.array(causeGroup),
-    complete: z
-      .boolean()
-      .meta({ description: "False if there are over 100,000 dead letters, in which case only the newest are counted." }),
+    complete: z.boolean().meta({
+      description: "False if there are over 100,000 dead letters, in which case only the newest are counted.",
+    }),
   }),
 });
 

@@ -37,13 +37,17 @@ export const list = operation({
     status: deliveryStatus.optional(),
     cause: deadLetterCause.optional(),
     replayed: flag.optional(),
-    failed_with: attemptCause.optional().meta({ description: "Only deliveries with an attempt that failed with this cause." }),
-    attempted_since: time
+    failed_with: attemptCause
       .optional()
-      .meta({ description: "Only deliveries with an attempt at or after this time. With `failed_with`, one attempt must match both." }),
-    attempted_until: time
-      .optional()
-      .meta({ description: "Only deliveries with an attempt before this time. With `failed_with`, one attempt must match both." }),
+      .meta({ description: "Only deliveries with an attempt that failed with this cause." }),
+    attempted_since: time.optional().meta({
+      description:
+        "Only deliveries with an attempt at or after this time. With `failed_with`, one attempt must match both.",
+    }),
+    attempted_until: time.optional().meta({
+      description:
+        "Only deliveries with an attempt before this time. With `failed_with`, one attempt must match both.",
+    }),
     ...periodQuery,
     ...pageQuery,
   }),

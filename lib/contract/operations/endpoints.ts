@@ -105,8 +105,12 @@ export const endpoints = {
       'Sends one request with `"test":true` in the envelope, regardless of the endpoint status and subscriptions. The test event is not stored.',
     body: z.strictObject({
       type: eventType.optional().meta({ description: "Defaults to `webhook.test`." }),
-      version: eventVersion.optional().meta({ description: "Defaults to the pinned version, or else the newest." }),
-      data: eventData.optional().meta({ description: "Defaults to the `example` of the version or event type." }),
+      version: eventVersion
+        .optional()
+        .meta({ description: "Defaults to the pinned version, or else the newest." }),
+      data: eventData
+        .optional()
+        .meta({ description: "Defaults to the `example` of the version or event type." }),
     }),
     rawJsonInBody: ["data"],
     maxBodyBytes: LIMITS.dataBytes + LIMITS.bodyBytes,
@@ -135,7 +139,9 @@ export const endpoints = {
         .min(0)
         .max(90 * DAY_S)
         .default(7 * DAY_S)
-        .meta({ description: "The maximum time that previous secrets keep signing. 0 revokes them immediately." }),
+        .meta({
+          description: "The maximum time that previous secrets keep signing. 0 revokes them immediately.",
+        }),
       secret: newEndpoint.shape.secret,
       signature_algorithm: signatureAlgorithm
         .optional()

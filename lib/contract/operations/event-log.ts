@@ -76,7 +76,8 @@ export const routing = operation({
   method: "GET",
   path: "/v1/events/{id}/routing",
   summary: "Explain an event's routing",
-  description: "Returns, for each of the tenant's endpoints, the delivery or the reason that none was created.",
+  description:
+    "Returns, for each of the tenant's endpoints, the delivery or the reason that none was created.",
   permission: "read",
   params,
   status: 200,

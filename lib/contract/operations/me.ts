@@ -16,7 +16,8 @@ export const me = {
     method: "POST",
     path: "/v1/me/password",
     summary: "Change your password",
-    description: "Requires a signed-in user. Ends all of the user's sessions, and revokes the links that the user created.",
+    description:
+      "Requires a signed-in user. Ends all of the user's sessions, and revokes the links that the user created.",
     permission: "identify",
     body: z.strictObject({ current_password: password, new_password: newPassword }),
     status: 204,

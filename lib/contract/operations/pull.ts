@@ -15,7 +15,9 @@ const onEndpoint = {
 const pulledDelivery = z
   .object({
     delivery_id: id("dlv"),
-    headers: z.record(z.string(), z.string()).meta({ description: "The same signed headers as a webhook request." }),
+    headers: z
+      .record(z.string(), z.string())
+      .meta({ description: "The same signed headers as a webhook request." }),
     body: z.string().meta({ description: "The text that the signature covers." }),
   })
   .meta({ id: "PulledDelivery" });
@@ -28,7 +30,12 @@ export const pull = operation({
     "For an endpoint of kind `pull`. Each delivery is leased to the caller, and is retried unless it is acknowledged in time.",
   body: z.strictObject({
     limit: z.int().min(1).max(MAX_PULLED).default(50),
-    wait_s: z.number().min(0).max(60).default(0).meta({ description: "How long to wait if no delivery is available." }),
+    wait_s: z
+      .number()
+      .min(0)
+      .max(60)
+      .default(0)
+      .meta({ description: "How long to wait if no delivery is available." }),
     lease_s: z
       .number()
       .min(1)
@@ -48,9 +55,12 @@ export const ack = operation({
   description: "Marks the deliveries as delivered. This request is safe to retry.",
   body: z.strictObject({ delivery_ids: z.array(id("dlv")).max(MAX_ACKNOWLEDGED) }),
   response: z.object({
-    acknowledged: z.array(id("dlv")).meta({ description: "The deliveries that are now marked as delivered." }),
+    acknowledged: z
+      .array(id("dlv"))
+      .meta({ description: "The deliveries that are now marked as delivered." }),
     rejected: z.array(id("dlv")).meta({
-      description: "The other deliveries: the lease expired, the delivery was cancelled, or it was not pulled from this endpoint.",
+      description:
+        "The other deliveries: the lease expired, the delivery was cancelled, or it was not pulled from this endpoint.",
     }),
   }),
 });

@@ -18,7 +18,9 @@ export const create = operation({
     tenant: tenantId.optional().meta({ description: "Required with an admin key." }),
     endpoint_id: id("ep").nullish(),
     since: time.meta({ description: "Deliveries, or for a backfill events, created at or after this time." }),
-    until: time.nullish().meta({ description: "Only those created before this time. A future time counts as now." }),
+    until: time
+      .nullish()
+      .meta({ description: "Only those created before this time. A future time counts as now." }),
     event_type: eventType.nullish(),
     cause: deadLetterCause.optional(),
     delivery_ids: z

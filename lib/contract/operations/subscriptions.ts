@@ -13,7 +13,9 @@ export const subscriptions = {
     description: "An event reaches an endpoint once, however many of its subscriptions match.",
     permission: "manage_endpoints",
     body: newSubscription.extend({
-      replaces: id("sub").optional().meta({ description: "A subscription to delete in the same transaction." }),
+      replaces: id("sub")
+        .optional()
+        .meta({ description: "A subscription to delete in the same transaction." }),
     }),
     rawJsonInBody: ["filter"],
     status: 201,

@@ -44,7 +44,8 @@ export const users = {
     ...byId,
     method: "DELETE",
     summary: "Remove a user",
-    description: "Immediately ends the user's sessions and revokes the links that the user created. API keys that the user created keep working.",
+    description:
+      "Immediately ends the user's sessions and revokes the links that the user created. API keys that the user created keep working.",
     query: z.strictObject({
       force: flag.optional().meta({ description: "Lets an admin remove a tenant's last owner." }),
     }),

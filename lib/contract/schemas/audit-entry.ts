@@ -5,12 +5,10 @@ export const auditEntry = z
   .object({
     id: id("aud"),
     tenant: tenantId.nullable(),
-    actor: z
-      .object({ type: z.string(), id: z.string(), name: z.string() })
-      .meta({
-        description:
-          "A tenant sees the operator's keys and staff as one actor, with the type and id `operator` and the brand's name.",
-      }),
+    actor: z.object({ type: z.string(), id: z.string(), name: z.string() }).meta({
+      description:
+        "A tenant sees the operator's keys and staff as one actor, with the type and id `operator` and the brand's name.",
+    }),
     action: z.string().meta({ example: "endpoint.updated" }),
     target_id: z.string(),
     detail: z.record(z.string(), z.unknown()).meta({ description: "What changed. Never contains a secret." }),

@@ -17,7 +17,9 @@ const batch = z.strictObject({
     // A worker reserves memory for a payload of this size, however much of its memory other tenants hold.
     .max(LIMITS.dataBytes)
     .default(BATCH_DEFAULTS.max_bytes)
-    .meta({ description: "The maximum size of the request body. A larger event is sent in a batch of its own." }),
+    .meta({
+      description: "The maximum size of the request body. A larger event is sent in a batch of its own.",
+    }),
   wait_ms: z
     .int()
     .min(0)

@@ -8,10 +8,9 @@ export const CANARY_RULE = { gap: 0.005, minutes: 10 };
 const group = z.object({
   attempts: z.int(),
   success_rate: z.number().nullable(),
-  usual_success_rate: z
-    .number()
-    .nullable()
-    .meta({ description: "The baseline: the same tenants' success rate in the day before the canary started." }),
+  usual_success_rate: z.number().nullable().meta({
+    description: "The baseline: the same tenants' success rate in the day before the canary started.",
+  }),
 });
 
 const comparison = z.object({
@@ -41,7 +40,9 @@ export const canary = z
     pool: poolName,
     tiers: z.array(tierName),
     status: z.enum(["running", "no_workers", "handed_back"]),
-    tenants: z.int().meta({ description: "The number of tenants in these tiers that are not pinned to a pool." }),
+    tenants: z
+      .int()
+      .meta({ description: "The number of tenants in these tiers that are not pinned to a pool." }),
     started_at: time,
     handed_back_at: time.nullable(),
     comparison: comparison.meta({

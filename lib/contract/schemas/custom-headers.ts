@@ -44,4 +44,6 @@ export const customHeaders = z
     },
     z.record(customHeaderName, value.nullable()),
   )
-  .meta({ description: `Sent with every request. Values are returned as "${MASK}"; \`null\` removes the header.` });
+  .meta({
+    description: `Sent with every request. Values are returned as "${MASK}"; \`null\` removes the header.`,
+  });

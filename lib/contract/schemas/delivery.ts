@@ -93,11 +93,13 @@ export const delivery = z
     endpoint_id: id("ep"),
     status: deliveryStatus,
     attempt_count: z.int(),
-    next_attempt_at: time
-      .nullable()
-      .meta({ description: "The earliest time of the next attempt. Null while the delivery is paused or blocked." }),
+    next_attempt_at: time.nullable().meta({
+      description: "The earliest time of the next attempt. Null while the delivery is paused or blocked.",
+    }),
     waiting_for: waitingFor.nullable().meta({ description: "Why a pending delivery has not been sent yet." }),
-    blocked_by: id("dlv").nullable().meta({ description: "The earlier delivery that must finish first, to preserve order." }),
+    blocked_by: id("dlv")
+      .nullable()
+      .meta({ description: "The earlier delivery that must finish first, to preserve order." }),
     failure_reason: failureReason.nullable(),
     cause: deadLetterCause.nullable(),
     replay_of: id("dlv").nullable(),

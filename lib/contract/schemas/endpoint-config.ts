@@ -46,7 +46,12 @@ const retryPolicy = z
 
 const rateLimit = z.strictObject({
   per_second: z.number().min(0.001).max(100_000),
-  burst: z.int().min(1).max(100_000).optional().meta({ description: "Defaults to one second's worth of requests." }),
+  burst: z
+    .int()
+    .min(1)
+    .max(100_000)
+    .optional()
+    .meta({ description: "Defaults to one second's worth of requests." }),
 });
 
 const circuitBreaker = z.strictObject({

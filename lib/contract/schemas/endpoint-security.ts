@@ -9,7 +9,8 @@ const MAX_PINS = 10;
 export const connectionConfig = {
   http2: z.boolean().meta({ description: "Use HTTP/2 if the receiver offers it over TLS." }),
   follow_redirects: z.boolean().meta({
-    description: "Follow up to 3 redirects with status 307 or 308. Credentials are not sent to another origin.",
+    description:
+      "Follow up to 3 redirects with status 307 or 308. Credentials are not sent to another origin.",
   }),
 };
 

@@ -39,7 +39,10 @@ const BASE64_SECRET = /^whsec_(?=[^=]{11})([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}(=
 const secret = text(512)
   // Strips whitespace or a signature version that was pasted with the key, which would make it sign as plain bytes.
   .overwrite((value) => /^(?:v\da?,)?(wh(?:sec|sk|pk)_.*)$/s.exec(value.trim())?.[1] ?? value)
-  .refine((value) => value !== MASK, { error: "This is the masked value. Give the actual secret.", abort: true })
+  .refine((value) => value !== MASK, {
+    error: "This is the masked value. Give the actual secret.",
+    abort: true,
+  })
   .refine(
     (value) => !value.startsWith("whsec_") || BASE64_SECRET.test(value),
     "After whsec_, give at least 8 bytes in Base64. Or leave the secret out to generate one.",
@@ -115,9 +118,9 @@ export const endpoint = z
     tenant: tenantId,
     kind,
     url: url.nullable(),
-    push_url: url
-      .nullable()
-      .meta({ description: "A pull endpoint's previous URL, which is restored if it is switched back to push." }),
+    push_url: url.nullable().meta({
+      description: "A pull endpoint's previous URL, which is restored if it is switched back to push.",
+    }),
     last_pulled_at: time.nullable().meta({ description: "Accurate to 10 seconds." }),
     description,
     event_types: eventTypes,
@@ -128,7 +131,10 @@ export const endpoint = z
     paused: z.boolean(),
     config: z.object({ ...shape, headers: z.record(z.string(), z.string()), ...securityResponse }),
     status: z.enum(["active", "paused", "pending_verification", "disabled"]),
-    status_reason: z.string().nullable().meta({ description: "Why the endpoint is disabled or not yet verified." }),
+    status_reason: z
+      .string()
+      .nullable()
+      .meta({ description: "Why the endpoint is disabled or not yet verified." }),
     failing_since: time.nullable().meta({ description: "The first failure since the last success." }),
     last_failure: z
       .object({
@@ -141,7 +147,9 @@ export const endpoint = z
     circuit_open_until: time
       .nullable()
       .meta({ description: "Set while the circuit breaker is open: the earliest time of the next probe." }),
-    held_until: time.nullable().meta({ description: "The end of the receiver's `Retry-After` delay, while one applies." }),
+    held_until: time
+      .nullable()
+      .meta({ description: "The end of the receiver's `Retry-After` delay, while one applies." }),
     secret_rotated_at: time,
     public_key: publicKey,
     created_at: time,

@@ -26,12 +26,16 @@ export const slaRow = z
     tenant: tenantId,
     name: z.string(),
     month,
-    deliveries: count("The month's deliveries that were delivered or dead-lettered: the sum of the next three fields."),
+    deliveries: count(
+      "The month's deliveries that were delivered or dead-lettered: the sum of the next three fields.",
+    ),
     on_time: count("Delivered within 30 seconds of being due."),
     missed_by_hookhaul: count("Missed because Hookhaul delayed an attempt or caused it to fail."),
     missed_by_receiver: count("Missed because the endpoint failed, was slow, paused or at its own limits."),
     pending: count("Still pending, and not counted in any other field."),
-    on_time_share: share("The share delivered on time, as the tenant experienced it. Null if there were no deliveries."),
+    on_time_share: share(
+      "The share delivered on time, as the tenant experienced it. Null if there were no deliveries.",
+    ),
     hookhaul_share: share("The share that Hookhaul did not make late, which is the figure for an SLA."),
     time_to_deliver_ms: figures.shape.time_to_deliver_ms,
     latency_ms: figures.shape.latency_ms,

@@ -14,7 +14,9 @@ const attempts = z
   .meta({ description: "Attempts that started in the period, retries included." });
 
 const successRate = share("The share of attempts that succeeded. Null if there were no attempts.");
-const latency = percentiles("The duration of attempts that got a response or timed out waiting for it. Accurate to 5%.");
+const latency = percentiles(
+  "The duration of attempts that got a response or timed out waiting for it. Accurate to 5%.",
+);
 
 export const figures = z
   .object({
@@ -24,7 +26,9 @@ export const figures = z
     attempts,
     success_rate: successRate,
     latency_ms: latency,
-    time_to_deliver_ms: percentiles("The time from when a delivery was first due until it was delivered. Accurate to 5%."),
+    time_to_deliver_ms: percentiles(
+      "The time from when a delivery was first due until it was delivered. Accurate to 5%.",
+    ),
     delivered_within_30s: share(
       "The share delivered within 30 seconds, among deliveries that are delivered, dead-lettered or pending for over 30 seconds. Null if there are none.",
     ),
@@ -64,7 +68,9 @@ const health = z.object({
   errors,
   traffic_share: share("This row's share of the attempts of all rows that the list can show."),
   backlog: z.int().meta({ description: "Pending deliveries, excluding those scheduled for later." }),
-  backlog_since: time.nullable().meta({ description: "When the oldest delivery in the backlog started waiting." }),
+  backlog_since: time
+    .nullable()
+    .meta({ description: "When the oldest delivery in the backlog started waiting." }),
   dead_letters: z.int().meta({ description: "Dead letters of any age that have not been replayed." }),
   activity: z.array(attempts).meta({ description: "One entry for each time bucket, oldest first." }),
 });
@@ -76,7 +82,9 @@ export const tenantHealth = z
     tenant: tenantId,
     name: z.string(),
     status: tenant.shape.status,
-    failing_endpoints: z.int().meta({ description: "Endpoints that have been failing for five minutes without a success." }),
+    failing_endpoints: z
+      .int()
+      .meta({ description: "Endpoints that have been failing for five minutes without a success." }),
     disabled_endpoints: z.int(),
     ...health.shape,
   })

@@ -4,7 +4,9 @@ import { figures } from "./stats";
 
 const worker = z.object({
   id: z.string().meta({ description: "The `worker_id` of its attempts." }),
-  status: z.enum(["working", "silent"]).meta({ description: "`silent` means that the worker is unresponsive and its lease has expired." }),
+  status: z
+    .enum(["working", "silent"])
+    .meta({ description: "`silent` means that the worker is unresponsive and its lease has expired." }),
   pool: z.string(),
   started_at: time,
   seen_at: time,
@@ -21,8 +23,7 @@ export const systemHealth = z
     queues: z.array(queue).meta({ description: "Empty while Redis is unreachable." }),
     backlog: z.int().meta({ description: "Pending deliveries, excluding those scheduled for later." }),
     due: z.int().meta({
-      description:
-        "Deliveries that are due, on endpoints that are neither paused, failing nor rate-limited.",
+      description: "Deliveries that are due, on endpoints that are neither paused, failing nor rate-limited.",
     }),
     oldest_due_at: time.nullable(),
     running_tasks: z.int().meta({ description: "Bulk replays, broadcasts and purges." }),

@@ -20,8 +20,12 @@ export const replay = z
     until: time,
     include: z.array(replaySource),
     status,
-    total: z.int().meta({ description: "The number of deliveries found so far. Final once queuing has begun." }),
-    queued: z.int().meta({ description: "Can end below `total` if another replay queued some deliveries first." }),
+    total: z
+      .int()
+      .meta({ description: "The number of deliveries found so far. Final once queuing has begun." }),
+    queued: z
+      .int()
+      .meta({ description: "Can end below `total` if another replay queued some deliveries first." }),
     created_at: time,
   })
   .meta({ id: "Replay" });
@@ -32,7 +36,8 @@ export const broadcast = z
     type: eventType,
     status: status.exclude(["cancelled"]),
     total: z.int().meta({
-      description: "Tenants that subscribe to the type. When done, excludes tenants whose filters did not match.",
+      description:
+        "Tenants that subscribe to the type. When done, excludes tenants whose filters did not match.",
     }),
     queued: z.int().meta({ description: "Tenants that have the event so far." }),
     created_at: time,

@@ -19,11 +19,12 @@ export type TenantLimits = z.output<typeof limits>;
 
 /** As long as an id can be, since an import names a tenant after its id. */
 const name = text(256).min(1);
-const status = z
-  .enum(["active", "suspended"])
-  .meta({ description: "A suspended tenant's events are stored but not delivered. Only an admin can change it." });
+const status = z.enum(["active", "suspended"]).meta({
+  description: "A suspended tenant's events are stored but not delivered. Only an admin can change it.",
+});
 const tier = tierName.meta({
-  description: "Labels the tenant's metrics, and decides whether a canary includes the tenant. Only an admin can change it.",
+  description:
+    "Labels the tenant's metrics, and decides whether a canary includes the tenant. Only an admin can change it.",
 });
 const pool = poolName.meta({
   description: "The worker pool that the tenant is pinned to, if any. Only an admin can change it.",

@@ -6,7 +6,7 @@ import type { Vault } from "@/lib/platform/crypto/vault";
 
 /** What `endpoints.secrets` holds. */
 export interface EndpointSecrets {
-  /** Newest first. Only that one has no expiry. */
+  /** Newest first. Only the newest has no expiry. */
   signing: { secret: string; expiresAt?: number }[];
   headers: Record<string, string>;
   credentials: { username: string; password: string } | null;
@@ -25,8 +25,8 @@ export function deliveryConfigOf(settings: Settings, endpoint: Pick<Endpoint, "c
   const defaults = settings.endpointDefaults;
   const config = { ...defaults, ...(endpoint.config as Partial<DeliveryConfig>) };
   const { schedule_ms, max_attempts } = config.retry_policy;
-  const namesWaits = schedule_ms !== undefined || max_attempts !== undefined;
-  return namesWaits
+  const hasSchedule = schedule_ms !== undefined || max_attempts !== undefined;
+  return hasSchedule
     ? config
     : { ...config, retry_policy: { ...defaults.retry_policy, ...config.retry_policy } };
 }

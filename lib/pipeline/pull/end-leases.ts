@@ -22,25 +22,25 @@ import { releasePullLeases, matchesLeases, removePullLeases, type PullLease } fr
 export type PullRuntime = Omit<Runtime, "db"> & { db: Pick<Database, "transaction"> };
 
 /** How a lease ended, and what that means for its delivery. */
-interface Ending {
+interface LeaseResult {
   failure: Exchange["failure"];
-  verdictOn(delivery: ClaimedDelivery, config: DeliveryConfig): Classification;
+  classify(delivery: ClaimedDelivery, config: DeliveryConfig): Classification;
 }
 
-const EXPIRY_PAGE = 500;
+const EXPIRY_BATCH_SIZE = 500;
 
-const ACKNOWLEDGED: Ending = {
+const ACKNOWLEDGED: LeaseResult = {
   failure: null,
-  verdictOn: () => ({ nextState: { status: "delivered" }, notices: [], stateChanged: false }),
+  classify: () => ({ nextState: { status: "delivered" }, notices: [], stateChanged: false }),
 };
 
-const EXPIRED: Ending = {
+const EXPIRED: LeaseResult = {
   failure: {
     type: "lease_expired",
     message:
-      "It was pulled, but not acknowledged before its lease ran out. Acknowledge sooner, or raise lease_s.",
+      "The delivery was pulled, but not acknowledged before its lease expired. Acknowledge sooner, or raise lease_s.",
   },
-  verdictOn: (delivery, config) =>
+  classify: (delivery, config) =>
     classifyWithoutLaneState(
       config,
       { delivery, isProbe: false, startedAt: 0, response: null },
@@ -50,7 +50,7 @@ const EXPIRED: Ending = {
 };
 
 export async function acknowledge(runtime: PullRuntime, lane: string, deliveryIds: string[]): Promise<void> {
-  await settle(runtime, lane, sql`delivery_id = ANY(${uuidArray(deliveryIds)})`, ACKNOWLEDGED);
+  await endLeases(runtime, lane, sql`delivery_id = ANY(${uuidArray(deliveryIds)})`, ACKNOWLEDGED);
 }
 
 export async function recordTransformFailure(
@@ -59,38 +59,43 @@ export async function recordTransformFailure(
   lease: PullLease,
   failure: Failure,
 ): Promise<void> {
-  await settle(runtime, lane, matchesLeases([lease]), {
+  await endLeases(runtime, lane, matchesLeases([lease]), {
     failure,
-    verdictOn: (delivery) => classifyTransformFailure(failure, delivery),
+    classify: (delivery) => classifyTransformFailure(failure, delivery),
   });
 }
 
-/** Ends leases as attempts, and gives how many there were. */
-async function settle(runtime: PullRuntime, lane: string, which: Statement, ending: Ending): Promise<number> {
+/** Records each lease as an attempt, and returns the number of leases. */
+async function endLeases(
+  runtime: PullRuntime,
+  lane: string,
+  condition: Statement,
+  result: LeaseResult,
+): Promise<number> {
   const { db, settings, processName, log, queues } = runtime;
   const { count, outcomes, tier } = await db.transaction(async (transaction) => {
     const endpoint = await lockEndpoint(transaction, lane);
-    const leases = await removePullLeases(transaction, lane, which);
+    const leases = await removePullLeases(transaction, lane, condition);
     // A deleted endpoint's history may be being purged.
     if (!endpoint || endpoint.deletedAt || leases.length === 0) return { count: leases.length, outcomes: [] };
     const config = deliveryConfigOf(settings, endpoint);
-    const outcomes = leases.map((lease) => outcomeOf(endpoint, config, lease, ending));
+    const outcomes = leases.map((lease) => outcomeOf(endpoint, config, lease, result));
     await recordAttempts(transaction, null, processName, outcomes);
     return { count: leases.length, outcomes, tier: endpoint.tier };
   });
   for (const outcome of outcomes) logAttempt(log, outcome);
   if (tier) for (const outcome of outcomes) meterOf(tier).recorded(outcome);
-  if (outcomes.some(({ delivery }) => ending.failure || delivery.chain !== null)) queues.wakeLanes([lane]);
+  if (outcomes.some(({ delivery }) => result.failure || delivery.chain !== null)) queues.wakeLanes([lane]);
   return count;
 }
 
 const expiredOn = (lane: string) => sql`endpoint_id = ${lane}::uuid AND expires_at < now()`;
 
-/** A page for each endpoint in turn, so that one with very many delays no other. */
+/** Works round-robin in batches, so that an endpoint with many expired leases does not delay the others. */
 export async function expirePullLeases(runtime: Runtime, signal: AbortSignal): Promise<void> {
   const found = await runtime.db.query<{ lane: string; unsigned: boolean }>(sql`
     SELECT endpoint_id AS lane, bool_or(handed IS NULL) AS unsigned FROM pull_leases WHERE expires_at < now() GROUP BY 1`);
-  // Their pull failed before it could answer, so no receiver has seen them.
+  // The pull failed before it responded, so no receiver has seen these deliveries.
   for (const { lane } of found.filter(({ unsigned }) => unsigned)) {
     await releasePullLeases(runtime.db, sql`${expiredOn(lane)} AND handed IS NULL`);
     runtime.queues.wakeLanes([lane]);
@@ -98,10 +103,10 @@ export async function expirePullLeases(runtime: Runtime, signal: AbortSignal): P
   const lanes = found.map(({ lane }) => lane);
   for (const lane of lanes) {
     if (signal.aborted) return;
-    const page = sql`delivery_id = ANY(ARRAY(
-      SELECT delivery_id FROM pull_leases WHERE ${expiredOn(lane)} AND handed IS NOT NULL LIMIT ${EXPIRY_PAGE}::int
+    const batch = sql`delivery_id = ANY(ARRAY(
+      SELECT delivery_id FROM pull_leases WHERE ${expiredOn(lane)} AND handed IS NOT NULL LIMIT ${EXPIRY_BATCH_SIZE}::int
     ))`;
-    if ((await settle(runtime, lane, page, EXPIRED)) === EXPIRY_PAGE) lanes.push(lane);
+    if ((await endLeases(runtime, lane, batch, EXPIRED)) === EXPIRY_BATCH_SIZE) lanes.push(lane);
   }
 }
 
@@ -109,7 +114,7 @@ function outcomeOf(
   { id: lane, tenantId }: Endpoint,
   config: DeliveryConfig,
   { attemptId, delivery, handed }: PullLease,
-  { failure, verdictOn }: Ending,
+  { failure, classify }: LeaseResult,
 ): AttemptOutcome {
   const [startedAt, at] = [uuidTime(attemptId), Date.now()];
   return {
@@ -129,7 +134,7 @@ function outcomeOf(
       durationMs: Math.max(at - startedAt, 0),
       timing: {},
     },
-    classification: verdictOn(delivery, config),
+    classification: classify(delivery, config),
     state: undefined,
     at,
     deliverAt: handed?.deliverAt ?? null,

@@ -6,20 +6,20 @@ import { findDueDeliveries, insertPullLeases, PULL_SCAN_LIMIT, type PullLease } 
 
 export const MAX_PULL_BYTES = 4 * 1024 * 1024;
 
-interface Wanted {
+interface LeaseOptions {
   limit: number;
   leaseMs: number;
   compaction: boolean;
 }
 
 /**
- * Leases the front of a locked endpoint's queue, and parks what must wait for its chain.
- * `cleared` says that it has moved much out of the way, so that another look may find more.
+ * Leases the front of a locked endpoint's queue, and parks deliveries that must wait for their ordering group.
+ * `cleared` means that deliveries were cancelled or the scan limit was reached, so another query may find more.
  */
 export async function leaseDeliveries(
   transaction: Sql,
   lane: string,
-  { limit, leaseMs, compaction }: Wanted,
+  { limit, leaseMs, compaction }: LeaseOptions,
 ): Promise<{ leases: PullLease[]; cleared: boolean }> {
   const due = await findDueDeliveries(transaction, lane);
   const front = frontOf(due, limit);
@@ -33,14 +33,14 @@ export async function leaseDeliveries(
   const toPark = [...blocked].map(([chain, position]) => ({ lane, chain, position }));
   if (toPark.length > 0) await parkBlocked(transaction, null, toPark);
 
-  const free = frontOf(rows, limit).filter((row) => !row.blocked);
+  const unblocked = frontOf(rows, limit).filter((row) => !row.blocked);
   return {
-    leases: free.length > 0 ? await insertPullLeases(transaction, free, leaseMs) : [],
+    leases: unblocked.length > 0 ? await insertPullLeases(transaction, unblocked, leaseMs) : [],
     cleared: cancelled || due.length === PULL_SCAN_LIMIT,
   };
 }
 
-/** Up to the last free one that fits into a reply. */
+/** The rows up to the last unblocked delivery that fits in a response. */
 function frontOf(rows: ClaimedDelivery[], limit: number): ClaimedDelivery[] {
   let [count, bytes] = [0, 0];
   const end = rows.findIndex(

@@ -1,7 +1,7 @@
 import { sql, type Store } from "@/lib/platform/database/database";
 import type { Endpoint } from "@/lib/platform/database/generated/client";
 
-/** Pulls, acknowledgements, expiries and edits of one endpoint take turns. That stands in for a lane's single holder. */
+/** Serializes an endpoint's pulls, acknowledgments, expiries and updates, as a lane's single owner does for push. */
 export async function lockEndpoint(
   transaction: Store,
   id: string,

@@ -4,83 +4,83 @@ import type { Runtime } from "@/lib/platform/process/runtime";
 import { findPullableLanes } from "./sql/pull-leases";
 
 const CHANNEL = "pullers";
-const LOOK_EVERY_MS = 500;
+const POLL_INTERVAL_MS = 500;
 
-/** Tells every web process that a pull endpoint may have something. */
+/** Tells every web process that a pull endpoint may have deliveries available. */
 export const wakeLongPolls = (queues: Queues, lane: string) => queues.sendMessage(CHANNEL, lane);
 
-/** One request's place in the room. */
-interface Seat {
-  /** Whether there is reason to look again, which may have come up since the last wait. False when time is up. */
+interface Waiter {
+  /** True if deliveries may have become available, including since the last wait. False on timeout. */
   wait(): Promise<boolean>;
   leave(): void;
 }
 
 /**
- * Where a web process's long polls wait, holding no connection to Postgres. Redis makes it prompt; without it, one
- * statement twice a second looks for all of them. News wakes one poll of an endpoint, which wakes the next as it leaves.
+ * A web process's long polls wait here, holding no database connection. Redis wakes them immediately. Without
+ * Redis, one query twice a second checks all their endpoints. A wake-up goes to an endpoint's first waiter, which
+ * wakes the next as it leaves.
  */
 export class LongPolls {
-  private readonly bells = new Map<string, Set<() => void>>();
+  private readonly waiters = new Map<string, Set<() => void>>();
   private stopWatching: (() => void) | undefined;
   private closed = false;
 
   constructor(private readonly runtime: Runtime) {}
 
-  register(lane: string, waitMs: number, gone: AbortSignal): Seat {
+  register(lane: string, waitMs: number, disconnected: AbortSignal): Waiter {
     if (waitMs === 0) return { wait: async () => false, leave() {} };
     if (!this.closed) this.stopWatching ??= this.watch();
-    let [rung, timeIsUp, wake] = [false, false, () => {}];
-    const bell = () => {
-      rung = true;
+    let [notified, timedOut, wake] = [false, false, () => {}];
+    const notify = () => {
+      notified = true;
       wake();
     };
     const timer = setTimeout(() => {
-      timeIsUp = true;
+      timedOut = true;
       wake();
     }, waitMs);
-    const isOver = () => timeIsUp || gone.aborted || this.closed;
-    const line = this.bells.get(lane) ?? new Set();
-    this.bells.set(lane, line.add(bell));
-    gone.addEventListener("abort", bell);
+    const isOver = () => timedOut || disconnected.aborted || this.closed;
+    const queue = this.waiters.get(lane) ?? new Set();
+    this.waiters.set(lane, queue.add(notify));
+    disconnected.addEventListener("abort", notify);
 
     return {
       async wait() {
-        if (!rung && !isOver()) await new Promise<void>((resolve) => (wake = resolve));
-        rung = false;
+        if (!notified && !isOver()) await new Promise<void>((resolve) => (wake = resolve));
+        notified = false;
         return !isOver();
       },
       leave: () => {
         clearTimeout(timer);
-        line.delete(bell);
-        if (line.size === 0) this.bells.delete(lane);
-        this.ring(lane);
+        queue.delete(notify);
+        if (queue.size === 0) this.waiters.delete(lane);
+        this.wakeFirst(lane);
       },
     };
   }
 
-  /** Ends every wait, now and from now on. */
+  /** Ends current and future waits. */
   close(): void {
     this.closed = true;
     this.stopWatching?.();
-    for (const line of this.bells.values()) for (const bell of line) bell();
+    for (const queue of this.waiters.values()) for (const notify of queue) notify();
   }
 
-  private ring(lane: string): void {
-    const [first] = this.bells.get(lane) ?? [];
+  private wakeFirst(lane: string): void {
+    const [first] = this.waiters.get(lane) ?? [];
     first?.();
   }
 
   private watch(): () => void {
     const { db, queues, log } = this.runtime;
-    const stopListening = queues.subscribe<string>(CHANNEL, (lane) => this.ring(lane));
-    const stopLooking = repeat(log, "look for deliveries to pull", LOOK_EVERY_MS, async () => {
-      if (this.bells.size === 0) return;
-      for (const lane of await findPullableLanes(db, [...this.bells.keys()])) this.ring(lane);
+    const stopListening = queues.subscribe<string>(CHANNEL, (lane) => this.wakeFirst(lane));
+    const stopPolling = repeat(log, "look for deliveries to pull", POLL_INTERVAL_MS, async () => {
+      if (this.waiters.size === 0) return;
+      for (const lane of await findPullableLanes(db, [...this.waiters.keys()])) this.wakeFirst(lane);
     });
     return () => {
       stopListening();
-      void stopLooking();
+      void stopPolling();
     };
   }
 }

@@ -10,12 +10,12 @@ import { recordTransformFailure } from "./end-leases";
 import { releasePullLeases, matchesLeases, startPullLeases, type PullLease } from "./sql/pull-leases";
 import { MAX_PULL_BYTES } from "./lease-deliveries";
 
-/** Signing has no use for an address, and nothing is sent. */
-const NOWHERE = "https://pull.invalid/";
-/** Only transformations take this long. What is left by then waits for the next pull. */
-const LONGEST_MS = 500;
+/** Signing does not use the URL, and no request is sent. */
+const PLACEHOLDER_URL = "https://pull.invalid/";
+/** Only transformations take this long. The remaining deliveries wait for the next pull. */
+const TIME_LIMIT_MS = 500;
 
-/** Signs what was leased as a push would be signed. Custom headers stay out, since their values are never shown. */
+/** Signs leased deliveries like webhook requests. Custom headers are omitted, since their values are never shown. */
 export async function signLeasedDeliveries(
   runtime: Runtime,
   endpoint: Endpoint,
@@ -23,13 +23,13 @@ export async function signLeasedDeliveries(
   leaseMs: number,
 ) {
   const { db, transformer } = runtime;
-  const destination = createEndpointClient(runtime, { ...endpoint, url: NOWHERE });
+  const client = createEndpointClient(runtime, { ...endpoint, url: PLACEHOLDER_URL });
   const messages = await loadMessages(
     db,
     leases.map(({ delivery }) => delivery.eventId),
   );
   const pulled = new Map<PullLease, { delivery_id: string; headers: Record<string, string>; body: string }>();
-  const deadline = Date.now() + LONGEST_MS;
+  const deadline = Date.now() + TIME_LIMIT_MS;
   let bytes = 0;
   for (const [index, lease] of leases.entries()) {
     if (bytes > MAX_PULL_BYTES || Date.now() > deadline) break;
@@ -42,7 +42,7 @@ export async function signLeasedDeliveries(
     const { message, failure } = await transformMessage(
       transformer,
       endpoint.tenantId,
-      destination.config,
+      client.config,
       stored,
     );
     if (failure) {
@@ -50,7 +50,7 @@ export async function signLeasedDeliveries(
       continue;
     }
     const attempt = { id: lease.attemptId, deliveryId, number: attempts + 1 };
-    const { headers, ownHeaders, format, body } = signedRequest(destination, message, attempt);
+    const { headers, ownHeaders, format, body } = signedRequest(client, message, attempt);
     lease.handed = {
       ownHeaders,
       format,
@@ -61,7 +61,7 @@ export async function signLeasedDeliveries(
     bytes += body.length;
   }
   const started = await startPullLeases(db, [...pulled.keys()], leaseMs);
-  const left = leases.filter((lease) => !started.includes(lease));
-  if (left.length > 0) await releasePullLeases(db, matchesLeases(left));
+  const unsent = leases.filter((lease) => !started.includes(lease));
+  if (unsent.length > 0) await releasePullLeases(db, matchesLeases(unsent));
   return started.map((lease) => pulled.get(lease)!);
 }

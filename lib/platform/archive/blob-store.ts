@@ -1,4 +1,4 @@
-/** Somewhere to keep files. Their names hold slashes. */
+/** File storage. Names may contain slashes. */
 export interface BlobStore {
   /** Resolves once the file would survive a crash. */
   put(name: string, content: Buffer): Promise<void>;
@@ -7,7 +7,7 @@ export interface BlobStore {
   list(folder: string, after: string): AsyncIterable<string>;
 }
 
-/** The archive is out of reach or damaged. The message is for the operator. */
+/** The archive is unreachable or damaged. The message is for the operator. */
 export class ArchiveError extends Error {
   override readonly name = "ArchiveError";
 }

@@ -4,14 +4,14 @@ import { dirname, join } from "node:path";
 import { ArchiveError, type BlobStore } from "./blob-store";
 
 export function folderBlobStore(root: string): BlobStore {
-  /** The folder is never made, since its absence may mean that a volume is not mounted. */
+  /** The folder is never created, since its absence may mean that a volume is not mounted. */
   async function inRoot<Result>(work: () => Promise<Result>): Promise<Result> {
     try {
       await stat(root);
       return await work();
     } catch (error) {
       throw new ArchiveError(
-        `Cannot use the folder in HOOKHAUL_ARCHIVE (${(error as Error).message}): check that it exists, has room and belongs to this user.`,
+        `Cannot use the folder in HOOKHAUL_ARCHIVE (${(error as Error).message}): check that it exists, has free space and belongs to this user.`,
       );
     }
   }
@@ -20,13 +20,13 @@ export function folderBlobStore(root: string): BlobStore {
     put: (name, content) =>
       inRoot(async () => {
         const path = join(root, name);
-        const draft = `${path}.partial`;
+        const tempPath = `${path}.partial`;
         await mkdir(dirname(path), { recursive: true, mode: 0o700 });
         try {
-          await writeFile(draft, content, { mode: 0o600, flush: true });
-          await rename(draft, path);
+          await writeFile(tempPath, content, { mode: 0o600, flush: true });
+          await rename(tempPath, path);
         } finally {
-          await rm(draft, { force: true });
+          await rm(tempPath, { force: true });
         }
         for (let folder = name; folder !== ".";) await syncFolder(join(root, (folder = dirname(folder))));
       }),

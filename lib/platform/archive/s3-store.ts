@@ -36,9 +36,9 @@ export async function s3BlobStore({ url, ...credentials }: BucketSettings): Prom
     );
   }
 
-  async function listPage(start: string, place: Record<string, string> = {}) {
+  async function listPage(start: string, position: Record<string, string> = {}) {
     const page = await request(
-      `?${new URLSearchParams({ "list-type": "2", prefix: prefix + start, ...place })}`,
+      `?${new URLSearchParams({ "list-type": "2", prefix: prefix + start, ...position })}`,
     );
     return {
       names: elements(page, "Key").map((key) => key.slice(prefix.length)),
@@ -49,12 +49,14 @@ export async function s3BlobStore({ url, ...credentials }: BucketSettings): Prom
 
   return {
     async put(name, content) {
-      // Buckets with Object Lock refuse an upload that has no checksum.
+      // Buckets with Object Lock reject an upload that has no checksum.
       const headers = { "content-type": "application/gzip", "content-md5": hash("md5", content, "base64") };
       await request(`/${prefix}${name}`, { method: "PUT", headers, body: new Uint8Array(content) });
-      // A URL with the bucket in its host takes uploads too, but nothing could find them again.
+      // A URL with the bucket in its host accepts uploads too, but they could never be listed.
       if ((await listPage(name)).names.includes(name)) return;
-      throw new ArchiveError(`${url} does not list ${name}: give HOOKHAUL_ARCHIVE the bucket in its path.`);
+      throw new ArchiveError(
+        `${url} does not list ${name}. Put the bucket in the path of HOOKHAUL_ARCHIVE, not in the host name.`,
+      );
     },
     get: (name) => request(`/${prefix}${name}`),
     async *list(folder, after) {

@@ -8,7 +8,7 @@ export const archiveVariables = z.object({
   HOOKHAUL_ARCHIVE: z
     .string()
     .refine(
-      (place) => isAbsolute(place) || (BUCKET_URL.test(place) && URL.canParse(place)),
+      (location) => isAbsolute(location) || (BUCKET_URL.test(location) && URL.canParse(location)),
       "Give a folder's absolute path, or a URL with the bucket in its path, such as https://s3.eu-west-1.amazonaws.com/bucket/hookhaul.",
     )
     .optional(),
@@ -27,16 +27,16 @@ export interface BucketSettings {
 export type ArchiveSettings = { folder: string } | BucketSettings;
 
 export function archiveSettings(env: z.output<typeof archiveVariables>): ArchiveSettings | undefined {
-  const { HOOKHAUL_ARCHIVE: place, HOOKHAUL_ARCHIVE_REGION: region } = env;
+  const { HOOKHAUL_ARCHIVE: location, HOOKHAUL_ARCHIVE_REGION: region } = env;
   const { HOOKHAUL_ARCHIVE_KEY_ID: accessKeyId, HOOKHAUL_ARCHIVE_SECRET: secretAccessKey } = env;
-  if (!place) {
+  if (!location) {
     if (!(accessKeyId ?? secretAccessKey ?? region)) return undefined;
     throw new StartupError(
       "Set HOOKHAUL_ARCHIVE to the bucket's URL, or unset the other HOOKHAUL_ARCHIVE_ settings.",
     );
   }
-  if (isAbsolute(place)) return { folder: place };
-  if (accessKeyId && secretAccessKey) return { url: place, accessKeyId, secretAccessKey, region };
+  if (isAbsolute(location)) return { folder: location };
+  if (accessKeyId && secretAccessKey) return { url: location, accessKeyId, secretAccessKey, region };
   throw new StartupError(
     "With a bucket in HOOKHAUL_ARCHIVE, also set HOOKHAUL_ARCHIVE_KEY_ID and HOOKHAUL_ARCHIVE_SECRET.",
   );

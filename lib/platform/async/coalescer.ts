@@ -1,18 +1,18 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 
 interface Options<Item, Result> {
-  /** Handles a batch in one trip. Gives a result or an error for each item, in order, or nothing at all. */
+  /** Processes a batch in one round trip. Returns a result or an error for each item, in order, or nothing. */
   run: (items: Item[]) => Promise<(Result | Error)[] | void>;
   /** A batch takes items until their weights reach this. */
   maxWeight: number;
   weigh?: (item: Item) => number;
-  /** When more is waiting than one batch takes, lower ranks go first. Without it, the oldest do. */
+  /** When more is waiting than one batch takes, lower ranks go first. Defaults to oldest first. */
   rank?: (item: Item) => number;
   /** How long to let the next batch grow after this one. Leave it at 0 when idle, where waiting only adds delay. */
   gatherMs?: (lastBatch: Item[]) => number;
-  /** Such an item ends the gathering at once. */
+  /** An urgent item ends the wait immediately. */
   isUrgent?: (item: Item) => boolean;
-  /** Whether an error is the store's. Any other may be one item's fault, so the batch is split to spare the rest. */
+  /** Whether an error is an outage. Any other error may be caused by one item, so the batch is split to isolate that item. */
   isOutage?: (error: unknown) => boolean;
 }
 
@@ -23,13 +23,13 @@ interface Entry<Item, Result> {
   reject: (error: unknown) => void;
 }
 
-/** Runs one batch at a time; whatever arrives meanwhile makes up the next. */
+/** Runs one batch at a time. Items that arrive in the meantime form the next batch. */
 export class Coalescer<Item, Result = void> {
   private waiting: Entry<Item, Result>[] = [];
   private running: Promise<void> | undefined;
-  private hurried = false;
+  private skipPause = false;
   private endPause: (() => void) | undefined;
-  /** The weight of all that is waiting or running. */
+  /** The total weight of the items that are waiting or running. */
   backlog = 0;
 
   constructor(private readonly options: Options<Item, Result>) {}
@@ -40,8 +40,9 @@ export class Coalescer<Item, Result = void> {
       this.backlog += weight;
       this.waiting.push({ item, weight, resolve, reject });
       this.running ??= this.drain();
-      if (this.hurried || !(this.backlog >= this.options.maxWeight || this.options.isUrgent?.(item))) return;
-      this.hurried = true;
+      if (this.skipPause || !(this.backlog >= this.options.maxWeight || this.options.isUrgent?.(item)))
+        return;
+      this.skipPause = true;
       this.endPause?.();
     });
   }
@@ -55,11 +56,11 @@ export class Coalescer<Item, Result = void> {
     while (this.waiting.length > 0) {
       const batch = this.takeBatch();
       const startedAt = performance.now();
-      this.hurried = this.waiting.length > 0;
-      await this.settle(batch);
+      this.skipPause = this.waiting.length > 0;
+      await this.runBatch(batch);
       const gatherMs = this.options.gatherMs?.(batch.map(({ item }) => item)) ?? 0;
       const pauseMs = startedAt + gatherMs - performance.now();
-      if (pauseMs >= 1 && !this.hurried) await this.pause(pauseMs);
+      if (pauseMs >= 1 && !this.skipPause) await this.pause(pauseMs);
       await nextTurn();
     }
     this.running = undefined;
@@ -79,7 +80,7 @@ export class Coalescer<Item, Result = void> {
     return this.waiting.splice(0, last < 0 ? Infinity : last + 1);
   }
 
-  private async settle(batch: Entry<Item, Result>[]): Promise<void> {
+  private async runBatch(batch: Entry<Item, Result>[]): Promise<void> {
     try {
       const results = await this.options.run(batch.map(({ item }) => item));
       batch.forEach((entry, index) => {
@@ -89,13 +90,13 @@ export class Coalescer<Item, Result = void> {
         else entry.resolve(result as Result);
       });
     } catch (error) {
-      // Those still waiting would meet the same outage, only later.
+      // The waiting items would hit the same outage, only later.
       if (this.options.isOutage?.(error) ?? true)
         return this.fail([...batch, ...this.waiting.splice(0)], error);
       if (batch.length === 1) return this.fail(batch, error);
       const half = batch.length >> 1;
-      await this.settle(batch.slice(0, half));
-      await this.settle(batch.slice(half));
+      await this.runBatch(batch.slice(0, half));
+      await this.runBatch(batch.slice(half));
     }
   }
 

@@ -5,7 +5,7 @@ import type { Log } from "@/lib/platform/telemetry/log";
 /** Runs `work` now and then again `everyMs` after each run, until the function that it returns is called. */
 export function repeat(
   log: Log,
-  what: string,
+  action: string,
   everyMs: number,
   work: () => Promise<void>,
 ): () => Promise<void> {
@@ -17,9 +17,9 @@ export function repeat(
         await work();
         failing = false;
       } catch (err) {
-        if (!isUnavailable(err)) log.error({ err }, `cannot ${what}`);
+        if (!isUnavailable(err)) log.error({ err }, `cannot ${action}`);
         else if (!failing)
-          log.warn({ reason: (err as Error).message }, `cannot ${what}: Postgres is unavailable`);
+          log.warn({ reason: (err as Error).message }, `cannot ${action}: Postgres is unavailable`);
         failing = true;
       }
       await sleep(everyMs, undefined, { signal: stop.signal }).catch(() => {});

@@ -7,8 +7,9 @@ export const isTimeout = (error: unknown) =>
   (error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
 
 /**
- * A script's timeout ends whatever the script has called. Node.js keeps the time in another thread, and also reports a
- * timeout when only that thread was late, as it often is on a full machine. So work that got to its end stands.
+ * A script's timeout also interrupts the functions that it calls. Node.js times the script in another thread, and
+ * reports a timeout even when only that thread was late, which is common on a busy machine. So the result of
+ * completed work is kept.
  */
 export function runWithTimeLimit<Result>(timeout: number, work: () => Result): Result {
   let end: { result: Result } | { error: unknown } | undefined;

@@ -2,21 +2,21 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 
 const SLICE_MS = 2;
 
-let line: Promise<unknown> = Promise.resolve();
+let queue: Promise<unknown> = Promise.resolve();
 let spentMs = 0;
 
-/** For work whose amount a tenant decides. Callers take turns, and the event loop gets one every few milliseconds. */
+/** For work whose size a tenant controls. Calls run serially, and yield to the event loop every few milliseconds. */
 export function runTimeSliced<Result>(work: () => Result): Promise<Result> {
   let startedAt = 0;
-  const result = line.then(() => {
+  const result = queue.then(() => {
     startedAt = performance.now();
     return work();
   });
-  const makeWay = () => {
+  const yieldIfDue = () => {
     if ((spentMs += performance.now() - startedAt) < SLICE_MS) return;
     spentMs = 0;
     return nextTurn();
   };
-  line = result.then(makeWay, makeWay);
+  queue = result.then(yieldIfDue, yieldIfDue);
   return result;
 }

@@ -1,22 +1,25 @@
-/** Lets a loop sleep until it is called for. A ring while the loop is at work ends its next sleep at once. */
+/**
+ * Lets a loop sleep until it is notified. A notification that arrives while the loop is busy ends its next sleep
+ * immediately.
+ */
 export class WakeSignal {
-  private rung = false;
+  private notified = false;
   private wake: (() => void) | undefined;
 
   notify(): void {
-    this.rung = true;
+    this.notified = true;
     this.wake?.();
   }
 
-  /** Whether it rang, as opposed to the time running out. */
+  /** Returns true if notified, and false on timeout. */
   async sleep(ms: number): Promise<boolean> {
-    if (!this.rung) {
+    if (!this.notified) {
       let timer: NodeJS.Timeout | undefined;
       await new Promise<void>((resolve) => (timer = setTimeout((this.wake = resolve), ms)));
       clearTimeout(timer);
     }
-    const { rung } = this;
-    this.rung = false;
-    return rung;
+    const { notified } = this;
+    this.notified = false;
+    return notified;
   }
 }

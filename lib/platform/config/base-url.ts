@@ -9,5 +9,5 @@ export function localUrl(settings: Pick<Settings, "host" | "port">): string {
   return `http://${isIPv6(host) ? `[${host}]` : host}:${settings.port}`;
 }
 
-/** For a link that no request asked for. */
+/** For links that are built outside a request. */
 export const publicBaseUrl = (settings: Settings) => settings.publicUrl ?? localUrl(settings);

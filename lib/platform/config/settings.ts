@@ -31,7 +31,7 @@ const publicUrl = url(/^https?$/, "https://webhooks.example.com").pipe(
     .string()
     .refine(
       (given) => /^https?:\/\/[^/\\?#@]+\/*$/i.test(given),
-      "Hookhaul cannot be served under a path. Give it a host of its own, with no path, query or user, such as https://webhooks.example.com.",
+      "Hookhaul cannot be served under a path. Use a dedicated host, with no path, query or user, such as https://webhooks.example.com.",
     )
     .transform((given) => new URL(given).origin),
 );
@@ -71,7 +71,7 @@ const origins = z
 
 const color = z
   .string()
-  .regex(/^#?([\da-f]{3}){1,2}$/i, "Give a colour in hex, such as 2f5bea.")
+  .regex(/^#?([\da-f]{3}){1,2}$/i, "Give a color in hex, such as 2f5bea.")
   .transform((hex) => hex.replace(/^#?/, "#"));
 
 const json = z.string().transform((source, context): unknown => {
@@ -146,7 +146,7 @@ export const SETTING_NAMES = Object.keys(environment.shape);
 
 type Variables = Record<string, string | undefined>;
 
-/** Checks whatever is set. The launcher uses this before it has supplied the private servers' settings. */
+/** Validates only the variables that are set. The launcher uses this before it has supplied the private servers' settings. */
 export function parseEnvironment(variables: Variables): z.output<typeof environment> {
   const given = SETTING_NAMES.map((name) => [name, variables[name]?.trim() || undefined]);
   try {
@@ -164,8 +164,8 @@ export function readSettings(variables: Variables) {
     throw new StartupError(`Set ${name}: see .env.example for what it means.`);
   };
   const hasOidc = env.HOOKHAUL_OIDC_ISSUER ?? env.HOOKHAUL_OIDC_CLIENT_ID ?? env.HOOKHAUL_OIDC_CLIENT_SECRET;
-  // Hookhaul speaks no TLS itself, so an https address means that there is a proxy.
-  const usualProxies = env.HOOKHAUL_PUBLIC_URL?.startsWith("https:") ? PRIVATE_NETWORKS : [];
+  // Hookhaul does not terminate TLS, so an https URL means that there is a proxy.
+  const defaultProxies = env.HOOKHAUL_PUBLIC_URL?.startsWith("https:") ? PRIVATE_NETWORKS : [];
   return {
     databaseUrl: required("DATABASE_URL"),
     redisUrl: required("REDIS_URL"),
@@ -193,7 +193,7 @@ export function readSettings(variables: Variables) {
           name: env.HOOKHAUL_OIDC_NAME,
         }
       : undefined,
-    trustedProxies: env.HOOKHAUL_TRUSTED_PROXIES ?? usualProxies,
+    trustedProxies: env.HOOKHAUL_TRUSTED_PROXIES ?? defaultProxies,
     embedOrigins: env.HOOKHAUL_EMBED_ORIGINS,
     brand: {
       name: env.HOOKHAUL_BRAND_NAME,

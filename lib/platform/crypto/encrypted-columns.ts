@@ -2,10 +2,10 @@ import { KEY_ID_BYTES, type Vault } from "./vault";
 import { sql, type Sql } from "@/lib/platform/database/database";
 import { Prisma } from "@/lib/platform/database/generated/client";
 
-const PAGE = 200;
+const BATCH_SIZE = 200;
 
 /**
- * Every column that holds what the vault sealed, with SQL for the owner that it is bound to.
+ * Every column that holds values encrypted by the vault, with SQL for the owner that it is bound to.
  * The key check comes last: as long as it has the previous key, no process starts without that key.
  */
 export const ENCRYPTED_COLUMNS = [
@@ -14,46 +14,46 @@ export const ENCRYPTED_COLUMNS = [
   { table: "installation", column: "key_check", owner: "'installation'" },
 ];
 
-type SealedColumn = (typeof ENCRYPTED_COLUMNS)[number];
+type EncryptedColumn = (typeof ENCRYPTED_COLUMNS)[number];
 
-/** Null where nothing is sealed, as in a deleted endpoint. */
-const keyIdIn = ({ column }: SealedColumn) =>
+/** Null where nothing is encrypted, as in a deleted endpoint. */
+const keyIdIn = ({ column }: EncryptedColumn) =>
   Prisma.raw(`nullif(encode(substring(${column} FOR ${KEY_ID_BYTES}), 'hex'), '')`);
 
-/** How many values each master key has sealed, by the key's id. */
+/** How many values each master key has encrypted, by the key's id. */
 export async function countEncryptedByKey(db: Sql): Promise<Map<string, number>> {
   const all = ENCRYPTED_COLUMNS.map(
     (each) => sql`SELECT ${keyIdIn(each)} AS key FROM ${Prisma.raw(each.table)}`,
   );
   const rows = await db.query<{ key: string; count: number }>(sql`
-    SELECT key, count(*)::int FROM (${Prisma.join(all, " UNION ALL ")}) sealed WHERE key IS NOT NULL GROUP BY key`);
+    SELECT key, count(*)::int FROM (${Prisma.join(all, " UNION ALL ")}) encrypted WHERE key IS NOT NULL GROUP BY key`);
   return new Map(rows.map(({ key, count }) => [key, count]));
 }
 
-/** Seals with the current key whatever the other one sealed, and gives how many values that were. It can be cut short. */
+/** Re-encrypts the previous key's values with the current key, and returns their count. Safe to interrupt. */
 export async function reencryptAll(db: Sql, vault: Vault, previousKeyId: string): Promise<number> {
   let total = 0;
-  for (const sealed of ENCRYPTED_COLUMNS) {
+  for (const encrypted of ENCRYPTED_COLUMNS) {
     for (let pass = Infinity; pass > 0; total += pass)
-      pass = await resealOnce(db, vault, sealed, previousKeyId);
+      pass = await reencryptPass(db, vault, encrypted, previousKeyId);
   }
   return total;
 }
 
-/** Locks no row while it works on it: one that has been edited meanwhile is left as the edit wrote it. */
-async function resealOnce(db: Sql, vault: Vault, sealed: SealedColumn, previousKeyId: string) {
-  const [table, column, owner] = [sealed.table, sealed.column, sealed.owner].map(Prisma.raw);
+/** Holds no row lock while encrypting. A row that was updated in the meantime keeps that update. */
+async function reencryptPass(db: Sql, vault: Vault, encrypted: EncryptedColumn, previousKeyId: string) {
+  const [table, column, owner] = [encrypted.table, encrypted.column, encrypted.owner].map(Prisma.raw);
   let found = 0;
   for (let after = sql`true`; ;) {
     const rows = await db.query<{ id: unknown; owner: string; value: Uint8Array }>(sql`
       SELECT id, ${owner} AS owner, ${column} AS value FROM ${table}
-      WHERE ${keyIdIn(sealed)} = ${previousKeyId} AND ${after} ORDER BY id LIMIT ${PAGE}::int`);
+      WHERE ${keyIdIn(encrypted)} = ${previousKeyId} AND ${after} ORDER BY id LIMIT ${BATCH_SIZE}::int`);
     if (rows.length === 0) return found;
-    const resealed = rows.map(({ value, owner }) => vault.encrypt(vault.decrypt(value, owner), owner));
+    const reencrypted = rows.map(({ value, owner }) => vault.encrypt(vault.decrypt(value, owner), owner));
     await db.query(sql`
-      UPDATE ${table} SET ${column} = r.resealed
-      FROM unnest(${rows.map(({ value }) => value)}::bytea[], ${resealed}::bytea[]) AS r(was, resealed)
-      WHERE id = ANY(${rows.map(({ id }) => id)}) AND ${column} = r.was`);
+      UPDATE ${table} SET ${column} = r.new_value
+      FROM unnest(${rows.map(({ value }) => value)}::bytea[], ${reencrypted}::bytea[]) AS r(old_value, new_value)
+      WHERE id = ANY(${rows.map(({ id }) => id)}) AND ${column} = r.old_value`);
     found += rows.length;
     after = sql`id > ${rows.at(-1)!.id}`;
   }

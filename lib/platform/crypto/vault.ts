@@ -12,13 +12,13 @@ function deriveKeys(secret: string) {
 }
 
 /**
- * AES-256-GCM under the master key. A sealed value is key id, nonce, tag, ciphertext.
- * It is bound to its `owner`, so it does not open when copied to another row.
+ * AES-256-GCM under the master key. An encrypted value is key id, nonce, tag, ciphertext.
+ * A value is bound to its `owner`, so it cannot be decrypted if copied to another row.
  */
 export class Vault {
   private readonly current;
   private readonly keys;
-  /** Set from the database, where it is kept sealed, so that a new master key changes no digest. */
+  /** Set from the database, where it is stored encrypted, so that a new master key changes no digest. */
   digestKey!: string;
 
   constructor(secret: string, previousSecret?: string) {
@@ -26,7 +26,7 @@ export class Vault {
     this.keys = previousSecret ? [this.current, deriveKeys(previousSecret)] : [this.current];
   }
 
-  /** In hex, the one that seals first. */
+  /** In hex, current key first. */
   get keyIds(): string[] {
     return this.keys.map(({ id }) => id.toString("hex"));
   }
@@ -34,22 +34,22 @@ export class Vault {
   encrypt(plain: string, owner: string): Uint8Array<ArrayBuffer> {
     const nonce = randomBytes(NONCE_BYTES);
     const cipher = createCipheriv("aes-256-gcm", this.current.cipher, nonce).setAAD(Buffer.from(owner));
-    const encrypted = [cipher.update(plain, "utf8"), cipher.final()];
-    return Buffer.concat([this.current.id, nonce, cipher.getAuthTag(), ...encrypted]);
+    const ciphertext = [cipher.update(plain, "utf8"), cipher.final()];
+    return Buffer.concat([this.current.id, nonce, cipher.getAuthTag(), ...ciphertext]);
   }
 
-  canDecrypt(sealed: Uint8Array): boolean {
-    return this.keyFor(sealed) !== undefined;
+  canDecrypt(encrypted: Uint8Array): boolean {
+    return this.keyFor(encrypted) !== undefined;
   }
 
-  decrypt(sealed: Uint8Array, owner: string): string {
-    const key = this.keyFor(sealed);
-    if (!key) throw new Error(`The secrets of ${owner} were sealed with a master key that is not set.`);
-    const nonce = sealed.subarray(KEY_ID_BYTES, KEY_ID_BYTES + NONCE_BYTES);
+  decrypt(encrypted: Uint8Array, owner: string): string {
+    const key = this.keyFor(encrypted);
+    if (!key) throw new Error(`The secrets of ${owner} were encrypted with a master key that is not set.`);
+    const nonce = encrypted.subarray(KEY_ID_BYTES, KEY_ID_BYTES + NONCE_BYTES);
     const decipher = createDecipheriv("aes-256-gcm", key.cipher, nonce)
       .setAAD(Buffer.from(owner))
-      .setAuthTag(sealed.subarray(KEY_ID_BYTES + NONCE_BYTES, HEADER_BYTES));
-    return Buffer.concat([decipher.update(sealed.subarray(HEADER_BYTES)), decipher.final()]).toString();
+      .setAuthTag(encrypted.subarray(KEY_ID_BYTES + NONCE_BYTES, HEADER_BYTES));
+    return Buffer.concat([decipher.update(encrypted.subarray(HEADER_BYTES)), decipher.final()]).toString();
   }
 
   /** A keyed hash, for comparing text that may hold a guessable secret. */
@@ -57,7 +57,7 @@ export class Vault {
     return createHmac("sha256", this.digestKey).update(plain).digest() as Uint8Array<ArrayBuffer>;
   }
 
-  private keyFor(sealed: Uint8Array) {
-    return this.keys.find((key) => key.id.equals(sealed.subarray(0, KEY_ID_BYTES)));
+  private keyFor(encrypted: Uint8Array) {
+    return this.keys.find((key) => key.id.equals(encrypted.subarray(0, KEY_ID_BYTES)));
   }
 }

@@ -11,10 +11,13 @@ declare module "pg" {
   }
 }
 
-/** A pooler shares its sessions out, so nothing may be set there. It shows itself by a made-up process id. */
+/** A pooler shares sessions between clients, so nothing may be set on them. A pooler is detected by its fake process id. */
 const SET_SCHEMA = "SELECT set_config('search_path', quote_ident($2), false) WHERE pg_backend_pid() = $1";
 
-/** A pg client connects only once, so the next one is told when the server refused `prefer`'s or `allow`'s choice. */
+/**
+ * A pg client connects only once, so this tells the next client that the server rejected the first choice of
+ * `prefer` or `allow`.
+ */
 const tlsChoiceByUrl = new Map<string, number>();
 
 /** A client for DATABASE_URL, with its schema and TLS. */
@@ -45,7 +48,7 @@ export class DatabaseConnection extends pg.Client {
     return { ...super.getStartupConf(), TimeZone: "UTC" };
   }
 
-  /** Whatever keeps a connection from being made, from a missing socket to a TLS alert, is no statement's fault. */
+  /** Any failure to connect, from a missing socket to a TLS alert, is an outage and not a statement's error. */
   override connect(): Promise<pg.Client>;
   override connect(done: (error?: Error) => void): void;
   override connect(done?: (error?: Error) => void) {
@@ -63,7 +66,7 @@ export class DatabaseConnection extends pg.Client {
     const choice = (tlsChoiceByUrl.get(this.url) ?? 0) % choices.length;
     const ssl = choices[choice];
     // Set here, since a pool would not survive a constructor that throws over a missing file.
-    for (const holder of [this, this.connection]) Object.assign(holder, { ssl });
+    for (const target of [this, this.connection]) Object.assign(target, { ssl });
     await super.connect().catch((error: unknown) => {
       if (isTlsChoiceRefused(error)) tlsChoiceByUrl.set(this.url, choice + 1);
       throw error;
@@ -73,7 +76,7 @@ export class DatabaseConnection extends pg.Client {
   }
 }
 
-/** Connects, or says what to do. Call it before making a pool, whose connections then know whether to use TLS. */
+/** Connects, or throws with a hint. Call this before creating a pool, whose connections then know whether to use TLS. */
 export async function connect(url: string, triesLeft = 2): Promise<DatabaseConnection> {
   const connection = new DatabaseConnection({ connectionString: url, connectionTimeoutMillis: 10_000 });
   try {
@@ -83,9 +86,9 @@ export async function connect(url: string, triesLeft = 2): Promise<DatabaseConne
     const { message, cause } = error as DatabaseUnavailableError;
     if (cause instanceof StartupError) throw cause;
     if (triesLeft > 1 && isTlsChoiceRefused(cause)) return connect(url, triesLeft - 1);
-    const remedy = hintFor(cause) ?? "Check DATABASE_URL, and that the server is running.";
+    const hint = hintFor(cause) ?? "Check DATABASE_URL, and that the server is running.";
     throw new StartupError(
-      `Cannot use Postgres at ${connection.host}:${connection.port} (${message}). ${remedy}`,
+      `Cannot use Postgres at ${connection.host}:${connection.port} (${message}). ${hint}`,
     );
   }
 }

@@ -4,7 +4,7 @@ import { DEADLOCK, sqlState } from "./errors";
 import { Prisma, PrismaClient } from "./generated/client";
 import { createPool, type PoolOptions } from "./pool";
 
-/** Builds a statement whose `${values}` travel as parameters. Statements nest. */
+/** Builds a statement whose `${values}` are sent as parameters. Statements nest. */
 export const { sql } = Prisma;
 export type Statement = Prisma.Sql;
 
@@ -17,7 +17,7 @@ export interface Store extends Sql {
   prisma: Prisma.TransactionClient;
 }
 
-/** A process frozen inside a transaction would otherwise keep its row locks for good. */
+/** A process frozen inside a transaction would otherwise keep its row locks forever. */
 const IDLE_TRANSACTION_MS = 5000;
 const DEADLOCK_TRIES = 3;
 
@@ -39,7 +39,7 @@ export class Database implements Store {
     return this.shared.query(statement);
   }
 
-  /** Connections of their own, for statements that must not queue behind ordinary work. */
+  /** Dedicated connections, for statements that must not queue behind ordinary work. */
   reserve(size: number, options: Partial<Omit<PoolOptions, "size">> = {}): Sql {
     return sqlOn(this.addPool({ size, timeoutMs: this.timeoutMs, ...options }));
   }

@@ -16,11 +16,11 @@ export async function partitionedDays(db: Sql): Promise<number[]> {
   return rows.map(({ day }) => Date.parse(day));
 }
 
-/** Waits for readers without making publishes wait, and carries on from wherever an earlier call was cut off. */
+/** Waits for readers without making publishes wait, and resumes where an earlier call was interrupted. */
 export async function dropPartitions(db: Sql, dayStartMs: number): Promise<void> {
   for (const table of TABLES) {
     const name = partitionName(table, dayStartMs);
-    // Postgres allows one unfinished detach for each table, so that one comes first.
+    // Postgres allows one unfinished detach for each table, so that detach is finished first.
     const attached = await db.query<{ partition: string; unfinished: boolean }>(sql`
       SELECT inhrelid::regclass::text AS partition, inhdetachpending AS unfinished FROM pg_inherits
       WHERE inhparent = to_regclass(${table}) AND (inhdetachpending OR inhrelid = ${tableInCurrentSchema(name)})
@@ -32,9 +32,9 @@ export async function dropPartitions(db: Sql, dayStartMs: number): Promise<void>
         ),
       );
     }
-    const [own] = await db.query<{ name: string | null }>(
+    const [existing] = await db.query<{ name: string | null }>(
       sql`SELECT ${tableInCurrentSchema(name)}::text AS name`,
     );
-    if (own!.name) await db.query(Prisma.raw(`DROP TABLE IF EXISTS ${own!.name}`));
+    if (existing!.name) await db.query(Prisma.raw(`DROP TABLE IF EXISTS ${existing!.name}`));
   }
 }

@@ -5,12 +5,12 @@ const DISK_FULL = /^53100 |No space left on device/;
 const NO_TLS = /does not support SSL/;
 
 /** Each is matched against the error's code and message. */
-const REMEDIES: [RegExp, string][] = [
+const HINTS: [RegExp, string][] = [
   [DISK_FULL, "The database's disk is full. Free some space there, or enlarge the disk."],
   [/^53300 /, "Postgres has no connection left. Raise max_connections, or use PgBouncer."],
   [
     /^57P03 /,
-    "Postgres is starting, stopping or recovering. If that does not end, read its log: a full disk is a common cause.",
+    "Postgres is starting, stopping or recovering. If this continues, read its log: a full disk is a common cause.",
   ],
   [
     /^25006 /,
@@ -45,16 +45,16 @@ const textOf = (error: unknown) => `${sqlState(error)} ${(error as Error | undef
 /** What the operator can do about an error of Postgres or of its TLS, if that is known. */
 export function hintFor(error: unknown): string | undefined {
   const text = textOf(error instanceof DatabaseUnavailableError ? (error.cause ?? error) : error);
-  return REMEDIES.find(([pattern]) => pattern.test(text))?.[1];
+  return HINTS.find(([pattern]) => pattern.test(text))?.[1];
 }
 
 export const isDiskFull = (error: unknown) => DISK_FULL.test(textOf(error));
 
-/** Whether the server might take the connection if TLS were turned on, or off. */
+/** Whether the server might accept the connection if TLS were turned on, or off. */
 export const isTlsChoiceRefused = (error: unknown) =>
   /^28000 |^ERR_SSL_|SSL required/.test(textOf(error)) || NO_TLS.test(textOf(error));
 
-/** An outage or a full disk is for the operator to put right, so it needs no stack trace. Other errors are returned as they are. */
+/** An outage or a full disk is for the operator to fix, so it needs no stack trace. Other errors are returned as they are. */
 export function explainOutage(error: unknown): unknown {
   const { code, message } = error as NodeJS.ErrnoException;
   if (code === "ENOSPC") return new StartupError(`The disk is full (${message}). Free some space.`);
@@ -62,6 +62,6 @@ export function explainOutage(error: unknown): unknown {
   if (!isFromPostgres) return error;
   const reason = message.trim().split("\n").at(-1);
   return new StartupError(
-    `Cannot use Postgres (${reason}). ${hintFor(error) ?? "Check that it is running, and try again."}`,
+    `Cannot use Postgres (${reason}). ${hintFor(error) ?? "Check that Postgres is running, and try again."}`,
   );
 }

@@ -9,7 +9,7 @@ interface DriverError {
   meta?: { driverAdapterError?: DriverError };
 }
 
-/** What Prisma's adapter made of pg's error. A failed COMMIT throws it bare, and a statement wrapped. */
+/** pg's error as Prisma's adapter reports it: unwrapped for a failed COMMIT, and wrapped for a statement. */
 function adapterCause(error: unknown): DriverError["cause"] {
   const { cause, meta } = (error ?? {}) as DriverError;
   return meta?.driverAdapterError?.cause ?? cause;
@@ -40,7 +40,7 @@ const UNAVAILABLE_KINDS = /^(ConnectionClosed|DatabaseNotReachable|SocketTimeout
 /** pg gives these no code. */
 const UNAVAILABLE_MESSAGES = /Connection terminated|timeout exceeded when trying to connect|is not queryable/;
 
-/** Whether Postgres is away or behind, as opposed to refusing the statement. */
+/** Whether Postgres is unavailable or overloaded, as opposed to rejecting the statement. */
 export function isUnavailable(error: unknown): boolean {
   return (
     error instanceof DatabaseUnavailableError ||
@@ -50,5 +50,5 @@ export function isUnavailable(error: unknown): boolean {
   );
 }
 
-/** An error in the log calls for a look at Hookhaul, which an outage does not. */
+/** The error level is for faults in Hookhaul, so a database outage is only a warning. */
 export const logLevelFor = (error: unknown) => (isUnavailable(error) ? "warn" : "error");

@@ -3,7 +3,7 @@ import { StartupError } from "@/lib/platform/process/startup-error";
 import type { Vault } from "@/lib/platform/crypto/vault";
 import type { Store } from "./database";
 
-/** Ties a new database to the master key, refuses a wrong key, and gives the installation's Redis namespace. */
+/** Ties a new database to the master key, rejects a wrong key, and returns the installation's Redis namespace. */
 export async function openInstallation(store: Store, vault: Vault): Promise<string> {
   await store.prisma.installation.createMany({
     data: {
@@ -24,6 +24,6 @@ export async function checkMasterKey({ prisma }: Store, vault: Vault) {
   const installation = await prisma.installation.findUniqueOrThrow({ where: { id: 1 }, select });
   if (vault.canDecrypt(installation.keyCheck)) return installation;
   throw new StartupError(
-    "HOOKHAUL_SECRET is not the master key of this database: set the right one, or during a rotation also HOOKHAUL_SECRET_PREVIOUS.",
+    "HOOKHAUL_SECRET is not the master key of this database: set the correct key, or during a rotation also HOOKHAUL_SECRET_PREVIOUS.",
   );
 }

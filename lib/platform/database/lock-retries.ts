@@ -2,9 +2,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { DatabaseConnection } from "./connection";
 import { DEADLOCK, LOCK_NOT_AVAILABLE, sqlState } from "./errors";
 
-/** Requests queue behind a lock that is waited for. Autovacuum gives way only to a wait of over a second. */
+/** Short, because requests queue behind a pending lock, but over the second after which autovacuum gives up its lock. */
 const LOCK_TIMEOUT_MS = 1200;
-const LONGEST_PAUSE_MS = 5000;
+const MAX_BACKOFF_MS = 5000;
 
 const OLDEST_LOCK_HOLDER = `
   SELECT pid, application_name AS application FROM pg_locks JOIN pg_stat_activity USING (pid)
@@ -14,13 +14,13 @@ const OLDEST_LOCK_HOLDER = `
   ORDER BY xact_start NULLS FIRST, pid LIMIT 1`;
 
 /**
- * Runs `script` in the connection's open transaction, again and again until it gets its locks. Rolling back to a
+ * Runs `script` in the connection's open transaction, retrying until it gets its locks. Rolling back to a
  * savepoint frees the locks of one try, and keeps those that the transaction held before.
  */
 export async function runWithLockRetries(
   connection: DatabaseConnection,
   script: string,
-  what: string,
+  label: string,
 ): Promise<void> {
   await connection.query(`SET LOCAL lock_timeout = ${LOCK_TIMEOUT_MS}; SAVEPOINT before_try`);
   for (let tries = 1; ; tries++) {
@@ -34,9 +34,9 @@ export async function runWithLockRetries(
     const heldBy = holder
       ? `, probably held by ${holder.application || "a session"} (pid ${holder.pid})`
       : "";
-    const pauseMs = Math.min(tries * 1000, LONGEST_PAUSE_MS);
+    const pauseMs = Math.min(tries * 1000, MAX_BACKOFF_MS);
     // Not the logger, which the commands that migrate have turned off.
-    console.error(`${what} is waiting for a lock${heldBy}. Trying again in ${pauseMs / 1000} s.`);
+    console.error(`${label} is waiting for a lock${heldBy}. Trying again in ${pauseMs / 1000} s.`);
     await sleep(pauseMs);
   }
 }

@@ -14,8 +14,8 @@ const MIGRATIONS = join(PACKAGE_ROOT, "prisma", "migrations");
 const NAME_TAKEN = ["42P07", "42710"];
 export const OLDEST_POSTGRES = 15;
 
-/** The ledger that `prisma migrate` keeps. That command needs a downloaded engine, so it is not used. */
-const CREATE_LEDGER = `
+/** The migrations table of `prisma migrate`. That command needs a downloaded engine, so it is not used. */
+const CREATE_MIGRATIONS_TABLE = `
   CREATE TABLE IF NOT EXISTS _prisma_migrations (
     id varchar(36) PRIMARY KEY,
     checksum varchar(64) NOT NULL,
@@ -33,7 +33,7 @@ export async function migrate(databaseUrl: string): Promise<void> {
   try {
     await checkServer(client);
     await ensureSchema(client);
-    const applied = await readLedger(client);
+    const applied = await readAppliedMigrations(client);
     for (const name of await migrationNames()) {
       const script = await readFile(join(MIGRATIONS, name, "migration.sql"), "utf8");
       const checksum = createHash("sha256").update(script).digest("hex");
@@ -66,12 +66,12 @@ async function checkServer(client: DatabaseConnection): Promise<void> {
   }
 }
 
-/** Checksums by name. It takes no lock, so a process with nothing to apply never waits for one that has. */
-async function readLedger(client: DatabaseConnection): Promise<Map<string, string>> {
-  const ledger = await client.query(
+/** Checksums by name. It takes no lock, so a process with nothing to apply never waits for a process that is migrating. */
+async function readAppliedMigrations(client: DatabaseConnection): Promise<Map<string, string>> {
+  const table = await client.query(
     `SELECT WHERE ${tableInCurrentSchema("_prisma_migrations").text} IS NOT NULL`,
   );
-  if (!ledger.rowCount) return new Map();
+  if (!table.rowCount) return new Map();
   const { rows } = await client.query<{ name: string; checksum: string }>(
     "SELECT migration_name AS name, checksum FROM _prisma_migrations",
   );
@@ -88,8 +88,8 @@ async function apply(
     "BEGIN; SET LOCAL idle_in_transaction_session_timeout = 10000; SET LOCAL statement_timeout = 0",
   );
   await waitForOtherMigrations(client, name);
-  await client.query(CREATE_LEDGER);
-  const applied = (await readLedger(client)).get(name);
+  await client.query(CREATE_MIGRATIONS_TABLE);
+  const applied = (await readAppliedMigrations(client)).get(name);
   if (applied === undefined) {
     await runWithLockRetries(client, script, `Migration ${name}`);
     await client.query(
@@ -115,12 +115,12 @@ async function waitForOtherMigrations(client: DatabaseConnection, name: string):
 
 function explainFailure(error: unknown): unknown {
   const state = sqlState(error) ?? "";
-  const remedy = NAME_TAKEN.includes(state)
+  const hint = NAME_TAKEN.includes(state)
     ? "Give Hookhaul a schema of its own, by adding ?schema=hookhaul to DATABASE_URL."
     : state === INSUFFICIENT_PRIVILEGE
       ? "Connect as the owner of Hookhaul's tables. For a new installation, add ?schema=<a schema that the role owns> to DATABASE_URL."
       : undefined;
-  return remedy
-    ? new StartupError(`Cannot migrate the database (${(error as Error).message}). ${remedy}`)
+  return hint
+    ? new StartupError(`Cannot migrate the database (${(error as Error).message}). ${hint}`)
     : error;
 }

@@ -1,6 +1,7 @@
 import { DAY_MS } from "@/lib/contract/durations";
 import { firstUuidAt } from "@/lib/contract/ids";
 import type { Sql } from "./database";
+import { partitionName } from "./drop-partitions";
 import { sqlState } from "./errors";
 import { Prisma } from "./generated/client";
 import { advisoryLockKey, tableInCurrentSchema } from "./schema-scope";
@@ -14,11 +15,11 @@ const STORAGE = {
   attempts: "",
 };
 
-/** Makes sure that history can be written from the day of `fromMs` until a few days after `toMs`. */
+/** Ensures that history can be written from the day of `fromMs` until a few days after `toMs`. */
 export async function ensurePartitions(db: Sql, fromMs: number, toMs = fromMs): Promise<void> {
   for (let day = Math.floor(fromMs / DAY_MS); day <= toMs / DAY_MS + DAYS_AHEAD; day++) {
     for (const [table, storage] of Object.entries(STORAGE)) {
-      const name = `${table}_${new Date(day * DAY_MS).toISOString().slice(0, 10).replaceAll("-", "")}`;
+      const name = partitionName(table, day * DAY_MS);
       // CREATE ... PARTITION OF would wait for every reader, and publishes would wait behind it. ATTACH does not.
       await db.query(
         Prisma.raw(`
@@ -35,7 +36,7 @@ export async function ensurePartitions(db: Sql, fromMs: number, toMs = fromMs): 
   }
 }
 
-/** Runs a write of new history, making today's partitions if it finds none. */
+/** Runs a write of new history, creating today's partitions if they are missing. */
 export async function withPartitions<Result>(db: Sql, write: () => Promise<Result>): Promise<Result> {
   try {
     return await write();

@@ -10,36 +10,36 @@ export interface PoolOptions {
 }
 
 /**
- * A kept plan is made without seeing a batch, and lasts while tables grow from nothing to millions of rows, so this
- * rules out the plans that are only good while both are small. A pooler such as PgBouncer shares its sessions out,
- * and shows itself by a made-up process id: there nothing is set, and no statement is named.
+ * A cached plan is made without seeing a batch, and lasts while tables grow from nothing to millions of rows, so
+ * this rules out plans that are good only while both are small. A pooler such as PgBouncer shares sessions between
+ * clients, and is detected by its fake process id: behind a pooler nothing is set, and no statement is named.
  */
-const KEEP_PLANS = `
+const CACHE_PLANS = `
   SELECT set_config('plan_cache_mode', 'force_generic_plan', false), set_config('enable_seqscan', 'off', false),
     set_config('enable_bitmapscan', 'off', false), set_config('enable_nestloop', 'off', false),
     set_config('enable_sort', 'off', false), set_config('jit', 'off', false)
   WHERE pg_backend_pid() = $1`;
 
 /**
- * On a nearly empty table every index costs the same, so the wrong one may be kept until the next ANALYZE.
+ * On a nearly empty table every index costs the same, so a plan with the wrong index may stay cached until the next ANALYZE.
  * Counting the time spent in statements, not the time passed, ends a bad plan soon and leaves a quiet process alone.
  */
 const REPLAN_AFTER_BUSY_MS = 2000;
 
-/** A pool whose connections give up on a server that has stopped answering. */
+/** A pool whose connections time out when the server stops responding. */
 export function createPool(connectionString: string, { size, timeoutMs, keepsPlans }: PoolOptions): pg.Pool {
   class Client extends DatabaseConnection {
     private statementNames: Map<string, string> | undefined;
     private watchdog: NodeJS.Timeout | undefined;
-    private askedAt: number | undefined;
+    private queryStartedAt: number | undefined;
     private busyMs = 0;
 
     constructor(config?: string | pg.ClientConfig) {
       super(config);
       this.on("drain", () => {
         clearTimeout(this.watchdog);
-        if (this.askedAt !== undefined) this.busyMs += performance.now() - this.askedAt;
-        this.askedAt = undefined;
+        if (this.queryStartedAt !== undefined) this.busyMs += performance.now() - this.queryStartedAt;
+        this.queryStartedAt = undefined;
       });
       this.on("error", () => clearTimeout(this.watchdog));
     }
@@ -48,14 +48,14 @@ export function createPool(connectionString: string, { size, timeoutMs, keepsPla
     override query(...args: unknown[]) {
       clearTimeout(this.watchdog);
       this.watchdog = setTimeout(() => {
-        this.connection.stream.destroy(new DatabaseUnavailableError(`no answer within ${timeoutMs} ms`));
+        this.connection.stream.destroy(new DatabaseUnavailableError(`no response within ${timeoutMs} ms`));
       }, timeoutMs).unref();
       const [text, values] = args;
       const names = this.statementNames;
       if (names && typeof text === "string" && Array.isArray(values) && values.length > 0) {
         if (!names.has(text)) names.set(text, `hot_${names.size}`);
         args[0] = { name: names.get(text), text };
-        this.askedAt = performance.now();
+        this.queryStartedAt = performance.now();
         if (this.busyMs > REPLAN_AFTER_BUSY_MS) {
           this.busyMs = 0;
           // If this fails, so does the statement behind it.
@@ -65,14 +65,14 @@ export function createPool(connectionString: string, { size, timeoutMs, keepsPla
       return Reflect.apply(super.query, this, args);
     }
 
-    async keepPlans(): Promise<void> {
-      const { rowCount } = await this.query(KEEP_PLANS, [this.processID]);
+    async cachePlans(): Promise<void> {
+      const { rowCount } = await this.query(CACHE_PLANS, [this.processID]);
       if (rowCount === 1) this.statementNames = new Map();
     }
   }
 
   // The pool awaits this, although its typings do not say so.
-  const keepingPlans = { onConnect: (client: pg.ClientBase) => (client as Client).keepPlans() };
+  const planCaching = { onConnect: (client: pg.ClientBase) => (client as Client).cachePlans() };
   const pool = new pg.Pool({
     Client,
     connectionString,
@@ -80,7 +80,7 @@ export function createPool(connectionString: string, { size, timeoutMs, keepsPla
     max: size,
     connectionTimeoutMillis: Math.min(timeoutMs, 5000),
     idleTimeoutMillis: 60_000,
-    ...(keepsPlans && keepingPlans),
+    ...(keepsPlans && planCaching),
   });
   // An idle connection that breaks has already left the pool.
   return pool.on("error", () => {});

@@ -1,7 +1,7 @@
 import { PrismaPg } from "@prisma/adapter-pg";
 import type { Transaction } from "@prisma/driver-adapter-utils";
 
-/** Prisma reads the relations of an `include` side by side, also on a transaction's one connection, which pg deprecates. */
+/** Prisma reads the relations of an `include` concurrently, also on a transaction's one connection, which pg deprecates. */
 export class SerialPrismaAdapter extends PrismaPg {
   override async connect() {
     const adapter = await super.connect();
@@ -10,21 +10,21 @@ export class SerialPrismaAdapter extends PrismaPg {
     const info = { ...adapter.getConnectionInfo(), schemaName: String(rows[0]![0]) };
     adapter.getConnectionInfo = () => info;
     const start = adapter.startTransaction.bind(adapter);
-    adapter.startTransaction = async (isolationLevel) => takingTurns(await start(isolationLevel));
+    adapter.startTransaction = async (isolationLevel) => withSerialQueries(await start(isolationLevel));
     return adapter;
   }
 }
 
-function takingTurns(transaction: Transaction): Transaction {
+function withSerialQueries(transaction: Transaction): Transaction {
   let last: Promise<unknown> = Promise.resolve();
-  const inTurn =
+  const serially =
     <Query, Result>(run: (query: Query) => Promise<Result>) =>
     (query: Query) => {
       const result = last.then(() => run(query));
       last = result.catch(() => {});
       return result;
     };
-  transaction.queryRaw = inTurn(transaction.queryRaw.bind(transaction));
-  transaction.executeRaw = inTurn(transaction.executeRaw.bind(transaction));
+  transaction.queryRaw = serially(transaction.queryRaw.bind(transaction));
+  transaction.executeRaw = serially(transaction.executeRaw.bind(transaction));
   return transaction;
 }

@@ -34,11 +34,11 @@ export async function inspectSchema(
   const wanted = connection.schema ?? current;
   const isInstalled = installed.some(({ name }) => name === wanted);
 
-  // A schema that is named on purpose may be a second installation. One that the search path chose is a mistake.
+  // A schema that is named on purpose may be a second installation. A schema chosen by the search path is a mistake.
   const other = installed.find(({ name, isOwned }) => name === "public" || (isOwned && !connection.schema));
   if (!isInstalled && other) {
     throw new StartupError(
-      `Hookhaul's tables are in the schema "${other.name}", so it will not start on the empty schema "${wanted}". ` +
+      `Hookhaul's tables are in the schema "${other.name}", so Hookhaul will not start on the empty schema "${wanted}". ` +
         `To keep your data, set schema=${encodeURIComponent(other.name)} in DATABASE_URL. To move it, see "Schema" in docs/databases.md.`,
     );
   }

@@ -14,7 +14,7 @@ const SYSTEM_BUNDLES = [
   "/etc/ssl/cert.pem",
 ];
 
-/** Parsing a bundle of authorities takes longer than connecting. The key is the files' content, which may be rotated. */
+/** Parsing a CA bundle takes longer than connecting. The key is the files' content, which may be rotated. */
 const contexts = new Map<string, SecureContext>();
 
 /** How to connect, in the order to try, with `sslmode` and `sslrootcert` as psql means them. False is without TLS. */
@@ -32,7 +32,7 @@ export function tlsChoices(parameters: URLSearchParams): (ConnectionOptions | fa
   }
   const verifies = rootFile !== undefined || mode === "verify-full";
   const files = {
-    ca: root === "system" ? systemAuthorities() : read("sslrootcert", rootFile),
+    ca: root === "system" ? systemCas() : read("sslrootcert", rootFile),
     cert: read("sslcert", given("sslcert")),
     key: read("sslkey", given("sslkey")),
     passphrase: given("sslpassword"),
@@ -48,13 +48,13 @@ export function tlsChoices(parameters: URLSearchParams): (ConnectionOptions | fa
 }
 
 function modeOf(parameters: URLSearchParams, root: string | undefined): string {
-  // `ssl` and `no-verify` are node-postgres's spellings, which some providers put in their URLs.
+  // `ssl` and `no-verify` are node-postgres's names, which some providers put in their URLs.
   const ssl = parameters
     .get("ssl")
     ?.replace(/^(true|1)$/, "verify-full")
     .replace(/^(false|0)$/, "disable");
-  const usual = root === "system" ? "verify-full" : root ? "require" : "prefer";
-  const mode = (parameters.get("sslmode") || ssl || process.env.PGSSLMODE || usual).replace(
+  const defaultMode = root === "system" ? "verify-full" : root ? "require" : "prefer";
+  const mode = (parameters.get("sslmode") || ssl || process.env.PGSSLMODE || defaultMode).replace(
     "no-verify",
     "require",
   );
@@ -63,13 +63,13 @@ function modeOf(parameters: URLSearchParams, root: string | undefined): string {
   }
   if (root === "system" && mode !== "verify-full") {
     throw new StartupError(
-      "DATABASE_URL has sslrootcert=system, which trusts anybody's public certificate unless the host name is checked. Use sslmode=verify-full with it.",
+      "DATABASE_URL has sslrootcert=system, which trusts any public certificate unless the host name is checked. Use sslmode=verify-full with it.",
     );
   }
   return mode;
 }
 
-function systemAuthorities(): string {
+function systemCas(): string {
   const { SSL_CERT_FILE, NODE_EXTRA_CA_CERTS } = process.env;
   const system = read("SSL_CERT_FILE", SSL_CERT_FILE || SYSTEM_BUNDLES.find(existsSync));
   return [system ?? rootCertificates, read("NODE_EXTRA_CA_CERTS", NODE_EXTRA_CA_CERTS) ?? []]

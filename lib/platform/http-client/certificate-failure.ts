@@ -1,7 +1,7 @@
 import type { DetailedPeerCertificate, TLSSocket } from "node:tls";
 import type { ConnectTarget } from "./connections/connect-target";
 import { OutboundError } from "./failures";
-import { PIN_MISMATCH, pinMismatch } from "./tls-identity";
+import { keyPinOf, PIN_MISMATCH } from "./tls-identity";
 
 const DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "long", timeZone: "UTC" });
 const NAMES_SHOWN = 3;
@@ -19,7 +19,11 @@ export function certificateFailure(socket: TLSSocket, { host, identity }: Connec
   }
   switch (code) {
     case PIN_MISMATCH:
-      return pinMismatch(leaf);
+      return new OutboundError(
+        "certificate_pin_mismatch",
+        `The certificate matches no pin. Its key has the pin ${keyPinOf(leaf)}. ` +
+          "If you know that key to be the receiver's, add it to tls.pin_sha256.",
+      );
     case "CERT_HAS_EXPIRED": {
       const expired = chainOf(leaf).find(({ valid_to }) => Date.parse(valid_to) <= Date.now()) ?? leaf;
       const which = expired === leaf ? "The certificate" : "A certificate in the chain";

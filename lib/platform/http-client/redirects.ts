@@ -12,7 +12,10 @@ interface Senders {
 }
 
 /** Follows 307 and 308. A request that has left its origin stays without credentials, even if it is redirected back. */
-export async function followRedirects(first: OutboundRequest, { sameOrigin, crossOrigin }: Senders): Promise<Exchange> {
+export async function followRedirects(
+  first: OutboundRequest,
+  { sameOrigin, crossOrigin }: Senders,
+): Promise<Exchange> {
   let [request, send] = [first, sameOrigin];
   const secrets: string[] = [];
   for (let hops = 0; ; hops++) {
@@ -60,6 +63,9 @@ function nextTarget(
     const isDowngrade = from.origin.startsWith("https:") && !target.origin.startsWith("https:");
     return isDowngrade ? "A redirect from HTTPS to plain HTTP is not followed." : target;
   } catch (error) {
-    return (error instanceof HookhaulError && error.errors?.[0]?.message) || "The Location header is not a valid URL.";
+    return (
+      (error instanceof HookhaulError && error.errors?.[0]?.message) ||
+      "The Location header is not a valid URL."
+    );
   }
 }

@@ -1,7 +1,6 @@
 import { hash, X509Certificate } from "node:crypto";
 import { checkServerIdentity, type PeerCertificate, type SecureContextOptions } from "node:tls";
 import type { TlsSettings } from "@/lib/contract/schemas/endpoint-security";
-import { OutboundError } from "./failures";
 
 /** The client certificate, CAs and pins of a connection, and their owner. */
 export interface TlsIdentity {
@@ -33,14 +32,6 @@ export function pinnedTo(pins: string[]) {
 
 export const PIN_MISMATCH = "PIN_MISMATCH";
 
-export function pinMismatch(certificate: PeerCertificate): OutboundError {
-  return new OutboundError(
-    "certificate_pin_mismatch",
-    `The certificate matches no pin. Its key has the pin ${keyPinOf(certificate)}. ` +
-      "If you know that key to be the receiver's, add it to tls.pin_sha256.",
-  );
-}
-
-function keyPinOf({ raw }: PeerCertificate): string {
+export function keyPinOf({ raw }: PeerCertificate): string {
   return hash("sha256", new X509Certificate(raw).publicKey.export({ type: "spki", format: "der" }), "base64");
 }

@@ -2,14 +2,14 @@ import type { Settings } from "@/lib/platform/config/settings";
 
 const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
 
-/** Opens a connection for each mail, and holds nothing in between. */
+/** Opens a connection for each email, and holds nothing in between. */
 export async function createMailer(smtpUrl: string, { mailFrom, publicUrl, brand }: Settings) {
   const { createTransport } = await import("mailer");
   const { password, hostname } = new URL(smtpUrl);
   return createTransport(
     {
       url: smtpUrl,
-      // Otherwise anybody on the way could hide STARTTLS, and read the password.
+      // Otherwise an attacker on the network path could strip STARTTLS and read the password.
       requireTLS: password !== "" && !LOOPBACK.includes(hostname),
       dnsTimeout: 10_000,
       connectionTimeout: 10_000,

@@ -25,7 +25,7 @@ Object.assign(DatabaseDate, {
 });
 
 /**
- * Makes `Date.now()` and `new Date()` give Postgres's time, until the function that it returns is called.
+ * Makes `Date.now()` and `new Date()` return Postgres's time, until the function that it returns is called.
  * It replaces the global, since Prisma, BullMQ and NextAuth also read the time for what they store.
  */
 export async function useDatabaseClock(db: Sql, log: Log): Promise<() => Promise<void>> {
@@ -40,21 +40,21 @@ export async function useDatabaseClock(db: Sql, log: Log): Promise<() => Promise
 
 /** How far this machine's own clock is ahead of Postgres's, beyond what the round trip could explain. */
 export async function clockOffsetMs(db: Sql): Promise<number> {
-  const { least, most } = await measureOffset(db, () => SystemDate.now());
-  return Math.max(-most, 0) + Math.min(-least, 0);
+  const { minMs, maxMs } = await measureOffset(db, () => SystemDate.now());
+  return Math.max(-maxMs, 0) + Math.min(-minMs, 0);
 }
 
-/** Moves the clock only as far as a reading proves it wrong, so that a slow reply does not move it at all. */
+/** Moves the clock only as far as a reading proves it wrong, so that a slow response does not move it at all. */
 async function syncClock(db: Sql): Promise<void> {
-  const { least, most } = await measureOffset(db, () => performance.now());
-  offsetMs = Math.min(Math.max(offsetMs, least), most);
+  const { minMs, maxMs } = await measureOffset(db, () => performance.now());
+  offsetMs = Math.min(Math.max(offsetMs, minMs), maxMs);
 }
 
 /** The bounds on Postgres's time minus `localTime`. */
 async function measureOffset(db: Sql, localTime: () => number) {
-  const askedAt = localTime();
+  const sentAt = localTime();
   const [row] = await db.query<{ ms: number }>(
     sql`SELECT (extract(epoch FROM clock_timestamp()) * 1000)::float8 AS ms`,
   );
-  return { least: row!.ms - localTime(), most: row!.ms - askedAt };
+  return { minMs: row!.ms - localTime(), maxMs: row!.ms - sentAt };
 }

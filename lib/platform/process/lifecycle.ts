@@ -17,38 +17,38 @@ interface Started {
 /** The longest attempt, and time to record it. */
 const DRAIN_LIMIT_MS = 75_000;
 
-const LEAN_V8 = [
+const LOW_MEMORY_V8_FLAGS = [
   // On a large machine V8 lets the heap grow to four times what is live before it collects. This makes that two.
   "--heap-growing-percent=100",
-  // Optimising the WebAssembly of Prisma and undici takes 80 MB that malloc never gives back, and gains next to nothing.
+  // Optimizing the WebAssembly of Prisma and undici takes 80 MB that malloc never releases, and gains next to nothing.
   "--no-wasm-dynamic-tiering",
   "--no-wasm-tier-up",
 ];
 
-/** Runs a web or worker process until a signal arrives or its launcher goes away. */
+/** Runs a web or worker process until a signal arrives or its launcher exits. */
 export async function runProcess(
   name: string,
   start: (runtime: Runtime) => Promise<Started>,
 ): Promise<never> {
-  for (const flag of LEAN_V8) setFlagsFromString(flag);
-  const stopAsked = new Promise<void>((resolve) => {
+  for (const flag of LOW_MEMORY_V8_FLAGS) setFlagsFromString(flag);
+  const stopRequested = new Promise<void>((resolve) => {
     for (const event of ["SIGTERM", "SIGINT", "disconnect"]) process.on(event, () => resolve());
     if (process.send && !process.connected) resolve();
   });
   try {
     // A migration can wait a long time for its locks, and nothing is in flight yet.
-    const runtime = await Promise.race([openRuntime(readSettings(process.env), name), stopAsked]);
+    const runtime = await Promise.race([openRuntime(readSettings(process.env), name), stopRequested]);
     if (!runtime) process.exit(0);
     const { port, drain } = await start(runtime);
-    const unlist = registerProcess(runtime, name);
+    const unregister = registerProcess(runtime, name);
     runtime.log.info({ port }, "ready");
     if (process.connected) process.send?.({ ready: true, port });
 
-    await stopAsked;
+    await stopRequested;
     runtime.log.info("draining");
     const drained = await Promise.race([drain().then(() => true), sleep(DRAIN_LIMIT_MS, false)]);
     if (!drained) runtime.log.error("stopped before everything in flight was recorded");
-    await Promise.race([unlist().then(() => runtime.close()), sleep(2000)]);
+    await Promise.race([unregister().then(() => runtime.close()), sleep(2000)]);
     process.exit(drained ? 0 : 1);
   } catch (thrown) {
     const error = explainOutage(thrown);
@@ -57,7 +57,7 @@ export async function runProcess(
   }
 }
 
-/** Gives the port, which the system picks when `port` is 0. */
+/** Returns the port, which the system picks when `port` is 0. */
 export async function listen(server: Server, host: string, port: number, setting: string): Promise<number> {
   try {
     await once(server.listen({ host, port, backlog: 4096 }), "listening");

@@ -6,21 +6,24 @@ import { version } from "@/package.json";
 import { sql, type Sql } from "@/lib/platform/database/database";
 import type { Process } from "@/lib/platform/database/generated/client";
 
-const REPORT_EVERY_MS = 10_000;
+const HEARTBEAT_INTERVAL_MS = 10_000;
 export const HEARTBEAT_TIMEOUT_S = 30;
 const IS_RUNNING = sql`seen_at > now() - make_interval(secs => ${HEARTBEAT_TIMEOUT_S}::int)`;
 
-/** Keeps this process listed, for `hookhaul doctor`, `reseal` and retention, until the function that it returns is called. */
+/**
+ * Keeps this process registered, for `hookhaul doctor`, `reseal` and retention, until the function that it returns
+ * is called.
+ */
 export function registerProcess(
   { db, log, vault, processName, settings }: Runtime,
   role: string,
 ): () => Promise<void> {
   const [id, archives] = [newUuid(), settings.archive !== undefined];
   const retentionDays = settings.retentionDays ?? null;
-  const stop = repeat(log, "list this process", REPORT_EVERY_MS, async () => {
+  const stop = repeat(log, "register this process", HEARTBEAT_INTERVAL_MS, async () => {
     const offsetMs = await clockOffsetMs(db);
     await db.query(sql`
-      WITH gone AS (
+      WITH stale AS (
         DELETE FROM processes
         WHERE seen_at < now() - interval '1 hour' AND id <> ${id}::uuid AND (NOT archives OR ${archives}::boolean)
       )
@@ -32,14 +35,14 @@ export function registerProcess(
   });
   return async () => {
     await stop();
-    // One with an archive stays listed as silent, so that a restart leaves no gap in which history is dropped unarchived.
+    // A process with an archive stays registered, so that a restart leaves no gap in which history is dropped unarchived.
     // A process with a retention stays too, so that a restart does not let a shorter retention apply.
-    const unlist =
+    const unregister =
       archives || retentionDays !== null
         ? sql`UPDATE processes SET seen_at = now() - make_interval(secs => ${HEARTBEAT_TIMEOUT_S}::int)`
         : sql`DELETE FROM processes`;
-    // If Postgres is away, the row soon counts as silent.
-    await db.query(sql`${unlist} WHERE id = ${id}::uuid`).catch(() => {});
+    // If Postgres is unavailable, the heartbeat soon times out anyway.
+    await db.query(sql`${unregister} WHERE id = ${id}::uuid`).catch(() => {});
   };
 }
 
@@ -50,11 +53,11 @@ export const runningProcesses = (db: Sql) =>
     SELECT name, role, version, key_ids AS "keyIds", clock_offset_ms AS "clockOffsetMs"
     FROM processes WHERE ${IS_RUNNING} ORDER BY role, name`);
 
-/** Also those that have stopped or gone silent, which stay listed until another with an archive takes their place. */
+/** Includes stopped and unresponsive processes, which stay registered until another process with an archive replaces them. */
 export const archivingProcesses = (db: Sql) =>
   db.query<{ name: string }>(sql`SELECT name FROM processes WHERE archives ORDER BY name`);
 
-/** Unlists those with an archive that are not running, and gives the rest. */
+/** Returns the archiving processes that remain. */
 export async function unregisterStoppedArchivers(db: Sql) {
   await db.query(sql`DELETE FROM processes WHERE archives AND NOT ${IS_RUNNING}`);
   return archivingProcesses(db);

@@ -9,13 +9,13 @@ import { HttpClient } from "@/lib/platform/http-client/http-client";
 import { Queues } from "@/lib/platform/queues/queues";
 import type { Settings } from "@/lib/platform/config/settings";
 import { Transformer } from "@/lib/platform/sandbox/transformer";
-import { openTracer, type Tracer } from "@/lib/platform/telemetry/tracing";
+import { openTracer } from "@/lib/platform/telemetry/open-tracer";
+import type { Tracer } from "@/lib/platform/telemetry/tracing";
 import { Vault } from "@/lib/platform/crypto/vault";
 
-/** What every process works with. */
 export interface Runtime {
   settings: Settings;
-  /** Tells this process from the others. */
+  /** Unique among running processes. */
   processName: string;
   log: Log;
   db: Database;

@@ -1,4 +1,4 @@
-/** Something that the operator must put right. Shown as its one sentence, with no stack trace. */
+/** A problem that the operator must fix. Only the message is shown, with no stack trace. */
 export class StartupError extends Error {
   override readonly name = "StartupError";
 }

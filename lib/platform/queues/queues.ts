@@ -3,7 +3,7 @@ import { Coalescer } from "@/lib/platform/async/coalescer";
 import type { Log } from "@/lib/platform/telemetry/log";
 import { connectRedis, isPermissionDenied, type RedisConnectionOptions, type RedisClient } from "./redis";
 
-/** Every job is a hint that Postgres holds work, so any of them may be lost. */
+/** A job only signals that Postgres holds work, so any job may be lost. */
 export interface QueueJobs {
   deliver: { lanes: string[] };
   retry: { lanes: string[] };
@@ -14,20 +14,20 @@ export interface QueueJobs {
 /** Lease ids, by lane. */
 export type LeaseIdsByLane = Partial<Record<string, string>>;
 
-/** Tells a holder that these lanes have new events, and nothing else: their retries need no look. */
+/** Tells the worker that owns these lanes that they have new events only, so their retries need not be polled. */
 export interface PublishedMessage {
   published: string[];
 }
 
 interface WakeUp {
   lane: string;
-  holder: string | undefined;
+  leaseId: string | undefined;
 }
 
 const QUEUE_NAMES: (keyof QueueJobs)[] = ["deliver", "retry", "dispatch", "upkeep"];
 const COMMAND_TIMEOUT_MS = 1000;
-/** With no worker running, hints would pile up. A worker that starts finds the work without them. */
-const MOST_WAITING_JOBS = 1000;
+/** With no worker running, wake-ups would pile up. A worker that starts finds the work without them. */
+const MAX_WAITING_JOBS = 1000;
 
 export class Queues {
   /** Fails at once while Redis is down, and soon while it is frozen. */
@@ -58,7 +58,8 @@ export class Queues {
     });
     let reachable = true;
     this.redis.on("error", (err) => {
-      if (reachable) log.warn({ err }, "Redis is unreachable, so deliveries leave up to a second later");
+      if (reachable)
+        log.warn({ err }, "Redis is unreachable, so deliveries may be delayed by up to a second");
       reachable = false;
     });
     this.redis.on("ready", () => {
@@ -68,30 +69,30 @@ export class Queues {
   }
 
   /**
-   * A publish gives the lanes' `holders`, who are told directly: a job costs four commands, and any worker may get it
-   * and have to pass it on.
+   * Lanes in `leaseIds` are woken by a direct message to their worker: a job costs four commands, and may reach
+   * another worker, which has to forward it.
    */
-  wakeLanes(lanes: Iterable<string>, holders: LeaseIdsByLane = {}): void {
-    for (const lane of lanes) this.hint(this.wakeUps.submit({ lane, holder: holders[lane] }));
+  wakeLanes(lanes: Iterable<string>, leaseIds: LeaseIdsByLane = {}): void {
+    for (const lane of lanes) this.fireAndForget(this.wakeUps.submit({ lane, leaseId: leaseIds[lane] }));
   }
 
-  /** Takes the place of the lane's earlier delayed job. */
+  /** Replaces the lane's earlier delayed job. */
   wakeLaneAfter(lane: string, delayMs: number): void {
     const delay = Math.ceil(delayMs);
     const deduplication = { id: lane, ttl: delay, extend: true, replace: true };
-    this.hint(this.queue("retry")?.add("wake", { lanes: [lane] }, { delay, deduplication }));
+    this.fireAndForget(this.queue("retry")?.add("wake", { lanes: [lane] }, { delay, deduplication }));
   }
 
   wakeTask(task: string): void {
-    this.hint(this.queue("dispatch")?.add("wake", { task }));
+    this.fireAndForget(this.queue("dispatch")?.add("wake", { task }));
   }
 
   /** Schedules are gone after a flush, so call this again from time to time. */
   scheduleUpkeep(everyMs: number): void {
-    this.hint(this.queue("upkeep")?.upsertJobScheduler("upkeep", { every: everyMs }));
+    this.fireAndForget(this.queue("upkeep")?.upsertJobScheduler("upkeep", { every: everyMs }));
   }
 
-  /** How many jobs each queue holds. Null if Redis does not answer. */
+  /** How many jobs each queue holds. Null if Redis does not respond. */
   async sizes() {
     if (this.redis.status !== "ready") return null;
     const sizes = QUEUE_NAMES.map(async (name) => {
@@ -120,20 +121,20 @@ export class Queues {
 
   /** Unlike a job, a message goes to one worker in particular. */
   sendMessage(recipient: string, message: unknown): void {
-    this.hint(this.say(recipient, message));
+    this.fireAndForget(this.publish(recipient, message));
   }
 
-  /** Hears what is told to `recipient`, until the function that it returns is called. */
-  subscribe<Message>(recipient: string, hear: (message: Message) => void): () => void {
+  /** Receives the messages sent to `recipient`, until the function that it returns is called. */
+  subscribe<Message>(recipient: string, onMessage: (message: Message) => void): () => void {
     const subscriber = this.connect({ autoResubscribe: false });
-    subscriber.on("ready", () => this.hint(subscriber.subscribe(`${this.prefix}:to:${recipient}`)));
-    subscriber.on("message", (_channel, message) => hear(JSON.parse(message) as Message));
+    subscriber.on("ready", () => this.fireAndForget(subscriber.subscribe(`${this.prefix}:to:${recipient}`)));
+    subscriber.on("message", (_channel, message) => onMessage(JSON.parse(message) as Message));
     return () => subscriber.disconnect();
   }
 
   /** Does not wait, since Redis may be frozen. */
   stopConsuming(): void {
-    for (const worker of this.workers.splice(0)) this.hint(worker.close(true));
+    for (const worker of this.workers.splice(0)) this.fireAndForget(worker.close(true));
   }
 
   async close(): Promise<void> {
@@ -143,19 +144,19 @@ export class Queues {
   }
 
   private async sendWakeUps(wakeUps: WakeUp[]): Promise<void> {
-    const byHolder = new Map<string | undefined, Set<string>>();
-    for (const { lane, holder } of wakeUps)
-      byHolder.set(holder, (byHolder.get(holder) ?? new Set<string>()).add(lane));
+    const byLeaseId = new Map<string | undefined, Set<string>>();
+    for (const { lane, leaseId } of wakeUps)
+      byLeaseId.set(leaseId, (byLeaseId.get(leaseId) ?? new Set<string>()).add(lane));
     await Promise.all(
-      [...byHolder].map(([holder, lanes]) =>
-        holder
-          ? this.say(holder, { published: [...lanes] } satisfies PublishedMessage)
+      [...byLeaseId].map(([leaseId, lanes]) =>
+        leaseId
+          ? this.publish(leaseId, { published: [...lanes] } satisfies PublishedMessage)
           : this.addWakeJob([...lanes]),
       ),
     );
   }
 
-  private say(recipient: string, message: unknown): Promise<unknown> {
+  private publish(recipient: string, message: unknown): Promise<unknown> {
     return this.redis.publish(`${this.prefix}:to:${recipient}`, JSON.stringify(message));
   }
 
@@ -163,10 +164,10 @@ export class Queues {
     const queue = this.queue("deliver");
     await queue?.add("wake", { lanes });
     if (++this.wakeUpsSent % 100 > 0 || !queue) return;
-    if ((await queue.getWaitingCount()) > MOST_WAITING_JOBS) await queue.drain();
+    if ((await queue.getWaitingCount()) > MAX_WAITING_JOBS) await queue.drain();
   }
 
-  /** Nothing while Redis is down, where BullMQ would wait for ever. */
+  /** Undefined while Redis is down, when BullMQ would wait forever. */
   private queue(name: keyof QueueJobs): Queue | undefined {
     if (this.redis.status !== "ready") return undefined;
     let queue = this.queues.get(name);
@@ -191,8 +192,8 @@ export class Queues {
     return connection;
   }
 
-  private hint(sent: Promise<unknown> | undefined): void {
-    sent?.catch((err: Error) => this.logFailure(err, "hint not sent"));
+  private fireAndForget(sent: Promise<unknown> | undefined): void {
+    sent?.catch((err: Error) => this.logFailure(err, "Redis command failed"));
   }
 
   /** An outage is logged where it is noticed. A missing permission would otherwise never show. */
@@ -201,7 +202,7 @@ export class Queues {
     this.hasWarnedOfPermission = true;
     this.log.warn(
       { err },
-      "The Redis user lacks a permission, so deliveries leave up to a second later. Run `hookhaul doctor` to see which.",
+      "The Redis user lacks a permission, so deliveries may be delayed by up to a second. Run `hookhaul doctor` to see which.",
     );
   }
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-const USUAL_PORTS = { server: 6379, cluster: 6379, sentinel: 26379 };
+const DEFAULT_PORTS = { server: 6379, cluster: 6379, sentinel: 26379 };
 
 export const redisUrl = z
   .url({
@@ -17,7 +17,7 @@ export const redisUrl = z
     }
   });
 
-/** What it throws says how to mend the URL, and never quotes it. */
+/** Errors say how to fix the URL, and never quote it, since it may contain a password. */
 export function parseRedisUrl(text: string) {
   const url = new URL(text);
   const [scheme, kind = "server"] = url.protocol.slice(0, -1).split("+") as [
@@ -38,7 +38,7 @@ export function parseRedisUrl(text: string) {
   }
   return {
     kind,
-    nodes: [url.host, ...url.searchParams.getAll("node")].map((node) => parseNode(node, USUAL_PORTS[kind])),
+    nodes: [url.host, ...url.searchParams.getAll("node")].map((node) => parseNode(node, DEFAULT_PORTS[kind])),
     secure: scheme === "rediss",
     username: decoded(url.username) || undefined,
     password: decoded(url.password) || undefined,
@@ -47,18 +47,18 @@ export function parseRedisUrl(text: string) {
   } as const;
 }
 
-/** The ports that the URL names, and the usual one of the servers behind Sentinels. */
+/** The ports that the URL names, and the default port of the servers behind Sentinels. */
 export function redisPorts(url: string): number[] {
   const { kind, nodes } = parseRedisUrl(url);
-  return [...nodes.map(({ port }) => port), ...(kind === "sentinel" ? [USUAL_PORTS.server] : [])];
+  return [...nodes.map(({ port }) => port), ...(kind === "sentinel" ? [DEFAULT_PORTS.server] : [])];
 }
 
-function parseNode(node: string, usualPort: number) {
+function parseNode(node: string, defaultPort: number) {
   if (!/^[^\s,/@]+$/.test(node) || !URL.canParse(`redis://${node}`)) {
     throw new Error('Give one host before the path, and each of the others as node=host:port after a "?".');
   }
   const { hostname, port } = new URL(`redis://${node}`);
-  return { host: hostname.replace(/^\[|\]$/g, ""), port: Number(port || usualPort) };
+  return { host: hostname.replace(/^\[|\]$/g, ""), port: Number(port || defaultPort) };
 }
 
 function decoded(part: string): string {

@@ -13,12 +13,12 @@ export type RedisConnectionOptions = Pick<
   | "autoResubscribe"
 >;
 
-const ASK_TIMEOUT_MS = 1000;
+const DISCOVERY_TIMEOUT_MS = 1000;
 const SLOTS_REFRESH_MS = 2000;
 
 const retryDelayMs = (tries: number) => Math.min(tries * 100, 1000);
 
-/** A master that has been demoted keeps its connections open. A new connection to the same address finds the new one. */
+/** A master that has been demoted keeps its connections open. A new connection to the same address reaches the new master. */
 const reconnectOnError = ({ message }: Error) => message.includes("READONLY");
 
 /** Node.js sends no SNI unless it is told to, and providers route by it. SNI cannot hold an IP address. */
@@ -56,25 +56,25 @@ export function connectRedis(url: string, options: RedisConnectionOptions): Redi
         natMap: (key) => ({ ...addressOf(key), ...sniFor(addressOf(key).host) }),
         failoverDetector: true,
         reconnectOnError,
-        sentinelCommandTimeout: ASK_TIMEOUT_MS,
+        sentinelCommandTimeout: DISCOVERY_TIMEOUT_MS,
         retryStrategy: retryDelayMs,
         sentinelRetryStrategy: retryDelayMs,
         sentinelReconnectStrategy: retryDelayMs,
         ...options,
       });
     case "cluster": {
-      const { enableOfflineQueue = true, ...ofEachNode } = options;
+      const { enableOfflineQueue = true, ...nodeOptions } = options;
       return new Cluster(nodes.map(withTls), {
         natMap: (key) => withTls(addressOf(key)),
         enableOfflineQueue,
         clusterRetryStrategy: retryDelayMs,
         slotsRefreshInterval: SLOTS_REFRESH_MS,
-        slotsRefreshTimeout: ASK_TIMEOUT_MS,
+        slotsRefreshTimeout: DISCOVERY_TIMEOUT_MS,
         // A caller that wants to fail fast follows a redirection, but does not wait out a failover.
         ...(!enableOfflineQueue && { maxRedirections: 2 }),
         // A certificate is checked against the name, which the default would replace with an address.
         dnsLookup: (host, done) => done(null, host),
-        redisOptions: { username, password, tls, ...ofEachNode },
+        redisOptions: { username, password, tls, ...nodeOptions },
       });
     }
   }

@@ -2,11 +2,14 @@ import { hostname } from "node:os";
 import pino, { type Logger } from "pino";
 
 export type Log = Logger & {
-  /** As `info`, from members that are JSON already. It is for the line of each attempt, where `info` made an eighth of a worker's garbage. */
+  /**
+   * As `info`, from members that are JSON already. It is for the line of each attempt, where `info` made an eighth of
+   * a worker's garbage.
+   */
   infoJson(members: string): void;
 };
 
-const GATHER_MS = 20;
+const FLUSH_DELAY_MS = 20;
 
 const last = { ms: 0, text: "" };
 
@@ -19,14 +22,14 @@ function timestamp(): string {
 
 /**
  * A slow reader of the log must not hold up deliveries, so lines are buffered, and past a limit dropped. They are
- * handed over together, since each write wakes a thread, and the destination measures its whole buffer again for it.
+ * written in batches, since each write wakes a thread, and the destination measures its whole buffer again for it.
  */
 function createOutput() {
   const destination = pino.destination({ sync: false, maxLength: 32 * 1024 * 1024 });
   const lines: string[] = [];
   const flush = () => lines.length > 0 && destination.write(lines.splice(0).join(""));
   process.prependListener("exit", flush);
-  return { write: (line: string) => void (lines.push(line) === 1 && setTimeout(flush, GATHER_MS)) };
+  return { write: (line: string) => void (lines.push(line) === 1 && setTimeout(flush, FLUSH_DELAY_MS)) };
 }
 
 export function createLog(name: string, level: string): Log {
@@ -39,7 +42,7 @@ export function createLog(name: string, level: string): Log {
       level,
       timestamp,
       formatters: { level: (label) => ({ level: label }) },
-      // Drivers hang rows, commands and connection settings on their errors, so only these fields are written.
+      // Drivers attach rows, commands and connection settings to their errors, so only these fields are written.
       serializers: {
         err: (error: NodeJS.ErrnoException) => ({
           message: error.message,

@@ -7,7 +7,7 @@ export interface Series {
   metricName?: string;
 }
 
-/** A metric as it stands at a scrape. Until then it is plain numbers: prom-client hashes labels for every count. */
+/** A metric's value at scrape time. Until then, counts are plain numbers: prom-client hashes labels for every count. */
 export interface Metric {
   name: `hookhaul_${string}`;
   help: string;

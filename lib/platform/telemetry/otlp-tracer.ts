@@ -15,12 +15,15 @@ import { version } from "@/package.json";
 import type { Log } from "./log";
 import type { OtlpProtocol, Tracer } from "./tracing";
 
-const COMPLAIN_EVERY_MS = 60_000;
+const WARN_EVERY_MS = 60_000;
 const EXPORTERS = { "http/json": JsonExporter, "http/protobuf": ProtobufExporter };
 
-/** The SDK reads the other OTEL_* variables itself. It is not made the global one, or Next.js would trace its pages. */
+/**
+ * The SDK reads the other OTEL_* variables itself. The provider is not registered globally, or Next.js would trace
+ * its pages.
+ */
 export function createTracer(role: string, protocol: OtlpProtocol, log: Log): Tracer {
-  diag.setLogger(complaintsTo(log), DiagLogLevel.WARN);
+  diag.setLogger(throttledLogger(log), DiagLogLevel.WARN);
   const random = new RandomIdGenerator();
   let givenId: string | undefined;
   const service = resourceFromAttributes({ "service.name": `hookhaul-${role}`, "service.version": version });
@@ -58,13 +61,13 @@ function contextOf(traceparent: string | undefined) {
 }
 
 /** A collector that is down fails every export, which must not fill the log. */
-function complaintsTo(log: Log): DiagLogger {
+function throttledLogger(log: Log): DiagLogger {
   let quietUntil = 0;
-  const complain = (reason: string) => {
+  const warn = (reason: string) => {
     if (Date.now() < quietUntil) return;
-    quietUntil = Date.now() + COMPLAIN_EVERY_MS;
-    log.warn({ reason }, "tracing has trouble, so spans may be missing");
+    quietUntil = Date.now() + WARN_EVERY_MS;
+    log.warn({ reason }, "tracing reported an error, so spans may be missing");
   };
   const ignore = () => {};
-  return { error: complain, warn: complain, info: ignore, debug: ignore, verbose: ignore };
+  return { error: warn, warn, info: ignore, debug: ignore, verbose: ignore };
 }

@@ -4,7 +4,7 @@ import type { Metric } from "./metrics";
 const nodeMetrics = new Registry();
 collectDefaultMetrics({ register: nodeMetrics });
 
-/** In the text format of Prometheus, with series of the same labels added up, and with those of Node.js. */
+/** Prometheus text format, including Node.js metrics. Series with the same labels are summed. */
 export async function prometheusResponse(metrics: Metric[]): Promise<Response> {
   const own = AggregatorRegistry.aggregate([metrics.map((metric) => ({ ...metric, aggregator: "sum" }))]);
   return new Response(`${await own.metrics()}\n${await nodeMetrics.metrics()}`, {

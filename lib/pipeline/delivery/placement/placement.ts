@@ -7,11 +7,11 @@ import type { Runtime } from "@/lib/platform/process/runtime";
 import { readPoolLayout, type PoolLayoutWithWorkers } from "./read-pool-layout";
 
 /**
- * A worker's view of which lanes are its pool's, read again before each sweep. Two workers' views can differ for a
- * moment. That only delays a lane, since it is the lane's row that keeps it to one holder.
+ * A worker's view of which lanes belong to its pool, refreshed before each sweep. Two workers' views can differ
+ * briefly. That only delays a lane, since the lane's row ensures that it has a single owner.
  */
 export class Placement {
-  /** Whether a row of `lanes` is this pool's to take. */
+  /** Whether a row of `lanes` belongs to this pool. */
   servesLane: Statement = sql`false`;
 
   private layout: PoolLayoutWithWorkers = {
@@ -20,16 +20,16 @@ export class Placement {
     fallbacks: new Map(),
     canary: null,
   };
-  /** Each is passed on once for a view, or two workers that disagree would pass it to and fro. */
-  private readonly passedOn = new Set<string>();
+  /** A lane's wake-up is forwarded once for each refresh, or two workers that disagree would forward it back and forth. */
+  private readonly forwarded = new Set<string>();
 
   constructor(private readonly runtime: Runtime) {}
 
-  /** Gives whether this pool's lanes have changed. */
+  /** Returns whether this pool's lanes have changed. */
   async refresh(): Promise<boolean> {
     const layout = await readPoolLayout(this.runtime.db);
     this.layout = { ...layout, live: new Set(layout.live).add(this.pool) };
-    this.passedOn.clear();
+    this.forwarded.clear();
     const before = this.servesLane;
     this.servesLane = this.condition();
     return !isDeepStrictEqual([before.text, before.values], [this.servesLane.text, this.servesLane.values]);
@@ -39,22 +39,21 @@ export class Placement {
     return this.poolFor(tenant) === this.pool;
   }
 
-  /** Each leaves once its requests have ended, and is then woken for its own pool. */
-  releaseUnservedLanes(held: Iterable<TenantPlacement & { leave(): void }>): void {
-    for (const lane of held) if (!this.serves(lane)) lane.leave();
+  /** Each lane is released once its requests have ended, and is then woken for its own pool. */
+  releaseUnservedLanes(lanes: Iterable<TenantPlacement & { leave(): void }>): void {
+    for (const lane of lanes) if (!this.serves(lane)) lane.leave();
   }
 
-  /** The peers in this worker's own pool. */
   peersInPool<Peer extends { id: string }>(peers: Peer[]): Peer[] {
     const ids = new Set(this.workersOf(this.pool).map(({ id }) => id));
     return peers.filter(({ id }) => ids.has(id));
   }
 
-  /** The worker to tell of a lane that nobody holds and that is another pool's. */
+  /** The worker to wake for an unowned lane that belongs to another pool. */
   workerToWakeFor(lane: TenantPlacement & { id: string }): string | undefined {
     const pool = this.poolFor(lane);
-    if (pool === this.pool || this.passedOn.has(lane.id)) return undefined;
-    this.passedOn.add(lane.id);
+    if (pool === this.pool || this.forwarded.has(lane.id)) return undefined;
+    this.forwarded.add(lane.id);
     const workers = this.workersOf(pool).filter(({ silentMs }) => !isUnresponsive(silentMs));
     return workers[Math.floor(Math.random() * workers.length)]?.id;
   }
@@ -72,7 +71,9 @@ export class Placement {
   }
 
   private condition(): Statement {
-    const served = knownPools(this.layout).filter((home) => servingPool(this.layout, home) === this.pool);
+    const served = knownPools(this.layout).filter(
+      (assigned) => servingPool(this.layout, assigned) === this.pool,
+    );
     const { pool, tiers } = liveCanary(this.layout) ?? { pool: DEFAULT_POOL, tiers: [] };
     return sql`(
       SELECT coalesce(pool, CASE WHEN tier = ANY(${tiers}::text[]) THEN ${pool}::text ELSE ${DEFAULT_POOL}::text END)

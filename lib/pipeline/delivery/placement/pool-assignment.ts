@@ -9,15 +9,15 @@ export interface TenantPlacement {
 export interface PoolLayout {
   /** The pools that have a worker. */
   live: ReadonlySet<string>;
-  /** Only those that an admin has set. */
+  /** Only fallbacks that an admin has set. */
   fallbacks: ReadonlyMap<string, string | null>;
-  /** Null unless one is running. */
+  /** Null unless a canary is running. */
   canary: { pool: string; tiers: string[] } | null;
 }
 
 export const fallbackOf = ({ fallbacks }: PoolLayout, pool: string) => fallbacks.get(pool) ?? null;
 
-/** A canary with no worker takes nobody, whatever its pool's fallback is. */
+/** A canary with no worker gets no tenants, whatever its pool's fallback is. */
 export const liveCanary = ({ canary, live }: PoolLayout) => (canary && live.has(canary.pool) ? canary : null);
 
 export function assignedPoolOf(layout: PoolLayout, { tier, pool }: TenantPlacement): string {
@@ -25,10 +25,14 @@ export function assignedPoolOf(layout: PoolLayout, { tier, pool }: TenantPlaceme
   return pool ?? (canary?.tiers.includes(tier) ? canary.pool : DEFAULT_POOL);
 }
 
-/** The pool that does the work of `home` now: the first along its fallbacks that has a worker, if any has. */
-export function servingPool(layout: PoolLayout, home: string): string | null {
+/** The pool that does the work of `assigned` now: the first along its fallbacks that has a worker, if any. */
+export function servingPool(layout: PoolLayout, assigned: string): string | null {
   const tried = new Set<string>();
-  for (let pool: string | null = home; pool !== null && !tried.has(pool); pool = fallbackOf(layout, pool)) {
+  for (
+    let pool: string | null = assigned;
+    pool !== null && !tried.has(pool);
+    pool = fallbackOf(layout, pool)
+  ) {
     if (layout.live.has(pool)) return pool;
     tried.add(pool);
   }

@@ -4,7 +4,7 @@ import { millisecondsOf } from "@/lib/pipeline/delivery/sql/fragments";
 import { sql, type Sql } from "@/lib/platform/database/database";
 
 export interface PoolWorker {
-  /** Its lease's. */
+  /** The id of the worker's lease. */
   id: string;
   pool: string;
   silentMs: number;
@@ -12,7 +12,7 @@ export interface PoolWorker {
 }
 
 export interface PoolLayoutWithWorkers extends PoolLayout {
-  /** Without those that are stopping. */
+  /** Excludes workers that are stopping. */
   workers: PoolWorker[];
 }
 

@@ -3,8 +3,8 @@ import { percentEncode } from "./percent-encode";
 
 type Attributes = Record<string, string | number | boolean>;
 
-const NOT_FOR_A_HEADER = /[^!#$&-~]+/g;
-const NOT_FOR_A_URI = /[^\w.~:/?#@!$&'()*+,;=%-]+|%(?![\da-f]{2})/gi;
+const UNSAFE_IN_HEADER = /[^!#$&-~]+/g;
+const UNSAFE_IN_URI = /[^\w.~:/?#@!$&'()*+,;=%-]+|%(?![\da-f]{2})/gi;
 const ABSOLUTE_URI = /^[a-z][a-z\d+.-]*:[^?#]/i;
 const CONTROL_CHARACTERS = /\p{Cc}+/gu;
 const EXTENSION_NAME = /^(?!data$|datacontentencoding$|schemaurl$)[a-z0-9]{1,20}$/;
@@ -12,7 +12,7 @@ const EXTENSION_NAME = /^(?!data$|datacontentencoding$|schemaurl$)[a-z0-9]{1,20}
 const SEQUENCE_DIGITS = 16;
 
 function uriReferenceOf(source: string): string {
-  const encoded = percentEncode(source, NOT_FOR_A_URI);
+  const encoded = percentEncode(source, UNSAFE_IN_URI);
   const isAmbiguous = /#.*#|^(?![a-z][a-z\d+.-]*:)[^/?#]*:|\/\/[^/?#]*(:[^/?#]*[^\d/?#]|@[^/?#]*@)/i.test(
     encoded,
   );
@@ -20,7 +20,7 @@ function uriReferenceOf(source: string): string {
 }
 
 /** An attribute is text, a boolean or a 32-bit integer. */
-function fitsAnAttribute([name, value]: [string, unknown]): boolean {
+function isValidExtension([name, value]: [string, unknown]): boolean {
   if (!EXTENSION_NAME.test(name)) return false;
   if (name === "dataschema")
     return typeof value === "string" && ABSOLUTE_URI.test(value) && uriReferenceOf(value) === value;
@@ -30,7 +30,7 @@ function fitsAnAttribute([name, value]: [string, unknown]): boolean {
 
 function attributesOf(message: Message): Attributes {
   const fields = envelopeFieldsOf(message);
-  const own = Object.entries({
+  const standard = Object.entries({
     specversion: "1.0",
     id: fields.id,
     source: uriReferenceOf(fields.source || "/hookhaul"),
@@ -44,10 +44,10 @@ function attributesOf(message: Message): Attributes {
     test: fields.test,
   }).filter(([, value]) => value !== undefined);
   const extensions = Object.entries(fields.metadata ?? {})
-    .filter(fitsAnAttribute)
-    .filter(([name]) => !own.some(([taken]) => taken === name));
+    .filter(isValidExtension)
+    .filter(([name]) => !standard.some(([taken]) => taken === name));
   return Object.fromEntries(
-    [...own, ...extensions].map(([name, value]) => [
+    [...standard, ...extensions].map(([name, value]) => [
       name,
       typeof value === "string" ? percentEncode(value.toWellFormed(), CONTROL_CHARACTERS) : value,
     ]),
@@ -59,11 +59,11 @@ export function structuredBodyOf(message: Message): Buffer {
   return Buffer.concat([Buffer.from(head), dataOf(message), Buffer.from("}")]);
 }
 
-/** `datacontenttype` travels as the request's own content type. */
+/** `datacontenttype` is sent as the request's own content type. */
 export function binaryHeadersOf(message: Message): Record<string, string> {
   return Object.fromEntries(
     Object.entries(attributesOf(message))
       .filter(([name]) => name !== "datacontenttype")
-      .map(([name, value]) => [`ce-${name}`, percentEncode(String(value), NOT_FOR_A_HEADER)]),
+      .map(([name, value]) => [`ce-${name}`, percentEncode(String(value), UNSAFE_IN_HEADER)]),
   );
 }

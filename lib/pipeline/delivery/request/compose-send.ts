@@ -18,7 +18,7 @@ interface Receiver {
   secretHeaderNames: string[];
 }
 
-/** Puts together only the steps that an endpoint uses, so that a plain one pays for none. */
+/** Composes only the steps that an endpoint uses, so that a plain endpoint has no overhead. */
 export function composeSend(
   runtime: Pick<Runtime, "settings" | "httpClient" | "log">,
   receiver: Receiver,
@@ -39,14 +39,14 @@ function directSender(
   const { tls = {}, oauth2 } = security ?? {};
   const identity = tlsIdentityOf(tenantId, tls);
   const authorized = oauth2 ? withBearerToken(send, httpClient.tokens, oauth2, identity) : send;
-  const home: Send = (request) => authorized({ ...request, identity, http2 });
-  if (!follow_redirects) return home;
+  const sameOrigin: Send = (request) => authorized({ ...request, identity, http2 });
+  if (!follow_redirects) return sameOrigin;
 
-  const away: Send = (request) => {
+  const crossOrigin: Send = (request) => {
     const headers = Object.fromEntries(
       Object.entries(request.headers).filter(([name]) => !secretHeaderNames.includes(name)),
     );
     return sendToOtherOrigin(send, { ...request, headers, http2 }, { owner: tenantId, tls: { ca: tls.ca } });
   };
-  return (request) => followRedirects(request, { home, away });
+  return (request) => followRedirects(request, { sameOrigin, crossOrigin });
 }

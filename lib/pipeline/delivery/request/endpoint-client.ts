@@ -12,21 +12,21 @@ import { redactorFor, type Redact } from "./redact";
 import { composeSend } from "./compose-send";
 import { signingKeysOf, type SigningKey } from "@/lib/pipeline/delivery/signing/signature";
 
-/** An endpoint with its secrets opened, ready to be sent to. */
+/** An endpoint with its secrets decrypted, ready to be sent to. */
 export interface EndpointClient {
   url: string;
   origin: string;
   path: string;
   config: DeliveryConfig;
-  /** Unless `secretHeaders` has another. */
+  /** A custom header in `secretHeaders` overrides this. */
   userAgent: string;
   signingKeys: { key: SigningKey; expiresAt: number }[];
   legacySigner: LegacySigner | undefined;
-  /** Custom headers and Basic authorisation, by lower-case name. */
+  /** Custom headers and Basic authentication, by lower-case name. */
   secretHeaders: Record<string, string>;
   maskedHeaders: Record<string, string>;
   redact: Redact;
-  /** Every request to this endpoint leaves through here. Never rejects. */
+  /** Every request to this endpoint goes through here. Never rejects. */
   send(request: OutboundRequest): Promise<Exchange>;
 }
 
@@ -37,18 +37,18 @@ export function createEndpointClient(
   const { signing, headers, credentials, security } = decryptSecrets(vault, endpoint);
   const { url, origin, path } = parseTargetUrl(endpoint.url);
   const entries = Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value] as const);
-  const hidden = signing.map(({ secret }) => secret);
+  const secrets = signing.map(({ secret }) => secret);
   if (credentials) {
     const { username, password } = credentials;
     entries.push(["authorization", `Basic ${Buffer.from(`${username}:${password}`).toString("base64")}`]);
     // With no password, the user name is the token.
-    hidden.push(password || username);
+    secrets.push(password || username);
   }
   const headerNames = [...entries.map(([name]) => name), ...(security?.oauth2 ? ["authorization"] : [])];
-  // A redirected request needs its content type, and masking "application/json" would garble every reply.
+  // A redirected request needs its content type, and masking "application/json" would garble every response.
   const isSecret = (name: string) => !OVERRIDABLE_HEADER.test(name);
   const secretHeaderNames = headerNames.filter(isSecret);
-  hidden.push(...entries.filter(([name]) => isSecret(name)).map(([, value]) => value));
+  secrets.push(...entries.filter(([name]) => isSecret(name)).map(([, value]) => value));
   const config = deliveryConfigOf(settings, endpoint);
   return {
     url,
@@ -62,17 +62,14 @@ export function createEndpointClient(
     legacySigner: config.legacy_signature ? legacySignerFor(config.legacy_signature, signing) : undefined,
     secretHeaders: Object.fromEntries(entries),
     maskedHeaders: Object.fromEntries(headerNames.map((name) => [name, MASK])),
-    redact: redactorFor(hidden),
+    redact: redactorFor(secrets),
     send: composeSend({ settings, httpClient, log }, { ...endpoint, config, security, secretHeaderNames }),
   };
 }
 
 /** Adds headers that no custom header overrides, and that attempts show unmasked. */
-export const withHeaders = (
-  destination: EndpointClient,
-  headers: Record<string, string>,
-): EndpointClient => ({
-  ...destination,
-  secretHeaders: { ...destination.secretHeaders, ...headers },
-  maskedHeaders: { ...destination.maskedHeaders, ...headers },
+export const withHeaders = (client: EndpointClient, headers: Record<string, string>): EndpointClient => ({
+  ...client,
+  secretHeaders: { ...client.secretHeaders, ...headers },
+  maskedHeaders: { ...client.maskedHeaders, ...headers },
 });

@@ -2,14 +2,14 @@ import type { Format } from "@/lib/contract/schemas/format-config";
 import { binaryHeadersOf, structuredBodyOf } from "./cloud-event";
 import { dataOf, type Message } from "./message";
 
-interface Shape {
+interface Serializer {
   body(message: Message): Buffer;
-  /** Beside, or in place of, those that every request has. */
+  /** Added to the standard headers, overriding them. */
   headers?(message: Message): Record<string, string>;
 }
 
-/** Each follows from the event alone, so the log stores only the format's name. */
-export const FORMATS: Record<Format, Shape> = {
+/** A body can be rebuilt from the event alone, so the log stores only the format's name. */
+export const FORMATS: Record<Format, Serializer> = {
   envelope: { body: ({ body }) => body },
   raw: { body: dataOf },
   cloudevents: {

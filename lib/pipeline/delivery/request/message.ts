@@ -13,7 +13,7 @@ export interface Message {
   body: Buffer;
   /** Where in the envelope `data` starts. */
   dataStart: number;
-  /** What one endpoint's transformation made of it, for one attempt. */
+  /** The result of one endpoint's transformation, for one attempt. */
   transformed?: Buffer;
 }
 
@@ -80,7 +80,7 @@ export function messageOf(event: EventToSend): Message {
   };
 }
 
-/** For a row of `events`. Where its data is erased or was not read, `null` stands in. */
+/** For a row of `events`. Data that is erased or was not loaded becomes `null`. */
 export function messageOfStoredEvent(
   event: Omit<EventToSend, "data" | "sequence"> & Partial<Pick<Event, "data" | "sequence">>,
 ): Message {

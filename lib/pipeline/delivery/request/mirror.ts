@@ -6,7 +6,7 @@ import type { Runtime } from "@/lib/platform/process/runtime";
 import { sign, signingKeyOf } from "@/lib/pipeline/delivery/signing/signature";
 
 /** Only these are copied, since a tenant can give a signature or a credential any other name. */
-const DESCRIBES_THE_EVENT =
+const COPIED_HEADERS =
   /^(content-type|user-agent|traceparent|webhook-(id|timestamp|delivery-id|attempt|event-type|version|batch-size|test))$/;
 
 /** Also posts a sample of the requests to the operator's mirror, signed with the mirror's secret. */
@@ -20,8 +20,7 @@ export function withMirror(
   const key = signingKeyOf(secret);
   // In this format, a tenant cannot use names that start with ce-.
   const hasAttributes = endpoint.config.format === "cloudevents-binary";
-  const isCopied = (name: string) =>
-    DESCRIBES_THE_EVENT.test(name) || (hasAttributes && name.startsWith("ce-"));
+  const isCopied = (name: string) => COPIED_HEADERS.test(name) || (hasAttributes && name.startsWith("ce-"));
 
   function headersOf(request: OutboundRequest, body: Buffer): Record<string, string> {
     const headers = Object.fromEntries(Object.entries(request.headers).filter(([name]) => isCopied(name)));

@@ -2,18 +2,18 @@ import { isDeepStrictEqual } from "node:util";
 import { LIMITS, MASK } from "@/lib/contract/limits";
 import type { Exchange } from "@/lib/platform/http-client/exchange";
 
-/** Masking anything shorter would garble replies, and the garbling would give the value away. */
-const SHORTEST_SECRET = 4;
+/** Masking anything shorter would garble responses, and the garbling would reveal the value. */
+const MIN_SECRET_LENGTH = 4;
 
 export type Redact = (exchange: Exchange) => Exchange;
 
-/** Takes an endpoint's secrets out of whatever its receiver answers, and cuts the body to its stored length. */
+/** Removes an endpoint's secrets from its receiver's response, and truncates the body to its stored length. */
 export function redactorFor(secrets: string[]): Redact {
-  const usual = redactorOf(secrets);
+  const withoutTokens = redactorOf(secrets);
   let latest: { tokens: string[]; redact: Redact } | undefined;
   return (exchange) => {
     const tokens = exchange.secrets;
-    if (!tokens?.length) return usual(exchange);
+    if (!tokens?.length) return withoutTokens(exchange);
     if (!latest || !isDeepStrictEqual(tokens, latest.tokens)) {
       latest = { tokens, redact: redactorOf([...secrets, ...tokens]) };
     }
@@ -23,15 +23,15 @@ export function redactorFor(secrets: string[]): Redact {
 
 /** Masks the secrets in any text, in each of their usual encodings. */
 export function textRedactor(secrets: string[]) {
-  const spellings = [...new Set(secrets.flatMap(spellingsOf))]
-    .filter((spelling) => spelling.length >= SHORTEST_SECRET)
+  const encodings = [...new Set(secrets.flatMap(encodingsOf))]
+    .filter((encoding) => encoding.length >= MIN_SECRET_LENGTH)
     .sort((a, b) => b.length - a.length);
-  const mask = (text: string) => spellings.reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
+  const mask = (text: string) => encodings.reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
 
-  /** A secret that was cut short no longer matches, so its start is looked for at the end. */
+  /** A secret that was truncated no longer matches, so its start is looked for at the end. */
   function maskCut(text: string): string {
-    for (const secret of spellings) {
-      const start = secret.slice(0, SHORTEST_SECRET);
+    for (const secret of encodings) {
+      const start = secret.slice(0, MIN_SECRET_LENGTH);
       for (
         let at = text.indexOf(start, text.length - secret.length);
         at >= 0;
@@ -43,22 +43,22 @@ export function textRedactor(secrets: string[]) {
     return text;
   }
 
-  return { spellings, mask, maskCut };
+  return { encodings, mask, maskCut };
 }
 
 function redactorOf(secrets: string[]): Redact {
-  const { spellings, mask, maskCut } = textRedactor(secrets);
+  const { encodings, mask, maskCut } = textRedactor(secrets);
 
   function maskHeaders(headers: Record<string, string>): Record<string, string> {
     const all = Object.values(headers).join("\n");
-    if (!spellings.some((secret) => all.includes(secret))) return headers;
+    if (!encodings.some((secret) => all.includes(secret))) return headers;
     return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, mask(value)]));
   }
 
   function maskBody(body: Buffer): Buffer {
     const masked = mask(body.toString("latin1"));
-    const whole = body.length < LIMITS.responseBodyBytes;
-    return Buffer.from((whole ? masked : maskCut(masked)).slice(0, LIMITS.responseBodyBytes), "latin1");
+    const isComplete = body.length < LIMITS.responseBodyBytes;
+    return Buffer.from((isComplete ? masked : maskCut(masked)).slice(0, LIMITS.responseBodyBytes), "latin1");
   }
 
   return ({ response, failure, durationMs, timing }) => ({
@@ -74,7 +74,7 @@ function redactorOf(secrets: string[]): Redact {
 }
 
 /** The ways that a receiver tends to echo a value, each as a string of its bytes. */
-function spellingsOf(secret: string): string[] {
+function encodingsOf(secret: string): string[] {
   const token = secret.replace(/^(\w+ +|(v1,)?whsec_)/, "");
   return [secret, token]
     .flatMap((value) => {

@@ -13,10 +13,10 @@ interface AttemptRef {
   number: number;
 }
 
-/** One request and what came of it, with no secret left in it. */
+/** One request and its result, with secrets redacted. */
 export interface Attempt extends AttemptRef, Exchange {
   url: string;
-  /** With `derivedHeaders`, all that were sent. */
+  /** The headers that were sent, except for `derivedHeaders`. */
   ownHeaders: Record<string, string>;
   /** Left out for the envelope. */
   format?: Format;
@@ -44,7 +44,7 @@ export function derivedHeaders(message: Message, attempt: AttemptRef, format: Fo
   return Object.assign(headers, FORMATS[format].headers?.(message));
 }
 
-/** Some firewalls refuse a request that lacks either. */
+/** Some firewalls reject a request that lacks either header. */
 export const clientHeaders = ({ userAgent }: EndpointClient): Record<string, string> => ({
   accept: "*/*",
   "user-agent": userAgent,
@@ -52,19 +52,19 @@ export const clientHeaders = ({ userAgent }: EndpointClient): Record<string, str
 
 /** The headers that sign a body, and `clientHeaders`. They cannot be derived later, so the log stores them. */
 export function signingHeaders(
-  destination: EndpointClient,
+  client: EndpointClient,
   id: string,
   timestamp: string,
   body: Buffer,
   event?: SignedEvent,
 ): Record<string, string> {
-  const { signingKeys, legacySigner, config } = destination;
+  const { signingKeys, legacySigner, config } = client;
   const now = Date.now();
   let signature = "";
   for (const { key, expiresAt } of signingKeys) {
     if (expiresAt > now) signature += (signature && " ") + sign(key, id, timestamp, body);
   }
-  const headers = clientHeaders(destination);
+  const headers = clientHeaders(client);
   headers["webhook-signature"] = signature;
   if (config.svix_headers) {
     headers["svix-id"] = id;
@@ -75,7 +75,7 @@ export function signingHeaders(
 }
 
 interface SignedRequest {
-  /** All but the endpoint's custom headers and authorisation, which are secret. */
+  /** All but the endpoint's custom headers and authentication, which are secret. */
   headers: Record<string, string>;
   /** Those of `headers` that the log must store. */
   ownHeaders: Record<string, string>;
@@ -85,16 +85,12 @@ interface SignedRequest {
 }
 
 /** What the receiver gets in this attempt, in the endpoint's format. */
-export function signedRequest(
-  destination: EndpointClient,
-  message: Message,
-  attempt: AttemptRef,
-): SignedRequest {
-  const { format } = destination.config;
+export function signedRequest(client: EndpointClient, message: Message, attempt: AttemptRef): SignedRequest {
+  const { format } = client.config;
   const headers = derivedHeaders(message, attempt, format);
   const body = message.transformed ?? FORMATS[format].body(message);
   const ownHeaders = signingHeaders(
-    destination,
+    client,
     headers["webhook-id"]!,
     headers["webhook-timestamp"]!,
     body,
@@ -109,34 +105,34 @@ export function signedRequest(
 }
 
 export async function sendAttempt(
-  destination: EndpointClient,
+  client: EndpointClient,
   message: Message,
   deliveryId: string,
   number: number,
   mayResend?: () => boolean,
 ): Promise<Attempt> {
   const id = newUuid();
-  const { headers, ownHeaders, body, format } = signedRequest(destination, message, {
+  const { headers, ownHeaders, body, format } = signedRequest(client, message, {
     id,
     deliveryId,
     number,
   });
-  const exchange = await destination.send({
+  const exchange = await client.send({
     method: "POST",
-    origin: destination.origin,
-    path: destination.path,
-    headers: Object.assign(headers, destination.secretHeaders),
+    origin: client.origin,
+    path: client.path,
+    headers: Object.assign(headers, client.secretHeaders),
     body,
-    timeoutMs: destination.config.timeout_ms,
+    timeoutMs: client.config.timeout_ms,
     mayResend,
   });
-  const { response, failure, durationMs, timing } = destination.redact(exchange);
-  Object.assign(ownHeaders, destination.maskedHeaders);
+  const { response, failure, durationMs, timing } = client.redact(exchange);
+  Object.assign(ownHeaders, client.maskedHeaders);
   return {
     id,
     deliveryId,
     number,
-    url: destination.url,
+    url: client.url,
     ownHeaders,
     format,
     ownBody: message.transformed,

@@ -18,36 +18,36 @@ interface BatchItem {
 const formatOf = ({ config }: EndpointClient) =>
   config.format === "cloudevents" ? config.format : undefined;
 
-/** What an event is in a batch's array. */
-export const batchElementOf = (destination: EndpointClient, message: Message): Buffer =>
-  FORMATS[formatOf(destination) ?? "envelope"].body(message);
+/** An event as an element of a batch's array. */
+export const batchElementOf = (client: EndpointClient, message: Message): Buffer =>
+  FORMATS[formatOf(client) ?? "envelope"].body(message);
 
-/** Sends several events in one request, and gives an attempt for each. */
+/** Sends several events in one request, and returns an attempt for each. */
 export async function sendBatch(
-  destination: EndpointClient,
+  client: EndpointClient,
   items: BatchItem[],
   mayResend?: () => boolean,
 ): Promise<Attempt[]> {
   const ids = items.map(() => newUuid());
   const elements = items.flatMap(({ message }, index) => [
     index > 0 ? COMMA : OPEN,
-    batchElementOf(destination, message),
+    batchElementOf(client, message),
   ]);
   const body = Buffer.concat([...elements, CLOSE]);
-  // The same id never stands for other events, so a receiver that drops repeats by it loses nothing.
+  // The id is derived from the events, so a receiver that deduplicates by id loses nothing.
   const webhookId = `batch_${hash("sha256", items.map(({ message }) => message.eventId).join()).slice(0, 32)}`;
   const timestamp = String(Math.floor(uuidTime(ids[0]!) / 1000));
-  const format = formatOf(destination);
+  const format = formatOf(client);
   const headers = {
     "content-type": format ? "application/cloudevents-batch+json" : "application/json",
     "webhook-id": webhookId,
     "webhook-timestamp": timestamp,
     [BATCH_SIZE_HEADER]: String(items.length),
-    ...signingHeaders(destination, webhookId, timestamp, body),
+    ...signingHeaders(client, webhookId, timestamp, body),
   };
-  const { origin, path, url, secretHeaders, maskedHeaders, config } = destination;
-  const exchange = destination.redact(
-    await destination.send({
+  const { origin, path, url, secretHeaders, maskedHeaders, config } = client;
+  const exchange = client.redact(
+    await client.send({
       method: "POST",
       origin,
       path,
@@ -57,10 +57,10 @@ export async function sendBatch(
       mayResend,
     }),
   );
-  // It may echo any of the events, and erasing one's payload would not reach the others' attempts.
+  // The response may echo any of the events, and erasing one event's payload would not reach the other events' attempts.
   if (exchange.response && items.length > 1) {
-    const wait = exchange.response.headers["retry-after"];
-    exchange.response.headers = wait === undefined ? {} : { "retry-after": wait };
+    const retryAfter = exchange.response.headers["retry-after"];
+    exchange.response.headers = retryAfter === undefined ? {} : { "retry-after": retryAfter };
     exchange.response.body = Buffer.alloc(0);
   }
   const ownHeaders = { ...headers, ...maskedHeaders };

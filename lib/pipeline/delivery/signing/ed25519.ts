@@ -23,7 +23,7 @@ export function generatePrivateKey(): string {
   return `whsk_${Buffer.concat([seed, publicBytesOf(keyOf(seed))]).toString("base64")}`;
 }
 
-/** True of a seed alone, and of one that is followed by its own public key. */
+/** A valid key is a seed, optionally followed by its own public key. */
 export function isValidPrivateKey(privateKey: string): boolean {
   const bytes = bytesOf(privateKey);
   if (bytes.length <= SEED_BYTES) return bytes.length === SEED_BYTES;

@@ -6,7 +6,7 @@ import type { Message } from "@/lib/pipeline/delivery/request/message";
 import { percentEncode } from "@/lib/pipeline/delivery/request/percent-encode";
 
 /** What a header cannot carry, or would lose at its ends. */
-const NOT_FOR_A_HEADER = /[^ -~]+|^ | $/g;
+const UNSAFE_IN_HEADER = /[^ -~]+|^ | $/g;
 
 export type SignedEvent = Pick<Message, "type" | "idempotencyKey">;
 
@@ -23,7 +23,10 @@ const fill = (template: string, values: Record<string, string>) =>
     .map((part, index) => (index % 2 === 1 ? values[part] : part))
     .join("");
 
-/** These headers have room for one signature, so the oldest live secret signs: it is the one that the receiver has. */
+/**
+ * These headers have room for one signature, so the oldest unexpired secret signs: that is the secret that the
+ * receiver has.
+ */
 export function legacySignerFor(
   { signed, algorithm, encoding, headers }: LegacySignature,
   signing: EndpointSecrets["signing"],
@@ -31,19 +34,19 @@ export function legacySignerFor(
   const [before = "", after = ""] = signed.split("{body}");
   const secrets = signing.filter(({ secret }) => !isPrivateKey(secret));
   return (id, timestamp, body, event) => {
-    const live = secrets.findLast(({ expiresAt = Infinity }) => expiresAt > Date.now());
-    if (!live) return {};
-    const idempotency_key = percentEncode(event?.idempotencyKey ?? "", NOT_FOR_A_HEADER);
-    const facts = { id, timestamp, type: event?.type ?? "", idempotency_key };
-    const signature = createHmac(algorithm, live.secret)
-      .update(fill(before, facts))
+    const active = secrets.findLast(({ expiresAt = Infinity }) => expiresAt > Date.now());
+    if (!active) return {};
+    const idempotency_key = percentEncode(event?.idempotencyKey ?? "", UNSAFE_IN_HEADER);
+    const fields = { id, timestamp, type: event?.type ?? "", idempotency_key };
+    const signature = createHmac(algorithm, active.secret)
+      .update(fill(before, fields))
       .update(body)
-      .update(fill(after, facts))
+      .update(fill(after, fields))
       .digest(encoding);
     return Object.fromEntries(
       Object.entries(headers).map(([name, value]) => [
         name.toLowerCase(),
-        fill(value, { ...facts, signature }),
+        fill(value, { ...fields, signature }),
       ]),
     );
   };

@@ -153,7 +153,11 @@ export class Dialer {
     const id = custom?.id ?? "";
     const context =
       this.#contexts.get(id) ??
-      createSecureContext({ ca: this.ca, minVersion: "TLSv1.2", ...(custom && contextOptionsOf(custom.tls)) });
+      createSecureContext({
+        ca: this.ca,
+        minVersion: "TLSv1.2",
+        ...(custom && contextOptionsOf(custom.tls)),
+      });
     this.#contexts.set(id, context);
     return context;
   }

@@ -56,7 +56,9 @@ export const proxyTimeout = () => proxyFailure("did not respond. Tell the operat
 
 function tunnelFailure(status: number): OutboundError {
   if (status === 407)
-    return proxyFailure("rejected the configured credentials (407). Ask the operator to check HOOKHAUL_EGRESS_PROXY.");
+    return proxyFailure(
+      "rejected the configured credentials (407). Ask the operator to check HOOKHAUL_EGRESS_PROXY.",
+    );
   if (status < 500)
     return proxyFailure(`blocked this destination (${status}). Ask the operator to allow it.`);
   return new OutboundError(

@@ -120,7 +120,10 @@ async function search(resolver: Resolver, host: string, searchDomains: string[])
     const serverError = errors.find((error) => !NO_SUCH_NAME.has(error));
     if (records.length > 0) {
       // A partial answer may lack the only family that this machine can reach.
-      const ttlMs = Math.min(serverError ? FAILURE_TTL_MS : MAX_TTL_MS, ...records.map(({ ttl }) => ttl * 1000));
+      const ttlMs = Math.min(
+        serverError ? FAILURE_TTL_MS : MAX_TTL_MS,
+        ...records.map(({ ttl }) => ttl * 1000),
+      );
       return { result: records.map(({ address }) => address), ttlMs: Math.max(MIN_TTL_MS, ttlMs) };
     }
     code = serverError ?? code;

@@ -38,7 +38,9 @@ export function classifyAddress(text: string, allowed: Network[]): AddressClass 
   const embedded = embeddedIpv4(address);
   if (isAlwaysBlocked(address) || (embedded && isAlwaysBlocked(embedded))) return "blocked";
   if (within(address, allowed)) return "allowed";
-  return isPublic(embedded && !within(address, LOCALLY_TRANSLATED) ? embedded : address) ? "public" : "private";
+  return isPublic(embedded && !within(address, LOCALLY_TRANSLATED) ? embedded : address)
+    ? "public"
+    : "private";
 }
 
 function embeddedIpv4(address: Address): Address | null {

@@ -25,7 +25,7 @@ test.each([
   [599, "599"],
 ])("%i is a failure that keeps the reply", async (status, words) => {
   expect(await exchangeWith(await answering(status, { "Retry-After": "3" }))).toMatchObject({
-    failure: { type: "http_status", message: expect.stringContaining(`answered ${words}.`) },
+    failure: { type: "http_status", message: expect.stringContaining(`responded with ${words}.`) },
     response: { status, headers: { "retry-after": "3" } },
   });
 });
