@@ -53,7 +53,7 @@ test("a failure is found, diagnosed and replayed, and its markup stays text", as
   await page.reload();
 
   const sheet = page.getByRole("dialog", { name: /invoice\.paid/ });
-  await expectPage(sheet).toContainText("The receiver answered 401 Unauthorized");
+  await expectPage(sheet).toContainText("The receiver responded with 401 Unauthorized");
   await expectPage(sheet).toContainText("Check the signing secret");
   await expectPage(sheet.getByRole("figure", { name: "Response body" })).toContainText(MARKUP);
   await expectPage(sheet.getByText(MARKUP, { exact: true })).toHaveCount(2);

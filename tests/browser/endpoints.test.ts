@@ -54,7 +54,7 @@ test("create an endpoint, test it, see it fail, fix it and replay", async () => 
   await dialog.field("Event type").fill("order.paid");
   await expectPage(page.getByRole("textbox", { name: "Data" })).toHaveValue(new RegExp(ID));
   await dialog.click("Send test");
-  await dialog.shows(/answered 410/);
+  await dialog.shows(/responded with 410/);
   await dialog.shows(MARKUP);
   expect(receiver.requests[0].rawData).toBe(`{"id":${ID}}`);
   await expectAccessible(page, "[role=dialog]");

@@ -261,7 +261,7 @@ test("a mail server that hangs delays no delivery, and a worker that dies on it 
   await replaceWorker();
   await expect
     .poll(() => server.mails)
-    .toMatchObject([{ text: expect.stringContaining("responded with 410 Gone") }]);
+    .toMatchObject([{ text: expect.stringContaining("answered 410 Gone") }]);
 });
 
 test("the operator gets each notice as a signed webhook, but none about its own endpoints", async () => {
