@@ -29,8 +29,7 @@ export function RouteSection({ route, baseUrl }: { route: Route; baseUrl: string
             <MethodBadge method={route.method} />
             <code className="mr-auto text-compact wrap-anywhere">{route.path}</code>
             {route.scopes.map((scope, index) => (
-              <Badge key={scope}>
-                <KeyRound />
+              <Badge key={scope} icon={KeyRound}>
                 {index > 0 && "or "}
                 {scope} scope
               </Badge>

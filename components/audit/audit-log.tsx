@@ -1,13 +1,12 @@
 import { ScrollText } from "lucide-react";
 import { DataTable, type Column } from "@/components/patterns/data-table";
-import { EmptyState } from "@/components/patterns/empty-state";
 import { Copyable, DescriptionList } from "@/components/patterns/description-list";
 import { ChoiceFilter, FilterBar } from "@/components/patterns/filter-bar";
 import { JsonViewer } from "@/components/patterns/json-viewer";
 import { rowNavigation } from "@/components/patterns/live-list";
 import { Time } from "@/components/patterns/time";
 import { usePagedList } from "@/components/patterns/use-paged-list";
-import { useUrlState } from "@/components/patterns/use-url-state";
+import { useOpenRow, useUrlState } from "@/components/patterns/use-url-state";
 import { useApi } from "@/components/auth/session";
 import { Sheet } from "@/components/ui/sheet";
 import type { Client } from "@/sdk";
@@ -40,13 +39,13 @@ const WITH_TENANT = COLUMNS.toSpliced(2, 0, {
 
 export function AuditLog() {
   const [api, tenant] = [useApi(), useManagedTenant()];
-  const [{ open, ...filters }, change] = useUrlState(["action", "actor_id", "target_id", "open"]);
+  const [filters, change, clearFilters] = useUrlState(["action", "actor_id", "target_id"]);
+  const [open, show] = useOpenRow();
   const list = usePagedList(["audit-log", tenant, filters], (cursor, signal) =>
     api.auditLog.list({ ...filters, tenant, cursor }, { signal }),
   );
   const rows = list.rows ?? [];
-  const clear =
-    Object.keys(filters).length > 0 && (() => change({ action: "", actor_id: "", target_id: "" }));
+  const clear = Object.keys(filters).length > 0 && clearFilters;
   const filter = (name: keyof typeof filters, label: string, option: (entry: Entry) => [string, string]) => (
     <ChoiceFilter
       label={label}
@@ -70,21 +69,19 @@ export function AuditLog() {
         columns={tenant ? COLUMNS : WITH_TENANT}
         list={list}
         onClearFilters={clear}
-        onOpen={({ id }) => change({ open: id })}
+        onOpen={({ id }) => show(id)}
         openId={open}
-        empty={
-          <EmptyState
-            icon={ScrollText}
-            title="No activity yet"
-            detail="The audit log records every change, and every time a secret is revealed."
-          />
-        }
+        empty={{
+          icon: ScrollText,
+          title: "No activity yet",
+          detail: "The audit log records every change, and every time a secret is revealed.",
+        }}
       />
       {shown && (
         <Sheet
           title={actionLabel(shown.action)}
-          navigation={rowNavigation(list, shown.id, (open) => change({ open }))}
-          onClose={() => change({ open: undefined })}
+          navigation={rowNavigation(list, shown.id, show)}
+          onClose={() => show()}
         >
           <DescriptionList
             items={{

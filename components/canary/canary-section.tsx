@@ -55,13 +55,11 @@ export function CanarySection() {
   const actions = (
     <>
       {canary && (
-        <Button variant="secondary" pending={end.isPending} onClick={() => end.mutate()}>
+        <Button pending={end.isPending} onClick={() => end.mutate()}>
           End canary
         </Button>
       )}
-      <Button variant="secondary" onClick={() => setEditing(true)}>
-        {action}
-      </Button>
+      <Button onClick={() => setEditing(true)}>{action}</Button>
     </>
   );
   return (
@@ -130,7 +128,7 @@ function CanaryComparison({ canary }: { canary: CanaryResponse }) {
             ` The expected success rate ${handed_back_at ? "was" : "is"} ${formatShare(comparison.expected_success_rate)}.`}
         </p>
       </Alert>
-      <DataTable label="Canary comparison" columns={COLUMNS} list={{ rows }} empty={null} />
+      <DataTable label="Canary comparison" columns={COLUMNS} list={{ rows }} />
       <p className="text-compact text-muted">
         Covers the {CANARY_RULE.minutes} minutes up to{" "}
         {handed_back_at ? <Time value={handed_back_at} /> : "now"}. Baseline is the same tenants' success rate

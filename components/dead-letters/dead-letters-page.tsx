@@ -7,13 +7,12 @@ import { DeliverySheet } from "@/components/deliveries/delivery-sheet";
 import { EndpointFilter } from "@/components/endpoints/endpoint-names";
 import { causeLabel } from "@/components/deliveries/labels";
 import { DataTable, type Column } from "@/components/patterns/data-table";
-import { EmptyState } from "@/components/patterns/empty-state";
 import { ChoiceFilter, FilterBar } from "@/components/patterns/filter-bar";
 import { formatCount } from "@/components/patterns/format";
 import { useLiveList } from "@/components/patterns/live-list";
 import { Page } from "@/components/patterns/page";
 import { PeriodFilter } from "@/components/patterns/period-filter";
-import { useUrlState } from "@/components/patterns/use-url-state";
+import { useOpenRow, useUrlState } from "@/components/patterns/use-url-state";
 import { useApi, useCan } from "@/components/auth/session";
 import { Button } from "@/components/ui/button";
 import type { DeliveryResponse } from "@/lib/contract/schemas/delivery";
@@ -34,8 +33,7 @@ export function DeadLettersPage() {
   const api = useApi();
   const canReplay = useCan("replay");
   const [filters, setFilters, clear] = useUrlState(["endpoint_id", "cause", "since", "until"]);
-  const [{ open }, setOpen] = useUrlState(["open"]);
-  const show = (id?: string) => setOpen({ open: id });
+  const [open, show] = useOpenRow();
   const selection = useSelection(filters);
   const [replaying, setReplaying] = useState<ReplayScope>();
   const { list, controls } = useLiveList(
@@ -99,13 +97,11 @@ export function DeadLettersPage() {
         onOpen={({ id }) => show(id)}
         openId={open}
         onClearFilters={onClear}
-        empty={
-          <EmptyState
-            icon={CircleCheck}
-            title="No dead letters"
-            detail="Deliveries that exhaust their retries appear here, so that you can replay them."
-          />
-        }
+        empty={{
+          icon: CircleCheck,
+          title: "No dead letters",
+          detail: "Deliveries that exhaust their retries appear here, so that you can replay them.",
+        }}
       />
       {selection.ids.length > 0 && (
         <div className="sticky bottom-5 mx-auto flex w-fit items-center gap-2 rounded-xl border bg-raised p-2 pl-4 text-compact shadow-lg motion-safe:animate-rise">

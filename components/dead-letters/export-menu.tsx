@@ -49,7 +49,7 @@ export function ExportMenu({ filters }: { filters: Filters }) {
   }
 
   const trigger = (
-    <Button variant="secondary" pending={exported !== undefined}>
+    <Button pending={exported !== undefined}>
       <Download />
       {exported ? `Exported ${formatCount(exported)}…` : "Export"}
     </Button>

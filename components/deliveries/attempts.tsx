@@ -39,8 +39,7 @@ function Attempt({ id, attempt, latest }: { id: string; attempt: AttemptResponse
   const summary = (
     <span className="flex min-w-0 flex-1 flex-wrap items-center gap-x-3 gap-y-1">
       Attempt {attempt.attempt_number}
-      <Badge tone={error_type ? "danger" : "success"}>
-        {error_type ? <X /> : <Check />}
+      <Badge tone={error_type ? "danger" : "success"} icon={error_type ? X : Check}>
         {http_status === null
           ? error_type
             ? causeLabel(error_type)

@@ -4,13 +4,12 @@ import { Send } from "lucide-react";
 import Link from "next/link";
 import { ActivityHistogram } from "@/components/stats/charts/activity-histogram";
 import { DataTable } from "@/components/patterns/data-table";
-import { EmptyState } from "@/components/patterns/empty-state";
 import { ChoiceFilter, FilterBar } from "@/components/patterns/filter-bar";
 import { useLiveList } from "@/components/patterns/live-list";
 import { Page } from "@/components/patterns/page";
 import { PeriodFilter } from "@/components/patterns/period-filter";
 import { statusName } from "@/components/patterns/status-badge";
-import { useUrlState } from "@/components/patterns/use-url-state";
+import { useOpenRow, useUrlState } from "@/components/patterns/use-url-state";
 import { TypeFilter } from "@/components/events/type-filter";
 import { useApi } from "@/components/auth/session";
 import { buttonClass } from "@/components/ui/button";
@@ -33,8 +32,7 @@ export function DeliveriesPage() {
     "until",
     ...ATTEMPT_FILTERS,
   ]);
-  const [{ open }, setOpen] = useUrlState(["open"]);
-  const show = (id?: string) => setOpen({ open: id });
+  const [open, show] = useOpenRow();
   // The cast is safe because the API validates the value from the URL.
   const status = filters.status as DeliveryResponse["status"] | undefined;
   const { list, controls, hoverProps } = useLiveList(
@@ -86,17 +84,16 @@ export function DeliveriesPage() {
           onOpen={({ id }) => show(id)}
           openId={open}
           onClearFilters={onClear}
-          empty={
-            <EmptyState
-              icon={Send}
-              title="No deliveries yet"
-              detail="Deliveries appear here when an event matches one of your endpoints."
-            >
+          empty={{
+            icon: Send,
+            title: "No deliveries yet",
+            detail: "Deliveries appear here when an event matches one of your endpoints.",
+            children: (
               <Link href="/portal/endpoints" className={buttonClass("primary")}>
                 Set up an endpoint
               </Link>
-            </EmptyState>
-          }
+            ),
+          }}
         />
       </div>
       {open && <DeliverySheet id={open} list={list} show={show} />}

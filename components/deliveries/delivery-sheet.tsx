@@ -105,7 +105,7 @@ function CurlButton({ attempt, body }: { attempt: AttemptResponse; body: string 
     );
   };
   return (
-    <Button variant="secondary" onClick={copyCommand} className="mr-auto">
+    <Button onClick={copyCommand} className="mr-auto">
       <Terminal />
       Copy as curl
     </Button>
@@ -122,7 +122,7 @@ function Actions({ delivery }: { delivery: DeliveryResponse }) {
   return (
     <>
       {delivery.status === "pending" && (
-        <Button variant="secondary" onClick={() => setCancelling(true)}>
+        <Button onClick={() => setCancelling(true)}>
           <Ban className="max-sm:hidden" />
           <span>
             Cancel<span className="max-sm:sr-only"> delivery</span>

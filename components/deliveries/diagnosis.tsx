@@ -52,9 +52,7 @@ export function Diagnosis({ delivery, onOpen }: DiagnosisProps) {
 function WaitingReason({ delivery: { waiting_for, next_attempt_at, blocked_by }, onOpen }: DiagnosisProps) {
   if (!waiting_for) return null;
   const blocker = waiting_for === "ordering" && blocked_by && (
-    <Button variant="secondary" onClick={() => onOpen(blocked_by)}>
-      View blocking delivery
-    </Button>
+    <Button onClick={() => onOpen(blocked_by)}>View blocking delivery</Button>
   );
   return (
     <Alert tone="warning" icon={Clock} title={WAITING_REASON_LABELS[waiting_for].long} actions={blocker}>
@@ -80,7 +78,7 @@ function LatestReplay({ id, onOpen }: { id: string; onOpen(id: string): void }) 
     </>
   );
   const open = (
-    <Button variant="secondary" onClick={() => onOpen(id)} className="-my-1.5">
+    <Button onClick={() => onOpen(id)} className="-my-1.5">
       View replay
     </Button>
   );

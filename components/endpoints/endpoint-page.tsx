@@ -86,7 +86,7 @@ function Buttons({ endpoint, actions }: { endpoint: EndpointResponse; actions: E
   return (
     <>
       {endpoint.url && (
-        <Button variant="secondary" onClick={actions.test}>
+        <Button onClick={actions.test}>
           <FlaskConical />
           Send test
         </Button>

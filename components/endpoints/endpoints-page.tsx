@@ -7,7 +7,6 @@ import { EndpointActivity } from "@/components/stats/charts/endpoint-activity";
 import { StateBadge } from "@/components/stats/charts/health-columns";
 import { useEndpointHealth } from "@/components/stats/charts/use-endpoint-health";
 import { DataTable, type Column } from "@/components/patterns/data-table";
-import { EmptyState } from "@/components/patterns/empty-state";
 import { ChoiceFilter, FilterBar } from "@/components/patterns/filter-bar";
 import { withoutScheme } from "@/components/patterns/format";
 import { Page } from "@/components/patterns/page";
@@ -97,19 +96,14 @@ export function EndpointsPage() {
         list={list}
         href={({ id }) => `/portal/endpoints/${id}`}
         onClearFilters={status && clear}
-        empty={
-          <EmptyState
-            icon={Webhook}
-            title="No endpoints yet"
-            detail={
-              add
-                ? "Add a URL on your server, select the events to receive, and send a test event."
-                : "Ask a member or an owner to add an endpoint."
-            }
-          >
-            {add}
-          </EmptyState>
-        }
+        empty={{
+          icon: Webhook,
+          title: "No endpoints yet",
+          detail: add
+            ? "Add a URL on your server, select the events to receive, and send a test event."
+            : "Ask a member or an owner to add an endpoint.",
+          children: add,
+        }}
       />
     </Page>
   );

@@ -93,8 +93,7 @@ export function HealthBadge({ endpoint }: { endpoint: EndpointResponse }) {
   if (kind === "failing") return <StateBadge state="failing" />;
   if (kind !== "throttled") return <StatusBadge status={endpoint.status} />;
   return (
-    <Badge tone="warning">
-      <Hourglass strokeWidth={2.5} />
+    <Badge tone="warning" icon={Hourglass}>
       Backing off
     </Badge>
   );

@@ -5,12 +5,11 @@ import { EndpointActivity } from "@/components/stats/charts/endpoint-activity";
 import { useDeliveryColumns } from "@/components/deliveries/columns";
 import { DeliverySheet } from "@/components/deliveries/delivery-sheet";
 import { DataTable } from "@/components/patterns/data-table";
-import { EmptyState } from "@/components/patterns/empty-state";
 import { Copyable, DescriptionList } from "@/components/patterns/description-list";
 import { pluralize } from "@/components/patterns/format";
 import { LIVE_REFRESH_MS, useLiveList } from "@/components/patterns/live-list";
 import { Time } from "@/components/patterns/time";
-import { useUrlState } from "@/components/patterns/use-url-state";
+import { useOpenRow } from "@/components/patterns/use-url-state";
 import { useApi } from "@/components/auth/session";
 import { Button, buttonClass } from "@/components/ui/button";
 import { Card, SectionHeading } from "@/components/ui/card";
@@ -76,11 +75,7 @@ function DeadLetters({ endpoint: { id, status }, actions }: OverviewProps) {
       <Link href={`/portal/dead-letters?endpoint_id=${id}`} className={buttonClass("secondary")}>
         View dead letters
       </Link>
-      {actions && (
-        <Button variant="secondary" onClick={actions.replay}>
-          Replay…
-        </Button>
-      )}
+      {actions && <Button onClick={actions.replay}>Replay…</Button>}
     </>
   );
   return (
@@ -92,8 +87,7 @@ function DeadLetters({ endpoint: { id, status }, actions }: OverviewProps) {
 
 function RecentDeliveries({ endpoint: { id, kind }, actions }: OverviewProps) {
   const api = useApi();
-  const [{ open }, change] = useUrlState(["open"]);
-  const show = (id?: string) => change({ open: id });
+  const [open, show] = useOpenRow();
   const { list, hoverProps } = useLiveList(
     ["deliveries", "recent", id],
     async (_cursor, signal) => {
@@ -108,26 +102,21 @@ function RecentDeliveries({ endpoint: { id, kind }, actions }: OverviewProps) {
       View all
     </Link>
   );
-  const empty = (
-    <EmptyState
-      icon={Send}
-      title="No deliveries yet"
-      detail={`Deliveries to this endpoint appear here. To get ready, add the signing secret to your server${kind === "push" ? " and send a test event" : ""}.`}
-    >
-      {actions && (
-        <>
-          <Button variant="secondary" onClick={() => actions.showTab("signing")}>
-            View signing secret
+  const empty = {
+    icon: Send,
+    title: "No deliveries yet",
+    detail: `Deliveries to this endpoint appear here. To get ready, add the signing secret to your server${kind === "push" ? " and send a test event" : ""}.`,
+    children: actions && (
+      <>
+        <Button onClick={() => actions.showTab("signing")}>View signing secret</Button>
+        {kind === "push" && (
+          <Button variant="primary" onClick={actions.test}>
+            Send test event
           </Button>
-          {kind === "push" && (
-            <Button variant="primary" onClick={actions.test}>
-              Send test event
-            </Button>
-          )}
-        </>
-      )}
-    </EmptyState>
-  );
+        )}
+      </>
+    ),
+  };
   return (
     <section className="space-y-3 pt-2">
       <SectionHeading title="Recent deliveries" actions={all} />

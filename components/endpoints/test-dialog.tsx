@@ -86,9 +86,7 @@ export function TestDialog({
           />
         </Field>
         <DialogActions>
-          <Button variant="secondary" onClick={onClose}>
-            Done
-          </Button>
+          <Button onClick={onClose}>Done</Button>
           <SubmitButton>Send test</SubmitButton>
         </DialogActions>
       </Form>

@@ -64,9 +64,7 @@ export function AdminEventTypeSheet({
       <Button variant="ghost" onClick={removeType}>
         Remove
       </Button>
-      <Button variant="secondary" onClick={() => open(<TypeDialog old={type} onClose={onClose} />)}>
-        Edit
-      </Button>
+      <Button onClick={() => open(<TypeDialog old={type} onClose={onClose} />)}>Edit</Button>
       <Button
         variant="primary"
         onClick={() => open(<VersionDialog type={type} initial={newest} onClose={onClose} />)}

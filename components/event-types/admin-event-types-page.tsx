@@ -6,7 +6,6 @@ import { useState } from "react";
 import { BASE_TYPE_COLUMNS, TypeTable } from "./type-table";
 import { allPages } from "@/components/patterns/all-pages";
 import type { Column } from "@/components/patterns/data-table";
-import { EmptyState } from "@/components/patterns/empty-state";
 import { Page } from "@/components/patterns/page";
 import { useUrlState } from "@/components/patterns/use-url-state";
 import { useApi, useCan } from "@/components/auth/session";
@@ -41,7 +40,7 @@ export function AdminEventTypesPage() {
   });
   const actions = useCan("administer") && (
     <>
-      <Button variant="secondary" onClick={() => setDialog("import")}>
+      <Button onClick={() => setDialog("import")}>
         <Upload />
         Import OpenAPI
       </Button>
@@ -59,13 +58,12 @@ export function AdminEventTypesPage() {
         query={query}
         columns={COLUMNS}
         sheet={AdminEventTypeSheet}
-        empty={
-          <EmptyState
-            icon={Shapes}
-            title="No event types yet"
-            detail="Add the event types that you publish, so that tenants know what they can subscribe to. You can also import them from an OpenAPI document."
-          />
-        }
+        empty={{
+          icon: Shapes,
+          title: "No event types yet",
+          detail:
+            "Add the event types that you publish, so that tenants know what they can subscribe to. You can also import them from an OpenAPI document.",
+        }}
       />
       {dialog === "import" && <ImportDialog onClose={onClose} />}
       {dialog === "new" && (

@@ -3,7 +3,6 @@
 import { Shapes } from "lucide-react";
 import { useEndpoints } from "@/components/endpoints/endpoint-names";
 import type { Column } from "@/components/patterns/data-table";
-import { EmptyState } from "@/components/patterns/empty-state";
 import { pluralize } from "@/components/patterns/format";
 import { Page } from "@/components/patterns/page";
 import { Time } from "@/components/patterns/time";
@@ -55,13 +54,12 @@ export function EventTypesPage() {
         query={types}
         columns={COLUMNS}
         sheet={EventTypeSheet}
-        empty={
-          <EmptyState
-            icon={Shapes}
-            title="No event types yet"
-            detail="An event type appears here after its first event is published. Until then, you can subscribe by name or to all events."
-          />
-        }
+        empty={{
+          icon: Shapes,
+          title: "No event types yet",
+          detail:
+            "An event type appears here after its first event is published. Until then, you can subscribe by name or to all events.",
+        }}
       />
     </Page>
   );

@@ -46,9 +46,7 @@ export function PreviewAndSaveDialog({
           {previewed && <div ref={scrollIntoView}>{previewed.content}</div>}
         </div>
         <DialogActions>
-          <Button variant="secondary" onClick={dialog.onClose}>
-            Cancel
-          </Button>
+          <Button onClick={dialog.onClose}>Cancel</Button>
           <SubmitButton>{actions[previewed ? 1 : 0]}</SubmitButton>
         </DialogActions>
       </Form>

@@ -91,7 +91,7 @@ function Chooser({ value, onChange }: TypePickerProps) {
               addTyped();
             }}
           />
-          <Button variant="secondary" aria-label="Add event type" disabled={!typed} onClick={addTyped}>
+          <Button aria-label="Add event type" disabled={!typed} onClick={addTyped}>
             <Plus />
             Add
           </Button>

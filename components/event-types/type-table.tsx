@@ -1,6 +1,7 @@
 import type { UseQueryResult } from "@tanstack/react-query";
-import type { ComponentType, ReactNode } from "react";
+import type { ComponentType } from "react";
 import { DataTable, type Column } from "@/components/patterns/data-table";
+import type { EmptyStateProps } from "@/components/patterns/empty-state";
 import { rowNavigation } from "@/components/patterns/live-list";
 import { useUrlState } from "@/components/patterns/use-url-state";
 import { SearchInput } from "@/components/ui/search-input";
@@ -31,7 +32,7 @@ interface TypeTableProps<Row> {
   query: Pick<UseQueryResult, "error" | "refetch">;
   columns: Column<NoInfer<Row>>[];
   sheet: ComponentType<{ type: NoInfer<Row>; navigation?: RowNavigation; onClose(): void }>;
-  empty: ReactNode;
+  empty: EmptyStateProps;
 }
 
 /** The search text and the open row are kept in the URL. */

@@ -2,7 +2,6 @@
 
 import { Zap } from "lucide-react";
 import { DataTable, type Column } from "@/components/patterns/data-table";
-import { EmptyState } from "@/components/patterns/empty-state";
 import { FilterBar } from "@/components/patterns/filter-bar";
 import { formatBytes } from "@/components/patterns/format";
 import { rowNavigation, useLiveList } from "@/components/patterns/live-list";
@@ -10,7 +9,7 @@ import { Page } from "@/components/patterns/page";
 import { PeriodFilter } from "@/components/patterns/period-filter";
 import { Time } from "@/components/patterns/time";
 import { useDebounced } from "@/components/patterns/use-debounced";
-import { useUrlState } from "@/components/patterns/use-url-state";
+import { useOpenRow, useUrlState } from "@/components/patterns/use-url-state";
 import { useApi } from "@/components/auth/session";
 import { SearchInput } from "@/components/ui/search-input";
 import type { EventSummary } from "@/lib/contract/schemas/event";
@@ -51,8 +50,7 @@ const COLUMNS: Column<EventSummary>[] = [
 export function EventsPage() {
   const api = useApi();
   const [filters, setFilters, clear] = useUrlState(["q", "type", "since", "until"]);
-  const [{ open }, setOpen] = useUrlState(["open"]);
-  const show = (id?: string) => setOpen({ open: id });
+  const [open, show] = useOpenRow();
   const { q = "", ...otherFilters } = filters;
   const query = { ...otherFilters, search: useDebounced(q).trim() || undefined };
   const { list, controls, hoverProps } = useLiveList(
@@ -86,13 +84,11 @@ export function EventsPage() {
           onOpen={({ id }) => show(id)}
           openId={open}
           onClearFilters={onClear}
-          empty={
-            <EmptyState
-              icon={Zap}
-              title="No events yet"
-              detail="Events appear here when they are published, even if no endpoint subscribes to them."
-            />
-          }
+          empty={{
+            icon: Zap,
+            title: "No events yet",
+            detail: "Events appear here when they are published, even if no endpoint subscribes to them.",
+          }}
         />
       </div>
       {open && <EventSheet id={open} navigation={rowNavigation(list, open, show)} onClose={() => show()} />}

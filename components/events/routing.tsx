@@ -65,10 +65,7 @@ export function Routing({ eventId }: { eventId: string }) {
                       {delivery ? (
                         <StatusBadge status={delivery.status} />
                       ) : (
-                        <Badge>
-                          <Minus />
-                          Not sent
-                        </Badge>
+                        <Badge icon={Minus}>Not sent</Badge>
                       )}
                       <ChevronRight className="size-4 shrink-0 text-muted" />
                     </Link>

@@ -3,7 +3,6 @@
 import { Bell, Check, Info, Mail, TriangleAlert, X, type LucideIcon } from "lucide-react";
 import Link from "next/link";
 import { DataTable, type Column } from "@/components/patterns/data-table";
-import { EmptyState } from "@/components/patterns/empty-state";
 import { ChoiceFilter, FilterBar } from "@/components/patterns/filter-bar";
 import { Page } from "@/components/patterns/page";
 import { Time } from "@/components/patterns/time";
@@ -38,8 +37,7 @@ function Summary({ notice: { kind, endpoint_host, message } }: { notice: Notice 
   return (
     <span className="block py-3 whitespace-normal">
       <span className="flex flex-wrap items-center gap-x-2 gap-y-1">
-        <Badge tone={tone}>
-          <Icon strokeWidth={2.5} />
+        <Badge tone={tone} icon={Icon}>
           {NOTICE_TITLES[kind]}
         </Badge>
         <span className="font-medium wrap-anywhere">{endpoint_host}</span>
@@ -92,13 +90,12 @@ export function NoticesPage() {
         list={list}
         href={portalPathOf}
         onClearFilters={kind && (() => change({ kind: undefined }))}
-        empty={
-          <EmptyState
-            icon={Bell}
-            title="No notices"
-            detail="A notice appears here when an endpoint has been failing for an hour, deliveries are dead-lettered, or a signing secret is 90 days old."
-          />
-        }
+        empty={{
+          icon: Bell,
+          title: "No notices",
+          detail:
+            "A notice appears here when an endpoint has been failing for an hour, deliveries are dead-lettered, or a signing secret is 90 days old.",
+        }}
       />
     </Page>
   );

@@ -5,7 +5,7 @@ import type { MouseEvent, ReactNode } from "react";
 import { Button } from "@/components/ui/button";
 import { CARD } from "@/components/ui/card";
 import { Skeleton } from "@/components/ui/skeleton";
-import { EmptyState, ErrorState } from "./empty-state";
+import { EmptyState, ErrorState, type EmptyStateProps } from "./empty-state";
 import type { List } from "./use-paged-list";
 
 export interface Column<Row> {
@@ -23,8 +23,8 @@ interface DataTableProps<Row> {
   label: string;
   columns: Column<Row>[];
   list: List<Row>;
-  /** An <EmptyState> for when there is nothing yet. */
-  empty: ReactNode;
+  /** Omit for a list that always has rows. */
+  empty?: EmptyStateProps;
   /** Pass only while a filter is set, so that an empty list shows "No results". */
   onClearFilters?: (() => void) | false;
   /** A row leads to a page (`href`), or opens something (`onOpen`), or neither. */
@@ -89,6 +89,15 @@ export function DataTable<Row extends { id: string }>(props: DataTableProps<Row>
   );
 }
 
+export function TitleCell({ title, children }: { title: string; children: ReactNode }) {
+  return (
+    <>
+      <span className="font-medium">{title}</span>
+      <span className="block truncate text-xs text-muted">{children}</span>
+    </>
+  );
+}
+
 function NoRows({
   list,
   empty,
@@ -98,12 +107,10 @@ function NoRows({
     return (
       <EmptyState icon={SearchX} title="No more results" detail="You have reached the end of the list." />
     );
-  if (!onClearFilters) return empty;
+  if (!onClearFilters) return empty && <EmptyState {...empty} />;
   return (
     <EmptyState icon={SearchX} title="No results" detail="Try a different search, or remove some filters.">
-      <Button variant="secondary" onClick={onClearFilters}>
-        Clear filters
-      </Button>
+      <Button onClick={onClearFilters}>Clear filters</Button>
     </EmptyState>
   );
 }
@@ -168,7 +175,7 @@ function clickRowOpener({ target, currentTarget: row }: MouseEvent) {
 function Pager({ list: { previousPage, nextPage, outdated } }: { list: List<unknown> }) {
   if (!previousPage && !nextPage) return null;
   // Unlike `disabled`, this keeps the focus while the next rows load.
-  const shared = { variant: "secondary", "aria-disabled": outdated || undefined } as const;
+  const shared = { "aria-disabled": outdated || undefined };
   return (
     <div
       className={clsx(

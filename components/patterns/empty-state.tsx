@@ -2,7 +2,7 @@ import { CloudAlert, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
 
-interface EmptyStateProps {
+export interface EmptyStateProps {
   icon: LucideIcon;
   title: string;
   detail: ReactNode;
@@ -25,9 +25,7 @@ export function ErrorState({ error, retry }: { error: Error; retry(): unknown })
   return (
     <div role="alert">
       <EmptyState icon={CloudAlert} title="The data could not be loaded" detail={error.message}>
-        <Button variant="secondary" onClick={() => retry()}>
-          Try again
-        </Button>
+        <Button onClick={() => retry()}>Try again</Button>
       </EmptyState>
     </div>
   );

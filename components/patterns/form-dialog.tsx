@@ -18,9 +18,7 @@ export function FormDialog({ action, danger, onSubmit, children, ...dialog }: Fo
       <Form onSubmit={(values) => onSubmit(values).then(dialog.onClose)}>
         {children}
         <DialogActions>
-          <Button variant="secondary" onClick={dialog.onClose}>
-            Cancel
-          </Button>
+          <Button onClick={dialog.onClose}>Cancel</Button>
           <SubmitButton variant={danger ? "danger" : "primary"}>{action}</SubmitButton>
         </DialogActions>
       </Form>

@@ -55,7 +55,7 @@ export function useLiveList<Row extends { id: string }>(key: unknown[], load: Lo
     controls: (
       <>
         {frozen && fresh.rows?.some(({ id }) => id > newest) && (
-          <Button variant="secondary" onClick={showFresh} className="text-accent">
+          <Button onClick={showFresh} className="text-accent">
             <ArrowUp />
             Show newer
           </Button>

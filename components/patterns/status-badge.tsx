@@ -11,18 +11,18 @@ const STATUSES = {
   pending_verification: ["Unverified", "warning", ShieldQuestion],
   disabled: ["Disabled", "danger", Ban],
   suspended: ["Suspended", "danger", Pause],
+  silent: ["Unresponsive", "danger", X],
 } satisfies Record<string, [string, Tone, LucideIcon]>;
 
 type Status = keyof typeof STATUSES;
 
 export const statusName = (status: Status) => STATUSES[status][0];
 
-/** The status of a delivery, an endpoint or a tenant. */
+/** The status of a delivery, an endpoint, a tenant or a worker. */
 export function StatusBadge({ status }: { status: Status }) {
   const [name, tone, Icon] = STATUSES[status];
   return (
-    <Badge tone={tone}>
-      <Icon strokeWidth={2.5} />
+    <Badge tone={tone} icon={Icon}>
       {name}
     </Badge>
   );

@@ -14,3 +14,9 @@ export function useUrlState<const Key extends string>(keys: readonly Key[]) {
     );
   return [values, change, () => void setState(null)] as const;
 }
+
+/** The id of the row whose sheet is open. */
+export function useOpenRow() {
+  const [{ open }, change] = useUrlState(["open"]);
+  return [open, (id?: string) => change({ open: id })] as const;
+}

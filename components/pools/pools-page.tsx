@@ -46,7 +46,6 @@ export function PoolsPage() {
               columns={COLUMNS}
               list={{ rows: pools.map((pool) => ({ ...pool, id: pool.name })) }}
               onOpen={canEdit ? (pool) => setEdited(pool) : undefined}
-              empty={null}
             />
             {edited && <FallbackDialog pool={edited} pools={pools} onClose={() => setEdited(undefined)} />}
             <CanarySection />
@@ -65,8 +64,7 @@ function PoolStatus({ name, served_by, tenants }: Pool) {
         ? (["warning", CornerDownRight, `Served by ${served_by}`] as const)
         : (["danger", X, "No workers"] as const);
   return (
-    <Badge tone={tenants === 0 && served_by !== name ? "neutral" : tone}>
-      <Icon strokeWidth={2.5} />
+    <Badge tone={tenants === 0 && served_by !== name ? "neutral" : tone} icon={Icon}>
       {label}
     </Badge>
   );

@@ -126,9 +126,7 @@ export function BulkReplayForm(props: ReplayScope & { onStarted(replay: Replay):
         </Alert>
       )}
       <DialogActions>
-        <Button variant="secondary" onClick={onCancel}>
-          Cancel
-        </Button>
+        <Button onClick={onCancel}>Cancel</Button>
         <SubmitButton disabled={!total || blocked}>
           <RotateCw />
           Replay {total ? formatCount(total) : ""}
@@ -149,7 +147,7 @@ function DisabledEndpoint({ endpoint: { id, url } }: { endpoint: EndpointRespons
   const api = useApi();
   const resume = useAction(() => api.endpoints.resume({ id }));
   const button = useCan("manage_endpoints") && (
-    <Button variant="secondary" pending={resume.isPending} onClick={() => resume.mutate()}>
+    <Button pending={resume.isPending} onClick={() => resume.mutate()}>
       Resume
     </Button>
   );

@@ -33,7 +33,7 @@ export function ReplayProgress({ replay }: { replay: Replay }) {
           {describeProgress(replay)}
         </p>
         {canStop && (
-          <Button variant="secondary" pending={stop.isPending} onClick={() => stop.mutate()}>
+          <Button pending={stop.isPending} onClick={() => stop.mutate()}>
             Stop
           </Button>
         )}

@@ -3,8 +3,7 @@
 import { Search } from "lucide-react";
 import { useRouter } from "next/navigation";
 import Link from "next/link";
-import { DataTable, type Column } from "@/components/patterns/data-table";
-import { EmptyState } from "@/components/patterns/empty-state";
+import { DataTable, TitleCell, type Column } from "@/components/patterns/data-table";
 import { Page } from "@/components/patterns/page";
 import { Time } from "@/components/patterns/time";
 import { useDebounced } from "@/components/patterns/use-debounced";
@@ -37,10 +36,9 @@ const COLUMNS: Column<SearchResult>[] = [
     title: "Result",
     primary: true,
     cell: ({ id, label }) => (
-      <>
-        <span className="font-medium">{label}</span>
-        <code className="block truncate text-xs text-muted">{id}</code>
-      </>
+      <TitleCell title={label}>
+        <code>{id}</code>
+      </TitleCell>
     ),
   },
   {
@@ -87,13 +85,12 @@ export function SearchPage() {
         list={list}
         onOpen={open}
         onClearFilters={Boolean(q) && clear}
-        empty={
-          <EmptyState
-            icon={Search}
-            title="Search for a tenant, endpoint, event or delivery"
-            detail="Enter any ID (such as a request's webhook-id), part of a tenant name or endpoint URL, or an event's idempotency key, ordering key or tag."
-          />
-        }
+        empty={{
+          icon: Search,
+          title: "Search for a tenant, endpoint, event or delivery",
+          detail:
+            "Enter any ID (such as a request's webhook-id), part of a tenant name or endpoint URL, or an event's idempotency key, ordering key or tag.",
+        }}
       />
     </Page>
   );

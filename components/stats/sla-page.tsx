@@ -4,8 +4,7 @@ import { Download, Gauge } from "lucide-react";
 import { useState } from "react";
 import { formatLatency, formatShare } from "./charts/format";
 import { allPages } from "@/components/patterns/all-pages";
-import { DataTable, type Column } from "@/components/patterns/data-table";
-import { EmptyState } from "@/components/patterns/empty-state";
+import { DataTable, TitleCell, type Column } from "@/components/patterns/data-table";
 import { FilterBar } from "@/components/patterns/filter-bar";
 import { formatCount } from "@/components/patterns/format";
 import { Page } from "@/components/patterns/page";
@@ -30,12 +29,7 @@ const numberColumn = (title: string, className: string, cell: Column<SlaRow>["ce
 const COLUMNS: Column<SlaRow & { id: string }>[] = [
   {
     title: "Tenant",
-    cell: ({ tenant, name }) => (
-      <>
-        <span className="font-medium">{name}</span>
-        <span className="block truncate text-xs text-muted">{tenant}</span>
-      </>
-    ),
+    cell: ({ tenant, name }) => <TitleCell title={name}>{tenant}</TitleCell>,
   },
   numberColumn("Deliveries", "w-24 max-sm:hidden", (row) => formatCount(row.deliveries)),
   numberColumn("On time", "w-20", (row) => formatShare(row.on_time_share)),
@@ -65,7 +59,7 @@ export function SlaPage() {
       title="SLA report"
       description="A delivery is on time if it succeeds within 30 seconds. The SLA excludes delays caused by a receiver's failures, pauses and limits."
       actions={
-        <Button variant="secondary" pending={download.isPending} onClick={() => download.mutate()}>
+        <Button pending={download.isPending} onClick={() => download.mutate()}>
           <Download />
           Download CSV
         </Button>
@@ -88,13 +82,11 @@ export function SlaPage() {
         columns={COLUMNS}
         list={list}
         href={({ id }) => tenantPath(id)}
-        empty={
-          <EmptyState
-            icon={Gauge}
-            title="No tenants yet"
-            detail="The report shows one row per tenant for each month."
-          />
-        }
+        empty={{
+          icon: Gauge,
+          title: "No tenants yet",
+          detail: "The report shows one row per tenant for each month.",
+        }}
       />
     </Page>
   );

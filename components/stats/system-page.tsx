@@ -1,17 +1,16 @@
 "use client";
 
-import { Check, ListX, ServerOff, X } from "lucide-react";
+import { ListX, ServerOff } from "lucide-react";
 import { Activity } from "./charts/activity";
 import { formatLatency, formatShare } from "./charts/format";
 import { StatTiles } from "./charts/stat-tiles";
 import { useRange, useStats } from "./charts/use-stats";
 import { DataTable, type Column } from "@/components/patterns/data-table";
-import { EmptyState } from "@/components/patterns/empty-state";
 import { pluralize, formatCount } from "@/components/patterns/format";
 import { Loaded } from "@/components/patterns/loaded";
 import { Page } from "@/components/patterns/page";
 import { Time } from "@/components/patterns/time";
-import { Badge } from "@/components/ui/badge";
+import { StatusBadge } from "@/components/patterns/status-badge";
 import { SectionHeading } from "@/components/ui/card";
 import { Segmented } from "@/components/ui/segmented";
 import type { SystemHealth } from "@/lib/contract/schemas/system";
@@ -26,18 +25,7 @@ const WORKER_COLUMNS: Column<SystemHealth["workers"][number]>[] = [
   {
     title: "Status",
     className: "w-32",
-    cell: ({ status }) =>
-      status === "working" ? (
-        <Badge tone="success">
-          <Check strokeWidth={2.5} />
-          Active
-        </Badge>
-      ) : (
-        <Badge tone="danger">
-          <X strokeWidth={2.5} />
-          Unresponsive
-        </Badge>
-      ),
+    cell: ({ status }) => <StatusBadge status={status === "working" ? "active" : "silent"} />,
   },
   {
     title: "Endpoints",
@@ -75,13 +63,11 @@ export function SystemPage() {
                   label="Workers"
                   columns={WORKER_COLUMNS}
                   list={{ rows: system.workers }}
-                  empty={
-                    <EmptyState
-                      icon={ServerOff}
-                      title="No workers"
-                      detail="Run “hookhaul worker” to start a worker."
-                    />
-                  }
+                  empty={{
+                    icon: ServerOff,
+                    title: "No workers",
+                    detail: "Run “hookhaul worker” to start a worker.",
+                  }}
                 />
               </section>
               <section className="space-y-3">
@@ -90,13 +76,11 @@ export function SystemPage() {
                   label="Queues"
                   columns={QUEUE_COLUMNS}
                   list={{ rows: system.queues.map((queue) => ({ ...queue, id: queue.name })) }}
-                  empty={
-                    <EmptyState
-                      icon={ListX}
-                      title="Redis is unreachable"
-                      detail="Workers poll Postgres until Redis is available."
-                    />
-                  }
+                  empty={{
+                    icon: ListX,
+                    title: "Redis is unreachable",
+                    detail: "Workers poll Postgres until Redis is available.",
+                  }}
                 />
               </section>
             </div>

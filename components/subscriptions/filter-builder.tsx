@@ -75,7 +75,7 @@ export function FilterBuilder({ value: { join, list }, onChange, sample }: Filte
         );
       })}
       <div className="flex flex-wrap items-center justify-between gap-2">
-        <Button variant="secondary" onClick={() => setList([...list, BLANK])}>
+        <Button onClick={() => setList([...list, BLANK])}>
           <Plus />
           Add condition
         </Button>

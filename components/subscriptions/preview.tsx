@@ -78,8 +78,7 @@ export function Preview({ query: { data: result }, outdated, problem }: ReturnTy
               onClick={() => setOpenId(id === openId ? undefined : id)}
               className="flex h-9 w-full items-center gap-3 px-3 text-left text-compact -outline-offset-2 hover:bg-surface"
             >
-              <Badge tone={matched ? "success" : "neutral"} className="w-20">
-                {matched ? <Check /> : <Minus />}
+              <Badge tone={matched ? "success" : "neutral"} className="w-20" icon={matched ? Check : Minus}>
                 {matched ? "Matches" : "Skipped"}
               </Badge>
               <code className="flex-1 truncate text-xs">{type}</code>

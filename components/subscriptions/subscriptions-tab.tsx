@@ -91,7 +91,7 @@ function FilteredSubscriptions({ endpoint }: { endpoint: EndpointResponse }) {
       description="Receive additional events based on their content. An event is sent once, even if several subscriptions match."
       actions={
         canEdit && (
-          <Button variant="secondary" onClick={() => setEditing({})}>
+          <Button onClick={() => setEditing({})}>
             <Plus />
             Add filter
           </Button>

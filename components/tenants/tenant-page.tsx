@@ -7,8 +7,7 @@ import { Activity, deliveriesPath } from "@/components/stats/charts/activity";
 import { HEALTH_COLUMNS } from "@/components/stats/charts/health-columns";
 import { STATS_REFRESH_MS, useRange, useStats } from "@/components/stats/charts/use-stats";
 import { causeLabel } from "@/components/deliveries/labels";
-import { DataTable, type Column } from "@/components/patterns/data-table";
-import { EmptyState } from "@/components/patterns/empty-state";
+import { DataTable, TitleCell, type Column } from "@/components/patterns/data-table";
 import { Copyable } from "@/components/patterns/description-list";
 import { FormDialog } from "@/components/patterns/form-dialog";
 import { withoutScheme } from "@/components/patterns/format";
@@ -34,14 +33,11 @@ const ENDPOINT_COLUMNS: Column<EndpointHealth & { id: string }>[] = [
   {
     title: "Endpoint",
     cell: ({ url, description, status, errors }) => (
-      <>
-        <span className="font-medium">{withoutScheme(url)}</span>
-        <span className="block truncate text-xs text-muted">
-          {[status !== "active" && statusName(status), errors[0] && causeLabel(errors[0].cause), description]
-            .filter(Boolean)
-            .join(" · ")}
-        </span>
-      </>
+      <TitleCell title={withoutScheme(url)}>
+        {[status !== "active" && statusName(status), errors[0] && causeLabel(errors[0].cause), description]
+          .filter(Boolean)
+          .join(" · ")}
+      </TitleCell>
     ),
   },
   ...HEALTH_COLUMNS,
@@ -107,13 +103,11 @@ function TenantDetails({ tenant }: { tenant: Tenant }) {
           columns={ENDPOINT_COLUMNS}
           list={endpoints}
           onOpen={(row) => openPortal(`/portal/endpoints/${row.id}`)}
-          empty={
-            <EmptyState
-              icon={Webhook}
-              title="No endpoints yet"
-              detail="The tenant can add endpoints in the portal, or you can open the portal and add them."
-            />
-          }
+          empty={{
+            icon: Webhook,
+            title: "No endpoints yet",
+            detail: "The tenant can add endpoints in the portal, or you can open the portal and add them.",
+          }}
         />
       </section>
       <section className="space-y-3">
@@ -140,7 +134,6 @@ function Suspension({ tenant: { id, name, status } }: { tenant: Tenant }) {
   return (
     <>
       <Button
-        variant="secondary"
         pending={resume.isPending}
         onClick={() => (isSuspended ? resume.mutate() : setConfirming(true))}
       >

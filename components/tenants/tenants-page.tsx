@@ -5,8 +5,7 @@ import { Building2, Plus } from "lucide-react";
 import { useState } from "react";
 import { HEALTH_COLUMNS, StateBadge } from "@/components/stats/charts/health-columns";
 import { STATS_REFRESH_MS } from "@/components/stats/charts/use-stats";
-import { DataTable, type Column } from "@/components/patterns/data-table";
-import { EmptyState } from "@/components/patterns/empty-state";
+import { DataTable, TitleCell, type Column } from "@/components/patterns/data-table";
 import { ChoiceFilter, FilterBar } from "@/components/patterns/filter-bar";
 import { formatCount } from "@/components/patterns/format";
 import { Page } from "@/components/patterns/page";
@@ -33,13 +32,10 @@ const COLUMNS: Column<TenantHealth & { id: string }>[] = [
   {
     title: "Tenant",
     cell: ({ tenant, name, status }) => (
-      <>
-        <span className="font-medium">{name}</span>
-        <span className="block truncate text-xs text-muted">
-          {status === "suspended" && <span className="font-medium text-danger">Suspended · </span>}
-          {tenant}
-        </span>
-      </>
+      <TitleCell title={name}>
+        {status === "suspended" && <span className="font-medium text-danger">Suspended · </span>}
+        {tenant}
+      </TitleCell>
     ),
   },
   ...HEALTH_COLUMNS,
@@ -108,15 +104,13 @@ export function TenantsPage() {
         list={list}
         href={({ id }) => tenantPath(id)}
         onClearFilters={clear}
-        empty={
-          <EmptyState
-            icon={Building2}
-            title="No tenants yet"
-            detail="A tenant is one of your customers, with its own endpoints and portal. Create a tenant here or with PUT /v1/tenants/{id}."
-          >
-            {addButton}
-          </EmptyState>
-        }
+        empty={{
+          icon: Building2,
+          title: "No tenants yet",
+          detail:
+            "A tenant is one of your customers, with its own endpoints and portal. Create a tenant here or with PUT /v1/tenants/{id}.",
+          children: addButton,
+        }}
       />
       {adding && <NewTenantDialog onClose={() => setAdding(false)} />}
     </Page>

@@ -38,7 +38,6 @@ export function TransformationSection({ draft }: { draft: Draft }) {
         {PRESETS.map((name) => (
           <Button
             key={name}
-            variant="secondary"
             onClick={() => control.onChange({ target: { value: TRANSFORMATION_PRESETS[name] } })}
           >
             {NAMES[name]}

@@ -1,4 +1,5 @@
 import { clsx } from "clsx";
+import type { LucideIcon } from "lucide-react";
 import type { ComponentProps } from "react";
 
 const TONES = {
@@ -11,7 +12,9 @@ const TONES = {
 
 export type Tone = keyof typeof TONES;
 
-export function Badge({ tone = "neutral", className, ...props }: ComponentProps<"span"> & { tone?: Tone }) {
+type BadgeProps = ComponentProps<"span"> & { tone?: Tone; icon?: LucideIcon };
+
+export function Badge({ tone = "neutral", icon: Icon, className, children, ...props }: BadgeProps) {
   return (
     <span
       className={clsx(
@@ -20,6 +23,9 @@ export function Badge({ tone = "neutral", className, ...props }: ComponentProps<
         className,
       )}
       {...props}
-    />
+    >
+      {Icon && <Icon strokeWidth={2.5} />}
+      {children}
+    </span>
   );
 }

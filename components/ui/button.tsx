@@ -24,12 +24,19 @@ export const linkClass =
   "rounded-xs text-accent underline decoration-accent/35 underline-offset-2 hover:decoration-accent";
 
 export interface ButtonProps extends ComponentProps<"button"> {
-  variant: Variant;
+  variant?: Variant;
   /** Shows a spinner and ignores clicks. Unlike `disabled`, it keeps the focus. */
   pending?: boolean;
 }
 
-export function Button({ variant, pending, className, children, onClick, ...props }: ButtonProps) {
+export function Button({
+  variant = "secondary",
+  pending,
+  className,
+  children,
+  onClick,
+  ...props
+}: ButtonProps) {
   return (
     <button
       type="button"

@@ -1,7 +1,6 @@
 import { KeyRound, Plus } from "lucide-react";
 import { useState } from "react";
 import { DataTable, type Column } from "@/components/patterns/data-table";
-import { EmptyState } from "@/components/patterns/empty-state";
 import { FormDialog } from "@/components/patterns/form-dialog";
 import { Time } from "@/components/patterns/time";
 import { usePagedList } from "@/components/patterns/use-paged-list";
@@ -76,13 +75,11 @@ export function ApiKeys() {
         label="API keys"
         columns={columns}
         list={list}
-        empty={
-          <EmptyState
-            icon={KeyRound}
-            title="No API keys yet"
-            detail="Create a key to use the API from your own code."
-          />
-        }
+        empty={{
+          icon: KeyRound,
+          title: "No API keys yet",
+          detail: "Create a key to use the API from your own code.",
+        }}
       />
       {creating && <CreateKey onCreated={setCreated} onClose={() => setCreating(false)} />}
       {created && (

@@ -21,7 +21,6 @@ export function SingleSignOn() {
         or
       </p>
       <Button
-        variant="secondary"
         pending={isPending}
         onClick={({ currentTarget }) => mutate(currentTarget.form!)}
         className="h-9 w-full"

@@ -1,7 +1,6 @@
 import { Link2, Plus, ShieldCheck, UserRoundX, UsersRound } from "lucide-react";
 import { useState } from "react";
 import { DataTable, type Column } from "@/components/patterns/data-table";
-import { EmptyState } from "@/components/patterns/empty-state";
 import { Time } from "@/components/patterns/time";
 import { usePagedList } from "@/components/patterns/use-paged-list";
 import { useApi, useMe } from "@/components/auth/session";
@@ -87,13 +86,11 @@ export function Members() {
         label="Members"
         columns={columns}
         list={list}
-        empty={
-          <EmptyState
-            icon={UsersRound}
-            title="No members yet"
-            detail="Invite a user, then send them the link."
-          />
-        }
+        empty={{
+          icon: UsersRound,
+          title: "No members yet",
+          detail: "Invite a user, then send them the link.",
+        }}
       />
       {action && <MemberDialog action={action} onLink={setLink} onClose={() => setAction(undefined)} />}
       {link && <MemberLinkDialog link={link} onClose={() => setLink(undefined)} />}

@@ -181,7 +181,7 @@ export function AdvancedSettings({ draft, children }: { draft: Draft; children?:
           />
         </div>
       </SettingsSection>
-      {!draft.isPull && <SecuritySections draft={draft} />}
+      <SecuritySections draft={draft} />
       <SettingsSection
         title="URL verification"
         hidden={draft.isPull}

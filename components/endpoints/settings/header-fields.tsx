@@ -57,7 +57,7 @@ export function HeaderFields({ draft: { headers, setHeaders, changesOrigin } }: 
           </div>
         </Field>
       ))}
-      <Button variant="secondary" onClick={add}>
+      <Button onClick={add}>
         <Plus />
         Add header
       </Button>

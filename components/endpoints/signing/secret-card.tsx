@@ -27,16 +27,12 @@ export function SecretCard({ endpoint }: { endpoint: EndpointResponse }) {
   const actions = allowed && (
     <>
       {!public_key && (
-        <Button
-          variant="secondary"
-          pending={reveal.isPending}
-          onClick={() => (secret ? setSecret(undefined) : reveal.mutate())}
-        >
+        <Button pending={reveal.isPending} onClick={() => (secret ? setSecret(undefined) : reveal.mutate())}>
           {secret ? <EyeOff /> : <Eye />}
           {secret ? "Hide" : "Reveal"}
         </Button>
       )}
-      <Button variant="secondary" onClick={() => setRotating(true)}>
+      <Button onClick={() => setRotating(true)}>
         <RefreshCw />
         Rotate
       </Button>

@@ -16,8 +16,7 @@ const STATES: Record<HealthState, { name: string; tone: Tone; icon: LucideIcon }
 export function StateBadge({ state }: { state: HealthState }) {
   const { name, tone, icon: Icon } = STATES[state];
   return (
-    <Badge tone={tone}>
-      <Icon strokeWidth={2.5} />
+    <Badge tone={tone} icon={Icon}>
       {name}
     </Badge>
   );

@@ -74,12 +74,7 @@ export function NeedsAttention() {
               {deadLetters > 0 && (
                 <Item
                   href="/portal/dead-letters"
-                  badge={
-                    <Badge>
-                      <Inbox />
-                      To replay
-                    </Badge>
-                  }
+                  badge={<Badge icon={Inbox}>To replay</Badge>}
                   title={`${causes.complete ? "" : "Over "}${pluralize(deadLetters, "dead letter")}`}
                   detail={`Most common cause: ${causeLabel(causes.data[0]!.cause)}.`}
                 />
