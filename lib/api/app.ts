@@ -1,4 +1,3 @@
-import type { HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
 import { HookhaulError } from "@/lib/contract/errors";
 import type { Operation } from "@/lib/contract/operation";
@@ -7,6 +6,7 @@ import { healthRoutes } from "@/lib/platform/process/health-routes";
 import { services } from "@/lib/features/services";
 import { webMetrics } from "@/lib/features/metrics/collect";
 import type { Context } from "@/lib/features/common/service";
+import type { ApiEnv } from "./env";
 import { metricsRoute } from "./metrics";
 import { problemResponse } from "./problem";
 import { handleValidationRequest, asWebhookTarget } from "./v1/cloud-events-webhook";
@@ -14,7 +14,7 @@ import { handlerFor } from "./v1/handler";
 import { openApiDocument } from "./v1/openapi";
 import { webhookIpsHandler } from "./webhook-ips";
 
-export type ApiEnv = { Bindings: HttpBindings };
+export type { ApiEnv };
 
 export const API_PATHS =
   /^\/(v1|(ingest\/)?api\/v1|healthz|readyz|\.well-known\/webhook-ips|metrics)([/?]|$)/;

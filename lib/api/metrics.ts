@@ -2,7 +2,7 @@ import { Hono } from "hono";
 import type { Metric } from "@/lib/platform/telemetry/metrics";
 import { authorize } from "@/lib/features/auth/actor";
 import type { Context } from "@/lib/features/common/service";
-import type { ApiEnv } from "./app";
+import type { ApiEnv } from "./env";
 import { problemResponse } from "./problem";
 import { authenticateRequest } from "./request-auth";
 

@@ -68,6 +68,18 @@ test("a reply is kept for 24 hours", async () => {
   expect(await count()).toBe(2);
 });
 
+test("a retry during an endpoint's verification waits for the verified endpoint", async () => {
+  const { receiver, create } = await setUp();
+  const verification = gate();
+  receiver.answer = () => verification.opened.then(() => 200);
+  const first = create(product.admin, { verify_url: "post" });
+  await receiver.received(1);
+  const retry = create(product.admin, { verify_url: "post" });
+  expect((await refusal(create())).code).toBe("idempotency_conflict");
+  verification.open();
+  expect(await retry).toEqual({ ...(await first), status: "active" });
+});
+
 test("a process that dies in mid-request does not keep the key", async () => {
   const { tenant, receiver, options } = await setUp();
   const { id } = await tenant.endpoint(receiver);
@@ -77,6 +89,11 @@ test("a process that dies in mid-request does not keep the key", async () => {
   await receiver.received(1);
   doomed.signal("SIGKILL");
   await lost;
+  const [{ seconds }] = await product.sql(
+    "SELECT extract(epoch FROM max(locked_until) - now())::float AS seconds FROM kept_replies",
+  );
+  expect(seconds).toBeLessThanOrEqual(10.001);
+  await product.sql("UPDATE kept_replies SET locked_until = locked_until - interval '10 s'");
   receiver.answer = () => 200;
   expect((await product.admin.endpoints.test({ id }, options)).http_status).toBe(200);
 });

@@ -1,6 +1,8 @@
+import { hash } from "node:crypto";
 import { Svix } from "svix";
 import { expect, onTestFinished, test } from "vitest";
 import { RawJson } from "@/lib/contract/raw-json";
+import { Vault } from "@/lib/platform/crypto/vault";
 import { startPostgresProxy, startReceiver, useProduct } from "@/tests/support";
 import { newEmail } from "@/tests/support/users";
 import { newKey, refusal } from "@/tests/api/helpers";
@@ -36,6 +38,7 @@ async function setUp() {
   return { proxy, web, unlucky, tenant, make, loseCommit };
 }
 
+const expireLocks = () => product.sql("UPDATE kept_replies SET locked_until = now() - interval '1 s'");
 const auditEntries = async () => (await product.sql("SELECT count(*)::int FROM audit_entries"))[0].count;
 const newestAuditEntry = async () =>
   JSON.stringify(await product.sql("SELECT * FROM audit_entries ORDER BY id DESC LIMIT 1"));
@@ -106,9 +109,6 @@ test("the key of an unheard commit is taken, for another body too", async () => 
   const create = (name) => (api, options) =>
     api.apiKeys.create({ name, tenant: tenant.id, scopes: ["read"] }, options);
   const options = await loseCommit(create("first"));
-  await expect
-    .poll(() => product.sql("SELECT FROM kept_replies WHERE reply IS NULL AND expires_at > now()"))
-    .toEqual([]);
   expect((await refusal(create("second")(product.admin, options))).code).toBe("idempotency_conflict");
   expect((await create("first")(product.admin, options)).name).toBe("first");
 });
@@ -125,31 +125,47 @@ test.each([
   // On a slow machine it gives up on Postgres meanwhile, and is sent again.
   const late = call(unlucky).catch((error) => (error.code === "unavailable" ? call(unlucky) : error));
   await stalls[0].reached;
-  await product.sql("UPDATE kept_replies SET expires_at = now() - interval '1 s' WHERE reply IS NULL");
+  await expireLocks();
   const made = await call(product.admin);
   for (const stall of stalls) stall.release();
   expect(await late).toEqual(made);
   expect(await auditEntries()).toBe(before + 1);
 });
 
-test("a reply that comes after its claim has passed to another body is not kept for that body", async () => {
-  const [slow, other] = [await setUp(), await setUp()];
+test("a request whose key has passed to another body changes nothing", async () => {
+  const { proxy, unlucky, tenant } = await setUp();
   const create = (api, name) =>
-    api.apiKeys.create({ name, tenant: null, scopes: ["read"] }, { idempotencyKey: slow.tenant.id });
-  const stalls = [slow.proxy.hold(/SET reply/), slow.proxy.hold(/UPDATE kept_replies/)];
-  const first = create(slow.unlucky, "first");
+    api.apiKeys.create({ name, tenant: tenant.id, scopes: ["read"] }, { idempotencyKey: tenant.id });
+  const stalls = [proxy.hold(/BEGIN/), proxy.hold(/UPDATE kept_replies/)];
+  const first = refusal(create(unlucky, "first"));
   await stalls[0].reached;
-  await product.sql("UPDATE kept_replies SET expires_at = now() - interval '1 s' WHERE reply IS NULL");
-  const lookUp = other.proxy.hold(/SELECT fingerprint, reply/);
-  const second = refusal(create(other.unlucky, "second"));
-  await lookUp.reached;
+  await expireLocks();
+  const second = await create(product.admin, "second");
   for (const stall of stalls) stall.release();
   await first;
-  lookUp.release();
-  await second;
 
-  expect((await refusal(create(product.admin, "second"))).code).toBe("idempotency_conflict");
-  expect(await create(product.admin, "first")).toEqual(await first);
+  expect((await refusal(create(product.admin, "first"))).code).toBe("idempotency_conflict");
+  expect(await create(product.admin, "second")).toEqual(second);
+  expect((await product.admin.apiKeys.list({ tenant: tenant.id })).data).toMatchObject([{ id: second.id }]);
+});
+
+test("a result that version 0.1.0 committed without its response is returned to the retry", async () => {
+  const tenant = await product.newTenant();
+  const create = () =>
+    product.admin.apiKeys.create(
+      { name: "k", tenant: tenant.id, scopes: ["read"] },
+      { idempotencyKey: tenant.id },
+    );
+  const first = await create();
+  const [{ id }] = await product.sql("SELECT id FROM kept_replies ORDER BY expires_at DESC LIMIT 1");
+  const legacyId = hash("sha256", `${id.toString("hex")}/v1/api-keys`);
+  const result = new Vault(product.hookhaul.settings.HOOKHAUL_SECRET).encrypt(JSON.stringify(first), legacyId);
+  await product.sql("UPDATE kept_replies SET id = decode($1, 'hex'), reply = $2 WHERE id = $3", [
+    legacyId,
+    result,
+    id,
+  ]);
+  expect(await create()).toEqual(first);
 });
 
 test("a late repeat does not make a result last longer", async () => {
@@ -165,15 +181,30 @@ test("a late repeat does not make a result last longer", async () => {
   expect((await create(product.admin, options)).id).not.toBe(first.id);
 });
 
-test("Svix's client, which repeats by itself, creates one application and one endpoint", async () => {
+test("Svix's client, which retries by itself, makes each change once and gets its response", async () => {
   const { proxy, web, make } = await setUp();
   const svix = new Svix(product.hookhaul.adminKey, { serverUrl: web.url });
-  const throughLoss = async (call) => (await Promise.all([proxy.loseAnswer(/COMMIT/), call()]))[1];
+  const throughLoss = async (call, statement = /COMMIT/) =>
+    (await Promise.all([proxy.loseAnswer(statement), call()]))[1];
   const name = crypto.randomUUID();
   const app = await throughLoss(() => svix.application.create({ name }));
   expect(await product.sql("SELECT external_id FROM tenants WHERE name = $1", [name])).toEqual([
     { external_id: app.id },
   ]);
-  const { id } = await throughLoss(() => svix.endpoint.create(app.id, { url: make.url }));
-  expect((await product.admin.endpoints.list({ tenant: app.id })).data).toMatchObject([{ id }]);
+  const endpoint = await throughLoss(() => svix.endpoint.create(app.id, { url: make.url, uid: "main" }));
+  expect((await svix.endpoint.list(app.id)).data).toEqual([endpoint]);
+  const type = await throughLoss(() => svix.eventType.create({ name, description: "" }));
+  expect(await svix.eventType.get(name)).toEqual(type);
+  const message = await throughLoss(
+    () => svix.message.create(app.id, { eventType: name, payload: {}, eventId: "once" }),
+    /INSERT INTO events/,
+  );
+  expect((await svix.message.list(app.id)).data).toEqual([message]);
+  const task = await throughLoss(() =>
+    svix.endpoint.recover(app.id, "main", { since: new Date("2020-01-01") }),
+  );
+  expect((await product.admin.replays.list({ tenant: app.id })).data).toMatchObject([{ id: task.id }]);
+  expect(task.task).toBe("endpoint.recover");
+  const { url, token } = await throughLoss(() => svix.authentication.appPortalAccess(app.id, {}));
+  expect(url).toContain(`#token=${token}`);
 });

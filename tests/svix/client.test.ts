@@ -126,7 +126,7 @@ describe.each(MAJORS)("svix $major", ({ major, sdk, put, putHeaders, types }) =>
     ]);
     await expect
       .poll(() => svix.endpoint.getStats(app, endpoint))
-      .toMatchObject({ success: 4, fail: 4, pending: 0 });
+      .toMatchObject({ success: 4, fail: 0, pending: 0 });
     await svix.messageAttempt.expungeContent(app, messages[0].id, attempts[0].id);
     expect((await svix.messageAttempt.get(app, messages[0].id, attempts[0].id)).response).toBe("EXPUNGED");
 
@@ -419,6 +419,32 @@ test("an eventId may look like an id, and its request leaves no copy of the payl
   expect(await product.sql("SELECT id FROM kept_replies WHERE length(reply) > 100000")).toEqual([]);
 });
 
+test("an Idempotency-Key that is reused with another body gets the first response", async () => {
+  const { svix, receiver, app, send } = await setUp(undefined, { eventTypes: ["none"] });
+  for (const create of [
+    (n, options) => svix.application.create({ name: `App ${n}` }, options),
+    (n, options) => svix.endpoint.create(app, { url: receiver.url, eventTypes: [`type${n}`] }, options),
+    (n, options) => send({ eventType: `a.n${n}`, payload: { n }, tags: [`n${n}`] }, options),
+    (n, options) => send({ eventId: `id${n}`, payload: { n }, channels: [`n${n}`] }, options),
+  ]) {
+    const options = { idempotencyKey: unique(), withContent };
+    const first = await create(1, options);
+    expect(await create(2, options)).toEqual(first);
+  }
+  expect((await svix.endpoint.list(app)).data).toHaveLength(2);
+  expect((await svix.message.list(app)).data).toHaveLength(2);
+});
+
+test("a key that may only publish cannot read a payload by reusing its Idempotency-Key", async () => {
+  const { app, send } = await setUp(undefined, { eventTypes: ["none"] });
+  const options = { idempotencyKey: "guessable", withContent };
+  const first = await send({ payload: { card: 4242 } }, options);
+  const { message } = clientOf(svix2, (await newKey(product, app, ["publish"])).key);
+  const retry = (payload) => message.create(app, { eventType: "a.b", payload }, options);
+  expect(JSON.stringify(await retry({ other: 1 }))).not.toContain("card");
+  expect(await retry({ card: 4242 })).toEqual(first);
+});
+
 test("a page of large payloads ends early, and the next one goes on", async () => {
   const { svix, app, send } = await setUp(undefined, { eventTypes: ["none"] });
   await times(9, () => send({ payload: { text: "x".repeat(1_000_000) } }));
@@ -437,6 +463,7 @@ test("version 2 gets a rotated secret, counts attempts and expunges in bulk", as
   await expect
     .poll(() => svix.endpoint.getAttemptStats(app, endpoint))
     .toEqual({ success: 0, fail: 2, canceled: 0 });
+  expect(await svix.endpoint.getStats(app, endpoint)).toMatchObject({ success: 0, fail: 1 });
   expect(await svix.message.bulkExpungeContent(app, { ids: ["one", "two"] })).toEqual({
     results: { one: "expunged", two: "not-found" },
   });

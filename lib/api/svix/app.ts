@@ -1,5 +1,5 @@
 import { Hono, type Handler } from "hono";
-import type { ApiEnv } from "@/lib/api/app";
+import type { ApiEnv } from "@/lib/api/env";
 import { handlerFor } from "@/lib/api/v1/handler";
 import type { Context } from "@/lib/features/common/service";
 import { applicationRoutes } from "./applications";
@@ -35,7 +35,7 @@ export function svixApi(context: Context): Hono<ApiEnv> {
 
   for (const service of svixRoutes) {
     const { operation } = service;
-    const handle = handlerFor(service, context);
+    const handle = handlerFor(service, context, { allowsOtherBody: true });
     const translated: Handler<ApiEnv> = async (c, next) => {
       const response = (await handle(c, next)) as Response;
       return response.status < 400 ? response : asSvixError(response, operation);

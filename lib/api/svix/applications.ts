@@ -5,15 +5,10 @@ import { flag, tenantId } from "@/lib/contract/schemas/primitives";
 import { tenantPut } from "@/lib/contract/schemas/tenant";
 import type { Tenant } from "@/lib/platform/database/generated/client";
 import type { Caller, Context } from "@/lib/features/common/service";
-import {
-  findApplicationOrNull,
-  updateApplication,
-  ensureApplication,
-  svixApplicationFields,
-  findApplication,
-  listApplications,
-} from "@/lib/features/svix/applications";
+import { findApplicationOrNull, findApplication, listApplications } from "@/lib/features/svix/applications";
 import { deleteTenant } from "@/lib/features/tenants/delete";
+import { saveTenant } from "@/lib/features/tenants/save";
+import { svixTenantFields } from "@/lib/features/tenants/store";
 import { metadata, appParams, orderedPage, toListQuery, unsupported } from "./fields";
 import { presentList, route, idempotentRoute } from "./route";
 
@@ -38,10 +33,16 @@ function present(tenant: Tenant) {
     id,
     uid,
     name: tenant.name,
-    ...svixApplicationFields(tenant),
+    ...svixTenantFields(tenant),
     createdAt: tenant.createdAt.toISOString(),
   };
 }
+
+const toTenant = (id: string, { name, metadata }: Partial<ApplicationIn>) => ({
+  id,
+  name,
+  svix: { metadata },
+});
 
 function requireOwnUid(id: string, uid: string | null | undefined, field = "uid"): void {
   if (uid == null || uid === id) return;
@@ -60,7 +61,7 @@ export async function ensureInlineApplication(
 ) {
   if (await findApplicationOrNull(context.db, actor, id)) return;
   requireOwnUid(id, fields.uid, "application.uid");
-  await ensureApplication(context, actor, id, fields);
+  await saveTenant(context, actor, toTenant(id, fields), { mode: "create" });
 }
 
 const one = { path: "/app/{app_id}", params: appParams };
@@ -100,11 +101,15 @@ export const applicationRoutes = [
       status: 201,
       okWhen: "It existed.",
     },
-    async (input, { actor }, context, keep) => {
+    async (input, { actor }, context, saveResult) => {
       const id = input.uid ?? `app_${hexOf(newUuid())}`;
-      const { tenant, created } = await ensureApplication(context, actor, id, input, (transaction, made) =>
-        keep(transaction, present(made)),
-      );
+      // Senders call getOrCreate before each message, so it must not wait for the tenant's lock.
+      const existing = input.get_if_exists && (await findApplicationOrNull(context.db, actor, id));
+      if (existing) return { ...present(existing), createdNothing: true };
+      const { tenant, created } = await saveTenant(context, actor, toTenant(id, input), {
+        mode: "create",
+        onCreated: (transaction, saved) => saveResult(transaction, present(saved)),
+      });
       if (created || input.get_if_exists) return { ...present(tenant), createdNothing: !created };
       throw new HookhaulError(
         "conflict",
@@ -126,16 +131,19 @@ export const applicationRoutes = [
     },
     async ({ app_id, name, uid, metadata = {} }, { actor }, context) => {
       requireOwnUid(app_id, uid);
-      const { tenant, created } = await ensureApplication(context, actor, app_id, { name, metadata });
-      const saved = created ? tenant : await updateApplication(context, actor, app_id, { name, metadata });
-      return { ...present(saved), createdNothing: !created };
+      const { tenant, created } = await saveTenant(context, actor, toTenant(app_id, { name, metadata }), {
+        mode: "upsert",
+      });
+      return { ...present(tenant), createdNothing: !created };
     },
   ),
   route(
     { ...one, method: "PATCH", permission: "manage_tenant", body: applicationIn.partial(), status: 200 },
     async (patch, { actor }, context) => {
       requireOwnUid(patch.app_id, patch.uid);
-      return present(await updateApplication(context, actor, patch.app_id, patch));
+      return present(
+        (await saveTenant(context, actor, toTenant(patch.app_id, patch), { mode: "update" })).tenant,
+      );
     },
   ),
   route({ ...one, method: "DELETE", permission: "administer", status: 204 }, ({ app_id }, caller, context) =>

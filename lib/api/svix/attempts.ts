@@ -28,7 +28,7 @@ import {
 import { presentTimePage, readTimePage } from "./time-paging";
 import { endpointOf, messageOf } from "./lookups";
 import { presentMessage } from "./messages";
-import { presentList, route } from "./route";
+import { callIdempotent, presentList, route } from "./route";
 import { deliveryFilterForStatus, svixStatusOf, STATUS, statusFields, statusParameter } from "./statuses";
 
 const expanded = { expanded_statuses: flag.default(false) };
@@ -185,8 +185,13 @@ export const attemptRoutes = [
           "This message never went to this endpoint. Use replayMissing to send it.",
         );
       }
-      await replayDelivery({ id: publicId("dlv", delivery.id) }, caller, context);
-      return {};
+      return callIdempotent(
+        replayDelivery,
+        { id: publicId("dlv", delivery.id) },
+        caller,
+        context,
+        () => ({}),
+      );
     },
   ),
 ];

@@ -6,7 +6,7 @@ import { revokeOwnPortalLink, expirePortalLinks } from "@/lib/features/svix/appl
 import { createPortalLink } from "@/lib/features/tenants/create-portal-link";
 import { applicationIn, ensureInlineApplication } from "./applications";
 import { featureFlags, appParams, unsupported } from "./fields";
-import { route } from "./route";
+import { callIdempotent, route } from "./route";
 
 const WEEK_S = 7 * 86_400;
 
@@ -46,8 +46,10 @@ function roleFor({ readOnly, capabilities }: Access) {
 async function openPortal(access: Access, caller: Caller, context: Context) {
   const link = { id: access.app_id, role: roleFor(access), expires_in_s: access.expiry ?? WEEK_S } as const;
   if (access.application) await ensureInlineApplication(access.app_id, access.application, caller, context);
-  const { url } = await createPortalLink(link, caller, context);
-  return { url, token: url.slice(url.lastIndexOf("=") + 1) };
+  return callIdempotent(createPortalLink, link, caller, context, ({ url }) => ({
+    url,
+    token: url.slice(url.lastIndexOf("=") + 1),
+  }));
 }
 
 const opening = { method: "POST", permission: "open_portal", params: appParams, status: 200 } as const;

@@ -11,9 +11,10 @@ import { findExample } from "@/lib/features/event-types/example";
 import { createReplay } from "@/lib/features/replays/create";
 import type { Caller, Context } from "@/lib/features/common/service";
 import { getStats } from "@/lib/features/stats/get";
+import { countReplayedFailures } from "@/lib/features/svix/deliveries";
 import { ENDPOINT_PATH, endpointParams, unsupported } from "./fields";
 import { endpointIdOf } from "./lookups";
-import { route } from "./route";
+import { callIdempotent, route } from "./route";
 import { STATUS } from "./statuses";
 import { presentTask } from "./tasks";
 
@@ -45,8 +46,9 @@ const replaying =
       event_type: eventTypes?.[0],
       include: sourcesOf(input),
     };
-    const replay = await createReplay({ ...selection, dry_run: false }, caller, context);
-    return presentTask(replay as ResponseOf<typeof operations.replays.get>);
+    return callIdempotent(createReplay, { ...selection, dry_run: false }, caller, context, (replay) =>
+      presentTask(replay as ResponseOf<typeof operations.replays.get>),
+    );
   };
 
 function sourcesWith({ status }: Replay): ReplaySource[] {
@@ -62,11 +64,14 @@ const counting = {
   status: 200,
 } as const;
 
-async function totalsOf(input: InputOf<typeof counting>, caller: Caller, context: Context) {
+async function statsOf(input: InputOf<typeof counting>, caller: Caller, context: Context) {
   const { until, since = new Date((until ? Date.parse(until) : Date.now()) - STATS_MS).toISOString() } =
     input;
   const endpoint_id = await endpointIdOf(input, caller, context);
-  return (await getStats({ endpoint_id, since, until }, caller, context)).totals;
+  return {
+    ...(await getStats({ endpoint_id, since, until }, caller, context)),
+    endpointId: uuidOf(endpoint_id),
+  };
 }
 
 const action = { method: "POST", params: endpointParams, permission: "replay", status: 202 } as const;
@@ -112,12 +117,17 @@ export const actionRoutes = [
     },
   ),
   route({ ...counting, path: `${ENDPOINT_PATH}/stats` }, async (input, caller, context) => {
-    const { delivered, pending, dead_lettered, cancelled } = (await totalsOf(input, caller, context))
-      .deliveries;
-    return { success: delivered, pending, sending: 0, fail: dead_lettered, canceled: cancelled };
+    const stats = await statsOf(input, caller, context);
+    const { delivered, pending, dead_lettered, cancelled } = stats.totals.deliveries;
+    // A replayed failure counts under the status of its replay. The totals can lag behind the dead letters.
+    const fail = Math.max(
+      0,
+      dead_lettered - (await countReplayedFailures(context.db, stats.endpointId, stats)),
+    );
+    return { success: delivered, pending, sending: 0, fail, canceled: cancelled };
   }),
   route({ ...counting, path: `${ENDPOINT_PATH}/attempt-stats` }, async (input, caller, context) => {
-    const { attempts, deliveries } = await totalsOf(input, caller, context);
+    const { attempts, deliveries } = (await statsOf(input, caller, context)).totals;
     return { success: attempts.succeeded, fail: attempts.failed, canceled: deliveries.cancelled };
   }),
 ];

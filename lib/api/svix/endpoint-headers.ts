@@ -2,9 +2,9 @@ import { z } from "zod";
 import { publicId } from "@/lib/contract/ids";
 import { customHeaders as headers } from "@/lib/contract/schemas/custom-headers";
 import type { EndpointRecord } from "@/lib/features/endpoints/store";
-import { updateEndpoint } from "@/lib/features/endpoints/update";
+import { updateEndpoint, type EndpointUpdate } from "@/lib/features/endpoints/update";
 import type { Caller, Context } from "@/lib/features/common/service";
-import { visibleHeaders, markSvixHeadersHook, replaceableHeaders } from "@/lib/features/svix/headers";
+import { visibleHeaders, replaceableHeaders } from "@/lib/features/svix/headers";
 import { ENDPOINT_PATH, endpointParams } from "./fields";
 import { endpointOf } from "./lookups";
 import { route } from "./route";
@@ -17,13 +17,12 @@ async function setHeaders(
   context: Context,
 ): Promise<void> {
   const patch = { ...Object.fromEntries(removed.map((name) => [name, null])), ...given };
-  const withEndpoint = markSvixHeadersHook(context, caller.actor, given);
-  const id = publicId("ep", record.id);
-  await updateEndpoint(
-    { id, config: { headers: patch } },
-    { ...caller, onEndpointSave: withEndpoint },
-    context,
-  );
+  const update: EndpointUpdate = {
+    id: publicId("ep", record.id),
+    config: { headers: patch },
+    svix: { headers: given },
+  };
+  await updateEndpoint(update, caller, context);
 }
 
 const ofHeaders = { path: `${ENDPOINT_PATH}/headers`, params: endpointParams };

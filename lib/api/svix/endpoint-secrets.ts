@@ -4,7 +4,7 @@ import { newEndpoint } from "@/lib/contract/schemas/endpoint";
 import { readSecret, rotateSecret } from "@/lib/features/endpoints/secret";
 import { ENDPOINT_PATH, endpointParams } from "./fields";
 import { endpointIdOf } from "./lookups";
-import { route } from "./route";
+import { callIdempotent, route } from "./route";
 
 const PREFIX = "whsec_";
 
@@ -45,7 +45,7 @@ export const secretRoutes = [
     async (input, caller, context) => {
       const id = await endpointIdOf(input, caller, context);
       const rotation = { id, secret: input.key, grace_s: input.gracePeriodSeconds ?? DAY_S };
-      return present(await rotateSecret(rotation, caller, context));
+      return callIdempotent(rotateSecret, rotation, caller, context, present);
     },
   ),
 ];

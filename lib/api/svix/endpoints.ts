@@ -9,19 +9,13 @@ import type { Actor } from "@/lib/features/auth/actor";
 import { createEndpoint } from "@/lib/features/endpoints/create";
 import { deleteEndpoint } from "@/lib/features/endpoints/delete";
 import { presentEndpoint } from "@/lib/features/endpoints/present";
-import type { EndpointRecord } from "@/lib/features/endpoints/store";
+import { findEndpoint, type EndpointRecord } from "@/lib/features/endpoints/store";
+import { DEFAULT_SVIX_ENDPOINT_FIELDS, svixEndpointFields } from "@/lib/features/endpoints/svix-fields";
 import { updateEndpoint } from "@/lib/features/endpoints/update";
 import { changesBetween } from "@/lib/features/common/merge-patch";
 import type { Caller, Context } from "@/lib/features/common/service";
-import {
-  DEFAULT_SVIX_ENDPOINT_FIELDS,
-  findAppEndpointOrNull,
-  svixEndpointFields,
-  findAppEndpoint,
-  listAppEndpoints,
-  saveSvixFieldsHook,
-} from "@/lib/features/svix/endpoints";
-import { visibleHeaders, markSvixHeadersHook } from "@/lib/features/svix/headers";
+import { findAppEndpointOrNull, findAppEndpoint, listAppEndpoints } from "@/lib/features/svix/endpoints";
+import { visibleHeaders } from "@/lib/features/svix/headers";
 import { endpointIdOf } from "./lookups";
 import {
   channels,
@@ -35,7 +29,7 @@ import {
   unsupported,
 } from "./fields";
 import { secret } from "./endpoint-secrets";
-import { presentList, route } from "./route";
+import { callIdempotent, presentList, route } from "./route";
 
 const { shape } = newEndpoint;
 const rate = z.int().min(1).max(100_000).nullish();
@@ -57,8 +51,6 @@ const endpointIn = endpointUpdate.extend({ secret: secret.nullish(), headers: cu
 const endpointPatch = endpointUpdate.partial().extend({ secret: unsupported("Use rotateSecret.") });
 
 type Patch = Omit<z.output<typeof endpointPatch>, "secret">;
-
-type Headers = z.output<typeof endpointIn>["headers"];
 
 const RENAMED = [
   ["eventTypes", "filterTypes"],
@@ -107,23 +99,8 @@ function underCurrentNames(input: Patch, current?: ReturnType<typeof presentSvix
 const rateLimitOf = ({ throttleRate }: Patch) =>
   throttleRate == null ? throttleRate : { per_second: throttleRate };
 
-function saving(context: Context, { actor, ...caller }: Caller, patch: Patch, headers?: Headers): Caller {
-  const { uid, metadata, version, eventTypes, channels, disabled } = patch;
-  const extras = { uid, metadata, version: version ?? undefined, eventTypes, channels, disabled };
-  return {
-    ...caller,
-    actor,
-    async onEndpointSave(transaction, id) {
-      await saveSvixFieldsHook(actor, extras)(transaction, id);
-      if (headers) await markSvixHeadersHook(context, actor, headers)(transaction, id);
-    },
-  };
-}
-
-async function reread(app: string, id: string, { actor }: Caller, context: Context) {
-  const record = await findAppEndpoint(context.db, actor, app, id);
-  context.queues.wakeLanes([record.id]);
-  return presentSvixEndpoint(context, record, actor);
+function svixFieldsOf({ uid, metadata, version, eventTypes, channels, disabled }: Patch) {
+  return { uid, metadata, version: version ?? undefined, eventTypes, channels, disabled };
 }
 
 async function create(app: string, input: z.output<typeof endpointIn>, caller: Caller, context: Context) {
@@ -131,20 +108,23 @@ async function create(app: string, input: z.output<typeof endpointIn>, caller: C
   const patch = underCurrentNames(input);
   const rate_limit = rateLimitOf(patch) ?? undefined;
   const config = { format: "raw", svix_headers: true, rate_limit, headers } as const;
-  const fields = { tenant: app, url, description, secret, event_types: patch.eventTypes ?? ["*"], config };
-  const { id } = await createEndpoint(fields, saving(context, caller, patch, headers), context);
-  return reread(app, id, caller, context);
+  const svix = { ...svixFieldsOf(patch), headers };
+  const fields = {
+    tenant: app,
+    url,
+    description,
+    secret,
+    event_types: patch.eventTypes ?? ["*"],
+    config,
+    svix,
+  };
+  return callIdempotent(createEndpoint, fields, caller, context, async ({ id }, db) =>
+    presentSvixEndpoint(context, await findEndpoint(db, caller.actor, id), caller.actor),
+  );
 }
 
 /** `leftOut` has the values of the fields that `input` leaves out, if those are not to stay as they are. */
-async function edit(
-  app: string,
-  record: EndpointRecord,
-  input: Patch,
-  caller: Caller,
-  context: Context,
-  leftOut?: Patch,
-) {
+async function edit(record: EndpointRecord, input: Patch, caller: Caller, context: Context, leftOut?: Patch) {
   const current = presentSvixEndpoint(context, record, caller.actor);
   // A reply rounds the rate and masks the URL, so a field that comes back as it was read must change nothing.
   const patch = changesBetween<Patch>(current, { ...leftOut, ...underCurrentNames(input, current) });
@@ -155,9 +135,16 @@ async function edit(
   const paused = patch.disabled === false ? false : staysOff || undefined;
   // A new origin needs each header's value again, and these are the ones that the caller could read and give.
   const headers = url === undefined ? undefined : visibleHeaders(context, caller.actor, record).headers;
-  const fields = { id, url, description, paused, config: { rate_limit: rateLimitOf(patch), headers } };
-  await updateEndpoint(fields, saving(context, caller, patch), context);
-  return reread(app, id, caller, context);
+  const fields = {
+    id,
+    url,
+    description,
+    paused,
+    config: { rate_limit: rateLimitOf(patch), headers },
+    svix: svixFieldsOf(patch),
+  };
+  await updateEndpoint(fields, caller, context);
+  return presentSvixEndpoint(context, await findEndpoint(context.db, caller.actor, id), caller.actor);
 }
 
 const all = { path: "/app/{app_id}/endpoint", params: appParams };
@@ -195,7 +182,7 @@ export const endpointRoutes = [
       if (!record && isId) throw notFound("endpoint", endpoint_id);
       const named = isId ? {} : validate(z.object({ uid }), { uid: input.uid ?? endpoint_id });
       if (!record) return create(app_id, { ...input, ...named }, caller, context);
-      const edited = await edit(app_id, record, { ...input, ...named }, caller, context, CLEARED);
+      const edited = await edit(record, { ...input, ...named }, caller, context, CLEARED);
       return { ...edited, createdNothing: true };
     },
   ),
@@ -203,7 +190,7 @@ export const endpointRoutes = [
     { ...changing, method: "PATCH", body: endpointPatch, status: 200 },
     async (patch, caller, context) => {
       const record = await findAppEndpoint(context.db, caller.actor, patch.app_id, patch.endpoint_id);
-      return edit(patch.app_id, record, patch, caller, context);
+      return edit(record, patch, caller, context);
     },
   ),
   route({ ...changing, method: "DELETE", status: 204 }, async (input, caller, context) =>

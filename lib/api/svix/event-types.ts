@@ -17,7 +17,7 @@ import {
   type SvixEventTypeFields,
 } from "@/lib/features/svix/event-types";
 import { featureFlags, orderedPage, toListQuery } from "./fields";
-import { presentList, route } from "./route";
+import { idempotentRoute, presentList, route } from "./route";
 
 const schemas = rawJson
   .refine(
@@ -82,9 +82,9 @@ async function replace(
   input: Patch,
   { actor }: Caller,
   { db }: Context,
-  guard?: EventTypeChange["guard"],
+  hooks?: Pick<EventTypeChange, "guard" | "onSaved">,
 ) {
-  const change = { ...changeOf(name, { ...CLEARED, ...input }, svixEventTypeFields(null)), guard };
+  const change = { ...changeOf(name, { ...CLEARED, ...input }, svixEventTypeFields(null)), ...hooks };
   return (await saveEventTypes(db, actor, [change]))[0]!;
 }
 
@@ -149,7 +149,7 @@ export const eventTypeRoutes = [
       return presentList(await listSvixEventTypes(db, actor, { ...toListQuery(query), ...wanted }), present);
     },
   ),
-  route(
+  idempotentRoute(
     {
       ...writing,
       method: "POST",
@@ -157,13 +157,16 @@ export const eventTypeRoutes = [
       body: eventTypeUpdate.extend({ name: eventType }),
       status: 201,
     },
-    async (input, caller, context) => {
-      const { entry } = await replace(input.name, input, caller, context, (before) => {
-        if (!before || svixEventTypeFields(before).archived) return;
-        throw new HookhaulError(
-          "conflict",
-          `The event type ${input.name} exists already. Update it instead.`,
-        );
+    async (input, caller, context, saveResult) => {
+      const { entry } = await replace(input.name, input, caller, context, {
+        guard(before) {
+          if (!before || svixEventTypeFields(before).archived) return;
+          throw new HookhaulError(
+            "conflict",
+            `The event type ${input.name} already exists. Update it instead.`,
+          );
+        },
+        onSaved: (transaction, saved) => saveResult(transaction, present(saved)),
       });
       return present(entry);
     },

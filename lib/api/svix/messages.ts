@@ -1,15 +1,16 @@
 import { z } from "zod";
-import { runIdempotently } from "@/lib/features/idempotency/records";
 import { HookhaulError, invalidField, notFound } from "@/lib/contract/errors";
-import { createdAt, publicId } from "@/lib/contract/ids";
+import { createdAt, publicId, uuidOf } from "@/lib/contract/ids";
 import { LIMITS } from "@/lib/contract/limits";
+import { hasPermission } from "@/lib/contract/permissions";
 import { RawJson, stringifyWithRawJson } from "@/lib/contract/raw-json";
-import { eventContent, eventData, eventKey, type Receipt } from "@/lib/contract/schemas/new-event";
+import { eventContent, eventData, eventKey } from "@/lib/contract/schemas/new-event";
 import { eventType, flag } from "@/lib/contract/schemas/primitives";
 import { retentionDays } from "@/lib/features/retention/retention-days";
 import type { EventRow } from "@/lib/features/events/present";
 import { publishEvent } from "@/lib/features/events/publish";
 import { eventKeyForRequest, REQUEST_KEY_PREFIX } from "@/lib/features/idempotency/event-key";
+import { runIdempotently } from "@/lib/features/idempotency/records";
 import type { Caller, Context } from "@/lib/features/common/service";
 import { findApplication } from "@/lib/features/svix/applications";
 import { channelsIn, isChannel, channelTag } from "@/lib/features/svix/channels";
@@ -18,6 +19,7 @@ import {
   eventIdOf,
   expungeMessage,
   findMessage,
+  findMessageIfExists,
   listMessages,
   withPayloads,
 } from "@/lib/features/svix/messages";
@@ -65,7 +67,9 @@ type MessageIn = z.output<typeof messageIn> & z.output<typeof withContent> & z.o
 const orNull = (list: string[]) => (list.length > 0 ? list : null);
 
 /** The payload is there only if the row was read with it. */
-export function presentMessage(event: EventRow) {
+export function presentMessage(
+  event: Pick<EventRow, "id" | "type" | "idempotencyKey" | "tags" | "deliverAt"> & Partial<EventRow>,
+) {
   const payload = event.data ? new RawJson(Buffer.from(event.data).toString()) : {};
   return {
     id: publicId("evt", event.id),
@@ -93,59 +97,70 @@ async function checkRetention(
   );
 }
 
-/** An eventId that is used again is a conflict, unless the request itself is a repeat. */
-async function publishOnce(
-  event: Parameters<typeof publishEvent>[0],
-  hasEventId: boolean,
-  { idempotencyKey: key, ...caller }: Caller,
-  context: Context,
-): Promise<Receipt> {
-  const publish = async () => {
-    const receipt = await publishEvent(event, caller, context);
-    if (!hasEventId || receipt.status !== "duplicate") return receipt;
+type NewEvent = Parameters<typeof publishEvent>[0] & { tenant: string };
+
+/** `id` identifies the message. `isRetry` is set if an earlier request with the same Idempotency-Key created it. */
+type Published = { id: string; isRetry: boolean };
+
+/** The Idempotency-Key becomes the event's own key, so an ordinary message needs no idempotency record. */
+async function publishWithoutEventId(event: NewEvent, caller: Caller, context: Context): Promise<Published> {
+  const { idempotencyKey, ...rest } = caller;
+  const key = idempotencyKey && eventKeyForRequest(idempotencyKey);
+  try {
+    const { id, status } = await publishEvent({ ...event, idempotency_key: key }, rest, context);
+    return { id, isRetry: status === "duplicate" };
+  } catch (error) {
+    const isKeyReused = key && error instanceof HookhaulError && error.code === "idempotency_conflict";
+    const first = isKeyReused && (await findMessageIfExists(context.db, caller.actor, event.tenant, key));
+    if (!first) throw error;
+    return { id: publicId("evt", first.id), isRetry: true };
+  }
+}
+
+/** A reused eventId is a conflict, unless the request is a retry. */
+async function publishWithEventId(event: NewEvent, caller: Caller, context: Context): Promise<Published> {
+  const { idempotencyKey: key, ...rest } = caller;
+  const publish = async (mayExist: boolean) => {
+    const { id, status } = await publishEvent(event, rest, context);
+    if (status !== "duplicate" || mayExist) return id;
     throw new HookhaulError(
       "conflict",
-      `The message ${receipt.id} has this eventId already, so nothing more was sent.`,
+      `The message ${id} already has this eventId, so no new message was created.`,
     );
   };
-  if (!hasEventId || !key) return publish();
-  // Only the receipt is kept: the whole reply holds the payload, which would outlive its erasure.
-  const request = {
+  if (!key) return { id: await publish(false), isRetry: false };
+  const { body, replayed = false } = await runIdempotently(context, {
     actorId: caller.actor.id,
     path: `/app/${event.tenant}/msg`,
     key,
     body: stringifyWithRawJson(event),
-  };
-  const { body } = await runIdempotently(context, request, async () => ({
-    status: 202,
-    body: JSON.stringify(await publish()),
-  }));
-  return JSON.parse(body!) as Receipt;
+    allowsOtherBody: true,
+    run: ({ wasInterrupted }) => publish(wasInterrupted),
+    // Only the id is saved, because a copy of the payload would outlive its erasure.
+    toResponse: (id) => ({ status: 202, body: JSON.stringify({ id }) }),
+  });
+  return { id: (JSON.parse(body!) as { id: string }).id, isRetry: replayed };
 }
 
 async function create(input: MessageIn, caller: Caller, context: Context) {
-  const {
-    app_id: tenant,
-    eventType: type,
-    eventId = null,
-    channels = null,
-    tags = null,
-    deliverAt = null,
-  } = input;
+  const { app_id: tenant, eventType: type, eventId = null, deliverAt } = input;
   await checkRetention(input, context);
   if (input.application) await ensureInlineApplication(tenant, input.application, caller, context);
   const data = input.transformationsParams?.rawPayload ?? input.payload;
-  const event = {
-    tenant,
-    type,
-    data,
-    idempotency_key: eventId ?? (caller.idempotencyKey && eventKeyForRequest(caller.idempotencyKey)),
-    tags: [...(tags ?? []), ...(channels ?? []).map(channelTag)],
-    deliver_at: deliverAt,
-  };
-  const { id, created_at } = await publishOnce(event, eventId !== null, caller, context);
-  const payload = input.with_content ? data : {};
-  return { id, eventType: type, eventId, payload, channels, tags, deliverAt, timestamp: created_at };
+  const tags = [...(input.tags ?? []), ...(input.channels ?? []).map(channelTag)];
+  const event = { tenant, type, data, idempotency_key: eventId, tags, deliver_at: deliverAt };
+  const publish = eventId === null ? publishWithoutEventId : publishWithEventId;
+  const { id, isRetry } = await publish(event, caller, context);
+
+  const first = isRetry && (await findMessageIfExists(context.db, caller.actor, tenant, id, true));
+  if (!first) {
+    const fields = { type, idempotencyKey: eventId, tags, deliverAt: deliverAt ? new Date(deliverAt) : null };
+    return { ...presentMessage({ id: uuidOf(id), ...fields }), payload: input.with_content ? data : {} };
+  }
+  // A key that may only publish must not read a payload by guessing its Idempotency-Key.
+  const mayRead =
+    hasPermission(caller.actor, "read") || Buffer.from(first.data ?? []).toString() === data.text;
+  return presentMessage(input.with_content && mayRead ? first : { ...first, data: null });
 }
 
 const all = { path: "/app/{app_id}/msg", params: appParams };

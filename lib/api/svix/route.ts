@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { InputOf, Operation } from "@/lib/contract/operation";
+import type { Store } from "@/lib/platform/database/database";
 import { idempotentService, type SaveResult } from "@/lib/features/idempotency/idempotent-service";
 import { service, type AnyService, type Caller, type Context } from "@/lib/features/common/service";
 
@@ -32,10 +33,27 @@ export function idempotentRoute<const Def extends Definition>(
     input: InputOf<Def>,
     caller: Caller,
     context: Context,
-    keep: SaveResult<{ response: typeof asPresented }>,
+    saveResult: SaveResult<{ response: typeof asPresented }>,
   ) => Promise<object>,
 ): AnyService {
   return idempotentService(operationOf(definition), run as never);
+}
+
+/** Calls one of Hookhaul's idempotent services, so that the idempotency record holds the response in Svix's shape. */
+export async function callIdempotent<Input, Result, Presented>(
+  target: (input: Input, caller: Caller, context: Context) => Promise<Result>,
+  input: NoInfer<Input>,
+  caller: Caller,
+  context: Context,
+  present: (result: Result, db: Store) => Presented,
+): Promise<Awaited<Presented>> {
+  const request = caller.idempotentRequest;
+  const idempotentRequest = request && {
+    ...request,
+    save: async (transaction: Store, result: unknown) =>
+      request.save(transaction, await present(result as Result, transaction)),
+  };
+  return await present(await target(input, { ...caller, idempotentRequest }, context), context.db);
 }
 
 export function presentList<Row>(

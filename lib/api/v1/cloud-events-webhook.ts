@@ -1,5 +1,5 @@
 import type { Handler } from "hono";
-import type { ApiEnv } from "@/lib/api/app";
+import type { ApiEnv } from "@/lib/api/env";
 import { HookhaulError } from "@/lib/contract/errors";
 import { carriesCloudEvents } from "./cloud-events";
 

@@ -1,5 +1,5 @@
 import type { Handler } from "hono";
-import type { ApiEnv } from "@/lib/api/app";
+import type { ApiEnv } from "@/lib/api/env";
 import { problemResponse } from "@/lib/api/problem";
 import { authenticateRequest, baseUrlOf } from "@/lib/api/request-auth";
 import { LIMITS } from "@/lib/contract/limits";
@@ -11,19 +11,22 @@ import { validate, ValidationError } from "@/lib/contract/validate";
 import { authorize } from "@/lib/features/auth/actor";
 import type { RateLimitUsage } from "@/lib/features/auth/rate-limits";
 import { collectBatchErrors } from "@/lib/features/events/batch-errors";
-import type { IdempotentRequest } from "@/lib/features/idempotency/idempotent-service";
+import { runIdempotently, type StoredResponse } from "@/lib/features/idempotency/records";
 import type { AnyService, Caller, Context } from "@/lib/features/common/service";
 import { BodyAdmission } from "./body-admission";
 import { clientConnectionOf } from "./client-connection";
 import { inputOf } from "./input";
-import { runIdempotently, type StoredResponse } from "@/lib/features/idempotency/records";
 import { MEDIA_TYPE_READERS } from "./media-types";
 import { readBody } from "./read-body";
 
 type Headers = Record<string, string>;
 
 /** Serves one operation: finds the caller, parses the request, calls the service and shapes its reply. */
-export function handlerFor(service: AnyService, context: Context): Handler<ApiEnv> {
+export function handlerFor(
+  service: AnyService,
+  context: Context,
+  { allowsOtherBody = false } = {},
+): Handler<ApiEnv> {
   const { operation } = service;
   const readOther = MEDIA_TYPE_READERS.get(operation);
 
@@ -53,28 +56,23 @@ export function handlerFor(service: AnyService, context: Context): Handler<ApiEn
       }
       if (operation.longPolls)
         caller.connection = clientConnectionOf(context, operation, { incoming, outgoing });
-      const work = async (keyed?: IdempotentRequest) =>
-        answerOf(
-          operation,
-          await service(input, keyed ? { ...caller, idempotentRequest: keyed } : caller, context),
-        );
-      const answer = await (key && !operation.handlesIdempotencyKey?.(input)
-        ? runIdempotently(
-            context,
-            {
+      const response =
+        key && !operation.handlesIdempotencyKey?.(input)
+          ? await runIdempotently(context, {
               actorId: actor.id,
               path: req.path,
               key,
               body: new URL(req.url).search + body,
-              quotes: operation.quotes?.(input),
-            },
-            work,
-          )
-        : work());
+              allowsOtherBody,
+              payloadSourceId: operation.quotes?.(input),
+              run: (idempotentRequest) => service(input, { ...caller, idempotentRequest }, context),
+              toResponse: (result) => responseOf(operation, result),
+            })
+          : responseOf(operation, await service(input, caller, context));
 
-      if ("repeated" in answer) headers["idempotent-replayed"] = "true";
-      if (answer.body !== null) headers["content-type"] = "application/json";
-      return new Response(answer.body, { status: answer.status, headers });
+      if ("replayed" in response) headers["idempotent-replayed"] = "true";
+      if (response.body !== null) headers["content-type"] = "application/json";
+      return new Response(response.body, { status: response.status, headers });
     } catch (error) {
       return problemResponse(error, context.log, headers);
     } finally {
@@ -83,7 +81,7 @@ export function handlerFor(service: AnyService, context: Context): Handler<ApiEn
   };
 }
 
-function answerOf({ response, status, okWhen }: Operation, result: unknown): StoredResponse {
+function responseOf({ response, status, okWhen }: Operation, result: unknown): StoredResponse {
   const createdNothing = okWhen && (result as { createdNothing: boolean }).createdNothing;
   return {
     status: createdNothing ? 200 : status,

@@ -1,13 +1,12 @@
 import type { InputOf, Operation, ResponseOf } from "@/lib/contract/operation";
 import { Publisher } from "@/lib/pipeline/publish/publisher";
 import { LongPolls } from "@/lib/pipeline/pull/long-polls";
-import type { Store } from "@/lib/platform/database/database";
 import type { Runtime } from "@/lib/platform/process/runtime";
 import { authorize, type Actor } from "@/lib/features/auth/actor";
 import { Authenticator } from "@/lib/features/auth/authenticator";
 import { PasswordThrottle } from "@/lib/features/auth/sign-in/password-throttle";
 import { RateLimits, type RateLimitUsage } from "@/lib/features/auth/rate-limits";
-import type { IdempotentRequest } from "@/lib/features/idempotency/idempotent-service";
+import type { IdempotentRequest } from "@/lib/features/idempotency/records";
 
 export interface Context extends Runtime {
   authenticator: Authenticator;
@@ -42,11 +41,10 @@ export interface Caller {
   baseUrl: string;
   connection?: ClientConnection;
   idempotencyKey?: string | undefined;
-  /** Set while the request holds the claim on its key. */
+  /** Set while the request holds the lock on its key. */
   idempotentRequest?: IdempotentRequest;
   traceparent?: string | undefined;
-  /** More to save in the transaction that creates or edits an endpoint. */
-  onEndpointSave?: (transaction: Store, endpointId: string) => Promise<void>;
+  onEndpointSave?: object;
   /** Hears of each limit that the request counts towards. */
   onUsage?: (usage: RateLimitUsage) => void;
 }

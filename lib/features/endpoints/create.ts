@@ -4,12 +4,7 @@ import type { InputOf } from "@/lib/contract/operation";
 import { operations } from "@/lib/contract/operations";
 import type { Runtime } from "@/lib/platform/process/runtime";
 import { resolveTenant } from "@/lib/features/auth/tenant-scope";
-import { audit } from "@/lib/features/audit/write";
-import {
-  skipSaveResult,
-  idempotentService,
-  type SaveResult,
-} from "@/lib/features/idempotency/idempotent-service";
+import { idempotentService, saveResultFor } from "@/lib/features/idempotency/idempotent-service";
 import type { Caller, Context } from "@/lib/features/common/service";
 import { setEventTypes } from "@/lib/features/subscriptions/store";
 import { limitsOf } from "@/lib/features/tenants/limits";
@@ -17,7 +12,7 @@ import { lockTenant, invalidateRoutes } from "@/lib/features/tenants/store";
 import { tenantTransaction } from "@/lib/features/tenants/transaction";
 import { checkTransformation } from "@/lib/features/transformations/run";
 import { presentEndpoint } from "./present";
-import { findEndpoint, type EndpointRecord } from "./store";
+import { EndpointChange, findEndpoint, type EndpointRecord } from "./store";
 import {
   blankEndpointSettings,
   endpointColumnsOf,
@@ -25,15 +20,16 @@ import {
   type EndpointSettings,
 } from "./settings";
 import { presentSecret, secretFrom } from "./signing";
+import { saveSvixFields, type SvixEndpointPatch } from "./svix-fields";
 import { NOT_YET_VERIFIED, runVerification } from "./verify";
 
-type Input = InputOf<typeof operations.endpoints.create>;
+export type NewEndpoint = InputOf<typeof operations.endpoints.create> & { svix?: SvixEndpointPatch };
 
-export const createEndpoint = idempotentService(operations.endpoints.create, (input, caller, context, keep) =>
-  addEndpoint(input, caller, context, newEndpointSettings, keep),
+export const createEndpoint = idempotentService(operations.endpoints.create, (input, caller, context) =>
+  addEndpoint(input, caller, context, newEndpointSettings),
 );
 
-export const newEndpointSettings = (runtime: Runtime, input: Input): EndpointSettings =>
+export const newEndpointSettings = (runtime: Runtime, input: NewEndpoint): EndpointSettings =>
   patchEndpointSettings(
     runtime,
     blankEndpointSettings(secretFrom(input.secret, input.signature_algorithm)),
@@ -42,13 +38,13 @@ export const newEndpointSettings = (runtime: Runtime, input: Input): EndpointSet
 
 /** For a caller who is known to have the permission. */
 export async function addEndpoint(
-  input: Input,
+  input: NewEndpoint,
   caller: Caller,
   context: Context,
   setUp: typeof newEndpointSettings,
-  keep: SaveResult<typeof operations.endpoints.create> = skipSaveResult,
 ) {
   const { actor } = caller;
+  input = { svix: caller.onEndpointSave, ...input };
   const owner = await resolveTenant(context.db, actor, input.tenant);
   const setup = setUp(context, input);
   const verifies = setup.kind === "push" && setup.verification !== null;
@@ -76,13 +72,20 @@ export async function addEndpoint(
     });
     await prisma.lane.createMany({ data: { endpointId: id } });
     await setEventTypes(transaction, id, input.event_types);
+    const change = new EndpointChange(
+      transaction,
+      await findEndpoint(transaction, actor, publicId("ep", id)),
+      actor,
+    );
+    const svixChanges = input.svix && (await saveSvixFields(context, change, input.svix));
     await invalidateRoutes(transaction, tenantId);
-    const targetId = publicId("ep", id);
-    const detail = { url: setup.url, event_types: input.event_types };
-    await audit(transaction, actor, { action: "endpoint.created", tenantId, targetId, detail });
-    await caller.onEndpointSave?.(transaction, id);
-    const created = await findEndpoint(transaction, actor, targetId);
-    return { created, response: await keep(transaction, present(created)) };
+    await change.audit("endpoint.created", {
+      url: setup.url,
+      event_types: input.event_types,
+      ...svixChanges,
+    });
+    const created = input.svix ? await change.reload() : change.endpoint;
+    return { created, response: await saveResultFor(caller)(transaction, present(created)) };
   });
   return verifies ? present(await runVerification(context, actor, created)) : response;
 }

@@ -1,3 +1,4 @@
+import type { InputOf } from "@/lib/contract/operation";
 import { operations } from "@/lib/contract/operations";
 import { deliveryConfigOf } from "@/lib/pipeline/delivery/endpoint-config";
 import { requestRegroup, requestKindSwitch } from "@/lib/pipeline/delivery/sql/regroup";
@@ -15,51 +16,62 @@ import {
   endpointSettingsOf,
   type EndpointSettings,
 } from "./settings";
+import { saveSvixFields, type SvixEndpointPatch } from "./svix-fields";
 import { differInOrigin } from "./url";
 import { NOT_YET_VERIFIED, runVerification } from "./verify";
 
-export const updateEndpoint = service(operations.endpoints.update, async (patch, caller, context) => {
-  const { actor } = caller;
-  await checkTransformation(context, actor, patch.config?.transformation);
-  const { saved, verifies } = await changeEndpoint(context, actor, patch.id, async (change) => {
-    const { endpoint, transaction } = change;
-    await caller.onEndpointSave?.(transaction, endpoint.id);
-    const before = endpointSettingsOf(context, endpoint);
-    const after = patchEndpointSettings(context, before, patch);
-    const changes = changesBetween(before, after);
-    const resubscribed =
-      patch.event_types && (await setEventTypes(transaction, endpoint.id, patch.event_types));
-    if (!resubscribed && Object.keys(changes).length === 0) return { saved: endpoint, verifies: false };
+export type EndpointUpdate = InputOf<typeof operations.endpoints.update> & { svix?: SvixEndpointPatch };
 
-    const retargeted = ["kind", "url", "credentials", "headers", "security"].some((key) => key in changes);
-    const mayNowPass = endpoint.unverifiedReason !== null && (retargeted || "verification" in changes);
-    const check = after.kind === "push" ? after.verification : null;
-    const verifies = check !== null && (mayNowPass || isUnproven(before, after));
-    if (verifies) await context.rateLimits.countManualSend(caller);
-    const unverifiedReason = check && (verifies ? NOT_YET_VERIFIED : endpoint.unverifiedReason);
-    await change.write({ ...endpointColumnsOf(context, endpoint.id, after), unverifiedReason });
+export const updateEndpoint = service(
+  operations.endpoints.update,
+  async (patch: EndpointUpdate, caller, context) => {
+    const { actor } = caller;
+    await checkTransformation(context, actor, patch.config?.transformation);
+    const { saved, verifies } = await changeEndpoint(context, actor, patch.id, async (change) => {
+      const { endpoint, transaction } = change;
+      const svixChanges = patch.svix ? await saveSvixFields(context, change, patch.svix) : {};
+      const before = endpointSettingsOf(context, endpoint);
+      const after = patchEndpointSettings(context, before, patch);
+      const changes = changesBetween(before, after);
+      const resubscribed =
+        patch.event_types && (await setEventTypes(transaction, endpoint.id, patch.event_types));
+      if (!resubscribed && Object.keys({ ...changes, ...svixChanges }).length === 0)
+        return { saved: endpoint, verifies: false };
 
-    const reordered =
-      deliveryConfigOf(context.settings, after).ordering !==
-      deliveryConfigOf(context.settings, before).ordering;
-    if (reordered) await requestRegroup(transaction, endpoint.id);
-    if (changes.kind) await requestKindSwitch(transaction, endpoint.id);
-    if (reordered || resubscribed) await invalidateRoutes(transaction, endpoint.tenantId);
-    await change.touchLane({ mend: retargeted || changes.paused === false });
+      const retargeted = ["kind", "url", "credentials", "headers", "security"].some((key) => key in changes);
+      const mayNowPass = endpoint.unverifiedReason !== null && (retargeted || "verification" in changes);
+      const check = after.kind === "push" ? after.verification : null;
+      const verifies = check !== null && (mayNowPass || isUnproven(before, after));
+      if (verifies) await context.rateLimits.countManualSend(caller);
+      const unverifiedReason = check && (verifies ? NOT_YET_VERIFIED : endpoint.unverifiedReason);
+      await change.write({ ...endpointColumnsOf(context, endpoint.id, after), unverifiedReason });
 
-    const { headers, credentials, signing: _signing, security, verification, ...plain } = changes;
-    await change.audit("endpoint.updated", {
-      ...plain,
-      event_types: resubscribed ? patch.event_types : undefined,
-      verify_url: verification === undefined ? undefined : (patch.verify_url ?? false),
-      header_names: headers && Object.keys(headers),
-      security_changes: "security" in changes ? changedSecurity(before.security, security) : undefined,
-      url_credentials: credentials === null ? "removed" : credentials && "set",
+      const reordered =
+        deliveryConfigOf(context.settings, after).ordering !==
+        deliveryConfigOf(context.settings, before).ordering;
+      if (reordered) await requestRegroup(transaction, endpoint.id);
+      if (changes.kind) await requestKindSwitch(transaction, endpoint.id);
+      if (reordered || resubscribed || "eventTypes" in svixChanges || "channels" in svixChanges)
+        await invalidateRoutes(transaction, endpoint.tenantId);
+      await change.touchLane({
+        mend: retargeted || changes.paused === false || svixChanges.disabled === false,
+      });
+
+      const { headers, credentials, signing: _signing, security, verification, ...plain } = changes;
+      await change.audit("endpoint.updated", {
+        ...plain,
+        ...svixChanges,
+        event_types: resubscribed ? patch.event_types : undefined,
+        verify_url: verification === undefined ? undefined : (patch.verify_url ?? false),
+        header_names: headers && Object.keys(headers),
+        security_changes: "security" in changes ? changedSecurity(before.security, security) : undefined,
+        url_credentials: credentials === null ? "removed" : credentials && "set",
+      });
+      return { saved: await change.reload(), verifies };
     });
-    return { saved: await change.reload(), verifies };
-  });
-  return presentEndpoint(context, verifies ? await runVerification(context, actor, saved) : saved, actor);
-});
+    return presentEndpoint(context, verifies ? await runVerification(context, actor, saved) : saved, actor);
+  },
+);
 
 function isUnproven(before: EndpointSettings, after: EndpointSettings): boolean {
   if (before.kind === "pull") return true;

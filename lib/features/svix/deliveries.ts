@@ -80,3 +80,10 @@ export async function listAttemptedEndpoints(db: Store, eventId: string, query: 
     next_cursor,
   };
 }
+
+export const countReplayedFailures = (
+  { prisma }: Store,
+  endpointId: string,
+  { since, until }: { since: string; until: string },
+) =>
+  prisma.deadLetter.count({ where: { endpointId, replayed: true, deliveryId: idRange({ since, until }) } });

@@ -1,10 +1,8 @@
-import { publicId } from "@/lib/contract/ids";
 import { MASK } from "@/lib/contract/limits";
 import { decryptSecrets } from "@/lib/pipeline/delivery/endpoint-config";
-import type { Store } from "@/lib/platform/database/database";
 import type { Actor } from "@/lib/features/auth/actor";
 import { mayReadSecrets } from "@/lib/features/auth/url-masking";
-import { findEndpoint, type EndpointRecord } from "@/lib/features/endpoints/store";
+import type { EndpointRecord } from "@/lib/features/endpoints/store";
 import type { Context } from "@/lib/features/common/service";
 
 type HeaderPatch = Record<string, string | null>;
@@ -34,18 +32,12 @@ export function replaceableHeaders(context: Context, actor: Actor, endpoint: End
   return [...Object.keys(headers), ...sensitive.filter((name) => CREDENTIAL.test(name))];
 }
 
-/** For `Caller.withEndpoint`. Records that these headers were set through the Svix API. */
-export function markSvixHeadersHook(context: Context, actor: Actor, patch: HeaderPatch) {
-  return async (transaction: Store, id: string): Promise<void> => {
-    const endpoint = await findEndpoint(transaction, actor, publicId("ep", id));
-    const given = Object.entries(patch).filter(([, value]) => value !== null && value !== MASK);
-    const marked = Object.entries(decryptSecrets(context.vault, endpoint).headers)
-      .map((header) => digestOf(context, id, header))
-      .filter((digest) => endpoint.svixHeaderDigests.includes(digest));
-    const digests = new Set([...marked, ...given.map((header) => digestOf(context, id, header))]);
-    await transaction.prisma.endpoint.updateMany({
-      where: { id },
-      data: { svixHeaderDigests: [...digests] },
-    });
-  };
+/** The digests of the headers that were set through the Svix API, including those in `patch`. */
+export function svixHeaderDigestsAfter(context: Context, endpoint: EndpointRecord, patch: HeaderPatch) {
+  const digest = (header: [string, string | null]) => digestOf(context, endpoint.id, header);
+  const given = Object.entries(patch).filter(([, value]) => value !== null && value !== MASK);
+  const current = Object.entries(decryptSecrets(context.vault, endpoint).headers)
+    .map(digest)
+    .filter((each) => endpoint.svixHeaderDigests.includes(each));
+  return [...new Set([...current, ...given.map(digest)])];
 }

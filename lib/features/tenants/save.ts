@@ -4,37 +4,63 @@ import { DEFAULT_TIER } from "@/lib/contract/schemas/pool";
 import type { TenantLimits, TenantPatch } from "@/lib/contract/schemas/tenant";
 import type { Store } from "@/lib/platform/database/database";
 import type { Tenant } from "@/lib/platform/database/generated/client";
-import type { Actor } from "@/lib/features/auth/actor";
+import { authorize, type Actor } from "@/lib/features/auth/actor";
 import { resolveTenant, requestedTenant } from "@/lib/features/auth/tenant-scope";
 import { audit } from "@/lib/features/audit/write";
 import { changesBetween, patchOverrides } from "@/lib/features/common/merge-patch";
 import { service, type Context } from "@/lib/features/common/service";
 import { limitsOf } from "./limits";
-import { lockTenant, presentTenant, invalidateRoutes, touchAllLanes } from "./store";
+import { lockTenant, presentTenant, invalidateRoutes, svixTenantFields, touchAllLanes } from "./store";
 import { tenantTransaction } from "./transaction";
 
-export const putTenant = service(operations.tenants.put, (input, { actor }, context) =>
-  save(input, actor, context, actor.tenant ? undefined : input.name),
+interface TenantChange extends TenantPatch {
+  id: string;
+  /** Given by the Svix API and by imports. */
+  svix?: { metadata?: Record<string, string> | undefined };
+}
+
+interface Options {
+  /** An upsert and a create need the tenant's name. A create leaves an existing tenant unchanged. */
+  mode: "create" | "update" | "upsert";
+  /** Runs in the transaction, so that an idempotency record commits with the tenant. */
+  onCreated?: (transaction: Store, tenant: Tenant) => Promise<unknown>;
+}
+
+export const putTenant = service(operations.tenants.put, async (input, { actor }, context) => {
+  const { tenant, created } = await saveTenant(context, actor, input, { mode: "upsert" });
+  return { ...presentTenant(tenant), createdNothing: !created };
+});
+
+export const updateTenant = service(operations.tenants.update, async (input, { actor }, context) =>
+  presentTenant((await saveTenant(context, actor, input, { mode: "update" })).tenant),
 );
 
-export const updateTenant = service(operations.tenants.update, (input, { actor }, context) =>
-  save(input, actor, context),
-);
-
-/** Given `nameIfNew`, creates the tenant unless it exists. */
-async function save(input: TenantPatch & { id: string }, actor: Actor, context: Context, nameIfNew?: string) {
-  const named = requestedTenant(actor, input.id);
-  const { response, lanes, changes } = await tenantTransaction(context.db, named, async (transaction) => {
-    const created = nameIfNew !== undefined && (await createIfMissing(transaction, input.id, nameIfNew));
-    const before = await lockTenant(transaction, await resolveTenant(transaction, actor, input.id));
-    const data = patched(before, input);
-    const after = presentTenant({ ...before, ...data });
-    const changes = changesBetween(presentTenant(before), after);
+export async function saveTenant(
+  { db, queues, authenticator }: Context,
+  actor: Actor,
+  input: TenantChange,
+  { mode, onCreated }: Options,
+): Promise<{ tenant: Tenant; created: boolean }> {
+  const id = requestedTenant(actor, input.id);
+  const { lanes, changes, ...result } = await tenantTransaction(db, id, async (transaction) => {
+    const created =
+      mode !== "update" && !actor.tenant && (await createIfMissing(transaction, actor, id, input.name!));
+    const before = await lockTenant(transaction, await resolveTenant(transaction, actor, id));
+    const data = mode === "create" && !created ? {} : patched(before, input);
+    const tenant = { ...before, ...data };
+    const changes = changesBetween(auditedFields(before), auditedFields(tenant));
     const affectsSending = "status" in changes || "tier" in changes || "pool" in changes;
     if (actor.tenant && (changes.limits || affectsSending)) {
       throw new HookhaulError(
         "forbidden",
-        "Only an admin can change limits, status, tier or pool. Leave them out.",
+        "Only an admin can change limits, status, tier or pool. Omit those fields.",
+      );
+    }
+    // The operator's code trusts what it stores there, such as a plan or an account id.
+    if (actor.tenant && changes.metadata) {
+      throw new HookhaulError(
+        "forbidden",
+        "Only an admin can change an application's metadata. Use patch, and omit metadata.",
       );
     }
     await transaction.prisma.tenant.updateMany({ where: { id: before.id }, data });
@@ -42,27 +68,39 @@ async function save(input: TenantPatch & { id: string }, actor: Actor, context: 
       await audit(transaction, actor, {
         action: created ? "tenant.created" : "tenant.updated",
         tenantId: before.id,
-        targetId: input.id,
-        detail: created ? { name: after.name, ...changes } : changes,
+        targetId: id,
+        detail: created ? { name: tenant.name, ...changes } : changes,
       });
     }
     if (changes.tier) await invalidateRoutes(transaction, before.id);
+    if (created) await onCreated?.(transaction, tenant);
     const lanes = affectsSending ? await touchAllLanes(transaction, before.id) : [];
-    return { response: { ...after, createdNothing: !created }, lanes, changes };
+    return { tenant, created, lanes, changes };
   });
-  context.queues.wakeLanes(lanes);
-  if (changes.limits) context.authenticator.clearCache();
-  return response;
+  queues.wakeLanes(lanes);
+  if (changes.limits) authenticator.clearCache();
+  return result;
 }
 
-async function createIfMissing({ prisma }: Store, externalId: string, name: string): Promise<boolean> {
+const auditedFields = (tenant: Tenant) => ({
+  ...presentTenant(tenant),
+  metadata: svixTenantFields(tenant).metadata,
+});
+
+async function createIfMissing(
+  { prisma }: Store,
+  actor: Actor,
+  externalId: string,
+  name: string,
+): Promise<boolean> {
   // An insert that is skipped would still use up an id, and operators put a tenant on each of its sign-ins.
   if (await prisma.tenant.count({ where: { externalId } })) return false;
+  authorize(actor, "administer");
   const { count } = await prisma.tenant.createMany({ data: { externalId, name }, skipDuplicates: true });
   return count > 0;
 }
 
-function patched(tenant: Tenant, patch: TenantPatch) {
+function patched(tenant: Tenant, patch: TenantChange) {
   const {
     name = tenant.name,
     status = tenant.status,
@@ -78,5 +116,11 @@ function patched(tenant: Tenant, patch: TenantPatch) {
     pool,
     notificationEmails: [...new Set(emails)],
     limits: limits ? patchOverrides(tenant.limits as Partial<TenantLimits>, limitsOf(tenant), limits) : {},
+    ...(patch.svix && {
+      svix: {
+        metadata: patch.svix.metadata ?? svixTenantFields(tenant).metadata,
+        updatedAt: new Date().toISOString(),
+      },
+    }),
   };
 }

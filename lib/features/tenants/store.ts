@@ -42,3 +42,9 @@ export function presentTenant(tenant: Tenant) {
     created_at: tenant.createdAt.toISOString(),
   };
 }
+
+/** The column `tenants.svix`. */
+type SvixTenantFields = { metadata: Record<string, string>; updatedAt: string };
+
+export const svixTenantFields = ({ svix, createdAt }: Tenant) =>
+  (svix as SvixTenantFields | null) ?? { metadata: {}, updatedAt: createdAt.toISOString() };
