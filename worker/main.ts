@@ -17,7 +17,7 @@ await runProcess("worker", async (runtime) => {
     healthRoutes(db, () => started?.isWorking ?? false).route("/", metrics).fetch,
   );
   const server = createServer((request, response) => void health(request, response));
-  // Before any lane is taken, so that a busy port leaves none held.
+  // Listen before acquiring any lane, so that a port in use leaves no lane leased.
   const port =
     settings.workerPort === undefined
       ? undefined

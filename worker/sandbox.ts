@@ -1,41 +1,40 @@
 import { isMainThread, parentPort, workerData } from "node:worker_threads";
-import type { Report, Task, Terms } from "@/lib/platform/sandbox/protocol";
-import { cpuMs, die, MOST_BYTES, watch, Watchdog } from "@/lib/platform/sandbox/watchdog";
+import type { Report, Task } from "@/lib/platform/sandbox/protocol";
+import { cpuTimeMs, exit, MAX_MEMORY_BYTES, watch, Watchdog } from "@/lib/platform/sandbox/watchdog";
 
-// The process that runs transformations, one at a time. Its watchdog thread starts from this file too.
+// The entry point of a sandbox process, and of its watchdog thread.
 
 if (!isMainThread) {
   parentPort!.postMessage("watching");
   watch(workerData as Int32Array);
 }
 
-// A signal to every process of a service must leave it running while its parent drains.
-for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
-// Of several parts of an expression that fail, only the first is awaited.
+// A signal sent to every process of a service must leave the sandbox running while its parent drains.
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => {});
+// When several parts of an expression fail, JSONata awaits only the first.
 process.on("unhandledRejection", () => {});
-process.on("uncaughtException", (error) => die(String(error.stack)));
-process.on("disconnect", () => die(""));
+process.on("uncaughtException", (error) => exit(String(error.stack)));
+process.on("disconnect", () => exit(""));
 
 const watchdog = new Watchdog();
 await watchdog.start(new URL(import.meta.url));
-const { haveAGo } = await import("@/lib/platform/sandbox/go");
+// Imported here so that the watchdog thread does not load JSONata.
+const { evaluate } = await import("@/lib/platform/sandbox/evaluate");
 
-async function answer({ task, terms }: { task: Task; terms: Terms }): Promise<void> {
-  const [startedAt, bytesBefore] = [cpuMs(), process.memoryUsage.rss()];
-  watchdog.begin(terms.limitMs);
-  const outcome = await haveAGo(task, terms.briefMs);
+async function run(task: Task): Promise<void> {
+  const [cpuBefore, bytesBefore] = [cpuTimeMs(), process.memoryUsage.rss()];
+  watchdog.beginTask();
+  const result = await evaluate(task);
   const bytes = process.memoryUsage.rss();
-  const report: Report = {
-    ...outcome,
-    cpuMs: cpuMs() - startedAt,
-    grownMib: (bytes - bytesBefore) / 2 ** 20,
-    isSpent: bytes > MOST_BYTES / 2,
-  };
-  if (watchdog.end()) process.send!(report);
+  const needsRestart = bytes > MAX_MEMORY_BYTES / 2;
+  // Memory also builds up over many tasks, which is not the last tenant's fault.
+  const hitLimit = needsRestart && bytes - bytesBefore > MAX_MEMORY_BYTES / 4;
+  const report: Report = { result, cpuMs: cpuTimeMs() - cpuBefore, hitLimit, needsRestart };
+  if (watchdog.endTask()) process.send!(report);
 }
 
-// The first run compiles JSONata, which would take half of somebody's brief go.
-await haveAGo({ expression: '{"sum": $sum(a[b > 0].b) & ""}', input: Buffer.from('{"a": [{"b": 1}]}') });
+// The first run compiles JSONata, which must not count as a tenant's CPU time.
+await evaluate({ expression: '{"sum": $sum(a[b > 0].b) & ""}', input: Buffer.from('{"a": [{"b": 1}]}') });
 
-process.on("message", (order: Parameters<typeof answer>[0]) => void answer(order));
+process.on("message", (task: Task) => void run(task));
 process.send!("ready");

@@ -1,20 +1,22 @@
 import { expect, onTestFinished, test } from "vitest";
-import { childrenOf, signalIfRunning, stillRunning } from "@/tests/harness/process-tree";
+import { ENDLESS, endpointOn, sandboxesOf } from "@/tests/formats/support";
+import { signalIfRunning, stillRunning } from "@/tests/harness/process-tree";
 import { useProduct } from "@/tests/support";
-import { endpointOn, sandboxesOf } from "@/tests/formats/support";
 
 const product = useProduct();
 
-test("sandboxes that rest when their worker is killed end too", async () => {
-  const { deliver } = await endpointOn(product, { config: { transformation: "type" } });
-  await deliver();
+test("idle and busy sandboxes exit when their worker is killed", async () => {
+  const { tenant } = await endpointOn(product, { config: { transformation: ENDLESS } });
+  await tenant.publishMany(10);
+  // By the second failure, the low-priority sandbox is in use too.
+  await expect
+    .poll(async () => (await tenant.deliveries({ status: "dead_lettered" })).length)
+    .toBeGreaterThan(1);
   const [worker] = product.hookhaul.workers;
-  // The spare one is still starting, and the end of its rest would wake it.
-  worker.signal("SIGSTOP");
-  const [children, sandboxes] = [childrenOf(worker.pid), sandboxesOf(worker.pid)];
+  await expect.poll(() => sandboxesOf(worker.pid).length).toBeGreaterThan(1);
+
+  const sandboxes = sandboxesOf(worker.pid);
   onTestFinished(() => stillRunning(sandboxes).forEach((pid) => signalIfRunning(pid, "SIGKILL")));
-  for (const pid of sandboxes) signalIfRunning(pid, "SIGSTOP");
   worker.signal("SIGKILL");
-  expect(sandboxes).not.toEqual([]);
-  await expect.poll(() => stillRunning(children)).toEqual([]);
+  await expect.poll(() => stillRunning(sandboxes)).toEqual([]);
 });

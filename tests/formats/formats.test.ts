@@ -15,10 +15,10 @@ import { messageOf } from "@/lib/pipeline/delivery/request/message";
 import { sign, signingKeysOf } from "@/lib/pipeline/delivery/signing/signature";
 import { RawJson } from "@/sdk";
 import { expectInvalid } from "@/tests/api/helpers";
-import { startReceiver, useProduct } from "@/tests/support";
+import { startReceiver, useSharedProduct } from "@/tests/support";
 import { endpointOn } from "./support";
 
-const product = useProduct();
+const product = useSharedProduct();
 const EXACT = '{"b":1, "a":2,"10":0,"id":820982911946154508,"p":1.10,"é":"x\\u0000y"}';
 const data = new RawJson(EXACT);
 
@@ -38,7 +38,7 @@ describe("legacy signatures", () => {
     },
   );
 
-  test("GitHub's verifier keeps the oldest secret until its grace ends, and Svix's takes any", async () => {
+  test("GitHub's verifier keeps the oldest secret until its grace period ends, and Svix's takes any", async () => {
     const config = { legacy_signature: "github", svix_headers: true };
     const { id, secret, receiver, deliver } = await endpointOn(product, { config });
     const accepts = (key, { body, headers }) =>
@@ -62,7 +62,7 @@ describe("legacy signatures", () => {
     expect([await accepts(secret, after), await accepts(last.secret, after)]).toEqual([false, true]);
   });
 
-  test("a template names every fact, and a key stays text in its header", async () => {
+  test("a template can use every variable, and a key stays text in its header", async () => {
     const legacy_signature = {
       signed: "{id}\n{body}\n{type}:{idempotency_key}",
       algorithm: "sha1",
@@ -76,7 +76,7 @@ describe("legacy signatures", () => {
     expect(headers.authorization).toBe(`HMAC ${createHmac("sha1", secret).update(signed).digest("base64")}`);
   });
 
-  test("a patch merges, and what could not work is refused by name", async () => {
+  test("a patch merges, and an invalid setting is rejected with its field name", async () => {
     const { id, configure } = await endpointOn(product, { config: { legacy_signature: "stripe" } });
     const headers = { "Stripe-Signature": null, "X-Sig": "{signature}" };
     const { config } = await configure({ legacy_signature: { encoding: "base64", headers } });
@@ -163,7 +163,7 @@ describe("CloudEvents", () => {
   });
 });
 
-test("the log shows what each attempt sent, whatever the endpoint has become", async () => {
+test("the log shows what each attempt sent, even after the endpoint changes", async () => {
   const config = { retry_policy: { schedule_ms: Array(9).fill(600_000) }, circuit_breaker: false };
   const { id: endpointId, tenant, receiver, configure } = await endpointOn(product, { paused: true, config });
   const { deliveries, endpoints, events } = product.admin;
@@ -197,10 +197,12 @@ test("the log shows what each attempt sent, whatever the endpoint has become", a
 
   await events.erasePayload({ id: event.id });
   expect(JSON.stringify(await deliveries.get({ id }))).not.toContain("private");
-  expect(await product.sql("SELECT 1 FROM attempts WHERE position('luck' IN request_body) > 0")).toEqual([]);
+  expect(await product.sql(`SELECT 1 FROM attempts WHERE position('"luck"' IN request_body) > 0`)).toEqual(
+    [],
+  );
 });
 
-test("the log shows a pulled request in the format that it was handed out in", async () => {
+test("the log shows a pulled request in the format that it was returned in", async () => {
   const { id, tenant, configure } = await endpointOn(product, {
     kind: "pull",
     url: undefined,
@@ -213,7 +215,7 @@ test("the log shows a pulled request in the format that it was handed out in", a
   expect([body, (await product.admin.deliveries.body({ id: delivery_id })).text]).toEqual([EXACT, EXACT]);
 });
 
-describe("a secret from elsewhere", () => {
+describe("an imported secret", () => {
   const BASE64 = btoa("twenty-five bytes of key!");
   const asOwnBytes = (secret) => new Webhook(secret, { format: "raw" });
 
@@ -300,7 +302,7 @@ describe("Ed25519", () => {
     expect(verifies(public_key, request)).toBe(true);
   });
 
-  test("a key can be brought along in either form, but not a broken one", async () => {
+  test("a key can be imported in either form, and an invalid key is rejected", async () => {
     for (const secret of [whsk(SEED), whsk(SEED, PUBLIC)]) {
       const { public_key, private_key, deliver } = await endpointOn(product, { secret });
       expect([public_key, private_key]).toEqual([`whpk_${PUBLIC.toString("base64")}`, secret]);
@@ -320,7 +322,7 @@ describe("Ed25519", () => {
     expect((await endpointOn(product, { secret: "whsk_short-and-shared" })).public_key).toBeNull();
   });
 
-  test("a tenant rotates to a key pair and on, and never gets the private key", async () => {
+  test("a tenant rotates to a key pair and again, and never gets the private key", async () => {
     const { id, secret, tenant, deliver } = await endpointOn(product);
     const { key } = await product.admin.apiKeys.create({
       name: "k",

@@ -31,7 +31,7 @@ test.each([
   ['{"channel": -920982911946154508}', '{"channel":-920982911946154508}'],
   ['{"lines": $count(items), "tax": tax}', '{"lines":2,"tax":2.0}'],
   ["[$sum(items.price), total * 2, total = count, $type(id)]", '[3.6,20,true,"number"]'],
-])("%s gives %s", async (expression, expected) => {
+])("%s returns %s", async (expression, expected) => {
   expect(await run(expression, ORDER)).toBe(expected);
 });
 

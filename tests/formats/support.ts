@@ -1,29 +1,41 @@
-import { spawnSync } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "vitest";
-import { descendantsOf, signalIfRunning } from "@/tests/harness/process-tree";
+import { signalIfRunning } from "@/tests/harness/process-tree";
 import { startReceiver } from "@/tests/support";
 
 export const ENDLESS = "($loop := function($n) { $loop($n + 1) }; $loop(0))";
 export const BACKTRACKING = '$contains($pad("", 60, "a") & "!", /^(a+)+$/)';
 /** Doubling a string takes no memory until it is read, here into a buffer outside V8's heap. */
-export const HUNGRY = '$base64encode($reduce([1..25], function($text, $n) { $text & $text }, "12345678"))';
+export const HUGE_BUFFER =
+  '$base64encode($reduce([1..25], function($text, $n) { $text & $text }, "12345678"))';
 
-export function sandboxesOf(parent) {
-  const { stdout } = spawnSync("pgrep", ["-P", String(parent), "-f", "sandbox.js"], { encoding: "utf8" });
-  return stdout.split("\n").filter(Boolean).map(Number);
-}
+const pgrepArguments = (parent) => ["-P", String(parent), "-f", "sandbox.js"];
+const parsePids = (stdout) => stdout.split("\n").filter(Boolean).map(Number);
 
-/** Ends the worker's sandboxes, from before `queue` gives the tenant a delivery until that has had an attempt. */
-export async function loseSandboxes(product, tenant, queue) {
+export const sandboxesOf = (parent) =>
+  parsePids(spawnSync("pgrep", pgrepArguments(parent), { encoding: "utf8" }).stdout);
+
+/** Keeps killing the worker's sandboxes until the delivery that `queue` creates has had an attempt. */
+export async function killSandboxes(product, tenant, queue) {
   const [worker] = product.hookhaul.workers;
-  const timer = setInterval(() => {
-    for (const pid of descendantsOf(worker.pid)) signalIfRunning(pid, "SIGKILL");
-  }, 100);
+  let isDone = false;
+  const killing = (async () => {
+    while (!isDone) {
+      // Asynchronous, so that a slow pgrep does not block the test's own requests.
+      const pids = await new Promise((resolve) =>
+        execFile("pgrep", pgrepArguments(worker.pid), (_error, stdout) => resolve(parsePids(stdout))),
+      );
+      for (const pid of pids) signalIfRunning(pid, "SIGKILL");
+      await sleep(100);
+    }
+  })();
   try {
     await queue();
     await expect.poll(async () => (await tenant.deliveries())[0].attempt_count).toBe(1);
   } finally {
-    clearInterval(timer);
+    isDone = true;
+    await killing;
   }
 }
 
@@ -36,7 +48,7 @@ export async function endpointOn(product, fields) {
     tenant,
     receiver,
     configure: (config) => product.admin.endpoints.update({ id: endpoint.id, config }),
-    /** Publishes an event, and gives the request that brought it. */
+    /** Publishes an event, and returns the request that delivered it. */
     async deliver(event) {
       const count = receiver.requests.length;
       await tenant.publish(event);

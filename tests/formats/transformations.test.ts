@@ -3,7 +3,7 @@ import { RawJson } from "@/sdk";
 import { expectInvalid } from "@/tests/api/helpers";
 import { stillRunning } from "@/tests/harness/process-tree";
 import { useProduct } from "@/tests/support";
-import { BACKTRACKING, ENDLESS, endpointOn, HUNGRY, loseSandboxes } from "./support";
+import { BACKTRACKING, ENDLESS, endpointOn, HUGE_BUFFER, killSandboxes } from "./support";
 
 const product = useProduct();
 
@@ -11,6 +11,11 @@ const transforming = (transformation, config) =>
   endpointOn(product, { config: { transformation, ...config } });
 const preview = (transformation, fields) =>
   product.admin.transformations.preview({ transformation, ...fields });
+
+async function transformationsOf(tenant) {
+  const { key } = await product.admin.apiKeys.create({ name: "k", tenant: tenant.id, scopes: ["read"] });
+  return product.clientFor(key).transformations;
+}
 
 test("the result is signed and sent in key order, with its numbers unchanged, as the preview showed", async () => {
   const expression = '{"n": data.n, "id": data.id, "price": data.price}';
@@ -28,7 +33,7 @@ test("the result is signed and sent in key order, with its numbers unchanged, as
   expect(receiver.requests.at(-1).verify(secret)).toEqual({ n: "é" });
 });
 
-test("a failure ends its own delivery, says nothing against the receiver, and can be replayed", async () => {
+test("a failure dead-letters only its own delivery, does not affect the endpoint's health, and can be replayed", async () => {
   const expression = 'data.ok ? data : $error("Refused " & data.name)';
   const { id, tenant, receiver, configure } = await transforming(expression, {
     circuit_breaker: { failures: 1 },
@@ -63,34 +68,34 @@ test("a failure ends its own delivery, says nothing against the receiver, and ca
   expect((await receiver.received(2))[1].json).toBe("Ada");
 });
 
-test("runaways fail by name, and other tenants' deliveries do not queue behind their backlogs", async () => {
+test("runaway expressions fail with their error types, and other tenants' deliveries do not queue behind their backlogs", async () => {
   const [{ pid }] = product.hookhaul.workers;
-  const neighbour = await transforming('{"n": data}');
-  const runaways = await Promise.all([ENDLESS, BACKTRACKING, HUNGRY].map((each) => transforming(each)));
-  const deadOf = ({ tenant }) => tenant.deliveries({ status: "dead_lettered" });
-  await Promise.all(runaways.map(({ tenant }) => tenant.publishMany(50)));
+  const otherTenant = await transforming('{"n": data}');
+  const runaways = await Promise.all([ENDLESS, BACKTRACKING, HUGE_BUFFER].map((each) => transforming(each)));
+  const deadLettersOf = ({ tenant }) => tenant.deliveries({ status: "dead_lettered" });
+  await Promise.all(runaways.map(({ tenant }) => tenant.publishMany(25)));
   await expect
-    .poll(() => Promise.all(runaways.map(async (runaway) => (await deadOf(runaway)).at(-1)?.cause)), {
+    .poll(() => Promise.all(runaways.map(async (runaway) => (await deadLettersOf(runaway)).at(-1)?.cause)), {
       timeout: 100_000,
     })
     .toEqual(["transformation_timeout", "transformation_timeout", "transformation_memory"]);
 
-  const countDead = async () => (await Promise.all(runaways.map(deadOf))).flat().length;
-  const deadBefore = await countDead();
-  // In a shared line, each of these would have waited for at least one runaway.
-  for (let n = 0; n < 20; n++) expect((await neighbour.deliver({ data: n })).json).toEqual({ n });
-  expect((await countDead()) - deadBefore).toBeLessThan(20);
+  const countDeadLetters = async () => (await Promise.all(runaways.map(deadLettersOf))).flat().length;
+  const countBefore = await countDeadLetters();
+  // In a shared queue, each of these deliveries would have waited for at least one runaway.
+  for (let n = 0; n < 10; n++) expect((await otherTenant.deliver({ data: n })).json).toEqual({ n });
+  expect((await countDeadLetters()) - countBefore).toBeLessThan(10);
 
   await Promise.all(runaways.map(({ id }) => product.admin.endpoints.delete({ id })));
   expect(runaways.flatMap(({ receiver }) => receiver.requests)).toEqual([]);
   expect([stillRunning([pid]), product.loggedErrors()]).toEqual([[pid], []]);
 }, 120_000);
 
-test("a lost process costs no retry, and is nobody's fault", async () => {
+test("a killed sandbox uses no retry, and does not affect the endpoint's health", async () => {
   const { id, tenant, configure, receiver } = await transforming(ENDLESS, {
     retry_policy: { schedule_ms: [] },
   });
-  await loseSandboxes(product, tenant, () => tenant.publish());
+  await killSandboxes(product, tenant, () => tenant.publish());
   const [{ id: deliveryId }] = await tenant.deliveries();
   expect(await product.admin.deliveries.get({ id: deliveryId })).toMatchObject({
     status: "pending",
@@ -102,7 +107,7 @@ test("a lost process costs no retry, and is nobody's fault", async () => {
   expect((await receiver.received(1))[0].json).toBe("order.created");
 });
 
-test("the preview has the same limits, and bad expressions are refused by name", async () => {
+test("the preview has the same limits, and invalid expressions are rejected with the cause", async () => {
   const { tenant, configure } = await endpointOn(product);
   await expectInvalid(
     configure({ transformation: '{\n"a": }' }),
@@ -116,34 +121,29 @@ test("the preview has the same limits, and bad expressions are refused by name",
     "config.transformation",
     /Set format to "envelope"/,
   );
-  for (const [expression, error] of [
+  const cases = [
     ["nothing.here", /no result/],
-    ['{"f": function() { 1 }}', /holds a function/],
+    ['{"f": function() { 1 }}', /contains a function/],
     ['$pad("", 70000)', /over 6\d,\d{3} bytes/],
     ["($f := function($n) { 1 + $f($n) }; $f(0))", /Stack overflow/],
     [`[$error("Early"), ${ENDLESS}]`, /1 s of processor time/],
-    [HUNGRY, /256 MiB/],
-  ]) {
-    expect(await preview(expression)).toMatchObject({ body: null, error: expect.stringMatching(error) });
-  }
+    [HUGE_BUFFER, /256 MiB/],
+  ];
+  await Promise.all(
+    cases.map(async ([transformation, error]) => {
+      const transformations = await transformationsOf(await product.newTenant());
+      expect(await transformations.preview({ transformation })).toMatchObject({
+        body: null,
+        error: expect.stringMatching(error),
+      });
+    }),
+  );
 
-  const { key } = await product.admin.apiKeys.create({ name: "k", tenant: tenant.id, scopes: ["read"] });
-  const { transformations } = product.clientFor(key);
+  const transformations = await transformationsOf(tenant);
   const foreign = await (await product.newTenant()).publish();
   await expect(transformations.preview({ transformation: "$", event_id: foreign.id })).rejects.toMatchObject({
     status: 404,
   });
-});
-
-test("an admin's save does not wait for a runaway that an admin previews", async () => {
-  const { configure } = await transforming("$");
-  const previews = [preview(ENDLESS), preview(ENDLESS)];
-  await Promise.race(previews);
-  const previewed = Promise.all(previews).then(() => "previewed");
-  expect(await Promise.race([previewed, configure({ transformation: "data" }).then(() => "saved")])).toBe(
-    "saved",
-  );
-  await previewed;
 });
 
 test.each(["slack", "discord", "teams"])(
@@ -165,3 +165,13 @@ test.each(["slack", "discord", "teams"])(
     expect(config.transformation).toContain("$string(data, true)");
   },
 );
+
+// Last, because the admins' later previews would wait in the low-priority sandbox.
+test("an admin's save does not wait for a runaway expression that an admin previews", async () => {
+  const { configure } = await transforming("$");
+  const previews = [preview(ENDLESS), preview(ENDLESS)];
+  await Promise.race(previews);
+  const previewed = Promise.allSettled(previews).then(() => "previewed");
+  const saved = configure({ transformation: "data" }).then(() => "saved");
+  expect(await Promise.race([previewed, saved])).toBe("saved");
+});

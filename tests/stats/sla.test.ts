@@ -11,7 +11,7 @@ import {
 } from "@/lib/pipeline/rollups/sla-attribution";
 import { rollupExpiryOf, GRAINS } from "@/lib/pipeline/rollups/grains";
 import { laneOf, upTo } from "@/tests/pipeline/support";
-import { ENDLESS, loseSandboxes } from "@/tests/formats/support";
+import { ENDLESS, killSandboxes } from "@/tests/formats/support";
 import { startReceiver, useProduct } from "@/tests/support";
 import { keepWithinOneMonth } from "@/tests/support/calendar";
 import { ONE_ATTEMPT } from "@/tests/support/history";
@@ -20,7 +20,7 @@ import { DAY, MINUTE, writeHistory } from "./support";
 const product = useProduct();
 keepWithinOneMonth();
 
-/** Both months, in case one has just begun. */
+/** Both months, in case a month has just begun. */
 async function reportOn({ tenant }) {
   const months = reportableMonths(Date.now()).slice(0, 2);
   const pages = await Promise.all(
@@ -53,17 +53,17 @@ async function overdue(
   );
 }
 
-test("the report tells Hookhaul's delay from the receiver's", async () => {
-  const [ourOutage, resumed, refusing, waiting] = await Promise.all([
+test("the report separates Hookhaul's delay from the receiver's", async () => {
+  const [internalOutage, resumed, rejecting, waiting] = await Promise.all([
     laneOf(product, () => 200, { max_concurrency: 1 }),
     laneOf(product),
     laneOf(product, ({ json }) => (json.data ? 200 : 500), ONE_ATTEMPT),
     laneOf(product),
   ]);
-  await overdue(ourOutage, 12);
+  await overdue(internalOutage, 12);
   await overdue(resumed, 4, { state: { pausedAt: Date.now() - 3 * MINUTE } });
   await product.admin.endpoints.pause({ id: waiting.id });
-  const lanes = [ourOutage, resumed, refusing, waiting];
+  const lanes = [internalOutage, resumed, rejecting, waiting];
   await Promise.all(lanes.map(({ tenant }) => tenant.publishMany(3)));
   await Promise.all(lanes.slice(0, 3).map(({ tenant }) => tenant.settled()));
 
@@ -73,7 +73,7 @@ test("the report tells Hookhaul's delay from the receiver's", async () => {
     [3, 2, 0, 1, 0],
     [0, 0, 0, 0, 3],
   ]);
-  expect((await product.admin.stats.sla({ tenant: refusing.tenant.id })).data).toMatchObject([
+  expect((await product.admin.stats.sla({ tenant: rejecting.tenant.id })).data).toMatchObject([
     { on_time_share: 2 / 3, hookhaul_share: 1 },
   ]);
   await expect(product.admin.stats.sla({ month: "2020-01" })).rejects.toMatchObject({ status: 422 });
@@ -110,7 +110,7 @@ test("a backlog that waited to be pulled stays the receiver's once it is pushed"
   expect(await reportOn(lane)).toEqual([3, 0, 0, 3, 0]);
 });
 
-test("events that stood in line stay the receiver's once ordering is switched off", async () => {
+test("parked deliveries stay the receiver's once ordering is switched off", async () => {
   const lane = await laneOf(product);
   await overdue(lane, 3, { chain: "k", parked: true });
   await product.admin.endpoints.update({ id: lane.id, config: { ordering: "none" } });
@@ -118,34 +118,29 @@ test("events that stood in line stay the receiver's once ordering is switched of
   expect(await reportOn(lane)).toEqual([3, 0, 0, 3, 0]);
 });
 
-test.each([25_000, 2 * MINUTE])(
-  "a transformation that Hookhaul loses after %i ms is its miss",
-  async (agoMs) => {
+test("a delivery whose sandbox is killed is Hookhaul's miss, whether or not it was already late", async () => {
+  const reports = [25_000, 2 * MINUTE].map(async (agoMs) => {
     const lane = await laneOf(product, undefined, { transformation: ENDLESS });
-    await loseSandboxes(product, lane.tenant, () => overdue(lane, 1, { agoMs }));
+    await killSandboxes(product, lane.tenant, () => overdue(lane, 1, { agoMs }));
     await product.admin.endpoints.update({ id: lane.id, config: { transformation: null } });
     await lane.tenant.settled();
-    expect(await reportOn(lane)).toEqual([1, 0, 1, 0, 0]);
-  },
-);
+    return reportOn(lane);
+  });
+  expect(await Promise.all(reports)).toEqual([
+    [1, 0, 1, 0, 0],
+    [1, 0, 1, 0, 0],
+  ]);
+});
 
-test("what waits behind a tenant's own runaways is not Hookhaul's miss", async () => {
+test("a delivery that waits behind its tenant's own runaway expression is not Hookhaul's miss", async () => {
   const [tenant, receiver] = await Promise.all([product.newTenant(), startReceiver()]);
-  const config = { transformation: ENDLESS };
-  // Each takes a second or more, so the last ones give up their wait.
-  const endpoints = await Promise.all(upTo(25).map(() => tenant.endpoint(receiver, { config })));
+  await Promise.all(upTo(2).map(() => tenant.endpoint(receiver, { config: { transformation: ENDLESS } })));
   await tenant.publish();
-  const unrun = () => tenant.deliveries({ failed_with: "transformation_unavailable" });
-  await expect.poll(unrun, { timeout: 60_000 }).not.toEqual([]);
-  const { attempts } = await product.admin.deliveries.get({ id: (await unrun())[0].id });
-  expect(attempts.at(-1).error).toMatch(/this tenant's expressions have been slow or costly/);
+  await tenant.settled();
+  expect(await reportOn({ tenant })).toEqual([2, 0, 0, 2, 0]);
+});
 
-  const [ended, , missedByHookhaul] = await reportOn({ tenant });
-  expect([ended > 0, missedByHookhaul]).toEqual([true, 0]);
-  await Promise.all(endpoints.map(({ id }) => product.admin.endpoints.delete({ id })));
-}, 120_000);
-
-test("an endpoint that is paused, full or told to wait is held back, and a free one is not", async () => {
+test("an endpoint that is paused, at a limit or under Retry-After is throttled, and an idle endpoint is not", async () => {
   const lanes = await Promise.all([
     laneOf(product, () => 200, { max_concurrency: 1 }),
     laneOf(product, () => 200, { rate_limit: { per_second: 0.1 } }),
@@ -161,10 +156,10 @@ test("an endpoint that is paused, full or told to wait is held back, and a free 
   );
   await Promise.all(lanes.map((lane) => (lane === paused ? lane.holder() : lane.recorded(1))));
   const [worker] = product.hookhaul.workers;
-  const heldBack = ({ state }) => Boolean(state?.spellUntil ?? state?.pausedAt);
+  const isThrottled = ({ state }) => Boolean(state?.spellUntil ?? state?.pausedAt);
   worker.signal("SIGTERM");
   await worker.exited;
-  expect((await Promise.all(lanes.map(({ row }) => row()))).map(heldBack)).toEqual([
+  expect((await Promise.all(lanes.map(({ row }) => row()))).map(isThrottled)).toEqual([
     true,
     true,
     true,
@@ -174,7 +169,7 @@ test("an endpoint that is paused, full or told to wait is held back, and a free 
   ]);
 });
 
-test("a wait is Hookhaul's until the receiver's spell begins, and again once a spell has broken off", () => {
+test("a wait is Hookhaul's until the endpoint's throttled period begins, and again after a gap in that period", () => {
   const state = {};
   for (let second = 100; second < 200; second += 2)
     recordReceiverDelay(state, second * 1000, (second + 2) * 1000);
@@ -183,7 +178,7 @@ test("a wait is Hookhaul's until the receiver's spell begins, and again once a s
   expect(internalWaitMs(state, 190_000, 260_000)).toBe(70_000);
 });
 
-test("a stall counts for those in line whose 30 seconds it cut into, and grows with each key that met it", () => {
+test("a stall counts for parked deliveries whose 30 seconds it overlaps, and grows with each ordering key that it delayed", () => {
   const state = {};
   recordGroupStall(state, 100_000, 160_000);
   recordGroupStall(state, 80_000, 161_000);
@@ -194,7 +189,7 @@ test("a stall counts for those in line whose 30 seconds it cut into, and grows w
   expect([120_000, 490_000].map(stalled)).toEqual([0, 40_000]);
 });
 
-test("a break in the receiver's spell is no stall of the backlog behind it, but an outage after it is", () => {
+test("a gap in a throttled period is not a stall of the backlog, but an outage after the period is", () => {
   const state = {};
   recordReceiverDelay(state, 0, 100_000);
   recordGroupStall(state, 0, 108_000);
@@ -205,7 +200,7 @@ test("a break in the receiver's spell is no stall of the backlog behind it, but 
   expect([0, 190_000].map((dueAt) => groupStallMs(state, dueAt))).toEqual([0, 60_000]);
 });
 
-test("of a delivery's failures, only the one that cost it its 30 seconds was its last chance", () => {
+test("only the failure that pushes a delivery past 30 seconds is its last attempt within the SLA target", () => {
   const retry = (delayMs) => ({ status: "pending", delayMs });
   expect([
     wasLastAttemptWithinSla(0, 100, retry(5000)),

@@ -2,7 +2,7 @@ import { invalidField } from "@/lib/contract/errors";
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { TRANSFORMATION_PRESETS } from "@/lib/contract/schemas/transformation";
 
-/** Under another format a preset would not fail, but post an empty message or the wrong content type. */
+/** With another format, a preset would silently post an empty message or the wrong content type. */
 export function checkPreset({ transformation, format }: DeliveryConfig): void {
   if (format === "envelope" || !Object.values(TRANSFORMATION_PRESETS).some((each) => each === transformation))
     return;

@@ -11,7 +11,8 @@ export const previewTransformation = service(
   operations.transformations.preview,
   async ({ transformation, format, event_id, type, data }, { actor }, context) => {
     const { db, settings } = context;
-    if (event_id && (type ?? data)) throw invalidField("event_id", "Give either this, or type and data.");
+    if (event_id && (type ?? data))
+      throw invalidField("event_id", "Send either event_id, or type and data, but not both.");
     const message = event_id
       ? messageOfStoredEvent(await findEventWithPayload(db, actor, event_id))
       : await testMessage(db, type, data);

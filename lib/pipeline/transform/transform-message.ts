@@ -8,7 +8,7 @@ import type { Message } from "@/lib/pipeline/delivery/request/message";
 
 type Transformed = { message: Message; failure?: never } | { failure: Failure; message?: never };
 
-/** Gives the message with its `transformed` body, if the endpoint asks for one. Never rejects. */
+/** Adds the `transformed` body to the message, if the endpoint has a transformation. Never rejects. */
 export async function transformMessage(
   transformer: Transformer,
   tenantId: number,
@@ -23,7 +23,7 @@ export async function transformMessage(
   return failure ? { failure } : { message: { ...message, transformed: body } };
 }
 
-/** How the log shows a transformation that failed. */
+/** The attempt that the delivery log shows for a failed transformation. */
 export function failedTransformAttempt(
   url: string,
   deliveryId: string,

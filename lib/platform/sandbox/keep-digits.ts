@@ -2,7 +2,7 @@ import jsonata, { type Expression } from "jsonata";
 import { NumberTexts } from "./number-texts";
 
 /** The parts of JSONata's syntax tree that are used here. */
-export interface SyntaxNode {
+interface SyntaxNode {
   type?: string;
   value?: unknown;
   position?: number;
@@ -14,7 +14,9 @@ export interface SyntaxNode {
 
 /** No expression can name this variable, so none can rebind it. */
 const TO_TEXT = "to text";
-/** Steps that only hand on a value which another step has found or computed. */
+/** JSONata's types allow only names that are strings. */
+const AFTER_STEP = Symbol.for("jsonata.__evaluate_exit") as unknown as string;
+/** Steps that only pass on a value which another step has found or computed. */
 const PASSING_STEPS = new Set(["name", "path", "block", "condition", "bind", "wildcard", "descendant"]);
 
 const { implementation: builtInString } = (await jsonata("$string").evaluate({})) as {
@@ -28,9 +30,9 @@ export function isFunction(value: unknown): boolean {
 
 /**
  * JSONata knows only doubles. This prepares a compiled expression for one run on `json`, so that the numbers which it passes
- * on can be written with their own digits. `afterStep`, if there is one, must see each step of the run.
+ * on can be written with their own digits.
  */
-export function keepDigits(compiled: Expression, source: string, json: string) {
+export function keepDigits(compiled: Expression, source: string, json: string): NumberTexts {
   const nodes = nodesOf(compiled.ast());
   const literals = new Map(
     nodes.filter(({ type }) => type === "number").map((node) => [node, literalText(node, source)]),
@@ -41,7 +43,7 @@ export function keepDigits(compiled: Expression, source: string, json: string) {
   const clone = (value: unknown) =>
     value && numbers.parse(numbers.stringify(value, (part) => (isFunction(part) ? "" : part))!);
   compiled.registerFunction("clone", clone, "<(oa)-:o>");
-  if (numbers.isEmpty) return { numbers };
+  if (numbers.isEmpty) return numbers;
 
   for (const [node, text] of literals) node.value = numbers.valueOf(text) ?? node.value;
   const toText = (value: unknown, prettify?: boolean) => {
@@ -51,7 +53,8 @@ export function keepDigits(compiled: Expression, source: string, json: string) {
   compiled.registerFunction("string", toText, "<x-b?:s>");
   compiled.registerFunction(TO_TEXT, toText);
   nodes.forEach(convertOperandsToText);
-  return { numbers, afterStep: followNumbers(numbers) };
+  compiled.assign(AFTER_STEP, followNumbers(numbers));
+  return numbers;
 }
 
 function nodesOf(root: object): SyntaxNode[] {
@@ -94,7 +97,7 @@ function convertOperandsToText(node: SyntaxNode): void {
 /** Carries a number's text from the field that a step reads to the object that a later step builds. */
 function followNumbers(numbers: NumberTexts) {
   const lastRead = new Map<SyntaxNode | undefined, unknown>();
-  return (node: SyntaxNode, input: unknown, result: unknown): void => {
+  return (node: SyntaxNode, input: unknown, _scope: unknown, result: unknown): void => {
     if (node.type === "name") lastRead.set(node, numbers.textAt(input, node.value as string));
     else if (node.type === "unary" && node.value === "{" && Array.isArray(node.lhs) && result) {
       const texts = node.lhs.map(([key, value]) => [key.value, lastRead.get(value.steps?.at(-1))]);

@@ -1,5 +1,5 @@
 import { RawJson, stringifyWithRawJson } from "@/lib/contract/raw-json";
-import { assignStandIns, isLongNumber } from "./stand-ins";
+import { assignPlaceholders, isLongNumber } from "./placeholders";
 
 /** Strings are matched too, so that the digits inside them are skipped. */
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
@@ -11,10 +11,10 @@ export class NumberTexts {
   /** The double for each number that JSON.stringify would not write back as it was. */
   private readonly values = new Map<string, number>();
   private readonly longTexts = new Map<number, string>();
-  /** Such as 1.10. A value that the document writes in two ways is not here, and is found only by its place. */
+  /** Such as 1.10. A value that the document writes in two ways is not here, and is found only by its position. */
   private readonly shortTexts = new Map<number, string>();
   /** For an object or an array, a copy that has those numbers as strings. */
-  private readonly places = new WeakMap<object, Members>();
+  private readonly quotedCopies = new WeakMap<object, Members>();
 
   /** `literals` are further numbers that may be compared with the document's. */
   constructor(json: string, literals: string[]) {
@@ -34,7 +34,7 @@ export class NumberTexts {
         seen.add(value);
       }
     }
-    for (const [text, value] of assignStandIns(long, seen)) {
+    for (const [text, value] of assignPlaceholders(long, seen)) {
       this.values.set(text, value);
       this.longTexts.set(value, text);
     }
@@ -59,19 +59,19 @@ export class NumberTexts {
     if (typeof value === "number" && typeof quoted === "string") return this.values.get(quoted);
     if (typeof value !== "object" || value === null) return value;
     const [members, texts] = [value as Members, quoted as Members];
-    this.places.set(value, texts);
+    this.quotedCopies.set(value, texts);
     const keys = Array.isArray(value) ? value.keys() : Object.keys(value);
     for (const key of keys) members[key] = this.link(members[key], texts[key]);
     return value;
   }
 
   textAt(parent: unknown, key: string): unknown {
-    return this.places.get(parent as object)?.[key];
+    return this.quotedCopies.get(parent as object)?.[key];
   }
 
   /** For an object that was built from the document's values. */
   setTexts(object: object, texts: Members): void {
-    this.places.set(object, texts);
+    this.quotedCopies.set(object, texts);
   }
 
   /** A count of 1 must not be written as 1.0 because the document has a price of 1.0. */
@@ -81,13 +81,13 @@ export class NumberTexts {
 
   /** `replacer` sees each value first. */
   stringify(document: unknown, replacer: (value: unknown) => unknown): string | undefined {
-    return stringifyWithRawJson(document, (given, parent, key) => {
-      const value = replacer(given);
+    return stringifyWithRawJson(document, (original, parent, key) => {
+      const value = replacer(original);
       if (typeof value !== "number" || this.isEmpty) return value;
-      const placed = this.textAt(parent, key) as string;
+      const textAtKey = this.textAt(parent, key) as string;
       const text =
-        this.values.get(placed) === value
-          ? placed
+        this.values.get(textAtKey) === value
+          ? textAtKey
           : (this.longTexts.get(value) ?? this.shortTexts.get(value));
       return text === undefined ? value : new RawJson(text);
     });

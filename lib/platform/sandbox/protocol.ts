@@ -2,16 +2,8 @@ import type { TransformationErrorType } from "@/lib/contract/transformation";
 
 export interface Task {
   expression: string;
-  /** JSON. Without it, the expression is only parsed. */
+  /** JSON. Without an input, the expression is only parsed. */
   input?: Buffer;
-}
-
-/** How a task is to be run. */
-export interface Terms {
-  /** The processor time at which its process ends. */
-  limitMs: number;
-  /** The processor time at which it stops by itself if it can, which saves the process. */
-  briefMs?: number;
 }
 
 export interface Failure {
@@ -23,17 +15,15 @@ export interface Failure {
 
 export type Result = { body: Buffer; failure?: never } | { failure: Failure; body?: never };
 
-/** A sandbox's answer to a task. */
+/** A sandbox's response to a task. */
 export interface Report {
   result: Result;
-  /** It failed for want of time, or needs more than a brief go. */
-  isUnfinished: boolean;
   cpuMs: number;
-  /** How much larger the task left its process. */
-  grownMib: number;
-  /** It holds so much memory that the next task could be blamed for it. */
-  isSpent: boolean;
+  /** The task was stopped at a limit, or took so much memory that its process must be replaced. */
+  hitLimit: boolean;
+  /** The process has exited, or holds so much memory that the next task could be blamed for it. */
+  needsRestart: boolean;
 }
 
-/** What a sandbox prints before it ends itself. */
-export const LAST_WORDS = { time: "out of time", memory: "out of memory" };
+/** What a sandbox prints before it exits at a limit. */
+export const EXIT_MESSAGES = { time: "out of time", memory: "out of memory" };

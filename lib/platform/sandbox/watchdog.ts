@@ -2,65 +2,64 @@ import { once } from "node:events";
 import { writeSync } from "node:fs";
 import { Worker } from "node:worker_threads";
 import { TRANSFORMATION_LIMITS } from "@/lib/contract/transformation";
-import { LAST_WORDS } from "./protocol";
+import { EXIT_MESSAGES } from "./protocol";
 
-const LOOK_EVERY_MS = 5;
-const IDLE = 0;
-const CONDEMNED = -1;
+const CHECK_INTERVAL_MS = 5;
 const STDERR = 2;
-/** Places on the board that the two threads share. */
-const [TASK, LIMIT_MS] = [0, 1];
+/** The two threads share one integer: the number of the running task, or one of these states. */
+const IDLE = 0;
+const EXITING = -1;
 
-export const MOST_BYTES = TRANSFORMATION_LIMITS.memoryMib * 1024 * 1024;
+export const MAX_MEMORY_BYTES = TRANSFORMATION_LIMITS.memoryMib * 2 ** 20;
 
-/** Time on a core rather than on the clock, so that a busy machine does not fail a sound expression. */
-export function cpuMs(): number {
+/** CPU time and not elapsed time, so that a busy machine does not fail a valid expression. */
+export function cpuTimeMs(): number {
   const { user, system } = process.cpuUsage();
   return (user + system) / 1000;
 }
 
-/** A thread that ends the process when a task passes a limit. It sees into regular expressions and native memory too. */
+/** Kills the process when a task exceeds a limit. Only a separate thread can stop a regular expression or native code. */
 export class Watchdog {
-  private readonly board = new Int32Array(new SharedArrayBuffer(8));
-  private count = 0;
+  private readonly state = new Int32Array(new SharedArrayBuffer(4));
+  private taskNumber = 0;
 
   /** `entry` must call `watch` with its `workerData`. */
   async start(entry: URL): Promise<void> {
-    const thread = new Worker(entry, { workerData: this.board, execArgv: [] });
-    await once(thread, "message");
+    await once(new Worker(entry, { workerData: this.state, execArgv: [] }), "message");
   }
 
-  begin(limitMs: number): void {
-    this.count = (this.count % 2 ** 30) + 1;
-    this.board[LIMIT_MS] = limitMs;
-    Atomics.store(this.board, TASK, this.count);
-    Atomics.notify(this.board, TASK);
+  beginTask(): void {
+    this.taskNumber = (this.taskNumber % 2 ** 30) + 1;
+    Atomics.store(this.state, 0, this.taskNumber);
+    Atomics.notify(this.state, 0);
   }
 
-  /** False if it is too late, and the process is about to end. */
-  end(): boolean {
-    return Atomics.compareExchange(this.board, TASK, this.count, IDLE) === this.count;
+  /** Returns false if the watchdog is already killing the process. */
+  endTask(): boolean {
+    return Atomics.compareExchange(this.state, 0, this.taskNumber, IDLE) === this.taskNumber;
   }
 }
 
-export function watch(board: Int32Array): never {
+export function watch(state: Int32Array): never {
+  const parentPid = process.ppid;
   for (;;) {
-    Atomics.wait(board, TASK, IDLE);
-    const watched = Atomics.load(board, TASK);
-    const deadline = cpuMs() + board[LIMIT_MS]!;
-    while (watched !== IDLE && Atomics.wait(board, TASK, watched, LOOK_EVERY_MS) === "timed-out") {
-      const overrun = process.memoryUsage.rss() > MOST_BYTES ? "memory" : cpuMs() > deadline && "time";
-      if (overrun && Atomics.compareExchange(board, TASK, watched, CONDEMNED) === watched) {
-        die(LAST_WORDS[overrun]);
-      }
+    Atomics.wait(state, 0, IDLE);
+    const task = Atomics.load(state, 0);
+    const deadline = cpuTimeMs() + TRANSFORMATION_LIMITS.cpuMs;
+    while (task !== IDLE && Atomics.wait(state, 0, task, CHECK_INTERVAL_MS) === "timed-out") {
+      // A busy main thread cannot see the "disconnect" event.
+      if (process.ppid !== parentPid) exit("");
+      const limit =
+        process.memoryUsage.rss() > MAX_MEMORY_BYTES ? "memory" : cpuTimeMs() > deadline && "time";
+      if (limit && Atomics.compareExchange(state, 0, task, EXITING) === task) exit(EXIT_MESSAGES[limit]);
     }
   }
 }
 
-/** In the watchdog, a plain exit would only end the thread. */
-export function die(lastWords: string): void {
+/** In the watchdog, `process.exit` would end only the thread. */
+export function exit(message: string): void {
   try {
-    writeSync(STDERR, lastWords);
+    writeSync(STDERR, message);
   } finally {
     process.kill(process.pid, "SIGKILL");
   }

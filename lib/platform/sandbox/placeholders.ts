@@ -1,6 +1,6 @@
 import { compareNumber } from "lossless-json";
 
-/** Whether a double cannot tell this number from its neighbours. */
+/** Whether a double cannot tell this number from its neighbors. */
 export function isLongNumber(text: string): boolean {
   if (text.length <= 15 && !/e/i.test(text)) return false;
   const value = Number(text);
@@ -19,13 +19,13 @@ function adjacentDouble(value: number, direction: number): number {
 }
 
 /**
- * Gives each long number a double that no other number has, so that its digits can be found again by value. That is the
- * nearest free double: consecutive ids, which round to the same one, stay distinct and in order.
+ * Assigns each long number a double that no other number has, so that its digits can be found again by value. That is the
+ * nearest free double: consecutive ids, which round to the same double, stay distinct and in order.
  */
-export function assignStandIns(longNumbers: string[], otherValues: Set<number>): Map<string, number> {
+export function assignPlaceholders(longNumbers: string[], otherValues: Set<number>): Map<string, number> {
   // A small integer could also be a count or an index.
   const isTaken = (value: number) => otherValues.has(value) || value === (value | 0);
-  const standIns = new Map<string, number>();
+  const placeholders = new Map<string, number>();
   let previous = { text: "", value: -Infinity };
   for (const text of longNumbers.toSorted((a, b) => Number(a) - Number(b) || compareNumber(a, b))) {
     let value = Number(text);
@@ -35,8 +35,8 @@ export function assignStandIns(longNumbers: string[], otherValues: Set<number>):
       if (value <= previous.value) value = adjacentDouble(previous.value, 1);
       while (isTaken(value)) value = adjacentDouble(value, 1);
     }
-    standIns.set(text, value);
+    placeholders.set(text, value);
     previous = { text, value };
   }
-  return standIns;
+  return placeholders;
 }
