@@ -9,13 +9,12 @@ export interface Latency {
   p99Ms: number;
 }
 
-export function latencyOf(sent: Sent[], { ids, times }: Arrivals): Latency & { longestMs: number } {
+export function latencyOf(sent: Sent[], { ids, times }: Arrivals): Latency {
   const publishedAt = new Map(sent.map(({ id, at }) => [id, at]));
   const latencies = ids.flatMap((id, n) => (publishedAt.has(id) ? times[n]! - publishedAt.get(id)! : []));
   return {
     p50Ms: percentile(latencies, 50),
     p99Ms: percentile(latencies, 99),
-    longestMs: percentile(latencies, 100),
   };
 }
 

@@ -1,5 +1,6 @@
+import { createClient, type Client } from "@/sdk";
 import { clock } from "./clock";
-import { customersOf, type TenantGroup, type Tenant } from "./customers";
+import { customersOf, type Endpoint, type TenantGroup, type Tenant } from "./customers";
 import { deploy, type DeploymentSpec, type Deployment } from "./deployment";
 import { latencyOf, type Latency } from "./latency";
 import { Load } from "./load/load";
@@ -10,11 +11,23 @@ import { watchUsage, type Usage } from "./usage";
 
 export type LoadPattern = (load: Load, seconds: number) => Promise<unknown>;
 
+export interface SetUpContext {
+  api: Client;
+  endpoints: Endpoint[];
+  /** The receiver's origin. */
+  origin: string;
+  signal: AbortSignal;
+}
+
 /** One contender under one load. */
 export interface Phase extends Pick<DeploymentSpec, "contender" | "https" | "seed"> {
   groups: TenantGroup[];
   /** Builds the requests, before any clock runs. */
-  prepare(tenants: Tenant[]): { play: LoadPattern; warmUp?: LoadPattern };
+  prepare(tenants: Tenant[]): {
+    play: LoadPattern;
+    warmUp?: LoadPattern;
+    setUp?: (context: SetUpContext) => Promise<void>;
+  };
   /** Whose latency counts. Everybody's by default. */
   timed?: TenantGroup;
 }
@@ -44,13 +57,17 @@ const LATEST_ARRIVALS = 200;
 export async function runPhase(phase: Phase, { seconds, say, profiler, ...options }: PhaseOptions) {
   const { keep, signal, stop } = createCleanupScope(options.signal);
   const customers = customersOf(phase.groups);
-  const { play, warmUp = play } = phase.prepare(customers.tenants);
+  const { play, warmUp = play, setUp } = phase.prepare(customers.tenants);
   let deployment: Deployment | undefined;
   try {
     signal.throwIfAborted();
     say(phase.seed ? "starting and seeding" : "starting");
     deployment = await deploy({ ...phase, customers, profiler }, keep, signal);
-    const { receiver, store, pids } = deployment;
+    const { receiver, store, pids, origin } = deployment;
+    if (setUp) {
+      const api = createClient({ url: store!.hookhaul.url, key: store!.hookhaul.adminKey, retries: 0 });
+      await setUp({ api, endpoints: customers.endpoints, origin, signal });
+    }
 
     say("warming up");
     const warm = await drive(deployment, warmUp, seconds * WARM_UP_SHARE, signal);

@@ -1,6 +1,7 @@
 import { DEFAULT_DELIVERY_CONFIG } from "@/lib/contract/schemas/endpoint-config";
 import { LIMITS } from "@/lib/contract/limits";
 import type { TenantGroup } from "./customers";
+import { otherTenantsBeside, runawayExpression, slowSchema } from "./isolation";
 import { githubPayloads, orders } from "./load/payloads";
 import { publishesOf, type Traffic } from "./load/traffic";
 import type { Phase } from "./phase";
@@ -170,6 +171,20 @@ export const WORKLOADS = {
         valueOf: (full, tenth) => full.usage.redis!.peakMb / tenth.usage.redis!.peakMb,
       },
     ],
+  }),
+  isolation: () => ({
+    title: "Other tenants' validated and transformed events at 200 a second, beside one noisy tenant",
+    phases: {
+      baseline: otherTenantsBeside(),
+      "runaway-expression": otherTenantsBeside(runawayExpression),
+      "slow-schema": otherTenantsBeside(slowSchema),
+    },
+    targets: ["runaway-expression", "slow-schema"].map((phase) => ({
+      label: `other tenants' p99 ms, ${phase}`,
+      bound: { atMost: 250 },
+      phases: [phase],
+      valueOf: ({ p99Ms }) => p99Ms,
+    })),
   }),
   slow: (scaled) => slowReceivers(scaled(200)),
   https: () => ({

@@ -28,13 +28,12 @@ export interface Traffic {
   /** 1 is a single publish. */
   batchSize: number;
   orderingKeys?: number;
-  type?: string;
 }
 
 /** Gives publishes without end, in which tenants, payloads and ordering keys take turns. */
 export function publishesOf(
   tenants: Tenant[],
-  { payloads, batchSize, orderingKeys, type = EVENT_TYPE }: Traffic,
+  { payloads, batchSize, orderingKeys }: Traffic,
 ): () => Publish {
   const count = Math.ceil(Math.max(tenants.length, payloads.length, orderingKeys ?? 0) / batchSize);
   const eventAt = (n: number): PlannedEvent => ({
@@ -43,18 +42,15 @@ export function publishesOf(
     orderingKey: orderingKeys ? `order-${n % orderingKeys}` : undefined,
   });
   const cycle = Array.from({ length: count }, (_, batch) =>
-    publishOf(
-      Array.from({ length: batchSize }, (_, n) => eventAt(batch * batchSize + n)),
-      type,
-    ),
+    publishOf(Array.from({ length: batchSize }, (_, n) => eventAt(batch * batchSize + n))),
   );
   let turn = 0;
   return () => cycle[turn++ % count]!;
 }
 
-function publishOf(events: PlannedEvent[], type: string): Publish {
+function publishOf(events: PlannedEvent[]): Publish {
   const texts = events.map(({ tenant, data, orderingKey }) => {
-    const fields = JSON.stringify({ tenant: tenant.name, type, ordering_key: orderingKey });
+    const fields = JSON.stringify({ tenant: tenant.name, type: EVENT_TYPE, ordering_key: orderingKey });
     return `${fields.slice(0, -1)},"data":${data.toString()}}`;
   });
   const [path, text] =
