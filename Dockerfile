@@ -5,12 +5,15 @@ WORKDIR /source
 COPY package.json package-lock.json .npmrc ./
 RUN npm ci --include=dev --ignore-scripts
 COPY . .
-# The image holds what the npm package holds, with the dependencies that the lock file names.
-RUN npm run build \
-  && npm pack --ignore-scripts \
+RUN npm run build
+# The image contains the npm package, with the locked versions of the dependencies that are not bundled.
+# The complete package.json is put back afterwards, so that scanners see the bundled dependencies too.
+RUN npm pack --ignore-scripts \
   && tar --extract --file hookhaul-*.tgz \
   && cp package-lock.json .npmrc package/ \
-  && npm ci --prefix package --omit=dev --ignore-scripts
+  && node --import tsx scripts/trim-dependencies.ts package/package.json \
+  && npm ci --prefix package --omit=dev --ignore-scripts \
+  && cp package.json package/
 
 FROM ${NODE_IMAGE}
 ENV NODE_ENV=production HOST=0.0.0.0 PORT=3000 HOOKHAUL_WORKER_PORT=3001

@@ -1,4 +1,4 @@
-// Runs before anything is installed and on any Node.js with modules, so it keeps to old syntax.
+// Runs before anything is installed and on any Node.js with modules, so it uses only old syntax.
 import { readFileSync } from "fs";
 
 const { engines } = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8"));

@@ -26,7 +26,7 @@ const program = new HookhaulCommand("hookhaul")
     "after",
     examples("start --demo", `publish payment.completed '{"amount": 4999}' --tenant acme`, "listen --help"),
   )
-  .addOption(new Option("--parent <pid>", "stop when this process has gone").argParser(Number).hideHelp())
+  .addOption(new Option("--parent <pid>", "stop when this process exits").argParser(Number).hideHelp())
   .helpCommand(false)
   .exitOverride()
   .showHelpAfterError("Add --help for the options and examples.")
@@ -36,7 +36,7 @@ const program = new HookhaulCommand("hookhaul")
     if (!command.opts().demo) (await import("./common/env-file")).loadEnvFile();
   });
 
-// A file in commands/ only describes its commands. Its actions import their code, so that none pays for another's.
+// Files in commands/ only declare commands. Actions import their code lazily, to keep startup fast.
 program.commandsGroup("Running:");
 addRunCommands(program);
 

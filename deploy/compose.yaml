@@ -8,9 +8,9 @@ x-hookhaul: &hookhaul
     - path: .env
       required: false
   environment:
-    DATABASE_URL: postgres://hookhaul:${POSTGRES_PASSWORD:?put one in deploy/.env, from openssl rand -hex 16}@postgres:5432/hookhaul
-    REDIS_URL: redis://:${REDIS_PASSWORD:?put one in deploy/.env, from openssl rand -hex 16}@redis:6379
-    HOOKHAUL_SECRET: ${HOOKHAUL_SECRET:?put one in deploy/.env, from openssl rand -hex 32}
+    DATABASE_URL: postgres://hookhaul:${POSTGRES_PASSWORD:?set it in deploy/.env, for example from openssl rand -hex 16}@postgres:5432/hookhaul
+    REDIS_URL: redis://:${REDIS_PASSWORD:?set it in deploy/.env, for example from openssl rand -hex 16}@redis:6379
+    HOOKHAUL_SECRET: ${HOOKHAUL_SECRET:?set it in deploy/.env, for example from openssl rand -hex 32}
     HOOKHAUL_PUBLIC_URL: ${HOOKHAUL_PUBLIC_URL:-http://127.0.0.1:${PORT:-3000}}
     HOST: 0.0.0.0
     PORT: 3000

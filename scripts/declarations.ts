@@ -3,7 +3,7 @@ import { dirname, join, relative } from "node:path";
 
 const OWN_IMPORT = /(from |import\()"(@\/|\.\.?\/)([^"]*)"/g;
 
-/** tsc leaves imports as they are written, and a user's compiler knows no `@/` and may want an extension. */
+/** tsc does not rewrite imports, and a user's compiler cannot resolve `@/` and may require file extensions. */
 export function linkDeclarations(root: string): void {
   const names = readdirSync(root, { recursive: true, encoding: "utf8" });
   for (const file of names.filter((name) => name.endsWith(".d.ts")).map((name) => join(root, name))) {

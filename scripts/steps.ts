@@ -14,7 +14,7 @@ interface Step {
   run(): unknown;
 }
 
-const EVERY_STEP_READS = ["package.json", "package-lock.json", "tsconfig.json", "scripts/steps.ts"];
+const SHARED_INPUTS = ["package.json", "package-lock.json", "tsconfig.json", "scripts/steps.ts"];
 
 const prismaClient: Step = {
   label: "the Prisma client",
@@ -63,7 +63,7 @@ const types: Step = {
   },
 };
 
-/** Only a package needs them. */
+/** Only the npm package needs the type declarations. */
 export const buildTypes = () => runIfStale(types);
 
 /** Builds everything but the pages, where its inputs have changed. */
@@ -80,7 +80,7 @@ export async function buildPages(): Promise<void> {
 
 async function runIfStale({ label, inputs, output, run }: Step): Promise<void> {
   const stamp = join(PACKAGE_ROOT, output, ".inputs-hash");
-  const hash = hashFiles([...EVERY_STEP_READS, ...inputs]);
+  const hash = hashFiles([...SHARED_INPUTS, ...inputs]);
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === hash) return;
   console.error(`Building ${label}`);
   rmSync(stamp, { force: true });

@@ -15,7 +15,7 @@ import { dataFolderPath } from "@/cli/launcher/data-folder";
 import { printFromDatabase, withDatabase } from "./database";
 import { dataMajorVersion } from "@/cli/launcher/servers/postgres";
 
-const RESTORED_FOR_MS = 7 * DAY_MS;
+const RESTORED_RETENTION_MS = 7 * DAY_MS;
 
 export interface ArchiveRange {
   since: number;
@@ -54,7 +54,7 @@ async function storedErasures(): Promise<Erasures> {
 
 export function restoreArchived(range: ArchiveRange): Promise<void> {
   return printFromDatabase(async ({ db }) => {
-    const until = new Date(Date.now() + RESTORED_FOR_MS);
+    const until = new Date(Date.now() + RESTORED_RETENTION_MS);
     let [found, restored] = [0, 0];
     await forEachPage(range, async (lines, erasures) => {
       found += lines.length;
@@ -63,7 +63,7 @@ export function restoreArchived(range: ArchiveRange): Promise<void> {
     });
     if (found === 0)
       throw new StartupError("The archive has no such events: check the range, --tenant and --type.");
-    const others = restored < found ? " The others are there already, or their tenant was deleted." : "";
+    const others = restored < found ? " The other events already exist, or their tenant was deleted." : "";
     return `Restored ${restored} of ${found} events, which can be replayed until ${until.toISOString()}.${others}`;
   });
 }
@@ -73,7 +73,7 @@ export function turnArchiveOff(): Promise<void> {
     const [running] = await unregisterStoppedArchivers(db);
     if (running)
       throw new StartupError(
-        `The process ${running.name} still has HOOKHAUL_ARCHIVE. Restart it without that, and run this again.`,
+        `The process ${running.name} still has HOOKHAUL_ARCHIVE. Restart the process without that setting, and run this command again.`,
       );
     return "Workers without HOOKHAUL_ARCHIVE now remove old history, and keep no copy.";
   });
@@ -81,7 +81,7 @@ export function turnArchiveOff(): Promise<void> {
 
 async function forEachPage(
   range: ArchiveRange,
-  take: (lines: ArchivedEvent[], erasures: Erasures) => Promise<void>,
+  onPage: (lines: ArchivedEvent[], erasures: Erasures) => Promise<void>,
 ): Promise<void> {
   const { since, until = Date.now(), tenant, type = "*" } = range;
   const settings = archiveSettings(parseEnvironment(process.env));
@@ -93,10 +93,10 @@ async function forEachPage(
   try {
     const erasures = await Erasures.inArchive(archive);
     for await (const lines of archive.read<ArchivedEvent>("events", since, until)) {
-      const wanted = lines.filter(
+      const matching = lines.filter(
         (line) => (!tenant || line.tenant === tenant) && matchesType(type, line.type),
       );
-      if (wanted.length > 0) await take(wanted, erasures);
+      if (matching.length > 0) await onPage(matching, erasures);
     }
   } catch (error) {
     throw error instanceof ArchiveError ? new StartupError(error.message) : error;

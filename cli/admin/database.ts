@@ -17,7 +17,7 @@ export async function withRuntime<Result>(settings: Settings, work: (runtime: Ru
 /** Works whether or not Hookhaul is running. */
 export async function withDatabase<Result>(
   work: (runtime: Runtime) => Promise<Result>,
-  purpose: "visit" | "prepare" = "visit",
+  purpose: "attach" | "create" = "attach",
 ): Promise<Result> {
   const stores = await openStores(purpose);
   try {
@@ -32,7 +32,7 @@ export async function printFromDatabase(work: (runtime: Runtime) => Promise<stri
   console.log(await withDatabase(work));
 }
 
-/** For calling services as an admin would. */
+/** Calls use cases with an admin's permissions. */
 export function withServices<Result>(work: (caller: Caller, context: Context) => Promise<Result>) {
   return withDatabase((runtime) =>
     work(

@@ -5,6 +5,6 @@ export async function migrateDatabase(options: OutputOptions): Promise<void> {
   // Opening a runtime migrates, and checks the master key.
   await withDatabase(
     async () => print(options, { migrated: true }, "The database is up to date."),
-    "prepare",
+    "create",
   );
 }

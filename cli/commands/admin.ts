@@ -12,7 +12,7 @@ export function addAdminCommands(program: Command): void {
     .action(lazyActions(() => import("@/cli/admin/migrate"))("migrateDatabase"));
 
   const run = lazyActions(() => import("@/cli/admin/users"));
-  const add = addCommandGroup(program, "admin", "get in: a new user, a password reset or an admin key");
+  const add = addCommandGroup(program, "admin", "create a user, a password reset link or an admin key");
   add(
     "create <email>",
     "add a user, and print the link that sets their password",

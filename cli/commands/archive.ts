@@ -5,7 +5,7 @@ import type { ArchiveRange } from "@/cli/admin/archive";
 export function addArchiveCommands(program: Command): void {
   const archive = program
     .command("archive")
-    .description("read old history back from HOOKHAUL_ARCHIVE, or turn that off");
+    .description("read or restore history from HOOKHAUL_ARCHIVE, or turn archiving off");
   const onRange = (name: string) =>
     archive
       .command(name)
@@ -14,7 +14,7 @@ export function addArchiveCommands(program: Command): void {
         "a day in UTC or a time, such as 2026-03-01 or 2026-03-01T12:00:00Z",
         parseTime,
       )
-      .option("--until <time>", "the end, which is left out; now unless given", parseTime)
+      .option("--until <time>", "the end of the range, exclusive (default: now)", parseTime)
       .option("--tenant <id>", "only this tenant's events")
       .option("--type <pattern>", "only these event types, such as order.*");
   onRange("read")
@@ -27,7 +27,7 @@ export function addArchiveCommands(program: Command): void {
     .action(async (range: ArchiveRange) => (await import("@/cli/admin/archive")).restoreArchived(range));
   archive
     .command("off")
-    .description("let old history go unarchived, once no process has HOOKHAUL_ARCHIVE any more")
+    .description("delete expired history without archiving it; first unset HOOKHAUL_ARCHIVE everywhere")
     .action(async () => (await import("@/cli/admin/archive")).turnArchiveOff());
 }
 

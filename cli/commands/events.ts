@@ -13,8 +13,8 @@ import {
 } from "@/cli/common/options";
 import type { BulkOptions } from "@/cli/remote/replay";
 
-const ENDPOINT = ["--endpoint <id>", "only this endpoint's"] as const;
-const TYPE = ["--type <type>", "only this event type"] as const;
+const ENDPOINT = ["--endpoint <id>", "filter by endpoint"] as const;
+const TYPE = ["--type <type>", "filter by event type"] as const;
 const SINCE = [
   "--since <time>",
   "from this RFC 3339 time, or an age such as 30m, 2h or 7d",
@@ -26,17 +26,17 @@ export function addPublishCommand(program: Command): void {
     .command("publish")
     .description("publish an event, or a file of them")
     .argument("[type]", "the event's type")
-    .argument("[data]", "its JSON, which is sent byte for byte; - reads standard input")
+    .argument("[data]", "the JSON payload, which is sent byte for byte; - reads standard input")
     .option(...TENANT)
-    .option("--idempotency-key <key>", "makes it safe to run this again")
-    .option("--ordering-key <key>", "events that share one arrive in order")
+    .option("--idempotency-key <key>", "a key that makes the command safe to retry")
+    .option("--ordering-key <key>", "events with the same key arrive in order")
     .addOption(
       new Option(
         "--file <path>",
         "JSON Lines, each line an event as the API takes it; - reads standard input",
       ).conflicts(["idempotencyKey", "orderingKey"]),
     )
-    .option("--from-line <number>", "skip the file's lines before this one", wholeNumber)
+    .option("--from-line <number>", "skip the lines before this line number", wholeNumber)
     .option(...JSON_OPTION)
     .addHelpText(
       "after",
@@ -61,13 +61,13 @@ export function addDeliveriesCommand(program: Command): void {
   program
     .command("deliveries")
     .description("list the newest deliveries, or follow them")
-    .option("-f, --follow", "go on to print each new delivery, and each change to one")
+    .option("-f, --follow", "keep printing new and updated deliveries")
     .option(...ONE_TENANT)
     .option(...ENDPOINT)
-    .option("--event <id>", "only this event's")
+    .option("--event <id>", "filter by event")
     .option(...TYPE)
     .addOption(
-      new Option("--status <status>", "only those that have it").choices([
+      new Option("--status <status>", "filter by status").choices([
         "pending",
         "delivered",
         "dead_lettered",
@@ -91,11 +91,11 @@ export function addReplayCommand(program: Command): void {
     .argument("[delivery]", "a delivery's id")
     .option(...TENANT)
     .option(...SINCE)
-    .option("--until <time>", "and before this time or age", timeOrAge)
+    .option("--until <time>", "before this time or age", timeOrAge)
     .option(...ENDPOINT)
     .option(...TYPE)
     .option("--include <list>", "any of dead_lettered (the default), delivered and backfill", commaSeparated)
-    .option("--dry-run", "only count them")
+    .option("--dry-run", "count the deliveries without replaying them")
     .option(...JSON_OPTION)
     .addHelpText("after", examples("replay dlv_...", "replay --tenant acme --since 2h --dry-run"))
     .action(async (id: string | undefined, options: BulkOptions, command: Command) => {
@@ -115,14 +115,14 @@ function httpUrl(text: string): string {
 export function addListenCommand(program: Command): void {
   program
     .command("listen")
-    .summary("bring a tenant's live webhooks to this machine")
+    .summary("forward a tenant's live webhooks to this machine")
     .description(
-      "Bring a tenant's live webhooks to this machine, with no tunnel. It adds a pull endpoint, and removes it on exit.",
+      "Forward a tenant's live webhooks to this machine without a tunnel. The command adds a pull endpoint, and removes it on exit.",
     )
-    .option("--forward-to <url>", "post each one here; without it, they are printed", httpUrl)
+    .option("--forward-to <url>", "POST each webhook to this URL instead of printing it", httpUrl)
     .option(...TENANT)
     .option(...TYPES, ["*"])
-    .option("--secret <secret>", "sign with this, so that the receiver can keep one secret")
+    .option("--secret <secret>", "the signing secret, to keep it the same between runs")
     .option(...CONFIG)
     .option(...JSON_OPTION)
     .addHelpText(

@@ -7,18 +7,18 @@ export function addImportExportCommands(program: Command): void {
     .summary("add tenants and endpoints, with their secrets, from a file")
     .description(
       [
-        "Add the tenants and endpoints of a file, with the secrets that they have now. It checks every line first,",
-        "and leaves what exists as it is, so it is safe to run again.",
+        "Add the tenants and endpoints of a file, with their current secrets. The import validates every line first,",
+        "and only adds what is missing, so it is safe to run again.",
         "\n\nColumns: tenant, url, event_types, secret, and optionally tenant_name, notification_emails, description,",
         "paused, format, legacy_signature, config, filters, pins, verify_url, kind, svix and tenant_settings.",
       ].join(" "),
     )
     .argument("<file>", "CSV or JSON Lines; - reads standard input")
     .option("--dry-run", "check the file and count, but change nothing")
-    .option("--ignore <list>", "columns to pass over, separated by commas", (text: string) => text.split(","))
+    .option("--ignore <list>", "columns to skip, separated by commas", (text: string) => text.split(","))
     .option("--paused", "create the endpoints paused")
     .addOption(
-      new Option("--resume", "resume the file's endpoints, except those that it marks as paused").conflicts(
+      new Option("--resume", "resume the file's endpoints, except those marked as paused").conflicts(
         "paused",
       ),
     )
@@ -37,7 +37,7 @@ export function addImportExportCommands(program: Command): void {
   program
     .command("export")
     .description("write tenants and endpoints, with their secrets, as import reads them")
-    .argument("[file]", "a new file, which only you can read; standard output unless given")
+    .argument("[file]", "a new file, readable only by you (default: standard output)")
     .addOption(
       new Option("--format <format>", "jsonl, unless the file's name ends in .csv").choices(["csv", "jsonl"]),
     )

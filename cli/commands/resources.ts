@@ -18,7 +18,7 @@ export function addKeyCommands(program: Command): void {
     .action(run("list"));
   add(
     "create <name>",
-    "print a new key, this once",
+    "create a key and print it, only once",
     "create billing --admin --scopes publish",
     "create ci --tenant acme --scopes read,manage",
     "create receiver --scopes pull --endpoint ep_...",
@@ -28,9 +28,9 @@ export function addKeyCommands(program: Command): void {
       "any of read, manage, publish and metrics, or pull alone",
       commaSeparated,
     )
-    .option("--tenant <id>", "the tenant that it is confined to")
+    .option("--tenant <id>", "restrict the key to this tenant")
     .option("--endpoint <id>", "the endpoint that a pull key is for")
-    .addOption(new Option("--admin", "let it reach every tenant").conflicts(["tenant", "endpoint"]))
+    .addOption(new Option("--admin", "give the key access to every tenant").conflicts(["tenant", "endpoint"]))
     .action(run("create"));
   add("revoke <id>", "revoke a key", "revoke key_...").action(run("revoke"));
 }
@@ -48,11 +48,15 @@ export function addTenantCommands(program: Command): void {
   )
     .option("--set <json>", "other fields of the tenant", jsonObject)
     .action(run("put"));
-  add("portal-link <id>", "print a link to its portal, which lasts an hour", "portal-link acme --role viewer")
-    .addOption(new Option("--role <role>", "member unless given").choices(["member", "viewer"]))
+  add(
+    "portal-link <id>",
+    "print a link to the tenant's portal, valid for an hour",
+    "portal-link acme --role viewer",
+  )
+    .addOption(new Option("--role <role>", "the link's role (default: member)").choices(["member", "viewer"]))
     .action(run("portalLink"));
   add("delete <id>", "delete a tenant with its endpoints and history", "delete acme --yes")
-    .requiredOption("--yes", "confirm, since it cannot be undone")
+    .requiredOption("--yes", "confirm the deletion, which cannot be undone")
     .action(run("remove"));
 }
 
@@ -71,25 +75,33 @@ export function addEndpointCommands(program: Command): void {
   )
     .option(...TENANT)
     .requiredOption(...TYPES)
-    .option("--description <text>", "a note on what it is for")
+    .option("--description <text>", "a description of the endpoint")
     .option("--secret <secret>", "a signing secret that the receiver has already")
-    .option("--paused", "hold its deliveries until it is resumed")
+    .option("--paused", "create the endpoint paused")
     .option(...CONFIG)
     .action(run("create"));
   add("update <id>", "edit an endpoint", `update ep_... --config '{"max_concurrency": 2}'`)
-    .option("--url <url>", "where its webhooks go")
+    .option("--url <url>", "the endpoint's URL")
     .option(...TYPES)
-    .option("--description <text>", "a note on what it is for")
+    .option("--description <text>", "a description of the endpoint")
     .option(...CONFIG)
     .action(run("update"));
-  add("pause <id...>", "hold their deliveries", "pause ep_... ep_...").action(run("pause"));
-  add("resume <id...>", "send again, also if disabled", "resume ep_...").action(run("resume"));
-  add("test <id>", "send a test event, and fail if the receiver does", "test ep_... --type payment.completed")
-    .option("--type <type>", "webhook.test unless given")
+  add("pause <id...>", "pause endpoints, whose deliveries stay pending", "pause ep_... ep_...").action(
+    run("pause"),
+  );
+  add("resume <id...>", "resume paused or disabled endpoints", "resume ep_...").action(run("resume"));
+  add(
+    "test <id>",
+    "send a test event, and exit with 1 if the attempt fails",
+    "test ep_... --type payment.completed",
+  )
+    .option("--type <type>", "the event type (default: webhook.test)")
     .action(run("test"));
   add("secret <id>", "print the signing secret", "secret ep_...").action(run("secret"));
   add("rotate-secret <id>", "print a new signing secret", "rotate-secret ep_...")
     .option("--revoke-old", "stop signing with older secrets now, not in 7 days")
     .action(run("rotateSecret"));
-  add("delete <id>", "delete an endpoint and cancel what is pending", "delete ep_...").action(run("remove"));
+  add("delete <id>", "delete an endpoint and cancel its pending deliveries", "delete ep_...").action(
+    run("remove"),
+  );
 }

@@ -3,9 +3,10 @@ import type { Command } from "commander";
 import { bundleOf, type ProcessRole } from "@/cli/launcher/processes";
 import { examples } from "@/cli/common/options";
 
-const ON_YOUR_SERVERS = "\nIt needs DATABASE_URL, REDIS_URL and HOOKHAUL_SECRET. Any number can run at once.";
+const REQUIRED_SETTINGS =
+  "\nThis command needs DATABASE_URL, REDIS_URL and HOOKHAUL_SECRET. You can run any number of instances.";
 
-const runHere = (role: ProcessRole) => async () => {
+const runInProcess = (role: ProcessRole) => async () => {
   await import(pathToFileURL(bundleOf(role)).href);
 };
 
@@ -16,7 +17,7 @@ export function addRunCommands(program: Command): void {
     .description(
       "Run the web process and a worker, with a private Postgres and Redis unless their URLs are set.",
     )
-    .option("--demo", "run on throwaway sample data with live traffic, ignoring every setting but PORT")
+    .option("--demo", "run on temporary sample data with live traffic, ignoring every setting but PORT")
     .addHelpText("after", examples("start", "start --demo"))
     .action(async ({ demo }: { demo?: true }) => {
       if (demo) await (await import("@/cli/demo/demo")).startDemo();
@@ -25,11 +26,11 @@ export function addRunCommands(program: Command): void {
   program
     .command("web")
     .description("run the API and the pages")
-    .addHelpText("after", ON_YOUR_SERVERS)
-    .action(runHere("web"));
+    .addHelpText("after", REQUIRED_SETTINGS)
+    .action(runInProcess("web"));
   program
     .command("worker")
     .description("run a worker, which sends the webhooks")
-    .addHelpText("after", ON_YOUR_SERVERS)
-    .action(runHere("worker"));
+    .addHelpText("after", REQUIRED_SETTINGS)
+    .action(runInProcess("worker"));
 }

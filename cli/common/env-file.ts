@@ -3,10 +3,10 @@ import { parse, populate } from "dotenv";
 import { SETTING_NAMES } from "@/lib/platform/config/settings";
 import { StartupError } from "@/lib/platform/process/startup-error";
 
-/** A value with no quotes around it and a `#` inside, where dotenv would cut a password short. */
-const CUT_AT_HASH = /^[^#=]+=(\s*[^\s"'`#][^#]*(?<=\S))?#/;
+/** dotenv truncates an unquoted value, such as a password, at `#`. */
+const UNQUOTED_HASH = /^[^#=]+=(\s*[^\s"'`#][^#]*(?<=\S))?#/;
 
-/** Adds the settings of ./.env to the environment, whose own values win. */
+/** Variables that are already set take precedence. */
 export function loadEnvFile(): void {
   if (existsSync(".env")) populate(process.env, readEnvFile(".env"));
 }
@@ -17,8 +17,8 @@ export function readEnvFile(path: string): Record<string, string> {
   const continued = Object.values(settings).flatMap((value) => value.split("\n").slice(1));
   text.split(/\r\n?|\n/).forEach((line, index) => {
     if (continued.includes(line) || continued.includes(line.replace(/["'`]\s*(#.*)?$/, ""))) return;
-    const fault = faultIn(line);
-    if (fault) throw new StartupError(`Line ${index + 1} of .env ${fault}.`);
+    const error = findLineError(line);
+    if (error) throw new StartupError(`Line ${index + 1} of .env ${error}.`);
   });
   return settings;
 }
@@ -33,14 +33,16 @@ function readText(path: string): string {
   }
 }
 
-/** What dotenv would pass over in silence. The line itself is never shown, since it may hold a secret. */
-function faultIn(line: string): string | undefined {
+/** Finds mistakes that dotenv ignores. The line is never shown, since it may contain a secret. */
+function findLineError(line: string): string | undefined {
   if (/^\s*(#|$)/.test(line)) return undefined;
   const [name] = Object.keys(parse(line));
   if (!name) return "is not a setting: write NAME=value, in a file saved as UTF-8";
-  if (CUT_AT_HASH.test(line))
+  if (UNQUOTED_HASH.test(line))
     return `has a # inside ${name}: quote the value, or put a space before a comment`;
   if (SETTING_NAMES.includes(name)) return undefined;
   if (SETTING_NAMES.includes(name.toUpperCase())) return `sets ${name}: write ${name.toUpperCase()}`;
-  return /^hookhaul_/i.test(name) ? `sets ${name}, which is no setting: .env.example lists them` : undefined;
+  return /^hookhaul_/i.test(name)
+    ? `sets ${name}, which is not a setting: .env.example lists the valid names`
+    : undefined;
 }

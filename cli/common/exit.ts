@@ -12,11 +12,14 @@ export function exitOnStartupError(thrown: unknown): never {
   exit(EXIT.failed, error.message);
 }
 
-/** Anything unforeseen is thrown on, and shows its stack. */
+/** Unexpected errors are rethrown, so that their stack is printed. */
 export function exitOnFailure(error: unknown): never {
   if (error instanceof CommanderError) exit(error.exitCode === 0 ? 0 : EXIT.misused);
   if (error instanceof ConnectionError) {
-    exit(EXIT.unreachable, `${error.message}\nIs Hookhaul running there? HOOKHAUL_URL sets the address.`);
+    exit(
+      EXIT.unreachable,
+      `${error.message}\nCheck that Hookhaul is running, and that HOOKHAUL_URL is its address.`,
+    );
   }
   if (error instanceof ApiError) exit(error.status < 500 ? EXIT.failed : EXIT.unreachable, error.message);
   if (error instanceof HookhaulError) exit(EXIT.failed, error.message);

@@ -42,10 +42,10 @@ export async function readText(file: string): Promise<string> {
   throw new StartupError(`${file} is not UTF-8 text. Save it as UTF-8: in a spreadsheet, as "CSV UTF-8".`);
 }
 
-/** The values at the `verbatim` paths keep their text. JSON.parse's message is left out, as it quotes the line. */
+/** Values at `rawJsonPaths` keep their text. JSON.parse's message is not shown, because it quotes the line. */
 export function readJsonLines(
   text: string,
-  rawJsonInBody: readonly string[],
+  rawJsonPaths: readonly string[],
   errors: InputErrors,
 ): InputRow[] {
   if (/^\s*(\[|\{\s*[\r\n])/.test(text)) {
@@ -53,15 +53,15 @@ export function readJsonLines(
       "This is JSON, not JSON Lines. Put each object on one line: `jq -c '.[]'` does so.",
     );
   }
-  return text.split(/\r\n?|\n/).flatMap((written, index) => {
-    const [line, source] = [index + 1, written.trim()];
+  return text.split(/\r\n?|\n/).flatMap((raw, index) => {
+    const [line, source] = [index + 1, raw.trim()];
     if (source === "") return [];
     try {
       if (source.startsWith("{"))
-        return [{ line, fields: parseWithRawJson(source, rawJsonInBody) as InputRow["fields"] }];
+        return [{ line, fields: parseWithRawJson(source, rawJsonPaths) as InputRow["fields"] }];
       errors.add(line, "Give one JSON object on each line.");
     } catch {
-      errors.add(line, "This is not valid JSON. Is it cut short, or does it end in a comma?");
+      errors.add(line, "This is not valid JSON. Check whether the line is truncated or ends in a comma.");
     }
     return [];
   });

@@ -1,6 +1,5 @@
 import { InvalidArgumentError, type Command } from "commander";
 
-/** The end of a command's help: `command.addHelpText("after", examples("tenants list --json"))`. */
 export const examples = (...lines: string[]): string =>
   ["", "Examples:", ...lines.map((line) => `  hookhaul ${line}`)].join("\n");
 
@@ -29,7 +28,7 @@ export function timeOrAge(text: string): string {
   return new Date(Date.now() - Number(count) * UNIT_MS[unit as keyof typeof UNIT_MS]).toISOString();
 }
 
-/** Makes actions of a module's functions, without loading it before one of them runs. */
+/** Loads a module only when one of its actions runs, to keep startup fast. */
 export function lazyActions<Module extends Record<keyof Module, (...args: never[]) => unknown>>(
   load: () => Promise<Module>,
 ) {
@@ -40,7 +39,7 @@ export function lazyActions<Module extends Record<keyof Module, (...args: never[
 
 export const JSON_OPTION = ["--json", "print JSON: one object a line"] as const;
 export const TENANT = ["--tenant <id>", "the tenant, which an admin key must name"] as const;
-export const ONE_TENANT = ["--tenant <id>", "only this tenant's"] as const;
+export const ONE_TENANT = ["--tenant <id>", "filter by tenant"] as const;
 export const TYPES = [
   "--types <list>",
   "event types, separated by commas: exact, prefix.* or *",

@@ -12,8 +12,8 @@ export type Columns<Item> = Record<string, (item: Item) => unknown>;
 export const jsonLine = (value: object): string => stringifyWithRawJson(value).replace(/[\r\n]+/g, " ");
 
 /** Results go to standard output and all else to standard error, so that a script can capture them. */
-export function print({ json }: OutputOptions, value: object, forPeople: string): void {
-  console.log(json ? jsonLine(value) : forPeople);
+export function print({ json }: OutputOptions, value: object, text: string): void {
+  console.log(json ? jsonLine(value) : text);
 }
 
 export const cellOf = (value: unknown): string =>
@@ -39,8 +39,8 @@ export async function printList<Item extends object>(
     else rows.push(Object.values(columns).map((valueOf) => cellOf(valueOf(item))));
   }
   if (options.json) return;
-  if (rows.length === 1) return console.error("There are none.");
-  const widths = rows[0]!.map((_name, n) => rows.reduce((most, row) => Math.max(most, row[n]!.length), 0));
+  if (rows.length === 1) return console.error("No results.");
+  const widths = rows[0]!.map((_name, n) => rows.reduce((max, row) => Math.max(max, row[n]!.length), 0));
   const lines = rows.map((row) => row.map((cell, n) => cell.padEnd(widths[n]!)).join("  "));
   console.log(lines.map((line) => line.trimEnd()).join("\n"));
 }

@@ -1,19 +1,19 @@
-/** npm passes on a Ctrl-C that the terminal has already sent here, so a quick repeat is the same request. */
-const SAME_REQUEST_MS = 1000;
+/** npm forwards a Ctrl-C that the terminal has already sent here, so a quick second signal is a duplicate. */
+const DUPLICATE_SIGNAL_MS = 1000;
 
-/** Calls `stop` on the first request to stop, and `hurry` on a later one. */
-export function onStopSignal(stop: () => void, hurry: () => void): void {
+/** Calls `stop` on the first stop signal, and `forceStop` on a later signal. */
+export function onStopSignal(stop: () => void, forceStop: () => void): void {
   let firstAt: number | undefined;
   const handle = () => {
     if (firstAt === undefined) {
       firstAt = performance.now();
       stop();
-    } else if (performance.now() - firstAt > SAME_REQUEST_MS) hurry();
+    } else if (performance.now() - firstAt > DUPLICATE_SIGNAL_MS) forceStop();
   };
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, handle);
 }
 
-/** npm cannot pass on a SIGKILL, so its scripts give its pid and this process looks for itself. */
+/** npm cannot forward SIGKILL, so the npm scripts pass npm's pid and this process polls for its exit. */
 export function stopWithParent(pid: number): void {
   const timer = setInterval(() => {
     if (process.ppid === pid) return;
@@ -22,13 +22,13 @@ export function stopWithParent(pid: number): void {
   }, 250).unref();
 }
 
-/** For a command that runs until it is told to stop, or until nobody reads its output. */
+/** Aborts on a stop signal, or when standard output is closed. */
 export function stopSignal(): AbortSignal {
-  const asked = new AbortController();
+  const controller = new AbortController();
   onStopSignal(
-    () => asked.abort(),
+    () => controller.abort(),
     () => process.exit(130),
   );
-  process.stdout.on("error", () => asked.abort());
-  return asked.signal;
+  process.stdout.on("error", () => controller.abort());
+  return controller.signal;
 }

@@ -14,11 +14,11 @@ import { demoTenants, SHOWCASE_TENANT } from "./tenants";
 import { startTraffic } from "./traffic";
 
 const EVENTS_IN_HISTORY = 16_000;
-const LINK_LIFE_S = 30 * 24 * 3600;
+const PORTAL_LINK_TTL_S = 30 * 24 * 3600;
 
 const randomSecret = () => randomBytes(24).toString("hex");
 
-/** Runs on new servers that are thrown away afterwards, so every run has a week of history that ends now. */
+/** Uses temporary servers, so that every run has a week of history that ends now. */
 export async function startDemo(): Promise<void> {
   const folder = await createTemporaryFolder("demo");
   process.on("exit", () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
@@ -50,7 +50,10 @@ export async function startDemo(): Promise<void> {
       const url = localUrl(settings);
       const api = createClient({ url, key });
       stopTraffic = await startTraffic(api, plan);
-      const portal = await api.tenants.createPortalLink({ id: SHOWCASE_TENANT, expires_in_s: LINK_LIFE_S });
+      const portal = await api.tenants.createPortalLink({
+        id: SHOWCASE_TENANT,
+        expires_in_s: PORTAL_LINK_TTL_S,
+      });
       return bannerOf(`The Hookhaul demo is running at ${url}`, {
         "Sign in": `${await serveSignInLink(settings)}  (as an admin)`,
         Portal: `${portal.url}  (as a customer)`,

@@ -3,7 +3,7 @@ import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import { LOOPBACK } from "@/cli/launcher/servers/ports";
 
-/** Serves on a free loopback port for as long as this process runs, and gives the origin. */
+/** Listens on a free loopback port until this process exits, and returns the origin. */
 export async function listen(handle: RequestListener): Promise<string> {
   const server = createServer(handle).listen(0, LOOPBACK).unref();
   await once(server, "listening");

@@ -2,7 +2,7 @@ import { listen } from "./listener";
 import { SAMPLE_ATTEMPT_RESULTS } from "@/lib/features/demo/attempt-results";
 import type { SampleEndpoint } from "@/lib/features/demo/plan";
 
-/** How each receiver behaves, live and in the history alike. */
+/** Shared by the live receivers and the sample history. */
 const RECEIVERS = {
   healthy: { responseMs: 60, transientFailures: { share: 0.004, cause: "http_500" } },
   slow: { responseMs: 1100, transientFailures: { share: 0.03, cause: "timeout" } },
@@ -23,22 +23,22 @@ export function endpointAt(
   return { url: origin + path, ...RECEIVERS[receiverOf(path)], outages: [], ...fields };
 }
 
-/** A path that names none is healthy, so that any endpoint which somebody adds works. */
+/** An unknown path is healthy, so that any endpoint that the user adds works. */
 function receiverOf(path: string): Receiver {
   const [, name = ""] = path.split("/");
   return Object.hasOwn(RECEIVERS, name) ? (name as Receiver) : "healthy";
 }
 
-/** Gives their origin. */
+/** Returns the receivers' origin. */
 export const startReceivers = () =>
   listen((request, response) => {
     const receiver = receiverOf(request.url!);
     const { responseMs, transientFailures } = RECEIVERS[receiver];
     const fails = receiver !== "healthy" && Math.random() < transientFailures.share;
-    const { response: reply } =
+    const { response: sample } =
       SAMPLE_ATTEMPT_RESULTS[receiver === "down" ? DOWN_CAUSE : fails ? transientFailures.cause : "ok"];
     request.resume();
-    if (!reply) return;
-    const answer = () => response.writeHead(reply.status, reply.headers).end(reply.body);
-    setTimeout(answer, responseMs * Math.exp(Math.random() * 2 - 1));
+    if (!sample) return;
+    const respond = () => response.writeHead(sample.status, sample.headers).end(sample.body);
+    setTimeout(respond, responseMs * Math.exp(Math.random() * 2 - 1));
   });

@@ -11,8 +11,9 @@ import { findUserByEmail } from "@/lib/features/auth/users/find-by-email";
 export const DEMO_ADMIN = "admin@example.com";
 
 /**
- * Gives a secret link that signs the admin in. The launcher serves it, which works because a cookie ignores ports, so
- * the web process has no such way in. Each visit gets a session of its own, so the link outlasts a sign-out.
+ * Returns a secret link that signs the admin in. The launcher serves the link, so the web process needs no such
+ * route; this works because cookies ignore ports. Each request starts a new session, so the link still works after
+ * a sign-out.
  */
 export async function serveSignInLink(settings: Runtime["settings"]): Promise<string> {
   const path = `/${randomUUID()}`;

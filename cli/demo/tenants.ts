@@ -1,7 +1,7 @@
 import { DOWN_CAUSE, endpointAt } from "./receivers";
 import type { Outage, SampleTenant } from "@/lib/features/demo/plan";
 
-/** The one whose portal the demo links to. It has a little of everything. */
+/** The demo links to this tenant's portal, so it has endpoints in every state. */
 export const SHOWCASE_TENANT = "acme";
 
 export function demoTenants(receivers: string): SampleTenant[] {

@@ -4,17 +4,17 @@ import type { Client } from "@/sdk";
 import { SAMPLE_EVENT_TYPES, payloadOf, SAMPLE_SOURCE } from "@/lib/features/demo/event-types";
 import type { SamplePlan } from "@/lib/features/demo/plan";
 
-const EVERY_MS = 1500;
+const INTERVAL_MS = 1500;
 
-function draw<Item extends { weight: number }>(items: Item[]): Item {
+function pickWeighted<Item extends { weight: number }>(items: Item[]): Item {
   let rest = Math.random() * items.reduce((total, { weight }) => total + weight, 0);
   return items.find(({ weight }) => (rest -= weight) < 0) ?? items[0]!;
 }
 
-/** Carries the history on through the API, starting with an event for each tenant. Gives what stops it. */
+/** Publishes sample events through the API, starting with one per tenant. Returns a stop function. */
 export async function startTraffic(api: Client, { tenants, events }: SamplePlan): Promise<() => void> {
   let n = events;
-  const publish = (tenant: string, type = draw(SAMPLE_EVENT_TYPES)) =>
+  const publish = (tenant: string, type = pickWeighted(SAMPLE_EVENT_TYPES)) =>
     api.events.publish({
       tenant,
       type: type.name,
@@ -26,13 +26,13 @@ export async function startTraffic(api: Client, { tenants, events }: SamplePlan)
   const payment = SAMPLE_EVENT_TYPES.find(({ name }) => name === "payment.completed");
   await Promise.all(tenants.map(({ id }) => publish(id, payment)));
 
-  // Whoever tries the demo may well delete a tenant, so each kind of refusal is told once.
-  const told = new Set<string>();
+  // The user may delete a tenant, so each distinct error is printed only once.
+  const reported = new Set<string>();
   const timer = setInterval(() => {
-    publish(draw(tenants).id).catch(({ message }: Error) => {
-      if (!told.has(message)) console.error(`A sample event was not published: ${message}`);
-      told.add(message);
+    publish(pickWeighted(tenants).id).catch(({ message }: Error) => {
+      if (!reported.has(message)) console.error(`A sample event was not published: ${message}`);
+      reported.add(message);
     });
-  }, EVERY_MS);
+  }, INTERVAL_MS);
   return () => clearInterval(timer);
 }

@@ -1,7 +1,7 @@
 import { publicBaseUrl, localUrl } from "@/lib/platform/config/base-url";
 import type { Settings } from "@/lib/platform/config/settings";
 
-/** Where to go, and a curl line that works as pasted. A key appears only at the start that made it. */
+/** An admin key is shown only by the start that created it. */
 export function banner(
   settings: Settings,
   dataFolder: string | undefined,
@@ -12,7 +12,7 @@ export function banner(
     process.env.npm_package_name === "hookhaul" ? "npm run hookhaul admin key" : "hookhaul admin key";
   const knownKey = settings.adminKey
     ? "the value of HOOKHAUL_ADMIN_KEY"
-    : `for a new one, run \`${keyCommand}\` with the same settings`;
+    : `to create a key, run \`${keyCommand}\` with the same settings`;
   const rows = {
     ...(setupLink
       ? { "Set up": `${setupLink}  (creates the first admin, within an hour)` }

@@ -20,7 +20,7 @@ type Ports = z.infer<typeof ports>;
 export const dataFolderPath = (setting: string | undefined): string =>
   resolve(setting?.replace(/^~(?=\/|$)/, homedir()) ?? join(hookhaulHome(), "data"));
 
-/** Makes the folder for the private servers if it is missing, and gives its real path. */
+/** Creates the private servers' folder if it is missing, and returns its real path. */
 export function openDataFolder(setting: string | undefined): string {
   const path = dataFolderPath(setting);
   try {
@@ -32,12 +32,12 @@ export function openDataFolder(setting: string | undefined): string {
       `Cannot keep data in ${path} (${code}): set HOOKHAUL_DATA_DIR to a folder of yours.`,
     );
   }
-  if (serverAccount.uid !== undefined) letServersIn(path);
+  if (serverAccount.uid !== undefined) grantServerAccess(path);
   return fs.realpathSync(path);
 }
 
-/** Only the folder itself is opened for passing through, and only while it is empty. Never a parent. */
-function letServersIn(path: string): void {
+/** Grants traverse permission only on the folder itself, and only while it is empty. Never changes a parent. */
+function grantServerAccess(path: string): void {
   if (fs.readdirSync(path).length === 0) fs.chmodSync(path, 0o711);
   if (spawnSync("/bin/sh", ["-c", 'cd "$0"', path], AS_SERVER).status === 0) return;
   throw new StartupError(
@@ -45,17 +45,17 @@ function letServersIn(path: string): void {
   );
 }
 
-/** False if another launcher has the folder. The claim is a listening socket, so it ends with its process. */
+/** Returns false if another launcher has the lock. The lock is a listening socket, so it ends with its process. */
 export async function lockDataFolder(folder: string): Promise<boolean> {
   const name = createHash("sha256").update(folder).digest("hex").slice(0, 16);
   const path = join(tmpdir(), `hookhaul-${name}.sock`);
   const probe = connect(path);
-  const refusal = await once(probe, "connect").then(
+  const connectError = await once(probe, "connect").then(
     () => void probe.destroy(),
     (error: NodeJS.ErrnoException) => error.code,
   );
-  if (refusal === "ECONNREFUSED") fs.rmSync(path, { force: true });
-  const socket = createServer((visitor) => visitor.destroy()).unref();
+  if (connectError === "ECONNREFUSED") fs.rmSync(path, { force: true });
+  const socket = createServer((client) => client.destroy()).unref();
   try {
     await once(socket.listen(path), "listening");
   } catch (error) {
@@ -75,9 +75,9 @@ export function readOrMakeSecrets(folder: string): Secrets {
     );
   }
   const random = () => randomBytes(32).toString("hex");
-  const made = { masterKey: random(), postgresPassword: random(), redisPassword: random() };
-  writeJson(file, made);
-  return made;
+  const generated = { masterKey: random(), postgresPassword: random(), redisPassword: random() };
+  writeJson(file, generated);
+  return generated;
 }
 
 export function readPorts(folder: string): Ports {
@@ -90,14 +90,14 @@ export const writePorts = (folder: string, value: Ports) => writeJson(join(folde
 export const writeSecrets = (folder: string, value: Secrets) =>
   writeJson(join(folder, "secrets.json"), value);
 
-function readJson<Value>(file: string, schema: z.ZodType<Value>, remedy: string): Value {
+function readJson<Value>(file: string, schema: z.ZodType<Value>, hint: string): Value {
   try {
     return schema.parse(JSON.parse(fs.readFileSync(file, "utf8")));
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     if (code === "EACCES")
       throw new StartupError(`${file} belongs to another user: start Hookhaul as that user.`);
-    throw new StartupError(`${file} is damaged: ${remedy}.`);
+    throw new StartupError(`${file} is damaged: ${hint}.`);
   }
 }
 

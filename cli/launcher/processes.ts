@@ -18,25 +18,29 @@ export interface Child {
 export const bundleOf = (role: ProcessRole) => join(PACKAGE_ROOT, "dist", `${role}.js`);
 
 /**
- * Forks a process and waits until it serves. It holds the private servers' lifelines too, so that
- * they outlast its drain even when the launcher has been killed.
+ * Forks a process and waits until it is ready. The process inherits the private servers' keep-alive pipes, so that
+ * the servers stay up while it drains even if the launcher was killed.
  */
-export function startChild(role: ProcessRole, env: NodeJS.ProcessEnv, lifelines: Writable[]): Promise<Child> {
+export function startChild(
+  role: ProcessRole,
+  env: NodeJS.ProcessEnv,
+  keepAlivePipes: Writable[],
+): Promise<Child> {
   const child = fork(bundleOf(role), {
     env,
     execArgv: [],
-    // Out of the terminal's reach, so that the launcher alone decides the order in which things stop.
+    // Detached from the terminal's Ctrl-C, so that the launcher controls the shutdown order.
     detached: true,
-    stdio: ["ignore", process.stdout.isTTY ? "pipe" : "inherit", "inherit", "ipc", ...lifelines],
+    stdio: ["ignore", process.stdout.isTTY ? "pipe" : "inherit", "inherit", "ipc", ...keepAlivePipes],
   });
   if (child.stdout) createInterface(child.stdout).on("line", (line) => console.log(readableLogLine(line)));
   const exited = new Promise((resolve) => child.on("exit", resolve));
 
   return new Promise((resolve, reject) => {
     child.on("error", reject).on("exit", (code, signal) => {
-      // With status 1 it has given its own reason.
+      // With exit code 1, the process has already printed the cause.
       reject(
-        new StartupError(code === 1 ? "" : `The ${role} process ended at its start (${signal ?? code}).`),
+        new StartupError(code === 1 ? "" : `The ${role} process exited during startup (${signal ?? code}).`),
       );
     });
     child.once("message", ({ port }: { port?: number }) =>

@@ -1,7 +1,7 @@
 import { styleText } from "node:util";
 import { z } from "zod";
 
-const COLOURS = { debug: "gray", info: "green", warn: "yellow", error: "red", fatal: "red" } as const;
+const COLORS = { debug: "gray", info: "green", warn: "yellow", error: "red", fatal: "red" } as const;
 
 const logEntry = z.looseObject({
   time: z.iso.datetime(),
@@ -11,17 +11,17 @@ const logEntry = z.looseObject({
   err: z.looseObject({ stack: z.string().optional() }).optional(),
 });
 
-/** A JSON log line, as a person would like to read it. Any other line is left as it is. */
+/** Formats a JSON log line for a terminal. Any other line is returned unchanged. */
 export function readableLogLine(line: string): string {
   const entry = parseEntry(line);
   if (!entry) return line;
   const { time, level, name, msg, err, pid, hostname, ...fields } = entry;
   const head = [
     styleText("dim", new Date(time).toLocaleTimeString("en-GB")),
-    styleText(COLOURS[level], level.padEnd(5)),
+    styleText(COLORS[level], level.padEnd(5)),
     styleText("dim", name.padEnd(6)),
     stripControlCharacters(msg),
-    ...Object.entries(fields).map(([key, value]) => styleText("dim", `${key}=`) + shown(value)),
+    ...Object.entries(fields).map(([key, value]) => styleText("dim", `${key}=`) + formatValue(value)),
   ];
   const cause = err ? (err.stack ?? JSON.stringify(err)).split("\n") : [];
   return [
@@ -38,10 +38,10 @@ function parseEntry(line: string) {
   }
 }
 
-const shown = (value: unknown) =>
+const formatValue = (value: unknown) =>
   stripControlCharacters(
     typeof value === "string" && /^[^\s"]+$/.test(value) ? value : JSON.stringify(value),
   );
 
-/** A receiver's or a tenant's text must not steer the terminal. */
+/** Text from a receiver or a tenant must not inject terminal escape codes. */
 export const stripControlCharacters = (text: string) => text.replace(/\p{Cc}/gu, "\uFFFD");

@@ -11,26 +11,26 @@ import { supervise, type Supervised } from "./supervise";
 
 interface Options {
   dev?: boolean;
-  /** Runs once the web process serves. */
+  /** Runs once the web process is ready. */
   beforeWorker?(settings: Settings): Promise<void>;
-  /** Gives what is printed once everything runs. */
+  /** Returns the text to print once everything is running. */
   welcome?(settings: Settings, dataFolder: string | undefined): Promise<string>;
   beforeStop?(): void;
 }
 
 /**
- * Runs everything until a signal asks it to stop, and gives the web process and the worker.
- * A signal before then simply ends this process, which ends all that it has started.
+ * Runs everything until a stop signal, and returns the web process and the worker. A signal during startup ends
+ * this process, which stops everything that it has started.
  */
 export async function start(options: Options = {}): Promise<Supervised<Child>[]> {
-  const { dev, beforeWorker, welcome = showWaysIn, beforeStop } = options;
+  const { dev, beforeWorker, welcome = bannerWithCredentials, beforeStop } = options;
   const stores = await openStores("run");
   const env: NodeJS.ProcessEnv = dev
     ? { ...stores.env, NODE_ENV: "development", HOOKHAUL_DEV: "1" }
     : { ...stores.env, NODE_ENV: "production" };
   const children: Supervised<Child>[] = [];
   const run = async (role: ProcessRole) => {
-    const child = await supervise(`${role} process`, () => startChild(role, env, stores.lifelines()));
+    const child = await supervise(`${role} process`, () => startChild(role, env, stores.keepAlivePipes()));
     children.push(child);
     return child.current;
   };
@@ -41,9 +41,9 @@ export async function start(options: Options = {}): Promise<Supervised<Child>[]>
   };
 
   try {
-    // One after the other, so that a fault which both would find is reported once.
+    // Started in sequence, so that an error that affects both is reported once.
     const { port } = await run("web");
-    // A web process that is started again keeps its address, also under PORT=0.
+    // A restarted web process keeps its port, even with PORT=0.
     env.PORT = String(port);
     const settings = readSettings(env);
     await beforeWorker?.(settings);
@@ -51,7 +51,9 @@ export async function start(options: Options = {}): Promise<Supervised<Child>[]>
     const greeting = await welcome(settings, stores.dataFolder);
     onStopSignal(
       () => {
-        console.error("\nStopping once the requests under way have finished. Ctrl-C again cuts them short.");
+        console.error(
+          "\nStopping once the requests in progress have finished. Press Ctrl-C again to abort them.",
+        );
         void stop().then(() => process.exit(0));
       },
       () => children.forEach((child) => child.current.kill()),
@@ -64,10 +66,10 @@ export async function start(options: Options = {}): Promise<Supervised<Child>[]>
   }
 }
 
-async function showWaysIn(settings: Settings, dataFolder: string | undefined): Promise<string> {
-  const waysIn = await withRuntime(settings, async (runtime) => ({
+async function bannerWithCredentials(settings: Settings, dataFolder: string | undefined): Promise<string> {
+  const credentials = await withRuntime(settings, async (runtime) => ({
     newKey: dataFolder ? await issueFirstAdminKey(runtime) : undefined,
     setupLink: await issueSetupLink(runtime.db, publicBaseUrl(settings)),
   }));
-  return banner(settings, dataFolder, waysIn);
+  return banner(settings, dataFolder, credentials);
 }

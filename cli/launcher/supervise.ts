@@ -11,29 +11,30 @@ export interface Supervised<Instance> {
   restart(): Promise<void>;
 }
 
-const FIRST_PAUSE_MS = 500;
-const LONGEST_PAUSE_MS = 30_000;
+const MIN_BACKOFF_MS = 500;
+const MAX_BACKOFF_MS = 30_000;
 
-/** Starts something, and again whenever it ends unasked. Only a failure of the first start is thrown. */
+/** Restarts the instance with backoff whenever it exits unexpectedly. Only a failure of the first start is thrown. */
 export async function supervise<Instance extends Running>(
   name: string,
   start: () => Promise<Instance>,
 ): Promise<Supervised<Instance>> {
   let current = await start();
-  let asked = new AbortController();
+  let controller = new AbortController();
 
-  async function keepUp(signal: AbortSignal, firstPauseMs: number): Promise<void> {
+  async function restartOnExit(signal: AbortSignal, firstBackoffMs: number): Promise<void> {
     const stopping = new Promise((resolve) => signal.addEventListener("abort", resolve));
-    let pauseMs = firstPauseMs;
+    let backoffMs = firstBackoffMs;
     for (;;) {
       const since = performance.now();
       await Promise.race([current.exited, stopping]);
       if (signal.aborted) return;
-      if (performance.now() - since > LONGEST_PAUSE_MS) pauseMs = FIRST_PAUSE_MS;
-      if (pauseMs > 0) console.error(`The ${name} has stopped; starting it again in ${pauseMs / 1000} s.`);
-      await sleep(pauseMs, undefined, { signal }).catch(() => {});
+      if (performance.now() - since > MAX_BACKOFF_MS) backoffMs = MIN_BACKOFF_MS;
+      if (backoffMs > 0)
+        console.error(`The ${name} has stopped; starting it again in ${backoffMs / 1000} s.`);
+      await sleep(backoffMs, undefined, { signal }).catch(() => {});
       if (signal.aborted) return;
-      pauseMs = Math.min(pauseMs * 2 || FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
+      backoffMs = Math.min(backoffMs * 2 || MIN_BACKOFF_MS, MAX_BACKOFF_MS);
       try {
         current = await start();
       } catch (error) {
@@ -42,9 +43,9 @@ export async function supervise<Instance extends Running>(
     }
   }
 
-  let watching = keepUp(asked.signal, FIRST_PAUSE_MS);
+  let watching = restartOnExit(controller.signal, MIN_BACKOFF_MS);
   const stop = async () => {
-    asked.abort();
+    controller.abort();
     await watching;
     await current.stop();
   };
@@ -55,9 +56,9 @@ export async function supervise<Instance extends Running>(
     stop,
     async restart() {
       const stopped = stop();
-      const next = (asked = new AbortController());
+      const next = (controller = new AbortController());
       await stopped;
-      if (!next.signal.aborted) watching = keepUp(next.signal, 0);
+      if (!next.signal.aborted) watching = restartOnExit(next.signal, 0);
     },
   };
 }

@@ -5,10 +5,10 @@ import { createClient, type Client } from "@/sdk";
 
 export type RequestFor<Method extends (request: never) => unknown> = NonNullable<Parameters<Method>[0]>;
 
-/** The key is no option, since a command line shows in `ps` and stays in a shell's history. */
+/** The key is not a command-line option, because arguments show in `ps` and in shell history. */
 export function connect(): Client {
   const env = parseEnvironment(process.env);
-  // This installation's own admin key must not travel to another one.
+  // This installation's admin key must not be sent to another installation.
   const key = env.HOOKHAUL_KEY ?? (env.HOOKHAUL_URL ? undefined : env.HOOKHAUL_ADMIN_KEY);
   if (!key)
     throw new StartupError("Set HOOKHAUL_KEY to an API key. On the server, `hookhaul admin key` makes one.");

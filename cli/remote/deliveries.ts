@@ -19,9 +19,9 @@ interface Options extends OutputOptions {
 type Filter = RequestFor<Client["deliveries"]["list"]>;
 
 const POLL_MS = 1000;
-/** A delivery is dated before it commits, so one can appear behind those that were already seen. */
+/** A delivery is timestamped before it commits, so it can appear after newer deliveries were listed. */
 const OVERLAP_MS = 5000;
-const RECHECKS_A_POLL = 20;
+const RECHECKS_PER_POLL = 20;
 
 const COLUMNS: Columns<DeliveryResponse> = {
   created: ({ created_at }) => created_at.replace(/\.\d+/, ""),
@@ -41,7 +41,7 @@ export async function showDeliveries(options: Options): Promise<void> {
 
   const signal = stopSignal();
   try {
-    // The API is not asked for the status, since a delivery may come to have it later.
+    // Filtered here rather than by the API, because a delivery can reach the status later.
     for await (const delivery of changesOf(api, filter, limit, signal)) {
       if (status && delivery.status !== status) continue;
       const cells = Object.values(COLUMNS).map((valueOf) => cellOf(valueOf(delivery)));
@@ -52,22 +52,22 @@ export async function showDeliveries(options: Options): Promise<void> {
   }
 }
 
-async function newest(api: Client, filter: Filter, most: number, signal?: AbortSignal) {
+async function newest(api: Client, filter: Filter, max: number, signal?: AbortSignal) {
   const found: DeliveryResponse[] = [];
-  for await (const delivery of api.deliveries.list({ ...filter, limit: Math.min(most, 250) }, { signal })) {
-    if (found.push(delivery) === most) break;
+  for await (const delivery of api.deliveries.list({ ...filter, limit: Math.min(max, 250) }, { signal })) {
+    if (found.push(delivery) === max) break;
   }
   return found;
 }
 
-/** The newest `backlog` deliveries, and then each that is new, or has a new status or attempt. */
+/** Yields the newest `backlog` deliveries, then every new delivery and every new status or attempt. */
 async function* changesOf(api: Client, filter: Filter, backlog: number, signal: AbortSignal) {
   const watched = new Map<string, DeliveryResponse>();
   let listedAt = performance.now();
   let listed = await newest(api, filter, backlog, signal);
   const firstId = listed.length === backlog ? listed.at(-1)!.id : "";
   console.error("Following deliveries. Ctrl-C stops.");
-  // Reckoned from the deliveries' own times, since this machine's clock may differ from the server's.
+  // Estimated from the deliveries' timestamps, since this machine's clock may differ from the server's.
   let serverAheadMs = -Infinity;
   for (let since = -Infinity; ;) {
     if (listed[0])
@@ -87,7 +87,7 @@ async function* changesOf(api: Client, filter: Filter, backlog: number, signal: 
   }
 }
 
-/** Forgets those that have ended, and reads a few of the others again, each in its turn. */
+/** Stops watching finished deliveries, and re-reads a few pending deliveries, round-robin. */
 async function recheck(
   api: Client,
   older: DeliveryResponse[],
@@ -97,7 +97,7 @@ async function recheck(
   const fresh: DeliveryResponse[] = [];
   for (const delivery of older) {
     const { id, status } = delivery;
-    if (status === "pending" && fresh.length === RECHECKS_A_POLL) continue;
+    if (status === "pending" && fresh.length === RECHECKS_PER_POLL) continue;
     watched.delete(id);
     if (status !== "pending") continue;
     try {

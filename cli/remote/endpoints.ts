@@ -72,7 +72,7 @@ export async function test(id: string, options: OutputOptions & { type?: string 
   print(
     options,
     attempt,
-    cellOf(error ?? `The receiver answered ${http_status} in ${Math.round(duration_ms)} ms.`),
+    cellOf(error ?? `The receiver responded with ${http_status} in ${Math.round(duration_ms)} ms.`),
   );
   if (attempt.error_type) process.exitCode = 1;
 }

@@ -24,7 +24,7 @@ export async function create(
     throw new StartupError("A pull key is for one endpoint. Add --endpoint with that endpoint's id.");
   }
   if (!tenant && !admin && !endpoint && !(await api.me.get()).tenant) {
-    throw new StartupError("Add --tenant, or --admin for a key that reaches every tenant.");
+    throw new StartupError("Add --tenant, or --admin for a key with access to every tenant.");
   }
   const created = await api.apiKeys.create({
     name,

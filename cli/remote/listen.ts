@@ -18,8 +18,8 @@ interface Pulled {
   body: string;
 }
 
-const FORWARD_MS = 15_000;
-/** Outlasts the slowest forward. A webhook that was not taken comes again once this and its retry's wait are over. */
+const FORWARD_TIMEOUT_MS = 15_000;
+/** Longer than the slowest forward. An unacknowledged webhook returns after this lease and its retry delay. */
 const LEASE_S = 20;
 
 export async function listen(options: Options): Promise<void> {
@@ -35,24 +35,26 @@ export async function listen(options: Options): Promise<void> {
     secret: options.secret,
     config,
   });
-  console.error(`Listening through ${id}, whose signing secret is ${secret}\nCtrl-C stops, and removes it.`);
+  console.error(
+    `Listening through ${id}, whose signing secret is ${secret}\nPress Ctrl-C to stop and remove the endpoint.`,
+  );
 
   const handle = async (delivery_id: string, { headers, body }: Pulled) => {
-    const outcome = forwardTo ? await forward(forwardTo, { headers, body }, signal) : undefined;
+    const result = forwardTo ? await forward(forwardTo, { headers, body }, signal) : undefined;
     if (signal.aborted) return;
     const time = new Date().toLocaleTimeString("en-GB");
     const cells = [
       time,
       headers["webhook-event-type"],
       headers["webhook-id"],
-      outcome?.error ?? outcome?.status ?? body,
+      result?.error ?? result?.status ?? body,
     ];
-    print(options, { delivery_id, headers, body, ...outcome }, cells.map(cellOf).join("  "));
-    if (!outcome?.error) await api.endpoints.ack({ id, delivery_ids: [delivery_id] }, { signal });
+    print(options, { delivery_id, headers, body, ...result }, cells.map(cellOf).join("  "));
+    if (!result?.error) await api.endpoints.ack({ id, delivery_ids: [delivery_id] }, { signal });
   };
   try {
     for (;;) {
-      // Enough retries to ride out a restart of Hookhaul, or a change of network.
+      // Enough retries to survive a restart of Hookhaul or a network change.
       const { data } = await api.endpoints.pull(
         { id, limit: 10, wait_s: 25, lease_s: LEASE_S },
         { signal, retries: 12 },
@@ -72,7 +74,7 @@ export async function listen(options: Options): Promise<void> {
   }
 }
 
-/** Not `fetch`, which refuses ports such as 6000 and adds a browser's headers. */
+/** Not `fetch`, which blocks ports such as 6000 and adds a browser's headers. */
 async function forward(url: string, { headers, body }: Pulled, signal: AbortSignal) {
   try {
     const options = {
@@ -80,7 +82,7 @@ async function forward(url: string, { headers, body }: Pulled, signal: AbortSign
       headers,
       body,
       signal,
-      headersTimeout: FORWARD_MS,
+      headersTimeout: FORWARD_TIMEOUT_MS,
       bodyTimeout: 1000,
     } as const;
     const { statusCode: status, body: response } = await request(url, options);

@@ -48,14 +48,15 @@ export async function publishFile(file: string, options: Options & { fromLine?: 
     for (const batch of batchesOf(rows)) {
       const events = batch.map(({ fields }) => fields as NewEvent);
       const { data } = await api.events.publishBatch({ events }).catch((error: Error) => {
-        throw Object.assign(error, { message: whereItStopped(error, batch) });
+        throw Object.assign(error, { message: describeBatchFailure(error, batch) });
       });
       for (const { status } of data) summary[status]++;
       bar.increment(batch.length);
     }
   });
-  const repeats = summary.duplicate > 0 ? `, and skipped ${pluralize(summary.duplicate, "duplicate")}` : "";
-  print(options, summary, `Published ${pluralize(summary.accepted, "event")}${repeats}.`);
+  const duplicates =
+    summary.duplicate > 0 ? `, and skipped ${pluralize(summary.duplicate, "duplicate")}` : "";
+  print(options, summary, `Published ${pluralize(summary.accepted, "event")}${duplicates}.`);
 }
 
 async function readEvents(file: string, { tenant, fromLine = 1, json }: Options & { fromLine?: number }) {
@@ -88,7 +89,7 @@ function* batchesOf(rows: InputRow[]): Generator<InputRow[]> {
   yield batch;
 }
 
-function whereItStopped(error: Error, batch: InputRow[]): string {
+function describeBatchFailure(error: Error, batch: InputRow[]): string {
   const [first, last] = [batch[0]!.line, batch.at(-1)!.line];
   const cause = error.message.replace(
     /events\.(\d+)\./g,
@@ -98,5 +99,5 @@ function whereItStopped(error: Error, batch: InputRow[]): string {
     error instanceof ApiError && error.status < 500
       ? `Nothing from line ${first} on was published.`
       : `Lines ${first} to ${last} may or may not have been published, and no later one was.`;
-  return `${cause}\n${state} To go on from there, add --from-line ${first}.`;
+  return `${cause}\n${state} To continue from there, add --from-line ${first}.`;
 }

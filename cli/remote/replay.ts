@@ -20,7 +20,7 @@ export async function replayOne(id: string, options: OutputOptions) {
   print(
     options,
     delivery,
-    delivery.id === id ? `${id} is pending, and is tried now.` : `Queued ${delivery.id}.`,
+    delivery.id === id ? `${id} is still pending, and will be attempted now.` : `Queued ${delivery.id}.`,
   );
 }
 
@@ -38,7 +38,7 @@ export async function replayMany(options: BulkOptions) {
   });
   if (!("id" in started)) return print(options, started, `Would replay ${deliveries(started.total)}.`);
 
-  console.error(`Started ${started.id}. A worker queues it, also if you stop waiting with Ctrl-C.`);
+  console.error(`Started ${started.id}. The replay continues even if you stop waiting with Ctrl-C.`);
   const ended = await withProgress(started.total, "queued", async (bar) => {
     let replay = started;
     while (replay.status === "running") {
@@ -53,7 +53,7 @@ export async function replayMany(options: BulkOptions) {
   print(
     options,
     ended,
-    `Queued ${deliveries(ended.queued)}${wasCancelled ? " before it was cancelled" : ""}.`,
+    `Queued ${deliveries(ended.queued)}${wasCancelled ? " before the replay was cancelled" : ""}.`,
   );
   if (wasCancelled) process.exitCode = 1;
 }

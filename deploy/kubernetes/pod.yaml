@@ -29,7 +29,7 @@ spec:
             httpGet: { path: /healthz, port: http }
             periodSeconds: 2
             failureThreshold: 300
-          # Asks neither store, so that an outage of theirs restarts nothing.
+          # Checks neither Postgres nor Redis, so that their outages restart no pod.
           livenessProbe:
             httpGet: { path: /healthz, port: http }
             timeoutSeconds: 5

@@ -24,7 +24,7 @@ spec:
           resources:
             requests: { cpu: 500m, memory: 512Mi }
             limits: { memory: 2Gi }
-          # Goes on serving until the Service has stopped sending it requests.
+          # Keeps serving until the Service has stopped sending it requests.
           lifecycle:
             preStop:
               sleep: { seconds: 5 }

@@ -52,7 +52,7 @@ spec:
         metric: { name: hookhaul_oldest_due_seconds }
         target: { type: Value, value: "10" }
   behavior:
-    # The age goes on rising while new workers start, so they come two at a time.
+    # The age keeps rising while new workers start, so workers are added two at a time.
     scaleUp:
       stabilizationWindowSeconds: 30
       policies:

@@ -20,10 +20,10 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: "Due work in the pool {{ $labels.pool }} has waited {{ $value | humanizeDuration }}"
+          summary: "A due delivery in the pool {{ $labels.pool }} has waited {{ $value | humanizeDuration }}"
           runbook: docs/operations.md#hookhauldueworktooold
 
-      # Usual is the day that ended an hour ago, so that a surge does not raise its own bar at once.
+      # The baseline is the day that ended an hour ago, so that a surge does not raise its own threshold.
       - alert: HookhaulDeadLettersRising
         expr: |
           sum(increase(hookhaul_deliveries_total{outcome="dead_lettered"}[15m]))
@@ -38,7 +38,7 @@ groups:
           summary: '{{ $value | printf "%.0f" }} dead letters in 15 minutes, over three times as many as usual'
           runbook: docs/operations.md#hookhauldeadlettersrising
 
-      # A worker that was scaled away has no `up` series, and so is not missed.
+      # A worker that was scaled away has no `up` series, and so raises no alert.
       - alert: HookhaulWorkerQuiet
         expr: |
           label_replace(hookhaul_sweep_age_seconds > 60, "reason", "sweep_stalled", "", "")
@@ -55,5 +55,5 @@ groups:
         labels:
           severity: critical
         annotations:
-          summary: "A worker or its sweep has gone quiet: {{ $labels.reason }}"
+          summary: "A worker is missing or unresponsive: {{ $labels.reason }}"
           runbook: docs/operations.md#hookhaulworkerquiet

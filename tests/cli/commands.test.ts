@@ -7,13 +7,13 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { findFreePort } from "@/cli/launcher/servers/ports";
 import { createClient } from "@/sdk";
 import { createDatabase } from "@/tests/harness";
-import { startReceiver, useProduct } from "@/tests/support";
+import { startReceiver, useSharedProduct } from "@/tests/support";
 import { jsonLines, terminalFor } from "./support";
 
-const product = useProduct();
+const product = useSharedProduct();
 const SECRET = "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw";
 
-test("a publish or a batch whose reply is lost, retried by the SDK, makes its events once", async () => {
+test("a publish or a batch whose response is lost, retried by the SDK, makes its events once", async () => {
   const tenant = await product.newTenant();
   const seen = new Set();
   const lossy = await startReceiver(async ({ target, body, headers }, response) => {
@@ -38,7 +38,7 @@ test("a publish or a batch whose reply is lost, retried by the SDK, makes its ev
   expect(stored.sort()).toEqual([single, ...batch.data].map(({ id }) => id).sort());
 });
 
-test("the Express and Next.js examples take a webhook once, and refuse a forged one", async () => {
+test("the Express and Next.js examples accept a webhook once, and reject a forged webhook", async () => {
   const database = await createDatabase({ empty: true });
   await database.sql(/CREATE TABLE.*/.exec(readFileSync("docs/receiving.md", "utf8"))[0]);
   const env = { DATABASE_URL: database.url, WEBHOOK_SECRET: SECRET, PORT: String(await findFreePort()) };
@@ -79,8 +79,13 @@ test("the manual's commands work, and exit codes tell what happened", async () =
   const receiver = await startReceiver();
   const terminal = terminalFor(product);
   const [, script] = /```sh\n(hookhaul tenants.*?)```/s.exec(readFileSync("docs/cli.md", "utf8"));
+  const { id } = await product.newTenant();
   let printed = "";
-  for (const line of script.replace("https://example.com/hooks", receiver.url).trim().split("\n")) {
+  for (const line of script
+    .replace("https://example.com/hooks", receiver.url)
+    .replaceAll("acme", id)
+    .trim()
+    .split("\n")) {
     const words = line.match(/'.*?'|".*?"|\S+/g).map((word) => word.replace(/^(['"])(.*)\1$/, "$2"));
     const { code, stdout, stderr } = await terminal.run(...words.slice(1));
     expect(code, stderr).toBe(0);
@@ -88,13 +93,13 @@ test("the manual's commands work, and exit codes tell what happened", async () =
   }
   const [request] = await receiver.received(1);
   expect(request.verify(/whsec_\S+/.exec(printed)[0]).data).toEqual({ amount: 4999 });
-  expect(printed).toMatch(/dlv_\w+ +acme +payment.completed/);
+  expect(printed).toMatch(new RegExp(`dlv_\\w+ +${id} +payment.completed`));
 
   receiver.answer = () => 500;
   const ends = await Promise.all([
     terminal.run("endpoints", "test", /ep_\w+/.exec(printed)[0]),
     terminal.run("tenants", "get", "nobody"),
-    terminal.run("tenants", "delete", "acme"),
+    terminal.run("tenants", "delete", id),
     terminalFor(product, { HOOKHAUL_KEY: "" }).run("tenants", "list"),
   ]);
   expect(ends.map(({ code }) => code)).toEqual([1, 1, 2, 1]);
@@ -127,7 +132,7 @@ test("publishes a file in order and byte for byte, or says where it stopped", as
   expect(await product.admin.events.get({ id })).toMatchObject({ sequence: 1001, data: { text: "1000.10" } });
 });
 
-test("follows a delivery from pending to dead, and its replay to delivered", async () => {
+test("follows a delivery from pending to dead-lettered, and its replay to delivered", async () => {
   const tenant = await product.newTenant();
   const receiver = await startReceiver(() => 500);
   const { id } = await tenant.endpoint(receiver, {

@@ -6,9 +6,9 @@ import { readImportRows } from "@/cli/admin/import-export/read-rows";
 import { csvHeader } from "@/lib/contract/csv";
 
 function read(text) {
-  const faults = new InputErrors();
-  const entries = readImportRows(text, { ignore: ["created_at"] }, faults).map(({ endpoint }) => endpoint);
-  return { entries, faults: faults.found.map(({ line, field, message }) => `${line} ${field} ${message}`) };
+  const errors = new InputErrors();
+  const endpoints = readImportRows(text, { ignore: ["created_at"] }, errors).map(({ endpoint }) => endpoint);
+  return { endpoints, errors: errors.found.map(({ line, field, message }) => `${line} ${field} ${message}`) };
 }
 
 const URL = "https://example.com/a;b,c";
@@ -35,32 +35,32 @@ test.each([
   ],
 ])("reads the same endpoint from a file with %s", (_name, text) => {
   const endpoint = { tenant: "007", url: URL, event_types: ["a.*", "b"], secret: "old-secret", config: {} };
-  expect(read(text)).toEqual({ entries: [expect.objectContaining(endpoint)], faults: [] });
+  expect(read(text)).toEqual({ endpoints: [expect.objectContaining(endpoint)], errors: [] });
 });
 
 test("a database's NULL is an empty cell, unless it is quoted", () => {
-  const { entries } = read(`${HEAD},description\na,"${URL}",*,\\N,NULL\nb,"${URL}",*,null,"NULL"`);
-  expect(entries.map(({ secret, description }) => [secret, description || ""])).toEqual([
+  const { endpoints } = read(`${HEAD},description\na,"${URL}",*,\\N,NULL\nb,"${URL}",*,null,"NULL"`);
+  expect(endpoints.map(({ secret, description }) => [secret, description || ""])).toEqual([
     [undefined, ""],
     [undefined, "NULL"],
   ]);
 });
 
 test("keeps every digit of a tenant's id that is a JSON number", () => {
-  const { entries } = read(`{"tenant": 820982911946154508, "url": "${URL}", "event_types": "*"}`);
-  expect(entries[0].tenant).toBe("820982911946154508");
+  const { endpoints } = read(`{"tenant": 820982911946154508, "url": "${URL}", "event_types": "*"}`);
+  expect(endpoints[0].tenant).toBe("820982911946154508");
 });
 
 test.each([
   ["tenant,url,event_types,secrets\na,u,*,hush-hush", /^1 secrets There is no such column/],
   ["a,u,*,hush-hush", /^1 +The first row must name the columns/],
-  [`${HEAD},Secret\n`, /^1 Secret This column is there twice/],
+  [`${HEAD},Secret\n`, /^1 Secret This column appears twice/],
   [
     `${HEAD},description\r\na,u,*,hush-hush,"two\r\nlines"\r\n\r\nb,u,,hush-hush,`,
     /^5 event_types This is required/,
   ],
   [`${HEAD}\na,u,x,y,hush-hush`, /^2 +Cell 5 has no column/],
-  [`${HEAD}\na,u,*`, /^2 +It has 3 of the header's 4 cells/],
+  [`${HEAD}\na,u,*`, /^2 +The row has 3 of the header's 4 cells/],
   [`${HEAD}\na,u,*,hush-hush\nb,u,*,"hush-hush\nc,u,*,hush-hush`, /^3 +A quote is out of place/],
   [`${HEAD}\na,u,*,1.23457E+15`, /^2 secret A spreadsheet has rounded/],
   [`${HEAD}\n"4,567,890",u,*,hush-hush`, /^2 tenant 4,567,890 looks like a number/],
@@ -70,9 +70,9 @@ test.each([
   [`${HEAD},paused\na,u,*,hush-hush,maybe`, /^2 paused Give true or false/],
   ['{"tenant": "a", "tenant_name": "A"}\n{"secret": hush-hush', /^2 +This is not valid JSON/],
 ])("names the line and the cause, but no secret, for %j", (text, words) => {
-  const { faults } = read(text);
-  expect(faults).toEqual([expect.stringMatching(words)]);
-  expect(faults[0]).not.toContain("hush");
+  const { errors } = read(text);
+  expect(errors).toEqual([expect.stringMatching(words)]);
+  expect(errors[0]).not.toContain("hush");
 });
 
 test("any text comes back from an exported cell, and none starts a formula", () => {
@@ -82,7 +82,7 @@ test("any text comes back from an exported cell, and none starts a formula", () 
     fc.property(text, (description) => {
       const line = csvLineOf({ tenant: "a", url: URL, event_types: [], description });
       expect(line.split('"[]","",')[1]).not.toMatch(/^"\s*[=+@＝-]/);
-      expect(read(csvHeader(COLUMNS).slice(1) + line).entries).toMatchObject([
+      expect(read(csvHeader(COLUMNS).slice(1) + line).endpoints).toMatchObject([
         { description, event_types: [] },
       ]);
     }),

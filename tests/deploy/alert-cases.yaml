@@ -38,7 +38,7 @@ tests:
         exp_alerts:
           - exp_labels: { severity: warning, pool: eu }
             exp_annotations:
-              summary: Due work in the pool eu has waited 7m 0s
+              summary: A due delivery in the pool eu has waited 7m 0s
               runbook: docs/operations.md#hookhauldueworktooold
 
   - name: a steady stream of dead letters is usual, also across a restart, and ten times that is not
@@ -93,15 +93,15 @@ tests:
         exp_alerts:
           - exp_labels: { severity: critical, reason: sweep_stalled, job: h, instance: stalled }
             exp_annotations:
-              summary: "A worker or its sweep has gone quiet: sweep_stalled"
+              summary: "A worker is missing or unresponsive: sweep_stalled"
               runbook: &quiet docs/operations.md#hookhaulworkerquiet
           - exp_labels: { severity: critical, reason: worker_unreachable, job: h, instance: gone }
             exp_annotations:
-              summary: "A worker or its sweep has gone quiet: worker_unreachable"
+              summary: "A worker is missing or unresponsive: worker_unreachable"
               runbook: *quiet
           - exp_labels: { severity: critical, reason: pool_empty, pool: eu }
             exp_annotations:
-              summary: "A worker or its sweep has gone quiet: pool_empty"
+              summary: "A worker is missing or unresponsive: pool_empty"
               runbook: *quiet
 
   - name: having no metrics at all is an alarm
@@ -115,5 +115,5 @@ tests:
         exp_alerts:
           - exp_labels: { severity: critical, reason: no_metrics }
             exp_annotations:
-              summary: "A worker or its sweep has gone quiet: no_metrics"
+              summary: "A worker is missing or unresponsive: no_metrics"
               runbook: *quiet

@@ -8,7 +8,7 @@ import { expectRefusal } from "@/tests/launcher/launch";
 import { archiveCommand, partitionsOf, readArchive, seedDay } from "@/tests/retention/support";
 import { startProduct, startReceiver } from "@/tests/support";
 import { program } from "@/tests/harness/programs";
-import { freePorts, serverYard } from "./servers";
+import { freePorts, serverGroup } from "./servers";
 
 const KEY = { accessKeyId: "hookhaul", secretAccessKey: "only/for+tests" };
 const settingsFor = (url) => ({
@@ -18,7 +18,7 @@ const settingsFor = (url) => ({
 });
 
 async function startBucket() {
-  const { folder, start } = await serverYard(onTestFinished);
+  const { folder, start } = await serverGroup(onTestFinished);
   const names = ["s3", "master", "volume", "filer"].flatMap((part) => [`${part}.port`, `${part}.port.grpc`]);
   const ports = await freePorts(names.length);
   const config = join(folder, "s3.json");
@@ -58,7 +58,7 @@ async function startBucket() {
   return { url, client };
 }
 
-test("a bucket that hangs, is down or refuses delays no delivery and loses no history", async () => {
+test("a bucket that hangs, is down or rejects requests delays no delivery and loses no history", async () => {
   const [product, bucket] = await Promise.all([startProduct({ workers: 0 }), startBucket()]);
   const { id, tenant } = await laneOf(product);
   const [old, recent] = [await seedDay(product, { id }, 40, 2500), await seedDay(product, { id }, 20, 1)];
@@ -109,7 +109,7 @@ test("a bucket that hangs, is down or refuses delays no delivery and loses no hi
     );
   }
   const listed = [];
-  const shelf = await s3BlobStore({ url: bucket.url, ...KEY });
-  for await (const name of shelf.list("many", "many/.~")) listed.push(name);
+  const store = await s3BlobStore({ url: bucket.url, ...KEY });
+  for await (const name of store.list("many", "many/.~")) listed.push(name);
   expect(listed).toEqual(names);
 });

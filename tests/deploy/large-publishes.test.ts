@@ -34,18 +34,18 @@ async function publisher() {
 /** Makes a publish with the ordering key "k" wait in Postgres, until the returned function is called. */
 async function lockOrderingKey(tenant) {
   await tenant.publish({ ordering_key: "k" });
-  const holder = new pg.Client(product.hookhaul.databaseUrl);
-  await holder.connect();
-  onTestFinished(() => holder.end());
-  await holder.query("BEGIN");
-  await holder.query(
+  const locker = new pg.Client(product.hookhaul.databaseUrl);
+  await locker.connect();
+  onTestFinished(() => locker.end());
+  await locker.query("BEGIN");
+  await locker.query(
     "SELECT FROM key_sequences WHERE tenant_id = (SELECT id FROM tenants WHERE external_id = $1) FOR UPDATE",
     [tenant.id],
   );
-  return () => holder.query("COMMIT");
+  return () => locker.query("COMMIT");
 }
 
-test("large bodies beyond a caller's share are refused unread, in the Svix API too, and others are served", async () => {
+test("large bodies beyond a caller's share are rejected unread, in the Svix API too, and others are served", async () => {
   const [busy, other] = [await publisher(), await publisher()];
   const unlock = await lockOrderingKey(busy.tenant);
 
@@ -57,10 +57,10 @@ test("large bodies beyond a caller's share are refused unread, in the Svix API t
   await expect.poll(() => waitingForLocks(product)).not.toEqual([]);
 
   const svix = { path: `/api/v1/app/${busy.tenant.id}/msg`, json: '{"eventType": "a", "payload": {}}' };
-  const refused = [upload(busy), upload({ ...busy, ...svix, bytes: 2 * MIB + 1 })];
+  const rejected = [upload(busy), upload({ ...busy, ...svix, bytes: 2 * MIB + 1 })];
   expect((await upload(other).response).status).toBe(202);
   expect((await upload({ ...busy, bytes: 1000 }).response).status).toBe(202);
-  for (const { response } of refused) expect(await response).toEqual({ status: 503, retryAfter: "1" });
+  for (const { response } of rejected) expect(await response).toEqual({ status: 503, retryAfter: "1" });
 
   await unlock();
   for (const { response } of admitted) expect((await response).status).toBe(202);

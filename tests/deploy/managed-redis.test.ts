@@ -11,10 +11,10 @@ import { terminalFor } from "@/tests/cli/support";
 import { laneOf } from "@/tests/pipeline/support";
 import { issue } from "@/tests/http-client/certificates";
 import { startProduct } from "@/tests/support";
-import { freePorts, serverYard } from "./servers";
+import { freePorts, serverGroup } from "./servers";
 
 async function startRedis(lines = [], flags = []) {
-  const [{ folder, start }, [port]] = await Promise.all([serverYard(onTestFinished), freePorts(1)]);
+  const [{ folder, start }, [port]] = await Promise.all([serverGroup(onTestFinished), freePorts(1)]);
   const config = join(folder, "redis.conf");
   writeServerFile(config, ["bind 127.0.0.1", `port ${port}`, `dir ${folder}`, ...lines, ""].join("\n"));
   const call = (...command) => redisCommand(`redis://127.0.0.1:${port}`, ...command);

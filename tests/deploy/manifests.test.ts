@@ -9,7 +9,7 @@ import { readSettings, SETTING_NAMES } from "@/lib/platform/config/settings";
 import { version } from "@/package.json";
 import { scratchFolder } from "@/tests/launcher/launch";
 import { program } from "@/tests/harness/programs";
-import { freePorts, serverYard } from "./servers";
+import { freePorts, serverGroup } from "./servers";
 
 /** Sees no configuration of this machine's, so it can reach no real cluster or engine. */
 function runAlone(name, args, { input, env } = {}) {
@@ -19,7 +19,7 @@ function runAlone(name, args, { input, env } = {}) {
 
 /** An API server with no nodes, which checks objects as a cluster would and runs none of them. */
 async function startApiServer() {
-  const { folder, start } = await serverYard(onTestFinished);
+  const { folder, start } = await serverGroup(onTestFinished);
   const [port, ...etcdPorts] = await freePorts(3);
   const [etcd, peers] = etcdPorts.map((each) => `http://127.0.0.1:${each}`);
   await start(

@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
@@ -36,15 +36,26 @@ true satisfies Exact<typeof payload.type, string>;
 `;
 
 const SOURCES = {
-  "npm pack": async (folder) => {
-    const printed = await output(ROOT, "npm", ["pack", "--silent", "--pack-destination", folder]);
-    return join(folder, printed.split("\n").at(-1));
+  /** Runs the Dockerfile's packaging step, which includes `npm pack`, with its output in `folder`. */
+  "the image's recipe": async (folder) => {
+    const recipe = /^RUN (npm pack .*?)\n\n/ms.exec(readFileSync("Dockerfile", "utf8"))[1];
+    for (const name of ["package.json", "package-lock.json", ".npmrc", "node_modules", "scripts"])
+      symlinkSync(join(ROOT, name), join(folder, name));
+    await output(ROOT, "npm", ["run", "-s", "prepare"]);
+    await output(folder, "sh", ["-c", recipe.replace("npm pack", 'npm pack "$0"'), ROOT], {
+      TSX_TSCONFIG_PATH: join(ROOT, "tsconfig.json"),
+      npm_config_prefer_offline: "true",
+    });
+    expect(existsSync(join(folder, "package/node_modules/bullmq"))).toBe(false);
+    return ["--ignore-scripts", join(folder, "package")];
   },
   /** A repository of the checkout's files as they are now, committed or not. */
   "a git URL": async (folder) => {
     const git = (...args) => output(ROOT, "git", ["--git-dir", folder, "--work-tree", ROOT, ...args]);
     await output(folder, "git", ["init", "--bare"]);
     await git("add", "--all");
+    // The install builds everything else, and skips the pages because their inputs have not changed.
+    await git("add", "--force", ".next", ":!.next/cache", ":!.next/dev");
     await git(
       "-c",
       "user.name=Test",
@@ -52,11 +63,11 @@ const SOURCES = {
       "user.email=test@example.com",
       "commit",
       "--no-gpg-sign",
-
+      "--quiet",
       "-m",
       "Test",
     );
-    return `git+file://${folder}`;
+    return [`git+file://${folder}`];
   },
 };
 
@@ -71,7 +82,7 @@ test.each(Object.keys(SOURCES))(
       "--prefer-offline",
       "--no-audit",
       "--no-fund",
-      await SOURCES[name](scratchFolder()),
+      ...(await SOURCES[name](scratchFolder())),
     ]);
 
     const launcher = run(folder, ["npx", "--no", "hookhaul", "start"], {

@@ -2,12 +2,12 @@ import { join } from "node:path";
 import { writeServerFile } from "@/cli/launcher/servers/account";
 import { runSql } from "@/tests/harness/sql";
 import { program } from "@/tests/harness/programs";
-import { freePorts, serverYard } from "./servers";
+import { freePorts, serverGroup } from "./servers";
 
 /** Runs a PgBouncer before that server until the hook `atEnd`. Gives a function from a database's name to its pooled URL. */
 export async function startPgBouncer(postgresUrl, atEnd) {
   const postgres = new URL(postgresUrl);
-  const [[port], { folder, start }] = await Promise.all([freePorts(1), serverYard(atEnd)]);
+  const [[port], { folder, start }] = await Promise.all([freePorts(1), serverGroup(atEnd)]);
   const pooled = (pathname) => Object.assign(new URL(postgres), { port, pathname }).href;
 
   writeServerFile(join(folder, "users"), `"${postgres.username}" "${postgres.password}"\n`);

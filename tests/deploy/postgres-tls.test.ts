@@ -11,9 +11,9 @@ import { sharedServers } from "@/tests/harness/databases";
 import { runSql } from "@/tests/harness/sql";
 import { issue } from "@/tests/http-client/certificates";
 import { startProduct, startReceiver } from "@/tests/support";
-import { serverYard } from "./servers";
+import { serverGroup } from "./servers";
 
-const { folder, keep } = await serverYard(afterAll);
+const { folder, keep } = await serverGroup(afterAll);
 function file(name, text) {
   writeServerFile(join(folder, name), text);
   return join(folder, name);
@@ -53,7 +53,7 @@ const withoutTls = (query) => sharedServers().postgresUrl.replace("sslmode=disab
 
 afterEach(() => vi.unstubAllEnvs());
 
-async function outcomeOf(url) {
+async function connectionResult(url) {
   try {
     const connection = await connect(url);
     const { rows } = await connection.query("SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()");
@@ -90,20 +90,20 @@ test.each([
   ["localhost", "mutual?sslmode=require&CLIENT", /^encrypted/],
 ])("%s/%s: %s", async (host, path, outcome) => {
   const given = path.replace(/CA|OTHER|CLIENT/, (name) => ({ CA, OTHER: OTHER_CA, CLIENT })[name]);
-  expect(await outcomeOf(at(host, given))).toMatch(outcome);
+  expect(await connectionResult(at(host, given))).toMatch(outcome);
 });
 
 test("sslrootcert=system trusts the system's store, and checks the host name", async () => {
   vi.stubEnv("SSL_CERT_FILE", CA);
-  expect(await outcomeOf(at("localhost", "hookhaul?sslrootcert=system"))).toBe("encrypted");
-  expect(await outcomeOf(at("127.0.0.1", "hookhaul?sslrootcert=system"))).toMatch("for another host");
+  expect(await connectionResult(at("localhost", "hookhaul?sslrootcert=system"))).toBe("encrypted");
+  expect(await connectionResult(at("127.0.0.1", "hookhaul?sslrootcert=system"))).toMatch("for another host");
 });
 
 test("a server without TLS is used only where sslmode allows that", async () => {
-  expect(await outcomeOf(withoutTls(""))).toBe("plain");
-  expect(await outcomeOf(withoutTls("sslmode=require"))).toMatch("Turn on TLS at the server");
+  expect(await connectionResult(withoutTls(""))).toBe("plain");
+  expect(await connectionResult(withoutTls("sslmode=require"))).toMatch("Turn on TLS at the server");
   vi.stubEnv("PGSSLMODE", "require");
-  expect(await outcomeOf(withoutTls(""))).toMatch("Turn on TLS at the server");
+  expect(await connectionResult(withoutTls(""))).toMatch("Turn on TLS at the server");
 });
 
 test.each(["tls_only?sslmode=require", "plain_only"])("Hookhaul runs on %s with no warning", async (path) => {

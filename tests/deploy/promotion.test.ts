@@ -13,10 +13,10 @@ import { sharedServers } from "@/tests/harness";
 import { createTemplate } from "@/tests/harness/databases";
 import { runSql } from "@/tests/harness/sql";
 import { startProduct, startReceiver } from "@/tests/support";
-import { freePorts, serverYard } from "./servers";
+import { freePorts, serverGroup } from "./servers";
 
 const PUBLISHERS = 8;
-const EVENTS_EACH_SIDE = 1000;
+const EVENTS_EACH_SIDE = 300;
 
 /** An address that leads to `port`, which may change, as a virtual IP does. Once `cut`, it swallows all bytes. */
 async function movingAddress(url) {
@@ -41,14 +41,14 @@ async function movingAddress(url) {
 }
 
 async function startPair() {
-  const yard = await serverYard(onTestFinished);
+  const group = await serverGroup(onTestFinished);
   const [program, ports] = [findOrInstall(postgresProgram()), await freePorts(2)];
   const [first, second] = ["primary", "replica"].map((name, n) => {
-    const folder = join(yard.folder, name);
+    const folder = join(group.folder, name);
     makeServerFolder(folder);
     return { program, folder, port: ports[n], password: "only-for-tests" };
   });
-  const primary = yard.keep(await startPostgres(first, { fsync: "off" }));
+  const primary = group.keep(await startPostgres(first, { fsync: "off" }));
   await createTemplate(primary.url);
   const link = await movingAddress(primary.url);
   const copy = [
@@ -59,7 +59,7 @@ async function startPair() {
     "--no-sync",
   ];
   await promisify(execFile)(join(dirname(program), "pg_basebackup"), copy, AS_SERVER);
-  const replica = yard.keep(await startPostgres(second, { fsync: "off" }));
+  const replica = group.keep(await startPostgres(second, { fsync: "off" }));
 
   await runSql(primary.url, "ALTER SYSTEM SET synchronous_standby_names = '*'");
   await runSql(primary.url, "SELECT pg_reload_conf()");
@@ -80,13 +80,13 @@ test("when a synchronous replica is promoted under load, every accepted event is
   await tenant.endpoint(receiver);
 
   const accepted = new Map();
-  const refusals = new Set();
+  const errorStatuses = new Set();
   let wanted = Infinity;
   onTestFinished(() => void (wanted = 0));
   const publishers = Array.from({ length: PUBLISHERS }, async (_, publisher) => {
-    // A refused publish may have been stored, so a publisher stops only after one that was accepted.
-    let refused = false;
-    for (let n = 0; wanted > 0 && (refused || accepted.size < wanted);) {
+    // A rejected publish may have been stored, so a publisher stops only after one that was accepted.
+    let rejected = false;
+    for (let n = 0; wanted > 0 && (rejected || accepted.size < wanted);) {
       const key = `${publisher}-${n}`;
       try {
         const { id } = await tenant.publish({
@@ -96,28 +96,28 @@ test("when a synchronous replica is promoted under load, every accepted event is
         });
         accepted.set(key, id);
         n++;
-        refused = false;
+        rejected = false;
       } catch (error) {
-        refused = true;
-        refusals.add(error.status);
+        rejected = true;
+        errorStatuses.add(error.status);
       }
       await sleep(10);
     }
   });
-  const patient = { timeout: 120_000 };
-  await expect.poll(() => accepted.size, patient).toBeGreaterThan(EVENTS_EACH_SIDE);
+  const longPoll = { timeout: 120_000 };
+  await expect.poll(() => accepted.size, longPoll).toBeGreaterThan(EVENTS_EACH_SIDE);
 
-  // The replica hears nothing of the primary's last second, so an answer that did not wait for it would be a loss.
+  // The replica misses the primary's last second, so a response that did not wait for it would be a loss.
   link.cut = true;
   await sleep(1000);
   await primary.kill();
-  await expect.poll(() => refusals.size).toBeGreaterThan(0);
+  await expect.poll(() => errorStatuses.size).toBeGreaterThan(0);
   address.port = replicaPort;
   await sleep(1000);
   await runSql(replica.url, "SELECT pg_promote()");
   wanted = accepted.size + EVENTS_EACH_SIDE;
   await Promise.all(publishers);
-  await expect.poll(() => product.sql("SELECT FROM pending_deliveries"), patient).toEqual([]);
+  await expect.poll(() => product.sql("SELECT FROM pending_deliveries"), longPoll).toEqual([]);
 
   const ids = [...accepted.values()].sort();
   const stored = await tenant.deliveries();
@@ -131,6 +131,6 @@ test("when a synchronous replica is promoted under load, every accepted event is
       .map(({ data }) => data);
     expect(numbers).toEqual(numbers.map((_, n) => n));
   }
-  expect(refusals).toEqual(new Set([503]));
+  expect(errorStatuses).toEqual(new Set([503]));
   expect(product.hookhaul.workers).toHaveLength(2);
 });

@@ -6,12 +6,12 @@ import { redisProgram } from "@/cli/launcher/servers/programs";
 import { redisCommand } from "@/cli/launcher/servers/redis";
 import { dataOf, laneOf, upTo } from "@/tests/pipeline/support";
 import { startProduct } from "@/tests/support";
-import { freePorts, serverYard } from "./servers";
+import { freePorts, serverGroup } from "./servers";
 
 const PASSWORD = "p@ss/word";
 const SENTINEL_PASSWORD = "an0ther";
 const LOGIN = `:${encodeURIComponent(PASSWORD)}@`;
-const PATIENT = { timeout: 90_000, interval: 200 };
+const LONG_POLL = { timeout: 90_000, interval: 200 };
 
 async function startNode({ folder, start }, port, lines, { password = PASSWORD, flags = [] } = {}) {
   const config = join(folder, `${port}.conf`);
@@ -26,8 +26,8 @@ async function startNode({ folder, start }, port, lines, { password = PASSWORD, 
   };
 }
 
-const startDataNode = (yard, port, lines) =>
-  startNode(yard, port, [
+const startDataNode = (group, port, lines) =>
+  startNode(group, port, [
     'save ""',
     `dbfilename ${port}.rdb`,
     `masterauth ${PASSWORD}`,
@@ -36,14 +36,14 @@ const startDataNode = (yard, port, lines) =>
   ]);
 
 const inSync = (replica) =>
-  expect.poll(() => replica.call("INFO", "replication"), PATIENT).toContain("master_link_status:up");
+  expect.poll(() => replica.call("INFO", "replication"), LONG_POLL).toContain("master_link_status:up");
 const others = (nodes) => nodes.map(({ port }) => `node=127.0.0.1:${port}`).join("&");
 
 async function startSentinels() {
-  const yard = await serverYard(onTestFinished);
+  const group = await serverGroup(onTestFinished);
   const [masterPort, replicaPort, ...ports] = await freePorts(5);
-  const master = await startDataNode(yard, masterPort, []);
-  const replica = await startDataNode(yard, replicaPort, [`replicaof 127.0.0.1 ${masterPort}`]);
+  const master = await startDataNode(group, masterPort, []);
+  const replica = await startDataNode(group, replicaPort, [`replicaof 127.0.0.1 ${masterPort}`]);
   await inSync(replica);
   const watch = [
     `sentinel monitor hooks 127.0.0.1 ${masterPort} 2`,
@@ -52,10 +52,12 @@ async function startSentinels() {
     "sentinel failover-timeout hooks 4000",
   ];
   const sentinels = await Promise.all(
-    ports.map((port) => startNode(yard, port, watch, { password: SENTINEL_PASSWORD, flags: ["--sentinel"] })),
+    ports.map((port) =>
+      startNode(group, port, watch, { password: SENTINEL_PASSWORD, flags: ["--sentinel"] }),
+    ),
   );
   for (const { call } of sentinels) {
-    await expect.poll(() => call("INFO", "sentinel"), PATIENT).toContain("slaves=1,sentinels=3");
+    await expect.poll(() => call("INFO", "sentinel"), LONG_POLL).toContain("slaves=1,sentinels=3");
   }
   return {
     url: `redis+sentinel://${LOGIN}127.0.0.1:${ports[0]}/hooks?${others(sentinels.slice(1))}&sentinel_password=${SENTINEL_PASSWORD}`,
@@ -66,13 +68,13 @@ async function startSentinels() {
 }
 
 async function startCluster() {
-  const yard = await serverYard(onTestFinished);
+  const group = await serverGroup(onTestFinished);
   const ports = await freePorts(8);
   const nodes = await Promise.all(
     ports
       .slice(0, 4)
       .map((port, n) =>
-        startDataNode(yard, port, [
+        startDataNode(group, port, [
           "cluster-enabled yes",
           `cluster-port ${ports[4 + n]}`,
           `cluster-config-file ${port}.nodes`,
@@ -88,7 +90,7 @@ async function startCluster() {
     await call("CLUSTER", "MEET", "127.0.0.1", replica.port, ports[7]);
   }
   for (const { call } of nodes) {
-    await expect.poll(() => call("CLUSTER", "INFO"), PATIENT).toMatch(/cluster_state:ok.*known_nodes:4/s);
+    await expect.poll(() => call("CLUSTER", "INFO"), LONG_POLL).toMatch(/cluster_state:ok.*known_nodes:4/s);
   }
   return {
     url: `redis+cluster://${LOGIN}127.0.0.1:${ports[0]}?${others(masters.slice(1))}`,
@@ -97,7 +99,7 @@ async function startCluster() {
       await replica.call("CLUSTER", "REPLICATE", await master.call("CLUSTER", "MYID"));
       await inSync(replica);
       for (const { call } of masters)
-        await expect.poll(() => call("CLUSTER", "NODES"), PATIENT).toContain("slave");
+        await expect.poll(() => call("CLUSTER", "NODES"), LONG_POLL).toContain("slave");
       return [master, replica];
     },
     nodes,
@@ -110,14 +112,14 @@ async function expectInUse(product, prefix, master, nodes) {
   const { receiver } = await laneOf(product);
   const jobsAdded = async () => Number(await master.call("GET", `${prefix}:deliver:id`));
   const before = await jobsAdded();
-  // Only a lane that nobody holds is woken by a job, so each try has a new one.
+  // A job wakes only a lane that no worker owns, so each try uses a new lane.
   const publishToNewLane = async () => {
     const fresh = await product.newTenant();
     await fresh.endpoint(receiver);
     await fresh.publish();
   };
-  await expect.poll(() => publishToNewLane().then(jobsAdded), PATIENT).toBeGreaterThan(before);
-  await expect.poll(() => master.call("LLEN", `${prefix}:deliver:wait`), PATIENT).toBe(0);
+  await expect.poll(() => publishToNewLane().then(jobsAdded), LONG_POLL).toBeGreaterThan(before);
+  await expect.poll(() => master.call("LLEN", `${prefix}:deliver:wait`), LONG_POLL).toBe(0);
 
   await expect
     .poll(async () => {
@@ -131,13 +133,13 @@ async function expectInUse(product, prefix, master, nodes) {
       const [here, there] = product.hookhaul.webs.map(({ url }) => product.clientFor(key, url));
       await here.endpoints.test({ id });
       return there.endpoints.test({ id }).catch(({ status }) => status);
-    }, PATIENT)
+    }, LONG_POLL)
     .toBe(429);
 
   const [lease] = await product.sql("SELECT id FROM leases");
   const subscriptions = () => Promise.all(nodes.map(({ call }) => call("PUBSUB", "CHANNELS")));
   await expect
-    .poll(async () => (await subscriptions()).flat(), PATIENT)
+    .poll(async () => (await subscriptions()).flat(), LONG_POLL)
     .toContain(`${prefix}:to:${lease.id}`);
 }
 
@@ -165,7 +167,7 @@ test.each([
     let published = 0;
     const publishAndAsk = () =>
       tenant.publish({ data: published++ }).then(() => replica.call("INFO", "replication"));
-    await expect.poll(publishAndAsk, PATIENT).toContain("role:master");
+    await expect.poll(publishAndAsk, LONG_POLL).toContain("role:master");
     await tenant.settled();
     expect(dataOf(receiver.accepted).sort((a, b) => a - b)).toEqual(upTo(published));
 

@@ -7,7 +7,7 @@ import { createTemporaryFolder } from "@/cli/launcher/servers/temporary-folder";
 import { signalTree } from "@/tests/harness/process-tree";
 
 /** A folder for servers that a test starts, which are killed and removed with it in the hook `atEnd`. */
-export async function serverYard(atEnd) {
+export async function serverGroup(atEnd) {
   const root = await createTemporaryFolder("test");
   const folder = join(root, "servers");
   makeServerFolder(folder);

@@ -7,7 +7,7 @@ import { useProduct } from "@/tests/support";
 
 const product = useProduct({ workers: 0 });
 
-test("on SIGTERM an upload under way is answered, and one that stalls is cut off", async () => {
+test("on SIGTERM an upload in progress gets a response, and a stalled upload is closed", async () => {
   const web = await product.hookhaul.startWeb();
   const body = JSON.stringify({ tenant: (await product.newTenant()).id, type: "order.created", data: {} });
   async function beginUpload() {

@@ -35,13 +35,13 @@ test.each([
   ["in UTF-16 with no mark", Buffer.from(CLEAN, "utf16le"), "saved as UTF-8"],
   ["with a line that sets nothing", "PORT=4000\nHOST ::1", "Line 2 of .env is not a setting"],
   [
-    "with a misspelt name",
+    "with a misspelled name",
     "HOOKHAUL_ALLOW_NETWORK=10.0.0.0/8",
-    "HOOKHAUL_ALLOW_NETWORK, which is no setting",
+    "HOOKHAUL_ALLOW_NETWORK, which is not a setting",
   ],
   ["with a name in lower case", "port=4000", "write PORT"],
-  ["with a colour that # would turn into a comment", "HOOKHAUL_BRAND_COLOR=#ff0000", "quote the value"],
-  ["with a secret that # would cut short", "HOOKHAUL_SECRET=first#second", "quote the value"],
-])("a .env %s is refused", (_form, content, message) => {
+  ["with a color that # would turn into a comment", "HOOKHAUL_BRAND_COLOR=#ff0000", "quote the value"],
+  ["with a secret that # would truncate", "HOOKHAUL_SECRET=first#second", "quote the value"],
+])("a .env %s is rejected", (_form, content, message) => {
   expect(() => read(content)).toThrow(message);
 });

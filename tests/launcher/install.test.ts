@@ -56,7 +56,7 @@ describe("finding servers", () => {
     return { home, find: (program) => findOrInstall(program, () => folders, home) };
   }
 
-  test("too old a Postgres is passed over, and existing data gets the major that made it", () => {
+  test("too old a Postgres is skipped, and existing data gets the major that made it", () => {
     const { find } = machineWithPostgres(14, 17, 16);
     expect(find(postgresProgram())).toMatch(/17\/postgres$/);
     expect(find(postgresProgram(16))).toMatch(/16\/postgres$/);

@@ -11,8 +11,8 @@ test.each([
   ["redis+cluster://:hunter2@a?node=b:port", "node=host:port"],
   ["redis://:hunter2%@a", "%25"],
   ["redis+ring://:hunter2@a", "redis+cluster://"],
-])("%s is refused with a remedy, and without its password", (REDIS_URL, remedy) => {
-  expect(() => parseEnvironment({ REDIS_URL })).toThrow(remedy);
+])("%s is rejected with a hint, and without its password", (REDIS_URL, hint) => {
+  expect(() => parseEnvironment({ REDIS_URL })).toThrow(hint);
   expect(() => parseEnvironment({ REDIS_URL })).not.toThrow("hunter2");
 });
 
@@ -20,6 +20,6 @@ test.each([
   ["rediss://a", [6379]],
   ["redis+cluster://a:7000?node=[::1]:7001&node=c", [7000, 7001, 6379]],
   ["rediss+sentinel://a/hooks?node=b:5000", [26379, 5000, 6379]],
-])("the ports that %s closes to endpoints", (url, ports) => {
+])("the ports that %s blocks for endpoints", (url, ports) => {
   expect(redisPorts(url)).toEqual(ports);
 });

@@ -21,7 +21,7 @@ const statusWith = (url, key) =>
 const pidOf = ({ pid }, pattern) =>
   execSync(`ps -ww -o pid=,args= -p ${descendantsOf(pid)} || true`, { encoding: "utf8" })
     .split("\n")
-    .filter((line) => pattern.test(line) && !line.includes("hookhaul-tether"))
+    .filter((line) => pattern.test(line) && !line.includes("hookhaul-wrapper"))
     .map((line) => parseInt(line))[0];
 
 test("a first start shows a key once, and data outlives Ctrl-C", async () => {
@@ -91,10 +91,10 @@ test("the servers outlast a slow drain when the launcher is killed, and the next
 
 test("a busy port gets one sentence, and the first key waits for the start that works", async () => {
   const folder = scratchFolder();
-  const squatter = createServer().listen(0, "127.0.0.1");
-  onTestFinished(() => void squatter.close());
-  await once(squatter, "listening");
-  const { port } = squatter.address();
+  const blocker = createServer().listen(0, "127.0.0.1");
+  onTestFinished(() => void blocker.close());
+  await once(blocker, "listening");
+  const { port } = blocker.address();
   const env = { REDIS_URL: sharedServers().redisUrl };
   await expectRefusal(hookhaul(folder, "start", { ...env, PORT: port }), new RegExp(`${port}.*PORT`));
 

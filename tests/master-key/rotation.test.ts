@@ -22,7 +22,7 @@ const command = (words, env) =>
   });
 
 /** Starts the new processes before it stops the old ones. */
-async function roll(env) {
+async function rollingRestart(env) {
   const { hookhaul } = product;
   const old = [...hookhaul.webs, ...hookhaul.workers];
   await Promise.all([hookhaul.startWeb(env), hookhaul.startWorker(env)]);
@@ -34,18 +34,18 @@ async function roll(env) {
 async function storeEndpoints(like, count) {
   const stored = Array.from({ length: count }, () => ({ id: newUuid(), secret: generateSecret() }));
   const vault = new Vault(OLD);
-  const sealed = stored.map(({ id, secret }) =>
+  const encrypted = stored.map(({ id, secret }) =>
     encryptSecrets(vault, id, { signing: [{ secret }], headers: {}, credentials: null }),
   );
   await product.sql(
     `INSERT INTO endpoints (id, tenant_id, url, secrets)
      SELECT s.id, tenant_id, url, s.secrets FROM endpoints e, unnest($2::uuid[], $3::bytea[]) AS s(id, secrets) WHERE e.id = $1`,
-    [uuidOf(like.id), stored.map(({ id }) => id), sealed],
+    [uuidOf(like.id), stored.map(({ id }) => id), encrypted],
   );
   return stored.map(({ id, secret }) => ({ id: publicId("ep", id), secret }));
 }
 
-test("every column of bytes is either resealed or known to hold nothing sealed", async () => {
+test("every column of bytes is either re-encrypted or known to be unencrypted", async () => {
   const columns = await product.sql(
     `SELECT relname || '.' || attname AS name FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
      WHERE atttypid = 'bytea'::regtype AND relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p') AND NOT relispartition`,
@@ -71,7 +71,7 @@ test("the master key is rotated while Hookhaul runs, and the old one is then not
   await product.admin.endpoints.delete({ id: others.pop().id });
 
   await expectRefusal(command("reseal", keys(NEW, OLD)), /Nothing was changed.* web .*, worker /);
-  await roll(keys(NEW, OLD));
+  await rollingRestart(keys(NEW, OLD));
   const [needed, missing] = await Promise.all([
     command("doctor", keys(NEW, OLD)).ended,
     command("doctor", keys(NEW)).ended,
@@ -96,7 +96,7 @@ test("the master key is rotated while Hookhaul runs, and the old one is then not
   } while (!result);
   expect(result).toMatchObject({ code: 0, stdout: expect.stringContaining("can now be removed") });
 
-  await roll(keys(NEW));
+  await rollingRestart(keys(NEW));
   await tenant.publish();
   const requests = await receiver.received(published + 1);
   for (const request of requests) request.verify(endpoint.secret);
@@ -121,7 +121,7 @@ test("the doctor names a clock that is off, another version and a partition that
         /^ok +Schema/,
         new RegExp(`^fault +Partitions +Not attached: attempts_${day}\\.`),
         /^warning +Processes .* worker far:1 has 0\.0\.1/,
-        /^fault +Clocks +Against Postgres, worker far:1 is 400 s behind/,
+        /^fault +Clocks +Compared with Postgres, worker far:1 is 400 s behind/,
         /^warning +Notices .* nobody/,
       ].map((line) => expect.stringMatching(line)),
     ),

@@ -21,36 +21,36 @@ import { verifyBackupSource } from "@/lib/features/backups/verify";
 
 const PRIVATE_FILE = { mode: 0o600, flush: true };
 
-/** It does not migrate, so that a backup made just before an upgrade suits the version before. */
+/** Does not migrate, so that a backup made just before an upgrade works with the previous version. */
 export async function backUp(path: string): Promise<void> {
-  const given = parseEnvironment(process.env);
-  requirePrivateDatabase(given.DATABASE_URL, "pg_dump");
+  const env = parseEnvironment(process.env);
+  requirePrivateDatabase(env.DATABASE_URL, "pg_dump");
   const target = resolve(path);
   if (fs.existsSync(target)) throw new StartupError(`${target} exists already: name a new folder.`);
 
-  const holdsKey = !given.HOOKHAUL_SECRET;
-  const stores = await openStores("visit");
-  let draft;
+  const includesKey = !env.HOOKHAUL_SECRET;
+  const stores = await openStores("attach");
+  let partial;
   try {
     fs.mkdirSync(dirname(target), { recursive: true });
-    // Only a backup that is whole gets the name.
-    draft = fs.mkdtempSync(`${target}.unfinished-`);
-    await write(draft, readSettings(stores.env), dataMajorVersion(stores.dataFolder!)!, holdsKey);
-    fs.renameSync(draft, target);
+    // The folder gets its final name only once the backup is complete.
+    partial = fs.mkdtempSync(`${target}.unfinished-`);
+    await write(partial, readSettings(stores.env), dataMajorVersion(stores.dataFolder!)!, includesKey);
+    fs.renameSync(partial, target);
   } catch (error) {
-    if (draft) fs.rmSync(draft, { recursive: true, force: true });
+    if (partial) fs.rmSync(partial, { recursive: true, force: true });
     throw explainFileError(error, `write the backup ${target}`);
   } finally {
     await stores.stop();
   }
   console.log(
-    holdsKey
-      ? `Backed up to ${target}. It holds the master key, so keep it as safe as the data folder.`
-      : `Backed up to ${target}. It does not hold HOOKHAUL_SECRET, which a restore needs.`,
+    includesKey
+      ? `Backed up to ${target}. The backup contains the master key, so protect it like the data folder.`
+      : `Backed up to ${target}. The backup does not contain HOOKHAUL_SECRET, which a restore needs.`,
   );
 }
 
-async function write(folder: string, settings: Settings, postgres: number, holdsKey: boolean) {
+async function write(folder: string, settings: Settings, postgres: number, includesKey: boolean) {
   const { databaseUrl, secret, previousSecret } = settings;
   await verifyBackupSource(databaseUrl, new Vault(secret, previousSecret));
 
@@ -62,8 +62,8 @@ async function write(folder: string, settings: Settings, postgres: number, holds
     "--exclude-table-data=processes",
     `--file=${files.dump}`,
   ]);
-  if (holdsKey) fs.writeFileSync(files.masterKey, `${secret}\n`, PRIVATE_FILE);
+  if (includesKey) fs.writeFileSync(files.masterKey, `${secret}\n`, PRIVATE_FILE);
   const sha256 = await checksumOf(files.dump);
-  const facts: z.infer<typeof manifest> = { created_at, hookhaul: version, postgres, sha256 };
-  fs.writeFileSync(files.manifest, `${JSON.stringify(facts, null, 2)}\n`, PRIVATE_FILE);
+  const metadata: z.infer<typeof manifest> = { created_at, hookhaul: version, postgres, sha256 };
+  fs.writeFileSync(files.manifest, `${JSON.stringify(metadata, null, 2)}\n`, PRIVATE_FILE);
 }

@@ -8,7 +8,6 @@ import { z } from "zod";
 import { parseDatabaseUrl } from "@/lib/platform/database/database-url";
 import { StartupError } from "@/lib/platform/process/startup-error";
 
-/** What a backup's folder holds. */
 export const backupFiles = (backup: string) => ({
   dump: join(backup, "database.dump"),
   manifest: join(backup, "backup.json"),
@@ -37,7 +36,7 @@ export function requirePrivateDatabase(databaseUrl: string | undefined, tool: st
   );
 }
 
-/** Runs a tool that came with the server `postgres`. The password stays out of its arguments, which others can see. */
+/** Runs a tool installed beside `postgres`. The password is not an argument, because `ps` shows arguments. */
 export async function runTool(postgres: string, tool: string, databaseUrl: string, args: string[]) {
   const url = new URL(databaseUrl);
   const env = { PATH: process.env.PATH, PGPASSWORD: url.password, NODE_ENV: "production" as const };
@@ -50,7 +49,7 @@ export async function runTool(postgres: string, tool: string, databaseUrl: strin
   }
 }
 
-/** Gives the system's own words for a missing folder, a full disk or a lack of permission. */
+/** Reports a missing folder, a full disk or a missing permission without a stack trace. */
 export function explainFileError(error: unknown, what: string): unknown {
   return (error as NodeJS.ErrnoException).syscall
     ? new StartupError(`Cannot ${what} (${(error as Error).message}).`)

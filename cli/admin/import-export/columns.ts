@@ -30,24 +30,24 @@ export type Values = Partial<Record<Column, unknown>>;
 
 export const COLUMNS = Object.keys(KINDS) as Column[];
 
-const squeezed = (name: string) => name.toLowerCase().replace(/[\s_-]/g, "");
-const BY_NAME = new Map(COLUMNS.map((column) => [squeezed(column), column]));
+const normalizeName = (name: string) => name.toLowerCase().replace(/[\s_-]/g, "");
+const BY_NAME = new Map(COLUMNS.map((column) => [normalizeName(column), column]));
 
-export const columnNamed = (name: string): Column | undefined => BY_NAME.get(squeezed(name));
+export const findColumn = (name: string): Column | undefined => BY_NAME.get(normalizeName(name));
 
-export const isAmong = (names: string[], name: string): boolean =>
-  names.some((each) => squeezed(each) === squeezed(name));
+export const includesName = (names: string[], name: string): boolean =>
+  names.some((each) => normalizeName(each) === normalizeName(name));
 
-/** None is passed over unasked: with a misspelt "secret", every receiver would get a secret that it does not know. */
-export const NO_SUCH_COLUMN = `There is no such column. Leave it out with --ignore, or rename it to one of ${COLUMNS.join(", ")}.`;
+/** Unknown columns are errors: a misspelled "secret" would give every receiver a secret that it does not know. */
+export const NO_SUCH_COLUMN = `There is no such column. Skip the column with --ignore, or rename it to one of ${COLUMNS.join(", ")}.`;
 
 const FLAGS = new Map<string, boolean>([
   ...["true", "t", "yes", "y", "1"].map((word) => [word, true] as const),
   ...["false", "f", "no", "n", "0"].map((word) => [word, false] as const),
 ]);
 
-/** Reads a cell. What it cannot make sense of stays text, for the schemas to refuse. */
-export function valueOf(column: Column, cell: string): unknown {
+/** An unrecognized value stays text, so that validation reports it. */
+export function parseCell(column: Column, cell: string): unknown {
   const text = cell.trim();
   if (text === "") return undefined;
   switch (KINDS[column]) {
@@ -56,7 +56,7 @@ export function valueOf(column: Column, cell: string): unknown {
     case "text":
       return cell;
     case "list":
-      // Also an array as JSON or Postgres writes it.
+      // Also accepts JSON and Postgres array syntax.
       return text.replace(/^[[{](.*)[\]}]$/s, "$1").match(/[^\s,;|"]+/g) ?? [];
     case "flag":
       return FLAGS.get(text.toLowerCase()) ?? text;

@@ -22,7 +22,7 @@ export async function exportFile(file: string | undefined, options: Options): Pr
   if (!file || file === "-") return pipeline(lines, process.stdout).catch(cannotWrite("standard output"));
   await writeFile(file, lines.join(""), { flag: "wx", mode: 0o600 }).catch(cannotWrite(file));
   const counts = `${pluralize(summary.tenants, "tenant")} and ${pluralize(summary.endpoints, "endpoint")}`;
-  print(options, summary, `Wrote ${counts} to ${file}. It holds their secrets, so keep it safe.`);
+  print(options, summary, `Wrote ${counts} to ${file}. The file contains their secrets, so keep it safe.`);
 }
 
 const cannotWrite =
@@ -30,7 +30,7 @@ const cannotWrite =
   ({ code, message }: NodeJS.ErrnoException) => {
     throw new StartupError(
       code === "EEXIST"
-        ? `${target} exists. Remove it, or name another file.`
+        ? `${target} already exists. Remove that file, or choose another name.`
         : `Cannot write to ${target} (${message}).`,
     );
   };

@@ -39,10 +39,10 @@ export async function importFile(
 
 function describeSummary(summary: ReturnType<typeof summarizeImport>): string {
   const did = (done: string, planned: string) => (summary.dry_run ? `Would ${planned}` : done);
-  const some = (items: unknown[]) =>
+  const truncatedList = (items: unknown[]) =>
     items.slice(0, MAX_ITEMS_SHOWN).join(", ") +
     (items.length > MAX_ITEMS_SHOWN ? ` and ${items.length - MAX_ITEMS_SHOWN} more` : "");
-  const lines = (numbers: number[]) => `${numbers.length === 1 ? "line" : "lines"} ${some(numbers)}`;
+  const lines = (numbers: number[]) => `${numbers.length === 1 ? "line" : "lines"} ${truncatedList(numbers)}`;
   const {
     endpoints_existing: existing,
     endpoints_resumed: resumed,
@@ -59,10 +59,10 @@ function describeSummary(summary: ReturnType<typeof summarizeImport>): string {
     types && `${did("Added", "add")} ${pluralize(types, "event type")} to existing endpoints.`,
     filters && `${did("Added", "add")} ${pluralize(filters, "filtered subscription")}.`,
     pins && `${did("Added", "add")} ${pluralize(pins, "version pin")}.`,
-    raised.length && `${did("Raised", "raise")} the limit on endpoints for ${some(raised)}.`,
+    raised.length && `${did("Raised", "raise")} the limit on endpoints for ${truncatedList(raised)}.`,
     without.length &&
-      `${did("Made", "make")} a new secret, which the receiver does not know yet, for ${lines(without)}.`,
-    other.length && `Hookhaul signs with another secret than that of ${lines(other)}, and keeps it.`,
+      `${did("Generated", "generate")} a new secret, which the receiver does not know yet, for ${lines(without)}.`,
+    other.length && `The stored secret differs from the secret on ${lines(other)}, and was not changed.`,
   ]
     .filter(Boolean)
     .join("\n");

@@ -1,7 +1,7 @@
 import { CsvError, parse } from "csv-parse/sync";
 import type { InputRow } from "@/cli/common/input";
 import { unescapeFormula } from "@/lib/contract/csv";
-import { columnNamed, isAmong, NO_SUCH_COLUMN } from "./columns";
+import { findColumn, includesName, NO_SUCH_COLUMN } from "./columns";
 import type { InputErrors } from "@/lib/features/import-export/input-errors";
 
 interface Line {
@@ -9,7 +9,7 @@ interface Line {
   cells: string[];
 }
 
-/** What a spreadsheet makes of a long number, such as an id or a secret of digits only. */
+/** Spreadsheets turn a long number, such as a numeric id or secret, into scientific notation. */
 const ROUNDED = /^\d([.,]\d+)?E\+\d+$/;
 
 /** A numeric id as a spreadsheet shows or protects it: 1,234,567 or '00123 or ="00123". Each is a valid id too. */
@@ -33,8 +33,8 @@ export function readCsv(text: string, ignore: string[], errors: InputErrors): In
     ),
   );
   if (!header) return [];
-  const ignored = header.cells.map((name) => isAmong(ignore, name));
-  const columns = header.cells.map((name, n) => (ignored[n] ? undefined : columnNamed(name)));
+  const ignored = header.cells.map((name) => includesName(ignore, name));
+  const columns = header.cells.map((name, n) => (ignored[n] ? undefined : findColumn(name)));
   if (!columns.includes("tenant")) {
     errors.add(
       header.line,
@@ -46,33 +46,35 @@ export function readCsv(text: string, ignore: string[], errors: InputErrors): In
   header.cells.forEach((name, n) => {
     if (isFilled(name) && !columns[n] && !ignored[n]) errors.add(header.line, NO_SUCH_COLUMN, name);
     if (columns[n] && columns.indexOf(columns[n]) < n)
-      errors.add(header.line, "This column is there twice.", name);
+      errors.add(header.line, "This column appears twice. Remove one of the two.", name);
   });
   if (errors.found.length > before) return [];
 
   const width = header.cells.findLastIndex(isFilled) + 1;
   return rest.flatMap(({ line, cells }) => {
     const fields: InputRow["fields"] = {};
-    const fault = (message: string, column?: string) => (errors.add(line, message, column), []);
+    const reject = (message: string, column?: string) => (errors.add(line, message, column), []);
     if (cells.length < width)
-      return fault(`It has ${cells.length} of the header's ${width} cells. Is it cut short?`);
+      return reject(
+        `The row has ${cells.length} of the header's ${width} cells. Check whether the file is truncated.`,
+      );
     for (const [n, cell] of cells.entries()) {
       const column = columns[n];
       if ((column === "tenant" || column === "secret") && ROUNDED.test(cell))
-        return fault("A spreadsheet has rounded this. Load the column as text.", column);
+        return reject("A spreadsheet has rounded this value. Load the column as text.", column);
       if (column === "tenant" && FORMATTED_NUMBER.test(cell)) {
-        const remedy = "Write only its digits, or use JSON Lines if the id really has this form.";
-        return fault(`${cell} looks like a number that a spreadsheet has formatted. ${remedy}`, column);
+        const hint = "Write only its digits, or use JSON Lines if the id really has this form.";
+        return reject(`${cell} looks like a number that a spreadsheet has formatted. ${hint}`, column);
       }
       if (column) fields[column] = unescapeFormula(cell);
       else if (isFilled(cell) && !ignored[n])
-        return fault(`Cell ${n + 1} has no column. Quote a value that holds a "${delimiter}".`);
+        return reject(`Cell ${n + 1} has no column. Quote a value that holds a "${delimiter}".`);
     }
     return [{ line, fields }];
   });
 }
 
-/** Counts the lines itself, since the parser gives a row's last line, and takes a quoted CRLF for two. */
+/** Counts lines here, because the parser reports a row's last line and counts a quoted CRLF twice. */
 function splitCells(text: string, delimiter: string, errors: InputErrors): Line[] {
   const lines: Line[] = [];
   let line = 1;
@@ -93,7 +95,7 @@ function splitCells(text: string, delimiter: string, errors: InputErrors): Line[
     if (!(error instanceof CsvError)) throw error;
     errors.add(
       line,
-      'A quote is out of place or never closed. Put quotes around the whole cell, and write one inside it as "".',
+      'A quote is out of place or never closed. Put quotes around the whole cell, and write a quote inside the cell as "".',
     );
   }
   return lines;

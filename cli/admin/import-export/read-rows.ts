@@ -3,11 +3,11 @@ import { invalidField } from "@/lib/contract/errors";
 import { RawJson } from "@/lib/contract/raw-json";
 import type { InputErrors } from "@/lib/features/import-export/input-errors";
 import { parseImportRow, type ImportRow } from "@/lib/features/import-export/row";
-import { columnNamed, isAmong, NO_SUCH_COLUMN, valueOf, type Values } from "./columns";
+import { findColumn, includesName, NO_SUCH_COLUMN, parseCell, type Values } from "./columns";
 import { readCsv } from "./read-csv";
 
 export interface ReadOptions {
-  /** For every endpoint, under its own. */
+  /** Defaults for every endpoint, which a row's own config overrides. */
   config?: object;
   ignore?: string[];
 }
@@ -28,18 +28,14 @@ export function readImportRows(
 
 function valuesOf(fields: InputRow["fields"], ignore: string[]): Values {
   const values: Values = {};
-  for (const [name, written] of Object.entries(fields)) {
-    if (isAmong(ignore, name)) continue;
-    const column = columnNamed(name);
+  for (const [name, raw] of Object.entries(fields)) {
+    if (includesName(ignore, name)) continue;
+    const column = findColumn(name);
     if (!column) throw invalidField(name, NO_SUCH_COLUMN);
     // A customer's id is often a number, which may have more digits than a double.
     const given: unknown =
-      written instanceof RawJson
-        ? written.kind === "number"
-          ? written.text
-          : JSON.parse(written.text)
-        : written;
-    const value = typeof given === "string" ? valueOf(column, given) : given;
+      raw instanceof RawJson ? (raw.kind === "number" ? raw.text : JSON.parse(raw.text)) : raw;
+    const value = typeof given === "string" ? parseCell(column, given) : given;
     if (value != null) values[column] = value;
   }
   return values;

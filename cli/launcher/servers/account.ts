@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { chownSync, mkdirSync, writeFileSync } from "node:fs";
 
-/** Postgres refuses to run as root, so root runs both servers as somebody else. Empty for any other user. */
+/** Postgres does not run as root, so root runs both servers as an unprivileged user. Empty for other users. */
 export const serverAccount: { uid?: number; gid?: number } = process.getuid?.() === 0 ? unprivileged() : {};
 
 function unprivileged() {
@@ -19,14 +19,14 @@ export const AS_SERVER = {
 
 export function makeServerFolder(path: string): void {
   mkdirSync(path, { recursive: true, mode: 0o700 });
-  handOver(path);
+  chownToServerAccount(path);
 }
 
 export function writeServerFile(path: string, content: string): void {
   writeFileSync(path, content, { mode: 0o600 });
-  handOver(path);
+  chownToServerAccount(path);
 }
 
-function handOver(path: string): void {
+function chownToServerAccount(path: string): void {
   chownSync(path, serverAccount.uid ?? -1, serverAccount.gid ?? -1);
 }

@@ -14,7 +14,7 @@ import {
 
 const IS_ROOT = process.getuid?.() === 0;
 
-/** Root's home is closed to the account that runs the servers, so root uses a system folder. */
+/** The servers' account cannot read root's home, so root uses a system folder. */
 export const hookhaulHome = () =>
   IS_ROOT
     ? "/var/lib/hookhaul"
@@ -22,7 +22,7 @@ export const hookhaulHome = () =>
 
 const onPath = (tool: string) => pathFolders().some((folder) => existsSync(join(folder, tool)));
 
-/** The path of a server's executable, which is installed first if there is none. */
+/** Returns the path of a server's executable, installing it first if needed. */
 export function findOrInstall(program: Program, folders = systemFolders, home = hookhaulHome()): string {
   const programs = join(home, "programs");
   const prefix = join(programs, program.packages.conda.replace("=", "-"));
@@ -30,38 +30,38 @@ export function findOrInstall(program: Program, folders = systemFolders, home = 
   let found = find();
   for (const commands of installers(program, prefix)) {
     if (found) break;
-    console.error(`${program.title} is not installed. Running: ${commands.map(shown).join(" && ")}`);
+    console.error(`${program.title} is not installed. Running: ${commands.map(formatCommand).join(" && ")}`);
     if (commands.every(succeeds)) found = find();
   }
   if (found) return found;
-  throw new StartupError(`${program.title} is not installed: ${advice(program)}, then start again.`);
+  throw new StartupError(`${program.title} is not installed: ${installHint(program)}, then start again.`);
 }
 
-/** The ways to install that need no password, each a list of commands. */
+/** The install methods that need no password, each a list of commands. */
 function installers({ packages }: Program, prefix: string): string[][][] {
   const conda = ["micromamba", "mamba", "conda"].find(onPath);
-  const ways = [];
+  const methods = [];
   if (conda) {
     const channel = ["--override-channels", "--channel", "conda-forge"];
-    ways.push([[conda, "create", "--yes", "--quiet", "--prefix", prefix, ...channel, packages.conda]]);
+    methods.push([[conda, "create", "--yes", "--quiet", "--prefix", prefix, ...channel, packages.conda]]);
   }
-  if (!IS_ROOT && onPath("brew")) ways.push([["brew", "install", packages.brew]]);
+  if (!IS_ROOT && onPath("brew")) methods.push([["brew", "install", packages.brew]]);
   if (IS_ROOT && onPath("apt-get")) {
-    ways.push([
+    methods.push([
       ["apt-get", "update", "-qq"],
       ["apt-get", "install", "-qq", "--no-install-recommends", packages.apt],
     ]);
   }
-  return ways;
+  return methods;
 }
 
-function advice({ packages }: Program): string {
+function installHint({ packages }: Program): string {
   if (process.platform === "darwin") return `run \`brew install ${packages.brew}\``;
   if (onPath("apt-get") && !IS_ROOT) return `run \`sudo apt-get install ${packages.apt}\``;
   return `run \`conda install --channel conda-forge ${packages.conda}\` or use your system's packages`;
 }
 
-const shown = (command: string[]) =>
+const formatCommand = (command: string[]) =>
   command.map((word) => (/^[\w@=./-]+$/.test(word) ? word : `'${word}'`)).join(" ");
 
 function succeeds([tool, ...args]: string[]): boolean {

@@ -3,7 +3,7 @@ import { createServer } from "node:net";
 
 export const LOOPBACK = "127.0.0.1";
 
-/** Stays below the range from which the system gives ports to outgoing connections, which could take ours. */
+/** Stays below the ephemeral port range, where an outgoing connection could take the port. */
 export async function findFreePort(preferred?: number): Promise<number> {
   const port = preferred ?? randomInt(15_000, 32_768);
   return (await isFree(port)) ? port : findFreePort();

@@ -11,12 +11,12 @@ import { isFree, LOOPBACK } from "./ports";
 import { startServerProcess, type Server, type ServerOptions } from "./server-process";
 
 const WRONG_PASSWORD = "28P01";
-const DRAIN_LIMIT_MS = 90_000;
+const DRAIN_TIMEOUT_MS = 90_000;
 const MEMORY_MB = Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2 ** 20;
 
 const SETTINGS = {
   listen_addresses: LOOPBACK,
-  // A socket's path ends at 107 bytes, which a data folder's can exceed.
+  // A Unix socket path is limited to 107 bytes, which a data folder's path can exceed.
   unix_socket_directories: "",
   shared_buffers: `${Math.round(Math.min(1024, Math.max(128, MEMORY_MB / 8)))}MB`,
   max_wal_size: "4GB",
@@ -48,7 +48,7 @@ export const postgresUrl = (port: number, password: string, database = "hookhaul
 export async function waitForEarlierPostgres(folder: string, port: number): Promise<void> {
   const running = async () => existsSync(join(dataIn(folder), "postmaster.pid")) && !(await isFree(port));
   if (await running()) console.error("Waiting for the previous run to finish its deliveries");
-  const deadline = performance.now() + DRAIN_LIMIT_MS;
+  const deadline = performance.now() + DRAIN_TIMEOUT_MS;
   while ((await running()) && performance.now() < deadline) await sleep(100);
 }
 
@@ -58,7 +58,7 @@ export async function startPostgres(
 ): Promise<Server> {
   const { program, folder, port, password } = options;
   const data = dataIn(folder);
-  if (!existsSync(data)) await initialise(options, data, overrides.fsync !== "off");
+  if (!existsSync(data)) await initialize(options, data, overrides.fsync !== "off");
   const settings = Object.entries({ ...SETTINGS, port, ...overrides });
   return startServerProcess({
     name: "Postgres",
@@ -70,18 +70,18 @@ export async function startPostgres(
   });
 }
 
-/** Works in a folder of another name, so that an interrupted first start leaves no half-made database. */
-async function initialise({ program, password }: ServerOptions, data: string, sync: boolean): Promise<void> {
-  const draft = `${data}.new`;
+/** Works in a temporary folder, so that an interrupted first start leaves no partial database. */
+async function initialize({ program, password }: ServerOptions, data: string, sync: boolean): Promise<void> {
+  const partial = `${data}.new`;
   const passwordFile = `${data}.password`;
   makeServerFolder(dirname(data));
-  rmSync(draft, { recursive: true, force: true });
+  rmSync(partial, { recursive: true, force: true });
   writeServerFile(passwordFile, password);
   try {
     await promisify(execFile)(
       join(dirname(program), "initdb"),
       [
-        `--pgdata=${draft}`,
+        `--pgdata=${partial}`,
         "--username=hookhaul",
         `--pwfile=${passwordFile}`,
         "--auth=scram-sha-256",
@@ -97,7 +97,7 @@ async function initialise({ program, password }: ServerOptions, data: string, sy
   } finally {
     rmSync(passwordFile);
   }
-  renameSync(draft, data);
+  renameSync(partial, data);
 }
 
 async function createDatabase(connectionString: string): Promise<void> {
@@ -108,7 +108,7 @@ async function createDatabase(connectionString: string): Promise<void> {
     if (!rowCount) await client.query("CREATE DATABASE hookhaul");
   } catch (error) {
     if ((error as pg.DatabaseError).code !== WRONG_PASSWORD) throw error;
-    throw new StartupError("it refuses the password in secrets.json");
+    throw new StartupError("the server rejects the password in secrets.json");
   } finally {
     await client.end();
   }

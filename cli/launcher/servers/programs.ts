@@ -59,7 +59,7 @@ export function findProgram(program: Program, folders: string[]): string | undef
   return folders
     .flatMap((folder) => program.executables.map((name) => join(folder, name)))
     .filter((path) => existsSync(path))
-    .map(besideItsTools)
+    .map(resolveExecutable)
     .find((path) => {
       const { stdout } = spawnSync(path, ["--version"], { ...AS_SERVER, encoding: "utf8" });
       const [, major, minor = 0] = /(\d+)(?:\.(\d+))?/.exec(stdout ?? "") ?? [];
@@ -67,5 +67,5 @@ export function findProgram(program: Program, folders: string[]): string | undef
     });
 }
 
-/** A link to postgres may lack initdb beside it. Redis's link stays, since its name tells it what to be. */
-const besideItsTools = (path: string) => (path.endsWith("postgres") ? realpathSync(path) : path);
+/** A symlink to postgres may have no initdb beside it. Redis's symlink is kept, since its name selects its mode. */
+const resolveExecutable = (path: string) => (path.endsWith("postgres") ? realpathSync(path) : path);

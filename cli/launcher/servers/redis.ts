@@ -6,7 +6,7 @@ import { startServerProcess, type Server, type ServerOptions } from "./server-pr
 
 export const redisUrl = (port: number, password: string) => `redis://:${password}@${LOOPBACK}:${port}`;
 
-/** Redis holds only wake-ups, so nothing of it is saved. The password is in a file because `ps` shows arguments. */
+/** Redis has only wake-ups, so persistence is off. The password is in a file because `ps` shows arguments. */
 export function startRedis({ program, folder, port, password }: ServerOptions): Promise<Server> {
   const home = join(folder, "redis");
   const config = join(home, "redis.conf");
@@ -23,7 +23,7 @@ export function startRedis({ program, folder, port, password }: ServerOptions): 
   });
 }
 
-/** One command on a connection of its own. */
+/** Runs one command on a new connection. */
 export async function redisCommand(url: string, command: string, ...args: string[]): Promise<unknown> {
   const client = new Redis(url, { retryStrategy: null, commandTimeout: 5000 }).on("error", () => {});
   try {

@@ -9,7 +9,7 @@ import { AS_SERVER } from "./account";
 export interface Server {
   url: string;
   pid: number;
-  /** The server stops once every process that holds this pipe has gone, however they went. */
+  /** The server stops once every process that has this pipe open has exited, even by SIGKILL. */
   keepAlivePipe: Writable;
   exited: Promise<unknown>;
   stop(): Promise<void>;
@@ -29,12 +29,12 @@ interface Launch {
   url: string;
   stopSignal: "INT" | "TERM";
   logFile: string;
-  /** Rejects until the server answers. */
+  /** Rejects until the server responds. */
   probe(): Promise<unknown>;
 }
 
-/** Runs the server, reports its pid, and signals it when standard input gives a line or closes. */
-const TETHER = `
+/** Runs the server, reports its pid, and signals it when standard input receives a line or closes. */
+const WRAPPER_SCRIPT = `
 signal=$1; shift
 exec 4<&0
 "$@" 3>&- 4<&- & server=$!
@@ -44,32 +44,36 @@ wait $server
 kill $watcher 2>/dev/null`;
 
 /** Long enough for Postgres to replay its log after a crash. */
-const START_LIMIT_MS = 300_000;
+const START_TIMEOUT_MS = 300_000;
 
 export async function startServerProcess(launch: Launch): Promise<Server> {
   const log = openSync(launch.logFile, "a", 0o600);
   // Detached, so that Ctrl-C does not reach the server while workers still need it.
-  const tether = spawn("/bin/sh", ["-c", TETHER, "hookhaul-tether", launch.stopSignal, ...launch.command], {
-    ...AS_SERVER,
-    detached: true,
-    stdio: ["pipe", log, log, "pipe"],
-  });
+  const wrapper = spawn(
+    "/bin/sh",
+    ["-c", WRAPPER_SCRIPT, "hookhaul-wrapper", launch.stopSignal, ...launch.command],
+    {
+      ...AS_SERVER,
+      detached: true,
+      stdio: ["pipe", log, log, "pipe"],
+    },
+  );
   closeSync(log);
-  const exited = once(tether, "exit");
-  const lifeline = tether.stdin!.on("error", () => {});
-  const [pid] = await once(tether.stdio[3] as Readable, "data");
+  const exited = once(wrapper, "exit");
+  const keepAlivePipe = wrapper.stdin!.on("error", () => {});
+  const [pid] = await once(wrapper.stdio[3] as Readable, "data");
   const stop = async () => {
-    lifeline.end("\n");
+    keepAlivePipe.end("\n");
     await exited;
   };
 
-  const deadline = performance.now() + START_LIMIT_MS;
+  const deadline = performance.now() + START_TIMEOUT_MS;
   for (;;) {
     try {
       await launch.probe();
-      return { url: launch.url, pid: Number(String(pid)), keepAlivePipe: lifeline, exited, stop };
+      return { url: launch.url, pid: Number(String(pid)), keepAlivePipe, exited, stop };
     } catch (error) {
-      const ended = tether.exitCode !== null;
+      const ended = wrapper.exitCode !== null;
       if (ended || error instanceof StartupError || performance.now() > deadline) {
         await stop();
         const reason = ended ? lastLine(launch.logFile) : (error as Error).message;

@@ -2,7 +2,7 @@ import { chmod, mkdtemp, readdir, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
-/** A new temporary folder for private servers. Those of an interrupted run stop by themselves, and their data goes now. */
+/** Also deletes the folders of interrupted runs, whose servers have stopped by themselves. */
 export async function createTemporaryFolder(purpose: "demo" | "test"): Promise<string> {
   const prefix = `hookhaul-${purpose}-${process.getuid?.()}-`;
   for (const name of await readdir(tmpdir())) {

@@ -32,12 +32,7 @@ export const SAMPLE_EVENT_TYPES = [
     "The carrier has picked an order up.",
     `${ORDER},"carrier":"Parcel Post","tracking_number":9205590164917312751`,
   ),
-  type(
-    "order.cancelled",
-    2,
-    "An order was called off before it shipped.",
-    `${ORDER},"reason":"out_of_stock"`,
-  ),
+  type("order.cancelled", 2, "An order was cancelled before it shipped.", `${ORDER},"reason":"out_of_stock"`),
   type(
     "payment.completed",
     22,
@@ -48,7 +43,7 @@ export const SAMPLE_EVENT_TYPES = [
   type("payment.refunded", 2, "A payment was returned, in whole or in part.", PAYMENT),
   type("invoice.issued", 10, "An invoice is final and has been sent.", `${INVOICE},"due_in_days":30`),
   type("invoice.paid", 9, "An invoice has been settled.", INVOICE),
-  type("customer.created", 5, "Somebody has signed up.", `"id":"cus_{n}","email":"shopper{n}@example.com"`),
+  type("customer.created", 5, "A customer has signed up.", `"id":"cus_{n}","email":"shopper{n}@example.com"`),
   type("customer.updated", 7, "A customer's details have changed.", `"id":"cus_{n}","changed":["address"]`),
   type("customer.deleted", 0.02, "A customer has closed their account.", `"id":"cus_{n}"`),
 ];

@@ -5,11 +5,11 @@ export const HISTORY_DAYS = 7;
 /** Short enough for an outage of two hours to leave dead letters. */
 export const RETRY_SCHEDULE_MS = [5000, 60_000, 600_000, 3_600_000];
 
-/** A time in which nothing got through. Those of one endpoint must not overlap. */
+/** A period in which no delivery succeeded. An endpoint's outages must not overlap. */
 export interface Outage {
   cause: Cause | "paused" | "endpoint_disabled";
   fromHoursAgo: number;
-  /** Left out, it goes on. */
+  /** Undefined if the outage is ongoing. */
   toHoursAgo?: number;
 }
 
@@ -27,7 +27,7 @@ export interface SampleEndpoint {
 export interface SampleTenant {
   id: string;
   name: string;
-  /** Its part of the events, relative to the others. */
+  /** The tenant's share of the events, relative to other tenants. */
   weight: number;
   endpoints: SampleEndpoint[];
 }

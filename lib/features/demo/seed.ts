@@ -10,14 +10,14 @@ import { SAMPLE_ATTEMPT_RESULTS, TIMEOUT_MS } from "./attempt-results";
 import { HISTORY_DAYS, type SamplePlan } from "./plan";
 import { ATTEMPT_OFFSETS, simulateDeliveries, simulateEvents, uuidAt } from "./simulate";
 
-const LONGEST_STATEMENT_MS = 20 * 60_000;
+const STATEMENT_TIMEOUT_MS = 20 * 60_000;
 
 /** Fills a new, migrated database with tenants and a week of their history. No worker may be running. */
 export async function seedSample(
   { databaseUrl, secret }: { databaseUrl: string; secret: string },
   plan: SamplePlan,
 ) {
-  const db = new Database(databaseUrl, LONGEST_STATEMENT_MS);
+  const db = new Database(databaseUrl, STATEMENT_TIMEOUT_MS);
   try {
     const now = Date.now();
     await ensurePartitions(db, now - (HISTORY_DAYS + 1) * DAY_MS, now);
@@ -62,8 +62,8 @@ const DEAD_LETTERS = sql`
   INSERT INTO dead_letters (delivery_id, endpoint_id, tenant_id, event_type, cause)
   SELECT id, endpoint_id, tenant_id, type, cause FROM sample_deliveries WHERE status = 'dead_lettered'`;
 
-const endings = Object.entries(SAMPLE_ATTEMPT_RESULTS).map(([ending, { response, failure }]) => ({
-  ending,
+const results = Object.entries(SAMPLE_ATTEMPT_RESULTS).map(([result, { response, failure }]) => ({
+  result,
   http_status: response?.status,
   headers: response?.headers,
   body: response?.body.toString(),
@@ -81,6 +81,6 @@ const ATTEMPTS = sql`
     CASE WHEN http_status IS NULL THEN '{}' ELSE json_build_object('first_byte_ms', floor(duration_ms)) END,
     error_type, error, 'sample-history'
   FROM (SELECT *, generate_series(1, attempts) AS number FROM sample_deliveries) a
-  JOIN json_to_recordset(${JSON.stringify(endings)}::json)
-    AS e(ending text, http_status smallint, headers json, body text, error_type text, error text)
-    ON ending = CASE WHEN number > failures THEN 'ok' ELSE cause END`;
+  JOIN json_to_recordset(${JSON.stringify(results)}::json)
+    AS e(result text, http_status smallint, headers json, body text, error_type text, error text)
+    ON result = CASE WHEN number > failures THEN 'ok' ELSE cause END`;

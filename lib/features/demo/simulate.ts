@@ -26,13 +26,13 @@ export const uuidAt = (timeMs: Statement) => sql`encode(
 )::uuid`;
 
 /** One of `values`, by the weights of `items`. */
-function draw(items: { weight: number }[], values: Statement): Statement {
+function pickWeighted(items: { weight: number }[], values: Statement): Statement {
   const starts = runningTotals(items.map(({ weight }) => weight));
   const total = starts.pop();
   return sql`(${values})[width_bucket(random() * ${total}::float8, ${starts}::float8[])]`;
 }
 
-/** Makes the table `sample_events`, oldest first. Bending an even spread of times gives them their days and nights. */
+/** Creates the table `sample_events`, oldest first. The cosine term gives the traffic a daily cycle. */
 export async function simulateEvents(db: Sql, tenants: StoredTenant[], count: number, now: number) {
   const span = HISTORY_DAYS * DAY_MS;
   const from = sql`${now - MARGIN_MS - span}::float8`;
@@ -44,8 +44,8 @@ export async function simulateEvents(db: Sql, tenants: StoredTenant[], count: nu
     ) AS data
     FROM (
       SELECT n, floor(even + ${DAILY_SWING}::float8 * ${radian} * (cos(even / ${radian}) - cos(${from} / ${radian}))) AS at,
-        ${draw(tenants, sql`${tenants.map(({ id }) => id)}::int[]`)} AS tenant_id,
-        ${draw(SAMPLE_EVENT_TYPES, sql`${SAMPLE_EVENT_TYPES.map((_type, kind) => kind + 1)}::int[]`)} AS kind
+        ${pickWeighted(tenants, sql`${tenants.map(({ id }) => id)}::int[]`)} AS tenant_id,
+        ${pickWeighted(SAMPLE_EVENT_TYPES, sql`${SAMPLE_EVENT_TYPES.map((_type, kind) => kind + 1)}::int[]`)} AS kind
       FROM (
         SELECT n, ${from} + (n - random()) * ${span / count}::float8 AS even FROM generate_series(1, ${count}::int) n
       ) spread
@@ -58,18 +58,18 @@ export async function simulateEvents(db: Sql, tenants: StoredTenant[], count: nu
 
 /**
  * Makes the table `sample_deliveries`, oldest first. The first `failures` attempts of each fail with `cause`: one for
- * a hiccup, or all those that fall in an outage.
+ * a transient failure, or all those that fall in an outage.
  */
 export async function simulateDeliveries(db: Sql, tenants: StoredTenant[], now: number) {
   const routes = tenants.flatMap((tenant) =>
-    tenant.endpoints.map(({ id, url, eventTypes, responseMs, transientFailures: hiccups }) => ({
+    tenant.endpoints.map(({ id, url, eventTypes, responseMs, transientFailures }) => ({
       endpoint_id: id,
       tenant_id: tenant.id,
       url,
       patterns: eventTypes.map((pattern) => pattern.replace("*", "%")),
-      reply_ms: responseMs,
-      hiccups: hiccups.share,
-      hiccup: hiccups.cause,
+      response_ms: responseMs,
+      transient_share: transientFailures.share,
+      transient_cause: transientFailures.cause,
     })),
   );
   const outages = tenants
@@ -92,11 +92,11 @@ export async function simulateDeliveries(db: Sql, tenants: StoredTenant[], now: 
     END)::delivery_status AS status
     FROM (
       SELECT e.id AS event_id, e.tenant_id, e.type, length(e.data) AS size_bytes, at, r.endpoint_id, url,
-        reply_ms * exp(random() + random() + random() - 1.5) AS duration_ms, coalesce(o.cause, hiccup) AS cause,
-        CASE WHEN o.cause IS NULL THEN (random() < hiccups)::int ELSE ${dueBefore(sql`o.until`)} END AS failures
+        response_ms * exp(random() + random() + random() - 1.5) AS duration_ms, coalesce(o.cause, transient_cause) AS cause,
+        CASE WHEN o.cause IS NULL THEN (random() < transient_share)::int ELSE ${dueBefore(sql`o.until`)} END AS failures
       FROM sample_events e
       JOIN json_to_recordset(${JSON.stringify(routes)}::json) AS r(
-        endpoint_id uuid, tenant_id int, url text, patterns text[], reply_ms float8, hiccups float8, hiccup text
+        endpoint_id uuid, tenant_id int, url text, patterns text[], response_ms float8, transient_share float8, transient_cause text
       ) ON r.tenant_id = e.tenant_id AND e.type LIKE ANY(patterns)
       LEFT JOIN json_to_recordset(${JSON.stringify(outages)}::json) AS o(endpoint_id uuid, cause text, since float8, until float8)
         ON o.endpoint_id = r.endpoint_id AND at >= o.since AND at < o.until

@@ -17,7 +17,7 @@ export interface StoredTenant {
 
 const CONFIG = { timeout_ms: TIMEOUT_MS, retry_policy: { schedule_ms: RETRY_SCHEDULE_MS } };
 
-/** Writes the catalogue, and the tenants with their endpoints, dated before their history. */
+/** Writes the event catalog, and the tenants with their endpoints, dated before their history. */
 export async function storeSampleTenants(
   { prisma }: Store,
   vault: Vault,

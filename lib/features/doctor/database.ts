@@ -2,8 +2,8 @@ import { sql } from "@/lib/platform/database/database";
 import { migrationNames, OLDEST_POSTGRES } from "@/lib/platform/database/migrate";
 import { fault, ok, warning, type Check } from "./finding";
 
-/** Upkeep makes one day more, but only a minute or two after midnight. */
-const DAYS_WANTED = 2;
+/** Maintenance creates one more day, but only a minute or two after midnight. */
+const DAYS_AHEAD = 2;
 
 export const checkPostgres: Check = async ({ db }) => {
   const [server] = await db.query<
@@ -16,7 +16,8 @@ export const checkPostgres: Check = async ({ db }) => {
   if (parseInt(version) < OLDEST_POSTGRES)
     return fault(`${version}: Hookhaul needs ${OLDEST_POSTGRES} or later.`);
   if (encoding !== "UTF8") return fault(`The database is in ${encoding}: create one with ENCODING 'UTF8'.`);
-  if (standby) return fault("DATABASE_URL names a standby, which takes no writes: name the primary.");
+  if (standby)
+    return fault("DATABASE_URL names a standby, which accepts no writes: point it at the primary.");
   if (readOnly) {
     return fault(
       "The database is read-only: check that its disk is not full, and turn off default_transaction_read_only.",
@@ -34,7 +35,8 @@ export const checkSchema: Check = async ({ db }) => {
   const applied = rows.map(({ name }) => name);
   const newer = applied.filter((name) => !known.includes(name));
   const missing = known.filter((name) => !applied.includes(name));
-  if (newer.length > 0) return warning(`A newer Hookhaul has applied ${newer.join(", ")}: upgrade this one.`);
+  if (newer.length > 0)
+    return warning(`A newer Hookhaul has applied ${newer.join(", ")}: upgrade this installation.`);
   if (missing.length > 0) return warning(`The next process to start applies ${missing.join(", ")}.`);
   return ok("Every migration is applied.");
 };
@@ -42,20 +44,20 @@ export const checkSchema: Check = async ({ db }) => {
 export const checkPartitions: Check = async ({ db }) => {
   const rows = await db.query<{ name: string; exists: boolean }>(sql`
     SELECT name, c.oid IS NOT NULL AS exists
-    FROM generate_series(0, ${DAYS_WANTED}::int) AS ahead, unnest('{events,deliveries,attempts}'::text[]) AS parent,
+    FROM generate_series(0, ${DAYS_AHEAD}::int) AS ahead, unnest('{events,deliveries,attempts}'::text[]) AS parent,
       concat(parent, '_', to_char(current_date + ahead, 'YYYYMMDD')) AS name
       LEFT JOIN pg_class c ON c.oid = to_regclass(quote_ident(current_schema()) || '.' || name)
     WHERE NOT coalesce(c.relispartition, false) ORDER BY ahead, name`);
   const names = (exists: boolean) => rows.filter((row) => row.exists === exists).map(({ name }) => name);
   if (names(true).length > 0) {
     return fault(
-      `Not attached: ${names(true).join(", ")}. Publishing fails on that day: attach or drop each.`,
+      `Not attached: ${names(true).join(", ")}. Publishing will fail on that day: attach or drop each partition.`,
     );
   }
   if (rows.length > 0) {
     return warning(
-      `Missing: ${names(false).join(", ")}. A running worker makes them, or logs why it cannot.`,
+      `Missing: ${names(false).join(", ")}. A running worker creates these partitions, or logs why it cannot.`,
     );
   }
-  return ok(`There for today and the next ${DAYS_WANTED} days.`);
+  return ok(`Partitions exist for today and the next ${DAYS_AHEAD} days.`);
 };

@@ -10,5 +10,5 @@ export const ok = (text: string): Finding => ({ level: "ok", text });
 export const warning = (text: string): Finding => ({ level: "warning", text });
 export const fault = (text: string): Finding => ({ level: "fault", text });
 
-/** Gives nothing where it does not apply. */
-export type Check = (patient: Pick<Runtime, "settings" | "db" | "vault">) => Promise<Finding | undefined>;
+/** Returns undefined if the check does not apply. */
+export type Check = (target: Pick<Runtime, "settings" | "db" | "vault">) => Promise<Finding | undefined>;

@@ -5,9 +5,9 @@ import { Queues } from "@/lib/platform/queues/queues";
 import { isPermissionDenied } from "@/lib/platform/queues/redis";
 import { fault, ok, warning, type Check } from "./finding";
 
-const CONNECT_MS = 5000;
+const CONNECT_TIMEOUT_MS = 5000;
 
-/** What Hookhaul and BullMQ's scripts send. Redis checks the number of arguments first, so they are listed by it. */
+/** The commands that Hookhaul and BullMQ send, by argument count, which Redis checks before permissions. */
 const COMMANDS_BY_ARGUMENT_COUNT = [
   "TIME",
   "DECR EXISTS GET HGETALL INCR LLEN PERSIST PTTL RPOP SCARD SMEMBERS ZCARD ZPOPMIN",
@@ -27,7 +27,7 @@ export const checkRedis: Check = async ({ settings, db }) => {
     createLog("doctor", "silent"),
   );
   try {
-    await once(queues.redis, "ready", { signal: AbortSignal.timeout(CONNECT_MS) });
+    await once(queues.redis, "ready", { signal: AbortSignal.timeout(CONNECT_TIMEOUT_MS) });
     const info = await queues.redis.info("server").catch(() => "");
     const [, version] = /valkey_version:(\S+)/.exec(info) ?? /redis_version:(\S+)/.exec(info) ?? [];
     if (version && version.localeCompare("6.2", "en", { numeric: true }) < 0) {
@@ -36,25 +36,25 @@ export const checkRedis: Check = async ({ settings, db }) => {
     const missing = await missingPermissions(queues);
     if (missing.length === 0) return ok(`${version}, and the user has every permission that Hookhaul needs.`);
     return fault(
-      `The user of REDIS_URL lacks permissions, so deliveries leave later. Grant them with ACL SETUSER: ${missing.join(" ")}`,
+      `The user of REDIS_URL lacks permissions, so deliveries are delayed. Grant the permissions with ACL SETUSER: ${missing.join(" ")}`,
     );
   } catch (error) {
     return warning(
-      `Redis cannot be used (${(error as Error).message}), so deliveries leave later. ${remedyFor(error as Error)}`,
+      `Redis cannot be used (${(error as Error).message}), so deliveries are delayed. ${hintFor(error as Error)}`,
     );
   } finally {
     await queues.close();
   }
 };
 
-function remedyFor({ message }: Error): string {
+function hintFor({ message }: Error): string {
   if (message.includes("READONLY")) return "Name the master in REDIS_URL.";
   if (message.includes("certificate"))
-    return "Check the host in REDIS_URL, and give a private authority in NODE_EXTRA_CA_CERTS.";
+    return "Check the host in REDIS_URL, and set a private CA certificate in NODE_EXTRA_CA_CERTS.";
   return "Check REDIS_URL.";
 }
 
-/** Tries each command on a scratch key, and gives the ACL rules that would allow those that were denied. */
+/** Tries each command on a scratch key, and returns the ACL rules that would allow those that were denied. */
 async function missingPermissions({ redis, prefix }: Queues): Promise<string[]> {
   const key = `${prefix}:doctor`;
   const missing = new Set<string>();
@@ -65,7 +65,7 @@ async function missingPermissions({ redis, prefix }: Queues): Promise<string[]> 
     } catch (thrown) {
       const error = thrown as Error;
       if (error.name !== "ReplyError" || error.message.includes("READONLY")) throw error;
-      // Any other refusal is about the made-up arguments.
+      // Any other error is about the dummy arguments.
       if (!isPermissionDenied(error)) return false;
       const pattern = /channel/.test(error.message) ? `&${prefix}:*` : `~${prefix}:*`;
       missing.add(/to run/.test(error.message) ? `+${command.toLowerCase()}` : pattern);

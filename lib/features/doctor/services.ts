@@ -18,24 +18,24 @@ export const checkSettings: Check = async ({ settings: { host, publicUrl, allowN
 };
 
 export const checkMail: Check = async ({ settings }) => {
-  if (!settings.smtpUrl) return ok("SMTP_URL is not set, so notices are not mailed.");
+  if (!settings.smtpUrl) return ok("SMTP_URL is not set, so notices are not emailed.");
   try {
     await (await createMailer(settings.smtpUrl, settings)).verify();
   } catch (error) {
     return warning(
-      `Mails wait, since the server cannot be used (${(error as Error).message}): check SMTP_URL.`,
+      `Emails are delayed, because the SMTP server cannot be used (${(error as Error).message}): check SMTP_URL.`,
     );
   }
-  if (!settings.publicUrl) return warning("Mails have no links to the portal: set HOOKHAUL_PUBLIC_URL.");
-  return ok("The server of SMTP_URL lets Hookhaul in.");
+  if (!settings.publicUrl) return warning("Emails have no links to the portal: set HOOKHAUL_PUBLIC_URL.");
+  return ok("The SMTP server accepts Hookhaul's connection.");
 };
 
 export const checkNoticeTenant: Check = async ({ db, settings: { noticeTenant } }) => {
   if (!noticeTenant) return undefined;
   const where = { tenant: { externalId: noticeTenant }, deletedAt: null, disabledReason: null };
   return (await db.prisma.endpoint.count({ where })) > 0
-    ? ok(`They go to the tenant ${noticeTenant}.`)
+    ? ok(`Notices go to the tenant ${noticeTenant}.`)
     : warning(
-        `HOOKHAUL_NOTICE_TENANT is ${noticeTenant}, which has no endpoint that works: create it, or add one.`,
+        `HOOKHAUL_NOTICE_TENANT is ${noticeTenant}, which has no enabled endpoint: create the tenant, or add an endpoint to it.`,
       );
 };

@@ -4,11 +4,11 @@ import type { Caller, Context } from "@/lib/features/common/service";
 import { checkTransformation } from "@/lib/features/transformations/run";
 import type { EndpointStep } from "./row";
 
-/** What other systems write for every type or for none. Each is also a well-formed name. */
+/** Words that other systems use for "all types" or "no types". Each is also a valid event type name. */
 const PLACEHOLDER =
   /^(null|nil|none|nan|undefined|n\/a|-+|true|false|any|every(thing)?|all([_-]?(events|types))?)$/i;
 
-/** Finds what only the catalogue or the sandbox would refuse, which would otherwise stop an import halfway. */
+/** Finds errors that need the event catalog or the sandbox, and would otherwise stop an import halfway. */
 export async function checkSteps(
   steps: EndpointStep[],
   errors: InputErrors,
@@ -21,13 +21,13 @@ export async function checkSteps(
 }
 
 async function checkPlaceholders(steps: EndpointStep[], errors: InputErrors, { db }: Context) {
-  const catalogue = new Set(
+  const catalog = new Set(
     (await db.prisma.eventType.findMany({ select: { name: true } })).map(({ name }) => name),
   );
   for (const { line, endpoint } of steps) {
-    const word = endpoint.event_types.find((type) => PLACEHOLDER.test(type) && !catalogue.has(type));
+    const word = endpoint.event_types.find((type) => PLACEHOLDER.test(type) && !catalog.has(type));
     if (!word) continue;
-    const message = `"${word}" would match only events whose type is "${word}". Give * for all types, or [] for none. If it is a real type, add it to the catalogue first.`;
+    const message = `"${word}" would match only events whose type is "${word}". Give * for all types, or [] for none. If this is a real event type, add it to the event catalog first.`;
     errors.add(line, message, "event_types");
   }
 }
@@ -41,7 +41,7 @@ async function checkPins(steps: EndpointStep[], errors: InputErrors, { db }: Con
   for (const { line, pins } of steps) {
     for (const { name, version } of pins) {
       if (known.has(`${name} ${version}`)) continue;
-      const message = `The catalogue has no version "${version}" of this type that tenants can see. Add it first.`;
+      const message = `The event catalog has no version "${version}" of this type that tenants can see. Add the version first.`;
       errors.add(line, message, `pins.${name}`);
     }
   }

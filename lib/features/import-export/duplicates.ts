@@ -20,21 +20,24 @@ export function mergeDuplicates(rows: EndpointRow[], errors: InputErrors): Endpo
   const lineOf = new Map<string, number>();
   return rows.filter((row) => {
     const { line, endpoint, filters } = row.step;
-    const whole = stringifyWithRawJson([settingsOf(row), endpoint.event_types, filters]);
-    if (lineOf.has(whole)) {
-      errors.add(line, `This repeats line ${lineOf.get(whole)}, so each webhook would go twice. Remove one.`);
+    const fingerprint = stringifyWithRawJson([settingsOf(row), endpoint.event_types, filters]);
+    if (lineOf.has(fingerprint)) {
+      errors.add(
+        line,
+        `This row duplicates line ${lineOf.get(fingerprint)}, so each webhook would be sent twice. Remove one of the rows.`,
+      );
       return true;
     }
-    lineOf.set(whole, line);
+    lineOf.set(fingerprint, line);
     if (!row.url) return true;
 
     const receiver = JSON.stringify([row.url, row.credentials, endpoint.secret]);
     const earlier = byReceiver.get(receiver) ?? [];
     const same = earlier.find((other) => isDeepStrictEqual(settingsOf(other), settingsOf(row)));
-    const clash =
+    const conflict =
       endpoint.secret && earlier.find((other) => other !== same && overlaps(other.step, row.step));
-    if (clash) {
-      const message = `Line ${clash.step.line} has the same URL and secret and takes some of the same events, so those would go twice. Make one row of the two.`;
+    if (conflict) {
+      const message = `Line ${conflict.step.line} has the same URL and secret and subscribes to some of the same events, so they would be sent twice. Merge the two rows.`;
       errors.add(line, message);
     }
     if (same) addSubscriptions(same.step, row.step);
@@ -47,13 +50,13 @@ function settingsOf({ url, credentials, step: { endpoint, pins, svix } }: Endpoi
   return [{ ...endpoint, url, event_types: undefined }, credentials, pins, svix];
 }
 
-/** Two filters on one type may well exclude each other, so they do not count. */
+/** Two filters on one event type may be mutually exclusive, so they do not count as an overlap. */
 function overlaps(a: EndpointStep, b: EndpointStep): boolean {
-  const reaches = ({ endpoint }: EndpointStep, other: EndpointStep) =>
+  const matchesAny = ({ endpoint }: EndpointStep, other: EndpointStep) =>
     [...other.endpoint.event_types, ...other.filters.map(({ event_type }) => event_type)].some((theirs) =>
       endpoint.event_types.some((own) => matchesType(own, theirs) || matchesType(theirs, own)),
     );
-  return reaches(a, b) || reaches(b, a);
+  return matchesAny(a, b) || matchesAny(b, a);
 }
 
 function addSubscriptions(target: EndpointStep, { endpoint, filters }: EndpointStep): void {

@@ -8,25 +8,25 @@ import type { Caller, Context } from "@/lib/features/common/service";
 import { svixApplicationFields } from "@/lib/features/svix/applications";
 import { storedTenants, type StoredEndpoint, type StoredTenant } from "./stored-tenants";
 
-export async function exportRows(only: string | undefined, { actor }: Caller, context: Context) {
+export async function exportRows(tenantFilter: string | undefined, { actor }: Caller, context: Context) {
   const { db } = context;
   const tenants = await db.prisma.tenant.findMany({
-    where: { externalId: only ?? { not: null } },
+    where: { externalId: tenantFilter ?? { not: null } },
     select: { externalId: true },
     orderBy: { externalId: "asc" },
   });
-  if (only && tenants.length === 0) throw notFound("tenant", only);
-  const found = { rows: [] as object[], tenants: 0, endpoints: 0 };
+  if (tenantFilter && tenants.length === 0) throw notFound("tenant", tenantFilter);
+  const result = { rows: [] as object[], tenants: 0, endpoints: 0 };
   for await (const tenant of storedTenants(
     db,
     tenants.map(({ externalId }) => externalId!),
   )) {
     const { id: tenantId, externalId, endpoints } = tenant;
     const shared = tenantValues(tenant);
-    found.tenants++;
-    found.endpoints += endpoints.length;
-    for (const endpoint of endpoints) found.rows.push({ ...shared, ...endpointValues(context, endpoint) });
-    if (endpoints.length === 0) found.rows.push(shared);
+    result.tenants++;
+    result.endpoints += endpoints.length;
+    for (const endpoint of endpoints) result.rows.push({ ...shared, ...endpointValues(context, endpoint) });
+    if (endpoints.length === 0) result.rows.push(shared);
     else
       await audit(db, actor, {
         action: "tenant.secrets_exported",
@@ -35,14 +35,14 @@ export async function exportRows(only: string | undefined, { actor }: Caller, co
         detail: { endpoints: endpoints.length },
       });
   }
-  return found;
+  return result;
 }
 
 function unlessEmpty<Value extends object>(value: Value): Value | undefined {
   return Object.values(value).some((member) => member !== undefined) ? value : undefined;
 }
 
-/** Only what was set, so that whatever follows a default goes on following it. */
+/** Exports only explicit values, so that defaults remain defaults after an import. */
 function tenantValues(tenant: StoredTenant) {
   const { externalId, name, notificationEmails, status, tier, pool, limits } = tenant;
   return {
@@ -60,26 +60,26 @@ function tenantValues(tenant: StoredTenant) {
 }
 
 function endpointValues(runtime: Runtime, endpoint: StoredEndpoint) {
-  const setup = endpointSettingsOf(runtime, endpoint);
-  const { format, legacy_signature, ...config } = setup.config;
+  const settings = endpointSettingsOf(runtime, endpoint);
+  const { format, legacy_signature, ...config } = settings.config;
   const { subscriptions } = endpoint;
   const filters = subscriptions.flatMap(({ eventType, filter }) =>
     filter ? { event_type: eventType, filter: new RawJson(filter) } : [],
   );
   return {
-    url: urlOf(setup) || undefined,
+    url: urlOf(settings) || undefined,
     event_types: subscriptions.filter(({ filter }) => !filter).map(({ eventType }) => eventType),
-    secret: setup.signing[0]!.secret,
-    description: setup.description || undefined,
-    // A disabled endpoint must not come back to life by being moved.
-    paused: setup.paused || endpoint.disabledReason !== null,
+    secret: settings.signing[0]!.secret,
+    description: settings.description || undefined,
+    // An import must not re-enable a disabled endpoint.
+    paused: settings.paused || endpoint.disabledReason !== null,
     format,
     legacy_signature,
-    config: unlessEmpty({ ...config, ...setup.security, headers: unlessEmpty(setup.headers) }),
+    config: unlessEmpty({ ...config, ...settings.security, headers: unlessEmpty(settings.headers) }),
     filters: unlessEmpty(filters),
     pins: unlessEmpty(Object.fromEntries(endpoint.pins.map(({ typeName, version }) => [typeName, version]))),
-    verify_url: setup.verification === "get" || setup.verification || undefined,
-    kind: setup.kind === "push" ? undefined : setup.kind,
+    verify_url: settings.verification === "get" || settings.verification || undefined,
+    kind: settings.kind === "push" ? undefined : settings.kind,
     svix: endpoint.svix ?? undefined,
   };
 }

@@ -4,9 +4,9 @@ import { advisoryLockKey } from "@/lib/platform/database/schema-scope";
 import { StartupError } from "@/lib/platform/process/startup-error";
 
 /**
- * Runs `work` unless another import is under way, since each would create what both have found missing.
- * The lock is that of an open transaction: it holds behind a pooler too, and ends with a process that is killed.
- * `lost` is aborted if its connection breaks, after which another import could start.
+ * Runs `work` unless another import is in progress, since both would create the same endpoints. A
+ * transaction-level lock works behind a pooler, and is released if the process is killed. `lost` aborts if the lock's
+ * connection breaks, after which another import could start.
  */
 export async function withImportLock(
   databaseUrl: string,
@@ -20,7 +20,10 @@ export async function withImportLock(
     const { rowCount } = await client.query(
       `SELECT WHERE pg_try_advisory_xact_lock(${advisoryLockKey("import").text})`,
     );
-    if (!rowCount) throw new StartupError("Another import is running. Run this again once it has ended.");
+    if (!rowCount)
+      throw new StartupError(
+        "Another import is running. Run this command again when that import has finished.",
+      );
     await work(lock.signal);
   } finally {
     await client.end();

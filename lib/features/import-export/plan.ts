@@ -17,12 +17,12 @@ export interface TenantPlan {
   create: (TenantPatch & { name: string }) | undefined;
   /** Set if its limit is too low for the file. */
   endpointLimit: number | undefined;
-  /** Set unless the Svix API has already written the tenant's. */
+  /** Set unless the Svix API has already stored metadata for the tenant. */
   svixMetadata: Record<string, string> | undefined;
   steps: EndpointStep[];
 }
 
-/** A pull endpoint with a URL was switched from push, and keeps what it had then. */
+/** A pull endpoint with a URL was switched from push, and keeps its push settings. */
 export const importedEndpointSettings: typeof newEndpointSettings = (runtime, endpoint) =>
   endpoint.kind === "pull" && endpoint.url
     ? { ...newEndpointSettings(runtime, { ...endpoint, kind: "push" }), kind: "pull" }
@@ -31,25 +31,25 @@ export const importedEndpointSettings: typeof newEndpointSettings = (runtime, en
 /** Compares the file with the database, and changes nothing. */
 export async function planImport(
   runtime: Runtime,
-  entries: ImportRow[],
+  rows: ImportRow[],
   errors: InputErrors,
 ): Promise<TenantPlan[]> {
-  const byTenant = groupBy(entries, ({ tenant }) => tenant);
+  const byTenant = groupBy(rows, ({ tenant }) => tenant);
   const stored = new Map<string | null, StoredTenant>();
   for await (const tenant of storedTenants(runtime.db, [...byTenant.keys()]))
     stored.set(tenant.externalId, tenant);
 
-  return [...byTenant].map(([id, own]) => {
+  return [...byTenant].map(([id, tenantRows]) => {
     const tenant = stored.get(id);
-    const { svix_metadata, ...settings } = settingsOf(own, errors);
-    const steps = stepsOf(runtime, own, tenant?.endpoints ?? [], errors);
+    const { svix_metadata, ...settings } = settingsOf(tenantRows, errors);
+    const steps = stepsOf(runtime, tenantRows, tenant?.endpoints ?? [], errors);
     checkUids(steps, tenant?.endpoints ?? [], errors);
     const added = steps.filter((step) => !step.existing).length;
     const needed = (tenant?.endpoints.length ?? 0) + added;
     const limit = (!tenant && settings.limits?.endpoints) || limitsOf(tenant ?? { limits: {} }).endpoints;
     return {
       id,
-      line: own[0]!.line,
+      line: tenantRows[0]!.line,
       create: tenant ? undefined : { ...settings, name: settings.name ?? id },
       endpointLimit: added > 0 && needed > limit ? needed : undefined,
       svixMetadata: tenant?.svix ? undefined : svix_metadata,
@@ -59,14 +59,17 @@ export async function planImport(
 }
 
 /** Any of a tenant's rows may give its fields, so long as they agree. */
-function settingsOf(entries: ImportRow[], errors: InputErrors): ImportRow["settings"] {
+function settingsOf(rows: ImportRow[], errors: InputErrors): ImportRow["settings"] {
   const given = new Map<string, { value: unknown; line: number }>();
-  for (const { line, settings } of entries) {
+  for (const { line, settings } of rows) {
     for (const [key, value] of Object.entries(settings)) {
       const first = given.get(key);
       if (value === undefined || isDeepStrictEqual(value, first?.value)) continue;
       if (first)
-        errors.add(line, `Line ${first.line} gives this tenant's ${key} another value. Make them agree.`);
+        errors.add(
+          line,
+          `Line ${first.line} gives this tenant's ${key} a different value. Use the same value on both lines.`,
+        );
       else given.set(key, { value, line });
     }
   }
@@ -78,18 +81,22 @@ function checkUids(steps: EndpointStep[], stored: StoredEndpoint[], errors: Inpu
   for (const { line, svix, existing } of steps) {
     if (existing || !svix?.uid) continue;
     if (taken.has(svix.uid))
-      errors.add(line, "Another of this tenant's endpoints has it. Change one.", "svix.uid");
+      errors.add(
+        line,
+        "Another endpoint of this tenant has the same uid. Change one of the two.",
+        "svix.uid",
+      );
     taken.add(svix.uid);
   }
 }
 
-function stepsOf(runtime: Runtime, entries: ImportRow[], stored: StoredEndpoint[], errors: InputErrors) {
-  const written = entries.flatMap(({ line, endpoint, filters, pins, svix }): EndpointRow[] => {
-    const setup = endpoint && errors.check(line, () => importedEndpointSettings(runtime, endpoint));
-    if (!endpoint || !setup) return [];
+function stepsOf(runtime: Runtime, rows: ImportRow[], stored: StoredEndpoint[], errors: InputErrors) {
+  const endpointRows = rows.flatMap(({ line, endpoint, filters, pins, svix }): EndpointRow[] => {
+    const settings = endpoint && errors.check(line, () => importedEndpointSettings(runtime, endpoint));
+    if (!endpoint || !settings) return [];
     return [
-      { url: setup.url, credentials: setup.credentials, step: { line, endpoint, filters, pins, svix } },
+      { url: settings.url, credentials: settings.credentials, step: { line, endpoint, filters, pins, svix } },
     ];
   });
-  return matchEndpoints(runtime.vault, written, stored, errors);
+  return matchEndpoints(runtime.vault, endpointRows, stored, errors);
 }

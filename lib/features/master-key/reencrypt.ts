@@ -12,20 +12,20 @@ export async function reencryptSecrets({ db, vault }: Runtime): Promise<string> 
   const [current, previous] = vault.keyIds;
   if (!previous || previous === current) {
     throw new StartupError(
-      "Set HOOKHAUL_SECRET to the new master key, and HOOKHAUL_SECRET_PREVIOUS to the one that it replaces.",
+      "Set HOOKHAUL_SECRET to the new master key, and HOOKHAUL_SECRET_PREVIOUS to the old key.",
     );
   }
-  const behind = (await runningProcesses(db)).filter(({ keyIds }) => keyIds[0] !== current);
-  if (behind.length > 0) {
+  const outdated = (await runningProcesses(db)).filter(({ keyIds }) => keyIds[0] !== current);
+  if (outdated.length > 0) {
     throw new StartupError(
-      `Nothing was changed, since these run with another HOOKHAUL_SECRET: ${formatProcessNames(behind)}. ` +
-        `Restart them with the new one. One that has crashed stays listed for ${HEARTBEAT_TIMEOUT_S} seconds.`,
+      `Nothing was changed, because these processes use a different HOOKHAUL_SECRET: ${formatProcessNames(outdated)}. ` +
+        `Restart them with the new key. A crashed process stays registered for ${HEARTBEAT_TIMEOUT_S} seconds.`,
     );
   }
-  const done = `Values encrypted again: ${await reencryptAll(db, vault, previous)}.`;
+  const done = `Values re-encrypted: ${await reencryptAll(db, vault, previous)}.`;
   if ((await countEncryptedByKey(db)).size === 1)
     return `${done} HOOKHAUL_SECRET_PREVIOUS can now be removed.`;
   throw new StartupError(
-    `${done} Some are still under another key: keep HOOKHAUL_SECRET_PREVIOUS, and run \`hookhaul doctor\`.`,
+    `${done} Some values are still encrypted with another key: keep HOOKHAUL_SECRET_PREVIOUS, and run \`hookhaul doctor\`.`,
   );
 }

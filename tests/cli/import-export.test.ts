@@ -19,7 +19,9 @@ test("the cutover: a dry run, a paused import, a release, and Stripe's verifier 
   terminal.write("old.csv", `${rows}moved;ftp://example.com;*;;\r\nmoved;${receiver.url};*;${SECRET};\r\n`);
   expect(await terminal.run("import", "old.csv")).toMatchObject({
     code: 1,
-    stderr: expect.stringMatching(/^Line 4: url: .*\nLine 5: This repeats line 2.*\nNothing was imported/),
+    stderr: expect.stringMatching(
+      /^Line 4: url: .*\nLine 5: This row duplicates line 2.*\nNothing was imported/,
+    ),
   });
   terminal.write("old.csv", `\uFEFF${rows}`);
   const created = { tenants_created: 1, endpoints_created: 2, lines_without_secret: [3] };
@@ -128,7 +130,7 @@ test("an export and its import keep what only the Svix API has", async () => {
   );
 });
 
-test("an import keeps a second one out, and leaves no endpoint half made when it is killed", async () => {
+test("an import blocks a second import, and leaves no partial endpoint when it is killed", async () => {
   const terminal = terminalFor(product);
   const { id } = await product.newTenant();
   terminal.write("pull.csv", `tenant,url,event_types,kind\n${id},http://127.0.0.1:9/a,*,pull`);
@@ -140,7 +142,7 @@ test("an import keeps a second one out, and leaves no endpoint half made when it
     stderr: expect.stringContaining("Another import is running"),
   });
 
-  // This gets the tenant as soon as the import's first transaction lets it go.
+  // This gets the tenant as soon as the import's first transaction releases the lock.
   const next = openTransaction(product, "LOCK TABLE tenants IN EXCLUSIVE MODE");
   await expect.poll(() => waitingForLocks(product)).toHaveLength(2);
   await held.commit();
@@ -153,7 +155,7 @@ test("an import keeps a second one out, and leaves no endpoint half made when it
   ]);
 });
 
-test("an import stops once it has lost the lock that keeps others out", async () => {
+test("an import stops once it has lost its lock", async () => {
   const terminal = terminalFor(product);
   const { id } = await product.newTenant();
   const rows = ["a", "b"].map((path) => `${id},http://127.0.0.1:9/${path},*`);
