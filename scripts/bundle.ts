@@ -6,12 +6,13 @@ import { StartupError } from "@/lib/platform/process/startup-error";
 
 const DIST = join(PACKAGE_ROOT, "dist");
 
-const PROCESSES = {
+const ENTRY_POINTS = {
   web: "server/main.ts",
   worker: "worker/main.ts",
   sandbox: "worker/sandbox.ts",
   cli: "cli/main.ts",
-  "schema-thread": "lib/pipeline/publish/validation/thread-main.ts",
+  "validation-thread": "lib/pipeline/publish/validation/validation-thread.ts",
+  "event-type-thread": "lib/features/event-types/event-type-thread.ts",
 };
 
 const FOR_NODE: BuildOptions = {
@@ -27,8 +28,8 @@ const FOR_NODE: BuildOptions = {
 export const BUNDLING: BuildOptions = {
   ...FOR_NODE,
   splitting: true,
-  // Next.js finds its own files by their paths.
-  external: ["next", "next-auth"],
+  // Next.js and Piscina find their own files by path.
+  external: ["next", "next-auth", "piscina"],
   // The CommonJS packages in a bundle still require Node's own modules.
   banner: {
     js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
@@ -38,17 +39,17 @@ export const BUNDLING: BuildOptions = {
 export async function bundleProduct(): Promise<void> {
   rmSync(DIST, { recursive: true, force: true });
   const [{ metafile }] = await Promise.all([
-    build({ ...BUNDLING, entryPoints: PROCESSES, outdir: DIST, metafile: true }),
+    build({ ...BUNDLING, entryPoints: ENTRY_POINTS, outdir: DIST, metafile: true }),
     build({ ...FOR_NODE, packages: "external", entryPoints: { sdk: "sdk/index.ts" }, outdir: DIST }),
   ]).catch((error: Error) => {
     throw new StartupError(error.message);
   });
-  refuseLazyCommonJs(metafile);
-  writeFileSync(join(DIST, "LICENSES.txt"), licencesOf(Object.keys(metafile.inputs)));
+  rejectLazyCommonJs(metafile);
+  writeFileSync(join(DIST, "LICENSES.txt"), licensesOf(Object.keys(metafile.inputs)));
 }
 
-/** In a split bundle such an import gives only `default`, whatever the types say. */
-function refuseLazyCommonJs({ inputs }: Metafile): void {
+/** In a split bundle a dynamic import of CommonJS returns only `default`, whatever the types say. */
+function rejectLazyCommonJs({ inputs }: Metafile): void {
   for (const [file, { imports }] of Object.entries(inputs)) {
     const lazy = imports.find(
       ({ kind, path }) => kind === "dynamic-import" && inputs[path]?.format === "cjs",
@@ -60,7 +61,7 @@ function refuseLazyCommonJs({ inputs }: Metafile): void {
   }
 }
 
-function licencesOf(bundledFiles: string[]): string {
+function licensesOf(bundledFiles: string[]): string {
   const packages = new Set(
     bundledFiles.flatMap((file) => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []),
   );

@@ -10,7 +10,7 @@ const EXAMPLE = '{"b":1, "id":820982911946154508,"p":1.10}';
 const names = ({ data }) => data.map(({ name }) => name);
 const ids = ({ data }) => data.map(({ id }) => id);
 
-/** The catalogue is shared, so each test has a type of its own. It publishes through the other web process. */
+/** The event catalog is shared, so each test has its own type. The test publishes through the other web process. */
 async function setUp(type) {
   const [tenant, receiver] = [await product.newTenant(), await startReceiver()];
   const { events } = product.clientFor(product.hookhaul.adminKey, product.hookhaul.webs[1].url);
@@ -23,7 +23,7 @@ async function setUp(type) {
   };
 }
 
-test("an entry is created, sent back unchanged, replaced and deleted, and its example keeps its bytes", async () => {
+test("an event type is created, sent back unchanged, replaced and deleted, and its example keeps its bytes", async () => {
   const put = (body) => product.request("PUT", "/v1/event-types/invoice.paid", { body });
   const created = await put(`{"description": "Paid", "example": ${EXAMPLE}}`);
   expect(created.status).toBe(201);
@@ -74,7 +74,7 @@ test("a type may hold / and :, in paths and before the * of a pattern", async ()
   expect(ids(await api.events.list({ type: name }))).toContain(event.id);
 });
 
-test("refuses what the catalogue does not hold", async () => {
+test("rejects invalid event types", async () => {
   const { put } = product.admin.eventTypes;
   await expectInvalid(put({ name: "a.*" }), "name");
   await expectInvalid(put({ name: "a", schema: {} }), "schema");
@@ -146,7 +146,7 @@ test("a tenant finds no internal event on any route, even once the type is publi
   expect(ids(await api.events.list()), "what the backfill has sent stays in the log").toEqual([earlier.id]);
 });
 
-test("a broadcast of an internal type reaches nobody", async () => {
+test("a broadcast of an internal type reaches no endpoint", async () => {
   const { tenant, receiver, mark } = await setUp("staff.notice");
   await tenant.endpoint(receiver, { event_types: ["staff.*"] });
   await mark(true);

@@ -33,7 +33,7 @@ async function setUp(filter, event_type = "*") {
   };
 }
 
-describe("a regex that is over budget", () => {
+describe("a regex that exceeds the filter limit", () => {
   const regex = "(?i)(refund|dispute|chargeback|reversal|complaint|cancellation)";
   const filter = { "data.html": { regex }, "data.region": "EU" };
   const large = (n, region = "EU") => ({ n, region, html: "<p>Hello</p>".repeat(9000) });
@@ -72,7 +72,7 @@ describe("a regex that is over budget", () => {
     expect(json.totals.deliveries).toMatchObject({ delivered: 1, dead_lettered: 1 });
   });
 
-  test("does not hold back an event that another subscription takes", async () => {
+  test("does not block an event that another subscription matches", async () => {
     const { tenant, subscribe } = await setUp(filter);
     await subscribe({ "data.n": 1 });
     await tenant.publish({ data: large(1) });
@@ -165,7 +165,7 @@ describe("paths", () => {
     }
   });
 
-  test("that are stored but would be refused today do not fail a publish", async () => {
+  test("that are stored but would be rejected today do not fail a publish", async () => {
     const { id, tenant } = await setUp({ "data.n": 2 });
     await product.sql("UPDATE subscriptions SET filter = $1 WHERE replace(endpoint_id::text, '-', '') = $2", [
       '{"data.user[name]": 1, "type.x": {"exists": false}}',

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
 import { RawJson } from "@/sdk";
-import { startReceiver, useProduct } from "@/tests/support";
+import { startReceiver, useSharedProduct } from "@/tests/support";
 import { expectInvalid, outcomes } from "./helpers";
 
-const product = useProduct({ workers: 0 });
+const product = useSharedProduct();
 
 const preview = (tenant, event_type, filter) =>
   product.admin.subscriptions.preview({ tenant: tenant.id, event_type, filter });
@@ -37,11 +37,11 @@ test("a preview agrees with routing to the last digit, and the SDK keeps the dig
   });
 });
 
-test("a bad filter is refused as it is on saving, even with no event to try", async () => {
+test("a bad filter is rejected as it is on saving, even with no event to try", async () => {
   await expectInvalid(preview(await product.newTenant(), "*", { "data.a": { gt: [] } }), "filter.data.a.gt");
 });
 
-test("it tries at most 50 events and 1 MiB, and none that was erased", async () => {
+test("a preview tries at most 50 events and 1 MiB, and none that was erased", async () => {
   const tenant = await product.newTenant();
   const receipts = await tenant.publishMany(60);
   await product.admin.events.erasePayload({ id: receipts[59].id });
@@ -56,7 +56,7 @@ test("it tries at most 50 events and 1 MiB, and none that was erased", async () 
   expect((await preview(tenant, "*")).data).toHaveLength(2);
 });
 
-test("a slow filter is stopped, and repeating it is refused for that tenant alone", async () => {
+test("a slow filter is stopped, and repeating it is rejected for that tenant alone", async () => {
   const tenant = await product.newTenant();
   // Text with no pattern to it, since the matcher remembers states that it has met.
   const noise = (seed) => createHash("shake256", { outputLength: 9000 }).update(String(seed)).digest();

@@ -164,7 +164,7 @@ describe("filters", () => {
     expect(passes(JSON.stringify({ field, operator, value }), JSON.stringify(data))).toBe(expected);
   });
 
-  test("are undecided only where a condition that is over budget could change the answer", () => {
+  test("have no result only where a condition that exceeds the filter limit could change the result", () => {
     const data = new RawJson(JSON.stringify({ long: "a".repeat(1_000_000), short: "a" }));
     const leaves = {
       undecided: { "data.long": { regex: "abc" } },
@@ -191,7 +191,7 @@ describe("filters", () => {
     });
   });
 
-  test("count the elements under [*] towards the budget", () => {
+  test("count the elements under [*] toward the filter limit", () => {
     const many = (count) => JSON.stringify({ any: Array(count).fill({ "data[*]": 1 }) });
     const zeros = JSON.stringify(Array(5000).fill(0));
     expect([passes(many(10), zeros), passes(many(50), zeros)]).toEqual([false, undefined]);

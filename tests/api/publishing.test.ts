@@ -43,7 +43,7 @@ describe("accepted", () => {
   });
 });
 
-describe("refused, with nothing stored", () => {
+describe("rejected, with nothing stored", () => {
   test("what is not JSON in UTF-8", async () => {
     const { bodyWith, post, stored } = await setUp();
     const bad = [
@@ -126,13 +126,13 @@ describe("refused, with nothing stored", () => {
     await product.admin.eventTypes.put({ name: type, validate: true });
     await product.admin.eventTypes.putVersion({ name: type, version: "1", schema: { type: "string" } });
     await tenant.publish({ idempotency_key: "taken" });
-    const refused = async (bad, count = 52) => {
+    const errorsOf = async (bad, count = 52) => {
       const { status, errors } = await refusal(tenant.publishMany(count, (n) => bad[n]));
       return [status, ...errors.map(({ field }) => field)];
     };
 
     const unknown = { 17: { tenant: "nobody" }, 40: { tenant: "no-one" } };
-    expect(await refused(unknown)).toEqual([404, "events.17.tenant", "events.40.tenant"]);
+    expect(await errorsOf(unknown)).toEqual([404, "events.17.tenant", "events.40.tenant"]);
     const mixed = {
       1: { data: "x".repeat(MIB) },
       2: { type, data: 1 },
@@ -157,9 +157,9 @@ describe("refused, with nothing stored", () => {
       "17.tenant",
       "40.tenant",
     ].map((field) => `events.${field}`);
-    expect(await refused(mixed)).toEqual([422, ...fields]);
-    expect(await refused({ ...mixed, 51: { type: "a b" } })).toEqual([422, ...fields, "events.51.type"]);
-    expect(await refused(Array(1000).fill({ type: "a b" }), 1000)).toHaveLength(1 + 1000);
+    expect(await errorsOf(mixed)).toEqual([422, ...fields]);
+    expect(await errorsOf({ ...mixed, 51: { type: "a b" } })).toEqual([422, ...fields, "events.51.type"]);
+    expect(await errorsOf(Array(1000).fill({ type: "a b" }), 1000)).toHaveLength(1 + 1000);
     expect(await stored()).toHaveLength(1);
   });
 
@@ -173,7 +173,7 @@ describe("refused, with nothing stored", () => {
     });
   });
 
-  test("only the bad ones among requests that arrive together", async () => {
+  test("only the invalid requests among requests that arrive together", async () => {
     const { tenant, bodyWith, post, stored } = await setUp();
     await tenant.publish({ idempotency_key: "taken" });
     const kinds = [
@@ -183,8 +183,8 @@ describe("refused, with nothing stored", () => {
       [`"ordering_key":"${"日".repeat(255)}","tags":["{\\"a\\",NULL}\\\\"],`, 202],
       ["", 202],
     ];
-    const replies = await times(100, (n) => post(bodyWith(n, kinds[n % 5][0])));
-    expect(replies.map(({ status }) => status)).toEqual(replies.map((_, n) => kinds[n % 5][1]));
+    const responses = await times(100, (n) => post(bodyWith(n, kinds[n % 5][0])));
+    expect(responses.map(({ status }) => status)).toEqual(responses.map((_, n) => kinds[n % 5][1]));
     expect(await stored()).toHaveLength(61);
   });
 });
@@ -204,14 +204,14 @@ describe("idempotency keys", () => {
     expect((await (await product.newTenant()).publish({ idempotency_key: "k" })).status).toBe("accepted");
   });
 
-  test("a header that is not ASCII is refused rather than stored garbled", async () => {
+  test("a header that is not ASCII is rejected rather than stored garbled", async () => {
     const { bodyWith, post, stored } = await setUp();
     const { json } = await post(bodyWith("1"), { "idempotency-key": Buffer.from("café").toString("latin1") });
     expect(json).toMatchObject({ status: 422, errors: [{ field: "Idempotency-Key" }] });
     expect(await stored()).toEqual([]);
   });
 
-  test("a key holds for 72 hours", async () => {
+  test("a key lasts 72 hours", async () => {
     const { tenant } = await setUp();
     const publish = (data) => tenant.publish({ idempotency_key: tenant.id, data });
     const age = (hours) =>

@@ -19,7 +19,7 @@ async function setUp(event_types) {
   };
 }
 
-test("a wildcard takes any depth below its prefix, and overlaps count once", async () => {
+test("a wildcard matches any depth below its prefix, and overlaps count once", async () => {
   const { matches } = await setUp(["payment.*", "payment.completed", "user"]);
   const expected = {
     "payment.completed": 1,
@@ -67,14 +67,14 @@ test("a filter on a 19-digit id is kept and compared exactly", async () => {
   expect((await product.request("GET", `/v1/endpoints/${id}/subscriptions`)).text).toContain(filter);
 });
 
-test("a regex that would backtrack for ever is answered", async () => {
+test("a regex that would backtrack forever finishes", async () => {
   const { subscribe, matches } = await setUp([]);
   await subscribe("*", '{"data": {"regex": "(a+)+$"}}');
   expect(await matches("a", `"${"a".repeat(50_000)}!"`)).toBe(0);
   expect(await matches("a", '"aaa"')).toBe(1);
 });
 
-test("a bad pattern or filter is refused, with its place", async () => {
+test("a bad pattern or filter is rejected, with its path", async () => {
   const { subscribe } = await setUp([]);
   for (const pattern of ["a*", "*.a", "a..b", ""]) await expectInvalid(subscribe(pattern), "event_type");
   const bad = {

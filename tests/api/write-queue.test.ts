@@ -4,7 +4,7 @@ import { gate } from "@/tests/support";
 import { times } from "./helpers";
 
 /** A queue whose statements end when the test says so. */
-function heldQueue() {
+function blockedQueue() {
   const [statement, written] = [gate(), []];
   const queue = new WriteQueue(async (groups) => {
     await statement.opened;
@@ -16,7 +16,7 @@ function heldQueue() {
       tenantId,
       draft: { bytes: Buffer.from("{}") },
       deliveries: Array(endpoints),
-      undecidedEndpoints: [],
+      filterLimitEndpoints: [],
     };
     return queue.write(Array(events).fill(event)).then(
       () => 202,
@@ -26,16 +26,16 @@ function heldQueue() {
   return { write, written, open: statement.open };
 }
 
-test("while 1,000 events for 100 endpoints are stored, only their own tenant is refused", async () => {
-  const { write, open } = heldQueue();
-  const replies = [write(1, 1000, 100), write(2, 1000, 1), write(2, 1000, 1), write(1, 1000, 100)];
+test("while 1,000 events for 100 endpoints are stored, only their own tenant is rejected", async () => {
+  const { write, open } = blockedQueue();
+  const responses = [write(1, 1000, 100), write(2, 1000, 1), write(2, 1000, 1), write(1, 1000, 100)];
   open();
-  expect(await Promise.all(replies)).toEqual([202, 202, 202, 503]);
+  expect(await Promise.all(responses)).toEqual([202, 202, 202, 503]);
   expect(await write(1, 1000, 100)).toBe(202);
 });
 
 test("a request goes ahead of another tenant's backlog", async () => {
-  const { write, written, open } = heldQueue();
+  const { write, written, open } = blockedQueue();
   const flood = times(1000, () => write(1, 1, 100));
   const other = write(2, 1, 1);
   open();

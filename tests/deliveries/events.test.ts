@@ -66,7 +66,7 @@ test("lists events without their data, by every filter", async () => {
   }
 });
 
-test("erasing a payload cancels what is pending, and leaves no copy in the replies", async () => {
+test("erasing a payload cancels what is pending, and leaves no copy in the responses", async () => {
   const tenant = await product.newTenant();
   const echo = await startReceiver(({ body }) => ({ status: 500, body }));
   await tenant.endpoint(echo, { config: ONE_ATTEMPT });
@@ -125,7 +125,7 @@ test("routing says why each endpoint did or did not get an event", async () => {
   expect((await routing())[filtered.id].reason).toBe("payload_erased");
 });
 
-test("the reply to a request that was in flight at an erasure is never shown, and upkeep removes it", async () => {
+test("the response to a request that was in flight at an erasure is never shown, and maintenance removes it", async () => {
   const slow = gate();
   const [tenant, receiver] = await Promise.all([product.newTenant(), startReceiver()]);
   receiver.answer = ({ body }) => slow.opened.then(() => ({ status: 500, body }));

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { inspect } from "@/lib/pipeline/publish/validation/inspect-schema";
+import { inspectSchema } from "@/lib/features/event-types/schemas/inspect-schema";
 
 function warnings(old, next, replaced = false) {
   const earlier = { version: "1", schema: JSON.stringify(old), replaced };
-  return inspect({ schema: JSON.stringify(next), example: null, earlier }).map(
+  return inspectSchema({ schema: JSON.stringify(next), example: null, earlier }).map(
     ({ kind, field, message }) => `${kind} ${field}: ${message.replace(" in version 1", "")}`,
   );
 }
@@ -26,38 +26,42 @@ test.each([
   ],
   ["alternatives in another order", kinds("a", "b"), kinds("b", "a")],
   ["another spelling of null", { type: ["string", "null"] }, { anyOf: [string, { type: "null" }] }],
-  ["new words in a schema that contains itself", tree(string), { ...tree(string), title: "Tree" }],
+  ["a new title in a recursive schema", tree(string), { ...tree(string), title: "Tree" }],
 ])("%s breaks no receiver", (_name, old, next) => expect(warnings(old, next)).toEqual([]));
 
 test.each([
-  [object({ a: integer }), object({ a: string }), "data.a: It was integer, and is now string."],
-  [integer, number, "data: It was integer, and is now number."],
-  [string, { type: ["string", "null"] }, "data: It was string, and is now string or null."],
+  [object({ a: integer }), object({ a: string }), "data.a: The field was integer, and is now string."],
+  [integer, number, "data: The field was integer, and is now number."],
+  [string, { type: ["string", "null"] }, "data: The field was string, and is now string or null."],
   [
     object({ a: string }, { required: ["a"] }),
     object({ a: string }),
-    "data.a: It was required, and is now optional.",
+    "data.a: The field was required, and is now optional.",
   ],
-  [object({ a: string }), object({}), "data.a: It was optional, and is now not in the schema."],
+  [object({ a: string }), object({}), "data.a: The field was optional, and is now not in the schema."],
   [
     object({}, { additionalProperties: false }),
     object({ b: string }, { additionalProperties: false }),
-    "data.b: It was not allowed, and is now string.",
+    "data.b: The field was not allowed, and is now string.",
   ],
-  [{ enum: ["a"] }, { enum: ["a", "b"] }, 'data: It was one of "a", and is now one of "a", "b".'],
-  [{ ...string, maxLength: 5 }, string, "data: It was limited by maxLength 5, and is now without maxLength."],
+  [{ enum: ["a"] }, { enum: ["a", "b"] }, 'data: The field was one of "a", and is now one of "a", "b".'],
+  [
+    { ...string, maxLength: 5 },
+    string,
+    "data: The field was limited by maxLength 5, and is now without maxLength.",
+  ],
   [
     { ...number, minimum: 1 },
     { ...number, minimum: 0 },
-    "data: It was limited by minimum 1, and is now limited by minimum 0.",
+    "data: The field was limited by minimum 1, and is now limited by minimum 0.",
   ],
   [
     { type: "array", items: integer },
     { type: "array", items: string },
-    "data.*: It was integer, and is now string.",
+    "data.*: The field was integer, and is now string.",
   ],
-  [kinds("a"), kinds("a", "b"), 'data.kind: It was one of "a", and is now one of "b".'],
-  [tree(string), tree(integer), "data.leaf: It was string, and is now integer."],
+  [kinds("a"), kinds("a", "b"), 'data.kind: The field was one of "a", and is now one of "b".'],
+  [tree(string), tree(integer), "data.leaf: The field was string, and is now integer."],
 ])("%j to %j may break receivers", (old, next, expected) =>
   expect(warnings(old, next)).toContain(`breaks_receivers ${expected}`),
 );
@@ -69,8 +73,8 @@ test("only replacing a version can break publishers", () => {
   ];
   expect(warnings(old, next)).toEqual([]);
   expect(warnings(old, next, true)).toEqual([
-    "breaks_publishers data.a: It was number, and is now integer.",
-    "breaks_publishers data.b: It was not in the schema, and is now required.",
+    "breaks_publishers data.a: The field was number, and is now integer.",
+    "breaks_publishers data.b: The field was not in the schema, and is now required.",
   ]);
 });
 

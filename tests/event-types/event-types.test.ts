@@ -20,11 +20,11 @@ describe("versions", () => {
 
     const { warnings } = await put("a", TOTAL, { example: { total: 1 }, dry_run: true });
     expect(warnings).toEqual([
-      { kind: "example_misfit", field: "example.total", message: "It must be string." },
+      { kind: "example_misfit", field: "example.total", message: "The value must be string." },
       {
         kind: "breaks_receivers",
         field: "data.amount",
-        message: "It was required in version b, and is now not in the schema.",
+        message: "The field was required in version b, and is now not in the schema.",
       },
     ]);
     const { api } = await newKey(product, tenant.id, ["read"]);
@@ -38,9 +38,9 @@ describe("versions", () => {
     expect((await refusal(api.eventTypes.versions({ name }))).status).toBe(404);
   });
 
-  test("refuse a schema that cannot be used, and fetch nothing", async () => {
+  test("reject a schema that cannot be used, and fetch nothing", async () => {
     const [{ put }, receiver] = [await setUp(), await startReceiver()];
-    await expectInvalid(put("1", { $ref: receiver.url }), "schema", /none is ever fetched/);
+    await expectInvalid(put("1", { $ref: receiver.url }), "schema", /never fetched/);
     await expectInvalid(put("1", { $schema: receiver.url }), "schema.$schema", /2020-12/);
     await expectInvalid(put("1", { properties: { a: { type: "text" } } }), "schema.properties.a.type");
     await expectInvalid(put("1", { $ref: "#" }), "schema", /back to itself/);
@@ -115,7 +115,7 @@ describe("importing OpenAPI", () => {
   const withBody = (schema) => ({ post: { requestBody: { content: { "application/json": { schema } } } } });
   const outcomes = ({ json }) => json.data.map(({ outcome }) => outcome);
 
-  test("makes types whose schemas stand alone, however the file was saved", async () => {
+  test("makes types with self-contained schemas, however the file was saved", async () => {
     const { eventTypes } = product.admin;
     expect(outcomes(await upload(yaml, "?dry_run=true"))).toEqual(["created", "created"]);
     expect((await upload(yaml)).json.data).toEqual(
@@ -190,7 +190,7 @@ describe("importing OpenAPI", () => {
     expect(JSON.parse(schema.text)).toEqual({ exclusiveMinimum: 0, maximum: 9 });
   });
 
-  test("one fault stops all of it, and is named", async () => {
+  test("one error stops the whole import, and is named", async () => {
     const { eventTypes } = product.admin;
     const importing = (bad) =>
       eventTypes.import({ version: "1", document: { webhooks: { fine: { post: {} }, ...bad } } });
@@ -198,7 +198,7 @@ describe("importing OpenAPI", () => {
     await expectInvalid(
       importing({ a: withBody({ $ref: "other.yaml#/A" }) }),
       "document.webhooks.a",
-      /ever fetched/,
+      /never fetched/,
     );
     await expectInvalid(
       importing({ "/fine": { post: {} } }),
@@ -274,6 +274,39 @@ describe("CloudEvents", () => {
     expect((await batch(eventOf(), eventOf())).status).toBe(202);
     expect(await batch()).toMatchObject({ status: 202, json: { data: [] } });
     expect((await product.admin.events.list({ tenant: id })).data).toHaveLength(2);
+  });
+
+  test("a batch's errors name every invalid event", async () => {
+    const { tenant, name } = await setUp({ 1: AMOUNT }, { validate: true });
+    const errorsOf = async (...overrides) => {
+      const events = overrides.map((fields) => fields && { ...eventOf().toJSON(), ...fields });
+      const headers = { "content-type": "application/cloudevents-batch+json" };
+      const { status, json } = await send({ headers, body: events }, `/v1/events/batch?tenant=${tenant.id}`);
+      return [status, ...json.errors.map(({ field }) => field)];
+    };
+    const notJson = { data_base64: btoa("{") };
+    expect(
+      await errorsOf(
+        { specversion: "0.3" },
+        {},
+        { id: "", time: "now" },
+        null,
+        notJson,
+        { tenant: "other" },
+        { type: name, data: {} },
+      ),
+    ).toEqual([
+      422,
+      ...["0.specversion", "2.id", "2.time", "3", "4.data_base64", "5.tenant", "6.data.amount"].map(
+        (path) => `events.${path}`,
+      ),
+    ]);
+    expect(await errorsOf(notJson, {}, notJson)).toEqual([
+      400,
+      "events.0.data_base64",
+      "events.2.data_base64",
+    ]);
+    expect((await product.admin.events.list({ tenant: tenant.id })).data).toEqual([]);
   });
 
   test("a header is unquoted, then percent-decoded once", async () => {

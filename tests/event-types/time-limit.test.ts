@@ -9,7 +9,7 @@ function errorOf(work, limitMs) {
   }
 }
 
-test("work that got to its end stands, though the time ran out", () => {
+test("finished work returns its result, even after the timeout", () => {
   // Parsing is one step, which no timeout can cut short. The text grows until it takes longer than the limit.
   for (let items = 1_000_000, tookMs = 0; tookMs < 200; items *= 2) {
     const parse = JSON.parse.bind(JSON, JSON.stringify(Array(items).fill({})));
@@ -19,11 +19,11 @@ test("work that got to its end stands, though the time ran out", () => {
   }
 });
 
-test("an error of the work is passed on", () => {
+test("an error thrown by the work is rethrown", () => {
   expect(errorOf(() => JSON.parse("{"), 30_000)).toBeInstanceOf(SyntaxError);
 });
 
-test("work that would go on is ended", () => {
+test("endless work is stopped", () => {
   const endless = () => {
     for (;;);
   };

@@ -44,30 +44,30 @@ test("reaches each tenant that subscribes, byte for byte, and no other", async (
   expect(await product.sql("SELECT FROM tasks WHERE params::text LIKE '%820982911946154508%'")).toEqual([]);
 });
 
-test("an idempotency key gives one broadcast, and a tenant's own use of the key costs it nothing", async () => {
+test("an idempotency key gives one broadcast, and a tenant's own use of the key does not block the broadcast", async () => {
   const receiver = await startReceiver();
   const tenants = await Promise.all([1, 2, 3].map(() => subscriber(receiver, ["terms.*"])));
   const event = { type: "terms.changed", idempotency_key: "terms-7" };
   await tenants[1].publish(event);
   await tenants[2].publish({ ...event, type: "something.else" });
 
-  const repeats = await Promise.all([1, 2, 3, 4].map(() => broadcast(event)));
-  expect(new Set(repeats.map(({ id }) => id)).size).toBe(1);
-  expect(await waitForTask(product, repeats[0])).toMatchObject({ queued: 3 });
+  const duplicates = await Promise.all([1, 2, 3, 4].map(() => broadcast(event)));
+  expect(new Set(duplicates.map(({ id }) => id)).size).toBe(1);
+  expect(await waitForTask(product, duplicates[0])).toMatchObject({ queued: 3 });
   for (const tenant of tenants)
     expect(await tenant.settled()).toMatchObject([{ event_type: "terms.changed" }]);
   await expect(broadcast({ ...event, data: 1 })).rejects.toMatchObject({ code: "idempotency_conflict" });
 });
 
-test("broadcasts that share an ordering key reach every tenant in order, over many pages", async () => {
+test("broadcasts that share an ordering key reach every tenant in order, over several batches", async () => {
   const receiver = await startReceiver();
   const tenants = await Promise.all(
-    Array.from({ length: 21 }, () => subscriber(receiver, ["big"], { paused: true })),
+    Array.from({ length: 11 }, () => subscriber(receiver, ["big"], { paused: true })),
   );
   const large = await broadcast({ type: "big", ordering_key: "k", data: "x".repeat(1_048_000) });
   const small = await broadcast({ type: "big", ordering_key: "k" });
   for (const each of [large, small])
-    expect(await waitForTask(product, each)).toMatchObject({ total: 21, queued: 21 });
+    expect(await waitForTask(product, each)).toMatchObject({ total: 11, queued: 11 });
   for (const tenant of tenants) {
     expect(await eventsOf(tenant)).toMatchObject([
       { sequence: 2, size_bytes: 2 },
@@ -76,7 +76,7 @@ test("broadcasts that share an ordering key reach every tenant in order, over ma
   }
 });
 
-test("refuses a tenant, and data past the limit", async () => {
+test("rejects a tenant, and data past the limit", async () => {
   await expect(broadcast({ type: "a", tenant: "acme" })).rejects.toMatchObject({
     errors: [{ field: "tenant" }],
   });

@@ -6,8 +6,8 @@ import { carriesCloudEvents } from "./cloud-events";
 const OTHER_EVENT_FORMAT = /^application\/cloudevents(-batch)?\+(?!json\s*(;|$))/i;
 
 /**
- * Answers the validation request of the CloudEvents webhook specification. Consent grants no access, since each
- * publish still needs a key, so every sender gets it.
+ * Responds to the validation request of the CloudEvents webhook specification. Consent grants no access, since each
+ * publish still needs a key, so every sender gets consent.
  */
 export const handleValidationRequest: Handler<ApiEnv> = ({ req }) => {
   const origin = req.header("webhook-request-origin");
@@ -15,7 +15,7 @@ export const handleValidationRequest: Handler<ApiEnv> = ({ req }) => {
   return new Response(null, { headers: { allow: "POST, OPTIONS", ...consent } });
 };
 
-/** Adds what that specification asks of a delivery target: a 415 for other formats, and a key in `access_token`. */
+/** Adds what that specification requires of a delivery target: a 415 for other formats, and a key in `access_token`. */
 export function asWebhookTarget(publish: Handler<ApiEnv>): Handler<ApiEnv> {
   return (c, next) => {
     const { headers } = c.env.incoming;

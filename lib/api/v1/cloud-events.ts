@@ -2,12 +2,12 @@ import { isUtf8 } from "node:buffer";
 import { hash } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import { z } from "zod";
-import { invalidField, invalidFields, type HookhaulError } from "@/lib/contract/errors";
+import { HookhaulError, invalidField, invalidFields } from "@/lib/contract/errors";
 import { LIMITS } from "@/lib/contract/limits";
 import { RawJson } from "@/lib/contract/raw-json";
 import { eventContent, eventKey } from "@/lib/contract/schemas/new-event";
 import { tenantId, text } from "@/lib/contract/schemas/primitives";
-import { validate } from "@/lib/contract/validate";
+import { validate, ValidationError } from "@/lib/contract/validate";
 import { invalidJsonError } from "./input";
 
 type Members = Map<string, RawJson>;
@@ -46,20 +46,37 @@ export function parseBody(body: string): RawJson {
   }
 }
 
-/** The fields of a publish, from a CloudEvent in JSON. `at` goes before an attribute's name in an error. */
-export function fromStructured(event: RawJson, at = "") {
-  if (event.kind !== "object") throw invalidField(at.slice(0, -1), "Give a CloudEvent, which is an object.");
-  return fieldsOf(event.children, at);
+export function fromStructured(event: RawJson) {
+  if (event.kind !== "object") throw invalidField("", "A CloudEvent must be a JSON object.");
+  return fieldsOf(event.children);
 }
 
 type EventFields = ReturnType<typeof fieldsOf>;
 
 export function fromBatch(batch: RawJson, withTenant: (event: EventFields) => EventFields) {
-  if (batch.kind !== "array") throw invalidField("events", "Give an array of CloudEvents.");
+  if (batch.kind !== "array") throw invalidField("events", "A batch must be a JSON array of CloudEvents.");
   if (batch.hasMoreChildrenThan(LIMITS.batchEvents)) {
-    throw invalidField("events", `Give at most ${LIMITS.batchEvents} events, and the rest in another batch.`);
+    throw invalidField(
+      "events",
+      `A batch can have at most ${LIMITS.batchEvents} events. Send the rest in another batch.`,
+    );
   }
-  return [...batch.children].map(([index, event]) => withTenant(fromStructured(event, `events.${index}.`)));
+  const events = [...batch.children].map(([index, event]) => {
+    try {
+      return withTenant(fromStructured(event));
+    } catch (error) {
+      if (!(error instanceof HookhaulError && error.errors)) throw error;
+      const pathOf = (field: string) => (field ? `events.${index}.${field}` : `events.${index}`);
+      return invalidFields(
+        error.errors.map((each) => ({ ...each, field: pathOf(each.field) })),
+        error.code,
+      );
+    }
+  });
+  const firstError = events.find((event) => event instanceof HookhaulError);
+  // The handler passes this error's value to `collectBatchErrors`, which checks the remaining events.
+  if (firstError) throw new ValidationError(firstError.errors!, { events });
+  return events;
 }
 
 export function fromBinary(headers: IncomingHttpHeaders, body: string) {
@@ -70,13 +87,13 @@ export function fromBinary(headers: IncomingHttpHeaders, body: string) {
   const type = headers["content-type"];
   if (type) members.set("datacontenttype", asString(type));
   members.set("data", dataFrom(body, type, "data"));
-  return fieldsOf(members, "");
+  return fieldsOf(members);
 }
 
 /** Undoes HTTP's quoting, and then one round of percent-encoding. */
 function decodeHeader(name: string, written: string): string {
   const value = QUOTED_STRING.exec(written)?.[1]!.replace(/\\(.)/g, "$1") ?? written;
-  // The standard has senders encode a %, but some libraries encode nothing.
+  // The standard requires senders to encode a %, but some libraries encode nothing.
   if (/%(?![\da-f]{2})/i.test(value)) return value;
   try {
     return decodeURIComponent(value);
@@ -93,30 +110,35 @@ function dataFrom(content: string, type: string | null | undefined, field: strin
   try {
     return RawJson.parse(content);
   } catch (error) {
-    const remedy = 'For plain text, set datacontenttype to "text/plain".';
+    const hint = 'For plain text, set datacontenttype to "text/plain".';
     throw invalidField(
       field,
-      `This is not valid JSON: ${(error as Error).message}. ${remedy}`,
+      `The data is not valid JSON: ${(error as Error).message}. ${hint}`,
       "invalid_json",
     );
   }
 }
 
-function fieldsOf(members: Members, at: string) {
-  const known = attributesIn(members, at);
+function fieldsOf(members: Members) {
+  const known = attributesIn(members);
   const { id, source, datacontenttype: type, data_base64: encoded } = known;
   let data = members.get("data") ?? NULL;
   if (encoded != null) {
-    const [field, bytes] = [`${at}data_base64`, Buffer.from(encoded, "base64")];
-    if (data.text !== "null") throw invalidField(field, "Give either this or data.");
-    if (!isUtf8(bytes)) throw invalidField(field, "Webhooks are JSON, so give JSON or text in UTF-8.");
+    const [field, bytes] = ["data_base64", Buffer.from(encoded, "base64")];
+    if (data.text !== "null")
+      throw invalidField(field, "The event has both data and data_base64. Send only one of the two.");
+    if (!isUtf8(bytes))
+      throw invalidField(
+        field,
+        "The decoded data is not UTF-8. Webhooks are JSON, so send JSON or text in UTF-8.",
+      );
     data = dataFrom(bytes.toString(), type, field);
   }
-  const isKept = (name: string) =>
+  const isMetadata = (name: string) =>
     name === "datacontenttype"
       ? !isJson(type) && data.kind === "string"
       : name !== "data" && !Object.hasOwn(attributes.shape, name);
-  const others = [...members].filter(([name, value]) => isKept(name) && value.text !== "null");
+  const others = [...members].filter(([name, value]) => isMetadata(name) && value.text !== "null");
   // An id is unique only within its source.
   const key = `${source} ${id}`;
   return {
@@ -135,16 +157,7 @@ function fieldsOf(members: Members, at: string) {
   };
 }
 
-function attributesIn(members: Members, at: string) {
+function attributesIn(members: Members) {
   const given = [...members].filter(([name]) => Object.hasOwn(attributes.shape, name));
-  try {
-    return validate(
-      attributes,
-      Object.fromEntries(given.map(([name, { text }]) => [name, JSON.parse(text)])),
-    );
-  } catch (error) {
-    throw invalidFields(
-      (error as HookhaulError).errors!.map((each) => ({ ...each, field: at + each.field })),
-    );
-  }
+  return validate(attributes, Object.fromEntries(given.map(([name, { text }]) => [name, JSON.parse(text)])));
 }

@@ -6,11 +6,11 @@ import { sql, type Statement } from "@/lib/platform/database/database";
 
 /** A broadcast task's `params`. */
 export type BroadcastParams = Omit<EventContent, "data" | "metadata"> & {
-  /** JSON as text, which jsonb neither reorders nor refuses. */
+  /** JSON as text, which jsonb neither reorders nor rejects. */
   data: string;
   metadata: string | null;
   traceparent: string | null;
-  /** Tenants that come later do not get it. */
+  /** Tenants created later do not get the broadcast. */
   lastTenantId: number;
 };
 
@@ -23,7 +23,7 @@ export function broadcastContent(params: BroadcastParams): EventContent {
   };
 }
 
-/** Whether the tenant `t` subscribes to a type, filters aside. */
+/** Whether the tenant `t` subscribes to a type, ignoring filters. */
 export function subscribesTo(type: string): Statement {
   const prefixes = prefixPatternsOf(type);
   return sql`t.external_id IS NOT NULL AND NOT ${isInternalType(sql`${type}::text`)} AND EXISTS (

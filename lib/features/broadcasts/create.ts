@@ -44,7 +44,7 @@ export const createBroadcast = idempotentService(
   },
 );
 
-/** Gives the broadcast that the draft's key belongs to: `id`, unless this is a repeat. */
+/** Returns the broadcast that owns the draft's idempotency key: `id`, unless the draft is a duplicate. */
 async function claimKey(transaction: Sql, { content, fingerprint }: DraftEvent, id: string): Promise<string> {
   const key = content.idempotency_key;
   if (!key) return id;

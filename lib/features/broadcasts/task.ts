@@ -1,23 +1,24 @@
 import { broadcastContent, subscribesTo, type BroadcastParams } from "./broadcast-params";
-import { draftEvent, routeDrafts, type DraftEvent } from "@/lib/pipeline/publish/draft";
+import { draftEvent, type DraftEvent } from "@/lib/pipeline/publish/draft";
 import { idempotencyCutoffId } from "@/lib/pipeline/publish/idempotency";
 import { loadRoutes } from "@/lib/pipeline/publish/routing/load-routes";
+import { routeDrafts } from "@/lib/pipeline/publish/routing/route-drafts";
 import { insertEvents } from "@/lib/pipeline/publish/sql/insert-events";
 import { sql, type Sql } from "@/lib/platform/database/database";
 import type { Settings } from "@/lib/platform/config/settings";
 import type { TaskStep } from "@/lib/features/tasks/step";
 
-const PAGE_TENANTS = 250;
-const PAGE_BYTES = 4 * 1024 * 1024;
+const BATCH_TENANTS = 250;
+const BATCH_BYTES = 4 * 1024 * 1024;
 
-/** Publishes to the next page of tenants, in the order of their ids. */
+/** Publishes to the next batch of tenants, in the order of their ids. */
 export const broadcastStep: TaskStep = async (store, task, settings) => {
   const params = task.params as BroadcastParams;
-  if (params.ordering_key && (await isBehindAnother(store, task.id, params.ordering_key))) return null;
+  if (params.ordering_key && (await hasEarlierBroadcast(store, task.id, params.ordering_key))) return null;
 
   const origin = { tenant: "", field: "", traceparent: params.traceparent ?? undefined };
   const draft = draftEvent(broadcastContent(params), origin);
-  const size = Math.min(PAGE_TENANTS, Math.ceil(PAGE_BYTES / draft.bytes.length));
+  const size = Math.min(BATCH_TENANTS, Math.ceil(BATCH_BYTES / draft.bytes.length));
   const tenants = await store.query<{ id: number; external_id: string }>(sql`
     SELECT id, external_id FROM tenants t
     WHERE id > ${(task.cursor as number | null) ?? 0}::int AND id <= ${params.lastTenantId}::int
@@ -28,11 +29,11 @@ export const broadcastStep: TaskStep = async (store, task, settings) => {
   const { reached, lanes } = await publishDrafts(store, settings, drafts);
   const queued = task.queued + reached;
   if (tenants.length === size) return { lanes, change: { queued, cursor: tenants.at(-1)!.id } };
-  // The payload goes, so that erasing the tenants' events leaves no copy of it.
+  // The payload is removed, so that erasing the tenants' events leaves no copy.
   return { lanes, change: { queued, total: queued, status: "done", params: { type: params.type } } };
 };
 
-async function isBehindAnother(db: Sql, taskId: string, orderingKey: string): Promise<boolean> {
+async function hasEarlierBroadcast(db: Sql, taskId: string, orderingKey: string): Promise<boolean> {
   const earlier = await db.query(sql`
     SELECT id FROM tasks
     WHERE status = 'running' AND kind = 'broadcast' AND id < ${taskId}::uuid AND params->>'ordering_key' = ${orderingKey}
@@ -47,10 +48,10 @@ export async function publishDrafts(transaction: Sql, settings: Settings, drafts
   while (drafts.length > 0) {
     const names = drafts.map(({ tenant }) => tenant);
     const tenants = await loadRoutes(transaction, settings, names);
-    const living = drafts.filter(({ tenant, tenantId }) => tenants.get(tenant)?.tenantId === tenantId);
-    const routes = living.map(({ tenant }) => tenants.get(tenant)!);
-    const events = (await routeDrafts(living, routes)).filter(
-      ({ deliveries, undecidedEndpoints }) => deliveries.length + undecidedEndpoints.length > 0,
+    const notDeleted = drafts.filter(({ tenant, tenantId }) => tenants.get(tenant)?.tenantId === tenantId);
+    const routes = notDeleted.map(({ tenant }) => tenants.get(tenant)!);
+    const events = (await routeDrafts(notDeleted, routes)).filter(
+      ({ deliveries, filterLimitEndpoints }) => deliveries.length + filterLimitEndpoints.length > 0,
     );
     const groups = events.map((event) => [event]);
     const insertions = await insertEvents(transaction, groups);
@@ -58,10 +59,10 @@ export async function publishDrafts(transaction: Sql, settings: Settings, drafts
     drafts = events.flatMap(({ draft, deliveries }, index) => {
       const { stored, conflicts } = insertions[index]!;
       const original = conflicts[0]?.original;
-      const hasIt =
+      const isDuplicate =
         original?.fingerprint === draft.fingerprint && original.id >= idempotencyCutoffId(Date.now());
       if (stored) lanes.push(...deliveries.map(({ endpointId }) => endpointId));
-      if (stored || hasIt) {
+      if (stored || isDuplicate) {
         reached++;
         return [];
       }

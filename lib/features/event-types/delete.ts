@@ -6,11 +6,12 @@ import { lockEventType, invalidateAllRoutes } from "./store";
 
 export const deleteEventType = service(operations.eventTypes.delete, ({ name }, { actor }, { db }) =>
   db.transaction(async (transaction) => {
-    const entry = await lockEventType(transaction, name);
-    if (!entry) throw notFound("event type", name);
+    const eventType = await lockEventType(transaction, name);
+    if (!eventType) throw notFound("event type", name);
     await transaction.prisma.eventType.deleteMany({ where: { name } });
-    if (entry.internal || entry.validate || entry.versions.length > 0) await invalidateAllRoutes(transaction);
-    const detail = { internal: entry.internal };
+    if (eventType.internal || eventType.validate || eventType.versions.length > 0)
+      await invalidateAllRoutes(transaction);
+    const detail = { internal: eventType.internal };
     await audit(transaction, actor, { action: "event_type.deleted", tenantId: null, targetId: name, detail });
   }),
 );

@@ -16,19 +16,25 @@ export const importEventTypes = service(operations.eventTypes.import, async (inp
   };
 });
 
-/** What an OpenAPI document asks of the catalogue. */
-export async function changesFromOpenApi(document: RawJson, named: string | undefined) {
+export async function changesFromOpenApi(document: RawJson, requestedVersion: string | undefined) {
   const text = document.kind === "string" ? (JSON.parse(document.text) as string) : document.text;
-  const read = await runSchemaTask("document", { task: "readOpenApi", input: text, size: text.length });
-  const { data: version } = eventVersion.safeParse(named ?? read.version);
+  const parsed = await runSchemaTask("readOpenApi", text, { field: "document", bytes: text.length });
+  const { data: version } = eventVersion.safeParse(requestedVersion ?? parsed.version);
   if (!version) {
-    throw invalidField("version", "Give one: the document has no info.version of up to 64 ASCII characters.");
+    throw invalidField(
+      "version",
+      "The document has no info.version of up to 64 ASCII characters. Add info.version, or set version in the request.",
+    );
   }
-  const names = typeNamesOf(read.webhooks);
-  const changes = read.webhooks.map(
+  const names = typeNamesOf(parsed.webhooks);
+  const changes = parsed.webhooks.map(
     ({ field, description, deprecated, schema, example }, index): EventTypeChange => {
-      const badWords = eventTypeFields.shape.description.safeParse(description).error;
-      if (badWords) throw invalidField(`${field}.description`, "Give plain text of up to 4,096 characters.");
+      const descriptionError = eventTypeFields.shape.description.safeParse(description).error;
+      if (descriptionError)
+        throw invalidField(
+          `${field}.description`,
+          "The description must be plain text of up to 4,096 characters.",
+        );
       return {
         name: names[index]!,
         fields: { description: description || undefined, deprecated },

@@ -9,16 +9,19 @@ import { eventTypesVisibleTo } from "./store";
 export const pinVersion = service(operations.eventTypes.pin, ({ id, name, version }, { actor }, context) =>
   changeEndpoint(context, actor, id, async (change) => {
     const { transaction, endpoint } = change;
-    // A misspelt version would hold back every event of the type.
+    // A misspelled version would block every event of the type.
     const known = await transaction.query<{ version: string }>(sql`
       SELECT version FROM event_type_versions v JOIN event_types t ON t.name = v.type_name
       WHERE t.name = ${name} AND NOT t.internal ORDER BY v.id DESC FOR KEY SHARE OF v`);
     if (known.length === 0)
-      throw invalidField("name", "The catalogue has no versions of this type. See /v1/event-types.");
+      throw invalidField(
+        "name",
+        "This event type has no versions. List the event types with GET /v1/event-types.",
+      );
     if (!known.some((each) => each.version === version)) {
       throw invalidField(
         "version",
-        `Use one of ${known.map((each) => JSON.stringify(each.version)).join(", ")}.`,
+        `This event type has no such version. Use one of ${known.map((each) => JSON.stringify(each.version)).join(", ")}.`,
       );
     }
     const key = { endpointId: endpoint.id, typeName: name };

@@ -6,12 +6,12 @@ import { service } from "@/lib/features/common/service";
 import { presentEventType, eventTypesVisibleTo, WITH_VERSION_NAMES } from "./store";
 
 export const getEventType = service(operations.eventTypes.get, async ({ name }, { actor }, { db }) => {
-  const entry = await db.prisma.eventType.findUnique({
+  const eventType = await db.prisma.eventType.findUnique({
     where: { name, ...eventTypesVisibleTo(actor) },
     include: WITH_VERSION_NAMES,
   });
-  if (!entry) throw notFound("event type", name);
-  return presentEventType(entry);
+  if (!eventType) throw notFound("event type", name);
+  return presentEventType(eventType);
 });
 
 export const listEventTypes = service(operations.eventTypes.list, async (query, { actor }, { db }) => {
@@ -22,7 +22,7 @@ export const listEventTypes = service(operations.eventTypes.list, async (query, 
     take: query.limit + 1,
   });
   const { rows, next_cursor } = pageOf(
-    found.map((entry) => ({ ...entry, id: entry.name })),
+    found.map((row) => ({ ...row, id: row.name })),
     query,
   );
   return { data: rows.map(presentEventType), next_cursor };

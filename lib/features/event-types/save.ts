@@ -16,13 +16,13 @@ type Fields = Pick<EventType, "description" | "example" | "internal" | "deprecat
 export interface VersionChange extends Pick<EventTypeVersion, "version" | "schema"> {
   example?: string | null | undefined;
   deprecated?: boolean | undefined;
-  /** Set by `saveEntries`, once it has inspected the schema. */
+  /** Set by `saveEventTypes` after inspecting the schema. */
   unenforceableReason?: string | undefined;
-  /** Goes before a field's name in an error. */
+  /** The prefix of field names in errors. */
   field: string;
 }
 
-/** What is left out stays as it is. */
+/** Omitted fields keep their values. */
 export interface EventTypeChange {
   name: string;
   fields?: Partial<Fields & { svix: Prisma.JsonObject }>;
@@ -30,7 +30,7 @@ export interface EventTypeChange {
   versions?: VersionChange[];
   /** Chooses the versions to remove. */
   removes?(version: EventTypeVersion): boolean;
-  /** May refuse the change, given the entry as it is. */
+  /** Receives the current event type, and throws to reject the change. */
   guard?(before: EventTypeRecord | null): void;
   /** Runs in the transaction, so that an idempotency record commits with the change. */
   onSaved?(transaction: Store, eventType: EventTypeRecord): Promise<unknown>;
@@ -54,10 +54,10 @@ export async function saveEventTypes(
   });
   const previews: Saved[] = [];
   const inspected: EventTypeChange[] = [];
-  // Before the transaction, which may not stand idle for as long as a schema can take.
+  // Schemas are inspected before the transaction, which may not stay idle for that long.
   for (const change of changes) {
     const before = current.find(({ name }) => name === change.name) ?? null;
-    // A change that is refused anyway is not worth compiling its schemas.
+    // Rejects an invalid change before the cost of compiling its schemas.
     plan(before, change);
     const { versions, warnings } = await inspectVersions(before, change);
     inspected.push({ ...change, versions });
@@ -82,7 +82,7 @@ function plan(before: EventTypeRecord | null, change: EventTypeChange): Omit<Sav
   change.guard?.(before);
   checkSize("example", Buffer.byteLength(fields.example ?? ""), LIMITS.exampleBytes);
   const now = new Date();
-  const base = before ?? { name, ...BLANK, createdAt: now, updatedAt: now };
+  const base = before ?? { name, ...DEFAULTS, createdAt: now, updatedAt: now };
   let versions = base.versions.filter((each) => !removes?.(each));
   for (const wanted of change.versions ?? []) {
     const { version, schema, unenforceableReason = null } = wanted;
@@ -100,7 +100,7 @@ function plan(before: EventTypeRecord | null, change: EventTypeChange): Omit<Sav
     versions = old ? versions.map((each) => (each === old ? next : each)) : [next, ...versions];
   }
   if (versions.length > LIMITS.versionsPerType) {
-    const message = `A type can have ${LIMITS.versionsPerType} versions, and ${name} would have more. Remove an old one.`;
+    const message = `An event type can have ${LIMITS.versionsPerType} versions, and ${name} would have more. Delete an old version.`;
     throw invalidField("version", message, "limit_reached");
   }
   const given = Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
@@ -117,11 +117,11 @@ function checkEnforceable({ name, versions }: EventTypeRecord, change: EventType
   const given = change.versions?.find(({ version }) => version === found.version);
   throw invalidField(
     given ? `${given.field}schema` : "validate",
-    `The schema of version ${found.version} cannot be enforced, so ${name} cannot have both it and validate on. ${found.unenforceableReason}`,
+    `The schema of version ${found.version} cannot be enforced, so ${name} cannot have that schema while validate is on. ${found.unenforceableReason}`,
   );
 }
 
-const BLANK: Omit<EventTypeRecord, "name" | "createdAt" | "updatedAt"> = {
+const DEFAULTS: Omit<EventTypeRecord, "name" | "createdAt" | "updatedAt"> = {
   description: "",
   example: null,
   internal: false,
@@ -150,15 +150,18 @@ async function inspectVersion(
   checkSize(`${field}schema`, Buffer.byteLength(schema ?? ""), LIMITS.schemaBytes);
   checkSize(`${field}example`, Buffer.byteLength(example ?? ""), LIMITS.exampleBytes);
   if (schema === null) return [];
-  const described = before?.versions.filter((each) => each.schema !== null) ?? [];
-  const old = described.find((each) => each.version === version) ?? described[0];
+  const withSchemas = before?.versions.filter((each) => each.schema !== null) ?? [];
+  const old = withSchemas.find((each) => each.version === version) ?? withSchemas[0];
   const earlier =
     old && old.schema !== schema
       ? { version: old.version, schema: old.schema!, replaced: old.version === version }
       : undefined;
   try {
-    const input = { schema, example, earlier };
-    return await runSchemaTask("schema", { task: "inspect", input, size: schema.length });
+    return await runSchemaTask(
+      "inspectSchema",
+      { schema, example, earlier },
+      { field: "schema", bytes: schema.length },
+    );
   } catch (error) {
     if (!(error instanceof HookhaulError && error.errors)) throw error;
     throw invalidFields(error.errors.map((each) => ({ ...each, field: field + each.field })));
@@ -179,8 +182,8 @@ async function write(transaction: Store, actor: Actor, { before, entry }: Omit<S
   for (const row of written)
     await eventTypeVersion.upsert({ where: { id: row.id }, create: row, update: row });
 
-  const switched = internal !== (before?.internal ?? false) || validate !== (before?.validate ?? false);
-  if (switched || removed.length > 0 || (validate && written.length > 0))
+  const routingChanged = internal !== (before?.internal ?? false) || validate !== (before?.validate ?? false);
+  if (routingChanged || removed.length > 0 || (validate && written.length > 0))
     await invalidateAllRoutes(transaction);
   await audit(transaction, actor, {
     action: before ? "event_type.updated" : "event_type.created",

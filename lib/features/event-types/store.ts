@@ -17,43 +17,45 @@ export const WITH_VERSION_NAMES = {
 export const eventTypesVisibleTo = ({ tenant }: Actor) => (tenant ? { internal: false } : {});
 
 export async function findEventType({ prisma }: Store, actor: Actor, name: string): Promise<EventTypeRecord> {
-  const entry = await prisma.eventType.findUnique({
+  const eventType = await prisma.eventType.findUnique({
     where: { name, ...eventTypesVisibleTo(actor) },
     include: WITH_VERSIONS,
   });
-  if (!entry) throw notFound("event type", name);
-  return entry;
+  if (!eventType) throw notFound("event type", name);
+  return eventType;
 }
 
-/** Takes turns with every other change to the catalogue, and gives the entry as it is. Publishes do not wait for it. */
+/** Makes changes to the event catalog run serially, and returns the current event type. Publishes do not wait for the lock. */
 export async function lockEventType(transaction: Store, name: string): Promise<EventTypeRecord | null> {
   await transaction.query(sql`SELECT id FROM installation FOR NO KEY UPDATE`);
   return transaction.prisma.eventType.findUnique({ where: { name }, include: WITH_VERSIONS });
 }
 
-/** Makes the next publish for every tenant, on any process, read the catalogue again. */
+/** Makes the next publish for every tenant, on any process, reload the event catalog. */
 export async function invalidateAllRoutes({ prisma }: Store): Promise<void> {
   await prisma.installation.updateMany({ data: { routingVersion: { increment: 1 } } });
 }
 
-/** What to store for JSON that may be left out or null. */
+/** Omitted JSON and JSON null are both stored as NULL. */
 export const storedJson = (value: RawJson | undefined) =>
   value && value.text !== "null" ? value.text : null;
 
-const shownJson = (text: string | null) => (text === null ? null : new RawJson(text));
+const rawJsonOf = (text: string | null) => (text === null ? null : new RawJson(text));
 
-export function presentEventType(entry: EventType & { versions: { version: string }[] }): EventTypeResponse {
-  const { name, description, internal, deprecated, validate } = entry;
+export function presentEventType(
+  eventType: EventType & { versions: { version: string }[] },
+): EventTypeResponse {
+  const { name, description, internal, deprecated, validate } = eventType;
   return {
     name,
     description,
-    example: shownJson(entry.example),
+    example: rawJsonOf(eventType.example),
     internal,
     deprecated,
     validate,
-    versions: entry.versions.map(({ version }) => version),
-    created_at: entry.createdAt.toISOString(),
-    updated_at: entry.updatedAt.toISOString(),
+    versions: eventType.versions.map(({ version }) => version),
+    created_at: eventType.createdAt.toISOString(),
+    updated_at: eventType.updatedAt.toISOString(),
   };
 }
 
@@ -61,8 +63,8 @@ export function presentVersion(row: EventTypeVersion): TypeVersion {
   return {
     name: row.typeName,
     version: row.version,
-    schema: shownJson(row.schema),
-    example: shownJson(row.example),
+    schema: rawJsonOf(row.schema),
+    example: rawJsonOf(row.example),
     deprecated: row.deprecated,
     created_at: createdAt(row.id),
   };

@@ -4,8 +4,8 @@ import { service } from "@/lib/features/common/service";
 import { findEventType, presentVersion, storedJson, type EventTypeRecord } from "./store";
 import { saveEventTypes } from "./save";
 
-const versionIn = (entry: EventTypeRecord | null, name: string) =>
-  entry?.versions.find(({ version }) => version === name);
+const versionIn = (eventType: EventTypeRecord | null, name: string) =>
+  eventType?.versions.find(({ version }) => version === name);
 
 export const putVersion = service(operations.eventTypes.putVersion, async (input, { actor }, { db }) => {
   const { name, version, deprecated, dry_run: dryRun = false } = input;

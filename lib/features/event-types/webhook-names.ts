@@ -1,6 +1,6 @@
 import { invalidField } from "@/lib/contract/errors";
 import { eventType } from "@/lib/contract/schemas/primitives";
-import type { OpenApiWebhook } from "@/lib/pipeline/publish/validation/openapi";
+import type { OpenApiWebhook } from "./openapi";
 
 const isEventType = (text: string) => eventType.safeParse(text).success;
 const lettersOf = (text: string) => text.toLowerCase().replace(/[^a-z0-9]/g, "");
@@ -25,12 +25,13 @@ export function typeNamesOf(webhooks: OpenApiWebhook[]): string[] {
   for (const [index, name] of names.entries()) {
     const { field } = webhooks[index]!;
     const problem = eventType.safeParse(name).error?.issues[0];
-    if (problem) throw invalidField(field, `Its key is to be the type's name. ${problem.message}`);
+    if (problem)
+      throw invalidField(field, `The webhook's key must be a valid event type name. ${problem.message}`);
     const first = names.indexOf(name);
     if (first < index) {
       throw invalidField(
         field,
-        `The webhook "${webhooks[first]!.key}" is also the type ${name}. Rename one of them.`,
+        `The webhook "${webhooks[first]!.key}" is also the type ${name}. Rename one of the two webhooks.`,
       );
     }
   }

@@ -8,17 +8,19 @@ import { sql, type Sql } from "@/lib/platform/database/database";
 import type { Caller, Context } from "@/lib/features/common/service";
 import { draftOf } from "./draft";
 
-const MOST_ERRORS_PER_EVENT = 10;
+const MAX_ERRORS_PER_EVENT = 10;
+/** Each event has its own validation timeout, so a batch with a slow schema could otherwise take over half an hour. */
+const MAX_VALIDATION_MS = 10_000;
 
-/** Whether the error is about single events, of which there may be more. */
-function blamesEvents(error: unknown): error is HookhaulError {
+/** Whether the error is about individual events, in which case other events may be invalid too. */
+function isEventError(error: unknown): error is HookhaulError {
   if (!(error instanceof HookhaulError)) return false;
   return error.errors?.every(({ field }) => /^events\.\d/.test(field)) ?? error.code === "not_found";
 }
 
 /**
- * Publishing stops at a batch's first bad event. Given that error, this checks each event by itself and gives an error
- * that names all of the bad ones. It keeps their status if they share one, and is a 422 otherwise.
+ * Publishing stops at a batch's first invalid event. This checks each event separately, and returns an error that names
+ * every invalid event, with their common status or else 422. An event that could not be parsed is passed as its error.
  */
 export async function collectBatchErrors(
   firstError: unknown,
@@ -26,12 +28,12 @@ export async function collectBatchErrors(
   caller: Caller,
   { db, settings, publisher }: Context,
 ): Promise<unknown> {
-  if (!blamesEvents(firstError)) return firstError;
+  if (!isEventError(firstError)) return firstError;
   const { events } = batch as { events?: unknown };
   if (!Array.isArray(events)) return firstError;
 
   const errorsByIndex: HookhaulError[] = [];
-  /** Gives the results for the events that pass. */
+  /** Returns the results for the events that pass. */
   async function checkEach<Item, Result>(
     items: Map<number, Item>,
     check: (item: Item, field: string) => Result,
@@ -42,29 +44,31 @@ export async function collectBatchErrors(
       try {
         passed.set(index, await check(item, field));
       } catch (error) {
-        if (blamesEvents(error)) {
+        if (isEventError(error)) {
           errorsByIndex[index] = error.errors
             ? error
             : invalidField(`${field}tenant`, error.message, error.code);
         }
-        // An event whose schema check was rate limited is not known to be bad.
+        // An event whose schema check was rate limited is not known to be invalid.
         else if (!(error instanceof HookhaulError)) throw error;
       }
     }
     return passed;
   }
 
-  const drafts = await checkEach(new Map(events.entries()), (event, field) =>
-    draftOf(validate(newEvent, event, field.slice(0, -1)), caller, field),
-  );
+  const drafts = await checkEach(new Map(events.entries()), (event, field) => {
+    if (event instanceof HookhaulError) throw event;
+    return draftOf(validate(newEvent, event, field.slice(0, -1)), caller, field);
+  });
   const tenants = await loadRoutes(db, settings, [
     ...new Set([...drafts.values()].map(({ tenant }) => tenant)),
   ]);
+  const deadline = performance.now() + MAX_VALIDATION_MS;
   const checked = await checkEach(drafts, async (draft) => {
     const routes = tenants.get(draft.tenant);
     if (!routes || routes.tenantId !== (draft.tenantId ?? routes.tenantId))
       throw notFound("tenant", draft.tenant);
-    await publisher.validator.validate([draft], [routes]);
+    if (performance.now() < deadline) await publisher.validator.validate([draft], [routes]);
     return { ...draft, tenantId: routes.tenantId };
   });
   const fingerprints = await storedFingerprints(db, [...checked.values()]);
@@ -78,12 +82,12 @@ export async function collectBatchErrors(
   const all = Object.values(errorsByIndex);
   if (all.length === 0) return firstError;
   return invalidFields(
-    all.flatMap(({ errors }) => errors!.slice(0, MOST_ERRORS_PER_EVENT)),
+    all.flatMap(({ errors }) => errors!.slice(0, MAX_ERRORS_PER_EVENT)),
     all.every(({ code }) => code === all[0]!.code) ? all[0]!.code : "invalid_request",
   );
 }
 
-/** By tenant id and idempotency key, for the keys that are in use. */
+/** Keyed by tenant id and idempotency key, for the keys that are in use. */
 async function storedFingerprints(db: Sql, drafts: DraftEvent[]): Promise<Map<string, string>> {
   const rows = await db.query<{ tenant_id: number; key: string; fingerprint: string }>(sql`
     SELECT tenant_id, key, fingerprint FROM event_keys

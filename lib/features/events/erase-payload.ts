@@ -14,13 +14,13 @@ export const erasePayload = service(
     const lanes = await db.transaction(async (store) => {
       if (await eraseArchivedEvent(store, actor, id, actor.tenant?.id ?? null)) return [];
       const { id: eventId, tenantId } = await findEvent(store, actor, id, { withData: false });
-      // This waits for any replay of the event, so the deliveries read below are all that it will ever have.
+      // This waits for any replay of the event, so the deliveries read below are all that the event will ever have.
       const erased = await store.query(sql`
         UPDATE events SET data = NULL, metadata = NULL WHERE id = ${eventId}::uuid AND data IS NOT NULL RETURNING id`);
       if (erased.length > 0) await audit(store, actor, { action: "event.erased", tenantId, targetId: id });
 
       const pending = await store.prisma.delivery.findMany({ where: { eventId, status: "pending" } });
-      const touched = await invalidateLanes(
+      const invalidated = await invalidateLanes(
         store,
         pending.map(({ endpointId }) => endpointId),
       );
@@ -30,7 +30,7 @@ export const erasePayload = service(
         WHERE delivery_id = ANY(ARRAY(SELECT id FROM deliveries WHERE event_id = ${eventId}::uuid))`);
       await eraseResponses(store, [eventId]);
       await store.prisma.erasure.createMany({ data: { eventId }, skipDuplicates: true });
-      return touched;
+      return invalidated;
     });
     queues.wakeLanes(lanes);
   },

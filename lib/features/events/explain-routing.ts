@@ -11,15 +11,15 @@ import { deliveriesWhere, presentDelivery, type DeliveryRow } from "@/lib/featur
 import { service } from "@/lib/features/common/service";
 import { findEvent } from "./present";
 
-const BACKFILL = 'To send it, replay to the endpoint with "include": ["backfill"].';
+const BACKFILL = 'To send the event, replay to the endpoint with "include": ["backfill"].';
 
 const EXPLANATIONS: Record<NoMatchReason, string> = {
   internal_type: "Events of an internal type go to no endpoint.",
   created_later: `The endpoint was created after the event. ${BACKFILL}`,
-  subscribed_later: `The endpoint subscribes to this event now, but did not when it was published. ${BACKFILL}`,
-  not_subscribed: "None of the endpoint's subscriptions covers this type. Add one that does.",
+  subscribed_later: `The endpoint subscribes to this event now, but did not when the event was published. ${BACKFILL}`,
+  not_subscribed: "None of the endpoint's subscriptions covers this type. Add a subscription for the type.",
   filtered_out: "The endpoint subscribes to this type, but the event does not pass its filter.",
-  filter_limit_exceeded: `The event is too large for the endpoint's filter to check, so it was not sent. Simplify the filter. ${BACKFILL}`,
+  filter_limit_exceeded: `The event is too large for the endpoint's filter to check, so the event was not sent. Simplify the filter. ${BACKFILL}`,
   other_version: "The endpoint pins another version of this type. Change or remove the pin.",
   payload_erased: "The endpoint's filter cannot be checked, because the event's payload was erased.",
 };
@@ -44,8 +44,9 @@ export const explainRouting = service(
     const content = { ...storedEventContent(event), id: event.id, erased: event.erased, internal };
     const data = endpoints.map(async (endpoint) => {
       const delivery = latest.get(endpoint.id);
-      const undecided = delivery?.failure_reason === FILTER_LIMIT_EXCEEDED ? delivery.failure_reason : null;
-      const reason = delivery ? undecided : await findMissReason(routes.get(endpoint.id)!, content);
+      const limitExceeded =
+        delivery?.failure_reason === FILTER_LIMIT_EXCEEDED ? delivery.failure_reason : null;
+      const reason = delivery ? limitExceeded : await findMissReason(routes.get(endpoint.id)!, content);
       return {
         endpoint_id: publicId("ep", endpoint.id),
         url: endpoint.kind === "push" ? urlVisibleTo(actor, endpoint.url) : null,

@@ -17,11 +17,11 @@ export const listEvents = service(operations.events.list, async (query, { actor 
   const ofTenant = tenantId === undefined ? sql`true` : sql`tenant_id = ${tenantId}::int`;
   const hasKey = query.idempotency_key && sql`idempotency_key = ${query.idempotency_key}`;
   const hasTag = query.tag && sql`tags @> ARRAY[${query.tag}::text]`;
-  const isFound = query.search && hasIdKeyOrTag(query.search);
+  const matchesSearch = query.search && hasIdKeyOrTag(query.search);
 
-  // The indexes for these do not give their rows in order.
-  const narrowest = hasKey || hasTag || isFound;
-  const few =
+  // The indexes for these conditions do not return rows in id order.
+  const narrowest = hasKey || hasTag || matchesSearch;
+  const candidates =
     narrowest &&
     (await subqueryIfSmall(
       db,
@@ -31,14 +31,14 @@ export const listEvents = service(operations.events.list, async (query, { actor 
 
   const { rows, next_cursor } = await scanPage<EventRow>(db, query, {
     source: (window) =>
-      rowsInWindow(window, few || sql`events`, [
+      rowsInWindow(window, candidates || sql`events`, [
         ofTenant,
         query.ordering_key && sql`ordering_key = ${query.ordering_key}`,
       ]),
     filters: [
       hasKey,
       hasTag,
-      isFound,
+      matchesSearch,
       query.type && sql`type = ${query.type}`,
       TENANT_NOT_DELETED,
       actor.tenant !== null && isVisibleToTenant(sql`s`),

@@ -12,7 +12,7 @@ export interface EventRow extends Event {
   erased: boolean;
 }
 
-/** The events `e` that meet a condition. Their `data` is null unless it is asked for. */
+/** The events `e` that meet a condition. `data` is null unless `withData` is set. */
 export const eventsWhere = (condition: Statement, { withData = false } = {}) => sql`
   SELECT e.id, e.tenant_id AS "tenantId", t.external_id AS tenant, e.type, e.source, e.version, e.timestamp,
     e.idempotency_key AS "idempotencyKey", e.ordering_key AS "orderingKey", e.sequence, e.traceparent,

@@ -10,7 +10,7 @@ export const publishEvent = service(operations.events.publish, async (event, cal
   if (header !== undefined && (event.idempotency_key ??= header) !== header) {
     throw invalidField(
       "idempotency_key",
-      "It differs from the Idempotency-Key header. Give only one of them.",
+      "The key differs from the Idempotency-Key header. Send either the field or the header.",
     );
   }
   const [receipt] = await publisher.publish([draftOf(event, caller, "")]);
@@ -18,7 +18,7 @@ export const publishEvent = service(operations.events.publish, async (event, cal
 });
 
 export const publishBatch = service(operations.events.publishBatch, async ({ events }, caller, context) => {
-  // The reply is kept only after the commit, so an outage can lose it. An event's key is committed with the event.
+  // The idempotency record is saved only after the commit, so an outage can lose the record. An event's key is committed with the event.
   const requestKey = caller.idempotentRequest && eventKeyForRequest(caller.idempotentRequest.id);
   if (requestKey) events.forEach((event, index) => (event.idempotency_key ??= `${requestKey}:${index}`));
   try {

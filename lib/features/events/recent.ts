@@ -1,11 +1,11 @@
 import { IS_ROUTABLE } from "@/lib/pipeline/publish/sql/internal-types";
 import { sql } from "@/lib/platform/database/database";
 
-const WINDOW = 5000;
+const MAX_EVENTS = 5000;
 
-/** Of a tenant's latest events, those that a subscription could take, without their payloads. */
+/** The routable events among a tenant's latest, without their payloads. */
 export const recentEvents = (tenantId: number) => sql`
   SELECT * FROM (
     SELECT id, type, internal, size_bytes, data IS NULL AS erased FROM events
-    WHERE tenant_id = ${tenantId}::int ORDER BY id DESC LIMIT ${WINDOW}::int
+    WHERE tenant_id = ${tenantId}::int ORDER BY id DESC LIMIT ${MAX_EVENTS}::int
   ) e WHERE ${IS_ROUTABLE}`;

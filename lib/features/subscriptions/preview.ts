@@ -11,7 +11,7 @@ import { recentEvents } from "@/lib/features/events/recent";
 import { service } from "@/lib/features/common/service";
 import { runWithPreviewTimeLimit } from "./preview-time-limit";
 
-const MOST_EVENTS = 50;
+const MAX_EVENTS = 50;
 
 const { preview } = operations.subscriptions;
 
@@ -42,7 +42,7 @@ async function latestOfType(db: Store, tenantId: number, pattern: string) {
   const rows = await db.query<{ id: string }>(sql`
     SELECT id FROM (
       SELECT id, sum(size_bytes) OVER (ORDER BY id DESC) AS bytes FROM (${recentEvents(tenantId)}) e
-      WHERE ${ofType} AND NOT erased ORDER BY id DESC LIMIT ${MOST_EVENTS}::int
+      WHERE ${ofType} AND NOT erased ORDER BY id DESC LIMIT ${MAX_EVENTS}::int
     ) e WHERE bytes <= ${LIMITS.dataBytes}::int`);
   return db.prisma.event.findMany({
     where: { id: { in: rows.map(({ id }) => id) } },

@@ -6,7 +6,7 @@ import type { Store } from "@/lib/platform/database/database";
 import type { Subscription } from "@/lib/platform/database/generated/client";
 import type { EndpointChange } from "@/lib/features/endpoints/store";
 
-/** Replaces the subscriptions that have no filter, keeping those that stay. Gives whether anything changed. */
+/** Replaces the subscriptions that have no filter, keeping unchanged rows. Returns whether anything changed. */
 export async function setEventTypes(
   transaction: Store,
   endpointId: string,
@@ -25,16 +25,16 @@ export async function setEventTypes(
   return removed.count + added.length > 0;
 }
 
-/** All for one endpoint. */
+/** All rows belong to one endpoint. */
 export async function addSubscriptions(
   { prisma }: Store,
   data: Subscription[],
   field: string,
 ): Promise<void> {
-  const most = LIMITS.subscriptionsPerEndpoint;
+  const max = LIMITS.subscriptionsPerEndpoint;
   const existing = await prisma.subscription.count({ where: { endpointId: data[0]!.endpointId } });
-  if (existing + data.length > most) {
-    const message = `An endpoint can have ${most} subscriptions. Remove some, or use a pattern such as "payment.*".`;
+  if (existing + data.length > max) {
+    const message = `An endpoint can have ${max} subscriptions. Remove some, or use a pattern such as "payment.*".`;
     throw invalidField(field, message, "limit_reached");
   }
   await prisma.subscription.createMany({ data });

@@ -8,6 +8,6 @@ export const idempotencyCutoffId = (now: number) => firstUuidAt(now - LIMITS.ide
 export const idempotencyConflict = (fieldPrefix: string) =>
   invalidField(
     `${fieldPrefix}idempotency_key`,
-    "This key already belongs to an event with another type or data. Give each event a key of its own.",
+    "This idempotency key already belongs to an event with a different type or data. Use a unique key for each event.",
     "idempotency_conflict",
   );

@@ -14,29 +14,30 @@ import type { Sql } from "@/lib/platform/database/database";
 import { sqlState, UNIQUE_VIOLATION } from "@/lib/platform/database/errors";
 import { withPartitions } from "@/lib/platform/database/partitions";
 import type { Runtime } from "@/lib/platform/process/runtime";
-import { routeDrafts, type DraftEvent } from "./draft";
+import type { DraftEvent } from "./draft";
 import { idempotencyCutoffId, idempotencyConflict } from "./idempotency";
 import { RouteCache } from "./routing/route-cache";
-import { busy, weigh, WriteQueue } from "./write-queue";
+import { routeDrafts } from "./routing/route-drafts";
+import { overloadedError, weigh, WriteQueue } from "./write-queue";
 
 const HEAVY_REQUEST_WEIGHT = 2 * 1024 * 1024;
-const MOST_TRIES = 20;
+const MAX_TRIES = 20;
 
 type Original = NonNullable<InsertConflict["original"]>;
 
-/** Commits events and their deliveries, many requests to a statement, and then wakes their lanes. */
+/** Commits events and their deliveries, many requests per statement, and then wakes their lanes. */
 export class Publisher {
   readonly validator: EventValidator;
   private readonly routes: RouteCache;
-  /** Two, so that small requests do not wait behind somebody's flood of large ones. */
+  /** Separate queues, so that small requests do not wait behind a flood of large requests. */
   private readonly lightWrites: WriteQueue;
   private readonly heavyWrites: WriteQueue;
 
   constructor(private readonly runtime: Runtime) {
     this.validator = new EventValidator(runtime.db);
     this.routes = new RouteCache(runtime);
-    this.lightWrites = writesOn(runtime.db.reserve(1, { keepsPlans: true }));
-    this.heavyWrites = writesOn(runtime.db.reserve(1, { timeoutMs: 20_000 }));
+    this.lightWrites = writeQueueOn(runtime.db.reserve(1, { keepsPlans: true }));
+    this.heavyWrites = writeQueueOn(runtime.db.reserve(1, { timeoutMs: 20_000 }));
   }
 
   /** Stores all of the drafts or none. */
@@ -47,25 +48,25 @@ export class Publisher {
 
   private async store(drafts: DraftEvent[]): Promise<Receipt[]> {
     const startedAt = performance.now();
-    const known = new Map<string, Original>();
-    for (let tries = 0; tries < MOST_TRIES; tries++) {
+    const originals = new Map<string, Original>();
+    for (let tries = 0; tries < MAX_TRIES; tries++) {
       const routes = await this.routes.routesFor(drafts);
       if (needsValidation(drafts, routes)) await this.validator.validate(drafts, routes);
       const events = await routeDrafts(drafts, routes);
-      const { fresh, receipts } = dropRepeats(events, new Map(known));
+      const { fresh, receipts } = dropDuplicates(events, new Map(originals));
       if (fresh.length === 0) return countPublish(receipts, routes, startedAt);
 
-      const { stored, conflicts, holders } = await this.write(fresh);
+      const { stored, conflicts, leaseIds } = await this.write(fresh);
       if (stored) {
         this.runtime.queues.wakeLanes(
           new Set(fresh.flatMap(({ deliveries }) => deliveries.map((d) => d.endpointId))),
-          holders,
+          leaseIds,
         );
         return countPublish(receipts, routes, startedAt);
       }
-      await this.learnFrom(conflicts, known);
+      await this.resolveConflicts(conflicts, originals);
     }
-    throw busy();
+    throw overloadedError();
   }
 
   protected write(events: EventToStore[]): Promise<InsertResult> {
@@ -73,34 +74,37 @@ export class Publisher {
     return writes.write(events);
   }
 
-  private async learnFrom(conflicts: InsertConflict[], known: Map<string, Original>): Promise<void> {
+  private async resolveConflicts(
+    conflicts: InsertConflict[],
+    originals: Map<string, Original>,
+  ): Promise<void> {
     const expiredBefore = idempotencyCutoffId(Date.now());
     const expired: string[] = [];
     for (const { event, stale, original } of conflicts) {
       if (stale) this.routes.invalidate(event.draft.tenant);
       else if (original && original.id < expiredBefore) expired.push(original.id);
-      else if (original) known.set(scopedIdempotencyKey(event)!, original);
+      else if (original) originals.set(scopedIdempotencyKey(event)!, original);
     }
     if (expired.length > 0)
       await this.runtime.db.prisma.eventKey.deleteMany({ where: { eventId: { in: expired } } });
   }
 }
 
-function writesOn(db: Sql) {
+function writeQueueOn(db: Sql) {
   return new WriteQueue(async (groups) => {
     try {
       return await withPartitions(db, () => insertEvents(db, groups));
     } catch (error) {
-      // Another process took one of the keys meanwhile. The next try sees it.
+      // Another process has just inserted one of the idempotency keys. The next try sees that key.
       if (sqlState(error) === UNIQUE_VIOLATION)
-        return groups.map(() => ({ stored: false, conflicts: [], holders: {} }));
+        return groups.map(() => ({ stored: false, conflicts: [], leaseIds: {} }));
       throw error;
     }
   });
 }
 
-/** Answers each event whose key is in `originals`, or earlier in the list, with the event that has that key. */
-function dropRepeats(events: EventToStore[], originals: Map<string, Original>) {
+/** An event whose idempotency key is in `originals`, or earlier in the list, gets the original event's receipt. */
+function dropDuplicates(events: EventToStore[], originals: Map<string, Original>) {
   const fresh: EventToStore[] = [];
   const receipts = events.map((event) => {
     const { id, draft, deliveries } = event;

@@ -7,21 +7,21 @@ const MIB = 1024 * 1024;
 /** Storing a row takes about as long as this many bytes of payload. */
 const ROW_WEIGHT = 1024;
 const STATEMENT_WEIGHT = 4 * MIB;
-/** Above this backlog, a tenant with more than its share waiting is refused. */
+/** Above this backlog, a tenant with more than its fair share queued is rejected. */
 const FULL_BACKLOG = 64 * MIB;
 const TENANT_SHARE = 16 * MIB;
-/** Above this backlog, every tenant is refused. */
-const LARGEST_BACKLOG = 1024 * MIB;
+/** Above this backlog, every tenant is rejected. */
+const MAX_BACKLOG = 1024 * MIB;
 
-const weightOf = ({ draft, deliveries, undecidedEndpoints }: EventToStore) =>
-  draft.bytes.length + ROW_WEIGHT * (1 + deliveries.length + undecidedEndpoints.length);
+const weightOf = ({ draft, deliveries, filterLimitEndpoints }: EventToStore) =>
+  draft.bytes.length + ROW_WEIGHT * (1 + deliveries.length + filterLimitEndpoints.length);
 
 export const weigh = (events: EventToStore[]) => events.reduce((sum, event) => sum + weightOf(event), 0);
 
-export const busy = () =>
+export const overloadedError = () =>
   new HookhaulError(
     "unavailable",
-    "Events are arriving faster than they can be stored. Send this again shortly.",
+    "Events are arriving faster than they can be stored. Retry the request shortly.",
     {
       retryAfterS: 1,
     },
@@ -32,7 +32,7 @@ interface Write {
   rank: number;
 }
 
-/** Stores many requests to a statement. A tenant's backlog delays and refuses its own requests, and not the others'. */
+/** Stores many requests per statement. A tenant's backlog delays or rejects only that tenant's requests. */
 export class WriteQueue {
   private readonly writes: Coalescer<Write, InsertResult>;
   private readonly backlogByTenant = new Map<number, number>();
@@ -52,7 +52,8 @@ export class WriteQueue {
     let ownBacklog = 0;
     for (const { tenantId } of events)
       ownBacklog = Math.max(ownBacklog, this.backlogByTenant.get(tenantId) ?? 0);
-    if (this.writes.backlog > (ownBacklog > TENANT_SHARE ? FULL_BACKLOG : LARGEST_BACKLOG)) throw busy();
+    if (this.writes.backlog > (ownBacklog > TENANT_SHARE ? FULL_BACKLOG : MAX_BACKLOG))
+      throw overloadedError();
 
     this.addToBacklog(events, 1);
     try {

@@ -1,10 +1,10 @@
 import { sql, type Sql, type Statement } from "@/lib/platform/database/database";
 
-/** Drops the API's kept replies that quote the endpoints or events which `ids` selects. A repeat then runs anew. */
+/** Deletes the idempotency records that contain payloads of the endpoints or events in `ids`. A retried request then runs again. */
 export const deleteIdempotencyRecords = (ids: Statement) =>
   sql`DELETE FROM kept_replies WHERE quotes = ANY(ARRAY(${ids}))`;
 
-/** Removes what may quote these events' payloads: receivers' and the API's replies, and transformations' results and errors. */
+/** Removes possible copies of the payloads: receivers' responses, idempotency records, and transformation results and errors. */
 export async function eraseResponses(db: Sql, eventIds: string[]): Promise<void> {
   await db.query(sql`
     UPDATE attempts SET response_body = NULL, response_headers = NULL, request_body = NULL,

@@ -4,7 +4,7 @@ import type { RawJson } from "@/lib/contract/raw-json";
 /** Below this length, decoding a value again costs less than caching it. */
 const CACHED_LENGTH = 200;
 
-/** Thousands of comparisons may read one long value, so it is decoded only once. */
+/** Thousands of comparisons may read one long value, so the value is decoded only once. */
 function cached<Result>(decode: (value: RawJson) => Result): (value: RawJson) => Result {
   const cache = new WeakMap<RawJson, Result>();
   return (value) => {
@@ -30,7 +30,7 @@ const isContainer = ({ kind }: RawJson) => kind === "object" || kind === "array"
 
 const compare = <Value>(left: Value, right: Value) => (left < right ? -1 : Number(left > right));
 
-/** Of two numbers or two strings. Numbers are compared by their digits, which doubles would round. */
+/** Takes two numbers or two strings. Numbers are compared by their digits, which doubles would round. */
 export function compareJsonValues(left: RawJson, right: RawJson): number {
   if (left.kind === "string") return compare(stringOf(left), stringOf(right));
   const [a, b] = [numberOf(left), numberOf(right)];

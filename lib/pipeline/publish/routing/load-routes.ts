@@ -1,7 +1,7 @@
 import { deliveryConfigOf } from "@/lib/pipeline/delivery/endpoint-config";
 import { compileStoredFilter } from "@/lib/pipeline/publish/filters/filter";
 import type { Route } from "./match-routes";
-import { CATALOGUE_VERSION } from "@/lib/pipeline/publish/sql/internal-types";
+import { CATALOG_VERSION } from "@/lib/pipeline/publish/sql/internal-types";
 import { sql, type Sql } from "@/lib/platform/database/database";
 import type { Endpoint } from "@/lib/platform/database/generated/client";
 import type { Settings } from "@/lib/platform/config/settings";
@@ -13,7 +13,7 @@ export interface TenantRoutes {
   version: number;
   routes: Route[];
   internalTypes: ReadonlySet<string>;
-  /** A new set whenever the catalogue has changed. */
+  /** A new set whenever the event catalog has changed. */
   validatedTypes: ReadonlySet<string>;
 }
 
@@ -22,7 +22,7 @@ interface Row {
   id: number;
   tier: string;
   routing_version: number;
-  /** These two are in the first row only. */
+  /** The two lists of types are in the first row only. */
   internal_types: string | null;
   validated_types: string | null;
   endpoints: EndpointRow[] | null;
@@ -33,19 +33,19 @@ interface EndpointRow extends Pick<Endpoint, "id" | "config"> {
   pins: [string, string][] | null;
 }
 
-/** By the operator's id for each tenant that exists. One statement, so that version and routes belong together. */
+/** Keyed by external id, without unknown tenants. One statement reads the version and the routes, so they are consistent. */
 export async function loadRoutes(
   db: Sql,
   settings: Settings,
   tenants: string[],
 ): Promise<Map<string, TenantRoutes>> {
   const rows = await db.query<Row>(sql`
-    SELECT t.external_id, t.id, t.tier, t.routing_version + ${CATALOGUE_VERSION} AS routing_version,
+    SELECT t.external_id, t.id, t.tier, t.routing_version + ${CATALOG_VERSION} AS routing_version,
       CASE WHEN row_number() OVER () = 1 THEN (
         SELECT string_agg(name, ' ' ORDER BY name) FROM event_types WHERE internal
       ) END AS internal_types,
       CASE WHEN row_number() OVER () = 1 THEN (
-        SELECT string_agg(name, ' ' ORDER BY name) || ' #' || ${CATALOGUE_VERSION} FROM event_types WHERE validate
+        SELECT string_agg(name, ' ' ORDER BY name) || ' #' || ${CATALOG_VERSION} FROM event_types WHERE validate
       ) END AS validated_types, (
       SELECT json_agg(json_build_object('id', e.id, 'config', e.config, 'subscriptions', (
         SELECT json_agg(json_build_array(s.event_type, s.filter)) FROM subscriptions s WHERE s.endpoint_id = e.id

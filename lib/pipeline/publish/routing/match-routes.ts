@@ -8,7 +8,7 @@ export interface Route {
   endpointId: string;
   ordering: DeliveryConfig["ordering"];
   subscriptions: { eventType: string; filter: Filter | undefined }[];
-  /** The version that it takes, by type. */
+  /** The pinned version, by event type. */
   pins?: ReadonlyMap<string, string> | undefined;
 }
 
@@ -29,7 +29,7 @@ export function filterSubjectOf(event: RoutedEvent): FilterSubject {
   };
 }
 
-/** An event that names no version passes every pin. */
+/** An event without a version passes every pin. */
 export function isPinnedToOtherVersion(
   pins: Route["pins"],
   { type, version }: Pick<RoutedEvent, "type" | "version">,
@@ -38,8 +38,8 @@ export function isPinnedToOtherVersion(
 }
 
 /**
- * The routes that an event takes: each once, however many of its subscriptions match. A route is `undecided` if none of
- * them matches and one has a filter that is over budget.
+ * Returns each matching route once, however many of its subscriptions match. A route is `undecided` if no subscription
+ * matches and a filter exceeded the filter limit.
  */
 export async function matchRoutes<Each extends Pick<Route, "subscriptions" | "pins">>(
   routes: Each[],
@@ -53,7 +53,7 @@ export async function matchRoutes<Each extends Pick<Route, "subscriptions" | "pi
     let list: Each[] | undefined;
     for (const { eventType, filter } of route.subscriptions) {
       if (!matchesType(eventType, event.type)) continue;
-      // A tenant may have thousands of filters, and must not hold up the others' publishes with them.
+      // A tenant may have thousands of filters, and must not delay other tenants' publishes.
       const passes = !filter || (await runTimeSliced(() => filter(subject)));
       if (passes === false) continue;
       list = passes ? matched : undecided;
@@ -64,7 +64,7 @@ export async function matchRoutes<Each extends Pick<Route, "subscriptions" | "pi
   return { matched, undecided };
 }
 
-/** Which of a lane's deliveries this one must not overtake. Null for none. */
+/** Deliveries in one ordering group are sent in order. Null means unordered. */
 export function orderingGroupOf(
   ordering: Route["ordering"],
   orderingKey: string | null | undefined,

@@ -6,7 +6,7 @@ import type { Runtime } from "@/lib/platform/process/runtime";
 import type { DraftEvent } from "@/lib/pipeline/publish/draft";
 import { loadRoutes, type TenantRoutes } from "./load-routes";
 
-/** Entries never expire: the statement that stores an event refuses one that was routed by an old version. */
+/** Entries never expire: the insert statement rejects an event that was routed with an old routing version. */
 export class RouteCache {
   private readonly cache = new LRUCache<string, TenantRoutes>({
     maxSize: 200_000,
@@ -25,7 +25,7 @@ export class RouteCache {
     });
   }
 
-  /** One for each draft. */
+  /** In the order of the drafts. */
   async routesFor(drafts: DraftEvent[]): Promise<TenantRoutes[]> {
     const cached = drafts.map((draft) => ownedBy(draft, this.cache.get(draft.tenant)));
     if (cached.every((routes) => routes !== undefined)) return cached;

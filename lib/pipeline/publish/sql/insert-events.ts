@@ -4,7 +4,7 @@ import { sql, type Sql } from "@/lib/platform/database/database";
 import { filterDeadLetterClauses } from "./filter-dead-letters";
 import { NOW, plainArray, uuidArray } from "@/lib/pipeline/delivery/sql/fragments";
 import type { LeaseIdsByLane } from "@/lib/platform/queues/queues";
-import { CATALOGUE_VERSION } from "./internal-types";
+import { CATALOG_VERSION } from "./internal-types";
 
 export interface EventToStore {
   id: string;
@@ -14,26 +14,26 @@ export interface EventToStore {
   draft: DraftEvent;
   internal: boolean;
   deliveries: { id: string; endpointId: string; chain: string | null }[];
-  /** Endpoints whose filter was over budget. Each gets a dead letter. */
-  undecidedEndpoints: string[];
+  /** Endpoints whose filter exceeded the filter limit. Each gets a dead letter. */
+  filterLimitEndpoints: string[];
 }
 
 /** Why an event was not stored. */
 export interface InsertConflict {
   event: EventToStore;
-  /** Its tenant's routes have changed. */
+  /** The tenant's routes have changed. */
   stale: boolean;
-  /** The event that already has its idempotency key. */
+  /** The event that already has the same idempotency key. */
   original: { id: string; fingerprint: string; matchedEndpoints: number } | null;
 }
 
 export interface InsertResult {
   /** All of a group's events are stored, or none. */
   stored: boolean;
-  /** Can be empty although nothing was stored: an earlier group has one of its keys. Try it again. */
+  /** Empty, with nothing stored, if an earlier group has one of the same keys. The caller then tries again. */
   conflicts: InsertConflict[];
-  /** The lease that holds each lane, for those that are held. */
-  holders: LeaseIdsByLane;
+  /** The lease of each lane that a worker owns. */
+  leaseIds: LeaseIdsByLane;
 }
 
 export const scopedIdempotencyKey = ({ tenantId, draft }: EventToStore) =>
@@ -42,16 +42,16 @@ export const scopedIdempotencyKey = ({ tenantId, draft }: EventToStore) =>
 /**
  * Stores events with their deliveries in one statement. No group may hold an idempotency key twice.
  *
- * Payloads travel as one binary parameter, which spares the hex of a bytea array. Keys are locked in sorted order, so
- * that two of these cannot deadlock, and before any queue position is drawn, so that positions rise with sequences.
+ * Payloads travel as one binary parameter, which avoids the hex encoding of a bytea array. Keys are locked in sorted order, so
+ * that concurrent inserts cannot deadlock, and before queue positions are assigned, so that positions follow sequences.
  */
 export async function insertEvents(db: Sql, groups: EventToStore[][]): Promise<InsertResult[]> {
   const events = groups.flat();
-  const waiting = groupsThatRepeatAKey(groups);
+  const deferred = groupsWithDuplicateKeys(groups);
   const content = events.map(({ draft }) => draft.content);
   const deliveries = events.flatMap((event) => event.deliveries);
-  const undecided = events.flatMap(({ id: eventId, tenantId, draft, undecidedEndpoints }) =>
-    undecidedEndpoints.map((endpointId) => ({
+  const overLimit = events.flatMap(({ id: eventId, tenantId, draft, filterLimitEndpoints }) =>
+    filterLimitEndpoints.map((endpointId) => ({
       eventId,
       tenantId,
       endpointId,
@@ -62,7 +62,7 @@ export async function insertEvents(db: Sql, groups: EventToStore[][]): Promise<I
 
   type Row = {
     conflicts: (Omit<InsertConflict, "event"> & { batch: number; n: number })[] | null;
-    holders: LeaseIdsByLane | null;
+    leaseIds: LeaseIdsByLane | null;
   };
   const [row] = await db.query<Row>(sql`
     WITH incoming AS (
@@ -90,7 +90,7 @@ export async function insertEvents(db: Sql, groups: EventToStore[][]): Promise<I
         source, version, timestamp, key, fingerprint, ordering_key, tags, deliver_at, traceparent, internal, n)
     ), checked AS MATERIALIZED (
       SELECT e.batch, e.n::int,
-        e.routing_version - ${CATALOGUE_VERSION}
+        e.routing_version - ${CATALOG_VERSION}
           IS DISTINCT FROM (SELECT routing_version FROM tenants WHERE id = e.tenant_id) AS stale,
         CASE WHEN e.key IS NOT NULL THEN (
           SELECT json_build_object('id', event_id, 'fingerprint', fingerprint, 'matchedEndpoints', matched_endpoints)
@@ -101,7 +101,7 @@ export async function insertEvents(db: Sql, groups: EventToStore[][]): Promise<I
       SELECT * FROM checked WHERE stale OR original IS NOT NULL
     ), accepted AS (
       SELECT * FROM incoming
-      WHERE batch NOT IN (SELECT batch FROM conflicts UNION ALL SELECT unnest(${waiting}::int[]))
+      WHERE batch NOT IN (SELECT batch FROM conflicts UNION ALL SELECT unnest(${deferred}::int[]))
     ), keys AS (
       INSERT INTO event_keys (tenant_id, key, event_id, fingerprint, matched_endpoints)
       SELECT tenant_id, key, id, fingerprint, matched FROM accepted WHERE key IS NOT NULL ORDER BY 1, 2
@@ -139,37 +139,37 @@ export async function insertEvents(db: Sql, groups: EventToStore[][]): Promise<I
       SELECT id, endpoint_id, event_id, tenant_id, type, size_bytes, chain,
         greatest(${NOW}, to_timestamp(deliver_at))
       FROM routed WHERE (SELECT count(*) FROM sequences) >= 0 ORDER BY n
-    )${undecided.length > 0 ? sql`, ${filterDeadLetterClauses(undecided)}` : sql``}
+    )${overLimit.length > 0 ? sql`, ${filterDeadLetterClauses(overLimit)}` : sql``}
     SELECT (SELECT json_agg(conflicts) FROM conflicts) AS conflicts, (
       SELECT json_object_agg(endpoint_id, lease_id) FROM lanes
       WHERE endpoint_id = ANY(${uuidArray([...new Set(deliveries.map(({ endpointId }) => endpointId))])}) AND lease_id IS NOT NULL
-    ) AS holders`);
+    ) AS "leaseIds"`);
 
   const insertions = groups.map((_group, index): InsertResult => ({
-    stored: !waiting.includes(index),
+    stored: !deferred.includes(index),
     conflicts: [],
-    holders: row!.holders ?? {},
+    leaseIds: row!.leaseIds ?? {},
   }));
   for (const { batch, n, stale, original } of row!.conflicts ?? []) {
     insertions[batch]!.stored = false;
     insertions[batch]!.conflicts.push({ event: events[n - 1]!, stale, original });
   }
-  if (undecided.length > 0) {
-    for (const { tier, undecidedEndpoints } of groups
+  if (overLimit.length > 0) {
+    for (const { tier, filterLimitEndpoints } of groups
       .filter((_group, index) => insertions[index]!.stored)
       .flat())
-      meterOf(tier).deliveries.dead_lettered += undecidedEndpoints.length;
+      meterOf(tier).deliveries.dead_lettered += filterLimitEndpoints.length;
   }
   return insertions;
 }
 
-/** `unnest` pads a short array with nulls, so a column that nobody uses costs nothing. */
+/** `unnest` pads a short array with nulls, so an unused column costs nothing. */
 function optional<Row, Value>(rows: Row[], read: (row: Row) => Value | null | undefined): (Value | null)[] {
   const column = rows.map((row) => read(row) ?? null);
   return column.some((value) => value !== null) ? column : [];
 }
 
-function groupsThatRepeatAKey(groups: EventToStore[][]): number[] {
+function groupsWithDuplicateKeys(groups: EventToStore[][]): number[] {
   const seen = new Set<string>();
   return groups.flatMap((group, index) => {
     const keys = group.flatMap((event) => scopedIdempotencyKey(event) || []);

@@ -2,28 +2,28 @@ import { Ajv, type ErrorObject, type Options, type ValidateFunction } from "ajv"
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
-import { HookhaulError, invalidField, invalidFields, type FieldError } from "@/lib/contract/errors";
+import { HookhaulError, invalidField, type FieldError } from "@/lib/contract/errors";
 import { flattenReferences } from "./flatten-references";
 import { linearRegex } from "./ajv/linear-regex";
 import { patchAjvKeywords } from "./ajv/patch-keywords";
 import { parsePointer } from "./json-pointer";
 import { BrokenReferenceError, unresolvedReference } from "./references";
 
-const MOST_ERRORS = 20;
-/** Gathering every error takes Ajv time by the square of their number, so longer JSON gets only its first. */
-const LONGEST_LISTED = 16 * 1024;
-const LONGEST_MESSAGE = 300;
+const MAX_ERRORS = 20;
+/** Ajv takes quadratic time to collect all errors, so longer JSON gets only the first error. */
+const MAX_LENGTH_FOR_ALL_ERRORS = 16 * 1024;
+const MAX_MESSAGE_LENGTH = 300;
 /** How often a check may follow a `$ref`. */
-const STEPS = { always: 10_000, perCharacter: 100 };
+const MAX_STEPS = { always: 10_000, perCharacter: 100 };
 
 /** With no `loadSchema`, a `$ref` can only point into the schema itself. */
-const OPTIONS: Options = {
+export const AJV_OPTIONS: Options = {
   strict: false,
   logger: false,
   ownProperties: true,
   inlineRefs: false,
   validateSchema: false,
-  // Tidying the generated code is a fifth of a compilation, during which other checks wait.
+  // Optimizing the generated code takes a fifth of the compile time, during which publishes wait.
   code: { optimize: false, regExp: Object.assign(linearRegex, { code: "linearRegex" }) },
 };
 
@@ -36,7 +36,7 @@ const DIALECTS = new Map([
 
 const OLDER_DIALECT = /^https?:\/\/json-schema\.org\/(draft-0[346]\/)?schema#?$/;
 
-/** The schema may be valid, but it uses something that Hookhaul cannot check events against. */
+/** The schema may be valid, but it uses something that Hookhaul cannot validate events against. */
 export class UnsupportedSchemaError extends HookhaulError {
   constructor(message: string) {
     super("invalid_request", message, { errors: [{ field: "schema", message }] });
@@ -47,63 +47,56 @@ function dialectOf($schema: unknown) {
   if ($schema === undefined) return Ajv2020;
   const dialect = typeof $schema === "string" && DIALECTS.get($schema.replace(/^https?:\/\/|#$/g, ""));
   if (dialect) return dialect;
-  const remedy = "Name JSON Schema 2020-12, 2019-09 or draft-07 in $schema, or leave it out.";
-  if (typeof $schema === "string" && OLDER_DIALECT.test($schema)) throw new UnsupportedSchemaError(remedy);
-  throw invalidField("schema.$schema", remedy);
+  const message =
+    "The dialect is not supported. Set $schema to JSON Schema 2020-12, 2019-09 or draft-07, or omit $schema.";
+  if (typeof $schema === "string" && OLDER_DIALECT.test($schema)) throw new UnsupportedSchemaError(message);
+  throw invalidField("schema.$schema", message);
 }
 
-/** `$async` is Ajv's own, and would make every check pass. */
-function parse(text: string) {
+/** `$async` is an Ajv extension that would make every check pass. */
+export function parseSchema(text: string) {
   const parsed = JSON.parse(text) as Record<string, unknown> | boolean;
   if (typeof parsed === "boolean") return { Dialect: Ajv2020, schema: parsed };
   const { $schema, $async: _async, ...schema } = parsed;
   return { Dialect: dialectOf($schema), schema };
 }
 
-class OutOfSteps extends Error {}
+class StepLimitError extends Error {}
 let stepsLeft = 0;
 
 /**
- * Ajv makes a function of each target of a `$ref`, which ends by setting its own `errors`. Where targets refer to others
- * more than once, both the calls and the errors grow exponentially.
+ * Ajv compiles each `$ref` target to a function, which ends by setting its own `errors`. When targets refer to other
+ * targets more than once, both the calls and the errors grow exponentially.
  */
-function meter(part: ValidateFunction): void {
-  let kept: ErrorObject[] | null = null;
+function limitSteps(part: ValidateFunction): void {
+  let stored: ErrorObject[] | null = null;
   Object.defineProperty(part, "errors", {
-    get: () => kept,
+    get: () => stored,
     set(errors: ErrorObject[] | null) {
-      if (--stepsLeft < 0) throw new OutOfSteps();
-      kept = errors && errors.length > MOST_ERRORS ? errors.slice(0, MOST_ERRORS) : errors;
+      if (--stepsLeft < 0) throw new StepLimitError();
+      stored = errors && errors.length > MAX_ERRORS ? errors.slice(0, MAX_ERRORS) : errors;
     },
   });
 }
 
-/** Finding every error means going on into each alternative that has already failed, which can take exponential time. */
-export interface Validator {
-  untilFirstError: ValidateFunction;
-  throughout: ValidateFunction;
-}
+/** Collecting all errors continues into each alternative that has already failed, which can take exponential time. */
+export type ErrorMode = "firstError" | "allErrors";
 
-export const compileSchema = (text: string): Validator => ({
-  untilFirstError: compileAs(text, "untilFirstError"),
-  throughout: compileAs(text, "throughout"),
-});
-
-export function compileAs(text: string, mode: keyof Validator): ValidateFunction {
-  const { Dialect, schema } = parse(text);
+export function compileSchema(text: string, mode: ErrorMode): ValidateFunction {
+  const { Dialect, schema } = parseSchema(text);
   try {
-    // An instance for each, so that no schema can see another's `$id`.
-    const ajv = addFormats(new Dialect({ ...OPTIONS, allErrors: mode === "throughout" }));
-    const reading = { isDraft7: Dialect === Ajv, resolveUri: ajv.opts.uriResolver.resolve };
-    const flat = typeof schema === "boolean" ? schema : flattenReferences(schema, reading);
+    // Each schema has its own Ajv instance, so that no schema can see another's `$id`.
+    const ajv = addFormats(new Dialect({ ...AJV_OPTIONS, allErrors: mode === "allErrors" }));
+    const options = { isDraft7: Dialect === Ajv, resolveUri: ajv.opts.uriResolver.resolve };
+    const flat = typeof schema === "boolean" ? schema : flattenReferences(schema, options);
     patchAjvKeywords(ajv, flat);
     const validate = ajv.compile(flat);
-    for (const part of ajv.scope.get().validate ?? []) meter(part as ValidateFunction);
+    for (const part of ajv.scope.get().validate ?? []) limitSteps(part as ValidateFunction);
     return validate;
   } catch (error) {
     if (error instanceof RangeError) {
       throw new UnsupportedSchemaError(
-        "It nests too deep, or has thousands of members in one object. Split it with $ref.",
+        "The schema nests too deeply, or has thousands of members in one object. Split the schema with $ref.",
       );
     }
     const { message, missingRef } = error as Error & { missingRef?: string };
@@ -113,71 +106,61 @@ export function compileAs(text: string, mode: keyof Validator): ValidateFunction
   }
 }
 
-const judges = new Map<unknown, Pick<Ajv, "validateSchema" | "errors">>();
-
-/** Refuses what is not a JSON Schema. */
-export function checkSyntax(text: string): void {
-  const { Dialect, schema } = parse(text);
-  if (!judges.has(Dialect)) judges.set(Dialect, new Dialect(OPTIONS));
-  const judge = judges.get(Dialect)!;
-  if (!judge.validateSchema(schema)) throw invalidFields(explain(judge.errors!.slice(0, 1), "schema"));
-}
-
-/** JSON that is parsed once, however many schemas it is held against. */
-interface Subject {
+/** Parsed once, however many schemas validate the data. */
+interface Instance {
   value: unknown;
   characters: number;
   steps: number;
 }
 
-export const parseInstance = (json: string): Subject => ({
+export const parseInstance = (json: string): Instance => ({
   value: JSON.parse(json),
   characters: json.length,
-  steps: STEPS.always + STEPS.perCharacter * json.length,
+  steps: MAX_STEPS.always + MAX_STEPS.perCharacter * json.length,
 });
 
-export const isValid = (validator: Validator, { value, steps }: Subject): boolean =>
-  errorsBy(validator.untilFirstError, value, steps)?.length === 0;
+export const isValid = (validate: ValidateFunction, { value, steps }: Instance): boolean =>
+  runValidator(validate, value, steps)?.length === 0;
 
-/** Where it does not fit, by paths that start with `root`. */
+/** Each error's path starts with `root`. */
 export function validationErrors(
-  validator: Validator,
-  { value, characters, steps }: Subject,
+  validator: Record<ErrorMode, ValidateFunction>,
+  { value, characters, steps }: Instance,
   root: string,
 ): FieldError[] {
-  const first = errorsBy(validator.untilFirstError, value, steps);
+  const first = runValidator(validator.firstError, value, steps);
   if (first?.length === 0) return [];
   if (first) {
-    const all = characters > LONGEST_LISTED ? [] : errorsBy(validator.throughout, value, steps);
-    return explain(all?.length ? all : first, root);
+    const all = characters > MAX_LENGTH_FOR_ALL_ERRORS ? [] : runValidator(validator.allErrors, value, steps);
+    return toFieldErrors(all?.length ? all : first, root);
   }
-  const message = `Checking it follows a $ref over ${steps.toLocaleString("en")} times. Have an admin simplify the schema's nested alternatives.`;
+  const message = `Validating the data follows a $ref over ${steps.toLocaleString("en")} times. Ask an admin to simplify the schema's nested alternatives.`;
   return [{ field: root, message }];
 }
 
-/** Undefined if it runs out of steps. */
-function errorsBy(validate: ValidateFunction, value: unknown, steps: number): ErrorObject[] | undefined {
+/** Undefined if the step limit is exceeded. */
+function runValidator(validate: ValidateFunction, value: unknown, steps: number): ErrorObject[] | undefined {
   stepsLeft = steps;
   try {
     return validate(value) ? [] : validate.errors!;
   } catch (error) {
-    if (error instanceof OutOfSteps) return undefined;
+    if (error instanceof StepLimitError) return undefined;
     if (!(error instanceof RangeError)) throw error;
     throw invalidField("schema", "A $ref in the schema leads back to itself without end. Break the loop.");
   }
 }
 
-function explain(errors: ErrorObject[], root: string): FieldError[] {
-  return errors.slice(0, MOST_ERRORS).map(({ instancePath, params, message }) => {
+export function toFieldErrors(errors: ErrorObject[], root: string): FieldError[] {
+  return errors.slice(0, MAX_ERRORS).map(({ instancePath, params, message }) => {
     const steps = parsePointer(instancePath);
     const unknown = (params.additionalProperty ?? params.unevaluatedProperty) as string | undefined;
     const at = (...last: string[]) => [root, ...steps, ...last].join(".");
     if ("missingProperty" in params) {
-      return { field: at(params.missingProperty as string), message: "The schema requires this." };
+      return { field: at(params.missingProperty as string), message: "The schema requires this field." };
     }
     if (unknown !== undefined) return { field: at(unknown), message: "The schema has no such field." };
     const allowed: unknown = "allowedValue" in params ? params.allowedValue : params.allowedValues;
     const values = allowed === undefined ? "" : `: ${JSON.stringify(allowed)}`;
-    return { field: at(), message: `It ${message}${values}`.slice(0, LONGEST_MESSAGE) + "." };
+    return { field: at(), message: `The value ${message}${values}`.slice(0, MAX_MESSAGE_LENGTH) + "." };
   });
 }

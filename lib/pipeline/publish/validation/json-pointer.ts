@@ -5,6 +5,8 @@ export type JsonObject = Record<string, unknown>;
 export const isObject = (value: unknown): value is JsonObject =>
   typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype;
 
+export const asArray = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
 export const mapValues = (object: JsonObject, map: (value: unknown, key: string) => unknown): JsonObject =>
   Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value, key)]));
 
@@ -15,7 +17,7 @@ export const parsePointer = (pointer: string) =>
     .slice(1)
     .map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
 
-/** What a `$ref` such as "#/$defs/Money" names. Undefined if that is not in `root`. */
+/** The target of a `$ref` such as "#/$defs/Money", or undefined if `root` does not contain the target. */
 export function resolveLocalRef(root: unknown, ref: string): unknown {
   if (!/^#(\/|$)/.test(ref)) return undefined;
   return parsePointer(unescape(ref)).reduce<unknown>(

@@ -2,7 +2,7 @@ import { unescape } from "node:querystring";
 import { isDeepStrictEqual } from "node:util";
 import { isObject, resolveLocalRef, type JsonObject } from "./json-pointer";
 
-/** Their value is a schema, or a list of them. */
+/** Keywords whose value is a schema or a list of schemas. */
 export const SCHEMAS = [
   ...["allOf", "anyOf", "oneOf", "not", "if", "then", "else", "contentSchema"],
   ...["prefixItems", "items", "additionalItems", "unevaluatedItems", "contains"],
@@ -26,25 +26,25 @@ export interface ReferenceOptions {
 export class BrokenReferenceError extends Error {}
 
 export const unresolvedReference = (ref: string) =>
-  `The $ref ${JSON.stringify(ref)} points at nothing in this schema, and none is ever fetched. Put what it names under $defs`;
+  `The $ref ${JSON.stringify(ref)} points at nothing in this schema, and remote references are never fetched. Put the target under $defs`;
 
-/** Finds what the references in a schema point at. */
+/** Resolves the references in a schema. */
 export class References {
   private readonly baseOf = new Map<JsonObject, string>();
-  /** By a URI whose fragment is empty or an anchor. */
+  /** Keyed by a URI whose fragment is empty or an anchor. */
   private readonly named = new Map<string, JsonObject>();
-  /** By name. That of a `$recursiveAnchor` is empty. */
+  /** Keyed by name. A `$recursiveAnchor` has the empty name. */
   private readonly dynamicAnchors = new Map<string, JsonObject[]>();
 
   constructor(
     private readonly root: JsonObject,
-    private readonly reading: ReferenceOptions,
+    private readonly options: ReferenceOptions,
   ) {
     this.index(root, "");
   }
 
   targetsOf(node: JsonObject): Target[] {
-    return (this.reading.isDraft7 ? ["$ref"] : REFERENCES).flatMap<Target>((keyword) => {
+    return (this.options.isDraft7 ? ["$ref"] : REFERENCES).flatMap<Target>((keyword) => {
       const ref = node[keyword];
       if (typeof ref !== "string") return [];
       const [base, fragment] = this.locate(this.baseOf.get(node)!, ref);
@@ -62,26 +62,26 @@ export class References {
   }
 
   private outermost(target: JsonObject, anchor: string, keyword: string): JsonObject {
-    const rivals = this.dynamicAnchors.get(anchor) ?? [];
-    if (rivals.length === 1 || !rivals.includes(target)) return target;
-    const atTop = rivals.find((rival) => this.baseOf.get(rival) === this.baseOf.get(this.root));
-    if (atTop) return atTop;
+    const candidates = this.dynamicAnchors.get(anchor) ?? [];
+    if (candidates.length === 1 || !candidates.includes(target)) return target;
+    const atRoot = candidates.find((candidate) => this.baseOf.get(candidate) === this.baseOf.get(this.root));
+    if (atRoot) return atRoot;
     throw new Error(`Use $ref in place of a ${keyword} whose target depends on the path that leads to it`);
   }
 
   private locate(base: string, ref: string): [base: string, fragment: string] {
     const [address, fragment = ""] = ref.replace(/#\/$/, "").split("#");
-    return [address ? this.reading.resolveUri(base, address) : base, fragment];
+    return [address ? this.options.resolveUri(base, address) : base, fragment];
   }
 
   private index(node: unknown, outerBase: string): void {
     if (Array.isArray(node)) return node.forEach((each) => this.index(each, outerBase));
     if (!isObject(node) || this.baseOf.has(node)) return;
-    const isTop = node === this.root;
-    const hasId = typeof node.$id === "string" && (isTop || !(this.reading.isDraft7 && "$ref" in node));
+    const isRoot = node === this.root;
+    const hasId = typeof node.$id === "string" && (isRoot || !(this.options.isDraft7 && "$ref" in node));
     const [base, idFragment] = this.locate(outerBase, hasId ? (node.$id as string) : "");
     this.baseOf.set(node, base);
-    const isResource = isTop || base !== outerBase;
+    const isResource = isRoot || base !== outerBase;
     if (isResource) this.name(`${base}#`, node);
     for (const anchor of [idFragment, node.$anchor, node.$dynamicAnchor]) {
       if (anchor && typeof anchor === "string") this.name(`${base}#${anchor}`, node);
@@ -99,10 +99,10 @@ export class References {
   private name(uri: string, node: JsonObject): void {
     const first = this.named.get(uri) ?? node;
     this.named.set(uri, first);
-    // An import from OpenAPI repeats the top under `$defs` if it contains itself.
+    // An import from OpenAPI repeats a recursive root schema under `$defs`.
     if (first === this.root || isDeepStrictEqual(first, node)) return;
     throw new BrokenReferenceError(
-      `Two parts of it are named ${JSON.stringify(uri)}. Give each its own $id or $anchor`,
+      `Two subschemas are named ${JSON.stringify(uri)}. Give each subschema its own $id or $anchor`,
     );
   }
 }

@@ -5,28 +5,28 @@ interface Regex {
   test(text: string): boolean;
 }
 
-/** Each takes some 10 KB, and the versions of a type repeat most of their patterns. */
-const inUse = new LRUCache<string, WeakRef<Regex>>({ max: 10_000 });
+/** A compiled pattern takes about 10 KB, and the versions of an event type repeat most of their patterns. */
+const cache = new LRUCache<string, WeakRef<Regex>>({ max: 10_000 });
 
 let rebuildRunning: (() => void) | undefined;
 
 /**
- * One that was stopped halfway may have left its cache inconsistent. Building it can take longer than a check may, so
- * that cannot be left to the next check.
+ * A regex that a timeout interrupted may have an inconsistent cache. Rebuilding the regex can take longer than the
+ * timeout, so the rebuild cannot be left to the next check.
  */
-export function rebuildStoppedRegex(): void {
+export function rebuildInterruptedRegex(): void {
   const rebuild = rebuildRunning;
   rebuildRunning = undefined;
   rebuild?.();
 }
 
 export function linearRegex(pattern: string): Regex {
-  const regex = inUse.get(pattern)?.deref() ?? regexOf(pattern);
-  inUse.set(pattern, new WeakRef(regex));
+  const regex = cache.get(pattern)?.deref() ?? compileRegex(pattern);
+  cache.set(pattern, new WeakRef(regex));
   return regex;
 }
 
-function regexOf(pattern: string) {
+function compileRegex(pattern: string) {
   try {
     const build = () => RE2JS.compile(RE2JS.translateRegExp(pattern));
     let regex = build();

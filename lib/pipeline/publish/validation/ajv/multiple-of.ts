@@ -1,6 +1,6 @@
 import type { FuncKeywordDefinition } from "ajv";
 
-/** The shortest decimal that stands for a double. */
+/** The shortest decimal that represents a double. */
 function decimalOf(value: number): { digits: bigint; exponent: number } {
   const [mantissa, power] = value.toExponential().split("e");
   const [whole, fraction = ""] = mantissa!.split(".");
@@ -15,7 +15,7 @@ function isMultiple(divisor: number, value: number): boolean {
   return (a.exponent > b.exponent ? (a.digits * scale) % b.digits : a.digits % (b.digits * scale)) === 0n;
 }
 
-/** In place of Ajv's own, which divides doubles. In those 19.99 is no multiple of 0.01, and no tolerance suits every size. */
+/** Ajv divides doubles, in which 19.99 is not a multiple of 0.01, and no tolerance suits every magnitude. */
 export const MULTIPLE_OF: FuncKeywordDefinition = {
   keyword: "multipleOf",
   type: "number",

@@ -4,8 +4,8 @@ import { evaluatedPropsToName } from "ajv/dist/compile/util.js";
 type Code = (cxt: KeywordCxt) => void;
 
 /**
- * Corrects Ajv's account of the members and items that a schema has evaluated, on which `unevaluatedProperties` and
- * `unevaluatedItems` rest. Left alone, it counts those of a branch that failed, and loses others to one not taken.
+ * Fixes how Ajv tracks evaluated properties and items for `unevaluatedProperties` and `unevaluatedItems`. Unpatched,
+ * Ajv counts those of a failed branch, and loses others when a branch is not taken.
  */
 export function patchUnevaluated(ajv: Ajv): void {
   const wrap = (keyword: string, around: (cxt: KeywordCxt, original: Code) => void) => {
@@ -16,14 +16,14 @@ export function patchUnevaluated(ajv: Ajv): void {
   wrap("if", condition);
   for (const keyword of ["$ref", "$dynamicRef", "$recursiveRef", "allOf", "anyOf", "oneOf", "if"]) {
     wrap(keyword, (cxt, original) => {
-      openAccounts(cxt);
+      declareTracking(cxt);
       original(cxt);
     });
   }
   for (const keyword of ["dependentSchemas", "dependencies"]) {
     wrap(keyword, (cxt, original) => {
       const { items } = cxt.it;
-      openAccounts(cxt);
+      declareTracking(cxt);
       original(cxt);
       // An array never gets here.
       cxt.it.items = items;
@@ -35,7 +35,7 @@ export function patchUnevaluated(ajv: Ajv): void {
       it.items = gen.const("items", _`${it.items} === true ? ${data}.length : ${it.items}`);
     original(cxt);
   });
-  // The account of items is a count from the start, which cannot hold those that `contains` picks.
+  // Ajv tracks items as a count from the start, which cannot represent the items that `contains` matches.
   const used = new Set<string>();
   for (const keyword of ["contains", "unevaluatedItems"]) {
     wrap(keyword, (cxt, original) => {
@@ -46,25 +46,25 @@ export function patchUnevaluated(ajv: Ajv): void {
   }
 }
 
-/** Without variables of its own before it branches, a schema would take over those of a branch. */
-function openAccounts({ gen, it }: KeywordCxt): void {
+/** Without its own tracking variables before a branch, a schema would inherit the branch's variables. */
+function declareTracking({ gen, it }: KeywordCxt): void {
   if (it.props !== true && !(it.props instanceof Name)) it.props = evaluatedPropsToName(gen, it.props);
   if (it.items !== true && !(it.items instanceof Name)) it.items = gen.var("items", it.items ?? 0);
 }
 
-/** What `if` has evaluated counts only when it holds, and also when nothing follows from it. */
+/** What `if` evaluated counts only when the condition is true, even without a `then` or an `else`. */
 function condition(cxt: KeywordCxt): void {
   const { gen, parentSchema } = cxt;
-  const [holds, fits] = [gen.name("holds"), gen.var("fits", true)];
+  const [matched, valid] = [gen.name("matched"), gen.var("valid", true)];
   const tested = cxt.subschema(
     { keyword: "if", compositeRule: true, createErrors: false, allErrors: false },
-    holds,
+    matched,
   );
   cxt.reset();
-  cxt.mergeValidEvaluated(tested, holds);
+  cxt.mergeValidEvaluated(tested, matched);
   const follow = (keyword: string) => () => {
-    if (keyword in parentSchema) cxt.mergeValidEvaluated(cxt.subschema({ keyword }, fits), fits);
+    if (keyword in parentSchema) cxt.mergeValidEvaluated(cxt.subschema({ keyword }, valid), valid);
   };
-  gen.if(holds, follow("then"), follow("else"));
-  cxt.ok(fits);
+  gen.if(matched, follow("then"), follow("else"));
+  cxt.ok(valid);
 }

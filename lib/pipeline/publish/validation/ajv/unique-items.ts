@@ -9,8 +9,8 @@ function keyOf(value: unknown): string {
   return `{${names.map((name) => `${keyOf(name)}:${keyOf(value[name])}`).join()}}`;
 }
 
-const validate: SchemaValidateFunction = (isAsked: boolean, items: unknown[]) => {
-  if (!isAsked) return true;
+const validate: SchemaValidateFunction = (enabled: boolean, items: unknown[]) => {
+  if (!enabled) return true;
   const seenAt = new Map<string, number>();
   return items.every((item, index) => {
     const key = keyOf(item);
@@ -21,7 +21,7 @@ const validate: SchemaValidateFunction = (isAsked: boolean, items: unknown[]) =>
   });
 };
 
-/** In place of Ajv's own, which compares every pair. */
+/** Ajv compares every pair, which takes quadratic time. */
 export const UNIQUE_ITEMS: FuncKeywordDefinition = {
   keyword: "uniqueItems",
   type: "array",

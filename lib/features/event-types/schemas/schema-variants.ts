@@ -1,19 +1,22 @@
-import { isObject, resolveLocalRef, type JsonObject } from "./json-pointer";
+import {
+  asArray,
+  isObject,
+  resolveLocalRef,
+  type JsonObject,
+} from "@/lib/pipeline/publish/validation/json-pointer";
 
-const MOST_VARIANTS = 64;
-const KINDS = ["object", "array", "string", "number", "integer", "boolean", "null"];
+const MAX_VARIANTS = 64;
+const JSON_TYPES = ["object", "array", "string", "number", "integer", "boolean", "null"];
 
-/** One way to fit a schema: a value must fit all of these, whose `$ref`, `allOf`, `anyOf` and `oneOf` are spelt out. */
+/** One way to match a schema: a value must match every part, with `$ref`, `allOf`, `anyOf` and `oneOf` expanded. */
 export type Variant = JsonObject[];
 
-export const asArray = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
-
-/** The ways to fit all of `schemas`. It throws a RangeError where there are too many to compare. */
+/** The ways to match all of `schemas`. Throws a RangeError if there are too many to compare. */
 export function variantsOf(root: unknown, schemas: unknown[], start: Variant = []): Variant[] {
   return schemas.reduce<Variant[]>(
     (variants, schema) => {
       const next = variants.flatMap((variant) => extend(root, variant, schema));
-      if (next.length > MOST_VARIANTS) throw new RangeError("Too many variants");
+      if (next.length > MAX_VARIANTS) throw new RangeError("Too many variants");
       return next;
     },
     [start],
@@ -34,7 +37,7 @@ function extend(root: unknown, variant: Variant, schema: unknown): Variant[] {
 export const valuesAt = (variant: Variant, keyword: string): unknown[] =>
   variant.filter((part) => keyword in part).map((part) => part[keyword]);
 
-/** The only values that fit, as JSON, if the variant lists them. */
+/** The allowed values, as JSON, if the variant lists them. */
 export function enumValuesOf(variant: Variant): string[] | undefined {
   const lists = [
     ...valuesAt(variant, "enum").map(asArray),
@@ -44,28 +47,29 @@ export function enumValuesOf(variant: Variant): string[] | undefined {
   return first?.filter((option) => others.every((list) => list.includes(option)));
 }
 
-/** Where "number" is among them, so is "integer". */
+/** "number" implies "integer". */
 export function jsonTypesOf(variant: Variant): string[] {
   const lists = variant
     .filter((part) => "type" in part)
     .map(({ type, nullable }) => [type, nullable === true && "null"].flat());
   const options = enumValuesOf(variant);
-  if (options) lists.push(options.map((option) => kindOf(JSON.parse(option))));
-  return KINDS.filter((kind) =>
-    lists.every((list) => list.includes(kind) || (kind === "integer" && list.includes("number"))),
+  if (options) lists.push(options.map((option) => jsonTypeOf(JSON.parse(option))));
+  return JSON_TYPES.filter((jsonType) =>
+    lists.every((list) => list.includes(jsonType) || (jsonType === "integer" && list.includes("number"))),
   );
 }
 
-function kindOf(value: unknown): string {
+function jsonTypeOf(value: unknown): string {
   if (value === null) return "null";
   if (Array.isArray(value)) return "array";
   return Number.isInteger(value) ? "integer" : typeof value;
 }
 
-export function describeJsonTypes(kinds: string[]): string {
-  if (kinds.length === KINDS.length) return "of any type";
+export function describeJsonTypes(jsonTypes: string[]): string {
+  if (jsonTypes.length === JSON_TYPES.length) return "of any type";
   return (
-    kinds.filter((kind) => kind !== "integer" || !kinds.includes("number")).join(" or ") || "not allowed"
+    jsonTypes.filter((jsonType) => jsonType !== "integer" || !jsonTypes.includes("number")).join(" or ") ||
+    "not allowed"
   );
 }
 
@@ -74,7 +78,7 @@ export const propertyNamesOf = (variant: Variant): string[] =>
 
 export const requiredOf = (variant: Variant) => valuesAt(variant, "required").flatMap(asArray) as string[];
 
-/** The schemas that an object's member must fit. */
+/** The schemas that a property must match. */
 export const propertySchemasOf = (variant: Variant, name: string): unknown[] =>
   variant.map(({ properties, additionalProperties }) =>
     isObject(properties) && Object.hasOwn(properties, name) ? properties[name] : additionalProperties,

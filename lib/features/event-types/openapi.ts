@@ -2,14 +2,20 @@ import { isNumber, LosslessNumber, stringify } from "lossless-json";
 import { parseDocument, visit } from "yaml";
 import { invalidField } from "@/lib/contract/errors";
 import { LIMITS } from "@/lib/contract/limits";
-import { isObject, mapValues, resolveLocalRef, parsePointer, type JsonObject } from "./json-pointer";
-import { asArray } from "./schema-variants";
+import {
+  asArray,
+  isObject,
+  mapValues,
+  resolveLocalRef,
+  parsePointer,
+  type JsonObject,
+} from "@/lib/pipeline/publish/validation/json-pointer";
 
 export interface OpenApiWebhook {
   key: string;
   /** The only value that its schema allows in a field such as `type`. */
   declaredType: string | undefined;
-  /** Where it stands, for errors. */
+  /** The path in the document, for errors. */
   field: string;
   description: string;
   deprecated: boolean;
@@ -18,13 +24,13 @@ export interface OpenApiWebhook {
 }
 
 const METHODS = ["post", "put", "patch", "delete", "get"];
-/** Their values are data, in which a "$ref" is only a word. */
+/** Keywords whose values are data, in which "$ref" has no meaning. */
 const DATA_KEYWORDS = ["const", "default", "enum", "example", "examples"];
-/** Their keys are names, which may be spelt like keywords. */
+/** Keywords whose keys are names, which may look like keywords. */
 const NAMING_KEYWORDS = ["properties", "patternProperties", "dependentSchemas", "$defs", "definitions"];
 const TYPE_FIELDS = ["event_type", "eventType", "type", "event"];
 const EXCLUSIVE_LIMITS = { exclusiveMinimum: "minimum", exclusiveMaximum: "maximum" };
-const MOST_HOPS = 20;
+const MAX_REF_DEPTH = 20;
 
 /** The webhooks of an OpenAPI document in JSON or YAML, and its `info.version`. */
 export function readOpenApi(text: string): { version: string | undefined; webhooks: OpenApiWebhook[] } {
@@ -34,7 +40,7 @@ export function readOpenApi(text: string): { version: string | undefined; webhoo
   if (entries.length === 0 || entries.length > LIMITS.importedTypes) {
     throw invalidField(
       "document",
-      `Give an OpenAPI 3.1 document with 1 to ${LIMITS.importedTypes} entries in its top-level "webhooks". This has ${entries.length}.`,
+      `Give an OpenAPI 3.1 document with 1 to ${LIMITS.importedTypes} entries in its bundled-level "webhooks". This document has ${entries.length}.`,
     );
   }
   return {
@@ -61,7 +67,7 @@ function parse(text: string): unknown {
     const cause = (error as Error).message.split("\n")[0]!.replace(/:$/, "");
     const line = lines[(document.errors[0]?.linePos?.[0].line ?? 0) - 1]?.trim().slice(0, 80);
     const shown = line ? ` That line starts with ${JSON.stringify(line)}.` : "";
-    throw invalidField("document", `This is neither JSON nor YAML: ${cause}.${shown}`);
+    throw invalidField("document", `The document is neither JSON nor YAML: ${cause}.${shown}`);
   }
 }
 
@@ -76,36 +82,37 @@ function webhookOf(root: JsonObject, key: string, entry: unknown, field: string)
     if (found !== undefined) return found;
     throw invalidField(
       field,
-      `The $ref ${JSON.stringify(ref)} points at nothing in this document, and none is ever fetched. Bundle the document into one file.`,
+      `The $ref ${JSON.stringify(ref)} points at nothing in this document, and remote references are never fetched. Bundle the document into one file.`,
     );
   }
-  function follow(value: unknown, hops = 0): JsonObject {
+  function follow(value: unknown, depth = 0): JsonObject {
     const { $ref, ...own } = objectOr(value);
-    if (hops > MOST_HOPS) throw invalidField(field, "A $ref leads back to itself. Break the loop.");
-    return typeof $ref === "string" ? { ...follow(target($ref), hops + 1), ...own } : own;
+    if (depth > MAX_REF_DEPTH) throw invalidField(field, "A $ref leads back to itself. Break the loop.");
+    return typeof $ref === "string" ? { ...follow(target($ref), depth + 1), ...own } : own;
   }
-  /** A schema and those that it is made of with `allOf`. */
-  function partsOf(schema: unknown, hops = 0): JsonObject[] {
-    const part = follow(schema, hops);
-    return [part, ...asArray(part.allOf).flatMap((each) => partsOf(each, hops + 1))];
+  /** A schema and its `allOf` subschemas. */
+  function partsOf(schema: unknown, depth = 0): JsonObject[] {
+    const part = follow(schema, depth);
+    return [part, ...asArray(part.allOf).flatMap((each) => partsOf(each, depth + 1))];
   }
 
   const item = follow(entry);
   const operation = METHODS.map((method) => item[method]).find(isObject);
-  if (!operation) throw invalidField(field, 'It has no operation. Describe its request under "post".');
+  if (!operation)
+    throw invalidField(field, 'The webhook has no operation. Describe its request under "post".');
   const content = Object.entries(objectOr(follow(operation.requestBody).content));
   const json = content.find(([type]) => /[/+]json\b|^\*\/\*/i.test(type));
   if (content.length > 0 && !json)
-    throw invalidField(field, "Its request body has no JSON content. Add one.");
+    throw invalidField(field, "The webhook's request body has no JSON content. Add application/json.");
   const media = objectOr(json?.[1]);
-  const described = follow(media.schema);
+  const bodySchema = follow(media.schema);
   const examples = [
     media.example,
     ...Object.values(objectOr(media.examples)).map((example) => follow(example).value),
-    ...asArray(described.examples),
-    described.example,
+    ...asArray(bodySchema.examples),
+    bodySchema.example,
   ];
-  const words = [operation.description, operation.summary, item.description, item.summary];
+  const descriptions = [operation.description, operation.summary, item.description, item.summary];
   const properties = partsOf(media.schema).map((part) => objectOr(part.properties));
   const declaredType = TYPE_FIELDS.flatMap((name) => properties.flatMap((each) => partsOf(each[name])))
     .map((part) => part.const ?? (asArray(part.enum).length === 1 ? asArray(part.enum)[0] : undefined))
@@ -114,14 +121,14 @@ function webhookOf(root: JsonObject, key: string, entry: unknown, field: string)
     key,
     declaredType,
     field,
-    description: words.map(textOf).find(Boolean) ?? "",
+    description: descriptions.map(textOf).find(Boolean) ?? "",
     deprecated: operation.deprecated === true,
     schema: stringify(bundle(media.schema ?? undefined, target)) ?? null,
     example: stringify(examples.find((example) => example != null)) ?? null,
   };
 }
 
-/** A schema that stands alone: what it refers to elsewhere in the document moves under its `$defs`. */
+/** Makes a schema self-contained by copying its targets elsewhere in the document under `$defs`. */
 function bundle(schema: unknown, target: (ref: string) => unknown): unknown {
   const names = new Map<string, string>();
   const taken = new Set(Object.keys(objectOr(objectOr(schema).$defs)));
@@ -149,15 +156,15 @@ function bundle(schema: unknown, target: (ref: string) => unknown): unknown {
       if (typeof copied[flag] !== "boolean") continue;
       [copied[flag], copied[limit]] = copied[flag] ? [copied[limit], undefined] : [undefined, copied[limit]];
     }
-    // OpenAPI 3.0's word, which many 3.1 documents still use.
+    // `nullable` is from OpenAPI 3.0, but many 3.1 documents still use the keyword.
     return nullable === true ? { anyOf: [copied, { type: "null" }] } : copied;
   }
 
   const { $ref, ...others } = objectOr(schema);
-  const top = copy(typeof $ref === "string" && Object.keys(others).length === 0 ? target($ref) : schema);
+  const bundled = copy(typeof $ref === "string" && Object.keys(others).length === 0 ? target($ref) : schema);
   const defs: [string, unknown][] = [];
   // The map grows while it is read.
   for (const [ref, name] of names) defs.push([name, copy(target(ref))]);
-  if (!isObject(top) || defs.length === 0) return top;
-  return { ...top, $defs: { ...objectOr(top.$defs), ...Object.fromEntries(defs) } };
+  if (!isObject(bundled) || defs.length === 0) return bundled;
+  return { ...bundled, $defs: { ...objectOr(bundled.$defs), ...Object.fromEntries(defs) } };
 }

@@ -12,7 +12,7 @@ const page = (row) => ({ $id: "page", items: { $dynamicRef: "#row" }, $defs: { r
 const ANY_ROW = { $dynamicAnchor: "row" };
 const PAYMENT_ROW = { ...ANY_ROW, ...AMOUNT };
 
-async function expectVerdicts(schema, valid, invalid, field) {
+async function expectResults(schema, valid, invalid, field) {
   const { publish } = await newType(product, { 1: schema }, { validate: true });
   await publish(valid);
   await expectInvalid(publish(invalid), field);
@@ -45,7 +45,7 @@ test.each([
     },
     { thread: { text: "", response: { text: "" } } },
     { thread: { text: "", response: { thread: { text: "" } } } },
-    "data.thread.reply.text",
+    "data.thread.response.text",
   ],
   [
     "an anchor at the top",
@@ -92,7 +92,7 @@ test.each([
     { minLength: "1" },
     "data.minLength",
   ],
-])("a check follows %s", (_name, ...rest) => expectVerdicts(...rest));
+])("a check follows %s", (_name, ...rest) => expectResults(...rest));
 
 test.each([
   [0.01, 19.99, 19.991],
@@ -100,8 +100,8 @@ test.each([
   [0.01, -98_765_432_109.87, 0.1 + 0.2],
   [86_400_000, 172_800_000, 172_800_001],
   [0.3, 3e307, 1e308],
-])("multipleOf %d takes %d and refuses %d", (multipleOf, valid, invalid) =>
-  expectVerdicts({ multipleOf }, valid, invalid, "data"),
+])("multipleOf %d accepts %d and rejects %d", (multipleOf, valid, invalid) =>
+  expectResults({ multipleOf }, valid, invalid, "data"),
 );
 
 test.each([
@@ -133,13 +133,13 @@ test.each([
 test.each([
   [{ $ref: "#/$defs/0", items: { $ref: "#/$defs/a" }, $defs: { a: true } }, /points at nothing/],
   [{ $defs: { a: { $id: "pay" }, b: { $id: "pay", ...AMOUNT } } }, /its own \$id/],
-])("%j is refused on saving", async (schema, cause) => {
+])("%j is rejected on saving", async (schema, cause) => {
   const { put } = await newType(product);
   await expectInvalid(put("1", schema), "schema", cause);
 });
 
 test("a pattern can describe a member named __proto__", () =>
-  expectVerdicts(
+  expectResults(
     { patternProperties: { "^__proto__$": AMOUNT } },
     { ["__proto__"]: PAID },
     { ["__proto__"]: UNPAID },
