@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { migrate } from "@/lib/platform/database/migrate";
 import { runSql } from "./sql";
 
-/** Where a pair of throwaway servers is. */
+/** Where a pair of temporary servers is. */
 export interface ServerAddresses {
   postgresUrl: string;
   redisUrl: string;

@@ -32,7 +32,7 @@ export interface Servers extends ServerAddresses {
   stop(): Promise<void>;
 }
 
-/** A throwaway Postgres and Redis. With `fsync`, Postgres has exactly the settings of `npm start`. */
+/** A temporary Postgres and Redis. With `fsync`, Postgres has exactly the settings of `npm start`. */
 export async function startServers({ fsync = false, postgresSettings = {} } = {}): Promise<Servers> {
   const folder = await createTemporaryFolder("test");
   const place = async (program: string) => ({

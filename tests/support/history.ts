@@ -37,7 +37,7 @@ export async function seedHistory(product, endpoint, options) {
   );
 }
 
-/** Waits until a replay or a broadcast is done, and gives it. */
+/** Waits until a replay or a broadcast is done, and returns it. */
 export async function waitForTask(product, { id }, timeout = 30_000) {
   const read = () => product.admin[id.startsWith("rpl_") ? "replays" : "broadcasts"].get({ id });
   await expect.poll(async () => (await read()).status, { timeout }).toBe("done");

@@ -77,7 +77,7 @@ export async function startPostgresProxy(databaseUrl) {
       rules.add(rule);
       return { reached: rule.reached.opened, release: () => rules.delete(rule) && rule.released.open() };
     },
-    /** Lets the next statement that matches run, and cuts the connection in place of its answer. */
+    /** Lets the next statement that matches run, and cuts the connection in place of its response. */
     loseAnswer(pattern) {
       const rule = { pattern, reached: gate(), cut: true };
       rules.add(rule);

@@ -75,7 +75,7 @@ function equip(product, hookhaul) {
           } while (cursor);
           return all;
         },
-        /** Waits until nothing is pending, and gives every delivery. */
+        /** Waits until nothing is pending, and returns every delivery. */
         async settled() {
           const pending = () => product.admin.deliveries.list({ tenant: id, status: "pending", limit: 1 });
           await expect.poll(async () => (await pending()).data).toEqual([]);

@@ -7,7 +7,7 @@ export const newEmail = () => `u${randomBytes(4).toString("hex")}@example.com`;
 
 export const tokenOf = (link) => new URL(link.url).hash.replace("#token=", "");
 
-/** Somebody's browser without the pages: it keeps cookies, and names its origin. */
+/** A user's browser without the pages: it keeps cookies, and names its origin. */
 export function cookieClient(product, { url = product.hookhaul.url, origin = url, headers: always } = {}) {
   const cookies = new Map();
   const headers = () => ({
