@@ -35,7 +35,7 @@ test("an admin imports a type and adds a version, which a tenant reads, pins and
   await form.getByLabel("JSON Schema").fill('{"type": "object", "properties": {"id": {"type": "string"}}}');
   await form.getByLabel("Example").fill('{"id": "two"}');
   await click("Save version");
-  await expectPage(form).toContainText("data.id. It was integer in version 1.10, and is now string.");
+  await expectPage(form).toContainText("data.id. The field was integer in version 1.10, and is now string.");
   await expectAccessible(page, "[role=dialog]");
   await click("Save anyway");
   await expectPage(form).toBeHidden();

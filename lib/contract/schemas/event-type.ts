@@ -92,7 +92,7 @@ const schemaWarning = z
       "not_compared",
     ]),
     field: z.string().meta({ example: "data.amount" }),
-    message: z.string().meta({ example: "It was integer, and is now string." }),
+    message: z.string().meta({ example: "The field was integer, and is now string." }),
   })
   .meta({ id: "SchemaWarning" });
 
