@@ -63,7 +63,7 @@ export const SABOTAGES = {
 
 export type Sabotage = keyof typeof SABOTAGES;
 
-/** Builds a broken copy of the worker, inside the package so that it finds its dependencies, and gives its path. */
+/** Builds a broken copy of the worker, inside the package so that it finds its dependencies, and returns its path. */
 export async function buildSabotagedWorker(kind: Sabotage): Promise<string> {
   const { file, find, put } = SABOTAGES[kind];
   const path = join(PACKAGE_ROOT, file);

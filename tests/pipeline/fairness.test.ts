@@ -142,7 +142,11 @@ test("a worker loads at most 256 MiB of payloads, however many tenants hang", as
 async function loadOnePayloadEach(share, tenants, size) {
   const loaded = new Set();
   for (const tenantId of upTo(tenants)) {
-    share.ask({ tenantId, need: () => (loaded.has(tenantId) ? 0 : size), grant: () => loaded.add(tenantId) });
+    share.request({
+      tenantId,
+      need: () => (loaded.has(tenantId) ? 0 : size),
+      grant: () => loaded.add(tenantId),
+    });
   }
   await nextTurn();
   return loaded.size;

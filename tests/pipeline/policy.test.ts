@@ -2,9 +2,10 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { DEFAULT_DELIVERY_CONFIG as DEFAULTS } from "@/lib/contract/schemas/endpoint-config";
 import { correctFutureTimes } from "@/lib/pipeline/delivery/lanes/clock-correction";
+import { breakerStatusOf } from "@/lib/pipeline/delivery/breaker/circuit-breaker";
 import { advanceAutoDisable } from "@/lib/pipeline/delivery/breaker/endpoint-health";
 import { classifyAttempt } from "@/lib/pipeline/delivery/retries/classify-attempt";
-import { restoreLaneState } from "@/lib/pipeline/delivery/lanes/lane-state";
+import { restoreLaneState, storedLaneState } from "@/lib/pipeline/delivery/lanes/lane-state";
 import { nextStartAt, retryAfterMs, takeToken } from "@/lib/pipeline/delivery/rate-limit/rate-limiter";
 import { retryDelayMs } from "@/lib/pipeline/delivery/retries/retry-delay";
 
@@ -25,7 +26,7 @@ function simulate({ events, answer, config = DEFAULTS, random = 0.5, hours = 24 
     streak: null,
   }));
   const log = { ended: [], notices: [], requests: 0 };
-  for (let now = START; queue.length > 0 && !state.gaveUp && now < START + hours * HOUR;) {
+  for (let now = START; queue.length > 0 && !state.autoDisabled && now < START + hours * HOUR;) {
     const heads = queue.filter(
       (one) => one.chain === null || one === queue.find(({ chain }) => chain === one.chain),
     );
@@ -35,19 +36,19 @@ function simulate({ events, answer, config = DEFAULTS, random = 0.5, hours = 24 
     const tried = heads.filter(({ attempts }) => attempts > 0).sort((a, b) => a.failedAt - b.failedAt)[0];
     const delivery = state.open ? (untried ?? tried) : earliest;
 
-    const { status, body = "", isOwnFailure } = answer(now - START, delivery);
+    const { status, body = "", isInternalFailure } = answer(now - START, delivery);
     const response = status ? { status, headers: {}, body: Buffer.from(body) } : null;
     const holdsUpOthers = queue.some(
       (other) => other !== delivery && other.chain !== null && other.chain === delivery.chain,
     );
-    const trial = {
+    const result = {
       delivery: { ...delivery, holdsUpOthers },
       isProbe: Boolean(state.open),
       startedAt: now,
       response,
-      isOwnFailure,
+      isInternalFailure,
     };
-    const { nextState, notices } = classifyAttempt(state, config, trial, (now += 50), random);
+    const { nextState, notices } = classifyAttempt(state, config, result, (now += 50), random);
     log.requests++;
     log.notices.push(...notices.map((kind) => [kind, Math.floor((now - START) / HOUR)]));
     if (nextState.status === "pending") {
@@ -71,7 +72,7 @@ test("a week of our own failures spends no retry, gives no notice, and is tried 
   const week = 7 * 24 * HOUR;
   const log = simulate({
     events: Array(20).fill({ at: 0 }),
-    answer: (after) => (after < week ? { isOwnFailure: true } : { status: 200 }),
+    answer: (after) => (after < week ? { isInternalFailure: true } : { status: 200 }),
     config: { ...DEFAULTS, retry_policy: { schedule_ms: [] } },
   });
   expect(log.ended.map(({ nextState }) => nextState)).toEqual(Array(20).fill("delivered"));
@@ -92,7 +93,7 @@ test("time alone does not disable an endpoint that our own failures keep us from
   classifyAttempt(
     state,
     DEFAULTS,
-    { delivery: { retriesSpent: 0 }, response: null, isOwnFailure: true },
+    { delivery: { retriesSpent: 0 }, response: null, isInternalFailure: true },
     later,
     0.5,
   );
@@ -255,10 +256,55 @@ test.each([
 
 test("the wait after a failure of our own ends when the clock is set back, and not otherwise", () => {
   const state = restoreLaneState(null, 0, START);
-  const trial = { delivery: { retriesSpent: 0 }, startedAt: START, response: null, isOwnFailure: true };
-  classifyAttempt(state, DEFAULTS, trial, START, 0.5);
+  const result = { delivery: { retriesSpent: 0 }, startedAt: START, response: null, isInternalFailure: true };
+  classifyAttempt(state, DEFAULTS, result, START, 0.5);
   correctFutureTimes(state, START);
   expect(nextStartAt(state, DEFAULTS, START)).toBe(START + 1000);
   correctFutureTimes(state, START - HOUR);
   expect(nextStartAt(state, DEFAULTS, START - HOUR)).toBe(START - HOUR);
+});
+
+test("the circuit breaker goes from closed to open to half-open, and a probe reopens or closes it", () => {
+  const state = restoreLaneState(null, 0, START);
+  const config = { ...DEFAULTS, circuit_breaker: { failures: 2, cooldown_ms: 1000 } };
+  function statusAfter(status, now) {
+    const delivery = { eventType: "a", chain: null, attempts: 0, retriesSpent: 0 };
+    const result = {
+      delivery,
+      isProbe: Boolean(state.open),
+      startedAt: now,
+      response: { status, headers: {} },
+    };
+    classifyAttempt(state, config, result, now, 0.5);
+    return breakerStatusOf(state, now);
+  }
+  expect([statusAfter(503, 0), statusAfter(503, 0)]).toEqual(["closed", "open"]);
+  expect([999, 1000].map((now) => breakerStatusOf(state, now))).toEqual(["open", "half-open"]);
+  expect(statusAfter(503, 1000)).toBe("open");
+  expect([2999, 3000].map((now) => breakerStatusOf(state, now))).toEqual(["open", "half-open"]);
+  expect(breakerStatusOf(restoreLaneState(storedLaneState(state), 1, 1500), 1500)).toBe("half-open");
+  expect(statusAfter(200, 3000)).toBe("closed");
+});
+
+test("a lane's state is loaded and saved under the keys that earlier releases use", () => {
+  const common = { failures: 1, failedTypes: ["a"], heldUntil: 9, open: { until: 5, cooldownMs: 1 } };
+  const stored = {
+    ...common,
+    ...{ mends: 2, mendsAtFailure: 1, refusedTypes: ["b"], pickyAt: 3, gaveUp: true },
+    ...{ ownOutage: { since: 4, retryAt: 5 }, spellSince: 7, spellUntil: 8, freeBeforeSpell: 6 },
+  };
+  const state = restoreLaneState(stored, 2, START);
+  expect(state).toEqual({
+    ...common,
+    resetCount: 2,
+    resetCountAtFailure: 1,
+    rejectedTypes: ["b"],
+    partialFailureAt: 3,
+    autoDisabled: true,
+    internalOutage: { since: 4, retryAt: 5 },
+    throttledSince: 7,
+    throttledUntil: 8,
+    previouslyThrottledUntil: 6,
+  });
+  expect(storedLaneState(state)).toEqual(stored);
 });

@@ -29,20 +29,22 @@ test("paused, parked, future and dead rows stay out of the range that a claim sc
   ]);
   await fill(lane, 10, "-1 s", false);
 
-  async function pagesRead(floor) {
-    const tracks = [false, true].map((isRetry) => ({ isRetry, floor, limit: 20 }));
-    const { text, values } = claimStatement(uuidOf(lane.id), [{ lane: uuidOf(lane.id), held: [], tracks }]);
-    expect((await product.sql(text, values))[0].tracks[0][0]).toHaveLength(10);
+  async function pagesRead(lowerBound) {
+    const queues = [false, true].map((isRetry) => ({ isRetry, lowerBound, limit: 20 }));
+    const { text, values } = claimStatement(uuidOf(lane.id), [
+      { lane: uuidOf(lane.id), claimed: [], queues },
+    ]);
+    expect((await product.sql(text, values))[0].queues[0][0]).toHaveLength(10);
     const [{ "QUERY PLAN": plans }] = await product.sql(
       `EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) ${text}`,
       values,
     );
     return plans[0].Plan["Shared Hit Blocks"] + plans[0].Plan["Shared Read Blocks"];
   }
-  const floor = Date.now() - 600_000;
-  expect(await pagesRead(floor)).toBeLessThan(50);
+  const lowerBound = Date.now() - 600_000;
+  expect(await pagesRead(lowerBound)).toBeLessThan(50);
   await product.sql("ANALYZE pending_deliveries");
-  expect(await pagesRead(floor)).toBeLessThan(50);
+  expect(await pagesRead(lowerBound)).toBeLessThan(50);
   expect(await pagesRead(0)).toBeGreaterThan(200);
 });
 
@@ -84,7 +86,7 @@ test("plans that were made on a drained queue do not read a whole backlog", asyn
       [lane],
     );
   async function claimAndPark() {
-    await claim(db, lane, [{ lane, held: [], tracks: [{ isRetry: false, floor: 0, limit: 10 }] }]);
+    await claim(db, lane, [{ lane, claimed: [], queues: [{ isRetry: false, lowerBound: 0, limit: 10 }] }]);
     await parkBlocked(db, null, [{ lane, chain: "5", position: 15_005 }]);
   }
   await fill();
@@ -156,9 +158,9 @@ test("a publish makes its own partition, without waiting for a reader", async ()
 test("no shared row is updated for each publish or successful attempt", async () => {
   const product = await startProduct();
   const hanging = gate();
-  const answer = ({ json }) => (json.data === "keeps the lane held" ? hanging.opened : 200);
+  const answer = ({ json }) => (json.data === "keeps the lane owned" ? hanging.opened : 200);
   const { tenant, receiver } = await laneOf(product, answer, { timeout_ms: 60_000 });
-  await tenant.publish({ data: "keeps the lane held" });
+  await tenant.publish({ data: "keeps the lane owned" });
   await receiver.received(1);
   const versions = () =>
     product.sql("SELECT t.xmin::text a, e.xmin::text b, l.xmin::text c FROM tenants t, endpoints e, lanes l");

@@ -1,8 +1,8 @@
 import { causeName, type AttemptErrorType } from "@/lib/contract/attempt-errors";
 
 /**
- * Counters by name. Since every figure is made from these, any two rollups can be added up.
- * Beside the plain ones there are three families, whose names are a letter and then a bucket or a cause.
+ * Counters by name. Since every statistic is made from these, any two rollups can be added up.
+ * Besides the plain counters there are three families, whose names are a letter and then a bucket or a cause.
  */
 export type Counts = Record<string, number>;
 
@@ -12,16 +12,16 @@ type Family = (typeof COUNTER_PREFIX)[keyof typeof COUNTER_PREFIX];
 /** Buckets grow by 9% each, and one of them ends exactly here. */
 export const SLA_TARGET_MS = 30_000;
 const BUCKETS_PER_DOUBLING = 8;
-const PROMPT_BUCKET = 15 * BUCKETS_PER_DOUBLING;
+const SLA_BUCKET = 15 * BUCKETS_PER_DOUBLING;
 
 function bucketOf(ms: number): number {
   return Math.max(
-    Math.ceil(Math.log2(Math.max(ms, 0) / SLA_TARGET_MS) * BUCKETS_PER_DOUBLING) + PROMPT_BUCKET,
+    Math.ceil(Math.log2(Math.max(ms, 0) / SLA_TARGET_MS) * BUCKETS_PER_DOUBLING) + SLA_BUCKET,
     0,
   );
 }
 
-const endOf = (bucket: number) => SLA_TARGET_MS * 2 ** ((bucket - PROMPT_BUCKET) / BUCKETS_PER_DOUBLING);
+const endOf = (bucket: number) => SLA_TARGET_MS * 2 ** ((bucket - SLA_BUCKET) / BUCKETS_PER_DOUBLING);
 
 export function incrementCount(counts: Counts, name: string, by = 1): void {
   counts[name] = (counts[name] ?? 0) + by;
@@ -55,7 +55,7 @@ function membersOf(counts: Counts, family: Family): [string, number][] {
     .map(([name, count]) => [name.slice(1), count]);
 }
 
-/** The causes of failed attempts, the commonest first. */
+/** The causes of failed attempts, most common first. */
 export function errorCountsOf(counts: Counts) {
   return membersOf(counts, COUNTER_PREFIX.error)
     .sort(([a, aCount], [b, bCount]) => bCount - aCount || a.localeCompare(b))
@@ -74,7 +74,7 @@ export class Histogram {
   }
 
   get within30s(): number {
-    return this.sizeUpTo(PROMPT_BUCKET);
+    return this.sizeUpTo(SLA_BUCKET);
   }
 
   /** The middle of the bucket that holds the percentile, and so within 5% of it. */

@@ -1,6 +1,7 @@
 import { uuidTime } from "@/lib/contract/ids";
-import { firstDueAt, isInternalSlaMiss, wasLastAttemptWithinSla } from "./sla-attribution";
-import type { AttemptOutcome } from "@/lib/pipeline/delivery/sql/record-attempts";
+import { firstDueAt, isInternalSlaMiss } from "./sla-attribution";
+import type { AttemptOutcome } from "@/lib/pipeline/delivery/attempt-outcome";
+import type { NextState } from "@/lib/pipeline/delivery/retries/classify-attempt";
 import { sql, type Sql, type Statement } from "@/lib/platform/database/database";
 import { countAttempt, deliveryTimeCounter, incrementCount, SLA_TARGET_MS, type Counts } from "./counts";
 import { Tallies, type RollupKey, type Tally } from "./tally";
@@ -31,15 +32,25 @@ function append(tallies: Tally[], endings: Map<Tally, Endings>, ended: Statement
 }
 
 /**
- * The part of the statement that records outcomes which counts them, as one row. Every attempt is logged, but under
- * a revoked lease or after a cancellation its verdict ends nothing: only that statement's `ended` knows.
+ * The part of the recording statement that counts the outcomes, as one row. Every attempt is logged, but under a
+ * revoked lease or after a cancellation it ends no delivery. Only that statement's `ended` shows which deliveries
+ * ended.
  */
 export function countOutcomes(outcomes: AttemptOutcome[]): Statement {
   const tallies = new Tallies();
   const endings = new Map<Tally, Endings>();
   let expected = 0;
   for (const outcome of outcomes) {
-    const { tenantId, lane, delivery, attempt, classification, deliverAt, ownMs = 0, isOwnFailure } = outcome;
+    const {
+      tenantId,
+      lane,
+      delivery,
+      attempt,
+      classification,
+      deliverAt,
+      internalWaitMs = 0,
+      isInternalFailure,
+    } = outcome;
     const source = { tenantId, endpointId: lane, eventType: delivery.eventType };
     const startedAt = uuidTime(attempt.id);
     const { durationMs, response, failure } = attempt;
@@ -52,11 +63,11 @@ export function countOutcomes(outcomes: AttemptOutcome[]): Statement {
     const createdAt = uuidTime(delivery.deliveryId);
     const firstDue = firstDueAt(delivery.deliveryId, deliverAt);
     const waitMs = startedAt + durationMs - firstDue;
-    const lostToUs =
-      isOwnFailure && wasLastAttemptWithinSla(waitMs - durationMs, waitMs, classification.nextState);
-    // After a miss, a retry falls due too late to count as well, unless it is brought forward to within the 30 s.
+    const missedByInternalFailure =
+      isInternalFailure && wasLastAttemptWithinSla(waitMs - durationMs, waitMs, classification.nextState);
+    // After a miss, a retry falls due too late to count as well, unless it is expedited to within the 30 s.
     const wasDueInTime = delivery.attempts === 0 || delivery.dueAt - firstDue <= SLA_TARGET_MS;
-    if (wasDueInTime && (lostToUs || isInternalSlaMiss(ownMs, waitMs)))
+    if (wasDueInTime && (missedByInternalFailure || isInternalSlaMiss(internalWaitMs, waitMs)))
       incrementCount(tallies.at(source, createdAt).counts, "own_misses");
     const { status } = classification.nextState;
     if (status === "pending") continue;
@@ -72,6 +83,10 @@ export function countOutcomes(outcomes: AttemptOutcome[]): Statement {
       : sql`(SELECT CASE WHEN count(*) < ${expected}::int THEN coalesce(array_agg(position), '{}') END FROM ended)`;
   return sql`counted AS (${append(tallies.all, endings, ended)})`;
 }
+
+/** Whether a failed attempt that ran between these times after its delivery was due was the last chance to meet the SLA. */
+const wasLastAttemptWithinSla = (fromMs: number, untilMs: number, nextState: NextState) =>
+  fromMs <= SLA_TARGET_MS && (nextState.status !== "pending" || untilMs + nextState.delayMs > SLA_TARGET_MS);
 
 export interface EndedDelivery extends RollupKey {
   deliveryId: string;

@@ -1,8 +1,8 @@
 import { publicId } from "@/lib/contract/ids";
-import type { AttemptOutcome } from "@/lib/pipeline/delivery/sql/record-attempts";
+import type { AttemptOutcome } from "@/lib/pipeline/delivery/attempt-outcome";
 import type { Log } from "@/lib/platform/telemetry/log";
 
-/** One line for an attempt. It leaves out the URL and the reply, which may hold a customer's tokens. */
+/** One line for an attempt. It leaves out the URL and the response, which may hold a customer's tokens. */
 export function logAttempt(log: Log, { lane, delivery, attempt, classification }: AttemptOutcome): void {
   const { number, response, failure, durationMs } = attempt;
   const status = response ? `"http_status":${response.status},` : "";

@@ -2,11 +2,11 @@ import { ATTEMPT_ERROR_TYPES } from "@/lib/contract/attempt-errors";
 import { uuidTime } from "@/lib/contract/ids";
 import type { Receipt } from "@/lib/contract/schemas/new-event";
 import { DEFAULT_TIER } from "@/lib/contract/schemas/pool";
-import type { AttemptOutcome } from "@/lib/pipeline/delivery/sql/record-attempts";
+import type { AttemptOutcome } from "@/lib/pipeline/delivery/attempt-outcome";
 import { byOutcome, DurationHistogram, zeroCounters, type Metric } from "@/lib/platform/telemetry/metrics";
 
 /** An operator who gave each tenant a tier of its own would otherwise have series by tenant. */
-const MOST_TIERS = 20;
+const MAX_TIERS = 20;
 
 /** What this process has counted for one tier since it started. */
 class Meter {
@@ -43,17 +43,17 @@ class Meter {
   }
 }
 
-/** The usual tier is there from the start, or `increase` would miss a new worker's first burst of dead letters. */
+/** The default tier exists from the start, or `increase` would miss a new worker's first burst of dead letters. */
 const meters = new Map([[DEFAULT_TIER, new Meter(DEFAULT_TIER)]]);
 
 export function meterOf(tier: string): Meter {
   const known = meters.get(tier);
   if (known) return known;
-  if (meters.size >= MOST_TIERS && tier !== "other") return meterOf("other");
+  if (meters.size >= MAX_TIERS && tier !== "other") return meterOf("other");
   return meters.set(tier, new Meter(tier)).get(tier)!;
 }
 
-/** Counts a publish, and gives its receipts back. Each belongs to the tenant at the same index. */
+/** Counts a publish, and returns its receipts. Each belongs to the tenant at the same index. */
 export function countPublish(receipts: Receipt[], tenants: { tier: string }[], startedAt: number): Receipt[] {
   const tookMs = performance.now() - startedAt;
   receipts.forEach(({ status }, index) => {

@@ -6,7 +6,7 @@ import type { Attempt } from "@/lib/pipeline/delivery/request/send-attempt";
 import type { Message } from "@/lib/pipeline/delivery/request/message";
 import type { Tracer } from "@/lib/platform/telemetry/tracing";
 
-/** A span for each event. One that is sampled is stored with the event, as the parent of its attempts. */
+/** A span for each event. A sampled span is stored with the event, as the parent of its attempts. */
 export async function tracePublish(
   tracer: Tracer,
   drafts: DraftEvent[],
@@ -43,8 +43,8 @@ export async function tracePublish(
 }
 
 /**
- * Made after the fact, under the span id that the receiver got, and only if the receiver was told that the trace is
- * sampled. It leaves out the URL and the reply, which may hold a customer's tokens.
+ * The span is created after the attempt, under the span id that the receiver got, and only if the receiver was told that the trace is
+ * sampled. It leaves out the URL and the response, which may hold a customer's tokens.
  */
 export function traceAttempt(
   tracer: Tracer,

@@ -2,34 +2,33 @@ import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { configForBatch } from "./pack-batches";
 import { classifyWithoutLaneState } from "@/lib/pipeline/delivery/retries/classify-attempt";
 import type { ClaimedDelivery } from "@/lib/pipeline/delivery/sql/claim";
-import type { AttemptOutcome } from "@/lib/pipeline/delivery/sql/record-attempts";
+import type { AttemptOutcome } from "@/lib/pipeline/delivery/attempt-outcome";
 import type { Attempt } from "@/lib/pipeline/delivery/request/send-attempt";
 import { batchElementOf, sendBatch } from "@/lib/pipeline/delivery/request/send-batch";
 import type { EndpointClient } from "@/lib/pipeline/delivery/request/endpoint-client";
 import type { Message } from "@/lib/pipeline/delivery/request/message";
 
 /**
- * Deliveries that share a request. To its lane it is one job, that of its first delivery, which takes one slot and
- * one token and counts once towards the breaker. The others ride along.
+ * Deliveries that share one request. The lane queues a batch as its first member, so the batch takes one slot and one
+ * token, and counts once toward the circuit breaker.
  */
 export class Batch {
   private messages: Message[] = [];
   private attempts: Attempt[] = [];
 
   constructor(
-    private readonly destination: EndpointClient,
+    private readonly client: EndpointClient,
     private members: ClaimedDelivery[],
-    /** For a rider that will not be sent with it after all. */
-    private readonly putBack: (rider: ClaimedDelivery) => void,
+    private readonly onDrop: (member: ClaimedDelivery) => void,
   ) {}
 
-  /** What its outcome is judged by. */
+  /** The settings by which the attempt is classified. */
   get config(): DeliveryConfig {
-    const { config } = this.destination;
+    const { config } = this.client;
     return this.members.length > 1 ? configForBatch(config) : config;
   }
 
-  /** Gives the first one's message. It ends before any whose payload is gone, or that would make it too large. */
+  /** Returns the first member's message. The batch is cut before any member whose payload is erased or does not fit. */
   async load(
     load: (delivery: ClaimedDelivery) => Promise<Message | undefined>,
   ): Promise<Message | undefined> {
@@ -37,8 +36,8 @@ export class Batch {
     let bytes = 1;
     for (const message of loaded) {
       if (!message) break;
-      bytes += batchElementOf(this.destination, message).length + 1;
-      if (this.messages.length > 0 && bytes > this.destination.config.batch!.max_bytes) break;
+      bytes += batchElementOf(this.client, message).length + 1;
+      if (this.messages.length > 0 && bytes > this.client.config.batch!.max_bytes) break;
       this.messages.push(message);
     }
     this.dropMembers(Math.max(this.messages.length, 1));
@@ -46,17 +45,17 @@ export class Batch {
   }
 
   dropMembers(from = 1): void {
-    for (const rider of this.members.splice(from)) this.putBack(rider);
+    for (const member of this.members.splice(from)) this.onDrop(member);
   }
 
-  /** Gives the first one's attempt. */
+  /** Returns the first member's attempt. */
   async send(mayResend: () => boolean): Promise<Attempt> {
     const items = this.members.map(({ deliveryId, attempts }, index) => ({
       message: this.messages[index]!,
       deliveryId,
       number: attempts + 1,
     }));
-    this.attempts = await sendBatch(this.destination, items, mayResend);
+    this.attempts = await sendBatch(this.client, items, mayResend);
     return this.attempts[0]!;
   }
 
@@ -64,23 +63,24 @@ export class Batch {
     return this.attempts.map((attempt, index) => ({ message: this.messages[index]!, attempt }));
   }
 
-  /** Each rider has its own fate. With the first one's `random`, their retries fall due together. */
+  /** Classifies each other member separately. With the first member's `random`, their retries fall due together. */
   outcomesOfMembers(first: AttemptOutcome, random: number): AttemptOutcome[] {
     const { config } = this;
     const { nextState } = first.classification;
     const disabled = nextState.status === "dead_lettered" && nextState.reason === "endpoint_disabled";
     return this.members.slice(1).map((delivery, index) => {
       const attempt = this.attempts[index + 1]!;
-      const trial = {
+      const result = {
         delivery,
         isProbe: false,
         startedAt: first.at - attempt.durationMs,
         response: attempt.response,
-        isOwnFailure: first.isOwnFailure,
+        isInternalFailure: first.isInternalFailure,
       };
-      const alone = classifyWithoutLaneState(config, trial, first.at, random);
-      // The wait after a failure of our own grows with the outage, which only the first one's verdict knows of.
-      if (first.isOwnFailure && alone.nextState.status === "pending" && nextState.status === "pending")
+      const alone = classifyWithoutLaneState(config, result, first.at, random);
+      // The backoff after an internal failure grows with the outage, which only the first member's classification
+      // knows.
+      if (first.isInternalFailure && alone.nextState.status === "pending" && nextState.status === "pending")
         alone.nextState.delayMs = nextState.delayMs;
       const { deliverAt } = this.messages[index + 1]!;
       return {

@@ -1,8 +1,8 @@
 import { uuidTime } from "@/lib/contract/ids";
-import type { Lane } from "@/lib/pipeline/delivery/lanes/lane";
+import type { LaneView } from "@/lib/pipeline/delivery/lanes/lane-view";
 import type { QueuedDelivery, SendQueue } from "@/lib/pipeline/delivery/lanes/send-queue";
-import { packBatches } from "./pack-batches";
 import { availableTokens } from "@/lib/pipeline/delivery/rate-limit/rate-limiter";
+import type { EndpointClient } from "@/lib/pipeline/delivery/request/endpoint-client";
 import {
   MAX_CLAIM_SIZE,
   type ClaimedDelivery,
@@ -10,148 +10,144 @@ import {
 } from "@/lib/pipeline/delivery/sql/claim";
 import { compact, COMPACTION_WINDOW } from "@/lib/pipeline/delivery/sql/compact";
 import { findBatchMembers } from "@/lib/pipeline/delivery/sql/find-batch-members";
-import type { EndpointClient } from "@/lib/pipeline/delivery/request/endpoint-client";
 import type { Database } from "@/lib/platform/database/database";
 import { Batch } from "./batch";
+import { packBatches } from "./pack-batches";
 
-/** For one step, which bounds what a lane holds beyond its usual most. */
-const MOST_RIDERS = 1000;
-/** A lane that seemed idle would be let go, and without Redis nothing would wake it on time for its batch. */
-const KEEP_LANE_EVERY_MS = 2000;
+/** Bounds how far one claim can take a lane beyond its usual maximum of claimed deliveries. */
+const MAX_MEMBERS_PER_CLAIM = 1000;
+/** An idle lane would be released, and without Redis nothing would wake it in time for its batch. */
+const KEEP_ALIVE_MS = 2000;
+
+export interface BatchingLane extends LaneView {
+  freeSlots(): number;
+  keepAlive(now: number): void;
+}
 
 /**
- * Feeds a lane that has batches or compaction. It claims only what can leave at once: whatever stays in Postgres
- * meanwhile can still join a batch, or be superseded.
+ * The part of the claim stage for endpoints with batching or compaction. It claims only what can be sent at once,
+ * because a delivery that stays in the database can still join a batch or be superseded.
  */
 export class Batcher {
-  /** When each track's unfilled batch must leave. Compaction may take away the event that it has waited with. */
+  /** When each queue's partial batch must be sent. Compaction may cancel the delivery that started the wait. */
   private readonly deadlines = new Map<SendQueue, number>();
-  /** How many of each track's last claim had to wait for a request in flight. The next claim reads past them. */
-  private readonly putOff = new Map<SendQueue, number>();
+  /** How many rows of each queue's last claim had to wait for a request in flight. The next claim reads past them. */
+  private readonly deferredCounts = new Map<SendQueue, number>();
 
   private constructor(
     private readonly db: Database,
-    private readonly lane: Lane,
-    private readonly destination: EndpointClient,
+    private readonly lane: BatchingLane,
+    private readonly client: EndpointClient,
   ) {}
 
-  static of(db: Database, lane: Lane): Batcher | undefined {
-    const { destination } = lane.setup;
-    const gathers = destination?.config.batch || destination?.config.compaction;
-    return gathers ? new Batcher(db, lane, destination) : undefined;
+  static of(db: Database, lane: BatchingLane): Batcher | undefined {
+    const { client } = lane.setup;
+    return client?.config.batch || client?.config.compaction ? new Batcher(db, lane, client) : undefined;
   }
 
-  /** It reads from the very start each time, since it leaves behind what it cannot send yet. */
-  query(track: SendQueue, now: number): QueueClaimQuery | undefined {
-    const starts = this.starts(now);
-    const query = track.length === 0 && starts > 0 ? track.cursor.query(0, 1, now) : undefined;
-    const perStart = this.destination.config.batch?.max_events ?? 1;
-    return (
-      query && {
-        ...query,
-        floor: 0,
-        limit: Math.min(starts * perStart + (this.putOff.get(track) ?? 0), MAX_CLAIM_SIZE),
-      }
-    );
+  /** Has no lower bound, because earlier claims leave behind the deliveries that could not be sent yet. */
+  query(queue: SendQueue, now: number): QueueClaimQuery | undefined {
+    const requests = this.allowedRequests(now);
+    const query = queue.length === 0 && requests > 0 ? queue.cursor.query(0, 1, now) : undefined;
+    const limit =
+      requests * (this.client.config.batch?.max_events ?? 1) + (this.deferredCounts.get(queue) ?? 0);
+    return query && { ...query, lowerBound: 0, limit: Math.min(limit, MAX_CLAIM_SIZE) };
   }
 
-  /** Puts batches on the tracks. `accept` gets the rows that are left to send singly, or to park. */
-  async enqueueBatches(
-    claims: { track: SendQueue; rows: ClaimedDelivery[] }[],
-    accept: (track: SendQueue, rows: ClaimedDelivery[]) => void,
-  ) {
-    // A chain can show on both tracks, and what is done for the first leaves the second's rows of it outdated.
-    const handled = new Set<string | null>();
-    for (const { track, rows } of claims) {
-      const fresh = rows.filter(({ chain }) => chain === null || !handled.has(chain));
-      if (fresh.length < rows.length) track.cursor.wake();
-      for (const { chain } of fresh) handled.add(chain);
-      this.putOff.set(
-        track,
-        fresh.filter((row) => !row.blocked && this.lane.claimed.hasOrderingGroupOf(row)).length,
-      );
-      accept(track, await this.batched(track, await this.compacted(fresh)));
-    }
+  /**
+   * Returns the rows that are left to send singly or to park. One claim can return an ordering group for both queues,
+   * and handling the first queue's rows makes the second's outdated, so the two calls share `seenGroups`.
+   */
+  async enqueueBatches(queue: SendQueue, rows: ClaimedDelivery[], seenGroups: Set<string | null>) {
+    const fresh = rows.filter(({ chain }) => chain === null || !seenGroups.has(chain));
+    if (fresh.length < rows.length) queue.cursor.wake();
+    for (const { chain } of fresh) seenGroups.add(chain);
+    const deferred = fresh.filter((row) => !row.blocked && this.lane.claimed.hasOrderingGroupOf(row));
+    this.deferredCounts.set(queue, deferred.length);
+    return this.batch(queue, await this.compact(fresh));
   }
 
-  /** Gives the rows that no batch has taken, but for heads that wait for one. */
-  private async batched(track: SendQueue, rows: ClaimedDelivery[]): Promise<ClaimedDelivery[]> {
-    const { batch, compaction, retry_policy } = this.destination.config;
+  async probeFor(found: ClaimedDelivery): Promise<Omit<QueuedDelivery, "isProbe"> | undefined> {
+    const [delivery] = await this.compact([found]);
+    return delivery && (this.client.config.batch ? this.queuedBatchOf([delivery]) : { delivery });
+  }
+
+  private async batch(queue: SendQueue, rows: ClaimedDelivery[]): Promise<ClaimedDelivery[]> {
+    const { batch, compaction, retry_policy } = this.client.config;
     if (!batch) return rows;
 
-    const starts = Math.max(this.starts(Date.now()), 1);
-    const heads = rows.filter(({ blocked }) => !blocked);
-    const room = Math.min(starts * batch.max_events, MOST_RIDERS);
-    const longestRun = Math.min(batch.max_events, compaction ? COMPACTION_WINDOW : Infinity);
-    const perRun = Math.min(Math.ceil(room / Math.max(heads.length, 1)), longestRun - 1);
-    const runs = await findBatchMembers(this.db, this.lane.id, heads, perRun, this.lane.claimed.list());
-    const batches = packBatches(runs, { batch, retry_policy });
-    if (batches.length > starts) track.cursor.wake();
+    const requests = Math.max(this.allowedRequests(Date.now()), 1);
+    const unblocked = rows.filter(({ blocked }) => !blocked);
+    const capacity = Math.min(requests * batch.max_events, MAX_MEMBERS_PER_CLAIM);
+    const maxGroupSize = Math.min(batch.max_events, compaction ? COMPACTION_WINDOW : Infinity);
+    const perGroup = Math.min(Math.ceil(capacity / Math.max(unblocked.length, 1)), maxGroupSize - 1);
+    const groups = await findBatchMembers(
+      this.db,
+      this.lane.id,
+      unblocked,
+      perGroup,
+      this.lane.claimed.list(),
+    );
+    const batches = packBatches(groups, { batch, retry_policy });
+    if (batches.length > requests) queue.cursor.wake();
 
-    // A run that was cut short has more waiting, which this batch must not keep back.
-    const hasMore = perRun > 0 && runs.some((run) => run.length > perRun);
-    let deadline = this.deadlines.get(track);
-    this.deadlines.delete(track);
-    const taken = new Set<number>();
-    for (const { members, full } of batches.slice(0, starts)) {
-      const leavesAt = Math.min(
-        deadline ?? Infinity,
-        ...members.map((each) => waitsUntil(each, batch.wait_ms)),
-      );
-      deadline = undefined;
-      if (!full && !hasMore && leavesAt > Date.now()) this.waitUntil(track, leavesAt);
-      else for (const { position } of this.add(track, members)) taken.add(position);
+    // A group that reached the limit has more deliveries waiting, which a partial batch must not delay.
+    const hasMore = perGroup > 0 && groups.some((group) => group.length > perGroup);
+    let deadline = this.deadlines.get(queue) ?? Infinity;
+    this.deadlines.delete(queue);
+    const batched = new Set<number>();
+    for (const { members, full } of batches.slice(0, requests)) {
+      const sendAt = Math.min(deadline, ...members.map((member) => deadlineOf(member, batch.wait_ms)));
+      deadline = Infinity;
+      if (!full && !hasMore && sendAt > Date.now()) this.waitUntil(queue, sendAt);
+      else for (const { position } of this.enqueue(queue, members)) batched.add(position);
     }
-    return rows.filter(({ blocked, position }) => blocked && !taken.has(position));
+    return rows.filter(({ blocked, position }) => blocked && !batched.has(position));
   }
 
-  /** What to probe an open circuit with, in place of what was found. */
-  async probe(found: ClaimedDelivery): Promise<Omit<QueuedDelivery, "isProbe"> | undefined> {
-    const [delivery] = await this.compacted([found]);
-    return delivery && (this.destination.config.batch ? this.jobOf([delivery]) : { delivery });
+  private allowedRequests(now: number): number {
+    return Math.min(this.lane.freeSlots(), availableTokens(this.lane.state, this.client.config, now));
   }
 
-  private starts(now: number): number {
-    return Math.min(this.lane.freeSlots(), availableTokens(this.lane.state, this.destination.config, now));
+  private async compact(rows: ClaimedDelivery[]): Promise<ClaimedDelivery[]> {
+    if (!this.client.config.compaction || rows.every(({ chain }) => chain === null)) return rows;
+    const { id, claimed } = this.lane;
+    const result = await this.db.transaction((transaction) => compact(transaction, id, rows, claimed.list()));
+    if (result.cancelled) this.lane.wake();
+    return result.rows;
   }
 
-  private async compacted(rows: ClaimedDelivery[]): Promise<ClaimedDelivery[]> {
-    if (!this.destination.config.compaction || rows.every(({ chain }) => chain === null)) return rows;
-    const { id, claimed: held } = this.lane;
-    const left = await this.db.transaction((transaction) => compact(transaction, id, rows, held.list()));
-    if (left.cancelled) this.lane.wake();
-    return left.rows;
+  private waitUntil(queue: SendQueue, time: number): void {
+    const now = Date.now();
+    this.deadlines.set(queue, time);
+    this.lane.keepAlive(now);
+    queue.cursor.wakeAt(Math.min(time, now + KEEP_ALIVE_MS));
   }
 
-  private waitUntil(track: SendQueue, time: number): void {
-    this.deadlines.set(track, time);
-    this.lane.activeAt = Date.now();
-    track.cursor.wakeAt(Math.min(time, this.lane.activeAt + KEEP_LANE_EVERY_MS));
-  }
-
-  /** Gives those that it took, which leaves out any chain that still has one in flight. */
-  private add(track: SendQueue, members: ClaimedDelivery[]): ClaimedDelivery[] {
-    const busyChains = new Set<string | null>();
+  /** Returns the members that were queued. It leaves out any ordering group that has a delivery in flight. */
+  private enqueue(queue: SendQueue, members: ClaimedDelivery[]): ClaimedDelivery[] {
+    const { claimed } = this.lane;
+    const busyGroups = new Set<string | null>();
     const admitted = members.filter((member) => {
-      if (!busyChains.has(member.chain) && this.lane.claimed.admit(member)) return true;
-      busyChains.add(member.chain);
-      this.lane.deferred(track, member);
+      if (!busyGroups.has(member.chain) && claimed.admit(member)) return true;
+      busyGroups.add(member.chain);
+      claimed.defer(member, queue.cursor);
       return false;
     });
-    if (admitted.length > 0) track.add({ ...this.jobOf(admitted), isProbe: false });
+    if (admitted.length > 0) queue.add({ ...this.queuedBatchOf(admitted), isProbe: false });
     return admitted;
   }
 
-  private jobOf(members: ClaimedDelivery[]) {
+  private queuedBatchOf(members: ClaimedDelivery[]) {
     const sizeBytes = members.reduce((bytes, member) => bytes + member.sizeBytes, 0);
-    const batch = new Batch(this.destination, [...members], (rider) => {
-      this.lane.forget(rider);
+    const batch = new Batch(this.client, [...members], (dropped) => {
+      this.lane.claimed.release(dropped);
       this.lane.wake();
     });
-    // The first one takes the share of memory for all.
+    // The first member reserves the memory for the whole batch.
     return { delivery: { ...members[0]!, sizeBytes }, batch };
   }
 }
 
-const waitsUntil = ({ attempts, deliveryId }: ClaimedDelivery, waitMs: number) =>
+const deadlineOf = ({ attempts, deliveryId }: ClaimedDelivery, waitMs: number) =>
   attempts > 0 ? 0 : uuidTime(deliveryId) + waitMs;

@@ -1,6 +1,18 @@
+import type { AttemptErrorType } from "@/lib/contract/attempt-errors";
 import { DAY_MS, HOUR_MS } from "@/lib/contract/durations";
 import type { NoticeKind } from "@/lib/contract/schemas/notice";
-import type { LaneState } from "@/lib/pipeline/delivery/lanes/lane-state";
+import type { RateLimiterState } from "@/lib/pipeline/delivery/rate-limit/rate-limiter";
+
+export interface HealthState {
+  failingSince?: number | undefined;
+  lastFailure?: { at: number; type: AttemptErrorType; message: string } | undefined;
+  /** The circuit breaker's reset count at the last failure. */
+  resetCountAtFailure?: number | undefined;
+  lastSuccessAt?: number | undefined;
+  /** How many of the warnings before auto-disable were sent, and when the last was. */
+  warned?: { count: number; at: number } | undefined;
+  autoDisabled?: true | undefined;
+}
 
 export const AUTO_DISABLE_REASON = "No delivery has succeeded for five days.";
 
@@ -11,18 +23,28 @@ const STEPS = [
   { kind: "endpoint_disabled", failingMs: 5 * DAY_MS, noticeMs: 12 * HOUR_MS },
 ] as const;
 
-/** Notes a failure, and gives the step towards auto-disable that it brings, if any. */
-export function recordHealthFailure(state: LaneState, now: number): NoticeKind | undefined {
+/** Returns the step toward auto-disable that this failure triggers, if any. */
+export function recordHealthFailure(
+  state: HealthState,
+  resetCount: number,
+  now: number,
+): NoticeKind | undefined {
   state.failingSince ??= now;
-  state.mendsAtFailure = state.mends;
+  state.resetCountAtFailure = resetCount;
   return takeStep(state, state.failingSince, now);
 }
 
-/** The step that time alone brings. Failures that were over within the hour do not show that a receiver is still down. */
-export function advanceAutoDisable(state: LaneState, now: number): NoticeKind | undefined {
-  const { failingSince, lastFailure, warned, ownOutage } = state;
-  // The receiver may be back, and Hookhaul unable to reach it.
-  if (failingSince === undefined || !lastFailure || ownOutage) return undefined;
+/**
+ * Returns the step that is due by time alone. Failures that spanned less than an hour do not show that a receiver is
+ * still down.
+ */
+export function advanceAutoDisable(
+  state: HealthState & RateLimiterState,
+  now: number,
+): NoticeKind | undefined {
+  const { failingSince, lastFailure, warned, internalOutage } = state;
+  // The receiver may have recovered while Hookhaul is unable to reach it.
+  if (failingSince === undefined || !lastFailure || internalOutage) return undefined;
   return warned && lastFailure.at - failingSince < HOUR_MS ? undefined : takeStep(state, failingSince, now);
 }
 
@@ -32,7 +54,7 @@ const timeOf = ({ failingMs, noticeMs }: (typeof STEPS)[number], failingSince: n
 export const autoDisableTime = (failingSince: number, lastWarningAt: number) =>
   timeOf(STEPS[2], failingSince, lastWarningAt);
 
-function takeStep(state: LaneState, failingSince: number, now: number): NoticeKind | undefined {
+function takeStep(state: HealthState, failingSince: number, now: number): NoticeKind | undefined {
   const { count, at } = state.warned ?? { count: 0, at: 0 };
   const step = STEPS[count];
   if (!step || now < timeOf(step, failingSince, at)) return undefined;
@@ -40,7 +62,15 @@ function takeStep(state: LaneState, failingSince: number, now: number): NoticeKi
   return step.kind;
 }
 
-export function recordHealthSuccess(state: LaneState, now: number): NoticeKind | undefined {
+export function recordLastFailure(
+  state: HealthState,
+  failure: { type: AttemptErrorType; message: string },
+  at: number,
+): void {
+  state.lastFailure = { ...failure, at };
+}
+
+export function recordHealthSuccess(state: HealthState, now: number): NoticeKind | undefined {
   const { warned } = state;
   state.lastSuccessAt = now;
   state.failingSince = state.lastFailure = state.warned = undefined;

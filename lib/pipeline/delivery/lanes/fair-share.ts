@@ -1,19 +1,19 @@
 export interface ShareRequester {
   readonly tenantId: number;
-  /** How much it would take now. With 0 it leaves the line, and must ask again. */
+  /** The amount needed now. With 0, the requester is removed from the queue and must request again. */
   need(): number;
   grant(): void;
 }
 
 /** A tenant may hold up to this many times what it leaves free outside the reserve. */
-const MOST_PER_FREE = 4;
+const MAX_HELD_PER_FREE = 4;
 
-/** Hands out something scarce round-robin by tenant, then by claimant, always keeping some for tenants that hold none. */
+/** Grants a limited resource round-robin by tenant, then by requester, and keeps some for tenants that hold none. */
 export class FairShare {
   private free: number;
   private readonly held = new Map<number, number>();
   /** Maps and sets keep their insertion order, so going to the back is a delete and an add. */
-  private readonly lines = new Map<number, Set<ShareRequester>>();
+  private readonly queues = new Map<number, Set<ShareRequester>>();
   private scheduled = false;
 
   /**
@@ -28,16 +28,16 @@ export class FairShare {
     this.free = capacity;
   }
 
-  request(claimant: ShareRequester): void {
-    const line = this.lines.get(claimant.tenantId);
-    if (line) line.add(claimant);
-    else this.lines.set(claimant.tenantId, new Set([claimant]));
+  request(requester: ShareRequester): void {
+    const queue = this.queues.get(requester.tenantId);
+    if (queue) queue.add(requester);
+    else this.queues.set(requester.tenantId, new Set([requester]));
     this.schedule();
   }
 
   release(tenantId: number, amount: number): void {
-    this.book(tenantId, -amount);
-    if (this.lines.size > 0) this.schedule();
+    this.account(tenantId, -amount);
+    if (this.queues.size > 0) this.schedule();
   }
 
   private schedule(): void {
@@ -45,33 +45,33 @@ export class FairShare {
     this.scheduled = true;
     setImmediate(() => {
       this.scheduled = false;
-      this.handOut();
+      this.grantAll();
     });
   }
 
-  private handOut(): void {
+  private grantAll(): void {
     let grants = 0;
-    for (const [tenantId, line] of this.lines) {
+    for (const [tenantId, queue] of this.queues) {
       if (this.free <= 0) return;
       if (grants >= this.grantsPerTurn) return this.schedule();
       if (!this.allows(tenantId, 1)) continue;
-      const granted = this.grantNext(tenantId, line);
-      if (granted || line.size === 0) this.lines.delete(tenantId);
+      const granted = this.grantNext(tenantId, queue);
+      if (granted || queue.size === 0) this.queues.delete(tenantId);
       if (!granted) continue;
-      this.lines.set(tenantId, line);
+      this.queues.set(tenantId, queue);
       grants++;
     }
   }
 
-  private grantNext(tenantId: number, line: Set<ShareRequester>): boolean {
-    for (const claimant of line) {
-      const amount = claimant.need();
+  private grantNext(tenantId: number, queue: Set<ShareRequester>): boolean {
+    for (const requester of queue) {
+      const amount = requester.need();
       if (amount > 0 && !this.allows(tenantId, amount)) return false;
-      line.delete(claimant);
+      queue.delete(requester);
       if (amount === 0) continue;
-      line.add(claimant);
-      this.book(tenantId, amount);
-      claimant.grant();
+      queue.add(requester);
+      this.account(tenantId, amount);
+      requester.grant();
       return true;
     }
     return false;
@@ -80,11 +80,11 @@ export class FairShare {
   private allows(tenantId: number, amount: number): boolean {
     const held = this.held.get(tenantId);
     // Large amounts run out before small ones do.
-    if (held === undefined) return amount <= Math.ceil(this.free / MOST_PER_FREE);
-    return held + amount <= MOST_PER_FREE * (this.free - this.reserve - amount);
+    if (held === undefined) return amount <= Math.ceil(this.free / MAX_HELD_PER_FREE);
+    return held + amount <= MAX_HELD_PER_FREE * (this.free - this.reserve - amount);
   }
 
-  private book(tenantId: number, amount: number): void {
+  private account(tenantId: number, amount: number): void {
     const held = (this.held.get(tenantId) ?? 0) + amount;
     if (held > 0) this.held.set(tenantId, held);
     else this.held.delete(tenantId);

@@ -8,41 +8,42 @@ import { createLaneStore, type LaneStore, type StoreConnections } from "./lane-s
 import type { Lease } from "./lease";
 import type { WorkerCapacity } from "./worker-capacity";
 
-/** Taking a lane costs a write, so one that has gone quiet is kept for a while. */
+/** Acquiring a lane costs a write, so an idle lane is kept for a while. */
 const IDLE_MS = 5000;
-const MOST_LANES = 20_000;
-/** Time for another worker to take a lane that was handed back, with or without Redis. */
-const HAND_BACK_MS = 2500;
-/** A lane whose requests do not end within this stays where it is, rather than stall behind the slowest. */
-const LONGEST_MOVE_MS = 1500;
+const MAX_LANES = 20_000;
+/** Time for another worker to acquire a lane that was handed off, with or without Redis. */
+const HAND_OFF_GRACE_MS = 2500;
+/** A hand-off is canceled after this long, so that the lane does not stall behind its slowest request. */
+const HAND_OFF_TIMEOUT_MS = 1500;
 
-/** The lanes held under one lease: takes them, wakes them and lets them go. */
+/** Acquires, wakes and releases the lanes of one lease. */
 export class LaneManager implements LaneHost {
   readonly store: LaneStore;
-  /** While set, this worker has more than its part, and new lanes go to that one. */
+  /** Set while this worker is overloaded: the less loaded worker that gets new lanes. */
   handOffTarget: string | undefined;
 
   private readonly lanes = new Map<string, Lane>();
-  /** Lanes on their way in or out, and whether each was woken meanwhile. */
-  private readonly moving = new Map<string, boolean>();
-  private handedBack: { lane: string; to: string; until: number } | undefined;
-  private readonly tooSlowToMove = new WeakSet<Lane>();
+  /** Lanes that are being acquired or released, and whether each was woken meanwhile. */
+  private readonly inTransit = new Map<string, boolean>();
+  /** `until` is infinite while the lane drains. After the release, it is the end of the grace period. */
+  private handOff: { lane: string; to: string; until: number } | undefined;
+  private readonly tooSlowToHandOff = new WeakSet<Lane>();
   private readonly stopListening: () => void;
-  private whenEmpty: (() => void) | undefined;
+  private onEmpty: (() => void) | undefined;
   private drained: Promise<void> | undefined;
 
   constructor(
     readonly runtime: Runtime,
     readonly lease: Lease,
-    readonly shares: WorkerCapacity,
+    readonly capacity: WorkerCapacity,
     readonly placement: Placement,
     connections: StoreConnections,
   ) {
     this.store = createLaneStore(connections, lease.id, runtime, placement);
-    this.stopListening = runtime.queues.subscribe<string[] | PublishedMessage>(lease.id, (told) =>
-      Array.isArray(told)
-        ? this.wake(told, { passedOn: true })
-        : this.wake(told.published, { published: true }),
+    this.stopListening = runtime.queues.subscribe<string[] | PublishedMessage>(lease.id, (message) =>
+      Array.isArray(message)
+        ? this.wake(message, { forwarded: true })
+        : this.wake(message.published, { published: true }),
     );
   }
 
@@ -54,69 +55,69 @@ export class LaneManager implements LaneHost {
     return [...this.lanes.values()].filter((lane) => lane.hasBacklog);
   }
 
-  wake(ids: string[], { passedOn = false, published = false } = {}): void {
-    const unheld = ids.filter((id) => {
-      if (this.moving.has(id)) this.moving.set(id, true);
+  wake(ids: string[], { forwarded = false, published = false } = {}): void {
+    const unowned = ids.filter((id) => {
+      if (this.inTransit.has(id)) this.inTransit.set(id, true);
       this.lanes.get(id)?.wake(published);
-      return !this.moving.has(id) && !this.lanes.has(id) && !this.wasHandedBack(id);
+      return !this.inTransit.has(id) && !this.lanes.has(id) && !this.wasHandedOff(id);
     });
-    if (unheld.length === 0 || this.drained) return;
-    if (this.handOffTarget && !passedOn) return this.runtime.queues.sendMessage(this.handOffTarget, unheld);
-    void this.acquire(unheld.slice(0, Math.max(MOST_LANES - this.lanes.size - this.moving.size, 0)));
+    if (unowned.length === 0 || this.drained) return;
+    if (this.handOffTarget && !forwarded) return this.runtime.queues.sendMessage(this.handOffTarget, unowned);
+    void this.acquire(unowned.slice(0, Math.max(MAX_LANES - this.lanes.size - this.inTransit.size, 0)));
   }
 
-  /** One at a time, since a lane sends nothing while it changes hands. */
+  /** Hands off one lane at a time, because a lane sends nothing while it changes owner. */
   handOffLane(to: string): void {
-    if (this.handedBack?.until === Infinity) return;
-    const candidates = this.busyLanes.filter((lane) => !this.tooSlowToMove.has(lane));
+    if (this.handOff?.until === Infinity) return;
+    const candidates = this.busyLanes.filter((lane) => !this.tooSlowToHandOff.has(lane));
     const [lane] = candidates.sort((a, b) => b.activeAt - a.activeAt);
     if (!lane) return;
-    this.handedBack = { lane: lane.id, to, until: Infinity };
-    lane.leave();
+    this.handOff = { lane: lane.id, to, until: Infinity };
+    lane.drain();
     setTimeout(() => {
       if (this.lanes.get(lane.id) !== lane || this.drained) return;
-      this.handedBack = undefined;
-      this.tooSlowToMove.add(lane);
-      lane.stay();
-    }, LONGEST_MOVE_MS).unref();
+      this.handOff = undefined;
+      this.tooSlowToHandOff.add(lane);
+      lane.cancelDrain();
+    }, HAND_OFF_TIMEOUT_MS).unref();
   }
 
   /** Resolves when every attempt in flight is recorded and every lane released. */
   drain(): Promise<void> {
     return (this.drained ??= new Promise((resolve) => {
       this.stopListening();
-      this.whenEmpty = resolve;
-      for (const lane of this.lanes.values()) lane.leave();
+      this.onEmpty = resolve;
+      for (const lane of this.lanes.values()) lane.drain();
       this.checkEmpty();
     }));
   }
 
   idleMs(): number {
-    return this.lanes.size > MOST_LANES / 2 ? 100 : IDLE_MS;
+    return this.lanes.size > MAX_LANES / 2 ? 100 : IDLE_MS;
   }
 
   release({ id, revision, state }: Lane, sendableAt: number, nextDueAt: number): void {
     this.lanes.delete(id);
-    this.moving.set(id, false);
+    this.inTransit.set(id, false);
     const wakeInMs = sendableAt === Infinity ? null : sendableAt - Date.now();
-    void this.letGo(
+    void this.saveRelease(
       { lane: id, revision, state, wakeInMs },
       sendableAt === Infinity ? nextDueAt : sendableAt,
     );
   }
 
-  private async letGo(release: LaneRelease, wakeAt: number): Promise<void> {
+  private async saveRelease(release: LaneRelease, wakeAt: number): Promise<void> {
     const { lane } = release;
     const { queues, log } = this.runtime;
-    // If this fails the lane is still this lease's, and the sweep brings it back.
+    // If this fails, the lease still owns the lane, and the sweep finds it again.
     await this.store
       .release(release)
       .catch((err: unknown) => log[logLevelFor(err)]({ err }, "cannot release a lane"));
-    const woken = this.moving.get(lane);
-    this.moving.delete(lane);
-    if (this.handedBack?.lane === lane && this.handedBack.until === Infinity) {
-      this.handedBack.until = Date.now() + HAND_BACK_MS;
-      queues.sendMessage(this.handedBack.to, [lane]);
+    const woken = this.inTransit.get(lane);
+    this.inTransit.delete(lane);
+    if (this.handOff?.lane === lane && this.handOff.until === Infinity) {
+      this.handOff.until = Date.now() + HAND_OFF_GRACE_MS;
+      queues.sendMessage(this.handOff.to, [lane]);
     } else if (woken && !this.drained) this.wake([lane]);
     else if (woken || wakeAt <= Date.now()) queues.wakeLanes([lane]);
     else if (wakeAt < Infinity) queues.wakeLaneAfter(lane, wakeAt - Date.now());
@@ -124,35 +125,35 @@ export class LaneManager implements LaneHost {
   }
 
   private async acquire(ids: string[]): Promise<void> {
-    const elsewhere = new Map<string, string[]>();
+    const lanesByOwner = new Map<string, string[]>();
     await Promise.all(
       ids.map(async (id) => {
-        this.moving.set(id, false);
+        this.inTransit.set(id, false);
         const row = await this.store.acquire(id).catch((err: unknown) => {
-          if (!isUnavailable(err)) this.runtime.log.error({ err }, "cannot take a lane");
+          if (!isUnavailable(err)) this.runtime.log.error({ err }, "cannot acquire a lane");
         });
-        const woken = this.moving.get(id);
-        this.moving.delete(id);
-        const whose = row && (row.leaseId ?? this.placement.workerToWakeFor(row));
+        const woken = this.inTransit.get(id);
+        this.inTransit.delete(id);
+        const owner = row && (row.leaseId ?? this.placement.workerToWakeFor(row));
         if (row?.leaseId === this.lease.id) {
           const lane = new Lane(row, this);
           this.lanes.set(id, lane);
-          if (this.drained) lane.leave();
-        } else if (whose) {
-          if (!elsewhere.has(whose)) elsewhere.set(whose, []);
-          elsewhere.get(whose)!.push(id);
+          if (this.drained) lane.drain();
+        } else if (owner) {
+          if (!lanesByOwner.has(owner)) lanesByOwner.set(owner, []);
+          lanesByOwner.get(owner)!.push(id);
         } else if (row && woken) this.wake([id]);
       }),
     );
-    for (const [holder, lanes] of elsewhere) this.runtime.queues.sendMessage(holder, lanes);
+    for (const [owner, lanes] of lanesByOwner) this.runtime.queues.sendMessage(owner, lanes);
     this.checkEmpty();
   }
 
-  private wasHandedBack(id: string): boolean {
-    return this.handedBack?.lane === id && Date.now() < this.handedBack.until;
+  private wasHandedOff(id: string): boolean {
+    return this.handOff?.lane === id && Date.now() < this.handOff.until;
   }
 
   private checkEmpty(): void {
-    if (this.lanes.size + this.moving.size === 0) this.whenEmpty?.();
+    if (this.lanes.size + this.inTransit.size === 0) this.onEmpty?.();
   }
 }

@@ -19,8 +19,9 @@ import { Recorder, retryWhileUnavailable } from "./recorder";
 const LARGE_PAYLOAD_BYTES = 64 * 1024;
 
 /**
- * One for each kind of statement below, so that none waits for another's connection. Recording keeps to its own, as it
- * has dozens of forms, each with a plan of megabytes on every connection that has run it. Its second is for a revoked lease.
+ * One connection for each kind of statement, so that no kind waits for another. Recording has a separate pool, because
+ * its statement has dozens of forms, and each form caches a plan of megabytes on every connection that runs it. The
+ * second recording connection is for a revoked lease.
  */
 export const reserveConnections = (db: Database) => ({
   db: db.reserve(6, { keepsPlans: true }),
@@ -47,14 +48,15 @@ export function createLaneStore(
     async run(queries) {
       const claimed = await claim(db, leaseId, queries);
       lastClaimed = claimed.reduce(
-        (sum, { tracks }) => tracks.reduce((rows, track) => rows + track.rows.length, sum),
+        (sum, { queues }) => queues.reduce((rows, queue) => rows + queue.rows.length, sum),
         0,
       );
       return claimed;
     },
-    weigh: ({ tracks }) => tracks.reduce((rows, { limit }) => rows + limit, 1),
+    weigh: ({ queues }) => queues.reduce((rows, { limit }) => rows + limit, 1),
     maxWeight: 10_000,
-    // By the rows found: a sweep has many lanes look at once, and waiting after that would only delay a light load.
+    // Depends on the rows found: a sweep makes many lanes claim at once, and waiting then would only delay a light
+    // load.
     gatherMs: (queries) => (queries.length >= 4 && lastClaimed >= 16 ? 15 : 0),
     isOutage,
   });

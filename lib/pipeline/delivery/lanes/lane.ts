@@ -1,271 +1,249 @@
-import { deliveryConfigOf } from "@/lib/pipeline/delivery/endpoint-config";
-import { Batcher } from "@/lib/pipeline/delivery/batching/batcher";
-import { recordPause } from "@/lib/pipeline/rollups/sla-attribution";
-import { correctFutureTimes } from "./clock-correction";
-import { setTargetUrl, restoreLaneState, stateOfPullLane, type LaneState } from "./lane-state";
-import { concurrencyOf, nextStartAt } from "@/lib/pipeline/delivery/rate-limit/rate-limiter";
+import type { AttemptOutcome } from "@/lib/pipeline/delivery/attempt-outcome";
 import type { Placement } from "@/lib/pipeline/delivery/placement/placement";
-import type { LaneRow } from "@/lib/pipeline/delivery/sql/acquire-lanes";
-import type { ClaimedDelivery } from "@/lib/pipeline/delivery/sql/claim";
-import { cancelDeliveries } from "@/lib/pipeline/delivery/sql/end-deliveries";
-import type { AttemptOutcome } from "@/lib/pipeline/delivery/sql/record-attempts";
-import { meterOf } from "@/lib/pipeline/telemetry/meters";
+import { concurrencyOf, nextStartAt } from "@/lib/pipeline/delivery/rate-limit/rate-limiter";
 import type { Message } from "@/lib/pipeline/delivery/request/message";
-import type { Runtime } from "@/lib/platform/process/runtime";
-import { WakeTimer } from "./wake-timer";
-import { Prefetcher } from "./prefetcher";
-import { ClaimedSet } from "./claimed-set";
-import { laneSetupOf, type LaneSetup } from "./lane-setup";
-import type { LaneStore } from "./lane-store";
-import type { Lease } from "./lease";
+import type { LaneRow } from "@/lib/pipeline/delivery/sql/acquire-lanes";
 import { logAttempt } from "@/lib/pipeline/telemetry/log-attempt";
-import { Sender } from "./sender";
-import type { WorkerCapacity } from "./worker-capacity";
+import { meterOf } from "@/lib/pipeline/telemetry/meters";
+import { ClaimedSet } from "./claimed-set";
+import { acquiredLaneState, laneSetupOf, reconfiguredLaneState, type LaneSetup } from "./lane-setup";
+import { unblockedAt, type LaneState } from "./lane-state";
+import type { LaneServices } from "./lane-view";
+import { Prefetcher, type PrefetchingLane } from "./prefetcher";
 import { SendQueue, type QueuedDelivery, type SendQueueOwner } from "./send-queue";
+import { Sender, type SendingLane } from "./sender";
+import { WakeTimer } from "./wake-timer";
+import type { WorkerCapacity } from "./worker-capacity";
 
 /** A lane that must wait longer than this keeps nothing claimed. */
 const LONG_WAIT_MS = 2000;
 const STALLED_POLL_MS = 250;
-/** If the clock is set back by more than this, the lane is released and taken again, which resets its timers. */
+/** If the clock is set back by more than this, the lane is released and acquired again, which resets its timers. */
 const MAX_CLOCK_STEP_MS = 1000;
 /** While first attempts are waiting, retries get one start in this many. They also leave this part of the slots free. */
 const RETRY_ONE_IN = 5;
 
-export interface LaneHost {
-  runtime: Runtime;
-  lease: Lease;
-  store: LaneStore;
-  shares: WorkerCapacity;
-  placement: Placement;
+/**
+ * - `sending`: claims due deliveries and sends them.
+ * - `waiting`: leaves deliveries in the database. The endpoint is paused, unverified, suspended or pulled from.
+ * - `closing`: ends pending deliveries without sending them. The endpoint is disabled or deleted.
+ * - `draining`: starts nothing, and is released once the attempts in flight are recorded.
+ *
+ * The endpoint's settings choose among the first three, and such a lane is released when it has been idle for a while.
+ */
+type LaneStatus = LaneSetup["mode"] | "draining";
+
+export interface LaneHost extends LaneServices {
+  readonly capacity: WorkerCapacity;
+  readonly placement: Placement;
   /** How long a lane with nothing to send is kept. */
   idleMs(): number;
-  /** `sendableAt` is when it can go on with what is due already; `nextDueAt`, when more falls due. */
+  /** `sendableAt` is when the lane can send what is already due; `nextDueAt` is when more falls due. */
   release(lane: Lane, sendableAt: number, nextDueAt: number): void;
 }
 
-/** One endpoint's sending, while this worker holds it. With a single holder, all of its limits are local. */
-export class Lane implements SendQueueOwner {
+/**
+ * Delivers to one endpoint. Only one worker owns a lane at a time, so the endpoint's limits are local decisions.
+ * A delivery moves one way: `Prefetcher` claims, `SendQueue` queues, `Sender` sends and classifies, `Recorder` records.
+ */
+export class Lane implements PrefetchingLane, SendQueueOwner, SendingLane {
   readonly id: string;
   readonly tenantId: number;
   readonly claimed = new ClaimedSet();
-  /** Retries come first, since they are the ones that hold back when it is not their turn. */
-  readonly sendQueues: [retries: SendQueue, firsts: SendQueue];
+  /** Retries are listed first, because only they yield when it is not their turn. */
+  readonly queues: [retries: SendQueue, firstAttempts: SendQueue];
   revision!: number;
   tier!: string;
   pool!: string | null;
   setup!: LaneSetup;
   state: LaneState;
-  /** When a request last started or ended. */
   activeAt = Date.now();
-  /** Settles when every outcome so far is in the database. */
+  /** Resolves when every outcome so far is in the database. */
   recorded: Promise<void> = Promise.resolve();
 
+  private status: LaneStatus = "waiting";
   private readonly prefetcher: Prefetcher;
   private readonly sender: Sender;
-  private readonly alarm = new WakeTimer(() => this.advance());
-  private readonly putOff = new Map<SendQueue, number>();
-  private firstsSinceRetry = 0;
-  private leaving = false;
-  private advancedAt = 0;
+  private readonly timer = new WakeTimer(() => this.tick());
+  private firstAttemptsSinceRetry = 0;
+  private tickedAt = 0;
 
   constructor(
     row: LaneRow,
     private readonly host: LaneHost,
   ) {
+    const { capacity } = host;
     this.id = row.id;
     this.tenantId = row.tenantId;
-    this.sendQueues = [
-      new SendQueue(true, host.shares.retry, this),
-      new SendQueue(false, host.shares.first, this),
-    ];
+    this.queues = [new SendQueue(true, capacity.retry, this), new SendQueue(false, capacity.first, this)];
     this.prefetcher = new Prefetcher(this, host);
     this.sender = new Sender(this, host.runtime);
-    this.state = restoreLaneState(row.state, row.mends, Date.now());
-    correctFutureTimes(this.state, Date.now());
-    // The last holder may have spent every token since it last wrote them down.
-    if (row.orphaned) this.state.bucket = { tokens: 0, at: Date.now() };
+    this.state = acquiredLaneState(row, Date.now());
     this.configure(row);
   }
 
   get inFlight(): number {
-    return this.sendQueues[0].inFlight + this.sendQueues[1].inFlight;
+    return this.queues[0].inFlight + this.queues[1].inFlight;
   }
 
   get hasBacklog(): boolean {
-    return this.sendQueues[0].length + this.sendQueues[1].length > 0;
+    return this.queues[0].length + this.queues[1].length > 0;
   }
 
   get settingsAreFresh(): boolean {
     return this.prefetcher.settingsAreFresh;
   }
 
-  get isProbing(): boolean {
-    return this.sender.probeInFlight || this.sender.transforming || this.hasBacklog;
+  /** While the circuit breaker is open, anything that is queued or being transformed is a probe. */
+  get hasProbe(): boolean {
+    return this.sender.isProbing || this.sender.isTransforming || this.hasBacklog;
   }
 
   configure(row: LaneRow): void {
     this.revision = row.revision;
     this.tier = row.tier;
     this.pool = row.pool;
-    this.leaving ||= !this.host.placement.serves(row);
     this.setup = laneSetupOf(this.host.runtime, row);
-    this.prefetcher.batcher = Batcher.of(this.host.runtime.db, this);
-    this.prefetcher.regroupTo = row.rechain
-      ? deliveryConfigOf(this.host.runtime.settings, row).ordering
-      : undefined;
-    this.state = restoreLaneState(this.state, row.mends, Date.now());
-    setTargetUrl(this.state, row.url);
-    recordPause(this.state, row.paused || row.suspended || row.unverifiedReason !== null, Date.now());
-    if (row.kind === "pull") this.state = stateOfPullLane(row.mends);
+    this.state = reconfiguredLaneState(this.state, row, this.setup, Date.now());
+    if (this.status !== "draining") this.status = this.configuredStatus();
+    this.prefetcher.configure(row);
     this.setup.onWake?.();
-    if (this.setup.destination?.config.circuit_breaker === false) this.state.open = undefined;
-    for (const track of this.sendQueues) {
-      track.remove();
-      track.cursor.rewind();
+    for (const queue of this.queues) {
+      queue.remove();
+      queue.cursor.rewind();
     }
-    this.changed();
+    this.scheduleTick();
   }
 
   /** A publish brings first attempts only. */
   wake(published = false): void {
-    if (!published) this.sendQueues[0].cursor.wake();
-    this.sendQueues[1].cursor.wake();
+    if (!published) this.queues[0].cursor.wake();
+    this.queues[1].cursor.wake();
     this.prefetcher.wake();
     this.setup.onWake?.();
-    this.changed();
+    this.scheduleTick();
   }
 
-  /** Sends nothing more, and is released once what is in flight has been recorded. */
-  leave(): void {
-    this.leaving = true;
-    this.changed();
+  drain(): void {
+    this.status = "draining";
+    this.scheduleTick();
   }
 
-  stay(): void {
-    this.leaving = !this.host.placement.serves(this);
+  cancelDrain(): void {
+    this.status = this.configuredStatus();
     this.wake();
   }
 
-  changed(): void {
-    this.alarm.soon();
+  keepAlive(now: number): void {
+    this.activeAt = now;
   }
 
-  /** A claimed delivery must wait for another of its chain, and is claimed again once that is recorded. */
-  deferred(track: SendQueue, { dueAt }: ClaimedDelivery): void {
-    this.putOff.set(track, Math.min(dueAt, this.putOff.get(track) ?? Infinity));
+  scheduleTick(): void {
+    this.timer.soon();
   }
 
   concurrency(): number {
-    return this.setup.destination ? concurrencyOf(this.state, this.setup.destination.config) : 0;
+    return this.setup.client ? concurrencyOf(this.state, this.setup.client.config) : 0;
   }
 
   freeSlots(): number {
     return this.concurrency() - this.inFlight;
   }
 
-  isFull(track: SendQueue): boolean {
+  isFull(queue: SendQueue): boolean {
     if (this.freeSlots() <= 0) return true;
-    if (!track.isRetry) return false;
+    if (!queue.isRetry) return false;
     const slots = this.concurrency();
-    return track.inFlight >= Math.max(slots - Math.ceil(slots / RETRY_ONE_IN), 1);
-  }
-
-  mayStart(track: SendQueue): boolean {
-    if (this.freeSlots() <= 0 || this.sender.transforming || !this.maySendAt(Date.now())) return false;
-    if (this.state.open) return track.nextIsProbe;
-    if (!track.isRetry) return true;
-    const itsTurn = this.sendQueues[1].length === 0 || this.firstsSinceRetry >= RETRY_ONE_IN - 1;
-    return itsTurn && !this.isFull(track);
-  }
-
-  async load(job: QueuedDelivery, track: SendQueue): Promise<Message | undefined> {
-    const { db } = this.host.runtime;
-    const { deliveryId } = job.delivery;
-    try {
-      const message = await (job.batch?.load(this.host.store.load) ?? this.host.store.load(job.delivery));
-      if (message) return message;
-      await db.transaction((store) => cancelDeliveries(store, { deliveryId }, "payload_erased"));
-    } catch (err) {
-      this.prefetcher.failed(err);
-    }
-    track.remove((other) => other === job);
-    return undefined;
-  }
-
-  forget(delivery: ClaimedDelivery): void {
-    this.claimed.forget(delivery);
-    if (this.putOff.size === 0) return;
-    for (const [track, dueAt] of this.putOff) track.cursor.rewind(dueAt);
-    this.putOff.clear();
-  }
-
-  begin(job: Required<QueuedDelivery>, track: SendQueue): Promise<void> {
-    this.firstsSinceRetry = track.isRetry ? 0 : this.firstsSinceRetry + 1;
-    return this.sender.send(job, track);
+    return queue.inFlight >= Math.max(slots - Math.ceil(slots / RETRY_ONE_IN), 1);
   }
 
   maySendAt(now: number): boolean {
     return !this.isStalled() && this.sendableAt(now) <= now;
   }
 
+  mayStart(queue: SendQueue): boolean {
+    if (this.freeSlots() <= 0 || this.sender.isTransforming || !this.maySendAt(Date.now())) return false;
+    if (this.state.open) return queue.nextIsProbe;
+    if (!queue.isRetry) return true;
+    const isRetryTurn = this.queues[1].length === 0 || this.firstAttemptsSinceRetry >= RETRY_ONE_IN - 1;
+    return isRetryTurn && !this.isFull(queue);
+  }
+
+  load(queued: QueuedDelivery, queue: SendQueue): Promise<Message | undefined> {
+    return this.prefetcher.loadPayload(queued, queue);
+  }
+
+  send(queued: Required<QueuedDelivery>, queue: SendQueue): Promise<void> {
+    this.firstAttemptsSinceRetry = queue.isRetry ? 0 : this.firstAttemptsSinceRetry + 1;
+    this.activeAt = Date.now();
+    return this.sender.send(queued, queue, this.activeAt);
+  }
+
   record(outcome: AttemptOutcome): void {
     const { delivery } = outcome;
     const { nextState } = outcome.classification;
+    this.activeAt = outcome.at;
     logAttempt(this.host.runtime.log, outcome);
     this.recorded = this.host.store.recorder.submit(outcome).then(() => {
       meterOf(this.tier).recorded(outcome);
-      this.forget(delivery);
-      if (nextState.status === "pending") this.sendQueues[0].cursor.wakeAt(Date.now() + nextState.delayMs);
-      const frees = delivery.chain !== null && nextState.status !== "pending";
-      if (frees || this.state.open || this.state.gaveUp || this.setup.mode === "closing") this.wake();
-      this.changed();
+      this.claimed.release(delivery);
+      if (nextState.status === "pending") this.queues[0].cursor.wakeAt(Date.now() + nextState.delayMs);
+      const unblocksGroup = delivery.chain !== null && nextState.status !== "pending";
+      if (unblocksGroup || this.state.open || this.state.autoDisabled || this.status === "closing")
+        this.wake();
+      this.scheduleTick();
     });
   }
 
+  private configuredStatus(): LaneStatus {
+    return this.host.placement.serves(this) ? this.setup.mode : "draining";
+  }
+
   private isStalled(): boolean {
-    return !this.host.lease.isValid || this.host.store.recorder.isBehind;
+    return !this.host.lease.isValid || this.host.store.recorder.isBacklogged;
   }
 
   private sendableAt(now: number): number {
-    if (this.leaving || this.state.gaveUp || !this.setup.destination) return Infinity;
-    return nextStartAt(this.state, this.setup.destination.config, now);
+    if (this.status !== "sending" || this.state.autoDisabled) return Infinity;
+    return nextStartAt(this.state, this.setup.client!.config, now);
   }
 
-  private advance(): void {
+  private tick(): void {
     const now = Date.now();
-    this.leaving ||= now < this.advancedAt - MAX_CLOCK_STEP_MS;
-    this.advancedAt = now;
+    if (now < this.tickedAt - MAX_CLOCK_STEP_MS) this.status = "draining";
+    this.tickedAt = now;
     const sendableAt = this.sendableAt(now);
-    const canTakeWork = sendableAt <= now + LONG_WAIT_MS;
-    for (const track of this.sendQueues) {
-      if (!canTakeWork) track.remove();
-      else if (this.state.open) track.remove(({ isProbe }) => !isProbe);
-      track.askForShares();
+    const canSendSoon = sendableAt <= now + LONG_WAIT_MS;
+    for (const queue of this.queues) {
+      if (!canSendSoon) queue.remove();
+      else if (this.state.open) queue.remove(({ isProbe }) => !isProbe);
+      queue.requestCapacity();
     }
 
-    const feedAt = this.leaving ? Infinity : this.prefetcher.prefetch(now, canTakeWork);
-    const releaseAt = this.leaving ? now : this.activeAt + this.host.idleMs();
-    const quiet = this.claimed.size === 0 && !this.prefetcher.busy;
-    if (quiet && releaseAt <= now && (this.leaving || !this.prefetcher.isBehind)) return this.release(now);
-    this.alarm.at(
+    const isDraining = this.status === "draining";
+    const prefetchAt = isDraining ? Infinity : this.prefetcher.prefetch(now, canSendSoon);
+    const releaseAt = isDraining ? now : this.activeAt + this.host.idleMs();
+    const isIdle = this.claimed.size === 0 && this.prefetcher.isIdle;
+    if (isIdle && releaseAt <= now && (isDraining || this.prefetcher.isUpToDate)) return this.release(now);
+    this.timer.at(
       Math.min(
-        feedAt,
-        quiet && releaseAt > now ? releaseAt : Infinity,
-        sendableAt > now ? sendableAt - (canTakeWork ? 0 : LONG_WAIT_MS) : Infinity,
+        prefetchAt,
+        isIdle && releaseAt > now ? releaseAt : Infinity,
+        sendableAt > now ? sendableAt - (canSendSoon ? 0 : LONG_WAIT_MS) : Infinity,
         this.hasBacklog && this.isStalled() ? now + STALLED_POLL_MS : Infinity,
       ),
     );
   }
 
   private release(now: number): void {
-    this.alarm.stop();
-    const { state, setup } = this;
-    const nextDueAt = Math.min(...this.sendQueues.map(({ cursor: scan }) => scan.dueAt));
-    if (this.leaving) return this.host.release(this, now, Infinity);
-    if (setup.mode === "waiting") return this.host.release(this, now + (setup.restMs ?? 3_600_000), Infinity);
-    if (!setup.destination) return this.host.release(this, Infinity, Infinity);
-    const blockedUntil = Math.max(nextStartAt(state, setup.destination.config, now), state.open?.until ?? 0);
-    if (state.open) return this.host.release(this, blockedUntil > now ? blockedUntil : Infinity, Infinity);
-    this.host.release(this, nextDueAt <= blockedUntil ? blockedUntil : Infinity, nextDueAt);
+    this.timer.stop();
+    const { state, setup, host } = this;
+    if (this.status === "draining") return host.release(this, now, Infinity);
+    if (setup.mode === "waiting") return host.release(this, now + setup.recheckMs, Infinity);
+    if (setup.mode === "closing") return host.release(this, Infinity, Infinity);
+    const blockedUntil = unblockedAt(state, setup.client.config, now);
+    if (state.open) return host.release(this, blockedUntil > now ? blockedUntil : Infinity, Infinity);
+    const nextDueAt = Math.min(...this.queues.map(({ cursor }) => cursor.dueAt));
+    host.release(this, nextDueAt <= blockedUntil ? blockedUntil : Infinity, nextDueAt);
   }
 }

@@ -5,7 +5,9 @@ import type { Sql } from "@/lib/platform/database/database";
 /** Leaves time for the two clocks to run at different speeds. */
 const TRUSTED_PART = 0.9;
 
-/** A worker's hold on all of its lanes. One row, so that renewing costs the same however many it holds. */
+/**
+ * A worker's ownership of all its lanes. It is one row, so the cost of renewal does not grow with the number of lanes.
+ */
 export class Lease {
   readonly id = newUuid();
   /** Monotonic, and counted from before the renewal was sent, so that a frozen process wakes up to find it passed. */
@@ -16,7 +18,7 @@ export class Lease {
     private readonly leaseMs: number,
   ) {}
 
-  static async take(db: Sql, workerName: string, pool: string, leaseMs: number): Promise<Lease> {
+  static async acquire(db: Sql, workerName: string, pool: string, leaseMs: number): Promise<Lease> {
     const lease = new Lease(db, leaseMs);
     const askedAt = performance.now();
     await insertLease(db, lease.id, workerName, pool, leaseMs);
@@ -28,7 +30,7 @@ export class Lease {
     return performance.now() < this.validUntil;
   }
 
-  /** Gives the other workers, or null if one of them has revoked this lease. */
+  /** Returns the other workers, or null if one of them has revoked this lease. */
   async renew(busyLanes: number): Promise<PeerWorker[] | null> {
     const askedAt = performance.now();
     const peers = await renewLease(this.db, this.id, this.leaseMs, busyLanes);

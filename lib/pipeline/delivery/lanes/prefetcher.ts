@@ -1,217 +1,274 @@
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
-import type { Batcher } from "@/lib/pipeline/delivery/batching/batcher";
-import { regroupDeliveries } from "@/lib/pipeline/delivery/sql/regroup";
-import { expediteRetries } from "@/lib/pipeline/delivery/sql/expedite-retries";
+import { Batcher, type BatchingLane } from "@/lib/pipeline/delivery/batching/batcher";
+import { breakerStatusOf, finishRecovery } from "@/lib/pipeline/delivery/breaker/circuit-breaker";
+import { deliveryConfigOf } from "@/lib/pipeline/delivery/endpoint-config";
+import type { Message } from "@/lib/pipeline/delivery/request/message";
+import type { LaneRow } from "@/lib/pipeline/delivery/sql/acquire-lanes";
 import {
   MAX_CLAIM_SIZE,
   type ClaimedDelivery,
   type QueueClaimQuery,
 } from "@/lib/pipeline/delivery/sql/claim";
 import {
+  cancelDeliveries,
   endDeliveriesOfEndpoint,
   END_DELIVERIES_PAGE_SIZE,
 } from "@/lib/pipeline/delivery/sql/end-deliveries";
+import { expediteRetries } from "@/lib/pipeline/delivery/sql/expedite-retries";
+import { regroupDeliveries } from "@/lib/pipeline/delivery/sql/regroup";
 import { isUnavailable } from "@/lib/platform/database/errors";
-import type { Lane, LaneHost } from "./lane";
-import type { SendQueue } from "./send-queue";
+import type { LaneServices } from "./lane-view";
+import type { QueuedDelivery, SendQueue } from "./send-queue";
 
-/** Nothing is sent by settings older than this, which is how every change is obeyed within a second. */
-const SETTINGS_TRUSTED_MS = 500;
-/** For looks at the database that cannot bring anything to send at once. */
-const LOOK_EVERY_MS = 200;
-const MOST_HELD = 4 * MAX_CLAIM_SIZE;
+/** Nothing is sent with settings older than this, so every change takes effect within a second. */
+const SETTINGS_TTL_MS = 500;
+/** Spaces out the queries that cannot find anything to send at once. */
+const POLL_INTERVAL_MS = 200;
+const ERROR_BACKOFF_MS = 500;
+const MAX_CLAIMED = 4 * MAX_CLAIM_SIZE;
 const PROBE_LOOK_BACK_MS = 10_000;
 
-type Step = () => Promise<void>;
+export interface PrefetchingLane extends BatchingLane {
+  readonly queues: readonly [retries: SendQueue, firstAttempts: SendQueue];
+  readonly hasProbe: boolean;
+  readonly recorded: Promise<void>;
+  concurrency(): number;
+  configure(row: LaneRow): void;
+  drain(): void;
+}
 
-/** A lane's reading side. It takes one step at a time: checking settings, claiming, or clearing up. */
+/**
+ * What the prefetcher knows about the database:
+ * - `current`: nothing has been reported since the last step began.
+ * - `notified`: a publish, an edit or a recorded outcome may have changed something.
+ * - `stale`: the lane has a new revision, so nothing is sent until the settings are reloaded.
+ */
+type Freshness = "current" | "notified" | "stale";
+
+/** The methods of `Prefetcher` that query the database, in order of priority. */
+type Step = "reload" | "regroup" | "expedite" | "probe" | "claim" | "close" | "checkRevision";
+
+/** The claim stage: fills a lane's send queues and keeps its settings fresh, one step at a time. */
 export class Prefetcher {
-  busy = false;
-  /** Set while what is pending still follows an earlier ordering. */
-  regroupTo: DeliveryConfig["ordering"] | undefined;
-  /** Set for an endpoint with batches or compaction. */
-  batcher: Batcher | undefined;
-  /** Something may have changed: a publish, an edit or a recorded outcome. */
-  private woken = true;
-  private outdated = false;
-  private checkedAt = performance.now();
-  private lookedAt = 0;
-  private restUntil = 0;
-  private probedCooldown: number | undefined;
-  private searchedTypes = false;
+  private step: Step | "idle" = "idle";
+  private freshness: Freshness = "notified";
+  /** Set while pending deliveries are still grouped by the endpoint's previous ordering. */
+  private regroupTo: DeliveryConfig["ordering"] | undefined;
+  private batcher: Batcher | undefined;
+  private plannedClaims: { queue: SendQueue; query: QueueClaimQuery }[] = [];
+  private revisionCheckedAt = performance.now();
+  private steppedAt = 0;
+  private backoffUntil = 0;
+  /** The end of the last cooldown after which there was nothing to probe with. */
+  private emptyCooldown: number | undefined;
+  /** After a search for a probe has found nothing, only recent deliveries need to be searched. */
+  private lookBackMs: number | null = null;
 
   constructor(
-    private readonly lane: Lane,
-    private readonly host: LaneHost,
+    private readonly lane: PrefetchingLane,
+    private readonly services: LaneServices,
   ) {}
 
-  get settingsAreFresh(): boolean {
-    return !this.outdated && performance.now() - this.checkedAt < SETTINGS_TRUSTED_MS;
+  get isIdle(): boolean {
+    return this.step === "idle";
   }
 
-  /** Whether it has yet to look at something that it was told of. */
-  get isBehind(): boolean {
-    return this.woken || this.outdated || this.regroupTo !== undefined;
+  get isUpToDate(): boolean {
+    return this.freshness === "current" && this.regroupTo === undefined;
+  }
+
+  get settingsAreFresh(): boolean {
+    return this.freshness !== "stale" && performance.now() - this.revisionCheckedAt < SETTINGS_TTL_MS;
+  }
+
+  configure(row: LaneRow): void {
+    const { db, settings } = this.services.runtime;
+    this.batcher = Batcher.of(db, this.lane);
+    this.regroupTo = row.needsRegroup ? deliveryConfigOf(settings, row).ordering : undefined;
+    this.freshness = "notified";
   }
 
   wake(): void {
-    this.woken = true;
+    if (this.freshness === "current") this.freshness = "notified";
   }
 
-  failed(err: unknown): void {
-    if (!isUnavailable(err))
-      this.host.runtime.log.error({ err, endpoint: this.lane.id }, "cannot read a lane");
-    this.restUntil = Date.now() + 500;
-    this.woken = true;
-    for (const { cursor: scan } of this.lane.sendQueues) scan.rewind();
-  }
-
-  /** Takes the next step if one is due. Gives the time at which to call again. */
-  prefetch(now: number, canTakeWork: boolean): number {
-    if (this.busy) return Infinity;
-    if (now < this.restUntil) return this.restUntil;
-    const next = this.plan(now, canTakeWork);
-    if (typeof next === "number") return next;
-    this.busy = true;
-    this.woken = false;
-    this.lookedAt = now;
-    void next()
-      .catch((error: unknown) => this.failed(error))
+  /** Starts the next step if one is due. Returns the time at which to call again. */
+  prefetch(now: number, canSendSoon: boolean): number {
+    if (!this.isIdle) return Infinity;
+    if (now < this.backoffUntil) return this.backoffUntil;
+    const step = this.nextStep(now, canSendSoon);
+    if (typeof step === "number") return step;
+    this.step = step;
+    this.steppedAt = now;
+    if (this.freshness === "notified") this.freshness = "current";
+    void this[step]()
+      .catch((error: unknown) => this.backOff(error))
       .finally(() => {
-        this.busy = false;
-        this.lane.changed();
+        this.step = "idle";
+        this.lane.scheduleTick();
       });
     return Infinity;
   }
 
-  /** A step, or the time when there may be one. */
-  private plan(now: number, canTakeWork: boolean): Step | number {
-    const { setup, state, sendQueues: tracks, claimed: held } = this.lane;
-    if (this.outdated) return () => this.reload();
-    // What is in flight was claimed under its old chain, and would free the wrong followers.
-    if (this.regroupTo) return held.size > 0 ? Infinity : () => this.rechain();
-    if (state.outage) return () => this.recover();
+  /** Removes the delivery from its queue if there is nothing to send. */
+  async loadPayload(queued: QueuedDelivery, queue: SendQueue): Promise<Message | undefined> {
+    const { store, runtime } = this.services;
+    const { deliveryId } = queued.delivery;
+    try {
+      const message = await (queued.batch?.load(store.load) ?? store.load(queued.delivery));
+      if (message) return message;
+      await runtime.db.transaction((sql) => cancelDeliveries(sql, { deliveryId }, "payload_erased"));
+    } catch (err) {
+      this.backOff(err);
+    }
+    queue.remove((other) => other === queued);
+    return undefined;
+  }
 
+  private backOff(err: unknown): void {
+    if (!isUnavailable(err))
+      this.services.runtime.log.error({ err, endpoint: this.lane.id }, "cannot read a lane");
+    this.backoffUntil = Date.now() + ERROR_BACKOFF_MS;
+    this.wake();
+    for (const { cursor } of this.lane.queues) cursor.rewind();
+  }
+
+  /** Returns the step to take now, or else the time when there may be one. */
+  private nextStep(now: number, canSendSoon: boolean): Step | number {
+    const { setup, state, queues, claimed, hasProbe } = this.lane;
+    if (this.freshness === "stale") return "reload";
+    // A delivery in flight was claimed under its old ordering group, and would unblock the wrong deliveries.
+    if (this.regroupTo) return claimed.size > 0 ? Infinity : "regroup";
+    if (state.outage) return "expedite";
+
+    const breaker = breakerStatusOf(state, now);
     let dueAt = Infinity;
-    if (canTakeWork && state.open) {
-      const cooldownOver = now >= state.open.until;
-      if (!cooldownOver) dueAt = state.open.until;
-      if (cooldownOver && this.probedCooldown !== state.open.until && !this.lane.isProbing)
-        return () => this.probe();
-    } else if (canTakeWork && held.size < MOST_HELD) {
-      const claim = this.planClaim(now);
-      if (claim) return claim;
-      dueAt = Math.min(...tracks.map(({ cursor: scan }) => (scan.dueAt > now ? scan.dueAt : Infinity)));
+    if (canSendSoon) {
+      if (breaker === "open") dueAt = state.open!.until;
+      else if (breaker === "half-open") {
+        if (!hasProbe && this.emptyCooldown !== state.open!.until) return "probe";
+      } else if (claimed.size < MAX_CLAIMED) {
+        if (this.planClaims(now)) return "claim";
+        dueAt = Math.min(...queues.map(({ cursor }) => (cursor.dueAt > now ? cursor.dueAt : Infinity)));
+      }
     }
 
-    if (tracks.some((track) => track.holdsSlot)) return () => this.claim([]);
-    if (!this.woken) return dueAt;
-    if (now < this.lookedAt + LOOK_EVERY_MS && !state.open?.tryOtherTypes) {
-      return Math.min(dueAt, this.lookedAt + LOOK_EVERY_MS);
-    }
-    if (setup.mode === "closing" && held.size === 0) return () => this.close();
-    const mayProbe = canTakeWork && state.open && (state.open.tryOtherTypes || now >= state.open.until);
-    return mayProbe && !this.lane.isProbing ? () => this.probe() : () => this.claim([]);
+    if (queues.some((queue) => queue.holdsSlot)) return "checkRevision";
+    if (this.freshness === "current") return dueAt;
+    const probesEarly = state.open?.tryOtherTypes;
+    const pollAt = this.steppedAt + POLL_INTERVAL_MS;
+    if (now < pollAt && !probesEarly) return Math.min(dueAt, pollAt);
+    if (setup.mode === "closing" && claimed.size === 0) return "close";
+    return canSendSoon && !hasProbe && (probesEarly || breaker === "half-open") ? "probe" : "checkRevision";
   }
 
-  private planClaim(now: number): Step | undefined {
-    this.searchedTypes = false;
+  private planClaims(now: number): boolean {
+    this.lookBackMs = null;
     const baseSize = Math.max(2 * this.lane.concurrency(), 8);
-    const wanted = this.lane.sendQueues.flatMap((track) => {
+    this.plannedClaims = this.lane.queues.flatMap((queue) => {
       const query = this.batcher
-        ? this.batcher.query(track, now)
-        : track.cursor.query(track.length, baseSize, now);
-      return query ? [{ track, query }] : [];
+        ? this.batcher.query(queue, now)
+        : queue.cursor.query(queue.length, baseSize, now);
+      return query ? [{ queue, query }] : [];
     });
-    return wanted.length > 0 ? () => this.claim(wanted) : undefined;
+    return this.plannedClaims.length > 0;
   }
 
-  private async claim(wanted: { track: SendQueue; query: QueueClaimQuery }[]) {
-    const { id, claimed: held } = this.lane;
+  /** Every claim also reads the lane's revision. Returns false if that has changed. */
+  private async claim(claims = this.plannedClaims): Promise<boolean> {
+    const { lane, batcher } = this;
     const askedAt = performance.now();
-    const { revision, tracks } = await this.host.store.claim({
-      lane: id,
-      held: wanted.length > 0 ? held.list() : [],
-      tracks: wanted.map(({ query }) => query),
+    const { revision, queues: results } = await this.services.store.claim({
+      lane: lane.id,
+      claimed: claims.length > 0 ? lane.claimed.list() : [],
+      queues: claims.map(({ query }) => query),
     });
-    // A slow answer is older than it looks, but must still allow a moment's sending.
-    this.checkedAt = Math.max(askedAt, performance.now() - SETTINGS_TRUSTED_MS / 2);
-    this.outdated = revision !== this.lane.revision;
-    if (this.outdated) return;
-    wanted.forEach(({ track, query }, index) => {
-      track.cursor.advance(query, tracks[index]!, Date.now());
-      if (!this.batcher) this.accept(track, tracks[index]!.rows);
-    });
-    if (!this.batcher) return;
-    const claims = wanted.map(({ track }, index) => ({ track, rows: tracks[index]!.rows }));
-    await this.batcher.enqueueBatches(claims, (track, rows) => this.accept(track, rows));
+    // A slow response is already old, but must still allow a moment of sending.
+    this.revisionCheckedAt = Math.max(askedAt, performance.now() - SETTINGS_TTL_MS / 2);
+    if (revision !== lane.revision) {
+      this.freshness = "stale";
+      return false;
+    }
+    claims.forEach(({ queue, query }, index) => queue.cursor.advance(query, results[index]!, Date.now()));
+    const seenGroups = batcher && new Set<string | null>();
+    for (const [index, { queue }] of claims.entries()) {
+      const { rows } = results[index]!;
+      this.enqueue(queue, batcher ? await batcher.enqueueBatches(queue, rows, seenGroups!) : rows);
+    }
+    return true;
   }
 
-  private accept(track: SendQueue, rows: ClaimedDelivery[]): void {
-    const { id, claimed: held } = this.lane;
+  private checkRevision(): Promise<boolean> {
+    return this.claim([]);
+  }
+
+  /** Queues the deliveries that can be sent, and parks those that wait for an earlier one of their ordering group. */
+  private enqueue(queue: SendQueue, rows: ClaimedDelivery[]): void {
+    const { id, claimed } = this.lane;
     const blocked = new Map<string, ClaimedDelivery[]>();
     for (const delivery of rows) {
-      if (!held.admit(delivery)) this.lane.deferred(track, delivery);
-      else if (!delivery.blocked) track.add({ delivery, isProbe: false });
+      if (!claimed.admit(delivery)) claimed.defer(delivery, queue.cursor);
+      else if (!delivery.blocked) queue.add({ delivery, isProbe: false });
       else if (blocked.has(delivery.chain!)) blocked.get(delivery.chain!)!.push(delivery);
       else blocked.set(delivery.chain!, [delivery]);
     }
     for (const [chain, deliveries] of blocked) {
       const position = Math.min(...deliveries.map((delivery) => delivery.position));
-      void this.host.store.recorder.submit({ lane: id, chain, position }).then(() => {
-        for (const delivery of deliveries) held.forget(delivery);
-        // If the chain's head ended first, these were not parked and are due where they were.
-        track.cursor.rewind(deliveries[0]!.dueAt);
-        this.lane.changed();
+      void this.services.store.recorder.submit({ lane: id, chain, position }).then(() => {
+        for (const delivery of deliveries) claimed.release(delivery);
+        // If the earlier delivery ended first, these were not parked and are still due.
+        queue.cursor.rewind(deliveries[0]!.dueAt);
+        this.lane.scheduleTick();
       });
     }
   }
 
   private async probe(): Promise<void> {
-    const { id, claimed: held, state, sendQueues: tracks } = this.lane;
+    const { id, claimed, state, queues } = this.lane;
     const { until } = state.open!;
-    const cooled = Date.now() >= until;
-    const lookBackMs = cooled || !this.searchedTypes ? null : PROBE_LOOK_BACK_MS;
-    const query = { lane: id, held: held.list(), failedTypes: state.failedTypes, cooled, lookBackMs };
-    const delivery = await this.host.store.findProbe(query);
-    await this.claim([]);
-    if (this.outdated) return;
-    this.searchedTypes = !delivery;
-    const job = delivery && (this.batcher ? await this.batcher.probe(delivery) : { delivery });
-    if (job && held.admit(job.delivery))
-      tracks[0].add({ ...job, isProbe: this.lane.state.open !== undefined });
-    else if (cooled) this.probedCooldown = until;
+    const isHalfOpen = breakerStatusOf(state, Date.now()) === "half-open";
+    const delivery = await this.services.store.findProbe({
+      lane: id,
+      claimed: claimed.list(),
+      failedTypes: state.failedTypes,
+      isHalfOpen,
+      lookBackMs: isHalfOpen ? null : this.lookBackMs,
+    });
+    if (!(await this.checkRevision())) return;
+    this.lookBackMs = delivery ? null : PROBE_LOOK_BACK_MS;
+    const probe = delivery && (this.batcher ? await this.batcher.probeFor(delivery) : { delivery });
+    if (probe && claimed.admit(probe.delivery))
+      queues[0].add({ ...probe, isProbe: this.lane.state.open !== undefined });
+    else if (isHalfOpen) this.emptyCooldown = until;
   }
 
   private async reload(): Promise<void> {
-    const row = await this.host.store.acquire(this.lane.id);
-    if (row?.leaseId !== this.host.lease.id) return this.lane.leave();
-    this.lane.configure(row);
-    this.outdated = false;
-    this.woken = true;
+    const row = await this.services.store.acquire(this.lane.id);
+    if (row?.leaseId === this.services.lease.id) this.lane.configure(row);
+    else this.lane.drain();
   }
 
-  private async rechain(): Promise<void> {
-    await regroupDeliveries(this.host.runtime.db, this.lane.id, this.lane.revision, this.regroupTo!);
+  private async regroup(): Promise<void> {
+    await regroupDeliveries(this.services.runtime.db, this.lane.id, this.lane.revision, this.regroupTo!);
     this.regroupTo = undefined;
-    this.woken = true;
+    this.wake();
   }
 
-  private async recover(): Promise<void> {
-    const { outage } = this.lane.state;
+  private async expedite(): Promise<void> {
+    const outage = this.lane.state.outage!;
     await this.lane.recorded;
-    const more = await expediteRetries(this.host.runtime.db, this.lane.id, outage!);
-    if (!more && this.lane.state.outage === outage) this.lane.state.outage = undefined;
+    const hasMore = await expediteRetries(this.services.runtime.db, this.lane.id, outage);
+    if (!hasMore) finishRecovery(this.lane.state, outage);
     this.lane.wake();
   }
 
   private async close(): Promise<void> {
-    const ended = await this.host.runtime.db.transaction((store) =>
-      endDeliveriesOfEndpoint(store, this.lane.id),
+    const ended = await this.services.runtime.db.transaction((sql) =>
+      endDeliveriesOfEndpoint(sql, this.lane.id),
     );
-    await this.claim([]);
+    await this.checkRevision();
     if (ended < END_DELIVERIES_PAGE_SIZE) return;
-    this.woken = true;
-    this.lookedAt = 0;
+    this.wake();
+    this.steppedAt = 0;
   }
 }

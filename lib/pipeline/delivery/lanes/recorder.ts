@@ -1,24 +1,25 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { AttemptOutcome } from "@/lib/pipeline/delivery/attempt-outcome";
 import { parkBlocked, type BlockedGroup } from "@/lib/pipeline/delivery/sql/park-blocked";
-import { recordAttempts, type AttemptOutcome } from "@/lib/pipeline/delivery/sql/record-attempts";
+import { recordAttempts } from "@/lib/pipeline/delivery/sql/record-attempts";
 import { Coalescer } from "@/lib/platform/async/coalescer";
 import type { Sql } from "@/lib/platform/database/database";
 import { isUnavailable, sqlState, UNIQUE_VIOLATION } from "@/lib/platform/database/errors";
 import { withPartitions } from "@/lib/platform/database/partitions";
 import type { Log } from "@/lib/platform/telemetry/log";
 
-const GATHER_MS = 50;
-const BUSY_GATHER_MS = 100;
+const FLUSH_MS = 50;
+const BUSY_FLUSH_MS = 100;
 /** Every attempt that is not yet recorded would be repeated after a crash. */
-const MOST_UNRECORDED = 5000;
+const MAX_UNRECORDED = 5000;
 const OUTCOME_BYTES = 4096;
 
 type Entry = AttemptOutcome | BlockedGroup;
 const isOutcome = (entry: Entry): entry is AttemptOutcome => "attempt" in entry;
 
 /**
- * Writes outcomes and parks blocked deliveries, and keeps trying until Postgres has taken them.
- * The two never overlap: a delivery parked while its chain's head was being ended would stay parked.
+ * The record stage: writes outcomes and parks blocked deliveries, retrying until the database accepts them. The two
+ * never overlap, because a delivery parked while its predecessor was being ended would stay parked.
  */
 export class Recorder {
   private readonly entries = new Coalescer<Entry>({
@@ -27,8 +28,8 @@ export class Recorder {
     weigh: (entry) =>
       1 + (isOutcome(entry) ? Math.floor((entry.attempt.ownBody?.length ?? 0) / OUTCOME_BYTES) : 0),
     maxWeight: 1000,
-    gatherMs: (entries) => (entries.length >= 16 ? BUSY_GATHER_MS : GATHER_MS),
-    // The next of a chain cannot leave until this one is recorded, so chains are not kept waiting.
+    gatherMs: (entries) => (entries.length >= 16 ? BUSY_FLUSH_MS : FLUSH_MS),
+    // The next delivery of an ordering group cannot be sent until this outcome is recorded.
     isUrgent: (entry) => !isOutcome(entry) || entry.delivery.chain !== null,
     isOutage: () => false,
   });
@@ -40,8 +41,8 @@ export class Recorder {
     private readonly log: Log,
   ) {}
 
-  get isBehind(): boolean {
-    return this.entries.backlog > MOST_UNRECORDED;
+  get isBacklogged(): boolean {
+    return this.entries.backlog > MAX_UNRECORDED;
   }
 
   /** Never rejects. */
@@ -50,7 +51,10 @@ export class Recorder {
       try {
         return await this.entries.submit(entry);
       } catch (err) {
-        this.log.error({ err }, "Postgres refused an outcome; trying again without the reply's content");
+        this.log.error(
+          { err },
+          "the database rejected an attempt; retrying without the response's headers and body",
+        );
         if (isOutcome(entry) && entry.attempt.response) {
           entry.attempt.response = {
             status: entry.attempt.response.status,
@@ -67,7 +71,7 @@ export class Recorder {
     const outcomes = entries.filter(isOutcome);
     const blocked = entries.filter((entry): entry is BlockedGroup => !isOutcome(entry));
     const warn = ({ message }: Error) =>
-      this.log.warn({ reason: message }, "cannot record attempts: Postgres is unavailable");
+      this.log.warn({ reason: message }, "cannot record attempts: the database is unavailable");
     if (outcomes.length > 0) await retryWhileUnavailable(() => this.recordOnce(outcomes), warn);
     if (blocked.length > 0) await retryWhileUnavailable(() => parkBlocked(this.db, this.leaseId, blocked));
   }
@@ -76,7 +80,7 @@ export class Recorder {
     try {
       await withPartitions(this.db, () => recordAttempts(this.db, this.leaseId, this.workerName, outcomes));
     } catch (error) {
-      // The attempts are there already: an earlier try was committed, and only its answer was lost.
+      // The attempts already exist: an earlier write was committed, and only its response was lost.
       if (sqlState(error) !== UNIQUE_VIOLATION) throw error;
     }
   }

@@ -3,9 +3,10 @@ import type { ClaimedDelivery } from "@/lib/pipeline/delivery/sql/claim";
 import type { Message } from "@/lib/pipeline/delivery/request/message";
 import type { ShareRequester } from "./fair-share";
 import { ClaimCursor } from "./claim-cursor";
+import type { LaneView } from "./lane-view";
 import type { CapacityShare } from "./worker-capacity";
 
-/** Payloads loaded beyond those that can leave at once. */
+/** Limits the payloads loaded beyond those that can be sent at once. */
 const LOAD_AHEAD_BYTES = 256 * 1024;
 /** What a delivery takes in memory besides its payload. */
 const OVERHEAD_BYTES = 1024;
@@ -17,34 +18,30 @@ export interface QueuedDelivery {
   batch?: Batch | null;
 }
 
-export interface SendQueueOwner {
-  readonly tenantId: number;
+export interface SendQueueOwner extends Pick<LaneView, "tenantId" | "claimed" | "scheduleTick"> {
   readonly settingsAreFresh: boolean;
   /** How many more requests the endpoint's concurrency allows. */
   freeSlots(): number;
-  mayStart(track: SendQueue): boolean;
+  mayStart(queue: SendQueue): boolean;
   /** Resolves when the request has ended. */
-  begin(job: Required<QueuedDelivery>, track: SendQueue): Promise<void>;
-  /** Takes the job off its track if there is nothing to send. */
-  load(job: QueuedDelivery, track: SendQueue): Promise<Message | undefined>;
-  forget(delivery: ClaimedDelivery): void;
-  changed(): void;
+  send(queued: Required<QueuedDelivery>, queue: SendQueue): Promise<void>;
+  load(queued: QueuedDelivery, queue: SendQueue): Promise<Message | undefined>;
 }
 
 const bytesOf = ({ delivery }: QueuedDelivery) => delivery.sizeBytes + OVERHEAD_BYTES;
 
-/** A lane's claimed first attempts, or its retries, waiting in line for memory and then for a slot. */
+/** The queue stage: a lane's claimed first attempts, or its retries, waiting for memory and then for a request slot. */
 export class SendQueue {
   readonly cursor: ClaimCursor;
   inFlight = 0;
-  /** It has a slot, and keeps it while the lane checks its settings, which may have aged in the line. */
+  /** The queue keeps a granted slot while the lane rechecks its settings, which may have expired during the wait. */
   holdsSlot = false;
-  /** Have their share of memory, and their payload or a load under way. */
+  /** These have been granted memory, and their payload is loaded or loading. */
   private loaded: QueuedDelivery[] = [];
   private loadedBytes = 0;
   private unloaded: QueuedDelivery[] = [];
-  private readonly forBytes: ShareRequester;
-  private readonly forSlot: ShareRequester;
+  private readonly bytesRequester: ShareRequester;
+  private readonly slotRequester: ShareRequester;
 
   constructor(
     readonly isRetry: boolean,
@@ -53,8 +50,8 @@ export class SendQueue {
   ) {
     const { tenantId } = owner;
     this.cursor = new ClaimCursor(isRetry);
-    this.forBytes = { tenantId, need: () => this.bytesNeeded(), grant: () => this.loadNext() };
-    this.forSlot = { tenantId, need: () => this.slotsNeeded(), grant: () => this.useSlot() };
+    this.bytesRequester = { tenantId, need: () => this.bytesNeeded(), grant: () => this.loadNext() };
+    this.slotRequester = { tenantId, need: () => this.slotsNeeded(), grant: () => this.useSlot() };
   }
 
   get length(): number {
@@ -65,33 +62,37 @@ export class SendQueue {
     return this.loaded[0]?.isProbe === true;
   }
 
-  add(job: QueuedDelivery): void {
-    this.unloaded.push(job);
+  add(queued: QueuedDelivery): void {
+    this.unloaded.push(queued);
   }
 
-  askForShares(): void {
-    if (this.bytesNeeded() > 0) this.share.bytes.request(this.forBytes);
+  requestCapacity(): void {
+    if (this.bytesNeeded() > 0) this.share.bytes.request(this.bytesRequester);
     if (this.holdsSlot && !this.canStart) this.share.slots.release(this.owner.tenantId, 1);
     if (!this.canStart) this.holdsSlot = false;
-    else if (!this.holdsSlot) this.share.slots.request(this.forSlot);
+    else if (!this.holdsSlot) this.share.slots.request(this.slotRequester);
     else if (this.owner.settingsAreFresh) this.useSlot();
   }
 
-  /** Lets go of claimed deliveries, to be claimed again when the lane can send them. */
-  remove(which: (job: QueuedDelivery) => boolean = () => true): void {
+  remove(matches: (queued: QueuedDelivery) => boolean = () => true): void {
     if (this.length === 0) return;
-    const stays = (job: QueuedDelivery) => {
-      if (!which(job)) return true;
-      this.owner.forget(job.delivery);
-      job.batch?.dropMembers();
-      this.cursor.rewind(job.delivery.dueAt);
+    const keeps = (queued: QueuedDelivery) => {
+      if (!matches(queued)) return true;
+      this.unclaim(queued);
       return false;
     };
-    this.unloaded = this.unloaded.filter(stays);
-    this.loaded = this.loaded.filter(stays);
-    const remaining = this.loaded.reduce((bytes, job) => bytes + bytesOf(job), 0);
+    this.unloaded = this.unloaded.filter(keeps);
+    this.loaded = this.loaded.filter(keeps);
+    const remaining = this.loaded.reduce((bytes, queued) => bytes + bytesOf(queued), 0);
     this.share.bytes.release(this.owner.tenantId, this.loadedBytes - remaining);
     this.loadedBytes = remaining;
+  }
+
+  /** Leaves a delivery in the database, to be claimed again when the lane can send it. */
+  unclaim({ delivery, batch }: QueuedDelivery): void {
+    this.owner.claimed.release(delivery);
+    batch?.dropMembers();
+    this.cursor.rewind(delivery.dueAt);
   }
 
   private get canStart(): boolean {
@@ -100,14 +101,14 @@ export class SendQueue {
 
   private slotsNeeded(): number {
     if (this.canStart && !this.holdsSlot) return 1;
-    this.owner.changed();
+    this.owner.scheduleTick();
     return 0;
   }
 
   private useSlot(): void {
     this.holdsSlot = !this.owner.settingsAreFresh;
     if (!this.holdsSlot) this.startNext();
-    this.owner.changed();
+    this.owner.scheduleTick();
   }
 
   private bytesNeeded(): number {
@@ -119,24 +120,24 @@ export class SendQueue {
   }
 
   private loadNext(): void {
-    const job = this.unloaded.shift()!;
-    this.loaded.push(job);
-    this.loadedBytes += bytesOf(job);
-    void this.owner.load(job, this).then((message) => {
-      job.message = message;
-      this.owner.changed();
+    const queued = this.unloaded.shift()!;
+    this.loaded.push(queued);
+    this.loadedBytes += bytesOf(queued);
+    void this.owner.load(queued, this).then((message) => {
+      queued.message = message;
+      this.owner.scheduleTick();
     });
   }
 
   private startNext(): void {
-    const job = this.loaded.shift() as Required<QueuedDelivery>;
-    this.loadedBytes -= bytesOf(job);
+    const queued = this.loaded.shift() as Required<QueuedDelivery>;
+    this.loadedBytes -= bytesOf(queued);
     this.inFlight++;
-    void this.owner.begin(job, this).then(() => {
+    void this.owner.send(queued, this).then(() => {
       this.inFlight--;
       this.share.slots.release(this.owner.tenantId, 1);
-      this.share.bytes.release(this.owner.tenantId, bytesOf(job));
-      this.owner.changed();
+      this.share.bytes.release(this.owner.tenantId, bytesOf(queued));
+      this.owner.scheduleTick();
     });
   }
 }

@@ -1,64 +1,90 @@
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
-import { recordReceiverDelay, recordAttemptStart } from "@/lib/pipeline/rollups/sla-attribution";
-import { classifyAttempt, classifyWithoutLaneState } from "@/lib/pipeline/delivery/retries/classify-attempt";
+import type { AttemptOutcome } from "@/lib/pipeline/delivery/attempt-outcome";
+import { recordLastFailure } from "@/lib/pipeline/delivery/breaker/endpoint-health";
 import { nextStartAt, takeToken } from "@/lib/pipeline/delivery/rate-limit/rate-limiter";
-import { classifyTransformFailure } from "@/lib/pipeline/delivery/retries/transform-failure";
-import { traceAttempt } from "@/lib/pipeline/telemetry/spans";
 import { sendAttempt } from "@/lib/pipeline/delivery/request/send-attempt";
+import { classifyAttempt, classifyWithoutLaneState } from "@/lib/pipeline/delivery/retries/classify-attempt";
+import { classifyTransformFailure } from "@/lib/pipeline/delivery/retries/transform-failure";
+import { recordReceiverDelay, recordAttemptStart } from "@/lib/pipeline/rollups/sla-attribution";
+import { traceAttempt } from "@/lib/pipeline/telemetry/spans";
 import { transformMessage, failedTransformAttempt } from "@/lib/pipeline/transform/transform-message";
-import { isInternalFailure as failedInHookhaul } from "@/lib/platform/http-client/failures";
+import { isInternalFailure } from "@/lib/platform/http-client/failures";
 import type { Runtime } from "@/lib/platform/process/runtime";
-import type { Lane } from "./lane";
+import { unblockedAt } from "./lane-state";
+import type { LaneView } from "./lane-view";
 import type { QueuedDelivery, SendQueue } from "./send-queue";
 
-/** A lane's sending side: makes the attempt for a job that may start, and judges what came of it. */
+export interface SendingLane extends LaneView {
+  maySendAt(now: number): boolean;
+  isFull(queue: SendQueue): boolean;
+  record(outcome: AttemptOutcome): void;
+}
+
+/** The send and classify stages: makes one attempt for a queued delivery, and passes the outcome on to be recorded. */
 export class Sender {
-  probeInFlight = false;
-  transforming = false;
+  private probing = false;
+  private transforming = false;
 
   constructor(
-    private readonly lane: Lane,
+    private readonly lane: SendingLane,
     private readonly runtime: Runtime,
   ) {}
 
-  send(job: Required<QueuedDelivery>, track: SendQueue): Promise<void> {
-    const { transformation } = this.lane.setup.destination!.config;
-    return transformation && !job.batch ? this.transformFirst(job, track) : this.attempt(job, track);
+  get isProbing(): boolean {
+    return this.probing;
   }
 
-  private async attempt(job: Required<QueuedDelivery>, track: SendQueue): Promise<void> {
-    const { delivery, message, batch, isProbe: claimedAsProbe } = job;
-    const { lane } = this;
-    const destination = lane.setup.destination!;
-    const { config } = batch ?? destination;
-    const startedAt = (lane.activeAt = Date.now());
-    const { target } = lane.state;
-    const ownMs = recordAttemptStart(lane.state, job, config, startedAt);
-    const isProbe = claimedAsProbe && lane.state.open !== undefined;
-    takeToken(lane.state, config, startedAt);
-    this.probeInFlight ||= isProbe;
+  get isTransforming(): boolean {
+    return this.transforming;
+  }
 
-    const mayResend = () => this.payForResend(config);
+  send(queued: Required<QueuedDelivery>, queue: SendQueue, now: number): Promise<void> {
+    const transforms = this.lane.setup.client!.config.transformation && !queued.batch;
+    return transforms ? this.transformAndAttempt(queued, queue, now) : this.attempt(queued, queue, now);
+  }
+
+  private async attempt(
+    queued: Required<QueuedDelivery>,
+    queue: SendQueue,
+    startedAt: number,
+  ): Promise<void> {
+    const { delivery, message, batch } = queued;
+    const { lane } = this;
+    const client = lane.setup.client!;
+    const { config } = batch ?? client;
+    const { target } = lane.state;
+    const internalWaitMs = recordAttemptStart(lane.state, queued, config, startedAt);
+    const isProbe = queued.isProbe && lane.state.open !== undefined;
+    takeToken(lane.state, config, startedAt);
+    this.probing ||= isProbe;
+
+    const mayResend = () => this.takeResendToken(config);
     const attempt = await (batch?.send(mayResend) ??
-      sendAttempt(destination, message, delivery.deliveryId, delivery.attempts + 1, mayResend));
+      sendAttempt(client, message, delivery.deliveryId, delivery.attempts + 1, mayResend));
 
     const { tracer } = this.runtime;
     if (tracer) for (const sent of batch?.sent ?? [{ message, attempt }]) traceAttempt(tracer, lane.id, sent);
-    if (isProbe) this.probeInFlight = false;
+    if (isProbe) this.probing = false;
     const { state, tenantId } = lane;
-    const at = (lane.activeAt = Date.now());
-    const isOwnFailure = failedInHookhaul(attempt.failure);
-    const trial = { delivery, isProbe, startedAt, response: attempt.response, isOwnFailure };
-    const moved = target !== state.target;
-    if (attempt.failure && !moved && !isOwnFailure) state.lastFailure = { ...attempt.failure, at: startedAt };
+    const at = Date.now();
+    const isInternal = isInternalFailure(attempt.failure);
+    const result = {
+      delivery,
+      isProbe,
+      startedAt,
+      response: attempt.response,
+      isInternalFailure: isInternal,
+    };
+    const urlChanged = target !== state.target;
+    if (attempt.failure && !urlChanged && !isInternal) recordLastFailure(state, attempt.failure, startedAt);
     const random = Math.random();
-    const classification = moved
-      ? classifyWithoutLaneState(config, trial, at, random)
-      : classifyAttempt(state, config, trial, at, random);
-    const freeAt = Math.max(nextStartAt(state, config, at), state.open?.until ?? 0);
-    const isHeldBack = freeAt > at || lane.isFull(track);
-    if (isHeldBack && !isOwnFailure) recordReceiverDelay(state, startedAt, freeAt);
-    const outcome = {
+    const classification = urlChanged
+      ? classifyWithoutLaneState(config, result, at, random)
+      : classifyAttempt(state, config, result, at, random);
+    const blockedUntil = unblockedAt(state, config, at);
+    const isThrottled = blockedUntil > at || lane.isFull(queue);
+    if (isThrottled && !isInternal) recordReceiverDelay(state, startedAt, blockedUntil);
+    const outcome: AttemptOutcome = {
       lane: lane.id,
       tenantId,
       delivery,
@@ -67,15 +93,15 @@ export class Sender {
       state: classification.stateChanged ? { ...state } : undefined,
       at,
       deliverAt: message.deliverAt,
-      ownMs,
-      isOwnFailure,
+      internalWaitMs,
+      isInternalFailure: isInternal,
     };
     lane.record(outcome);
-    batch?.outcomesOfMembers(outcome, random).forEach((rider) => lane.record(rider));
+    batch?.outcomesOfMembers(outcome, random).forEach((member) => lane.record(member));
   }
 
-  /** The receiver may have seen the first try, so a second within the attempt needs a token too. */
-  private payForResend(config: DeliveryConfig): boolean {
+  /** The receiver may have seen the first request, so a second request within the attempt needs a token too. */
+  private takeResendToken(config: DeliveryConfig): boolean {
     const { state } = this.lane;
     const now = Date.now();
     if (nextStartAt(state, config, now) > now) return false;
@@ -83,40 +109,34 @@ export class Sender {
     return true;
   }
 
-  /** One at a time, so that a backlog holds one slot while it waits, and the rate limit counts requests as they leave. */
-  private async transformFirst(job: Required<QueuedDelivery>, track: SendQueue): Promise<void> {
+  /** Runs serially, so that a backlog holds only one slot while it waits, and tokens are taken as requests start. */
+  private async transformAndAttempt(queued: Required<QueuedDelivery>, queue: SendQueue, startedAt: number) {
     const { lane } = this;
-    const { delivery } = job;
+    const { delivery } = queued;
     const { revision, tenantId } = lane;
-    const { url, config } = lane.setup.destination!;
+    const { url, config } = lane.setup.client!;
     const { transformer } = this.runtime;
-    const askedAt = Date.now();
     this.transforming = true;
-    const { message, failure } = await transformMessage(transformer, tenantId, config, job.message);
+    const { message, failure } = await transformMessage(transformer, tenantId, config, queued.message);
     this.transforming = false;
-    lane.changed();
+    lane.scheduleTick();
 
-    const at = (lane.activeAt = Date.now());
-    const isOwnFailure = failure?.isOwn ?? false;
-    if (!isOwnFailure && transformer.isSetApart(tenantId)) recordReceiverDelay(lane.state, askedAt, at);
-    if (revision !== lane.revision || !lane.maySendAt(at)) {
-      lane.forget(delivery);
-      return track.cursor.rewind(delivery.dueAt);
-    }
-    if (message) return this.attempt({ ...job, message }, track);
-    const attempt = failedTransformAttempt(url, delivery.deliveryId, delivery.attempts + 1, failure);
-    const classification = classifyTransformFailure(failure, delivery);
+    const at = Date.now();
+    const isInternal = failure?.isOwn ?? false;
+    if (!isInternal && transformer.isSetApart(tenantId)) recordReceiverDelay(lane.state, startedAt, at);
+    if (revision !== lane.revision || !lane.maySendAt(at)) return queue.unclaim(queued);
+    if (message) return this.attempt({ ...queued, message }, queue, at);
     lane.record({
       lane: lane.id,
       tenantId,
       delivery,
-      attempt,
-      classification,
+      attempt: failedTransformAttempt(url, delivery.deliveryId, delivery.attempts + 1, failure),
+      classification: classifyTransformFailure(failure, delivery),
       state: undefined,
       at,
-      deliverAt: job.message.deliverAt,
-      ownMs: isOwnFailure ? recordAttemptStart(lane.state, job, config, at) : 0,
-      isOwnFailure,
+      deliverAt: queued.message.deliverAt,
+      internalWaitMs: isInternal ? recordAttemptStart(lane.state, queued, config, at) : 0,
+      isInternalFailure: isInternal,
     });
   }
 }

@@ -1,35 +1,35 @@
 /** Longer delays overflow a timer. */
-const LONGEST_MS = 2 ** 30;
+const MAX_DELAY_MS = 2 ** 30;
 
-/** Calls `ring` at the earliest time asked for. Asking is cheap, since a timer is only ever moved forward. */
+/** Calls back at the earliest time requested. Requests are cheap, because the timer is only ever moved earlier. */
 export class WakeTimer {
   private timer: NodeJS.Timeout | undefined;
-  private setFor = Infinity;
-  private ringing = false;
+  private scheduledAt = Infinity;
+  private isImmediatePending = false;
   private stopped = false;
 
-  constructor(private readonly ring: () => void) {}
+  constructor(private readonly callback: () => void) {}
 
-  /** Once for everything that happens in this turn of the event loop. */
+  /** Calls back once for all requests in this turn of the event loop. */
   soon(): void {
-    if (this.ringing || this.stopped) return;
-    this.ringing = true;
+    if (this.isImmediatePending || this.stopped) return;
+    this.isImmediatePending = true;
     setImmediate(() => {
-      this.ringing = false;
-      if (!this.stopped) this.ring();
+      this.isImmediatePending = false;
+      if (!this.stopped) this.callback();
     });
   }
 
   at(time: number): void {
-    if (time >= this.setFor) return;
+    if (time >= this.scheduledAt) return;
     clearTimeout(this.timer);
-    this.setFor = time;
+    this.scheduledAt = time;
     this.timer = setTimeout(
       () => {
-        this.setFor = Infinity;
+        this.scheduledAt = Infinity;
         this.soon();
       },
-      Math.min(Math.max(time - Date.now(), 1), LONGEST_MS),
+      Math.min(Math.max(time - Date.now(), 1), MAX_DELAY_MS),
     );
   }
 

@@ -2,8 +2,8 @@ import { FairShare } from "./fair-share";
 
 const MIB = 1024 * 1024;
 /**
- * Keeps the event loop's turns short under a flood. A quiet tenant's event needs about ten of them to leave, and what
- * a request allocates is dead before the next garbage collection, instead of being copied by it.
+ * Keeps the event loop's turns short under heavy load. Another tenant's event needs about ten turns to be sent, and
+ * short turns let a request's allocations die before the next garbage collection would copy them.
  */
 const STARTS_PER_TURN = 64;
 /** Payload memory that tenants with a backlog can fill. */
@@ -20,7 +20,7 @@ export interface CapacityShare {
 
 export type WorkerCapacity = Record<"first" | "retry", CapacityShare>;
 
-/** Retries and replays have their own, so that no number of them delays a first attempt. */
+/** Retries and replays have separate capacity, so that they never delay a first attempt. */
 export function createWorkerCapacity(slots: number): WorkerCapacity {
   const retrySlots = Math.ceil(slots / 5);
   return { first: shareOf("first", slots - retrySlots), retry: shareOf("retry", retrySlots) };

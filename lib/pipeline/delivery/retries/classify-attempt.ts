@@ -8,15 +8,16 @@ import {
   recordBreakerSuccess,
   openForBacklog,
   recordProbeFailure,
+  startRecovery,
 } from "@/lib/pipeline/delivery/breaker/circuit-breaker";
 import {
   AUTO_DISABLE_REASON,
   recordHealthFailure,
   recordHealthSuccess,
 } from "@/lib/pipeline/delivery/breaker/endpoint-health";
-import { restoreLaneState, type LaneState } from "@/lib/pipeline/delivery/lanes/lane-state";
-import { classifyInternalFailure } from "./internal-failure";
+import { newLaneState, type LaneState } from "@/lib/pipeline/delivery/lanes/lane-state";
 import {
+  backOffAfterInternalFailure,
   retryAfterMs,
   decreaseConcurrency,
   increaseConcurrency,
@@ -25,10 +26,10 @@ import { extendStreak, isPoison, type FailureStreak } from "./poison-detection";
 import { retryDelayMs } from "./retry-delay";
 import { isPayloadRejection, isClientError, isOverload, isRejection, isSuccess } from "./http-statuses";
 
-/** A receiver with too little traffic to open its circuit counts as having been down after failing for this long. */
-const QUIET_OUTAGE_MS = 60_000;
+/** A receiver with too little traffic to open its circuit breaker counts as down after failing for this long. */
+const LOW_TRAFFIC_OUTAGE_MS = 60_000;
 
-/** A delivery as it was before the attempt, and what the attempt brought. */
+/** A delivery as it was before the attempt, and the result of the attempt. */
 export interface AttemptResult {
   delivery: Pick<
     ClaimedDelivery,
@@ -37,8 +38,8 @@ export interface AttemptResult {
   isProbe: boolean;
   startedAt: number;
   response: OutboundResponse | null;
-  /** It failed in Hookhaul or in its egress proxy. */
-  isOwnFailure?: boolean;
+  /** The attempt failed in Hookhaul or in its egress proxy. */
+  isInternalFailure?: boolean;
 }
 
 export type NextState =
@@ -58,132 +59,148 @@ export interface Classification {
   stateChanged: boolean;
 }
 
-/** Decides what becomes of a delivery after an attempt, and updates what its lane knows of the receiver. */
+/** Decides a delivery's next state after an attempt, and updates the lane's breaker, rate limiter and health. */
 export function classifyAttempt(
   state: LaneState,
   config: DeliveryConfig,
-  trial: AttemptResult,
+  result: AttemptResult,
   now: number,
   random: number,
 ): Classification {
-  // What was in flight when the endpoint was disabled must not undo or repeat that.
-  if (state.gaveUp) {
-    const nextState: NextState = isSuccess(trial.response?.status) ? DELIVERED : DISABLED;
+  // An attempt that was in flight when the endpoint was disabled must not undo or repeat that.
+  if (state.autoDisabled) {
+    const nextState: NextState = isSuccess(result.response?.status) ? DELIVERED : DISABLED;
     return { nextState, notices: [], stateChanged: false };
   }
-  if (trial.isOwnFailure) return classifyInternalFailure(state, trial.delivery, now);
-  if (isSuccess(trial.response?.status)) return succeed(state, config, trial, now);
+  if (result.isInternalFailure) return classifyInternalFailure(state, result.delivery, now);
+  if (isSuccess(result.response?.status)) return classifySuccess(state, config, result, now);
 
-  state.ownOutage = undefined;
-  const holdMs = retryAfterMs(trial.response?.headers["retry-after"], now);
-  backOff(state, config, trial, holdMs, now);
-  const step = recordHealthFailure(state, now);
-  const gone = trial.response?.status === 410;
+  state.internalOutage = undefined;
+  const requestedDelayMs = retryAfterMs(result.response?.headers["retry-after"], now);
+  backOff(state, config, result, requestedDelayMs, now);
+  const step = recordHealthFailure(state, state.resetCount, now);
+  const gone = result.response?.status === 410;
   if (gone || step === "endpoint_disabled") {
-    state.gaveUp = true;
+    state.autoDisabled = true;
     const disabledReason = gone ? "The receiver answered 410 Gone." : AUTO_DISABLE_REASON;
     return { nextState: DISABLED, notices: ["endpoint_disabled"], disabledReason, stateChanged: true };
   }
 
-  const nextState = fateOfFailure(state, config, trial, holdMs, now, random);
+  const nextState = nextStateAfterFailure(state, config, result, requestedDelayMs, now, random);
   const notices: NoticeKind[] = step ? [step] : [];
   if (nextState.status === "dead_lettered" && nextState.reason === "poison") notices.push("poison_event");
   return { nextState, notices, stateChanged: true };
 }
 
-/** For an attempt that went to a URL that the endpoint no longer has: it decides its own delivery's fate, and nothing else. */
+/** For an attempt that must affect only its own delivery: a batch member, a pull, or a request to a previous URL. */
 export function classifyWithoutLaneState(
   config: DeliveryConfig,
-  trial: AttemptResult,
+  result: AttemptResult,
   now: number,
   random: number,
 ): Classification {
-  if (isSuccess(trial.response?.status)) return { nextState: DELIVERED, notices: [], stateChanged: false };
-  const blank = restoreLaneState(null, 0, now);
-  const nextState = trial.isOwnFailure
-    ? classifyInternalFailure(blank, trial.delivery, now).nextState
-    : fateOfFailure(blank, config, trial, 0, now, random);
+  if (isSuccess(result.response?.status)) return { nextState: DELIVERED, notices: [], stateChanged: false };
+  const blank = newLaneState();
+  const nextState = result.isInternalFailure
+    ? classifyInternalFailure(blank, result.delivery, now).nextState
+    : nextStateAfterFailure(blank, config, result, 0, now, random);
   return { nextState, notices: [], stateChanged: false };
 }
 
 const DELIVERED = { status: "delivered" } as const;
 const DISABLED = { status: "dead_lettered", reason: "endpoint_disabled" } as const;
 
-function succeed(
+function classifySuccess(
   state: LaneState,
   config: DeliveryConfig,
   { delivery, startedAt }: AttemptResult,
   now: number,
 ): Classification {
-  const { failingSince, throttle, ownOutage } = state;
-  state.ownOutage = undefined;
+  const { failingSince, throttle, internalOutage } = state;
+  state.internalOutage = undefined;
   if (recordBreakerSuccess(state, delivery.eventType, startedAt, now)) endOutage(state, now);
-  else if (hasLongBeenFailing(state, now)) reviveRetries(state, now);
+  else if (hasLongBeenFailing(state, now)) startRecovery(state, state.failingSince, now);
   increaseConcurrency(state, config, startedAt, now);
   const notice = recordHealthSuccess(state, now);
-  const stateChanged = failingSince !== undefined || ownOutage !== undefined || throttle !== state.throttle;
+  const stateChanged =
+    failingSince !== undefined || internalOutage !== undefined || throttle !== state.throttle;
   return { nextState: DELIVERED, notices: notice ? [notice] : [], stateChanged };
 }
 
 function backOff(
   state: LaneState,
   config: DeliveryConfig,
-  trial: AttemptResult,
-  holdMs: number,
+  result: AttemptResult,
+  requestedDelayMs: number,
   now: number,
 ): void {
-  const status = trial.response?.status;
-  if (holdMs > 0) state.heldUntil = Math.max(state.heldUntil ?? 0, now + holdMs);
-  if (isOverload(status)) decreaseConcurrency(state, config, trial.startedAt, now);
+  const status = result.response?.status;
+  if (requestedDelayMs > 0) state.heldUntil = Math.max(state.heldUntil ?? 0, now + requestedDelayMs);
+  if (isOverload(status)) decreaseConcurrency(state, config, result.startedAt, now);
 
   const breaker = config.circuit_breaker;
-  const refused = isRejection(status);
-  const { attempts, eventType, holdsUpOthers } = trial.delivery;
-  const first = attempts === 0 ? { type: eventType, refused } : undefined;
-  if (isPayloadRejection(status) || givesUpOn(config, status) || (status === 429 && holdMs > 0)) {
+  const rejected = isRejection(status);
+  const { attempts, eventType, holdsUpOthers } = result.delivery;
+  const first = attempts === 0 ? { type: eventType, rejected } : undefined;
+  if (
+    isPayloadRejection(status) ||
+    isFinalClientError(config, status) ||
+    (status === 429 && requestedDelayMs > 0)
+  ) {
     // The receiver is up, so the rest need not wait for a probe that happens to be a good event.
-    if (!trial.isProbe) return;
+    if (!result.isProbe) return;
     closeCircuit(state);
     endOutage(state, now);
-  } else if (trial.isProbe) recordProbeFailure(state, first, trial.startedAt, now);
-  else if (breaker && first) recordBreakerFailure(state, breaker, first.type, refused, now);
-  else if (breaker && !refused && holdsUpOthers && hasLongBeenFailing(state, now)) {
+  } else if (result.isProbe) recordProbeFailure(state, first, result.startedAt, now);
+  else if (breaker && first) recordBreakerFailure(state, breaker, first.type, rejected, now);
+  else if (breaker && !rejected && holdsUpOthers && hasLongBeenFailing(state, now)) {
     openForBacklog(state, breaker, now);
   }
 }
 
 const hasLongBeenFailing = ({ failingSince = Infinity }: LaneState, now: number) =>
-  now - failingSince >= QUIET_OUTAGE_MS;
+  now - failingSince >= LOW_TRAFFIC_OUTAGE_MS;
 
-/** Has the backlog follow, from one request at a time. */
+/** Resumes the backlog, starting from one request at a time. */
 function endOutage(state: LaneState, now: number): void {
   state.throttle = { limit: 1, changedAt: now };
-  reviveRetries(state, now);
+  startRecovery(state, state.failingSince, now);
 }
 
-function reviveRetries(state: LaneState, now: number): void {
-  const since = state.outage?.since ?? state.failingSince;
-  if (since !== undefined) state.outage = { since, until: now };
+/** An internal failure uses no retry, and counts toward neither the circuit breaker nor auto-disable. */
+function classifyInternalFailure(
+  state: LaneState,
+  { retriesSpent, streak }: AttemptResult["delivery"],
+  now: number,
+): Classification {
+  const delayMs = backOffAfterInternalFailure(state, now);
+  return { nextState: { status: "pending", delayMs, retriesSpent, streak }, notices: [], stateChanged: true };
 }
 
-const givesUpOn = ({ retry_policy }: DeliveryConfig, status: number | undefined) =>
+const isFinalClientError = ({ retry_policy }: DeliveryConfig, status: number | undefined) =>
   retry_policy.on_client_error === "fail" && isClientError(status);
 
-function fateOfFailure(
+function nextStateAfterFailure(
   state: LaneState,
   config: DeliveryConfig,
   { response, isProbe, delivery: { retriesSpent, chain, streak: lastStreak } }: AttemptResult,
-  holdMs: number,
+  requestedDelayMs: number,
   now: number,
   random: number,
 ): NextState {
-  if (givesUpOn(config, response?.status)) return { status: "dead_lettered", reason: "client_error" };
+  if (isFinalClientError(config, response?.status))
+    return { status: "dead_lettered", reason: "client_error" };
   const delayMs = retryDelayMs(config.retry_policy, retriesSpent, random);
   if (isProbe) return { status: "pending", delayMs: delayMs ?? 0, retriesSpent, streak: null };
   if (delayMs === undefined) return { status: "dead_lettered", reason: "retries_exhausted" };
 
-  const watched = config.poison_detection && config.ordering === "key" && chain !== null;
-  const streak = watched ? extendStreak(lastStreak, response, now) : null;
+  const detectsPoison = config.poison_detection && config.ordering === "key" && chain !== null;
+  const streak = detectsPoison ? extendStreak(lastStreak, response, now) : null;
   if (isPoison(streak, state, now)) return { status: "dead_lettered", reason: "poison" };
-  return { status: "pending", delayMs: Math.max(delayMs, holdMs), retriesSpent: retriesSpent + 1, streak };
+  return {
+    status: "pending",
+    delayMs: Math.max(delayMs, requestedDelayMs),
+    retriesSpent: retriesSpent + 1,
+    streak,
+  };
 }

@@ -3,11 +3,12 @@ import type { OutboundResponse } from "@/lib/platform/http-client/exchange";
 import type { LaneState } from "@/lib/pipeline/delivery/lanes/lane-state";
 import { isRejection } from "./http-statuses";
 
-const IDENTICAL_REPLIES = 3;
-const PATIENCE_MS = 3_600_000;
+const MIN_IDENTICAL_RESPONSES = 3;
+const MIN_STREAK_MS = 3_600_000;
 
-/** A delivery's run of identical refusals. */
+/** A delivery's consecutive identical rejections, as stored in `pending_deliveries.streak`. */
 export interface FailureStreak {
+  /** The response's status and a hash of its body. */
   reply: string;
   count: number;
   since: number;
@@ -15,18 +16,18 @@ export interface FailureStreak {
 
 export function extendStreak(
   streak: FailureStreak | null,
-  reply: OutboundResponse | null,
+  response: OutboundResponse | null,
   now: number,
 ): FailureStreak | null {
-  if (!reply || !isRejection(reply.status)) return null;
-  const summary = `${reply.status} ${hash("sha256", reply.body, "base64").slice(0, 16)}`;
+  if (!response || !isRejection(response.status)) return null;
+  const summary = `${response.status} ${hash("sha256", response.body, "base64").slice(0, 16)}`;
   return streak?.reply === summary
     ? { ...streak, count: streak.count + 1 }
     : { reply: summary, count: 1, since: now };
 }
 
-/** An outage page is the same every time too, so the receiver must have taken other events meanwhile, and still do so. */
+/** An outage page is the same every time too, so the receiver must have accepted other events since, and still do so. */
 export function isPoison(streak: FailureStreak | null, state: LaneState, now: number): boolean {
-  if (!streak || streak.count < IDENTICAL_REPLIES || now - streak.since < PATIENCE_MS) return false;
+  if (!streak || streak.count < MIN_IDENTICAL_RESPONSES || now - streak.since < MIN_STREAK_MS) return false;
   return (state.lastSuccessAt ?? 0) > streak.since && state.failures === 0;
 }

@@ -4,8 +4,8 @@ import type { NextState, AttemptResult, Classification } from "./classify-attemp
 const TRY_AGAIN_MS = 10_000;
 
 /**
- * For a transformation that failed, which says nothing about the receiver. An expression would only fail again.
- * Where Hookhaul could not run it, no retry is spent.
+ * A failed transformation says nothing about the receiver. A faulty expression would only fail again, so it is not
+ * retried. If Hookhaul could not run the expression, the delivery is tried again without using a retry.
  */
 export function classifyTransformFailure(
   { type }: Failure,

@@ -10,17 +10,17 @@ export interface LaneRow extends Pick<Endpoint, EndpointFields>, TenantPlacement
   kind: Endpoint["kind"];
   leaseId: string | null;
   revision: number;
-  mends: number;
+  resetCount: number;
   state: unknown;
   orphaned: boolean;
-  rechain: boolean;
+  needsRegroup: boolean;
   deleted: boolean;
   suspended: boolean;
 }
 
 /**
- * Takes those of the lanes that nobody holds and this pool serves, and reads each with its endpoint, whoever holds it.
- * A locked lane is skipped: whoever has locked it is about to claim from it or wake it.
+ * Acquires the lanes that have no owner and that this pool serves, and reads every lane with its endpoint, owned or
+ * not. A locked lane is skipped, because the transaction that locked it is about to acquire or wake it.
  */
 export async function acquireLanes(
   db: Sql,
@@ -29,7 +29,7 @@ export async function acquireLanes(
   servesLane: Statement,
 ): Promise<(LaneRow | undefined)[]> {
   const rows = await db.query<LaneRow>(sql`
-    WITH taken AS (
+    WITH acquired AS (
       UPDATE lanes SET lease_id = ${leaseId}::uuid, wake_at = NULL
       WHERE ${leaseIsHeld(leaseId)} AND endpoint_id = ANY(ARRAY(
         SELECT endpoint_id FROM lanes
@@ -42,12 +42,13 @@ export async function acquireLanes(
     SELECT e.id, e.tenant_id AS "tenantId", e.url, e.config, e.secrets, e.paused, e.deleted_at IS NOT NULL AS deleted,
       e.disabled_reason AS "disabledReason", e.unverified_reason AS "unverifiedReason",
       t.status = 'suspended' AS suspended, t.tier, t.pool,
-      e.kind, l.revision, l.mends, l.rechain, coalesce(taken.lease_id, l.lease_id) AS "leaseId",
-      coalesce(taken.state, l.state) AS state, coalesce(taken.orphaned, l.orphaned) AS orphaned
+      e.kind, l.revision, l.mends AS "resetCount", l.rechain AS "needsRegroup",
+      coalesce(acquired.lease_id, l.lease_id) AS "leaseId",
+      coalesce(acquired.state, l.state) AS state, coalesce(acquired.orphaned, l.orphaned) AS orphaned
     FROM lanes l
     CROSS JOIN LATERAL (SELECT * FROM endpoints WHERE id = l.endpoint_id LIMIT 1) e
     CROSS JOIN LATERAL (SELECT status, tier, pool FROM tenants WHERE id = e.tenant_id LIMIT 1) t
-    LEFT JOIN taken USING (endpoint_id)
+    LEFT JOIN acquired USING (endpoint_id)
     WHERE l.endpoint_id = ANY(${lanes}::uuid[])`);
   const byId = new Map(rows.map((row) => [row.id, row]));
   return lanes.map((lane) => byId.get(lane));

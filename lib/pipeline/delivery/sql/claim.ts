@@ -1,7 +1,7 @@
 import type { FailureStreak } from "@/lib/pipeline/delivery/retries/poison-detection";
 import { sql, type Sql, type Statement } from "@/lib/platform/database/database";
 import { Prisma } from "@/lib/platform/database/generated/client";
-import { HAS_FOLLOWER, IS_BLOCKED, millisecondsOf, plainArray, uuidArray } from "./fragments";
+import { BLOCKS_OTHERS, IS_BLOCKED, millisecondsOf, plainArray, uuidArray } from "./fragments";
 
 export const MAX_CLAIM_SIZE = 256;
 
@@ -10,32 +10,33 @@ export interface ClaimedDelivery {
   eventId: string;
   eventType: string;
   position: number;
-  /** By the database's clock, like `floor`. */
+  /** By the database's clock, like `lowerBound`. */
   dueAt: number;
   sizeBytes: number;
   attempts: number;
   retriesSpent: number;
+  /** The ordering group. These field names are stored in `pull_leases.delivery`. */
   chain: string | null;
   streak: FailureStreak | null;
-  /** An earlier delivery of its chain is still pending. */
+  /** An earlier delivery of its ordering group is still pending. */
   blocked: boolean;
-  /** It has failed before, and others wait behind it. */
+  /** The delivery has failed before, and blocks later deliveries of its ordering group. */
   holdsUpOthers: boolean;
 }
 
 export interface QueueClaimQuery {
   isRetry: boolean;
-  /** Nothing that was due before this is looked at, which skips the dead rows that vacuum has yet to remove. */
-  floor: number;
+  /** The earliest due time to read, which skips the dead rows that vacuum has yet to remove. */
+  lowerBound: number;
   limit: number;
 }
 
 export interface ClaimQuery {
   lane: string;
-  /** Positions that the holder has claimed and not yet recorded. */
-  held: number[];
+  /** Positions that the lane has claimed and not yet recorded. */
+  claimed: number[];
   /** May be empty, to check only the revision. */
-  tracks: QueueClaimQuery[];
+  queues: QueueClaimQuery[];
 }
 
 export interface QueueClaimResult {
@@ -45,12 +46,12 @@ export interface QueueClaimResult {
 }
 
 export interface ClaimResult {
-  /** Null if the lease does not hold the lane. */
+  /** Null if the lease does not own the lane. */
   revision: number | null;
-  tracks: QueueClaimResult[];
+  queues: QueueClaimResult[];
 }
 
-/** An array is much less for Postgres to write and for us to parse than an object. */
+/** An array is much cheaper for Postgres to write and for us to parse than an object. */
 const COLUMNS = {
   deliveryId: sql`p.delivery_id`,
   eventId: sql`p.event_id`,
@@ -63,7 +64,7 @@ const COLUMNS = {
   chain: sql`p.chain`,
   streak: sql`p.streak`,
   blocked: IS_BLOCKED,
-  holdsUpOthers: sql`p.attempts > 0 AND ${HAS_FOLLOWER}`,
+  holdsUpOthers: sql`p.attempts > 0 AND ${BLOCKS_OTHERS}`,
 } satisfies Record<keyof ClaimedDelivery, Statement>;
 const NAMES = Object.keys(COLUMNS);
 /** Copying an object that has every field is much faster than adding them one by one. */
@@ -79,14 +80,14 @@ export function parseClaimedRow(row: ClaimedRow): ClaimedDelivery {
 }
 
 /**
- * Reads what is due on many lanes. It writes nothing: only a lane's holder sends from it, and remembers what it took.
+ * Reads what is due on many lanes. It writes nothing: only a lane's owner sends, and it tracks what it claimed.
  * The constant inner limit keeps the estimate low, where a variable one would be guessed at and switch on JIT.
  */
 export function claimStatement(leaseId: string, queries: ClaimQuery[]) {
-  const tracks = queries.flatMap(({ lane, tracks }) =>
-    tracks.map(({ isRetry, floor, limit }) => ({ lane, isRetry, floor, limit })),
+  const queues = queries.flatMap(({ lane, queues }) =>
+    queues.map(({ isRetry, lowerBound, limit }) => ({ lane, isRetry, lowerBound, limit })),
   );
-  const onTrack = sql`p.endpoint_id = t.lane AND p.parked = false AND p.is_retry = t.is_retry`;
+  const inQueue = sql`p.endpoint_id = t.lane AND p.parked = false AND p.is_retry = t.is_retry`;
   return sql`
     SELECT ${millisecondsOf(sql`now()`)} AS now, (
       SELECT json_agg((SELECT revision FROM lanes WHERE endpoint_id = l.id AND lease_id = ${leaseId}::uuid) ORDER BY n)
@@ -96,32 +97,32 @@ export function claimStatement(leaseId: string, queries: ClaimQuery[]) {
         SELECT json_agg(${CLAIMED_ROW}) FROM (
           SELECT * FROM (
             SELECT * FROM pending_deliveries p
-            WHERE ${onTrack} AND due_at >= to_timestamp(t.floor / 1000) - interval '1 ms' AND due_at <= now()
-              AND position NOT IN (SELECT unnest(${plainArray(queries.flatMap(({ held }) => held.join() || []))}::bigint[]))
+            WHERE ${inQueue} AND due_at >= to_timestamp(t.lower_bound / 1000) - interval '1 ms' AND due_at <= now()
+              AND position NOT IN (SELECT unnest(${plainArray(queries.flatMap(({ claimed }) => claimed.join() || []))}::bigint[]))
             ORDER BY due_at, position LIMIT ${Prisma.raw(String(MAX_CLAIM_SIZE))}
-          ) due LIMIT t.most
+          ) due LIMIT t.max_rows
         ) p
       ), (
         SELECT ${millisecondsOf(sql`due_at - now()`)} FROM pending_deliveries p
-        WHERE ${onTrack} AND due_at > now() ORDER BY due_at, position LIMIT 1
+        WHERE ${inQueue} AND due_at > now() ORDER BY due_at, position LIMIT 1
       )) ORDER BY n)
       FROM unnest(
-        ${uuidArray(tracks.map(({ lane }) => lane))},
-        ${plainArray(tracks.map(({ isRetry }) => isRetry))}::boolean[],
-        ${plainArray(tracks.map(({ floor }) => floor))}::float8[],
-        ${plainArray(tracks.map(({ limit }) => limit))}::int[]
-      ) WITH ORDINALITY AS t(lane, is_retry, floor, most, n)
-    ) AS tracks`;
+        ${uuidArray(queues.map(({ lane }) => lane))},
+        ${plainArray(queues.map(({ isRetry }) => isRetry))}::boolean[],
+        ${plainArray(queues.map(({ lowerBound }) => lowerBound))}::float8[],
+        ${plainArray(queues.map(({ limit }) => limit))}::int[]
+      ) WITH ORDINALITY AS t(lane, is_retry, lower_bound, max_rows, n)
+    ) AS queues`;
 }
 
 export async function claim(db: Sql, leaseId: string, queries: ClaimQuery[]): Promise<ClaimResult[]> {
-  type Row = { now: number; revisions: (number | null)[]; tracks: [ClaimedRow[] | null, number | null][] };
-  const { now, revisions, tracks } = (await db.query<Row>(claimStatement(leaseId, queries)))[0]!;
+  type Row = { now: number; revisions: (number | null)[]; queues: [ClaimedRow[] | null, number | null][] };
+  const { now, revisions, queues } = (await db.query<Row>(claimStatement(leaseId, queries)))[0]!;
   let next = 0;
   return queries.map((query, index) => ({
     revision: revisions[index] ?? null,
-    tracks: query.tracks.map(() => {
-      const [rows, nextDueInMs] = tracks[next++]!;
+    queues: query.queues.map(() => {
+      const [rows, nextDueInMs] = queues[next++]!;
       return { rows: rows?.map(parseClaimedRow) ?? [], now, nextDueInMs };
     }),
   }));

@@ -4,28 +4,31 @@ import { CLAIMED_ROW, parseClaimedRow, type ClaimedDelivery, type ClaimedRow } f
 import { cancelDeliveries } from "./end-deliveries";
 
 const PAGE = 2000;
-/** How many at the front of each chain are sure not to be superseded afterwards, and so may leave together. */
+/**
+ * This many deliveries at the front of each ordering group are certain not to be superseded, and so can share a batch.
+ */
 export const COMPACTION_WINDOW = 100;
-/** More than the front, which could otherwise fill a page with one of each type. */
-const LEAST_PER_CHAIN = 2 * COMPACTION_WINDOW;
+/** More than the window, which could otherwise fill a page with one event of each type. */
+const MIN_ROWS_PER_GROUP = 2 * COMPACTION_WINDOW;
 const PAGES_PER_TRANSACTION = 5;
 
 /**
- * Cancels what is superseded in the chains of `rows`, which are about to be sent or parked. `held` are in flight.
+ * Cancels the superseded deliveries in the ordering groups of `rows`, which are about to be sent or parked.
  *
- * A chain that lost any is given back as its new head, in the place of the old one: at the back of the queue, the
- * newest of a busy key would be superseded before its turn came, for ever. One that is too long to finish is left out.
+ * A group that lost deliveries is returned as its new first delivery, in the position of the old one. At the back of
+ * the queue, a busy key's newest event would always be superseded before its turn. A group that is too long to finish
+ * is left out.
  */
 export async function compact(
   transaction: Sql,
   lane: string,
   rows: ClaimedDelivery[],
-  held: number[],
+  claimed: number[],
 ): Promise<{ rows: ClaimedDelivery[]; cancelled: boolean }> {
   const shortened = new Set<string>();
   let unfinished = new Set(rows.flatMap(({ chain }) => chain ?? []));
   for (let page = 0; page < PAGES_PER_TRANSACTION && unfinished.size > 0; page++) {
-    const superseded = await findSuperseded(transaction, lane, [...unfinished], held);
+    const superseded = await findSuperseded(transaction, lane, [...unfinished], claimed);
     const deliveryIds = superseded.map(({ id }) => id);
     if (deliveryIds.length > 0) await cancelDeliveries(transaction, { deliveryIds }, "superseded");
     unfinished = new Set(superseded.map(({ chain }) => chain));
@@ -34,53 +37,53 @@ export async function compact(
   if (shortened.size === 0) return { rows, cancelled: false };
 
   const finished = [...shortened].filter((chain) => !unfinished.has(chain));
-  const heads = new Map(
-    (await findHeads(transaction, lane, finished, held)).map((head) => [head.chain, head]),
+  const firstByGroup = new Map(
+    (await findFirstOfGroups(transaction, lane, finished, claimed)).map((first) => [first.chain, first]),
   );
   const replaced = rows.flatMap((row) => {
     if (row.chain === null || !shortened.has(row.chain)) return row;
-    const head = heads.get(row.chain);
-    heads.delete(row.chain);
-    return head ?? [];
+    const first = firstByGroup.get(row.chain);
+    firstByGroup.delete(row.chain);
+    return first ?? [];
   });
   return { rows: replaced, cancelled: true };
 }
 
 /**
- * Age goes by the key's sequence, since a replay stands behind newer events. A replay was asked for, so it stays.
- * An event that is scheduled for later has no part in this until then, and nor have those that it holds up.
- * Only the types at the front are read, so that no number of others can hide a newer event of theirs.
+ * Age is the key's sequence number, because a replay is queued behind newer events. A replay was requested, so it is
+ * never superseded. A scheduled event is ignored until it is due, and so are the events that it blocks. Only the event
+ * types in the window are read, so that other types cannot hide a newer event.
  */
-function findSuperseded(db: Sql, lane: string, chains: string[], held: number[]) {
-  const ofChain = sql`FROM pending_deliveries WHERE endpoint_id = ${lane}::uuid AND chain = c.chain`;
-  const frontTypes = sql`SELECT event_type ${ofChain} ORDER BY position LIMIT ${COMPACTION_WINDOW}::int`;
+function findSuperseded(db: Sql, lane: string, groups: string[], claimed: number[]) {
+  const ofGroup = sql`FROM pending_deliveries WHERE endpoint_id = ${lane}::uuid AND chain = c.chain`;
+  const frontTypes = sql`SELECT event_type ${ofGroup} ORDER BY position LIMIT ${COMPACTION_WINDOW}::int`;
   return db.query<{ id: string; chain: string }>(sql`
-    SELECT p.delivery_id AS id, c.chain FROM unnest(${chains}::text[]) AS c(chain), LATERAL (
+    SELECT p.delivery_id AS id, c.chain FROM unnest(${groups}::text[]) AS c(chain), LATERAL (
       SELECT delivery_id, position, sequence < max(sequence) OVER (PARTITION BY ordering_key, event_type) AS outdated
       FROM (
-        SELECT *, every(coalesce(deliver_at <= now(), true)) OVER (ORDER BY position) AS may_leave
+        SELECT *, every(coalesce(deliver_at <= now(), true)) OVER (ORDER BY position) AS is_due
         FROM (
-          SELECT * ${ofChain} AND (event_type = ANY(ARRAY(${frontTypes})) OR due_at > now())
-          ORDER BY position LIMIT ${Math.max(Math.ceil(PAGE / chains.length), LEAST_PER_CHAIN)}::int
-        ) line, LATERAL (SELECT ordering_key, sequence, deliver_at FROM events WHERE id = line.event_id LIMIT 1) event
+          SELECT * ${ofGroup} AND (event_type = ANY(ARRAY(${frontTypes})) OR due_at > now())
+          ORDER BY position LIMIT ${Math.max(Math.ceil(PAGE / groups.length), MIN_ROWS_PER_GROUP)}::int
+        ) queued, LATERAL (SELECT ordering_key, sequence, deliver_at FROM events WHERE id = queued.event_id LIMIT 1) event
       ) waiting
-      WHERE may_leave
+      WHERE is_due
     ) p
-    WHERE outdated AND position <> ALL(${held}::bigint[]) AND NOT ${IS_LEASED}
+    WHERE outdated AND position <> ALL(${claimed}::bigint[]) AND NOT ${IS_LEASED}
       AND (SELECT replay_of IS NULL FROM deliveries WHERE id = p.delivery_id)`);
 }
 
-/** Those that may leave now. Unparking has just rounded their due time, perhaps upwards. */
-async function findHeads(
+/** Returns only due deliveries. Unparking has just rounded their due time, perhaps upward. */
+async function findFirstOfGroups(
   db: Sql,
   lane: string,
-  chains: string[],
-  held: number[],
+  groups: string[],
+  claimed: number[],
 ): Promise<ClaimedDelivery[]> {
   const rows = await db.query<{ row: ClaimedRow }>(sql`
-    SELECT ${CLAIMED_ROW} AS row FROM unnest(${chains}::text[]) AS c(name), LATERAL (
+    SELECT ${CLAIMED_ROW} AS row FROM unnest(${groups}::text[]) AS c(name), LATERAL (
       SELECT * FROM pending_deliveries WHERE endpoint_id = ${lane}::uuid AND chain = c.name ORDER BY position LIMIT 1
     ) p
-    WHERE due_at <= now() + interval '1 ms' AND position <> ALL(${held}::bigint[]) AND NOT ${IS_LEASED}`);
+    WHERE due_at <= now() + interval '1 ms' AND position <> ALL(${claimed}::bigint[]) AND NOT ${IS_LEASED}`);
   return rows.map(({ row }) => parseClaimedRow(row));
 }

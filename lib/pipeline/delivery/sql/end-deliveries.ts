@@ -4,7 +4,7 @@ import { sql, type Sql, type Statement } from "@/lib/platform/database/database"
 
 export const END_DELIVERIES_PAGE_SIZE = 1000;
 
-/** Cancels pending deliveries by id or by event. Gives the endpoint of each one that was still pending. */
+/** Cancels pending deliveries by id or by event. Returns the endpoint of each one that was still pending. */
 export function cancelDeliveries(
   transaction: Sql,
   which: { deliveryId: string } | { deliveryIds: string[] } | { eventId: string },
@@ -24,7 +24,7 @@ export function cancelDeliveries(
 
 /**
  * Ends a page of an endpoint's pending deliveries: cancelled if it is deleted, dead-lettered if it is disabled.
- * The statement checks that itself, so an event published after a resume is never caught. Gives how many ended.
+ * The statement checks that itself, so an event published after a resume is never caught. Returns how many ended.
  */
 export async function endDeliveriesOfEndpoint(transaction: Sql, endpointId: string): Promise<number> {
   const is = (condition: Statement) =>
@@ -50,10 +50,10 @@ async function end(
   const ended = await transaction.query<EndedDelivery & { chain: string | null; tier: string }>(sql`
     WITH ended AS (
       DELETE FROM pending_deliveries WHERE delivery_id = ANY(ARRAY(${ids})) RETURNING *
-    ), logged AS (
+    ), updated AS (
       UPDATE deliveries SET status = (${status})::delivery_status, failure_reason = ${reason}, ended_at = now()
       WHERE id = ANY(ARRAY(SELECT delivery_id FROM ended))
-    ), buried AS (
+    ), dead_lettered AS (
       INSERT INTO dead_letters (delivery_id, endpoint_id, tenant_id, event_type, cause)
       SELECT delivery_id, endpoint_id, tenant_id, event_type, ${reason} FROM ended WHERE (${status}) = 'dead_lettered'
     )
@@ -62,9 +62,9 @@ async function end(
   await countEndedDeliveries(transaction, ended);
   for (const { tier, status } of ended) meterOf(tier).deliveries[status]++;
 
-  // A statement of its own: the one above may have waited for a holder that was parking rows behind these.
-  const chained = ended.filter(({ chain }) => chain !== null);
-  if (chained.length > 0) {
+  // A separate statement, because the one above may have waited for a worker that was parking rows behind these.
+  const ordered = ended.filter(({ chain }) => chain !== null);
+  if (ordered.length > 0) {
     await transaction.query(sql`
       UPDATE pending_deliveries SET parked = false, due_at = greatest(due_at, now())
       WHERE delivery_id = ANY(ARRAY(
@@ -74,7 +74,7 @@ async function end(
         )
         FROM (
           SELECT DISTINCT * FROM unnest(
-            ${chained.map((row) => row.endpointId)}::uuid[], ${chained.map((row) => row.chain)}::text[]
+            ${ordered.map((row) => row.endpointId)}::uuid[], ${ordered.map((row) => row.chain)}::text[]
           )
         ) AS c(endpoint_id, chain)
       ))`);

@@ -2,12 +2,12 @@ import { sql, type Sql } from "@/lib/platform/database/database";
 import { NOW } from "./fragments";
 
 const PAGE = 2000;
-/** To a quiet endpoint, an event that it always refuses looks like an outage that ends with each other event. */
-const MOST_REVIVALS = 2;
+/** On a low-traffic endpoint, an event that is always rejected looks like an outage that ends with every other event. */
+const MAX_TIMES_EXPEDITED = 2;
 
 /**
- * Makes due a page of the retries that failed during an outage, and says whether there may be more.
- * Each gets back the retry that this spends early, so that it still lives out its whole schedule.
+ * Makes a page of the retries that failed during an outage due now, and returns whether there may be more. Each
+ * delivery is refunded the retry that this uses early, so that it still gets its whole schedule.
  */
 export async function expediteRetries(
   db: Sql,
@@ -19,7 +19,7 @@ export async function expediteRetries(
     WHERE delivery_id = ANY(ARRAY(
       SELECT delivery_id FROM pending_deliveries
       WHERE endpoint_id = ${lane}::uuid AND parked = false AND is_retry = true AND due_at > now()
-        AND revivals < ${MOST_REVIVALS}::int
+        AND revivals < ${MAX_TIMES_EXPEDITED}::int
         AND failed_at BETWEEN ${new Date(outage.since)}::timestamptz AND ${new Date(outage.until)}::timestamptz
       ORDER BY due_at, position LIMIT ${PAGE}::int
     ))

@@ -17,8 +17,8 @@ export const EVERY_LANE_WITH_DUE_WORK = sql`
   ) <= now()`;
 
 /**
- * The lanes that this lease holds or may take, and that have work: those whose wake-up time has come, and those with a
- * delivery that fell due after `sinceMs`. Without `sinceMs` it is a full pass, which leaves resting lanes alone.
+ * The lanes that this lease owns or may acquire, and that have work: those whose wake-up time has come, and those with a
+ * delivery that fell due after `sinceMs`. Without `sinceMs` it is a full pass, which skips lanes that have a wake-up time.
  */
 export async function findDueLanes(
   db: Sql,

@@ -8,10 +8,10 @@ export const plainArray = (values: (string | number | boolean)[]) => `{${values.
 
 export const uuidArray = (ids: string[]) => sql`${plainArray(ids)}::uuid[]`;
 
-/** Finds history rows by id. A kept plan cannot tell the partitions from the list, only from the range. */
+/** Finds history rows by id. A cached query plan can prune partitions by the range, but not by the list. */
 export function idIsAmong(ids: string[]): Statement {
-  const first = ids.reduce((least, id) => (id < least ? id : least));
-  const last = ids.reduce((most, id) => (id > most ? id : most));
+  const first = ids.reduce((min, id) => (id < min ? id : min));
+  const last = ids.reduce((max, id) => (id > max ? id : max));
   return sql`id = ANY(${uuidArray(ids)}) AND id BETWEEN ${first}::uuid AND ${last}::uuid`;
 }
 
@@ -19,21 +19,24 @@ export function idIsAmong(ids: string[]): Statement {
 export const millisecondsOf = (time: Statement) => sql`round(date_part('epoch', ${time}) * 1000)`;
 
 /**
- * Holds the lease's row until the commit, so that it cannot be revoked meanwhile. False once it has been.
- * Null is for a pull, which has locked its endpoint instead.
+ * The fencing check: locks the lease's row until the commit, and is false once the lease has been revoked. Null is for
+ * a pull, which has locked its endpoint instead.
  */
 export const leaseIsHeld = (leaseId: string | null) =>
   leaseId === null ? sql`true` : sql`EXISTS (SELECT FROM leases WHERE id = ${leaseId}::uuid FOR KEY SHARE)`;
 
-const neighbour = (side: Statement, order: Statement) => sql`(
+const neighbor = (side: Statement, order: Statement) => sql`(
   SELECT position FROM pending_deliveries
   WHERE endpoint_id = p.endpoint_id AND chain = p.chain AND position ${side} p.position ORDER BY position ${order} LIMIT 1
 ) IS NOT NULL`;
 
-/** Whether the pending delivery `p` has an earlier one in its chain. It looks from `p`, since the chain's start may be dead rows. */
-export const IS_BLOCKED = sql`(p.chain IS NOT NULL AND ${neighbour(sql`<`, sql`DESC`)})`;
+/**
+ * Whether the pending delivery `p` has an earlier one in its ordering group. The scan starts at `p`, because the group
+ * may start with dead rows.
+ */
+export const IS_BLOCKED = sql`(p.chain IS NOT NULL AND ${neighbor(sql`<`, sql`DESC`)})`;
 
-export const HAS_FOLLOWER = sql`(p.chain IS NOT NULL AND ${neighbour(sql`>`, sql`ASC`)})`;
+export const BLOCKS_OTHERS = sql`(p.chain IS NOT NULL AND ${neighbor(sql`>`, sql`ASC`)})`;
 
-/** Lets a statement use the index of all lanes' due times, which no other may. */
+/** Lets a statement use the index of all lanes' due times, which other statements must not use. */
 export const IN_DUE_INDEX = sql`(NOT parked AND attempts >= 0)`;

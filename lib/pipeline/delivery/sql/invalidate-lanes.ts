@@ -1,10 +1,10 @@
 import { sql, type Sql } from "@/lib/platform/database/database";
 
 /**
- * Makes whoever holds these lanes read their endpoints and queues again within a second. Call it in the transaction
+ * Makes the owners of these lanes read their endpoints and queues again within a second. Call it in the transaction
  * of any change that affects sending, and pass what it returns to `Queues.wakeLanes` after the commit.
  *
- * `mend` says that somebody may have fixed the receiver: an open circuit is probed at once.
+ * `mend` resets the circuit breaker to half-open, for a change that may have fixed the receiver.
  */
 export async function invalidateLanes(
   db: Sql,

@@ -22,7 +22,7 @@ export async function insertLease(
     VALUES (${id}::uuid, ${workerName}, ${pool}, ${expiryIn(leaseMs)})`);
 }
 
-/** Gives the other workers, or null if the lease was revoked. An expired one that still exists has lost nothing. */
+/** Returns the other workers, or null if the lease was revoked. An expired lease that still exists keeps its lanes. */
 export async function renewLease(
   db: Sql,
   id: string,
@@ -40,7 +40,7 @@ export async function renewLease(
   return row ? (row.peers ?? []) : null;
 }
 
-/** Revokes one lease, or else all that have expired, and gives the lanes that this frees. */
+/** Revokes one lease, or else all that have expired, and returns the lanes that this frees. */
 export function revokeLeases(db: Database, id?: string): Promise<string[]> {
   return db.transaction(async (transaction) => {
     const which = id ? sql`id = ${id}::uuid` : sql`expires_at < now()`;
@@ -48,7 +48,7 @@ export function revokeLeases(db: Database, id?: string): Promise<string[]> {
       sql`DELETE FROM leases WHERE ${which} RETURNING id`,
     );
     if (revoked.length === 0) return [];
-    // A statement of its own, so that it sees lanes that were being taken while the one above waited.
+    // A separate statement, so that it sees lanes that were being acquired while the one above waited.
     const freed = await transaction.query<{ endpoint_id: string }>(sql`
       UPDATE lanes SET lease_id = NULL, orphaned = true, wake_at = now()
       WHERE lease_id = ANY(${revoked.map((lease) => lease.id)}::uuid[]) RETURNING endpoint_id`);

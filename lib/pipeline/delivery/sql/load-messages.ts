@@ -5,8 +5,8 @@ import { sql, type Sql } from "@/lib/platform/database/database";
 import { idIsAmong } from "./fragments";
 
 /**
- * One for each id, and undefined where the payload is gone. Deliveries of one event share its message.
- * Each day is read by itself, or one replayed event would have every partition since searched for every id.
+ * Returns a message for each id, or undefined if the payload is erased. Deliveries of one event share its message.
+ * Each day is read separately, or one replayed event would make every later partition be searched for every id.
  */
 export async function loadMessages(db: Sql, eventIds: string[]): Promise<(Message | undefined)[]> {
   const days = new Map<number, string[]>();

@@ -1,36 +1,20 @@
 import { causeName } from "@/lib/contract/attempt-errors";
 import { createdAt, newUuid, publicId } from "@/lib/contract/ids";
-import type { Classification } from "@/lib/pipeline/delivery/retries/classify-attempt";
-import type { LaneState } from "@/lib/pipeline/delivery/lanes/lane-state";
+import type { AttemptOutcome } from "@/lib/pipeline/delivery/attempt-outcome";
+import { storedLaneState } from "@/lib/pipeline/delivery/lanes/lane-state";
 import { countOutcomes } from "@/lib/pipeline/rollups/deltas";
-import type { Attempt } from "@/lib/pipeline/delivery/request/send-attempt";
 import { sql, type Sql, type Statement } from "@/lib/platform/database/database";
 import { Prisma } from "@/lib/platform/database/generated/client";
-import type { ClaimedDelivery } from "./claim";
 import { idIsAmong, leaseIsHeld, NOW, uuidArray } from "./fragments";
 
-export interface AttemptOutcome {
-  lane: string;
-  tenantId: number;
-  delivery: ClaimedDelivery;
-  attempt: Attempt;
-  classification: Classification;
-  /** The lane's state as of this outcome, if the verdict changed it. */
-  state: LaneState | undefined;
-  at: number;
-  deliverAt: number | null;
-  /** How long the attempt waited for Hookhaul. Unset where the receiver chose the time. */
-  ownMs?: number;
-  /** It failed in Hookhaul or in its egress proxy. */
-  isOwnFailure?: boolean;
-}
+export type { AttemptOutcome };
 
 const HELD = sql`(SELECT held FROM lease)`;
 const idOf = ({ delivery }: AttemptOutcome) => delivery.deliveryId;
 const idsOf = (outcomes: AttemptOutcome[]) => uuidArray(outcomes.map(idOf));
 
 /**
- * Logs attempts and acts on their verdicts, all in one statement. Under a revoked lease it only logs them.
+ * Logs attempts and applies their classifications, all in one statement. Under a revoked lease it only logs them.
  * Running it a second time fails on the attempts' ids and changes nothing.
  *
  * It has only the parts that the batch needs, since each costs time to plan and to start. Rows are found by `= ANY` and their new
@@ -59,7 +43,7 @@ export async function recordAttempts(
     ...where((outcome) => status(outcome) === "pending", reschedule),
     ...where(
       (outcome) => status(outcome) !== "pending" && outcome.delivery.chain !== null,
-      (chained) => unparkNext(chained, outcomes),
+      (ordered) => unparkNext(ordered, outcomes),
     ),
     ...where(({ state }) => state, saveStates),
     ...where(({ classification }) => classification.disabledReason, disable),
@@ -97,7 +81,7 @@ function logAttempts(outcomes: AttemptOutcome[], workerName: string): Statement 
 }
 
 /** A JSON object by delivery id, and the member for the row at hand. */
-function lookUp(
+function valueById(
   outcomes: AttemptOutcome[],
   value: (outcome: AttemptOutcome) => unknown,
   id: Statement,
@@ -123,10 +107,10 @@ function markFailed(failed: AttemptOutcome[]): Statement {
     nextState.status === "dead_lettered" ? nextState.reason : undefined;
   return sql`failed AS (
     UPDATE deliveries d SET attempt_count = attempt_count + 1, (status, failure_reason, ended_at) = (
-      SELECT CASE WHEN dies THEN 'dead_lettered' ELSE d.status END, CASE WHEN dies THEN reason ELSE d.failure_reason END,
-        CASE WHEN dies THEN now() ELSE d.ended_at END
-      FROM (SELECT ${lookUp(failed, reasonOf, sql`d.id`)} #>> '{}' AS reason) r,
-        LATERAL (SELECT reason IS NOT NULL AND d.status = 'pending' AS dies) x
+      SELECT CASE WHEN is_final THEN 'dead_lettered' ELSE d.status END, CASE WHEN is_final THEN reason ELSE d.failure_reason END,
+        CASE WHEN is_final THEN now() ELSE d.ended_at END
+      FROM (SELECT ${valueById(failed, reasonOf, sql`d.id`)} #>> '{}' AS reason) r,
+        LATERAL (SELECT reason IS NOT NULL AND d.status = 'pending' AS is_final) x
     )
     WHERE ${idIsAmong(failed.map(idOf))} AND ${HELD}
   )`;
@@ -135,14 +119,14 @@ function markFailed(failed: AttemptOutcome[]): Statement {
 const causeOf = ({ attempt: { failure, response } }: AttemptOutcome) =>
   causeName(failure!.type, response?.status);
 
-const insertDeadLetters = (dead: AttemptOutcome[]) => sql`buried AS (
+const insertDeadLetters = (deadLettered: AttemptOutcome[]) => sql`dead_lettered AS (
   INSERT INTO dead_letters (delivery_id, endpoint_id, tenant_id, event_type, cause)
-  SELECT delivery_id, endpoint_id, tenant_id, event_type, ${lookUp(dead, causeOf, sql`delivery_id`)} #>> '{}'
-  FROM ended WHERE delivery_id = ANY(${idsOf(dead)})
+  SELECT delivery_id, endpoint_id, tenant_id, event_type, ${valueById(deadLettered, causeOf, sql`delivery_id`)} #>> '{}'
+  FROM ended WHERE delivery_id = ANY(${idsOf(deadLettered)})
 )`;
 
 function reschedule(retried: AttemptOutcome[]): Statement {
-  const plan = lookUp(
+  const plan = valueById(
     retried,
     ({ classification, at }) => ({ ...classification.nextState, at }),
     sql`p.delivery_id`,
@@ -158,10 +142,10 @@ function reschedule(retried: AttemptOutcome[]): Statement {
 }
 
 /**
- * Whether or not it looks parked: a statement that timed out may yet be parking it, unseen by this snapshot.
- * The lock passes over one that is being cancelled, to the one after.
+ * Unparks the next delivery even if it does not look parked: a statement that timed out may still be parking it, unseen
+ * by this snapshot. The lock skips a delivery that is being canceled, and takes the following one.
  */
-const unparkNext = (chained: AttemptOutcome[], all: AttemptOutcome[]) => sql`unparked AS (
+const unparkNext = (ordered: AttemptOutcome[], all: AttemptOutcome[]) => sql`unparked AS (
   UPDATE pending_deliveries SET parked = false, due_at = greatest(due_at, ${NOW})
   WHERE ${HELD} AND delivery_id = ANY(ARRAY(
     SELECT (
@@ -171,38 +155,39 @@ const unparkNext = (chained: AttemptOutcome[], all: AttemptOutcome[]) => sql`unp
       ORDER BY position LIMIT 1 FOR NO KEY UPDATE
     )
     FROM unnest(
-      ${chained.map(({ lane }) => lane)}::uuid[],
-      ${chained.map(({ delivery }) => delivery.chain)}::text[],
-      ${chained.map(({ delivery }) => delivery.position)}::bigint[]
+      ${ordered.map(({ lane }) => lane)}::uuid[],
+      ${ordered.map(({ delivery }) => delivery.chain)}::text[],
+      ${ordered.map(({ delivery }) => delivery.position)}::bigint[]
     ) AS c(lane, chain, position)
   ))
 )`;
 
 /**
- * A lane that an edit has locked is skipped, or it would hold up everybody's outcomes; its next outcome or its release
- * writes the state. Only a state that comes with a notice must be written now, so that the notice is given once.
- * A lane whose endpoint is being disabled gets a new revision, which makes its holder dead-letter the rest.
+ * A lane that an edit has locked is skipped, or it would delay every other lane's outcomes; its next outcome or its
+ * release saves the state. Only a state that comes with a notice must be saved now, so that the notice is created once.
+ * A lane whose endpoint is being disabled gets a new revision, which makes its owner dead-letter the backlog.
  */
 function saveStates(changed: AttemptOutcome[]): Statement {
-  const states = Object.fromEntries(changed.map(({ lane, state }) => [lane, state]));
+  const latest = new Map(changed.map(({ lane, state }) => [lane, state!]));
+  const states = Object.fromEntries([...latest].map(([lane, state]) => [lane, storedLaneState(state)]));
   const disabling = changed
     .filter(({ classification }) => classification.disabledReason)
     .map(({ lane }) => lane);
-  const noticed = changed
+  const notified = changed
     .filter(({ classification }) => classification.notices.length > 0)
     .map(({ lane }) => lane);
   const isDisabling = sql`endpoint_id = ANY(${disabling}::uuid[])`;
   return sql`saved AS (
     UPDATE lanes SET state = ${JSON.stringify(states)}::jsonb -> endpoint_id::text,
       revision = revision + (${isDisabling})::int
-    WHERE ${HELD} AND endpoint_id = ANY(${noticed}::uuid[] || ARRAY(
+    WHERE ${HELD} AND endpoint_id = ANY(${notified}::uuid[] || ARRAY(
       SELECT endpoint_id FROM lanes WHERE endpoint_id = ANY(${Object.keys(states)}::uuid[]) FOR NO KEY UPDATE SKIP LOCKED
     ))
     RETURNING endpoint_id, mends = (state ->> 'mends')::int AS current
   )`;
 }
 
-/** Not if somebody has mended the endpoint since: the verdict was about what it used to be. */
+/** Skips an endpoint whose circuit breaker was reset since the attempt, because the receiver may have been fixed. */
 function disable(disabling: AttemptOutcome[]): Statement {
   const reasons = Object.fromEntries(
     disabling.map(({ lane, classification }) => [lane, classification.disabledReason]),
@@ -213,8 +198,8 @@ function disable(disabling: AttemptOutcome[]): Statement {
   )`;
 }
 
-function writeNotices(noticed: AttemptOutcome[]): Statement {
-  const rows = noticed.flatMap(({ lane, tenantId, classification, attempt, state }) =>
+function writeNotices(notified: AttemptOutcome[]): Statement {
+  const rows = notified.flatMap(({ lane, tenantId, classification, attempt, state }) =>
     classification.notices.map((kind) => ({
       id: newUuid(),
       tenant_id: tenantId,
@@ -229,7 +214,7 @@ function writeNotices(noticed: AttemptOutcome[]): Statement {
       },
     })),
   );
-  return sql`noticed AS (
+  return sql`notified AS (
     INSERT INTO notices SELECT * FROM json_populate_recordset(NULL::notices, ${JSON.stringify(rows)}::json)
     WHERE ${HELD} AND (kind <> 'endpoint_disabled' OR endpoint_id IN (SELECT endpoint_id FROM saved WHERE current))
   )`;

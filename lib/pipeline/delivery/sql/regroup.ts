@@ -6,26 +6,26 @@ import { NOW } from "./fragments";
 
 const PAGE = 5000;
 
-/** Has the lane's holder put what is pending under the endpoint's new ordering. Touch the lane as well. */
+/** Asks the lane's owner to regroup pending deliveries by the endpoint's new ordering. Invalidate the lane as well. */
 export async function requestRegroup(transaction: Sql, lane: string): Promise<void> {
   await transaction.query(sql`UPDATE lanes SET rechain = true WHERE endpoint_id = ${lane}::uuid`);
 }
 
-/** For a change between push and pull. Nothing is sent or pulled until the holder has recorded what is in flight. */
+/** For a change between push and pull. Nothing is sent or pulled until the owner has recorded what is in flight. */
 export async function requestKindSwitch(transaction: Sql, lane: string): Promise<void> {
   await transaction.query(
     sql`UPDATE lanes SET rechain = true, switched = true WHERE endpoint_id = ${lane}::uuid`,
   );
 }
 
-/** Only for the lane's holder, while it has nothing claimed. It parks again afterwards whatever must wait. */
+/** Only the lane's owner may call this, with nothing claimed. Later claims park the blocked deliveries again. */
 export async function regroupDeliveries(
   db: Sql,
   lane: string,
   revision: number,
   ordering: DeliveryConfig["ordering"],
 ) {
-  const chain = {
+  const group = {
     strict: sql`''`,
     key: sql`(SELECT ordering_key FROM events WHERE id = p.event_id)`,
     none: sql`NULL`,
@@ -39,14 +39,14 @@ export async function regroupDeliveries(
         WHERE endpoint_id = ${lane}::uuid AND delivery_id > ${after}::uuid AND EXISTS (SELECT FROM lanes WHERE ${unchanged})
         ORDER BY delivery_id LIMIT ${PAGE}::int
       ), moved AS (
-        UPDATE pending_deliveries p SET chain = ${chain}, parked = false,
+        UPDATE pending_deliveries p SET chain = ${group}, parked = false,
           due_at = CASE WHEN parked THEN greatest(due_at, ${NOW}) ELSE due_at END
-        WHERE delivery_id = ANY(ARRAY(SELECT delivery_id FROM page)) AND (parked OR chain IS DISTINCT FROM ${chain})
+        WHERE delivery_id = ANY(ARRAY(SELECT delivery_id FROM page)) AND (parked OR chain IS DISTINCT FROM ${group})
       )
       SELECT delivery_id FROM page ORDER BY delivery_id OFFSET ${PAGE - 1}::int`);
     after = lastOfPage[0]?.delivery_id;
   }
   await expediteRetriesAfterSwitch(db, lane);
-  // After another change, the holder reads the endpoint again and starts over.
+  // After another change, the owner reads the endpoint again and starts over.
   await db.query(sql`UPDATE lanes SET rechain = false, switched = false WHERE ${unchanged}`);
 }

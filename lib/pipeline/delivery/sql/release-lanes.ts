@@ -1,17 +1,19 @@
-import type { LaneState } from "@/lib/pipeline/delivery/lanes/lane-state";
+import { storedLaneState, type LaneState } from "@/lib/pipeline/delivery/lanes/lane-state";
 import { sql, type Sql } from "@/lib/platform/database/database";
 
 export interface LaneRelease {
   lane: string;
   revision: number;
   state: LaneState;
-  /** When it can send again what is due already. Null if nothing is. */
+  /** When the lane can send the deliveries that are already due. Null if none is due. */
   wakeInMs: number | null;
 }
 
-/** A change that the holder has not seen makes the lane due at once, whatever the holder thought. */
+/** A revision that the owner has not seen makes the lane due at once. */
 export async function releaseLanes(db: Sql, leaseId: string, releases: LaneRelease[]): Promise<void> {
-  const byLane = Object.fromEntries(releases.map(({ lane, ...release }) => [lane, release]));
+  const byLane = Object.fromEntries(
+    releases.map(({ lane, state, ...release }) => [lane, { ...release, state: storedLaneState(state) }]),
+  );
   await db.query(sql`
     UPDATE lanes l SET lease_id = NULL, orphaned = false, (state, wake_at) = (
       SELECT r.state, CASE WHEN r.revision = l.revision THEN now() + r."wakeInMs" * interval '1 ms' ELSE now() END
