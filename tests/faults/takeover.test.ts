@@ -14,14 +14,14 @@ import {
 
 test("SIGTERM waits for what is in flight, so that nothing is sent twice", async () => {
   const product = await startProduct();
-  const replies = gate();
-  const { tenant, receiver } = await laneOf(product, () => replies.opened);
+  const responses = gate();
+  const { tenant, receiver } = await laneOf(product, () => responses.opened);
   await tenant.publishMany(40);
   await receiver.received(10);
   const [worker] = product.hookhaul.workers;
   worker.signal("SIGTERM");
   await expect.poll(async () => (await fetch(`${worker.url}/readyz`)).status).toBe(503);
-  replies.open(200);
+  responses.open(200);
 
   expect(await worker.exited).toMatchObject({ code: 0 });
   expect(await tenant.deliveries({ status: "delivered" })).toHaveLength(10);
@@ -31,7 +31,7 @@ test("SIGTERM waits for what is in flight, so that nothing is sent twice", async
   expect(dataOf(receiver.requests).sort((a, b) => a - b)).toEqual(upTo(40));
 });
 
-test("a frozen worker that wakes after its lease ran out sends nothing, and its outcomes change nothing", async () => {
+test("a frozen worker that wakes after its lease expired sends nothing, and its outcomes change nothing", async () => {
   const product = await startProduct({ env: SHORT_LEASE });
   const late = gate();
   const lane = await laneOf(product, () => late.opened, { max_concurrency: 2, timeout_ms: 60_000 });
@@ -75,7 +75,7 @@ test("a worker frozen inside a transaction does not block the takeover", async (
   expect((await tenant.settled()).map(({ status }) => status)).toEqual(Array(20).fill("dead_lettered"));
 });
 
-test.each(["SIGTERM", "SIGKILL"])("a lane keeps its limits when %s gives it a new holder", async (signal) => {
+test.each(["SIGTERM", "SIGKILL"])("a lane keeps its limits when %s gives it a new owner", async (signal) => {
   const product = await startProduct({ env: SHORT_LEASE });
   const quickRetry = { retry_policy: { schedule_ms: [100] } };
   const limited = await laneOf(product, undefined, { rate_limit: { per_second: 0.001, burst: 3 } });
@@ -121,7 +121,7 @@ test("a new worker is handed some of the lanes that never drain", async () => {
   }
 });
 
-test("a lane is not stalled behind its hanging request for the sake of handing it over", async () => {
+test("a lane is not stalled behind its hanging request for the sake of a hand-off", async () => {
   const product = await startProduct();
   const answer = ({ json }) => (json.data === 0 ? undefined : sleep(50, 200));
   const lanes = await Promise.all(

@@ -8,7 +8,7 @@ beforeAll(async () => void (servers = await startServers()));
 afterAll(() => servers.stop());
 
 test.each(["flush", "freeze", "kill"])(
-  "publishing, retries and edits go on after Redis meets a %s",
+  "publishing, retries and edits continue after a Redis %s",
   async (fault) => {
     const product = await startProduct({ servers, webs: 2 });
     onTestFinished(() => servers.redis.restart());
@@ -54,12 +54,12 @@ test("no process routes or sends by an old subscription, URL or secret, even wit
 
 test("outcomes wait out a Postgres crash, so nothing is sent twice", async () => {
   const product = await startProduct({ servers });
-  const replies = gate();
-  const { tenant, receiver } = await laneOf(product, () => replies.opened);
+  const responses = gate();
+  const { tenant, receiver } = await laneOf(product, () => responses.opened);
   await tenant.publishMany(50);
   await receiver.received(10);
   await servers.postgres.kill();
-  replies.open(200);
+  responses.open(200);
   await expect.poll(async () => (await fetch(`${product.hookhaul.workers[0].url}/readyz`)).status).toBe(503);
   await servers.postgres.restart();
 

@@ -18,7 +18,7 @@ test("a rate limit holds across workers, after its burst", async () => {
 test.each([
   ["seconds", () => "2"],
   ["a date", () => new Date(Date.now() + 3000).toUTCString()],
-])("Retry-After as %s holds back the whole endpoint", async (_form, header) => {
+])("Retry-After as %s delays the whole endpoint", async (_form, header) => {
   const lane = await laneOf(product, undefined, { retry_policy: { schedule_ms: [100] } });
   const { tenant, receiver } = lane;
   receiver.answer = () =>
@@ -27,11 +27,11 @@ test.each([
   await lane.recorded(1);
   await tenant.publish();
 
-  const [refused, ...later] = await receiver.received(3);
-  for (const { at } of later) expect(at - refused.at).toBeGreaterThanOrEqual(2000);
+  const [rejected, ...later] = await receiver.received(3);
+  for (const { at } of later) expect(at - rejected.at).toBeGreaterThanOrEqual(2000);
 });
 
-test("Retry-After is ignored when it is junk, and capped at an hour", async () => {
+test("Retry-After is ignored when it is invalid, and capped at an hour", async () => {
   const answer = ({ json, attempt }) =>
     attempt > 1 ? 200 : { status: 503, headers: { "retry-after": json.data } };
   const lane = await laneOf(product, answer, { retry_policy: { schedule_ms: [100] } });
@@ -84,7 +84,7 @@ test("retries leave a slot free for first attempts", async () => {
   retries.open(200);
 });
 
-test("Retry-After counts although the endpoint was mended meanwhile, and does not bind a new URL", async () => {
+test("Retry-After counts although the circuit breaker was reset meanwhile, and does not bind a new URL", async () => {
   const response = gate();
   const answer = ({ target }) => (target === "/new" ? 200 : response.opened);
   const lane = await laneOf(product, answer, { retry_policy: { schedule_ms: [100] } });

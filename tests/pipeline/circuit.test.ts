@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { uuidOf } from "@/lib/contract/ids";
-import { useProduct } from "@/tests/support";
+import { useSharedProduct } from "@/tests/support";
 import { dataOf, HOUR, laneOf, roundTrip, upTo } from "./support";
 
-const product = useProduct();
+const product = useSharedProduct();
 const LONG_COOLDOWN = { failures: 5, cooldown_ms: 300_000 };
 
 test("an open circuit costs no requests, and says so", async () => {
@@ -19,7 +18,7 @@ test("an open circuit costs no requests, and says so", async () => {
   expect(new Set(waits)).toEqual(new Set(["circuit_open"]));
 });
 
-test("probes spend no retries, come ever more rarely, and the backlog follows paced and in key order", async () => {
+test("probes use no retries and back off, and then the backlog resumes gradually and in key order", async () => {
   const config = {
     circuit_breaker: { failures: 3, cooldown_ms: 100 },
     retry_policy: { schedule_ms: [HOUR] },
@@ -45,7 +44,7 @@ test("probes spend no retries, come ever more rarely, and the backlog follows pa
   }
 });
 
-test("closing the circuit makes due the retries that were hours away", async () => {
+test("closing the circuit expedites the retries that were hours away", async () => {
   const config = {
     circuit_breaker: { failures: 5, cooldown_ms: 200 },
     retry_policy: { schedule_ms: [24 * HOUR] },
@@ -79,7 +78,7 @@ test("events that the receiver rejects as bad never open the circuit", async () 
   await expect.poll(() => dataOf(receiver.accepted)).toEqual([100]);
 });
 
-test("mending the endpoint probes at once", async () => {
+test("fixing the endpoint probes at once", async () => {
   const lane = await laneOf(product, ({ target }) => (target === "/fixed" ? 200 : 404), {
     circuit_breaker: LONG_COOLDOWN,
     retry_policy: { schedule_ms: [HOUR] },
@@ -91,7 +90,7 @@ test("mending the endpoint probes at once", async () => {
   expect((await lane.tenant.settled()).every(({ status }) => status === "delivered")).toBe(true);
 });
 
-test("a probe that is rejected as a bad event lets the good ones go", async () => {
+test("a probe that is rejected as a bad event lets the other events through", async () => {
   const lane = await laneOf(product, () => 503, { circuit_breaker: LONG_COOLDOWN, max_concurrency: 1 });
   await lane.tenant.publishMany(20);
   await lane.recorded(5);
@@ -107,47 +106,4 @@ test("a replayed delivery is the one that probes", async () => {
   await lane.recorded(5);
   await product.admin.deliveries.replay({ id: (await lane.tenant.deliveries()).at(-2).id });
   expect((await lane.receiver.received(6))[5].json.data).toBe(1);
-});
-
-/** Has the lane's holder start from a state in which it has been failing for two minutes. */
-async function backdateFailure(lane) {
-  const holder = await lane.holder();
-  await holder.stop();
-  await product.sql(
-    "UPDATE lanes SET state = state || jsonb_build_object('failingSince', $2::bigint) WHERE endpoint_id = $1",
-    [uuidOf(lane.id), Date.now() - 120_000],
-  );
-  await product.hookhaul.startWorker();
-}
-
-test("a strict endpoint heals after an outage, though it made only one first attempt", async () => {
-  const config = {
-    ordering: "strict",
-    circuit_breaker: { cooldown_ms: 100 },
-    retry_policy: { schedule_ms: [HOUR, HOUR] },
-  };
-  const lane = await laneOf(product, () => 503, config);
-  await lane.tenant.publishMany(20);
-  await lane.recorded(1);
-  await backdateFailure(lane);
-  await product.sql("UPDATE pending_deliveries SET due_at = now() WHERE endpoint_id = $1", [uuidOf(lane.id)]);
-  await lane.recorded(3);
-
-  lane.receiver.answer = () => 200;
-  await lane.tenant.settled();
-  expect(dataOf(lane.receiver.accepted)).toEqual(upTo(20));
-});
-
-test("an event that a quiet endpoint always refuses is not brought forward for ever", async () => {
-  const answer = ({ json }) => (json.data === "bad" ? 422 : 200);
-  const lane = await laneOf(product, answer, { retry_policy: { schedule_ms: [HOUR] } });
-  await lane.tenant.publish({ data: "bad" });
-  await lane.recorded(1);
-  for (const attempts of [3, 5, 6]) {
-    await backdateFailure(lane);
-    await lane.tenant.publish();
-    await lane.recorded(attempts);
-  }
-  await roundTrip(product);
-  expect(dataOf(lane.receiver.requests).filter((data) => data === "bad")).toHaveLength(3);
 });

@@ -2,9 +2,11 @@ import examples from "@octokit/webhooks-examples" with { type: "json" };
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { RawJson } from "@/sdk";
-import { startProduct, startReceiver, useProduct } from "@/tests/support";
+import { startReceiver, useProduct } from "@/tests/support";
 
-const product = useProduct();
+const product = useProduct({
+  env: { HOOKHAUL_ENDPOINT_DEFAULTS: '{"retry_policy": {"schedule_ms": [100]}}' },
+});
 
 test("a published event arrives signed, with the documented headers and envelope", async () => {
   const [tenant, receiver] = await Promise.all([product.newTenant(), startReceiver()]);
@@ -159,12 +161,12 @@ test("a 4xx is retried unless the endpoint opts out, and then 408 and 429 still 
   await tenant.publishMany(3, (n) => ({ data: [404, 408, 429][n] }));
   await tenant.settled();
 
-  const fates = async ({ id }) =>
+  const results = async ({ id }) =>
     (await tenant.deliveries({ endpoint_id: id }))
       .map((each) => each.failure_reason ?? each.status)
       .reverse();
-  expect(await fates(retrying)).toEqual(["delivered", "delivered", "delivered"]);
-  expect(await fates(failing)).toEqual(["client_error", "delivered", "delivered"]);
+  expect(await results(retrying)).toEqual(["delivered", "delivered", "delivered"]);
+  expect(await results(failing)).toEqual(["client_error", "delivered", "delivered"]);
 });
 
 test("500 failures in a row do not disable an endpoint", async () => {
@@ -190,10 +192,7 @@ test("both processes are healthy and ready, and no error was logged", async () =
 });
 
 test("a retry policy that names no waits follows the operator's", async () => {
-  const own = await startProduct({
-    env: { HOOKHAUL_ENDPOINT_DEFAULTS: '{"retry_policy": {"schedule_ms": [100]}}' },
-  });
-  const [tenant, receiver] = await Promise.all([own.newTenant(), startReceiver(() => 500)]);
+  const [tenant, receiver] = await Promise.all([product.newTenant(), startReceiver(() => 500)]);
   const { config } = await tenant.endpoint(receiver, {
     config: { retry_policy: { on_client_error: "fail" } },
   });

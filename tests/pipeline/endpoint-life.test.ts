@@ -17,7 +17,7 @@ test.each([
     ({ tenant }) => product.admin.tenants.update({ id: tenant.id, status: "suspended" }),
     ({ tenant }) => product.admin.tenants.update({ id: tenant.id, status: "active" }),
   ],
-])("the deliveries of %s wait, and then follow in order", async (_what, stop, goOn) => {
+])("the deliveries of %s wait, and then follow in order", async (_what, stop, resume) => {
   const lane = await laneOf(product);
   await lane.tenant.publish({ data: "before" });
   await lane.tenant.settled();
@@ -27,7 +27,7 @@ test.each([
   expect(lane.receiver.requests).toHaveLength(1);
   expect((await lane.tenant.deliveries())[0].waiting_for).toBe("paused");
 
-  await goOn(lane);
+  await resume(lane);
   await lane.tenant.settled();
   expect(dataOf(lane.receiver.requests)).toEqual(["before", ...upTo(20)]);
 });
@@ -82,7 +82,7 @@ test("what was claimed before a change is sent by the new settings a second late
   const { id, tenant, receiver } = await laneOf(product, answer, { max_concurrency: 1 });
   await tenant.publishMany(5);
   await receiver.received(1);
-  // Behind the API's back, so that no wake-up helps.
+  // Changed directly in the database, so that no wake-up helps.
   await product.sql(
     `WITH moved AS (UPDATE endpoints SET url = $2 WHERE id = $1)
      UPDATE lanes SET revision = revision + 1 WHERE endpoint_id = $1`,
@@ -129,4 +129,46 @@ test("five days of failure bring two warnings and then disable, each once, with 
   expect(await failAfter(95)).toEqual(["endpoint_failing", "endpoint_last_warning"]);
   expect(await failAfter(24)).toEqual(["endpoint_failing", "endpoint_last_warning", "endpoint_disabled"]);
   expect((await product.admin.endpoints.get({ id: lane.id })).status).toBe("disabled");
+});
+
+/** Restarts the worker, with a lane that has been failing for two minutes. */
+async function backdateFailure(lane) {
+  await (await lane.holder()).stop();
+  await product.sql(
+    "UPDATE lanes SET state = state || jsonb_build_object('failingSince', $2::bigint) WHERE endpoint_id = $1",
+    [uuidOf(lane.id), Date.now() - 120_000],
+  );
+  await product.hookhaul.startWorker();
+}
+
+test("a strict endpoint recovers after an outage, though it made only one first attempt", async () => {
+  const config = {
+    ordering: "strict",
+    circuit_breaker: { cooldown_ms: 100 },
+    retry_policy: { schedule_ms: [HOUR, HOUR] },
+  };
+  const lane = await laneOf(product, () => 503, config);
+  await lane.tenant.publishMany(20);
+  await lane.recorded(1);
+  await backdateFailure(lane);
+  await product.sql("UPDATE pending_deliveries SET due_at = now() WHERE endpoint_id = $1", [uuidOf(lane.id)]);
+  await lane.recorded(3);
+
+  lane.receiver.answer = () => 200;
+  await lane.tenant.settled();
+  expect(dataOf(lane.receiver.accepted)).toEqual(upTo(20));
+});
+
+test("an event that a low-traffic endpoint always rejects is not expedited forever", async () => {
+  const answer = ({ json }) => (json.data === "bad" ? 422 : 200);
+  const lane = await laneOf(product, answer, { retry_policy: { schedule_ms: [HOUR] } });
+  await lane.tenant.publish({ data: "bad" });
+  await lane.recorded(1);
+  for (const attempts of [3, 5, 6]) {
+    await backdateFailure(lane);
+    await lane.tenant.publish();
+    await lane.recorded(attempts);
+  }
+  await roundTrip(product);
+  expect(dataOf(lane.receiver.requests).filter((data) => data === "bad")).toHaveLength(3);
 });

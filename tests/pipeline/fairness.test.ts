@@ -4,23 +4,33 @@ import { FairShare } from "@/lib/pipeline/delivery/lanes/fair-share";
 import { createWorkerCapacity } from "@/lib/pipeline/delivery/lanes/worker-capacity";
 import { RawJson } from "@/sdk";
 import { uuidOf } from "@/lib/contract/ids";
-import { gate, startProduct, startReceiver } from "@/tests/support";
-import { laneOf, never, openTransaction, roundTrip, upTo, workerBehindProxy } from "./support";
+import { gate, startReceiver } from "@/tests/support";
+import {
+  laneOf,
+  never,
+  openTransaction,
+  roundTrip,
+  upTo,
+  workerBehindProxy,
+  useProductWithoutWorkers,
+} from "./support";
+
+const product = useProductWithoutWorkers();
 
 const HANGING = { timeout_ms: 60_000, max_concurrency: 200 };
 
-async function hangingTenant(product, endpoints) {
+async function hangingTenant(endpoints) {
   const [tenant, receiver] = await Promise.all([product.newTenant(), startReceiver(never)]);
   for (let n = 0; n < endpoints; n++) await tenant.endpoint(receiver, { config: HANGING });
   return { tenant, receiver };
 }
 
 test("tenants that hang cannot take every socket, however many they ask for", async () => {
-  const product = await startProduct({ env: { HOOKHAUL_WORKER_SLOTS: "100" } });
-  const first = await hangingTenant(product, 10);
+  await product.hookhaul.startWorker({ HOOKHAUL_WORKER_SLOTS: "100" });
+  const first = await hangingTenant(10);
   await first.tenant.publishMany(200);
   await first.receiver.received(57);
-  const second = await hangingTenant(product, 10);
+  const second = await hangingTenant(10);
   await second.tenant.publishMany(200);
   await second.receiver.received(12);
 
@@ -31,15 +41,14 @@ test("tenants that hang cannot take every socket, however many they ask for", as
   expect([first.receiver.requests.length, second.receiver.requests.length]).toEqual([57, 12]);
 });
 
-test("slots go round by tenant, not by endpoint or backlog", async () => {
-  const product = await startProduct({ env: { HOOKHAUL_WORKER_SLOTS: "10" }, workers: 0 });
+test("slots are granted round-robin by tenant, not by endpoint or backlog", async () => {
   const receiver = await startReceiver();
   const [big, small] = [await product.newTenant(), await product.newTenant()];
   for (let n = 0; n < 20; n++) await big.endpoint(receiver);
   await small.endpoint(receiver);
   await big.publishMany(100, () => ({ data: "big" }));
   await small.publishMany(100, () => ({ data: "small" }));
-  await product.hookhaul.startWorker();
+  await product.hookhaul.startWorker({ HOOKHAUL_WORKER_SLOTS: "10" });
   await small.settled();
 
   // By endpoint or by age, the small tenant would finish among the last of the 2,100.
@@ -47,8 +56,7 @@ test("slots go round by tenant, not by endpoint or backlog", async () => {
 });
 
 test("claimed payloads are bounded in bytes, and a tenant cannot take them all", async () => {
-  const product = await startProduct({ workers: 0 });
-  const { tenant, receiver } = await hangingTenant(product, 1);
+  const { tenant, receiver } = await hangingTenant(1);
   const data = new RawJson(`"${"x".repeat(1_000_000)}"`);
   for (let n = 0; n < 12; n++) await tenant.publishMany(10, () => ({ data }));
   const { proxy, start } = await workerBehindProxy(product);
@@ -62,7 +70,6 @@ test("claimed payloads are bounded in bytes, and a tenant cannot take them all",
 });
 
 test("one tenant's many filters do not hold up another's publish", async () => {
-  const product = await startProduct({ workers: 0 });
   const [heavy, light] = [await laneOf(product), await laneOf(product)];
   await product.admin.endpoints.update({ id: heavy.id, event_types: [] });
   for (const n of upTo(50)) {
@@ -85,9 +92,9 @@ test("one tenant's many filters do not hold up another's publish", async () => {
 });
 
 test("a tenant that has waited long for a slot keeps its turn", async () => {
-  const product = await startProduct({ env: { HOOKHAUL_WORKER_SLOTS: "8" } });
+  await product.hookhaul.startWorker({ HOOKHAUL_WORKER_SLOTS: "8" });
   for (let n = 0; n < 5; n++) {
-    const { tenant, receiver } = await hangingTenant(product, 1);
+    const { tenant, receiver } = await hangingTenant(1);
     await tenant.publish();
     await receiver.received(1);
   }
@@ -138,7 +145,7 @@ test("a worker loads at most 256 MiB of payloads, however many tenants hang", as
   expect(loaded[0] + loaded[1]).toBeLessThanOrEqual(256);
 });
 
-/** Gives the number of tenants that got memory. None gives it back. */
+/** Returns the number of tenants that were granted memory. No tenant releases it. */
 async function loadOnePayloadEach(share, tenants, size) {
   const loaded = new Set();
   for (const tenantId of upTo(tenants)) {
@@ -153,7 +160,7 @@ async function loadOnePayloadEach(share, tenants, size) {
 }
 
 test("one tenant's locked lane does not hold up the recording of another's outcomes", async () => {
-  const product = await startProduct();
+  await product.hookhaul.startWorker();
   const [locked, other] = [await laneOf(product), await laneOf(product)];
   const response = gate();
   locked.receiver.answer = () => response.opened;

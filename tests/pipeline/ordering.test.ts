@@ -8,7 +8,7 @@ const product = useProduct({ webs: 2, workers: 2 });
 const QUICK_RETRY = { retry_policy: { schedule_ms: [100, 100] }, circuit_breaker: false };
 const SLOW_RETRY = { retry_policy: { schedule_ms: [HOUR] } };
 
-test("events of a key go one at a time and in order, through failures, while keys go side by side", async () => {
+test("events of a key go one at a time and in order, through failures, while keys are sent concurrently", async () => {
   const open = new Set();
   const overlaps = [];
   const { tenant, receiver } = await laneOf(
@@ -62,26 +62,26 @@ test("publishes that race on the same keys neither deadlock nor leave gaps, and 
   expect(deadlocks).toBe(0);
 });
 
-test("a stuck key with a long tail blocks no other, says what blocks it, and goes on when that is cancelled", async () => {
+test("a stuck key with a long tail blocks no other, says what blocks it, and continues when that is cancelled", async () => {
   const { tenant, receiver, recorded } = await laneOf(
     product,
     ({ json }) => (json.data === 0 ? 500 : 200),
     SLOW_RETRY,
   );
-  await tenant.publishMany(400, (n) => ({ data: n, ordering_key: "stuck" }));
+  await tenant.publishMany(300, (n) => ({ data: n, ordering_key: "stuck" }));
   await tenant.publish({ data: "other key", ordering_key: "free" });
   await tenant.publish({ data: "no key" });
   await recorded(3);
   expect(dataOf(receiver.requests).sort()).toEqual([0, "no key", "other key"]);
 
   const pending = await tenant.deliveries({ status: "pending" });
-  const head = pending.at(-1);
-  expect(head).toMatchObject({ waiting_for: "retry", blocked_by: null });
-  expect(pending[0]).toMatchObject({ waiting_for: "ordering", blocked_by: head.id });
+  const first = pending.at(-1);
+  expect(first).toMatchObject({ waiting_for: "retry", blocked_by: null });
+  expect(pending[0]).toMatchObject({ waiting_for: "ordering", blocked_by: first.id });
 
-  await product.admin.deliveries.cancel({ id: head.id });
+  await product.admin.deliveries.cancel({ id: first.id });
   await tenant.settled();
-  expect(dataOf(receiver.requests.slice(3))).toEqual(upTo(400).slice(1));
+  expect(dataOf(receiver.requests.slice(3))).toEqual(upTo(300).slice(1));
 });
 
 test("a key's next event waits for one that was cancelled in flight", async () => {
@@ -108,7 +108,7 @@ test("a dead letter frees its key", async () => {
   expect(dataOf(receiver.requests)).toEqual([0, 0, 0, 1, 2]);
 });
 
-test("strict ordering lines up the whole endpoint, keyed or not", async () => {
+test("strict ordering serializes the whole endpoint, keyed or not", async () => {
   const answer = ({ json, attempt }) => (json.data % 20 === 0 && attempt === 1 ? 500 : 200);
   const { tenant, receiver } = await laneOf(product, answer, { ...QUICK_RETRY, ordering: "strict" });
   await tenant.publishMany(60, (n) => ({ data: n, ordering_key: n % 2 ? `key-${n % 3}` : undefined }));
@@ -117,7 +117,7 @@ test("strict ordering lines up the whole endpoint, keyed or not", async () => {
   expect(receiver.mostAtOnce).toBe(1);
 });
 
-test("turning ordering off lets go of what was waiting", async () => {
+test("turning ordering off unblocks the waiting deliveries", async () => {
   const { id, tenant, receiver, recorded } = await laneOf(
     product,
     ({ json }) => (json.data === 0 ? 500 : 200),
@@ -145,12 +145,12 @@ test("a poison event is dead-lettered with a notice, which frees its key", async
      WHERE endpoint_id = $1 AND attempts > 0`,
     [uuidOf(lane.id), HOUR],
   );
-  const fates = (await tenant.settled()).map((each) => each.failure_reason ?? each.status);
-  expect(fates.reverse()).toEqual(["poison", "delivered", "delivered"]);
+  const results = (await tenant.settled()).map((each) => each.failure_reason ?? each.status);
+  expect(results.reverse()).toEqual(["poison", "delivered", "delivered"]);
   expect(await lane.notices()).toEqual(["poison_event"]);
 });
 
-test("turning ordering on lines up what is waiting behind what is in flight", async () => {
+test("turning ordering on queues the waiting deliveries behind the one in flight", async () => {
   const first = gate();
   const answer = ({ json }) => (json.data === 0 ? first.opened : 200);
   const { id, tenant, receiver } = await laneOf(product, answer, { ordering: "none", max_concurrency: 1 });

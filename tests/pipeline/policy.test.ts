@@ -13,7 +13,7 @@ const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
 const START = Date.parse("2027-01-01T00:00:00Z");
 
-/** Plays a lane's part on a clock of its own: picks what the claim or the probe would, and does as `judge` says. */
+/** Simulates a lane on its own clock: picks what a claim or a probe would, and applies each classification. */
 function simulate({ events, answer, config = DEFAULTS, random = 0.5, hours = 24 * 30 }) {
   const state = restoreLaneState(null, 0, START);
   const queue = events.map((event) => ({
@@ -27,13 +27,13 @@ function simulate({ events, answer, config = DEFAULTS, random = 0.5, hours = 24 
   }));
   const log = { ended: [], notices: [], requests: 0 };
   for (let now = START; queue.length > 0 && !state.autoDisabled && now < START + hours * HOUR;) {
-    const heads = queue.filter(
+    const unblocked = queue.filter(
       (one) => one.chain === null || one === queue.find(({ chain }) => chain === one.chain),
     );
-    const earliest = heads.reduce((a, b) => (b.dueAt < a.dueAt ? b : a));
+    const earliest = unblocked.reduce((a, b) => (b.dueAt < a.dueAt ? b : a));
     now = Math.max(nextStartAt(state, config, now), state.open?.until ?? earliest.dueAt);
-    const untried = heads.findLast(({ attempts, dueAt }) => attempts === 0 && dueAt <= now);
-    const tried = heads.filter(({ attempts }) => attempts > 0).sort((a, b) => a.failedAt - b.failedAt)[0];
+    const untried = unblocked.findLast(({ attempts, dueAt }) => attempts === 0 && dueAt <= now);
+    const tried = unblocked.filter(({ attempts }) => attempts > 0).sort((a, b) => a.failedAt - b.failedAt)[0];
     const delivery = state.open ? (untried ?? tried) : earliest;
 
     const { status, body = "", isInternalFailure } = answer(now - START, delivery);
@@ -68,7 +68,7 @@ function simulate({ events, answer, config = DEFAULTS, random = 0.5, hours = 24 
   return log;
 }
 
-test("a week of our own failures spends no retry, gives no notice, and is tried every five minutes", () => {
+test("a week of internal failures uses no retry, gives no notice, and is tried every five minutes", () => {
   const week = 7 * 24 * HOUR;
   const log = simulate({
     events: Array(20).fill({ at: 0 }),
@@ -81,7 +81,7 @@ test("a week of our own failures spends no retry, gives no notice, and is tried 
   expect(log.ended.at(-1).after).toBeLessThan(week + 6 * MINUTE);
 });
 
-test("time alone does not disable an endpoint that our own failures keep us from reaching", () => {
+test("time alone does not disable an endpoint that internal failures make unreachable", () => {
   const state = {
     ...restoreLaneState(null, 0, START),
     failingSince: START,
@@ -153,7 +153,7 @@ test("during an outage a backlog costs a probe every five minutes, and follows w
 });
 
 test.each(["strict", "key"])(
-  "a backlog in one %s line follows within minutes of a 72-hour outage",
+  "a backlog in one %s ordering group follows within minutes of a 72-hour outage",
   (ordering) => {
     const events = Array.from({ length: 50 }, () => ({ at: 0, chain: "line" }));
     const answer = (at) => (at < 72 * HOUR ? {} : { status: 200 });
@@ -181,25 +181,25 @@ test("an endpoint is disabled after five days without a success, and never witho
 });
 
 test.each([
-  ["the same refusal", {}, () => ({ status: 500, body: "bad" }), "poison"],
-  ["a reply that varies", {}, (at) => ({ status: 500, body: String(at) }), "retries_exhausted"],
+  ["the same rejection", {}, () => ({ status: 500, body: "bad" }), "poison"],
+  ["a response that varies", {}, (at) => ({ status: 500, body: String(at) }), "retries_exhausted"],
   ["a 503", {}, () => ({ status: 503 }), "retries_exhausted"],
   ["a timeout", {}, () => ({}), "retries_exhausted"],
   ["the rule turned off", { poison_detection: false }, () => ({ status: 500 }), "retries_exhausted"],
   ["strict ordering", { ordering: "strict" }, () => ({ status: 500 }), "retries_exhausted"],
-])("beside events that succeed, an event that meets %s", (_case, overrides, refuse, nextState) => {
+])("beside events that succeed, an event that meets %s", (_case, overrides, reject, nextState) => {
   const events = [{ at: 0, chain: "key" }, { at: 10 * MINUTE }];
-  const answer = (at, { chain }) => (chain ? refuse(at) : { status: 200 });
+  const answer = (at, { chain }) => (chain ? reject(at) : { status: 200 });
   const last = simulate({ events, answer, config: { ...DEFAULTS, ...overrides } }).ended.at(-1);
   expect(last.nextState).toBe(nextState);
   expect(last.after).toBeGreaterThan(HOUR);
 });
 
-test("a receiver that refuses a random half of its events delays none of the rest", () => {
+test("a receiver that rejects a random half of its events delays none of the rest", () => {
   fc.assert(
-    fc.property(fc.array(fc.boolean(), { minLength: 200, maxLength: 200 }), (refusals) => {
-      const events = [true, false, ...refusals].map((refused, n) => ({ at: n * 100, refused }));
-      const answer = (_at, { refused }) => ({ status: refused ? 500 : 200 });
+    fc.property(fc.array(fc.boolean(), { minLength: 200, maxLength: 200 }), (rejections) => {
+      const events = [true, false, ...rejections].map((rejected, n) => ({ at: n * 100, rejected }));
+      const answer = (_at, { rejected }) => ({ status: rejected ? 500 : 200 });
       const config = { ...DEFAULTS, retry_policy: { schedule_ms: [] } };
       const delays = simulate({ events, answer, config, hours: 1 }).ended.map(({ after, at }) => after - at);
       expect(Math.max(...delays)).toBe(50);
@@ -218,7 +218,7 @@ test("retry delays follow the policy, within 20% either way", () => {
   expect(delays({ on_client_error: "fail" }, 0).reduce((a, b) => a + b)).toBeGreaterThan(72 * HOUR);
 });
 
-test("no stretch of time holds more requests than the burst and the rate allow", () => {
+test("no period holds more requests than the burst and the rate allow", () => {
   const limit = fc.record({
     per_second: fc.constantFrom(0.2, 1, 7, 500),
     burst: fc.integer({ min: 1, max: 20 }),
@@ -254,7 +254,7 @@ test.each([
   expect(retryAfterMs(header, START)).toBe(ms);
 });
 
-test("the wait after a failure of our own ends when the clock is set back, and not otherwise", () => {
+test("the backoff after an internal failure ends when the clock is set back, and not otherwise", () => {
   const state = restoreLaneState(null, 0, START);
   const result = { delivery: { retriesSpent: 0 }, startedAt: START, response: null, isInternalFailure: true };
   classifyAttempt(state, DEFAULTS, result, START, 0.5);

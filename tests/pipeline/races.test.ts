@@ -1,5 +1,6 @@
-import { expect, test } from "vitest";
-import { gate, startProduct } from "@/tests/support";
+import { expect, onTestFinished, test } from "vitest";
+import { uuidOf } from "@/lib/contract/ids";
+import { gate } from "@/tests/support";
 import {
   dataOf,
   laneOf,
@@ -8,18 +9,20 @@ import {
   upTo,
   waitingForLocks,
   workerBehindProxy,
+  useProductWithoutWorkers,
 } from "./support";
 
-/** The sweep would cover up a lost wake-up, so these workers do without it. */
-async function workerWithoutSweep(product) {
+const product = useProductWithoutWorkers();
+
+/** The sweep would hide a lost wake-up, so these workers do without it. */
+async function workerWithoutSweep() {
   const { proxy, start } = await workerBehindProxy(product);
   proxy.hold(STATEMENTS.sweep);
   return { proxy, worker: await start() };
 }
 
-test("a publish that lands while the holder lets go is not missed", async () => {
-  const product = await startProduct({ workers: 0 });
-  const { proxy } = await workerWithoutSweep(product);
+test("a publish that commits while its lane is being released is not missed", async () => {
+  const { proxy } = await workerWithoutSweep();
   const { tenant, receiver } = await laneOf(product);
   const other = await laneOf(product);
   const release = proxy.hold(STATEMENTS.release);
@@ -34,21 +37,22 @@ test("a publish that lands while the holder lets go is not missed", async () => 
   expect(dataOf(await receiver.received(2))).toEqual([0, 1]);
 });
 
-test("a wake-up that reaches another worker is passed on to the holder", async () => {
-  const product = await startProduct({ workers: 0 });
-  await Promise.all([workerWithoutSweep(product), workerWithoutSweep(product)]);
-  const { tenant, receiver } = await laneOf(product);
+test("a wake-up that reaches another worker is forwarded to the lane's owner", async () => {
+  await Promise.all([workerWithoutSweep(), workerWithoutSweep()]);
+  const { id, tenant, receiver } = await laneOf(product);
   for (const n of upTo(20)) {
     await tenant.publish({ data: n });
     await receiver.received(n + 1);
   }
-  const workers = await product.sql("SELECT DISTINCT worker_name FROM attempts");
+  const workers = await product.sql(
+    "SELECT DISTINCT worker_name FROM attempts a JOIN deliveries d ON d.id = a.delivery_id WHERE d.endpoint_id = $1",
+    [uuidOf(id)],
+  );
   expect(workers).toHaveLength(1);
 });
 
-test("a retry that falls due after its lane was let go is woken by its delayed job", async () => {
-  const product = await startProduct({ workers: 0 });
-  await workerWithoutSweep(product);
+test("a retry that falls due after its lane was released is woken by its delayed job", async () => {
+  await workerWithoutSweep();
   const lane = await laneOf(product);
   await lane.tenant.publish({ deliver_at: new Date(Date.now() + 7000).toISOString() });
   await lane.holder();
@@ -57,8 +61,7 @@ test("a retry that falls due after its lane was let go is woken by its delayed j
 });
 
 test("a key's next event, published as the one before ends, does not stay parked", async () => {
-  const product = await startProduct({ workers: 0 });
-  const { worker } = await workerWithoutSweep(product);
+  const { worker } = await workerWithoutSweep();
   const first = gate();
   const { tenant, receiver } = await laneOf(product, ({ json }) => (json.data === 0 ? first.opened : 200));
   const other = await laneOf(product);
@@ -68,6 +71,7 @@ test("a key's next event, published as the one before ends, does not stay parked
     CREATE FUNCTION wait_at_barrier() RETURNS trigger LANGUAGE plpgsql AS
       'BEGIN WHILE EXISTS (SELECT FROM barrier) LOOP PERFORM pg_sleep(0.02); END LOOP; RETURN NULL; END';
     CREATE TRIGGER wait BEFORE INSERT ON attempts EXECUTE FUNCTION wait_at_barrier()`);
+  onTestFinished(() => product.sql("DELETE FROM barrier; DROP TRIGGER wait ON attempts"));
   await tenant.publish({ data: 0, ordering_key: "key" });
   await receiver.received(1);
   first.open(200);
@@ -83,8 +87,7 @@ test("a key's next event, published as the one before ends, does not stay parked
   expect(product.hookhaul.workers).toEqual([worker]);
 });
 
-test("an outcome whose commit went unanswered is recorded once, and not sent again", async () => {
-  const product = await startProduct({ workers: 0 });
+test("an outcome whose commit got no response is recorded once, and not sent again", async () => {
   const { proxy, start } = await workerBehindProxy(product);
   await start();
   const { tenant, receiver } = await laneOf(product, ({ attempt }) => (attempt === 1 ? 500 : 200), {
@@ -99,8 +102,8 @@ test("an outcome whose commit went unanswered is recorded once, and not sent aga
   expect(product.loggedErrors()).toEqual([]);
 });
 
-test("one bad row fails nobody else in its statement, in publishing or in recording", async () => {
-  const product = await startProduct();
+test("one bad row fails no other row in its statement, in publishing or in recording", async () => {
+  await product.hookhaul.startWorker();
   await product.sql(`
     ALTER TABLE events ADD CHECK (type <> 'unstorable');
     ALTER TABLE attempts ADD CHECK (response_body IS DISTINCT FROM 'unstorable')`);
@@ -115,14 +118,17 @@ test("one bad row fails nobody else in its statement, in publishing or in record
   expect(receiver.requests).toHaveLength(39);
 });
 
-test("a key goes on when its next event is cancelled just as the one before ends", async () => {
-  const product = await startProduct();
+test("a key continues when its next event is cancelled just as the one before ends", async () => {
+  await product.hookhaul.startWorker();
   const first = gate();
   const { tenant, receiver } = await laneOf(product, ({ json }) => (json.data === 0 ? first.opened : 200));
   await tenant.publishMany(3, (n) => ({ data: n, ordering_key: "key" }));
   await expect.poll(() => product.sql("SELECT FROM pending_deliveries WHERE parked")).toHaveLength(2);
 
-  const cancel = await openTransaction(product, "DELETE FROM pending_deliveries WHERE position = 2");
+  const cancel = await openTransaction(
+    product,
+    "DELETE FROM pending_deliveries WHERE position = (SELECT min(position) FROM pending_deliveries WHERE parked)",
+  );
   first.open(200);
   await expect.poll(() => waitingForLocks(product)).toHaveLength(1);
   await cancel.commit();

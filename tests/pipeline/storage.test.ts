@@ -6,11 +6,12 @@ import { parkBlocked } from "@/lib/pipeline/delivery/sql/park-blocked";
 import { ensurePartitions } from "@/lib/platform/database/partitions";
 import { createPool } from "@/lib/platform/database/pool";
 import { createDatabase } from "@/tests/harness";
-import { gate, startProduct } from "@/tests/support";
-import { HOUR, laneOf, openTransaction } from "./support";
+import { gate } from "@/tests/support";
+import { HOUR, laneOf, openTransaction, useProductWithoutWorkers } from "./support";
+
+const product = useProductWithoutWorkers();
 
 test("paused, parked, future and dead rows stay out of the range that a claim scans", async () => {
-  const product = await startProduct({ workers: 0 });
   const [lane, paused] = [await laneOf(product), await laneOf(product)];
   const fill = (endpoint, count, dueIn, parked) =>
     product.sql(
@@ -48,8 +49,8 @@ test("paused, parked, future and dead rows stay out of the range that a claim sc
   expect(await pagesRead(0)).toBeGreaterThan(200);
 });
 
-/** An empty database, and one connection to it that keeps its plans. */
-async function keepingPlans() {
+/** An empty database, and one connection to it that caches its query plans. */
+async function connectWithPlanCache() {
   const database = await createDatabase();
   const pool = createPool(database.url, { size: 1, timeoutMs: 60_000, keepsPlans: true });
   const client = await pool.connect();
@@ -77,7 +78,7 @@ async function keepingPlans() {
 }
 
 test("plans that were made on a drained queue do not read a whole backlog", async () => {
-  const { sql, db, count } = await keepingPlans();
+  const { sql, db, count } = await connectWithPlanCache();
   const lane = newUuid();
   const fill = () =>
     sql(
@@ -98,7 +99,7 @@ test("plans that were made on a drained queue do not read a whole backlog", asyn
 });
 
 test("payloads are looked for only in their own days, and a busy connection plans afresh", async () => {
-  const { sql, client, db, count } = await keepingPlans();
+  const { sql, client, db, count } = await connectWithPlanCache();
   const ids = [10, 0].map((days) => firstUuidAt(Date.now() - days * 24 * HOUR));
   await ensurePartitions(db, Date.now() - 10 * 24 * HOUR, Date.now());
   const store = (list) =>
@@ -126,7 +127,7 @@ test("payloads are looked for only in their own days, and a busy connection plan
 });
 
 test("a delivery that commits long after its due time is still found", async () => {
-  const product = await startProduct();
+  await product.hookhaul.startWorker();
   const hanging = gate();
   const { tenant, receiver } = await laneOf(product, ({ json }) =>
     json.data === "first" ? hanging.opened : 200,
@@ -137,13 +138,13 @@ test("a delivery that commits long after its due time is still found", async () 
     CREATE FUNCTION backdate() RETURNS trigger LANGUAGE plpgsql AS
       'BEGIN NEW.due_at = now() - interval ''1 minute''; RETURN NEW; END';
     CREATE TRIGGER backdate BEFORE INSERT ON pending_deliveries FOR EACH ROW EXECUTE FUNCTION backdate()`);
+  onTestFinished(() => product.sql("DROP TRIGGER backdate ON pending_deliveries"));
   await tenant.publish({ data: "late" });
   expect((await receiver.received(2))[1].json.data).toBe("late");
   hanging.open(200);
 });
 
 test("a publish makes its own partition, without waiting for a reader", async () => {
-  const product = await startProduct({ workers: 0 });
   const { tenant } = await laneOf(product);
   const partitions = await product.sql("SELECT relname FROM pg_class WHERE relispartition AND relkind = 'r'");
   expect(partitions.length).toBeGreaterThan(0);
@@ -156,14 +157,18 @@ test("a publish makes its own partition, without waiting for a reader", async ()
 });
 
 test("no shared row is updated for each publish or successful attempt", async () => {
-  const product = await startProduct();
+  await product.hookhaul.startWorker();
   const hanging = gate();
   const answer = ({ json }) => (json.data === "keeps the lane owned" ? hanging.opened : 200);
-  const { tenant, receiver } = await laneOf(product, answer, { timeout_ms: 60_000 });
+  const { id, tenant, receiver } = await laneOf(product, answer, { timeout_ms: 60_000 });
   await tenant.publish({ data: "keeps the lane owned" });
   await receiver.received(1);
   const versions = () =>
-    product.sql("SELECT t.xmin::text a, e.xmin::text b, l.xmin::text c FROM tenants t, endpoints e, lanes l");
+    product.sql(
+      `SELECT t.xmin::text a, e.xmin::text b, l.xmin::text c FROM tenants t, endpoints e, lanes l
+       WHERE e.id = $1 AND t.id = e.tenant_id AND l.endpoint_id = e.id`,
+      [uuidOf(id)],
+    );
   const before = await versions();
 
   for (let n = 0; n < 20; n++) await tenant.publishMany(10);

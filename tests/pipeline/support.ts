@@ -1,7 +1,7 @@
 import pg from "pg";
-import { expect, onTestFinished } from "vitest";
+import { afterEach, beforeEach, expect, onTestFinished } from "vitest";
 import { uuidOf } from "@/lib/contract/ids";
-import { startPostgresProxy, startReceiver } from "@/tests/support";
+import { startPostgresProxy, startReceiver, useProduct } from "@/tests/support";
 
 export const HOUR = 3_600_000;
 export const SHORT_LEASE = { HOOKHAUL_LEASE_MS: "2000" };
@@ -14,7 +14,7 @@ export const STATEMENTS = {
   commit: /COMMIT/,
 };
 
-/** A new tenant with one endpoint, whose receiver gives `answer`. */
+/** A new tenant with one endpoint, whose receiver responds with `answer`. */
 export async function laneOf(product, answer, config) {
   const [tenant, receiver] = await Promise.all([product.newTenant(), startReceiver(answer)]);
   const { id } = await tenant.endpoint(receiver, { config });
@@ -30,7 +30,7 @@ export async function laneOf(product, answer, config) {
     tenant,
     receiver,
     row,
-    /** The worker that holds the lane. */
+    /** The worker that owns the lane. */
     async holder() {
       await expect.poll(async () => (await row()).worker_name).not.toBeNull();
       const { worker_name } = await row();
@@ -49,12 +49,29 @@ export async function laneOf(product, answer, config) {
   };
 }
 
+/** One database and web process for a file. Each test starts its own workers, and begins with nothing pending. */
+export function useProductWithoutWorkers() {
+  const product = useProduct({ workers: 0 });
+  beforeEach(async () => {
+    await product.sql(
+      "DELETE FROM pending_deliveries; DELETE FROM leases; UPDATE lanes SET lease_id = NULL, wake_at = NULL",
+    );
+  });
+  afterEach(async () => {
+    for (const worker of [...product.hookhaul.workers]) {
+      worker.signal("SIGKILL");
+      await worker.exited;
+    }
+  });
+  return product;
+}
+
 export async function workerBehindProxy(product, env) {
   const proxy = await startPostgresProxy(product.hookhaul.databaseUrl);
   return { proxy, start: () => product.hookhaul.startWorker({ DATABASE_URL: proxy.url, ...env }) };
 }
 
-/** Gives a worker the time to send what it must not: a delivery published later has made the whole round. */
+/** Gives a worker time to send what it must not, by waiting for a delivery that is published later. */
 export async function roundTrip(product) {
   const { tenant } = await laneOf(product);
   await tenant.publish({ deliver_at: new Date(Date.now() + 300).toISOString() });

@@ -13,7 +13,7 @@ const patch = (id, fields) => product.admin.endpoints.update({ id, ...fields });
 const secretOf = async (id) => (await product.admin.endpoints.secret({ id })).secret;
 
 describe("batches", () => {
-  test("a full one leaves at once and the rest wait, signed, unchanged and each with its own log", async () => {
+  test("a full batch is sent at once and the rest wait, signed, unchanged and each with its own log", async () => {
     const { id, tenant, receiver, recorded } = await laneOf(product, undefined, {
       batch: { max_events: 3, wait_ms: 60_000 },
     });
@@ -93,7 +93,7 @@ describe("batches", () => {
     expect([attempts[0].response_body, JSON.parse(attempts.at(-1).response_body).length]).toEqual(["", 1]);
   });
 
-  test("an erased payload stays in no header of a shared reply, whose Retry-After still holds", async () => {
+  test("an erased payload stays in no header of a shared response, whose Retry-After still holds", async () => {
     const answer = ({ json }) => ({ status: 503, headers: { "x-echo": json[0].data, "retry-after": "600" } });
     const { id, tenant, recorded } = await laneOf(product, answer, { batch: { max_events: 2 } });
     const [erased] = await tenant.publishMany(2, (n) => ({ data: ["personal", "other"][n] }));
@@ -169,7 +169,7 @@ describe("compaction", () => {
     expect(dataOf(await receiver.received(1))).toEqual(["due"]);
   });
 
-  test("it finds the newer event behind thousands of other types, also for those that ride in a batch", async () => {
+  test("it finds the newer event behind thousands of other types, also for later batch members", async () => {
     const config = { compaction: true, batch: { max_events: 250, wait_ms: 0 } };
     const { id, tenant, receiver } = await laneOf(product, undefined, config);
     await patch(id, { paused: true });
@@ -220,7 +220,7 @@ describe("compaction", () => {
     expect(dataOf(receiver.requests)).toEqual([1, 2, 3, 1]);
   });
 
-  test("an open circuit is probed with the newest of a long line, in a batch", async () => {
+  test("an open circuit is probed with the newest of a long backlog, in a batch", async () => {
     const config = {
       compaction: true,
       batch: { wait_ms: 0 },
@@ -253,7 +253,7 @@ test.each([
   ["config.batch.max_bytes", { batch: { max_bytes: 2 ** 20 + 1 } }],
   ["config.headers.Webhook-Batch-Size", { headers: { "Webhook-Batch-Size": "2" } }],
   ["config.compaction", { compaction: true, ordering: "none" }],
-])("%s is refused in %j", async (field, config) => {
+])("%s is rejected in %j", async (field, config) => {
   await expect(laneOf(product, undefined, config)).rejects.toMatchObject({
     status: 422,
     errors: [{ field }],
