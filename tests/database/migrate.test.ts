@@ -28,7 +28,7 @@ test("eight starts at once apply each migration once", async () => {
   expect(await sql(LEDGER)).toEqual(migrations);
 });
 
-test("a migration that differs from the one applied is refused by name", async () => {
+test("a migration that differs from the one applied is rejected by name", async () => {
   const { url, sql } = await emptyDatabase();
   await migrate(url);
   await sql("UPDATE _prisma_migrations SET checksum = encode(sha256('an earlier text'), 'hex')");
@@ -50,7 +50,7 @@ test("a migration that fails halfway leaves nothing behind, and works once the c
   expect(await sql(LEDGER)).toEqual(migrations);
 });
 
-test("a migration that meets a dump's lock says so, lets requests through, and goes on afterwards", async () => {
+test("a migration that meets a dump's lock says so, lets requests through, and then continues", async () => {
   const { url, sql } = await emptyDatabase();
   const second = migrations[1].migration_name;
   await migrate(url);

@@ -4,7 +4,7 @@ import { useProduct } from "@/tests/support";
 
 const product = useProduct({ workers: 0 });
 
-test("a full disk is named, in the API's answer and at the start", async () => {
+test("a full disk is named, in the API's response and at the start", async () => {
   const tenant = await product.newTenant();
   await product.sql(`
     CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS $$

@@ -6,13 +6,13 @@ import { AddressGuard } from "@/lib/platform/http-client/guard/address-guard";
 import { connectTargetOf } from "@/lib/platform/http-client/connections/connect-target";
 import { HttpClient } from "@/lib/platform/http-client/http-client";
 import { parseTargetUrl } from "@/lib/platform/http-client/target-url";
-import { canListenOn, DEFAULT_SETTINGS, httpReceiver, startOutbound } from "./support";
+import { canListenOn, DEFAULT_SETTINGS, httpReceiver, startHttpClient } from "./support";
 
 const EVERYTHING = ["0.0.0.0/0", "::/0"];
 const classify = (address, allowed = []) => classifyAddress(address, parseNetworks(allowed));
 
 describe("the classifier", () => {
-  const CLOSED = ["0.0.0.0/8", "169.254.0.0/16", "224.0.0.0/4", "255.255.255.255/32"].concat(
+  const BLOCKED = ["0.0.0.0/8", "169.254.0.0/16", "224.0.0.0/4", "255.255.255.255/32"].concat(
     ["100.100.100.200", "168.63.129.16", "192.0.0.192"].map((address) => `${address}/32`),
   );
   const PRIVATE =
@@ -20,14 +20,14 @@ describe("the classifier", () => {
     192.52.193.0/24 192.88.99.0/24 192.168.0.0/16 192.175.48.0/24 198.18.0.0/15 198.51.100.0/24 203.0.113.0/24
     240.0.0.0/4`.split(/\s+/);
   const split = (cidr) => [cidr.split("/")[0], Number(cidr.split("/")[1])];
-  const [closed, nonPublic] = [CLOSED, PRIVATE].map((cidrs) => {
+  const [blocked, nonPublic] = [BLOCKED, PRIVATE].map((cidrs) => {
     const list = new BlockList();
     for (const cidr of cidrs) list.addSubnet(...split(cidr));
     return list;
   });
   const dotted = (number) => [24, 16, 8, 0].map((shift) => (number >>> shift) & 255).join(".");
   const groups = (number) => `${(number >>> 16).toString(16)}:${(number & 0xffff).toString(16)}`;
-  const aroundARange = fc.constantFrom(...CLOSED, ...PRIVATE).chain((cidr) => {
+  const aroundARange = fc.constantFrom(...BLOCKED, ...PRIVATE).chain((cidr) => {
     const [base, bits] = split(cidr);
     const first = base.split(".").reduce((sum, byte) => sum * 256 + Number(byte), 0);
     const size = 2 ** (32 - bits);
@@ -43,7 +43,7 @@ describe("the classifier", () => {
   test("agrees with Node's BlockList on IPv4, however the address is spelled or wrapped", () => {
     check((number) => {
       const address = dotted(number);
-      const expected = closed.check(address) ? "closed" : nonPublic.check(address) ? "private" : "public";
+      const expected = blocked.check(address) ? "blocked" : nonPublic.check(address) ? "private" : "public";
       const wrapped = [`::ffff:${address}`, `64:ff9b::${groups(number)}`, `2002:${groups(number)}::1`];
       const hosts = [address, number, `0x${number.toString(16)}`, `0${number.toString(8)}`];
       for (const host of [...hosts, ...wrapped.map((form) => `[${form}]`)]) {
@@ -52,9 +52,9 @@ describe("the classifier", () => {
     });
   });
 
-  test("no setting opens a closed address, in any wrapping", () => {
+  test("no setting allows a blocked address, in any wrapping", () => {
     check((number) => {
-      const expected = closed.check(dotted(number)) ? "closed" : "allowed";
+      const expected = blocked.check(dotted(number)) ? "blocked" : "allowed";
       const wrapped = ["::ffff:", "::ffff:0:", "64:ff9b::", "64:ff9b:1::"].map(
         (prefix) => prefix + groups(number),
       );
@@ -69,7 +69,7 @@ describe("the classifier", () => {
       "private",
       "::1 fc00::1 fdff::1 fec0::1 2001:db8::1 2001::1 100::1 4000::1 ::808:808 64:ff9b:1::808:808",
     ],
-    ["closed", ":: fe80::1 fe80::1%eth0 ff02::1 fd00:ec2::254 fd20:ce::254 ::a9fe:a9fe nonsense"],
+    ["blocked", ":: fe80::1 fe80::1%eth0 ff02::1 fd00:ec2::254 fd20:ce::254 ::a9fe:a9fe nonsense"],
   ])("knows %s IPv6 addresses", (expected, addresses) => {
     for (const address of addresses.split(" ")) expect(classify(address), address).toBe(expected);
   });
@@ -99,7 +99,7 @@ describe("the classifier", () => {
 });
 
 describe("on saving", () => {
-  const refusalOf = (url, settings) =>
+  const blockReasonOf = (url, settings) =>
     new HttpClient({ ...DEFAULT_SETTINGS, ...settings }).blockReasonFor(parseTargetUrl(url));
   const loopback = { allowNetworks: ["127.0.0.0/8"] };
 
@@ -110,7 +110,7 @@ describe("on saving", () => {
     ["http://may-be-private.example", loopback],
     ["http://localhost:4000", loopback],
     ["https://example.com", { redisUrl: "rediss://cache.example:443" }],
-  ])("accepts %s with %j", (url, settings) => expect(refusalOf(url, settings)).toBeNull());
+  ])("accepts %s with %j", (url, settings) => expect(blockReasonOf(url, settings)).toBeNull());
 
   test.each([
     ...[
@@ -130,7 +130,9 @@ describe("on saving", () => {
     ["http://127.0.0.1:5432", loopback, /Port 5432/],
     ["https://example.com:6379", {}, /Port 6379/],
     ["http://localhost:6432", { ...loopback, databaseUrl: "postgres://db/x?port=6432" }, /Port 6432/],
-  ])("refuses %s with %j", (url, settings, sentence) => expect(refusalOf(url, settings)).toMatch(sentence));
+  ])("blocks %s with %j", (url, settings, sentence) =>
+    expect(blockReasonOf(url, settings)).toMatch(sentence),
+  );
 });
 
 describe("on connecting", () => {
@@ -140,7 +142,7 @@ describe("on connecting", () => {
     "by default, %s is never connected to",
     async (host) => {
       const canary = await httpReceiver();
-      const { post } = await startOutbound({ zone, allowNetworks: [] });
+      const { post } = await startHttpClient({ zone, allowNetworks: [] });
       expect((await post(`https://${host}:${canary.port}`)).failure).toEqual({
         type: "address_blocked",
         message: expect.stringContaining("HOOKHAUL_ALLOW_NETWORKS"),
@@ -150,23 +152,23 @@ describe("on connecting", () => {
   );
 
   test.each(["databaseUrl", "redisUrl"])(
-    "the port of %s is closed inside an allowed network",
+    "the port of %s is blocked inside an allowed network",
     async (setting) => {
       const canary = await httpReceiver();
-      const { post } = await startOutbound({ zone, [setting]: `store://elsewhere.test:${canary.port}` });
+      const { post } = await startHttpClient({ zone, [setting]: `store://elsewhere.test:${canary.port}` });
       expect((await post(`http://inside.test:${canary.port}`)).failure.type).toBe("address_blocked");
       expect(canary.connections).toBe(0);
     },
   );
 
-  test("a name that turns private is refused, without showing the address", async ({ skip }) => {
+  test("a name that turns private is blocked, without showing the address", async ({ skip }) => {
     skip(!(await canListenOn("127.0.0.2")));
     const receiver = await httpReceiver((_, response) =>
       response.writeHead(200, { connection: "close" }).end(),
     );
     const canary = await httpReceiver(undefined, "127.0.0.2", receiver.port);
     const record = { addresses: ["127.0.0.2", "127.0.0.1"], ttl: 0 };
-    const { post } = await startOutbound({ zone: { "turns.test": record } });
+    const { post } = await startHttpClient({ zone: { "turns.test": record } });
     const failure = async () => (await post(`http://turns.test:${receiver.port}`)).failure;
     expect(await failure()).toBeNull();
 

@@ -12,7 +12,7 @@ interface Request {
   notAfter?: Date;
 }
 
-/** A certificate for `names`, or an authority if there are none. Without an issuer it signs itself. */
+/** A certificate for `names`, or a CA if there are none. Without an issuer it signs itself. */
 export async function issue({
   issuer,
   names = [],

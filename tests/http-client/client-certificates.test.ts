@@ -1,7 +1,7 @@
 import { createPrivateKey, generateKeyPairSync, hash, X509Certificate } from "node:crypto";
 import { expect, test } from "vitest";
 import { MASK } from "@/lib/contract/limits";
-import { useSharedProduct } from "@/tests/support";
+import { useProduct } from "@/tests/support";
 import { issue } from "./certificates";
 import {
   alice,
@@ -17,7 +17,8 @@ import {
   tokenServer,
 } from "./secured-support";
 
-const product = useSharedProduct();
+// Tokens and connections are cached in each worker, so counting them needs a single worker.
+const product = useProduct();
 
 test("mutual TLS, a private CA and a pin serve verifications, tests and deliveries", async () => {
   const echo = ({ url }, response) => response.end(url.split("challenge=")[1]);
@@ -70,7 +71,7 @@ test.each([false, true])(
   },
 );
 
-test("PEM is read however it was pasted, or refused by its cause", async () => {
+test("PEM is read however it was pasted, or rejected by its cause", async () => {
   const clean = tlsOf(alice);
   const endpoint = await endpointOf(
     product,

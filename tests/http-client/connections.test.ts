@@ -10,7 +10,7 @@ import {
   portInThread,
   rawReceiver,
   skippableClock,
-  startOutbound,
+  startHttpClient,
 } from "./support";
 
 const OK = "HTTP/1.1 200 OK\r\ncontent-length: 0\r\n\r\n";
@@ -34,7 +34,7 @@ async function unresponsivePort() {
 
 test("keeps a connection alive, also after a large error page, and times only what happened", async () => {
   const receiver = await httpReceiver((_, response) => response.writeHead(500).end("x".repeat(50_000)));
-  const { post } = await startOutbound({ zone });
+  const { post } = await startHttpClient({ zone });
   const phases = async () => Object.keys((await post(`http://receiver.test:${receiver.port}`)).timing);
   expect(await phases()).toEqual(["dns_ms", "connect_ms", "first_byte_ms"]);
   expect(await phases()).toEqual(["first_byte_ms"]);
@@ -46,7 +46,7 @@ test("no request waits for another, and a second burst reuses the first one's so
   const receiver = await httpReceiver((_, response) => {
     if (held.push(response) === 300) for (const waiting of held.splice(0)) waiting.end();
   });
-  const { post } = await startOutbound();
+  const { post } = await startHttpClient();
   for (let burst = 0; burst < 2; burst++) {
     const exchanges = await Promise.all(Array.from({ length: 300 }, () => post(receiver.url)));
     expect(exchanges.filter(({ failure }) => failure)).toEqual([]);
@@ -56,7 +56,7 @@ test("no request waits for another, and a second burst reuses the first one's so
 
 test("keeps at most 1,024 idle sockets to an origin", async () => {
   const receiver = await httpReceiver();
-  const { post } = await startOutbound();
+  const { post } = await startHttpClient();
   await Promise.all(Array.from({ length: 1100 }, () => post(receiver.url)));
   expect(receiver.connections).toBe(1100);
   await expect.poll(() => receiver.open.size).toBe(1024);
@@ -66,7 +66,7 @@ test("closes an idle socket when the receiver's Keep-Alive says so", async () =>
   const receiver = await rawReceiver((socket) =>
     socket.write(OK.replace("\r\n", "\r\nkeep-alive: timeout=2\r\n")),
   );
-  const { post } = await startOutbound();
+  const { post } = await startHttpClient();
   await post(receiver.url);
   await expect.poll(() => receiver.open.size).toBe(0);
   expect((await post(receiver.url)).failure).toBeNull();
@@ -74,7 +74,7 @@ test("closes an idle socket when the receiver's Keep-Alive says so", async () =>
 
 test("closing lets a request on the wire finish, and leaves no socket", async () => {
   const receiver = await httpReceiver((request, response) => request.url === "/" && response.end());
-  const { post, httpClient } = await startOutbound();
+  const { post, httpClient } = await startHttpClient();
   const slow = post(`${receiver.url}/slow`);
   const [, response] = await once(receiver.server, "request");
   await post(receiver.url);
@@ -88,7 +88,7 @@ test.each(["end", "resetAndDestroy"])(
   "a kept-alive socket that meets %s on reuse is replaced",
   async (close) => {
     const receiver = await rawReceiver((socket, count) => (count === 1 ? socket.write(OK) : socket[close]()));
-    const { post } = await startOutbound();
+    const { post } = await startHttpClient();
     await Promise.all([post(receiver.url), post(receiver.url)]);
     expect((await post(receiver.url)).failure).toBeNull();
     expect(receiver.connections).toBe(3);
@@ -103,18 +103,18 @@ test.each([
   const receiver = await rawReceiver((socket, count) =>
     count === 1 ? socket.write(OK) : breakOff(socket, skipMs),
   );
-  const { post } = await startOutbound();
+  const { post } = await startHttpClient();
   await post(receiver.url);
   expect((await post(receiver.url)).failure.type).toBe("connection_reset");
   expect(receiver.connections).toBe(1);
 });
 
-test("a receiver that always resets gets one repeat on a reused socket, and none on a new one", async () => {
+test("a receiver that always resets gets one resend on a reused socket, and none on a new one", async () => {
   let requests = 0;
   const receiver = await rawReceiver((socket) =>
     ++requests === 1 ? socket.write(OK) : socket.resetAndDestroy(),
   );
-  const { post } = await startOutbound();
+  const { post } = await startHttpClient();
   await post(receiver.url);
   expect([(await post(receiver.url)).failure.type, requests]).toEqual(["connection_reset", 3]);
   expect([(await post(receiver.url)).failure.type, requests]).toEqual(["connection_reset", 4]);
@@ -123,7 +123,7 @@ test("a receiver that always resets gets one repeat on a reused socket, and none
 test("a refused connection is named, without the address behind the name", async () => {
   const gone = await listen(net.createServer());
   await once(gone.server.close(), "close");
-  const { post } = await startOutbound({ zone });
+  const { post } = await startHttpClient({ zone });
   const { failure } = await post(`http://receiver.test:${gone.port}`);
   expect(failure.type).toBe("connection_refused");
   expect(failure.message).not.toContain("127.");
@@ -148,7 +148,7 @@ test("a machine without IPv6 has not run out of ports", () => {
 
 test("connecting may take 5 s of a longer deadline", async () => {
   const port = await unresponsivePort();
-  const { post } = await startOutbound();
+  const { post } = await startHttpClient();
   freezeTimers();
   const exchange = post(`http://127.0.0.1:${port}`, { timeoutMs: 600_000 });
   await vi.advanceTimersByTimeAsync(5000);
@@ -158,11 +158,11 @@ test("connecting may take 5 s of a longer deadline", async () => {
   });
 });
 
-test("an address that hangs or refuses gives way to the next", async ({ skip }) => {
+test("an address that hangs or refuses falls back to the next", async ({ skip }) => {
   skip(!(await canListenOn("127.0.0.3")));
   const port = await unresponsivePort();
   await httpReceiver(undefined, "127.0.0.3", port);
-  const { post } = await startOutbound({
+  const { post } = await startHttpClient({
     zone: { "three.test": { addresses: ["127.0.0.1", "127.0.0.2", "127.0.0.3"] } },
     allowNetworks: ["127.0.0.0/30"],
   });

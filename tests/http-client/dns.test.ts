@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { parseEnvironment } from "@/lib/platform/config/settings";
-import { freezeTimers, httpReceiver, skippableClock, startOutbound } from "./support";
+import { freezeTimers, httpReceiver, skippableClock, startHttpClient } from "./support";
 
 const addresses = ["127.0.0.1"];
 const silent = { silentFor: ["A", "AAAA"] };
@@ -10,7 +10,7 @@ async function resolving(options) {
   const receiver = await httpReceiver((_, response) =>
     response.writeHead(200, { connection: "close" }).end(),
   );
-  const { post, dns } = await startOutbound(options);
+  const { post, dns } = await startHttpClient(options);
   const failureAt = async (host, overrides = {}) =>
     (await post(`http://${host}:${receiver.port}`, overrides)).failure;
   return { receiver, dns, failureAt };
@@ -52,7 +52,7 @@ test.each([
 test.each([
   ["fails every query", { fails: true }],
   ["answers no query", { silentFor: ["A", "AAAA", "NS"] }],
-])("a name server of our own that %s is not the receiver's fault", async (_, entry) => {
+])("a local DNS resolver that %s is not the receiver's fault", async (_, entry) => {
   const { failureAt } = await resolving({ zone: { "any.test": entry, ".": entry } });
   expect(await failureAt("any.test", { timeoutMs: 500 })).toEqual({
     type: "internal_error",
@@ -60,7 +60,7 @@ test.each([
   });
 });
 
-test("names that never answer time out, and hold up no other", async () => {
+test("names that never respond time out, and delay no other", async () => {
   const slowNames = Array.from({ length: 20 }, (_, n) => `slow${n}.test`);
   const zone = { ...Object.fromEntries(slowNames.map((name) => [name, silent])), "fast.test": { addresses } };
   const { dns, failureAt } = await resolving({ zone });

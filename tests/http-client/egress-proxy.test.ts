@@ -61,7 +61,7 @@ describe("an egress proxy", () => {
     expect([(await post((await httpsReceiver()).url)).failure, proxy.asked.length]).toEqual([null, 1]);
   });
 
-  test("that accepts connections and never answers is named, and not the receiver", async () => {
+  test("that accepts connections and never responds is named, and not the receiver", async () => {
     const [proxy, receiver] = [await listen(net.createServer()), await httpReceiver()];
     for (const scheme of ["http", "https"]) {
       const { post } = await trusting({ egressProxy: `${scheme}://127.0.0.1:${proxy.port}` });
@@ -69,7 +69,7 @@ describe("an egress proxy", () => {
     }
   });
 
-  test("that waits for a silent receiver is not blamed", async () => {
+  test("that waits for an unresponsive receiver is not blamed", async () => {
     const server = http.createServer((_, response) => response.writeHead(405).end()).on("connect", () => {});
     const [proxy, receiver] = [await listen(server), await httpReceiver()];
     const { post } = await trusting({ egressProxy: proxy.url });
@@ -97,7 +97,7 @@ describe("an egress proxy", () => {
     expect(proxy.asked).toEqual(Array(3).fill([`127.0.0.1:${receiver.port}`, "me:hush-hush"]));
     expect(receiver.requests.map(({ headers }) => headers["user-agent"])).toEqual(Array(3).fill("Acme/1"));
 
-    // No endpoint here has a retry to spend.
+    // No endpoint here has a retry left.
     const tokens = await startReceiver(() => ({ status: 200, body: '{"access_token":"a-token"}' }));
     const oauth2 = { token_url: tokens.url, client_id: "id", client_secret: "a-secret" };
     const other = await product.newTenant();
@@ -117,7 +117,7 @@ describe("an egress proxy", () => {
       failing_since: null,
       circuit_open_until: null,
     });
-    // What waits for the proxy was not held back by the receiver.
+    // What waits for the proxy was not throttled by the receiver.
     expect(await product.sql("SELECT FROM lanes WHERE state ? 'spellUntil'")).toEqual([]);
 
     proxy.status = 200;
@@ -142,7 +142,7 @@ describe("an egress proxy", () => {
     ]);
   });
 
-  test("that refuses or is down fails the attempt by name, and is not gone around", async () => {
+  test("that refuses or is down fails the attempt with its error type, and is not bypassed", async () => {
     const [proxy, receiver] = [await startProxy(), await httpReceiver()];
     const { post } = await trusting({ egressProxy: proxy.url });
     const expectFailure = async (words, type = "proxy_failure") =>
@@ -151,7 +151,7 @@ describe("an egress proxy", () => {
         message: expect.stringContaining(words),
       });
     for (const [status, words, type] of [
-      [407, "login"],
+      [407, "credentials"],
       [403, "allow it"],
       [503, "could not reach", "unreachable"],
     ]) {

@@ -76,13 +76,13 @@ test.each([
   });
 });
 
-test("a receiver that never answers times out at the endpoint's timeout_ms", async () => {
+test("a receiver that never responds times out at the endpoint's timeout_ms", async () => {
   const { attempts } = await deliveryTo(await rawReceiver(() => {}), { timeout_ms: 1000 });
   const attempt = { error_type: "timeout", error: expect.stringContaining("within 1 s"), http_status: null };
   expect(attempts).toMatchObject([attempt, attempt]);
 });
 
-test("delivers over TLS from an authority in NODE_EXTRA_CA_CERTS, and logs the phases", async () => {
+test("delivers over TLS from a CA in NODE_EXTRA_CA_CERTS, and logs the phases", async () => {
   const { status, attempts } = await deliveryTo(await secureReceiver());
   expect(status).toBe("delivered");
   expect(Object.keys(attempts[0].timing).sort()).toEqual(["connect_ms", "dns_ms", "first_byte_ms", "tls_ms"]);
@@ -137,7 +137,7 @@ test("a name that turns private after saving is never connected to, by any kind 
   expect(canary.connections).toBe(0);
 });
 
-test("an address outside the allowed networks, or the port of its own Postgres, is refused on saving", async () => {
+test("an address outside the allowed networks, or the port of its own Postgres, is rejected on saving", async () => {
   const tenant = await product.newTenant();
   const postgres = `http://127.0.0.1:${new URL(product.hookhaul.databaseUrl).port}`;
   for (const url of ["https://2130706434", "https://[::ffff:127.0.0.2]", postgres]) {

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
-import { httpReceiver, pourForever, rawReceiver, startOutbound } from "./support";
+import { httpReceiver, pourForever, rawReceiver, startHttpClient } from "./support";
 
 const SNIPPET_BYTES = 5120;
 const OK = "HTTP/1.1 200 OK\r\ncontent-length: 2\r\n\r\nok";
 
 async function exchangeWith(receiver, overrides = {}) {
-  const { post } = await startOutbound();
+  const { post } = await startHttpClient();
   return post(receiver.url, overrides);
 }
 
@@ -23,7 +23,7 @@ test.each([
   [404, "404 Not Found"],
   [503, "503 Service Unavailable"],
   [599, "599"],
-])("%i is a failure that keeps the reply", async (status, words) => {
+])("%i is a failure that keeps the response", async (status, words) => {
   expect(await exchangeWith(await answering(status, { "Retry-After": "3" }))).toMatchObject({
     failure: { type: "http_status", message: expect.stringContaining(`responded with ${words}.`) },
     response: { status, headers: { "retry-after": "3" } },
@@ -48,7 +48,7 @@ test("a body that is not text is kept as bytes", async () => {
 test.each([
   ["100 MB", { "content-length": 100_000_000 }],
   ["an endless body", {}],
-])("200 with %s is a success, and is hung up on early", async (_, headers) => {
+])("200 with %s is a success, and its connection is closed early", async (_, headers) => {
   const receiver = await httpReceiver((_, response) => pourForever(response.writeHead(200, headers)));
   const { failure, response: reply } = await exchangeWith(receiver);
   expect(failure).toBeNull();
@@ -61,7 +61,7 @@ test.each([
 test("200 with 64 KiB on a socket that closes at once is a success", async () => {
   const head = "HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: 65536\r\n\r\n";
   const receiver = await rawReceiver((socket) => socket.end(head + "x".repeat(65536)));
-  const { post } = await startOutbound();
+  const { post } = await startHttpClient();
   for (let sent = 0; sent < 20; sent++) {
     const { failure, response: reply } = await post(receiver.url);
     expect([failure, reply.body.length]).toEqual([null, SNIPPET_BYTES]);
@@ -124,7 +124,7 @@ test("a malformed 503 that arrives in pieces keeps its status and its well-forme
   expect([failure.type, reply.status, reply.headers]).toEqual(["http_status", 503, { "retry-after": "7" }]);
 });
 
-test("reply headers are capped, but Retry-After and Location are kept", async () => {
+test("response headers are capped, but Retry-After and Location are kept", async () => {
   const filler = Object.fromEntries(Array.from({ length: 300 }, (_, n) => [`x-${n}`, "v".repeat(100)]));
   const headers = {
     "x-twice": ["a", "b"],
@@ -175,7 +175,7 @@ test.each([
   expect(receiver.connections).toBe(1);
 });
 
-test("a reply that arrived while the sender was stalled is not a timeout", async () => {
+test("a response that arrived while the sender was stalled is not a timeout", async () => {
   const receiver = await rawReceiver((socket) =>
     setImmediate(() => {
       socket.write(OK);

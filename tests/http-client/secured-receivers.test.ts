@@ -22,7 +22,7 @@ import { canListenOn, httpReceiver, listen } from "./support";
 
 const MIRROR_SECRET = `whsec_${randomBytes(32).toString("base64")}`;
 const copies = [];
-// It never answers, so every test here also shows that no delivery waits for it.
+// It never responds, so every test here also shows that no delivery waits for it.
 const mirror = http.createServer(async (request) => {
   const body = await buffer(request).catch(() => "");
   copies.push({ headers: request.headers, body });
@@ -94,7 +94,7 @@ test.each(["client_secret_basic", "client_secret_post"])(
   },
 );
 
-test("a token is replaced when it expires, but not for every 401 of a receiver that refuses all", async () => {
+test("a token is replaced when it expires, but not for every 401 of a receiver that rejects all", async () => {
   const [brief, lasting] = [await tokenServer({ expires_in: "0.05" }), await tokenServer()];
   const accepted = await endpointOf(product, await startReceiver(), { oauth2: brief.oauth2 });
   await expect.poll(async () => (await accepted.test(), brief.requests.length)).toBe(2);
@@ -104,7 +104,7 @@ test("a token is replaced when it expires, but not for every 401 of a receiver t
   expect(lasting.requests).toHaveLength(2);
 });
 
-test("a hanging token server holds up only its own endpoint, with one request", async () => {
+test("a hanging token server delays only its own endpoint, with one request", async () => {
   const [hanging, working, receiver] = [await tokenServer(), await tokenServer(), await startReceiver()];
   hanging.answer = () => undefined;
   const stuck = await endpointOf(product, receiver, {
@@ -140,7 +140,7 @@ test("the address guard covers token requests and redirects", async ({ skip }) =
   expect(inside.connections).toBe(0);
 });
 
-test("redirects keep credentials on the origin, and lose them for good on leaving it", async () => {
+test("redirects keep credentials on the origin, and lose them permanently on leaving it", async () => {
   const routes = {};
   const route = ({ url }, response) => {
     const [status = 200, location] = routes[url] ?? [];

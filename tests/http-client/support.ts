@@ -19,7 +19,7 @@ export const DEFAULT_SETTINGS = {
 };
 
 /** An HttpClient for one test. It may reach 127.0.0.1 only, and knows no names but the test's. */
-export async function startOutbound({ zone = {}, files = {}, ca = undefined, ...settings } = {}) {
+export async function startHttpClient({ zone = {}, files = {}, ca = undefined, ...settings } = {}) {
   const dns = await startDnsStub(zone);
   const configFolder = await mkdtemp(join(tmpdir(), "hookhaul-etc-"));
   for (const [name, text] of Object.entries(files)) await writeFile(join(configFolder, name), text);

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { HookhaulError } from "@/lib/contract/errors";
 import { parseTargetUrl } from "@/lib/platform/http-client/target-url";
-import { canListenOn, httpReceiver, startOutbound } from "./support";
+import { canListenOn, httpReceiver, startHttpClient } from "./support";
 
 describe("parsing", () => {
   test.each([
@@ -55,14 +55,14 @@ describe("parsing", () => {
     ["https://example.com/\ud800", /control character/],
     [`https://example.com/${"a".repeat(4096)}`, /at most 4096/],
     [`https://example.com/${"é".repeat(1000)}`, /at most 4096/],
-  ])("refuses bad URL %# without quoting it", (input, remedy) => {
+  ])("rejects bad URL %# without quoting it", (input, remedy) => {
     expect(() => parseTargetUrl(input)).toThrow(
       expect.objectContaining({ errors: [{ field: "url", message: expect.stringMatching(remedy) }] }),
     );
     expect(() => parseTargetUrl(input)).not.toThrow(/hunter2/);
   });
 
-  test("any input is refused, or gives a URL that can be sent and parses to itself", () => {
+  test("any input is rejected, or gives a URL that can be sent and parses to itself", () => {
     const noise = fc.string({
       unit: fc.oneof(fc.constantFrom(..."/?#@:%\\. []a1"), fc.string({ unit: "binary" })),
     });
@@ -92,7 +92,7 @@ describe("parsing", () => {
 describe("on the wire", () => {
   test("a request target of 2,000 characters arrives unchanged", async () => {
     const receiver = await httpReceiver();
-    const { post } = await startOutbound();
+    const { post } = await startHttpClient();
     const target = "/x/../a%2Fb?sig=a%2Bb%3D&k=1&k=2&q='".padEnd(2000, "z");
     await post(receiver.url + target);
     expect(receiver.requests.map(({ url }) => url)).toEqual([target]);
@@ -106,7 +106,7 @@ describe("on the wire", () => {
   ])("delivers to %s, pasted with a space and no path", async (written, host) => {
     const receiver = await httpReceiver();
     const loopback = { addresses: ["127.0.0.1"] };
-    const { post } = await startOutbound({
+    const { post } = await startHttpClient({
       zone: { "my_app.test": loopback, "xn--bcher-kva.test": loopback },
     });
     expect((await post(` http://${written}:${receiver.port} `)).failure).toBeNull();
@@ -116,13 +116,13 @@ describe("on the wire", () => {
   test("delivers to an IPv6 host", async ({ skip }) => {
     skip(!(await canListenOn("::1")));
     const receiver = await httpReceiver(undefined, "::1");
-    const { post } = await startOutbound({ allowNetworks: ["::1/128"] });
+    const { post } = await startHttpClient({ allowNetworks: ["::1/128"] });
     expect((await post(receiver.url)).failure).toBeNull();
   });
 
   test("sends the headers and the body's bytes as given", async () => {
     const receiver = await httpReceiver((request, response) => request.pipe(response));
-    const { post } = await startOutbound();
+    const { post } = await startHttpClient();
     const body = Buffer.from('"😀\\u0000"');
     const { response: reply } = await post(receiver.url, { body, headers: { "X-Team": "a b" } });
     expect(reply.body).toEqual(body);
@@ -131,7 +131,7 @@ describe("on the wire", () => {
 
   test("a request that HTTP cannot carry is a failure, and nothing is sent", async () => {
     const receiver = await httpReceiver();
-    const { post } = await startOutbound();
+    const { post } = await startHttpClient();
     for (const bad of [{ headers: { a: "b\r\nc: d" } }, { path: "/a b" }, { origin: "nonsense" }]) {
       expect((await post(receiver.url, bad)).failure.type).toBe("network_error");
     }

@@ -1,11 +1,11 @@
 import https from "node:https";
 import { issue } from "./certificates";
-import { listen, startOutbound } from "./support";
+import { listen, startHttpClient } from "./support";
 
 export const root = await issue();
 export const { key, cert } = await issue({ issuer: root, names: ["secure.test"] });
 export const zone = { "secure.test": { addresses: ["127.0.0.1"] } };
-export const trusting = (settings = {}) => startOutbound({ ca: root.cert, zone, ...settings });
+export const trusting = (settings = {}) => startHttpClient({ ca: root.cert, zone, ...settings });
 
 export async function secure(server) {
   const resumed = [];

@@ -2,14 +2,14 @@ import https from "node:https";
 import net from "node:net";
 import { expect, test } from "vitest";
 import { issue } from "./certificates";
-import { httpReceiver, listen, portInThread, startOutbound } from "./support";
+import { httpReceiver, listen, portInThread, startHttpClient } from "./support";
 
 const root = await issue();
 const intermediate = await issue({ issuer: root });
 const names = ["secure.test"];
 const loopback = { addresses: ["127.0.0.1"] };
 const trusting = () =>
-  startOutbound({ ca: root.cert, zone: { "secure.test": loopback, "other.test": loopback } });
+  startHttpClient({ ca: root.cert, zone: { "secure.test": loopback, "other.test": loopback } });
 
 async function httpsReceiver([leaf, ...chain], options = {}) {
   const requests = [];

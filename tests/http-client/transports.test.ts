@@ -64,7 +64,7 @@ describe("HTTP/2", () => {
   });
 
   test.each(["NO_ERROR", "ENHANCE_YOUR_CALM"])(
-    "what a GOAWAY with %s did not take goes again, at no cost",
+    "what a GOAWAY with %s did not process is resent, at no cost",
     async (code) => {
       const taken = [];
       const receiver = await receiverOf((stream, headers) => {
@@ -74,7 +74,7 @@ describe("HTTP/2", () => {
         ok(stream);
         if (taken.length % 2 > 0) return;
         session.isLeaving = true;
-        // Node would process the later streams too if the reply and the GOAWAY were not apart.
+        // Node would process the later streams too if the response and the GOAWAY were not apart.
         stream.on("close", () => session.goaway(http2.constants[`NGHTTP2_${code}`], stream.id));
       });
       const { post } = await trusting();
@@ -86,7 +86,7 @@ describe("HTTP/2", () => {
     },
   );
 
-  test("a request that a GOAWAY did take runs to its end, while the next uses a new connection", async () => {
+  test("a request that a GOAWAY accepted runs to completion, while the next uses a new connection", async () => {
     let slow;
     const receiver = await receiverOf((stream) => {
       if (slow) return [stream, slow].forEach((each) => ok(each));
@@ -111,7 +111,7 @@ describe("HTTP/2", () => {
     expect([(await post(receiver.url, H2)).failure.type, streams]).toEqual(["connection_reset", expected]);
   });
 
-  test("a silent connection is not used again, and an endless body is cut", async () => {
+  test("an unresponsive connection is not used again, and an endless body is cut", async () => {
     const receiver = await receiverOf((stream, headers) => {
       if (headers[":path"] !== "/endless") return;
       stream.respond({ ":status": 200 });
@@ -125,7 +125,7 @@ describe("HTTP/2", () => {
     expect(receiver.connections).toBe(2);
   });
 
-  test("a token server that speaks nothing else can be asked", async () => {
+  test("a token server that supports only HTTP/2 works", async () => {
     const server = await receiverOf((stream, headers) =>
       ok(stream, headers[":path"] === "/token" ? '{"access_token":"t"}' : headers.authorization),
     );
@@ -163,7 +163,7 @@ describe("TLS", () => {
     expect(receiver.resumed.filter((resumed) => !resumed).length).toBeLessThan(20);
   });
 
-  test("neither a stalled handshake nor a withheld reply holds up another request", async () => {
+  test("neither a stalled handshake nor a withheld response delays another request", async () => {
     const held = [];
     const receiver = await httpsReceiver(
       (_, response) => held.push(response) === 20 && held.forEach((each) => each.end()),
@@ -223,15 +223,18 @@ describe("TLS", () => {
 test.each([
   [32, 10],
   [16, 1024 * 1024],
-])("a mirror that hangs holds %i copies of %i bytes, and takes more once it answers", async (most, bytes) => {
-  const held = [];
-  const receiver = await httpReceiver((request, response) => held.push(response) && request.resume());
-  const mirror = new Mirror(receiver.url);
-  onTestFinished(() => mirror.close());
-  const [body, headers, log] = [Buffer.alloc(bytes), vi.fn(() => ({})), { warn: vi.fn() }];
-  for (let copies = 0; copies < 1000; copies++) mirror.post(body, headers, log);
-  await expect.poll(() => held.length).toBe(most);
-  expect([headers.mock.calls.length, log.warn.mock.calls.length]).toEqual([most, 1]);
-  for (const response of held) response.end();
-  await expect.poll(() => (mirror.post(body, headers, log), held.length)).toBeGreaterThan(most);
-});
+])(
+  "a mirror that hangs holds %i copies of %i bytes, and takes more once it responds",
+  async (most, bytes) => {
+    const held = [];
+    const receiver = await httpReceiver((request, response) => held.push(response) && request.resume());
+    const mirror = new Mirror(receiver.url);
+    onTestFinished(() => mirror.close());
+    const [body, headers, log] = [Buffer.alloc(bytes), vi.fn(() => ({})), { warn: vi.fn() }];
+    for (let copies = 0; copies < 1000; copies++) mirror.post(body, headers, log);
+    await expect.poll(() => held.length).toBe(most);
+    expect([headers.mock.calls.length, log.warn.mock.calls.length]).toEqual([most, 1]);
+    for (const response of held) response.end();
+    await expect.poll(() => (mirror.post(body, headers, log), held.length)).toBeGreaterThan(most);
+  },
+);

@@ -18,7 +18,7 @@ function actionsOn(id, client = product.admin) {
     pull: async (fields, options) => (await client.endpoints.pull({ id, ...fields }, options)).data,
     ack: (pulled) => client.endpoints.ack({ id, delivery_ids: pulled.map(({ delivery_id }) => delivery_id) }),
     patch: (fields) => client.endpoints.update({ id, ...fields }),
-    /** The first pull has been through its first look, and waits. */
+    /** The first pull has run its first query, and waits. */
     isWaiting: () => vi.waitUntil(async () => (await client.endpoints.get({ id })).last_pulled_at, 30_000),
   };
 }
@@ -64,7 +64,7 @@ test.concurrent(
 );
 
 test.concurrent(
-  "a lease that runs out is a failed attempt, and at last a dead letter that frees its key",
+  "a lease that expires is a failed attempt, and finally a dead letter that frees its key",
   async () => {
     const { tenant, pull, ack } = await pullEndpoint({ retry_policy: { schedule_ms: [100] } });
     await tenant.publishMany(2, (n) => ({ data: n, ordering_key: "k" }));
@@ -85,7 +85,7 @@ test.concurrent(
   },
 );
 
-test.concurrent("receivers side by side get each event once, and each key's in order", async () => {
+test.concurrent("receivers in parallel get each event once, and each key's in order", async () => {
   const { tenant, pull, ack } = await pullEndpoint();
   const keyOf = (n) => (n < 100 ? `k${n % 10}` : undefined);
   await tenant.publishMany(300, (n) => ({ data: n, ordering_key: keyOf(n) }));
@@ -105,7 +105,7 @@ test.concurrent("receivers side by side get each event once, and each key's in o
 });
 
 test.concurrent(
-  "one key's long line hides no other event, and waits even for a cancelled lease",
+  "one key's long backlog hides no other event, and waits even for a cancelled lease",
   async () => {
     const { tenant, pull, ack } = await pullEndpoint();
     await tenant.publishMany(601, (n) => ({ data: n, ordering_key: n < 600 ? "k" : "l" }));
@@ -118,7 +118,7 @@ test.concurrent(
   },
 );
 
-test.concurrent("a line that forms behind a cancelled lease hides no other event", async () => {
+test.concurrent("a backlog that forms behind a cancelled lease hides no other event", async () => {
   const { tenant, pull, ack } = await pullEndpoint();
   await tenant.publish({ ordering_key: "k" });
   const [head] = await pull();
@@ -130,7 +130,7 @@ test.concurrent("a line that forms behind a cancelled lease hides no other event
 });
 
 test.concurrent(
-  "what is taken but not yet signed can be cancelled, and costs no attempt if its pull dies",
+  "a delivery that is leased but not yet signed can be cancelled, and costs no attempt if its pull dies",
   async () => {
     const { id, tenant, pull } = await pullEndpoint({ retry_policy: { schedule_ms: [] } });
     await tenant.publishMany(2, (n) => ({ data: n }));
@@ -142,7 +142,7 @@ test.concurrent(
   },
 );
 
-test.concurrent("compaction spares what is pulled, and a pause holds everything", async () => {
+test.concurrent("compaction skips pulled deliveries, and a pause holds everything", async () => {
   const { tenant, pull, ack, patch } = await pullEndpoint({ compaction: true });
   await tenant.publish({ data: "first", ordering_key: "k" });
   const first = await pull();
@@ -171,21 +171,24 @@ test.concurrent(
   },
 );
 
-test.concurrent("a runaway transformation that outlasts the lease still fails by its own name", async () => {
-  const { tenant, pull } = await pullEndpoint({
-    transformation: ENDLESS,
-  });
-  await tenant.publish({ data: 1 });
-  expect(await pull({ lease_s: 1 })).toEqual([]);
-  const [delivery] = await tenant.deliveries();
-  expect(await product.admin.deliveries.get({ id: delivery.id })).toMatchObject({
-    failure_reason: "transformation_failed",
-    attempts: [{ error_type: "transformation_timeout" }],
-  });
-});
+test.concurrent(
+  "a runaway transformation that outlasts the lease still fails as a transformation timeout",
+  async () => {
+    const { tenant, pull } = await pullEndpoint({
+      transformation: ENDLESS,
+    });
+    await tenant.publish({ data: 1 });
+    expect(await pull({ lease_s: 1 })).toEqual([]);
+    const [delivery] = await tenant.deliveries();
+    expect(await product.admin.deliveries.get({ id: delivery.id })).toMatchObject({
+      failure_reason: "transformation_failed",
+      attempts: [{ error_type: "transformation_timeout" }],
+    });
+  },
+);
 
 test.concurrent.for(["payload", "tenant"])(
-  "the kept replies of a pull and of a preview go with their %s, and no others do",
+  "the idempotency records of a pull and of a preview are erased with their %s, and no others are",
   async (erased, { expect }) => {
     const [gone, other] = await Promise.all(
       upTo(2).map(async () => {
@@ -260,17 +263,17 @@ test.concurrent(
   45_000,
 );
 
-test.concurrent("what a kind cannot use is refused, and what GET gave can be sent back", async () => {
+test.concurrent("what a kind cannot use is rejected, and what GET gave can be sent back", async () => {
   const { tenant, id, patch } = await pullEndpoint();
   const url = "http://127.0.0.1:9/hooks";
-  const refusals = {
+  const invalid = {
     url: [{ url }, { kind: "push" }],
     verify_url: [{ verify_url: true }],
     "config.rate_limit": [{ config: { rate_limit: { per_second: 1 } } }],
     "config.batch": [{ config: { batch: {} } }],
     "config.headers.A": [{ config: { headers: { A: "b" } } }],
   };
-  for (const [field, patches] of Object.entries(refusals)) {
+  for (const [field, patches] of Object.entries(invalid)) {
     for (const fields of patches)
       await expect(patch(fields)).rejects.toMatchObject({ status: 422, errors: [{ field }] });
   }

@@ -55,7 +55,7 @@ const problemReply = (status, code, headers) => ({
   headers: { "content-type": "application/problem+json", ...headers },
   body: JSON.stringify({ code }),
 });
-/** A client with its default retries, and a server that gives these replies in turn. */
+/** A client with its default retries, and a server that gives these responses in turn. */
 const answering = (...replies) => setUp(() => replies.shift(), {});
 
 test("walks through every page of a list, also past an empty one, and no further than asked", async () => {
@@ -115,7 +115,7 @@ test("takes a 404 for success only when its own earlier try may have done the de
   await expect(api.endpoints.delete({ id: "ep_1" })).rejects.toMatchObject({ code: "not_found" });
 });
 
-test("gives up on a silent server after its retries, and at once when aborted", async () => {
+test("gives up on an unresponsive server after its retries, and at once when aborted", async () => {
   const silent = await answering();
   await expect(silent.api.me.get({}, { retries: 1, timeoutMs: 50 })).rejects.toBeInstanceOf(ConnectionError);
 

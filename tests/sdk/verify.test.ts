@@ -44,7 +44,7 @@ test.each([
   ["parsed_body", { body: undefined }],
   ["parsed_body", { body: JSON.stringify(JSON.parse(body)) }],
   ["missing_header", { headers: {} }],
-])("refuses with %s (case %#)", async (reason, changes) => {
+])("rejects with %s (case %#)", async (reason, changes) => {
   await expect(check(changes)).rejects.toMatchObject({ name: "VerificationError", reason });
 });
 
