@@ -15,8 +15,8 @@ export function metricsRoute(
     .get("/metrics", async ({ env }) => {
       authorize(await authenticateRequest(context, env.incoming), "scrape");
       // A process that is never scraped neither loads prom-client nor samples its own event loop.
-      const { prometheusResponse: expose } = await import("@/lib/platform/telemetry/prometheus");
-      return expose(await collect());
+      const { prometheusResponse } = await import("@/lib/platform/telemetry/prometheus");
+      return prometheusResponse(await collect());
     })
     .onError((error) => problemResponse(error, context.log));
 }

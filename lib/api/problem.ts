@@ -11,7 +11,7 @@ export function problemResponse(
   log: Log,
   extraHeaders: Record<string, string> = {},
 ): Response {
-  const { status, code, message, errors, retryAfterS } = explain(thrown, log);
+  const { status, code, message, errors, retryAfterS } = toApiError(thrown, log);
   apiErrorCounts[code]++;
   const problem: Problem = { title: STATUS_CODES[status]!, status, code, detail: message, errors };
   const headers: Record<string, string> = { "content-type": "application/problem+json", ...extraHeaders };
@@ -20,20 +20,20 @@ export function problemResponse(
   return new Response(JSON.stringify(problem), { status, headers });
 }
 
-function explain(err: unknown, log: Log): HookhaulError {
+function toApiError(err: unknown, log: Log): HookhaulError {
   if (err instanceof HookhaulError) return err;
   if (isUnavailable(err)) {
     log.warn(
       { reason: (err as Error).message, remedy: hintFor(err) },
-      "request refused: Postgres is unavailable",
+      "request rejected: the database is unavailable",
     );
-    const cause = isDiskFull(err) ? "The database's disk is full" : "The database is not answering";
+    const cause = isDiskFull(err) ? "The database's disk is full" : "The database is unavailable";
     return new HookhaulError(
       "unavailable",
-      `${cause}, so this may or may not have taken effect. Send it again with the same idempotency key.`,
+      `${cause}, so the request may or may not have taken effect. Retry it with the same idempotency key.`,
       { retryAfterS: 2 },
     );
   }
   log.error({ err }, "request failed");
-  return new HookhaulError("internal_error", "Hookhaul failed at this request. Its log has the cause.");
+  return new HookhaulError("internal_error", "Hookhaul could not process this request. Check the server log for the cause.");
 }

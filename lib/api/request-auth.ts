@@ -15,7 +15,7 @@ export function sessionTokenOf(settings: Settings, { headers }: IncomingMessage)
   return parse(headers.cookie ?? "", name)[name];
 }
 
-/** A key or a portal link wins over a cookie. */
+/** An API key or a portal token takes precedence over a session cookie. */
 export function authenticateRequest(
   { authenticator, settings }: Pick<Context, "authenticator" | "settings">,
   request: IncomingMessage,
@@ -37,17 +37,17 @@ export function authenticateRequest(
 /** A browser adds its cookies to requests that other sites cause, so a change must come from Hookhaul's own pages. */
 export function checkOrigin(settings: Settings, request: IncomingMessage): void {
   if (request.method === "GET" || request.method === "HEAD") return;
-  const own = URL.parse(baseUrlOf(settings, request))?.origin;
-  if (own && request.headers.origin === own) return;
+  const expected = URL.parse(baseUrlOf(settings, request))?.origin;
+  if (expected && request.headers.origin === expected) return;
   throw new HookhaulError(
     "forbidden",
-    `This request's Origin is not ${own}. Open Hookhaul there, or set HOOKHAUL_PUBLIC_URL to the address that you use.`,
+    `This request's Origin is not ${expected}. Open Hookhaul at that URL, or set HOOKHAUL_PUBLIC_URL to the URL that you use.`,
   );
 }
 
 /**
- * Whom to count wrong guesses against. Each proxy appends its peer to X-Forwarded-For, and all before the last
- * trusted one's entry is the client's own claim. One subscriber has a whole IPv6 /64.
+ * The address that failed authentications count against. Each proxy appends its peer to X-Forwarded-For, and the client
+ * can forge every entry before those of the trusted proxies. A single IPv6 customer has a whole /64.
  */
 export function clientAddressOf({ trustedProxies }: Settings, { socket, headers }: IncomingMessage): string {
   const proxies = trustedProxies.map((cidr) => ipaddr.parseCIDR(cidr));

@@ -1,3 +1,4 @@
+import pg from "pg";
 import { vi } from "vitest";
 import { newUser, tokenOf } from "@/tests/support/users";
 import { newKey } from "./helpers";
@@ -17,8 +18,8 @@ const ROLE_SCOPES = {
   admin: [...TENANT_SCOPES, "metrics"],
 };
 
-/** Two tenants, every kind of actor, and a statement whose result changes with any row. */
-export async function castFor(product) {
+/** Two tenants, every kind of actor, and a fingerprint of the database that changes with any row. Call `close` when done. */
+export async function createActors(product) {
   const [owner, stranger] = [
     await product.newTenant({ limits: LIMITS }),
     await product.newTenant({ limits: LIMITS }),
@@ -74,5 +75,9 @@ export async function castFor(product) {
     .map(({ relname }) => `SELECT '${relname}' AS name, sum(hashtext(t::text)) FROM ${relname} t`)
     .join(" UNION ALL ")
     .concat(" ORDER BY 1");
-  return { owner, stranger, actors, fingerprintSql };
+  // One connection and one plan, since planning over every partition costs more than the query.
+  const client = new pg.Client(product.hookhaul.databaseUrl).on("error", () => {});
+  await client.connect();
+  const fingerprint = async () => (await client.query({ name: "fingerprint", text: fingerprintSql })).rows;
+  return { owner, stranger, actors, fingerprint, close: () => client.end() };
 }

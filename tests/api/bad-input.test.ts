@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { startReceiver, useProduct } from "@/tests/support";
+import { times } from "./helpers";
 import { makerFor, OPERATIONS, ROUTES, send } from "./routes";
 
 const product = useProduct({ workers: 0 });
@@ -26,19 +27,23 @@ function* withOnePartAs(odd, value) {
   }
 }
 
-test.each(OPERATIONS)("%s answers odd input without failing", async (name, operation) => {
+test.each(OPERATIONS)("%s handles odd input without failing", async (name, operation) => {
   const valid = await ROUTES[name][1](makerFor(product, await product.newTenant(), await startReceiver()));
   const others = Object.keys((operation.body ?? operation.query)?.shape ?? {}).filter(
     (field) => !(field in valid),
   );
 
-  for (const odd of ODD_VALUES) {
-    const requests = [...withOnePartAs(odd, valid), ...others.map((field) => ({ ...valid, [field]: odd }))];
-    const replies = await Promise.all(requests.map((fields) => send(product, operation, fields)));
-    replies.forEach(({ status }, n) =>
-      expect(status, JSON.stringify(requests[n]).slice(0, 400)).toBeLessThan(500),
-    );
-  }
+  const requests = ODD_VALUES.flatMap((odd) => [
+    ...withOnePartAs(odd, valid),
+    ...others.map((field) => ({ ...valid, [field]: odd })),
+  ]).values();
+  // A few connections that stay busy, since opening one for each request costs more than the request.
+  await times(8, async () => {
+    for (const fields of requests) {
+      const { status } = await send(product, operation, fields);
+      if (status >= 500) expect.fail(`${status} for ${JSON.stringify(fields).slice(0, 400)}`);
+    }
+  });
 
   const { json } = await send(product, operation, { ...valid, tennant: "x" });
   expect(json).toMatchObject({ status: 422, errors: [{ field: "tennant" }] });

@@ -25,7 +25,7 @@ test("an endpoint shows its last failure and its open circuit until a delivery s
   await expect.poll(read).toMatchObject(WELL);
 });
 
-test("an endpoint shows for how long its receiver has asked to be left alone", async () => {
+test("an endpoint shows its receiver's Retry-After delay", async () => {
   const receiver = await startReceiver(() => ({ status: 429, headers: { "retry-after": "600" } }));
   const tenant = await product.newTenant();
   const { id } = await tenant.endpoint(receiver);

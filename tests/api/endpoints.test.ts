@@ -53,7 +53,7 @@ describe("URL", () => {
     expect((await sent()).target).toBe(target);
   });
 
-  test("one that is malformed, too long or closed by the guard is refused on save", async () => {
+  test("a URL that is malformed, too long or blocked by the address guard is rejected on save", async () => {
     const { receiver, update } = await setUp();
     await expectInvalid(update({ url: `127.0.0.1:${receiver.port}` }), "url", /https:/);
     await expectInvalid(update({ url: receiver.url.padEnd(4097, "x") }), "url", /4096/);
@@ -62,7 +62,7 @@ describe("URL", () => {
 });
 
 describe("custom headers", () => {
-  test("bad names and values are refused", async () => {
+  test("bad names and values are rejected", async () => {
     const { receiver, update } = await setUp();
     const reserved = ["Host", "Webhook-Signature", "content-length", "Transfer-Encoding", "Webhook-Id"];
     const bad = [
@@ -88,8 +88,8 @@ describe("custom headers", () => {
   test("a stored header whose name has since been reserved can be kept and removed", async () => {
     const { id, secret, update, sent } = await setUp();
     const secrets = { signing: [{ secret }], headers: { "Webhook-Challenge": "mine" }, credentials: null };
-    const sealed = encryptSecrets(new Vault(product.hookhaul.settings.HOOKHAUL_SECRET), uuidOf(id), secrets);
-    await product.sql("UPDATE endpoints SET secrets = $2 WHERE id = $1", [uuidOf(id), sealed]);
+    const encrypted = encryptSecrets(new Vault(product.hookhaul.settings.HOOKHAUL_SECRET), uuidOf(id), secrets);
+    await product.sql("UPDATE endpoints SET secrets = $2 WHERE id = $1", [uuidOf(id), encrypted]);
     await update({ config: { headers: { "Webhook-Challenge": MASK, A: "1" } } });
     expect((await sent()).headers).toMatchObject({ "webhook-challenge": "mine", a: "1" });
     const { config } = await update({ config: { headers: { "Webhook-Challenge": null } } });
@@ -115,7 +115,7 @@ describe("custom headers", () => {
 describe("editing", () => {
   const stored = (id) => product.sql("SELECT * FROM endpoints WHERE id = $1", [id.slice(3)]);
 
-  test("sending back what GET gave changes nothing, and a new description changes only that", async () => {
+  test("sending back what GET returned changes nothing, and a new description changes only that", async () => {
     const { id, api, secret, update, sent } = await setUp((to) => ({
       url: withLogin(to, "a%40b:pw").padEnd(4096, "x"),
       event_types: ["b.*", "a"],
@@ -267,7 +267,7 @@ describe("signing secrets", () => {
     (await sent()).verify(secret);
   });
 
-  test("one from elsewhere is used as its own bytes, and a malformed one is refused", async () => {
+  test("an imported secret is used as raw bytes, and a malformed one is rejected", async () => {
     const { tenant, receiver, sent } = await setUp(() => ({ secret: "from another sender" }));
     (await sent()).verify(Buffer.from("from another sender").toString("base64"));
     const cutShort = ["whsec_AAAABBBBCCCCD", "whsec_AAAABBBBCCCCDA="];
@@ -277,7 +277,7 @@ describe("signing secrets", () => {
   });
 });
 
-test("a test event is sent once whatever the status, with its bytes, and gives the attempt", async () => {
+test("a test event is sent once whatever the status, with its bytes, and returns the attempt", async () => {
   const { tenant, receiver, id } = await setUp(() => ({ paused: true, event_types: [] }));
   receiver.answer = () => ({ status: 500, body: "broken" });
   const body = '{"type":"a.b","data":{"id": 820982911946154508}}';

@@ -18,10 +18,10 @@ async function setUp(tenantFields) {
   };
 }
 
-test("repeats at once, on two processes, get one endpoint and the same reply", async () => {
+test("concurrent retries on two processes get one endpoint and the same response", async () => {
   const { create, count } = await setUp();
-  const replies = await times(12, (n) => create(adminOn(product.hookhaul.webs[n % 2])));
-  expect(replies).toEqual(Array(12).fill(replies[0]));
+  const responses = await times(12, (n) => create(adminOn(product.hookhaul.webs[n % 2])));
+  expect(responses).toEqual(Array(12).fill(responses[0]));
   expect(await count()).toBe(1);
 });
 
@@ -36,7 +36,7 @@ test("a key belongs to one actor, one path and one body", async () => {
   expect(await rotate(second)).not.toEqual(await rotate(first));
 });
 
-test("a batch is stored once, and its repeat says so", async () => {
+test("a batch is stored once, and its retry is marked as replayed", async () => {
   const { tenant } = await setUp();
   const request = {
     body: { events: [{ tenant: tenant.id, type: "a", data: 1 }] },
@@ -48,7 +48,7 @@ test("a batch is stored once, and its repeat says so", async () => {
   expect([first, second].map(({ headers }) => headers.get("idempotent-replayed"))).toEqual([null, "true"]);
 });
 
-test("a refusal is not kept", async () => {
+test("an error is not saved", async () => {
   const { tenant, receiver, create } = await setUp({ limits: { endpoints: 1 } });
   const { id } = await tenant.endpoint(receiver);
   expect((await refusal(create())).code).toBe("limit_reached");
@@ -56,9 +56,9 @@ test("a refusal is not kept", async () => {
   expect((await create()).status).toBe("active");
 });
 
-test("a reply is kept for 24 hours", async () => {
+test("a response is saved for 24 hours", async () => {
   const { create, count } = await setUp();
-  const age = (by) => product.sql("UPDATE kept_replies SET expires_at = expires_at - $1::interval", [by]);
+  const age = (by) => product.sql("UPDATE kept_responses SET expires_at = expires_at - $1::interval", [by]);
   await create();
   await age("23 hours 55 minutes");
   await create();
@@ -80,7 +80,7 @@ test("a retry during an endpoint's verification waits for the verified endpoint"
   expect(await retry).toEqual({ ...(await first), status: "active" });
 });
 
-test("a process that dies in mid-request does not keep the key", async () => {
+test("a process that dies in mid-request does not block the key", async () => {
   const { tenant, receiver, options } = await setUp();
   const { id } = await tenant.endpoint(receiver);
   const doomed = product.hookhaul.webs[1];
@@ -90,15 +90,15 @@ test("a process that dies in mid-request does not keep the key", async () => {
   doomed.signal("SIGKILL");
   await lost;
   const [{ seconds }] = await product.sql(
-    "SELECT extract(epoch FROM max(locked_until) - now())::float AS seconds FROM kept_replies",
+    "SELECT extract(epoch FROM max(locked_until) - now())::float AS seconds FROM kept_responses",
   );
   expect(seconds).toBeLessThanOrEqual(10.001);
-  await product.sql("UPDATE kept_replies SET locked_until = locked_until - interval '10 s'");
+  await product.sql("UPDATE kept_responses SET locked_until = locked_until - interval '10 s'");
   receiver.answer = () => 200;
   expect((await product.admin.endpoints.test({ id }, options)).http_status).toBe(200);
 });
 
-test("a key that is used again with another query is a conflict, not the first reply", async () => {
+test("a key that is used again with another query is a conflict, not the first response", async () => {
   const [first, second] = [await product.newTenant(), await product.newTenant()];
   const request = {
     body: [{ specversion: "1.0", id: "1", source: "/s", type: "a" }],

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { startProduct } from "@/tests/support";
 import { newUser, cookieClient } from "@/tests/support/users";
 
-test("opening one account does not excuse guesses at another with its email address", async () => {
+test("signing in to one account does not reset the failed attempts of another with the same email address", async () => {
   const product = await startProduct({ workers: 0 });
   const admin = await newUser(product, "admin", undefined, { password: "the admin's password" });
   const owner = await newUser(product, "owner", await product.newTenant());

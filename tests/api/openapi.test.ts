@@ -24,8 +24,12 @@ beforeAll(async () => {
   ajv.addSchema({ components: document.components }, "document");
 });
 
+const validators = new Map();
+
 function errorsOf(schema, value) {
-  const check = ajv.compile(JSON.parse(JSON.stringify(schema).replaceAll('"#/', '"document#/')));
+  const text = JSON.stringify(schema).replaceAll('"#/', '"document#/');
+  const check = validators.get(text) ?? ajv.compile(JSON.parse(text));
+  validators.set(text, check);
   return check(value) ? [] : check.errors;
 }
 
@@ -50,7 +54,7 @@ test("every operation's response fits the document", async () => {
   }
 });
 
-test("the headers of limits, repeats and refusals are in the document", async () => {
+test("the headers of rate limits, retries and errors are in the document", async () => {
   const tenant = await product.newTenant({ limits: { manual_sends_per_minute: 1 } });
   const { id } = await tenant.endpoint(await startReceiver());
   const { key } = await newKey(product, tenant.id);

@@ -1,28 +1,29 @@
 import { beforeAll, expect, test } from "vitest";
 import { startReceiver, useProduct } from "@/tests/support";
-import { castFor } from "./actors";
+import { createActors } from "./actors";
 import { makerFor, OPERATIONS, ROUTES, send } from "./routes";
 
 // With no worker, only a request can change the database, but for what the web process says of itself.
 const product = useProduct({ workers: 0 });
 
 const OF_NO_TENANT = ["endpoints.defaults", "eventTypes.list", "eventTypes.get", "eventTypes.versions"];
-const LETS_OTHERS_IN = /^(apiKeys|users)\.|createPortalLink/;
+const GRANTS_ACCESS = /^(apiKeys|users)\.|createPortalLink/;
 const OPEN_TO_SUPPORT = /^(deliveries|replays)\.(replay|create|cancel)$|createPortalLink/;
-let owner, stranger, actors, fingerprintSql;
+let owner, stranger, actors, fingerprint, close;
 
 beforeAll(async () => {
-  ({ owner, stranger, actors, fingerprintSql } = await castFor(product));
+  ({ owner, stranger, actors, fingerprint, close } = await createActors(product));
+  return close;
 });
 
-/** The status that refuses this actor, if one should. */
-function refusalFor(name, { kind, type, role, scopes }) {
+/** The status that this actor should be rejected with, if any. */
+function rejectionFor(name, { kind, type, role, scopes }) {
   const needs = ROUTES[name][0].split(" ");
   if (["anonymous", "revoked", "removed", "expired"].includes(kind)) return 401;
   if (needs[0] === "anybody") return undefined;
   // The walk gives a wrong password, since the right one would end the session.
   if (needs[0] === "user") return type === "user" ? 422 : 403;
-  if (LETS_OTHERS_IN.test(name) && (role === "member" || type === "link")) return 403;
+  if (GRANTS_ACCESS.test(name) && (role === "member" || type === "link")) return 403;
   if (role === "support" && OPEN_TO_SUPPORT.test(name)) return undefined;
   if (scopes.includes("pull") && /^endpoints\.(pull|ack)$/.test(name)) return 404;
   if (!needs.every((need) => (need === "admin" ? kind === "admin" : scopes.includes(need)))) return 403;
@@ -40,27 +41,27 @@ test("the walk covers every operation, and the OpenAPI document has the same one
 });
 
 test.each(OPERATIONS)(
-  "%s lets in only those it should, and a refusal changes nothing",
+  "%s allows only the right actors, and a rejected request changes nothing",
   async (name, operation) => {
     const receiver = await startReceiver();
     const requestFor = (tenant) => ROUTES[name][1](makerFor(product, tenant, receiver));
     const label = ({ kind, type = "key", role, scopes }) => `${kind} ${type} with ${role ?? scopes}`;
 
     const fields = await requestFor(owner);
-    const state = async () => [await product.sql(fingerprintSql), receiver.requests.length];
+    const state = async () => [await fingerprint(), receiver.requests.length];
     const before = await state();
-    for (const actor of actors.filter((actor) => refusalFor(name, actor))) {
-      const { status } = await send(product, operation, fields, { key: actor.key, headers: actor.headers });
-      expect(status, label(actor)).toBe(refusalFor(name, actor));
-    }
+    const call = (fields, { key, headers }) => send(product, operation, fields, { key, headers });
+    await Promise.all(
+      actors
+        .filter((actor) => rejectionFor(name, actor))
+        .map(async (actor) => expect((await call(fields, actor)).status, label(actor)).toBe(rejectionFor(name, actor))),
+    );
     expect(await state()).toEqual(before);
 
-    for (const actor of actors.filter((actor) => !refusalFor(name, actor))) {
-      const fields = await requestFor(name === "tenants.delete" ? await product.newTenant() : owner);
-      const { status, text } = await send(product, operation, fields, {
-        key: actor.key,
-        headers: actor.headers,
-      });
+    for (const actor of actors.filter((actor) => !rejectionFor(name, actor))) {
+      // A write may use up the resource that it is called on.
+      const tenant = name === "tenants.delete" ? await product.newTenant() : owner;
+      const { status, text } = await call(operation.method === "GET" ? fields : await requestFor(tenant), actor);
       expect(status, `${label(actor)}: ${text}`).toBeLessThan(300);
     }
   },
@@ -104,7 +105,7 @@ test("no list shows another tenant's things, whatever its filters name", async (
   }
 });
 
-test("an id of one's own is no way to another tenant's", async () => {
+test("a tenant's own ids give no access to another tenant's resources", async () => {
   const receiver = await startReceiver();
   const make = makerFor(product, owner, receiver);
   const endpoint_id = await make.endpoint();

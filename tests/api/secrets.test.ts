@@ -15,7 +15,7 @@ function spellings(secret) {
   return [secret, encodeURIComponent(secret), bytes.toString("hex"), ...base64];
 }
 
-test("no secret shows in a reply, a log line or a dump, even when the receiver echoes it", async () => {
+test("no secret shows in a response, a log line or a dump, even when the receiver echoes it", async () => {
   const secrets = {
     master: random(),
     header: random(),
@@ -60,7 +60,7 @@ test("no secret shows in a reply, a log line or a dump, even when the receiver e
     rotated: rotated.slice(6),
   });
 
-  const replies = [
+  const responses = [
     await endpoints.update({ id, config: { headers: { "X-Key": `Bearer ${secrets.header}` } } }),
   ];
   const event = await tenant.publish();
@@ -68,28 +68,28 @@ test("no secret shows in a reply, a log line or a dump, even when the receiver e
   const logged = await admin.deliveries.get({ id: delivery.id });
   expect(logged.attempts[0].response_body).toContain('"x-key":"********"');
   expect(receiver.requests[0].headers["x-key"]).toContain(secrets.header);
-  replies.push(logged, await endpoints.test({ id }), await admin.events.routing({ id: event.id }));
-  replies.push(await endpoints.update({ id, url: urlWith(secrets.token), verify_url: "post" }));
+  responses.push(logged, await endpoints.test({ id }), await admin.events.routing({ id: event.id }));
+  responses.push(await endpoints.update({ id, url: urlWith(secrets.token), verify_url: "post" }));
 
   const { refused } = secrets;
   for (const patch of [{ url: `ftp://u:${refused}@x` }, { config: { headers: { a: `${refused}\n` } } }]) {
-    replies.push((await refusal(endpoints.update({ id, ...patch }))).message);
+    responses.push((await refusal(endpoints.update({ id, ...patch }))).message);
   }
-  replies.push((await refusal(product.clientFor(refused).endpoints.list())).message);
+  responses.push((await refusal(product.clientFor(refused).endpoints.list())).message);
 
   const user = await newUser(product, "owner", tenant, { password: secrets.userPassword });
   const change = { current_password: secrets.userPassword, new_password: secrets.newPassword };
   expect((await user.call("POST", "/v1/me/password", change)).status).toBe(204);
-  replies.push(await user.signIn(user.email, refused), await user.signIn(user.email, secrets.newPassword));
+  responses.push(await user.signIn(user.email, refused), await user.signIn(user.email, secrets.newPassword));
   Object.assign(secrets, {
     session: user.cookies.get("hookhaul.session"),
     invitation: tokenOf(user.link),
     reset: tokenOf(await admin.users.createLink({ id: user.id }, kept)),
     portal: tokenOf(await admin.tenants.createPortalLink({ id: tenant.id }, kept)),
   });
-  replies.push(await user.me(), await product.clientFor(secrets.portal).me.get());
+  responses.push(await user.me(), await product.clientFor(secrets.portal).me.get());
   for (const list of ["users", "tenants", "endpoints", "apiKeys", "auditLog", "events", "deliveries"]) {
-    replies.push(await admin[list].list());
+    responses.push(await admin[list].list());
   }
 
   const { stdout: dump } = await promisify(execFile)(hookhaul.pgDump, [hookhaul.databaseUrl], {
@@ -98,7 +98,7 @@ test("no secret shows in a reply, a log line or a dump, even when the receiver e
   expect(dump).toContain(receiver.url);
   const signingKeys = [secret, rotated].map((each) => Buffer.from(each.slice(6), "base64").toString("hex"));
   for (const [place, text] of Object.entries({
-    replies: JSON.stringify(replies),
+    responses: JSON.stringify(responses),
     logs: hookhaul.logs(),
     dump,
   })) {

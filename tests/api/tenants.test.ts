@@ -113,7 +113,7 @@ describe("tenants", () => {
     expect((await receiver.received(2))[1].id).toBe(held.id);
   });
 
-  test("deletion takes everything out of reach, and the id inherits nothing", async () => {
+  test("deletion makes everything inaccessible, and the id inherits nothing", async () => {
     const [tenant, receiver] = [await product.newTenant(), await startReceiver()];
     const endpoint = await tenant.endpoint(receiver, { paused: true });
     const key = await newKey(product, tenant.id);
@@ -142,7 +142,7 @@ describe("tenants", () => {
 });
 
 describe("API keys", () => {
-  test("nobody grants more than they hold", async () => {
+  test("a key cannot grant more scopes than it has", async () => {
     const { id } = await product.newTenant();
     const own = await newKey(product, id, ["manage", "publish"]);
     const admin = await newKey(product, null, ["manage"]);
@@ -177,7 +177,7 @@ describe("API keys", () => {
     expect((await own.api.apiKeys.list()).data.map((key) => key.id)).toEqual([own.id]);
   });
 
-  test("a revoked key is refused at once by the process that revoked it, and soon by the others", async () => {
+  test("a revoked key is rejected at once by the process that revoked it, and soon by the others", async () => {
     const { id, key, api } = await newKey(product, (await product.newTenant()).id);
     const elsewhere = product.clientFor(key, product.hookhaul.webs[1].url);
     await Promise.all([api.endpoints.list(), elsewhere.endpoints.list()]);

@@ -60,7 +60,7 @@ test("a new origin is verified again, and a new path is not", async () => {
   expect(await update({ verify_url: true })).toBe("pending_verification");
 });
 
-test("a slow answer from the old URL does not verify the new one", async () => {
+test("a slow response from the old URL does not verify the new one", async () => {
   const [tenant, old, other] = [await product.newTenant(), await startReceiver(), await startReceiver()];
   const { id } = await tenant.endpoint(old, { verify_url: true });
   const { opened, open } = gate();

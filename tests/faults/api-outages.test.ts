@@ -12,7 +12,7 @@ let servers;
 beforeAll(async () => void (servers = await startServers()));
 afterAll(() => servers?.stop());
 
-test("every route answers 503 while Postgres is frozen, dead or closed, and works again unaided", async () => {
+test("every route responds with 503 while Postgres is frozen, dead or closed, and recovers by itself", async () => {
   const product = await startProduct({ servers, workers: 0 });
   const receiver = await startReceiver();
   const [tenant, spare] = [await product.newTenant(), await product.newTenant()];
@@ -26,9 +26,9 @@ test("every route answers 503 while Postgres is frozen, dead or closed, and work
     );
     calls.push((headers) => send(product, operation, fields, { headers }));
   }
-  const expectRefusals = async () => {
-    const replies = await Promise.all(calls.flatMap((call) => [call(), call({ "idempotency-key": "k" })]));
-    const others = replies.filter(({ status, headers }) => status !== 503 || !headers.has("retry-after"));
+  const expectUnavailable = async () => {
+    const responses = await Promise.all(calls.flatMap((call) => [call(), call({ "idempotency-key": "k" })]));
+    const others = responses.filter(({ status, headers }) => status !== 503 || !headers.has("retry-after"));
     expect(
       others.map(({ text }) => text),
       product.hookhaul.logs().match(/.*"error".*/)?.[0],
@@ -38,11 +38,11 @@ test("every route answers 503 while Postgres is frozen, dead or closed, and work
   const recovered = () => expect.poll(async () => (await calls[0]()).status).toBe(200);
 
   servers.postgres.freeze();
-  await expectRefusals();
+  await expectUnavailable();
   servers.postgres.thaw();
   await recovered();
   await servers.postgres.kill();
-  await expectRefusals();
+  await expectUnavailable();
   await servers.postgres.restart();
   await recovered();
   const database = new URL(product.hookhaul.databaseUrl).pathname.slice(1);
@@ -50,7 +50,7 @@ test("every route answers 503 while Postgres is frozen, dead or closed, and work
     runSql(servers.postgresUrl, `ALTER DATABASE "${database}" ALLOW_CONNECTIONS ${allowed}`);
   await allowConnections(false);
   await servers.postgres.restart();
-  await expectRefusals();
+  await expectUnavailable();
   await allowConnections(true);
   await recovered();
   for (const call of calls) {
@@ -60,7 +60,7 @@ test("every route answers 503 while Postgres is frozen, dead or closed, and work
 });
 
 test.each(Object.keys(BREAKS))(
-  "a connection that is %s at any step of a request gives a 503",
+  "a connection that is %s at any step of a request causes a 503",
   async (how) => {
     const product = await startProduct({ workers: 0 });
     const proxy = await startPostgresProxy(product.hookhaul.databaseUrl);
@@ -94,7 +94,7 @@ test.each(Object.keys(BREAKS))(
   },
 );
 
-test("with Redis frozen or dead, publishing goes on and each process keeps the limits itself", async () => {
+test("with Redis frozen or dead, publishing goes on and each process enforces the rate limits itself", async () => {
   const product = await startProduct({ servers, workers: 0 });
   const receiver = await startReceiver();
   for (const fault of ["freeze", "kill"]) {

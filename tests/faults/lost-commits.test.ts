@@ -11,7 +11,7 @@ import { makerFor, OPERATIONS, ROUTES, send } from "@/tests/api/routes";
 const product = useProduct({ workers: 0 });
 
 /** Events have keys of their own. */
-const HARMFUL_TWICE = OPERATIONS.filter(
+const NON_REPEATABLE = OPERATIONS.filter(
   ([name, { method, status }]) =>
     method === "POST" &&
     ([201, 202].includes(status) || name === "endpoints.rotateSecret") &&
@@ -24,18 +24,18 @@ async function setUp() {
   const web = await product.hookhaul.startWeb({ DATABASE_URL: proxy.url });
   onTestFinished(() => web.signal("SIGKILL"));
   const tenant = await product.newTenant();
-  const unlucky = product.clientFor(product.hookhaul.adminKey, web.url);
-  /** Makes a call whose commit goes through unheard, and gives the options with which to repeat it. */
+  const proxied = product.clientFor(product.hookhaul.adminKey, web.url);
+  /** Makes a call whose commit succeeds unacknowledged, and returns the options to retry it with. */
   async function loseCommit(call, statement = /COMMIT/) {
     const options = { idempotencyKey: crypto.randomUUID() };
     let isLost = false;
     void proxy.loseAnswer(statement).then(() => (isLost = true));
     // On a slow machine, it may give up on Postgres before it gets that far.
-    while (!isLost) expect((await refusal(call(unlucky, options))).code).toBe("unavailable");
+    while (!isLost) expect((await refusal(call(proxied, options))).code).toBe("unavailable");
     return options;
   }
   const make = makerFor(product, tenant, await startReceiver());
-  return { proxy, web, unlucky, tenant, make, loseCommit };
+  return { proxy, web, proxied, tenant, make, loseCommit };
 }
 
 const expireLocks = () => product.sql("UPDATE kept_replies SET locked_until = now() - interval '1 s'");
@@ -43,10 +43,10 @@ const auditEntries = async () => (await product.sql("SELECT count(*)::int FROM a
 const newestAuditEntry = async () =>
   JSON.stringify(await product.sql("SELECT * FROM audit_entries ORDER BY id DESC LIMIT 1"));
 
-test("a change whose commit was not heard of is made once, however it is repeated", async () => {
+test("a change whose commit was not acknowledged is made once when it is retried", async () => {
   const { make, loseCommit } = await setUp();
-  expect(HARMFUL_TWICE.map(([name]) => name)).toContain("endpoints.create");
-  for (const [name, operation] of HARMFUL_TWICE) {
+  expect(NON_REPEATABLE.map(([name]) => name)).toContain("endpoints.create");
+  for (const [name, operation] of NON_REPEATABLE) {
     const fields = await ROUTES[name][1](make);
     const [group, member] = name.split(".");
     const call = (api, options) => api[group][member](fields, options);
@@ -65,7 +65,7 @@ test("a change whose commit was not heard of is made once, however it is repeate
   }
 });
 
-test("a batch whose commit was not heard of is stored once, though its events have no keys", async () => {
+test("a batch whose commit was not acknowledged is stored once, though its events have no keys", async () => {
   const { tenant, loseCommit } = await setUp();
   const event = { tenant: tenant.id, type: "twin", data: 1 };
   const events = [event, event, { ...event, idempotency_key: "own" }];
@@ -83,7 +83,7 @@ test("a batch whose commit was not heard of is stored once, though its events ha
   expect(others.map(({ status }) => status)).toEqual(["accepted", "accepted", "duplicate"]);
 });
 
-test("the repeat gets the secrets and the exact filter that were committed", async () => {
+test("the retry gets the secrets and the exact filter that were committed", async () => {
   const { make, tenant, loseCommit } = await setUp();
   const throughLoss = async (call) => call(product.admin, await loseCommit(call));
   const fields = { tenant: tenant.id, url: make.url, event_types: [] };
@@ -104,7 +104,7 @@ test("the repeat gets the secrets and the exact filter that were committed", asy
   expect((await product.clientFor(key).endpoints.list({})).data).toMatchObject([{ id }]);
 });
 
-test("the key of an unheard commit is taken, for another body too", async () => {
+test("the key of an unacknowledged commit cannot be used with another body", async () => {
   const { tenant, loseCommit } = await setUp();
   const create = (name) => (api, options) =>
     api.apiKeys.create({ name, tenant: tenant.id, scopes: ["read"] }, options);
@@ -115,15 +115,15 @@ test("the key of an unheard commit is taken, for another body too", async () => 
 
 test.each([
   ["would be made again", "apiKeys.create", (name) => ({ name, tenant: null, scopes: ["read"] })],
-  ["would be refused", "users.invite", (name) => ({ tenant: name, email: newEmail(), role: "viewer" })],
-])("a request that outlives its claim and %s gets what its repeat made", async (_case, name, fieldsFor) => {
-  const { proxy, unlucky, tenant } = await setUp();
+  ["would be rejected", "users.invite", (name) => ({ tenant: name, email: newEmail(), role: "viewer" })],
+])("a request that outlives its lock and %s gets the response of its retry", async (_case, name, fieldsFor) => {
+  const { proxy, proxied, tenant } = await setUp();
   const [[group, member], fields] = [name.split("."), fieldsFor(tenant.id)];
   const call = (api) => api[group][member](fields, { idempotencyKey: tenant.id });
   const before = await auditEntries();
   const stalls = [proxy.hold(/BEGIN/), proxy.hold(/UPDATE kept_replies/)];
   // On a slow machine it gives up on Postgres meanwhile, and is sent again.
-  const late = call(unlucky).catch((error) => (error.code === "unavailable" ? call(unlucky) : error));
+  const late = call(proxied).catch((error) => (error.code === "unavailable" ? call(proxied) : error));
   await stalls[0].reached;
   await expireLocks();
   const made = await call(product.admin);
@@ -133,11 +133,11 @@ test.each([
 });
 
 test("a request whose key has passed to another body changes nothing", async () => {
-  const { proxy, unlucky, tenant } = await setUp();
+  const { proxy, proxied, tenant } = await setUp();
   const create = (api, name) =>
     api.apiKeys.create({ name, tenant: tenant.id, scopes: ["read"] }, { idempotencyKey: tenant.id });
   const stalls = [proxy.hold(/BEGIN/), proxy.hold(/UPDATE kept_replies/)];
-  const first = refusal(create(unlucky, "first"));
+  const first = refusal(create(proxied, "first"));
   await stalls[0].reached;
   await expireLocks();
   const second = await create(product.admin, "second");
@@ -168,7 +168,7 @@ test("a result that version 0.1.0 committed without its response is returned to 
   expect(await create()).toEqual(first);
 });
 
-test("a late repeat does not make a result last longer", async () => {
+test("a late retry does not make a result last longer", async () => {
   const { tenant, loseCommit } = await setUp();
   const create = (api, options) =>
     api.apiKeys.create({ name: "k", tenant: tenant.id, scopes: ["read"] }, options);

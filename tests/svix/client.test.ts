@@ -19,11 +19,11 @@ async function setUpWith(sdk, answer, fields) {
   const { id: endpoint } = await svix.endpoint.create(app, { url: receiver.url, ...fields });
   const send = (fields, options) =>
     svix.message.create(app, { eventType: "a.b", payload: {}, ...fields }, options);
-  const standings = async (query) =>
+  const attemptedMessages = async (query) =>
     (await svix.messageAttempt.listAttemptedMessages(app, endpoint, query)).data;
-  const settle = (...expected) =>
-    expect.poll(async () => (await standings()).map(({ statusText }) => statusText)).toEqual(expected);
-  return { svix, receiver, app, endpoint, send, standings, settle };
+  const expectStatuses = (...expected) =>
+    expect.poll(async () => (await attemptedMessages()).map(({ statusText }) => statusText)).toEqual(expected);
+  return { svix, receiver, app, endpoint, send, attemptedMessages, expectStatuses };
 }
 
 async function allOf(list, iterator) {
@@ -59,14 +59,14 @@ describe.each(MAJORS)("svix $major", ({ major, sdk, put, putHeaders, types }) =>
   }
 
   test("the client sends, pages through attempts, resends, recovers and opens the portal", async () => {
-    const { svix, receiver, app, endpoint, send, standings, settle } = await setUp(() => ({
+    const { svix, receiver, app, endpoint, send, attemptedMessages, expectStatuses } = await setUp(() => ({
       status: 503,
       body: "busy",
     }));
     const messages = [];
     for (const n of [0, 1, 2, 3])
       messages.unshift(await send({ payload: { n }, tags: [`n${n}`] }, { withContent }));
-    await settle("fail", "fail", "fail", "fail");
+    await expectStatuses("fail", "fail", "fail", "fail");
 
     const attempts = await allOf((page) =>
       svix.messageAttempt.listByEndpoint(app, endpoint, { ...page, withContent }),
@@ -84,9 +84,9 @@ describe.each(MAJORS)("svix $major", ({ major, sdk, put, putHeaders, types }) =>
 
     receiver.answer = () => 200;
     await svix.messageAttempt.resend(app, messages[3].id, endpoint);
-    await settle("success", "fail", "fail", "fail");
+    await expectStatuses("success", "fail", "fail", "fail");
     const task = await svix.endpoint.recover(app, endpoint, { since });
-    await settle("success", "success", "success", "success");
+    await expectStatuses("success", "success", "success", "success");
     await expect
       .poll(() => svix.backgroundTask.get(task.id))
       .toMatchObject({ task: "endpoint.recover", status: "finished", data: { messagesSent: 3 } });
@@ -120,7 +120,7 @@ describe.each(MAJORS)("svix $major", ({ major, sdk, put, putHeaders, types }) =>
     expect(
       (await svix.messageAttempt.listByMsg(app, messages[3].id)).data.map((each) => each.triggerType),
     ).toEqual([1, 0, 0]);
-    expect(await standings({ status: 2 })).toEqual([]);
+    expect(await attemptedMessages({ status: 2 })).toEqual([]);
     expect((await svix.messageAttempt.listAttemptedDestinations(app, messages[0].id)).data).toMatchObject([
       { id: endpoint, status: 0 },
     ]);
@@ -231,7 +231,7 @@ describe.each(MAJORS)("svix $major", ({ major, sdk, put, putHeaders, types }) =>
   });
 
   test("channels, types and disabling decide what arrives, and replays bring the rest", async () => {
-    const { svix, receiver, app, endpoint, send, settle } = await setUp(undefined, {
+    const { svix, receiver, app, endpoint, send, expectStatuses } = await setUp(undefined, {
       [types]: ["a.b"],
       channels: ["eu"],
     });
@@ -242,7 +242,7 @@ describe.each(MAJORS)("svix $major", ({ major, sdk, put, putHeaders, types }) =>
       { channels: ["eu"], eventType: "c" },
     ];
     const [wanted] = await times(4, (n) => send(cases[n]));
-    await settle("success");
+    await expectStatuses("success");
     expect(receiver.requests.map(({ id }) => id)).toEqual([wanted.id]);
     const active = await times(
       4,
@@ -255,10 +255,10 @@ describe.each(MAJORS)("svix $major", ({ major, sdk, put, putHeaders, types }) =>
 
     await svix.endpoint.patch(app, endpoint, { channels: null });
     await svix.endpoint.replayMissing(app, endpoint, { since });
-    await settle("success", "success", "success");
+    await expectStatuses("success", "success", "success");
     expect((await svix.endpoint.patch(app, endpoint, { disabled: true })).disabled).toBe(true);
     await send();
-    await settle("fail", "success", "success", "success");
+    await expectStatuses("fail", "success", "success", "success");
     expect(receiver.requests).toHaveLength(3);
     await svix.endpoint.patch(app, endpoint, { disabled: false });
     await svix.endpoint.bulkReplay(app, endpoint, { since });
@@ -266,7 +266,7 @@ describe.each(MAJORS)("svix $major", ({ major, sdk, put, putHeaders, types }) =>
   });
 
   test("a paused endpoint reads as disabled, and saying so again keeps its backlog", async () => {
-    const { svix, app, endpoint: id, send, settle } = await setUp();
+    const { svix, app, endpoint: id, send, expectStatuses } = await setUp();
     await product.admin.endpoints.pause({ id });
     await send();
     const { url, disabled } = await svix.endpoint.get(app, id);
@@ -274,7 +274,7 @@ describe.each(MAJORS)("svix $major", ({ major, sdk, put, putHeaders, types }) =>
     await svix.endpoint.patch(app, id, { disabled: true });
     expect([disabled, (await product.admin.endpoints.get({ id })).status]).toEqual([true, "paused"]);
     expect((await svix.endpoint.patch(app, id, { disabled: false })).disabled).toBe(false);
-    await settle("success");
+    await expectStatuses("success");
   });
 
   test("an unverified endpoint that is disabled stays off once it needs no verification", async () => {
@@ -318,7 +318,7 @@ describe.each(MAJORS)("svix $major", ({ major, sdk, put, putHeaders, types }) =>
     expect((await svix.message.get(app, first.id, { withContent })).payload).toEqual({ expired: true });
   });
 
-  test("event types are the catalogue's", async () => {
+  test("event types are shared with the event catalog", async () => {
     const [{ svix, receiver, app, endpoint, send }, name] = [await setUp(), unique()];
     const { eventType } = svix;
     const schemas = { 1: { type: "object", required: ["a"], examples: [{ a: 1 }, { a: 2 }] } };
@@ -369,7 +369,7 @@ describe.each(MAJORS)("svix $major", ({ major, sdk, put, putHeaders, types }) =>
       app,
       endpoint: id,
       send,
-      settle,
+      expectStatuses,
     } = await setUp(undefined, { [types]: ["a.b"], channels: ["eu"] });
     await product.request("PATCH", `/api/v1/app/${app}/endpoint/${id}`, { body: { version: 3 } });
     await product.admin.endpoints.update({ id, config: { rate_limit: { per_second: 99.5 } } });
@@ -385,7 +385,7 @@ describe.each(MAJORS)("svix $major", ({ major, sdk, put, putHeaders, types }) =>
     expect(await stored()).toEqual(before);
     await send({ eventType: "other", channels: ["eu"] });
     const wanted = await send({ channels: ["eu"] });
-    await settle("success");
+    await expectStatuses("success");
     expect(receiver.requests.map(({ id }) => id)).toEqual([wanted.id]);
   });
 
@@ -455,11 +455,11 @@ test("a page of large payloads ends early, and the next one goes on", async () =
 });
 
 test("version 2 gets a rotated secret, counts attempts and expunges in bulk", async () => {
-  const { svix, app, endpoint, send, settle } = await setUp(() => 500);
+  const { svix, app, endpoint, send, expectStatuses } = await setUp(() => 500);
   const rotated = await svix.endpoint.rotateSecret(app, endpoint, {});
   expect(rotated).toEqual(await svix.endpoint.getSecret(app, endpoint));
   const { id } = await send({ eventId: "one" });
-  await settle("fail");
+  await expectStatuses("fail");
   await expect
     .poll(() => svix.endpoint.getAttemptStats(app, endpoint))
     .toEqual({ success: 0, fail: 2, canceled: 0 });
@@ -502,7 +502,7 @@ test("changing types or channels keeps the filters that Svix cannot see", async 
     app,
     endpoint: id,
     send,
-    settle,
+    expectStatuses,
   } = await setUp(undefined, { eventTypes: ["plain"] });
   const filter = '{"data.id":{"gte":820982911946154508}}';
   const subscription = await product.request("POST", `/v1/endpoints/${id}/subscriptions`, {
@@ -527,7 +527,7 @@ test("changing types or channels keeps the filters that Svix cannot see", async 
   await send({ ...big, payload: { id: 1 } });
   await send({ ...big, channels: ["us"] });
   const wanted = await send(big);
-  await settle("success");
+  await expectStatuses("success");
   expect(receiver.requests.map(({ id }) => id)).toEqual([wanted.id]);
 
   expect(await patch({ eventTypes: null, channels: null })).toMatchObject({
@@ -580,14 +580,14 @@ test("a read key sees no credential of a URL, and a hidden header does not follo
     app,
     endpoint: id,
     send,
-    settle,
+    expectStatuses,
   } = await setUp(() => ({ status: 200, body: `No route ${token}` }), {
     headers: { "X-Tenant": "acme", Authorization: "Bearer x" },
   });
   const url = `${new URL(receiver.url).origin}/${token}?key=${token}`;
   expect((await svix.endpoint.patch(app, id, { url })).url).toBe(url);
   const message = await send();
-  await settle("success");
+  await expectStatuses("success");
   const [attempt] = (await svix.messageAttempt.listByMsg(app, message.id)).data;
   const readsOf = ({ endpoint, messageAttempt }) =>
     Promise.all([
@@ -625,12 +625,12 @@ async function polled(list, after = since, seen = new Set()) {
 test("a poller sees every message and attempt, by timestamp or by iterator", async () => {
   let requests = 0;
   // The retry and the resend of the first message come after the first attempts of later ones.
-  const { svix, app, endpoint, send, settle } = await setUp(() => (requests++ === 0 ? 500 : 200));
+  const { svix, app, endpoint, send, expectStatuses } = await setUp(() => (requests++ === 0 ? 500 : 200));
   const sent = [];
   for (let n = 0; n < 10; n++) sent.push((await send()).id);
-  await settle(...sent.map(() => "success"));
+  await expectStatuses(...sent.map(() => "success"));
   await svix.messageAttempt.resend(app, sent[0], endpoint);
-  await settle(...sent.map(() => "success"));
+  await expectStatuses(...sent.map(() => "success"));
   const { message, messageAttempt } = svix;
   const attempts = ids(await messageAttempt.listByEndpoint(app, endpoint)).sort();
   expect(attempts).toHaveLength(12);

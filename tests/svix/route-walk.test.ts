@@ -3,7 +3,7 @@ import { Svix as Svix1 } from "svix";
 import { Svix as Svix2 } from "svix2";
 import { beforeAll, expect, test } from "vitest";
 import { svixRoutes } from "@/lib/api/svix/app";
-import { castFor } from "@/tests/api/actors";
+import { createActors } from "@/tests/api/actors";
 import { send } from "@/tests/api/routes";
 import { startReceiver, useProduct } from "@/tests/support";
 import { tokenOf } from "@/tests/support/users";
@@ -76,10 +76,11 @@ const ROUTES = {
   "GET /background-task/{task_id}": ["read"],
 };
 
-let cast;
+let fixture;
 beforeAll(async () => {
-  cast = await castFor(product);
+  fixture = await createActors(product);
   await product.admin.eventTypes.put({ name: "sampled", example: {} });
+  return fixture.close;
 });
 
 /** A valid request, on new things of `tenant`. */
@@ -104,8 +105,8 @@ async function requestFor([name, { path }], tenant, receiver) {
   return { ...Object.fromEntries(params), ...(typeof body === "function" ? body(receiver) : body) };
 }
 
-/** The status that refuses this actor, if one should. */
-function refusalFor(name, { kind, type, role, scopes }) {
+/** The status that this actor should be rejected with, if any. */
+function rejectionFor(name, { kind, type, role, scopes }) {
   const needs = ROUTES[name][0].split(" ");
   if (["anonymous", "revoked", "removed", "expired"].includes(kind)) return 401;
   if (needs.includes("link")) return type === "link" ? undefined : 403;
@@ -121,25 +122,24 @@ test("the walk covers every route", () => {
   expect(Object.keys(ROUTES).sort()).toEqual(OPERATIONS.map(([name]) => name).sort());
 });
 
-test.each(OPERATIONS)("%s lets in only those it should, and a refusal changes nothing", async (...route) => {
-  const [[name, operation], { owner, actors, fingerprintSql }] = [route, cast];
+test.each(OPERATIONS)("%s allows only the right actors, and a rejected request changes nothing", async (...route) => {
+  const [[name, operation], { owner, actors, fingerprint }] = [route, fixture];
   const receiver = await startReceiver();
   const label = ({ kind, type = "key", role, scopes }) => `${kind} ${type} with ${role ?? scopes}`;
   let fields = await requestFor(route, owner, receiver);
 
-  const state = async () => [await product.sql(fingerprintSql), receiver.requests.length];
+  const state = async () => [await fingerprint(), receiver.requests.length];
   const before = await state();
-  const refused = actors.filter((actor) => refusalFor(name, actor));
-  for (const actor of refused) {
-    const { status, json } = await send(product, operation, fields, {
-      key: actor.key,
-      headers: actor.headers,
-    });
-    expect([status, Object.keys(json)], label(actor)).toEqual([refusalFor(name, actor), ["code", "detail"]]);
-  }
+  const rejected = actors.filter((actor) => rejectionFor(name, actor));
+  await Promise.all(
+    rejected.map(async (actor) => {
+      const { status, json } = await send(product, operation, fields, { key: actor.key, headers: actor.headers });
+      expect([status, Object.keys(json)], label(actor)).toEqual([rejectionFor(name, actor), ["code", "detail"]]);
+    }),
+  );
   expect(await state()).toEqual(before);
 
-  for (const actor of actors.filter((actor) => !refused.includes(actor))) {
+  for (const actor of actors.filter((actor) => !rejected.includes(actor))) {
     // These use up what they are called on.
     if (name === `DELETE ${APP}`) fields = await requestFor(route, await product.newTenant(), receiver);
     if ([`DELETE ${ENDPOINT}`, "POST /event-type"].includes(name))
@@ -153,15 +153,15 @@ test.each(OPERATIONS)("%s lets in only those it should, and a refusal changes no
   }
 });
 
-test("an application is no way to another's endpoints, messages or attempts, even for an admin", async () => {
+test("an application gives no access to another's endpoints, messages or attempts, even for an admin", async () => {
   const receiver = await startReceiver();
   for (const route of OPERATIONS.filter(([name]) => /endpoint_id|msg_id/.test(name))) {
-    const fields = { ...(await requestFor(route, cast.owner, receiver)), app_id: cast.stranger.id };
+    const fields = { ...(await requestFor(route, fixture.owner, receiver)), app_id: fixture.stranger.id };
     expect((await send(product, route[1], fields)).status, route[0]).toBe(404);
   }
 });
 
-test("odd input never fails a route, and an unknown field is refused", async () => {
+test("odd input never fails a route, and an unknown field is rejected", async () => {
   const [tenant, receiver] = [await product.newTenant(), await startReceiver()];
   for (const route of OPERATIONS.filter(([name]) => name !== `DELETE ${APP}`)) {
     const [name, operation] = route;
@@ -173,8 +173,8 @@ test("odd input never fails a route, and an unknown field is refused", async () 
     const requests = [...fields].flatMap((field) =>
       [null, "a\0", { a: "\0" }].map((odd) => ({ ...valid, [field]: odd })),
     );
-    const replies = await Promise.all(requests.map((request) => send(product, operation, request)));
-    replies.forEach(({ status }, n) =>
+    const responses = await Promise.all(requests.map((request) => send(product, operation, request)));
+    responses.forEach(({ status }, n) =>
       expect(status, `${name} ${JSON.stringify(requests[n])}`).toBeLessThan(500),
     );
     const { json } = await send(product, operation, { ...valid, tpyo: "x" });

@@ -47,10 +47,10 @@ export function svixApi(context: Context): Hono<ApiEnv> {
 
   app.notFound((c) => {
     const { method, path } = c.req;
-    const [, feature, instead] = UNSUPPORTED.find(([pattern]) => pattern.test(path)) ?? [];
+    const [, feature, alternative] = UNSUPPORTED.find(([pattern]) => pattern.test(path)) ?? [];
     return feature
       ? c.json(
-          { code: "not_implemented", detail: `Hookhaul's Svix API does not support ${feature}. ${instead}` },
+          { code: "not_implemented", detail: `Hookhaul's Svix API does not support ${feature}. ${alternative}` },
           501,
         )
       : c.json({ code: "not_found", detail: `There is no route ${method} ${path}.` }, 404);

@@ -12,7 +12,7 @@ import { svixTenantFields } from "@/lib/features/tenants/store";
 import { metadata, appParams, orderedPage, toListQuery, unsupported } from "./fields";
 import { presentList, route, idempotentRoute } from "./route";
 
-const MADE_UP_ID = /^app_[0-9a-f]{32}$/;
+const GENERATED_ID = /^app_[0-9a-f]{32}$/;
 
 const rate = unsupported("Set throttleRate on its endpoints.");
 
@@ -28,7 +28,7 @@ type ApplicationIn = z.output<typeof applicationIn>;
 
 function present(tenant: Tenant) {
   const id = tenant.externalId!;
-  const uid = MADE_UP_ID.test(id) ? null : id;
+  const uid = GENERATED_ID.test(id) ? null : id;
   return {
     id,
     uid,
@@ -48,11 +48,11 @@ function requireOwnUid(id: string, uid: string | null | undefined, field = "uid"
   if (uid == null || uid === id) return;
   throw invalidField(
     field,
-    `An application's uid is its id and cannot change. Give "${id}", or leave it out.`,
+    `An application's uid is its id and cannot change. Set uid to "${id}", or omit it.`,
   );
 }
 
-/** For the calls that can bring their application along. */
+/** For the calls whose body can include an application to create. */
 export async function ensureInlineApplication(
   id: string,
   fields: ApplicationIn,
@@ -64,7 +64,7 @@ export async function ensureInlineApplication(
   await saveTenant(context, actor, toTenant(id, fields), { mode: "create" });
 }
 
-const one = { path: "/app/{app_id}", params: appParams };
+const item = { path: "/app/{app_id}", params: appParams };
 
 export const applicationRoutes = [
   route(
@@ -77,7 +77,7 @@ export const applicationRoutes = [
         exclude_apps_with_no_endpoints: flag.default(false),
         exclude_apps_with_disabled_endpoints: flag.default(false),
         exclude_apps_with_svix_play_endpoints: z
-          .literal("false", "Hookhaul does not support this.")
+          .literal("false", "Hookhaul does not support this filter.")
           .optional(),
       }),
       status: 200,
@@ -99,7 +99,7 @@ export const applicationRoutes = [
       query: z.strictObject({ get_if_exists: flag.default(false) }),
       body: applicationIn,
       status: 201,
-      okWhen: "It existed.",
+      okWhen: "The application already existed.",
     },
     async (input, { actor }, context, saveResult) => {
       const id = input.uid ?? `app_${hexOf(newUuid())}`;
@@ -113,21 +113,21 @@ export const applicationRoutes = [
       if (created || input.get_if_exists) return { ...present(tenant), createdNothing: !created };
       throw new HookhaulError(
         "conflict",
-        `An application has the uid "${id}" already. Use getOrCreate, or another uid.`,
+        `An application with the uid "${id}" already exists. Use getOrCreate, or choose a different uid.`,
       );
     },
   ),
-  route({ ...one, method: "GET", permission: "read", status: 200 }, async ({ app_id }, { actor }, { db }) =>
+  route({ ...item, method: "GET", permission: "read", status: 200 }, async ({ app_id }, { actor }, { db }) =>
     present(await findApplication(db, actor, app_id)),
   ),
   route(
     {
-      ...one,
+      ...item,
       method: "PUT",
       permission: "manage_tenant",
       body: applicationIn,
       status: 201,
-      okWhen: "It existed.",
+      okWhen: "The application already existed.",
     },
     async ({ app_id, name, uid, metadata = {} }, { actor }, context) => {
       requireOwnUid(app_id, uid);
@@ -138,7 +138,7 @@ export const applicationRoutes = [
     },
   ),
   route(
-    { ...one, method: "PATCH", permission: "manage_tenant", body: applicationIn.partial(), status: 200 },
+    { ...item, method: "PATCH", permission: "manage_tenant", body: applicationIn.partial(), status: 200 },
     async (patch, { actor }, context) => {
       requireOwnUid(patch.app_id, patch.uid);
       return present(
@@ -146,7 +146,7 @@ export const applicationRoutes = [
       );
     },
   ),
-  route({ ...one, method: "DELETE", permission: "administer", status: 204 }, ({ app_id }, caller, context) =>
+  route({ ...item, method: "DELETE", permission: "administer", status: 204 }, ({ app_id }, caller, context) =>
     deleteTenant({ id: app_id }, caller, context),
   ),
 ];

@@ -41,10 +41,10 @@ const attemptQuery = deliveryQuery.extend({
     .optional(),
 });
 
-const ofAttempt = messageParams.extend({
+const attemptParams = messageParams.extend({
   attempt_id: z
     .string()
-    .regex(/^atmpt_[0-9a-f]{32}$/, "Give an id that starts with atmpt_, as the API returned it."),
+    .regex(/^atmpt_[0-9a-f]{32}$/, "An attempt id starts with atmpt_. Use the id that the API returned."),
 });
 
 function presentAttempt(actor: Actor, attempt: AttemptRow, event: EventRow | undefined, withContent = true) {
@@ -93,13 +93,13 @@ async function attemptsOf(
   });
 }
 
-const reading = { method: "GET", permission: "read", status: 200 } as const;
-const oneAttempt = { path: `${MESSAGE_PATH}/attempt/{attempt_id}`, params: ofAttempt };
+const readRoute = { method: "GET", permission: "read", status: 200 } as const;
+const oneAttempt = { path: `${MESSAGE_PATH}/attempt/{attempt_id}`, params: attemptParams };
 
 export const attemptRoutes = [
   route(
     {
-      ...reading,
+      ...readRoute,
       path: "/app/{app_id}/attempt/endpoint/{endpoint_id}",
       params: endpointParams,
       query: attemptQuery.extend({ with_msg: flag.default(false) }),
@@ -109,7 +109,7 @@ export const attemptRoutes = [
   ),
   route(
     {
-      ...reading,
+      ...readRoute,
       path: "/app/{app_id}/attempt/msg/{msg_id}",
       params: messageParams,
       query: attemptQuery.extend({ endpoint_id: endpointParams.shape.endpoint_id.optional() }),
@@ -123,7 +123,7 @@ export const attemptRoutes = [
     },
   ),
   route(
-    { ...reading, path: `${ENDPOINT_PATH}/msg`, params: endpointParams, query: deliveryQuery },
+    { ...readRoute, path: `${ENDPOINT_PATH}/msg`, params: endpointParams, query: deliveryQuery },
     async (query, caller, context) => {
       const { db, settings } = context;
       const { id } = await endpointOf(query, caller, context);
@@ -140,7 +140,7 @@ export const attemptRoutes = [
   ),
   route(
     {
-      ...reading,
+      ...readRoute,
       path: `${MESSAGE_PATH}/endpoint`,
       params: messageParams,
       query: z.strictObject({ ...page, ...expanded }),
@@ -156,7 +156,7 @@ export const attemptRoutes = [
       );
     },
   ),
-  route({ ...reading, ...oneAttempt, query: z.strictObject(expanded) }, async (input, caller, context) => {
+  route({ ...readRoute, ...oneAttempt, query: z.strictObject(expanded) }, async (input, caller, context) => {
     const event = await messageOf(input, caller, context);
     return presentAttempt(caller.actor, await findAttempt(context.db, event, input.attempt_id), event);
   }),
@@ -182,7 +182,7 @@ export const attemptRoutes = [
       if (!delivery) {
         throw new HookhaulError(
           "not_found",
-          "This message never went to this endpoint. Use replayMissing to send it.",
+          "This message was never sent to this endpoint. Use replayMissing to send it.",
         );
       }
       return callIdempotent(

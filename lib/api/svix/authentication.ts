@@ -19,7 +19,7 @@ const CAPABILITIES = [
   "ManageEndpoint",
 ] as const;
 
-const sessions = unsupported("Links belong to no session.");
+const sessions = unsupported("Portal links do not belong to a session.");
 
 const accessIn = z.strictObject({
   application: applicationIn.nullish(),
@@ -32,14 +32,14 @@ const accessIn = z.strictObject({
 
 type Access = z.output<typeof accessIn> & z.output<typeof appParams>;
 
-/** Any set in between would have to be granted more than it asks for, or less. */
+/** Any other set of capabilities matches no role, and would get too much or too little access. */
 function roleFor({ readOnly, capabilities }: Access) {
   if (readOnly || (capabilities?.length && capabilities.every((each) => each === "ViewBase")))
     return "viewer";
   if (!capabilities || CAPABILITIES.every((each) => capabilities.includes(each))) return undefined;
   throw invalidField(
     "capabilities",
-    'A link either only reads or does everything. Give ["ViewBase"], or leave this out.',
+    'A portal link is either read-only or has full access. Use ["ViewBase"], or omit capabilities.',
   );
 }
 
@@ -52,11 +52,11 @@ async function openPortal(access: Access, caller: Caller, context: Context) {
   }));
 }
 
-const opening = { method: "POST", permission: "open_portal", params: appParams, status: 200 } as const;
+const portalAccess = { method: "POST", permission: "open_portal", params: appParams, status: 200 } as const;
 
 export const authenticationRoutes = [
-  route({ ...opening, path: "/auth/app-portal-access/{app_id}", body: accessIn }, openPortal),
-  route({ ...opening, path: "/auth/dashboard-access/{app_id}" }, openPortal),
+  route({ ...portalAccess, path: "/auth/app-portal-access/{app_id}", body: accessIn }, openPortal),
+  route({ ...portalAccess, path: "/auth/dashboard-access/{app_id}" }, openPortal),
   route(
     { method: "POST", path: "/auth/logout", permission: "identify", status: 204 },
     (_input, { actor }, { db }) => revokeOwnPortalLink(db, actor),

@@ -21,19 +21,19 @@ import { presentTask } from "./tasks";
 const STATS_MS = 28 * 86_400_000;
 
 const period = z.strictObject({ since: time, until: time.nullish() });
-const narrowing = unsupported("A bulk replay can be narrowed by status and by one event type.");
+const unsupportedFilter = unsupported("A bulk replay can be filtered only by status and by one event type.");
 
 const bulkReplayIn = period.extend({
-  eventTypes: z.array(eventType).max(1, "Give one type, and start a replay for each other.").nullish(),
+  eventTypes: z.array(eventType).max(1, "A bulk replay accepts one event type. Start a separate replay for each type.").nullish(),
   status: z.literal([STATUS.success, STATUS.fail]).nullish(),
-  channel: narrowing,
-  tag: narrowing,
-  statusCodeClass: narrowing,
+  channel: unsupportedFilter,
+  tag: unsupportedFilter,
+  statusCodeClass: unsupportedFilter,
 });
 
 type Replay = z.output<typeof bulkReplayIn> & z.output<typeof endpointParams>;
 
-const replaying =
+const replayHandler =
   (sourcesOf: (input: Replay) => ReplaySource[]) =>
   async (input: Replay, caller: Caller, context: Context) => {
     const { app_id: tenant, since, until, eventTypes } = input;
@@ -56,7 +56,7 @@ function sourcesWith({ status }: Replay): ReplaySource[] {
   return [status === STATUS.success ? "delivered" : "dead_lettered"];
 }
 
-const counting = {
+const statsRoute = {
   method: "GET",
   params: endpointParams,
   permission: "read",
@@ -64,7 +64,7 @@ const counting = {
   status: 200,
 } as const;
 
-async function statsOf(input: InputOf<typeof counting>, caller: Caller, context: Context) {
+async function statsOf(input: InputOf<typeof statsRoute>, caller: Caller, context: Context) {
   const { until, since = new Date((until ? Date.parse(until) : Date.now()) - STATS_MS).toISOString() } =
     input;
   const endpoint_id = await endpointIdOf(input, caller, context);
@@ -79,13 +79,13 @@ const action = { method: "POST", params: endpointParams, permission: "replay", s
 export const actionRoutes = [
   route(
     { ...action, path: `${ENDPOINT_PATH}/recover`, body: period },
-    replaying(() => ["dead_lettered"]),
+    replayHandler(() => ["dead_lettered"]),
   ),
   route(
     { ...action, path: `${ENDPOINT_PATH}/replay-missing`, body: period },
-    replaying(() => ["backfill"]),
+    replayHandler(() => ["backfill"]),
   ),
-  route({ ...action, path: `${ENDPOINT_PATH}/bulk-replay`, body: bulkReplayIn }, replaying(sourcesWith)),
+  route({ ...action, path: `${ENDPOINT_PATH}/bulk-replay`, body: bulkReplayIn }, replayHandler(sourcesWith)),
   route(
     {
       ...action,
@@ -103,7 +103,7 @@ export const actionRoutes = [
         const field = exampleIndex === 0 ? "eventType" : "exampleIndex";
         throw invalidField(
           field,
-          `${type} has no such example. Add it to the "examples" of the type's schema.`,
+          `${type} has no such example. Add one to the "examples" of the type's schema.`,
         );
       }
       const payload = new RawJson(text);
@@ -116,7 +116,7 @@ export const actionRoutes = [
       };
     },
   ),
-  route({ ...counting, path: `${ENDPOINT_PATH}/stats` }, async (input, caller, context) => {
+  route({ ...statsRoute, path: `${ENDPOINT_PATH}/stats` }, async (input, caller, context) => {
     const stats = await statsOf(input, caller, context);
     const { delivered, pending, dead_lettered, cancelled } = stats.totals.deliveries;
     // A replayed failure counts under the status of its replay. The totals can lag behind the dead letters.
@@ -126,7 +126,7 @@ export const actionRoutes = [
     );
     return { success: delivered, pending, sending: 0, fail, canceled: cancelled };
   }),
-  route({ ...counting, path: `${ENDPOINT_PATH}/attempt-stats` }, async (input, caller, context) => {
+  route({ ...statsRoute, path: `${ENDPOINT_PATH}/attempt-stats` }, async (input, caller, context) => {
     const { attempts, deliveries } = (await statsOf(input, caller, context)).totals;
     return { success: attempts.succeeded, fail: attempts.failed, canceled: deliveries.cancelled };
   }),

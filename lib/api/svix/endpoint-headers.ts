@@ -25,14 +25,14 @@ async function setHeaders(
   await updateEndpoint(update, caller, context);
 }
 
-const ofHeaders = { path: `${ENDPOINT_PATH}/headers`, params: endpointParams };
-const setting = { ...ofHeaders, permission: "manage_endpoints", status: 204 } as const;
+const headersRoute = { path: `${ENDPOINT_PATH}/headers`, params: endpointParams };
+const writeRoute = { ...headersRoute, permission: "manage_endpoints", status: 204 } as const;
 
 export const headerRoutes = [
-  route({ ...ofHeaders, method: "GET", permission: "read", status: 200 }, async (input, caller, context) =>
+  route({ ...headersRoute, method: "GET", permission: "read", status: 200 }, async (input, caller, context) =>
     visibleHeaders(context, caller.actor, await endpointOf(input, caller, context)),
   ),
-  route({ ...setting, method: "PUT", body: z.strictObject({ headers }) }, async (input, caller, context) => {
+  route({ ...writeRoute, method: "PUT", body: z.strictObject({ headers }) }, async (input, caller, context) => {
     const record = await endpointOf(input, caller, context);
     await setHeaders(
       record,
@@ -44,7 +44,7 @@ export const headerRoutes = [
   }),
   route(
     {
-      ...setting,
+      ...writeRoute,
       method: "PATCH",
       body: z.strictObject({ headers, deleteHeaders: z.array(z.string()).nullish() }),
     },

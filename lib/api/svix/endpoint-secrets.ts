@@ -8,7 +8,7 @@ import { callIdempotent, route } from "./route";
 
 const PREFIX = "whsec_";
 
-/** To Svix a secret is Base64 with or without the prefix, while to Hookhaul one without it is its own bytes. */
+/** Svix decodes a secret as Base64 even without the prefix, while Hookhaul would use its raw bytes. */
 export const secret = z
   .string()
   .trim()
@@ -19,17 +19,17 @@ const present = ({ secret }: { secret: string }) => ({
   key: /^wh(sec|pk)_/.test(secret) ? secret : PREFIX + Buffer.from(secret).toString("base64"),
 });
 
-const ofSecret = { params: endpointParams, permission: "manage_secrets" } as const;
+const secretRoute = { params: endpointParams, permission: "manage_secrets" } as const;
 
 export const secretRoutes = [
   route(
-    { ...ofSecret, method: "GET", path: `${ENDPOINT_PATH}/secret`, status: 200 },
+    { ...secretRoute, method: "GET", path: `${ENDPOINT_PATH}/secret`, status: 200 },
     async (input, caller, context) =>
       present(await readSecret({ id: await endpointIdOf(input, caller, context) }, caller, context)),
   ),
   route(
     {
-      ...ofSecret,
+      ...secretRoute,
       method: "POST",
       path: `${ENDPOINT_PATH}/secret/rotate`,
       body: z.strictObject({

@@ -33,7 +33,7 @@ import { callIdempotent, presentList, route } from "./route";
 
 const { shape } = newEndpoint;
 const rate = z.int().min(1).max(100_000).nullish();
-const types = shape.event_types.min(1, "Name a type, or give null for all of them.").nullish();
+const types = shape.event_types.min(1, "List at least one event type, or use null for all types.").nullish();
 
 const endpointUpdate = z.strictObject({
   url: z.string(),
@@ -57,20 +57,20 @@ const RENAMED = [
   ["throttleRate", "rateLimit"],
 ] as const;
 
-/** What a PUT means by the fields that it leaves out. `version` stays, since version 2 of the SDKs cannot send it. */
-const CLEARED = { ...DEFAULT_SVIX_ENDPOINT_FIELDS, version: undefined, description: "", throttleRate: null };
+/** The values of the fields that a PUT omits. `version` stays, since version 2 of the SDKs cannot send it. */
+const PUT_DEFAULTS = { ...DEFAULT_SVIX_ENDPOINT_FIELDS, version: undefined, description: "", throttleRate: null };
 
 export function presentSvixEndpoint(context: Context, record: EndpointRecord, actor: Actor) {
   const { id, url, description, config, created_at, updated_at } = presentEndpoint(context, record, actor);
   const throttleRate = config.rate_limit && Math.ceil(config.rate_limit.per_second);
-  const extras = svixEndpointFields(record);
+  const svixFields = svixEndpointFields(record);
   const times = { createdAt: created_at, updatedAt: updated_at };
   return {
     id,
     url: url ?? "",
     description,
-    ...extras,
-    filterTypes: extras.eventTypes,
+    ...svixFields,
+    filterTypes: svixFields.eventTypes,
     throttleRate,
     rateLimit: throttleRate,
     ...times,
@@ -78,10 +78,10 @@ export function presentSvixEndpoint(context: Context, record: EndpointRecord, ac
 }
 
 /**
- * Svix renamed two fields, and replies have both names. Of a reply that is sent back, the name that was edited counts.
+ * Svix renamed two fields, and responses have both names. When a response is sent back, the edited name wins.
  * Null never wins over a value, since some clients send it for every field that they did not set.
  */
-function underCurrentNames(input: Patch, current?: ReturnType<typeof presentSvixEndpoint>): Patch {
+function withCurrentNames(input: Patch, current?: ReturnType<typeof presentSvixEndpoint>): Patch {
   const patch: Patch = { ...input };
   for (const [name, oldName] of RENAMED) {
     const [value, oldValue] = [input[name], input[oldName]];
@@ -90,7 +90,7 @@ function underCurrentNames(input: Patch, current?: ReturnType<typeof presentSvix
     if (value == null || (oldValue !== null && isDeepStrictEqual(value, current?.[name]))) {
       Object.assign(patch, { [name]: oldValue });
     } else if (oldValue !== null && !isDeepStrictEqual(oldValue, current?.[name])) {
-      throw invalidField(oldName, `${oldName} is the old name of ${name}, and they differ. Give only one.`);
+      throw invalidField(oldName, `${oldName} is the old name of ${name}, and their values differ. Send only one of them.`);
     }
   }
   return patch;
@@ -105,7 +105,7 @@ function svixFieldsOf({ uid, metadata, version, eventTypes, channels, disabled }
 
 async function create(app: string, input: z.output<typeof endpointIn>, caller: Caller, context: Context) {
   const { url, description, secret, headers } = input;
-  const patch = underCurrentNames(input);
+  const patch = withCurrentNames(input);
   const rate_limit = rateLimitOf(patch) ?? undefined;
   const config = { format: "raw", svix_headers: true, rate_limit, headers } as const;
   const svix = { ...svixFieldsOf(patch), headers };
@@ -123,17 +123,17 @@ async function create(app: string, input: z.output<typeof endpointIn>, caller: C
   );
 }
 
-/** `leftOut` has the values of the fields that `input` leaves out, if those are not to stay as they are. */
-async function edit(record: EndpointRecord, input: Patch, caller: Caller, context: Context, leftOut?: Patch) {
+/** Fields that `input` omits take their values from `defaults`, or else stay unchanged. */
+async function edit(record: EndpointRecord, input: Patch, caller: Caller, context: Context, defaults?: Patch) {
   const current = presentSvixEndpoint(context, record, caller.actor);
-  // A reply rounds the rate and masks the URL, so a field that comes back as it was read must change nothing.
-  const patch = changesBetween<Patch>(current, { ...leftOut, ...underCurrentNames(input, current) });
+  // A response rounds the rate and masks the URL, so a field that comes back as it was read must change nothing.
+  const patch = changesBetween<Patch>(current, { ...defaults, ...withCurrentNames(input, current) });
   const { url, description } = patch;
   const id = publicId("ep", record.id);
   // An unverified endpoint reads as disabled too, but would start sending once it is verified.
-  const staysOff = !leftOut && input.disabled && record.unverifiedReason !== null;
-  const paused = patch.disabled === false ? false : staysOff || undefined;
-  // A new origin needs each header's value again, and these are the ones that the caller could read and give.
+  const staysDisabled = !defaults && input.disabled && record.unverifiedReason !== null;
+  const paused = patch.disabled === false ? false : staysDisabled || undefined;
+  // A new origin needs each header's value again, so the headers that the caller can read are resubmitted.
   const headers = url === undefined ? undefined : visibleHeaders(context, caller.actor, record).headers;
   const fields = {
     id,
@@ -147,14 +147,14 @@ async function edit(record: EndpointRecord, input: Patch, caller: Caller, contex
   return presentSvixEndpoint(context, await findEndpoint(context.db, caller.actor, id), caller.actor);
 }
 
-const all = { path: "/app/{app_id}/endpoint", params: appParams };
-const one = { path: ENDPOINT_PATH, params: endpointParams };
-const changing = { ...one, permission: "manage_endpoints" } as const;
+const collection = { path: "/app/{app_id}/endpoint", params: appParams };
+const item = { path: ENDPOINT_PATH, params: endpointParams };
+const writeRoute = { ...item, permission: "manage_endpoints" } as const;
 
 export const endpointRoutes = [
   route(
     {
-      ...all,
+      ...collection,
       method: "GET",
       permission: "read",
       query: z.strictObject(orderedPage("descending")),
@@ -166,34 +166,34 @@ export const endpointRoutes = [
       ),
   ),
   route(
-    { ...all, method: "POST", permission: "manage_endpoints", body: endpointIn, status: 201 },
+    { ...collection, method: "POST", permission: "manage_endpoints", body: endpointIn, status: 201 },
     (input, caller, context) => create(input.app_id, input, caller, context),
   ),
   route(
-    { ...one, method: "GET", permission: "read", status: 200 },
+    { ...item, method: "GET", permission: "read", status: 200 },
     async ({ app_id, endpoint_id }, { actor }, context) =>
       presentSvixEndpoint(context, await findAppEndpoint(context.db, actor, app_id, endpoint_id), actor),
   ),
   route(
-    { ...changing, method: "PUT", body: endpointUpdate, status: 201, okWhen: "It existed." },
+    { ...writeRoute, method: "PUT", body: endpointUpdate, status: 201, okWhen: "The endpoint already existed." },
     async ({ app_id, endpoint_id, ...input }, caller, context) => {
       const record = await findAppEndpointOrNull(context.db, caller.actor, app_id, endpoint_id);
       const isId = idPattern("ep").test(endpoint_id);
       if (!record && isId) throw notFound("endpoint", endpoint_id);
       const named = isId ? {} : validate(z.object({ uid }), { uid: input.uid ?? endpoint_id });
       if (!record) return create(app_id, { ...input, ...named }, caller, context);
-      const edited = await edit(record, { ...input, ...named }, caller, context, CLEARED);
+      const edited = await edit(record, { ...input, ...named }, caller, context, PUT_DEFAULTS);
       return { ...edited, createdNothing: true };
     },
   ),
   route(
-    { ...changing, method: "PATCH", body: endpointPatch, status: 200 },
+    { ...writeRoute, method: "PATCH", body: endpointPatch, status: 200 },
     async (patch, caller, context) => {
       const record = await findAppEndpoint(context.db, caller.actor, patch.app_id, patch.endpoint_id);
       return edit(record, patch, caller, context);
     },
   ),
-  route({ ...changing, method: "DELETE", status: 204 }, async (input, caller, context) =>
+  route({ ...writeRoute, method: "DELETE", status: 204 }, async (input, caller, context) =>
     deleteEndpoint({ id: await endpointIdOf(input, caller, context) }, caller, context),
   ),
 ];

@@ -8,8 +8,8 @@ const CODES: Partial<Record<ErrorCode, string>> = {
   idempotency_conflict: "conflict",
 };
 
-/** What Svix calls the fields that Hookhaul's services complain about. */
-const NAMES: [RegExp, string][] = [
+/** Svix's names for the fields in Hookhaul's validation errors. */
+const FIELD_NAMES: [RegExp, string][] = [
   [/^config\.headers/, "headers"],
   [/^config\.rate_limit.*/, "throttleRate"],
   [/^event_types$/, "eventTypes"],
@@ -20,13 +20,13 @@ const NAMES: [RegExp, string][] = [
 ];
 
 function locate(field: string, operation: Operation | undefined): string[] {
-  const renamed = NAMES.reduce((name, [own, theirs]) => name.replace(own, theirs), field);
+  const renamed = FIELD_NAMES.reduce((name, [native, svix]) => name.replace(native, svix), field);
   const steps = renamed ? renamed.split(".") : [];
   const isIn = (part: "params" | "query") => Object.hasOwn(operation?.[part]?.shape ?? {}, steps[0] ?? "");
   return [isIn("params") ? "path" : isIn("query") || !operation?.body ? "query" : "body", ...steps];
 }
 
-/** Gives a problem the shape of Svix's errors. */
+/** Converts a problem response to Svix's error format. */
 export async function asSvixError(response: Response, operation?: Operation): Promise<Response> {
   const { code, detail, errors = [{ field: "", message: detail }] } = (await response.json()) as Problem;
   const { status } = response;

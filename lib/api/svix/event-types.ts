@@ -22,7 +22,7 @@ import { idempotentRoute, presentList, route } from "./route";
 const schemas = rawJson
   .refine(
     ({ kind, text }) => kind === "object" || text === "null",
-    'Give schemas by version, such as {"1": {...}}.',
+    'The schemas must be an object keyed by version, such as {"1": {...}}.',
   )
   .transform(({ children }): unknown => Object.fromEntries(children))
   .pipe(z.record(eventVersion, jsonSchema));
@@ -39,27 +39,27 @@ const eventTypeUpdate = z.strictObject({
 
 type Patch = Partial<z.output<typeof eventTypeUpdate>>;
 
-/** What a PUT means by the fields that it leaves out. */
-const CLEARED = { schemas: {}, archived: false, deprecated: false, groupName: null };
+/** The values of the fields that a PUT omits. */
+const PUT_DEFAULTS = { schemas: {}, archived: false, deprecated: false, groupName: null };
 
-function present(entry: EventTypeRecord) {
-  const { name, description, deprecated } = entry;
-  const described = entry.versions.filter(({ schema }) => schema !== null).toReversed();
-  const byVersion = described.map(({ version, schema }) => [version, new RawJson(schema!)] as const);
+function present(type: EventTypeRecord) {
+  const { name, description, deprecated } = type;
+  const withSchema = type.versions.filter(({ schema }) => schema !== null).toReversed();
+  const byVersion = withSchema.map(({ version, schema }) => [version, new RawJson(schema!)] as const);
   return {
     name,
     description,
     deprecated,
-    ...svixEventTypeFields(entry),
+    ...svixEventTypeFields(type),
     schemas: byVersion.length > 0 ? Object.fromEntries(byVersion) : null,
-    createdAt: entry.createdAt.toISOString(),
-    updatedAt: entry.updatedAt.toISOString(),
+    createdAt: type.createdAt.toISOString(),
+    updatedAt: type.updatedAt.toISOString(),
   };
 }
 
 function changeOf(name: string, patch: Patch, before: SvixEventTypeFields): EventTypeChange {
   const { description, schemas, archived = before.archived, groupName = before.groupName } = patch;
-  // Tenants see an archived type as deprecated, until it is brought back.
+  // Tenants see an archived type as deprecated, until it is unarchived.
   const deprecated = archived || (patch.deprecated ?? (before.archived ? false : undefined));
   const exampleIn = ({ children }: RawJson) =>
     children.get("examples")?.children.get("0") ?? children.get("example");
@@ -84,7 +84,7 @@ async function replace(
   { db }: Context,
   hooks?: Pick<EventTypeChange, "guard" | "onSaved">,
 ) {
-  const change = { ...changeOf(name, { ...CLEARED, ...input }, svixEventTypeFields(null)), ...hooks };
+  const change = { ...changeOf(name, { ...PUT_DEFAULTS, ...input }, svixEventTypeFields(null)), ...hooks };
   return (await saveEventTypes(db, actor, [change]))[0]!;
 }
 
@@ -102,7 +102,7 @@ const importIn = z.strictObject({
 
 async function importOpenApi(input: z.output<typeof importIn>, { actor }: Caller, { db }: Context) {
   const [document, second] = [input.spec, input.specRaw].filter((each) => storedJson(each) !== null);
-  if (!document || second) throw invalidField("spec", "Give either this or specRaw.");
+  if (!document || second) throw invalidField("spec", "Send exactly one of spec and specRaw.");
   const [{ changes }, known] = await Promise.all([
     changesFromOpenApi(document, "1"),
     readAllSvixEventTypeFields(db),
@@ -112,7 +112,7 @@ async function importOpenApi(input: z.output<typeof importIn>, { actor }: Caller
     known.delete(name);
   }
   const archivals = input.replaceAll
-    ? [...known].map(([name, extras]) => changeOf(name, { archived: true }, extras))
+    ? [...known].map(([name, svixFields]) => changeOf(name, { archived: true }, svixFields))
     : [];
   const saved = await saveEventTypes(db, actor, [...changes, ...archivals], input);
   const entries = saved.slice(0, changes.length).map(({ entry }) => entry);
@@ -124,8 +124,8 @@ async function importOpenApi(input: z.output<typeof importIn>, { actor }: Caller
   };
 }
 
-const one = { path: "/event-type/{event_type_name}", params: z.object({ event_type_name: eventType }) };
-const writing = {
+const item = { path: "/event-type/{event_type_name}", params: z.object({ event_type_name: eventType }) };
+const writeRoute = {
   permission: "administer",
   rawJsonInBody: ["schemas"],
   maxBodyBytes: LIMITS.importBytes,
@@ -151,7 +151,7 @@ export const eventTypeRoutes = [
   ),
   idempotentRoute(
     {
-      ...writing,
+      ...writeRoute,
       method: "POST",
       path: "/event-type",
       body: eventTypeUpdate.extend({ name: eventType }),
@@ -173,7 +173,7 @@ export const eventTypeRoutes = [
   ),
   route(
     {
-      ...writing,
+      ...writeRoute,
       method: "POST",
       path: "/event-type/import/openapi",
       body: importIn,
@@ -182,23 +182,23 @@ export const eventTypeRoutes = [
     },
     importOpenApi,
   ),
-  route({ ...one, method: "GET", permission: "read", status: 200 }, async (input, { actor }, { db }) =>
+  route({ ...item, method: "GET", permission: "read", status: 200 }, async (input, { actor }, { db }) =>
     present(await findEventType(db, actor, input.event_type_name)),
   ),
   route(
-    { ...one, ...writing, method: "PUT", body: eventTypeUpdate, status: 201, okWhen: "It existed." },
+    { ...item, ...writeRoute, method: "PUT", body: eventTypeUpdate, status: 201, okWhen: "The event type already existed." },
     async (input, caller, context) => {
       const { entry, before } = await replace(input.event_type_name, input, caller, context);
       return { ...present(entry), createdNothing: before !== null };
     },
   ),
   route(
-    { ...one, ...writing, method: "PATCH", body: eventTypeUpdate.partial(), status: 200 },
+    { ...item, ...writeRoute, method: "PATCH", body: eventTypeUpdate.partial(), status: 200 },
     (patch, caller, context) => edit(patch.event_type_name, patch, caller, context),
   ),
   route(
     {
-      ...one,
+      ...item,
       method: "DELETE",
       permission: "administer",
       query: z.strictObject({ expunge: flag.default(false) }),

@@ -10,17 +10,17 @@ export const messageParams = appParams.extend({ msg_id: text(256) });
 export const ENDPOINT_PATH = "/app/{app_id}/endpoint/{endpoint_id}";
 export const MESSAGE_PATH = "/app/{app_id}/msg/{msg_id}";
 
-/** A field of Svix's that means nothing here. It may be sent empty, as some clients always do. */
-export const unsupported = (remedy: string) =>
+/** An unsupported Svix field. An empty value is accepted, because some clients always send one. */
+export const unsupported = (hint: string) =>
   z
     .unknown()
     .refine(
       (value) => value == null || (Array.isArray(value) && value.length === 0),
-      `Hookhaul does not support this. ${remedy}`,
+      `Hookhaul does not support this field. ${hint}`,
     )
     .optional();
 
-export const featureFlags = unsupported("Every tenant sees the same catalogue.");
+export const featureFlags = unsupported("Every tenant sees the same event catalog.");
 
 export { metadata, storedFields, uid } from "@/lib/contract/schemas/svix-fields";
 
@@ -28,16 +28,16 @@ const channel = text(nativeTag.maxLength! - CHANNEL_PREFIX.length).min(1);
 export const channels = z.array(channel).min(1).max(10).nullish();
 export const tag = nativeTag.refine(
   (value) => !isChannel(value),
-  `Do not start it with "${CHANNEL_PREFIX}".`,
+  `A tag must not start with "${CHANNEL_PREFIX}".`,
 );
 
 const iterator = text(400).transform((value) => value || undefined);
 
 export const page = { limit: pageQuery.limit, iterator: iterator.optional() };
 
-export const orderedPage = (usually: "ascending" | "descending") => ({
+export const orderedPage = (defaultOrder: "ascending" | "descending") => ({
   ...page,
-  order: z.enum(["ascending", "descending"]).default(usually),
+  order: z.enum(["ascending", "descending"]).default(defaultOrder),
 });
 
 export const timePageQuery = {

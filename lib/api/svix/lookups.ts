@@ -3,10 +3,10 @@ import type { Caller, Context } from "@/lib/features/common/service";
 import { findAppEndpoint } from "@/lib/features/svix/endpoints";
 import { findMessage } from "@/lib/features/svix/messages";
 
-type Named<Key extends string> = Record<"app_id" | Key, string>;
+type Params<Key extends string> = Record<"app_id" | Key, string>;
 
 export const endpointOf = (
-  { app_id, endpoint_id }: Named<"endpoint_id">,
+  { app_id, endpoint_id }: Params<"endpoint_id">,
   { actor }: Caller,
   { db }: Context,
 ) => findAppEndpoint(db, actor, app_id, endpoint_id);
@@ -15,5 +15,5 @@ export const endpointOf = (
 export const endpointIdOf = async (...request: Parameters<typeof endpointOf>) =>
   publicId("ep", (await endpointOf(...request)).id);
 
-export const messageOf = ({ app_id, msg_id }: Named<"msg_id">, { actor }: Caller, { db }: Context) =>
+export const messageOf = ({ app_id, msg_id }: Params<"msg_id">, { actor }: Caller, { db }: Context) =>
   findMessage(db, actor, app_id, msg_id);

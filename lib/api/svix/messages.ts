@@ -34,7 +34,7 @@ const rawPayload = z
     try {
       return RawJson.parse(text);
     } catch {
-      context.addIssue("Hookhaul sends only JSON. Give a JSON text.");
+      context.addIssue("Hookhaul sends only JSON. Set rawPayload to valid JSON.");
       return z.NEVER;
     }
   })
@@ -44,7 +44,7 @@ const messageIn = z.strictObject({
   eventType,
   payload: eventData,
   eventId: eventKey
-    .refine((key) => !key.startsWith(REQUEST_KEY_PREFIX), `Do not start it with "${REQUEST_KEY_PREFIX}".`)
+    .refine((key) => !key.startsWith(REQUEST_KEY_PREFIX), `An eventId must not start with "${REQUEST_KEY_PREFIX}".`)
     .nullish(),
   channels,
   tags: z.array(tag).max(10).nullish(),
@@ -66,7 +66,7 @@ type MessageIn = z.output<typeof messageIn> & z.output<typeof withContent> & z.o
 
 const orNull = (list: string[]) => (list.length > 0 ? list : null);
 
-/** The payload is there only if the row was read with it. */
+/** The payload is included only if the row was read with it. */
 export function presentMessage(
   event: Pick<EventRow, "id" | "type" | "idempotencyKey" | "tags" | "deliverAt"> & Partial<EventRow>,
 ) {
@@ -83,17 +83,17 @@ export function presentMessage(
   };
 }
 
-/** Keeping a payload for longer than was asked would break the sender's own promises. */
+/** Keeping a payload for longer than requested could break the sender's retention policy. */
 async function checkRetention(
   { payloadRetentionPeriod: days, payloadRetentionHours: hours }: MessageIn,
   { db }: Context,
 ) {
   if (days == null && hours == null) return;
-  const keptDays = await retentionDays(db);
-  if ((days ?? Infinity) >= keptDays && (hours ?? Infinity) >= keptDays * 24) return;
+  const retainedDays = await retentionDays(db);
+  if ((days ?? Infinity) >= retainedDays && (hours ?? Infinity) >= retainedDays * 24) return;
   throw invalidField(
     days == null ? "payloadRetentionHours" : "payloadRetentionPeriod",
-    `Every payload is kept for ${keptDays} days, by HOOKHAUL_RETENTION_DAYS. Leave this out, and use expungeContent.`,
+    `Every payload is kept for ${retainedDays} days (HOOKHAUL_RETENTION_DAYS). Omit this field, and use expungeContent.`,
   );
 }
 
@@ -163,12 +163,12 @@ async function create(input: MessageIn, caller: Caller, context: Context) {
   return presentMessage(input.with_content && mayRead ? first : { ...first, data: null });
 }
 
-const all = { path: "/app/{app_id}/msg", params: appParams };
+const collection = { path: "/app/{app_id}/msg", params: appParams };
 
 export const messageRoutes = [
   route(
     {
-      ...all,
+      ...collection,
       method: "POST",
       permission: "publish",
       query: withContent,
@@ -182,7 +182,7 @@ export const messageRoutes = [
     create,
   ),
   route(
-    { ...all, method: "GET", permission: "read", query: z.strictObject(timePageQuery), status: 200 },
+    { ...collection, method: "GET", permission: "read", query: z.strictObject(timePageQuery), status: 200 },
     async (query, { actor }, { db }) => {
       const { rows, next_cursor } = await readTimePage(query, (page) =>
         listMessages(db, actor, query.app_id, { ...query, ...page }),
@@ -196,7 +196,7 @@ export const messageRoutes = [
   route(
     {
       method: "POST",
-      path: `${all.path}/precheck/active`,
+      path: `${collection.path}/precheck/active`,
       params: appParams,
       permission: "publish",
       body: z.strictObject({ eventType, channels }),
@@ -233,7 +233,7 @@ export const messageRoutes = [
   route(
     {
       method: "POST",
-      path: `${all.path}/bulk-expunge`,
+      path: `${collection.path}/bulk-expunge`,
       params: appParams,
       permission: "erase",
       body: z.strictObject({ ids: z.array(messageParams.shape.msg_id).max(250).nullish() }),

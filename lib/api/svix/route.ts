@@ -6,7 +6,7 @@ import { service, type AnyService, type Caller, type Context } from "@/lib/featu
 
 type Definition = Omit<Operation, "summary" | "response">;
 
-/** The presenters name every field that they send. */
+/** Svix responses need no allow-list, because the presenters name every field. */
 const asPresented = z
   .custom<{ createdNothing?: boolean }>()
   .transform(({ createdNothing: _createdNothing, ...response }) => response);

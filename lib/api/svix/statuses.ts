@@ -26,7 +26,7 @@ export function svixStatusOf(
   return { ...statusFields(texts[status]), nextAttempt: next_attempt_at };
 }
 
-/** The deliveries that `standingOf` gives a status. */
+/** The inverse of `svixStatusOf`. */
 export function deliveryFilterForStatus(status: number | undefined, expanded: boolean) {
   const of = (...statuses: DeliveryResponse["status"][]) => ({ statuses });
   switch (status) {

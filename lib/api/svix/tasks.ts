@@ -16,7 +16,7 @@ const SOURCES: Record<string, ReplaySource[]> = {
 const BULK = "endpoint.bulk-replay";
 
 const STATUSES = { running: "running", done: "finished", cancelled: "failed" } as const;
-const OWN_STATUSES = { running: "running", finished: "done", failed: "cancelled" } as const;
+const NATIVE_STATUSES = { running: "running", finished: "done", failed: "cancelled" } as const;
 
 export function presentTask({
   id,
@@ -29,12 +29,12 @@ export function presentTask({
   return { id, status: STATUSES[status], task, data: { messagesSent: queued }, updatedAt: created_at };
 }
 
-const reading = { method: "GET", permission: "read", status: 200 } as const;
+const readRoute = { method: "GET", permission: "read", status: 200 } as const;
 
 export const taskRoutes = [
   route(
     {
-      ...reading,
+      ...readRoute,
       path: "/background-task",
       query: z.strictObject({
         ...orderedPage("descending"),
@@ -43,7 +43,7 @@ export const taskRoutes = [
       }),
     },
     async (query, { actor }, { db }) => {
-      const status = query.status && OWN_STATUSES[query.status];
+      const status = query.status && NATIVE_STATUSES[query.status];
       const { task } = query;
       const include =
         task === undefined
@@ -55,7 +55,7 @@ export const taskRoutes = [
     },
   ),
   route(
-    { ...reading, path: "/background-task/{task_id}", params: z.object({ task_id: id("rpl") }) },
+    { ...readRoute, path: "/background-task/{task_id}", params: z.object({ task_id: id("rpl") }) },
     async ({ task_id }, caller, context) => presentTask(await getReplay({ id: task_id }, caller, context)),
   ),
 ];

@@ -18,9 +18,9 @@ interface Query {
 interface Row {
   id: string;
   /** The id that gives the item its timestamp, if that is not `id`. */
-  stampedBy?: string;
+  timestampId?: string;
   /** What a cursor to older items holds, if that is not `id`. */
-  place?: string;
+  cursorKey?: string;
 }
 
 /** In the order in which it was read. */
@@ -34,7 +34,7 @@ const isPolling = ({ after, before }: Query) => after !== undefined && before ==
 const isOldestFirst = (query: Query) =>
   query.iterator ? query.iterator.startsWith(NEWER) : isPolling(query);
 
-/** With `after` alone, Svix gives the oldest items from that time on. Otherwise it gives the newest. */
+/** With `after` alone, Svix returns the oldest items from that time on. Otherwise it returns the newest. */
 export async function readTimePage<Item extends Row>(
   query: Query,
   read: (page: TimePageQuery) => Promise<Page<Item>>,
@@ -45,9 +45,9 @@ export async function readTimePage<Item extends Row>(
   const page = await read(request);
   if (!oldestFirst || query.iterator) return page;
 
-  // A poller that saves the latest timestamp would ask for the same page for ever, unless the page holds a later one.
-  const isLater = ({ id, stampedBy = id }: Row) =>
-    Date.parse(createdAt(stampedBy)) > Date.parse(query.after!);
+  // A poller that saves the latest timestamp would ask for the same page forever, unless the page has a later timestamp.
+  const isLater = ({ id, timestampId = id }: Row) =>
+    Date.parse(createdAt(timestampId)) > Date.parse(query.after!);
   let { rows, next_cursor } = page;
   for (let n = 0; next_cursor && !rows.some(isLater) && n < LOOK_AHEAD.pages; n++) {
     const next = await read({ ...request, limit: LOOK_AHEAD.limit, cursor: next_cursor });
@@ -58,21 +58,21 @@ export async function readTimePage<Item extends Row>(
   return { rows: rows.slice(0, size), next_cursor: encodeCursor(rows[size - 1]!.id) };
 }
 
-/** The reply for a page from `readHistory`. Whichever way it was read, it lists the newest item first. */
+/** The response for a page from `readTimePage`. It lists the newest item first, whatever the read order was. */
 export function presentTimePage<Item extends Row>(
   query: Query,
   { rows, next_cursor }: Page<Item>,
   present: (row: Item) => object,
 ) {
   const done = next_cursor === null;
-  const newest = rows.reduce((most, { id }) => (id > most ? id : most), "");
+  const newest = rows.reduce((max, { id }) => (id > max ? id : max), "");
   const newer = newest ? NEWER + encodeCursor(newest) : null;
   if (!isOldestFirst(query))
     return { data: rows.map(present), iterator: next_cursor, prevIterator: newer, done };
 
   const prevIterator = done ? (newer ?? query.iterator ?? null) : NEWER + next_cursor;
-  const older = rows[0] ? encodeCursor(rows[0].place ?? rows[0].id) : null;
-  // Nothing older lies after `after`, so there `iterator` goes on to the rest, and a loop until `done` reads it all.
+  const older = rows[0] ? encodeCursor(rows[0].cursorKey ?? rows[0].id) : null;
+  // Nothing older lies after `after`, so when polling `iterator` leads to newer items, and a loop until `done` reads them all.
   const iterator = isPolling(query) ? (done ? null : prevIterator) : older;
   return { data: rows.toReversed().map(present), iterator, prevIterator, done };
 }

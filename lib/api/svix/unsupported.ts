@@ -1,5 +1,5 @@
 /** The parts of Svix's API that Hookhaul lacks, each with what to use instead. */
-export const UNSUPPORTED: [path: RegExp, feature: string, instead: string][] = [
+export const UNSUPPORTED: [path: RegExp, feature: string, alternative: string][] = [
   [/^\/ingest\//, "Ingest", "Hookhaul only sends webhooks."],
   [/^\/api\/v1\/(auth\/)?stream/, "streams", "Use an endpoint."],
   [/^\/api\/v1\/connector/, "connectors", "Use an endpoint with a transformation."],
@@ -21,11 +21,11 @@ export const UNSUPPORTED: [path: RegExp, feature: string, instead: string][] = [
   [
     /^\/api\/v1\/app\/[^/]+\/msg\/expunge-all-contents/,
     "expunging all payloads",
-    "Expunge each, or delete the application.",
+    "Expunge each message, or delete the application.",
   ],
   [
     /^\/api\/v1\/app\/[^/]+\/endpoint\/[^/]+\/transformation/,
     "transformations in JavaScript",
-    "Write one in JSONata at /v1/endpoints.",
+    "Write the transformation in JSONata at /v1/endpoints.",
   ],
 ];

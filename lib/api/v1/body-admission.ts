@@ -1,12 +1,12 @@
 import { HookhaulError } from "@/lib/contract/errors";
 
 const MIB = 1024 * 1024;
-/** Of request bodies in this process. While it is parsed and stored, a body takes several times its size in memory. */
+/** The limit for all request bodies in this process. Parsing and storing a body takes several times its size. */
 const TOTAL_BYTES = 48 * MIB;
 const CALLER_BYTES = 32 * MIB;
 /** On top of the total, for callers that hold nothing. */
 const RESERVE_BYTES = 16 * MIB;
-const LONGEST_WAIT_MS = 5000;
+const MAX_WAIT_MS = 5000;
 
 interface Waiter {
   admission: BodyAdmission;
@@ -16,10 +16,10 @@ interface Waiter {
 
 const heldByCaller = new Map<string | number, number>();
 let heldInTotal = 0;
-/** Newest first: behind a burst or a row of stalled uploads, a new request then waits for one of them and not for all. */
+/** Newest first: after a burst or several stalled uploads, a new request waits for only one of them to finish. */
 let waiters: Waiter[] = [];
 
-/** One request's share of the memory that this process gives to large bodies. */
+/** One request's share of the memory that this process reserves for large bodies. */
 export class BodyAdmission {
   private bytes = 0;
   private timer: NodeJS.Timeout | undefined;
@@ -39,13 +39,13 @@ export class BodyAdmission {
       this.timer = setTimeout(() => {
         this.stopWaiting();
         const detail =
-          "The server is busy with other large requests, and has not processed this one. Send it again shortly.";
+          "The server is busy with other large requests, and has not processed this request. Retry shortly.";
         reject(new HookhaulError("unavailable", detail, { retryAfterS: 1 }));
-      }, LONGEST_WAIT_MS);
+      }, MAX_WAIT_MS);
     });
   }
 
-  /** Gives back all but `keptBytes`, and admits the waiting requests that then fit. */
+  /** Releases all but `keptBytes`, and admits the waiting requests that then fit. */
   release(keptBytes = 0): void {
     this.stopWaiting();
     if (this.bytes <= keptBytes) return;

@@ -9,11 +9,11 @@ export function clientConnectionOf(
   operation: Operation,
   env: HttpBindings,
 ): ClientConnection {
-  const hungUp = new AbortController();
-  if (env.incoming.socket.destroyed) hungUp.abort();
-  env.outgoing.once("close", () => hungUp.abort());
+  const disconnect = new AbortController();
+  if (env.incoming.socket.destroyed) disconnect.abort();
+  env.outgoing.once("close", () => disconnect.abort());
   return {
-    disconnected: hungUp.signal,
+    disconnected: disconnect.signal,
     checkAccess: async () =>
       authorize(await authenticateRequest(context, env.incoming), operation.permission),
   };

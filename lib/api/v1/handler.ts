@@ -21,27 +21,27 @@ import { readBody } from "./read-body";
 
 type Headers = Record<string, string>;
 
-/** Serves one operation: finds the caller, parses the request, calls the service and shapes its reply. */
+/** Serves one operation: authenticates, parses the request, calls the service and builds the response. */
 export function handlerFor(
   service: AnyService,
   context: Context,
   { allowsOtherBody = false } = {},
 ): Handler<ApiEnv> {
   const { operation } = service;
-  const readOther = MEDIA_TYPE_READERS.get(operation);
+  const readMediaType = MEDIA_TYPE_READERS.get(operation);
 
   return async ({ req, env: { incoming, outgoing } }) => {
-    const sent = incoming.headers as Partial<Headers>;
+    const requestHeaders = incoming.headers as Partial<Headers>;
     const headers: Headers = { "cache-control": "no-store" };
     let admission: BodyAdmission | undefined;
     try {
       const actor = await authenticateRequest(context, incoming);
-      const key = operation.method === "POST" ? sent["idempotency-key"] : undefined;
+      const key = operation.method === "POST" ? requestHeaders["idempotency-key"] : undefined;
       const onUsage = (usage: RateLimitUsage) => addUsage(headers, usage);
       const baseUrl = baseUrlOf(context.settings, incoming);
-      const caller: Caller = { actor, baseUrl, idempotencyKey: key, traceparent: sent.traceparent, onUsage };
+      const caller: Caller = { actor, baseUrl, idempotencyKey: key, traceparent: requestHeaders.traceparent, onUsage };
       await context.rateLimits.countRequest(caller, { wait: operation.permission !== "publish" });
-      // The service checks too; this spares reading the body of a request that it would refuse.
+      // The service checks too; this check avoids reading the body of a forbidden request.
       authorize(actor, operation.permission);
       if (key !== undefined) validate(idempotencyHeader, { "Idempotency-Key": key });
 
@@ -49,7 +49,7 @@ export function handlerFor(
       const body = await readBody(incoming, operation.maxBodyBytes ?? LIMITS.bodyBytes, admission);
       let input: never;
       try {
-        input = (readOther?.(req, sent, body) ?? inputOf(operation, req, body)) as never;
+        input = (readMediaType?.(req, requestHeaders, body) ?? inputOf(operation, req, body)) as never;
       } catch (error) {
         const isBatch = operation === operations.events.publishBatch && error instanceof ValidationError;
         throw isBatch ? await collectBatchErrors(error, error.value, caller, context) : error;

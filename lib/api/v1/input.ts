@@ -6,27 +6,27 @@ import type { Operation } from "@/lib/contract/operation";
 import { parseWithRawJson } from "@/lib/contract/raw-json";
 import { validate } from "@/lib/contract/validate";
 
-const NOTHING = z.strictObject({});
+const NO_FIELDS = z.strictObject({});
 
 /** A request's path, query and body fields, checked against its operation. */
 export function inputOf(operation: Operation, request: HonoRequest, body: string): object {
   const params = operation.params?.safeParse(request.param());
   if (params?.error) {
     const { path, message } = params.error.issues[0]!;
-    // PUT is the one way that a caller chooses an id; anywhere else, a malformed one names nothing.
+    // Only a PUT lets the caller choose an id. With any other method, a malformed id cannot exist.
     if (operation.method === "PUT") throw invalidField(path.join("."), message);
-    throw new HookhaulError("not_found", `There is nothing at ${request.path}. ${message}`);
+    throw new HookhaulError("not_found", `No resource exists at ${request.path}. ${message}`);
   }
   const hasQuery = operation.query || request.url.includes("?");
-  const query = hasQuery ? validate(operation.query ?? NOTHING, queryOf(request)) : undefined;
-  return Object.assign(validate(operation.body ?? NOTHING, parse(body, operation)), query, params?.data);
+  const query = hasQuery ? validate(operation.query ?? NO_FIELDS, queryOf(request)) : undefined;
+  return Object.assign(validate(operation.body ?? NO_FIELDS, parse(body, operation)), query, params?.data);
 }
 
 export function queryOf(request: HonoRequest): Record<string, string> {
   const entries = [...new URL(request.url).searchParams];
   const query = Object.fromEntries(entries);
   const repeated = entries.find(([name, value]) => query[name] !== value);
-  if (repeated) throw invalidField(repeated[0], "Give this parameter once.");
+  if (repeated) throw invalidField(repeated[0], "This parameter is repeated. Send it only once.");
   return query;
 }
 

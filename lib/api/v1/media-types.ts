@@ -17,19 +17,19 @@ import {
 } from "./cloud-events";
 import { queryOf } from "./input";
 
-/** Gives the operation's input, or undefined if the body is the usual JSON. */
+/** Returns the operation's input, or undefined if the body is the usual JSON. */
 type Reader = (request: HonoRequest, headers: IncomingHttpHeaders, body: string) => object | undefined;
 
 const { publish, publishBatch } = operations.events;
 const tenantQuery = z.strictObject({ tenant: tenantId.optional(), access_token: z.string().optional() });
 const importQuery = z.strictObject({ version: z.string().optional(), dry_run: flag.optional() });
 
-/** Names the tenant by the query where the event does not. */
+/** Takes the tenant from the query if the event names none. */
 function forTenantOf(request: HonoRequest) {
   const { tenant } = validate(tenantQuery, queryOf(request));
   return <Event extends { tenant?: string | undefined }>(event: Event): Event => {
     if (!tenant || (event.tenant ?? tenant) === tenant) return { ...event, tenant: event.tenant ?? tenant };
-    throw invalidField("tenant", "The event and the query name different tenants. Give only one.");
+    throw invalidField("tenant", "The event and the query name different tenants. Set the tenant in only one of them.");
   };
 }
 
@@ -62,7 +62,7 @@ const openApiFile: Reader = (request, headers, body) => {
   });
 };
 
-/** The routes that also take a body in somebody else's format. */
+/** The routes that also accept a body in a third-party format. */
 export const MEDIA_TYPE_READERS = new Map<Operation, Reader>([
   [publish, cloudEvent],
   [publishBatch, cloudEvents],

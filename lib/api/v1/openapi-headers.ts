@@ -4,7 +4,7 @@ import type { Operation } from "@/lib/contract/operation";
 export const RESPONSE_HEADERS = {
   RateLimit: {
     description:
-      "What is left (`r`) of each of the tenant's limits, and the seconds until it resets (`t`). Admins have no limits.",
+      "The remaining quota (`r`) of each of the tenant's limits, and the seconds until it resets (`t`). Admins have no limits.",
     schema: { type: "string" },
     example: '"requests_per_second";r=99;t=1',
   },

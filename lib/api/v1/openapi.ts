@@ -27,7 +27,7 @@ export function openApiDocument(publicUrl: string | undefined) {
       registry.registerPath({ operationId: `${group}.${name}`, tags: [group], ...describe(operation) });
     }
   }
-  // A named schema is described as it is first met, so one that was first met as nullable would be so everywhere.
+  // A named schema is described by its first use, so a schema first used as nullable would be nullable everywhere.
   const named = [...z.globalRegistry._idmap.values()].map((schema) => ({
     type: "schema" as const,
     schema: schema as z.ZodType,
@@ -55,8 +55,8 @@ function schemasIn({ parameters = [], requestBody, responses }: OperationObject)
 function withBooleans({ shape }: z.ZodObject) {
   const fields = Object.entries<z.ZodType>(shape).map(([name, field]) => {
     if (field.safeParse("true").data !== true) return [name, field];
-    const { success: isOptional, data: usual } = field.safeParse(undefined);
-    const flag = z.boolean().meta({ ...field.meta(), ...(usual !== undefined && { default: usual }) });
+    const { success: isOptional, data: defaultValue } = field.safeParse(undefined);
+    const flag = z.boolean().meta({ ...field.meta(), ...(defaultValue !== undefined && { default: defaultValue }) });
     return [name, isOptional ? flag.optional() : flag];
   });
   return z.object(Object.fromEntries(fields));

@@ -2,9 +2,9 @@ import type { IncomingMessage } from "node:http";
 import { HookhaulError } from "@/lib/contract/errors";
 import { BodyAdmission } from "./body-admission";
 
-/** This much is read without admission. A socket buffers as much anyway, and a client that sends no more holds nothing. */
+/** This much is read without admission. A socket buffers as much anyway, and a client that stalls before this size reserves no memory. */
 const FREE_BYTES = 64 * 1024;
-/** While other requests wait, an upload is ended once it has taken this many seconds for 64 KiB. */
+/** While other requests wait, an upload is aborted once it has taken this many seconds for 64 KiB. */
 const STALLED_S = 2;
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
@@ -26,8 +26,8 @@ export async function readBody(
 function readBytes(request: IncomingMessage, maxBytes: number, admission?: BodyAdmission): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const expectedBytes = Number(request.headers["content-length"] ?? maxBytes);
-    if (expectedBytes > maxBytes) return reject(tooLarge(maxBytes));
-    if (request.destroyed) return reject(cutOff());
+    if (expectedBytes > maxBytes) return reject(tooLargeError(maxBytes));
+    if (request.destroyed) return reject(truncatedError());
     let chunks: Buffer[] | undefined = [];
     let length = 0;
     let stallTimer: NodeJS.Timeout | undefined;
@@ -53,7 +53,7 @@ function readBytes(request: IncomingMessage, maxBytes: number, admission?: BodyA
         const wasFree = length <= FREE_BYTES;
         chunks.push(chunk);
         length += chunk.length;
-        if (length > maxBytes) fail(tooLarge(maxBytes));
+        if (length > maxBytes) fail(tooLargeError(maxBytes));
         else if (admission && wasFree && length > FREE_BYTES) {
           request.pause();
           admission.acquire(expectedBytes).then(admitted, fail);
@@ -65,7 +65,7 @@ function readBytes(request: IncomingMessage, maxBytes: number, admission?: BodyA
         resolve(Buffer.concat(chunks));
         finish();
       })
-      .on("error", () => fail(cutOff()));
+      .on("error", () => fail(truncatedError()));
   });
 }
 
@@ -76,16 +76,16 @@ function watchForStall(bytesRead: () => number, onStall: (error: Error) => void)
     if (bytesRead() - progress.bytes >= FREE_BYTES) progress = { bytes: bytesRead(), ticks: 0 };
     else if (++progress.ticks >= STALLED_S && BodyAdmission.isContended) {
       const detail =
-        "The upload stalled while other requests were waiting, so it was not processed. Send it again.";
+        "The upload stalled while other requests were waiting, so the request was not processed. Retry the request.";
       onStall(new HookhaulError("unavailable", detail, { retryAfterS: 1 }));
     }
   }, 1000);
 }
 
-const cutOff = () => new HookhaulError("invalid_json", "The connection closed before the body ended.");
+const truncatedError = () => new HookhaulError("invalid_json", "The connection closed before the body ended.");
 
-const tooLarge = (maxBytes: number) =>
+const tooLargeError = (maxBytes: number) =>
   new HookhaulError(
     "too_large",
-    `The body is over this route's limit of ${maxBytes.toLocaleString("en")} bytes. Send less.`,
+    `The body is over this route's limit of ${maxBytes.toLocaleString("en")} bytes. Send a smaller body.`,
   );

@@ -17,17 +17,17 @@ export interface Scan {
   source(window: Window): Statement;
   /** The filters that no index serves, on a row `s` of the source. */
   filters: Condition[];
-  /** What to give for a row `s` that passes, with its `id`. */
+  /** The columns to return for a row `s` that passes, with its `id`. */
   details: Statement;
 }
 
 type Condition = Statement | false | undefined | "";
 
-/** After a first look at one page's worth, a window of this size is always read. Each stops once the page is full. */
-const SURE_WINDOW = 5000;
-const LARGEST_WINDOW = 20_000;
-const MOST_ROWS = 100_000;
-/** A row can cost a hundred times what another does, by its filters and the cache, so further windows go by the clock. */
+/** After a first window of one page, a window of this size is always read. A read stops once the page is full. */
+const MIN_WINDOW = 5000;
+const MAX_WINDOW = 20_000;
+const MAX_SCANNED_ROWS = 100_000;
+/** The cost of a row varies a hundredfold with the filters and the cache, so further windows are limited by time. */
 const BUDGET_MS = 80;
 
 export function allOf(conditions: Condition[]): Statement {
@@ -57,35 +57,35 @@ export function rowsInWindow(
     ORDER BY id ${directionOf(oldestFirst)} LIMIT ${size}::int`;
 }
 
-/** Up to this many rows are sorted whole. Where there are more, a walk from the newest finds them sooner. */
+/** Up to this many rows are sorted whole. With more, an index scan from the newest row is faster. */
 export const MAX_SORTED_ROWS = 20_000;
 
-/** `rows` as something to select from, if there are few of them. */
+/** Returns `rows` as a subquery, unless there are too many to sort. */
 export async function subqueryIfSmall(db: Sql, rows: Statement): Promise<Statement | undefined> {
   const bounded = sql`(${rows} LIMIT ${MAX_SORTED_ROWS}::int)`;
   const [counted] = await db.query<{ size: number }>(sql`SELECT count(*)::int AS size FROM ${bounded} r`);
   return counted!.size < MAX_SORTED_ROWS ? bounded : undefined;
 }
 
-/** A deleted tenant's history stays in the tables until its purge gets to it. */
+/** A deleted tenant's history stays in the tables until the purge deletes it. */
 export const TENANT_NOT_DELETED = sql`s.tenant_id NOT IN (SELECT id FROM tenants WHERE external_id IS NULL)`;
 
-/** Each further window is what fits in the time that is left, at the pace of the one before. */
+/** Each further window is sized to fit the remaining time, at the speed of the previous window. */
 function* windowSizes(first: number): Generator<number> {
   const deadline = performance.now() + BUDGET_MS;
   yield first;
-  for (let size = SURE_WINDOW, rowsLeft = MOST_ROWS; size >= SURE_WINDOW;) {
+  for (let size = MIN_WINDOW, rowsLeft = MAX_SCANNED_ROWS; size >= MIN_WINDOW;) {
     const start = performance.now();
     yield size;
     const now = performance.now();
     rowsLeft -= size;
-    size = Math.min(Math.floor((size * (deadline - now)) / (now - start)), LARGEST_WINDOW, rowsLeft);
+    size = Math.min(Math.floor((size * (deadline - now)) / (now - start)), MAX_WINDOW, rowsLeft);
   }
 }
 
 /**
- * A page of history in a bounded time, newest first unless `oldestFirst` is set. Where the filters pass over too
- * many rows, the page comes out short, and its cursor says where to look next.
+ * A page of history in a bounded time, newest first unless `oldestFirst` is set. If the filters skip too
+ * many rows, the page is short, and its cursor continues the scan.
  */
 export async function scanPage<Row extends { id: string }>(db: Sql, query: Query, scan: Scan) {
   const { oldestFirst } = query;

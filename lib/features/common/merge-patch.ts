@@ -3,16 +3,16 @@ import { isDeepStrictEqual } from "node:util";
 type Fields = Record<string, unknown>;
 
 /**
- * Patches settings of which only those that were set are stored. `null` unsets one. A value that is already in
- * force is not stored, so that sending a reply back does not pin the defaults.
+ * Patches the stored overrides of some defaults. `null` removes an override. A value that is already
+ * effective is not stored, so that sending a response back does not turn the defaults into overrides.
  */
 export function patchOverrides<Stored extends Fields>(
   stored: Stored,
-  inForce: Fields,
+  effective: Fields,
   patch: Fields,
 ): Stored {
   const changes = Object.entries(patch).filter(
-    ([key, value]) => value !== undefined && !isDeepStrictEqual(value, inForce[key]),
+    ([key, value]) => value !== undefined && !isDeepStrictEqual(value, effective[key]),
   );
   return withoutNulls({ ...stored, ...Object.fromEntries(changes) }) as Stored;
 }

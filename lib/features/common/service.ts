@@ -28,13 +28,13 @@ export function createContext(runtime: Runtime): Context {
 }
 
 export interface ClientConnection {
-  /** Aborts when the caller hangs up. */
+  /** Aborts when the client disconnects. */
   disconnected: AbortSignal;
   /** Throws if the caller's key or session has ended since the request began. */
   checkAccess(): Promise<void>;
 }
 
-/** Who is asking, and what came along with the request. */
+/** The authenticated actor, and the details of the request. */
 export interface Caller {
   actor: Actor;
   /** Where the caller reaches Hookhaul, for links. */
@@ -45,7 +45,7 @@ export interface Caller {
   idempotentRequest?: IdempotentRequest;
   traceparent?: string | undefined;
   onEndpointSave?: object;
-  /** Hears of each limit that the request counts towards. */
+  /** Called for each rate limit that the request counts against. */
   onUsage?: (usage: RateLimitUsage) => void;
 }
 
@@ -63,7 +63,7 @@ export interface AnyService {
   operation: Operation;
 }
 
-/** One thing that a user can do. It refuses a caller who lacks the operation's permission. */
+/** A use case. It rejects a caller who lacks the operation's permission. */
 export function service<Op extends Operation>(operation: Op, run: Run<Op>): Service<Op> {
   const authorized: Run<Op> = async (input, caller, context) => {
     authorize(caller.actor, operation.permission);

@@ -17,10 +17,10 @@ import {
   blankEndpointSettings,
   endpointColumnsOf,
   patchEndpointSettings,
-  type EndpointSettings,
 } from "./settings";
 import { presentSecret, secretFrom } from "./signing";
 import { saveSvixFields, type SvixEndpointPatch } from "./svix-fields";
+import type { EndpointSettings } from "./types";
 import { NOT_YET_VERIFIED, runVerification } from "./verify";
 
 export type NewEndpoint = InputOf<typeof operations.endpoints.create> & { svix?: SvixEndpointPatch };
@@ -36,39 +36,39 @@ export const newEndpointSettings = (runtime: Runtime, input: NewEndpoint): Endpo
     input,
   );
 
-/** For a caller who is known to have the permission. */
+/** Does not check the caller's permission. */
 export async function addEndpoint(
   input: NewEndpoint,
   caller: Caller,
   context: Context,
-  setUp: typeof newEndpointSettings,
+  buildSettings: typeof newEndpointSettings,
 ) {
   const { actor } = caller;
   input = { svix: caller.onEndpointSave, ...input };
   const owner = await resolveTenant(context.db, actor, input.tenant);
-  const setup = setUp(context, input);
-  const verifies = setup.kind === "push" && setup.verification !== null;
+  const settings = buildSettings(context, input);
+  const verifies = settings.kind === "push" && settings.verification !== null;
   await checkTransformation(context, actor, input.config?.transformation);
   if (verifies) await context.rateLimits.countManualSend(caller);
 
   const present = (endpoint: EndpointRecord) => ({
     ...presentEndpoint(context, endpoint, actor),
-    ...presentSecret(setup.signing[0]!.secret, actor),
+    ...presentSecret(settings.signing[0]!.secret, actor),
   });
 
   const { created, response } = await tenantTransaction(context.db, owner.externalId, async (transaction) => {
     const { prisma } = transaction;
     const [id, tenantId] = [newUuid(), owner.id];
-    const most = limitsOf(await lockTenant(transaction, owner)).endpoints;
-    if ((await prisma.endpoint.count({ where: { tenantId, deletedAt: null } })) >= most) {
+    const limit = limitsOf(await lockTenant(transaction, owner)).endpoints;
+    if ((await prisma.endpoint.count({ where: { tenantId, deletedAt: null } })) >= limit) {
       throw new HookhaulError(
         "limit_reached",
-        `This tenant has reached its limit of ${most} endpoints. Delete one, or have an admin raise limits.endpoints.`,
+        `This tenant has reached its limit of ${limit} endpoints. Delete an endpoint, or ask an admin to raise limits.endpoints.`,
       );
     }
     const unverifiedReason = verifies ? NOT_YET_VERIFIED : null;
     await prisma.endpoint.createMany({
-      data: { id, tenantId, unverifiedReason, ...endpointColumnsOf(context, id, setup) },
+      data: { id, tenantId, unverifiedReason, ...endpointColumnsOf(context, id, settings) },
     });
     await prisma.lane.createMany({ data: { endpointId: id } });
     await setEventTypes(transaction, id, input.event_types);
@@ -80,7 +80,7 @@ export async function addEndpoint(
     const svixChanges = input.svix && (await saveSvixFields(context, change, input.svix));
     await invalidateRoutes(transaction, tenantId);
     await change.audit("endpoint.created", {
-      url: setup.url,
+      url: settings.url,
       event_types: input.event_types,
       ...svixChanges,
     });

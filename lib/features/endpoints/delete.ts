@@ -11,8 +11,8 @@ export const deleteEndpoint = service(operations.endpoints.delete, ({ id }, { ac
     await transaction.prisma.subscription.deleteMany({ where: { endpointId: endpoint.id } });
     await transaction.prisma.apiKey.deleteMany({ where: { endpointId: endpoint.id } });
     await invalidateRoutes(transaction, endpoint.tenantId);
-    await change.touchLane();
-    // One page, so that the answer is prompt. The lane's holder cancels the rest.
+    await change.invalidateLane();
+    // Only one batch, to keep the response fast. The worker that owns the lane cancels the rest.
     await endDeliveriesOfEndpoint(transaction, endpoint.id);
     await change.audit("endpoint.deleted", { url: endpoint.url });
   }),

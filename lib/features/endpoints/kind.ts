@@ -3,18 +3,18 @@ import { HookhaulError, invalidField } from "@/lib/contract/errors";
 import { PUSH_ONLY } from "@/lib/contract/push-only";
 import type { EndpointPatch } from "@/lib/contract/schemas/endpoint";
 import type { EndpointRecord } from "./store";
-import type { EndpointSettings } from "./settings";
+import type { EndpointSettings } from "./types";
 
-/** Refuses what an endpoint of its kind would ignore, or cannot do without. */
+/** Rejects settings that this kind of endpoint would ignore, and requires those that it needs. */
 export function checkKind(current: EndpointSettings, next: EndpointSettings, patch: EndpointPatch): void {
   if (next.kind === "push") {
     if (next.url !== "" && (patch.url !== null || current.kind === "pull")) return;
-    throw invalidField("url", 'Give the URL to send to, or use "kind": "pull" for an endpoint without one.');
+    throw invalidField("url", 'A push endpoint needs a URL. Provide one, or use "kind": "pull".');
   }
   if (next.url !== current.url || !isDeepStrictEqual(next.credentials, current.credentials))
-    throw invalidField("url", 'A pull endpoint has no URL. Leave it out, or use "kind": "push".');
+    throw invalidField("url", 'A pull endpoint has no URL. Omit url, or use "kind": "push".');
   if (next.verification && next.verification !== current.verification)
-    throw invalidField("verify_url", "A pull endpoint has no URL to verify. Leave this out.");
+    throw invalidField("verify_url", "A pull endpoint has no URL to verify. Omit verify_url.");
 
   const [before, after] = [pushSettingsOf(current), pushSettingsOf(next)];
   const added = [...after].find(
@@ -23,7 +23,7 @@ export function checkKind(current: EndpointSettings, next: EndpointSettings, pat
   if (added) {
     throw invalidField(
       added[0],
-      'This applies to requests that Hookhaul makes, and it makes none to a pull endpoint. Leave it out, or use "kind": "push".',
+      'This setting applies to webhook requests, and Hookhaul sends none to a pull endpoint. Omit the setting, or use "kind": "push".',
     );
   }
 }
@@ -42,6 +42,6 @@ export function requirePushEndpoint(endpoint: EndpointRecord): EndpointRecord {
   if (endpoint.kind === "push") return endpoint;
   throw new HookhaulError(
     "conflict",
-    "A pull endpoint has no URL to send to. To try its receiver, publish an event or replay a delivery.",
+    "A pull endpoint has no URL to send to. To test its receiver, publish an event or replay a delivery.",
   );
 }

@@ -6,7 +6,7 @@ import { changeEndpoint } from "./store";
 export const pauseEndpoint = service(operations.endpoints.pause, ({ id }, { actor }, context) =>
   changeEndpoint(context, actor, id, async (change) => {
     await change.write({ paused: true });
-    await change.touchLane();
+    await change.invalidateLane();
     await change.audit("endpoint.paused");
     return presentEndpoint(context, await change.reload(), actor);
   }),
@@ -15,7 +15,7 @@ export const pauseEndpoint = service(operations.endpoints.pause, ({ id }, { acto
 export const resumeEndpoint = service(operations.endpoints.resume, ({ id }, { actor }, context) =>
   changeEndpoint(context, actor, id, async (change) => {
     await change.write({ paused: false, disabledReason: null });
-    await change.touchLane({ mend: true });
+    await change.invalidateLane({ resetBreaker: true });
     await change.audit("endpoint.resumed");
     return presentEndpoint(context, await change.reload(), actor);
   }),

@@ -29,6 +29,6 @@ export const listEndpoints = service(operations.endpoints.list, async (query, { 
   });
   const { rows, next_cursor } = pageOf(found, query);
   // Relations are read by later statements, which can see a tenant's deletion that the first did not.
-  const live = rows.filter(({ tenant }) => tenant?.externalId);
-  return { data: live.map((endpoint) => presentEndpoint(context, endpoint, actor)), next_cursor };
+  const notDeleted = rows.filter(({ tenant }) => tenant?.externalId);
+  return { data: notDeleted.map((endpoint) => presentEndpoint(context, endpoint, actor)), next_cursor };
 });

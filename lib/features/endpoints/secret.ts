@@ -16,7 +16,7 @@ export const readSecret = service(operations.endpoints.secret, ({ id }, { actor 
 
 export const rotateSecret = idempotentService(
   operations.endpoints.rotateSecret,
-  ({ id, grace_s, secret: given, signature_algorithm }, { actor }, context, keep) =>
+  ({ id, grace_s, secret: given, signature_algorithm }, { actor }, context, saveResult) =>
     changeEndpoint(context, actor, id, async (change) => {
       const now = Date.now();
       const secrets = decryptSecrets(context.vault, change.endpoint);
@@ -26,11 +26,11 @@ export const rotateSecret = idempotentService(
           expiresAt: Math.min(expiresAt, now + grace_s * 1000),
         }))
         .filter(({ expiresAt }) => expiresAt > now);
-      // Dropping the oldest instead would break a receiver that still relies on it, and without a word.
+      // Dropping the oldest instead would silently break a receiver that still relies on it.
       if (older.length >= LIMITS.liveSecrets) {
         throw new HookhaulError(
           "limit_reached",
-          `${LIMITS.liveSecrets} secrets are signing already. Wait for one to expire, or revoke them all with grace_s: 0.`,
+          `This endpoint already has ${LIMITS.liveSecrets} active secrets. Wait for one to expire, or revoke them all with grace_s: 0.`,
         );
       }
       const secret = secretFrom(
@@ -44,8 +44,8 @@ export const rotateSecret = idempotentService(
         secrets: encryptSecrets(context.vault, change.endpoint.id, rotated),
         secretRotatedAt: new Date(now),
       });
-      await change.touchLane({ mend: true });
+      await change.invalidateLane({ resetBreaker: true });
       await change.audit("endpoint.secret_rotated", { grace_s, signature_algorithm });
-      return keep(change.transaction, presentSecret(secret, actor));
+      return saveResult(change.transaction, presentSecret(secret, actor));
     }),
 );

@@ -15,13 +15,13 @@ import type { Runtime } from "@/lib/platform/process/runtime";
 import type { Actor } from "@/lib/features/auth/actor";
 import { urlVisibleTo } from "@/lib/features/auth/url-masking";
 import { withoutNulls } from "@/lib/features/common/merge-patch";
-import type { EndpointSettings } from "./settings";
+import type { EndpointSettings } from "./types";
 import { validateTlsSettings } from "./tls";
 import { parseEndpointUrl, differInOrigin } from "./url";
 
 type Patch = Pick<ConfigPatch, "tls" | "oauth2">;
 
-const wholeOAuth2 = z.object({ config: z.object({ oauth2: oauth2Settings }) });
+const completeOAuth2 = z.object({ config: z.object({ oauth2: oauth2Settings }) });
 
 const isKept = (secret: string | null | undefined) => secret === undefined || secret === MASK;
 
@@ -37,16 +37,16 @@ export function patchSecurity(
   const oauth2 = patch ? patchOAuth2(httpClient, stored.oauth2, patch.oauth2) : undefined;
   if (!tls && !oauth2) return undefined;
 
-  // Whoever can edit an endpoint cannot read its secrets, and must not be able to aim them elsewhere either.
+  // A caller who edits an endpoint cannot read these secrets, and must not be able to send them to another server.
   const urlMoved = differInOrigin(next.url, current.url);
   const tokenUrlMoved = oauth2 && stored.oauth2 && differInOrigin(oauth2.token_url, stored.oauth2.token_url);
   if (tls?.client_key && urlMoved && isKept(patch?.tls?.client_key)) {
-    throw invalidField("config.tls.client_key", moved("URL", "key", "the client certificate"));
+    throw invalidField("config.tls.client_key", originChanged("URL", "key", "the client certificate"));
   }
   if (oauth2 && (urlMoved || tokenUrlMoved) && isKept(patch?.oauth2?.client_secret)) {
     throw invalidField(
       "config.oauth2.client_secret",
-      moved(urlMoved ? "URL" : "token URL", "secret", "oauth2"),
+      originChanged(urlMoved ? "URL" : "token URL", "secret", "oauth2"),
     );
   }
 
@@ -71,8 +71,8 @@ export function patchSecurity(
   return { ...(tls && { tls }), ...(oauth2 && { oauth2 }) };
 }
 
-const moved = (url: string, secret: string, whole: string) =>
-  `The ${url} has another origin now. Give the ${secret} again to use it there, or remove ${whole}.`;
+const originChanged = (url: string, secret: string, setting: string) =>
+  `The ${url}'s origin has changed. Provide the ${secret} again to use it at the new origin, or remove ${setting}.`;
 
 function patchTls(stored: TlsSettings | undefined, patch: Patch["tls"]): TlsSettings | undefined {
   if (!patch) return patch === null ? undefined : stored;
@@ -85,7 +85,7 @@ function patchOAuth2(httpClient: HttpClient, stored: OAuth2Settings | undefined,
   if (!patch) return patch === null ? undefined : stored;
   const client_secret = unmasked("config.oauth2.client_secret", patch.client_secret, stored?.client_secret);
   const merged = withoutNulls({ ...stored, ...patch, client_secret });
-  const { oauth2 } = validate(wholeOAuth2, { config: { oauth2: merged } }).config;
+  const { oauth2 } = validate(completeOAuth2, { config: { oauth2: merged } }).config;
   return oauth2.token_url === stored?.token_url
     ? oauth2
     : { ...oauth2, token_url: tokenUrlOf(httpClient, oauth2.token_url, stored?.token_url) };
@@ -97,12 +97,12 @@ function unmasked(
   stored: string | undefined,
 ): string | null {
   if (given === MASK && stored === undefined)
-    throw invalidField(field, "There is no stored value to keep. Give the value itself.");
+    throw invalidField(field, "There is no stored value to keep. Provide the actual value.");
   return (isKept(given) ? stored : given) ?? null;
 }
 
 function tokenUrlOf(httpClient: HttpClient, input: string, stored: string | undefined): string {
-  let problem = "Remove the user name and password, and give them as client_id and client_secret.";
+  let problem = "Remove the user name and password from the token URL, and set them as client_id and client_secret.";
   try {
     const { url, credentials } = parseEndpointUrl(
       httpClient,

@@ -7,7 +7,6 @@ import {
   deliveryConfigOf,
   decryptSecrets,
   encryptSecrets,
-  type EndpointSecrets,
 } from "@/lib/pipeline/delivery/endpoint-config";
 import type { Endpoint } from "@/lib/platform/database/generated/client";
 import type { Runtime } from "@/lib/platform/process/runtime";
@@ -19,13 +18,10 @@ import { mergedRetryPolicy } from "./retry-policy";
 import { patchSecurity } from "./security";
 import { checkSigning, mergedLegacySignature } from "./signing";
 import { checkKind } from "./kind";
+import type { EndpointSettings } from "./types";
 import { parseEndpointUrl, differInOrigin } from "./url";
 
-/** What a user can set on an endpoint, with its secrets in the open. */
-export interface EndpointSettings
-  extends EndpointSecrets, Pick<Endpoint, "kind" | "url" | "description" | "paused" | "verification"> {
-  config: Partial<DeliveryConfig>;
-}
+export type { EndpointSettings };
 
 const storedConfig = z.object({ config: deliveryConfig.partial() });
 
@@ -64,7 +60,7 @@ export function patchEndpointSettings(
   const { url, description = current.description, paused = current.paused, verify_url, config = {} } = patch;
   const isNew = current.url === "" && current.kind === "push";
   const { headers = {}, tls, oauth2, ...delivery } = config ?? { headers: null };
-  const inForce = deliveryConfigOf(runtime.settings, current);
+  const effective = deliveryConfigOf(runtime.settings, current);
   const next: EndpointSettings = {
     ...current,
     kind: patch.kind ?? current.kind,
@@ -72,7 +68,7 @@ export function patchEndpointSettings(
     description: description ?? "",
     paused: paused ?? false,
     config: config
-      ? patchOverrides(current.config, isNew ? {} : inForce, merged(current, inForce, delivery, isNew))
+      ? patchOverrides(current.config, isNew ? {} : effective, merged(current, effective, delivery, isNew))
       : {},
     headers: headers ? patchHeaders(current.headers, headers) : {},
   };
@@ -95,18 +91,18 @@ export function patchEndpointSettings(
   return next;
 }
 
-/** Fills in the members that a patch of an object leaves out. */
+/** Fills in the members that a patch of an object omits. */
 function merged(
   stored: EndpointSettings,
-  inForce: DeliveryConfig,
+  effective: DeliveryConfig,
   patch: Omit<ConfigPatch, "headers">,
   isNew: boolean,
 ) {
-  const whole: Record<string, unknown> = { ...patch };
-  whole.retry_policy = mergedRetryPolicy(stored.config.retry_policy, patch.retry_policy);
-  whole.legacy_signature = mergedLegacySignature(!isNew && inForce.legacy_signature, patch.legacy_signature);
+  const result: Record<string, unknown> = { ...patch };
+  result.retry_policy = mergedRetryPolicy(stored.config.retry_policy, patch.retry_policy);
+  result.legacy_signature = mergedLegacySignature(!isNew && effective.legacy_signature, patch.legacy_signature);
   for (const key of ["rate_limit", "circuit_breaker", "batch"] as const) {
-    if (patch[key]) whole[key] = withoutNulls({ ...inForce[key], ...patch[key] });
+    if (patch[key]) result[key] = withoutNulls({ ...effective[key], ...patch[key] });
   }
-  return whole;
+  return result;
 }

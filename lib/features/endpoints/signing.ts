@@ -16,48 +16,48 @@ import { withoutNulls } from "@/lib/features/common/merge-patch";
 export const algorithmOf = (secret: string): SignatureAlgorithm =>
   isPrivateKey(secret) ? "ed25519" : "hmac-sha256";
 
-/** The secret that was brought along, or else a new one. */
+/** The secret that the caller provided, or else a new one. */
 export function secretFrom(given: string | null | undefined, algorithm?: SignatureAlgorithm | null): string {
   if (!given) return algorithm === "ed25519" ? generatePrivateKey() : generateSecret();
   if (given.trim().startsWith("whpk_")) {
     throw invalidField(
       "secret",
-      "This is a public key, which cannot sign. Give its whsk_ key, or leave it out.",
+      "This secret is a public key, which cannot sign. Provide its whsk_ private key, or omit the secret.",
     );
   }
   const secret = isPrivateKey(given.trim()) ? given.trim() : given;
   if (isPrivateKey(secret) && !isValidPrivateKey(secret)) {
     throw invalidField(
       "secret",
-      "After whsk_, give in Base64 the 32 bytes of an Ed25519 seed, alone or followed by its public key.",
+      "After whsk_, the secret must have the Base64 of a 32-byte Ed25519 seed, alone or followed by its public key.",
     );
   }
   if (algorithm && algorithm !== algorithmOf(secret)) {
     throw invalidField(
       "signature_algorithm",
-      `The secret is for ${algorithmOf(secret)}. Leave one of the two out.`,
+      `The secret is for ${algorithmOf(secret)}. Omit either secret or signature_algorithm.`,
     );
   }
   return secret;
 }
 
-/** A signature shows who sent a request only if the tenant cannot make one, so it never gets a private key. */
+/** A signature shows who sent a request only if the tenant cannot forge it, so a tenant never gets a private key. */
 export function presentSecret(secret: string, actor: Actor) {
   const publicKey = publicKeyOf(secret);
   return publicKey ? { secret: publicKey, private_key: actor.tenant ? undefined : secret } : { secret };
 }
 
-/** Fills in the members that a patch of a template leaves out. */
+/** Fills in the members that a patch of a template omits. */
 export function mergedLegacySignature(
-  inForce: DeliveryConfig["legacy_signature"],
+  effective: DeliveryConfig["legacy_signature"],
   patch: ConfigPatch["legacy_signature"],
 ): unknown {
   if (!patch || typeof patch === "string") return patch;
-  const headers = withoutNulls({ ...(inForce || undefined)?.headers, ...patch.headers });
-  return withoutNulls({ ...inForce, ...patch, headers });
+  const headers = withoutNulls({ ...(effective || undefined)?.headers, ...patch.headers });
+  return withoutNulls({ ...effective, ...patch, headers });
 }
 
-/** Refuses settings under which a signature could not be made, or another header would take its place. */
+/** Rejects settings under which a signature could not be made, or another header would take its place. */
 export function checkSigning(
   config: DeliveryConfig,
   { signing, headers, credentials }: EndpointSecrets,
@@ -65,11 +65,11 @@ export function checkSigning(
   if (config.legacy_signature && isPrivateKey(signing[0]!.secret)) {
     throw invalidField(
       "config.legacy_signature",
-      "A legacy signature needs a shared secret, which Ed25519 does not have. Use one of the two.",
+      "A legacy signature needs a shared secret, which Ed25519 does not have. Remove legacy_signature, or use an HMAC secret.",
     );
   }
   const setters = new Map<string, string>();
-  const claim = (header: string, setter: string, field: string) => {
+  const register = (header: string, setter: string, field: string) => {
     const name = header.toLowerCase();
     const isAttribute = config.format === "cloudevents-binary" && name.startsWith("ce-");
     const isSvix = config.svix_headers && /^svix-(id|timestamp|signature)$/.test(name);
@@ -77,14 +77,14 @@ export function checkSigning(
     if (other)
       throw invalidField(
         `${field}.${header}`,
-        `This header is set by ${other} already. Keep one of the two.`,
+        `This header is already set by ${other}. Remove one of the two.`,
       );
     setters.set(name, setter);
   };
   for (const header of Object.keys((config.legacy_signature || undefined)?.headers ?? {})) {
     if (credentials && header.toLowerCase() === "authorization")
       setters.set("authorization", "the URL's password");
-    claim(header, "legacy_signature", "config.legacy_signature.headers");
+    register(header, "legacy_signature", "config.legacy_signature.headers");
   }
-  for (const header of Object.keys(headers)) claim(header, "headers", "config.headers");
+  for (const header of Object.keys(headers)) register(header, "headers", "config.headers");
 }

@@ -35,9 +35,9 @@ export async function findEndpoint({ prisma }: Store, actor: Actor, id: string):
   return endpoint;
 }
 
-/** One endpoint, inside the transaction that has its tenant's turn. */
+/** One endpoint, inside a transaction that holds its tenant's lock. */
 export class EndpointChange {
-  touchedLanes: string[] = [];
+  lanesToWake: string[] = [];
 
   constructor(
     readonly transaction: Store,
@@ -50,8 +50,8 @@ export class EndpointChange {
   }
 
   /** For any change that affects sending. */
-  async touchLane({ mend = false } = {}): Promise<void> {
-    this.touchedLanes = await invalidateLanes(this.transaction, [this.endpoint.id], { mend });
+  async invalidateLane({ resetBreaker = false } = {}): Promise<void> {
+    this.lanesToWake = await invalidateLanes(this.transaction, [this.endpoint.id], { mend: resetBreaker });
   }
 
   audit(action: `${string}.${string}`, detail?: Prisma.InputJsonObject): Promise<void> {
@@ -78,7 +78,7 @@ export async function changeEndpoint<Result>(
   const { result, lanes } = await tenantTransaction(db, owner.externalId, async (transaction) => {
     await lockTenant(transaction, owner);
     const change = new EndpointChange(transaction, await findEndpoint(transaction, actor, id), actor);
-    return { result: await work(change), lanes: change.touchedLanes };
+    return { result: await work(change), lanes: change.lanesToWake };
   });
   queues.wakeLanes(lanes);
   return result;

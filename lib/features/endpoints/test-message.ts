@@ -11,33 +11,33 @@ import type { Database } from "@/lib/platform/database/database";
 import type { Runtime } from "@/lib/platform/process/runtime";
 import { findExample, type ExampleSelector } from "@/lib/features/event-types/example";
 
-/** Marks a test request in every format, also those whose body has no place for it. */
+/** Marks a test request in every format, including those whose body has no field for it. */
 export const TEST_HEADERS = { "webhook-test": "true" };
 
 export async function testMessage(
   db: Database,
   type = "webhook.test",
   data?: RawJson,
-  wanted?: ExampleSelector,
+  selector?: ExampleSelector,
 ): Promise<Message> {
   checkSize("data", Buffer.byteLength(data?.text ?? ""), LIMITS.dataBytes);
-  const { version, example } = await findExample(db, type, wanted);
+  const { version, example } = await findExample(db, type, selector);
   const payload = data?.text ?? example ?? '{"message":"This is a test."}';
   return messageOf({ id: newUuid(), type, version, data: payload, test: true });
 }
 
-/** Sends a signed event straight from this process. It is neither stored nor retried. */
+/** Sends a signed event straight from this process. The event is neither stored nor retried. */
 export async function sendTest(
   { transformer }: Runtime,
   tenantId: number,
   endpoint: EndpointClient,
   original: Message,
 ): Promise<Attempt> {
-  const destination = withHeaders(endpoint, TEST_HEADERS);
+  const client = withHeaders(endpoint, TEST_HEADERS);
   const deliveryId = newUuid();
-  if (destination.config.batch)
-    return (await sendBatch(destination, [{ message: original, deliveryId, number: 1 }]))[0]!;
-  const { message, failure } = await transformMessage(transformer, tenantId, destination.config, original);
-  if (failure) return failedTransformAttempt(destination.url, deliveryId, 1, failure);
-  return sendAttempt(destination, message, deliveryId, 1);
+  if (client.config.batch)
+    return (await sendBatch(client, [{ message: original, deliveryId, number: 1 }]))[0]!;
+  const { message, failure } = await transformMessage(transformer, tenantId, client.config, original);
+  if (failure) return failedTransformAttempt(client.url, deliveryId, 1, failure);
+  return sendAttempt(client, message, deliveryId, 1);
 }

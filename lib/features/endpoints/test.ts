@@ -18,7 +18,7 @@ export const testEndpoint = service(
       message,
     );
     await changeEndpoint(context, actor, id, async (change) => {
-      if (!attempt.failure) await change.touchLane({ mend: true });
+      if (!attempt.failure) await change.invalidateLane({ resetBreaker: true });
       await change.audit("endpoint.tested", {
         type: message.type,
         http_status: attempt.response?.status ?? null,

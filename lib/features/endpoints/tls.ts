@@ -7,12 +7,12 @@ import { readCertificates, readPrivateKey } from "./pem";
 
 const [CERT, KEY] = ["config.tls.client_cert", "config.tls.client_key"];
 
-/** Every handshake signs with the key on the thread that delivers, so a huge one would hold up everybody. */
-const RSA_BITS = { least: 2048, most: 4096 };
+/** Every handshake signs with the key on the thread that delivers, so a huge key would delay every tenant. */
+const RSA_BITS = { min: 2048, max: 4096 };
 
 const pemOf = (certificates: X509Certificate[]) => [...new Set(certificates.map(String))].join("");
 
-/** Checks the settings, and gives each in one spelling. A certificate that is `stored` may have expired since. */
+/** Checks the settings, and returns them in normalized form. A certificate that is `stored` may have expired since. */
 export function validateTlsSettings(given: TlsSettings, stored: TlsSettings | undefined): TlsSettings {
   const { client_cert, client_key, ca, pin_sha256: pins } = given;
   return {
@@ -24,46 +24,46 @@ export function validateTlsSettings(given: TlsSettings, stored: TlsSettings | un
 
 function clientOf({ client_cert, client_key }: TlsSettings, stored: TlsSettings | undefined): TlsSettings {
   if (client_cert === undefined)
-    throw invalidField(CERT, "Give the certificate of client_key, or remove both.");
+    throw invalidField(CERT, "Provide the certificate that belongs to client_key, or remove both.");
   const certificates = readCertificates(CERT, client_cert);
   if (client_key === undefined)
-    throw invalidField(KEY, "Give the private key of client_cert, or remove both.");
+    throw invalidField(KEY, "Provide the private key of client_cert, or remove both.");
   const key = readPrivateKey(KEY, client_key);
   checkSize(key);
-  const own = certificates.find((certificate) => certificate.checkPrivateKey(key));
-  if (!own)
-    throw invalidField(KEY, "This key does not belong to client_cert. Give the two that were made together.");
+  const leaf = certificates.find((certificate) => certificate.checkPrivateKey(key));
+  if (!leaf)
+    throw invalidField(KEY, "This key does not belong to client_cert. Provide a matching certificate and key.");
 
   const pair = {
-    cert: pemOf([own, ...certificates]),
+    cert: pemOf([leaf, ...certificates]),
     key: String(key.export({ type: "pkcs8", format: "pem" })),
   };
-  const expiry = new Date(own.validTo);
+  const expiry = new Date(leaf.validTo);
   if (pair.cert !== stored?.client_cert && expiry.getTime() <= Date.now()) {
     throw invalidField(
       CERT,
-      `This certificate expired on ${expiry.toISOString().slice(0, 10)}. Give a current one.`,
+      `This certificate expired on ${expiry.toISOString().slice(0, 10)}. Provide a current certificate.`,
     );
   }
   try {
     createSecureContext(pair);
   } catch (error) {
-    throw invalidField(CERT, `TLS cannot use this certificate (${codeOf(error)}). Have a new one issued.`);
+    throw invalidField(CERT, `TLS cannot use this certificate (${codeOf(error)}). Request a new certificate.`);
   }
   return { client_cert: pair.cert, client_key: pair.key };
 }
 
 function checkSize({ asymmetricKeyDetails }: KeyObject): void {
-  const { least, most } = RSA_BITS;
-  const bits = asymmetricKeyDetails?.modulusLength ?? least;
-  if (bits >= least && bits <= most) return;
+  const { min, max } = RSA_BITS;
+  const bits = asymmetricKeyDetails?.modulusLength ?? min;
+  if (bits >= min && bits <= max) return;
   throw invalidField(
     KEY,
-    `This key has ${bits} bits. Use RSA with ${least} to ${most}, or an elliptic curve.`,
+    `This key has ${bits} bits. Use RSA with ${min} to ${max}, or an elliptic curve.`,
   );
 }
 
-/** Takes a pin as curl writes it, and a fingerprint as OpenSSL or a browser shows it. */
+/** Accepts a pin as curl writes it, and a fingerprint as OpenSSL or a browser shows it. */
 function pinOf(given: string): string {
   const pin = given.trim().replace(/^sha-?256(\/\/|[-:=]| fingerprint=|\/(?=.{44}$))/i, "");
   const hex = pin.replace(/[\s:]/g, "");
@@ -71,6 +71,6 @@ function pinOf(given: string): string {
   if (/^[\w+/-]{43}=?$/.test(pin)) return Buffer.from(pin, "base64").toString("base64");
   throw invalidField(
     "config.tls.pin_sha256",
-    "Give a SHA-256 hash: 44 characters of Base64, or 64 of hex. A SHA-1 thumbprint, which has 40, will not do.",
+    "A pin must be a SHA-256 hash: 44 characters of Base64, or 64 of hex. A SHA-1 thumbprint (40 characters) is not accepted.",
   );
 }

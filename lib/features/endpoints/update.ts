@@ -14,9 +14,9 @@ import {
   endpointColumnsOf,
   patchEndpointSettings,
   endpointSettingsOf,
-  type EndpointSettings,
 } from "./settings";
 import { saveSvixFields, type SvixEndpointPatch } from "./svix-fields";
+import type { EndpointSettings } from "./types";
 import { differInOrigin } from "./url";
 import { NOT_YET_VERIFIED, runVerification } from "./verify";
 
@@ -41,7 +41,7 @@ export const updateEndpoint = service(
       const retargeted = ["kind", "url", "credentials", "headers", "security"].some((key) => key in changes);
       const mayNowPass = endpoint.unverifiedReason !== null && (retargeted || "verification" in changes);
       const check = after.kind === "push" ? after.verification : null;
-      const verifies = check !== null && (mayNowPass || isUnproven(before, after));
+      const verifies = check !== null && (mayNowPass || needsVerification(before, after));
       if (verifies) await context.rateLimits.countManualSend(caller);
       const unverifiedReason = check && (verifies ? NOT_YET_VERIFIED : endpoint.unverifiedReason);
       await change.write({ ...endpointColumnsOf(context, endpoint.id, after), unverifiedReason });
@@ -53,8 +53,8 @@ export const updateEndpoint = service(
       if (changes.kind) await requestKindSwitch(transaction, endpoint.id);
       if (reordered || resubscribed || "eventTypes" in svixChanges || "channels" in svixChanges)
         await invalidateRoutes(transaction, endpoint.tenantId);
-      await change.touchLane({
-        mend: retargeted || changes.paused === false || svixChanges.disabled === false,
+      await change.invalidateLane({
+        resetBreaker: retargeted || changes.paused === false || svixChanges.disabled === false,
       });
 
       const { headers, credentials, signing: _signing, security, verification, ...plain } = changes;
@@ -73,7 +73,7 @@ export const updateEndpoint = service(
   },
 );
 
-function isUnproven(before: EndpointSettings, after: EndpointSettings): boolean {
+function needsVerification(before: EndpointSettings, after: EndpointSettings): boolean {
   if (before.kind === "pull") return true;
   // Standard Webhooks asks for a new handshake after any change of URL.
   if (after.verification === "handshake")

@@ -25,29 +25,29 @@ export function parseEndpointUrl(
   if (current && input === urlWithMaskedCredentials(current))
     return { url: current.url, credentials: current.credentials };
   const target = parseTargetUrl(input);
-  const refusal = httpClient.blockReasonFor(target);
-  if (refusal) throw invalidField("url", refusal);
-  return { url: unmaskedUrl(target.url, current?.url), credentials: unmaskedLogin(target, current) };
+  const blockReason = httpClient.blockReasonFor(target);
+  if (blockReason) throw invalidField("url", blockReason);
+  return { url: unmaskedUrl(target.url, current?.url), credentials: unmaskedCredentials(target, current) };
 }
 
 function unmaskedUrl(given: string, stored: string | undefined): string {
   // A client that rebuilds a URL may escape the mask.
   if (given === stored || !given.replace(/%2a/gi, "*").includes(MASK)) return given;
   if (stored && given === maskUrl(stored)) return stored;
-  throw invalidField("url", `This URL has ${MASK} in place of a hidden value. Give the whole URL.`);
+  throw invalidField("url", `This URL has ${MASK} in place of a hidden value. Provide the full URL.`);
 }
 
-function unmaskedLogin({ url, credentials: given }: Address, current: Address | undefined) {
+function unmaskedCredentials({ url, credentials: given }: Address, current: Address | undefined) {
   if (given?.username !== MASK && given?.password !== MASK) return given;
   const kept = current?.credentials;
   if (kept && differInOrigin(url, current.url)) {
     throw invalidField(
       "url",
-      `The URL has another origin now. Replace ${MASK} with the password or token to use it there, or remove it.`,
+      `The URL's origin has changed. Replace ${MASK} with the password or token to use it at the new origin, or remove it.`,
     );
   }
   // A mask stands only for the part that it hid. Otherwise a token could be moved to where it shows.
   if (kept && !kept.password && given.username === MASK && !given.password) return kept;
   if (kept?.password && given.username !== MASK) return { ...given, password: kept.password };
-  throw invalidField("url", `No stored value belongs where this has ${MASK}. Give the value itself.`);
+  throw invalidField("url", `The URL has ${MASK} where no value is stored. Provide the actual value.`);
 }

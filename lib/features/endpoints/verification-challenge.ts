@@ -13,7 +13,7 @@ function expectedResponse(key: SigningKey, challenge: string): Buffer {
   return Buffer.from(`${version},${hmac(hmac(endpointKey, "wev-v1"), challenge).toString("base64")}`);
 }
 
-/** Whether a `webhook-challenge-response` header was made with one of the endpoint's live keys. */
+/** Whether a `webhook-challenge-response` header was made with one of the endpoint's unexpired keys. */
 export function isValidChallengeResponse(
   { signingKeys }: EndpointClient,
   challenge: string,

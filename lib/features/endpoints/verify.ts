@@ -20,7 +20,7 @@ export const verifyEndpoint = service(operations.endpoints.verify, async ({ id }
   if (!endpoint.verification) {
     throw new HookhaulError(
       "conflict",
-      'This endpoint asks for no verification. Set verify_url to true, "post" or "handshake".',
+      'This endpoint has verification turned off. Set verify_url to true, "post" or "handshake".',
     );
   }
   return presentEndpoint(context, await runVerification(context, actor, endpoint), actor);
@@ -46,16 +46,16 @@ export async function runVerification(
     const { kind, url, verification } = change.endpoint;
     if (kind !== "push" || url !== endpoint.url || !verification) return change.endpoint;
     await change.write({ unverifiedReason: failure ? `Verification failed. ${failure.message}` : null });
-    await change.touchLane({ mend: !failure });
+    await change.invalidateLane({ resetBreaker: !failure });
     await change.audit(failure ? "endpoint.verification_failed" : "endpoint.verified", { url: endpoint.url });
     return change.reload();
   });
 }
 
-/** Each gives null if the URL has passed. */
+/** Each check returns null if the URL passes. */
 const CHECKS = { get: checkEcho, post: checkTestEvent, handshake: checkHandshake };
 
-const wrongAnswer = (message: string): RequestFailure => ({ type: "invalid_response", message });
+const invalidResponse = (message: string): RequestFailure => ({ type: "invalid_response", message });
 
 async function checkTestEvent(context: Context, endpoint: EndpointRecord): Promise<RequestFailure | null> {
   const message = await testMessage(context.db);
@@ -65,51 +65,51 @@ async function checkTestEvent(context: Context, endpoint: EndpointRecord): Promi
 
 async function checkHandshake(context: Context, endpoint: EndpointRecord): Promise<RequestFailure | null> {
   const challenge = randomBytes(32).toString("base64");
-  // The answer must come from the URL itself.
+  // The response must come from the URL itself.
   const config = { ...(endpoint.config as object), follow_redirects: false };
-  const destination = withHeaders(createEndpointClient(context, { ...endpoint, config }), {
+  const client = withHeaders(createEndpointClient(context, { ...endpoint, config }), {
     ...TEST_HEADERS,
     "webhook-challenge": challenge,
   });
-  const { failure, response: reply } = await sendAttempt(
-    destination,
+  const { failure, response } = await sendAttempt(
+    client,
     await testMessage(context.db),
     newUuid(),
     1,
   );
   if (failure?.type === "redirect") {
-    return wrongAnswer(
-      "The receiver answered with a redirect, which a handshake does not follow. Use the final URL.",
+    return invalidResponse(
+      "The receiver responded with a redirect, which a handshake does not follow. Use the final URL.",
     );
   }
   if (failure) return failure;
-  const response = reply!.headers["webhook-challenge-response"];
-  if (!response) {
-    return wrongAnswer(
-      "The reply has no webhook-challenge-response header. Compute it from the webhook-challenge header with a Standard Webhooks library.",
+  const header = response!.headers["webhook-challenge-response"];
+  if (!header) {
+    return invalidResponse(
+      "The response has no webhook-challenge-response header. Compute it from the webhook-challenge header with a Standard Webhooks library.",
     );
   }
-  if (isValidChallengeResponse(destination, challenge, response)) return null;
-  return wrongAnswer(
+  if (isValidChallengeResponse(client, challenge, header)) return null;
+  return invalidResponse(
     "The webhook-challenge-response header does not match. Use this endpoint's secret, or its public key and id.",
   );
 }
 
 async function checkEcho(context: Context, endpoint: EndpointRecord): Promise<RequestFailure | null> {
-  const destination = createEndpointClient(context, endpoint);
-  const { origin, path, secretHeaders, config, redact } = destination;
+  const client = createEndpointClient(context, endpoint);
+  const { origin, path, secretHeaders, config, redact } = client;
   const token = randomBytes(16).toString("hex");
-  const exchange = await destination.send({
+  const exchange = await client.send({
     method: "GET",
     origin,
     path: `${path}${path.includes("?") ? "&" : "?"}challenge=${token}`,
-    headers: { ...clientHeaders(destination), ...secretHeaders, ...TEST_HEADERS },
+    headers: { ...clientHeaders(client), ...secretHeaders, ...TEST_HEADERS },
     timeoutMs: config.timeout_ms,
   });
   if (exchange.failure) return redact(exchange).failure;
   if (tokenIn(exchange.response!.body.toString().trim()) === token) return null;
-  return wrongAnswer(
-    'The reply did not echo the challenge. Answer the GET with its "challenge" parameter, as the body or as {"challenge": "..."}.',
+  return invalidResponse(
+    'The response did not echo the challenge. Respond to the GET with its "challenge" parameter, as the body or as {"challenge": "..."}.',
   );
 }
 

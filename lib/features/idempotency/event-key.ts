@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 
-/** Starts an event's key that its publisher did not choose, and that stands for the request's Idempotency-Key. */
+/** Marks an event's idempotency key as derived from the request's Idempotency-Key header. */
 export const REQUEST_KEY_PREFIX = "request:";
 
 export const eventKeyForRequest = (request: string | Buffer) =>

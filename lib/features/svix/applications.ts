@@ -29,15 +29,15 @@ interface Query extends OrderedPageQuery {
 export async function listApplications({ prisma }: Store, actor: Actor, query: Query) {
   const last = decodeCursor(query.cursor, /^\d{1,9}$/);
   const { beyond, direction, take } = orderedPageArgs(query, last === undefined ? last : Number(last));
-  const live = { deletedAt: null };
-  const enabled = { ...live, paused: false, disabledReason: null };
+  const notDeleted = { deletedAt: null };
+  const enabled = { ...notDeleted, paused: false, disabledReason: null };
   const found = await prisma.tenant.findMany({
     where: {
       externalId: { not: null },
       id: { equals: actor.tenant?.id, ...beyond },
-      ...(query.withEndpoints && { endpoints: { some: live } }),
+      ...(query.withEndpoints && { endpoints: { some: notDeleted } }),
       ...(query.withEnabledEndpoints && {
-        OR: [{ endpoints: { none: live } }, { endpoints: { some: enabled } }],
+        OR: [{ endpoints: { none: notDeleted } }, { endpoints: { some: enabled } }],
       }),
     },
     orderBy: { id: direction },
@@ -53,11 +53,11 @@ export const updateApplication = (
   svix: { metadata: Record<string, string> },
 ) => saveTenant(context, actor, { id, svix }, { mode: "update" });
 
-/** Ends each of the application's portal links within `inS` seconds. */
-export function expirePortalLinks({ db }: Context, actor: Actor, id: string, inS: number): Promise<void> {
+/** Expires each of the application's portal links within `withinS` seconds. */
+export function expirePortalLinks({ db }: Context, actor: Actor, id: string, withinS: number): Promise<void> {
   return db.transaction(async (transaction) => {
     const { id: tenantId } = await resolveTenant(transaction, actor, id);
-    const expiresAt = new Date(Date.now() + inS * 1000);
+    const expiresAt = new Date(Date.now() + withinS * 1000);
     const where = { tenantId, expiresAt: { gt: expiresAt } };
     const { count } = await transaction.prisma.portalLink.updateMany({ where, data: { expiresAt } });
     const detail = { count, expires_at: expiresAt.toISOString() };
@@ -69,7 +69,7 @@ export async function revokeOwnPortalLink({ prisma }: Store, actor: Actor): Prom
   if (actor.type !== "portal_link") {
     throw new HookhaulError(
       "forbidden",
-      "Only a portal link's token can log out. Revoke a key at /v1/api-keys.",
+      "Only a portal link's token can log out. Revoke an API key at /v1/api-keys.",
     );
   }
   await prisma.portalLink.deleteMany({ where: { id: uuidOf(actor.id) } });

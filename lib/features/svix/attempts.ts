@@ -27,7 +27,7 @@ interface AttemptQuery extends TimePageQuery, MessageFilter {
   eventId?: string | undefined;
   endpointId?: string | undefined;
   succeeded?: boolean | undefined;
-  /** Such as 500 for any 5xx, and 0 for no reply. */
+  /** Such as 500 for any 5xx, and 0 for no response. */
   statusClass?: number | undefined;
 }
 
@@ -42,8 +42,8 @@ const attemptsWhere = (condition: Statement, deliveries = sql`deliveries`) => sq
 const deliveriesOf = (eventId: string) =>
   sql`(SELECT * FROM deliveries WHERE event_id = ${eventId}::uuid OFFSET 0)`;
 
-/** A delivery, and the attempt of it after which to go on, if the page before ended inside it. */
-const PLACE = /^([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12} ?){1,2}$/;
+/** A delivery id, followed by an attempt id if the previous page ended among that delivery's attempts. */
+const CURSOR_KEY = /^([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12} ?){1,2}$/;
 
 /** On a row `a` of attempts. */
 const attemptIs = ({ succeeded, statusClass }: AttemptQuery, { gte, lt }: { gte: string; lt: string }) =>
@@ -55,12 +55,12 @@ const attemptIs = ({ succeeded, statusClass }: AttemptQuery, { gte, lt }: { gte:
 
 export async function listAttempts(db: Store, query: AttemptQuery) {
   const { rows, next_cursor } = await (query.oldestFirst ? oldestAttempts : newestAttempts)(db, query);
-  return { rows: rows.map((row) => ({ ...row, place: placeOf(row) })), next_cursor };
+  return { rows: rows.map((row) => ({ ...row, cursorKey: cursorKeyOf(row) })), next_cursor };
 }
 
-const placeOf = ({ deliveryId, id }: AttemptRow) => `${deliveryId} ${id}`;
+const cursorKeyOf = ({ deliveryId, id }: AttemptRow) => `${deliveryId} ${id}`;
 
-/** In the order of their own times. A retry can belong to a delivery of any age, so every older one is a candidate. */
+/** In the order of their own times. A retry can belong to a delivery of any age, so every older delivery is a candidate. */
 async function oldestAttempts(db: Store, query: AttemptQuery) {
   const { limit, eventId, endpointId } = query;
   const range = directedIdRange(query);
@@ -82,7 +82,7 @@ async function oldestAttempts(db: Store, query: AttemptQuery) {
     );
   };
 
-  // The page ends no later than the last of any page's worth of attempts, which spares reading all that came after it.
+  // Any full page of attempts gives an upper bound for this page, so later attempts need not be read.
   const sample = await attemptsIn(range, range.gte, sql``);
   const end = sample.length > limit ? nextUuid(sample.map(({ id }) => id).sort()[limit]!) : range.lt;
   return pageOf(await attemptsIn({ ...range, lt: end }, firstUuidAt(0), sql`ORDER BY a.id`), query);
@@ -91,7 +91,7 @@ async function oldestAttempts(db: Store, query: AttemptQuery) {
 /** Attempts are indexed by delivery, so they come newest delivery first, and within it newest first. */
 async function newestAttempts(db: Store, query: AttemptQuery) {
   const { limit, eventId, endpointId } = query;
-  const [lastDelivery, lastAttempt] = decodeCursor(query.cursor, PLACE)?.split(" ") ?? [];
+  const [lastDelivery, lastAttempt] = decodeCursor(query.cursor, CURSOR_KEY)?.split(" ") ?? [];
   const wanted = allOf([
     attemptIs(query, idRange({ since: query.since, until: query.until })),
     lastAttempt && sql`(a.delivery_id, a.id) < (${lastDelivery}::uuid, ${lastAttempt}::uuid)`,
@@ -117,7 +117,7 @@ async function newestAttempts(db: Store, query: AttemptQuery) {
   const last = found.length > limit && found[limit - 1]!;
   return {
     rows: found.slice(0, limit),
-    next_cursor: last ? encodeCursor(placeOf(last)) : deliveries.next_cursor,
+    next_cursor: last ? encodeCursor(cursorKeyOf(last)) : deliveries.next_cursor,
   };
 }
 

@@ -20,7 +20,7 @@ const ofLatest = (value: Statement, delivery: Statement) =>
 
 /**
  * Svix has one status for a message at an endpoint, which here is that of its latest delivery. Oldest first, a message
- * has the place of its first delivery, so that a resend cannot move it past a poller.
+ * is sorted by its first delivery, so that a resend cannot move it past a poller.
  */
 export async function listAttemptedMessages(db: Store, endpointId: string, query: Query) {
   const { limit, cursor, since, oldestFirst, statuses, attempted } = query;
@@ -55,12 +55,12 @@ export async function listAttemptedMessages(db: Store, endpointId: string, query
   ]);
   const found = rows.flatMap(({ id, eventId, latestId }) => {
     const [delivery, event] = [deliveries.find((each) => each.id === latestId), events.get(eventId)];
-    return delivery && event ? [{ id, stampedBy: eventId, delivery, event }] : [];
+    return delivery && event ? [{ id, timestampId: eventId, delivery, event }] : [];
   });
   return { rows: found, next_cursor };
 }
 
-/** By endpoint. */
+/** Keyed by endpoint id. */
 export async function latestDeliveriesOf(db: Store, eventId: string): Promise<Map<string, DeliveryRow>> {
   const rows = await db.query<DeliveryRow>(deliveriesWhere(sql`d.event_id = ${eventId}::uuid`));
   return new Map(rows.sort((a, b) => (a.id < b.id ? -1 : 1)).map((row) => [row.endpoint_id, row]));

@@ -37,7 +37,7 @@ export async function listAppEndpoints(db: Store, actor: Actor, app: string, que
   );
 }
 
-/** A filter that is not on channels counts as passed, since there is no payload to try it on. */
+/** A filter that is not on channels counts as a match, since there is no payload to evaluate it against. */
 export async function hasSubscriber(db: Store, actor: Actor, app: string, type: string, channels: string[]) {
   const { id: tenantId } = await resolveTenant(db, actor, app);
   const subscriptions = await db.prisma.subscription.findMany({

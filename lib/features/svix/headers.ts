@@ -9,7 +9,7 @@ type HeaderPatch = Record<string, string | null>;
 
 const CREDENTIAL = /^(authorization|www-authenticate|x-api-key|x-auth-token)$/i;
 
-/** It covers the value, so that a header is hidden again once Hookhaul's own API has changed it. */
+/** The digest covers the value, so that a header is hidden again once Hookhaul's own API has changed it. */
 const digestOf = ({ vault }: Context, endpointId: string, [name, value]: [string, string | null]) =>
   Buffer.from(vault.digest(`${endpointId} ${name.toLowerCase()} ${value}`)).toString("base64");
 
@@ -26,7 +26,7 @@ export function visibleHeaders(context: Context, actor: Actor, endpoint: Endpoin
   };
 }
 
-/** What a PUT removes unless it is given again. A header that Svix would show and Hookhaul hides is not among them. */
+/** The headers that a PUT removes by omitting them. A header that Svix would show but Hookhaul hides is kept. */
 export function replaceableHeaders(context: Context, actor: Actor, endpoint: EndpointRecord): string[] {
   const { headers, sensitive } = visibleHeaders(context, actor, endpoint);
   return [...Object.keys(headers), ...sensitive.filter((name) => CREDENTIAL.test(name))];

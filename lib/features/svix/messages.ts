@@ -13,10 +13,10 @@ import { encodeCursor } from "@/lib/features/common/paging";
 import { allOf, subqueryIfSmall, rowsInWindow, scanPage } from "@/lib/features/common/bounded-scan";
 import { channelTag } from "./channels";
 
-/** Of payloads in one page. */
-const PAGE_BYTES = 8 * 1024 * 1024;
+/** The limit on the payloads in one page. */
+const MAX_PAGE_BYTES = 8 * 1024 * 1024;
 
-/** An event's key is its message's `eventId`, or else stands for the request's Idempotency-Key. */
+/** An event's key is its message's `eventId`, or else is derived from the request's Idempotency-Key. */
 export const eventIdOf = (key: string | null) => (key?.startsWith(REQUEST_KEY_PREFIX) ? null : key);
 
 export interface MessageFilter {
@@ -56,7 +56,7 @@ export async function findMessageIfExists(
   withData = false,
 ) {
   const { id: tenantId } = await resolveTenant(db, actor, app);
-  // OFFSET keeps the planner on the key's few rows, and off a walk through the tenant's events by id.
+  // OFFSET keeps the planner on the key's few rows, and off a scan of the tenant's events by id.
   const byKey = sql`(SELECT id FROM (
     SELECT id FROM events WHERE idempotency_key = ${idOrEventId} AND tenant_id = ${tenantId}::int OFFSET 0
   ) keyed ORDER BY id DESC LIMIT 1)`;
@@ -71,7 +71,7 @@ export async function findMessageIfExists(
   return undefined;
 }
 
-/** False if there is no such message. One that is only in the archive is found by its id, and not by its eventId. */
+/** False if there is no such message. A message that is only in the archive is found by its id, and not by its eventId. */
 export async function expungeMessage(app: string, id: string, caller: Caller, context: Context) {
   const { actor } = caller;
   const event = await findMessageIfExists(context.db, actor, app, id);
@@ -98,14 +98,14 @@ export async function listMessages(
 ) {
   const ofTenant = sql`tenant_id = ${(await resolveTenant(db, actor, app)).id}::int`;
   const [hasTags] = conditionsOf(query);
-  const few =
+  const tagged =
     hasTags &&
     (await subqueryIfSmall(
       db,
       sql`SELECT id, tenant_id, type, tags, internal FROM events WHERE ${hasTags} AND ${ofTenant}`,
     ));
   return scanPage<EventRow>(db, query, {
-    source: (window) => rowsInWindow(window, few || sql`events`, [ofTenant]),
+    source: (window) => rowsInWindow(window, tagged || sql`events`, [ofTenant]),
     filters: [...conditionsOf(query), shownTo(actor, sql`s`)],
     details: eventsWhere(sql`e.id = s.id`),
   });
@@ -116,13 +116,13 @@ export async function eventsById(db: Store, ids: string[], { withData = false } 
   return new Map(rows.map((row) => [row.id, row]));
 }
 
-/** Gives each row its event with the payload. A page of large payloads ends early. */
+/** Loads the payload of each row's event. A page of large payloads ends early. */
 export async function withPayloads<Row extends { id: string; event: EventRow }>(
   db: Store,
   page: { rows: Row[]; next_cursor: string | null },
 ) {
   let bytes = 0;
-  const fitting = page.rows.filter(({ event }) => (bytes += event.sizeBytes) <= PAGE_BYTES);
+  const fitting = page.rows.filter(({ event }) => (bytes += event.sizeBytes) <= MAX_PAGE_BYTES);
   const events = await eventsById(
     db,
     fitting.map(({ event }) => event.id),

@@ -6,10 +6,10 @@ export interface OrderedPageQuery {
 
 /** Prisma's arguments for the page after `last`. The extra row shows whether another page follows. */
 export function orderedPageArgs<Key>({ order, limit }: OrderedPageQuery, last: Key | undefined) {
-  const rising = order === "ascending";
+  const ascending = order === "ascending";
   return {
-    beyond: rising ? { gt: last } : { lt: last },
-    direction: rising ? ("asc" as const) : ("desc" as const),
+    beyond: ascending ? { gt: last } : { lt: last },
+    direction: ascending ? ("asc" as const) : ("desc" as const),
     take: limit + 1,
   };
 }

@@ -8,7 +8,7 @@ import { orderedPageArgs, type OrderedPageQuery } from "./ordered-page";
 
 interface Query extends OrderedPageQuery {
   status?: Task["status"] | undefined;
-  /** What the replay's `include` is, or is none of. */
+  /** Matches replays whose `include` equals one list, or differs from several. */
   include?: { is: ReplaySource[] } | { isNot: ReplaySource[][] } | undefined;
 }
 

@@ -11,7 +11,7 @@ import { tenantTransaction } from "./transaction";
 
 export const createPortalLink = idempotentService(
   operations.tenants.createPortalLink,
-  (input, { actor, baseUrl }, { db }, keep) =>
+  (input, { actor, baseUrl }, { db }, saveResult) =>
     tenantTransaction(db, input.id, async (transaction) => {
       const tenant = await lockTenant(transaction, await resolveTenant(transaction, actor, input.id));
       const role = input.role ?? (actor.role === "support" ? "support" : "member");
@@ -42,6 +42,6 @@ export const createPortalLink = idempotentService(
         targetId: publicId("lnk", id),
         detail: { role, expires_at },
       });
-      return keep(transaction, { url: `${baseUrl}/portal#token=${token}`, expires_at });
+      return saveResult(transaction, { url: `${baseUrl}/portal#token=${token}`, expires_at });
     }),
 );

@@ -5,7 +5,7 @@ import { resolveTenant } from "@/lib/features/auth/tenant-scope";
 import { audit } from "@/lib/features/audit/write";
 import { tombstone } from "@/lib/features/endpoints/store";
 import { service } from "@/lib/features/common/service";
-import { lockTenant, touchAllLanes } from "./store";
+import { lockTenant, invalidateTenantLanes } from "./store";
 import { tenantTransaction } from "./transaction";
 
 export const deleteTenant = service(operations.tenants.delete, async ({ id }, { actor }, context) => {
@@ -21,11 +21,11 @@ export const deleteTenant = service(operations.tenants.delete, async ({ id }, { 
     await prisma.user.deleteMany({ where: { tenantId } });
     await prisma.portalLink.deleteMany({ where: { tenantId } });
     await prisma.task.updateMany({ where: { tenantId, status: "running" }, data: { status: "cancelled" } });
-    const lanes = await touchAllLanes(transaction, tenantId);
+    const lanes = await invalidateTenantLanes(transaction, tenantId);
     await prisma.endpoint.updateMany({ where: { tenantId, deletedAt: null }, data: tombstone() });
     if (await lockArchivedBefore(transaction))
       await recordArchiveErasure(transaction, { eventId: null, tenantId });
-    // These two belong to no tenant, so that they outlive the purge.
+    // The task and the audit entry belong to no tenant, so that they outlive the purge.
     await prisma.task.createMany({ data: { id: purgeId, kind: "purge", params: { tenantId } } });
     await audit(transaction, actor, { action: "tenant.deleted", tenantId: null, targetId: id });
     return lanes;

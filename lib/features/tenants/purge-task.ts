@@ -4,30 +4,30 @@ import { Prisma } from "@/lib/platform/database/generated/client";
 import { purgeTenantRollups } from "@/lib/features/stats/rollup-job";
 import type { TaskStep } from "@/lib/features/tasks/step";
 
-const PAGE = 2000;
+const BATCH_SIZE = 2000;
 
 /** `since` is when the purge began, by the database's clock. */
 type Cursor = { since: string; stage: number; after: string | null };
 
-/** Removes a page of a tenant's rows, and gives where to go on from. Null once there are no more. */
+/** Deletes a batch of a tenant's rows. Returns the cursor to continue from, or null when no rows remain. */
 type Stage = (transaction: Sql, tenantId: number, after: string | null) => Promise<string | null>;
 
 const endpointsOf = (tenantId: number) =>
   sql`ARRAY(SELECT id FROM endpoints WHERE tenant_id = ${tenantId}::int)`;
 
-/** For a table with an index on its tenant and `key`. `dependants` remove what belongs to the `page`. */
-function byTenant(tableName: string, keyName: string, dependants = Prisma.empty): Stage {
+/** For a table with an index on its tenant and `key`. `dependents` delete the rows that belong to the `batch`. */
+function byTenant(tableName: string, keyName: string, dependents = Prisma.empty): Stage {
   const [table, key] = [Prisma.raw(tableName), Prisma.raw(keyName)];
   return async (transaction, tenantId, after) => {
     const [last] = await transaction.query<{ key: string }>(sql`
-      WITH page AS (
+      WITH batch AS (
         SELECT ${key} AS key FROM ${table}
         WHERE tenant_id = ${tenantId}::int AND ${after === null ? sql`true` : sql`${key} > ${after}`}
-        ORDER BY 1 LIMIT ${PAGE}::int
+        ORDER BY 1 LIMIT ${BATCH_SIZE}::int
       ), removed AS (
-        DELETE FROM ${table} WHERE tenant_id = ${tenantId}::int AND ${key} = ANY(ARRAY(SELECT key FROM page))
-      ) ${dependants}
-      SELECT key FROM page ORDER BY 1 OFFSET ${PAGE - 1}::int`);
+        DELETE FROM ${table} WHERE tenant_id = ${tenantId}::int AND ${key} = ANY(ARRAY(SELECT key FROM batch))
+      ) ${dependents}
+      SELECT key FROM batch ORDER BY 1 OFFSET ${BATCH_SIZE - 1}::int`);
     return last?.key ?? null;
   };
 }
@@ -36,21 +36,21 @@ function byOwner(tableName: string, owned: (tenantId: number) => Statement): Sta
   const table = Prisma.raw(tableName);
   return async (transaction, tenantId) => {
     const removed = await transaction.query(sql`
-      DELETE FROM ${table} WHERE ctid = ANY(ARRAY(SELECT ctid FROM ${table} WHERE ${owned(tenantId)} LIMIT ${PAGE}::int))
+      DELETE FROM ${table} WHERE ctid = ANY(ARRAY(SELECT ctid FROM ${table} WHERE ${owned(tenantId)} LIMIT ${BATCH_SIZE}::int))
       RETURNING 1`);
     return removed.length > 0 ? "" : null;
   };
 }
 
-const KEPT_REPLIES = sql`, kept AS (${deleteIdempotencyRecords(sql`SELECT key FROM page`)})`;
+const IDEMPOTENCY_RECORDS = sql`, deleted_records AS (${deleteIdempotencyRecords(sql`SELECT key FROM batch`)})`;
 
-/** The queue comes first, so that no worker has a reason to take a lane again. */
+/** The queue comes first, so that no worker has a reason to acquire a lane again. */
 const QUEUE_STAGES = [
   byOwner("pending_deliveries", (tenantId) => sql`endpoint_id = ANY(${endpointsOf(tenantId)})`),
   byOwner("lanes", (tenantId) => sql`endpoint_id = ANY(${endpointsOf(tenantId)})`),
 ];
 
-/** Whatever else points at the tenant is small, and goes with its row. */
+/** The other tables that reference the tenant are small, and their rows are deleted by cascade. */
 const STAGES = [
   ...QUEUE_STAGES,
   byOwner(
@@ -60,22 +60,22 @@ const STAGES = [
   byTenant(
     "deliveries",
     "id",
-    sql`, tried AS (DELETE FROM attempts WHERE delivery_id = ANY(ARRAY(SELECT key FROM page)))
-        , dead AS (DELETE FROM dead_letters WHERE delivery_id = ANY(ARRAY(SELECT key FROM page)))`,
+    sql`, deleted_attempts AS (DELETE FROM attempts WHERE delivery_id = ANY(ARRAY(SELECT key FROM batch)))
+        , deleted_dead_letters AS (DELETE FROM dead_letters WHERE delivery_id = ANY(ARRAY(SELECT key FROM batch)))`,
   ),
   purgeTenantRollups,
   byOwner("endpoint_rollups", (id) => sql`tenant_id = ${id}::int`),
   byOwner("canary_baselines", (id) => sql`tenant_id = ${id}::int`),
-  byTenant("events", "id", KEPT_REPLIES),
+  byTenant("events", "id", IDEMPOTENCY_RECORDS),
   byTenant("event_keys", "key"),
   byTenant("key_sequences", "ordering_key"),
   byOwner("archive_erasures", (id) => sql`tenant_id = ${id}::int AND event_id IS NOT NULL`),
   byTenant("notices", "id"),
   byTenant("audit_entries", "id"),
-  byTenant("endpoints", "id", KEPT_REPLIES),
+  byTenant("endpoints", "id", IDEMPOTENCY_RECORDS),
 ];
 
-/** Removes everything of a deleted tenant, and last of all the tenant. */
+/** Deletes all of a deleted tenant's data, and finally the tenant's row. */
 export const purgeStep: TaskStep = async (store, task) => {
   const { tenantId } = task.params as { tenantId: number };
   const cursor = task.cursor as Cursor | null;
@@ -101,8 +101,8 @@ async function begin(store: Store, tenantId: number): Promise<Cursor> {
 }
 
 /**
- * Whether rows may still be written for the tenant: by a worker that holds one of its lanes, or by a publish that
- * began before the deletion. The lanes stay locked, so that nobody takes one during the step.
+ * Whether rows may still be written for the tenant: by a worker that owns one of its lanes, or by a publish that
+ * began before the deletion. The lanes stay locked, so that no worker acquires one during the step.
  */
 async function isInUse(transaction: Sql, tenantId: number, since: string): Promise<boolean> {
   const [use] = await transaction.query<{ found: boolean }>(sql`

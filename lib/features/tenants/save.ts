@@ -10,7 +10,7 @@ import { audit } from "@/lib/features/audit/write";
 import { changesBetween, patchOverrides } from "@/lib/features/common/merge-patch";
 import { service, type Context } from "@/lib/features/common/service";
 import { limitsOf } from "./limits";
-import { lockTenant, presentTenant, invalidateRoutes, svixTenantFields, touchAllLanes } from "./store";
+import { lockTenant, presentTenant, invalidateRoutes, svixTenantFields, invalidateTenantLanes } from "./store";
 import { tenantTransaction } from "./transaction";
 
 interface TenantChange extends TenantPatch {
@@ -74,7 +74,7 @@ export async function saveTenant(
     }
     if (changes.tier) await invalidateRoutes(transaction, before.id);
     if (created) await onCreated?.(transaction, tenant);
-    const lanes = affectsSending ? await touchAllLanes(transaction, before.id) : [];
+    const lanes = affectsSending ? await invalidateTenantLanes(transaction, before.id) : [];
     return { tenant, created, lanes, changes };
   });
   queues.wakeLanes(lanes);
@@ -93,7 +93,7 @@ async function createIfMissing(
   externalId: string,
   name: string,
 ): Promise<boolean> {
-  // An insert that is skipped would still use up an id, and operators put a tenant on each of its sign-ins.
+  // An insert that is skipped would still use up an id, and operators upsert a tenant at every sign-in.
   if (await prisma.tenant.count({ where: { externalId } })) return false;
   authorize(actor, "administer");
   const { count } = await prisma.tenant.createMany({ data: { externalId, name }, skipDuplicates: true });

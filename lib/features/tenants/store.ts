@@ -6,8 +6,8 @@ import type { TenantRef } from "@/lib/features/auth/actor";
 import { limitsOf } from "./limits";
 
 /**
- * Takes turns with every other change to the tenant, its keys and its endpoints, so that none is lost, passes a limit
- * or outlives the tenant's deletion. Publishes do not wait for it.
+ * Serializes all changes to the tenant, its keys and its endpoints, so that no change is lost, exceeds a limit
+ * or outlives the tenant's deletion. Publishes do not wait for this lock.
  */
 export async function lockTenant(transaction: Store, { id, externalId }: TenantRef): Promise<Tenant> {
   await transaction.query(sql`SELECT id FROM tenants WHERE id = ${id}::int FOR NO KEY UPDATE`);
@@ -21,7 +21,7 @@ export async function invalidateRoutes({ prisma }: Store, tenantId: number): Pro
   await prisma.tenant.updateMany({ where: { id: tenantId }, data: { routingVersion: { increment: 1 } } });
 }
 
-export async function touchAllLanes(transaction: Store, tenantId: number): Promise<string[]> {
+export async function invalidateTenantLanes(transaction: Store, tenantId: number): Promise<string[]> {
   const where = { tenantId, deletedAt: null };
   const endpoints = await transaction.prisma.endpoint.findMany({ where, select: { id: true } });
   return invalidateLanes(
