@@ -52,7 +52,10 @@ export function createApi(context: Context): Hono<ApiEnv> {
       const hint = /\/(event-types|pins)\//.test(req.path) ? " Write a / in an event type as %2F." : "";
       throw new HookhaulError("not_found", `There is no route ${req.path}.${hint} See /reference.`);
     }
-    const error = new HookhaulError("method_not_allowed", `${req.path} accepts ${allowed}, not ${req.method}.`);
+    const error = new HookhaulError(
+      "method_not_allowed",
+      `${req.path} accepts ${allowed}, not ${req.method}.`,
+    );
     return problemResponse(error, context.log, { allow: allowed });
   });
   app.onError((error) => problemResponse(error, context.log));

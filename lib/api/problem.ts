@@ -35,5 +35,8 @@ function toApiError(err: unknown, log: Log): HookhaulError {
     );
   }
   log.error({ err }, "request failed");
-  return new HookhaulError("internal_error", "Hookhaul could not process this request. Check the server log for the cause.");
+  return new HookhaulError(
+    "internal_error",
+    "Hookhaul could not process this request. Check the server log for the cause.",
+  );
 }

@@ -36,7 +36,7 @@ describe("URL", () => {
     expect(await sent()).toMatchObject({ target: "/hooks/v2", headers: { authorization: basic("u:p@ss") } });
     await update({ url: receiver.url });
     expect((await sent()).headers.authorization).toBeUndefined();
-    await expectInvalid(update({ url }), "url", /No stored value/);
+    await expectInvalid(update({ url }), "url", /no value is stored/);
   });
 
   test("a token in place of the user name is masked, and cannot be moved to where it would show", async () => {
@@ -88,7 +88,11 @@ describe("custom headers", () => {
   test("a stored header whose name has since been reserved can be kept and removed", async () => {
     const { id, secret, update, sent } = await setUp();
     const secrets = { signing: [{ secret }], headers: { "Webhook-Challenge": "mine" }, credentials: null };
-    const encrypted = encryptSecrets(new Vault(product.hookhaul.settings.HOOKHAUL_SECRET), uuidOf(id), secrets);
+    const encrypted = encryptSecrets(
+      new Vault(product.hookhaul.settings.HOOKHAUL_SECRET),
+      uuidOf(id),
+      secrets,
+    );
     await product.sql("UPDATE endpoints SET secrets = $2 WHERE id = $1", [uuidOf(id), encrypted]);
     await update({ config: { headers: { "Webhook-Challenge": MASK, A: "1" } } });
     expect((await sent()).headers).toMatchObject({ "webhook-challenge": "mine", a: "1" });

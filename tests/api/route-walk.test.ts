@@ -54,14 +54,19 @@ test.each(OPERATIONS)(
     await Promise.all(
       actors
         .filter((actor) => rejectionFor(name, actor))
-        .map(async (actor) => expect((await call(fields, actor)).status, label(actor)).toBe(rejectionFor(name, actor))),
+        .map(async (actor) =>
+          expect((await call(fields, actor)).status, label(actor)).toBe(rejectionFor(name, actor)),
+        ),
     );
     expect(await state()).toEqual(before);
 
     for (const actor of actors.filter((actor) => !rejectionFor(name, actor))) {
       // A write may use up the resource that it is called on.
       const tenant = name === "tenants.delete" ? await product.newTenant() : owner;
-      const { status, text } = await call(operation.method === "GET" ? fields : await requestFor(tenant), actor);
+      const { status, text } = await call(
+        operation.method === "GET" ? fields : await requestFor(tenant),
+        actor,
+      );
       expect(status, `${label(actor)}: ${text}`).toBeLessThan(300);
     }
   },

@@ -116,21 +116,24 @@ test("the key of an unacknowledged commit cannot be used with another body", asy
 test.each([
   ["would be made again", "apiKeys.create", (name) => ({ name, tenant: null, scopes: ["read"] })],
   ["would be rejected", "users.invite", (name) => ({ tenant: name, email: newEmail(), role: "viewer" })],
-])("a request that outlives its lock and %s gets the response of its retry", async (_case, name, fieldsFor) => {
-  const { proxy, proxied, tenant } = await setUp();
-  const [[group, member], fields] = [name.split("."), fieldsFor(tenant.id)];
-  const call = (api) => api[group][member](fields, { idempotencyKey: tenant.id });
-  const before = await auditEntries();
-  const stalls = [proxy.hold(/BEGIN/), proxy.hold(/UPDATE kept_replies/)];
-  // On a slow machine it gives up on Postgres meanwhile, and is sent again.
-  const late = call(proxied).catch((error) => (error.code === "unavailable" ? call(proxied) : error));
-  await stalls[0].reached;
-  await expireLocks();
-  const made = await call(product.admin);
-  for (const stall of stalls) stall.release();
-  expect(await late).toEqual(made);
-  expect(await auditEntries()).toBe(before + 1);
-});
+])(
+  "a request that outlives its lock and %s gets the response of its retry",
+  async (_case, name, fieldsFor) => {
+    const { proxy, proxied, tenant } = await setUp();
+    const [[group, member], fields] = [name.split("."), fieldsFor(tenant.id)];
+    const call = (api) => api[group][member](fields, { idempotencyKey: tenant.id });
+    const before = await auditEntries();
+    const stalls = [proxy.hold(/BEGIN/), proxy.hold(/UPDATE kept_replies/)];
+    // On a slow machine it gives up on Postgres meanwhile, and is sent again.
+    const late = call(proxied).catch((error) => (error.code === "unavailable" ? call(proxied) : error));
+    await stalls[0].reached;
+    await expireLocks();
+    const made = await call(product.admin);
+    for (const stall of stalls) stall.release();
+    expect(await late).toEqual(made);
+    expect(await auditEntries()).toBe(before + 1);
+  },
+);
 
 test("a request whose key has passed to another body changes nothing", async () => {
   const { proxy, proxied, tenant } = await setUp();
@@ -159,7 +162,10 @@ test("a result that version 0.1.0 committed without its response is returned to 
   const first = await create();
   const [{ id }] = await product.sql("SELECT id FROM kept_replies ORDER BY expires_at DESC LIMIT 1");
   const legacyId = hash("sha256", `${id.toString("hex")}/v1/api-keys`);
-  const result = new Vault(product.hookhaul.settings.HOOKHAUL_SECRET).encrypt(JSON.stringify(first), legacyId);
+  const result = new Vault(product.hookhaul.settings.HOOKHAUL_SECRET).encrypt(
+    JSON.stringify(first),
+    legacyId,
+  );
   await product.sql("UPDATE kept_replies SET id = decode($1, 'hex'), reply = $2 WHERE id = $3", [
     legacyId,
     result,

@@ -22,7 +22,9 @@ async function setUpWith(sdk, answer, fields) {
   const attemptedMessages = async (query) =>
     (await svix.messageAttempt.listAttemptedMessages(app, endpoint, query)).data;
   const expectStatuses = (...expected) =>
-    expect.poll(async () => (await attemptedMessages()).map(({ statusText }) => statusText)).toEqual(expected);
+    expect
+      .poll(async () => (await attemptedMessages()).map(({ statusText }) => statusText))
+      .toEqual(expected);
   return { svix, receiver, app, endpoint, send, attemptedMessages, expectStatuses };
 }
 

@@ -122,36 +122,45 @@ test("the walk covers every route", () => {
   expect(Object.keys(ROUTES).sort()).toEqual(OPERATIONS.map(([name]) => name).sort());
 });
 
-test.each(OPERATIONS)("%s allows only the right actors, and a rejected request changes nothing", async (...route) => {
-  const [[name, operation], { owner, actors, fingerprint }] = [route, fixture];
-  const receiver = await startReceiver();
-  const label = ({ kind, type = "key", role, scopes }) => `${kind} ${type} with ${role ?? scopes}`;
-  let fields = await requestFor(route, owner, receiver);
+test.each(OPERATIONS)(
+  "%s allows only the right actors, and a rejected request changes nothing",
+  async (...route) => {
+    const [[name, operation], { owner, actors, fingerprint }] = [route, fixture];
+    const receiver = await startReceiver();
+    const label = ({ kind, type = "key", role, scopes }) => `${kind} ${type} with ${role ?? scopes}`;
+    let fields = await requestFor(route, owner, receiver);
 
-  const state = async () => [await fingerprint(), receiver.requests.length];
-  const before = await state();
-  const rejected = actors.filter((actor) => rejectionFor(name, actor));
-  await Promise.all(
-    rejected.map(async (actor) => {
-      const { status, json } = await send(product, operation, fields, { key: actor.key, headers: actor.headers });
-      expect([status, Object.keys(json)], label(actor)).toEqual([rejectionFor(name, actor), ["code", "detail"]]);
-    }),
-  );
-  expect(await state()).toEqual(before);
+    const state = async () => [await fingerprint(), receiver.requests.length];
+    const before = await state();
+    const rejected = actors.filter((actor) => rejectionFor(name, actor));
+    await Promise.all(
+      rejected.map(async (actor) => {
+        const { status, json } = await send(product, operation, fields, {
+          key: actor.key,
+          headers: actor.headers,
+        });
+        expect([status, Object.keys(json)], label(actor)).toEqual([
+          rejectionFor(name, actor),
+          ["code", "detail"],
+        ]);
+      }),
+    );
+    expect(await state()).toEqual(before);
 
-  for (const actor of actors.filter((actor) => !rejected.includes(actor))) {
-    // These use up what they are called on.
-    if (name === `DELETE ${APP}`) fields = await requestFor(route, await product.newTenant(), receiver);
-    if ([`DELETE ${ENDPOINT}`, "POST /event-type"].includes(name))
-      fields = await requestFor(route, owner, receiver);
-    const key = name.endsWith("logout")
-      ? tokenOf(await product.admin.tenants.createPortalLink({ id: owner.id }))
-      : actor.key;
-    const { status, text } = await send(product, operation, fields, { key, headers: actor.headers });
-    expect(status, `${label(actor)}: ${text}`).toBeLessThan(300);
-    if (actor.kind === "stranger") expect(text, label(actor)).not.toMatch(new RegExp(`${owner.id}|rpl_`));
-  }
-});
+    for (const actor of actors.filter((actor) => !rejected.includes(actor))) {
+      // These use up what they are called on.
+      if (name === `DELETE ${APP}`) fields = await requestFor(route, await product.newTenant(), receiver);
+      if ([`DELETE ${ENDPOINT}`, "POST /event-type"].includes(name))
+        fields = await requestFor(route, owner, receiver);
+      const key = name.endsWith("logout")
+        ? tokenOf(await product.admin.tenants.createPortalLink({ id: owner.id }))
+        : actor.key;
+      const { status, text } = await send(product, operation, fields, { key, headers: actor.headers });
+      expect(status, `${label(actor)}: ${text}`).toBeLessThan(300);
+      if (actor.kind === "stranger") expect(text, label(actor)).not.toMatch(new RegExp(`${owner.id}|rpl_`));
+    }
+  },
+);
 
 test("an application gives no access to another's endpoints, messages or attempts, even for an admin", async () => {
   const receiver = await startReceiver();

@@ -50,7 +50,10 @@ export function svixApi(context: Context): Hono<ApiEnv> {
     const [, feature, alternative] = UNSUPPORTED.find(([pattern]) => pattern.test(path)) ?? [];
     return feature
       ? c.json(
-          { code: "not_implemented", detail: `Hookhaul's Svix API does not support ${feature}. ${alternative}` },
+          {
+            code: "not_implemented",
+            detail: `Hookhaul's Svix API does not support ${feature}. ${alternative}`,
+          },
           501,
         )
       : c.json({ code: "not_found", detail: `There is no route ${method} ${path}.` }, 404);

@@ -24,7 +24,10 @@ const period = z.strictObject({ since: time, until: time.nullish() });
 const unsupportedFilter = unsupported("A bulk replay can be filtered only by status and by one event type.");
 
 const bulkReplayIn = period.extend({
-  eventTypes: z.array(eventType).max(1, "A bulk replay accepts one event type. Start a separate replay for each type.").nullish(),
+  eventTypes: z
+    .array(eventType)
+    .max(1, "A bulk replay accepts one event type. Start a separate replay for each type.")
+    .nullish(),
   status: z.literal([STATUS.success, STATUS.fail]).nullish(),
   channel: unsupportedFilter,
   tag: unsupportedFilter,

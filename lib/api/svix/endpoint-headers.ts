@@ -32,16 +32,19 @@ export const headerRoutes = [
   route({ ...headersRoute, method: "GET", permission: "read", status: 200 }, async (input, caller, context) =>
     visibleHeaders(context, caller.actor, await endpointOf(input, caller, context)),
   ),
-  route({ ...writeRoute, method: "PUT", body: z.strictObject({ headers }) }, async (input, caller, context) => {
-    const record = await endpointOf(input, caller, context);
-    await setHeaders(
-      record,
-      replaceableHeaders(context, caller.actor, record),
-      input.headers,
-      caller,
-      context,
-    );
-  }),
+  route(
+    { ...writeRoute, method: "PUT", body: z.strictObject({ headers }) },
+    async (input, caller, context) => {
+      const record = await endpointOf(input, caller, context);
+      await setHeaders(
+        record,
+        replaceableHeaders(context, caller.actor, record),
+        input.headers,
+        caller,
+        context,
+      );
+    },
+  ),
   route(
     {
       ...writeRoute,

@@ -58,7 +58,12 @@ const RENAMED = [
 ] as const;
 
 /** The values of the fields that a PUT omits. `version` stays, since version 2 of the SDKs cannot send it. */
-const PUT_DEFAULTS = { ...DEFAULT_SVIX_ENDPOINT_FIELDS, version: undefined, description: "", throttleRate: null };
+const PUT_DEFAULTS = {
+  ...DEFAULT_SVIX_ENDPOINT_FIELDS,
+  version: undefined,
+  description: "",
+  throttleRate: null,
+};
 
 export function presentSvixEndpoint(context: Context, record: EndpointRecord, actor: Actor) {
   const { id, url, description, config, created_at, updated_at } = presentEndpoint(context, record, actor);
@@ -90,7 +95,10 @@ function withCurrentNames(input: Patch, current?: ReturnType<typeof presentSvixE
     if (value == null || (oldValue !== null && isDeepStrictEqual(value, current?.[name]))) {
       Object.assign(patch, { [name]: oldValue });
     } else if (oldValue !== null && !isDeepStrictEqual(oldValue, current?.[name])) {
-      throw invalidField(oldName, `${oldName} is the old name of ${name}, and their values differ. Send only one of them.`);
+      throw invalidField(
+        oldName,
+        `${oldName} is the old name of ${name}, and their values differ. Send only one of them.`,
+      );
     }
   }
   return patch;
@@ -124,7 +132,13 @@ async function create(app: string, input: z.output<typeof endpointIn>, caller: C
 }
 
 /** Fields that `input` omits take their values from `defaults`, or else stay unchanged. */
-async function edit(record: EndpointRecord, input: Patch, caller: Caller, context: Context, defaults?: Patch) {
+async function edit(
+  record: EndpointRecord,
+  input: Patch,
+  caller: Caller,
+  context: Context,
+  defaults?: Patch,
+) {
   const current = presentSvixEndpoint(context, record, caller.actor);
   // A response rounds the rate and masks the URL, so a field that comes back as it was read must change nothing.
   const patch = changesBetween<Patch>(current, { ...defaults, ...withCurrentNames(input, current) });
@@ -175,7 +189,13 @@ export const endpointRoutes = [
       presentSvixEndpoint(context, await findAppEndpoint(context.db, actor, app_id, endpoint_id), actor),
   ),
   route(
-    { ...writeRoute, method: "PUT", body: endpointUpdate, status: 201, okWhen: "The endpoint already existed." },
+    {
+      ...writeRoute,
+      method: "PUT",
+      body: endpointUpdate,
+      status: 201,
+      okWhen: "The endpoint already existed.",
+    },
     async ({ app_id, endpoint_id, ...input }, caller, context) => {
       const record = await findAppEndpointOrNull(context.db, caller.actor, app_id, endpoint_id);
       const isId = idPattern("ep").test(endpoint_id);

@@ -186,7 +186,14 @@ export const eventTypeRoutes = [
     present(await findEventType(db, actor, input.event_type_name)),
   ),
   route(
-    { ...item, ...writeRoute, method: "PUT", body: eventTypeUpdate, status: 201, okWhen: "The event type already existed." },
+    {
+      ...item,
+      ...writeRoute,
+      method: "PUT",
+      body: eventTypeUpdate,
+      status: 201,
+      okWhen: "The event type already existed.",
+    },
     async (input, caller, context) => {
       const { entry, before } = await replace(input.event_type_name, input, caller, context);
       return { ...present(entry), createdNothing: before !== null };

@@ -44,7 +44,10 @@ const messageIn = z.strictObject({
   eventType,
   payload: eventData,
   eventId: eventKey
-    .refine((key) => !key.startsWith(REQUEST_KEY_PREFIX), `An eventId must not start with "${REQUEST_KEY_PREFIX}".`)
+    .refine(
+      (key) => !key.startsWith(REQUEST_KEY_PREFIX),
+      `An eventId must not start with "${REQUEST_KEY_PREFIX}".`,
+    )
     .nullish(),
   channels,
   tags: z.array(tag).max(10).nullish(),

@@ -39,7 +39,13 @@ export function handlerFor(
       const key = operation.method === "POST" ? requestHeaders["idempotency-key"] : undefined;
       const onUsage = (usage: RateLimitUsage) => addUsage(headers, usage);
       const baseUrl = baseUrlOf(context.settings, incoming);
-      const caller: Caller = { actor, baseUrl, idempotencyKey: key, traceparent: requestHeaders.traceparent, onUsage };
+      const caller: Caller = {
+        actor,
+        baseUrl,
+        idempotencyKey: key,
+        traceparent: requestHeaders.traceparent,
+        onUsage,
+      };
       await context.rateLimits.countRequest(caller, { wait: operation.permission !== "publish" });
       // The service checks too; this check avoids reading the body of a forbidden request.
       authorize(actor, operation.permission);

@@ -29,7 +29,10 @@ function forTenantOf(request: HonoRequest) {
   const { tenant } = validate(tenantQuery, queryOf(request));
   return <Event extends { tenant?: string | undefined }>(event: Event): Event => {
     if (!tenant || (event.tenant ?? tenant) === tenant) return { ...event, tenant: event.tenant ?? tenant };
-    throw invalidField("tenant", "The event and the query name different tenants. Set the tenant in only one of them.");
+    throw invalidField(
+      "tenant",
+      "The event and the query name different tenants. Set the tenant in only one of them.",
+    );
   };
 }
 

@@ -56,7 +56,9 @@ function withBooleans({ shape }: z.ZodObject) {
   const fields = Object.entries<z.ZodType>(shape).map(([name, field]) => {
     if (field.safeParse("true").data !== true) return [name, field];
     const { success: isOptional, data: defaultValue } = field.safeParse(undefined);
-    const flag = z.boolean().meta({ ...field.meta(), ...(defaultValue !== undefined && { default: defaultValue }) });
+    const flag = z
+      .boolean()
+      .meta({ ...field.meta(), ...(defaultValue !== undefined && { default: defaultValue }) });
     return [name, isOptional ? flag.optional() : flag];
   });
   return z.object(Object.fromEntries(fields));

@@ -82,7 +82,8 @@ function watchForStall(bytesRead: () => number, onStall: (error: Error) => void)
   }, 1000);
 }
 
-const truncatedError = () => new HookhaulError("invalid_json", "The connection closed before the body ended.");
+const truncatedError = () =>
+  new HookhaulError("invalid_json", "The connection closed before the body ended.");
 
 const tooLargeError = (maxBytes: number) =>
   new HookhaulError(

@@ -15,7 +15,10 @@ export function decodeCursor(cursor: string | undefined, shape = UUID): string |
   if (!cursor) return undefined;
   const id = Buffer.from(cursor, "base64url").toString();
   if (shape.test(id)) return id;
-  throw invalidField("cursor", "This cursor is not valid. Use the next_cursor of the previous page, unchanged.");
+  throw invalidField(
+    "cursor",
+    "This cursor is not valid. Use the next_cursor of the previous page, unchanged.",
+  );
 }
 
 /** The ids that a page may hold. Since ids sort by time, this also narrows the partitions that are read. */

@@ -13,11 +13,7 @@ import { tenantTransaction } from "@/lib/features/tenants/transaction";
 import { checkTransformation } from "@/lib/features/transformations/run";
 import { presentEndpoint } from "./present";
 import { EndpointChange, findEndpoint, type EndpointRecord } from "./store";
-import {
-  blankEndpointSettings,
-  endpointColumnsOf,
-  patchEndpointSettings,
-} from "./settings";
+import { blankEndpointSettings, endpointColumnsOf, patchEndpointSettings } from "./settings";
 import { presentSecret, secretFrom } from "./signing";
 import { saveSvixFields, type SvixEndpointPatch } from "./svix-fields";
 import type { EndpointSettings } from "./types";

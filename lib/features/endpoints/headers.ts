@@ -19,10 +19,12 @@ export function patchHeaders(current: Headers, patch: Record<string, string | nu
       if (!set.has(key)) merged.delete(key);
       continue;
     }
-    if (set.has(key)) throw invalid("This header name appears twice, in different cases. Remove one of them.");
+    if (set.has(key))
+      throw invalid("This header name appears twice, in different cases. Remove one of them.");
     if (given !== MASK && SET_ON_TESTS.test(key)) throw invalid(ALREADY_SET);
     const value = given === MASK ? stored.get(key)?.[1] : given;
-    if (value === undefined) throw invalid("This header has no stored value to keep. Provide the actual value.");
+    if (value === undefined)
+      throw invalid("This header has no stored value to keep. Provide the actual value.");
     merged.set(key, [name, value]);
     set.add(key);
   }

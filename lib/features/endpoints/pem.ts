@@ -16,7 +16,9 @@ function blocksIn(field: string, text: string, kind: "CERTIFICATE" | "PRIVATE KE
     if (all[0]) throw invalid(`The PEM text has a ${all[0][1]} block, but no ${kind}. ${hint}`);
     if (text.trim().startsWith(BASE64_OF_BEGIN))
       throw invalid("The PEM text is Base64-encoded a second time. Decode it first.");
-    throw invalid(`The text has no BEGIN line. ${hint} Convert a .der, .p12 or .pfx file with openssl first.`);
+    throw invalid(
+      `The text has no BEGIN line. ${hint} Convert a .der, .p12 or .pfx file with openssl first.`,
+    );
   }
   return wanted.map(([, label, body, end]) => {
     const base64 = body!.replace(PADDING, "");
@@ -25,7 +27,10 @@ function blocksIn(field: string, text: string, kind: "CERTIFICATE" | "PRIVATE KE
     }
     if (label!.startsWith("OPENSSH"))
       throw invalid("This key is an SSH key. Provide the key of the TLS certificate.");
-    if (!end) throw invalid(`The PEM text is truncated: its -----END ${label}----- line is missing. Copy the whole file.`);
+    if (!end)
+      throw invalid(
+        `The PEM text is truncated: its -----END ${label}----- line is missing. Copy the whole file.`,
+      );
     return `-----BEGIN ${label}-----\n${base64.replace(/.{1,64}/g, "$&\n")}${end}\n`;
   });
 }
@@ -47,7 +52,8 @@ export function readCertificates(field: string, text: string): X509Certificate[]
 
 export function readPrivateKey(field: string, text: string): KeyObject {
   const [block, another] = blocksIn(field, text, "PRIVATE KEY");
-  if (another) throw invalidField(field, "The PEM text has several keys. Provide only the certificate's key.");
+  if (another)
+    throw invalidField(field, "The PEM text has several keys. Provide only the certificate's key.");
   try {
     return createPrivateKey(block!);
   } catch {

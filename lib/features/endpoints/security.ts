@@ -102,7 +102,8 @@ function unmasked(
 }
 
 function tokenUrlOf(httpClient: HttpClient, input: string, stored: string | undefined): string {
-  let problem = "Remove the user name and password from the token URL, and set them as client_id and client_secret.";
+  let problem =
+    "Remove the user name and password from the token URL, and set them as client_id and client_secret.";
   try {
     const { url, credentials } = parseEndpointUrl(
       httpClient,

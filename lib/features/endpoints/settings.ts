@@ -3,11 +3,7 @@ import { invalidField } from "@/lib/contract/errors";
 import type { ConfigPatch, EndpointPatch } from "@/lib/contract/schemas/endpoint";
 import { deliveryConfig, type DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { validate } from "@/lib/contract/validate";
-import {
-  deliveryConfigOf,
-  decryptSecrets,
-  encryptSecrets,
-} from "@/lib/pipeline/delivery/endpoint-config";
+import { deliveryConfigOf, decryptSecrets, encryptSecrets } from "@/lib/pipeline/delivery/endpoint-config";
 import type { Endpoint } from "@/lib/platform/database/generated/client";
 import type { Runtime } from "@/lib/platform/process/runtime";
 import { patchOverrides, withoutNulls } from "@/lib/features/common/merge-patch";
@@ -100,7 +96,10 @@ function merged(
 ) {
   const result: Record<string, unknown> = { ...patch };
   result.retry_policy = mergedRetryPolicy(stored.config.retry_policy, patch.retry_policy);
-  result.legacy_signature = mergedLegacySignature(!isNew && effective.legacy_signature, patch.legacy_signature);
+  result.legacy_signature = mergedLegacySignature(
+    !isNew && effective.legacy_signature,
+    patch.legacy_signature,
+  );
   for (const key of ["rate_limit", "circuit_breaker", "batch"] as const) {
     if (patch[key]) result[key] = withoutNulls({ ...effective[key], ...patch[key] });
   }

@@ -32,7 +32,10 @@ function clientOf({ client_cert, client_key }: TlsSettings, stored: TlsSettings 
   checkSize(key);
   const leaf = certificates.find((certificate) => certificate.checkPrivateKey(key));
   if (!leaf)
-    throw invalidField(KEY, "This key does not belong to client_cert. Provide a matching certificate and key.");
+    throw invalidField(
+      KEY,
+      "This key does not belong to client_cert. Provide a matching certificate and key.",
+    );
 
   const pair = {
     cert: pemOf([leaf, ...certificates]),
@@ -48,7 +51,10 @@ function clientOf({ client_cert, client_key }: TlsSettings, stored: TlsSettings 
   try {
     createSecureContext(pair);
   } catch (error) {
-    throw invalidField(CERT, `TLS cannot use this certificate (${codeOf(error)}). Request a new certificate.`);
+    throw invalidField(
+      CERT,
+      `TLS cannot use this certificate (${codeOf(error)}). Request a new certificate.`,
+    );
   }
   return { client_cert: pair.cert, client_key: pair.key };
 }
@@ -57,10 +63,7 @@ function checkSize({ asymmetricKeyDetails }: KeyObject): void {
   const { min, max } = RSA_BITS;
   const bits = asymmetricKeyDetails?.modulusLength ?? min;
   if (bits >= min && bits <= max) return;
-  throw invalidField(
-    KEY,
-    `This key has ${bits} bits. Use RSA with ${min} to ${max}, or an elliptic curve.`,
-  );
+  throw invalidField(KEY, `This key has ${bits} bits. Use RSA with ${min} to ${max}, or an elliptic curve.`);
 }
 
 /** Accepts a pin as curl writes it, and a fingerprint as OpenSSL or a browser shows it. */

@@ -10,11 +10,7 @@ import { checkTransformation } from "@/lib/features/transformations/run";
 import { presentEndpoint } from "./present";
 import { changeEndpoint } from "./store";
 import { changedSecurity } from "./security";
-import {
-  endpointColumnsOf,
-  patchEndpointSettings,
-  endpointSettingsOf,
-} from "./settings";
+import { endpointColumnsOf, patchEndpointSettings, endpointSettingsOf } from "./settings";
 import { saveSvixFields, type SvixEndpointPatch } from "./svix-fields";
 import type { EndpointSettings } from "./types";
 import { differInOrigin } from "./url";

@@ -71,12 +71,7 @@ async function checkHandshake(context: Context, endpoint: EndpointRecord): Promi
     ...TEST_HEADERS,
     "webhook-challenge": challenge,
   });
-  const { failure, response } = await sendAttempt(
-    client,
-    await testMessage(context.db),
-    newUuid(),
-    1,
-  );
+  const { failure, response } = await sendAttempt(client, await testMessage(context.db), newUuid(), 1);
   if (failure?.type === "redirect") {
     return invalidResponse(
       "The receiver responded with a redirect, which a handshake does not follow. Use the final URL.",

@@ -10,7 +10,13 @@ import { audit } from "@/lib/features/audit/write";
 import { changesBetween, patchOverrides } from "@/lib/features/common/merge-patch";
 import { service, type Context } from "@/lib/features/common/service";
 import { limitsOf } from "./limits";
-import { lockTenant, presentTenant, invalidateRoutes, svixTenantFields, invalidateTenantLanes } from "./store";
+import {
+  lockTenant,
+  presentTenant,
+  invalidateRoutes,
+  svixTenantFields,
+  invalidateTenantLanes,
+} from "./store";
 import { tenantTransaction } from "./transaction";
 
 interface TenantChange extends TenantPatch {
