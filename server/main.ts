@@ -37,7 +37,7 @@ await runProcess("web", async (runtime) => {
   return {
     port,
     async drain() {
-      context.waitingRoom.close();
+      context.longPolls.close();
       const closing = setInterval(() => server.closeIdleConnections(), 100);
       const deadline = setTimeout(() => server.closeAllConnections(), DRAIN_LIMIT_MS);
       await once(server.close(), "close");

@@ -1,7 +1,7 @@
 import { Hono, type Context as Exchange } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import type { StatusCode } from "hono/utils/http-status";
-import type { ApiEnv } from "@/lib/api/app";
+import type { ApiEnv } from "@/lib/api/env";
 import { problemResponse } from "@/lib/api/problem";
 import { readBody } from "@/lib/api/v1/read-body";
 import { clientAddressOf, baseUrlOf, checkOrigin, sessionTokenOf } from "@/lib/api/request-auth";

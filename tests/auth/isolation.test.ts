@@ -109,9 +109,9 @@ describe("a credential in a URL", () => {
       config: { oauth2: { token_url: oauth2.token_url } },
     });
     for (const edited of [`${shown.url}&v=2`, shown.url.replaceAll("*", "%2A")]) {
-      await expectInvalid(update({ id, url: edited }), "url", /whole URL/);
+      await expectInvalid(update({ id, url: edited }), "url", /full URL/);
     }
-    await expectInvalid(tenant.endpoint(shown), "url", /whole URL/);
+    await expectInvalid(tenant.endpoint(shown), "url", /full URL/);
   });
 });
 

@@ -229,7 +229,9 @@ test("keys, client secrets and tokens show nowhere, survive an edit, and follow 
     expect(everything).not.toContain(secret);
 
   const moving = (config) => endpoint.patch({ url: other.url, config });
-  await expect(moving(read.config)).rejects.toMatchObject(refusal("config.tls.client_key", "another origin"));
+  await expect(moving(read.config)).rejects.toMatchObject(
+    refusal("config.tls.client_key", "origin has changed"),
+  );
   await expect(moving({ tls })).rejects.toMatchObject(
     refusal("config.oauth2.client_secret", "another origin"),
   );

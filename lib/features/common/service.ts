@@ -13,7 +13,7 @@ export interface Context extends Runtime {
   passwordThrottle: PasswordThrottle;
   publisher: Publisher;
   rateLimits: RateLimits;
-  waitingRoom: LongPolls;
+  longPolls: LongPolls;
 }
 
 export function createContext(runtime: Runtime): Context {
@@ -23,7 +23,7 @@ export function createContext(runtime: Runtime): Context {
     passwordThrottle: new PasswordThrottle(runtime.queues),
     publisher: new Publisher(runtime),
     rateLimits: new RateLimits(runtime.queues),
-    waitingRoom: new LongPolls(runtime),
+    longPolls: new LongPolls(runtime),
   };
 }
 

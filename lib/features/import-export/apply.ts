@@ -6,9 +6,7 @@ import { resumeEndpoint } from "@/lib/features/endpoints/pause";
 import { pinVersion } from "@/lib/features/event-types/pins";
 import type { Caller, Context } from "@/lib/features/common/service";
 import { createSubscription } from "@/lib/features/subscriptions/create";
-import { updateApplication } from "@/lib/features/svix/applications";
-import { saveSvixFieldsHook } from "@/lib/features/svix/endpoints";
-import { putTenant, updateTenant } from "@/lib/features/tenants/save";
+import { putTenant, saveTenant, updateTenant } from "@/lib/features/tenants/save";
 import { importedEndpointSettings, type TenantPlan } from "./plan";
 import type { EndpointStep } from "./row";
 
@@ -41,7 +39,13 @@ export async function applyImport(
         if (failure) return;
         if (create) await putTenant({ ...create, id }, caller, context);
         if (endpointLimit) await updateTenant({ id, limits: { endpoints: endpointLimit } }, caller, context);
-        if (svixMetadata) await updateApplication(context, caller.actor, id, { metadata: svixMetadata });
+        if (svixMetadata)
+          await saveTenant(
+            context,
+            caller.actor,
+            { id, svix: { metadata: svixMetadata } },
+            { mode: "update" },
+          );
         for (const step of steps) {
           line = step.line;
           if (failure) return;
@@ -67,17 +71,9 @@ export async function applyImport(
 
 async function applyStep(step: EndpointStep, options: ImportOptions, caller: Caller, context: Context) {
   const wanted = { ...step.endpoint, paused: options.paused ?? step.endpoint.paused ?? false };
-  const { svix } = step;
-  const withEndpoint =
-    svix && saveSvixFieldsHook(caller.actor, { ...svix, version: svix.version ?? undefined });
+  const svix = step.svix && { ...step.svix, version: step.svix.version ?? undefined };
   const { id } =
-    step.existing ??
-    (await addEndpoint(
-      wanted,
-      { ...caller, onEndpointSave: withEndpoint },
-      context,
-      importedEndpointSettings,
-    ));
+    step.existing ?? (await addEndpoint({ ...wanted, svix }, caller, context, importedEndpointSettings));
   for (const pin of step.pins) await pinVersion({ ...pin, id }, caller, context);
   for (const event_type of step.existing?.missingTypes ?? [])
     await createSubscription({ event_type, id }, caller, context);

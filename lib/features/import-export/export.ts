@@ -3,9 +3,10 @@ import { RawJson } from "@/lib/contract/raw-json";
 import { DEFAULT_TIER } from "@/lib/contract/schemas/pool";
 import type { Runtime } from "@/lib/platform/process/runtime";
 import { audit } from "@/lib/features/audit/write";
-import { endpointSettingsOf, type EndpointSettings } from "@/lib/features/endpoints/settings";
+import { endpointSettingsOf } from "@/lib/features/endpoints/settings";
+import type { EndpointSettings } from "@/lib/features/endpoints/types";
 import type { Caller, Context } from "@/lib/features/common/service";
-import { svixApplicationFields } from "@/lib/features/svix/applications";
+import { svixTenantFields } from "@/lib/features/tenants/store";
 import { storedTenants, type StoredEndpoint, type StoredTenant } from "./stored-tenants";
 
 export async function exportRows(tenantFilter: string | undefined, { actor }: Caller, context: Context) {
@@ -54,7 +55,7 @@ function tenantValues(tenant: StoredTenant) {
       tier: tier === DEFAULT_TIER ? undefined : tier,
       pool: pool ?? undefined,
       limits: unlessEmpty(limits as object),
-      svix_metadata: unlessEmpty(svixApplicationFields(tenant).metadata),
+      svix_metadata: unlessEmpty(svixTenantFields(tenant).metadata),
     }),
   };
 }

@@ -3,7 +3,7 @@ import type { InputErrors } from "./input-errors";
 import type { TenantPatch } from "@/lib/contract/schemas/tenant";
 import type { Runtime } from "@/lib/platform/process/runtime";
 import { newEndpointSettings } from "@/lib/features/endpoints/create";
-import { svixEndpointFields } from "@/lib/features/svix/endpoints";
+import { svixEndpointFields } from "@/lib/features/endpoints/svix-fields";
 import { limitsOf } from "@/lib/features/tenants/limits";
 import { storedTenants, type StoredEndpoint, type StoredTenant } from "./stored-tenants";
 import type { EndpointRow } from "./duplicates";

@@ -22,7 +22,7 @@ type Input = InputOf<typeof operations.endpoints.pull>;
 export const pullDeliveries = service(operations.endpoints.pull, async (input, caller, context) => {
   const { disconnected: gone, checkAccess } = caller.connection!;
   const { lane, inLine } = await findPullLane(context.db, caller.actor, input.id);
-  const seat = context.waitingRoom.register(lane, input.wait_s * 1000, gone);
+  const seat = context.longPolls.register(lane, input.wait_s * 1000, gone);
   try {
     for (const clearUntil = Date.now() + CLEARING_MS; ;) {
       const { endpoint, leases, cleared } = await takeNow({ ...context, db: inLine }, lane, input);
