@@ -233,7 +233,7 @@ test("keys, client secrets and tokens show nowhere, survive an edit, and follow 
     refusal("config.tls.client_key", "origin has changed"),
   );
   await expect(moving({ tls })).rejects.toMatchObject(
-    refusal("config.oauth2.client_secret", "another origin"),
+    refusal("config.oauth2.client_secret", "origin has changed"),
   );
   await expect(endpoint.patch({ config: { oauth2: { token_url: other.url } } })).rejects.toMatchObject(
     refusal("config.oauth2.client_secret", "token URL"),
