@@ -41,17 +41,24 @@ test("an upgraded database with history beyond the default keeps it while no pro
   expect(await partitionsOf(product, day)).toBe(3);
 });
 
-test("the longer retention wins, a worker without the setting keeps it, and a shorter one alone replaces it", async () => {
+test("a shorter retention applies only once no process has had the longer value for ten minutes", async () => {
   const { id, tenant } = await laneOf(product);
   const day = await seedDay(product, { id }, 210, 1);
+  const runOnePass = async (days) => (await startWorker(days)).stop();
   const longer = await startWorker("365");
-  await (await startWorker("30")).stop();
+  await runOnePass("30");
+  expect(await partitionsOf(product, day), "while the longer value's process runs").toBe(3);
+
   await longer.stop();
-  await startWorker(undefined);
-  expect(await partitionsOf(product, day)).toBe(3);
+  await runOnePass("30");
+  expect(await partitionsOf(product, day), "while that process restarts").toBe(3);
+
+  await product.sql("UPDATE processes SET seen_at = now() - interval '11 min' WHERE retention_days IS NOT NULL");
+  await runOnePass(undefined);
+  expect(await partitionsOf(product, day), "with no process that has the setting").toBe(3);
   const message = { eventType: "a", payload: {}, payloadRetentionPeriod: 100 };
-  const refusal = await product.request("POST", `/api/v1/app/${tenant.id}/msg`, { body: message });
-  expect(refusal.text).toContain("kept for 365 days");
+  const response = await product.request("POST", `/api/v1/app/${tenant.id}/msg`, { body: message });
+  expect(response.text).toContain("kept for 365 days");
 
   await startWorker("100");
   expect(await partitionsOf(product, day)).toBe(0);

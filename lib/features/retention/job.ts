@@ -31,17 +31,13 @@ export function startRetentionJob(
 ): () => Promise<void> {
   const patient = db.reserve(1, { timeoutMs: RETENTION_STATEMENT_TIMEOUT_MS });
   const openArchive = async () => settings.archive && Archive.open(settings.archive);
-  let previousDays = 0;
   const stopExpiring = repeat(log, "remove old history", EVERY_MS, async () => {
-    const storedDays = await updateRetentionDays(patient, settings.retentionDays);
-    if (storedDays === null) {
+    const retentionDays = await updateRetentionDays(patient, settings.retentionDays);
+    if (retentionDays === null) {
       return log.warn(
         "no history is removed, since this database has more than 90 days of it and no stored retention: start any process with HOOKHAUL_RETENTION_DAYS",
       );
     }
-    // A shorter retention must hold for two passes, in case the process with the longer one is only restarting.
-    const retentionDays = Math.max(storedDays, previousDays);
-    previousDays = storedDays;
     const archive = await openArchive();
     await expireHistory({
       db,
