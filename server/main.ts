@@ -18,7 +18,7 @@ await runProcess("web", async (runtime) => {
   const context = createContext(runtime);
   const api = getRequestListener(createApi(context).fetch, { overrideGlobalObjects: true });
   const signIn = getRequestListener(signInRoutes(context).fetch);
-  // Longer than a load balancer's usual minute, so that it is never the one to find a connection closed.
+  // Longer than a load balancer's usual 60 s idle timeout, so that the load balancer never reuses a closed connection.
   const server = createServer({ keepAliveTimeout: 65_000 });
   const pages = pageHandler(server, runtime);
   server.on("request", (request, response) => {
@@ -30,7 +30,7 @@ await runProcess("web", async (runtime) => {
   });
 
   const port = await listen(server, settings.host, settings.port, "PORT");
-  // A launcher prints a link of its own.
+  // A launcher prints its own link.
   const setupLink = !process.send && (await issueSetupLink(db, publicBaseUrl({ ...settings, port })));
   if (setupLink) console.error(`To create the first admin, open this link within an hour: ${setupLink}`);
 

@@ -10,10 +10,11 @@ export function pageHandler(server: Server, { log, settings }: Runtime) {
   let loading: ReturnType<typeof loadNext> | undefined;
   return async (request: IncomingMessage, response: ServerResponse) => {
     setPageHeaders(request, response, settings, DEV);
-    // Next.js would answer 200, which a publisher with a wrong URL takes for success. Its dev tools do post.
+    // Next.js would respond with 200, which a publisher with a wrong URL would treat as success. Its dev tools need
+    // POST.
     if (!DEV && request.method !== "GET" && request.method !== "HEAD") {
       response.writeHead(405, { allow: "GET, HEAD", "content-type": "text/plain" });
-      return void response.end("This is not a route of the API. Those start with /v1: see /reference.");
+      return void response.end("This path is not an API route. API routes start with /v1. See /reference.");
     }
     try {
       const handle = await (loading ??= loadNext(server));
@@ -21,7 +22,7 @@ export function pageHandler(server: Server, { log, settings }: Runtime) {
     } catch (err) {
       log.error({ err }, "page failed");
       if (!response.headersSent) response.writeHead(500, { "content-type": "text/plain" });
-      response.end("Hookhaul failed to serve this page. Its log has the cause.");
+      response.end("Hookhaul failed to serve this page. See the server log for the cause.");
     }
   };
 }
@@ -38,7 +39,7 @@ async function loadNext(server: Server) {
   return app.getRequestHandler();
 }
 
-/** An open tab's hot-reload socket never ends by itself, and would hold up every restart. */
+/** An open tab's hot-reload socket never ends by itself, and would delay every restart. */
 function endUpgradesOnClose(server: Server): void {
   server.on("upgrade", (_request, socket) => {
     const watch = setInterval(() => server.listening || socket.destroy(), 100);

@@ -12,53 +12,53 @@ import { runMaintenance } from "./retention/maintenance-job";
 
 const TASK_SWEEP_MS = 1000;
 const LEASE_SWEEP_MS = 1000;
-const UPKEEP_MS = 60_000;
+const MAINTENANCE_INTERVAL_MS = 60_000;
 
-/** Runs tasks and upkeep. Redis only says when to look: each loop also wakes by itself. */
+/** Starts a worker's background jobs. Each loop also wakes on a timer, so that none depends on Redis. */
 export function startJobs(runtime: Runtime): { stop(): Promise<void> } {
   const { queues, log } = runtime;
   const stopping = new AbortController();
   const { signal } = stopping;
-  const bells = { dispatch: new WakeSignal(), upkeep: new WakeSignal() };
-  queues.consume("dispatch", () => bells.dispatch.notify());
-  queues.consume("upkeep", () => bells.upkeep.notify());
+  const wakeSignals = { dispatch: new WakeSignal(), upkeep: new WakeSignal() };
+  queues.consume("dispatch", () => wakeSignals.dispatch.notify());
+  queues.consume("upkeep", () => wakeSignals.upkeep.notify());
 
   async function runTasks() {
     const runner = new TaskRunner(runtime, signal);
     while (!signal.aborted) {
       const progressed = await runner
         .runOnce()
-        .catch((err: unknown) => log.warn({ err }, "cannot look for tasks"));
-      if (!progressed) await bells.dispatch.sleep(TASK_SWEEP_MS);
+        .catch((err: unknown) => log.warn({ err }, "cannot poll for tasks"));
+      if (!progressed) await wakeSignals.dispatch.sleep(TASK_SWEEP_MS);
     }
   }
 
-  async function runUpkeep() {
-    let calledFor = false;
+  async function runMaintenanceLoop() {
+    let wasWoken = false;
     while (!signal.aborted) {
       await runMaintenance(runtime, signal);
       await createScheduledNotices(runtime, Date.now()).catch((err: unknown) =>
-        log[logLevelFor(err)]({ err }, "cannot give notices"),
+        log[logLevelFor(err)]({ err }, "cannot create notices"),
       );
-      if (!calledFor) queues.scheduleUpkeep(UPKEEP_MS);
-      calledFor = await bells.upkeep.sleep(2 * UPKEEP_MS);
+      if (!wasWoken) queues.scheduleUpkeep(MAINTENANCE_INTERVAL_MS);
+      wasWoken = await wakeSignals.upkeep.sleep(2 * MAINTENANCE_INTERVAL_MS);
     }
   }
 
-  const stopEndingLeases = repeat(log, "end the leases of pulls", LEASE_SWEEP_MS, () =>
+  const stopPullLeases = repeat(log, "expire pull leases", LEASE_SWEEP_MS, () =>
     expirePullLeases(runtime, signal),
   );
-  const loops = Promise.all([runTasks(), runUpkeep()]);
-  const stopWatching = startCanaryJob(runtime);
-  const stopFolding = startRollupJob(runtime, signal);
-  const stopExpiring = startRetentionJob(runtime, signal);
+  const loops = Promise.all([runTasks(), runMaintenanceLoop()]);
+  const stopCanary = startCanaryJob(runtime);
+  const stopRollups = startRollupJob(runtime, signal);
+  const stopRetention = startRetentionJob(runtime, signal);
   const stopNotices = startNoticeJobs(runtime, signal);
   return {
     async stop() {
       stopping.abort();
-      await stopWatching();
-      for (const bell of Object.values(bells)) bell.notify();
-      await Promise.all([loops, stopEndingLeases(), stopFolding(), stopExpiring(), stopNotices()]);
+      await stopCanary();
+      for (const wakeSignal of Object.values(wakeSignals)) wakeSignal.notify();
+      await Promise.all([loops, stopPullLeases(), stopRollups(), stopRetention(), stopNotices()]);
     },
   };
 }

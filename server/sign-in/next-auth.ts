@@ -13,7 +13,7 @@ type NextAuth = (request: NextApiRequest, response: NextApiResponse, options: Au
 
 /** Runs next-auth outside Next.js, whose bundles could not share this process's services. It loads on first use. */
 export async function runNextAuth({ method, url, cookies, body }: AuthRequest, options: AuthOptions) {
-  // Only the environment can tell next-auth where it is served, and this makes it believe the two headers below.
+  // Only the environment can tell next-auth where it is served, and this makes it trust the two headers below.
   process.env.AUTH_TRUST_HOST = "true";
   delete process.env.NEXTAUTH_URL;
   const request = {
@@ -23,12 +23,12 @@ export async function runNextAuth({ method, url, cookies, body }: AuthRequest, o
     headers: { "x-forwarded-host": url.host, "x-forwarded-proto": url.protocol.slice(0, -1) },
     query: { ...Object.fromEntries(url.searchParams), nextauth: url.pathname.split("/").slice(3) },
   };
-  const answer = { status: 200, headers: new Map<string, string | string[]>(), json: undefined as unknown };
-  const send = (json?: unknown) => void (answer.json = json);
+  const result = { status: 200, headers: new Map<string, string | string[]>(), json: undefined as unknown };
+  const send = (json?: unknown) => void (result.json = json);
   const response = {
-    status: (status: number) => ((answer.status = status), response),
-    getHeader: (name: string) => answer.headers.get(name),
-    setHeader: (name: string, value: string | string[]) => answer.headers.set(name, value),
+    status: (status: number) => ((result.status = status), response),
+    getHeader: (name: string) => result.headers.get(name),
+    setHeader: (name: string, value: string | string[]) => result.headers.set(name, value),
     json: send,
     send,
     end: send,
@@ -36,5 +36,5 @@ export async function runNextAuth({ method, url, cookies, body }: AuthRequest, o
   const { default: commonJs } = await import("next-auth");
   const nextAuth = (commonJs as unknown as { default: NextAuth }).default;
   await nextAuth(request as unknown as NextApiRequest, response as unknown as NextApiResponse, options);
-  return answer;
+  return result;
 }

@@ -22,16 +22,16 @@ export function oidcProvider(oidc: NonNullable<Settings["oidc"]>): OAuthConfig<{
 }
 
 /**
- * openid-client takes one signing algorithm, RS256 unless it is told another beforehand. A provider lists several and
- * does not say which this client gets, so any that it lists is accepted, except `none`.
+ * openid-client accepts one preconfigured signing algorithm, RS256 by default. A provider lists several and does not
+ * say which one this client gets, so every listed algorithm is accepted, except `none`.
  */
 const requestTokens: TokenEndpointHandler["request"] = async ({ client, provider, params, checks }) => {
   const listed = client.issuer.metadata.id_token_signing_alg_values_supported;
   const accepted: unknown[] = Array.isArray(listed) ? listed.filter((name) => name !== "none") : [];
   const validate = (client.validateJWT as ValidateJwt).bind(client);
-  const validateAccepted: ValidateJwt = (jwt, usual, ...rest) => {
+  const validateAccepted: ValidateJwt = (jwt, defaultAlgorithm, ...rest) => {
     const { alg } = JSON.parse(Buffer.from(jwt.split(".")[0]!, "base64url").toString()) as { alg: string };
-    return validate(jwt, accepted.includes(alg) ? alg : usual, ...rest);
+    return validate(jwt, accepted.includes(alg) ? alg : defaultAlgorithm, ...rest);
   };
   client.validateJWT = validateAccepted;
   return { tokens: await client.callback(provider.callbackUrl, params, checks) };

@@ -9,7 +9,7 @@ import { signInWithOidc } from "@/lib/features/auth/sign-in/with-oidc";
 import { signInWithPassword } from "@/lib/features/auth/sign-in/with-password";
 import { oidcProvider } from "./oidc";
 
-/** One request's dealings with next-auth, which would turn a refusal into a bare code in a URL. */
+/** Carries a sign-in request's results past next-auth, which would reduce an error to a code in a URL. */
 export interface SignInState {
   address: string;
   /** The link that a single sign-on was started from. */
@@ -19,13 +19,13 @@ export interface SignInState {
 }
 
 /**
- * A session is a row in Postgres, so that it can be ended. Next-auth allows passwords only with sessions of its own
- * encoding, so the row's token travels as their `sub`, and is all that the cookie holds.
+ * A session is a row in Postgres, so that it can be revoked. Next-auth allows passwords only with JWT sessions, so the
+ * row's token is passed as the JWT's `sub`, and the cookie holds only that token.
  */
-export function authOptions(context: Context, visit: SignInState): AuthOptions {
+export function authOptions(context: Context, state: SignInState): AuthOptions {
   const { db, log, settings, vault } = context;
-  const noteFailure = (error: unknown): never => {
-    throw (visit.failure = error);
+  const recordFailure = (error: unknown): never => {
+    throw (state.failure = error);
   };
   const credentials = (
     id: string,
@@ -36,9 +36,9 @@ export function authOptions(context: Context, visit: SignInState): AuthOptions {
     type: "credentials",
     credentials: {},
     async authorize(fields) {
-      const outcome = await signIn(fields).catch(noteFailure);
+      const outcome = await signIn(fields).catch(recordFailure);
       if (typeof outcome === "string") return { id: outcome };
-      visit.choices = outcome;
+      state.choices = outcome;
       return null;
     },
   });
@@ -47,8 +47,8 @@ export function authOptions(context: Context, visit: SignInState): AuthOptions {
   return {
     secret: Buffer.from(vault.digest("next-auth")).toString("hex"),
     providers: [
-      credentials("credentials", (fields) => signInWithPassword(context, fields, visit.address)),
-      credentials("link", (fields) => signInWithLink(db, fields, visit.address)),
+      credentials("credentials", (fields) => signInWithPassword(context, fields, state.address)),
+      credentials("link", (fields) => signInWithLink(db, fields, state.address)),
       ...(settings.oidc ? [oidcProvider(settings.oidc)] : []),
     ],
     session: { strategy: "jwt", maxAge: SESSION_S },
@@ -58,22 +58,24 @@ export function authOptions(context: Context, visit: SignInState): AuthOptions {
     },
     jwt: {
       // The short-lived cookies of a single sign-on come with a salt.
-      encode: async (given) =>
-        given.salt ? (await import("next-auth/jwt")).encode(given) : given.token!.sub!,
-      decode: async (given) =>
-        given.salt ? (await import("next-auth/jwt")).decode(given) : { sub: given.token },
+      encode: async (params) =>
+        params.salt ? (await import("next-auth/jwt")).encode(params) : params.token!.sub!,
+      decode: async (params) =>
+        params.salt ? (await import("next-auth/jwt")).decode(params) : { sub: params.token },
     },
     callbacks: {
       async jwt({ token, account, profile }) {
         if (account?.type !== "oauth") return token;
         const { iss: oidcIssuer, sub: oidcSubject } = profile as { iss: string; sub: string };
-        return { sub: await signInWithOidc(db, { oidcIssuer, oidcSubject }, visit.link).catch(noteFailure) };
+        return {
+          sub: await signInWithOidc(db, { oidcIssuer, oidcSubject }, state.link).catch(recordFailure),
+        };
       },
     },
-    events: { signOut: ({ token }) => endSession(db, token.sub!).catch(noteFailure) },
+    events: { signOut: ({ token }) => endSession(db, token.sub!).catch(recordFailure) },
     logger: {
-      // The rest of what it passes can hold the provider's tokens.
-      error: (code, cause) => visit.failure ?? log.warn({ code, reason: reasonOf(cause) }, "sign-in failed"),
+      // Logs only the message, because the rest of the cause can contain the provider's tokens.
+      error: (code, cause) => state.failure ?? log.warn({ code, reason: reasonOf(cause) }, "sign-in failed"),
       warn: () => {},
     },
   };

@@ -1,4 +1,4 @@
-import { Hono, type Context as Exchange } from "hono";
+import { Hono, type Context as HonoContext } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import type { StatusCode } from "hono/utils/http-status";
 import type { ApiEnv } from "@/lib/api/env";
@@ -18,31 +18,34 @@ export const SIGN_IN_PATHS = /^\/(api\/auth\/|(\?|$))/;
 const FORM_BYTES = 16 * 1024;
 const SINGLE_SIGN_ON_S = 15 * 60;
 
-/** The part of next-auth that the pages use, and the root, which leads each visitor to their own place. */
+/** The next-auth routes that the pages use, and the redirect from `/` to the portal, the admin pages or sign-in. */
 export function signInRoutes(context: Context): Hono<ApiEnv> {
   const { db, log, settings } = context;
   const linkCookie = cookieFor(settings, "link");
 
-  async function formOf({ env: { incoming } }: Exchange<ApiEnv>): Promise<Record<string, string>> {
+  async function formOf({ env: { incoming } }: HonoContext<ApiEnv>): Promise<Record<string, string>> {
     checkOrigin(settings, incoming);
     const form = Object.fromEntries(new URLSearchParams(await readBody(incoming, FORM_BYTES)));
     return { ...form, callbackUrl: pageAfterSignIn(form.callbackUrl) };
   }
 
-  async function askNextAuth(c: Exchange<ApiEnv>, body: Record<string, string> = {}, link?: object) {
+  async function callNextAuth(c: HonoContext<ApiEnv>, body: Record<string, string> = {}, link?: object) {
     const { incoming } = c.env;
-    const visit: SignInState = { address: clientAddressOf(settings, incoming), link };
+    const state: SignInState = { address: clientAddressOf(settings, incoming), link };
     const url = new URL(incoming.url!, baseUrlOf(settings, incoming));
     url.searchParams.delete("callbackUrl");
     const request = { method: c.req.method, url, cookies: getCookie(c), body };
-    const { status, headers, json } = await runNextAuth(request, authOptions(context, visit));
-    if (visit.failure) throw visit.failure;
-    if (visit.choices) return c.json({ accounts: visit.choices });
-    // Next-auth reports whatever else went wrong by sending the browser to a page of its own.
-    const destination = headers.get("Location") ?? (json as { url?: string } | undefined)?.url;
-    if (String(destination).startsWith(`${url.origin}/api/auth/`)) {
+    const { status, headers, json } = await runNextAuth(request, authOptions(context, state));
+    if (state.failure) throw state.failure;
+    if (state.choices) return c.json({ accounts: state.choices });
+    // Next-auth reports any other error by redirecting to one of its own pages.
+    const location = headers.get("Location") ?? (json as { url?: string } | undefined)?.url;
+    if (String(location).startsWith(`${url.origin}/api/auth/`)) {
       throw c.req.path.endsWith("/oidc")
-        ? new HookhaulError("unavailable", "Single sign-on failed. Try again, or have an admin read the log.")
+        ? new HookhaulError(
+            "unavailable",
+            "Single sign-on failed. Try again, or ask an admin to check the server log.",
+          )
         : new HookhaulError("forbidden", "This form is out of date. Allow cookies and reload the page.");
     }
     for (const [name, values] of headers)
@@ -63,27 +66,30 @@ export function signInRoutes(context: Context): Hono<ApiEnv> {
     return c.redirect(actor ? (actor.tenant ? "/portal" : "/admin") : "/sign-in");
   });
   app.all("/", () => {
-    const detail = "This is not a route of the API. Those start with /v1: see /reference.";
+    const detail = "This path is not an API route. API routes start with /v1. See /reference.";
     return problemResponse(new HookhaulError("method_not_allowed", detail), log, { allow: "GET, HEAD" });
   });
-  app.get("/api/auth/csrf", (c) => askNextAuth(c));
+  app.get("/api/auth/csrf", (c) => callNextAuth(c));
   app.post("/api/auth/link", async (c) => c.json(await describeLink(db, await formOf(c))));
   for (const action of ["callback/credentials", "callback/link", "signout"]) {
-    app.post(`/api/auth/${action}`, async (c) => askNextAuth(c, await formOf(c)));
+    app.post(`/api/auth/${action}`, async (c) => callNextAuth(c, await formOf(c)));
   }
 
   if (settings.oidc) {
     app.post("/api/auth/signin/oidc", async (c) => {
       const form = await formOf(c);
       const link = form.token === undefined ? undefined : await checkLink(db, form);
-      const kept = link ? new URLSearchParams({ token: link.token, email: link.email }).toString() : "";
-      setCookie(c, linkCookie.name, kept, { ...linkCookie.options, maxAge: link ? SINGLE_SIGN_ON_S : 0 });
-      return askNextAuth(c, form);
+      const savedLink = link ? new URLSearchParams({ token: link.token, email: link.email }).toString() : "";
+      setCookie(c, linkCookie.name, savedLink, {
+        ...linkCookie.options,
+        maxAge: link ? SINGLE_SIGN_ON_S : 0,
+      });
+      return callNextAuth(c, form);
     });
     app.get("/api/auth/callback/oidc", async (c) => {
-      const kept = deleteCookie(c, linkCookie.name, linkCookie.options);
-      const link = kept ? Object.fromEntries(new URLSearchParams(kept)) : undefined;
-      return askNextAuth(c, {}, link).catch((err: unknown) => {
+      const savedLink = deleteCookie(c, linkCookie.name, linkCookie.options);
+      const link = savedLink ? Object.fromEntries(new URLSearchParams(savedLink)) : undefined;
+      return callNextAuth(c, {}, link).catch((err: unknown) => {
         if (!(err instanceof HookhaulError)) log.error({ err }, "sign-in failed");
         return c.redirect(`/sign-in?error=${err instanceof HookhaulError ? err.code : "unavailable"}`);
       });

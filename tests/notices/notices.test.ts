@@ -207,7 +207,7 @@ test("a message that gets a 5xx at DATA is given up and logged, and one with a 4
   await tell(await tenant.endpoint(await startReceiver()), "endpoint_failing");
   await mailIn(0);
   await mailIn(2 * MINUTE);
-  expect(warn.mock.calls.filter(([, message]) => message.includes("given up"))).toMatchObject([
+  expect(warn.mock.calls.filter(([, message]) => message.includes("will not be retried"))).toMatchObject([
     [{ tenant: tenant.id, reason: expect.stringContaining("554") }, expect.any(String)],
   ]);
 
@@ -254,14 +254,14 @@ test("a mail server that hangs delays no delivery, and a worker that dies on it 
 
   await healthy.tenant.publishMany(50);
   await healthy.receiver.received(50);
-  expect(product.hookhaul.logs()).not.toContain("a mail was not sent");
+  expect(product.hookhaul.logs()).not.toContain("an email could not be sent");
 
   server.hangs = false;
   await hurry();
   await replaceWorker();
   await expect
     .poll(() => server.mails)
-    .toMatchObject([{ text: expect.stringContaining("answered 410 Gone") }]);
+    .toMatchObject([{ text: expect.stringContaining("responded with 410 Gone") }]);
 });
 
 test("the operator gets each notice as a signed webhook, but none about its own endpoints", async () => {

@@ -10,7 +10,7 @@ describe("placement", () => {
     canary,
   });
 
-  test("fallbacks that go round in a circle end with nobody", () => {
+  test("a cycle of fallbacks resolves to no pool", () => {
     expect(servingPool(layout(["default"], { a: "b", b: "a" }), "a")).toBeNull();
   });
 
@@ -24,7 +24,7 @@ describe("placement", () => {
     expect(servingPool(layout(["eu"], { default: "eu", uk: "default" }), "uk")).toBe("eu");
   });
 
-  test("a canary with no worker takes nobody, even if its pool has no fallback", () => {
+  test("a canary with no worker takes no tenant, even if its pool has no fallback", () => {
     const canary = { pool: "next", tiers: ["free"] };
     expect(assignedPoolOf(layout(["default"], { next: null }, canary), { tier: "free", pool: null })).toBe(
       "default",
@@ -32,15 +32,15 @@ describe("placement", () => {
   });
 });
 
-describe("the canary's judgement", () => {
-  /** Ten minutes. `failing` is the share that fails, or gives it for each minute; `usually` is that share before. */
-  const minutes = (attempts, failing, usually) =>
+describe("the canary's evaluation", () => {
+  /** Ten samples. `failing` is the failure rate, or a function of the minute. `baseline` is the earlier rate. */
+  const minutes = (attempts, failing, baseline) =>
     Array.from({ length: 10 }, (_, n) => ({
       attempts,
       failed: Math.round(attempts * (typeof failing === "function" ? failing(n) : failing)),
-      known: usually === undefined ? 0 : attempts,
-      usuallyFailed: attempts * (usually ?? 0),
-      baselineAttempts: usually === undefined ? 0 : attempts * 1440,
+      attemptsWithBaseline: baseline === undefined ? 0 : attempts,
+      baselineFailures: attempts * (baseline ?? 0),
+      baselineAttempts: baseline === undefined ? 0 : attempts * 1440,
     }));
   const steady = minutes(10_000, 0.01, 0.01);
 
@@ -53,18 +53,23 @@ describe("the canary's judgement", () => {
       steady,
       "lower_at_times",
     ],
-    ["one dreadful minute", minutes(50, (n) => Number(n === 9), 0), steady, "lower_at_times"],
+    ["one minute of total failure", minutes(50, (n) => Number(n === 9), 0), steady, "lower_at_times"],
     ["receivers that were always worse", minutes(10_000, 0.2, 0.2), steady, "level"],
     ["such receivers, and worse still", minutes(10_000, 0.21, 0.2), steady, "lower_throughout"],
     ["receivers that were better, and now are not", minutes(10_000, 0.01, 0), steady, "lower_throughout"],
-    ["trouble that the rest have too", minutes(10_000, 0.06, 0.01), minutes(10_000, 0.06, 0.01), "level"],
+    ["failures that the rest have too", minutes(10_000, 0.06, 0.01), minutes(10_000, 0.06, 0.01), "level"],
     ["the rest recovering", steady, minutes(10_000, 0, 0.05), "level"],
-    ["no history, so held to the rest", minutes(10_000, 0.02), minutes(10_000, 0.01), "lower_throughout"],
+    [
+      "no history, so compared with the rest",
+      minutes(10_000, 0.02),
+      minutes(10_000, 0.01),
+      "lower_throughout",
+    ],
     ["no history and no rest", minutes(10_000, 0.2), minutes(0, 0), "too_few_attempts"],
     ["two failures in a hundred", minutes(10, (n) => (n % 5 ? 0 : 0.1), 0), steady, "too_few_attempts"],
     ["few attempts that all fail", minutes(1, 1, 0), steady, "lower_throughout"],
     [
-      "a thin stream with some clean minutes",
+      "low traffic with some clean minutes",
       minutes(50, (n) => (n % 3 ? 0.04 : 0), 0),
       steady,
       "lower_throughout",
@@ -82,10 +87,10 @@ describe("the canary's judgement", () => {
       while ((at += Math.ceil(Math.log(random.between(0, 1)) / Math.log(1 - rate))) <= attempts) failed++;
       return failed / attempts;
     };
-    const handedBack = (attempts, rate, usually) =>
+    const rollbacks = (attempts, rate, baseline) =>
       Array.from({ length: 200 }).filter(
         () =>
-          compareSamples(minutes(attempts, drawn(attempts, rate), usually), steady).judgement ===
+          compareSamples(minutes(attempts, drawn(attempts, rate), baseline), steady).judgement ===
           "lower_throughout",
       ).length;
     for (const [attempts, rate] of [
@@ -93,7 +98,7 @@ describe("the canary's judgement", () => {
       [20, 0.3],
       [200, 0.05],
     ])
-      expect(handedBack(attempts, rate, rate)).toBe(0);
-    expect(handedBack(500, 0.02, 0.01)).toBeGreaterThan(180);
+      expect(rollbacks(attempts, rate, rate)).toBe(0);
+    expect(rollbacks(500, 0.02, 0.01)).toBeGreaterThan(180);
   });
 });

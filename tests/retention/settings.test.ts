@@ -53,7 +53,9 @@ test("a shorter retention applies only once no process has had the longer value 
   await runOnePass("30");
   expect(await partitionsOf(product, day), "while that process restarts").toBe(3);
 
-  await product.sql("UPDATE processes SET seen_at = now() - interval '11 min' WHERE retention_days IS NOT NULL");
+  await product.sql(
+    "UPDATE processes SET seen_at = now() - interval '11 min' WHERE retention_days IS NOT NULL",
+  );
   await runOnePass(undefined);
   expect(await partitionsOf(product, day), "with no process that has the setting").toBe(3);
   const message = { eventType: "a", payload: {}, payloadRetentionPeriod: 100 };

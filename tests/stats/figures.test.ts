@@ -97,7 +97,7 @@ test("each range has its step, and a step's figures are those of the deliveries 
 test.each([
   [{ since: ago(100 * DAY) }, "since", /kept for 90 days/],
   [{ since: ago(HOUR), until: ago(DAY) }, "since", /before `until`/],
-  [{ event_type: "order.paid" }, "event_type", /Name a tenant/],
+  [{ event_type: "order.paid" }, "event_type", /set tenant or endpoint_id/],
 ])("figures that cannot be given are refused: %o", async (query, field, message) => {
   const errors = [{ field, message: expect.stringMatching(message) }];
   await expect(product.admin.stats.get(query)).rejects.toMatchObject({ status: 422, errors });

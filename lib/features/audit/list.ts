@@ -6,7 +6,7 @@ import { idRange, newestFirst, pageOf } from "@/lib/features/common/paging";
 import { service } from "@/lib/features/common/service";
 import { withMaskedUrl } from "./write";
 
-/** The one actor that a tenant sees in place of all of the operator's keys and staff. */
+/** Tenants see this single actor in place of the operator's keys and staff. */
 const OPERATOR = "operator";
 
 function actorFilter(isTenant: boolean, actorId: string | undefined) {
@@ -30,7 +30,8 @@ export const listAuditLog = service(operations.auditLog.list, async (query, { ac
   const { rows, next_cursor } = pageOf(found, query);
   const operator = { type: OPERATOR, id: OPERATOR, name: settings.brand.name };
   // Entries from before an upgrade may hold whole URLs.
-  const shown = (detail: Record<string, unknown>) => (mayReadSecrets(actor) ? detail : withMaskedUrl(detail));
+  const visibleDetail = (detail: Record<string, unknown>) =>
+    mayReadSecrets(actor) ? detail : withMaskedUrl(detail);
   const data = rows.map((entry) => ({
     id: publicId("aud", entry.id),
     tenant: entry.tenant?.externalId ?? null,
@@ -40,7 +41,7 @@ export const listAuditLog = service(operations.auditLog.list, async (query, { ac
         : { type: entry.actorType, id: entry.actorId, name: entry.actorName },
     action: entry.action,
     target_id: entry.targetId,
-    detail: shown(entry.detail as Record<string, unknown>),
+    detail: visibleDetail(entry.detail as Record<string, unknown>),
     created_at: createdAt(entry.id),
   }));
   return { data, next_cursor };

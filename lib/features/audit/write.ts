@@ -19,7 +19,7 @@ export type AuditActor = Pick<Actor, "type" | "id" | "name" | "isOperator">;
 export const withMaskedUrl = <Detail extends Record<string, unknown>>(detail: Detail): Detail =>
   typeof detail.url === "string" ? { ...detail, url: maskUrl(detail.url) } : detail;
 
-/** Call it in the transaction of the change, so that there is never one without the other. */
+/** Call in the same transaction as the change, so that both commit or neither does. */
 export async function audit(
   { prisma }: Store,
   actor: AuditActor,

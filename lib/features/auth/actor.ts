@@ -20,13 +20,13 @@ export interface Actor extends Principal {
   tenant: (TenantRef & { name: string; limits: TenantLimits }) | null;
   /** True for the operator's keys and staff, also while they use a tenant's portal. */
   isOperator: boolean;
-  /** The one endpoint that a pull key reaches. */
+  /** The only endpoint that a pull key can access. */
   endpointId?: string | null;
   /** The session of a signed-in user. */
   sessionHash?: Uint8Array<ArrayBuffer> | null;
 }
 
-/** Whoever controls the installation's settings or its command line. */
+/** The actor for changes made through the settings or the command line. */
 export function operatorActor(name: string): Actor {
   return {
     type: "api_key",
@@ -41,14 +41,16 @@ export function operatorActor(name: string): Actor {
 
 export function authorize(actor: Actor, permission: Permission): void {
   if (!hasPermission(actor, permission))
-    throw new HookhaulError("forbidden", refusal(actor, PERMISSIONS[permission]));
+    throw new HookhaulError("forbidden", forbiddenMessage(actor, PERMISSIONS[permission]));
 }
 
-function refusal({ type, role, tenant }: Actor, rule: PermissionRule): string {
-  if (rule.adminOnly && tenant) return "Only an admin can do this. Use an admin key.";
-  if (type === "api_key") return `This needs the "${rule.scope}" scope. Use a key that has it.`;
-  if (type === "user") return `The role "${role}" does not allow this. Ask an ${tenant ? "owner" : "admin"}.`;
+function forbiddenMessage({ type, role, tenant }: Actor, rule: PermissionRule): string {
+  if (rule.adminOnly && tenant) return "Only an admin can perform this action. Use an admin key.";
+  if (type === "api_key")
+    return `This request needs the "${rule.scope}" scope. Use an API key with that scope.`;
+  if (type === "user")
+    return `The role "${role}" does not allow this action. Ask an ${tenant ? "owner" : "admin"}.`;
   return rule.grantsAccess
     ? "A portal link cannot manage keys, members or other links. Sign in as an owner."
-    : `A portal link with the role "${role}" does not allow this. Ask for one that does.`;
+    : `A portal link with the role "${role}" does not allow this action. Ask for a link with a higher role.`;
 }

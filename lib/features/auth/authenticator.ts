@@ -9,18 +9,21 @@ import { findApiKeyActors, findPortalLinkActors, findSessionActors } from "./fin
 import { hashToken, isToken, type TokenHash } from "./tokens";
 import { FixedWindowCounter } from "./fixed-window-counter";
 
-/** Counted from the start of the lookup, so that every process refuses a revoked key within a second. */
-const TRUST_MS = 800;
-const BAD_KEYS_A_MINUTE = 30;
+/** Counted from the start of the lookup, so that every process rejects a revoked key within a second. */
+const KEY_CACHE_TTL_MS = 800;
+const MAX_BAD_KEYS_PER_MINUTE = 30;
 
 const SETTINGS_ADMIN = operatorActor("HOOKHAUL_ADMIN_KEY");
 
 export class Authenticator {
-  private readonly recent = new LRUCache<string, Promise<Actor | undefined>>({ max: 10_000, ttl: TRUST_MS });
-  /** Each is counted once, so that a client which still has a revoked key goes on being told so. */
+  private readonly keyCache = new LRUCache<string, Promise<Actor | undefined>>({
+    max: 10_000,
+    ttl: KEY_CACHE_TTL_MS,
+  });
+  /** Each bad key counts once, so that a client with a revoked key keeps getting a 401, not a 429. */
   private readonly badKeys = new LRUCache<string, true>({ max: 10_000, ttl: MINUTE_MS });
   private readonly badKeysByAddress: FixedWindowCounter;
-  /** One statement at a time, so that a flood of guesses takes one connection and no more. */
+  /** Lookups run serially, so that a flood of bad keys uses only one database connection. */
   private readonly lookups: Record<"key" | "link" | "session", Coalescer<TokenHash, Actor | undefined>>;
   private readonly adminKeyHash: Buffer | undefined;
 
@@ -36,34 +39,40 @@ export class Authenticator {
     };
   }
 
-  /** A good key always passes, since it may share its address with a bad one, as behind a proxy. */
+  /** A valid key always passes, because it may share an IP address with a bad key, for example behind a proxy. */
   async byKey(key: string, address: () => string): Promise<Actor> {
     if (isToken("portalLink", key)) return this.byPortalLink(key);
-    let lookup = this.recent.get(key);
-    if (!lookup) this.recent.set(key, (lookup = this.lookUp(hashToken(key))));
+    let lookup = this.keyCache.get(key);
+    if (!lookup) this.keyCache.set(key, (lookup = this.lookUp(hashToken(key))));
     const actor = await lookup;
     if (actor) return actor;
     if (!this.badKeys.has(key)) await this.countBadKey(address());
     this.badKeys.set(key, true);
-    throw new HookhaulError("unauthenticated", "This API key is unknown or was revoked. Use a current one.");
+    throw new HookhaulError(
+      "unauthenticated",
+      "This API key is unknown or was revoked. Use an active API key.",
+    );
   }
 
-  /** Sessions and links are never cached, so a change to a user holds from the next request on any process. */
+  /** Sessions and links are never cached, so a change to a user applies from the next request on any process. */
   async bySession(token: string): Promise<Actor> {
     const actor = await this.lookups.session.submit(hashToken(token));
     if (actor) return actor;
     throw new HookhaulError("unauthenticated", "Your session has ended. Sign in again.");
   }
 
-  /** Makes this process obey a revocation at once. */
+  /** Applies a revocation immediately in this process. */
   clearCache(): void {
-    this.recent.clear();
+    this.keyCache.clear();
   }
 
   private async byPortalLink(token: string): Promise<Actor> {
     const actor = await this.lookups.link.submit(hashToken(token));
     if (actor) return actor;
-    throw new HookhaulError("unauthenticated", "This portal link has expired or was revoked. Get a new one.");
+    throw new HookhaulError(
+      "unauthenticated",
+      "This portal link has expired or was revoked. Request a new link.",
+    );
   }
 
   private async lookUp(hash: TokenHash): Promise<Actor | undefined> {
@@ -75,10 +84,10 @@ export class Authenticator {
     const { used, resetS } = await this.badKeysByAddress.count(`bad-keys:${address}`, MINUTE_MS, {
       wait: false,
     });
-    if (used <= BAD_KEYS_A_MINUTE) return;
+    if (used <= MAX_BAD_KEYS_PER_MINUTE) return;
     throw new HookhaulError(
       "rate_limited",
-      "This API key is unknown, like too many others from this address. A current key still works.",
+      "This API key is unknown, and this IP address has sent too many unknown keys. Use an active API key, which is not affected by this limit.",
       { retryAfterS: resetS },
     );
   }

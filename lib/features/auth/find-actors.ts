@@ -6,7 +6,7 @@ import { limitsOf } from "@/lib/features/tenants/limits";
 import type { Actor } from "./actor";
 import type { TokenHash } from "./tokens";
 
-interface Found extends Omit<Actor, "tenant" | "isOperator"> {
+interface ActorRow extends Omit<Actor, "tenant" | "isOperator"> {
   hash: Uint8Array;
   tenantId: number | null;
   tenant: Tenant | null;
@@ -26,7 +26,7 @@ export async function findApiKeyActors({ prisma }: Store, hashes: TokenHash[]) {
 
 export async function findPortalLinkActors({ prisma }: Store, hashes: TokenHash[]) {
   const links = await prisma.portalLink.findMany({
-    where: live(hashes),
+    where: unexpired(hashes),
     include: { tenant: true, session: { select: { user: { select: { tenantId: true } } } } },
   });
   return inOrder(hashes, links, (link) => ({
@@ -40,8 +40,8 @@ export async function findPortalLinkActors({ prisma }: Store, hashes: TokenHash[
 
 export async function findSessionActors({ prisma }: Store, hashes: TokenHash[]) {
   const users = await prisma.user.findMany({
-    where: { sessions: { some: live(hashes) } },
-    include: { tenant: true, sessions: { where: live(hashes) } },
+    where: { sessions: { some: unexpired(hashes) } },
+    include: { tenant: true, sessions: { where: unexpired(hashes) } },
   });
   const sessions = users.flatMap((user) =>
     user.sessions.map(({ hash }) => ({ ...user, hash, sessionHash: hash })),
@@ -55,9 +55,9 @@ export async function findSessionActors({ prisma }: Store, hashes: TokenHash[]) 
   }));
 }
 
-const live = (hashes: TokenHash[]) => ({ hash: { in: hashes }, expiresAt: { gt: new Date() } });
+const unexpired = (hashes: TokenHash[]) => ({ hash: { in: hashes }, expiresAt: { gt: new Date() } });
 
-function inOrder<Row>(hashes: TokenHash[], rows: Row[], read: (row: Row) => Found): (Actor | undefined)[] {
+function inOrder<Row>(hashes: TokenHash[], rows: Row[], read: (row: Row) => ActorRow): (Actor | undefined)[] {
   const byHash = new Map(rows.map(read).map((found) => [Buffer.from(found.hash).toString("hex"), found]));
   return hashes.map((hash) => {
     const found = byHash.get(hash.toString("hex"));
@@ -65,12 +65,12 @@ function inOrder<Row>(hashes: TokenHash[], rows: Row[], read: (row: Row) => Foun
   });
 }
 
-function actorOf(found: Found): Actor | undefined {
+function actorOf(found: ActorRow): Actor | undefined {
   const { type, id, name, role, scopes, endpointId, sessionHash, tenantId, tenant } = found;
   const isOperator = found.isOperator ?? tenantId === null;
   const actor = { type, id, name, role, scopes, isOperator, endpointId, sessionHash };
   if (tenantId === null) return { ...actor, tenant: null };
-  // The tenant is read in a statement of its own, and may have been deleted in between.
+  // The tenant is read in a separate statement, and may have been deleted in between.
   if (!tenant?.externalId) return undefined;
   const { externalId } = tenant;
   return { ...actor, tenant: { id: tenantId, externalId, name: tenant.name, limits: limitsOf(tenant) } };

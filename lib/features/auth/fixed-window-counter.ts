@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { Queues } from "@/lib/platform/queues/queues";
 
-const PATIENCE_MS = 250;
+const REDIS_TIMEOUT_MS = 250;
 
 interface Window {
   used: number;
@@ -9,29 +9,29 @@ interface Window {
 }
 
 /**
- * Counts uses in fixed windows. Each process keeps a count of its own and raises it to the one in Redis whenever that
- * answers, so that without Redis a limit still holds for each process.
+ * Each process keeps a local count and raises it to the count in Redis whenever Redis responds. Without Redis, a limit
+ * therefore still applies per process.
  */
 export class FixedWindowCounter {
   private readonly windows = new LRUCache<string, Window>({ max: 100_000 });
-  /** Set while a command is overdue, so that nobody else waits for a frozen Redis. */
+  /** Set after a command times out, so that no other request waits for an unresponsive Redis. */
   private stalled = false;
 
   constructor(private readonly queues: Queues) {}
 
-  /** Without `wait`, gives what is known so far, which can lag other processes by one trip to Redis. */
+  /** Without `wait`, returns the local count, which can lag other processes by one round trip to Redis. */
   async count(name: string, windowMs: number, { wait }: { wait: boolean }) {
     let window = this.windows.get(name);
     if (!window || window.endsAt <= Date.now()) {
       this.windows.set(name, (window = { used: 0, endsAt: Date.now() + windowMs }));
     }
-    const known = ++window.used;
-    const shared = this.share(name, windowMs, window);
-    const used = Math.max(known, (wait && (await shared)) || 0);
+    const localCount = ++window.used;
+    const sharedCount = this.countInRedis(name, windowMs, window);
+    const used = Math.max(localCount, (wait && (await sharedCount)) || 0);
     return { used, resetS: Math.max(1, Math.ceil((window.endsAt - Date.now()) / 1000)) };
   }
 
-  takeBack(name: string, windowMs: number): void {
+  refund(name: string, windowMs: number): void {
     const window = this.windows.get(name);
     if (window?.used) window.used--;
     const { redis, prefix } = this.queues;
@@ -45,17 +45,17 @@ export class FixedWindowCounter {
       .catch(() => {});
   }
 
-  private share(name: string, windowMs: number, window: Window): Promise<number> | undefined {
+  private countInRedis(name: string, windowMs: number, window: Window): Promise<number> | undefined {
     const { redis, prefix } = this.queues;
     if (this.stalled || redis.status !== "ready") return undefined;
     const key = `${prefix}:limit:${name}`;
     return new Promise((resolve) => {
-      const overdue = setTimeout(() => {
+      const timeout = setTimeout(() => {
         this.stalled = true;
         resolve(0);
-      }, PATIENCE_MS);
-      const settle = (used: number) => {
-        clearTimeout(overdue);
+      }, REDIS_TIMEOUT_MS);
+      const finish = (used: number) => {
+        clearTimeout(timeout);
         this.stalled = false;
         resolve(used);
       };
@@ -66,15 +66,17 @@ export class FixedWindowCounter {
         .pttl(key)
         .exec()
         .then(
-          (replies) => {
-            const [, used = 0, leftMs = windowMs] = (replies ?? []).map(([, value]) => Number(value ?? 0));
+          (results) => {
+            const [, used = 0, remainingMs = windowMs] = (results ?? []).map(([, value]) =>
+              Number(value ?? 0),
+            );
             if (used > 0) {
               window.used = Math.max(window.used, used);
-              window.endsAt = Math.min(window.endsAt, Date.now() + leftMs);
+              window.endsAt = Math.min(window.endsAt, Date.now() + remainingMs);
             }
-            settle(used);
+            finish(used);
           },
-          () => settle(0),
+          () => finish(0),
         );
     });
   }

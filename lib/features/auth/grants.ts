@@ -10,23 +10,26 @@ import {
 import { sql, type Store } from "@/lib/platform/database/database";
 import type { Actor } from "./actor";
 
-/** Nobody grants more than they hold. */
+/** An actor cannot grant more access than it has. */
 export function checkCanGrantRole(
   actor: Actor,
   granted: Pick<Principal, "type" | "tenant"> & { role: Role },
 ): void {
   const scopes = ROLE_SCOPES[granted.role];
-  const lacking =
+  const missing =
     scopes.find((scope) => !actor.scopes.includes(scope)) ??
     permissionsOf({ ...granted, scopes }).find((permission) => !hasPermission(actor, permission));
-  if (!lacking) return;
+  if (!missing) return;
   throw new HookhaulError(
     "forbidden",
-    `The role "${granted.role}" includes "${lacking}", which you lack. Ask somebody who holds all of that role.`,
+    `The role "${granted.role}" includes "${missing}", which you do not have. Ask a user who has all of that role's permissions.`,
   );
 }
 
-/** Keeps the actor from being removed or demoted until the transaction ends, so that no link of theirs outlives that. */
+/**
+ * Blocks the actor's removal or demotion until the transaction ends, so that either also revokes the link being
+ * created.
+ */
 export async function lockActor(transaction: Store, { type, id, role }: Actor): Promise<void> {
   if (type === "api_key" && !idPattern("key").test(id)) return;
   const rows = await transaction.query(
@@ -37,7 +40,7 @@ export async function lockActor(transaction: Store, { type, id, role }: Actor): 
   if (rows.length === 0) throw new HookhaulError("forbidden", "Your access has just changed. Try again.");
 }
 
-/** Call it after the change to the key or user, which waits for whatever `pinActor` protects. */
+/** Call after changing the key or user: that change waits for transactions that called `lockActor`. */
 export async function revokeLinksOf({ prisma }: Store, madeBy: string): Promise<void> {
   await prisma.portalLink.deleteMany({ where: { madeBy } });
   await prisma.accountLink.deleteMany({ where: { madeBy } });

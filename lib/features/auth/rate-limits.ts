@@ -1,23 +1,27 @@
 import { HookhaulError } from "@/lib/contract/errors";
 import type { Queues } from "@/lib/platform/queues/queues";
-import type { Caller } from "@/lib/features/common/service";
+import type { Actor } from "./actor";
 import { FixedWindowCounter } from "./fixed-window-counter";
 
-const QUOTAS = {
+const RATE_LIMITS = {
   requests_per_second: { windowS: 1, unit: "requests a second" },
   manual_sends_per_minute: { windowS: 60, unit: "tests, verifications and single replays a minute" },
 };
 
-/** Where a tenant stands against one of its limits. */
 export interface RateLimitUsage {
-  name: keyof typeof QUOTAS;
+  name: keyof typeof RATE_LIMITS;
   limit: number;
   windowS: number;
   remaining: number;
   resetS: number;
 }
 
-/** The rates at which a tenant's own keys may call. An admin has none. */
+interface Caller {
+  actor: Actor;
+  onUsage?: (usage: RateLimitUsage) => void;
+}
+
+/** API rate limits per tenant. Admins are not limited. */
 export class RateLimits {
   private readonly counter: FixedWindowCounter;
 
@@ -26,22 +30,22 @@ export class RateLimits {
   }
 
   countRequest(caller: Caller, { wait }: { wait: boolean }): Promise<void> {
-    return this.spend(caller, "requests_per_second", wait);
+    return this.count(caller, "requests_per_second", wait);
   }
 
   countManualSend(caller: Caller): Promise<void> {
-    return this.spend(caller, "manual_sends_per_minute", true);
+    return this.count(caller, "manual_sends_per_minute", true);
   }
 
-  private async spend(
+  private async count(
     { actor, onUsage }: Caller,
     name: RateLimitUsage["name"],
     wait: boolean,
   ): Promise<void> {
     if (!actor.tenant) return;
-    const { windowS, unit } = QUOTAS[name];
+    const { windowS, unit } = RATE_LIMITS[name];
     const limit = actor.tenant.limits[name];
-    // Publish keys are the operator's, so what the tenant does with its own keys must not use up their quota.
+    // Publish keys belong to the operator, so a tenant's own requests must not count against their limit.
     const group = actor.scopes.includes("publish") ? "publish:" : "";
     const { used, resetS } = await this.counter.count(`${actor.tenant.id}:${group}${name}`, windowS * 1000, {
       wait,

@@ -2,12 +2,12 @@ import { invalidField, notFound } from "@/lib/contract/errors";
 import type { Store } from "@/lib/platform/database/database";
 import type { Actor, TenantRef } from "./actor";
 
-/** The tenant that a request is about: an admin names it, and anybody else may only name their own. */
+/** An admin must specify the tenant. Any other actor may specify only its own. */
 export function requestedTenant(actor: Actor, named: string | undefined, field = "tenant"): string {
   const own = actor.tenant?.externalId;
   if (own && named && named !== own) throw notFound("tenant", named);
   const tenant = own ?? named;
-  if (!tenant) throw invalidField(field, "This is required with an admin key. Name the tenant.");
+  if (!tenant) throw invalidField(field, "This field is required with an admin key. Set it to a tenant id.");
   return tenant;
 }
 
@@ -23,12 +23,12 @@ export async function resolveTenant(
   return { id: tenant.id, externalId };
 }
 
-/** The tenant that a list is confined to. Undefined only for an admin who named none. */
+/** Undefined only for an admin who specified no tenant. */
 export async function tenantIdFilter(store: Store, actor: Actor, named: string | undefined) {
   return actor.tenant || named ? (await resolveTenant(store, actor, named)).id : undefined;
 }
 
-/** The conditions on a list of keys or users, which may belong to no tenant. */
+/** For lists of keys or users, which may belong to no tenant. */
 export async function tenantOrAdminFilter(
   store: Store,
   actor: Actor,

@@ -3,8 +3,8 @@ import { MASK } from "@/lib/contract/limits";
 import { hasPermission, type Principal } from "@/lib/contract/permissions";
 import { textRedactor } from "@/lib/pipeline/delivery/request/redact";
 
-/** Slack, Discord and others put the credential in the path, where only its length tells it from a route's name. */
-const SHORTEST_TOKEN = 20;
+/** Slack, Discord and others put the credential in the path, where only its length distinguishes it from a route. */
+const MIN_TOKEN_LENGTH = 20;
 
 const URL_PARTS =
   /^(?:(?<scheme>https?:\/\/)(?<login>[^/?#]*@)?(?<host>[^/?#]*))?(?<path>[^?#]*)(?<query>.*)$/is;
@@ -12,7 +12,7 @@ const URL_PARTS =
 /** Replaces each part of an absolute or relative URL that may be a credential. */
 function replaceCredentials(url: string, replace: (credential: string) => string): string {
   const { scheme = "", login, host = "", path = "", query = "" } = URL_PARTS.exec(url)!.groups!;
-  const inSegment = (segment: string) => (segment.length >= SHORTEST_TOKEN ? replace(segment) : segment);
+  const inSegment = (segment: string) => (segment.length >= MIN_TOKEN_LENGTH ? replace(segment) : segment);
   const inParameter = (parameter: string) => {
     const [, name, value] = /^([^=]+)=([^=].*)?$/s.exec(parameter) ?? [];
     // A parameter without a value may itself be the token, with or without Base64 padding.
@@ -37,8 +37,8 @@ export const mayReadSecrets = (reader: Principal) => hasPermission(reader, "mana
 export const urlVisibleTo = (reader: Principal, url: string) => (mayReadSecrets(reader) ? url : maskUrl(url));
 
 /**
- * Gives a function that masks a URL's credentials in the error or the reply of a request to it. A receiver's 404 page
- * often quotes the path, and the error of a redirect quotes a second URL, whose credentials are masked too.
+ * Returns a function that masks a URL's credentials in a request's error or response. A receiver's 404 page often
+ * quotes the path, and a redirect error quotes a second URL, whose credentials are masked too.
  */
 export function textMaskFor(reader: Principal, url: string, error?: string | null) {
   if (mayReadSecrets(reader)) return (text: string) => text;

@@ -6,16 +6,18 @@ import { floorTo } from "@/lib/pipeline/rollups/grains";
 import { repeat } from "@/lib/platform/async/repeat";
 import type { Runtime } from "@/lib/platform/process/runtime";
 
-const LOOK_EVERY_MS = 5000;
+const POLL_INTERVAL_MS = 5000;
 
-/** Every worker watches, so that the canary is not left to judge itself. */
+/** Runs on every worker, so that a rollback does not depend on the canary's own workers. */
 export function startCanaryJob(runtime: Runtime): () => Promise<void> {
-  return repeat(runtime.log, "judge the canary", LOOK_EVERY_MS, () => evaluateCanary(runtime, Date.now()));
+  return repeat(runtime.log, "evaluate the canary", POLL_INTERVAL_MS, () =>
+    evaluateCanary(runtime, Date.now()),
+  );
 }
 
-/** Once for each minute, by whichever worker comes first. */
+/** Evaluates each minute once, on the first worker to get there. */
 export async function evaluateCanary({ db, log }: Runtime, now: number): Promise<void> {
-  // Without a worker, its tenants' failures are those of the default pool.
+  // While the canary has no worker, the default pool sends for its tenants and causes their failures.
   if (!liveCanary(await readPoolLayout(db))) return;
   const judgedAt = new Date(floorTo(now, MINUTE_MS));
   const [canary] = await db.prisma.canary.updateManyAndReturn({
@@ -27,12 +29,16 @@ export async function evaluateCanary({ db, log }: Runtime, now: number): Promise
     data: { judgedAt },
   });
   if (!canary) return;
-  const verdict = await compareCanary(db, canary, judgedAt.getTime());
-  if (verdict.judgement !== "lower_throughout") return;
-  // An admin may have started another meanwhile.
+  const comparison = await compareCanary(db, canary, judgedAt.getTime());
+  if (comparison.judgement !== "lower_throughout") return;
+  // An admin may have started another canary in the meantime.
   const { count } = await db.prisma.canary.updateMany({
     where: { startedAt: canary.startedAt },
-    data: { handedBackAt: new Date(now), verdict },
+    data: { handedBackAt: new Date(now), verdict: comparison },
   });
-  if (count > 0) log.warn({ pool: canary.pool, ...verdict }, "the canary hands its tenants back");
+  if (count > 0)
+    log.warn(
+      { pool: canary.pool, ...comparison },
+      "the canary was rolled back because its success rate is too low",
+    );
 }

@@ -1,5 +1,5 @@
 import { MINUTE_MS } from "@/lib/contract/durations";
-import type { CanaryResponse as CanaryReply, Comparison } from "@/lib/contract/schemas/canary";
+import type { CanaryResponse, Comparison } from "@/lib/contract/schemas/canary";
 import { compareCanary } from "./sql/samples";
 import { floorTo } from "@/lib/pipeline/rollups/grains";
 import type { Store } from "@/lib/platform/database/database";
@@ -9,8 +9,8 @@ import { SlowQueryCache } from "@/lib/features/common/slow-query-cache";
 
 const comparisons = new SlowQueryCache<Comparison>();
 
-/** Its comparison takes in the minute that is under way, so that a new canary shows figures at once. */
-export async function presentCanary(db: Store, canary: Canary): Promise<CanaryReply> {
+/** The comparison includes the current minute, so that a new canary shows statistics immediately. */
+export async function presentCanary(db: Store, canary: Canary): Promise<CanaryResponse> {
   const { pool, tiers, startedAt, handedBackAt, verdict } = canary;
   const started_at = startedAt.toISOString();
   const [{ live }, tenants, comparison] = await Promise.all([

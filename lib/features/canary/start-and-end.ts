@@ -14,9 +14,9 @@ export const startCanary = service(operations.canary.start, async (input, { acto
     const { prisma } = transaction;
     const before = await lockCanary(transaction);
     const running = before?.handedBackAt ? null : before;
-    // Asking again must not put the judgement off.
+    // A repeated request must not postpone the evaluation.
     if (running && isDeepStrictEqual(wanted, { pool: running.pool, tiers: running.tiers })) return running;
-    // New baselines would count what a canary has done in the last day as usual.
+    // New baselines would include the failures of a canary that ran in the last day.
     const ranUntil = before ? (before.handedBackAt?.getTime() ?? Infinity) : 0;
     if (ranUntil < Date.now() - DAY_MS) await snapshotBaselines(transaction, Date.now());
     await prisma.canary.deleteMany();

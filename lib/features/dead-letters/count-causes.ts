@@ -6,11 +6,11 @@ import { rowsInWindow } from "@/lib/features/common/bounded-scan";
 import { service } from "@/lib/features/common/service";
 import { unreplayedDeadLetters } from "./unreplayed";
 
-const MOST_COUNTED = 100_000;
+const MAX_COUNTED = 100_000;
 
 export const countCauses = service(operations.deadLetters.causes, async (query, { actor }, { db }) => {
   const newest = rowsInWindow(
-    { ...idRange(query), size: MOST_COUNTED + 1 },
+    { ...idRange(query), size: MAX_COUNTED + 1 },
     await unreplayedDeadLetters(db, actor, query),
     [],
   );
@@ -25,6 +25,6 @@ export const countCauses = service(operations.deadLetters.causes, async (query, 
       oldest_at: createdAt(oldest),
       newest_at: createdAt(newest),
     })),
-    complete: groups.reduce((total, { count }) => total + count, 0) <= MOST_COUNTED,
+    complete: groups.reduce((total, { count }) => total + count, 0) <= MAX_COUNTED,
   };
 });

@@ -8,7 +8,7 @@ import { rowsInWindow, scanPage } from "@/lib/features/common/bounded-scan";
 import { service } from "@/lib/features/common/service";
 import { unreplayedDeadLetters } from "./unreplayed";
 
-/** A page ends with the payload that takes it past this. */
+/** A page ends with the first payload that exceeds this total. */
 const PAGE_BYTES = 4 * 1024 * 1024;
 
 type Row = Omit<ExportedDeadLetter, "response_body" | "created_at"> & {

@@ -3,7 +3,7 @@ import { sql, type Statement, type Store } from "@/lib/platform/database/databas
 import type { Actor } from "@/lib/features/auth/actor";
 import { resolveTenant } from "@/lib/features/auth/tenant-scope";
 
-/** A tenant's or an endpoint's dead letters that wait for a replay, as something to select from. */
+/** A subquery for a tenant's or an endpoint's dead letters that have not been replayed. */
 export async function unreplayedDeadLetters(
   store: Store,
   actor: Actor,

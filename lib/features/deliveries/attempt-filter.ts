@@ -6,10 +6,10 @@ import { allOf } from "@/lib/features/common/bounded-scan";
 
 type Query = InputOf<typeof operations.deliveries.list>;
 
-/** A worker's clock stamps an attempt, and other clocks stamp its delivery. */
-const CLOCK_SLACK_MS = 60_000;
+/** An attempt and its delivery are timestamped by different processes. */
+const CLOCK_SKEW_MS = 60_000;
 
-/** Whether the delivery `s` has an attempt such as the query asks for. OFFSET keeps it one probe for each. */
+/** Whether the delivery `s` has a matching attempt. OFFSET forces one index lookup per delivery. */
 export function hasAttempt({ failed_with, attempted_since, attempted_until }: Query) {
   if (!failed_with && !attempted_since && !attempted_until) return undefined;
   const { gte, lt } = idRange({ since: attempted_since, until: attempted_until });
@@ -22,17 +22,17 @@ export function hasAttempt({ failed_with, attempted_since, attempted_until }: Qu
   )`;
 }
 
-/** What a row `s` of deliveries shows by itself, which spares most of those probes. */
+/** Cheap conditions on the delivery `s` itself, which avoid most of those lookups. */
 export const mayHaveAttempt = ({ failed_with, attempted_since }: Query) => [
   failed_with && sql`(s.status <> 'delivered' OR s.attempt_count > 1)`,
   attempted_since &&
-    sql`coalesce(s.ended_at >= to_timestamp(${(Date.parse(attempted_since) - CLOCK_SLACK_MS) / 1000}::float8), true)`,
+    sql`coalesce(s.ended_at >= to_timestamp(${(Date.parse(attempted_since) - CLOCK_SKEW_MS) / 1000}::float8), true)`,
 ];
 
-/** Leaves out the deliveries that were created too late to have such an attempt. */
+/** Excludes deliveries that were created too late to have a matching attempt. */
 export function limitToAttemptPeriod(query: Query): Query {
   if (!query.attempted_until) return query;
-  const latest = Date.parse(query.attempted_until) + CLOCK_SLACK_MS;
+  const latest = Date.parse(query.attempted_until) + CLOCK_SKEW_MS;
   return query.until && Date.parse(query.until) < latest
     ? query
     : { ...query, until: new Date(latest).toISOString() };

@@ -20,7 +20,7 @@ export const cancelDelivery = service(
       if (ended.status === "cancelled") return ended;
       throw new HookhaulError(
         "conflict",
-        `This delivery has already ended as ${ended.status}. Only a pending one can be cancelled.`,
+        `This delivery has already ended as ${ended.status}. Only a pending delivery can be cancelled.`,
       );
     });
     queues.wakeLanes([endpoint_id]);

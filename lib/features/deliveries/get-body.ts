@@ -25,13 +25,13 @@ export const getDeliveryBody = service(operations.deliveries.body, async (input,
   if (!attempt && input.attempt_number !== undefined) {
     throw new HookhaulError(
       "not_found",
-      `This delivery has no attempt ${input.attempt_number}. /v1/deliveries/${input.id} lists those that it has.`,
+      `This delivery has no attempt ${input.attempt_number}. List its attempts with GET /v1/deliveries/${input.id}.`,
     );
   }
   if (isTransformationError(attempt?.errorType)) {
     throw new HookhaulError(
       "conflict",
-      "This attempt sent nothing, since its transformation failed. Its error says why.",
+      "This attempt has no request body, because its transformation failed. See the attempt's error for the cause.",
     );
   }
   const body = attempt

@@ -31,9 +31,9 @@ export const listDeliveries = service(operations.deliveries.list, async (query, 
   }
   const tenantId = await tenantIdFilter(db, actor, query.tenant);
   const endpointId = query.endpoint_id && uuidOf(query.endpoint_id);
-  const isForeign =
+  const isOtherTenants =
     endpointId && tenantId && (await db.prisma.endpoint.count({ where: { id: endpointId, tenantId } })) === 0;
-  if (isForeign) return { data: [], next_cursor: null };
+  if (isOtherTenants) return { data: [], next_cursor: null };
 
   const { source, filters } = await searchFor(db, query, { tenantId, endpointId });
   const { rows, next_cursor } = await scanPage<DeliveryRow>(db, limitToAttemptPeriod(query), {
@@ -45,9 +45,9 @@ export const listDeliveries = service(operations.deliveries.list, async (query, 
 });
 
 function searchFor(db: Sql, query: Query, owner: Owner): Search | Promise<Search> {
-  if (query.event_id) return inHistory(query, owner);
-  if (query.status === "pending") return amongPending(db, query, owner);
-  return query.status === "dead_lettered" ? amongDeadLetters(query, owner) : inHistory(query, owner);
+  if (query.event_id) return searchHistory(query, owner);
+  if (query.status === "pending") return searchPending(db, query, owner);
+  return query.status === "dead_lettered" ? searchDeadLetters(query, owner) : searchHistory(query, owner);
 }
 
 function ownedBy({ tenantId, endpointId }: Owner) {
@@ -55,9 +55,9 @@ function ownedBy({ tenantId, endpointId }: Owner) {
   return tenantId !== undefined && sql`tenant_id = ${tenantId}::int`;
 }
 
-function inHistory(query: Query, owner: Owner): Search {
+function searchHistory(query: Query, owner: Owner): Search {
   const { event_id, event_type, status, cause, replayed } = query;
-  // OFFSET keeps the planner on the event's few rows, and off a walk through all deliveries by id.
+  // OFFSET makes the planner read the event's few rows, instead of scanning all deliveries by id.
   const from = event_id
     ? sql`(SELECT * FROM deliveries WHERE event_id = ${uuidOf(event_id)}::uuid OFFSET 0)`
     : sql`deliveries`;
@@ -73,7 +73,7 @@ function inHistory(query: Query, owner: Owner): Search {
   };
 }
 
-async function amongPending(db: Sql, { event_type, replayed }: Query, owner: Owner): Promise<Search> {
+async function searchPending(db: Sql, { event_type, replayed }: Query, owner: Owner): Promise<Search> {
   const all = sql`SELECT delivery_id AS id, endpoint_id, tenant_id, event_type FROM pending_deliveries`;
   const lanes = owner.endpointId ? sql`id = ${owner.endpointId}::uuid` : ownedBy(owner);
   // An index by tenant would slow every publish, so a tenant's rows are found through its lanes.
@@ -90,7 +90,7 @@ async function amongPending(db: Sql, { event_type, replayed }: Query, owner: Own
   };
 }
 
-function amongDeadLetters({ event_type, cause, replayed }: Query, owner: Owner): Search {
+function searchDeadLetters({ event_type, cause, replayed }: Query, owner: Owner): Search {
   const from = sql`(SELECT delivery_id AS id, * FROM dead_letters)`;
   const ofType = event_type && sql`s.event_type = ${event_type}`;
   const ofCause = cause && sql`s.cause = ${cause}`;

@@ -8,7 +8,7 @@ import type { Runtime } from "@/lib/platform/process/runtime";
 import type { Actor } from "@/lib/features/auth/actor";
 import { textMaskFor, urlVisibleTo } from "@/lib/features/auth/url-masking";
 
-/** An attempt as the log has it, where erasing its event's payload also removes the reply's body. */
+/** A stored attempt. Its response body is null once the event's payload has been erased. */
 export interface LoggedAttempt extends Omit<Attempt, "response"> {
   response: { status: number; headers: Record<string, string>; body: Buffer | null } | null;
   workerName: string;

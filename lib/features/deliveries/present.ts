@@ -34,7 +34,7 @@ export interface DeliveryRow extends Pick<
   } | null;
 }
 
-/** The deliveries `d` that meet a condition, each with what decides when it leaves. */
+/** Selects the deliveries `d` that meet a condition, with the state that determines their next attempt. */
 export const deliveriesWhere = (condition: Statement) => sql`
   SELECT d.id, d.tenant_id, t.external_id AS tenant, d.event_id, d.event_type, d.endpoint_id, d.status::text,
     d.attempt_count, d.failure_reason, d.replay_of, d.replayed_by, d.note, d.ended_at,

@@ -36,7 +36,7 @@ export const replayDelivery = idempotentService(
   },
 );
 
-/** Gives the delivery that will carry the event. */
+/** Returns the id of the delivery that will send the event. */
 async function sendAgain(store: Store, settings: Settings, original: DeliveryRow, note: string | null) {
   const { id, tenant_id: tenantId, endpoint_id: endpointId, event_id: eventId } = original;
   const [event] = await store.query<{ sizeBytes: number; orderingKey: string | null }>(sql`

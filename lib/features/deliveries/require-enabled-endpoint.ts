@@ -2,7 +2,7 @@ import { HookhaulError } from "@/lib/contract/errors";
 import { publicId } from "@/lib/contract/ids";
 import type { Endpoint } from "@/lib/platform/database/generated/client";
 
-/** Refuses a replay to an endpoint whose deliveries would end at once, unsent. */
+/** A replay to a deleted or disabled endpoint would end immediately without being sent. */
 export function requireEnabledEndpoint(
   endpoint: Pick<Endpoint, "id" | "deletedAt" | "disabledReason">,
 ): void {
@@ -10,7 +10,7 @@ export function requireEnabledEndpoint(
   if (endpoint.deletedAt) {
     throw new HookhaulError(
       "conflict",
-      `The endpoint ${id} was deleted. To send its events to another, replay to that one with "include": ["backfill"].`,
+      `The endpoint ${id} was deleted. To send its events to another endpoint, create a replay for that endpoint with "include": ["backfill"].`,
     );
   }
   if (endpoint.disabledReason !== null) {

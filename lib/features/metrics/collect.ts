@@ -18,7 +18,7 @@ export function webMetrics(runtime: Runtime): () => Promise<Metric[]> {
   return async () => [
     {
       name: "hookhaul_api_errors_total",
-      help: "Error replies of the API.",
+      help: "API error responses.",
       type: "counter",
       values: byOutcome(apiErrorCounts),
     },
@@ -26,7 +26,7 @@ export function webMetrics(runtime: Runtime): () => Promise<Metric[]> {
   ];
 }
 
-/** Workers may be many, so they leave the reads that grow with the backlog to the web process. */
+/** There may be many workers, so only the web process runs the queries that grow with the backlog. */
 export function workerMetrics(
   runtime: Runtime,
   engine: () => DeliveryEngine | undefined,
@@ -40,23 +40,23 @@ function engineMetrics(engine: DeliveryEngine | undefined): Metric[] {
   const lanes = [...engine.heldLanes];
   const inFlight = lanes.reduce((sum, lane) => sum + lane.inFlight, 0);
   return [
-    gauge("hookhaul_endpoints_held", "Endpoints that this worker holds.", lanes.length),
-    gauge("hookhaul_requests_in_flight", "Requests that this worker has under way.", inFlight),
+    gauge("hookhaul_endpoints_held", "Endpoints that this worker owns.", lanes.length),
+    gauge("hookhaul_requests_in_flight", "Requests that this worker has in progress.", inFlight),
     gauge(
       "hookhaul_sweep_age_seconds",
-      "Time since this worker last finished looking for due work in Postgres.",
+      "Time since this worker last finished polling Postgres for due deliveries.",
       (performance.now() - engine.sweepEndedAt) / 1000,
     ),
   ];
 }
 
-/** A read that fails leaves its gauges out, where a 0 would say that all is well. */
+/** A failed query omits its gauges, because a 0 would look healthy. */
 function collector({ db, settings, queues, log }: Runtime, reads: Read[]): () => Promise<Metric[]> {
-  const own = db.reserve(reads.length, { timeoutMs: READ_TIMEOUT_MS });
-  const shared = new SlowQueryCache<Metric[]>();
+  const metricsDb = db.reserve(reads.length, { timeoutMs: READ_TIMEOUT_MS });
+  const cache = new SlowQueryCache<Metric[]>();
   const tryRead = (read: Read, index: number) =>
-    shared
-      .get(String(index), () => read(own, settings))
+    cache
+      .get(String(index), () => read(metricsDb, settings))
       .catch((err: unknown) => {
         log.warn({ err }, "cannot read some metrics");
         return [];

@@ -21,32 +21,35 @@ import { readSeries } from "@/lib/features/stats/read-rollups";
 import { TimeBuckets } from "@/lib/features/stats/time-buckets";
 import { IS_BACKLOG } from "@/lib/features/stats/endpoint-snapshots";
 
-const PROMPT_TARGET = 0.999;
+const ON_TIME_TARGET = 0.999;
 const RECENT_MS = 2 * MINUTE_MS;
-/** This many make a tenant of two million deliveries late. Counting all would time out just when the alert is needed. */
-const ENOUGH_OVERDUE = 2000;
+/**
+ * Enough to mark a tenant with two million deliveries as late. A full count would time out just when the alert is
+ * needed.
+ */
+const MAX_COUNTED_OVERDUE = 2000;
 
-/** The endpoints `e`, with their tenants `t`, that have due work and nothing to hold it back. */
-const dueAndFree = ({ endpointDefaults }: Settings) => sql`
+/** The endpoints `e`, with their tenants `t`, that have due deliveries and are not throttled. */
+const dueAndUnthrottled = ({ endpointDefaults }: Settings) => sql`
   FROM endpoints e JOIN tenants t ON t.id = e.tenant_id LEFT JOIN lanes l ON l.endpoint_id = e.id
   WHERE e.id = ANY(ARRAY(${EVERY_LANE_WITH_DUE_WORK})) AND e.deleted_at IS NULL
     AND ${isUnthrottled(Boolean(endpointDefaults.rate_limit))}`;
 
-/** Reads only the head of each lane, so that it stays cheap when it matters: under a large backlog. */
+/** Reads only the first delivery of each lane, so that the query stays cheap under a large backlog. */
 export async function oldestDueMetrics(db: Sql, settings: Settings): Promise<Metric[]> {
   const layout = await readLiveLayout(db);
   const groups = await db.query<TenantPlacement & { ageMs: number }>(sql`
     SELECT t.tier, t.pool, ${millisecondsOf(sql`now() - min((
       SELECT ${BATCH_WAIT} + min((
         SELECT due_at FROM pending_deliveries p
-        WHERE p.endpoint_id = e.id AND p.parked = false AND p.is_retry = track.is_retry ORDER BY due_at, position LIMIT 1
-      )) FROM unnest('{false,true}'::boolean[]) AS track(is_retry)
+        WHERE p.endpoint_id = e.id AND p.parked = false AND p.is_retry = queue.is_retry ORDER BY due_at, position LIMIT 1
+      )) FROM unnest('{false,true}'::boolean[]) AS queue(is_retry)
     ))`)} AS "ageMs"
-    ${dueAndFree(settings)} GROUP BY 1, 2`);
+    ${dueAndUnthrottled(settings)} GROUP BY 1, 2`);
   const ages = new Map(knownPools(layout).map((pool) => [pool, 0]));
   for (const group of groups) {
-    const home = assignedPoolOf(layout, group);
-    const pool = servingPool(layout, home) ?? home;
+    const assignedPool = assignedPoolOf(layout, group);
+    const pool = servingPool(layout, assignedPool) ?? assignedPool;
     ages.set(pool, Math.max(ages.get(pool) ?? 0, group.ageMs / 1000));
   }
   const values = [...ages].map(([pool, value]) => ({ labels: { pool }, value }));
@@ -61,13 +64,13 @@ export async function oldestDueMetrics(db: Sql, settings: Settings): Promise<Met
 
 export async function poolMetrics(db: Sql): Promise<Metric[]> {
   const pools = await readPoolStatuses(db);
-  const handedBack = await db.query(sql`SELECT FROM canary WHERE handed_back_at IS NOT NULL`);
+  const rolledBack = await db.query(sql`SELECT FROM canary WHERE handed_back_at IS NOT NULL`);
   const byPool = (field: "workers" | "tenants") =>
     pools.map((pool) => ({ labels: { pool: pool.name }, value: pool[field] }));
   return [
     gauge("hookhaul_pool_workers", "Workers whose lease is current.", byPool("workers")),
     gauge("hookhaul_pool_tenants", "Tenants that belong to the pool.", byPool("tenants")),
-    gauge("hookhaul_canary_handed_back", "1 if the canary has handed its tenants back.", handedBack.length),
+    gauge("hookhaul_canary_handed_back", "1 if the canary was rolled back.", rolledBack.length),
   ];
 }
 
@@ -92,10 +95,10 @@ export async function lateTenantMetrics(db: Sql, settings: Settings): Promise<Me
           SELECT FROM pending_deliveries p
           WHERE p.endpoint_id = e.id AND p.parked = false AND p.is_retry = false
             AND due_at < now() - ${SLA_TARGET_MS}::int * interval '1 ms' - ${BATCH_WAIT}
-          LIMIT ${ENOUGH_OVERDUE}::int
+          LIMIT ${MAX_COUNTED_OVERDUE}::int
         ) overdue
       ))::float8 AS overdue
-      ${dueAndFree(settings)} GROUP BY 1
+      ${dueAndUnthrottled(settings)} GROUP BY 1
     )
     SELECT id, tier, coalesce(overdue, 0) AS overdue FROM tenants LEFT JOIN stuck USING (id)
     WHERE id = ANY(${[...recent.keys()]}::int[]) OR overdue > 0`);
@@ -110,7 +113,7 @@ export async function lateTenantMetrics(db: Sql, settings: Settings): Promise<Me
     ),
     gauge(
       "hookhaul_tenants_late",
-      "Those for whom Hookhaul has kept more than 0.1% of deliveries past 30 s.",
+      "Active tenants for which Hookhaul delayed more than 0.1% of deliveries beyond 30 s.",
       count(late),
     ),
   ];
@@ -119,7 +122,7 @@ export async function lateTenantMetrics(db: Sql, settings: Settings): Promise<Me
 function isLate(counts: Counts, overdue: number): boolean {
   const { own_misses = 0, dead_lettered = 0 } = counts;
   const deliveries = new Histogram(counts, COUNTER_PREFIX.wait).size + dead_lettered + overdue;
-  return own_misses + overdue > deliveries * (1 - PROMPT_TARGET);
+  return own_misses + overdue > deliveries * (1 - ON_TIME_TARGET);
 }
 
 /** Series with the same labels are added up when they are exposed. */

@@ -6,25 +6,27 @@ import { publishNotices } from "./publish";
 import { createDeadLetterNotices, createOldSecretNotices } from "./reminders";
 import { checkIdleFailingEndpoints } from "./idle-failing-endpoints";
 
-const PASS_ON_MS = 2000;
+const SEND_INTERVAL_MS = 2000;
 
-/** Gives the notices that the passing of time brings. Workers may do so at the same time. */
+/** Creates the time-based notices. Safe to run on several workers at once. */
 export async function createScheduledNotices(runtime: Runtime, now: number): Promise<void> {
   await checkIdleFailingEndpoints(runtime, now);
   await createDeadLetterNotices(runtime.db, now);
   await createOldSecretNotices(runtime.db, now);
 }
 
-/** Mail and events have a loop each, so that a mail server that hangs holds up nothing else. */
+/** Email and events use separate loops, so that an unresponsive mail server delays nothing else. */
 export function startNoticeJobs(runtime: Runtime, stopping: AbortSignal): () => Promise<unknown> {
   const { log, settings } = runtime;
   const { smtpUrl, noticeTenant } = settings;
   let mailer: Mailer | undefined;
   const stops = [
     noticeTenant &&
-      repeat(log, "publish notices", PASS_ON_MS, () => publishNotices(runtime, noticeTenant, Date.now())),
+      repeat(log, "publish notices", SEND_INTERVAL_MS, () =>
+        publishNotices(runtime, noticeTenant, Date.now()),
+      ),
     smtpUrl &&
-      repeat(log, "mail notices", PASS_ON_MS, async () => {
+      repeat(log, "email notices", SEND_INTERVAL_MS, async () => {
         mailer ??= await createMailer(smtpUrl, settings);
         await mailNotices(runtime, mailer, Date.now, stopping);
       }),

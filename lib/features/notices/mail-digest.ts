@@ -3,38 +3,38 @@ import { presentNotice, type NoticeRow } from "./notice-store";
 import { formatUtc } from "./notice-text";
 import type { Settings } from "@/lib/platform/config/settings";
 
-const MOST_SUBJECTS = 25;
+const MAX_SECTIONS = 25;
 
-/** What a user typed cannot start a line of its own, or turn the text after it around. */
+/** Keeps user text from starting a new line or reversing the text direction. */
 const oneLine = (text: string) => text.replace(/[\p{Cc}\p{Bidi_Control}\s]+/gu, " ").trim();
 
-/** A mail reader would decode whatever looks like an encoded word. */
+/** An email client would decode anything that looks like an RFC 2047 encoded word. */
 const forHeader = (text: string) => oneLine(text).replaceAll("=?", "= ?");
 
-const counted = (count: number, noun: string) =>
+const pluralize = (count: number, noun: string) =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-const gravity = ({ kind }: NoticeRow) => NOTICE_KINDS.indexOf(kind);
+const severityRank = ({ kind }: NoticeRow) => NOTICE_KINDS.indexOf(kind);
 
-/** One plain-text mail for a tenant's notices, which come newest first. The gravest endpoints lead. */
+/** `notices` must be sorted newest first. The email lists the worst-affected endpoints first. */
 export function buildMailDigest(tenantName: string, notices: NoticeRow[], { brand, publicUrl }: Settings) {
-  const bySubject = new Map<string, NoticeRow[]>();
+  const byEndpoint = new Map<string, NoticeRow[]>();
   for (const notice of notices) {
-    const subject = notice.endpointId ?? notice.id;
-    if (!bySubject.has(subject)) bySubject.set(subject, []);
-    bySubject.get(subject)!.push(notice);
+    const key = notice.endpointId ?? notice.id;
+    if (!byEndpoint.has(key)) byEndpoint.set(key, []);
+    byEndpoint.get(key)!.push(notice);
   }
-  const groups = [...bySubject.values()].sort(([a], [b]) => gravity(a!) - gravity(b!));
+  const groups = [...byEndpoint.values()].sort(([a], [b]) => severityRank(a!) - severityRank(b!));
   const lead = presentNotice(groups[0]![0]!);
   const headline = NOTICE_TITLES[lead.kind] + (lead.endpoint_host ? `: ${lead.endpoint_host}` : "");
-  const more = notices.length > 1 ? `, and ${counted(notices.length - 1, "more notice")}` : "";
-  const unlisted = groups.slice(MOST_SUBJECTS).flat().length;
+  const more = notices.length > 1 ? `, and ${pluralize(notices.length - 1, "more notice")}` : "";
+  const unlisted = groups.slice(MAX_SECTIONS).flat().length;
 
   const paragraphs = [
-    `About the webhooks that ${brand.name} sends to ${oneLine(tenantName)}:`,
-    ...groups.slice(0, MOST_SUBJECTS).map((group) => section(group, publicUrl)),
-    unlisted > 0 && `The portal has ${counted(unlisted, "more notice")}, under Notices.`,
-    "To change who gets these mails, open the portal's Settings, and then Notifications.",
+    `These notices are about the webhooks that ${brand.name} sends to ${oneLine(tenantName)}.`,
+    ...groups.slice(0, MAX_SECTIONS).map((group) => section(group, publicUrl)),
+    unlisted > 0 && `The portal has ${pluralize(unlisted, "more notice")}, under Notices.`,
+    "To change who receives these emails, open Settings > Notifications in the portal.",
   ];
   return {
     subject: forHeader(`[${tenantName}] ${headline}${more}`),
@@ -42,7 +42,7 @@ export function buildMailDigest(tenantName: string, notices: NoticeRow[], { bran
   };
 }
 
-/** The latest notice of each kind, in the order in which they came. */
+/** Lists the latest notice of each kind, oldest first. */
 function section(group: NoticeRow[], publicUrl: string | undefined): string {
   const latest = presentNotice(group[0]!);
   const names = [latest.endpoint_host, oneLine(group[0]!.description ?? ""), latest.endpoint_id];

@@ -4,8 +4,8 @@ import type { Notice, NoticeKind } from "@/lib/contract/schemas/notice";
 import { sql, type Sql, type Statement, type Store } from "@/lib/platform/database/database";
 import { noticeMessage } from "./notice-text";
 
-/** So that turning mail on does not send all of history. */
-const NEWS_FOR_MS = 3 * DAY_MS;
+/** Keeps the first use of email or a notice tenant from sending every past notice. */
+const MAX_UNSENT_AGE_MS = 3 * DAY_MS;
 
 export interface NewNotice {
   tenantId: number;
@@ -14,7 +14,7 @@ export interface NewNotice {
   detail: Notice["detail"];
 }
 
-/** Call it in the transaction that notes the notices as given, so that each is given once. */
+/** Call in the transaction that records the notices' cause, so that each notice is created exactly once. */
 export async function insertNotices({ prisma }: Store, notices: NewNotice[]): Promise<void> {
   if (notices.length === 0) return;
   await prisma.notice.createMany({ data: notices.map((notice) => ({ id: newUuid(), ...notice })) });
@@ -27,7 +27,7 @@ export interface NoticeRow extends Omit<NewNotice, "tenantId"> {
   description: string | null;
 }
 
-/** The notices `n` of living tenants `t`, newest first. */
+/** Finds the notices `n` of tenants `t` that are not deleted, newest first. */
 export function findNotices(db: Sql, where: Statement, limit: number): Promise<NoticeRow[]> {
   return db.query<NoticeRow>(sql`
     SELECT n.id, n.kind, n.detail, n.endpoint_id AS "endpointId", t.external_id AS tenant, e.url, e.description
@@ -48,13 +48,13 @@ export function presentNotice({ id, tenant, kind, endpointId, url, detail }: Not
   };
 }
 
-/** Notices that have yet to be passed on in one way. */
-export const isUnsentNotice = (passedOnAt: Statement, now: number) =>
-  sql`${passedOnAt} IS NULL AND id >= ${firstUuidAt(now - NEWS_FOR_MS)}::uuid`;
+/** `sentAtColumn` selects the channel: email or events. */
+export const isUnsentNotice = (sentAtColumn: Statement, now: number) =>
+  sql`${sentAtColumn} IS NULL AND id >= ${firstUuidAt(now - MAX_UNSENT_AGE_MS)}::uuid`;
 
-/** Notes the oldest of them as passed on, and gives them. */
-export const claimUnsentNotices = (passedOnAt: Statement, now: number, limit: number) => sql`
-  UPDATE notices SET ${passedOnAt} = now() WHERE id = ANY(ARRAY(
-    SELECT id FROM notices WHERE ${isUnsentNotice(passedOnAt, now)} ORDER BY id LIMIT ${limit}::int FOR UPDATE SKIP LOCKED
+/** Marks the oldest unsent notices as sent, and returns them. */
+export const claimUnsentNotices = (sentAtColumn: Statement, now: number, limit: number) => sql`
+  UPDATE notices SET ${sentAtColumn} = now() WHERE id = ANY(ARRAY(
+    SELECT id FROM notices WHERE ${isUnsentNotice(sentAtColumn, now)} ORDER BY id LIMIT ${limit}::int FOR UPDATE SKIP LOCKED
   ))
   RETURNING id, tenant_id`;

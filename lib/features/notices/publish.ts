@@ -7,25 +7,25 @@ import type { Runtime } from "@/lib/platform/process/runtime";
 import type { Settings } from "@/lib/platform/config/settings";
 import { publishDrafts } from "@/lib/features/broadcasts/task";
 
-const PAGE = 250;
+const BATCH_SIZE = 250;
 
-/** Makes an event of each notice, for the operator's own tenant. Until that tenant exists, the notices wait. */
+/** Publishes each notice as an event to the operator's notice tenant. Notices wait until that tenant exists. */
 export async function publishNotices({ db, queues, settings }: Runtime, tenant: string, now: number) {
-  const hasNews = sql`EXISTS (SELECT FROM notices WHERE ${isUnsentNotice(sql`published_at`, now)})`;
+  const hasUnsent = sql`EXISTS (SELECT FROM notices WHERE ${isUnsentNotice(sql`published_at`, now)})`;
   for (;;) {
     const [found] = await db.query<{ id: number }>(
-      sql`SELECT id FROM tenants WHERE external_id = ${tenant} AND ${hasNews}`,
+      sql`SELECT id FROM tenants WHERE external_id = ${tenant} AND ${hasUnsent}`,
     );
     if (!found) return;
-    const { lanes, taken } = await db.transaction((transaction) =>
-      publishPage(transaction, settings, { tenant, tenantId: found.id }, now),
+    const { lanes, claimed } = await db.transaction((transaction) =>
+      publishBatch(transaction, settings, { tenant, tenantId: found.id }, now),
     );
     queues.wakeLanes(lanes);
-    if (taken < PAGE) return;
+    if (claimed < BATCH_SIZE) return;
   }
 }
 
-async function publishPage(
+async function publishBatch(
   transaction: Store,
   settings: Settings,
   operator: { tenant: string; tenantId: number },
@@ -33,10 +33,12 @@ async function publishPage(
 ) {
   // One worker at a time, so that an endpoint's notices keep their order.
   await transaction.query(sql`SELECT 1 FROM pg_advisory_xact_lock(${advisoryLockKey("notices")})`);
-  const taken = await transaction.query<{ id: string }>(claimUnsentNotices(sql`published_at`, now, PAGE));
-  // The operator's own notices are left out: a failure to deliver one would cause the next.
-  const others = sql`n.id = ANY(${taken.map(({ id }) => id)}::uuid[]) AND t.id <> ${operator.tenantId}::int`;
-  const notices = (await findNotices(transaction, others, PAGE)).reverse().map(presentNotice);
+  const claimed = await transaction.query<{ id: string }>(
+    claimUnsentNotices(sql`published_at`, now, BATCH_SIZE),
+  );
+  // The notice tenant's own notices are skipped: a failure to deliver one notice would cause another.
+  const others = sql`n.id = ANY(${claimed.map(({ id }) => id)}::uuid[]) AND t.id <> ${operator.tenantId}::int`;
+  const notices = (await findNotices(transaction, others, BATCH_SIZE)).reverse().map(presentNotice);
   const drafts = notices.map((notice) =>
     draftEvent(
       {
@@ -49,5 +51,5 @@ async function publishPage(
     ),
   );
   const { lanes } = await publishDrafts(transaction, settings, drafts);
-  return { lanes, taken: taken.length };
+  return { lanes, claimed: claimed.length };
 }

@@ -6,7 +6,10 @@ import { readPoolStatuses } from "./status";
 
 export const putPool = service(operations.pools.put, async ({ name, fallback }, { actor }, { db }) => {
   if (fallback === name) {
-    throw invalidField("fallback", "A pool cannot stand in for itself. Name another, or give null for none.");
+    throw invalidField(
+      "fallback",
+      "A pool cannot be its own fallback. Use another pool, or null for no fallback.",
+    );
   }
   await db.transaction(async (transaction) => {
     const { pool } = transaction.prisma;

@@ -12,15 +12,15 @@ import {
 } from "@/lib/pipeline/delivery/placement/read-pool-layout";
 import { sql, type Sql } from "@/lib/platform/database/database";
 
-/** With no worker running, nobody revokes an expired lease, so it is left out here. */
+/** Excludes expired leases, because only a running worker would revoke them. */
 export async function readLiveLayout(db: Sql): Promise<PoolLayoutWithWorkers> {
   const layout = await readPoolLayout(db);
   const workers = layout.workers.filter(({ expired }) => !expired);
   return { ...layout, workers, live: new Set(workers.map(({ pool }) => pool)) };
 }
 
-/** Every pool that anything names, and `also`. */
-export async function readPoolStatuses(db: Sql, ...also: string[]): Promise<Pool[]> {
+/** Covers every pool that a worker, tenant, fallback or canary refers to, plus `extraNames`. */
+export async function readPoolStatuses(db: Sql, ...extraNames: string[]): Promise<Pool[]> {
   const layout = await readLiveLayout(db);
   const groups = await db.query<TenantPlacement & { size: number }>(
     sql`SELECT tier, pool, count(*)::int AS size FROM tenants WHERE external_id IS NOT NULL GROUP BY 1, 2`,
@@ -29,7 +29,7 @@ export async function readPoolStatuses(db: Sql, ...also: string[]): Promise<Pool
     ...knownPools(layout),
     ...layout.fallbacks.values(),
     ...groups.map(({ pool }) => pool),
-    ...also,
+    ...extraNames,
   ];
   return [...new Set(names.filter((name) => name !== null))].sort().map((name) => ({
     name,

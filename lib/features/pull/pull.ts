@@ -13,48 +13,48 @@ import { LONGEST_TRANSFORMATION_MS } from "@/lib/platform/sandbox/transformer";
 import { service } from "@/lib/features/common/service";
 import { findPullLane } from "./find-lane";
 
-const NOTE_PULL_EVERY_MS = 10_000;
-/** For how long a pull looks again at once, having found only what it had to clear away. */
-const CLEARING_MS = 2000;
+const RECORD_PULL_INTERVAL_MS = 10_000;
+/** How long a pull keeps polling without waiting, while it finds only deliveries that it cannot return. */
+const MAX_CLEANUP_MS = 2000;
 
 type Input = InputOf<typeof operations.endpoints.pull>;
 
 export const pullDeliveries = service(operations.endpoints.pull, async (input, caller, context) => {
-  const { disconnected: gone, checkAccess } = caller.connection!;
-  const { lane, inLine } = await findPullLane(context.db, caller.actor, input.id);
-  const seat = context.longPolls.register(lane, input.wait_s * 1000, gone);
+  const { disconnected, checkAccess } = caller.connection!;
+  const { lane, serialDb } = await findPullLane(context.db, caller.actor, input.id);
+  const waiter = context.longPolls.register(lane, input.wait_s * 1000, disconnected);
   try {
-    for (const clearUntil = Date.now() + CLEARING_MS; ;) {
-      const { endpoint, leases, cleared } = await takeNow({ ...context, db: inLine }, lane, input);
+    for (const cleanupDeadline = Date.now() + MAX_CLEANUP_MS; ;) {
+      const { endpoint, leases, cleared } = await leaseAvailable({ ...context, db: serialDb }, lane, input);
       const data =
         leases.length > 0 ? await signLeasedDeliveries(context, endpoint, leases, input.lease_s * 1000) : [];
-      if (gone.aborted) {
+      if (disconnected.aborted) {
         if (leases.length > 0) await releasePullLeases(context.db, matchesLeases(leases));
         return { data: [] };
       }
       if (data.length > 0) return { data };
-      const looksAgain = (cleared || leases.length > 0) && Date.now() < clearUntil;
-      if (!looksAgain && !(await seat.wait())) return { data };
+      const pollsAgain = (cleared || leases.length > 0) && Date.now() < cleanupDeadline;
+      if (!pollsAgain && !(await waiter.wait())) return { data };
       await checkAccess();
     }
   } finally {
-    seat.leave();
+    waiter.leave();
   }
 });
 
-function takeNow({ db, settings }: PullRuntime, lane: string, { id, limit, lease_s }: Input) {
+function leaseAvailable({ db, settings }: PullRuntime, lane: string, { id, limit, lease_s }: Input) {
   return db.transaction(async (transaction) => {
-    const endpoint = pullable(await lockEndpoint(transaction, lane), id);
-    if (Date.now() - (endpoint.pulledAt?.getTime() ?? 0) > NOTE_PULL_EVERY_MS)
+    const endpoint = requirePullEndpoint(await lockEndpoint(transaction, lane), id);
+    if (Date.now() - (endpoint.pulledAt?.getTime() ?? 0) > RECORD_PULL_INTERVAL_MS)
       await transaction.query(sql`UPDATE endpoints SET pulled_at = now() WHERE id = ${lane}::uuid`);
     const { compaction, transformation } = deliveryConfigOf(settings, endpoint);
-    // Until they are signed, from when on the lease is the one that was asked for.
+    // Allows time for transformations. Once the deliveries are signed, the lease is reset to the requested length.
     const leaseMs = lease_s * 1000 + (transformation ? LONGEST_TRANSFORMATION_MS : 0);
     return { endpoint, ...(await leaseDeliveries(transaction, lane, { limit, leaseMs, compaction })) };
   });
 }
 
-function pullable(endpoint: Endpoint | null, id: string): Endpoint {
+function requirePullEndpoint(endpoint: Endpoint | null, id: string): Endpoint {
   if (!endpoint || endpoint.deletedAt) throw notFound("endpoint", id);
   if (endpoint.kind !== "pull") {
     throw new HookhaulError(

@@ -7,7 +7,7 @@ import { findReplay, presentReplay } from "./present";
 export const cancelReplay = service(operations.replays.cancel, ({ id }, { actor }, { db }) =>
   db.transaction(async (store) => {
     const { id: taskId, tenantId } = await findReplay(store, actor, id);
-    // This waits for a page that is being queued, so the count in the reply is final.
+    // Waits for any batch that is being queued, so that the count in the response is final.
     const { count } = await store.prisma.task.updateMany({
       where: { id: taskId, status: "running" },
       data: { status: "cancelled" },
@@ -17,7 +17,7 @@ export const cancelReplay = service(operations.replays.cancel, ({ id }, { actor 
     if (task.status === "cancelled") return presentReplay(task);
     throw new HookhaulError(
       "conflict",
-      "This replay has already queued everything. To stop its deliveries, pause the endpoint or cancel them.",
+      "This replay has already queued all of its deliveries. To stop them, pause the endpoint or cancel each delivery.",
     );
   }),
 );

@@ -17,7 +17,7 @@ import { tenantTransaction } from "@/lib/features/tenants/transaction";
 import { presentReplay, WITH_TENANT } from "./present";
 
 /** After this the replay starts with the count so far, and its worker counts the rest. */
-const COUNTING_MS = 2000;
+const COUNT_TIMEOUT_MS = 2000;
 
 export const createReplay = idempotentService(
   operations.replays.create,
@@ -27,11 +27,11 @@ export const createReplay = idempotentService(
     if (input.dry_run) return { total: await countAll(db, selection), createdNothing: true };
 
     const { tenantId } = selection;
-    const total = await count(db, selection, Date.now() + COUNTING_MS);
+    const total = await count(db, selection, Date.now() + COUNT_TIMEOUT_MS);
     const id = newUuid();
     const replay = await tenantTransaction(db, owner.externalId, async (store) => {
       const tenant = await lockTenant(store, owner);
-      if (actor.tenant) await requireRoom(store, tenant);
+      if (actor.tenant) await checkRunningLimit(store, tenant);
       const data = { id, kind: "replay", tenantId, params: selection, total } as const;
       const replay = presentReplay(await store.prisma.task.create({ data, include: WITH_TENANT }));
       const { endpoint_id, event_type, cause, delivery_ids, since, until, include } = replay;
@@ -51,9 +51,12 @@ async function selectionOf(
 ): Promise<ReplaySelection> {
   const since = Date.parse(input.since);
   const until = input.until ? Date.parse(input.until) : Infinity;
-  if (until <= since) throw invalidField("until", "Give a time after since.");
+  if (until <= since) throw invalidField("until", "The until time must be later than since.");
   if ((input.cause ?? input.delivery_ids) && input.include.some((source) => source !== "dead_lettered")) {
-    throw invalidField("include", "Leave this out: cause and delivery_ids choose among dead letters only.");
+    throw invalidField(
+      "include",
+      "The cause and delivery_ids filters apply only to dead letters. Remove include, or remove those filters.",
+    );
   }
 
   const endpointId = input.endpoint_id ? uuidOf(input.endpoint_id) : null;
@@ -62,7 +65,10 @@ async function selectionOf(
     if (!endpoint) throw notFound("endpoint", input.endpoint_id!);
     requireEnabledEndpoint(endpoint);
   } else if (input.include.includes("backfill")) {
-    throw invalidField("endpoint_id", "This is required for a backfill. Name the endpoint to fill.");
+    throw invalidField(
+      "endpoint_id",
+      "This field is required for a backfill. Set it to the endpoint that should receive the events.",
+    );
   }
   const now = Date.now() + 1;
   return {
@@ -79,33 +85,33 @@ async function selectionOf(
 
 async function countAll(store: Store, selection: ReplaySelection): Promise<number> {
   const others = selection.include.filter((source) => source !== "dead_lettered");
-  const dead = selection.include.includes("dead_lettered")
+  const deadLetters = selection.include.includes("dead_lettered")
     ? await countDeadLetters(store, selection, idRangeOf(selection, INITIAL_SEARCH_CURSOR))
     : 0;
   return others.length === 0
-    ? dead
-    : dead + (await count(store, { ...selection, include: others }, Infinity));
+    ? deadLetters
+    : deadLetters + (await count(store, { ...selection, include: others }, Infinity));
 }
 
 async function count(store: Store, selection: ReplaySelection, deadline: number): Promise<number> {
   let total = 0;
-  for (let place: SearchCursor | null = INITIAL_SEARCH_CURSOR; place && Date.now() < deadline;) {
-    const { items, next } = await searchReplayItems(store, selection, place);
+  for (let cursor: SearchCursor | null = INITIAL_SEARCH_CURSOR; cursor && Date.now() < deadline;) {
+    const { items, next } = await searchReplayItems(store, selection, cursor);
     total += items.length;
-    place = next;
+    cursor = next;
   }
   return total;
 }
 
-async function requireRoom({ prisma }: Store, tenant: Tenant): Promise<void> {
-  const most = limitsOf(tenant).running_replays;
+async function checkRunningLimit({ prisma }: Store, tenant: Tenant): Promise<void> {
+  const limit = limitsOf(tenant).running_replays;
   const running = await prisma.task.count({
     where: { tenantId: tenant.id, kind: "replay", status: "running" },
   });
-  if (running < most) return;
+  if (running < limit) return;
   throw new HookhaulError(
     "rate_limited",
-    `The limit on running bulk replays is ${most}. Wait for one to finish, or cancel one.`,
+    `The limit on running bulk replays is ${limit}. Wait for a replay to finish, or cancel a replay.`,
     { retryAfterS: 5 },
   );
 }

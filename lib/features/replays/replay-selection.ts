@@ -1,21 +1,20 @@
 import type { ReplaySource } from "@/lib/contract/schemas/task";
 import type { FilterLimitDelivery } from "@/lib/pipeline/publish/sql/filter-dead-letters";
 
-/** What a bulk replay asks for, as its task's `params` hold it. */
+/** A bulk replay's filters, stored in its task's `params`. */
 export type ReplaySelection = {
   tenantId: number;
   endpointId: string | null;
   eventType: string | null;
-  /** These two narrow a replay of dead letters alone. */
+  /** `cause` and `deliveryIds` apply only to dead letters. */
   cause: string | null;
   deliveryIds: string[] | null;
   since: string;
-  /** Never after the replay was asked for, so that it does not find another's replays. */
+  /** Never later than the replay's creation, so that the search does not find deliveries that other replays create. */
   until: string;
   include: ReplaySource[];
 };
 
-/** Something to send again. */
 export interface ReplayItem {
   source: ReplaySource;
   /** The delivery to replay, or for a backfill the event. */
@@ -26,7 +25,7 @@ export interface ReplayItem {
   sequence: number | null;
 }
 
-/** The ids, from `after` to `before` and without either, that a search has still to look at. */
+/** The ids that remain to be searched. Both bounds are exclusive. */
 export interface IdRange {
   after: string;
   before: string;
@@ -34,8 +33,8 @@ export interface IdRange {
 
 export interface SearchPage {
   items: ReplayItem[];
-  /** What a backfill can neither send nor skip, because a filter is over budget. */
-  undecided: FilterLimitDelivery[];
-  /** The last id looked at, if there may be more. */
+  /** Events that a backfill can neither send nor skip, because they exceeded the filter limit. */
+  overFilterLimit: FilterLimitDelivery[];
+  /** The last id scanned, if there may be more. */
   stoppedAt: string | undefined;
 }

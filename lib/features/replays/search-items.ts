@@ -4,7 +4,7 @@ import { findBackfill } from "./sql/find-backfill";
 import { findDeliveries } from "./sql/find-deliveries";
 import type { SearchPage, ReplaySelection, IdRange } from "./replay-selection";
 
-/** How far a search has come: to which of the sources that it includes, and to which id in that one. */
+/** `source` is an index into the selection's `include`, and `after` is the last id scanned in that source. */
 export type SearchCursor = { source: number; after?: string };
 
 export const INITIAL_SEARCH_CURSOR: SearchCursor = { source: 0 };
@@ -14,22 +14,22 @@ export const idRangeOf = ({ since, until }: ReplaySelection, { after }: SearchCu
   before: firstUuidAt(Date.parse(until)),
 });
 
-/** A bounded step of the search for what a bulk replay would send. `next` is null after the last. */
+/** Scans one batch for items to replay. `next` is null after the last batch. */
 export async function searchReplayItems(
   store: Store,
   selection: ReplaySelection,
-  place: SearchCursor,
+  cursor: SearchCursor,
 ): Promise<Omit<SearchPage, "stoppedAt"> & { next: SearchCursor | null }> {
-  const source = selection.include[place.source]!;
-  const stretch = idRangeOf(selection, place);
+  const source = selection.include[cursor.source]!;
+  const range = idRangeOf(selection, cursor);
   const found = await (source === "backfill"
-    ? findBackfill(store, selection, stretch)
-    : findDeliveries(store, source, selection, stretch));
+    ? findBackfill(store, selection, range)
+    : findDeliveries(store, source, selection, range));
 
-  const next = found.stoppedAt ? { ...place, after: found.stoppedAt } : { source: place.source + 1 };
+  const next = found.stoppedAt ? { ...cursor, after: found.stoppedAt } : { source: cursor.source + 1 };
   return {
     items: found.items,
-    undecided: found.undecided,
+    overFilterLimit: found.overFilterLimit,
     next: next.source < selection.include.length ? next : null,
   };
 }

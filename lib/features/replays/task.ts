@@ -16,25 +16,26 @@ import { advisoryLockKey } from "@/lib/platform/database/schema-scope";
 import type { Settings } from "@/lib/platform/config/settings";
 import type { TaskProgress, TaskStep } from "@/lib/features/tasks/step";
 
+// These cursors are stored in `tasks.cursor`, so their keys cannot be renamed.
 type Searching = { place: SearchCursor; found: number };
-/** `mended` lists the lanes that have been told that their receiver may be back. */
+/** `floor` is the lowest event id left to queue. `mended` lists the lanes whose circuit breaker has been reset. */
 type Queueing = { floor: string; mended: string[] };
 
 type EventRow = Pick<Resend, "eventId" | "eventType" | "sizeBytes" | "notBefore">;
 
-/** Finds everything first and queues it afterwards, so it never meets its own replays. */
+/** Finds all items before queuing any, so that a replay never finds its own deliveries. */
 export const replayStep: TaskStep = (store, task, settings) => {
   const cursor = (task.cursor as Searching | Queueing | null) ?? { place: INITIAL_SEARCH_CURSOR, found: 0 };
   return "place" in cursor ? search(store, task, cursor) : queue(store, task, cursor, settings);
 };
 
 async function search(store: Store, task: Task, cursor: Searching): Promise<TaskProgress> {
-  const { items, undecided, next } = await searchReplayItems(
+  const { items, overFilterLimit, next } = await searchReplayItems(
     store,
     task.params as ReplaySelection,
     cursor.place,
   );
-  await insertFilterDeadLetters(store, undecided);
+  await insertFilterDeadLetters(store, overFilterLimit);
   await insertReplayItems(store, task.id, items);
   const found = cursor.found + items.length;
   if (next) return { change: { cursor: { place: next, found }, total: Math.max(task.total, found) } };
@@ -43,12 +44,12 @@ async function search(store: Store, task: Task, cursor: Searching): Promise<Task
 
 async function queue(store: Store, task: Task, cursor: Queueing, settings: Settings): Promise<TaskProgress> {
   const tenantId = task.tenantId!;
-  // A tenant's replays queue one page at a time, so each sees all that the others have sent.
+  // A tenant's replays queue one batch at a time, so each sees all that the others have sent.
   await store.query(sql`SELECT pg_advisory_xact_lock(${advisoryLockKey("replays")}, ${tenantId}::int)::text`);
-  const { items, nextFloor } = await dequeueReplayItems(store, task.id, cursor.floor);
+  const { items, nextMinEventId } = await dequeueReplayItems(store, task.id, cursor.floor);
 
   const events = await lockEvents(store, items);
-  // Locked, so that a change of ordering comes wholly before this page or finds its rows.
+  // Locked, so that an ordering change either commits before this batch or sees the batch's rows.
   const endpoints = await store.query<Pick<Endpoint, "id" | "config">>(sql`
     SELECT id, config FROM endpoints
     WHERE id = ANY(${lanesOf(items)}::uuid[]) AND deleted_at IS NULL AND disabled_reason IS NULL
@@ -57,10 +58,10 @@ async function queue(store: Store, task: Task, cursor: Queueing, settings: Setti
   const sendable = items.filter((item) => events.has(item.eventId) && orderings.has(item.endpointId));
 
   const lanes = lanesOf(sendable);
-  const unmended = lanes.filter((lane) => !cursor.mended.includes(lane));
-  await invalidateLanes(store, unmended, { mend: true });
+  const toReset = lanes.filter((lane) => !cursor.mended.includes(lane));
+  await invalidateLanes(store, toReset, { mend: true });
 
-  const resends = (await stillOwed(store, sendable)).map((item) => ({
+  const resends = (await claimUnreplayed(store, sendable)).map((item) => ({
     ...events.get(item.eventId)!,
     tenantId,
     endpointId: item.endpointId,
@@ -70,13 +71,16 @@ async function queue(store: Store, task: Task, cursor: Queueing, settings: Setti
   await requeue(store, resends, null);
 
   const queued = task.queued + resends.length;
-  if (!nextFloor) return { lanes, change: { queued, status: "done" } };
-  return { lanes, change: { queued, cursor: { floor: nextFloor, mended: [...cursor.mended, ...unmended] } } };
+  if (!nextMinEventId) return { lanes, change: { queued, status: "done" } };
+  return {
+    lanes,
+    change: { queued, cursor: { floor: nextMinEventId, mended: [...cursor.mended, ...toReset] } },
+  };
 }
 
 const lanesOf = (items: ReplayItem[]) => [...new Set(items.map(({ endpointId }) => endpointId))];
 
-/** Those that still have their payload, which then cannot be erased before the commit. */
+/** Returns the events that still have a payload, and blocks their erasure until the commit. */
 async function lockEvents(transaction: Sql, items: ReplayItem[]): Promise<Map<string, EventRow>> {
   const rows = await transaction.query<EventRow>(sql`
     SELECT id AS "eventId", type AS "eventType", size_bytes AS "sizeBytes", deliver_at AS "notBefore" FROM events
@@ -84,14 +88,14 @@ async function lockEvents(transaction: Sql, items: ReplayItem[]): Promise<Map<st
   return new Map(rows.map((row) => [row.eventId, row]));
 }
 
-/** Leaves out what another replay has sent since it was found, and missed events whose type has turned internal. */
-async function stillOwed(transaction: Sql, items: ReplayItem[]): Promise<ReplayItem[]> {
-  const dead = items.filter(({ source }) => source === "dead_lettered");
+/** Skips items that another replay has sent since the search, and backfill events whose type is now internal. */
+async function claimUnreplayed(transaction: Sql, items: ReplayItem[]): Promise<ReplayItem[]> {
+  const deadLetters = items.filter(({ source }) => source === "dead_lettered");
   const missed = items.filter(({ source }) => source === "backfill");
   const rows = await transaction.query<{ id: string }>(sql`
     WITH claimed AS (
       UPDATE dead_letters SET replayed = true
-      WHERE delivery_id = ANY(${dead.map(({ sourceId }) => sourceId)}::uuid[]) AND replayed IS NOT true
+      WHERE delivery_id = ANY(${deadLetters.map(({ sourceId }) => sourceId)}::uuid[]) AND replayed IS NOT true
       RETURNING delivery_id
     )
     SELECT delivery_id AS id FROM claimed
@@ -99,6 +103,6 @@ async function stillOwed(transaction: Sql, items: ReplayItem[]): Promise<ReplayI
     SELECT id FROM events e
     WHERE id = ANY(${missed.map(({ eventId }) => eventId)}::uuid[]) AND ${IS_ROUTABLE}
       AND ${hasNoDelivery(sql`e.id`, sql`${missed[0]?.endpointId ?? null}::uuid`)}`);
-  const owed = new Set(rows.map(({ id }) => id));
-  return items.filter(({ source, sourceId }) => source === "delivered" || owed.has(sourceId));
+  const unreplayed = new Set(rows.map(({ id }) => id));
+  return items.filter(({ source, sourceId }) => source === "delivered" || unreplayed.has(sourceId));
 }

@@ -7,7 +7,7 @@ type Row = Record<string, unknown> & { id: string };
 
 export type ArchivedDelivery = Row & { attempts: Row[] };
 
-/** A line of the archive: an event with all that became of it. */
+/** One line of the archive: an event with its deliveries and attempts. */
 export type ArchivedEvent = Row & {
   tenant: string;
   tenant_id: number;
@@ -55,10 +55,10 @@ export const toArchiveLine = (kind: keyof typeof CODECS, row: Row): Row => ({
   created_at: createdAt(row.id),
 });
 
-/** A part of a line as `json_populate_recordset` takes it. */
+/** Converts part of a line to the input of `json_populate_recordset`. */
 export const fromArchiveLine = (kind: keyof typeof CODECS, line: Row): Row => convert("read", kind, line);
 
-/** Leaves out the events of deleted tenants. */
+/** Skips the events of deleted tenants. */
 export async function loadArchiveLines(db: Sql, eventIds: string[]): Promise<ArchivedEvent[]> {
   const events = await db.query<Row>(sql`
     SELECT e.*, t.external_id AS tenant FROM events e JOIN tenants t ON t.id = e.tenant_id AND t.external_id IS NOT NULL

@@ -3,10 +3,9 @@ import type { Database, Sql, Statement } from "@/lib/platform/database/database"
 import type { Log } from "@/lib/platform/telemetry/log";
 import { deleteBatch } from "./maintenance-job";
 
-/** What one pass of retention works with. */
 export interface RetentionContext {
   db: Database;
-  /** For statements that read a whole day, or wait for other transactions. */
+  /** Has a long timeout, for statements that read a whole day or wait for other transactions. */
   longQueryDb: Sql;
   archive: Archive | undefined;
   retentionDays: number;
@@ -16,10 +15,10 @@ export interface RetentionContext {
 }
 
 export async function deleteInBatches(
-  { longQueryDb: patient, stopping }: RetentionContext,
+  { longQueryDb, stopping }: RetentionContext,
   table: string,
-  unwanted: Statement,
+  condition: Statement,
 ): Promise<void> {
   do stopping.throwIfAborted();
-  while ((await deleteBatch(patient, table, unwanted)) > 0);
+  while ((await deleteBatch(longQueryDb, table, condition)) > 0);
 }

@@ -2,7 +2,6 @@ import { DAY_MS } from "@/lib/contract/durations";
 import { firstUuidAt, newUuid } from "@/lib/contract/ids";
 import { sql, type Sql, type Statement } from "@/lib/platform/database/database";
 
-/** The longest that one statement of retention may take. */
 export const RETENTION_STATEMENT_TIMEOUT_MS = 10 * 60_000;
 const CLAIM_MS = 1.5 * RETENTION_STATEMENT_TIMEOUT_MS;
 
@@ -23,18 +22,18 @@ export const isInDay = (day: PartitionDay, id: Statement) =>
 
 export class ClaimLostError extends Error {}
 
-/** One worker's turn at a day that is past retention. */
+/** A worker's exclusive claim on a day that is past retention. */
 export class DayClaim {
   private constructor(
     readonly day: PartitionDay,
     private readonly token: string,
     private readonly clock: () => number,
-    /** Set if an earlier turn was cut off while it archived the closed day. */
+    /** Set if an earlier claim was interrupted while archiving the closed day. */
     readonly archivedThrough: string | null,
   ) {}
 
-  /** Nothing while another worker has the day, or the day rests. */
-  static async take(db: Sql, day: PartitionDay, clock: () => number): Promise<DayClaim | undefined> {
+  /** Returns undefined while another worker has claimed the day, or its expiry is postponed. */
+  static async acquire(db: Sql, day: PartitionDay, clock: () => number): Promise<DayClaim | undefined> {
     const token = newUuid();
     const [row] = await db.query<{ archived_through: string | null }>(sql`
       INSERT INTO expired_days AS d (first_id, end_id, claim, busy_until)
@@ -45,14 +44,14 @@ export class DayClaim {
     return row && new DayClaim(day, token, clock, row.archived_through);
   }
 
-  static async isResting(db: Sql, day: PartitionDay): Promise<boolean> {
+  static async isPostponed(db: Sql, day: PartitionDay): Promise<boolean> {
     const rows = await db.query(
       sql`SELECT 1 FROM expired_days WHERE first_id = ${day.firstId}::uuid AND claim IS NULL`,
     );
     return rows.length > 0;
   }
 
-  /** Makes a change to the day's row as it does so. Throws if the day has passed to somebody else. */
+  /** Also applies `change` to the day's row. Throws if the claim was lost. */
   async renew(db: Sql, change = sql`claim = claim`): Promise<void> {
     const rows = await db.query(sql`
       UPDATE expired_days SET busy_until = ${new Date(this.clock() + CLAIM_MS)}, ${change}
@@ -60,9 +59,9 @@ export class DayClaim {
     if (rows.length === 0) throw new ClaimLostError();
   }
 
-  async release(db: Sql, restMs: number): Promise<void> {
+  async release(db: Sql, delayMs: number): Promise<void> {
     await db.query(sql`
-      UPDATE expired_days SET claim = NULL, busy_until = ${new Date(this.clock() + restMs)}
+      UPDATE expired_days SET claim = NULL, busy_until = ${new Date(this.clock() + delayMs)}
       WHERE claim = ${this.token}::uuid`);
   }
 
@@ -71,7 +70,7 @@ export class DayClaim {
   }
 }
 
-/** Keeps retention away from a day until `until`. False if it is too late, since the day is being dropped. */
+/** Returns false if the day is already being dropped. */
 export async function postponeExpiry(db: Sql, day: PartitionDay, until: Date): Promise<boolean> {
   const rows = await db.query(sql`
     INSERT INTO expired_days AS d (first_id, end_id, busy_until) VALUES (${day.firstId}::uuid, ${day.endId}::uuid, ${until})

@@ -5,8 +5,9 @@ import type { Actor } from "@/lib/features/auth/actor";
 import { audit } from "@/lib/features/audit/write";
 
 /**
- * Records an erasure if the event is old enough to be in the archive. True if that is all there is to do, since the
- * database does not have the event. The web process cannot see the archive, so `tenantId` is checked when that is read.
+ * Records an erasure if the event is old enough to be archived. Returns true if the database no longer has the event,
+ * so nothing else needs erasing. The web process cannot read the archive, so `tenantId` is checked when the archive is
+ * read.
  */
 export async function eraseArchivedEvent(
   transaction: Store,

@@ -4,9 +4,9 @@ import type { Store } from "@/lib/platform/database/database";
 import type { ArchiveErasure } from "@/lib/platform/database/generated/client";
 import type { ArchivedEvent } from "./archive-lines";
 
-const PAGE = 5000;
+const BATCH_SIZE = 5000;
 
-/** A row of `archive_erasures`, as the archive has it. */
+/** A row of `archive_erasures`, in the archive's format. */
 interface ErasureLine {
   id: string;
   event_id: string | null;
@@ -27,7 +27,7 @@ export async function archiveErasures({ prisma }: Store, archive: Archive): Prom
     const rows = await prisma.archiveErasure.findMany({
       where: { archived: false },
       orderBy: { id: "asc" },
-      take: PAGE,
+      take: BATCH_SIZE,
     });
     if (rows.length === 0) return;
     await archive.write("erasures", rows.map(lineOfErasure));
@@ -49,7 +49,7 @@ export class Erasures {
     return erasures;
   }
 
-  /** All of them, or those that may concern `events`. */
+  /** Loads all erasures, or only those that may apply to `events`. */
   static async inDatabase({ prisma }: Store, events?: ArchivedEvent[]): Promise<Erasures> {
     const where = events && {
       OR: [
@@ -63,7 +63,7 @@ export class Erasures {
     return erasures;
   }
 
-  /** Leaves out the events of deleted tenants, and removes erased payloads from the rest. */
+  /** Skips the events of deleted tenants, and removes erased payloads from the rest. */
   apply(events: ArchivedEvent[]): ArchivedEvent[] {
     return events
       .filter((event) => !this.isOfDeletedTenant(event))

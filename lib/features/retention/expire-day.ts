@@ -10,25 +10,25 @@ import { isInDay, type DayClaim, type PartitionDay } from "./day-claim";
 import { loadArchiveLines } from "./archive-lines";
 import { deleteInBatches, type RetentionContext } from "./context";
 
-const PAGE_EVENTS = 2000;
-const PAGE_BYTES = 4 * 2 ** 20;
-/** About what a delivery or an attempt takes in a line, besides what was sent and answered. */
+const BATCH_EVENTS = 2000;
+const BATCH_BYTES = 4 * 2 ** 20;
+/** Approximate size of an archived delivery or attempt, without its request and response. */
 const ROW_BYTES = 1000;
 
-/** Whether a delivery keeps its event. One that has just ended does too, so that its outcome can be seen and replayed. */
+/** A recently ended delivery also keeps its event, so that its outcome can be inspected and replayed. */
 const keepsItsEvent = ({ clock }: RetentionContext) =>
   sql`(status = 'pending' OR ended_at > ${new Date(clock() - DAY_MS)}::timestamptz)`;
 
-/** Drops the day. If some of it is still needed, deletes the rest of it instead. */
-export async function expireDay(round: RetentionContext, claim: DayClaim): Promise<"dropped" | "thinned"> {
-  if (round.archive) await markArchived(round, claim.day);
-  if (await close(round, claim)) {
-    await drop(round, claim);
+/** Drops the day's partitions. If some events are still needed, deletes only the other events. */
+export async function expireDay(context: RetentionContext, claim: DayClaim): Promise<"dropped" | "partial"> {
+  if (context.archive) await markArchived(context, claim.day);
+  if (await close(context, claim)) {
+    await drop(context, claim);
     return "dropped";
   }
-  await claim.renew(round.longQueryDb, sql`closed = false, archived_through = NULL`);
-  await thin(round, claim);
-  return "thinned";
+  await claim.renew(context.longQueryDb, sql`closed = false, archived_through = NULL`);
+  await deleteExpiredEvents(context, claim);
+  return "partial";
 }
 
 /** From here on, erasing one of the day's events is also recorded for the archive. */
@@ -43,12 +43,12 @@ async function markArchived({ db }: RetentionContext, day: PartitionDay): Promis
   });
 }
 
-/** Once a day is closed, its events get no new deliveries. False if it is still needed. */
-async function close(round: RetentionContext, claim: DayClaim): Promise<boolean> {
-  if (await isNeeded(round, claim.day)) return false;
+/** Events of a closed day get no new deliveries. Returns false if some of the day's events are still needed. */
+async function close(context: RetentionContext, claim: DayClaim): Promise<boolean> {
+  if (await isNeeded(context, claim.day)) return false;
   const events = partitionName("events", claim.day.startMs);
-  await round.db.transaction(async (store) => {
-    // Waits for replays that have picked an event already. Readers and publishes take no lock that meets this one.
+  await context.db.transaction(async (store) => {
+    // Waits for replays that have already locked an event. This lock does not conflict with reads or publishes.
     await store.query(
       Prisma.raw(`DO $$ BEGIN
         SET LOCAL lock_timeout = '3s';
@@ -57,13 +57,13 @@ async function close(round: RetentionContext, claim: DayClaim): Promise<boolean>
     );
     await claim.renew(store, sql`closed = true`);
   });
-  return !(await isNeeded(round, claim.day));
+  return !(await isNeeded(context, claim.day));
 }
 
 /** A day's partitions also hold the replays that were made on it, whose events are older. */
-async function isNeeded(round: RetentionContext, day: PartitionDay): Promise<boolean> {
-  const [row] = await round.longQueryDb.query<{ needed: boolean }>(sql`
-    SELECT EXISTS (SELECT FROM deliveries WHERE ${isInDay(day, sql`event_id`)} AND ${keepsItsEvent(round)}) OR EXISTS (
+async function isNeeded(context: RetentionContext, day: PartitionDay): Promise<boolean> {
+  const [row] = await context.longQueryDb.query<{ needed: boolean }>(sql`
+    SELECT EXISTS (SELECT FROM deliveries WHERE ${isInDay(day, sql`event_id`)} AND ${keepsItsEvent(context)}) OR EXISTS (
       SELECT FROM deliveries d
       WHERE ${isInDay(day, sql`d.id`)} AND NOT ${isInDay(day, sql`event_id`)}
         AND EXISTS (SELECT FROM events WHERE id = d.event_id OFFSET 0)
@@ -71,85 +71,88 @@ async function isNeeded(round: RetentionContext, day: PartitionDay): Promise<boo
   return row!.needed;
 }
 
-async function drop(round: RetentionContext, claim: DayClaim): Promise<void> {
-  const { longQueryDb: patient, archive } = round;
+async function drop(context: RetentionContext, claim: DayClaim): Promise<void> {
+  const { longQueryDb, archive } = context;
   const { day } = claim;
   if (archive) {
-    for await (const { unneeded, last } of pagesOf(round, day, claim.archivedThrough)) {
-      await archive.write("events", await loadArchiveLines(patient, unneeded));
-      await claim.renew(patient, sql`archived_through = ${last}::uuid`);
+    for await (const { eventIds, last } of expiredBatches(context, day, claim.archivedThrough)) {
+      await archive.write("events", await loadArchiveLines(longQueryDb, eventIds));
+      await claim.renew(longQueryDb, sql`archived_through = ${last}::uuid`);
     }
   }
-  const elsewhere = sql`${isInDay(day, sql`event_id`)} AND NOT ${isInDay(day, sql`id`)}`;
-  do await claim.renew(patient);
-  while (await deleteDeliveries(patient, sql`${elsewhere} LIMIT ${PAGE_EVENTS}::int`));
-  await deleteInBatches(round, "dead_letters", isInDay(day, sql`delivery_id`));
-  await claim.renew(patient);
-  await dropPartitions(patient, day.startMs);
+  const createdOnOtherDays = sql`${isInDay(day, sql`event_id`)} AND NOT ${isInDay(day, sql`id`)}`;
+  do await claim.renew(longQueryDb);
+  while (await deleteDeliveries(longQueryDb, sql`${createdOnOtherDays} LIMIT ${BATCH_EVENTS}::int`));
+  await deleteInBatches(context, "dead_letters", isInDay(day, sql`delivery_id`));
+  await claim.renew(longQueryDb);
+  await dropPartitions(longQueryDb, day.startMs);
 }
 
-async function thin(round: RetentionContext, claim: DayClaim): Promise<void> {
-  for await (const { unneeded } of pagesOf(round, claim.day, null)) {
-    await round.archive?.write("events", await loadArchiveLines(round.longQueryDb, unneeded));
-    await round.db.transaction(async (store) => {
+async function deleteExpiredEvents(context: RetentionContext, claim: DayClaim): Promise<void> {
+  for await (const { eventIds } of expiredBatches(context, claim.day, null)) {
+    await context.archive?.write("events", await loadArchiveLines(context.longQueryDb, eventIds));
+    await context.db.transaction(async (store) => {
       await claim.renew(store);
       const locked = await store.query<{ id: string }>(sql`
-        SELECT id FROM events WHERE id = ANY(${uuidArray(unneeded)}) FOR UPDATE SKIP LOCKED`);
+        SELECT id FROM events WHERE id = ANY(${uuidArray(eventIds)}) FOR UPDATE SKIP LOCKED`);
       const ids = uuidArray(locked.map(({ id }) => id));
-      // A statement of its own, so that it sees a replay that committed just before the lock.
-      const gone = await store.query<{ id: string }>(sql`
+      // A separate statement, so that it sees a replay that committed just before the lock.
+      const deleted = await store.query<{ id: string }>(sql`
         DELETE FROM events WHERE id = ANY(${ids})
-          AND id NOT IN (SELECT event_id FROM deliveries WHERE event_id = ANY(${ids}) AND ${keepsItsEvent(round)})
+          AND id NOT IN (SELECT event_id FROM deliveries WHERE event_id = ANY(${ids}) AND ${keepsItsEvent(context)})
         RETURNING id`);
-      await deleteDeliveries(store, sql`event_id = ANY(${uuidArray(gone.map(({ id }) => id))})`);
+      await deleteDeliveries(store, sql`event_id = ANY(${uuidArray(deleted.map(({ id }) => id))})`);
     });
   }
 }
 
-/** Of the delivery `d`. Each attempt holds a transformation's whole result, which can far outweigh the payload. */
+/**
+ * Size of the attempts of the delivery `d`. Each stores a transformation's whole result, which can be far larger than
+ * the payload.
+ */
 const ATTEMPT_BYTES = sql`(
   SELECT coalesce(sum(
     coalesce(octet_length(request_body), 0) + coalesce(octet_length(response_body), 0) + coalesce(pg_column_size(response_headers), 0)
   ), 0) FROM attempts WHERE delivery_id = d.id
 )`;
 
-/** The day's events that no delivery keeps, in pages that fit in memory together with their attempts. */
-async function* pagesOf(round: RetentionContext, day: PartitionDay, after: string | null) {
-  const bytesOfDelivery = sql`(1 + attempt_count) * ${ROW_BYTES}::int8 + ${round.archive ? ATTEMPT_BYTES : sql`0`}`;
+/** The day's events that no delivery keeps, in batches that fit in memory together with their attempts. */
+async function* expiredBatches(context: RetentionContext, day: PartitionDay, after: string | null) {
+  const bytesOfDelivery = sql`(1 + attempt_count) * ${ROW_BYTES}::int8 + ${context.archive ? ATTEMPT_BYTES : sql`0`}`;
   for (let last = after ?? firstUuidAt(0); ;) {
-    round.stopping.throwIfAborted();
-    const rows = await round.longQueryDb.query<{ id: string; bytes: number; kept: boolean | null }>(sql`
-      WITH page AS MATERIALIZED (
+    context.stopping.throwIfAborted();
+    const rows = await context.longQueryDb.query<{ id: string; bytes: number; kept: boolean | null }>(sql`
+      WITH batch AS MATERIALIZED (
         SELECT id, size_bytes FROM events WHERE ${isInDay(day, sql`id`)} AND id > ${last}::uuid
-        ORDER BY id LIMIT ${PAGE_EVENTS}::int
-      ), sent AS MATERIALIZED (
-        SELECT event_id AS id, sum(${bytesOfDelivery}) AS bytes, bool_or(${keepsItsEvent(round)}) AS kept FROM deliveries d
-        WHERE event_id >= (SELECT id FROM page ORDER BY id LIMIT 1) AND event_id <= (SELECT id FROM page ORDER BY id DESC LIMIT 1)
+        ORDER BY id LIMIT ${BATCH_EVENTS}::int
+      ), totals AS MATERIALIZED (
+        SELECT event_id AS id, sum(${bytesOfDelivery}) AS bytes, bool_or(${keepsItsEvent(context)}) AS kept FROM deliveries d
+        WHERE event_id >= (SELECT id FROM batch ORDER BY id LIMIT 1) AND event_id <= (SELECT id FROM batch ORDER BY id DESC LIMIT 1)
         GROUP BY 1
       )
       SELECT id, (size_bytes + coalesce(bytes, 0))::float8 AS bytes, kept
-      FROM page LEFT JOIN sent USING (id) ORDER BY id`);
+      FROM batch LEFT JOIN totals USING (id) ORDER BY id`);
     if (rows.length === 0) return;
-    const unneeded: string[] = [];
+    const eventIds: string[] = [];
     let bytes = 0;
     for (const row of rows) {
       last = row.id;
       if (row.kept) continue;
-      unneeded.push(row.id);
-      if ((bytes += row.bytes) >= PAGE_BYTES) break;
+      eventIds.push(row.id);
+      if ((bytes += row.bytes) >= BATCH_BYTES) break;
     }
-    if (unneeded.length > 0) yield { unneeded, last };
+    if (eventIds.length > 0) yield { eventIds, last };
   }
 }
 
-/** With their attempts and dead letters. False if there were none. */
-async function deleteDeliveries(db: Sql, which: Statement): Promise<boolean> {
-  const found = await db.query<{ id: string }>(sql`SELECT id FROM deliveries WHERE ${which}`);
+/** Also deletes their attempts and dead letters. Returns false if no delivery matched. */
+async function deleteDeliveries(db: Sql, condition: Statement): Promise<boolean> {
+  const found = await db.query<{ id: string }>(sql`SELECT id FROM deliveries WHERE ${condition}`);
   if (found.length === 0) return false;
   const ids = uuidArray(found.map(({ id }) => id));
   await db.query(sql`
-    WITH tried AS (DELETE FROM attempts WHERE delivery_id = ANY(${ids})),
-      dead AS (DELETE FROM dead_letters WHERE delivery_id = ANY(${ids}))
+    WITH deleted_attempts AS (DELETE FROM attempts WHERE delivery_id = ANY(${ids})),
+      deleted_dead_letters AS (DELETE FROM dead_letters WHERE delivery_id = ANY(${ids}))
     DELETE FROM deliveries WHERE id = ANY(${ids})`);
   return true;
 }

@@ -6,45 +6,49 @@ import { sql } from "@/lib/platform/database/database";
 import { toArchiveLine } from "./archive-lines";
 import { deleteInBatches, type RetentionContext } from "./context";
 
-const AUDIT_PAGE = 2000;
+const AUDIT_BATCH_SIZE = 2000;
 
 /** Removes what is older than `cutoffMs` from the tables that have no partitions. */
-export async function expireRecords(round: RetentionContext, cutoffMs: number): Promise<void> {
+export async function expireRecords(context: RetentionContext, cutoffMs: number): Promise<void> {
   const isOld = sql`id < ${firstUuidAt(cutoffMs)}::uuid`;
-  await deleteInBatches(round, "notices", isOld);
+  await deleteInBatches(context, "notices", isOld);
   await deleteInBatches(
-    round,
+    context,
     "tasks",
     sql`${isOld} AND status <> 'running' AND NOT EXISTS (SELECT FROM replay_items WHERE task_id = tasks.id)`,
   );
   await deleteInBatches(
-    round,
+    context,
     "endpoints",
     sql`deleted_at < ${new Date(cutoffMs)}::timestamptz
       AND NOT EXISTS (SELECT FROM deliveries WHERE endpoint_id = endpoints.id OFFSET 0)`,
   );
-  await expireAuditEntries(round, cutoffMs);
+  await expireAuditEntries(context, cutoffMs);
 }
 
 async function expireAuditEntries(
-  { longQueryDb: patient, archive, stopping }: RetentionContext,
+  { longQueryDb, archive, stopping }: RetentionContext,
   cutoffMs: number,
 ): Promise<void> {
   for (;;) {
     stopping.throwIfAborted();
-    const oldest = await patient.query<{ id: string; tenant_id: number | null; tenant: string | null }>(sql`
+    const oldest = await longQueryDb.query<{
+      id: string;
+      tenant_id: number | null;
+      tenant: string | null;
+    }>(sql`
       SELECT *, (SELECT external_id FROM tenants WHERE id = a.tenant_id) AS tenant FROM audit_entries a
-      WHERE id < ${firstUuidAt(cutoffMs)}::uuid ORDER BY id LIMIT ${AUDIT_PAGE}::int`);
+      WHERE id < ${firstUuidAt(cutoffMs)}::uuid ORDER BY id LIMIT ${AUDIT_BATCH_SIZE}::int`);
     if (!oldest[0]) return;
     const dayEnd = floorTo(uuidTime(oldest[0].id), DAY_MS) + DAY_MS;
-    const page = oldest.filter(({ id }) => uuidTime(id) < dayEnd);
-    const ofTheLiving = page.filter((entry) => entry.tenant_id === null || entry.tenant !== null);
+    const batch = oldest.filter(({ id }) => uuidTime(id) < dayEnd);
+    const toArchive = batch.filter((entry) => entry.tenant_id === null || entry.tenant !== null);
     await archive?.write(
       "audit",
-      ofTheLiving.map((entry) => toArchiveLine("audit", entry)),
+      toArchive.map((entry) => toArchiveLine("audit", entry)),
     );
-    await patient.query(
-      sql`DELETE FROM audit_entries WHERE id = ANY(${uuidArray(page.map(({ id }) => id))})`,
+    await longQueryDb.query(
+      sql`DELETE FROM audit_entries WHERE id = ANY(${uuidArray(batch.map(({ id }) => id))})`,
     );
   }
 }

@@ -20,28 +20,28 @@ import { expireDay } from "./expire-day";
 import { expireRecords } from "./expire-records";
 import type { RetentionContext } from "./context";
 
-const EVERY_MS = 10 * MINUTE_MS;
-const COPY_ERASURES_EVERY_MS = 10_000;
-const STOP_PATIENCE_MS = 2000;
+const PASS_INTERVAL_MS = 10 * MINUTE_MS;
+const COPY_ERASURES_INTERVAL_MS = 10_000;
+const STOP_TIMEOUT_MS = 2000;
 
-/** Has loops and a connection of its own, so that a slow archive holds up no other work. */
+/** Uses its own loops and connection, so that a slow archive delays no other work. */
 export function startRetentionJob(
   { db, log, settings }: Runtime,
   stopping: AbortSignal,
 ): () => Promise<void> {
-  const patient = db.reserve(1, { timeoutMs: RETENTION_STATEMENT_TIMEOUT_MS });
+  const longQueryDb = db.reserve(1, { timeoutMs: RETENTION_STATEMENT_TIMEOUT_MS });
   const openArchive = async () => settings.archive && Archive.open(settings.archive);
-  const stopExpiring = repeat(log, "remove old history", EVERY_MS, async () => {
-    const retentionDays = await updateRetentionDays(patient, settings.retentionDays);
+  const stopExpiring = repeat(log, "remove old history", PASS_INTERVAL_MS, async () => {
+    const retentionDays = await updateRetentionDays(longQueryDb, settings.retentionDays);
     if (retentionDays === null) {
       return log.warn(
-        "no history is removed, since this database has more than 90 days of it and no stored retention: start any process with HOOKHAUL_RETENTION_DAYS",
+        "no history is removed, because this database has more than 90 days of it and no stored retention: start any process with HOOKHAUL_RETENTION_DAYS",
       );
     }
     const archive = await openArchive();
     await expireHistory({
       db,
-      longQueryDb: patient,
+      longQueryDb,
       archive,
       retentionDays,
       log,
@@ -51,59 +51,62 @@ export function startRetentionJob(
       if (!stopping.aborted) throw error;
     });
   });
-  const stopCopying = repeat(log, "copy erasures to the archive", COPY_ERASURES_EVERY_MS, async () => {
+  const stopCopying = repeat(log, "copy erasures to the archive", COPY_ERASURES_INTERVAL_MS, async () => {
     const archive = await openArchive();
     if (archive) await archiveErasures(db, archive);
   });
-  // Any step may be cut off, so a stop does not wait for a bucket that hangs.
+  // Every step is safe to interrupt, so shutdown does not wait for an unresponsive bucket.
   return async () => {
     const stopped = Promise.all([stopExpiring(), stopCopying()]);
-    await Promise.race([stopped, sleep(STOP_PATIENCE_MS, undefined, { ref: false })]);
+    await Promise.race([stopped, sleep(STOP_TIMEOUT_MS, undefined, { ref: false })]);
   };
 }
 
 /** Removes the days, in UTC, that ended at least `retentionDays` ago. */
-export async function expireHistory(round: RetentionContext): Promise<void> {
-  const [other] = round.archive ? [] : await archivingProcesses(round.longQueryDb);
+export async function expireHistory(context: RetentionContext): Promise<void> {
+  const [other] = context.archive ? [] : await archivingProcesses(context.longQueryDb);
   if (other) {
-    return round.log.warn(
+    return context.log.warn(
       { other: other.name },
-      "this worker removes no history, since it lacks the HOOKHAUL_ARCHIVE that another process has or had: set it, or run `hookhaul archive off`",
+      "this worker removes no history, because another process has or had HOOKHAUL_ARCHIVE and this worker does not: set HOOKHAUL_ARCHIVE, or run `hookhaul archive off`",
     );
   }
-  const cutoffMs = floorTo(round.clock(), DAY_MS) - round.retentionDays * DAY_MS;
-  const days = (await partitionedDays(round.longQueryDb)).filter((startMs) => startMs < cutoffMs).map(dayAt);
-  // Opens the days that a longer retention has taken back, and forgets one whose worker died right after the drop.
-  await round.longQueryDb.query(sql`
+  const cutoffMs = floorTo(context.clock(), DAY_MS) - context.retentionDays * DAY_MS;
+  const days = (await partitionedDays(context.longQueryDb))
+    .filter((startMs) => startMs < cutoffMs)
+    .map(dayAt);
+  // Reopens days that a longer retention now covers, and removes the row of a day whose worker died right after the
+  // drop.
+  await context.longQueryDb.query(sql`
     DELETE FROM expired_days WHERE closed AND first_id >= ${firstUuidAt(cutoffMs)}::uuid
-      OR busy_until <= ${new Date(round.clock())} AND first_id <> ALL(${days.map(({ firstId }) => firstId)}::uuid[])`);
+      OR busy_until <= ${new Date(context.clock())} AND first_id <> ALL(${days.map(({ firstId }) => firstId)}::uuid[])`);
   for (const day of days) {
     // A later day may hold replays of this one's events, and could then not be dropped whole.
-    if (!(await takeTurn(round, day))) return;
+    if (!(await claimAndExpire(context, day))) return;
   }
-  await expireRecords(round, cutoffMs);
+  await expireRecords(context, cutoffMs);
 }
 
-/** False if another worker is at work on the day. */
-async function takeTurn(round: RetentionContext, day: PartitionDay): Promise<boolean> {
-  const { longQueryDb: patient, log } = round;
-  const claim = await DayClaim.take(patient, day, round.clock);
-  if (!claim) return DayClaim.isResting(patient, day);
-  // At once, since a request to the archive may outlast the process. Failing that, the claim runs out.
-  const handOver = () => void claim.release(patient, 0).catch(() => {});
-  round.stopping.addEventListener("abort", handOver);
+/** Returns false if another worker has claimed the day. */
+async function claimAndExpire(context: RetentionContext, day: PartitionDay): Promise<boolean> {
+  const { longQueryDb, log } = context;
+  const claim = await DayClaim.acquire(longQueryDb, day, context.clock);
+  if (!claim) return DayClaim.isPostponed(longQueryDb, day);
+  // Released immediately, because a request to the archive may outlast the process. If this fails, the claim expires.
+  const releaseClaim = () => void claim.release(longQueryDb, 0).catch(() => {});
+  context.stopping.addEventListener("abort", releaseClaim);
   try {
-    if ((await expireDay(round, claim)) === "thinned") await claim.release(patient, HOUR_MS);
+    if ((await expireDay(context, claim)) === "partial") await claim.release(longQueryDb, HOUR_MS);
     else {
-      await claim.finish(patient);
+      await claim.finish(longQueryDb);
       log.info({ day: new Date(day.startMs).toISOString().slice(0, 10) }, "dropped a day of history");
     }
     return true;
   } catch (error) {
     if (error instanceof ClaimLostError) return false;
-    await claim.release(patient, 0);
+    await claim.release(longQueryDb, 0);
     throw error;
   } finally {
-    round.stopping.removeEventListener("abort", handOver);
+    context.stopping.removeEventListener("abort", releaseClaim);
   }
 }

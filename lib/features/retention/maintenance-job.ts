@@ -7,46 +7,46 @@ import { ensurePartitions } from "@/lib/platform/database/partitions";
 import type { Runtime } from "@/lib/platform/process/runtime";
 import { isExpiredRollup } from "@/lib/features/stats/rollup-job";
 
-const PAGE = 5000;
-const ERASURES_PAGE = 500;
+const BATCH_SIZE = 5000;
+const ERASURES_BATCH_SIZE = 500;
 /** Longer than any attempt takes to end and be recorded. */
 const IN_FLIGHT_MS = 3 * 60_000;
 
-/** Does whatever is overdue. Workers may do so at the same time, and a chore that fails stops no other. */
+/** Safe to run on several workers at once. A failed step does not stop the other steps. */
 export async function runMaintenance({ db, log }: Runtime, stopping: AbortSignal): Promise<void> {
-  const remove = (table: string, unwanted: Statement) => async () => {
-    while (!stopping.aborted && (await deleteBatch(db, table, unwanted)) === PAGE);
+  const remove = (table: string, condition: Statement) => async () => {
+    while (!stopping.aborted && (await deleteBatch(db, table, condition)) === BATCH_SIZE);
   };
-  const chores = {
+  const steps = {
     partitions: () => ensurePartitions(db, Date.now()),
     "idempotency keys": remove("event_keys", sql`event_id < ${idempotencyCutoffId(Date.now())}::uuid`),
-    "kept replies": remove("kept_replies", sql`expires_at < now()`),
+    "idempotency records": remove("kept_replies", sql`expires_at < now()`),
     sessions: remove("sessions", sql`expires_at < now()`),
     "account links": remove("account_links", sql`expires_at < now()`),
     "portal links": remove("portal_links", sql`expires_at < now()`),
     "tenant rollups": remove("tenant_rollups", isExpiredRollup(Date.now())),
     "endpoint rollups": remove("endpoint_rollups", isExpiredRollup(Date.now())),
-    async "late replies"() {
-      while (!stopping.aborted && (await finishErasures(db)) === ERASURES_PAGE);
+    async "responses to erased events"() {
+      while (!stopping.aborted && (await finishErasures(db)) === ERASURES_BATCH_SIZE);
     },
     "cancelled replays": remove(
       "replay_items",
       sql`task_id = ANY(ARRAY(SELECT id FROM tasks WHERE status = 'cancelled'))`,
     ),
   };
-  for (const [chore, run] of Object.entries(chores)) {
+  for (const [step, run] of Object.entries(steps)) {
     await run().catch((err: unknown) =>
-      log[logLevelFor(err)]({ err, chore }, "upkeep failed, and will be tried again"),
+      log[logLevelFor(err)]({ err, chore: step }, "a maintenance step failed and will be retried"),
     );
   }
 }
 
-export async function deleteBatch(db: Sql, tableName: string, unwanted: Statement): Promise<number> {
+export async function deleteBatch(db: Sql, tableName: string, condition: Statement): Promise<number> {
   const table = Prisma.raw(tableName);
   const [removed] = await db.query<{ count: number }>(sql`
     WITH removed AS (
       DELETE FROM ${table} WHERE ctid = ANY(ARRAY(
-        SELECT ctid FROM ${table} WHERE ${unwanted} LIMIT ${PAGE}::int FOR UPDATE SKIP LOCKED
+        SELECT ctid FROM ${table} WHERE ${condition} LIMIT ${BATCH_SIZE}::int FOR UPDATE SKIP LOCKED
       ))
       RETURNING 1
     )
@@ -57,7 +57,7 @@ export async function deleteBatch(db: Sql, tableName: string, unwanted: Statemen
 async function finishErasures(store: Store): Promise<number> {
   const erasures = await store.prisma.erasure.findMany({
     where: { erasedAt: { lt: new Date(Date.now() - IN_FLIGHT_MS) } },
-    take: ERASURES_PAGE,
+    take: ERASURES_BATCH_SIZE,
   });
   const eventIds = erasures.map(({ eventId }) => eventId);
   await eraseResponses(store, eventIds);

@@ -10,8 +10,9 @@ import { Erasures } from "./erasures";
 import { fromArchiveLine, type ArchivedEvent } from "./archive-lines";
 
 /**
- * Puts archived events back under their own ids, with their deliveries, attempts and dead letters, and keeps retention
- * away from their days until `until`. It sends nothing. Gives how many were missing and have a tenant to go back to.
+ * Restores archived events with their original ids, deliveries, attempts and dead letters, and postpones their days'
+ * expiry until `until`. Sends nothing. Returns the number restored, which excludes existing events and deleted
+ * tenants.
  */
 export async function restoreEvents(db: Database, lines: ArchivedEvent[], until: Date): Promise<number> {
   const deliveries = lines.flatMap((line) => line.deliveries);
@@ -19,7 +20,7 @@ export async function restoreEvents(db: Database, lines: ArchivedEvent[], until:
   for (const startMs of days) {
     if (!(await postponeExpiry(db, dayAt(startMs), until))) {
       throw new ArchiveError(
-        `A worker is still archiving ${new Date(startMs).toISOString().slice(0, 10)}: run this again once it has finished.`,
+        `A worker is still archiving ${new Date(startMs).toISOString().slice(0, 10)}. Run this command again after the worker has finished.`,
       );
     }
     await ensurePartitions(db, startMs);
@@ -34,44 +35,44 @@ async function insertEvents(db: Sql, lines: ArchivedEvent[]): Promise<number> {
   const deliveries = lines.flatMap((line) => line.deliveries);
   const json = (rows: object[]) => sql`${JSON.stringify(rows)}::text::json`;
   const events = lines.map(({ deliveries: _deliveries, ...event }) => fromArchiveLine("event", event));
-  const sent = deliveries.map(({ attempts: _attempts, ...delivery }) =>
+  const deliveryRows = deliveries.map(({ attempts: _attempts, ...delivery }) =>
     fromArchiveLine("delivery", delivery),
   );
   const attempts = deliveries.flatMap((delivery) =>
     delivery.attempts.map((attempt) => fromArchiveLine("attempt", attempt)),
   );
   const owners = lines.map(({ id, tenant, tenant_id }) => ({ id: uuidOf(id), tenant, tenant_id }));
-  const causes = sent.filter(({ cause }) => cause).map(({ id, cause }) => ({ id, cause }));
+  const causes = deliveryRows.filter(({ cause }) => cause).map(({ id, cause }) => ({ id, cause }));
 
-  // Both of a tenant's ids must match, so that a customer id which was deleted and used again inherits nothing.
-  // An endpoint that retention has removed comes back as a deleted one: when its events are archived again, the new
-  // lines replace the old, and so must have its deliveries.
+  // Both tenant ids must match, so that a deleted and reused external id inherits nothing. An endpoint that retention
+  // removed is restored as a deleted endpoint: when its events are archived again, the new lines replace the old
+  // lines, and so must include its deliveries.
   const [restored] = await db.query<{ count: number }>(sql`
-    WITH published AS (
+    WITH restored_events AS (
       INSERT INTO events SELECT * FROM json_populate_recordset(NULL::events, ${json(events)})
       WHERE id IN (
         SELECT o.id FROM json_to_recordset(${json(owners)}) AS o(id uuid, tenant text, tenant_id int)
         JOIN tenants t ON t.id = o.tenant_id AND t.external_id = o.tenant
       )
       ON CONFLICT DO NOTHING RETURNING id, data IS NULL AS erased
-    ), sent AS (
-      INSERT INTO deliveries SELECT * FROM json_populate_recordset(NULL::deliveries, ${json(sent)}) d
-      WHERE event_id IN (SELECT id FROM published)
+    ), restored_deliveries AS (
+      INSERT INTO deliveries SELECT * FROM json_populate_recordset(NULL::deliveries, ${json(deliveryRows)}) d
+      WHERE event_id IN (SELECT id FROM restored_events)
       ON CONFLICT DO NOTHING RETURNING *
-    ), forgotten AS (
+    ), restored_endpoints AS (
       INSERT INTO endpoints (id, tenant_id, url, secrets, deleted_at)
-      SELECT endpoint_id, tenant_id, '', '', max(ended_at) FROM sent
-      WHERE NOT EXISTS (SELECT FROM endpoints WHERE id = sent.endpoint_id) GROUP BY 1, 2
+      SELECT endpoint_id, tenant_id, '', '', max(ended_at) FROM restored_deliveries
+      WHERE NOT EXISTS (SELECT FROM endpoints WHERE id = restored_deliveries.endpoint_id) GROUP BY 1, 2
       ON CONFLICT DO NOTHING
-    ), tried AS (
+    ), restored_attempts AS (
       INSERT INTO attempts SELECT * FROM json_populate_recordset(NULL::attempts, ${json(attempts)})
-      WHERE delivery_id IN (SELECT id FROM sent)
-    ), dead AS (
+      WHERE delivery_id IN (SELECT id FROM restored_deliveries)
+    ), restored_dead_letters AS (
       INSERT INTO dead_letters (delivery_id, endpoint_id, tenant_id, event_type, cause, buried_at, replayed, erased)
       SELECT id, endpoint_id, tenant_id, event_type, cause, ended_at, replayed_by IS NOT NULL,
-        event_id IN (SELECT id FROM published WHERE erased)
-      FROM sent JOIN json_to_recordset(${json(causes)}) AS c(id uuid, cause text) USING (id)
+        event_id IN (SELECT id FROM restored_events WHERE erased)
+      FROM restored_deliveries JOIN json_to_recordset(${json(causes)}) AS c(id uuid, cause text) USING (id)
     )
-    SELECT count(*)::int FROM published`);
+    SELECT count(*)::int FROM restored_events`);
   return restored!.count;
 }

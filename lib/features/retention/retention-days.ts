@@ -14,5 +14,5 @@ const cache = new LRUCache<Sql, number>({
   },
 });
 
-/** The stored retention. It is cached, since a publish may ask. */
+/** Cached, because a publish may need the value. */
 export const retentionDays = (db: Sql): Promise<number> => cache.forceFetch(db);

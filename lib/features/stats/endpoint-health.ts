@@ -11,39 +11,42 @@ import { emptySeries, readAttemptCounts, readSeries, type RollupOwnerId } from "
 import { TimeBuckets } from "./time-buckets";
 import { readEndpointSnapshots, type EndpointSnapshot } from "./endpoint-snapshots";
 
-const attemptReads = new SlowQueryCache<Map<RollupOwnerId, Counts>>();
-const surveys = new SlowQueryCache<EndpointSnapshot[]>();
+const attemptCache = new SlowQueryCache<Map<RollupOwnerId, Counts>>();
+const snapshotCache = new SlowQueryCache<EndpointSnapshot[]>();
 
 export const listEndpointHealth = service(operations.stats.endpoints, async (query, { actor }, context) => {
   const { db } = context;
   const { id: tenantId } = await resolveTenant(db, actor, query.tenant);
-  const steps = TimeBuckets.ofLast(query.period, Date.now());
-  const live = { tenantId, deletedAt: null };
+  const buckets = TimeBuckets.ofLast(query.period, Date.now());
+  const notDeleted = { tenantId, deletedAt: null };
   const selection = { by: "endpoint" as const, tenantIds: [tenantId] };
-  const [endpoints, attempts, standings] = await Promise.all([
-    db.prisma.endpoint.findMany({ where: live, select: { id: true }, orderBy: { id: "desc" } }),
-    attemptReads.get(`${tenantId} ${query.period}`, () => readAttemptCounts(db, steps, selection)),
-    surveys.get(String(tenantId), () => readEndpointSnapshots(db, tenantId)),
+  const [endpoints, attempts, snapshots] = await Promise.all([
+    db.prisma.endpoint.findMany({ where: notDeleted, select: { id: true }, orderBy: { id: "desc" } }),
+    attemptCache.get(`${tenantId} ${query.period}`, () => readAttemptCounts(db, buckets, selection)),
+    snapshotCache.get(String(tenantId), () => readEndpointSnapshots(db, tenantId)),
   ]);
-  const byEndpoint = new Map(standings.map((standing) => [standing.endpointId, [standing]]));
+  const byEndpoint = new Map(snapshots.map((snapshot) => [snapshot.endpointId, [snapshot]]));
 
-  const named = query.endpoint_ids?.split(",").map(uuidOf);
+  const requestedIds = query.endpoint_ids?.split(",").map(uuidOf);
   const { rows, allAttempts, ...page } = rank(
     endpoints.map(({ id }) => healthSummaryOf(id, attempts.get(id), byEndpoint.get(id))),
     query,
-    ({ id }) => named?.includes(id) ?? true,
+    ({ id }) => requestedIds?.includes(id) ?? true,
   );
   const endpointIds = rows.map(({ id }) => id);
   const [series, records] = await Promise.all([
-    readSeries(db, steps, { ...selection, endpointIds }),
-    db.prisma.endpoint.findMany({ where: { ...live, id: { in: endpointIds } }, include: WITH_RELATIONS }),
+    readSeries(db, buckets, { ...selection, endpointIds }),
+    db.prisma.endpoint.findMany({
+      where: { ...notDeleted, id: { in: endpointIds } },
+      include: WITH_RELATIONS,
+    }),
   ]);
   const data = rows.flatMap((row) => {
     const record = records.find(({ id, tenant }) => id === row.id && tenant?.externalId);
     if (!record) return [];
     const { id, ...endpoint } = presentEndpoint(context, record, actor);
-    const health = presentHealth(row, series.get(row.id) ?? emptySeries(steps), allAttempts);
+    const health = presentHealth(row, series.get(row.id) ?? emptySeries(buckets), allAttempts);
     return { endpoint_id: id, ...endpoint, ...health };
   });
-  return { ...steps.present(), ...page, data };
+  return { ...buckets.present(), ...page, data };
 });

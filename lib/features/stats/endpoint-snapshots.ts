@@ -4,10 +4,9 @@ import { sql, type Sql } from "@/lib/platform/database/database";
 import { allOf } from "@/lib/features/common/bounded-scan";
 import { endpointIdsOfTenant } from "./series";
 
-/** An endpoint that has failed for this long without a success is not having a passing fault. */
+/** Failures that last this long without a success are not transient. */
 const FAILING_MS = 5 * 60_000;
 
-/** What stands in the way of an endpoint's deliveries now. */
 export interface EndpointSnapshot {
   endpointId: string;
   tenantId: number;
@@ -23,14 +22,14 @@ type Row = Omit<EndpointSnapshot, "waitingSince"> & {
   oldestTried: string | null;
 };
 
-/** Leaves out what is scheduled for later. */
+/** Excludes deliveries scheduled for later. */
 export const IS_BACKLOG = sql`(attempts > 0 OR due_at <= now())`;
 
 /** The endpoints, of one tenant or all, that have a backlog or dead letters, or are failing or disabled. */
 export async function readEndpointSnapshots(db: Sql, tenantId?: number): Promise<EndpointSnapshot[]> {
   const lanes = tenantId === undefined ? undefined : await endpointIdsOfTenant(db, tenantId);
   const ofLanes = lanes && sql`endpoint_id = ANY(${lanes}::uuid[])`;
-  // A retry's due time is ahead, so its age is read from its id.
+  // A retry's due time is in the future, so its age is read from its id.
   const rows = await db.query<Row>(sql`
     SELECT * FROM (
       SELECT e.id AS "endpointId", e.tenant_id AS "tenantId", coalesce(p.size, 0) AS backlog,
@@ -51,8 +50,8 @@ export async function readEndpointSnapshots(db: Sql, tenantId?: number): Promise
       ) d ON d.endpoint_id = e.id
       WHERE ${allOf([lanes && sql`e.id = ANY(${lanes}::uuid[])`, sql`e.deleted_at IS NULL`])}
     ) s WHERE backlog > 0 OR "deadLetters" > 0 OR failing OR disabled`);
-  return rows.map(({ untriedSince, oldestTried, ...standing }) => ({
-    ...standing,
+  return rows.map(({ untriedSince, oldestTried, ...snapshot }) => ({
+    ...snapshot,
     waitingSince: earliest(untriedSince, oldestTried === null ? null : uuidTime(oldestTried)),
   }));
 }

@@ -17,37 +17,37 @@ import { isoTime, TimeBuckets } from "./time-buckets";
 type Query = InputOf<typeof operations.stats.get>;
 
 export const getStats = service(operations.stats.get, async (query, { actor }, { db }) => {
-  const steps = stepsOf(query, Date.now());
-  const series = await seriesOf(db, steps, await subjectOf(db, actor, query));
+  const buckets = bucketsOf(query, Date.now());
+  const series = await seriesOf(db, buckets, await scopeOf(db, actor, query));
   const total = sumCounts(series);
   return {
-    ...steps.present(),
+    ...buckets.present(),
     totals: figuresOf(total),
     errors: errorCountsOf(total),
-    series: series.map((counts, step) => ({
-      since: isoTime(steps.startOf(step)),
-      until: isoTime(steps.startOf(step + 1)),
+    series: series.map((counts, index) => ({
+      since: isoTime(buckets.startOf(index)),
+      until: isoTime(buckets.startOf(index + 1)),
       ...figuresOf(counts),
     })),
   };
 });
 
-function stepsOf(query: Query, now: number): TimeBuckets {
+function bucketsOf(query: Query, now: number): TimeBuckets {
   const until = Math.min(query.until ? Date.parse(query.until) : Infinity, now + 1);
   const since = query.since ? Date.parse(query.since) : until - DAY_MS;
   if (since >= until)
-    throw invalidField("since", "Give a time that is before `until` and not in the future.");
+    throw invalidField("since", "The `since` time must be before `until` and not in the future.");
   if (now - since > GRAINS.at(-1)!.reachMs) {
-    throw invalidField("since", `Figures are kept for ${LIMITS.statsDays} days. Give a later time.`);
+    throw invalidField("since", `Statistics are kept for ${LIMITS.statsDays} days. Use a later time.`);
   }
   return TimeBuckets.forChart(since, until, now);
 }
 
-async function subjectOf(db: Store, actor: Actor, query: Query): Promise<StatsScope> {
+async function scopeOf(db: Store, actor: Actor, query: Query): Promise<StatsScope> {
   const { endpoint_id, event_type: eventType } = query;
   const tenantId = await tenantIdFilter(db, actor, query.tenant);
   if (endpoint_id) {
-    // A deleted endpoint's deliveries stay in the log, and so do its figures.
+    // A deleted endpoint's deliveries stay in the log, and so do its statistics.
     const endpoint = await db.prisma.endpoint.findUnique({
       where: { id: uuidOf(endpoint_id), tenantId, tenant: { externalId: { not: null } } },
       select: { id: true, tenantId: true },
@@ -56,10 +56,7 @@ async function subjectOf(db: Store, actor: Actor, query: Query): Promise<StatsSc
     return { tenantId: endpoint.tenantId, endpointId: endpoint.id, eventType };
   }
   if (eventType && tenantId === undefined) {
-    throw invalidField(
-      "event_type",
-      "Event types are counted for each tenant. Name a tenant or an endpoint too.",
-    );
+    throw invalidField("event_type", "Event types are counted per tenant. Also set tenant or endpoint_id.");
   }
   return { tenantId, eventType };
 }

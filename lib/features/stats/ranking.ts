@@ -14,8 +14,8 @@ const FAILING_SHARE = 0.5;
 const DEGRADED_SHARE = 0.05;
 const OLD_BACKLOG_MS = 5 * 60_000;
 
-/** A tenant or an endpoint, with what decides its place in a list. */
-interface Vitals<Id extends RollupOwnerId> {
+/** The values by which a tenant or an endpoint is ranked. */
+interface HealthSummary<Id extends RollupOwnerId> {
   id: Id;
   state: HealthState;
   attempts: number;
@@ -30,41 +30,41 @@ interface Vitals<Id extends RollupOwnerId> {
 export function healthSummaryOf<Id extends RollupOwnerId>(
   id: Id,
   counts: Counts = {},
-  standings: EndpointSnapshot[] = [],
-): Vitals<Id> {
+  snapshots: EndpointSnapshot[] = [],
+): HealthSummary<Id> {
   const { succeeded, failed } = attemptCountsOf(counts);
-  const total = (read: (standing: EndpointSnapshot) => number | boolean) =>
-    standings.reduce((sum, standing) => sum + Number(read(standing)), 0);
-  const vitals = {
+  const total = (read: (snapshot: EndpointSnapshot) => number | boolean) =>
+    snapshots.reduce((sum, snapshot) => sum + Number(read(snapshot)), 0);
+  const summary = {
     id,
     attempts: succeeded + failed,
     failed,
     backlog: total(({ backlog }) => backlog),
-    waitingSince: standings.map(({ waitingSince }) => waitingSince).reduce(earliest, null),
+    waitingSince: snapshots.map(({ waitingSince }) => waitingSince).reduce(earliest, null),
     deadLetters: total(({ deadLetters }) => deadLetters),
     failingEndpoints: total(({ failing }) => failing),
     disabledEndpoints: total(({ disabled }) => disabled),
   };
-  return { ...vitals, state: stateOf(vitals) };
+  return { ...summary, state: stateOf(summary) };
 }
 
-function stateOf(vitals: Omit<Vitals<RollupOwnerId>, "state">): HealthState {
-  const failedShare = ratioOf(vitals.failed, vitals.attempts) ?? 0;
-  if (failedShare >= FAILING_SHARE || vitals.failingEndpoints > 0) return "failing";
-  const hasOldBacklog = (vitals.waitingSince ?? Infinity) < Date.now() - OLD_BACKLOG_MS;
-  if (failedShare > DEGRADED_SHARE || hasOldBacklog || vitals.disabledEndpoints > 0) return "degraded";
-  return vitals.attempts > 0 || vitals.backlog > 0 ? "healthy" : "idle";
+function stateOf(summary: Omit<HealthSummary<RollupOwnerId>, "state">): HealthState {
+  const failedShare = ratioOf(summary.failed, summary.attempts) ?? 0;
+  if (failedShare >= FAILING_SHARE || summary.failingEndpoints > 0) return "failing";
+  const hasOldBacklog = (summary.waitingSince ?? Infinity) < Date.now() - OLD_BACKLOG_MS;
+  if (failedShare > DEGRADED_SHARE || hasOldBacklog || summary.disabledEndpoints > 0) return "degraded";
+  return summary.attempts > 0 || summary.backlog > 0 ? "healthy" : "idle";
 }
 
-type Any = Vitals<RollupOwnerId>;
+type AnySummary = HealthSummary<RollupOwnerId>;
 
-/** As if each had ten more successes, so that one failure out of one does not outrank thousands. */
-const hurtOf = ({ failed, attempts }: Any) => failed / (attempts + 10);
+/** Adds ten successes, so that one failure in one attempt does not outrank thousands of failures. */
+const smoothedFailureRate = ({ failed, attempts }: AnySummary) => failed / (attempts + 10);
 
-const ORDERS: Record<Query["sort"], (a: Any, b: Any) => number> = {
+const ORDERS: Record<Query["sort"], (a: AnySummary, b: AnySummary) => number> = {
   worst: (a, b) =>
     HEALTH_STATES.indexOf(a.state) - HEALTH_STATES.indexOf(b.state) ||
-    hurtOf(b) - hurtOf(a) ||
+    smoothedFailureRate(b) - smoothedFailureRate(a) ||
     b.backlog - a.backlog ||
     b.deadLetters - a.deadLetters ||
     b.attempts - a.attempts,
@@ -73,8 +73,8 @@ const ORDERS: Record<Query["sort"], (a: Any, b: Any) => number> = {
   dead_letters: (a, b) => b.deadLetters - a.deadLetters,
 };
 
-/** Picks a page out of `all`, which come in a fixed order that settles ties. */
-export function rank<Row extends Any>(all: Row[], query: Query, isWanted: (row: Row) => boolean) {
+/** `all` must be in a stable order, which breaks ties. */
+export function rank<Row extends AnySummary>(all: Row[], query: Query, isWanted: (row: Row) => boolean) {
   const from = Number(decodeCursor(query.cursor, /^\d{1,9}$/) ?? 0);
   const to = from + query.limit;
   const wanted = all.filter((row) => (query.state ?? row.state) === row.state && isWanted(row));
@@ -88,19 +88,19 @@ export function rank<Row extends Any>(all: Row[], query: Query, isWanted: (row: 
   };
 }
 
-export function presentHealth(vitals: Any, series: Counts[], allAttempts: number): Health {
+export function presentHealth(summary: AnySummary, series: Counts[], allAttempts: number): Health {
   const total = sumCounts(series);
   const { attempts, success_rate, latency_ms } = figuresOf(total);
   return {
-    state: vitals.state,
+    state: summary.state,
     attempts,
     success_rate,
     latency_ms,
     errors: errorCountsOf(total),
-    traffic_share: ratioOf(vitals.attempts, allAttempts),
-    backlog: vitals.backlog,
-    backlog_since: vitals.waitingSince === null ? null : isoTime(vitals.waitingSince),
-    dead_letters: vitals.deadLetters,
+    traffic_share: ratioOf(summary.attempts, allAttempts),
+    backlog: summary.backlog,
+    backlog_since: summary.waitingSince === null ? null : isoTime(summary.waitingSince),
+    dead_letters: summary.deadLetters,
     activity: series.map(attemptCountsOf),
   };
 }

@@ -10,7 +10,7 @@ import {
 import { addToRollups } from "./rollup-store";
 import { Tallies, type RollupKey } from "@/lib/pipeline/rollups/tally";
 
-const PAGE = 50_000;
+const BATCH_SIZE = 50_000;
 
 interface DeliveryRow extends RollupKey {
   id: string;
@@ -24,8 +24,8 @@ interface AttemptRow extends CountedAttempt {
 }
 
 /**
- * Throws all rollups away and counts the stored deliveries and attempts again, for history that was written straight
- * into the tables. No worker may record an outcome meanwhile.
+ * Recomputes all rollups from the stored deliveries and attempts, for history that was inserted directly. No worker
+ * may record attempts while this runs.
  */
 export async function rebuildRollups(db: Sql): Promise<void> {
   await db.query(sql`TRUNCATE rollup_deltas, tenant_rollups, endpoint_rollups`);
@@ -33,7 +33,7 @@ export async function rebuildRollups(db: Sql): Promise<void> {
     const deliveries = await db.query<DeliveryRow>(sql`
       SELECT id, tenant_id AS "tenantId", endpoint_id AS "endpointId", event_type AS "eventType", status::text,
         (SELECT ${millisecondsOf(sql`deliver_at`)} FROM events WHERE id = d.event_id) AS "deliverAt"
-      FROM deliveries d WHERE id > ${after}::uuid ORDER BY id LIMIT ${PAGE}::int`);
+      FROM deliveries d WHERE id > ${after}::uuid ORDER BY id LIMIT ${BATCH_SIZE}::int`);
     const last = deliveries.at(-1)?.id;
     if (!last) break;
     const attempts = await db.query<AttemptRow>(sql`

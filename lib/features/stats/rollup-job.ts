@@ -1,4 +1,4 @@
-import { setImmediate as breathe, setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as yieldToEventLoop, setTimeout as sleep } from "node:timers/promises";
 import { ROLLUP_DELTA_JSON, talliesOf, type RollupDelta } from "@/lib/pipeline/rollups/deltas";
 import { rollupExpiryOf, GRAINS } from "@/lib/pipeline/rollups/grains";
 import { addOnConflict, addToRollups, ALL_TENANTS_ID, ROLLUP_LOCK, TENANT_KEY } from "./rollup-store";
@@ -8,62 +8,62 @@ import { Prisma } from "@/lib/platform/database/generated/client";
 import { repeat } from "@/lib/platform/async/repeat";
 import type { Runtime } from "@/lib/platform/process/runtime";
 
-const FOLD_MS = 2000;
-/** A fold costs by the rows that it writes, not by the traffic in them, so after a wide one the worker rests longer. */
-const REST_PER_ROW_MS = 1;
-const LONGEST_REST_MS = 30_000;
-const PAGE_ROWS = 50_000;
-const PAGE_BYTES = 16 * 2 ** 20;
-/** Every read of statistics parses the deltas that wait, so this many bytes of them end a rest. */
-const MOST_UNFOLDED_BYTES = 2 ** 20;
-const PURGE_PAGE = 2000;
+const INTERVAL_MS = 2000;
+/** Aggregation costs grow with the rows written, not with traffic, so the worker pauses longer after writing many rows. */
+const PAUSE_PER_ROW_MS = 1;
+const MAX_PAUSE_MS = 30_000;
+const BATCH_ROWS = 50_000;
+const BATCH_BYTES = 16 * 2 ** 20;
+/** Every statistics query parses the pending deltas, so this many bytes of them end a pause early. */
+const MAX_PENDING_BYTES = 2 ** 20;
+const PURGE_BATCH_SIZE = 2000;
 
-/** Folds deltas into the rollups, until `stopping` is aborted. */
+/** Aggregates deltas into the rollups until `stopping` is aborted. */
 export function startRollupJob({ db, log }: Runtime, stopping: AbortSignal): () => Promise<void> {
-  return repeat(log, "fold rollups", FOLD_MS, async () => {
+  return repeat(log, "aggregate rollups", INTERVAL_MS, async () => {
     if ((await db.query(sql`SELECT FROM rollup_deltas LIMIT 1`)).length === 0) return;
-    let page;
-    do page = await db.transaction(foldPage);
-    while (page.wasFull && !stopping.aborted);
-    let restMs = Math.min(page.written * REST_PER_ROW_MS, LONGEST_REST_MS);
+    let batch;
+    do batch = await db.transaction(aggregateBatch);
+    while (batch.wasFull && !stopping.aborted);
+    let pauseMs = Math.min(batch.written * PAUSE_PER_ROW_MS, MAX_PAUSE_MS);
     do {
-      await sleep(Math.min(restMs, FOLD_MS), undefined, { signal: stopping }).catch(() => {});
-      restMs -= FOLD_MS;
-    } while (restMs > 0 && !stopping.aborted && !(await deltasPileUp(db)));
+      await sleep(Math.min(pauseMs, INTERVAL_MS), undefined, { signal: stopping }).catch(() => {});
+      pauseMs -= INTERVAL_MS;
+    } while (pauseMs > 0 && !stopping.aborted && !(await hasDeltaBacklog(db)));
   });
 }
 
-async function deltasPileUp(db: Sql): Promise<boolean> {
+async function hasDeltaBacklog(db: Sql): Promise<boolean> {
   const rows = await db.query(
-    sql`SELECT 1 FROM rollup_deltas HAVING sum(octet_length(tallies)) > ${MOST_UNFOLDED_BYTES}::int`,
+    sql`SELECT 1 FROM rollup_deltas HAVING sum(octet_length(tallies)) > ${MAX_PENDING_BYTES}::int`,
   );
   return rows.length > 0;
 }
 
-/** The deltas leave in the transaction that adds them up, so each counts once. */
-async function foldPage(transaction: Sql): Promise<{ written: number; wasFull: boolean }> {
-  const [lock] = await transaction.query<{ taken: boolean }>(
-    sql`SELECT pg_try_advisory_xact_lock(${ROLLUP_LOCK}) AS taken`,
+/** Deltas are deleted in the transaction that aggregates them, so that each counts exactly once. */
+async function aggregateBatch(transaction: Sql): Promise<{ written: number; wasFull: boolean }> {
+  const [lock] = await transaction.query<{ acquired: boolean }>(
+    sql`SELECT pg_try_advisory_xact_lock(${ROLLUP_LOCK}) AS acquired`,
   );
-  if (!lock!.taken) return { written: 0, wasFull: false };
-  const page = await transaction.query<{ delta: RollupDelta }>(sql`
+  if (!lock!.acquired) return { written: 0, wasFull: false };
+  const batch = await transaction.query<{ delta: RollupDelta }>(sql`
     DELETE FROM rollup_deltas WHERE id = ANY(ARRAY(
       SELECT id FROM (
         SELECT id, sum(octet_length(tallies)) OVER (ORDER BY id) - octet_length(tallies) AS before
-        FROM rollup_deltas ORDER BY id LIMIT ${PAGE_ROWS}::int
-      ) d WHERE before < ${PAGE_BYTES}::int
+        FROM rollup_deltas ORDER BY id LIMIT ${BATCH_ROWS}::int
+      ) d WHERE before < ${BATCH_BYTES}::int
     ))
     RETURNING ${ROLLUP_DELTA_JSON} AS delta`);
 
   const tallies: Tally[] = [];
   let bytes = 0;
-  for (const [index, { delta }] of page.entries()) {
-    if (index % 50 === 0) await breathe();
+  for (const [index, { delta }] of batch.entries()) {
+    if (index % 50 === 0) await yieldToEventLoop();
     tallies.push(...talliesOf(delta));
     bytes += delta.tallies.length;
   }
   const written = await addToRollups(transaction, tallies);
-  return { written, wasFull: page.length === PAGE_ROWS || bytes >= PAGE_BYTES };
+  return { written, wasFull: batch.length === BATCH_ROWS || bytes >= BATCH_BYTES };
 }
 
 export function isExpiredRollup(now: number): Statement {
@@ -74,13 +74,13 @@ export function isExpiredRollup(now: number): Statement {
   return Prisma.join(expired, " OR ");
 }
 
-/** Takes a page of a deleted tenant's rollups out of the sum of all tenants, and removes it. Null when none was left. */
+/** Deletes one batch of a deleted tenant's rollups, and subtracts it from the all-tenants total. Null when none remain. */
 export async function purgeTenantRollups(transaction: Sql, tenantId: number): Promise<string | null> {
   await transaction.query(sql`SELECT 1 FROM pg_advisory_xact_lock(${ROLLUP_LOCK})`);
-  const lessened = await transaction.query(sql`
+  const subtracted = await transaction.query(sql`
     WITH removed AS (
       DELETE FROM tenant_rollups WHERE ctid = ANY(ARRAY(
-        SELECT ctid FROM tenant_rollups WHERE tenant_id = ${tenantId}::int LIMIT ${PURGE_PAGE}::int
+        SELECT ctid FROM tenant_rollups WHERE tenant_id = ${tenantId}::int LIMIT ${PURGE_BATCH_SIZE}::int
       ))
       RETURNING *
     )
@@ -89,7 +89,7 @@ export async function purgeTenantRollups(transaction: Sql, tenantId: number): Pr
     FROM removed
     ${addOnConflict(TENANT_KEY)}
     RETURNING 1`);
-  if (lessened.length > 0) return "";
+  if (subtracted.length > 0) return "";
   await transaction.query(sql`
     DELETE FROM tenant_rollups
     WHERE tenant_id = ${ALL_TENANTS_ID}::int AND NOT jsonb_path_exists(counts, '$.* ? (@ > 0)')`);

@@ -1,4 +1,4 @@
-import { setImmediate as breathe } from "node:timers/promises";
+import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import { sql, type Sql, type Statement } from "@/lib/platform/database/database";
 import { advisoryLockKey } from "@/lib/platform/database/schema-scope";
 import { addCounts, type Counts } from "@/lib/pipeline/rollups/counts";
@@ -8,11 +8,11 @@ import type { Tally } from "@/lib/pipeline/rollups/tally";
 /** Stands for all tenants together in `tenant_rollups`. */
 export const ALL_TENANTS_ID = 0;
 
-/** Whoever changes rollups holds this, so that they neither deadlock nor count a tenant that is being purged. */
+/** Held by every writer of rollups, to avoid deadlocks and counting a tenant that is being purged. */
 export const ROLLUP_LOCK = advisoryLockKey("rollups");
 
-/** How much is done between two turns of the event loop, which is also sending. */
-const SLICE = 2000;
+/** Rows handled before yielding to the event loop, which also sends deliveries. */
+const BATCH_SIZE = 2000;
 
 /** Ends an insert into a rollup table named `r`. */
 export const addOnConflict = (key: Statement) => sql`
@@ -39,8 +39,8 @@ class Rows {
 
   add(start_ms: number, counts: Counts, tenant_id: number, endpoint_id?: string, event_type = ""): void {
     const key = `${start_ms} ${endpoint_id ?? tenant_id} ${event_type}`;
-    const known = this.byKey.get(key);
-    if (known) addCounts(known.counts, counts);
+    const existing = this.byKey.get(key);
+    if (existing) addCounts(existing.counts, counts);
     else
       this.byKey.set(key, {
         tenant_id,
@@ -54,10 +54,10 @@ class Rows {
 
   async write(db: Sql, table: Statement, key: Statement): Promise<number> {
     const rows = [...this.byKey.values()];
-    for (let from = 0; from < rows.length; from += SLICE) {
+    for (let from = 0; from < rows.length; from += BATCH_SIZE) {
       await db.query(sql`
         INSERT INTO ${table} AS r (${key}, counts) SELECT ${key}, counts
-        FROM jsonb_to_recordset(${JSON.stringify(rows.slice(from, from + SLICE))}::jsonb)
+        FROM jsonb_to_recordset(${JSON.stringify(rows.slice(from, from + BATCH_SIZE))}::jsonb)
             AS t(tenant_id int, endpoint_id uuid, event_type text, grain rollup_grain, start_ms float8, counts jsonb),
           to_timestamp(start_ms / 1000) AS start
         ${addOnConflict(key)}`);
@@ -67,8 +67,8 @@ class Rows {
 }
 
 /**
- * Adds tallies to every grain that still keeps their time: for the endpoint, its tenant and all tenants.
- * Gives how many rows that wrote.
+ * Adds tallies to the endpoint's, the tenant's and the all-tenants rollups, in every grain that still covers their
+ * time. Returns the number of rows written.
  */
 export async function addToRollups(db: Sql, tallies: Tally[]): Promise<number> {
   const deleted = await deletedAmong(db, tallies);
@@ -76,12 +76,12 @@ export async function addToRollups(db: Sql, tallies: Tally[]): Promise<number> {
     ({ tenantId, counts }) => !deleted.has(tenantId) && Object.keys(counts).length > 0,
   );
   let written = 0;
-  // One grain at a time, since the rows of thousands of tenants weigh on the worker's memory.
+  // One grain at a time, to limit memory use with thousands of tenants.
   for (const grain of GRAINS) {
     const [tenants, endpoints] = [new Rows(grain.name), new Rows(grain.name)];
     const expiry = rollupExpiryOf(grain, Date.now());
     for (const [index, { tenantId, endpointId, eventType, startMs, counts }] of live.entries()) {
-      if (index % SLICE === 0) await breathe();
+      if (index % BATCH_SIZE === 0) await yieldToEventLoop();
       const start = floorTo(startMs, grain.ms);
       if (start < expiry) continue;
       endpoints.add(start, counts, tenantId, endpointId, eventType);

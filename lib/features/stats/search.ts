@@ -8,8 +8,8 @@ import { maskUrl, mayReadSecrets } from "@/lib/features/auth/url-masking";
 import { MAX_SORTED_ROWS } from "@/lib/features/common/bounded-scan";
 import { service } from "@/lib/features/common/service";
 
-const MOST = 10;
-const MOST_URLS_TO_MASK = 1000;
+const MAX_RESULTS = 10;
+const MAX_URLS_TO_MASK = 1000;
 
 interface Kind {
   type: SearchResult["type"];
@@ -18,9 +18,9 @@ interface Kind {
   rows: Statement;
 }
 
-const NONE = sql`NULL::uuid AS endpoint_id`;
+const NO_ENDPOINT = sql`NULL::uuid AS endpoint_id`;
 const tasksOf = (kind: string) =>
-  sql`SELECT id, tenant_id, status::text AS label, ${NONE} FROM tasks WHERE kind = ${kind}::task_kind`;
+  sql`SELECT id, tenant_id, status::text AS label, ${NO_ENDPOINT} FROM tasks WHERE kind = ${kind}::task_kind`;
 
 const ENDPOINTS: Kind = {
   type: "endpoint",
@@ -30,7 +30,7 @@ const ENDPOINTS: Kind = {
 const EVENTS: Kind = {
   type: "event",
   prefix: "evt",
-  rows: sql`SELECT *, type AS label, ${NONE} FROM events`,
+  rows: sql`SELECT *, type AS label, ${NO_ENDPOINT} FROM events`,
 };
 const KINDS: Kind[] = [
   ENDPOINTS,
@@ -44,10 +44,14 @@ const KINDS: Kind[] = [
   },
   { type: "replay", prefix: "rpl", rows: tasksOf("replay") },
   { type: "broadcast", prefix: "brd", rows: tasksOf("broadcast") },
-  { type: "api_key", prefix: "key", rows: sql`SELECT id, tenant_id, name AS label, ${NONE} FROM api_keys` },
+  {
+    type: "api_key",
+    prefix: "key",
+    rows: sql`SELECT id, tenant_id, name AS label, ${NO_ENDPOINT} FROM api_keys`,
+  },
 ];
 
-const holds = (column: Statement, part: string) => sql`strpos(lower(${column}), lower(${part})) > 0`;
+const contains = (column: Statement, part: string) => sql`strpos(lower(${column}), lower(${part})) > 0`;
 
 export const search = service(operations.stats.search, async ({ q }, { actor }, { db }) => {
   const identified = KINDS.find(({ prefix }) => idPattern(prefix).test(q));
@@ -72,22 +76,27 @@ async function findById(db: Sql, actor: Actor, kind: Kind, id: string): Promise<
 }
 
 async function findByUrl(db: Sql, actor: Actor, part: string): Promise<SearchResult[]> {
-  if (mayReadSecrets(actor)) return find(db, ENDPOINTS, holds(sql`label`, part));
+  if (mayReadSecrets(actor)) return find(db, ENDPOINTS, contains(sql`label`, part));
   // A match on a hidden part would let the reader find out a credential, one character at a time.
   const masked = maskUrl(part).toLowerCase();
-  const candidates = await find(db, ENDPOINTS, holds(sql`label`, masked.split(MASK)[0]!), MOST_URLS_TO_MASK);
+  const candidates = await find(
+    db,
+    ENDPOINTS,
+    contains(sql`label`, masked.split(MASK)[0]!),
+    MAX_URLS_TO_MASK,
+  );
   return candidates
     .map(withMaskedUrl)
     .filter(({ label }) => label.toLowerCase().includes(masked))
-    .slice(0, MOST);
+    .slice(0, MAX_RESULTS);
 }
 
-/** The inner limit bounds the work for a common tag, and keeps the planner off a walk through all rows by id. */
+/** The inner limit bounds the work for a common tag, and keeps the planner from scanning all rows by id. */
 async function find(
   db: Sql,
   { type, prefix, rows }: Kind,
   matches: Statement,
-  limit = MOST,
+  limit = MAX_RESULTS,
 ): Promise<SearchResult[]> {
   const found = await db.query<Pick<SearchResult, "id" | "tenant" | "label" | "endpoint_id">>(sql`
     SELECT r.id, r.label, r.endpoint_id, t.external_id AS tenant
@@ -107,8 +116,8 @@ async function find(
 async function findTenants(db: Sql, part: string): Promise<SearchResult[]> {
   const found = await db.query<{ id: string; name: string; created_at: Date }>(sql`
     SELECT external_id AS id, name, created_at FROM tenants
-    WHERE external_id IS NOT NULL AND (${holds(sql`external_id`, part)} OR ${holds(sql`name`, part)})
-    ORDER BY external_id = ${part} DESC, name LIMIT ${MOST}::int`);
+    WHERE external_id IS NOT NULL AND (${contains(sql`external_id`, part)} OR ${contains(sql`name`, part)})
+    ORDER BY external_id = ${part} DESC, name LIMIT ${MAX_RESULTS}::int`);
   return found.map(({ id, name, created_at }) => ({
     type: "tenant",
     id,

@@ -13,43 +13,43 @@ export interface StatsScope {
   eventType?: string | undefined;
 }
 
-const reads = new SlowQueryCache<Counts[]>();
+const cache = new SlowQueryCache<Counts[]>();
 
-/** The counts for each step, with `pending` and its `overdue` part among them. */
-export function seriesOf(db: Sql, steps: TimeBuckets, subject: StatsScope): Promise<Counts[]> {
-  const { tenantId, endpointId, eventType } = subject;
-  return reads.get(`${steps.key} ${tenantId} ${endpointId} ${JSON.stringify(eventType)}`, async () => {
+/** The counts per time bucket, including `pending` and its subset `overdue`. */
+export function seriesOf(db: Sql, buckets: TimeBuckets, scope: StatsScope): Promise<Counts[]> {
+  const { tenantId, endpointId, eventType } = scope;
+  return cache.get(`${buckets.key} ${tenantId} ${endpointId} ${JSON.stringify(eventType)}`, async () => {
     const [counted, pending] = await Promise.all([
-      readSeries(db, steps, {
+      readSeries(db, buckets, {
         by: "all",
         tenantIds: tenantId === undefined ? undefined : [tenantId],
         endpointIds: endpointId === undefined ? undefined : [endpointId],
         eventType,
       }),
-      countPending(db, steps, subject),
+      countPending(db, buckets, scope),
     ]);
-    const series = counted.get(ALL_TENANTS_ID) ?? emptySeries(steps);
-    for (const { step, ...counts } of pending) addCounts(series[step]!, counts);
+    const series = counted.get(ALL_TENANTS_ID) ?? emptySeries(buckets);
+    for (const { bucket, ...counts } of pending) addCounts(series[bucket]!, counts);
     return series;
   });
 }
 
-/** From the queue itself, since counting deliveries as they are made would slow every publish. */
-async function countPending(db: Sql, steps: TimeBuckets, { tenantId, endpointId, eventType }: StatsScope) {
-  // Given as values, the lanes let the planner see whether their backlog is most of the queue.
+/** Reads the queue directly, because counting deliveries on creation would slow every publish. */
+async function countPending(db: Sql, buckets: TimeBuckets, { tenantId, endpointId, eventType }: StatsScope) {
+  // Passing the lanes as values lets the planner estimate their share of the queue.
   const lanes = await (endpointId
     ? [endpointId]
     : tenantId === undefined
       ? undefined
       : endpointIdsOfTenant(db, tenantId));
-  const starts = steps.map((step) => firstUuidAt(steps.startOf(step)));
+  const starts = buckets.map((bucket) => firstUuidAt(buckets.startOf(bucket)));
   const late = Date.now() - SLA_TARGET_MS;
-  return db.query<{ step: number; pending: number; overdue: number }>(sql`
-    SELECT width_bucket(delivery_id, ${starts}::uuid[]) - 1 AS step, count(*)::int AS pending,
+  return db.query<{ bucket: number; pending: number; overdue: number }>(sql`
+    SELECT width_bucket(delivery_id, ${starts}::uuid[]) - 1 AS bucket, count(*)::int AS pending,
       count(*) FILTER (WHERE CASE WHEN attempts = 0 THEN due_at < ${new Date(late)}::timestamptz
         ELSE delivery_id < ${firstUuidAt(late)}::uuid END)::int AS overdue
     FROM pending_deliveries WHERE ${allOf([
-      sql`delivery_id >= ${starts[0]}::uuid AND delivery_id < ${firstUuidAt(steps.until)}::uuid`,
+      sql`delivery_id >= ${starts[0]}::uuid AND delivery_id < ${firstUuidAt(buckets.until)}::uuid`,
       lanes && sql`endpoint_id = ANY(${lanes}::uuid[])`,
       eventType && sql`event_type = ${eventType}`,
     ])}

@@ -18,7 +18,7 @@ export const getSlaReport = service(operations.stats.sla, async (query, { actor 
   if (!months.includes(month)) {
     throw invalidField(
       "month",
-      `There are no whole figures for that month. Use one of ${months.join(", ")}.`,
+      `Complete statistics are not available for that month. Use one of ${months.join(", ")}.`,
     );
   }
   const start = new Date(`${month}-01T00:00:00Z`);
@@ -44,7 +44,7 @@ function slaOf(counts: Counts) {
   const { deliveries: ended, time_to_deliver_ms, latency_ms } = figuresOf(counts);
   const deliveries = ended.delivered + ended.dead_lettered;
   const on_time = new Histogram(counts, COUNTER_PREFIX.wait).within30s;
-  // A miss is counted at an attempt, and its delivery may be pending still, or cancelled since.
+  // An SLA miss is counted per attempt, and its delivery may still be pending or have been cancelled.
   const missed_by_hookhaul = Math.min(counts.own_misses ?? 0, deliveries - on_time);
   return {
     deliveries,

@@ -9,13 +9,13 @@ import { seriesOf } from "./series";
 import { TimeBuckets } from "./time-buckets";
 import { IS_BACKLOG } from "./endpoint-snapshots";
 
-interface Work {
+interface Backlog {
   backlog: number;
   due: number;
   oldest: Date | null;
 }
 
-const workReads = new SlowQueryCache<Work>();
+const backlogCache = new SlowQueryCache<Backlog>();
 
 export const getSystemHealth = service(operations.stats.system, async (_input, _caller, context) => {
   const { db, settings } = context;
@@ -24,7 +24,7 @@ export const getSystemHealth = service(operations.stats.system, async (_input, _
   const [workers, queues, work, running_tasks, last_hour, last_day] = await Promise.all([
     listWorkers(db),
     context.queues.sizes(),
-    workReads.get("", () => measureWork(db, Boolean(settings.endpointDefaults.rate_limit))),
+    backlogCache.get("", () => readBacklog(db, Boolean(settings.endpointDefaults.rate_limit))),
     db.prisma.task.count({ where: { status: "running" } }),
     figuresOfLast("hour"),
     figuresOfLast("day"),
@@ -48,29 +48,29 @@ async function listWorkers(db: Sql) {
     name: string;
     pool: string;
     seen: Date;
-    silent: boolean;
-    held: number;
+    unresponsive: boolean;
+    owned: number;
     busy: number;
   };
   const leases = await db.query<Row>(sql`
-    SELECT id, worker_name AS name, pool, renewed_at AS seen, expires_at < now() AS silent, busy_lanes AS busy,
-      (SELECT count(*)::int FROM lanes WHERE lease_id = leases.id) AS held
+    SELECT id, worker_name AS name, pool, renewed_at AS seen, expires_at < now() AS unresponsive, busy_lanes AS busy,
+      (SELECT count(*)::int FROM lanes WHERE lease_id = leases.id) AS owned
     FROM leases ORDER BY id`);
-  return leases.map(({ id, name, pool, seen, silent, held, busy }) => ({
+  return leases.map(({ id, name, pool, seen, unresponsive, owned, busy }) => ({
     id: name,
     pool,
-    status: silent ? ("silent" as const) : ("working" as const),
+    status: unresponsive ? ("silent" as const) : ("working" as const),
     started_at: createdAt(id),
     seen_at: seen.toISOString(),
-    endpoints: held,
+    endpoints: owned,
     busy_endpoints: busy,
   }));
 }
 
-async function measureWork(db: Sql, limitedByDefault: boolean): Promise<Work> {
-  const [work] = await db.query<Work>(sql`
-    SELECT coalesce(sum(size), 0)::int AS backlog, coalesce(sum(due) FILTER (WHERE free), 0)::int AS due,
-      min(oldest + ${BATCH_WAIT}) FILTER (WHERE free AND oldest + ${BATCH_WAIT} <= now()) AS oldest
+async function readBacklog(db: Sql, limitedByDefault: boolean): Promise<Backlog> {
+  const [work] = await db.query<Backlog>(sql`
+    SELECT coalesce(sum(size), 0)::int AS backlog, coalesce(sum(due) FILTER (WHERE unthrottled), 0)::int AS due,
+      min(oldest + ${BATCH_WAIT}) FILTER (WHERE unthrottled AND oldest + ${BATCH_WAIT} <= now()) AS oldest
     FROM (
       SELECT endpoint_id, count(*) AS size, count(*) FILTER (WHERE NOT parked AND due_at <= now()) AS due,
         min(due_at) FILTER (WHERE NOT parked AND due_at <= now()) AS oldest
@@ -79,7 +79,7 @@ async function measureWork(db: Sql, limitedByDefault: boolean): Promise<Work> {
     JOIN endpoints e ON e.id = p.endpoint_id
     JOIN tenants t ON t.id = e.tenant_id
     LEFT JOIN lanes l USING (endpoint_id),
-    LATERAL (SELECT ${isUnthrottled(limitedByDefault)} AS free) f
+    LATERAL (SELECT ${isUnthrottled(limitedByDefault)} AS unthrottled) f
     WHERE e.deleted_at IS NULL`);
   return work!;
 }

@@ -9,35 +9,35 @@ import { emptySeries, readAttemptCounts, readSeries, type RollupOwnerId } from "
 import { TimeBuckets } from "./time-buckets";
 import { readEndpointSnapshots, type EndpointSnapshot } from "./endpoint-snapshots";
 
-const attemptReads = new SlowQueryCache<Map<RollupOwnerId, Counts>>();
-const surveys = new SlowQueryCache<EndpointSnapshot[]>();
+const attemptCache = new SlowQueryCache<Map<RollupOwnerId, Counts>>();
+const snapshotCache = new SlowQueryCache<EndpointSnapshot[]>();
 
 export const listTenantHealth = service(operations.stats.tenants, async (query, _caller, { db }) => {
-  const steps = TimeBuckets.ofLast(query.period, Date.now());
-  const [tenants, attempts, standings] = await Promise.all([
+  const buckets = TimeBuckets.ofLast(query.period, Date.now());
+  const [tenants, attempts, snapshots] = await Promise.all([
     db.query<Pick<TenantHealth, "tenant" | "name" | "status"> & { id: number }>(
       sql`SELECT id, external_id AS tenant, name, status FROM tenants WHERE external_id IS NOT NULL ORDER BY id DESC`,
     ),
-    attemptReads.get(query.period, () => readAttemptCounts(db, steps, { by: "tenant" })),
-    surveys.get("", () => readEndpointSnapshots(db)),
+    attemptCache.get(query.period, () => readAttemptCounts(db, buckets, { by: "tenant" })),
+    snapshotCache.get("", () => readEndpointSnapshots(db)),
   ]);
   const byTenant = new Map(tenants.map(({ id }): [number, EndpointSnapshot[]] => [id, []]));
-  for (const standing of standings) byTenant.get(standing.tenantId)?.push(standing);
+  for (const snapshot of snapshots) byTenant.get(snapshot.tenantId)?.push(snapshot);
 
-  const sought = query.search?.trim().toLowerCase() ?? "";
+  const searchText = query.search?.trim().toLowerCase() ?? "";
   const { rows, allAttempts, ...page } = rank(
-    tenants.map(({ id, ...who }) =>
-      Object.assign(healthSummaryOf(id, attempts.get(id), byTenant.get(id)), { who }),
+    tenants.map(({ id, ...fields }) =>
+      Object.assign(healthSummaryOf(id, attempts.get(id), byTenant.get(id)), { fields }),
     ),
     query,
-    ({ who }) => [who.tenant, who.name].some((name) => name.toLowerCase().includes(sought)),
+    ({ fields }) => [fields.tenant, fields.name].some((name) => name.toLowerCase().includes(searchText)),
   );
-  const series = await readSeries(db, steps, { by: "tenant", tenantIds: rows.map(({ id }) => id) });
+  const series = await readSeries(db, buckets, { by: "tenant", tenantIds: rows.map(({ id }) => id) });
   const data = rows.map((row) => ({
-    ...row.who,
+    ...row.fields,
     failing_endpoints: row.failingEndpoints,
     disabled_endpoints: row.disabledEndpoints,
-    ...presentHealth(row, series.get(row.id) ?? emptySeries(steps), allAttempts),
+    ...presentHealth(row, series.get(row.id) ?? emptySeries(buckets), allAttempts),
   }));
-  return { ...steps.present(), ...page, data };
+  return { ...buckets.present(), ...page, data };
 });

@@ -5,14 +5,14 @@ const STEPS_MS = [MINUTE_MS, 5 * MINUTE_MS, 15 * MINUTE_MS, HOUR_MS, 3 * HOUR_MS
 
 const grainFor = (stepMs: number) => GRAINS.findLast(({ ms }) => ms <= stepMs)!;
 
-/** A range of time in equal steps. */
+/** A time range divided into equal buckets. */
 export class TimeBuckets {
   readonly grain: Grain;
   readonly since: number;
   readonly until: number;
   readonly count: number;
 
-  /** Widens the range to whole steps. */
+  /** Widens the range to whole buckets. */
   constructor(
     since: number,
     until: number,
@@ -24,14 +24,14 @@ export class TimeBuckets {
     this.until = this.startOf(this.count);
   }
 
-  /** The finest steps that a chart has room for, and whose grain is still kept. */
+  /** The smallest buckets that fit a chart and whose grain has not expired. */
   static forChart(since: number, until: number, now: number): TimeBuckets {
     const fits = (stepMs: number) =>
       (until - since) / stepMs <= 75 && now - since <= grainFor(stepMs).reachMs;
     return new TimeBuckets(since, until, STEPS_MS.find(fits) ?? DAY_MS);
   }
 
-  /** The last hour or day, with the step that is under way. */
+  /** The last hour or day, including the current bucket. */
   static ofLast(period: "hour" | "day", now: number): TimeBuckets {
     return period === "hour"
       ? new TimeBuckets(now - HOUR_MS, now + 1, 5 * MINUTE_MS)
@@ -42,16 +42,16 @@ export class TimeBuckets {
     return `${this.since} ${this.until} ${this.stepMs}`;
   }
 
-  startOf(step: number): number {
-    return this.since + step * this.stepMs;
+  startOf(index: number): number {
+    return this.since + index * this.stepMs;
   }
 
-  stepAt(timeMs: number): number {
+  indexAt(timeMs: number): number {
     return Math.floor((timeMs - this.since) / this.stepMs);
   }
 
-  map<Value>(valueOf: (step: number) => Value): Value[] {
-    return Array.from({ length: this.count }, (_, step) => valueOf(step));
+  map<Value>(valueOf: (index: number) => Value): Value[] {
+    return Array.from({ length: this.count }, (_, index) => valueOf(index));
   }
 
   present() {

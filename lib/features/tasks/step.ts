@@ -9,5 +9,5 @@ export interface TaskProgress {
   lanes?: string[];
 }
 
-/** Does one bounded page of a task whose row is locked. Null means that it must wait for something else. */
+/** Runs one batch of a task whose row is locked. Returns null if the task has to wait. */
 export type TaskStep = (transaction: Store, task: Task, settings: Settings) => Promise<TaskProgress | null>;

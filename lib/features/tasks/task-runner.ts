@@ -11,34 +11,34 @@ import type { TaskProgress, TaskStep } from "./step";
 const STEPS: Record<TaskKind, TaskStep> = { replay: replayStep, broadcast: broadcastStep, purge: purgeStep };
 
 const WAIT_MS = 500;
-const LONGEST_REST_MS = 60_000;
+const MAX_BACKOFF_MS = 60_000;
 
-interface Standing {
-  /** When its last turn ended, or later while it rests. */
+interface BackoffState {
+  /** When the task's last batch ended, or the end of its backoff. */
   readyAt: number;
   failures: number;
 }
 
-/** Works through running tasks a page at a time. Any number of workers may do so at once. */
+/** Runs tasks one batch at a time. Safe to run on several workers at once. */
 export class TaskRunner {
-  private standings = new Map<string, Standing>();
+  private backoffs = new Map<string, BackoffState>();
 
   constructor(
     private readonly runtime: Runtime,
     private readonly stopping: AbortSignal,
   ) {}
 
-  /** One page for each tenant, and for each kind of task that has none. False if there was nothing to try. */
+  /** Runs one batch per tenant, and one per kind of task without a tenant. Returns false if no task was ready. */
   async runOnce(): Promise<boolean> {
     const tasks = await this.runtime.db.prisma.task.findMany({
       where: { status: "running" },
       select: { id: true, kind: true, tenantId: true },
       orderBy: { id: "asc" },
     });
-    this.standings = new Map(
-      tasks.map(({ id }) => [id, this.standings.get(id) ?? { readyAt: 0, failures: 0 }]),
+    this.backoffs = new Map(
+      tasks.map(({ id }) => [id, this.backoffs.get(id) ?? { readyAt: 0, failures: 0 }]),
     );
-    const readyAt = ({ id }: { id: string }) => this.standings.get(id)!.readyAt;
+    const readyAt = ({ id }: { id: string }) => this.backoffs.get(id)!.readyAt;
 
     const served = new Set<number | TaskKind>();
     for (const task of tasks.sort((a, b) => readyAt(a) - readyAt(b))) {
@@ -46,23 +46,26 @@ export class TaskRunner {
       const owner = task.tenantId ?? task.kind;
       if (served.has(owner)) continue;
       served.add(owner);
-      await this.takeTurn(task.id);
+      await this.runBatch(task.id);
     }
     return served.size > 0;
   }
 
-  private async takeTurn(id: string): Promise<void> {
+  private async runBatch(id: string): Promise<void> {
     const { db, queues, log } = this.runtime;
-    const standing = this.standings.get(id)!;
+    const backoff = this.backoffs.get(id)!;
     try {
       const progress = await withPartitions(db, () => db.transaction((store) => this.step(store, id)));
       queues.wakeLanes(progress?.lanes ?? []);
-      standing.failures = 0;
-      standing.readyAt = performance.now() + (progress ? 0 : WAIT_MS);
+      backoff.failures = 0;
+      backoff.readyAt = performance.now() + (progress ? 0 : WAIT_MS);
     } catch (err) {
-      const restMs = Math.min(1000 * 2 ** standing.failures++, LONGEST_REST_MS);
-      standing.readyAt = performance.now() + restMs;
-      log[logLevelFor(err)]({ err, task: id, restMs }, "a page of a task failed, and will be tried again");
+      const backoffMs = Math.min(1000 * 2 ** backoff.failures++, MAX_BACKOFF_MS);
+      backoff.readyAt = performance.now() + backoffMs;
+      log[logLevelFor(err)](
+        { err, task: id, restMs: backoffMs },
+        "a task's batch failed and will be retried",
+      );
     }
   }
 

@@ -4,21 +4,24 @@ import { sql, type Database, type Store } from "@/lib/platform/database/database
 import { advisoryLockKey } from "@/lib/platform/database/schema-scope";
 
 const NOTICE_MS = 48 * HOUR_MS;
-const PAGE = 2000;
+const BATCH_SIZE = 2000;
 
-/** Makes `wanted` the list from 48 hours on, and tells every tenant that has an endpoint. The first list holds at once. */
+/**
+ * Switches to `wanted` in 48 hours, and notifies every tenant that has an endpoint. The first list applies
+ * immediately.
+ */
 export function announceWebhookIps(
   db: Database,
   wanted: string[],
   now: number,
-  atOnce = false,
+  immediately = false,
 ): Promise<void> {
   return db.transaction(async (transaction) => {
     const { webhookIp } = transaction.prisma;
     await transaction.query(sql`SELECT 1 FROM pg_advisory_xact_lock(${advisoryLockKey("webhook ips")})`);
     await webhookIp.deleteMany({ where: { usedUntil: { lte: new Date(now) } } });
     const known = await webhookIp.findMany();
-    const time = new Date(atOnce || known.length === 0 ? now : now + NOTICE_MS);
+    const time = new Date(immediately || known.length === 0 ? now : now + NOTICE_MS);
     const isLater = (other: Date | null) => other === null || other > time;
 
     const added = [...new Set(wanted)].filter((address) => {
@@ -40,11 +43,11 @@ export function announceWebhookIps(
     await webhookIp.updateMany({ where: { address: { in: removed } }, data: { usedUntil: time } });
 
     if (known.length === 0 || added.length + removed.length === 0) return;
-    await tellTenants(transaction, { added, removed, effective_at: time.toISOString() });
+    await notifyTenants(transaction, { added, removed, effective_at: time.toISOString() });
   });
 }
 
-async function tellTenants(
+async function notifyTenants(
   transaction: Store,
   detail: { added: string[]; removed: string[]; effective_at: string },
 ) {
@@ -52,10 +55,10 @@ async function tellTenants(
     sql`SELECT DISTINCT tenant_id AS "tenantId" FROM endpoints WHERE deleted_at IS NULL`,
   );
   const notice = { endpointId: null, kind: "webhook_ips_changing" as const, detail };
-  for (let from = 0; from < tenants.length; from += PAGE) {
+  for (let from = 0; from < tenants.length; from += BATCH_SIZE) {
     await insertNotices(
       transaction,
-      tenants.slice(from, from + PAGE).map((tenant) => ({ ...tenant, ...notice })),
+      tenants.slice(from, from + BATCH_SIZE).map((tenant) => ({ ...tenant, ...notice })),
     );
   }
 }

@@ -20,18 +20,22 @@ export const createApiKey = idempotentService(
     const { name, endpoint_id } = input;
     const scopes = SCOPES.filter((scope) => input.scopes.includes(scope));
     checkPullKey(input.tenant, scopes, endpoint_id);
-    const named =
+    const externalId =
       endpoint_id && !input.tenant
         ? (await findEndpoint(db, actor, endpoint_id)).tenant.externalId
         : input.tenant;
-    checkGrant(actor, named, scopes);
+    checkGrant(actor, externalId, scopes);
     const create = async (transaction: Store) => {
-      const tenant = named === null ? null : await tenantWithRoom(transaction, actor, named, scopes);
+      const tenant =
+        externalId === null ? null : await lockTenantAndCheckLimit(transaction, actor, externalId, scopes);
       await lockActor(transaction, actor);
       const tenantId = tenant?.id ?? null;
       const endpoint = endpoint_id ? await findEndpoint(transaction, actor, endpoint_id) : undefined;
       if (endpoint && endpoint.tenantId !== tenantId) {
-        throw invalidField("endpoint_id", "This endpoint belongs to another tenant. Check both ids.");
+        throw invalidField(
+          "endpoint_id",
+          "This endpoint belongs to another tenant. Check the endpoint id and the tenant id.",
+        );
       }
       const issued = await issueApiKey(transaction, { name, tenantId, scopes, endpointId: endpoint?.id });
       const response = presentApiKey(issued, tenant?.externalId);
@@ -39,9 +43,9 @@ export const createApiKey = idempotentService(
       await audit(transaction, actor, { action: "api_key.created", tenantId, targetId: response.id, detail });
       return keep(transaction, { ...response, key: issued.key });
     };
-    return named === null
+    return externalId === null
       ? db.transaction(create)
-      : tenantTransaction(db, requestedTenant(actor, named), create);
+      : tenantTransaction(db, requestedTenant(actor, externalId), create);
   },
 );
 
@@ -54,50 +58,64 @@ function checkPullKey(
     if (!endpoint) return;
     throw invalidField(
       "endpoint_id",
-      'Only a key with the "pull" scope is limited to one endpoint. Leave this out.',
+      'Only a key with the "pull" scope is limited to one endpoint. Remove endpoint_id.',
     );
   }
   if (scopes.length > 1) {
     throw invalidField(
       "scopes",
-      'A key with the "pull" scope can have no other scope. Create a separate key for the others.',
+      'A key with the "pull" scope can have no other scope. Create a separate key for the other scopes.',
     );
   }
   if (!endpoint)
-    throw invalidField("endpoint_id", 'A key with the "pull" scope is for one endpoint. Name that endpoint.');
+    throw invalidField(
+      "endpoint_id",
+      'A key with the "pull" scope is limited to one endpoint. Set endpoint_id.',
+    );
   if (tenant === null)
-    throw invalidField("tenant", "A pull key belongs to its endpoint's tenant. Leave this out.");
+    throw invalidField("tenant", "A pull key belongs to its endpoint's tenant. Remove the tenant field.");
 }
 
 function checkGrant(actor: Actor, tenant: string | null | undefined, scopes: Scope[]): void {
   const forbidden = (detail: string) => new HookhaulError("forbidden", detail);
   if (!actor.tenant && tenant === undefined) {
-    throw invalidField("tenant", "Name the tenant, or give null to make an admin key.");
+    throw invalidField(
+      "tenant",
+      "The tenant field is required. Set a tenant id, or null to create an admin key.",
+    );
   }
   if (actor.tenant && tenant === null)
-    throw forbidden("Only an admin can make an admin key. Leave tenant out.");
+    throw forbidden("Only an admin can create an admin key. Remove the tenant field.");
   if (actor.tenant && scopes.includes("publish")) {
-    throw forbidden('Only an admin can grant the "publish" scope. Leave it out.');
+    throw forbidden('Only an admin can grant the "publish" scope. Remove that scope.');
   }
-  const lacking = scopes.find((scope) => !actor.scopes.includes(scope === "pull" ? "manage" : scope));
-  if (lacking) throw forbidden(`You lack the "${lacking}" scope, so you cannot grant it. Leave it out.`);
+  const missingScope = scopes.find((scope) => !actor.scopes.includes(scope === "pull" ? "manage" : scope));
+  if (missingScope)
+    throw forbidden(
+      `You cannot grant the "${missingScope}" scope, because you do not have it. Remove that scope.`,
+    );
   if (tenant !== null && scopes.includes("metrics")) {
     throw invalidField(
       "scopes",
-      'Only an admin key can have "metrics". Leave it out, or set tenant to null.',
+      'Only an admin key can have the "metrics" scope. Remove that scope, or set tenant to null.',
     );
   }
 }
 
-/** Publish keys are counted apart, so that a tenant's own keys cannot leave the operator without one. */
-async function tenantWithRoom(transaction: Store, actor: Actor, named: string | undefined, scopes: Scope[]) {
-  const tenant = await lockTenant(transaction, await resolveTenant(transaction, actor, named));
+/** Publish keys have a separate limit, so that a tenant's own keys cannot use up the operator's. */
+async function lockTenantAndCheckLimit(
+  transaction: Store,
+  actor: Actor,
+  externalId: string | undefined,
+  scopes: Scope[],
+) {
+  const tenant = await lockTenant(transaction, await resolveTenant(transaction, actor, externalId));
   const publishes = scopes.includes("publish");
   const publishKeys = { scopes: { has: "publish" } };
   const where = { tenantId: tenant.id, ...(publishes ? publishKeys : { NOT: publishKeys }) };
   if ((await transaction.prisma.apiKey.count({ where })) < LIMITS.keysPerTenant) return tenant;
   throw new HookhaulError(
     "limit_reached",
-    `A tenant can have ${LIMITS.keysPerTenant} keys ${publishes ? "with" : "without"} the "publish" scope. Revoke one first.`,
+    `A tenant can have ${LIMITS.keysPerTenant} keys ${publishes ? "with" : "without"} the "publish" scope. Revoke a key first.`,
   );
 }

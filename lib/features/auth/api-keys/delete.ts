@@ -12,7 +12,7 @@ export const deleteApiKey = service(operations.apiKeys.delete, async ({ id }, { 
     if (actor.tenant && actor.id !== id && key?.scopes.includes("publish")) {
       throw new HookhaulError(
         "forbidden",
-        'Only an admin can revoke a key with the "publish" scope. Ask one.',
+        'Only an admin can revoke a key with the "publish" scope. Ask an admin.',
       );
     }
     const { count } = await transaction.prisma.apiKey.deleteMany({ where });

@@ -3,7 +3,7 @@ import type { Scope } from "@/lib/contract/permissions";
 import type { Store } from "@/lib/platform/database/database";
 import { hashToken, newToken } from "@/lib/features/auth/tokens";
 
-/** Stores a new key's hash. The key itself exists only in what this returns. */
+/** Only the hash is stored, so the key cannot be read again. */
 export async function issueApiKey(
   { prisma }: Store,
   {

@@ -10,7 +10,7 @@ import { auditUser, JOINED, lockUsersOf } from "@/lib/features/auth/users/store"
 export const hasAdmin = async ({ prisma }: Store) =>
   (await prisma.user.count({ where: { tenantId: null, role: "admin", ...JOINED } })) > 0;
 
-/** Call it under the admins' lock. */
+/** The caller must hold `lockUsersOf(transaction, null)`. */
 export async function createFirstAdmin(
   { prisma }: Store,
   email: string,
@@ -21,7 +21,7 @@ export async function createFirstAdmin(
   return prisma.user.create({ data: { id: newUuid(), email, role: "admin", ...credentials } });
 }
 
-/** Does nothing once there is an admin, so a password that was changed since stays as it is. */
+/** Does nothing once an admin exists, so that a restart does not undo a password change. */
 export async function createAdminFromSettings({ db, settings: { firstAdmin } }: Runtime): Promise<void> {
   if (!firstAdmin || (await hasAdmin(db))) return;
   const passwordHash = await hashPassword(db, firstAdmin, firstAdmin.password);

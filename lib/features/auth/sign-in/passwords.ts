@@ -2,16 +2,16 @@ import { randomBytes, scrypt, timingSafeEqual } from "node:crypto";
 import { HookhaulError } from "@/lib/contract/errors";
 import type { Store } from "@/lib/platform/database/database";
 
-/** A stored hash is "scrypt$N$r$p$salt$key", and its recipe is all but the key. This cost takes 32 MiB. */
+/** A stored hash is "scrypt$N$r$p$salt$key". Its parameters are everything before the key. This cost uses 32 MiB. */
 const COST = "scrypt$32768$8$3";
-const MOST_WAITING = 16;
+const MAX_QUEUED_HASHES = 16;
 
-let turn: Promise<unknown> = Promise.resolve();
-let waiting = 0;
-const callersTurns = new Map<string, Promise<unknown>>();
+let queueTail: Promise<unknown> = Promise.resolve();
+let queuedHashes = 0;
+const queueTailByCaller = new Map<string, Promise<unknown>>();
 
-const newRecipe = () => `${COST}$${randomBytes(16).toString("base64url")}`;
-const recipeOf = (hash: string) => hash.slice(0, hash.lastIndexOf("$"));
+const newHashParams = () => `${COST}$${randomBytes(16).toString("base64url")}`;
+const hashParamsOf = (hash: string) => hash.slice(0, hash.lastIndexOf("$"));
 
 /** Accounts with one email address share a salt, so that a sign-in costs one hash however many tenants invited it. */
 export async function hashPassword(
@@ -19,56 +19,58 @@ export async function hashPassword(
   user: { id?: string; email: string },
   password: string,
 ) {
-  const namesake = await prisma.user.findFirst({
+  const sameEmailUser = await prisma.user.findFirst({
     where: { email: user.email, id: { not: user.id }, passwordHash: { startsWith: `${COST}$` } },
   });
-  return derive(password, namesake ? recipeOf(namesake.passwordHash!) : newRecipe());
+  return derive(password, sameEmailUser ? hashParamsOf(sameEmailUser.passwordHash!) : newHashParams());
 }
 
-/** Those of the accounts that have this password. It takes as long when there are none to try. */
+/** Hashes the password even if there are no accounts, so that timing does not reveal whether an account exists. */
 export async function accountsMatchingPassword<Account extends { passwordHash: string | null }>(
   accounts: Account[],
   password: string,
 ): Promise<Account[]> {
-  const recipes = new Set(
-    accounts.flatMap(({ passwordHash }) => (passwordHash ? recipeOf(passwordHash) : [])),
+  const allParams = new Set(
+    accounts.flatMap(({ passwordHash }) => (passwordHash ? hashParamsOf(passwordHash) : [])),
   );
-  if (recipes.size === 0) recipes.add(newRecipe());
+  if (allParams.size === 0) allParams.add(newHashParams());
   const hashes: Buffer[] = [];
-  for (const recipe of recipes) hashes.push(Buffer.from(await derive(password, recipe)));
+  for (const params of allParams) hashes.push(Buffer.from(await derive(password, params)));
   return accounts.filter(({ passwordHash }) => {
     const stored = Buffer.from(passwordHash ?? "");
     return hashes.some((hash) => hash.length === stored.length && timingSafeEqual(hash, stored));
   });
 }
 
-/** Runs one caller's hashes one after another, so that no caller can fill the queue that all share. */
+/** Runs each caller's hashes serially, so that no caller can fill the shared queue. */
 export function serializeByCaller<Result>(caller: string, run: () => Promise<Result>): Promise<Result> {
-  const own: Promise<Result> = (callersTurns.get(caller) ?? Promise.resolve()).then(run, run).finally(() => {
-    if (callersTurns.get(caller) === own) callersTurns.delete(caller);
-  });
-  callersTurns.set(caller, own);
-  return own;
+  const result: Promise<Result> = (queueTailByCaller.get(caller) ?? Promise.resolve())
+    .then(run, run)
+    .finally(() => {
+      if (queueTailByCaller.get(caller) === result) queueTailByCaller.delete(caller);
+    });
+  queueTailByCaller.set(caller, result);
+  return result;
 }
 
-/** One at a time, so that a flood of sign-ins takes one thread and leaves the rest to the API. */
-async function derive(password: string, recipe: string): Promise<string> {
-  if (waiting >= MOST_WAITING) {
-    throw new HookhaulError("unavailable", "Too many people are signing in at once. Try again in a moment.", {
+/** Hashes run serially, so that a flood of sign-ins uses one thread and leaves the rest to the API. */
+async function derive(password: string, params: string): Promise<string> {
+  if (queuedHashes >= MAX_QUEUED_HASHES) {
+    throw new HookhaulError("unavailable", "Too many sign-ins are in progress. Try again in a few seconds.", {
       retryAfterS: 5,
     });
   }
-  const [, N, r, p, salt] = recipe.split("$");
+  const [, N, r, p, salt] = params.split("$");
   const cost = { N: Number(N), r: Number(r), p: Number(p), maxmem: 2 ** 28 };
   const run = () =>
     new Promise<Buffer>((resolve, reject) => {
-      // Keyboards differ in how they compose one and the same letter.
+      // Keyboards differ in which Unicode form they produce for the same letter.
       scrypt(password.normalize("NFKC"), salt!, 32, cost, (error, key) =>
         error ? reject(error) : resolve(key),
       );
     });
-  waiting++;
-  const key = turn.then(run, run).finally(() => waiting--);
-  turn = key;
-  return `${recipe}$${(await key).toString("base64url")}`;
+  queuedHashes++;
+  const key = queueTail.then(run, run).finally(() => queuedHashes--);
+  queueTail = key;
+  return `${params}$${(await key).toString("base64url")}`;
 }

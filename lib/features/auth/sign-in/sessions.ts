@@ -4,9 +4,9 @@ import type { User } from "@/lib/platform/database/generated/client";
 import { hashToken, newToken } from "@/lib/features/auth/tokens";
 
 export const SESSION_S = 14 * 24 * 3600;
-const MOST_KNOWN_ADDRESSES = 20;
+const MAX_KNOWN_ADDRESSES = 20;
 
-/** Gives the session's token, unless the credentials that were checked have been replaced since. */
+/** Returns the session token. Throws if the credentials changed after they were verified. */
 export async function startSession(
   transaction: Store,
   { id, passwordHash, oidcSubject, signInAddresses }: User,
@@ -15,7 +15,7 @@ export async function startSession(
   const known = address ? [...new Set([address, ...signInAddresses])] : signInAddresses;
   const { count } = await transaction.prisma.user.updateMany({
     where: { id, passwordHash, oidcSubject },
-    data: { signedInAt: new Date(), signInAddresses: known.slice(0, MOST_KNOWN_ADDRESSES) },
+    data: { signedInAt: new Date(), signInAddresses: known.slice(0, MAX_KNOWN_ADDRESSES) },
   });
   if (count === 0)
     throw new HookhaulError("unauthenticated", "This account has just changed. Sign in again.");
@@ -25,7 +25,7 @@ export async function startSession(
   return token;
 }
 
-/** Keeps the session from ending during the transaction, and gives the time at which it expires. */
+/** Blocks sign-out until the transaction ends, and returns the session's expiry time. */
 export async function lockSession(transaction: Store, hash: Uint8Array): Promise<number> {
   const [session] = await transaction.query<{ expires_at: Date }>(
     sql`SELECT expires_at FROM sessions WHERE hash = ${Buffer.from(hash)} FOR KEY SHARE`,
@@ -34,7 +34,7 @@ export async function lockSession(transaction: Store, hash: Uint8Array): Promise
   return session.expires_at.getTime();
 }
 
-/** Also ends the portal links that were made in the session, whose rows are deleted with it. */
+/** Also revokes the portal links created in the session, by cascade. */
 export async function endSession({ prisma }: Store, token: string): Promise<void> {
   await prisma.session.deleteMany({ where: { hash: hashToken(token) } });
 }

@@ -30,7 +30,7 @@ export async function describeLink(db: Store, fields: unknown): Promise<AccountL
   };
 }
 
-/** The link's token, and the email address of its account, which for the set-up is one of the fields. */
+/** A setup link has no account yet, so its email address comes from the form. */
 export async function checkLink(db: Store, fields: unknown) {
   const { token } = validate(linkTokenFields, fields);
   const user = await userOfLink(db, token);
@@ -46,7 +46,7 @@ export async function signInWithLink(db: Database, fields: unknown, address?: st
   return redeemLink(db, link, { passwordHash, oidcIssuer: null, oidcSubject: null }, address);
 }
 
-/** Uses the link up, makes `credentials` the only way into its account, and gives a session's token. */
+/** Consumes the link, replaces the account's credentials, and returns a session token. */
 export function redeemLink(
   db: Database,
   link: Awaited<ReturnType<typeof checkLink>>,
@@ -71,7 +71,7 @@ export function redeemLink(
   });
 }
 
-/** Null for a set-up link. */
+/** Null for a setup link. */
 async function userOfLink(store: Store, token: string) {
   const link = await store.prisma.accountLink.findUnique({
     where: { hash: hashToken(token), expiresAt: { gt: new Date() } },
@@ -80,6 +80,6 @@ async function userOfLink(store: Store, token: string) {
   if (link?.user || (link?.userId === null && !(await hasAdmin(store)))) return link.user;
   throw new HookhaulError(
     "not_found",
-    "This link has expired, was used already, or was replaced by a newer one.",
+    "This link has expired, was already used, or was replaced. Request a new link.",
   );
 }

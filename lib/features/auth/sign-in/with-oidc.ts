@@ -4,21 +4,28 @@ import { startSession } from "./sessions";
 import { checkLink, redeemLink } from "./with-link";
 
 /**
- * Signs in whoever the provider vouched for. Only a link binds an identity to an account, since anybody may be able to
- * claim an email address at a provider.
+ * Only a setup, invitation or reset link connects an identity to an account, because a provider may let users claim
+ * any email address.
  */
 export async function signInWithOidc(
   db: Database,
   identity: { oidcIssuer: string; oidcSubject: string },
   linkFields: object | undefined,
 ): Promise<string> {
-  const bound = await db.prisma.user.findFirst({ where: identity });
+  const linkedUser = await db.prisma.user.findFirst({ where: identity });
   if (!linkFields) {
-    if (!bound) throw new HookhaulError("unauthenticated", "No account has this identity.");
-    return db.transaction((transaction) => startSession(transaction, bound));
+    if (!linkedUser)
+      throw new HookhaulError(
+        "unauthenticated",
+        "No account is connected to this identity. Ask an admin for an invitation or reset link.",
+      );
+    return db.transaction((transaction) => startSession(transaction, linkedUser));
   }
   const link = await checkLink(db, linkFields);
-  if (bound && bound.id !== link.user?.id)
-    throw new HookhaulError("conflict", "Another account has this identity.");
+  if (linkedUser && linkedUser.id !== link.user?.id)
+    throw new HookhaulError(
+      "conflict",
+      "This identity is connected to another account. Sign in to that account, or use another identity.",
+    );
   return redeemLink(db, link, { ...identity, passwordHash: null });
 }

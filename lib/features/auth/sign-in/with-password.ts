@@ -6,9 +6,9 @@ import { accountsMatchingPassword } from "./passwords";
 import type { Context } from "@/lib/features/common/service";
 import { startSession } from "./sessions";
 
-/** A session's token, or the accounts to choose from when the password opens several. */
+/** Returns a session token, or the accounts to choose from if the password matches several. */
 export async function signInWithPassword(
-  { db, passwordThrottle: guesses }: Context,
+  { db, passwordThrottle }: Context,
   fields: unknown,
   address: string,
 ): Promise<string | AccountChoice[]> {
@@ -21,21 +21,21 @@ export async function signInWithPassword(
       include: { tenant: true },
       orderBy: { id: "asc" },
     });
-    return guesses.guessAtEach(
+    return passwordThrottle.attemptPerAccount(
       address,
       users.filter(({ id }) => !account || account === publicId("usr", id)),
       (tried) => accountsMatchingPassword(tried, password),
     );
   };
-  const opened = await guesses.guess(address, email, tryPassword, hasSignedIn);
-  if (opened.length > 1) {
-    return opened.map(({ id, role, tenant }) => ({
+  const matches = await passwordThrottle.attempt(address, email, tryPassword, hasSignedIn);
+  if (matches.length > 1) {
+    return matches.map(({ id, role, tenant }) => ({
       id: publicId("usr", id),
       role,
       tenant: tenant?.name ?? null,
     }));
   }
-  const [user] = opened;
+  const [user] = matches;
   if (!user)
     throw new HookhaulError("unauthenticated", "The email address or the password is wrong. Try again.");
   return db.transaction((transaction) => startSession(transaction, user, address));

@@ -3,13 +3,13 @@ import type { User } from "@/lib/platform/database/generated/client";
 import { hashToken, newToken } from "@/lib/features/auth/tokens";
 import { hasJoined } from "./store";
 
-/** Each purpose has a page of its name. */
-const LIFE_HOURS = { setup: 1, invite: 7 * 24, reset: 24 };
+/** Each key is also the path of the page that handles the link. */
+const TTL_HOURS = { setup: 1, invite: 7 * 24, reset: 24 };
 
-export const purposeFor = (user: User | null): keyof typeof LIFE_HOURS =>
+export const purposeFor = (user: User | null): keyof typeof TTL_HOURS =>
   user ? (hasJoined(user) ? "reset" : "invite") : "setup";
 
-/** Takes the place of the user's earlier link. With no user, it sets up the first admin. */
+/** Replaces the user's previous link. With no user, the link creates the first admin. */
 export async function issueAccountLink(
   { prisma }: Store,
   user: User | null,
@@ -17,7 +17,7 @@ export async function issueAccountLink(
   baseUrl: string,
 ) {
   const [purpose, token] = [purposeFor(user), newToken("accountLink")];
-  const expiresAt = new Date(Date.now() + LIFE_HOURS[purpose] * 3_600_000);
+  const expiresAt = new Date(Date.now() + TTL_HOURS[purpose] * 3_600_000);
   if (user) await prisma.accountLink.deleteMany({ where: { userId: user.id } });
   await prisma.accountLink.createMany({
     data: { hash: hashToken(token), userId: user?.id, madeBy, expiresAt },

@@ -11,26 +11,32 @@ import { auditUser, revokeSessionsAndLinks } from "./store";
 
 export const changePassword = service(
   operations.me.changePassword,
-  async (input, { actor }, { db, passwordThrottle: guesses }) => {
+  async (input, { actor }, { db, passwordThrottle }) => {
     if (actor.type !== "user")
-      throw new HookhaulError("forbidden", "Only a user has a password. Sign in first.");
+      throw new HookhaulError("forbidden", "API keys and portal links have no password. Sign in as a user.");
     const accounts = await db.prisma.user.findMany({
       where: { id: uuidOf(actor.id), passwordHash: { not: null } },
     });
     if (accounts.length === 0) {
-      throw new HookhaulError("conflict", "You use single sign-on, so change your password at its provider.");
+      throw new HookhaulError(
+        "conflict",
+        "This account uses single sign-on. Change the password at your identity provider.",
+      );
     }
-    const wrong = invalidField("current_password", "This is not your password. Type it again.");
-    const [user] = await guesses.guess(actor.id, actor.id, () =>
+    const wrongPassword = invalidField(
+      "current_password",
+      "The current password is incorrect. Enter it again.",
+    );
+    const [user] = await passwordThrottle.attempt(actor.id, actor.id, () =>
       accountsMatchingPassword(accounts, input.current_password),
     );
-    if (!user) throw wrong;
+    if (!user) throw wrongPassword;
 
     const passwordHash = await serializeByCaller(actor.id, () => hashPassword(db, user, input.new_password));
     await db.transaction(async (transaction) => {
       const where = { id: user.id, passwordHash: user.passwordHash };
       const { count } = await transaction.prisma.user.updateMany({ where, data: { passwordHash } });
-      if (count === 0) throw wrong;
+      if (count === 0) throw wrongPassword;
       await revokeSessionsAndLinks(transaction, user.id);
       await auditUser(transaction, actor, "password_changed", user, {});
     });

@@ -10,7 +10,10 @@ export const createUserLink = idempotentService(
     db.transaction(async (transaction) => {
       // Otherwise an unattended browser would be enough to change a password.
       if (id === actor.id)
-        throw new HookhaulError("forbidden", "This is your own account. Change its password instead.");
+        throw new HookhaulError(
+          "forbidden",
+          "You cannot create a reset link for your own account. Change your password instead.",
+        );
       const user = await lockManagedUser(transaction, actor, id);
       await auditUser(transaction, actor, "link_created", user, { purpose: purposeFor(user) });
       return keep(transaction, await issueAccountLink(transaction, user, actor.id, baseUrl));

@@ -17,10 +17,16 @@ export const inviteUser = idempotentService(
       const users = transaction.prisma.user;
       const { email, role } = input;
       if (isAdminRole(role) && actor.tenant) {
-        throw new HookhaulError("forbidden", `Only an admin can grant the role "${role}". Choose another.`);
+        throw new HookhaulError(
+          "forbidden",
+          `Only an admin can grant the role "${role}". Choose a tenant role.`,
+        );
       }
       if (isAdminRole(role) && input.tenant) {
-        throw invalidField("tenant", `The role "${role}" reaches every tenant. Leave this out.`);
+        throw invalidField(
+          "tenant",
+          `The role "${role}" has access to every tenant. Remove the tenant field.`,
+        );
       }
       const tenant = isAdminRole(role)
         ? null
@@ -31,12 +37,16 @@ export const inviteUser = idempotentService(
       await lockActor(transaction, actor);
 
       if (await users.count({ where: { tenantId, email } })) {
-        throw invalidField("email", "This person is here already. Make them a new link instead.", "conflict");
+        throw invalidField(
+          "email",
+          "A user with this email address already exists. Create a new link for that user instead.",
+          "conflict",
+        );
       }
       if ((await users.count({ where: { tenantId } })) >= LIMITS.usersPerTenant) {
         throw new HookhaulError(
           "limit_reached",
-          `There can be ${LIMITS.usersPerTenant} users. Remove one first.`,
+          `The limit of ${LIMITS.usersPerTenant} users has been reached. Remove a user first.`,
         );
       }
       const user = await users.create({ data: { id: newUuid(), tenantId, email, role } });

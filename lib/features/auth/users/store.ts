@@ -13,7 +13,7 @@ export const JOINED = {
 
 export const hasJoined = (user: User) => user.passwordHash !== null || user.oidcSubject !== null;
 
-/** Takes turns with every other change to a tenant's users, or with null to the admins. */
+/** Serializes changes to a tenant's users or, with null, to the admins. */
 export async function lockUsersOf(transaction: Store, tenantId: number | null): Promise<void> {
   await transaction.query(
     tenantId === null
@@ -22,7 +22,7 @@ export async function lockUsersOf(transaction: Store, tenantId: number | null): 
   );
 }
 
-/** A user whom the actor may change: one who holds nothing that the actor lacks. */
+/** Throws unless the actor has every permission that the user has. */
 export async function lockManagedUser(transaction: Store, actor: Actor, id: string) {
   const find = async () => {
     const where = { id: uuidOf(id), tenantId: actor.tenant?.id };
@@ -37,17 +37,21 @@ export async function lockManagedUser(transaction: Store, actor: Actor, id: stri
   return user;
 }
 
-export async function checkNotLastOwnerOrAdmin({ prisma }: Store, user: User, otherWay = ""): Promise<void> {
+export async function checkNotLastOwnerOrAdmin(
+  { prisma }: Store,
+  user: User,
+  alternative = "",
+): Promise<void> {
   const { id, tenantId, role, email } = user;
   if ((role !== "owner" && role !== "admin") || !hasJoined(user)) return;
   if (await prisma.user.count({ where: { tenantId, role, id: { not: id }, ...JOINED } })) return;
   throw new HookhaulError(
     "conflict",
-    `${email} is the last ${role}. First give that role to somebody who has joined${otherWay}.`,
+    `${email} is the last ${role}. First give that role to another active user${alternative}.`,
   );
 }
 
-/** After a change of password, nothing that the old one opened stays open. */
+/** A password change must end all access that was obtained with the old password. */
 export async function revokeSessionsAndLinks(transaction: Store, userId: string): Promise<void> {
   await transaction.prisma.session.deleteMany({ where: { userId } });
   await transaction.prisma.accountLink.deleteMany({ where: { userId } });

@@ -13,14 +13,14 @@ export const updateUser = service(operations.users.update, (input, { actor }, { 
     if (role === user.role) return presentUser(user, user.tenant);
     if (isAdminRole(role) !== isAdminRole(user.role)) {
       const roles = user.tenant ? TENANT_ROLES : ADMIN_ROLES;
-      throw invalidField("role", `For this user, use one of "${roles.join('", "')}".`);
+      throw invalidField("role", `This user cannot have that role. Use one of "${roles.join('", "')}".`);
     }
     checkCanGrantRole(actor, { type: "user", role, tenant: user.tenant });
     await checkNotLastOwnerOrAdmin(transaction, user);
 
     await prisma.user.updateMany({ where: { id: user.id }, data: { role } });
     await revokeLinksOf(transaction, input.id);
-    // Whoever made a link to a support account may hold less than an admin.
+    // The creator of a support user's link may have less access than an admin.
     if (role === "admin")
       await prisma.accountLink.deleteMany({ where: { userId: user.id, NOT: { madeBy: actor.id } } });
     await auditUser(transaction, actor, "role_changed", user, { role: { from: user.role, to: role } });

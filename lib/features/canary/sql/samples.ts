@@ -22,7 +22,7 @@ export async function snapshotBaselines(transaction: Sql, now: number): Promise<
     GROUP BY 1 HAVING sum(${ATTEMPTS}) > 0`);
 }
 
-/** Over the window that ends at `until`, a whole minute. Tenants pinned to the canary's pool are on neither side. */
+/** `until` must be a whole minute. Tenants pinned to the canary's pool are in neither group. */
 export async function compareCanary(
   db: Sql,
   { pool, tiers, startedAt }: Canary,
@@ -33,8 +33,8 @@ export async function compareCanary(
   const rows = await db.query<CanarySample & { isCanary: boolean; startMs: number }>(sql`
     SELECT t.pool IS NULL AND t.tier = ANY(${tiers}::text[]) AS "isCanary", ${millisecondsOf(sql`r.start`)} AS "startMs",
       sum(${ATTEMPTS}) AS attempts, sum(${FAILED}) AS failed,
-      coalesce(sum(${ATTEMPTS}) FILTER (WHERE b.attempts > 0), 0) AS known,
-      coalesce(sum(${ATTEMPTS} * b.failed / b.attempts), 0) AS "usuallyFailed",
+      coalesce(sum(${ATTEMPTS}) FILTER (WHERE b.attempts > 0), 0) AS "attemptsWithBaseline",
+      coalesce(sum(${ATTEMPTS} * b.failed / b.attempts), 0) AS "baselineFailures",
       coalesce(sum(b.attempts), 0) AS "baselineAttempts"
     FROM tenant_rollups r JOIN tenants t ON t.id = r.tenant_id LEFT JOIN canary_baselines b ON b.tenant_id = t.id
     WHERE r.grain = 'minute' AND r.start >= ${new Date(first)}::timestamptz AND r.start < ${new Date(until)}::timestamptz

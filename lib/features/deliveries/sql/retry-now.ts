@@ -2,8 +2,8 @@ import { sql, type Sql } from "@/lib/platform/database/database";
 import { NOW } from "@/lib/pipeline/delivery/sql/fragments";
 
 /**
- * Makes a pending delivery due now, as a replay that an open circuit probes with first, and gives back the retry that
- * this takes out of its schedule. A parked one stays parked. False if the delivery has ended.
+ * Makes a pending delivery due now, and refunds the retry that this skips. An open circuit breaker uses the delivery
+ * as its next probe. A parked delivery stays parked. Returns false if the delivery has ended.
  */
 export async function retryNow(transaction: Sql, deliveryId: string): Promise<boolean> {
   const rows = await transaction.query(sql`

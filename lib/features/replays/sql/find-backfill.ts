@@ -12,9 +12,9 @@ import type {
   IdRange,
 } from "@/lib/features/replays/replay-selection";
 
-const WINDOW = 1000;
-/** Of payloads read for filters. */
-const WINDOW_BYTES = 4 * 1024 * 1024;
+const BATCH_SIZE = 1000;
+/** Limits the payload bytes that one batch reads to evaluate filters. */
+const BATCH_BYTES = 4 * 1024 * 1024;
 
 interface Row {
   id: string;
@@ -23,18 +23,21 @@ interface Row {
   orderingKey: string | null;
   sequence: number | null;
   missing: boolean;
-  /** Set if its only delivery is a dead letter for a filter that was over budget. */
+  /** Set if the event's only delivery was dead-lettered for exceeding the filter limit. */
   deadLetterId: string | null;
 }
 
 export const hasNoDelivery = (eventId: Statement, endpointId: Statement) => sql`
   ${endpointId} <> ALL(ARRAY(SELECT endpoint_id FROM deliveries WHERE event_id = ${eventId}))`;
 
-/** Looks through one window of the tenant's events for those that the endpoint would take now and never had. */
+/**
+ * Scans one batch of the tenant's events for those that match the endpoint's current subscriptions and were never sent
+ * to it.
+ */
 export async function findBackfill(
   store: Store,
   selection: ReplaySelection,
-  stretch: IdRange,
+  range: IdRange,
 ): Promise<SearchPage> {
   const endpointId = selection.endpointId!;
   const subscriptions = (await store.prisma.subscription.findMany({ where: { endpointId } })).map((row) => ({
@@ -57,34 +60,34 @@ export async function findBackfill(
         count(*) = count(*) FILTER (WHERE failure_reason = ${FILTER_LIMIT_EXCEEDED}) AS was_never_sent
       FROM (SELECT * FROM deliveries WHERE event_id = e.id OFFSET 0) d WHERE endpoint_id = ${endpointId}::uuid
     ) d
-    WHERE tenant_id = ${selection.tenantId}::int AND e.id > ${stretch.after}::uuid AND e.id < ${stretch.before}::uuid
-    ORDER BY e.id LIMIT ${WINDOW}::int`);
+    WHERE tenant_id = ${selection.tenantId}::int AND e.id > ${range.after}::uuid AND e.id < ${range.before}::uuid
+    ORDER BY e.id LIMIT ${BATCH_SIZE}::int`);
 
-  const taken = new Set<string>();
+  const selected = new Set<string>();
   const filtered: string[] = [];
-  let stoppedAt = rows[WINDOW - 1]?.id;
+  let stoppedAt = rows[BATCH_SIZE - 1]?.id;
   let bytes = 0;
   for (const { id, type, sizeBytes } of rows.filter(({ missing }) => missing)) {
     const filters = filtersFor(type);
-    if (filters.includes(undefined)) taken.add(id);
+    if (filters.includes(undefined)) selected.add(id);
     else if (filters.length > 0) {
       filtered.push(id);
       bytes += sizeBytes;
     }
-    if (bytes >= WINDOW_BYTES) {
+    if (bytes >= BATCH_BYTES) {
       stoppedAt = id;
       break;
     }
   }
-  const overBudget = new Set<string>();
+  const overLimit = new Set<string>();
   for (const event of await store.prisma.event.findMany({ where: { id: { in: filtered } } })) {
     const { matched, undecided } = await matchRoutes([{ subscriptions }], storedEventContent(event));
-    if (matched.length > 0) taken.add(event.id);
-    if (undecided.length > 0) overBudget.add(event.id);
+    if (matched.length > 0) selected.add(event.id);
+    if (undecided.length > 0) overLimit.add(event.id);
   }
 
   const items = rows
-    .filter(({ id }) => taken.has(id))
+    .filter(({ id }) => selected.has(id))
     .map(({ id, orderingKey, sequence, deadLetterId }): ReplayItem => ({
       source: deadLetterId ? "dead_lettered" : "backfill",
       sourceId: deadLetterId ?? id,
@@ -93,8 +96,8 @@ export async function findBackfill(
       orderingKey,
       sequence,
     }));
-  const undecided = rows
-    .filter(({ id }) => overBudget.has(id))
+  const overFilterLimit = rows
+    .filter(({ id }) => overLimit.has(id))
     .map(({ id, type }) => ({ tenantId: selection.tenantId, endpointId, eventId: id, eventType: type }));
-  return { items, undecided, stoppedAt };
+  return { items, overFilterLimit, stoppedAt };
 }

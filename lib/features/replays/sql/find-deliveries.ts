@@ -2,45 +2,44 @@ import { FILTER_LIMIT_EXCEEDED } from "@/lib/contract/schemas/delivery";
 import { sql, type Sql } from "@/lib/platform/database/database";
 import type { SearchPage, ReplaySelection, IdRange } from "@/lib/features/replays/replay-selection";
 
-const WINDOW = 2000;
+const BATCH_SIZE = 2000;
 
 const DEAD_LETTERS = sql`(SELECT delivery_id AS id, * FROM dead_letters WHERE NOT replayed)`;
 
-const liesIn = ({ tenantId, endpointId, deliveryIds }: ReplaySelection, { after, before }: IdRange) => sql`
+const isInRange = ({ tenantId, endpointId, deliveryIds }: ReplaySelection, { after, before }: IdRange) => sql`
   ${endpointId ? sql`endpoint_id = ${endpointId}::uuid` : sql`tenant_id = ${tenantId}::int`}
   AND id > ${after}::uuid AND id < ${before}::uuid
   AND ${deliveryIds ? sql`id = ANY(${deliveryIds}::uuid[])` : sql`true`}`;
 
-const openEndpointsOf = (tenantId: number) => sql`ARRAY(
+const enabledEndpointsOf = (tenantId: number) => sql`ARRAY(
   SELECT id FROM endpoints WHERE tenant_id = ${tenantId}::int AND deleted_at IS NULL AND disabled_reason IS NULL
 )`;
 
-/** An event that no filter has passed is replayed only if the request names its dead letter, by id or by cause. */
+/**
+ * An event that exceeded the filter limit may not match the filter, so it is replayed only if selected by id or by
+ * cause.
+ */
 function hasWantedCause({ cause, deliveryIds }: ReplaySelection) {
   if (cause) return sql`s.cause = ${cause}`;
   return deliveryIds ? sql`true` : sql`s.cause <> ${FILTER_LIMIT_EXCEEDED}`;
 }
 
-/** How many dead letters a search would find, without its two lookups for each. */
-export async function countDeadLetters(
-  db: Sql,
-  selection: ReplaySelection,
-  stretch: IdRange,
-): Promise<number> {
+/** Counts the dead letters that `findDeliveries` would find, without its two lookups per row. */
+export async function countDeadLetters(db: Sql, selection: ReplaySelection, range: IdRange): Promise<number> {
   const { tenantId, eventType } = selection;
   const [counted] = await db.query<{ total: number }>(sql`
     SELECT count(*)::int AS total FROM ${DEAD_LETTERS} s
-    WHERE ${liesIn(selection, stretch)} AND NOT erased AND endpoint_id = ANY(${openEndpointsOf(tenantId)})
+    WHERE ${isInRange(selection, range)} AND NOT erased AND endpoint_id = ANY(${enabledEndpointsOf(tenantId)})
       AND event_type = coalesce(${eventType}::text, event_type) AND ${hasWantedCause(selection)}`);
   return counted!.total;
 }
 
-/** Looks through one window of dead letters or of all deliveries, oldest first. */
+/** Scans one batch of dead letters or deliveries, oldest first. */
 export async function findDeliveries(
   db: Sql,
   source: "dead_lettered" | "delivered",
   selection: ReplaySelection,
-  stretch: IdRange,
+  range: IdRange,
 ): Promise<SearchPage> {
   const { tenantId, eventType } = selection;
   const { rows, wanted } = {
@@ -53,19 +52,19 @@ export async function findDeliveries(
       // An event that an earlier replay delivered a second time is still sent only once.
       wanted: sql`d.status = 'delivered' AND (d.replay_of IS NULL AND d.replayed_by IS NULL OR NOT EXISTS (
         SELECT FROM deliveries later WHERE later.event_id = d.event_id AND later.endpoint_id = d.endpoint_id
-          AND later.status = 'delivered' AND later.id > d.id AND later.id < ${stretch.before}::uuid OFFSET 0
+          AND later.status = 'delivered' AND later.id > d.id AND later.id < ${range.before}::uuid OFFSET 0
       ))`,
     },
   }[source];
 
-  // OFFSET makes each join a lookup by id, whatever the planner believes about a table that has just filled up.
+  // OFFSET forces a lookup by id for each join, even if the planner's statistics are stale.
   const [found] = await db.query<{ items: SearchPage["items"] | null; last: string | null }>(sql`
     WITH scanned AS MATERIALIZED (
       SELECT * FROM ${rows} r
-      WHERE ${liesIn(selection, stretch)}
-      ORDER BY id LIMIT ${WINDOW}::int
+      WHERE ${isInRange(selection, range)}
+      ORDER BY id LIMIT ${BATCH_SIZE}::int
     )
-    SELECT (SELECT id FROM scanned ORDER BY id OFFSET ${WINDOW - 1}::int) AS last, (
+    SELECT (SELECT id FROM scanned ORDER BY id OFFSET ${BATCH_SIZE - 1}::int) AS last, (
       SELECT json_agg(json_build_object(
         'source', ${source}::text, 'sourceId', d.id, 'endpointId', d.endpoint_id, 'eventId', d.event_id,
         'orderingKey', e.ordering_key, 'sequence', e.sequence
@@ -73,7 +72,7 @@ export async function findDeliveries(
       FROM scanned s,
         LATERAL (SELECT * FROM deliveries d WHERE d.id = s.id AND ${wanted} OFFSET 0) d,
         LATERAL (SELECT ordering_key, sequence FROM events WHERE id = d.event_id AND data IS NOT NULL OFFSET 0) e
-      WHERE d.event_type = coalesce(${eventType}::text, d.event_type) AND d.endpoint_id = ANY(${openEndpointsOf(tenantId)})
+      WHERE d.event_type = coalesce(${eventType}::text, d.event_type) AND d.endpoint_id = ANY(${enabledEndpointsOf(tenantId)})
     ) AS items`);
-  return { items: found!.items ?? [], undecided: [], stoppedAt: found!.last ?? undefined };
+  return { items: found!.items ?? [], overFilterLimit: [], stoppedAt: found!.last ?? undefined };
 }

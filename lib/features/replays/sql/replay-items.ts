@@ -1,7 +1,7 @@
 import type { ReplayItem } from "@/lib/features/replays/replay-selection";
 import { sql, type Sql } from "@/lib/platform/database/database";
 
-const PAGE = 1000;
+const BATCH_SIZE = 1000;
 
 const COLUMNS = sql`
   source, source_id AS "sourceId", endpoint_id AS "endpointId", event_id AS "eventId",
@@ -20,34 +20,35 @@ export async function insertReplayItems(
 }
 
 /**
- * Removes and gives a replay's oldest items, none of which is older than the event `floor`, and the next floor.
- *
- * Ids from two processes can disagree with a key's sequence. So an old item with a key only stands for a turn, which
- * goes to the lowest sequence that its key has left, however late that one's id.
+ * Removes and returns a replay's oldest items from `minEventId` on, with the lower bound for the next batch. Ids from
+ * two processes can disagree with an ordering key's sequence, so an item with a key only reserves a position. That
+ * position goes to the key's lowest remaining sequence number, whatever its id.
  */
-export async function dequeueReplayItems(transaction: Sql, taskId: string, floor: string) {
-  // A replay fills this table faster than its statistics follow, and the planner would then sort it for every page.
+export async function dequeueReplayItems(transaction: Sql, taskId: string, minEventId: string) {
+  // A replay fills this table faster than its statistics update, and the planner would then sort it for every batch.
   await transaction.query(sql`SET LOCAL enable_sort = off`);
-  const turns = await transaction.query<ReplayItem>(sql`
-    SELECT ${COLUMNS} FROM replay_items WHERE task_id = ${taskId}::uuid AND event_id >= ${floor}::uuid
-    ORDER BY event_id, source_id LIMIT ${PAGE}::int`);
+  const oldest = await transaction.query<ReplayItem>(sql`
+    SELECT ${COLUMNS} FROM replay_items WHERE task_id = ${taskId}::uuid AND event_id >= ${minEventId}::uuid
+    ORDER BY event_id, source_id LIMIT ${BATCH_SIZE}::int`);
 
-  const turnsByKey = new Map<string, number>();
-  for (const { orderingKey: key } of turns) {
-    if (key !== null) turnsByKey.set(key, (turnsByKey.get(key) ?? 0) + 1);
+  const countByKey = new Map<string, number>();
+  for (const { orderingKey: key } of oldest) {
+    if (key !== null) countByKey.set(key, (countByKey.get(key) ?? 0) + 1);
   }
   const lowest = await transaction.query<ReplayItem>(sql`
-    SELECT i.* FROM unnest(${[...turnsByKey.keys()]}::text[], ${[...turnsByKey.values()]}::int[]) AS k(key, turns),
+    SELECT i.* FROM unnest(${[...countByKey.keys()]}::text[], ${[...countByKey.values()]}::int[]) AS k(key, count),
     LATERAL (
       SELECT ${COLUMNS} FROM replay_items r WHERE ordering_key = k.key AND task_id = ${taskId}::uuid
-      ORDER BY r.sequence LIMIT k.turns
+      ORDER BY r.sequence LIMIT k.count
     ) i`);
   await transaction.query(sql`SET LOCAL enable_sort = DEFAULT`);
 
-  const lines = new Map([...turnsByKey.keys()].map((key) => [key, [] as ReplayItem[]]));
+  const itemsByKey = new Map([...countByKey.keys()].map((key) => [key, [] as ReplayItem[]]));
   for (const item of lowest.sort((a, b) => b.sequence! - a.sequence!))
-    lines.get(item.orderingKey!)!.push(item);
-  const items = turns.map((turn) => (turn.orderingKey === null ? turn : lines.get(turn.orderingKey)!.pop()!));
+    itemsByKey.get(item.orderingKey!)!.push(item);
+  const items = oldest.map((item) =>
+    item.orderingKey === null ? item : itemsByKey.get(item.orderingKey)!.pop()!,
+  );
 
   await transaction.query(sql`
     DELETE FROM replay_items WHERE ctid = ANY(ARRAY(
@@ -57,5 +58,5 @@ export async function dequeueReplayItems(transaction: Sql, taskId: string, floor
       FROM unnest(${items.map(({ eventId }) => eventId)}::uuid[], ${items.map(({ sourceId }) => sourceId)}::uuid[])
         AS i(event, source)
     ))`);
-  return { items, nextFloor: turns.length === PAGE ? turns[0]!.eventId : null };
+  return { items, nextMinEventId: oldest.length === BATCH_SIZE ? oldest[0]!.eventId : null };
 }

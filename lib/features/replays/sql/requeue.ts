@@ -10,13 +10,13 @@ export interface Resend {
   chain: string | null;
   /** Null for a backfill. */
   replayOf: string | null;
-  /** Keeps a scheduled event from leaving early. */
+  /** Keeps a scheduled event from being sent early. */
   notBefore?: Date | null;
 }
 
 /**
- * Queues new deliveries of stored events, in the order given, and marks those that they replay. Gives their ids.
- * The caller holds a share lock on each event, so that none is being erased.
+ * Queues new deliveries of stored events in the given order, marks the originals as replayed, and returns the new ids.
+ * The caller must hold a share lock on each event, so that no payload is erased concurrently.
  */
 export async function requeue(transaction: Sql, resends: Resend[], note: string | null): Promise<string[]> {
   const ids = resends.map(() => newUuid());
@@ -34,13 +34,13 @@ export async function requeue(transaction: Sql, resends: Resend[], note: string 
         ${resends.map(({ notBefore }) => notBefore?.toISOString() ?? null)}::timestamptz[],
         ${originals}::uuid[]
       ) WITH ORDINALITY AS r(id, tenant_id, endpoint_id, event_id, event_type, size_bytes, chain, not_before, replay_of, n)
-    ), logged AS (
+    ), inserted AS (
       INSERT INTO deliveries (id, endpoint_id, event_id, tenant_id, event_type, replay_of, note)
       SELECT id, endpoint_id, event_id, tenant_id, event_type, replay_of, ${note}::text FROM incoming
     ), linked AS (
       UPDATE deliveries d SET replayed_by = r.id FROM incoming r
       WHERE d.id = r.replay_of AND d.id = ANY(${originals}::uuid[])
-    ), revived AS (
+    ), marked AS (
       UPDATE dead_letters SET replayed = true WHERE delivery_id = ANY(${originals}::uuid[]) AND NOT replayed
     )
     INSERT INTO pending_deliveries

@@ -4,7 +4,7 @@ import { advisoryLockKey } from "@/lib/platform/database/schema-scope";
 
 const LOCK = advisoryLockKey("archive erasures");
 
-/** Waits for erasures in progress, and makes new ones wait until the transaction ends. */
+/** Waits for erasures in progress, and blocks new erasures until the transaction ends. */
 export async function blockErasures(transaction: Sql): Promise<void> {
   await transaction.query(sql`SELECT 1 FROM pg_advisory_xact_lock(${LOCK})`);
 }
@@ -19,7 +19,7 @@ export async function lockArchivedBefore(transaction: Store): Promise<number> {
   return archivedBefore?.getTime() ?? 0;
 }
 
-/** Without `eventId` it covers all of a tenant's events, and without `tenantId` any tenant's. False if it was on record. */
+/** Without `eventId` it covers all of a tenant's events, and without `tenantId` any tenant's. False if already recorded. */
 export async function recordArchiveErasure(
   { prisma }: Store,
   erasure: { eventId: string | null; tenantId: number | null },
