@@ -17,7 +17,7 @@ import { findDelivery, presentDelivery, type DeliveryRow } from "./present";
 
 export const replayDelivery = idempotentService(
   operations.deliveries.replay,
-  async ({ id, note = null }, { actor }, { db, settings, queues }, keep) => {
+  async ({ id, note = null }, { actor }, { db, settings, queues }, save) => {
     const original = await findDelivery(db, actor, id);
     const replay = await withPartitions(db, () =>
       db.transaction(async (store) => {
@@ -28,7 +28,7 @@ export const replayDelivery = idempotentService(
           targetId: id,
           detail: { delivery_id: replayId, note },
         });
-        return keep(store, presentDelivery(settings, await findDelivery(store, actor, replayId)));
+        return save(store, presentDelivery(settings, await findDelivery(store, actor, replayId)));
       }),
     );
     queues.wakeLanes([original.endpoint_id]);

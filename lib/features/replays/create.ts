@@ -21,7 +21,7 @@ const COUNT_TIMEOUT_MS = 2000;
 
 export const createReplay = idempotentService(
   operations.replays.create,
-  async (input, { actor }, { db, queues }, keep) => {
+  async (input, { actor }, { db, queues }, save) => {
     const owner = await resolveTenant(db, actor, input.tenant);
     const selection = await selectionOf(db, owner.id, input);
     if (input.dry_run) return { total: await countAll(db, selection), createdNothing: true };
@@ -37,7 +37,7 @@ export const createReplay = idempotentService(
       const { endpoint_id, event_type, cause, delivery_ids, since, until, include } = replay;
       const detail = { endpoint_id, event_type, cause, delivery_ids, since, until, include };
       await audit(store, actor, { action: "replay.created", tenantId, targetId: replay.id, detail });
-      return keep(store, { ...replay, createdNothing: false });
+      return save(store, { ...replay, createdNothing: false });
     });
     queues.wakeTask(id);
     return replay;

@@ -16,7 +16,7 @@ import { presentApiKey } from "./present";
 
 export const createApiKey = idempotentService(
   operations.apiKeys.create,
-  async (input, { actor }, { db }, keep) => {
+  async (input, { actor }, { db }, save) => {
     const { name, endpoint_id } = input;
     const scopes = SCOPES.filter((scope) => input.scopes.includes(scope));
     checkPullKey(input.tenant, scopes, endpoint_id);
@@ -41,7 +41,7 @@ export const createApiKey = idempotentService(
       const response = presentApiKey(issued, tenant?.externalId);
       const detail = { name, scopes, endpoint_id: endpoint_id ?? undefined };
       await audit(transaction, actor, { action: "api_key.created", tenantId, targetId: response.id, detail });
-      return keep(transaction, { ...response, key: issued.key });
+      return save(transaction, { ...response, key: issued.key });
     };
     return externalId === null
       ? db.transaction(create)

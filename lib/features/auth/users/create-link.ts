@@ -6,7 +6,7 @@ import { auditUser, lockManagedUser } from "./store";
 
 export const createUserLink = idempotentService(
   operations.users.createLink,
-  ({ id }, { actor, baseUrl }, { db }, keep) =>
+  ({ id }, { actor, baseUrl }, { db }, save) =>
     db.transaction(async (transaction) => {
       // Otherwise an unattended browser would be enough to change a password.
       if (id === actor.id)
@@ -16,6 +16,6 @@ export const createUserLink = idempotentService(
         );
       const user = await lockManagedUser(transaction, actor, id);
       await auditUser(transaction, actor, "link_created", user, { purpose: purposeFor(user) });
-      return keep(transaction, await issueAccountLink(transaction, user, actor.id, baseUrl));
+      return save(transaction, await issueAccountLink(transaction, user, actor.id, baseUrl));
     }),
 );

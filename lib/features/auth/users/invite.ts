@@ -12,7 +12,7 @@ import { auditUser, lockUsersOf, presentUser } from "./store";
 
 export const inviteUser = idempotentService(
   operations.users.invite,
-  (input, { actor, baseUrl }, { db }, keep) =>
+  (input, { actor, baseUrl }, { db }, save) =>
     db.transaction(async (transaction) => {
       const users = transaction.prisma.user;
       const { email, role } = input;
@@ -52,6 +52,6 @@ export const inviteUser = idempotentService(
       const user = await users.create({ data: { id: newUuid(), tenantId, email, role } });
       await auditUser(transaction, actor, "invited", user);
       const link = await issueAccountLink(transaction, user, actor.id, baseUrl);
-      return keep(transaction, { ...presentUser(user, tenant), link });
+      return save(transaction, { ...presentUser(user, tenant), link });
     }),
 );
