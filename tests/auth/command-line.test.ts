@@ -2,8 +2,9 @@ import { expect, test } from "vitest";
 import { BIN, expectRefusal, hookhaul, run, scratchFolder } from "@/tests/launcher/launch";
 import { useProduct } from "@/tests/support";
 import { cookieClient } from "@/tests/support/users";
+import { CHEAP_SCRYPT } from "./support";
 
-const product = useProduct({ workers: 0 });
+const product = useProduct({ workers: 0, env: CHEAP_SCRYPT });
 
 const command = (...args) =>
   run(scratchFolder(), [process.execPath, BIN, ...args], {
@@ -12,7 +13,7 @@ const command = (...args) =>
   });
 const printedLink = async (...args) => ({ url: (await command(...args).ended).stdout.trim() });
 
-test("each start prints a set-up link until one of them has made an admin", async () => {
+test("each start prints a setup link until one of them has made an admin", async () => {
   const [web, launcher] = [command("web"), command("start")];
   await launcher.ready();
   await expect.poll(() => web.output.stderr).toContain("/setup#");
@@ -20,10 +21,10 @@ test("each start prints a set-up link until one of them has made an admin", asyn
     url: /http\S+setup#\S+/.exec(text)[0],
   }));
   expect((await cookieClient(product).accept(links[0])).json.errors[0].field).toBe("email");
-  const replies = await Promise.all(
+  const responses = await Promise.all(
     links.map((link, n) => cookieClient(product).accept(link, { email: `a${n}@example.com` })),
   );
-  expect(replies.map(({ status }) => status).sort()).toEqual([200, 404]);
+  expect(responses.map(({ status }) => status).sort()).toEqual([200, 404]);
 
   const later = command("start");
   await later.ready();
@@ -40,8 +41,10 @@ test("the command line invites a user and resets a password", async () => {
     password: "a new password",
   });
   expect((await cookieClient(product).signIn("ana@example.com", "a new password")).status).toBe(200);
-  await expectRefusal(command("admin", "reset-link", "ana@example.com"), /add --tenant/);
-  await expectRefusal(command("admin", "create", "ana"), /Give an address/);
+  await Promise.all([
+    expectRefusal(command("admin", "reset-link", "ana@example.com"), /add --tenant/),
+    expectRefusal(command("admin", "create", "ana"), /Give an address/),
+  ]);
 });
 
 test("half of a pair of settings stops the start", async () => {

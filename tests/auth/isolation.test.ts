@@ -246,7 +246,7 @@ describe("a tenant", () => {
     );
   });
 
-  test("cannot use up the request quota or the number of publish keys", async () => {
+  test("cannot use up the rate limit or the number of publish keys", async () => {
     const tenant = await product.newTenant({ limits: { requests_per_second: 3 } });
     const own = await newKey(product, tenant.id, ["read"]);
     await product.sql(
@@ -284,25 +284,25 @@ test("a portal link that a user made ends with that session, and not with anothe
   expect(await product.sql(links, [admin.id])).toEqual([{ capped: true }]);
 });
 
-test("an account's lockout spares the addresses that have signed in to that account", async () => {
+test("an account's lockout does not apply to the addresses that have signed in to that account", async () => {
   const from = (n) => cookieClient(product, { headers: { "x-forwarded-for": `192.0.2.${n}` } });
   const invite = (fields) => product.admin.users.invite({ email: "usual@example.com", ...fields });
   const admin = await invite({ role: "admin" });
-  const namesake = await invite({ role: "viewer", tenant: (await product.newTenant()).id });
+  const sameEmail = await invite({ role: "viewer", tenant: (await product.newTenant()).id });
   await from(1).accept(admin.link);
-  await from(3).accept(namesake.link);
-  // A stored hash names its own cost, and fifty guesses at the usual cost would take ten seconds.
+  await from(3).accept(sameEmail.link);
+  // A stored hash includes its cost, and fifty attempts at the default cost would take ten seconds.
   for (const [{ id }, password] of [
     [admin, PASSWORD],
-    [namesake, "another password"],
+    [sameEmail, "another password"],
   ]) {
     const hash = `scrypt$2$1$1$salt$${scryptSync(password, "salt", 32, { N: 2, r: 1, p: 1 }).toString("base64url")}`;
     await product.sql("UPDATE users SET password_hash = $1 WHERE id = $2", [hash, id.slice(4)]);
   }
   await from(2).signIn(admin.email);
 
-  const guesses = await times(50, (n) => from(10 + (n % 5)).signIn(admin.email, "wrong"));
-  expect(new Set(guesses.map(({ status }) => status))).toEqual(new Set([401]));
+  const failures = await times(50, (n) => from(10 + (n % 5)).signIn(admin.email, "wrong"));
+  expect(new Set(failures.map(({ status }) => status))).toEqual(new Set([401]));
   const statuses = await times(4, async (n) => (await from(n + 1).signIn(admin.email)).status);
   expect(statuses).toEqual([200, 200, 401, 429]);
 });

@@ -15,7 +15,7 @@ const signWith =
   (text) =>
     sign(digest, Buffer.from(text), { key: privateKey, dsaEncoding: "ieee-p1363" });
 
-/** It lists several algorithms, as Keycloak does, and gives the code back as the ID token. */
+/** It lists several algorithms, as Keycloak does, and returns the code as the ID token. */
 const issuer = await otherSite(async (request, response) => {
   const form = new URLSearchParams((await request.toArray()).join(""));
   const documents = {

@@ -2,11 +2,12 @@ import { expect, test } from "vitest";
 import { times } from "@/tests/api/helpers";
 import { startProduct, useProduct } from "@/tests/support";
 import { newEmail, newUser, PASSWORD, cookieClient } from "@/tests/support/users";
+import { CHEAP_SCRYPT } from "./support";
 
 const FIRST = { HOOKHAUL_ADMIN_EMAIL: "First@example.com", HOOKHAUL_ADMIN_PASSWORD: PASSWORD };
 const PUBLIC_URL = "https://hooks.example.com";
 
-const product = useProduct({ workers: 0, webs: 2, env: FIRST });
+const product = useProduct({ workers: 0, webs: 2, env: { ...FIRST, ...CHEAP_SCRYPT } });
 
 const statusesOf = async (count, call) => (await times(count, call)).map(({ status }) => status).sort();
 
@@ -23,7 +24,7 @@ test("the settings make one first admin, and never undo a change of password", a
   expect((await cookieClient(product, { url: restarted.url }).signIn("first@example.com")).status).toBe(401);
 });
 
-test("a cookie changes nothing from another origin, and a session ends in time", async () => {
+test("a cookie changes nothing from another origin, and a session expires", async () => {
   const tenant = await product.newTenant();
   const user = await newUser(product, "owner", tenant);
   const { cookie } = user.headers();
@@ -40,7 +41,7 @@ test("a cookie changes nothing from another origin, and a session ends in time",
   expect((await user.me()).status).toBe(401);
 });
 
-test("odd input at sign-in is refused plainly", async () => {
+test("odd input at sign-in gets a clear error", async () => {
   const browser = cookieClient(product);
   for (const odd of ["", "a\0", "%'\\", "x".repeat(2000)]) {
     expect((await browser.signIn(odd, odd)).status).toBe(422);
@@ -63,18 +64,21 @@ test("wrong passwords are limited across processes, whatever address they claim,
   expect(await statusesOf(2, (n) => from(n).signIn(user.email))).toEqual([200, 200]);
   const statuses = await statusesOf(12, (n) => from(n).signIn(user.email, "wrong"));
   expect(statuses).toEqual([...Array(10).fill(401), 429, 429]);
-  const refused = await from(0).signIn(user.email);
-  expect([refused.status, refused.headers.has("retry-after")]).toEqual([429, true]);
+  const limited = await from(0).signIn(user.email);
+  expect([limited.status, limited.headers.has("retry-after")]).toEqual([429, true]);
   expect((await from(0).signIn(newEmail())).status).toBe(401);
 });
 
 test("behind a TLS proxy, links and cookies use the public URL, and each client has a limit of its own", async () => {
-  const proxied = await startProduct({ workers: 0, env: { ...FIRST, HOOKHAUL_PUBLIC_URL: PUBLIC_URL } });
+  const proxied = await startProduct({
+    workers: 0,
+    env: { ...FIRST, ...CHEAP_SCRYPT, HOOKHAUL_PUBLIC_URL: PUBLIC_URL },
+  });
   const client = (forwarded) =>
     cookieClient(proxied, { origin: PUBLIC_URL, headers: { "x-forwarded-for": forwarded } });
-  const guess = (n) =>
+  const failSignIn = (n) =>
     client(`192.0.2.${n}, [2001:db8::${n + 1}]:4000, 10.0.0.1`).signIn("first@example.com", "wrong");
-  expect((await statusesOf(11, guess)).slice(9)).toEqual([401, 429]);
+  expect((await statusesOf(11, failSignIn)).slice(9)).toEqual([401, 429]);
 
   const admin = client("198.51.100.7");
   const { headers, json } = await admin.signIn("first@example.com");
@@ -87,10 +91,11 @@ test("behind a TLS proxy, links and cookies use the public URL, and each client 
   expect((await cookieClient(proxied).signIn("first@example.com")).json.detail).toContain(PUBLIC_URL);
 });
 
-test("a flood of sign-ins is turned away rather than queued", async () => {
-  const flooded = await startProduct({ workers: 0, env: { HOOKHAUL_TRUSTED_PROXIES: "127.0.0.0/8" } });
-  let clients = 0;
-  const from = () => cookieClient(flooded, { headers: { "x-forwarded-for": `192.0.2.${++clients}` } });
-  const statuses = await statusesOf(40, () => from().signIn(newEmail()));
-  expect(new Set(statuses)).toEqual(new Set([401, 503]));
+test("a flood of sign-ins is rejected rather than queued", async () => {
+  const web = await product.hookhaul.startWeb({ HOOKHAUL_TRUSTED_PROXIES: "127.0.0.0/8", HOLD_SCRYPT: "1" });
+  const from = (n) => cookieClient(product, { url: web.url, headers: { "x-forwarded-for": `192.0.2.${n}` } });
+  const signIns = Array.from({ length: 20 }, (_, n) => from(n).signIn(newEmail()));
+  expect((await Promise.race(signIns)).status).toBe(503);
+  web.signal("SIGUSR2");
+  expect(new Set(await statusesOf(20, (n) => signIns[n]))).toEqual(new Set([401, 503]));
 });

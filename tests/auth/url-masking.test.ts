@@ -28,7 +28,7 @@ test.each([
   expect([maskUrl(url), maskUrl(masked)]).toEqual([masked, masked]);
 });
 
-test("a credential is masked when a reply decodes it or cuts it short", () => {
+test("a credential is masked when a response decodes it or cuts it short", () => {
   const mask = textMaskFor(READ_KEY, `https://example.com/${TOKEN}?sig=a%2Bb%2Fc%3D`);
   expect(mask('{"sig":"a+b\\/c="}')).toBe('{"sig":"********"}');
   expect(mask(`Cannot POST /${TOKEN.slice(0, 10)}`)).toBe("Cannot POST /********");

@@ -2,8 +2,9 @@ import { expect, test } from "vitest";
 import { expectInvalid, newKey, outcomes, refusal } from "@/tests/api/helpers";
 import { useProduct } from "@/tests/support";
 import { newEmail, newUser, PASSWORD, tokenOf, cookieClient } from "@/tests/support/users";
+import { CHEAP_SCRYPT } from "./support";
 
-const product = useProduct({ workers: 0, webs: 2 });
+const product = useProduct({ workers: 0, webs: 2, env: CHEAP_SCRYPT });
 
 const statusOf = async (response) => (await response).status;
 const statusWithLink = (link) => statusOf(product.request("GET", "/v1/me", { key: tokenOf(link) }));
@@ -12,7 +13,7 @@ const statusWithLink = (link) => statusOf(product.request("GET", "/v1/me", { key
 const elsewhere = (user) =>
   cookieClient(product, { url: product.hookhaul.webs[1].url, headers: { cookie: user.headers().cookie } });
 
-test("an invitation works once, for a while, and only the newest", async () => {
+test("an invitation works once, expires, and is replaced by a newer link", async () => {
   const tenant = await product.newTenant({ name: "Acme" });
   const fields = { tenant: tenant.id, email: " Ana@Example.com ", role: "member" };
   const { id, link: first, status } = await product.admin.users.invite(fields);
@@ -42,7 +43,7 @@ test("an invitation works once, for a while, and only the newest", async () => {
   expect((await ana.me()).json).toMatchObject({ id, type: "user", role: "member", tenant: { name: "Acme" } });
 });
 
-test("a new role and a removal hold from the next request on every process, and end the user's links", async () => {
+test("a new role and a removal apply from the next request on every process, and end the user's links", async () => {
   const tenant = await product.newTenant();
   await newUser(product, "owner", tenant);
   const user = await newUser(product, "owner", tenant);
@@ -91,13 +92,13 @@ test("a changed or reset password ends every session, and signing out ends one",
   expect([await statusOf(copied.me()), await statusOf(phone.me())]).toEqual([401, 200]);
 });
 
-test("two tenants can invite one address, and neither reaches the other's account", async () => {
+test("two tenants can invite one address, and neither can access the other's account", async () => {
   const [home, other] = [
     await product.newTenant({ name: "Home" }),
     await product.newTenant({ name: "Other" }),
   ];
   const ana = await newUser(product, "owner", home);
-  const namesake = await newUser(product, "viewer", other, {
+  const sameEmail = await newUser(product, "viewer", other, {
     email: ana.email,
     password: "chosen by the inviter",
   });
@@ -106,19 +107,19 @@ test("two tenants can invite one address, and neither reaches the other's accoun
   expect((await browser.me()).json.tenant.id).toBe(other.id);
   expect(await statusOf(browser.signIn(ana.email, "chosen by the inviter", { account: ana.id }))).toBe(401);
 
-  await browser.accept(await product.admin.users.createLink({ id: namesake.id }));
+  await browser.accept(await product.admin.users.createLink({ id: sameEmail.id }));
   expect(await statusOf(ana.me())).toBe(200);
   const undecided = cookieClient(product);
   expect((await undecided.signIn(ana.email)).json.accounts).toEqual([
     { id: ana.id, role: "owner", tenant: "Home" },
-    { id: namesake.id, role: "viewer", tenant: "Other" },
+    { id: sameEmail.id, role: "viewer", tenant: "Other" },
   ]);
   expect(await statusOf(undecided.me())).toBe(401);
   await undecided.signIn(ana.email, PASSWORD, { account: ana.id });
   expect((await undecided.me()).json.tenant.id).toBe(home.id);
 });
 
-test("nobody grants more than they hold, by a role, a key or a link", async () => {
+test("an actor cannot grant more access than it has, through a role, a key or a link", async () => {
   const tenant = await product.newTenant();
   const owner = await newUser(product, "owner", tenant);
   const admin = await product.admin.users.invite({ email: newEmail(), role: "admin" });
@@ -167,7 +168,7 @@ test("support opens a portal without gaining secrets, and the audit log says who
   ]);
 });
 
-test("the last owner or admin stays, even when two go at once", async () => {
+test("the last owner or admin cannot be removed, even by concurrent requests", async () => {
   const tenant = await product.newTenant();
   const { users } = product.admin;
   await users.invite({ tenant: tenant.id, email: newEmail(), role: "owner" });
@@ -183,7 +184,7 @@ test("the last owner or admin stays, even when two go at once", async () => {
   expect(await outcomes(2, demote)).toEqual({ ok: 1, conflict: 1 });
 });
 
-test("a revoked key takes its links along, and a deleted tenant its users and links", async () => {
+test("revoking a key revokes its links, and deleting a tenant removes its users and links", async () => {
   const tenant = await product.newTenant();
   const key = await newKey(product, tenant.id);
   const ofKey = await key.api.tenants.createPortalLink({ id: tenant.id });

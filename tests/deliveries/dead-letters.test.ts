@@ -63,7 +63,7 @@ test("dead letters are counted, listed and replayed by their cause", async () =>
   ]);
 });
 
-test("a selection is one bulk replay, and reaches nobody else's dead letters", async () => {
+test("a selection is one bulk replay, and cannot include another tenant's dead letters", async () => {
   const [mine, theirs] = await Promise.all([setUp(), setUp()]);
   await seedHistory(product, mine.endpoint, { count: 100 });
   await seedHistory(product, theirs.endpoint, { count: 1 });

@@ -62,7 +62,7 @@ test("a dead letter keeps all its attempts, and its replay arrives with the same
   expect(log[0]).toMatchObject({ action: "delivery.replayed", target_id: id });
 });
 
-test("every combination of filters gives what filtering the whole list gives", async () => {
+test("every combination of filters returns the same as filtering the whole list", async () => {
   const { tenant, receiver, endpoint } = await setUp(({ json }) => (json.data % 2 ? 500 : 200), {
     config: ONE_ATTEMPT,
   });
@@ -119,7 +119,7 @@ test("a rare filter stops within 100,000 rows, with a cursor that finds the rest
   expect(await tenant.deliveries({ status: "cancelled" })).toHaveLength(2);
 });
 
-test("replaying a pending delivery tries it now, spends no retry and never jumps its key", async () => {
+test("replaying a pending delivery sends it now, uses no retry and keeps its order", async () => {
   const { tenant, receiver, send } = await setUp(() => 500, { config: AN_HOUR_LATER });
   const head = await send({ ordering_key: "k", data: 1 });
   await send({ ordering_key: "k", data: 2 });
@@ -144,7 +144,7 @@ test("replaying a pending delivery tries it now, spends no retry and never jumps
   await expect(product.admin.deliveries.cancel({ id: last.id })).rejects.toMatchObject({ status: 409 });
 });
 
-test("waiting_for names a schedule, a suspension, an open circuit and a Retry-After", async () => {
+test("waiting_for names a schedule, a suspension, an open circuit breaker and a Retry-After", async () => {
   const scheduled = await setUp();
   const deliver_at = new Date(Date.now() + 3_600_000).toISOString();
   const later = await scheduled.send({ deliver_at });
@@ -160,14 +160,14 @@ test("waiting_for names a schedule, a suspension, an open circuit and a Retry-Af
   await waitingFor(await busy.send()).toBe("rate_limit");
 });
 
-test("a replay to a disabled or deleted endpoint is refused, with the remedy", async () => {
+test("a replay to a disabled or deleted endpoint is rejected, with how to fix it", async () => {
   const { tenant, endpoint, send } = await setUp(() => 410);
   const { id } = await send();
   await tenant.settled();
-  const refusal = (text) => ({ status: 409, message: expect.stringContaining(text) });
-  await expect(product.admin.deliveries.replay({ id })).rejects.toMatchObject(refusal("/resume"));
+  const conflict = (text) => ({ status: 409, message: expect.stringContaining(text) });
+  await expect(product.admin.deliveries.replay({ id })).rejects.toMatchObject(conflict("/resume"));
   await product.admin.endpoints.delete({ id: endpoint.id });
-  await expect(product.admin.deliveries.replay({ id })).rejects.toMatchObject(refusal("deleted"));
+  await expect(product.admin.deliveries.replay({ id })).rejects.toMatchObject(conflict("deleted"));
 });
 
 test("deleting an endpoint with a large history and queued work sends nothing more, and logs no error", async () => {

@@ -29,7 +29,7 @@ async function withDeadLetters(count) {
   return { tenant, endpoint, replay };
 }
 
-/** Stops a replay in the middle of the page that holds the endpoint's `nth` dead letter, until it is released. */
+/** Stops a replay in the middle of the batch that holds the endpoint's `nth` dead letter, until it is released. */
 async function holdDeadLetter(endpoint, nth) {
   const client = new pg.Client(product.hookhaul.databaseUrl);
   await client.connect();
@@ -77,7 +77,7 @@ test(
   },
 );
 
-test("a large replay takes turns with another tenant's, and a cancelled one leaves the rest for later", async () => {
+test("a large replay alternates with another tenant's, and a cancelled replay leaves the rest for later", async () => {
   const [large, small] = await Promise.all([withDeadLetters(5000), withDeadLetters(5)]);
   const hold = await holdDeadLetter(large.endpoint, 1500);
   const { id } = await large.replay();
@@ -110,17 +110,17 @@ test("a tenant can have three replays running, and an admin more", async () => {
   expect(await replay()).toMatchObject({ status: "running" });
 });
 
-test("a task that keeps failing rests between tries, and holds up no other", async () => {
+test("a task that keeps failing backs off between retries, and delays no other task", async () => {
   const broken = newUuid();
   await product.sql("INSERT INTO tasks (id, kind, params) VALUES ($1, 'broadcast', '{}')", [broken]);
   onTestFinished(() => product.sql("DELETE FROM tasks WHERE id = $1", [broken]));
   await startWorker();
   await waitForTask(product, await product.admin.broadcasts.create({ type: "nobody.listens", data: {} }));
-  const rests = () => [...product.hookhaul.logs().matchAll(/"restMs":(\d+)/g)].map(([, ms]) => Number(ms));
-  await expect.poll(() => rests().slice(0, 2)).toEqual([1000, 2000]);
+  const backoffs = () => [...product.hookhaul.logs().matchAll(/"restMs":(\d+)/g)].map(([, ms]) => Number(ms));
+  await expect.poll(() => backoffs().slice(0, 2)).toEqual([1000, 2000]);
 });
 
-test("tasks and upkeep go on without Redis", async () => {
+test("tasks and maintenance continue without Redis", async () => {
   const { tenant, replay } = await withDeadLetters(5);
   await tenant.publish({ idempotency_key: "live" });
   const expired = firstUuidAt(Date.now() - 73 * 3_600_000);

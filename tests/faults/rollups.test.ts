@@ -2,10 +2,10 @@ import { expect, test } from "vitest";
 import { laneOf, SHORT_LEASE, STATEMENTS, workerBehindProxy } from "@/tests/pipeline/support";
 import { gate, startProduct, startReceiver } from "@/tests/support";
 import { ONE_ATTEMPT } from "@/tests/support/history";
-import { expectEqualToRaw, folded, rebuild } from "@/tests/stats/support";
+import { expectEqualToRaw, rollupsAggregated, rebuild } from "@/tests/stats/support";
 
 const RETRY_TWICE = { retry_policy: { schedule_ms: [100, 100] }, circuit_breaker: false };
-const FOLD_WRITE = /INSERT INTO endpoint_rollups/;
+const ROLLUP_WRITE = /INSERT INTO endpoint_rollups/;
 
 /** By the event's number: at once, at the second try, or never. */
 const mixed = ({ json, attempt }) => [200, attempt === 1 ? 500 : 204, 404][json.data % 3];
@@ -18,7 +18,7 @@ async function kill(worker) {
   await worker.exited;
 }
 
-test("rollups equal the raw attempts through crashes in a send and in a fold, with two workers folding", async () => {
+test("rollups equal the raw attempts through crashes during sending and aggregation, with two workers aggregating", async () => {
   const product = await startProduct({ env: SHORT_LEASE, workers: 0 });
   const lanes = await Promise.all([1, 2, 3].map(() => laneOf(product, mixed, RETRY_TWICE)));
   const publish = () => Promise.all(lanes.map(({ tenant }) => tenant.publishMany(90, twoTypes)));
@@ -26,9 +26,9 @@ test("rollups equal the raw attempts through crashes in a send and in a fold, wi
 
   const { proxy, start } = await workerBehindProxy(product);
   const first = await start();
-  const folding = proxy.hold(FOLD_WRITE);
+  const aggregating = proxy.hold(ROLLUP_WRITE);
   await publish();
-  await folding.reached;
+  await aggregating.reached;
   await settled();
   expect(await product.sql("SELECT FROM endpoint_rollups")).toEqual([]);
   await expectEqualToRaw(product, {});
@@ -42,7 +42,7 @@ test("rollups equal the raw attempts through crashes in a send and in a fold, wi
   await settled();
   await expectEqualToRaw(product, {});
 
-  await folded(product);
+  await rollupsAggregated(product);
   const { deliveries } = await expectEqualToRaw(product, {});
   expect(deliveries).toEqual({ delivered: 540, dead_lettered: 270, pending: 0, cancelled: 0 });
   await expectEqualToRaw(product, { tenant: lanes[0].tenant.id });
@@ -50,25 +50,25 @@ test("rollups equal the raw attempts through crashes in a send and in a fold, wi
   await expectEqualToRaw(product, { endpoint_id: lanes[2].id });
 });
 
-test("a lost answer to an outcome or to a fold counts nothing twice", async () => {
+test("a lost database response while recording or aggregating counts nothing twice", async () => {
   const product = await startProduct({ workers: 0 });
   const { tenant } = await laneOf(product, mixed, RETRY_TWICE);
   const { proxy, start } = await workerBehindProxy(product);
   await start();
-  const folding = proxy.hold(FOLD_WRITE);
+  const aggregating = proxy.hold(ROLLUP_WRITE);
   const outcomeLost = proxy.loseAnswer(STATEMENTS.record);
   await tenant.publishMany(30);
-  await Promise.all([outcomeLost, folding.reached]);
-  const foldLost = proxy.loseAnswer(STATEMENTS.commit);
-  folding.release();
-  await foldLost;
+  await Promise.all([outcomeLost, aggregating.reached]);
+  const commitLost = proxy.loseAnswer(STATEMENTS.commit);
+  aggregating.release();
+  await commitLost;
 
   await tenant.settled();
-  await folded(product);
+  await rollupsAggregated(product);
   expect((await expectEqualToRaw(product, {})).attempts).toEqual({ succeeded: 20, failed: 40 });
 });
 
-test("under a revoked lease an attempt is counted, and its verdict is not", async () => {
+test("under a revoked lease an attempt is counted, and its classification is not", async () => {
   const product = await startProduct({ env: SHORT_LEASE });
   const late = gate();
   const answer = ({ json }) => late.opened.then(() => (json.data ? 200 : 404));
@@ -84,7 +84,7 @@ test("under a revoked lease an attempt is counted, and its verdict is not", asyn
   frozen.signal("SIGCONT");
 
   await expect.poll(attemptsLogged(product)).toBe(6);
-  await folded(product);
+  await rollupsAggregated(product);
   expect(await expectEqualToRaw(product, {})).toMatchObject({
     attempts: { succeeded: 5, failed: 1 },
     deliveries: { delivered: 3, dead_lettered: 0 },
@@ -115,7 +115,7 @@ test("every way for a delivery to end is counted once, as a rebuild counts it", 
 
   const { deliveries } = await expectEqualToRaw(product, {});
   expect(deliveries).toEqual({ delivered: 4, dead_lettered: 15, cancelled: 5, pending: 2 });
-  await folded(product);
+  await rollupsAggregated(product);
   const stored = () =>
     product.sql("SELECT * FROM endpoint_rollups ORDER BY grain, start, endpoint_id, event_type");
   const before = await stored();

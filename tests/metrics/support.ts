@@ -38,7 +38,7 @@ export async function nextSweeps(product, workers = product.hookhaul.workers) {
   }
 }
 
-/** An OTLP/HTTP receiver on loopback, for a whole test file. While `hangs` is set, it never answers. */
+/** An OTLP/HTTP receiver on loopback, for a whole test file. While `hangs` is set, it never responds. */
 export async function startCollector() {
   const collector = { url: "", hangs: false, hung: 0, spans: [], protobuf: [] };
   const server = createServer(async (request, response) => {

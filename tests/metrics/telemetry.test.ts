@@ -4,7 +4,6 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parse } from "yaml";
 import { uuidOf } from "@/lib/contract/ids";
 import { deliveryTimeCounter } from "@/lib/pipeline/rollups/counts";
-import { meterOf } from "@/lib/pipeline/telemetry/meters";
 import { openTracer } from "@/lib/platform/telemetry/open-tracer";
 import { startReceiver, useProduct } from "@/tests/support";
 import { nextSweeps, scrape, startCollector } from "./support";
@@ -37,13 +36,13 @@ describe("metrics", () => {
       await keyWith(null, "metrics"),
     ];
     for (const { url } of [product.hookhaul.webs[0], product.hookhaul.workers[0]]) {
-      const replies = await Promise.all(
+      const responses = await Promise.all(
         keys.map((key) =>
           fetch(`${url}/metrics`, { headers: key ? { authorization: `Bearer ${key}` } : {} }),
         ),
       );
-      expect(replies.map(({ status }) => status)).toEqual([401, 401, 403, 403, 200]);
-      expect(replies[4].headers.get("content-type")).toMatch(/^text\/plain; version=0\.0\.4/);
+      expect(responses.map(({ status }) => status)).toEqual([401, 401, 403, 403, 200]);
+      expect(responses[4].headers.get("content-type")).toMatch(/^text\/plain; version=0\.0\.4/);
     }
     expect((await web()).sum("hookhaul_api_errors_total", { outcome: "forbidden" })).toBe(2);
   });
@@ -111,7 +110,7 @@ describe("metrics", () => {
     expect((await web()).sum("hookhaul_deliveries_total", { outcome: "delivered", tier: "pulled" })).toBe(1);
   });
 
-  test("old work and late tenants are those that only Hookhaul holds back", async () => {
+  test("the oldest due delivery and late tenants count only Hookhaul's own delay", async () => {
     const receiver = await startReceiver();
     async function waiting(minutes, tier, fields, pool = "empty") {
       const tenant = await product.newTenant({ pool, tier });
@@ -141,7 +140,7 @@ describe("metrics", () => {
       expect(sum("hookhaul_oldest_due_seconds", { pool: "default" })).toBe(0);
       expect(sum("hookhaul_oldest_due_seconds", { pool: "batched" })).toBeLessThan(30);
     }
-    const figures = async () => {
+    const gauges = async () => {
       const { sum } = await web();
       return {
         backlog: [sum("hookhaul_backlog", { tier: "stuck" }), sum("hookhaul_backlog", { tier: "paused" })],
@@ -153,9 +152,7 @@ describe("metrics", () => {
         ],
       };
     };
-    await expect
-      .poll(figures)
-      .toEqual({ backlog: [2, 2], late: [1, 1], activeWithFailures: 1, pool: [0, 3] });
+    await expect.poll(gauges).toEqual({ backlog: [2, 2], late: [1, 1], activeWithFailures: 1, pool: [0, 3] });
   });
 
   test("a tenant is late when Hookhaul has missed more than one delivery in a thousand", async () => {
@@ -205,7 +202,9 @@ describe("metrics", () => {
       expect(annotations.runbook).toBe(`docs/operations.md#${alert.toLowerCase()}`);
   });
 
-  test("a tier for each tenant does not make series for each", () => {
+  test("a tier for each tenant does not create series for each", async () => {
+    // A separate copy of the module, because other test files share its set of tiers.
+    const { meterOf } = await import("@/lib/pipeline/telemetry/meters?isolated");
     const labels = new Set(Array.from({ length: 500 }, (_, n) => meterOf(`tier${n}`).tier));
     expect(labels.add(meterOf("standard").tier).size).toBe(21);
     expect([meterOf("tier0").tier, meterOf("tier499").tier]).toEqual(["tier0", "other"]);
@@ -311,7 +310,7 @@ describe("traces", () => {
     }
   });
 
-  test("a collector that never answers holds up no delivery", async () => {
+  test("a collector that never responds delays no delivery", async () => {
     const [tenant, receiver] = [await product.newTenant(), await startReceiver()];
     await tenant.endpoint(receiver);
     collector.hangs = true;

@@ -23,9 +23,14 @@ const healthKindsOf = async ({ tenant }) =>
   (await kindsOf(tenant)).filter((kind) => kind.startsWith("endpoint_"));
 
 /** Twice at once, as two workers would. */
-const raiseIn = (ms) => Promise.all([1, 2].map(() => createScheduledNotices(runtime, Date.now() + ms)));
+const createNoticesIn = (ms) =>
+  Promise.all([1, 2].map(() => createScheduledNotices(runtime, Date.now() + ms)));
 
-async function tell(endpoint, kind, detail = { failing_since: "2026-07-01T09:30:00Z", http_status: 503 }) {
+async function addNotice(
+  endpoint,
+  kind,
+  detail = { failing_since: "2026-07-01T09:30:00Z", http_status: 503 },
+) {
   const { tenantId, id } = await runtime.db.prisma.endpoint.findUnique({
     where: { id: uuidOf(endpoint.id) },
   });
@@ -40,20 +45,20 @@ async function mailingTo(server) {
 
 const readIps = () => product.request("GET", "/.well-known/webhook-ips", { key: null });
 
-// First in the file, so that its answer has left the cache when a list is announced.
+// First in the file, so that its response has left the cache when a list is announced.
 test("there are no sending addresses until the operator has named some", async () => {
   expect((await readIps()).status).toBe(404);
 });
 
 test("with no further attempts, five days bring two warnings and then disable, each once, through crashes", async () => {
   const lanes = await Promise.all([1, 2, 3, 4].map(() => laneOf(product, () => 503, ONE_ATTEMPT)));
-  const [down, blip, mended, paused] = lanes;
+  const [down, blip, fixed, paused] = lanes;
   await Promise.all(lanes.map(({ tenant }) => tenant.publish().then(tenant.settled)));
   const [worker] = product.hookhaul.workers;
   worker.signal("SIGKILL");
   await worker.exited;
-  mended.receiver.answer = () => 200;
-  await product.admin.endpoints.test({ id: mended.id });
+  fixed.receiver.answer = () => 200;
+  await product.admin.endpoints.test({ id: fixed.id });
   await product.admin.endpoints.pause({ id: paused.id });
   await product.sql(
     `WITH gone AS (DELETE FROM leases) UPDATE lanes SET lease_id = NULL, state = CASE WHEN endpoint_id = $1 THEN state
@@ -66,24 +71,24 @@ test("with no further attempts, five days bring two warnings and then disable, e
     transaction: (work) =>
       db.transaction((store) => work(store).then(() => Promise.reject(new Error("crash")))),
   });
-  const told = [];
+  const expectedKinds = [];
   for (const [hours, kind] of [
     [1, "endpoint_failing"],
     [96, "endpoint_last_warning"],
     [120, "endpoint_disabled"],
   ]) {
-    await raiseIn(hours * HOUR - 5 * MINUTE);
+    await createNoticesIn(hours * HOUR - 5 * MINUTE);
     await expect(
       createScheduledNotices({ ...runtime, db: crashing }, Date.now() + hours * HOUR),
     ).rejects.toThrow("crash");
-    expect(await healthKindsOf(down)).toEqual(told);
+    expect(await healthKindsOf(down)).toEqual(expectedKinds);
     expect((await product.admin.endpoints.get({ id: down.id })).status).toBe("active");
-    await raiseIn(hours * HOUR);
-    told.push(kind);
-    expect(await healthKindsOf(down)).toEqual(told);
+    await createNoticesIn(hours * HOUR);
+    expectedKinds.push(kind);
+    expect(await healthKindsOf(down)).toEqual(expectedKinds);
   }
-  await raiseIn(30 * DAY);
-  expect(await Promise.all(lanes.map(healthKindsOf))).toEqual([told, ["endpoint_failing"], [], []]);
+  await createNoticesIn(30 * DAY);
+  expect(await Promise.all(lanes.map(healthKindsOf))).toEqual([expectedKinds, ["endpoint_failing"], [], []]);
   expect((await product.admin.endpoints.get({ id: down.id })).status).toBe("disabled");
 
   await product.hookhaul.startWorker();
@@ -92,7 +97,7 @@ test("with no further attempts, five days bring two warnings and then disable, e
   expect((await down.tenant.settled())[0].failure_reason).toBe("endpoint_disabled");
   await blip.tenant.settled();
   expect(await healthKindsOf(blip)).toEqual(["endpoint_failing", "endpoint_recovered"]);
-  expect(await healthKindsOf(down)).toEqual(told);
+  expect(await healthKindsOf(down)).toEqual(expectedKinds);
 });
 
 test("dead letters are counted once each, in at most one notice a day, and an old secret is named once", async () => {
@@ -102,24 +107,24 @@ test("dead letters are counted once each, in at most one notice a day, and an ol
     (await noticesOf(tenant, { kind: "dead_letters" })).map(({ detail }) => detail.count);
   await seedHistory(product, endpoint, { count: 1200 });
   await seedHistory(product, endpoint, { count: 5, cause: "endpoint_disabled" });
-  await raiseIn(4 * MINUTE);
+  await createNoticesIn(4 * MINUTE);
   expect(await counts()).toEqual([]);
-  await raiseIn(6 * MINUTE);
+  await createNoticesIn(6 * MINUTE);
   await seedHistory(product, endpoint, { count: 3, cause: "timeout" });
   await product.sql("UPDATE dead_letters SET buried_at = now() + interval '1 hour' WHERE cause = 'timeout'");
-  await raiseIn(23 * HOUR);
+  await createNoticesIn(23 * HOUR);
   expect(await counts()).toEqual([1200]);
-  await raiseIn(25 * HOUR);
-  await raiseIn(89 * DAY);
+  await createNoticesIn(25 * HOUR);
+  await createNoticesIn(89 * DAY);
   expect(await counts()).toEqual([1200, 3]);
 
   const secrets = async () =>
     (await noticesOf(tenant, { kind: "secret_old" })).map(({ detail }) => detail.secret_rotated_at);
   expect(await secrets()).toEqual([]);
-  await raiseIn(90 * DAY + MINUTE);
-  await raiseIn(200 * DAY);
+  await createNoticesIn(90 * DAY + MINUTE);
+  await createNoticesIn(200 * DAY);
   await product.admin.endpoints.rotateSecret({ id: endpoint.id });
-  await raiseIn(91 * DAY);
+  await createNoticesIn(91 * DAY);
   const rotated = await product.admin.endpoints.get({ id: endpoint.id });
   expect(await secrets()).toEqual([endpoint.secret_rotated_at, rotated.secret_rotated_at]);
 
@@ -131,9 +136,9 @@ test("dead letters are counted once each, in at most one notice a day, and an ol
   expect((await other.notices.list({ endpoint_id: endpoint.id })).data).toEqual([]);
 });
 
-test("an outage is one mail to each address and then an hour's quiet, and users' text stays text", async () => {
+test("an outage sends one email to each address and then none for an hour, and users' text stays text", async () => {
   const server = await startMailServer();
-  const mailIn = await mailingTo(server);
+  const sendEmailsIn = await mailingTo(server);
   const name = "=?utf-8?B?SGk=?=\r\nBcc: x@example.com";
   const tenant = await product.newTenant({ name, notification_emails: ["a@example.com", "b@example.com"] });
   const receiver = await startReceiver();
@@ -143,11 +148,11 @@ test("an outage is one mail to each address and then an hour's quiet, and users'
       tenant.endpoint(receiver, { description, url: `${receiver.url}/t0ken` }),
     ),
   );
-  for (const endpoint of endpoints) await tell(endpoint, "endpoint_failing");
-  await tell(endpoints[7], "endpoint_disabled");
-  await mailIn(0);
+  for (const endpoint of endpoints) await addNotice(endpoint, "endpoint_failing");
+  await addNotice(endpoints[7], "endpoint_disabled");
+  await sendEmailsIn(0);
   expect(server.mails).toEqual([]);
-  await mailIn(2 * MINUTE);
+  await sendEmailsIn(2 * MINUTE);
 
   expect(server.mails.map(({ to }) => to).sort()).toEqual([["a@example.com"], ["b@example.com"]]);
   const [{ headers, text }] = server.mails;
@@ -166,71 +171,71 @@ test("an outage is one mail to each address and then an hour's quiet, and users'
   expect(text).toContain("The portal has 5 more notices");
   expect(text).not.toContain("t0ken");
 
-  await tell(endpoints[0], "endpoint_recovered", {});
-  await mailIn(3 * MINUTE);
+  await addNotice(endpoints[0], "endpoint_recovered", {});
+  await sendEmailsIn(3 * MINUTE);
   await product.admin.tenants.update({ id: tenant.id, notification_emails: ["a@example.com"] });
-  await mailIn(55 * MINUTE);
+  await sendEmailsIn(55 * MINUTE);
   expect(server.mails).toHaveLength(2);
-  await mailIn(65 * MINUTE);
-  await mailIn(5 * HOUR);
+  await sendEmailsIn(65 * MINUTE);
+  await sendEmailsIn(5 * HOUR);
   expect(server.mails.slice(2)).toMatchObject([
     { to: ["a@example.com"], headers: { subject: expect.stringMatching(/Endpoint recovered: [\d.:]+$/) } },
   ]);
   expect(await product.sql("SELECT FROM mailboxes")).toEqual([]);
 });
 
-test("an address that is refused holds up no other, and only a lasting refusal ends the tries", async () => {
+test("a rejected address delays no other, and only a lasting rejection ends the retries", async () => {
   const server = await startMailServer();
-  const mailIn = await mailingTo(server);
-  server.refusals = { "full@example.com": 452, "gone@example.com": 550 };
-  const notification_emails = [...Object.keys(server.refusals), "good@example.com"];
+  const sendEmailsIn = await mailingTo(server);
+  server.rejectedRecipients = { "full@example.com": 452, "gone@example.com": 550 };
+  const notification_emails = [...Object.keys(server.rejectedRecipients), "good@example.com"];
   const tenant = await product.newTenant({ notification_emails });
-  await tell(await tenant.endpoint(await startReceiver()), "endpoint_failing");
-  await mailIn(0);
-  await mailIn(2 * MINUTE);
+  await addNotice(await tenant.endpoint(await startReceiver()), "endpoint_failing");
+  await sendEmailsIn(0);
+  await sendEmailsIn(2 * MINUTE);
   expect(server.mails.map(({ to }) => to)).toEqual([["good@example.com"]]);
 
   await product.sql("UPDATE mailboxes SET tries = 72 WHERE tries > 0");
-  await mailIn(3 * DAY);
-  server.refusals = {};
-  await mailIn(4 * DAY);
+  await sendEmailsIn(3 * DAY);
+  server.rejectedRecipients = {};
+  await sendEmailsIn(4 * DAY);
   expect(server.mails.map(({ to }) => to)).toEqual([["good@example.com"], ["full@example.com"]]);
 });
 
-test("a message that gets a 5xx at DATA is given up and logged, and one with a 4xx is not", async () => {
+test("a message that gets a 5xx at DATA is dropped and logged, and a 4xx is retried", async () => {
   const server = await startMailServer();
-  const mailIn = await mailingTo(server);
+  const sendEmailsIn = await mailingTo(server);
   const warn = vi.spyOn(runtime.log, "warn");
   onTestFinished(() => warn.mockRestore());
-  server.dataRefusals = { "later@example.com": 451, "spam@example.com": 554 };
-  const tenant = await product.newTenant({ notification_emails: Object.keys(server.dataRefusals) });
-  await tell(await tenant.endpoint(await startReceiver()), "endpoint_failing");
-  await mailIn(0);
-  await mailIn(2 * MINUTE);
+  server.rejectedMessages = { "later@example.com": 451, "spam@example.com": 554 };
+  const tenant = await product.newTenant({ notification_emails: Object.keys(server.rejectedMessages) });
+  await addNotice(await tenant.endpoint(await startReceiver()), "endpoint_failing");
+  await sendEmailsIn(0);
+  await sendEmailsIn(2 * MINUTE);
   expect(warn.mock.calls.filter(([, message]) => message.includes("will not be retried"))).toMatchObject([
     [{ tenant: tenant.id, reason: expect.stringContaining("554") }, expect.any(String)],
   ]);
 
   await product.sql("UPDATE mailboxes SET tries = 72 WHERE tries > 0");
-  await mailIn(3 * DAY);
-  server.dataRefusals = {};
-  await mailIn(4 * DAY);
+  await sendEmailsIn(3 * DAY);
+  server.rejectedMessages = {};
+  await sendEmailsIn(4 * DAY);
   expect(server.mails.map(({ to }) => to)).toEqual([["later@example.com"]]);
 });
 
-test("what comes in during a mail server's outage of days is one mail afterwards", async () => {
+test("notices from a mail server outage of several days are sent in one email afterwards", async () => {
   const server = Object.assign(await startMailServer(), { isDown: true });
-  const mailIn = await mailingTo(server);
+  const sendEmailsIn = await mailingTo(server);
   const tenant = await product.newTenant({ notification_emails: ["d@example.com"] });
   const endpoint = await tenant.endpoint(await startReceiver());
-  await tell(endpoint, "endpoint_failing");
-  await mailIn(0);
-  await mailIn(HOUR);
-  await tell(endpoint, "endpoint_last_warning");
-  await mailIn(DAY);
-  await mailIn(9 * DAY);
+  await addNotice(endpoint, "endpoint_failing");
+  await sendEmailsIn(0);
+  await sendEmailsIn(HOUR);
+  await addNotice(endpoint, "endpoint_last_warning");
+  await sendEmailsIn(DAY);
+  await sendEmailsIn(9 * DAY);
   server.isDown = false;
-  await mailIn(10 * DAY);
+  await sendEmailsIn(10 * DAY);
   expect(server.mails).toMatchObject([
     { text: expect.stringMatching(/Endpoint failing.*\n.*about to be disabled/) },
   ]);
@@ -287,7 +292,7 @@ test("the operator gets each notice as a signed webhook, but none about its own 
   expect((await product.admin.events.list({ tenant: operations.id })).data).toHaveLength(1);
 });
 
-test("a change of the sending addresses is published, and told to tenants, 48 hours ahead", async () => {
+test("a change of the sending addresses is published, and announced to tenants, 48 hours ahead", async () => {
   const { tenant } = await laneOf(product);
   const [old, kept, fresh] = ["192.0.2.1", "192.0.2.2", "2001:db8::/64"];
   const now = Date.now();

@@ -33,27 +33,34 @@ function parse(source) {
   return { headers, text: (isQuoted ? unquote(body) : body).replaceAll("\r\n", "\n") };
 }
 
-/** A mail server on loopback. It greets nobody while it `hangs` or `isDown`, and refuses what `refusals` or `dataRefusals` has a code for. */
+/** A mail server on loopback. `rejectedRecipients` and `rejectedMessages` map an address to an SMTP error code. */
 export async function startMailServer() {
-  const inbox = { mails: [], refusals: {}, dataRefusals: {}, hangs: false, isDown: false, waiting: [] };
+  const inbox = {
+    mails: [],
+    rejectedRecipients: {},
+    rejectedMessages: {},
+    hangs: false,
+    isDown: false,
+    waiting: [],
+  };
   const server = new SMTPServer({
     disabledCommands: ["STARTTLS", "AUTH"],
     disableReverseLookup: true,
     closeTimeout: 10,
-    onConnect(_session, answer) {
-      if (inbox.hangs) inbox.waiting.push(answer);
-      else answer(inbox.isDown ? Object.assign(new Error("Down"), { responseCode: 421 }) : undefined);
+    onConnect(_session, respond) {
+      if (inbox.hangs) inbox.waiting.push(respond);
+      else respond(inbox.isDown ? Object.assign(new Error("Down"), { responseCode: 421 }) : undefined);
     },
-    onRcptTo({ address }, _session, answer) {
-      const responseCode = inbox.refusals[address];
-      answer(responseCode && Object.assign(new Error("Not now"), { responseCode }));
+    onRcptTo({ address }, _session, respond) {
+      const responseCode = inbox.rejectedRecipients[address];
+      respond(responseCode && Object.assign(new Error("Not now"), { responseCode }));
     },
-    async onData(stream, { envelope }, answer) {
+    async onData(stream, { envelope }, respond) {
       const mail = { to: envelope.rcptTo.map(({ address }) => address), ...parse(await text(stream)) };
-      const responseCode = inbox.dataRefusals[mail.to[0]];
-      if (responseCode) return answer(Object.assign(new Error("Message rejected"), { responseCode }));
+      const responseCode = inbox.rejectedMessages[mail.to[0]];
+      if (responseCode) return respond(Object.assign(new Error("Message rejected"), { responseCode }));
       inbox.mails.push(mail);
-      answer();
+      respond();
     },
   }).on("error", () => {});
   await once(server.listen(0, "127.0.0.1"), "listening");

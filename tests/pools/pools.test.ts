@@ -6,7 +6,7 @@ import { Redis } from "ioredis";
 import { expect, onTestFinished, test } from "vitest";
 import { newUuid, uuidOf } from "@/lib/contract/ids";
 import { evaluateCanary } from "@/lib/features/canary/evaluate-job";
-import { dataOf, upTo } from "@/tests/pipeline/support";
+import { dataOf, SHORT_LEASE, upTo } from "@/tests/pipeline/support";
 import { createDatabase } from "@/tests/harness";
 import { nextSweeps, scrape } from "@/tests/metrics/support";
 import { connect } from "@/tests/retention/support";
@@ -19,7 +19,7 @@ const pool = async (name) => (await product.admin.pools.list()).data.find((pool)
 async function customer(fields, answer, config) {
   const [tenant, receiver] = await Promise.all([product.newTenant(fields), startReceiver(answer)]);
   const endpoint = await tenant.endpoint(receiver, { config });
-  /** Publishes one event, and gives the process that sent it. */
+  /** Publishes one event, and returns the process that sent it. */
   async function sender() {
     const { id: event_id } = await tenant.publish();
     const delivered = () => tenant.deliveries({ event_id, status: "delivered" });
@@ -30,7 +30,7 @@ async function customer(fields, answer, config) {
   return { ...tenant, receiver, endpoint, sender };
 }
 
-test("a wake-up is passed on to a worker of the tenant's pool", async () => {
+test("a wake-up is forwarded to a worker of the tenant's pool", async () => {
   const lease = newUuid();
   await product.sql(
     "INSERT INTO leases (id, worker_name, pool, renewed_at, expires_at) VALUES ($1, 'far', 'far', now() + '1 hour', now() + '1 hour')",
@@ -41,19 +41,19 @@ test("a wake-up is passed on to a worker of the tenant's pool", async () => {
     redis.disconnect();
     await product.sql("DELETE FROM leases WHERE id = $1", [lease]);
   });
-  const told = [];
+  const wakeUps = [];
   await redis
-    .on("pmessage", (_pattern, _channel, lanes) => told.push(...JSON.parse(lanes)))
+    .on("pmessage", (_pattern, _channel, lanes) => wakeUps.push(...JSON.parse(lanes)))
     .psubscribe(`*:to:${lease}`);
   await nextSweeps(product);
 
   const { publish, endpoint, receiver } = await customer({ pool: "far" });
   await publish();
-  await expect.poll(() => told).toContain(uuidOf(endpoint.id));
+  await expect.poll(() => wakeUps).toContain(uuidOf(endpoint.id));
   expect(receiver.requests).toEqual([]);
 });
 
-test("tenants go to their pool, to its fallback while it is silent, and back, also without Redis", async () => {
+test("tenants go to their pool, to its fallback while it is unresponsive, and back, also without Redis", async () => {
   const noRedis = createServer((socket) => socket.destroy()).listen(0, "127.0.0.1");
   await once(noRedis, "listening");
   onTestFinished(() => void noRedis.close());
@@ -61,6 +61,7 @@ test("tenants go to their pool, to its fallback while it is silent, and back, al
   await product.admin.pools.put({ name: "unheard-of", fallback: "default" });
   const [eu, pinned, chained, other] = await Promise.all([
     product.hookhaul.startWorker({
+      ...SHORT_LEASE,
       HOOKHAUL_POOL: "eu",
       REDIS_URL: `redis://127.0.0.1:${noRedis.address().port}`,
     }),
@@ -131,7 +132,7 @@ test("the migration stores the fallback of each pool that was in use", async () 
   });
 });
 
-test("a canary is not judged while it has no worker", async () => {
+test("a canary is not evaluated while it has no worker", async () => {
   const { canary } = product.admin;
   await canary.start({ pool: "empty", tiers: ["free"] });
   onTestFinished(() => canary.end());
@@ -140,7 +141,7 @@ test("a canary is not judged while it has no worker", async () => {
   expect(await product.sql("SELECT judged_at FROM canary")).toEqual([{ judged_at: null }]);
 });
 
-test("a canary takes a busy tenant by its tier and hands it back, in order and with no repeat", async () => {
+test("a canary takes a busy tenant by its tier and is rolled back, in order and with no duplicate", async () => {
   const answer = () => sleep(20, 200);
   const [worker, free, kept, paying] = await Promise.all([
     product.hookhaul.startWorker({ HOOKHAUL_POOL: "next" }),
@@ -203,16 +204,16 @@ test("a canary takes a busy tenant by its tier and hands it back, in order and w
   expect(free.receiver.mostAtOnce).toBe(1);
 
   const baselines = () => product.sql("SELECT * FROM canary_baselines ORDER BY tenant_id");
-  const usual = await baselines();
+  const original = await baselines();
   await rollUp(free, "hour", [60], { failed: 100_000 });
   await product.admin.canary.start({ pool: "next", tiers: ["free"] });
-  expect(await baselines()).toEqual(usual);
+  expect(await baselines()).toEqual(original);
   await product.admin.canary.end();
   expect(await canary()).toBeNull();
   expect(product.loggedErrors()).toEqual([]);
 });
 
-test("an endpoint that a worker cannot open is soon offered again, since the next worker may", async () => {
+test("an endpoint whose secrets a worker cannot decrypt is retried soon, because another worker may have the key", async () => {
   const { publish, endpoint } = await customer();
   const id = [uuidOf(endpoint.id)];
   await product.sql("UPDATE endpoints SET secrets = secrets || 'x' WHERE id = $1", id);
@@ -223,7 +224,7 @@ test("an endpoint that a worker cannot open is soon offered again, since the nex
   await expect.poll(() => product.sql(rest, id)).toEqual([{ soon: true }]);
 });
 
-test("what cannot work is refused", async () => {
+test("invalid pool and canary settings are rejected", async () => {
   const { canary, pools } = product.admin;
   const calls = [
     ["pool", () => canary.start({ pool: "default", tiers: ["free"] })],

@@ -29,7 +29,7 @@ test("processes whose clocks are a year ahead go by Postgres's, before and after
     [event.created_at, endpoint.updated_at, link.expires_at].filter((time) => !isAboutNow(time)),
   ).toEqual([]);
 
-  // Each of these two is removed after the chores that could do harm.
+  // Each of these two is removed after the maintenance steps that could do harm.
   await product.sql("INSERT INTO notices VALUES ($1, 0, NULL, 'secret_old', '{}')", [firstUuidAt(0)]);
   await product.sql("INSERT INTO erasures VALUES ($1, now() - interval '1 hour'), ($2, now())", [
     firstUuidAt(0),

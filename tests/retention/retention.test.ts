@@ -105,7 +105,7 @@ test("a replay made on a later day keeps its event while it is pending, and then
   ]).toEqual([0, [], []]);
 });
 
-test("a replay that is under way as its day closes keeps its payload", async () => {
+test("a replay that is in progress as its day closes keeps its payload", async () => {
   const { id, tenant, receiver } = await laneOf(product);
   await seedDay(product, { id }, 100, 1);
   const [original] = await tenant.deliveries();
@@ -125,25 +125,25 @@ test("a replay that is under way as its day closes keeps its payload", async () 
   await expireAfter(product, 2);
 });
 
-test("a drop that waits for a reader holds up no delivery, and is finished after it was cut off", async () => {
+test("a drop that waits for a reader delays no delivery, and is finished after an interruption", async () => {
   const { id, tenant, receiver } = await laneOf(product);
   const day = await seedDay(product, { id }, 100, 1);
   const reader = await openTransaction(product, "SELECT FROM events");
-  const cutOff = expect(expireAfter(product, 0)).rejects.toThrow("canceling statement");
+  const interrupted = expect(expireAfter(product, 0)).rejects.toThrow("canceling statement");
   await expect.poll(() => waitingFor("events DETACH")).toHaveLength(1);
   await tenant.publish();
   await receiver.received(1);
   await product.sql("SELECT pg_cancel_backend($1)", [(await waitingFor("events DETACH"))[0].pid]);
-  await cutOff;
+  await interrupted;
   await reader.commit();
   await expireAfter(product, 0);
   expect(await partitionsOf(product, day)).toBe(0);
 });
 
-test("nothing goes that did not come back from the archive, and the next pass carries on from there", async () => {
+test("nothing is removed until it is read back from the archive, and the next pass resumes", async () => {
   const folder = scratchFolder();
   const { id, tenant } = await laneOf(product);
-  const day = await seedDay(product, { id }, 100, 4500);
+  const day = await seedDay(product, { id }, 100, 2100);
   await expect(expireAfter(product, 0, { archive: { folder: join(folder, "unmounted") } })).rejects.toThrow(
     "HOOKHAUL_ARCHIVE",
   );
@@ -153,14 +153,14 @@ test("nothing goes that did not come back from the archive, and the next pass ca
   let reads = 0;
   archive.shelf.get = async (name) => (await get(name)).subarray(0, ++reads === 2 ? -1 : undefined);
   await expect(expireAfter(product, 0, { archive })).rejects.toThrow("damaged");
-  expect(await product.sql("SELECT FROM events WHERE type = 'old'")).toHaveLength(4500);
+  expect(await product.sql("SELECT FROM events WHERE type = 'old'")).toHaveLength(2100);
   const [newest] = (await product.admin.deliveries.list({ tenant: tenant.id, limit: 1 })).data;
   await expect(product.admin.deliveries.replay({ id: newest.id })).rejects.toThrow("past retention");
 
   await Promise.all([expireAfter(product, 0, { archive }), expireAfter(product, 0, { archive })]);
-  expect([await partitionsOf(product, day), readdirSync(join(folder, "events", day)).length]).toEqual([0, 4]);
+  expect([await partitionsOf(product, day), readdirSync(join(folder, "events", day)).length]).toEqual([0, 3]);
   expect((await archived(folder)).map(({ data }) => JSON.parse(data).n)).toEqual(
-    Array.from({ length: 4500 }, (_, n) => n + 1),
+    Array.from({ length: 2100 }, (_, n) => n + 1),
   );
 });
 
@@ -198,7 +198,7 @@ test("a restore keeps the deliveries of an endpoint that retention has removed",
   expect([await archived(archive.folder), await rowsOfEndpoint()]).toEqual([lines, []]);
 });
 
-test("a longer retention takes back a day that was waiting for the archive", async () => {
+test("a longer retention reopens a day that was waiting for the archive", async () => {
   const { id, tenant } = await laneOf(product);
   await seedDay(product, { id }, 100, 1);
   await expect(
@@ -213,9 +213,9 @@ test("restored history reads as it did, and a replay sends the same id and bytes
   const folder = scratchFolder();
   const env = { ...product.hookhaul.settings, HOOKHAUL_ARCHIVE: folder };
   const data = '{"b":1,\r\n "a":"x\\u0000\\ud800 \u2028😀", "id":820982911946154508,"p":1.10}';
-  const refuse = () => ({ status: 500, body: Buffer.from([0, 0xff, 0xfe]) });
+  const reject = () => ({ status: 500, body: Buffer.from([0, 0xff, 0xfe]) });
   const [{ tenant, receiver }, deleted] = await Promise.all([
-    laneOf(product, refuse, ONE_ATTEMPT),
+    laneOf(product, reject, ONE_ATTEMPT),
     laneOf(product),
   ]);
   const fields = { metadata: new RawJson('{"n": 1.0}'), ordering_key: "k", tags: ["a,b"] };
@@ -258,7 +258,7 @@ test("restored history reads as it did, and a replay sends the same id and bytes
   await expectRefusal(archiveCommand(env, "read", ...since), /jsonl.gz in the archive is damaged/);
 });
 
-test("an erasure reaches events in the archive, whether it is read with the database or without", async () => {
+test("an erasure applies to events in the archive, whether it is read with the database or without", async () => {
   const HOOKHAUL_ARCHIVE = scratchFolder();
   const archive = await Archive.open({ folder: HOOKHAUL_ARCHIVE });
   const env = { ...product.hookhaul.settings, HOOKHAUL_ARCHIVE };
@@ -294,8 +294,8 @@ test("an erasure reaches events in the archive, whether it is read with the data
   await restoreEvents(connect(product), await archived(HOOKHAUL_ARCHIVE), new Date());
   const { data: restored } = await product.admin.events.list({ tenant: tenant.id });
   expect(restored.map((event) => event.payload_erased)).toEqual([false, true, true, true, true]);
-  const replies = "SELECT FROM attempts WHERE position('personal' IN response_body) > 0";
-  expect(await product.sql(replies)).toHaveLength(1);
+  const responses = "SELECT FROM attempts WHERE position('personal' IN response_body) > 0";
+  expect(await product.sql(responses)).toHaveLength(1);
 
   const worker = await product.hookhaul.startWorker({ HOOKHAUL_ARCHIVE });
   onTestFinished(() => product.sql("DELETE FROM processes WHERE archives"));

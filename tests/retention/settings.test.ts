@@ -19,7 +19,7 @@ async function startWorker(days) {
   return worker;
 }
 
-/** Takes back this feature's migration, and applies it to what the database holds now. */
+/** Reverts this feature's migration, and applies it to what the database holds now. */
 const upgrade = () =>
   product.sql(`
     DROP TABLE archive_erasures;

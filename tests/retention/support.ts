@@ -10,10 +10,19 @@ import { BIN, run, scratchFolder } from "@/tests/launcher/launch";
 export const DAY = 86_400_000;
 const log = createLog("test", "silent");
 
+const databases = new Map();
+
+/** One connection pool per test, because starting Prisma is slow. */
 export function connect(product) {
-  const db = new Database(product.hookhaul.databaseUrl, 60_000);
-  onTestFinished(() => db.close());
-  return db;
+  if (!databases.has(product)) {
+    const db = new Database(product.hookhaul.databaseUrl, 60_000);
+    databases.set(product, db);
+    onTestFinished(() => {
+      databases.delete(product);
+      return db.close();
+    });
+  }
+  return databases.get(product);
 }
 
 /** A pass of 90 days' retention, as a worker would make it `days` from now. */
@@ -30,7 +39,7 @@ export async function expireAfter(product, days, { archive, retentionDays = 90 }
   });
 }
 
-/** Writes `count` delivered events of about a kilobyte, whose `n` counts from 1, at noon `daysAgo`. Gives that day. */
+/** Writes `count` delivered events of about a kilobyte, whose `n` counts from 1, at noon `daysAgo`. Returns that day. */
 export async function seedDay(product, endpoint, daysAgo, count) {
   const noon = (Math.floor(Date.now() / DAY) - daysAgo + 0.5) * DAY;
   await ensurePartitions(connect(product), noon);

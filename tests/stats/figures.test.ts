@@ -37,7 +37,7 @@ test("a percentile is within 5% of the true one, and 30 s is an exact edge", () 
   expect([-5, 0, 30_000, 30_001].map(within)).toEqual([1, 1, 1, 0]);
 });
 
-test("each range has its step, and a step's figures are those of the deliveries that it opens", async () => {
+test("each range has a bucket size, and a bucket's statistics match the deliveries listed for it", async () => {
   const retried = [
     { ms: 15_000, error: "timeout" },
     { ms: 1, error: "connection_refused" },
@@ -69,7 +69,7 @@ test("each range has its step, and a step's figures are those of the deliveries 
     [7 * DAY, 3 * HOUR],
     [90 * DAY, DAY],
   ]) {
-    // Both ends from one look at the clock, since a step may end before the request arrives.
+    // Both ends use one clock reading, because a bucket may end before the request arrives.
     const now = Date.now();
     const { step_s, series } = await read(range, {
       since: new Date(now - range).toISOString(),
@@ -98,12 +98,12 @@ test.each([
   [{ since: ago(100 * DAY) }, "since", /kept for 90 days/],
   [{ since: ago(HOUR), until: ago(DAY) }, "since", /before `until`/],
   [{ event_type: "order.paid" }, "event_type", /set tenant or endpoint_id/],
-])("figures that cannot be given are refused: %o", async (query, field, message) => {
+])("a query for unavailable statistics is rejected: %o", async (query, field, message) => {
   const errors = [{ field, message: expect.stringMatching(message) }];
   await expect(product.admin.stats.get(query)).rejects.toMatchObject({ status: 422, errors });
 });
 
-test("a tenant sees none of a neighbour's figures, folded or not", async () => {
+test("a tenant sees none of another tenant's statistics, aggregated or not", async () => {
   const [own, neighbour] = [await tenantWith(successes(1)), await tenantWith(failures(5))];
   await neighbour.publishMany(2);
   await product.admin.deliveries.cancel({ id: (await neighbour.deliveries({ status: "pending" }))[0].id });

@@ -8,13 +8,14 @@ export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 export const ago = (ms) => new Date(Date.now() - ms).toISOString();
 
-export const folded = (product) => expect.poll(() => product.sql("SELECT FROM rollup_deltas")).toEqual([]);
+export const rollupsAggregated = (product) =>
+  expect.poll(() => product.sql("SELECT FROM rollup_deltas")).toEqual([]);
 
 const sqlOf = (product) => ({ query: ({ text, values }) => product.sql(text, values) });
 export const rebuild = (product) => rebuildRollups(sqlOf(product));
 
-/** What the raw tables say, worked out apart from the product's own counting. */
-async function rawFigures(product, { tenant, endpoint_id, event_type }) {
+/** Computed from the raw tables, independently of the product's rollups. */
+async function rawStatistics(product, { tenant, endpoint_id, event_type }) {
   const chosen = `WITH chosen AS (
     SELECT d.* FROM deliveries d JOIN tenants t ON t.id = d.tenant_id
     WHERE external_id = coalesce($1, external_id) AND endpoint_id = coalesce($2, endpoint_id)
@@ -37,12 +38,12 @@ async function rawFigures(product, { tenant, endpoint_id, event_type }) {
   return { deliveries, attempts, errors, latency };
 }
 
-/** Compares the figures of every grain with the raw rows. Nothing may be in flight. */
+/** Compares the statistics of every grain with the raw rows. Nothing may be in flight. */
 export async function expectEqualToRaw(product, filter, ranges = [HOUR, DAY, 90 * DAY]) {
-  const { latency, ...exact } = await rawFigures(product, filter);
+  const { latency, ...exact } = await rawStatistics(product, filter);
   for (const range of ranges) {
     const read = () => product.admin.stats.get({ ...filter, since: ago(range) });
-    // A slow machine makes a read count as costly, and its answer is then kept for a moment.
+    // On a slow machine the query counts as slow, and its result is then cached briefly.
     await expect
       .poll(() =>
         read().then(({ totals: { deliveries, attempts }, errors }) => ({ deliveries, attempts, errors })),
@@ -91,7 +92,7 @@ export async function writeHistory(product, endpoint, deliveries) {
      ), logged AS (
        INSERT INTO deliveries (id, endpoint_id, event_id, tenant_id, event_type, status, attempt_count, ended_at)
        SELECT id, endpoint_id, event_id, tenant_id, type, status, jsonb_array_length(attempts), now() FROM seeds
-     ), buried AS (
+     ), dead_lettered AS (
        INSERT INTO dead_letters (delivery_id, endpoint_id, tenant_id, event_type, cause)
        SELECT id, endpoint_id, tenant_id, type, 'http_503' FROM seeds WHERE status = 'dead_lettered'
      )

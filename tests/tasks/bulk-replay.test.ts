@@ -79,22 +79,22 @@ test.each(["dead_lettered", "backfill"])("three replays of %s at once queue each
   expect([pending.length, new Set(pending.map((row) => row.event_id)).size]).toEqual([2500, 2500]);
 });
 
-test("a key is queued by sequence, even where ids run against it across pages", async () => {
+test("a key is queued by sequence, even where ids run against it across batches", async () => {
   const { endpoint, replay } = await setUp({ paused: true });
   await seedHistory(product, endpoint, { count: 2500, key: "nullif(n % 3, 0)", sequence: "3000 - n" });
   await seedHistory(product, endpoint, { count: 100, status: "delivered", key: "1", sequence: "n" });
   expect(await replay({ include: ["dead_lettered", "delivered"] })).toMatchObject({ queued: 2600 });
-  const chains = await product.sql(
+  const groups = await product.sql(
     `SELECT array_agg(e.sequence::int ORDER BY p.position) AS sequences
      FROM pending_deliveries p JOIN events e ON e.id = p.event_id
      WHERE p.endpoint_id = $1 AND p.chain IS NOT NULL GROUP BY p.chain ORDER BY p.chain`,
     [uuidOf(endpoint.id)],
   );
-  expect(chains.map(({ sequences }) => sequences.length)).toEqual([934, 833]);
-  for (const { sequences } of chains) expect(sequences).toEqual(sequences.toSorted((a, b) => a - b));
+  expect(groups.map(({ sequences }) => sequences.length)).toEqual([934, 833]);
+  for (const { sequences } of groups) expect(sequences).toEqual(sequences.toSorted((a, b) => a - b));
 });
 
-test("a dead letter that was replayed and died again keeps its place in its key", async () => {
+test("a dead letter that was replayed and failed again keeps its order", async () => {
   const { tenant, receiver, replay } = await setUp({ config: ONE_ATTEMPT }, () => 500);
   await tenant.publishMany(5, (n) => ({ data: n, ordering_key: "k" }));
   await product.admin.deliveries.replay({ id: (await tenant.settled()).at(-1).id });
@@ -168,12 +168,12 @@ test.each([
   [{ until: LONG_AGO }, "until"],
   [{ include: [] }, "include"],
   [{ include: ["backfill"] }, "endpoint_id"],
-])("%j is refused", async (fields, field) => {
+])("%j is rejected", async (fields, field) => {
   const { start } = await setUp();
   await expect(start(fields)).rejects.toMatchObject({ status: 422, errors: [{ field }] });
 });
 
-test("a filter given as null, as a reply shows it, counts as left out", async () => {
+test("a filter given as null, as a response shows it, counts as omitted", async () => {
   const { endpoint, count } = await setUp();
   await seedHistory(product, endpoint, { count: 2 });
   expect(await count({ endpoint_id: null, event_type: null, until: null })).toBe(2);
