@@ -171,22 +171,6 @@ test.concurrent(
   },
 );
 
-test.concurrent(
-  "a runaway transformation that outlasts the lease still fails as a transformation timeout",
-  async () => {
-    const { tenant, pull } = await pullEndpoint({
-      transformation: ENDLESS,
-    });
-    await tenant.publish({ data: 1 });
-    expect(await pull({ lease_s: 1 })).toEqual([]);
-    const [delivery] = await tenant.deliveries();
-    expect(await product.admin.deliveries.get({ id: delivery.id })).toMatchObject({
-      failure_reason: "transformation_failed",
-      attempts: [{ error_type: "transformation_timeout" }],
-    });
-  },
-);
-
 test.concurrent.for(["payload", "tenant"])(
   "the idempotency records of a pull and of a preview are erased with their %s, and no others are",
   async (erased, { expect }) => {
@@ -318,4 +302,17 @@ test("an endpoint that is down is switched to pull and back with its backlog", a
   expect((await ack(pulled)).rejected).toEqual([]);
   expect(receiver.accepted.map(({ headers }) => headers["x-token"])).toEqual(["hidden"]);
   expect((await tenant.settled()).map(({ status }) => status)).toEqual(Array(3).fill("delivered"));
+});
+
+test("a runaway transformation that outlasts the lease still fails as a transformation timeout", async () => {
+  const { tenant, pull } = await pullEndpoint({
+    transformation: ENDLESS,
+  });
+  await tenant.publish({ data: 1 });
+  expect(await pull({ lease_s: 1 })).toEqual([]);
+  const [delivery] = await tenant.deliveries();
+  expect(await product.admin.deliveries.get({ id: delivery.id })).toMatchObject({
+    failure_reason: "transformation_failed",
+    attempts: [{ error_type: "transformation_timeout" }],
+  });
 });
