@@ -3,7 +3,7 @@ import { expectInvalid } from "@/tests/api/helpers";
 import { useProduct } from "@/tests/support";
 import { AMOUNT, newType } from "./support";
 
-const product = useProduct({ webs: 2 });
+const product = useProduct({ workers: 0 });
 
 const DRAFT_7 = "http://json-schema.org/draft-07/schema#";
 const DRAFT_2019 = "https://json-schema.org/draft/2019-09/schema";
@@ -11,6 +11,7 @@ const [PAID, UNPAID] = [{ amount: 1 }, { amount: "1" }];
 const page = (row) => ({ $id: "page", items: { $dynamicRef: "#row" }, $defs: { row } });
 const ANY_ROW = { $dynamicAnchor: "row" };
 const PAYMENT_ROW = { ...ANY_ROW, ...AMOUNT };
+const LONG_REF_CHAIN = Array.from({ length: 2000 }, (_, n) => ({ items: { $ref: `#/$defs/${n + 1}` } }));
 
 async function expectResults(schema, valid, invalid, field) {
   const { publish } = await newType(product, { 1: schema }, { validate: true });
@@ -114,7 +115,7 @@ test.each([
   ],
   [{ pattern: "(a)\\1" }, /RE2/],
   [{ contains: true, unevaluatedItems: false }, /not both/],
-  [{ properties: { ...Array(12_000).fill(false) } }, /thousands of members/],
+  [{ $ref: "#/$defs/0", $defs: { ...LONG_REF_CHAIN, 2000: true } }, /nests too deeply/],
   [{ $schema: "http://json-schema.org/draft-04/schema#", required: true, properties: null }, /2020-12/],
   [{ enum: [] }, /enum/],
   [{ properties: { ["__proto__"]: false } }, /cannot name "__proto__"/],

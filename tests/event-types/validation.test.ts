@@ -5,7 +5,7 @@ import { expectInvalid, refusal, times } from "@/tests/api/helpers";
 import { useProduct } from "@/tests/support";
 import { AMOUNT, newType, TOTAL } from "./support";
 
-const product = useProduct({ webs: 2 });
+const product = useProduct({ webs: 2, workers: 0 });
 const setUp = (schemas, fields) => newType(product, schemas, fields);
 
 const CLOSED = { unevaluatedProperties: false };
