@@ -3,10 +3,10 @@ import type { Result } from "./report";
 import { CONTENDERS } from "./senders/sender";
 import { formatNumber } from "./table";
 
-const COLOURS = { hookhaul: "#2f5bea", plain: "#8a94a6", bare: "#c9cfda" };
+const COLORS = { hookhaul: "#2f5bea", plain: "#8a94a6", bare: "#c9cfda" };
 const WIDTH = 720;
 const LABEL_WIDTH = 84;
-const LONGEST_BAR = 560;
+const MAX_BAR_WIDTH = 560;
 const ROW = 24;
 
 /** An SVG with a bar for each contender's median rate, in the workloads whose target is a multiple of plain's. */
@@ -33,11 +33,11 @@ export function rateChart(results: Result[]): string | undefined {
   for (const { title, bars } of groups) {
     shapes.push(`<text x="16" y="${(y += ROW + 10)}" font-weight="600">${title}</text>`);
     for (const { name, rate } of bars) {
-      const length = Math.round((rate / fastest) * LONGEST_BAR);
+      const length = Math.round((rate / fastest) * MAX_BAR_WIDTH);
       y += ROW;
       shapes.push(
         `<text x="16" y="${y}">${name}</text>`,
-        `<rect x="${LABEL_WIDTH}" y="${y - 13}" width="${length}" height="17" rx="2" fill="${COLOURS[name]}"/>`,
+        `<rect x="${LABEL_WIDTH}" y="${y - 13}" width="${length}" height="17" rx="2" fill="${COLORS[name]}"/>`,
         `<text x="${LABEL_WIDTH + length + 6}" y="${y}">${formatNumber(rate)}</text>`,
       );
     }

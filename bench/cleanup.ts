@@ -1,22 +1,22 @@
 import { setMaxListeners } from "node:events";
 
-interface Part {
+interface Resource {
   stop(): Promise<unknown>;
 }
 
-/** Takes charge of stopping something. */
-export type RegisterCleanup = <Kept extends Part>(part: Kept) => Kept;
+/** Registers a resource to be stopped with the scope. */
+export type RegisterCleanup = <Registered extends Resource>(resource: Registered) => Registered;
 
-/** What a run has started. Stopping aborts `signal`, and then stops the parts from the newest to the oldest. */
+/** `stop` aborts `signal`, and then stops the resources from the newest to the oldest. */
 export function createCleanupScope(interrupted: AbortSignal) {
   const over = new AbortController();
   const signal = AbortSignal.any([interrupted, over.signal]);
   setMaxListeners(0, signal);
-  const parts: Part[] = [];
-  const keep: RegisterCleanup = (part) => (parts.unshift(part), part);
+  const resources: Resource[] = [];
+  const register: RegisterCleanup = (resource) => (resources.unshift(resource), resource);
   async function stop(): Promise<void> {
     over.abort();
-    for (const part of parts) await part.stop();
+    for (const resource of resources) await resource.stop();
   }
-  return { keep, signal, stop };
+  return { register, signal, stop };
 }

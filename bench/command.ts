@@ -5,9 +5,9 @@ import { onStopSignal } from "@/cli/common/signals";
 
 export const MACHINE = `${availableParallelism()} cores (${cpus()[0]?.model}), Node.js ${process.versions.node}`;
 
-export const wholeNumber = (least: number, most: number) => (text: string) => {
-  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-  throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+export const wholeNumber = (min: number, max: number) => (text: string) => {
+  if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+  throw new InvalidArgumentError(`Use a whole number from ${min} to ${max}.`);
 };
 
 /** Ctrl-C aborts the signal, and the process ends once `work` has stopped what it started. */
@@ -26,7 +26,7 @@ export async function runInterruptibly(work: (signal: AbortSignal) => Promise<vo
   }
 }
 
-export function say(text: string): void {
+export function logProgress(text: string): void {
   console.error(`${process.uptime().toFixed(0).padStart(5)} s  ${text}`);
 }
 

@@ -4,7 +4,7 @@ import { generateSecret } from "@/lib/pipeline/delivery/signing/signature";
 import type { Vault } from "@/lib/platform/crypto/vault";
 import type { Hookhaul } from "@/tests/harness";
 
-/** Tenants that are all alike. */
+/** Tenants with the same settings. */
 export interface TenantGroup {
   tenants: number;
   endpointsEach: number;

@@ -29,45 +29,47 @@ export interface DeploymentSpec {
 export interface Deployment {
   sender: Sender;
   receiver: Receiver;
-  /** The receiver's. */
+  /** The receiver's origin. */
   origin: string;
   pids: Pids;
-  /** Missing for bare. */
+  /** The bare baseline has no store. */
   store?: { hookhaul: Hookhaul; records: Records };
 }
 
-/** Everything is new for each phase, so that none inherits another's rows, vacuums or memory. */
+/** Everything is new for each phase, so that no phase inherits another's rows, vacuums or memory. */
 export async function deploy(
-  blueprint: DeploymentSpec,
-  keep: RegisterCleanup,
+  spec: DeploymentSpec,
+  register: RegisterCleanup,
   signal: AbortSignal,
 ): Promise<Deployment> {
-  const { contender, customers, https, seed, profiler } = blueprint;
-  const tls = https ? await certify(keep) : undefined;
-  const receiver = keep(new Receiver());
+  const { contender, customers, https, seed, profiler } = spec;
+  const tls = https ? await createCertificate(register) : undefined;
+  const receiver = register(new Receiver());
   const responseMs = customers.endpoints.map(({ tenant }) => tenant.group.responseMs ?? 0);
-  const origin = `${tls ? "https" : "http"}://127.0.0.1:${await receiver.ask("listen", { responseMs, tls })}`;
+  const origin = `${tls ? "https" : "http"}://127.0.0.1:${await receiver.call("listen", { responseMs, tls })}`;
   const pids = { receiver: receiver.pid, load: process.pid };
   if (contender === "bare") {
-    return { sender: keep(new Bare(origin, customers.endpoints)), receiver, origin, pids };
+    return { sender: register(new Bare(origin, customers.endpoints)), receiver, origin, pids };
   }
 
-  const servers = keep(await startServers({ fsync: true, postgresSettings: profiler && STATEMENT_TRACKING }));
+  const servers = register(
+    await startServers({ fsync: true, postgresSettings: profiler && STATEMENT_TRACKING }),
+  );
   const secret = randomBytes(24).toString("hex");
-  const hookhaul = keep(
+  const hookhaul = register(
     await startHookhaul({
       servers,
       webs: 0,
       workers: 0,
       discardLogs: true,
-      env: { HOOKHAUL_SECRET: secret, NODE_EXTRA_CA_CERTS: tls?.authorityFile, NODE_OPTIONS: undefined },
+      env: { HOOKHAUL_SECRET: secret, NODE_EXTRA_CA_CERTS: tls?.caFile, NODE_OPTIONS: undefined },
       ...(contender === "plain" && {
         webBundle: bundleOf("plain-web"),
         workerBundle: bundleOf("plain-worker"),
       }),
     }),
   );
-  // The web process makes the partitions, and the worker is to find the seeded rows already there.
+  // The web process creates the partitions, and the seeded rows must exist before the worker starts.
   const web = await hookhaul.startWeb(profiler?.envOf("web"));
   await storeCustomers(hookhaul.sql, new Vault(secret), origin, customers);
   if (seed) await unlessAborted(seed(hookhaul.sql), signal);
@@ -75,7 +77,7 @@ export async function deploy(
   const worker = await hookhaul.startWorker(profiler?.envOf("worker"));
 
   return {
-    sender: keep(new Api(hookhaul.url, hookhaul.adminKey)),
+    sender: register(new Api(hookhaul.url, hookhaul.adminKey)),
     receiver,
     origin,
     pids: {
@@ -85,16 +87,16 @@ export async function deploy(
       web: web.pid,
       worker: worker.pid,
     },
-    store: { hookhaul, records: keep(await Records.open(hookhaul.databaseUrl)) },
+    store: { hookhaul, records: register(await Records.open(hookhaul.databaseUrl)) },
   };
 }
 
-async function certify(keep: RegisterCleanup) {
+async function createCertificate(register: RegisterCleanup) {
   const folder = await mkdtemp(join(tmpdir(), "hookhaul-bench-"));
-  keep({ stop: () => rm(folder, { recursive: true }) });
-  const authority = await issue();
-  const { key, cert } = await issue({ issuer: authority, names: ["127.0.0.1"] });
-  const authorityFile = join(folder, "authority.pem");
-  await writeFile(authorityFile, authority.cert);
-  return { key: key.toString(), cert, authorityFile };
+  register({ stop: () => rm(folder, { recursive: true }) });
+  const ca = await issue();
+  const { key, cert } = await issue({ issuer: ca, names: ["127.0.0.1"] });
+  const caFile = join(folder, "authority.pem");
+  await writeFile(caFile, ca.cert);
+  return { key: key.toString(), cert, caFile };
 }

@@ -4,7 +4,7 @@ import { Argument, Command, Option } from "commander";
 import { StartupError } from "@/lib/platform/process/startup-error";
 import { buildBundles } from "./bundles";
 import { rateChart } from "./chart";
-import { MACHINE, runInterruptibly, say, wholeNumber } from "./command";
+import { MACHINE, runInterruptibly, logProgress, wholeNumber } from "./command";
 import { runPhase } from "./phase";
 import { Profiler } from "./profile/profiler";
 import { phaseTable, summaryOf, targetTable, type Result } from "./report";
@@ -26,10 +26,14 @@ interface Options {
 const names = Object.keys(WORKLOADS);
 const command = new Command("npm run bench --")
   .description(
-    "Measures a throwaway Hookhaul beside two baselines: bare, which stores nothing, and plain, a job per delivery.",
+    "Measures a temporary Hookhaul beside two baselines: bare, which stores nothing, and plain, a job per delivery.",
   )
   .addArgument(new Argument("[workloads...]", "what to run").choices(names).default(names, "all"))
-  .addOption(new Option("--contenders <names...>", "who runs").choices(CONTENDERS).default(CONTENDERS, "all"))
+  .addOption(
+    new Option("--contenders <names...>", "which senders to measure")
+      .choices(CONTENDERS)
+      .default(CONTENDERS, "all"),
+  )
   .option("--rounds <count>", "times that each phase runs", wholeNumber(1, 25), 3)
   .option("--seconds <count>", "how long a phase publishes", wholeNumber(1, 120), 10)
   .option(
@@ -57,18 +61,29 @@ async function run(workload: Name, signal: AbortSignal): Promise<Result | undefi
   const rounds: Round[] = [];
   for (let number = 1; number <= options.rounds; number++) {
     const round: Round = {};
-    // Every other round runs backwards, so that a machine that drifts favours nobody.
+    // Every other round runs backwards, so that drift in the machine's speed favors no sender.
     for (const [name, phase] of number % 2 ? chosen : chosen.toReversed()) {
-      const tell = (text: string) => say(`${workload} ${number}/${options.rounds} ${name}: ${text}`);
+      const logStep = (text: string) =>
+        logProgress(`${workload} ${number}/${options.rounds} ${name}: ${text}`);
       const prefix = options.profile && resolve(options.profile, `${workload}-${name}-${number}`);
       const profiler = prefix ? new Profiler(prefix) : undefined;
-      round[name] = await runPhase(phase, { seconds: options.seconds, signal, say: tell, profiler });
-      tell(summaryOf(round[name]));
+      round[name] = await runPhase(phase, {
+        seconds: options.seconds,
+        signal,
+        logProgress: logStep,
+        profiler,
+      });
+      logStep(summaryOf(round[name]));
     }
     rounds.push(round);
   }
-  const ours = chosen.filter(([, { contender }]) => contender === "hookhaul").map(([name]) => name);
-  return { workload, title, rounds, verdicts: evaluateTargets([...targets, memoryIn(ours)], rounds) };
+  const hookhaulPhases = chosen.filter(([, { contender }]) => contender === "hookhaul").map(([name]) => name);
+  return {
+    workload,
+    title,
+    rounds,
+    verdicts: evaluateTargets([...targets, memoryIn(hookhaulPhases)], rounds),
+  };
 }
 
 await runInterruptibly(async (signal) => {
@@ -84,9 +99,13 @@ await runInterruptibly(async (signal) => {
     await writeFile(options.json, JSON.stringify({ options, machine: MACHINE, results }, null, 2));
   }
   if (results.length === 0)
-    throw new StartupError("None of these contenders runs these workloads: add hookhaul.");
+    throw new StartupError(
+      "None of the chosen contenders runs these workloads. Add hookhaul to --contenders.",
+    );
   const chart = rateChart(results);
   if (chart) await writeFile(`${options.json.replace(/\.json$/, "")}.svg`, chart);
-  console.log(`A process's cell: CPU time, CPU time a delivery, peak memory.\n\n${targetTable(results)}\n`);
+  console.log(
+    `Each process's cell shows CPU time, CPU time per delivery and peak memory.\n\n${targetTable(results)}\n`,
+  );
   console.log(`On ${MACHINE}. Every figure is in ${options.json}.`);
 });

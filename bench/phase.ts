@@ -28,7 +28,7 @@ export interface Phase extends Pick<DeploymentSpec, "contender" | "https" | "see
     warmUp?: LoadPattern;
     setUp?: (context: SetUpContext) => Promise<void>;
   };
-  /** Whose latency counts. Everybody's by default. */
+  /** The tenants whose latency is measured. Defaults to all tenants. */
   timed?: TenantGroup;
 }
 
@@ -46,34 +46,34 @@ export interface Measurement extends Latency {
 export interface PhaseOptions {
   seconds: number;
   signal: AbortSignal;
-  say(step: string): void;
+  logProgress(step: string): void;
   profiler?: Profiler | undefined;
 }
 
 const WARM_UP_SHARE = 0.4;
 const LATEST_ARRIVALS = 200;
 
-/** Deploys, warms up, measures and checks. It leaves nothing running, however it ends. */
-export async function runPhase(phase: Phase, { seconds, say, profiler, ...options }: PhaseOptions) {
-  const { keep, signal, stop } = createCleanupScope(options.signal);
+/** Deploys, warms up, measures and checks. Leaves nothing running, even after a failure. */
+export async function runPhase(phase: Phase, { seconds, logProgress, profiler, ...options }: PhaseOptions) {
+  const { register, signal, stop } = createCleanupScope(options.signal);
   const customers = customersOf(phase.groups);
   const { play, warmUp = play, setUp } = phase.prepare(customers.tenants);
   let deployment: Deployment | undefined;
   try {
     signal.throwIfAborted();
-    say(phase.seed ? "starting and seeding" : "starting");
-    deployment = await deploy({ ...phase, customers, profiler }, keep, signal);
+    logProgress(phase.seed ? "starting and seeding" : "starting");
+    deployment = await deploy({ ...phase, customers, profiler }, register, signal);
     const { receiver, store, pids, origin } = deployment;
     if (setUp) {
       const api = createClient({ url: store!.hookhaul.url, key: store!.hookhaul.adminKey, retries: 0 });
       await setUp({ api, endpoints: customers.endpoints, origin, signal });
     }
 
-    say("warming up");
+    logProgress("warming up");
     const warm = await drive(deployment, warmUp, seconds * WARM_UP_SHARE, signal);
-    checkArrivals(customers.endpoints, warm.sent, await receiver.ask("take"));
+    checkArrivals(customers.endpoints, warm.sent, await receiver.call("take"));
 
-    say("measuring");
+    logProgress("measuring");
     if (store) await profiler?.start(store.hookhaul);
     const sizeBefore = (await store?.records.size()) ?? 0;
     const usageSince = watchUsage(pids);
@@ -81,10 +81,12 @@ export async function runPhase(phase: Phase, { seconds, say, profiler, ...option
     const usage = usageSince();
     if (store && profiler) console.log(await profiler.stop(store.hookhaul, signal));
 
-    const arrivals = await receiver.ask("take");
+    const arrivals = await receiver.call("take");
     checkArrivals(customers.endpoints, sent, arrivals);
     if (phase.contender === "plain" && (await store?.records.hasUsedLanes())) {
-      throw new Error("Plain has paid for pending_deliveries: update bench/senders/plain/web.ts.");
+      throw new Error(
+        "The plain baseline wrote to pending_deliveries, which slows it unfairly. Update bench/senders/plain/web.ts.",
+      );
     }
     const grown =
       store && (await store.records.size()) - sizeBefore - (await store.records.payloadBytes(sinceMs));
@@ -99,8 +101,8 @@ export async function runPhase(phase: Phase, { seconds, say, profiler, ...option
       usage,
     } satisfies Measurement;
   } finally {
-    const complaints = deployment?.store?.hookhaul.logs();
-    if (complaints) console.error(complaints);
+    const logs = deployment?.store?.hookhaul.logs();
+    if (logs) console.error(logs);
     await stop();
   }
 }
@@ -115,10 +117,10 @@ async function drive(
   const load = new Load(sender, receiver, signal);
   await play(load, seconds);
   let endedAt = clock();
-  await load.untilArrived(load.owed);
+  await load.untilArrived(load.expected);
   if (store) {
-    const latest = await receiver.ask("latest", LATEST_ARRIVALS);
-    endedAt = await store.records.lastOutcomeAt(latest, sinceMs, load.owed);
+    const latest = await receiver.call("latest", LATEST_ARRIVALS);
+    endedAt = await store.records.lastOutcomeAt(latest, sinceMs, load.expected);
   }
-  return { sent: load.sent, deliveries: load.owed, sinceMs, tookMs: endedAt - load.startedAt };
+  return { sent: load.sent, deliveries: load.expected, sinceMs, tookMs: endedAt - load.startedAt };
 }

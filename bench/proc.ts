@@ -9,5 +9,5 @@ export function procFile(pid: number, file: string): string {
   }
 }
 
-/** Those of `stat` that follow the name, which may hold spaces. The first is the state. */
+/** The fields of `stat` after the process name, which may contain spaces. */
 export const statusFields = (pid: number) => procFile(pid, "stat").split(") ").at(-1)!.split(" ");

@@ -4,7 +4,7 @@ import { firstUuidAt, uuidOf } from "@/lib/contract/ids";
 import { clock } from "./clock";
 
 const POLL_MS = 5;
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 
 /** Reads what a sender has stored. Nothing here runs before the last delivery has arrived. */
 export class Records {
@@ -17,11 +17,11 @@ export class Records {
   }
 
   /**
-   * The time by which every outcome since `sinceMs` was committed. It watches the events that arrived last, which is
-   * cheap, and then counts everything. Only if that finds a straggler does the counting add to the time.
+   * The time by which every outcome since `sinceMs` was committed. Polls the events that arrived last, which is
+   * cheap, and then counts everything. The count adds to the time only if it finds an unrecorded delivery.
    */
   async lastOutcomeAt(latestEvents: string[], sinceMs: number, deliveries: number): Promise<number> {
-    const deadline = clock() + PATIENCE_MS;
+    const deadline = clock() + TIMEOUT_MS;
     const unrecorded = "SELECT count(*) FROM deliveries WHERE event_id = ANY($1) AND status = 'pending'";
     while ((await this.number(unrecorded, [latestEvents.map(uuidOf)])) > 0 && clock() < deadline) {
       await sleep(POLL_MS);

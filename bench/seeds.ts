@@ -9,24 +9,24 @@ const FAN_OUT = 5;
 /** Seeded rows share the partitions that the phase writes to, which is the worst case for the indexes. */
 const SPAN_MS = 40_000;
 
-/** Rows for `count` deliveries, `FAN_OUT` to an event, dealt out to all endpoints in turn. */
+/** Rows for `count` deliveries, `FAN_OUT` to an event, assigned to the endpoints round-robin. */
 function rowsFor(count: number) {
   const from = Date.now() - SPAN_MS;
   const idOf = (kind: number, n: string) =>
     `encode(int8send((${from} + ${n} * ${SPAN_MS} / ${count} << 16) + ${0x7000 + kind}) || int8send(${n}), 'hex')::uuid`;
   return `(
     SELECT n, ${idOf(1, "n")} AS id, ${idOf(0, `(n - n % ${FAN_OUT})`)} AS event_id,
-      ids[turn] AS endpoint_id, owners[turn] AS tenant_id, paused[turn] AS paused, urls[turn] AS url
+      ids[slot] AS endpoint_id, owners[slot] AS tenant_id, paused[slot] AS paused, urls[slot] AS url
     FROM (
       SELECT array_agg(id) AS ids, array_agg(tenant_id) AS owners, array_agg(paused) AS paused, array_agg(url) AS urls
       FROM (SELECT * FROM endpoints ORDER BY id) e
     ) e, LATERAL (
-      SELECT n, (n % cardinality(ids))::int + 1 AS turn FROM (SELECT generate_series(0::bigint, ${count - 1}) AS n) s
+      SELECT n, (n % cardinality(ids))::int + 1 AS slot FROM (SELECT generate_series(0::bigint, ${count - 1}) AS n) s
     ) s
   ) seeded`;
 }
 
-/** Each table on a connection of its own, and then what autovacuum would have done by now. */
+/** Fills the tables in parallel, and then vacuums as autovacuum would have by now. */
 async function fill(sql: Hookhaul["sql"], rows: string, statements: string[]): Promise<void> {
   const events = `
     INSERT INTO events (id, tenant_id, type, data, size_bytes)
@@ -54,7 +54,7 @@ export const history =
     ]);
   };
 
-/** Overdue where the endpoint is paused. Elsewhere, in the very lanes that are measured, retries that are hours away. */
+/** Overdue where the endpoint is paused. Elsewhere, in the lanes that are measured, retries that are hours away. */
 export const backlog =
   (count: number): Seed =>
   (sql) => {

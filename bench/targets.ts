@@ -1,7 +1,7 @@
 import { percentile } from "./percentile";
 import type { Measurement } from "./phase";
 
-/** A workload's phases, by name, as they came out one after the other. */
+/** One measurement of each of a workload's phases, by name. */
 export type Round = Record<string, Measurement>;
 
 export type Bound = { atLeast: number } | { atMost: number };
@@ -12,7 +12,7 @@ export interface Target {
   phases: string[];
   /** Takes one round's measurements of `phases`. */
   valueOf(...measurements: Measurement[]): number;
-  /** Judged by the worst round instead of the median. */
+  /** Evaluated by the worst round instead of the median. */
   worstCase?: true;
 }
 
@@ -28,14 +28,14 @@ export const rateOver = (phase: string, baseline: string, atLeast: number): Targ
   label: `rate, ${phase} / ${baseline}`,
   bound: { atLeast },
   phases: [phase, baseline],
-  valueOf: (ours, theirs) => ours.perSecond / theirs.perSecond,
+  valueOf: (measured, reference) => measured.perSecond / reference.perSecond,
 });
 
 export const p99OverPlain = (atMost: number): Target => ({
   label: "p99, hookhaul / plain",
   bound: { atMost },
   phases: ["hookhaul", "plain"],
-  valueOf: (ours, theirs) => ours.p99Ms / theirs.p99Ms,
+  valueOf: (measured, reference) => measured.p99Ms / reference.p99Ms,
 });
 
 export const memoryIn = (phases: string[]): Target => ({

@@ -17,25 +17,25 @@ const cpuSeconds = (pid: number) => sum(statusFields(pid).slice(11, 15).map(Numb
 const megabytes = (pid: number, file: string, field: string) =>
   (Number(new RegExp(`^${field}:\\s+(\\d+)`, "m").exec(procFile(pid, file))?.[1] ?? 0) * 1024) / 1e6;
 
-const familyOf = (role: Role, pid: number) => (role === "postgres" ? [pid, ...descendantsOf(pid)] : [pid]);
+const processesOf = (role: Role, pid: number) => (role === "postgres" ? [pid, ...descendantsOf(pid)] : [pid]);
 
-/** Postgres's processes share their buffers, so it is given the sum of their shares at the end, when they are fullest. */
+/** Postgres's processes share their buffers, so its peak is the sum of their proportional sizes at the end, when the buffers are fullest. */
 const peakOf = (role: Role, pid: number) =>
   role === "postgres" ? megabytes(pid, "smaps_rollup", "Pss") : megabytes(pid, "status", "VmHWM");
 
-/** Gives a function that tells what the processes have used since this call. Peaks include the warm-up. */
+/** Returns a function that reports what the processes have used since this call. Peaks include the warm-up. */
 export function watchUsage(pids: Pids): () => Usage {
   // The load generator outlives each phase, so its peak is reset.
   writeFileSync("/proc/self/clear_refs", "5");
   const watched = (Object.entries(pids) as [Role, number][]).map(
-    ([role, pid]) => [role, pid, sum(familyOf(role, pid).map(cpuSeconds))] as const,
+    ([role, pid]) => [role, pid, sum(processesOf(role, pid).map(cpuSeconds))] as const,
   );
   return () =>
     Object.fromEntries(
       watched.map(([role, pid, before]) => {
-        const family = familyOf(role, pid);
-        const cpuS = sum(family.map(cpuSeconds)) - before;
-        return [role, { cpuS, peakMb: sum(family.map((member) => peakOf(role, member))) }];
+        const processes = processesOf(role, pid);
+        const cpuS = sum(processes.map(cpuSeconds)) - before;
+        return [role, { cpuS, peakMb: sum(processes.map((member) => peakOf(role, member))) }];
       }),
     );
 }

@@ -17,18 +17,18 @@ export interface Workload {
 
 /** Turns a full-size count into the one for this run. */
 type Scaled = (count: number) => number;
-type Scene = Omit<Phase, "contender">;
+type Scenario = Omit<Phase, "contender">;
 
 const TEN_BY_FIVE: TenantGroup = { tenants: 10, endpointsEach: 5 };
 const small = (batchSize: number): Traffic => ({ payloads: orders(100, 1024), batchSize });
 
-const ours = (scene: Scene): Phase => ({ ...scene, contender: "hookhaul" });
-const beside = (scene: Scene, ...baselines: Contender[]): Record<string, Phase> => ({
-  hookhaul: ours(scene),
-  ...Object.fromEntries(baselines.map((contender) => [contender, { ...scene, contender }])),
+const hookhaulPhase = (scenario: Scenario): Phase => ({ ...scenario, contender: "hookhaul" });
+const withBaselines = (scenario: Scenario, ...baselines: Contender[]): Record<string, Phase> => ({
+  hookhaul: hookhaulPhase(scenario),
+  ...Object.fromEntries(baselines.map((contender) => [contender, { ...scenario, contender }])),
 });
 
-const saturated = (group: TenantGroup, traffic: Traffic, connections: number): Scene => ({
+const saturated = (group: TenantGroup, traffic: Traffic, connections: number): Scenario => ({
   groups: [group],
   prepare(tenants) {
     const next = publishesOf(
@@ -36,7 +36,7 @@ const saturated = (group: TenantGroup, traffic: Traffic, connections: number): S
       traffic,
     );
     return {
-      // Every endpoint first, or a slower contender would start its phase with colder caches.
+      // Deliver to every endpoint first, or a slower contender would start its phase with colder caches.
       async warmUp(load, seconds) {
         await load.flood(next, connections, group.tenants * group.endpointsEach);
         await load.saturate(next, connections, seconds);
@@ -48,7 +48,7 @@ const saturated = (group: TenantGroup, traffic: Traffic, connections: number): S
 
 const fanOut = (orderingKeys?: number) => saturated(TEN_BY_FIVE, { ...small(100), orderingKeys }, 4);
 
-const steady = (perSecond: number): Scene => ({
+const steady = (perSecond: number): Scenario => ({
   groups: [{ tenants: 10, endpointsEach: 1 }],
   prepare(tenants) {
     const next = publishesOf(tenants, small(1));
@@ -57,7 +57,7 @@ const steady = (perSecond: number): Scene => ({
 });
 
 /** The noisy tenant's receivers take at most 5,000 a second, so that a backlog forms however fast the sender is. */
-function neighbours(deliveries: number): Scene {
+function quietTenant(deliveries: number): Scenario {
   const quiet: TenantGroup = { tenants: 1, endpointsEach: 1 };
   return {
     groups: [{ tenants: 1, endpointsEach: 5, responseMs: 10 }, quiet],
@@ -84,7 +84,7 @@ function neighbours(deliveries: number): Scene {
 
 function slowReceivers(endpoints: number): Workload {
   const allowed = endpoints * DEFAULT_DELIVERY_CONFIG.max_concurrency;
-  const scene: Scene = {
+  const scenario: Scenario = {
     groups: [{ tenants: endpoints, endpointsEach: 1, responseMs: 1000 }],
     prepare(tenants) {
       const next = publishesOf(tenants, small(100));
@@ -97,7 +97,11 @@ function slowReceivers(endpoints: number): Workload {
     phases: ["hookhaul"],
     valueOf: ({ perSecond }) => perSecond / allowed,
   };
-  return { title: `${endpoints} endpoints that answer in 1 s`, phases: beside(scene), targets: [share] };
+  return {
+    title: `${endpoints} endpoints that respond in 1 s`,
+    phases: withBaselines(scenario),
+    targets: [share],
+  };
 }
 
 function seeded(
@@ -106,12 +110,12 @@ function seeded(
   count: number,
   ...others: TenantGroup[]
 ): Workload {
-  const scene = { ...fanOut(), groups: [TEN_BY_FIVE, ...others] };
+  const scenario = { ...fanOut(), groups: [TEN_BY_FIVE, ...others] };
   return {
     title: `Fan-out with ${count.toLocaleString("en-US")} ${what}`,
     phases: {
-      full: ours({ ...scene, seed: seed(count) }),
-      tenth: ours({ ...scene, seed: seed(Math.ceil(count / 10)) }),
+      full: hookhaulPhase({ ...scenario, seed: seed(count) }),
+      tenth: hookhaulPhase({ ...scenario, seed: seed(Math.ceil(count / 10)) }),
     },
     targets: [rateOver("full", "tenth", 0.85)],
   };
@@ -120,12 +124,12 @@ function seeded(
 export const WORKLOADS = {
   "fan-out": () => ({
     title: "Fan-out: 10 tenants with 5 endpoints each, 1 KB events in batches of 100",
-    phases: beside(fanOut(), "bare", "plain"),
+    phases: withBaselines(fanOut(), "bare", "plain"),
     targets: [
       rateOver("hookhaul", "plain", 8),
       rateOver("hookhaul", "bare", 0.4),
       {
-        label: "bytes stored a delivery, payload apart",
+        label: "bytes stored per delivery, without the payload",
         bound: { atMost: 1200 },
         phases: ["hookhaul"],
         valueOf: ({ bytesPerDelivery }) => bytesPerDelivery!,
@@ -134,12 +138,12 @@ export const WORKLOADS = {
   }),
   sparse: (scaled) => ({
     title: `Sparse: ${scaled(5000).toLocaleString("en-US")} endpoints, one per event, single publishes on 64 connections`,
-    phases: beside(saturated({ tenants: scaled(5000), endpointsEach: 1 }, small(1), 64), "plain"),
+    phases: withBaselines(saturated({ tenants: scaled(5000), endpointsEach: 1 }, small(1), 64), "plain"),
     targets: [rateOver("hookhaul", "plain", 3.5)],
   }),
   github: () => ({
     title: "GitHub's example payloads, one endpoint each, in batches of 20",
-    phases: beside(
+    phases: withBaselines(
       saturated({ tenants: 10, endpointsEach: 1 }, { payloads: githubPayloads(), batchSize: 20 }, 8),
       "bare",
       "plain",
@@ -148,7 +152,7 @@ export const WORKLOADS = {
   }),
   latency: () => ({
     title: "Publish to receipt at 200 events a second",
-    phases: beside(steady(200), "plain"),
+    phases: withBaselines(steady(200), "plain"),
     targets: [
       {
         label: "p50 ms, hookhaul - plain",
@@ -161,7 +165,10 @@ export const WORKLOADS = {
   }),
   "quiet-tenant": (scaled) => ({
     title: `A quiet tenant beside another's backlog of ${scaled(50_000).toLocaleString("en-US")}`,
-    phases: { ...beside(neighbours(scaled(50_000)), "plain"), tenth: ours(neighbours(scaled(5000))) },
+    phases: {
+      ...withBaselines(quietTenant(scaled(50_000)), "plain"),
+      tenth: hookhaulPhase(quietTenant(scaled(5000))),
+    },
     targets: [
       p99OverPlain(1 / 50),
       {
@@ -189,12 +196,12 @@ export const WORKLOADS = {
   slow: (scaled) => slowReceivers(scaled(200)),
   https: () => ({
     title: "Fan-out over HTTPS",
-    phases: { https: ours({ ...fanOut(), https: true }), http: ours(fanOut()) },
+    phases: { https: hookhaulPhase({ ...fanOut(), https: true }), http: hookhaulPhase(fanOut()) },
     targets: [rateOver("https", "http", 0.7)],
   }),
   ordered: () => ({
     title: "Fan-out with 1,000 ordering keys",
-    phases: { keyed: ours(fanOut(1000)), unkeyed: ours(fanOut()) },
+    phases: { keyed: hookhaulPhase(fanOut(1000)), unkeyed: hookhaulPhase(fanOut()) },
     targets: [rateOver("keyed", "unkeyed", 0.5)],
   }),
   history: (scaled) => seeded("deliveries of history", history, scaled(2_000_000)),
@@ -202,8 +209,8 @@ export const WORKLOADS = {
     seeded("paused or waiting", backlog, scaled(1_000_000), { ...TEN_BY_FIVE, paused: true }),
   // These receivers allow 500 requests at once and keep them waiting, so only the sender's own bounds hold memory down.
   large: () => ({
-    title: "Payloads of 1 MiB to 50 endpoints that answer in 500 ms",
-    phases: beside(
+    title: "Payloads of 1 MiB to 50 endpoints that respond in 500 ms",
+    phases: withBaselines(
       saturated(
         { tenants: 50, endpointsEach: 1, responseMs: 500 },
         { payloads: orders(1, LIMITS.dataBytes), batchSize: 1 },

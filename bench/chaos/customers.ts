@@ -1,13 +1,13 @@
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
-import { SLOW_MS, type Behaviour } from "./receivers";
+import { SLOW_MS, type Behavior } from "./receivers";
 
 export interface EndpointPlan {
   name: string;
   tenant: string;
-  behaviour: Behaviour;
+  behavior: Behavior;
   config?: Partial<DeliveryConfig> & { rate_limit?: { per_second: number; burst: number } };
   paused?: boolean;
-  /** Its receiver pulls, whatever its `behaviour`. */
+  /** The receiver pulls, whatever its `behavior`. */
   pulls?: true;
 }
 
@@ -16,7 +16,7 @@ export function several(count: number, name: string, plan: Partial<EndpointPlan>
   return Array.from({ length: count }, (_, n) => ({
     name: `${name}-${n + 1}`,
     tenant: `${name}-${n + 1}`,
-    behaviour: "healthy",
+    behavior: "healthy",
     ...plan,
   }));
 }
@@ -31,12 +31,12 @@ const BATCH = { max_events: 5, max_bytes: 7000, wait_ms: 200 };
 const HEADROOM = 2.5;
 const TENANTS = 20;
 
-/** Receivers that stay up, more or less well, with limits to suit the traffic. */
+/** Receivers with no outage, with limits to suit the traffic. */
 export function workingCustomers(eventsPerSecond: number): EndpointPlan[] {
   const perSecond = Math.ceil((HEADROOM * eventsPerSecond) / TENANTS);
   const rate_limit = { per_second: perSecond, burst: Math.ceil(perSecond / 5) };
   const max_concurrency = Math.min(Math.ceil((perSecond * SLOW_MS) / 1000) + 1, 200);
-  const flaky = { behaviour: "flaky", config: { retry_policy: QUICK_RETRIES } } as const;
+  const flaky = { behavior: "flaky", config: { retry_policy: QUICK_RETRIES } } as const;
   return [
     ...several(3, "healthy"),
     ...several(2, "pulling", { pulls: true, config: { retry_policy: QUICK_RETRIES } }),
@@ -47,7 +47,7 @@ export function workingCustomers(eventsPerSecond: number): EndpointPlan[] {
     ...several(1, "batching-strict", { config: { batch: BATCH, ordering: "strict" } }),
     ...several(1, "strict", { config: { ordering: "strict" } }),
     ...several(3, "flaky", flaky),
-    ...several(2, "slow", { behaviour: "slow", config: { max_concurrency } }),
+    ...several(2, "slow", { behavior: "slow", config: { max_concurrency } }),
     ...several(2, "limited", { config: { rate_limit, max_concurrency: 4 } }),
     ...several(2, "fanned-out", { tenant: "fanned-out" }),
     ...several(1, "fanned-out-flaky", { tenant: "fanned-out", ...flaky }),
@@ -57,7 +57,7 @@ export function workingCustomers(eventsPerSecond: number): EndpointPlan[] {
 
 /** These keep the default retry schedule and circuit breaker. */
 export const FAILING_CUSTOMERS = [
-  ...several(1, "unavailable", { behaviour: "503 in the outage" }),
-  ...several(1, "unreachable", { behaviour: "resets in the outage" }),
-  ...several(1, "dead", { behaviour: "dead" }),
+  ...several(1, "unavailable", { behavior: "503 in the outage" }),
+  ...several(1, "unreachable", { behavior: "resets in the outage" }),
+  ...several(1, "dead", { behavior: "dead" }),
 ];

@@ -28,15 +28,15 @@ interface Endpoint extends EndpointGuarantees {
   paused: boolean | undefined;
 }
 
-/** Longer than any silence of a sound engine: a takeover, a circuit's cooldown, or a second retry. */
-const PATIENCE_MS = 90_000;
+/** Longer than any pause of a correct worker: a takeover, a circuit breaker's cooldown, or a second retry. */
+const TIMEOUT_MS = 90_000;
 const PROGRESS_EVERY_MS = 10_000;
 
-async function inTens<Item>(items: Item[], act: (item: Item) => Promise<unknown>): Promise<void> {
+async function inChunksOfTen<Item>(items: Item[], act: (item: Item) => Promise<unknown>): Promise<void> {
   for (let n = 0; n < items.length; n += 10) await Promise.all(items.slice(n, n + 10).map(act));
 }
 
-/** A Hookhaul of its own, with everything that a scenario acts on it with. */
+/** A temporary Hookhaul, with the publisher, receivers and fault injector that a scenario uses. */
 export class ChaosEnvironment {
   readonly startedAt = now();
   readonly endpoints: Endpoint[] = [];
@@ -44,7 +44,7 @@ export class ChaosEnvironment {
   private readonly pullers: Puller[] = [];
   readonly publisher: Publisher;
   readonly injector: FaultInjector;
-  private turn = 0;
+  private nextIndex = 0;
 
   constructor(
     readonly settings: Settings,
@@ -53,20 +53,20 @@ export class ChaosEnvironment {
     private readonly signal: AbortSignal,
   ) {
     this.publisher = new Publisher(() => this.api, signal);
-    this.injector = new FaultInjector(hookhaul, servers, signal, (text) => this.say(text));
+    this.injector = new FaultInjector(hookhaul, servers, signal, (text) => this.logProgress(text));
   }
 
-  /** The running web processes in turn, as behind a load balancer. */
+  /** Round-robin over the running web processes, as behind a load balancer. */
   get api(): Client {
     const { webs, url, adminKey } = this.hookhaul;
-    return createClient({ url: webs[this.turn++ % webs.length]?.url ?? url, key: adminKey, retries: 0 });
+    return createClient({ url: webs[this.nextIndex++ % webs.length]?.url ?? url, key: adminKey, retries: 0 });
   }
 
   get requestsReceived(): number {
     return this.receivers.reduce((sum, { arrivals }) => sum + requestsIn(arrivals).length, 0);
   }
 
-  say(text: string): void {
+  logProgress(text: string): void {
     console.error(`${((now() - this.startedAt) / 1000).toFixed(1).padStart(7)} s  ${text}`);
   }
 
@@ -80,36 +80,55 @@ export class ChaosEnvironment {
     this.receivers.push(receivers);
     const listeners = plans.map((plan) => ({ ...plan, key: randomBytes(32).toString("base64") }));
     const origins = await receivers.listen(listeners, this.settings.seed);
-    const insist = this.publisher.insist.bind(this.publisher);
-    await inTens(tenantsOf(plans), (id) => insist((client) => client.tenants.put({ id, name: id })));
-    await inTens([...listeners.entries()], async ([n, { name, tenant, key, config = {}, paused, pulls }]) => {
-      const origin = origins[n]!;
-      const address = pulls ? ({ kind: "pull" } as const) : { url: origin };
-      const fields = { tenant, ...address, secret: `whsec_${key}`, event_types: ["*"], config, paused };
-      const { id } = await insist((client) => client.endpoints.create(fields, { idempotencyKey: name }));
-      const { ordering, max_concurrency, batch } = { ...DEFAULT_DELIVERY_CONFIG, ...config };
-      const concurrency = ordering === "strict" ? 1 : max_concurrency;
-      this.endpoints.push({ id, origin, paused, name, tenant, concurrency, rate: config.rate_limit, batch });
-      if (!pulls) return;
-      this.pullers.push(new Puller({ id, name, key }, insist, new Random(this.settings.seed, name)));
-    });
+    const withRetries = this.publisher.withRetries.bind(this.publisher);
+    await inChunksOfTen(tenantsOf(plans), (id) =>
+      withRetries((client) => client.tenants.put({ id, name: id })),
+    );
+    await inChunksOfTen(
+      [...listeners.entries()],
+      async ([n, { name, tenant, key, config = {}, paused, pulls }]) => {
+        const origin = origins[n]!;
+        const address = pulls ? ({ kind: "pull" } as const) : { url: origin };
+        const fields = { tenant, ...address, secret: `whsec_${key}`, event_types: ["*"], config, paused };
+        const { id } = await withRetries((client) =>
+          client.endpoints.create(fields, { idempotencyKey: name }),
+        );
+        const { ordering, max_concurrency, batch } = { ...DEFAULT_DELIVERY_CONFIG, ...config };
+        const concurrency = ordering === "strict" ? 1 : max_concurrency;
+        this.endpoints.push({
+          id,
+          origin,
+          paused,
+          name,
+          tenant,
+          concurrency,
+          rate: config.rate_limit,
+          batch,
+        });
+        if (!pulls) return;
+        this.pullers.push(new Puller({ id, name, key }, withRetries, new Random(this.settings.seed, name)));
+      },
+    );
     return receivers;
   }
 
-  /** Waits until Hookhaul has nothing pending for these tenants, or for any, or has stopped making headway. */
+  /** Waits until Hookhaul has nothing pending for these tenants, or for any, or has stopped making progress. */
   async settle(tenants: (string | undefined)[] = [undefined]): Promise<void> {
-    const taken = () =>
-      [...this.receivers, ...this.pullers].flatMap(({ arrivals }) => arrivals.filter((line) => line.taken));
+    const accepted = () =>
+      [...this.receivers, ...this.pullers].flatMap(({ arrivals }) =>
+        arrivals.filter((line) => line.accepted),
+      );
     let best = 0;
-    let deadline = now() + PATIENCE_MS;
+    let deadline = now() + TIMEOUT_MS;
     for (const tenant of tenants) {
       const pending = (client: Client) => client.deliveries.list({ tenant, status: "pending", limit: 1 });
-      while ((await this.publisher.insist(pending)).data.length > 0) {
+      while ((await this.publisher.withRetries(pending)).data.length > 0) {
         if (now() > deadline) {
-          const delivered = new Set(taken().map(({ endpoint, id }) => endpoint + id)).size;
-          if (delivered === best) return this.say("deliveries are pending, but none arrives any more");
+          const delivered = new Set(accepted().map(({ endpoint, id }) => endpoint + id)).size;
+          if (delivered === best)
+            return this.logProgress("deliveries are pending, but none arrives any more");
           best = delivered;
-          deadline = now() + PATIENCE_MS;
+          deadline = now() + TIMEOUT_MS;
         }
         await this.wait(250);
       }
@@ -124,25 +143,27 @@ export class ChaosEnvironment {
   }
 }
 
-/** Runs `play` on throwaway servers, and leaves nothing running however it ends. */
+/** Runs `play` on temporary servers, and leaves nothing running, even after a failure. */
 export async function withEnvironment<Result>(
   settings: Settings,
   workers: number,
   interrupted: AbortSignal,
-  play: (stage: ChaosEnvironment) => Promise<Result>,
+  play: (environment: ChaosEnvironment) => Promise<Result>,
 ): Promise<Result> {
   const over = new AbortController();
   setMaxListeners(0, over.signal);
   const servers = await startServers({ fsync: true });
-  let stage: ChaosEnvironment | undefined;
+  let environment: ChaosEnvironment | undefined;
   let progress: NodeJS.Timeout | undefined;
   try {
     const { workerBundle, leaseMs } = settings;
     const env = { HOOKHAUL_LEASE_MS: String(leaseMs) };
     const hookhaul = await startHookhaul({ servers, webs: 2, workers, workerBundle, env });
-    const current = (stage = new ChaosEnvironment(settings, servers, hookhaul, over.signal));
+    const current = (environment = new ChaosEnvironment(settings, servers, hookhaul, over.signal));
     progress = setInterval(() => {
-      current.say(`${current.publisher.log.length} accepted, ${current.requestsReceived} requests received`);
+      current.logProgress(
+        `${current.publisher.log.length} accepted, ${current.requestsReceived} requests received`,
+      );
     }, PROGRESS_EVERY_MS);
     interrupted.throwIfAborted();
     const interruption = once(interrupted, "abort").then(() => Promise.reject(interrupted.reason));
@@ -150,8 +171,11 @@ export async function withEnvironment<Result>(
   } finally {
     clearInterval(progress);
     over.abort();
-    await stage?.injector.stopped();
-    await stage?.hookhaul.stop();
-    await Promise.all([servers.stop(), ...(stage?.receivers ?? []).map((receivers) => receivers.stop())]);
+    await environment?.injector.stopped();
+    await environment?.hookhaul.stop();
+    await Promise.all([
+      servers.stop(),
+      ...(environment?.receivers ?? []).map((receivers) => receivers.stop()),
+    ]);
   }
 }

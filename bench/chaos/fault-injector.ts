@@ -5,27 +5,28 @@ import { targetOf, type PlannedFault } from "./schedule";
 
 type Role = "web" | "worker";
 
-const GIVE_UP_MS = 120_000;
+const RETRY_TIMEOUT_MS = 120_000;
 
-/** Breaks things on schedule, and mends them as a supervisor would. */
+/** Injects faults on schedule, and restarts processes as a supervisor would. */
 export class FaultInjector {
   readonly log: Fault[] = [];
-  /** Processes that ended unasked, or failed to drain. */
+  /** Processes that exited unexpectedly, or failed to drain. */
   readonly badExits: string[] = [];
-  private readonly seats: Record<Role, HookhaulProcess[]>;
+  private readonly processes: Record<Role, HookhaulProcess[]>;
   private readonly killed = new Set<HookhaulProcess>();
-  private readonly asked = new Set<HookhaulProcess>();
-  private readonly underWay: Promise<void>[] = [];
+  private readonly terminated = new Set<HookhaulProcess>();
+  private readonly inProgress: Promise<void>[] = [];
   private begun = 0;
 
   constructor(
     private readonly hookhaul: Hookhaul,
     private readonly servers: Servers,
     private readonly signal: AbortSignal,
-    private readonly say: (text: string) => void,
+    private readonly logProgress: (text: string) => void,
   ) {
-    this.seats = { web: hookhaul.webs, worker: hookhaul.workers };
-    for (const role of ["web", "worker"] as const) this.seats[role].forEach((each) => this.watch(role, each));
+    this.processes = { web: hookhaul.webs, worker: hookhaul.workers };
+    for (const role of ["web", "worker"] as const)
+      this.processes[role].forEach((each) => this.watch(role, each));
   }
 
   async inject(faults: PlannedFault[]): Promise<void> {
@@ -33,48 +34,48 @@ export class FaultInjector {
     const runs = [...groupBy(faults, targetOf).values()].map(async (ofOneTarget) => {
       for (const fault of ofOneTarget) {
         await this.wait(startedAt + fault.dueInMs - now());
-        this.say(`fault ${++this.begun}: ${fault.kind}`);
+        this.logProgress(`fault ${++this.begun}: ${fault.kind}`);
         const at = now();
         await this.apply(fault);
         this.log.push({ kind: fault.kind, at, endedAt: now() });
       }
     });
-    this.underWay.push(...runs);
+    this.inProgress.push(...runs);
     await Promise.all(runs);
   }
 
-  /** With no replacement. */
-  async killWorker(seat: number): Promise<void> {
-    this.say("killing a worker");
+  /** Starts no replacement. */
+  async killWorker(slot: number): Promise<void> {
+    this.logProgress("killing a worker");
     const at = now();
-    await this.end(this.seats.worker[seat]!, "SIGKILL");
+    await this.end(this.processes.worker[slot]!, "SIGKILL");
     this.log.push({ kind: "worker SIGKILL", at, endedAt: now() });
   }
 
   /** Once the signal has aborted and this has resolved, nothing is frozen and nothing more will start. */
   async stopped(): Promise<void> {
-    await Promise.allSettled(this.underWay);
+    await Promise.allSettled(this.inProgress);
   }
 
-  private apply({ kind, seat, lastsMs }: PlannedFault): Promise<void> {
+  private apply({ kind, slot, lastsMs }: PlannedFault): Promise<void> {
     const { postgres, redis } = this.servers;
-    const worker = this.seats.worker[seat]!;
+    const worker = this.processes.worker[slot]!;
     switch (kind) {
       case "worker SIGKILL":
-        return this.replace("worker", seat, "SIGKILL", lastsMs);
+        return this.replace("worker", slot, "SIGKILL", lastsMs);
       case "worker SIGTERM":
-        return this.replace("worker", seat, "SIGTERM", lastsMs);
+        return this.replace("worker", slot, "SIGTERM", lastsMs);
       case "worker SIGSTOP":
         return this.freeze(
           { freeze: () => worker.signal("SIGSTOP"), thaw: () => worker.signal("SIGCONT") },
           lastsMs,
         );
       case "web SIGKILL":
-        return this.replace("web", seat, "SIGKILL", lastsMs);
+        return this.replace("web", slot, "SIGKILL", lastsMs);
       case "web SIGTERM":
-        return this.replace("web", seat, "SIGTERM", lastsMs);
+        return this.replace("web", slot, "SIGTERM", lastsMs);
       case "Redis flushed":
-        return this.keepTrying(() => redis.flush());
+        return this.withRetries(() => redis.flush());
       case "Redis frozen":
         return this.freeze(redis, lastsMs);
       case "Redis killed":
@@ -84,7 +85,7 @@ export class FaultInjector {
       case "Postgres frozen":
         return this.freeze(postgres, lastsMs);
       case "Postgres connections cut":
-        return this.keepTrying(() => postgres.cutConnections());
+        return this.withRetries(() => postgres.cutConnections());
     }
   }
 
@@ -99,26 +100,26 @@ export class FaultInjector {
     await server.restart();
   }
 
-  private async replace(role: Role, seat: number, signal: "SIGKILL" | "SIGTERM", ms: number): Promise<void> {
-    await this.end(this.seats[role][seat]!, signal);
+  private async replace(role: Role, slot: number, signal: "SIGKILL" | "SIGTERM", ms: number): Promise<void> {
+    await this.end(this.processes[role][slot]!, signal);
     await this.wait(ms);
     const start = () => (role === "web" ? this.hookhaul.startWeb() : this.hookhaul.startWorker());
-    this.seats[role][seat] = this.watch(role, await this.keepTrying(start));
+    this.processes[role][slot] = this.watch(role, await this.withRetries(start));
   }
 
   private async end(old: HookhaulProcess, signal: "SIGKILL" | "SIGTERM"): Promise<void> {
-    (signal === "SIGKILL" ? this.killed : this.asked).add(old);
+    (signal === "SIGKILL" ? this.killed : this.terminated).add(old);
     old.signal(signal);
     // A worker that is draining waits for Postgres, which an interrupted run may never bring back.
-    const hurry = () => old.signal("SIGKILL");
-    this.signal.addEventListener("abort", hurry);
+    const forceKill = () => old.signal("SIGKILL");
+    this.signal.addEventListener("abort", forceKill);
     await old.exited;
-    this.signal.removeEventListener("abort", hurry);
+    this.signal.removeEventListener("abort", forceKill);
   }
 
-  /** A process does not start while Postgres is away, and on a busy machine a command may time out. */
-  private async keepTrying<Result>(act: () => Promise<Result>): Promise<Result> {
-    const deadline = now() + GIVE_UP_MS;
+  /** A process does not start while Postgres is unavailable, and on a busy machine a command may time out. */
+  private async withRetries<Result>(act: () => Promise<Result>): Promise<Result> {
+    const deadline = now() + RETRY_TIMEOUT_MS;
     for (;;) {
       try {
         return await act();
@@ -131,7 +132,8 @@ export class FaultInjector {
 
   private watch(role: Role, started: HookhaulProcess): HookhaulProcess {
     void started.exited.then(({ code, signal }) => {
-      if (this.signal.aborted || this.killed.has(started) || (this.asked.has(started) && code === 0)) return;
+      if (this.signal.aborted || this.killed.has(started) || (this.terminated.has(started) && code === 0))
+        return;
       this.badExits.push(`a ${role} process ended with ${code ?? signal}`);
     });
     return started;

@@ -7,12 +7,12 @@ export interface PublishedEvent {
   tenant: string;
   key: string | undefined;
   digest: string;
-  /** When the first try left. */
+  /** When the first try was sent. */
   sentAt: number;
   acceptedAt: number;
 }
 
-/** A line of a receiver's log. A batch has one for each of its events. */
+/** A line of a receiver's log. A batch has a line for each of its events. */
 export interface Arrival {
   endpoint: string;
   id: string;
@@ -21,12 +21,12 @@ export interface Arrival {
   /** From `webhook-timestamp`: the start of the second in which a worker began the request. */
   stampedAt: number;
   at: number;
-  /** Just before the answer left, or when the connection closed without one. */
+  /** Just before the response was sent, or when the connection closed without a response. */
   endedAt: number;
-  /** The receiver took the event, whether or not the sender was still there to hear it. */
-  taken: boolean;
-  batch?: { serial: number; place: number; events: number; bytes: number };
-  /** For one that was pulled, the earliest that its lease can have ended. */
+  /** The receiver accepted the event, whether or not the sender got the response. */
+  accepted: boolean;
+  batch?: { serial: number; position: number; events: number; bytes: number };
+  /** For a pulled event, the earliest that its lease can have ended. */
   leasedUntil?: number;
 }
 
@@ -48,11 +48,11 @@ export type FaultKind = (typeof FAULT_KINDS)[number] | "web SIGTERM";
 export interface Fault {
   kind: FaultKind;
   at: number;
-  /** When what it hit, or its replacement, was running again. */
+  /** When the target, or its replacement, was running again. */
   endedAt: number;
 }
 
-/** What an endpoint was promised. It gets every event of its tenant. */
+/** An endpoint's limits. The endpoint gets every event of its tenant. */
 export interface EndpointGuarantees {
   name: string;
   tenant: string;
@@ -70,7 +70,7 @@ export interface Logs {
 
 /** A line for each request that a worker made. */
 export const requestsIn = (arrivals: Arrival[]) =>
-  arrivals.filter(({ batch, leasedUntil }) => !batch?.place && leasedUntil === undefined);
+  arrivals.filter(({ batch, leasedUntil }) => !batch?.position && leasedUntil === undefined);
 
 export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
   const groups = new Map<string, Item[]>();

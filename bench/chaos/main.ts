@@ -27,7 +27,7 @@ interface Options {
 
 const names = Object.keys(SCENARIOS);
 const options = new Command("npm run chaos --")
-  .description("Breaks a throwaway Hookhaul under traffic, and checks that it keeps its promises.")
+  .description("Injects faults into a temporary Hookhaul under traffic, and checks its delivery guarantees.")
   .addOption(new Option("--scenario <names...>", "what to run").choices(names).default(names, "all"))
   .option("--seed <numbers...>", "one run for each (default: 1)", (text, earlier: number[] = []) => [
     ...earlier,
@@ -36,7 +36,7 @@ const options = new Command("npm run chaos --")
   .option("--events <count>", "events to publish, and the backlog's size", wholeNumber(100, 1e6), 100_000)
   .option("--faults <count>", "faults to inject", wholeNumber(0, 1000), 50)
   .option("--lease-ms <ms>", "the workers' lease, which also paces faults", wholeNumber(2000, 60_000), 10_000)
-  .option("--busy-machine", "judge no times, and allow 10 s for recording an answer")
+  .option("--busy-machine", "check no latencies, and allow 10 s for recording a response")
   .addOption(new Option("--sabotage <kind>", "run a broken worker").choices(Object.keys(SABOTAGES)))
   .option("--json <file>", "also write the report there")
   .parse()
@@ -65,18 +65,18 @@ await runInterruptibly(async (signal) => {
   const runs = [];
   for (const seed of options.seed ?? [1]) runs.push(await run(seed, workerBundle, signal));
 
-  const breaches = runs.flatMap(({ seed, outcomes }) =>
+  const violations = runs.flatMap(({ seed, outcomes }) =>
     outcomes.flatMap(({ scenario, measures }) =>
       measures
-        .filter(({ breached }) => breached)
+        .filter(({ violated }) => violated)
         .map(({ label, examples = [] }) =>
           [`${label} (${scenario}, seed ${seed})`, ...examples.slice(0, 1)].join(", such as "),
         ),
     ),
   );
   console.log(`\n${resultTable(runs)}\n\nOn ${MACHINE}.`);
-  console.log(breaches.length > 0 ? `FAILED: ${breaches.join("; ")}` : "Passed: no breach.");
+  console.log(violations.length > 0 ? `FAILED: ${violations.join("; ")}` : "Passed: no violations.");
   if (options.json)
-    await writeFile(options.json, JSON.stringify({ options, machine: MACHINE, breaches, runs }, null, 2));
-  process.exitCode = breaches.length > 0 ? 1 : 0;
+    await writeFile(options.json, JSON.stringify({ options, machine: MACHINE, violations, runs }, null, 2));
+  process.exitCode = violations.length > 0 ? 1 : 0;
 });

@@ -13,9 +13,9 @@ export interface Measure {
 
 export interface Scenario {
   title: string;
-  /** How many run at first. */
+  /** How many workers run at the start. */
   workers: number;
-  play(stage: ChaosEnvironment): Promise<Measure[]>;
+  play(environment: ChaosEnvironment): Promise<Measure[]>;
 }
 
 const EXAMPLES = 5;
@@ -41,33 +41,33 @@ export function firstArrivals({ arrivals }: Logs): (event: PublishedEvent) => nu
   return ({ id }) => Math.min(...(copies.get(id) ?? []).map(({ at }) => at));
 }
 
-/** A 500 says only that the log has the cause, and the log ends with the run. */
+/** Only the log has the cause of a 500, and the log is discarded after the run. */
 function loggedCauses({ hookhaul }: ChaosEnvironment): string[] {
   const lines = hookhaul.logs().match(/^.*"request failed".*$/gm) ?? [];
   return lines.map((line) => line.slice(0, CAUSE_CHARACTERS));
 }
 
 /** What every scenario must show, whatever else it measures. */
-export function guaranteeMeasures(stage: ChaosEnvironment, logs: Logs): Measure[] {
-  const { settings, startedAt, publisher, injector } = stage;
-  const { deliveries, explainedRepeats, stragglers, breaches } = check(logs, settings.recordingMs);
+export function guaranteeMeasures(environment: ChaosEnvironment, logs: Logs): Measure[] {
+  const { settings, startedAt, publisher, injector } = environment;
+  const { deliveries, explainedDuplicates, stragglers, violations } = check(logs, settings.recordingMs);
   return [
     { label: "Events accepted", value: logs.published.length },
-    { label: "Deliveries owed", value: deliveries },
+    { label: "Deliveries expected", value: deliveries },
     { label: "Requests received", value: requestsIn(logs.arrivals).length },
-    { label: "Repeats explained by a killed or frozen worker", value: explainedRepeats },
+    { label: "Duplicates explained by a killed or frozen worker", value: explainedDuplicates },
     { label: "Requests that outlasted such a fault", value: stragglers },
     ...Object.entries(VIOLATIONS).map(([kind, label]) =>
       noneOf(
         label,
-        breaches[kind as Violation].map(
+        violations[kind as Violation].map(
           ({ endpoint, id, at }) => `${id} to ${endpoint} at ${((at - startedAt) / 1000).toFixed(3)} s`,
         ),
       ),
     ),
     {
-      ...noneOf("Error replies to a publish, pull or ack other than 503", publisher.wrongAnswers),
-      examples: [...loggedCauses(stage), ...publisher.wrongAnswers].slice(0, EXAMPLES),
+      ...noneOf("Error responses to a publish, pull or ack other than 503", publisher.unexpectedErrors),
+      examples: [...loggedCauses(environment), ...publisher.unexpectedErrors].slice(0, EXAMPLES),
     },
     noneOf("Processes that crashed or failed to drain", injector.badExits),
   ];

@@ -6,12 +6,12 @@ const DATA_MEMBER = ',"data":';
 /** No payload of the run holds this, so a batch can be cut up without parsing, and so changing, its bytes. */
 const BETWEEN_ENVELOPES = /,(?=\{"id":"evt_)/;
 
-type Reading = Pick<Arrival, "id" | "digest" | "signed" | "stampedAt" | "batch">;
+type ParsedEvent = Pick<Arrival, "id" | "digest" | "signed" | "stampedAt" | "batch">;
 
 let batchesRead = 0;
 
-/** The events in a request. Written from the Standard Webhooks specification, so that it shares no mistake with the sender. */
-export function parseWebhook(key: string, headers: Record<string, unknown>, body: Buffer): Reading[] {
+/** The events in a request. Written from the Standard Webhooks specification, so that it shares no bug with the sender. */
+export function parseWebhook(key: string, headers: Record<string, unknown>, body: Buffer): ParsedEvent[] {
   const [id, stamp] = [String(headers["webhook-id"]), Number(headers["webhook-timestamp"])];
   const hmac = createHmac("sha256", Buffer.from(key, "base64")).update(`${id}.${stamp}.`).update(body);
   const request = {
@@ -22,11 +22,11 @@ export function parseWebhook(key: string, headers: Record<string, unknown>, body
 
   const serial = ++batchesRead;
   const envelopes = body.subarray(1, -1).toString("latin1").split(BETWEEN_ENVELOPES);
-  return envelopes.map((envelope, place) => ({
+  return envelopes.map((envelope, position) => ({
     ...request,
     id: envelope.split('"', 4)[3]!,
     digest: digestOfData(Buffer.from(envelope, "latin1")),
-    batch: { serial, place, events: envelopes.length, bytes: body.length },
+    batch: { serial, position, events: envelopes.length, bytes: body.length },
   }));
 }
 

@@ -6,33 +6,33 @@ import { digestOf } from "./digest";
 import { now, type PublishedEvent } from "./logs";
 import type { PlannedEvent, Stream } from "./traffic";
 
-const ANSWER_LIMIT_MS = 15_000;
-const GIVE_UP_MS = 120_000;
+const RESPONSE_TIMEOUT_MS = 15_000;
+const RETRY_TIMEOUT_MS = 120_000;
 const RETRY_MS = 250;
 
-/** Publishes as a careful service does: with an idempotency key, and again until it hears that the event is stored. */
+/** Publishes as a careful service does: with an idempotency key, retrying until the event is accepted. */
 export class Publisher {
   readonly log: PublishedEvent[] = [];
   retries = 0;
   /** Events that a retry found stored already. */
   duplicates = 0;
-  /** Error replies other than 503, the only one that an outage calls for. */
-  readonly wrongAnswers: string[] = [];
+  /** Error responses other than 503, the only status that an outage should cause. */
+  readonly unexpectedErrors: string[] = [];
 
   constructor(
     private readonly anyWeb: () => Client,
     private readonly signal: AbortSignal,
   ) {}
 
-  /** Ends early once `enough` says so. */
-  async publish(streams: Stream[], enough = () => false): Promise<void> {
+  /** Stops early once `shouldStop` returns true. */
+  async publish(streams: Stream[], shouldStop = () => false): Promise<void> {
     const startedAt = now();
     await Promise.all(
       streams.map(async (stream) => {
         for (const { dueInMs, events } of stream) {
           const dueAt = startedAt + dueInMs;
-          while (now() < dueAt && !enough()) await this.wait(Math.min(dueAt - now(), 250));
-          if (enough()) return;
+          while (now() < dueAt && !shouldStop()) await this.wait(Math.min(dueAt - now(), 250));
+          if (shouldStop()) return;
           await this.send(events);
         }
       }),
@@ -48,8 +48,8 @@ export class Publisher {
       data: new RawJson(data),
     }));
     const sentAt = now();
-    const receipts = await this.insist(async (client) => {
-      const options = { signal: AbortSignal.timeout(ANSWER_LIMIT_MS) };
+    const receipts = await this.withRetries(async (client) => {
+      const options = { signal: AbortSignal.timeout(RESPONSE_TIMEOUT_MS) };
       if (events.length === 1) return [await client.events.publish(events[0]!, options)];
       return (await client.events.publishBatch({ events }, options)).data;
     });
@@ -61,19 +61,21 @@ export class Publisher {
     });
   }
 
-  /** Repeats a request through an outage. */
-  async insist<Reply>(request: (client: Client) => Promise<Reply>): Promise<Reply> {
-    const deadline = now() + GIVE_UP_MS;
+  /** Retries a request through an outage. */
+  async withRetries<Response>(request: (client: Client) => Promise<Response>): Promise<Response> {
+    const deadline = now() + RETRY_TIMEOUT_MS;
     for (;;) {
       try {
         return await request(this.anyWeb());
       } catch (cause) {
-        const refusal = cause instanceof ApiError ? cause : undefined;
-        if (refusal && refusal.status < 500) throw refusal;
-        if (now() > deadline) throw new Error(`No request was accepted for ${GIVE_UP_MS} ms.`, { cause });
-        if (refusal && refusal.status !== 503) this.wrongAnswers.push(`${refusal.status} ${refusal.message}`);
+        const apiError = cause instanceof ApiError ? cause : undefined;
+        if (apiError && apiError.status < 500) throw apiError;
+        if (now() > deadline)
+          throw new Error(`No request was accepted for ${RETRY_TIMEOUT_MS} ms.`, { cause });
+        if (apiError && apiError.status !== 503)
+          this.unexpectedErrors.push(`${apiError.status} ${apiError.message}`);
         this.retries++;
-        await this.wait(refusal?.retryAfterS ? refusal.retryAfterS * 1000 : RETRY_MS);
+        await this.wait(apiError?.retryAfterS ? apiError.retryAfterS * 1000 : RETRY_MS);
       }
     }
   }

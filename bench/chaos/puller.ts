@@ -5,11 +5,11 @@ import { parseWebhook } from "./parse-webhook";
 
 const LEASE_S = 2;
 const WAIT_S = 2;
-const ANSWER_LIMIT_MS = 15_000;
-/** The part of its deliveries that it lets run out. */
-const FORGETS = 0.02;
+const RESPONSE_TIMEOUT_MS = 15_000;
+/** The share of deliveries whose lease is left to expire. */
+const UNACKNOWLEDGED_SHARE = 0.02;
 
-/** A receiver that pulls, from any web process and through every outage. It has taken an event once its ack is confirmed. */
+/** A receiver that pulls, from any web process and through every outage. An event counts as accepted once its ack is confirmed. */
 export class Puller {
   readonly arrivals: Arrival[] = [];
   private finishing = false;
@@ -17,7 +17,7 @@ export class Puller {
 
   constructor(
     private readonly endpoint: { id: string; name: string; key: string },
-    private readonly insist: Publisher["insist"],
+    private readonly withRetries: Publisher["withRetries"],
     private readonly random: Random,
   ) {
     this.finished = this.run();
@@ -33,18 +33,18 @@ export class Puller {
 
   private async run(): Promise<void> {
     const { id, name, key } = this.endpoint;
-    const options = () => ({ signal: AbortSignal.timeout(ANSWER_LIMIT_MS) });
+    const options = () => ({ signal: AbortSignal.timeout(RESPONSE_TIMEOUT_MS) });
     while (!this.finishing) {
-      const askedAt = now();
-      const { data } = await this.insist((client) =>
+      const requestedAt = now();
+      const { data } = await this.withRetries((client) =>
         client.endpoints.pull({ id, limit: 250, wait_s: WAIT_S, lease_s: LEASE_S }, options()),
       );
       const at = now();
       if (data.length === 0) continue;
       const delivery_ids = data
-        .filter(() => !this.random.chance(FORGETS))
+        .filter(() => !this.random.chance(UNACKNOWLEDGED_SHARE))
         .map(({ delivery_id }) => delivery_id);
-      const { acknowledged } = await this.insist((client) =>
+      const { acknowledged } = await this.withRetries((client) =>
         client.endpoints.ack({ id, delivery_ids }, options()),
       );
       for (const { delivery_id, headers, body } of data) {
@@ -53,8 +53,8 @@ export class Puller {
           endpoint: name,
           at,
           endedAt: at,
-          taken: acknowledged.includes(delivery_id),
-          leasedUntil: askedAt + LEASE_S * 1000,
+          accepted: acknowledged.includes(delivery_id),
+          leasedUntil: requestedAt + LEASE_S * 1000,
         });
       }
     }

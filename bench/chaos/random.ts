@@ -9,9 +9,9 @@ export class Random {
     private readonly name: string,
   ) {}
 
-  between(least: number, most: number): number {
+  between(min: number, max: number): number {
     const hash = createHash("sha1").update(`${this.seed} ${this.name} ${this.drawn++}`).digest();
-    return least + ((most - least) * hash.readUInt32BE()) / 2 ** 32;
+    return min + ((max - min) * hash.readUInt32BE()) / 2 ** 32;
   }
 
   chance(probability: number): boolean {
@@ -24,8 +24,8 @@ export class Random {
 
   shuffled<Item>(items: readonly Item[]): Item[] {
     return items
-      .map((item) => ({ item, place: this.between(0, 1) }))
-      .sort((a, b) => a.place - b.place)
+      .map((item) => ({ item, position: this.between(0, 1) }))
+      .sort((a, b) => a.position - b.position)
       .map(({ item }) => item);
   }
 }

@@ -4,23 +4,23 @@ import type { AddressInfo } from "node:net";
 import { now, type Arrival } from "./logs";
 import { Random } from "./random";
 import { parseWebhook } from "./parse-webhook";
-import { NEW_HOME, SLOW_MS, type Behaviour, type Command, type Listener, type Report } from "./receivers";
+import { NEW_PATH, SLOW_MS, type Behavior, type Command, type Listener, type Report } from "./receivers";
 
-type Answer = { status: number; afterMs?: number } | "reset" | "none";
+type PlannedResponse = { status: number; afterMs?: number } | "reset" | "none";
 
 const OK = { status: 200 };
 let inOutage = false;
 let log: Arrival[] = [];
 const open = new Set<Arrival[]>();
 
-const ANSWERS: Record<Behaviour, (random: Random, path: string | undefined) => Answer> = {
+const RESPONSES: Record<Behavior, (random: Random, path: string | undefined) => PlannedResponse> = {
   healthy: () => OK,
   slow: (random) => ({ status: 200, afterMs: random.between(SLOW_MS / 2, SLOW_MS * 1.5) }),
   flaky: (random) =>
     random.chance(0.1) ? random.pick([{ status: 500 }, { status: 500 }, { status: 503 }, "reset"]) : OK,
   "503 in the outage": () => (inOutage ? { status: 503 } : OK),
   "resets in the outage": () => (inOutage ? "reset" : OK),
-  dead: (_random, path) => (path === NEW_HOME ? OK : "reset"),
+  dead: (_random, path) => (path === NEW_PATH ? OK : "reset"),
   hanging: () => "none",
 };
 
@@ -29,16 +29,16 @@ function end(arrivals: Arrival[]): void {
   if (open.delete(arrivals)) log.push(...arrivals.map((arrival) => ({ ...arrival, endedAt })));
 }
 
-function respond(arrivals: Arrival[], answer: Answer, response: ServerResponse): void {
+function respond(arrivals: Arrival[], planned: PlannedResponse, response: ServerResponse): void {
   open.add(arrivals);
   response.on("close", () => end(arrivals));
-  if (answer === "none") return;
+  if (planned === "none") return;
   const send = () => {
     end(arrivals);
-    if (answer === "reset") response.destroy();
-    else response.writeHead(answer.status).end();
+    if (planned === "reset") response.destroy();
+    else response.writeHead(planned.status).end();
   };
-  if (answer !== "reset" && answer.afterMs) setTimeout(send, answer.afterMs);
+  if (planned !== "reset" && planned.afterMs) setTimeout(send, planned.afterMs);
   else send();
 }
 
@@ -49,12 +49,12 @@ async function listen(listener: Listener, seed: number): Promise<number> {
     request.on("data", (chunk: Buffer) => chunks.push(chunk));
     request.on("end", () => {
       const at = now();
-      const answer = ANSWERS[listener.behaviour](random, request.url);
-      const taken = typeof answer === "object" && answer.status === 200;
+      const planned = RESPONSES[listener.behavior](random, request.url);
+      const accepted = typeof planned === "object" && planned.status === 200;
       const events = parseWebhook(listener.key, request.headers, Buffer.concat(chunks));
       respond(
-        events.map((event) => ({ ...event, endpoint: listener.name, at, endedAt: at, taken })),
-        answer,
+        events.map((event) => ({ ...event, endpoint: listener.name, at, endedAt: at, accepted })),
+        planned,
         response,
       );
     });
@@ -68,7 +68,7 @@ function report(extra?: Omit<Report, "arrivals">): void {
   log = [];
 }
 
-async function obey(command: Command): Promise<void> {
+async function handleCommand(command: Command): Promise<void> {
   if (command.do === "outage") inOutage = command.on;
   else if (command.do === "listen") {
     const ports = await Promise.all(command.listeners.map((listener) => listen(listener, command.seed)));
@@ -79,7 +79,7 @@ async function obey(command: Command): Promise<void> {
   }
 }
 
-process.on("message", (command: Command) => void obey(command));
+process.on("message", (command: Command) => void handleCommand(command));
 process.on("disconnect", () => process.exit());
 // Ctrl-C reaches the whole process group, and the run decides what stops when.
 process.on("SIGINT", () => {});

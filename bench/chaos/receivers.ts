@@ -2,17 +2,17 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 import type { Arrival } from "./logs";
 
-export type Behaviour =
+export type Behavior =
   "healthy" | "slow" | "flaky" | "503 in the outage" | "resets in the outage" | "dead" | "hanging";
 
 /** A slow receiver's average. */
 export const SLOW_MS = 200;
-/** The only path on which a dead receiver answers. */
-export const NEW_HOME = "/new-home";
+/** The only path on which a dead receiver responds. */
+export const NEW_PATH = "/new-path";
 
 export interface Listener {
   name: string;
-  behaviour: Behaviour;
+  behavior: Behavior;
   /** The signing key, in base64. */
   key: string;
 }
@@ -26,7 +26,7 @@ export interface Report {
   last?: true;
 }
 
-/** Receivers on loopback, in a process of their own so that nothing else in the run holds up their clock. */
+/** Receivers on loopback, in a process of their own so that nothing else in the run delays their timestamps. */
 export class Receivers {
   /** Fills as requests end. */
   readonly arrivals: Arrival[] = [];
@@ -37,9 +37,9 @@ export class Receivers {
     this.child.on("message", ({ arrivals }: Report) => arrivals.forEach((line) => this.arrivals.push(line)));
   }
 
-  /** Gives an origin for each. */
+  /** Returns an origin for each listener. */
   async listen(listeners: Listener[], seed: number): Promise<string[]> {
-    const ports = await this.ask({ do: "listen", listeners, seed }, "ports");
+    const ports = await this.call({ do: "listen", listeners, seed }, "ports");
     return ports.map((port) => `http://127.0.0.1:${port}`);
   }
 
@@ -49,7 +49,7 @@ export class Receivers {
 
   /** The whole log, with the requests that are still open. */
   async finish(): Promise<Arrival[]> {
-    await this.ask({ do: "finish" }, "last");
+    await this.call({ do: "finish" }, "last");
     return this.arrivals;
   }
 
@@ -58,9 +58,9 @@ export class Receivers {
     await this.exited;
   }
 
-  private ask<Field extends keyof Report>(command: Command, field: Field) {
+  private call<Field extends keyof Report>(command: Command, field: Field) {
     return new Promise<NonNullable<Report[Field]>>((resolve, reject) => {
-      void this.exited.then(() => reject(new Error("The receivers' process has ended.")));
+      void this.exited.then(() => reject(new Error("The receivers' process exited.")));
       this.child.on("message", (report: Report) => report[field] && resolve(report[field]));
       this.child.send(command);
     });

@@ -1,7 +1,7 @@
 import type { Measure } from "./measures";
 
 export interface MeasureResult extends Measure {
-  breached: boolean;
+  violated: boolean;
 }
 
 export interface ScenarioResult {
@@ -10,9 +10,9 @@ export interface ScenarioResult {
   measures: MeasureResult[];
 }
 
-export function evaluateMeasures(measure: Measure, judgeTimes: boolean): MeasureResult {
-  const limit = measure.unit && !judgeTimes ? undefined : measure.limit;
-  return { ...measure, limit, breached: limit !== undefined && !(measure.value <= limit) };
+export function evaluateMeasures(measure: Measure, checkLatencies: boolean): MeasureResult {
+  const limit = measure.unit && !checkLatencies ? undefined : measure.limit;
+  return { ...measure, limit, violated: limit !== undefined && !(measure.value <= limit) };
 }
 
 const amount = (value: number, unit?: string) => value.toLocaleString("en-US") + (unit ? ` ${unit}` : "");
@@ -21,10 +21,10 @@ const limitOf = ({ limit, unit }: Measure) => (limit === undefined ? "" : amount
 export function describe({ title, measures }: ScenarioResult): string {
   const width = Math.max(...measures.map(({ label }) => label.length));
   const lines = measures.flatMap((measure) => {
-    const { label, value, unit, limit, breached, examples = [] } = measure;
-    const verdict = limit === undefined ? "" : `${breached ? "BREACH" : "ok"} (limit ${limitOf(measure)})`;
+    const { label, value, unit, limit, violated, examples = [] } = measure;
+    const status = limit === undefined ? "" : `${violated ? "VIOLATED" : "ok"} (limit ${limitOf(measure)})`;
     return [
-      `  ${label.padEnd(width)} ${amount(value, unit).padStart(10)}  ${verdict}`.trimEnd(),
+      `  ${label.padEnd(width)} ${amount(value, unit).padStart(10)}  ${status}`.trimEnd(),
       ...examples.map((example) => `      ${example}`),
     ];
   });
@@ -52,6 +52,6 @@ function rowsOf({ title, measures }: ScenarioResult, index: number): (Measure & 
   return [
     heading,
     ...measures.filter(({ limit }) => limit !== 0),
-    { label: "Losses, unexplained repeats and other breaches", value, limit: 0 },
+    { label: "Losses, unexplained duplicates and other violations", value, limit: 0 },
   ];
 }

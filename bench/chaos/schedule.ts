@@ -4,13 +4,13 @@ import { Random } from "./random";
 export interface PlannedFault {
   kind: FaultKind;
   /** Which of the two web or worker processes. 0 for a server. */
-  seat: number;
+  slot: number;
   dueInMs: number;
-  /** How long it stays frozen, or dead before it is started again. */
+  /** How long the target stays frozen, or dead before it is started again. */
   lastsMs: number;
 }
 
-/** The least and the most that a fault lasts, in leases. */
+/** The minimum and maximum duration of a fault, in leases. */
 const LENGTHS: Partial<Record<FaultKind, [number, number]>> = {
   "worker SIGKILL": [0, 0.3],
   "worker SIGSTOP": [1.4, 1.8],
@@ -25,9 +25,9 @@ const RESTART_MS = 1500;
 
 const partOf = (kind: FaultKind) => kind.split(" ")[0]!;
 /** Faults on one target follow each other; those on different targets overlap freely. */
-export const targetOf = ({ kind, seat }: Pick<PlannedFault, "kind" | "seat">) => `${partOf(kind)} ${seat}`;
+export const targetOf = ({ kind, slot }: Pick<PlannedFault, "kind" | "slot">) => `${partOf(kind)} ${slot}`;
 
-/** Every ten faults hold each kind once. Processes are hit in turn, since the one spared longest holds most lanes. */
+/** Every ten faults include each kind once. Processes alternate, because the worker that has run longest owns the most lanes. */
 export function planFaults(seed: number, count: number, leaseMs: number): PlannedFault[] {
   const random = new Random(seed, "faults");
   const rounds = Array.from({ length: Math.ceil(count / FAULT_KINDS.length) }, () =>
@@ -40,13 +40,13 @@ export function planFaults(seed: number, count: number, leaseMs: number): Planne
     .flat()
     .slice(0, count)
     .map((kind) => {
-      const seat = partOf(kind) in hits ? hits[partOf(kind)]!++ % 2 : 0;
-      const target = targetOf({ kind, seat });
+      const slot = partOf(kind) in hits ? hits[partOf(kind)]!++ % 2 : 0;
+      const target = targetOf({ kind, slot });
       const lastsMs = leaseMs * random.between(...(LENGTHS[kind] ?? [0, 0]));
       clock += leaseMs * random.between(0, 2 * AVERAGE_GAP_LEASES);
       const dueInMs = Math.max(clock, freeAt.get(target) ?? 0);
       freeAt.set(target, dueInMs + lastsMs + RESTART_MS);
-      return { kind, seat, dueInMs, lastsMs };
+      return { kind, slot, dueInMs, lastsMs };
     })
     .sort((a, b) => a.dueInMs - b.dueInMs);
 }

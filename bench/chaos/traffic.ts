@@ -22,7 +22,7 @@ interface TrafficPlan {
   tenants: string[];
   events: number;
   durationMs: number;
-  /** The part of the requests that are batches. */
+  /** The share of the requests that are batches. */
   batches: number;
 }
 
@@ -49,7 +49,7 @@ function* stream({ seed, tenants, durationMs, batches }: TrafficPlan, n: number,
     const dueInMs = (durationMs * (done + random.between(0, size))) / count;
     let to = address();
     const events = Array.from({ length: size }, () => {
-      // Neighbours in a batch often share a key, which is the hardest case for order.
+      // Adjacent events in a batch often share a key, which is the hardest case for order.
       if (random.chance(0.5)) to = address();
       const padding = random.chance(0.001) ? 100_000 : random.between(0, 1500);
       return { ...to, type: random.pick(TYPES), data: payload(`${n}.${done++}`, padding) };
@@ -58,7 +58,7 @@ function* stream({ seed, tenants, durationMs, batches }: TrafficPlan, n: number,
   }
 }
 
-/** Unkeyed events in large batches, as fast as they are taken. */
+/** Unkeyed events in large batches, as fast as they are accepted. */
 export function* flood(tenant: string, count: number): Stream {
   for (let done = 0; done < count;) {
     const events = Array.from({ length: Math.min(500, count - done) }, () => ({

@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 
 const LINES = 8;
 
-/** Orders of exactly `bytes`. What pads them is random, so that compression cannot make them small. */
+/** Orders of exactly `bytes`. The padding is random, so that compression cannot make them small. */
 export function orders(count: number, bytes: number): Buffer[] {
   return Array.from({ length: count }, (_, n) => {
     const lines = Array.from({ length: LINES }, (_, line) => ({

@@ -1,6 +1,6 @@
 import type { Dispatcher } from "undici";
 
-/** Gives the reply's body, or rejects on a status other than 2xx. `dispatch` is undici's cheapest way. */
+/** Returns the response body, or rejects on a status other than 2xx. `dispatch` is undici's cheapest API. */
 export function post(pool: Dispatcher, path: string, headers: Record<string, string>, body: Buffer) {
   return new Promise<Buffer[]>((resolve, reject) => {
     pool.dispatch({ method: "POST", path, headers, body }, new Collector(resolve, reject));
@@ -30,6 +30,9 @@ class Collector implements Dispatcher.DispatchHandler {
 
   onComplete(): void {
     if (this.status < 300) this.resolve(this.chunks);
-    else this.onError(new Error(`A request got ${this.status}: ${Buffer.concat(this.chunks).toString()}`));
+    else
+      this.onError(
+        new Error(`A request failed with status ${this.status}: ${Buffer.concat(this.chunks).toString()}`),
+      );
   }
 }

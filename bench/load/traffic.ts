@@ -11,7 +11,7 @@ export interface PlannedEvent {
 export interface Sent {
   id: string;
   event: PlannedEvent;
-  /** When its request was begun. */
+  /** When the publish request started. */
   at: number;
 }
 
@@ -30,7 +30,7 @@ export interface Traffic {
   orderingKeys?: number;
 }
 
-/** Gives publishes without end, in which tenants, payloads and ordering keys take turns. */
+/** Returns an endless source of publishes that cycles through the tenants, payloads and ordering keys. */
 export function publishesOf(
   tenants: Tenant[],
   { payloads, batchSize, orderingKeys }: Traffic,
@@ -44,8 +44,8 @@ export function publishesOf(
   const cycle = Array.from({ length: count }, (_, batch) =>
     publishOf(Array.from({ length: batchSize }, (_, n) => eventAt(batch * batchSize + n))),
   );
-  let turn = 0;
-  return () => cycle[turn++ % count]!;
+  let nextIndex = 0;
+  return () => cycle[nextIndex++ % count]!;
 }
 
 function publishOf(events: PlannedEvent[]): Publish {

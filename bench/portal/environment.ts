@@ -20,10 +20,10 @@ const TABLES = [
 ];
 
 /** A web process on a seeded database. No worker runs, so the backlog stays as it was seeded. */
-export async function startEnvironment(shrink: number, keep: RegisterCleanup) {
-  const servers = keep(await startServers({ fsync: true }));
+export async function startEnvironment(shrink: number, register: RegisterCleanup) {
+  const servers = register(await startServers({ fsync: true }));
   const secret = randomBytes(24).toString("hex");
-  const hookhaul = keep(await startHookhaul({ servers, workers: 0, env: { HOOKHAUL_SECRET: secret } }));
+  const hookhaul = register(await startHookhaul({ servers, workers: 0, env: { HOOKHAUL_SECRET: secret } }));
   const plan = planFor(await startReceivers(), shrink);
   await seedSample({ databaseUrl: hookhaul.databaseUrl, secret }, plan);
   await hookhaul.sql("CHECKPOINT");

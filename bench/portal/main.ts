@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { Command } from "commander";
-import { MACHINE, runInterruptibly, say, unlessAborted, wholeNumber } from "@/bench/command";
+import { MACHINE, runInterruptibly, logProgress, unlessAborted, wholeNumber } from "@/bench/command";
 import { createCleanupScope } from "@/bench/cleanup";
 import { formatNumber } from "@/bench/table";
 import { startEnvironment } from "./environment";
@@ -19,12 +19,12 @@ const options = new Command("npm run bench:portal --")
 
 await runInterruptibly(async (signal) => {
   await mkdir(dirname(options.json), { recursive: true });
-  const { keep, stop } = createCleanupScope(signal);
+  const { register, stop } = createCleanupScope(signal);
   try {
-    say("starting and seeding");
-    const staging = startEnvironment(options.shrink, keep);
-    const { stored, callers } = await unlessAborted(staging, signal);
-    say("measuring");
+    logProgress("starting and seeding");
+    const starting = startEnvironment(options.shrink, register);
+    const { stored, callers } = await unlessAborted(starting, signal);
+    logProgress("measuring");
     const timings = await timeAll(callers, options.rounds, signal);
     const results = { options, machine: MACHINE, limitMs: LIMIT_MS, stored, timings };
     await writeFile(options.json, JSON.stringify(results, null, 2));

@@ -12,8 +12,8 @@ export const tenantAt = (rank: number) => `tenant-${rank}`;
 /** The cause of the large tenant's shortest outage. */
 export const RARE_CAUSE = "http_401";
 
-/** Of the other tenants, each in so many has this trouble. */
-const TROUBLES: [every: number, Outage][] = [
+/** Every nth of the other tenants has this outage. */
+const OUTAGES: [every: number, Outage][] = [
   [97, { cause: "endpoint_disabled", fromHoursAgo: 60 }],
   [47, { cause: "connection_refused", fromHoursAgo: 30 }],
   [23, { cause: "paused", fromHoursAgo: 72 }],
@@ -35,12 +35,12 @@ export function planFor(receivers: string, shrink: number): SamplePlan {
     (_, index): SampleTenant => {
       const rank = index + 1;
       const id = tenantAt(rank);
-      const trouble = TROUBLES.find(([every]) => rank % every === 0);
+      const outage = OUTAGES.find(([every]) => rank % every === 0);
       return {
         id,
         name: `Tenant ${rank}`,
         weight: 1 / (rank + 10),
-        endpoints: [endpoint(`${id}-a`, "*"), endpoint(`${id}-b`, "*", trouble && [trouble[1]])],
+        endpoints: [endpoint(`${id}-a`, "*"), endpoint(`${id}-b`, "*", outage && [outage[1]])],
       };
     },
   );

@@ -3,7 +3,7 @@ import { HOUR_MS } from "@/lib/contract/durations";
 import type { Client } from "@/sdk";
 import { LARGE, RARE_CAUSE } from "./plan";
 
-/** What a page asks of the API. A list takes a cursor. */
+/** A page's request to the API. A list takes a cursor. */
 export type PageRequest = (cursor?: string) => Promise<object>;
 export type Requests = Record<string, PageRequest>;
 
@@ -27,10 +27,10 @@ const hoursAgo = (hours: number) => new Date(Date.now() - hours * HOUR_MS).toISO
 function each<Value>(
   title: string,
   variants: Record<string, Value>,
-  ask: (value: Value, cursor?: string) => Promise<object>,
+  send: (value: Value, cursor?: string) => Promise<object>,
 ): Requests {
   return Object.fromEntries(
-    Object.entries(variants).map(([name, value]) => [`${title}: ${name}`, (cursor) => ask(value, cursor)]),
+    Object.entries(variants).map(([name, value]) => [`${title}: ${name}`, (cursor) => send(value, cursor)]),
   );
 }
 
@@ -39,7 +39,7 @@ type Filters<Method extends (request: never) => unknown> = Record<string, Parame
 const charts = (api: Client, title: string, subject: Parameters<Client["stats"]["get"]>[0]) =>
   each(title, RANGE_HOURS, (hours) => api.stats.get({ ...subject, since: hoursAgo(hours) }));
 
-/** Those of the pages under /portal. Ids are of rows in the middle of the history, which no list has just read. */
+/** The requests of the pages under /portal. Ids are of rows in the middle of the history, which no list has just read. */
 export async function tenantRequests(api: Client, tenant: string): Promise<Requests> {
   const { data: endpoints } = await api.stats.endpoints({ sort: "dead_letters", limit: 100 });
   const endpoint_id = endpoints[0]!.endpoint_id;
@@ -124,13 +124,13 @@ export async function tenantRequests(api: Client, tenant: string): Promise<Reque
     ...each("events", TYPES, (type, cursor) => api.events.list({ type, cursor })),
     "an event": () => api.events.get({ id: event.id }),
     "an event's routing": () => api.events.routing({ id: event.id }),
-    "event types: catalogue": () => api.eventTypes.list({ limit: 250 }),
+    "event types: all": () => api.eventTypes.list({ limit: 250 }),
     "event types: recent": () => api.eventTypes.recent({ id: tenant }),
     "audit log": () => api.auditLog.list(),
   };
 }
 
-/** Those of the pages under /admin. */
+/** The requests of the pages under /admin. */
 export async function adminRequests(api: Client, small: string): Promise<Requests> {
   const [delivery] = (await api.deliveries.list({ until: hoursAgo(84), limit: 1 })).data;
   const event = await api.events.get({ id: delivery!.event_id });
@@ -145,7 +145,7 @@ export async function adminRequests(api: Client, small: string): Promise<Request
     "by dead letters": { sort: "dead_letters" },
     search: { search: small },
   };
-  const sought = {
+  const queries = {
     "a delivery": delivery!.id,
     "an event": event.id,
     "an endpoint": delivery!.endpoint_id,
@@ -159,7 +159,7 @@ export async function adminRequests(api: Client, small: string): Promise<Request
     ...charts(api, "the large tenant's chart", { tenant: LARGE }),
     ...each("tenant health", health, (query) => api.stats.tenants(query)),
     ...each("a tenant's endpoints", { large: LARGE, small }, (tenant) => api.stats.endpoints({ tenant })),
-    ...each("search", sought, (q) => api.stats.search({ q })),
+    ...each("search", queries, (q) => api.stats.search({ q })),
     "system health": () => api.stats.system(),
     "API keys": () => api.apiKeys.list({ admins: true }),
     users: () => api.users.list({ admins: true }),

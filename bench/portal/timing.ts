@@ -7,27 +7,27 @@ export const LIMIT_MS = 200;
 export interface Timing {
   caller: string;
   request: string;
-  /** Null where the reply is no list. */
+  /** Null if the response is not a list. */
   rows: number | null;
   p50Ms: number;
   p95Ms: number;
   slowestMs: number;
-  /** Medians of what it takes until the page has something to show. */
+  /** The median number of requests and time until the page has something to show. */
   untilShown: { requests: number; ms: number };
   met: boolean;
 }
 
-interface Visit {
+interface PageLoad {
   requestsMs: number[];
   rows: number | null;
 }
 
-/** Like the pages, it follows the cursor of an empty page. */
-async function visit(ask: PageRequest): Promise<Visit> {
+/** Follows the cursor of an empty page, as the portal does. */
+async function loadPage(send: PageRequest): Promise<PageLoad> {
   const requestsMs: number[] = [];
   for (let cursor: string | undefined; ;) {
     const start = performance.now();
-    const { data, next_cursor }: { data?: unknown; next_cursor?: string | null } = await ask(cursor);
+    const { data, next_cursor }: { data?: unknown; next_cursor?: string | null } = await send(cursor);
     requestsMs.push(performance.now() - start);
     const rows = Array.isArray(data) ? data.length : null;
     if (rows !== 0 || !next_cursor) return { requestsMs, rows };
@@ -35,33 +35,38 @@ async function visit(ask: PageRequest): Promise<Visit> {
   }
 }
 
-/** One request at a time. Each round goes through all of them, so that none is warmed by its own repeat. */
+/** One request at a time. Each round goes through all of them, so that no request finds the caches warm from its previous run. */
 export async function timeAll(callers: Record<string, Requests>, rounds: number, signal: AbortSignal) {
   const all = Object.entries(callers).flatMap(([caller, requests]) =>
-    Object.entries(requests).map(([request, ask]) => ({ caller, request, ask, visits: [] as Visit[] })),
+    Object.entries(requests).map(([request, send]) => ({
+      caller,
+      request,
+      send,
+      pageLoads: [] as PageLoad[],
+    })),
   );
   for (let round = 0; round < rounds; round++) {
-    for (const { caller, request, ask, visits } of all) {
+    for (const { caller, request, send, pageLoads } of all) {
       signal.throwIfAborted();
-      visits.push(
-        await visit(ask).catch((cause: unknown) => {
+      pageLoads.push(
+        await loadPage(send).catch((cause: unknown) => {
           throw new Error(`"${request}" failed for the ${caller}.`, { cause });
         }),
       );
     }
   }
-  return all.map(({ caller, request, visits }): Timing => {
-    const times = visits.flatMap(({ requestsMs }) => requestsMs);
+  return all.map(({ caller, request, pageLoads }): Timing => {
+    const times = pageLoads.flatMap(({ requestsMs }) => requestsMs);
     const median = (of: (requestsMs: number[]) => number) =>
       percentile(
-        visits.map(({ requestsMs }) => of(requestsMs)),
+        pageLoads.map(({ requestsMs }) => of(requestsMs)),
         50,
       );
     const p95Ms = percentile(times, 95);
     return {
       caller,
       request,
-      rows: visits.at(-1)!.rows,
+      rows: pageLoads.at(-1)!.rows,
       p50Ms: percentile(times, 50),
       p95Ms,
       slowestMs: percentile(times, 100),

@@ -39,7 +39,7 @@ export class Profiler {
     await hookhaul.sql("CREATE EXTENSION pg_stat_statements; SELECT pg_stat_statements_reset()");
   }
 
-  /** Gives the report. */
+  /** Returns the report. */
   async stop(hookhaul: Hookhaul, signal: AbortSignal): Promise<string> {
     toggle(hookhaul);
     const sections = [await this.statements(hookhaul)];
@@ -80,7 +80,7 @@ function toggle({ webs, workers }: Hookhaul): void {
   for (const each of [...webs, ...workers]) each.signal("SIGUSR2");
 }
 
-/** A sample is time on the clock, so it includes waiting for a core. */
+/** Samples measure elapsed time, so they include waiting for a core. */
 function selfTimes({ nodes, samples = [], timeDeltas = [] }: V8.Profile): string {
   const names = new Map(
     nodes.map(({ id, callFrame: { functionName, url, lineNumber } }) => {

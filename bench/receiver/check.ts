@@ -5,16 +5,16 @@ import type { Arrivals } from "./receiver";
 
 const TOLERANCE_MS = 5 * 60_000;
 
-/** Throws unless each event reached each of its tenant's endpoints once, and the sampled requests are sound. */
+/** Throws unless each event reached each of its tenant's endpoints once, and the sampled requests are valid. */
 export function checkArrivals(endpoints: Endpoint[], sent: Sent[], arrivals: Arrivals): void {
   const copies = new Map<string, number>();
   for (const { id, event } of sent) for (const n of event.tenant.endpoints) copies.set(`${id} at /${n}`, 0);
 
-  const strangers: string[] = [];
+  const unexpected: string[] = [];
   arrivals.ids.forEach((id, n) => {
     const delivery = `${id} at /${arrivals.endpoints[n]}`;
     const earlier = copies.get(delivery);
-    if (earlier === undefined) strangers.push(delivery);
+    if (earlier === undefined) unexpected.push(delivery);
     else copies.set(delivery, earlier + 1);
   });
   const where = (test: (count: number) => boolean) =>
@@ -22,7 +22,7 @@ export function checkArrivals(endpoints: Endpoint[], sent: Sent[], arrivals: Arr
   const faults = Object.entries({
     "never arrived": where((count) => count === 0),
     "arrived more than once": where((count) => count > 1),
-    "arrived unasked": strangers,
+    "arrived unexpectedly": unexpected,
   }).flatMap(([fault, cases]) => (cases.length > 0 ? `${cases.length} ${fault}, such as ${cases[0]}` : []));
   if (faults.length > 0) throw new Error(`Of ${copies.size} deliveries, ${faults.join("; ")}.`);
 
@@ -31,7 +31,7 @@ export function checkArrivals(endpoints: Endpoint[], sent: Sent[], arrivals: Arr
   for (const { endpoint, request, date } of arrivals.samples) {
     const { headers, body } = parse(request);
     const id = headers["webhook-id"]!;
-    // The library's `verify` goes by the time now, and a long round outlasts its tolerance.
+    // The library's `verify` uses the current time, and a long round outlasts its tolerance.
     const signedAt = new Date(Number(headers["webhook-timestamp"]) * 1000);
     const signature = new Webhook(endpoints[endpoint]!.secret).sign(id, signedAt, body);
     const isFresh = Math.abs(date - signedAt.getTime()) <= TOLERANCE_MS;

@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { createServer, type AddressInfo, type Socket } from "node:net";
 import { createServer as createTlsServer } from "node:tls";
 import { clock } from "@/bench/clock";
-import type { Arrivals, Commands, Question } from "./receiver";
+import type { Arrivals, Commands, CommandMessage } from "./receiver";
 
-const REPLY = Buffer.from("HTTP/1.1 200 OK\r\ncontent-type: text/plain\r\ncontent-length: 2\r\n\r\nok");
+const RESPONSE = Buffer.from("HTTP/1.1 200 OK\r\ncontent-type: text/plain\r\ncontent-length: 2\r\n\r\nok");
 const END_OF_HEAD = Buffer.from("\r\n\r\n");
 const CONTENT_LENGTH = Buffer.from("\r\ncontent-length: ");
 const WEBHOOK_ID = Buffer.from("\r\nwebhook-id: ");
@@ -30,7 +30,7 @@ function serve(socket: Socket): void {
   let missing = 0;
   let endpoint = 0;
   let id = "";
-  const answer = () => socket.write(REPLY);
+  const respond = () => socket.write(RESPONSE);
 
   socket.setNoDelay().on("error", () => {});
   socket.on("data", (chunk: Buffer) => {
@@ -51,8 +51,8 @@ function serve(socket: Socket): void {
     arrivals.ids.push(id);
     arrivals.times.push(clock());
     if (sample) arrivals.samples.push({ endpoint, request: Buffer.concat(sample), date: Date.now() });
-    if (responseMs[endpoint]) setTimeout(answer, responseMs[endpoint]);
-    else answer();
+    if (responseMs[endpoint]) setTimeout(respond, responseMs[endpoint]);
+    else respond();
   });
 }
 
@@ -73,7 +73,7 @@ const commands: Commands = {
   },
 };
 
-process.on("message", ({ number, command, argument }: Question) => {
-  void commands[command](argument as never).then((answer) => process.send!({ number, answer }));
+process.on("message", ({ number, command, argument }: CommandMessage) => {
+  void commands[command](argument as never).then((response) => process.send!({ number, response }));
 });
 process.on("disconnect", () => process.exit());

@@ -2,7 +2,7 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 import { bundleOf } from "@/bench/bundles";
 
-/** In columns, which cost the receiver least. */
+/** Stored in columns, which is cheapest for the receiver. */
 export interface Arrivals {
   endpoints: number[];
   ids: string[];
@@ -12,22 +12,22 @@ export interface Arrivals {
 }
 
 export interface Commands {
-  /** Endpoint n is the path /n, and answers after `replyMs[n]`. Gives the port. */
+  /** Endpoint n is the path /n, and responds after `responseMs[n]`. Returns the port. */
   listen(options: { responseMs: number[]; tls: { key: string; cert: string } | undefined }): Promise<number>;
   count(): Promise<number>;
   /** The event ids of the newest arrivals. */
   latest(count: number): Promise<string[]>;
-  /** Hands over the arrivals and starts afresh. */
+  /** Returns the arrivals and clears them. */
   take(): Promise<Arrivals>;
 }
 
-export interface Question {
+export interface CommandMessage {
   number: number;
   command: keyof Commands;
   argument: unknown;
 }
 
-/** A process that stands in for every endpoint. */
+/** One process that serves every endpoint. */
 export class Receiver {
   private readonly child = fork(bundleOf("receiver"), {
     execArgv: [],
@@ -35,25 +35,28 @@ export class Receiver {
     serialization: "advanced",
   });
   private readonly exited = once(this.child, "exit");
-  private readonly waiting = new Map<number, Asker>();
-  private asked = 0;
+  private readonly waiting = new Map<number, PendingCall>();
+  private callCount = 0;
   readonly pid = this.child.pid!;
 
   constructor() {
-    this.child.on("message", ({ number, answer }: { number: number; answer: never }) => {
-      this.waiting.get(number)!.resolve(answer);
+    this.child.on("message", ({ number, response }: { number: number; response: never }) => {
+      this.waiting.get(number)!.resolve(response);
       this.waiting.delete(number);
     });
     this.child.on("exit", () =>
-      this.waiting.forEach(({ reject }) => reject(new Error("The receiver ended."))),
+      this.waiting.forEach(({ reject }) => reject(new Error("The receiver process exited."))),
     );
   }
 
-  ask<Name extends keyof Commands>(command: Name, ...[argument]: Parameters<Commands[Name]>) {
+  call<Name extends keyof Commands>(command: Name, ...[argument]: Parameters<Commands[Name]>) {
     return new Promise<Awaited<ReturnType<Commands[Name]>>>((resolve, reject) => {
-      const number = this.asked++;
+      const number = this.callCount++;
       this.waiting.set(number, { resolve, reject });
-      this.child.send({ number, command, argument } satisfies Question, (error) => error && reject(error));
+      this.child.send(
+        { number, command, argument } satisfies CommandMessage,
+        (error) => error && reject(error),
+      );
     });
   }
 
@@ -63,7 +66,7 @@ export class Receiver {
   }
 }
 
-interface Asker {
-  resolve(answer: never): void;
+interface PendingCall {
+  resolve(response: never): void;
   reject(error: Error): void;
 }

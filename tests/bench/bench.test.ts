@@ -18,7 +18,7 @@ test.runIf(process.platform === "linux").each(CONTENDERS)(
   "%s delivers a small fan-out once, signed",
   async (contender) => {
     const prepare = (tenants) => ({ play: (load) => load.flood(batchesFor(tenants), 2, 200) });
-    const result = await runPhase({ contender, groups, prepare }, { seconds: 1, signal, say() {} });
+    const result = await runPhase({ contender, groups, prepare }, { seconds: 1, signal, logProgress() {} });
 
     expect(result).toMatchObject({ deliveries: 200, signaturesVerified: 3 });
     const stores = contender === "bare" ? [] : ["postgres", "redis", "web", "worker"];
@@ -33,12 +33,12 @@ describe("the arrival check", () => {
   const check = (changes) => () => checkArrivals(customers.endpoints, sent, { ...arrivals, ...changes });
 
   beforeAll(async () => {
-    const { keep, stop } = createCleanupScope(signal);
-    const { sender, receiver } = await deploy({ contender: "bare", customers }, keep, signal);
+    const { register, stop } = createCleanupScope(signal);
+    const { sender, receiver } = await deploy({ contender: "bare", customers }, register, signal);
     // Large enough to reach the receiver in several pieces.
     const publish = batchesFor(customers.tenants, 200_000)();
     sent = (await sender.publish(publish)).map((id, n) => ({ id, event: publish.events[n] }));
-    arrivals = await receiver.ask("take");
+    arrivals = await receiver.call("take");
     return stop;
   });
 
@@ -47,13 +47,15 @@ describe("the arrival check", () => {
     expect(check({})).not.toThrow();
   });
 
-  test("fails on a loss, a repeat and a delivery to another tenant", () => {
+  test("fails on a loss, a duplicate and a delivery to another tenant", () => {
     const { ids, endpoints } = arrivals;
     expect(check({ ids: ids.slice(0, -1) })).toThrow("1 never arrived");
     expect(check({ ids: [...ids, ids[0]], endpoints: [...endpoints, endpoints[0]] })).toThrow(
       "1 arrived more than once",
     );
-    expect(check({ endpoints: endpoints.with(0, (endpoints[0] + 5) % 10) })).toThrow("1 arrived unasked");
+    expect(check({ endpoints: endpoints.with(0, (endpoints[0] + 5) % 10) })).toThrow(
+      "1 arrived unexpectedly",
+    );
   });
 
   test("fails on a wrong signature, on other data, and with nothing to verify", () => {

@@ -5,10 +5,10 @@ import { LIMIT_MS, timeAll } from "@/bench/portal/timing";
 
 const { signal } = new AbortController();
 
-test("every request of the portal's benchmark is answered, and its filters find the seeded rows", async () => {
+test("every request of the portal's benchmark succeeds, and its filters find the seeded rows", async () => {
   const { stored, callers } = await startEnvironment(
     250,
-    (part) => (onTestFinished(() => part.stop()), part),
+    (resource) => (onTestFinished(() => resource.stop()), resource),
   );
   expect(stored).toMatchObject({ tenants: 20, deliveries: 4000 });
 

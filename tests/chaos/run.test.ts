@@ -22,7 +22,7 @@ function startChaos(...args) {
   return run;
 }
 
-test("every promise holds through one fault of each kind", { timeout: SLOW_MACHINE_MS }, async () => {
+test("every guarantee holds through one fault of each kind", { timeout: SLOW_MACHINE_MS }, async () => {
   const folder = await mkdtemp(join(tmpdir(), "hookhaul-chaos-"));
   onTestFinished(() => rm(folder, { recursive: true }));
   const file = join(folder, "report.json");
@@ -49,16 +49,16 @@ test("an interrupted run leaves nothing running, frozen or not", { timeout: SLOW
   await expect.poll(() => stillRunning(started)).toEqual([]);
 });
 
-test("a seed fixes the schedule, which holds each kind equally often", () => {
+test("a seed fixes the schedule, which includes each kind equally often", () => {
   const schedule = planFaults(7, 50, 10_000);
   expect(planFaults(7, 50, 10_000)).toEqual(schedule);
   expect(planFaults(8, 50, 10_000)).not.toEqual(schedule);
   for (const kind of FAULT_KINDS) expect(schedule.filter((fault) => fault.kind === kind)).toHaveLength(5);
 });
 
-test("a time over its limit, or not measured, is a breach", () => {
-  const breached = (ms) => evaluateMeasures(duration("p99", ms, 1000), true).breached;
-  expect([1000, 1001, NaN].map(breached)).toEqual([false, true, true]);
+test("a time over its limit, or not measured, is a violation", () => {
+  const violated = (ms) => evaluateMeasures(duration("p99", ms, 1000), true).violated;
+  expect([1000, 1001, NaN].map(violated)).toEqual([false, true, true]);
 });
 
 test.each(Object.entries(SABOTAGES))("the %s sabotage still fits the source", async (_kind, patch) => {

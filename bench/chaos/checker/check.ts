@@ -8,27 +8,27 @@ export const VIOLATIONS = {
   stray: "Requests with an id not published for that tenant",
   bytes: "Requests with changed bytes",
   signature: "Bad signatures",
-  repeat: "Unexplained repeats",
-  order: "Breaches of key order",
-  concurrency: "Breaches of concurrency",
-  rate: "Breaches of rate",
-  batch: "Batches over their bounds",
-  lease: "Events handed out again under a lease",
+  repeat: "Unexplained duplicates",
+  order: "Ordering violations",
+  concurrency: "Concurrency violations",
+  rate: "Rate limit violations",
+  batch: "Batches over their limits",
+  lease: "Events returned again during a lease",
 };
 
 export type Violation = keyof typeof VIOLATIONS;
-type Sighting = Pick<Arrival, "endpoint" | "id" | "at">;
+type Occurrence = Pick<Arrival, "endpoint" | "id" | "at">;
 
 interface Findings {
   deliveries: number;
-  explainedRepeats: number;
+  explainedDuplicates: number;
   stragglers: number;
-  breaches: Record<Violation, Sighting[]>;
+  violations: Record<Violation, Occurrence[]>;
 }
 
-/** Judges a run by the publisher's and the receivers' logs and the times of the faults, and by nothing else. */
+/** Checks a run against the publisher's and the receivers' logs and the times of the faults, and nothing else. */
 export function check({ endpoints, published, arrivals, faults }: Logs, recordingMs: number): Findings {
-  const excuses = new FaultAllowances(faults, recordingMs);
+  const allowances = new FaultAllowances(faults, recordingMs);
   const eventsOf = groupBy(published, ({ tenant }) => tenant);
   const arrivalsOf = groupBy(
     arrivals.toSorted((a, b) => a.at - b.at),
@@ -41,23 +41,23 @@ export function check({ endpoints, published, arrivals, faults }: Logs, recordin
     const received = arrivalsOf.get(endpoint.name) ?? [];
     const copies = groupBy(received, ({ id }) => id);
     const requests = requestsIn(received);
-    const answerable = requests.filter((arrival) => !excuses.isStraggler(arrival));
-    const repeats = [...copies.values()].flatMap((all) =>
-      all.slice(1).flatMap((repeat, n) => (all[n]!.taken ? [{ first: all[n]!, repeat }] : [])),
+    const checked = requests.filter((arrival) => !allowances.isStraggler(arrival));
+    const duplicates = [...copies.values()].flatMap((all) =>
+      all.slice(1).flatMap((duplicate, n) => (all[n]!.accepted ? [{ first: all[n]!, duplicate }] : [])),
     );
-    const breaches: Findings["breaches"] = {
+    const violations: Findings["violations"] = {
       lost: events
-        .filter(({ id }) => !copies.get(id)?.some(({ taken }) => taken))
+        .filter(({ id }) => !copies.get(id)?.some(({ accepted }) => accepted))
         .map(({ id, acceptedAt }) => ({ endpoint: endpoint.name, id, at: acceptedAt })),
       stray: received.filter(({ id }) => !digests.has(id)),
       bytes: received.filter(({ id, digest }) => digests.has(id) && digests.get(id) !== digest),
       signature: received.filter(({ signed }) => !signed),
-      repeat: repeats
-        .filter(({ first, repeat }) => !excuses.explainRepeat(first, repeat))
-        .map(({ repeat }) => repeat),
-      order: outOfOrder(events, copies, excuses),
-      concurrency: overConcurrency(answerable, endpoint),
-      rate: overRate(answerable, endpoint),
+      repeat: duplicates
+        .filter(({ first, duplicate }) => !allowances.explainsDuplicate(first, duplicate))
+        .map(({ duplicate }) => duplicate),
+      order: outOfOrder(events, copies, allowances),
+      concurrency: overConcurrency(checked, endpoint),
+      rate: overRate(checked, endpoint),
       batch: overBatchBounds(requests, endpoint),
       lease: [...copies.values()].flatMap((all) =>
         all.slice(1).filter(({ at }, n) => at < (all[n]!.leasedUntil ?? 0)),
@@ -65,21 +65,21 @@ export function check({ endpoints, published, arrivals, faults }: Logs, recordin
     };
     return {
       deliveries: events.length,
-      explainedRepeats: repeats.length - breaches.repeat.length,
-      stragglers: requests.length - answerable.length,
-      breaches,
+      explainedDuplicates: duplicates.length - violations.repeat.length,
+      stragglers: requests.length - checked.length,
+      violations,
     };
   });
 
-  const total = (count: Exclude<keyof Findings, "breaches">) =>
+  const total = (count: Exclude<keyof Findings, "violations">) =>
     results.reduce((sum, result) => sum + result[count], 0);
   const kinds = Object.keys(VIOLATIONS) as Violation[];
   return {
     deliveries: total("deliveries"),
-    explainedRepeats: total("explainedRepeats"),
+    explainedDuplicates: total("explainedDuplicates"),
     stragglers: total("stragglers"),
-    breaches: Object.fromEntries(
-      kinds.map((kind) => [kind, results.flatMap(({ breaches }) => breaches[kind])]),
-    ) as Findings["breaches"],
+    violations: Object.fromEntries(
+      kinds.map((kind) => [kind, results.flatMap(({ violations }) => violations[kind])]),
+    ) as Findings["violations"],
   };
 }

@@ -3,14 +3,14 @@ import type { Arrival, Fault } from "@/bench/chaos/logs";
 /** `webhook-timestamp` counts whole seconds. */
 const STAMP_MS = 1000;
 
-/** What the faults excuse. Only a killed or frozen worker excuses anything, and never in a pull. */
+/** The exceptions that faults allow. Only a killed or frozen worker allows any, and never for a pull. */
 export class FaultAllowances {
   private readonly workerLosses: Fault[];
   private readonly databaseOutages: Fault[];
 
   constructor(
     faults: Fault[],
-    /** How long a worker may take to record an answer while Postgres is up. */
+    /** How long a worker may take to record a response while Postgres is up. */
     private readonly recordingMs: number,
   ) {
     const inOrder = faults.toSorted((a, b) => a.at - b.at);
@@ -18,24 +18,24 @@ export class FaultAllowances {
     this.databaseOutages = inOrder.filter(({ kind }) => kind.startsWith("Postgres"));
   }
 
-  /** Begun before a worker was lost and still about well after, so that the lane's next holder cannot know of it. */
+  /** A request that began before a worker was lost and ended well after, so that the lane's next owner cannot know of it. */
   isStraggler({ stampedAt, endedAt, leasedUntil }: Arrival): boolean {
     if (leasedUntil !== undefined) return false;
     return this.workerLosses.some(({ at }) => stampedAt <= at && endedAt > at + STAMP_MS);
   }
 
-  /** Whether a worker was lost between the two while the first was in flight or its answer not yet recorded. */
-  explainRepeat(first: Arrival, repeat: Arrival): boolean {
+  /** Whether a worker was lost between the two requests, while the first was in flight or its response was not yet recorded. */
+  explainsDuplicate(first: Arrival, duplicate: Arrival): boolean {
     if (first.leasedUntil !== undefined) return false;
     const recordedBy = this.recordedBy(first.endedAt);
     return (
-      this.workerLosses.some(({ at }) => first.stampedAt <= at && at <= Math.min(recordedBy, repeat.at)) ||
-      this.isStraggler(repeat)
+      this.workerLosses.some(({ at }) => first.stampedAt <= at && at <= Math.min(recordedBy, duplicate.at)) ||
+      this.isStraggler(duplicate)
     );
   }
 
-  private recordedBy(answeredAt: number): number {
-    let deadline = answeredAt + this.recordingMs;
+  private recordedBy(respondedAt: number): number {
+    let deadline = respondedAt + this.recordingMs;
     for (const { at, endedAt } of this.databaseOutages) {
       if (at <= deadline) deadline = Math.max(deadline, endedAt + this.recordingMs);
     }

@@ -1,6 +1,6 @@
 import type { Arrival, EndpointGuarantees } from "@/bench/chaos/logs";
 
-/** Of an endpoint's arrivals, oldest first, those that found as many requests open as it allows. */
+/** Returns the arrivals, given oldest first, that came while the endpoint was already at its concurrency limit. */
 export function overConcurrency(arrivals: Arrival[], { concurrency }: EndpointGuarantees): Arrival[] {
   let open: Arrival[] = [];
   return arrivals.filter((arrival) => {
@@ -10,18 +10,18 @@ export function overConcurrency(arrivals: Arrival[], { concurrency }: EndpointGu
 }
 
 /**
- * Those that make some stretch of time hold more than the burst and the rate allow.
+ * Returns the arrivals that put more requests in some interval than the burst and the rate allow.
  *
  * A starved sender or receiver bunches arrivals up. Whatever the delay, the requests that have left and are not yet
- * logged are all unanswered, so there are at most `concurrency` of them. That is the whole tolerance.
+ * logged are all awaiting a response, so there are at most `concurrency` of them. That is the whole tolerance.
  */
 export function overRate(arrivals: Arrival[], { rate, concurrency }: EndpointGuarantees): Arrival[] {
   if (!rate) return [];
-  const most = rate.burst + concurrency;
-  let allowed = most;
+  const max = rate.burst + concurrency;
+  let allowed = max;
   let lastAt = -Infinity;
   return arrivals.filter(({ at }) => {
-    allowed = Math.min(most, allowed + ((at - lastAt) * rate.per_second) / 1000);
+    allowed = Math.min(max, allowed + ((at - lastAt) * rate.per_second) / 1000);
     lastAt = at;
     if (allowed < 1) return true;
     allowed--;
@@ -29,10 +29,10 @@ export function overRate(arrivals: Arrival[], { rate, concurrency }: EndpointGua
   });
 }
 
-/** One event that is larger than a batch may be still has to go. */
-export function overBatchBounds(requests: Arrival[], { batch: most }: EndpointGuarantees): Arrival[] {
+/** A single event is still sent if it exceeds the batch's size limit. */
+export function overBatchBounds(requests: Arrival[], { batch: max }: EndpointGuarantees): Arrival[] {
   return requests.filter(({ batch }) => {
-    if (!batch || !most) return Boolean(batch) !== Boolean(most);
-    return batch.events > most.max_events || (batch.events > 1 && batch.bytes > most.max_bytes);
+    if (!batch || !max) return Boolean(batch) !== Boolean(max);
+    return batch.events > max.max_events || (batch.events > 1 && batch.bytes > max.max_bytes);
   });
 }

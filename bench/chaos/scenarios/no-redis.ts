@@ -4,40 +4,40 @@ import { duration, firstArrivals, guaranteeMeasures, type Scenario } from "@/ben
 import { percentile } from "@/bench/percentile";
 import { planTraffic } from "@/bench/chaos/traffic";
 
-const AT_ONCE_MS = 250;
+const PUBLISH_LIMIT_MS = 250;
 const DELIVERY_LIMIT_MS = 5000;
 
-/** With this many endpoints, some lanes are held when an event comes and others have been let go. */
+/** With this many endpoints, some lanes are leased when an event arrives and others have been released. */
 export const noRedis: Scenario = {
-  title: "Redis gone for good",
+  title: "Redis permanently unavailable",
   workers: 2,
-  async play(stage) {
+  async play(environment) {
     const customers = several(200, "healthy");
-    await stage.addCustomers(customers);
+    await environment.addCustomers(customers);
 
     const kill = async () => {
-      await stage.wait(3000);
-      stage.say("killing Redis");
+      await environment.wait(3000);
+      environment.logProgress("killing Redis");
       const at = now();
-      await stage.servers.redis.kill();
+      await environment.servers.redis.kill();
       return at;
     };
-    const plan = { seed: stage.settings.seed, events: 1200, durationMs: 18_000, batches: 0 };
+    const plan = { seed: environment.settings.seed, events: 1200, durationMs: 18_000, batches: 0 };
     const traffic = planTraffic({ ...plan, tenants: tenantsOf(customers) });
-    const [killedAt] = await Promise.all([kill(), stage.publisher.publish(traffic)]);
-    await stage.settle();
+    const [killedAt] = await Promise.all([kill(), environment.publisher.publish(traffic)]);
+    await environment.settle();
 
-    const logs = await stage.logs();
+    const logs = await environment.logs();
     const arrivalOf = firstArrivals(logs);
     const affected = logs.published.filter((event) => arrivalOf(event) > killedAt);
-    const answers = affected.map(({ sentAt, acceptedAt }) => acceptedAt - sentAt);
+    const responseTimes = affected.map(({ sentAt, acceptedAt }) => acceptedAt - sentAt);
     const receipts = affected.map((event) => arrivalOf(event) - event.sentAt);
     return [
-      duration("Publish answered, median", percentile(answers, 50)),
-      duration("Publish answered, p99", percentile(answers, 99), AT_ONCE_MS),
+      duration("Publish response, median", percentile(responseTimes, 50)),
+      duration("Publish response, p99", percentile(responseTimes, 99), PUBLISH_LIMIT_MS),
       duration("Publish to receipt, median", percentile(receipts, 50)),
       duration("Publish to receipt, longest", percentile(receipts, 100), DELIVERY_LIMIT_MS),
-      ...guaranteeMeasures(stage, logs),
+      ...guaranteeMeasures(environment, logs),
     ];
   },
 };

@@ -18,7 +18,7 @@ const overriding = <Original extends object>(original: Original, members: Partia
 
 /**
  * Without its INSERT, that part of the publish statement is a SELECT which nothing reads, so Postgres skips it.
- * Nor does it look up who holds the lanes.
+ * The statement also skips looking up which lanes are leased.
  */
 const withoutPending = (db: Sql): Sql => ({
   query: ({ text, values }) =>

@@ -9,7 +9,7 @@ import { messageOf, type EventToSend } from "@/lib/pipeline/delivery/request/mes
 import { runProcess } from "@/lib/platform/process/lifecycle";
 import { QUEUE, type DeliveryJob } from "./jobs";
 
-/** Enough for commits to share a flush of the log. */
+/** Enough for commits to share a flush of the write-ahead log. */
 const CONNECTIONS = 20;
 
 const LOAD_EVENT = `
@@ -53,21 +53,21 @@ await runProcess("worker", async (runtime) => {
   const prepared = async <Row>(name: string, text: string, values: unknown[]) =>
     (await pool.query({ name, text, values })).rows[0] as Row;
 
-  /** An endpoint is read, and its secrets are opened, only when it has changed. */
-  const destinations = new Map<string, { version: string; destination: EndpointClient }>();
-  async function destinationFor(id: string, version: string): Promise<EndpointClient> {
-    const known = destinations.get(id);
-    if (known?.version === version) return known.destination;
-    const destination = createEndpointClient(runtime, await prepared("endpoint", LOAD_ENDPOINT, [id]));
-    destinations.set(id, { version, destination });
-    return destination;
+  /** An endpoint is read, and its secrets are decrypted, only when it has changed. */
+  const endpointClients = new Map<string, { version: string; client: EndpointClient }>();
+  async function clientFor(id: string, version: string): Promise<EndpointClient> {
+    const known = endpointClients.get(id);
+    if (known?.version === version) return known.client;
+    const client = createEndpointClient(runtime, await prepared("endpoint", LOAD_ENDPOINT, [id]));
+    endpointClients.set(id, { version, client });
+    return client;
   }
 
   async function deliver({ data: { deliveryId, eventId, endpointId } }: Job<DeliveryJob>): Promise<void> {
     type Row = EventToSend & { endpointVersion: string };
     const event = await prepared<Row>("event", LOAD_EVENT, [eventId, endpointId]);
-    const destination = await destinationFor(endpointId, event.endpointVersion);
-    const attempt = await sendAttempt(destination, messageOf(event), deliveryId, 1);
+    const client = await clientFor(endpointId, event.endpointVersion);
+    const attempt = await sendAttempt(client, messageOf(event), deliveryId, 1);
     const status = attempt.failure ? "dead_lettered" : "delivered";
     const ids = {
       delivery_id: publicId("dlv", deliveryId),
