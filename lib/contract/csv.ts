@@ -3,10 +3,7 @@ const FORMULA_START = /^'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])/;
 
 type Value = string | number | null | undefined;
 
-/**
- * A leading apostrophe makes a formula plain text. A value that only looks escaped gets one too, so that
- * `unescapeFormula` is an exact inverse.
- */
+/** An apostrophe makes a formula plain text. Values that only look escaped get one too, so `unescapeFormula` is exact. */
 function csvCell(value: Value): string {
   const text = String(value ?? "");
   return `"${FORMULA_START.test(text) ? "'" : ""}${text.replaceAll('"', '""')}"`;

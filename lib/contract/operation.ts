@@ -22,10 +22,7 @@ export interface Operation {
   longPolls?: true;
   /** Whether the Idempotency-Key is stored with the created resource, so that no idempotency record is needed. */
   handlesIdempotencyKey?(input: never): boolean;
-  /**
-   * The endpoint or event whose payloads the response can contain, so that erasing them also erases the idempotency
-   * record.
-   */
+  /** The endpoint or event whose payloads the response can contain. Erasing them erases the idempotency record. */
   quotes?(input: never): string | undefined;
   status: 200 | 201 | 202 | 204;
   /** When the status is 200 instead of `status`, because nothing was created. */
@@ -38,7 +35,9 @@ export interface Operation {
   rawJsonInResponse?: readonly string[];
 }
 
-export const operation = <const Op extends Operation>(definition: Op): Op => definition;
+export const operation = <const Op extends Omit<Operation, "status"> & Partial<Operation>>(
+  definition: Op,
+): Op & Pick<Operation, "status"> => ({ status: 200, ...definition });
 
 type Part<Op, Key extends string, Side extends "input" | "output"> =
   Op extends Record<Key, z.ZodType> ? Op[Key]["_zod"][Side] : unknown;

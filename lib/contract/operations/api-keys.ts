@@ -22,7 +22,6 @@ export const apiKeys = {
     summary: "List API keys",
     permission: "manage_keys",
     query: z.strictObject({ ...tenantOrAdminQuery, ...pageQuery }),
-    status: 200,
     response: page(apiKey),
   }),
   delete: operation({

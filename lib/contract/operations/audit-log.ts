@@ -18,7 +18,6 @@ export const auditLog = {
       ...periodQuery,
       ...pageQuery,
     }),
-    status: 200,
     response: page(auditEntry),
   }),
 };

@@ -25,6 +25,5 @@ export const get = operation({
   summary: "Get a broadcast's progress",
   permission: "broadcast",
   params: z.object({ id: id("brd") }),
-  status: 200,
   response: broadcast,
 });

@@ -5,7 +5,7 @@ import { deadLetterCause } from "@/lib/contract/schemas/delivery";
 import { id, page, pageQuery, periodQuery, tenantId } from "@/lib/contract/schemas/primitives";
 
 const filters = {
-  tenant: tenantId.optional().meta({ description: "Required with an admin key." }),
+  tenant: tenantId.optional().describe("Required with an admin key."),
   endpoint_id: id("ep").optional(),
   ...periodQuery,
 };
@@ -17,12 +17,11 @@ const causes = operation({
   description: "Counts dead letters that have not been replayed, most common cause first.",
   permission: "read",
   query: z.strictObject(filters),
-  status: 200,
   response: z.object({
     data: z.array(causeGroup),
-    complete: z.boolean().meta({
-      description: "False if there are over 100,000 dead letters, in which case only the newest are counted.",
-    }),
+    complete: z
+      .boolean()
+      .describe("False if there are over 100,000 dead letters, in which case only the newest are counted."),
   }),
 });
 
@@ -34,7 +33,6 @@ const exportPage = operation({
     "Returns dead letters that have not been replayed, each with its payload and the outcome of its last attempt. Large payloads or a rare cause can produce a short or empty page: only a null `next_cursor` ends the list.",
   permission: "read",
   query: z.strictObject({ ...filters, cause: deadLetterCause.optional(), ...pageQuery }),
-  status: 200,
   response: page(exportedDeadLetter),
 });
 

@@ -39,19 +39,20 @@ export const list = operation({
     replayed: flag.optional(),
     failed_with: attemptCause
       .optional()
-      .meta({ description: "Only deliveries with an attempt that failed with this cause." }),
-    attempted_since: time.optional().meta({
-      description:
+      .describe("Only deliveries with an attempt that failed with this cause."),
+    attempted_since: time
+      .optional()
+      .describe(
         "Only deliveries with an attempt at or after this time. With `failed_with`, one attempt must match both.",
-    }),
-    attempted_until: time.optional().meta({
-      description:
+      ),
+    attempted_until: time
+      .optional()
+      .describe(
         "Only deliveries with an attempt before this time. With `failed_with`, one attempt must match both.",
-    }),
+      ),
     ...periodQuery,
     ...pageQuery,
   }),
-  status: 200,
   response: page(delivery),
 });
 
@@ -61,7 +62,6 @@ export const get = operation({
   summary: "Get a delivery and its attempts",
   permission: "read",
   params,
-  status: 200,
   response: deliveryWithAttempts,
 });
 
@@ -80,12 +80,9 @@ export const body = operation({
       .min(1)
       .max(1_000_000)
       .optional()
-      .meta({ description: "Defaults to the latest attempt." }),
+      .describe("Defaults to the latest attempt."),
   }),
-  status: 200,
-  response: z
-    .unknown()
-    .meta({ description: "The event in the format that the endpoint had." }) as z.ZodType<RawJson>,
+  response: z.unknown().describe("The event in the format that the endpoint had.") as z.ZodType<RawJson>,
   rawJsonResponse: true,
 });
 
@@ -110,6 +107,5 @@ export const cancel = operation({
   description: "A request that is already in flight may still arrive.",
   permission: "replay",
   params,
-  status: 200,
   response: delivery,
 });

@@ -15,7 +15,6 @@ const action = {
   method: "POST",
   params,
   permission: "manage_endpoints",
-  status: 200,
   response: endpoint,
 } as const;
 
@@ -39,7 +38,6 @@ export const endpoints = {
       status: endpoint.shape.status.optional(),
       ...pageQuery,
     }),
-    status: 200,
     response: page(endpoint),
   }),
   get: operation({
@@ -47,7 +45,6 @@ export const endpoints = {
     method: "GET",
     summary: "Get an endpoint",
     permission: "read",
-    status: 200,
     response: endpoint,
   }),
   update: operation({
@@ -58,7 +55,6 @@ export const endpoints = {
       "A JSON merge patch, except that `retry_policy` is replaced whole. Pending deliveries use the new settings.",
     permission: "manage_endpoints",
     body: endpointPatch,
-    status: 200,
     response: endpoint,
   }),
   delete: operation({
@@ -75,7 +71,6 @@ export const endpoints = {
     summary: "Get the default settings",
     description: "Returns the values that apply to the keys that an endpoint's `config` does not set.",
     permission: "read",
-    status: 200,
     response: deliveryConfig,
   }),
   pause: operation({
@@ -104,13 +99,9 @@ export const endpoints = {
     description:
       'Sends one request with `"test":true` in the envelope, regardless of the endpoint status and subscriptions. The test event is not stored.',
     body: z.strictObject({
-      type: eventType.optional().meta({ description: "Defaults to `webhook.test`." }),
-      version: eventVersion
-        .optional()
-        .meta({ description: "Defaults to the pinned version, or else the newest." }),
-      data: eventData
-        .optional()
-        .meta({ description: "Defaults to the `example` of the version or event type." }),
+      type: eventType.optional().describe("Defaults to `webhook.test`."),
+      version: eventVersion.optional().describe("Defaults to the pinned version, or else the newest."),
+      data: eventData.optional().describe("Defaults to the `example` of the version or event type."),
     }),
     rawJsonInBody: ["data"],
     maxBodyBytes: LIMITS.dataBytes + LIMITS.bodyBytes,
@@ -124,7 +115,6 @@ export const endpoints = {
     description: "Each read is recorded in the audit log.",
     permission: "manage_secrets",
     params,
-    status: 200,
     response: signingSecret,
   }),
   rotateSecret: operation({
@@ -139,15 +129,10 @@ export const endpoints = {
         .min(0)
         .max(90 * DAY_S)
         .default(7 * DAY_S)
-        .meta({
-          description: "The maximum time that previous secrets keep signing. 0 revokes them immediately.",
-        }),
+        .describe("The maximum time that previous secrets keep signing. 0 revokes them immediately."),
       secret: newEndpoint.shape.secret,
-      signature_algorithm: signatureAlgorithm
-        .optional()
-        .meta({ description: "Defaults to the current algorithm." }),
+      signature_algorithm: signatureAlgorithm.optional().describe("Defaults to the current algorithm."),
     }),
-    status: 200,
     response: signingSecret,
   }),
 };

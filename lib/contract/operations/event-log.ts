@@ -20,13 +20,10 @@ export const list = operation({
     idempotency_key: eventKey.optional(),
     ordering_key: eventKey.optional(),
     tag: tag.optional(),
-    search: eventKey
-      .optional()
-      .meta({ description: "Exact match on an event id, idempotency key, ordering key or tag." }),
+    search: eventKey.optional().describe("Exact match on an event id, idempotency key, ordering key or tag."),
     ...periodQuery,
     ...pageQuery,
   }),
-  status: 200,
   response: page(eventSummary),
   rawJsonInResponse: ["data.*.metadata"],
 });
@@ -37,7 +34,6 @@ export const get = operation({
   summary: "Get an event",
   permission: "read",
   params,
-  status: 200,
   response: event,
   rawJsonInResponse: ["data", "metadata"],
 });
@@ -49,8 +45,7 @@ export const payload = operation({
   description: "The body is `data` alone, byte for byte.",
   permission: "read",
   params,
-  status: 200,
-  response: z.unknown().meta({ description: "Any JSON value." }) as z.ZodType<RawJson>,
+  response: z.unknown().describe("Any JSON value.") as z.ZodType<RawJson>,
   rawJsonResponse: true,
 });
 
@@ -80,6 +75,5 @@ export const routing = operation({
     "Returns, for each of the tenant's endpoints, the delivery or the reason that none was created.",
   permission: "read",
   params,
-  status: 200,
   response: z.object({ data: z.array(routingResult) }),
 });

@@ -46,7 +46,6 @@ export const typeVersions = {
     description: "Returns each version with its schema and example, newest first.",
     permission: "read",
     params: z.object({ name: eventType }),
-    status: 200,
     response: z.object({ data: z.array(typeVersion) }),
     rawJsonInResponse: ["data.*.schema", "data.*.example"],
   }),
@@ -69,12 +68,11 @@ export const typeVersions = {
         description: "An OpenAPI 3.1 document: an object, or a string of JSON or YAML.",
         example: { info: { version: "1" }, webhooks: { "order.created": { post: { summary: "Ordered" } } } },
       }),
-      version: eventVersion.optional().meta({ description: "Defaults to the document's `info.version`." }),
+      version: eventVersion.optional().describe("Defaults to the document's `info.version`."),
       dry_run: dryRun,
     }),
     rawJsonInBody: ["document"],
     maxBodyBytes: LIMITS.importBytes,
-    status: 200,
     response: z.object({ data: z.array(importedType) }),
   }),
   pin: operation({
@@ -83,7 +81,6 @@ export const typeVersions = {
     summary: "Pin an endpoint to a version",
     description: "The endpoint stops receiving new events of this type that specify another version.",
     body: z.strictObject({ version: eventVersion, name: readOnly }),
-    status: 200,
     response: versionPin,
   }),
   pins: operation({
@@ -92,7 +89,6 @@ export const typeVersions = {
     summary: "List an endpoint's pinned versions",
     permission: "read",
     params: z.object({ id: id("ep") }),
-    status: 200,
     response: z.object({ data: z.array(versionPin) }),
   }),
   unpin: operation({

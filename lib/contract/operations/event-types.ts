@@ -29,7 +29,6 @@ export const eventTypes = {
     permission: "administer",
     body: eventTypeFields,
     rawJsonInBody: ["example"],
-    status: 200,
     response: eventTypeResponse,
     rawJsonInResponse: ["example"],
   }),
@@ -41,7 +40,6 @@ export const eventTypes = {
     permission: "read",
     // A cursor holds a name, which is longer than an id.
     query: z.strictObject({ ...pageQuery, cursor: text(340).optional().meta(pageQuery.cursor.meta()!) }),
-    status: 200,
     response: page(eventTypeResponse),
     rawJsonInResponse: ["data.*.example"],
   }),
@@ -50,7 +48,6 @@ export const eventTypes = {
     method: "GET",
     summary: "Get an event type",
     permission: "read",
-    status: 200,
     response: eventTypeResponse,
     rawJsonInResponse: ["example"],
   }),
@@ -72,7 +69,6 @@ export const eventTypes = {
       "Returns the types of the tenant's latest 5,000 events, sorted by name. Includes types that are not in the catalog, and omits internal types.",
     permission: "read",
     params: z.object({ id: tenantId }),
-    status: 200,
     response: z.object({ data: z.array(recentEventType) }),
   }),
 };

@@ -9,7 +9,6 @@ export const me = {
     summary: "Get the current identity",
     description: "Works with any key, portal link or signed-in user.",
     permission: "identify",
-    status: 200,
     response: identity,
   }),
   changePassword: operation({

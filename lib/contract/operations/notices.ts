@@ -18,7 +18,6 @@ export const notices = {
       ...periodQuery,
       ...pageQuery,
     }),
-    status: 200,
     response: page(notice),
   }),
 };

@@ -12,7 +12,6 @@ export const pools = {
     summary: "List worker pools",
     description: "A pool exists as soon as a worker, a tenant or a fallback names it.",
     permission: "monitor",
-    status: 200,
     response: z.object({ data: z.array(pool) }),
   }),
   put: operation({
@@ -23,7 +22,6 @@ export const pools = {
       "Pools have no fallback by default. Without a fallback, deliveries wait while the pool has no worker.",
     permission: "administer",
     body: poolSettings,
-    status: 200,
     response: pool,
   }),
 };
@@ -37,7 +35,6 @@ export const canary = {
       "Moves the unpinned tenants of these tiers to the canary pool. Rolls back automatically if the canary's success rate is worse than that of the other tenants.",
     permission: "administer",
     body: newCanary,
-    status: 200,
     response: canaryResponse,
   }),
   get: operation({
@@ -46,7 +43,6 @@ export const canary = {
     summary: "Get the canary's status",
     description: "`data` is null if there is no canary.",
     permission: "monitor",
-    status: 200,
     response: z.object({ data: canaryResponse.nullable() }),
   }),
   end: operation({

@@ -9,16 +9,13 @@ const onEndpoint = {
   method: "POST",
   params: z.object({ id: id("ep") }),
   permission: "pull",
-  status: 200,
 } as const;
 
 const pulledDelivery = z
   .object({
     delivery_id: id("dlv"),
-    headers: z
-      .record(z.string(), z.string())
-      .meta({ description: "The same signed headers as a webhook request." }),
-    body: z.string().meta({ description: "The text that the signature covers." }),
+    headers: z.record(z.string(), z.string()).describe("The same signed headers as a webhook request."),
+    body: z.string().describe("The text that the signature covers."),
   })
   .meta({ id: "PulledDelivery" });
 
@@ -30,18 +27,13 @@ export const pull = operation({
     "For an endpoint of kind `pull`. Each delivery is leased to the caller, and is retried unless it is acknowledged in time.",
   body: z.strictObject({
     limit: z.int().min(1).max(MAX_PULLED).default(50),
-    wait_s: z
-      .number()
-      .min(0)
-      .max(60)
-      .default(0)
-      .meta({ description: "How long to wait if no delivery is available." }),
+    wait_s: z.number().min(0).max(60).default(0).describe("How long to wait if no delivery is available."),
     lease_s: z
       .number()
       .min(1)
       .max(3600)
       .default(60)
-      .meta({ description: "How long you have to acknowledge the deliveries." }),
+      .describe("How long you have to acknowledge the deliveries."),
   }),
   longPolls: true,
   quotes: (input: { id: string }) => input.id,
@@ -55,12 +47,11 @@ export const ack = operation({
   description: "Marks the deliveries as delivered. This request is safe to retry.",
   body: z.strictObject({ delivery_ids: z.array(id("dlv")).max(MAX_ACKNOWLEDGED) }),
   response: z.object({
-    acknowledged: z
+    acknowledged: z.array(id("dlv")).describe("The deliveries that are now marked as delivered."),
+    rejected: z
       .array(id("dlv"))
-      .meta({ description: "The deliveries that are now marked as delivered." }),
-    rejected: z.array(id("dlv")).meta({
-      description:
+      .describe(
         "The other deliveries: the lease expired, the delivery was cancelled, or it was not pulled from this endpoint.",
-    }),
+      ),
   }),
 });

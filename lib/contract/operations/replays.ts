@@ -15,12 +15,10 @@ export const create = operation({
     "Queues deliveries in the background, preserving the order within each ordering key. Skips erased events, and endpoints that are disabled or deleted.",
   permission: "replay",
   body: z.strictObject({
-    tenant: tenantId.optional().meta({ description: "Required with an admin key." }),
+    tenant: tenantId.optional().describe("Required with an admin key."),
     endpoint_id: id("ep").nullish(),
-    since: time.meta({ description: "Deliveries, or for a backfill events, created at or after this time." }),
-    until: time
-      .nullish()
-      .meta({ description: "Only those created before this time. A future time counts as now." }),
+    since: time.describe("Deliveries, or for a backfill events, created at or after this time."),
+    until: time.nullish().describe("Only those created before this time. A future time counts as now."),
     event_type: eventType.nullish(),
     cause: deadLetterCause.optional(),
     delivery_ids: z
@@ -28,11 +26,14 @@ export const create = operation({
       .min(1)
       .max(LIMITS.selectedDeadLetters)
       .optional()
-      .meta({ description: "Only these dead letters." }),
-    include: z.array(replaySource).min(1).default(["dead_lettered"]).meta({
-      description:
+      .describe("Only these dead letters."),
+    include: z
+      .array(replaySource)
+      .min(1)
+      .default(["dead_lettered"])
+      .describe(
         "`dead_lettered`: dead letters not yet replayed. `backfill`: events that `endpoint_id` subscribes to now and has no delivery for.",
-    }),
+      ),
     dry_run: z.boolean().default(false),
   }),
   status: 202,
@@ -46,7 +47,6 @@ export const list = operation({
   summary: "List bulk replays",
   permission: "read",
   query: z.strictObject({ tenant: tenantId.optional(), ...pageQuery }),
-  status: 200,
   response: page(replay),
 });
 
@@ -56,7 +56,6 @@ export const get = operation({
   summary: "Get a bulk replay's progress",
   permission: "read",
   params,
-  status: 200,
   response: replay,
 });
 
@@ -67,6 +66,5 @@ export const cancel = operation({
   description: "Stops queuing deliveries. Deliveries that are already queued are still sent.",
   permission: "replay",
   params,
-  status: 200,
   response: replay,
 });

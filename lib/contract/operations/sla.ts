@@ -11,12 +11,11 @@ export const sla = operation({
     "Returns a row for each tenant, newest tenant first: how many deliveries arrived within 30 seconds, and whether Hookhaul or the receiver delayed the others.",
   permission: "monitor",
   query: z.strictObject({
-    month: month.optional().meta({
-      description: "A month in UTC: the current month (the default) or either of the previous two.",
-    }),
+    month: month
+      .optional()
+      .describe("A month in UTC: the current month (the default) or either of the previous two."),
     tenant: tenantId.optional(),
     ...pageQuery,
   }),
-  status: 200,
   response: page(slaRow),
 });

@@ -15,15 +15,12 @@ export const get = operation({
   query: z.strictObject({
     tenant: tenantId.optional(),
     endpoint_id: id("ep").optional(),
-    event_type: eventType
-      .optional()
-      .meta({ description: "With an admin key, also requires `tenant` or `endpoint_id`." }),
+    event_type: eventType.optional().describe("With an admin key, also requires `tenant` or `endpoint_id`."),
     since: time
       .optional()
-      .meta({ description: `Up to ${LIMITS.statsDays} days ago. Defaults to one day before \`until\`.` }),
-    until: time.optional().meta({ description: "Defaults to now." }),
+      .describe(`Up to ${LIMITS.statsDays} days ago. Defaults to one day before \`until\`.`),
+    until: time.optional().describe("Defaults to now."),
   }),
-  status: 200,
   response: stats,
 });
 
@@ -44,10 +41,9 @@ export const tenants = operation({
   description: RANKED,
   permission: "monitor",
   query: z.strictObject({
-    search: text(256).optional().meta({ description: "Part of a tenant's id or name. Case-insensitive." }),
+    search: text(256).optional().describe("Part of a tenant's id or name. Case-insensitive."),
     ...healthQuery,
   }),
-  status: 200,
   response: healthPage(tenantHealth),
 });
 
@@ -58,14 +54,13 @@ export const endpoints = operation({
   description: RANKED,
   permission: "read",
   query: z.strictObject({
-    tenant: tenantId.optional().meta({ description: "Required with an admin key." }),
+    tenant: tenantId.optional().describe("Required with an admin key."),
     endpoint_ids: z
       .string()
       .regex(/^ep_[0-9a-f]{32}(,ep_[0-9a-f]{32}){0,99}$/, "Give up to 100 endpoint ids, separated by commas.")
       .optional(),
     ...healthQuery,
   }),
-  status: 200,
   response: healthPage(endpointHealth),
 });
 
@@ -74,7 +69,6 @@ export const system = operation({
   path: "/v1/system-health",
   summary: "Get the health of workers and queues",
   permission: "monitor",
-  status: 200,
   response: systemHealth,
 });
 
@@ -86,6 +80,5 @@ export const search = operation({
     "Accepts any id, part of a tenant's id or name or of an endpoint's URL, or an event's whole idempotency key, ordering key or tag. Returns up to ten results for each kind of match.",
   permission: "monitor",
   query: z.strictObject({ q: text(LIMITS.urlLength).trim().min(1) }),
-  status: 200,
   response: z.object({ data: z.array(searchResult) }),
 });

@@ -13,9 +13,7 @@ export const subscriptions = {
     description: "An event reaches an endpoint once, however many of its subscriptions match.",
     permission: "manage_endpoints",
     body: newSubscription.extend({
-      replaces: id("sub")
-        .optional()
-        .meta({ description: "A subscription to delete in the same transaction." }),
+      replaces: id("sub").optional().describe("A subscription to delete in the same transaction."),
     }),
     rawJsonInBody: ["filter"],
     status: 201,
@@ -28,7 +26,6 @@ export const subscriptions = {
     summary: "List an endpoint's subscriptions",
     permission: "read",
     query: z.strictObject(pageQuery),
-    status: 200,
     response: page(subscription),
     rawJsonInResponse: ["data.*.filter"],
   }),
@@ -49,10 +46,9 @@ export const subscriptions = {
       "Runs the filter on the tenant's latest events of that type: at most 50, and about 1 MiB. Nothing is saved or sent.",
     permission: "read",
     body: newSubscription.extend({
-      tenant: tenantId.optional().meta({ description: "Required with an admin key." }),
+      tenant: tenantId.optional().describe("Required with an admin key."),
     }),
     rawJsonInBody: ["filter"],
-    status: 200,
     response: subscriptionPreview,
   }),
 };

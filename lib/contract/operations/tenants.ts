@@ -24,7 +24,6 @@ export const tenants = {
     summary: "List tenants",
     permission: "read",
     query: z.strictObject(pageQuery),
-    status: 200,
     response: page(tenant),
   }),
   get: operation({
@@ -32,7 +31,6 @@ export const tenants = {
     method: "GET",
     summary: "Get a tenant",
     permission: "read",
-    status: 200,
     response: tenant,
   }),
   update: operation({
@@ -41,7 +39,6 @@ export const tenants = {
     summary: "Update a tenant",
     permission: "manage_tenant",
     body: tenantPatch,
-    status: 200,
     response: tenant,
   }),
   delete: operation({

@@ -27,7 +27,6 @@ export const users = {
     summary: "List users",
     permission: "manage_members",
     query: z.strictObject({ ...tenantOrAdminQuery, ...pageQuery }),
-    status: 200,
     response: page(user),
   }),
   update: operation({
@@ -37,7 +36,6 @@ export const users = {
     description:
       "Applies from the user's next request, and revokes the links that the user created. The last owner or admin cannot be demoted.",
     body: userPatch,
-    status: 200,
     response: user,
   }),
   delete: operation({
@@ -47,7 +45,7 @@ export const users = {
     description:
       "Immediately ends the user's sessions and revokes the links that the user created. API keys that the user created keep working.",
     query: z.strictObject({
-      force: flag.optional().meta({ description: "Lets an admin remove a tenant's last owner." }),
+      force: flag.optional().describe("Lets an admin remove a tenant's last owner."),
     }),
     status: 204,
   }),

@@ -8,11 +8,11 @@ export const newApiKey = z.strictObject({
   name: text(255).min(1),
   tenant: tenantId
     .nullish()
-    .meta({ description: "Required from an admin, except for a pull key. `null` creates an admin key." }),
+    .describe("Required from an admin, except for a pull key. `null` creates an admin key."),
   scopes,
   endpoint_id: id("ep")
     .nullish()
-    .meta({ description: "Required with the scope `pull`: the one endpoint that the key can pull from." }),
+    .describe("Required with the scope `pull`: the one endpoint that the key can pull from."),
 });
 
 export const apiKey = z
@@ -21,8 +21,8 @@ export const apiKey = z
     name: z.string(),
     tenant: tenantId.nullable(),
     scopes,
-    endpoint_id: id("ep").nullable().meta({ description: "`null` unless the key has the scope `pull`." }),
-    hint: z.string().meta({ description: "The key's last four characters." }),
+    endpoint_id: id("ep").nullable().describe("`null` unless the key has the scope `pull`."),
+    hint: z.string().describe("The key's last four characters."),
     created_at: time,
   })
   .meta({ id: "ApiKey" });

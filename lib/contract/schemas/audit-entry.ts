@@ -5,13 +5,14 @@ export const auditEntry = z
   .object({
     id: id("aud"),
     tenant: tenantId.nullable(),
-    actor: z.object({ type: z.string(), id: z.string(), name: z.string() }).meta({
-      description:
+    actor: z
+      .object({ type: z.string(), id: z.string(), name: z.string() })
+      .describe(
         "A tenant sees the operator's keys and staff as one actor, with the type and id `operator` and the brand's name.",
-    }),
+      ),
     action: z.string().meta({ example: "endpoint.updated" }),
     target_id: z.string(),
-    detail: z.record(z.string(), z.unknown()).meta({ description: "What changed. Never contains a secret." }),
+    detail: z.record(z.string(), z.unknown()).describe("What changed. Never contains a secret."),
     created_at: time,
   })
   .meta({ id: "AuditEntry" });

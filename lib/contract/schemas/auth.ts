@@ -7,18 +7,19 @@ import { flag, id, readOnly, tenantId, text, time } from "./primitives";
 export const identity = z
   .object({
     type: z.enum(ACTOR_TYPES),
-    id: z.string().meta({ description: "As in the audit log." }),
-    name: z.string().meta({ description: "For a user, the email address." }),
-    role: z.enum(ROLES).nullable().meta({ description: "`null` for a key." }),
+    id: z.string().describe("As in the audit log."),
+    name: z.string().describe("For a user, the email address."),
+    role: z.enum(ROLES).nullable().describe("`null` for a key."),
     tenant: z.object({ id: tenantId, name: z.string() }).nullable(),
     permissions: z.array(z.enum(Object.keys(PERMISSIONS) as Permission[])),
   })
   .meta({ id: "Identity" });
 
 export const newPortalLink = z.strictObject({
-  role: z.enum(["member", "viewer"]).optional().meta({
-    description: "Defaults to `member`. A link created by a support user can only read and replay.",
-  }),
+  role: z
+    .enum(["member", "viewer"])
+    .optional()
+    .describe("Defaults to `member`. A link created by a support user can only read and replay."),
   expires_in_s: z
     .int()
     .min(1)
@@ -28,7 +29,7 @@ export const newPortalLink = z.strictObject({
 
 export const link = z
   .object({
-    url: z.string().meta({ description: "Returned only once. The URL fragment contains the token." }),
+    url: z.string().describe("Returned only once. The URL fragment contains the token."),
     expires_at: time,
   })
   .meta({ id: "Link" });
@@ -61,9 +62,7 @@ export const user = z
 export const invitation = z.strictObject({
   email,
   role,
-  tenant: tenantId
-    .nullish()
-    .meta({ description: "Required from an admin, except for the roles `admin` and `support`." }),
+  tenant: tenantId.nullish().describe("Required from an admin, except for the roles `admin` and `support`."),
 });
 
 export const userPatch = z.strictObject({
@@ -81,5 +80,5 @@ export const tenantOrAdminQuery = {
   tenant: tenantId.optional(),
   admins: flag
     .optional()
-    .meta({ description: "`true` lists only those without a tenant, and `false` only those with a tenant." }),
+    .describe("`true` lists only those without a tenant, and `false` only those with a tenant."),
 };

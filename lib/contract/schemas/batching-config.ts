@@ -17,23 +17,22 @@ const batch = z.strictObject({
     // A worker reserves memory for a payload of this size, however much of its memory other tenants hold.
     .max(LIMITS.dataBytes)
     .default(BATCH_DEFAULTS.max_bytes)
-    .meta({
-      description: "The maximum size of the request body. A larger event is sent in a batch of its own.",
-    }),
+    .describe("The maximum size of the request body. A larger event is sent in a batch of its own."),
   wait_ms: z
     .int()
     .min(0)
     .max(60_000)
     .default(BATCH_DEFAULTS.wait_ms)
-    .meta({ description: "How long an event waits for others to fill its batch." }),
+    .describe("How long an event waits for others to fill its batch."),
 });
 
 export type BatchConfig = z.output<typeof batch>;
 
-const compaction = z.boolean().meta({
-  description:
+const compaction = z
+  .boolean()
+  .describe(
     "Among pending events with the same ordering key and type, send only the newest and cancel the rest as `superseded`.",
-});
+  );
 
 const BATCH = { description: "Several events in one request, as a JSON array. `{}` uses the defaults." };
 

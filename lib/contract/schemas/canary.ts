@@ -8,18 +8,21 @@ export const CANARY_RULE = { gap: 0.005, minutes: 10 };
 const group = z.object({
   attempts: z.int(),
   success_rate: z.number().nullable(),
-  usual_success_rate: z.number().nullable().meta({
-    description: "The baseline: the same tenants' success rate in the day before the canary started.",
-  }),
+  usual_success_rate: z
+    .number()
+    .nullable()
+    .describe("The baseline: the same tenants' success rate in the day before the canary started."),
 });
 
 const comparison = z.object({
   canary: group,
   rest: group,
-  expected_success_rate: z.number().nullable().meta({
-    description:
+  expected_success_rate: z
+    .number()
+    .nullable()
+    .describe(
       "The canary tenants' baseline rate, minus any drop among the other tenants. Without a baseline, the other tenants' rate.",
-  }),
+    ),
   judgement: z.enum(["too_few_attempts", "level", "lower_at_times", "lower_throughout"]),
 });
 
@@ -40,14 +43,12 @@ export const canary = z
     pool: poolName,
     tiers: z.array(tierName),
     status: z.enum(["running", "no_workers", "handed_back"]),
-    tenants: z
-      .int()
-      .meta({ description: "The number of tenants in these tiers that are not pinned to a pool." }),
+    tenants: z.int().describe("The number of tenants in these tiers that are not pinned to a pool."),
     started_at: time,
     handed_back_at: time.nullable(),
-    comparison: comparison.meta({
-      description: `Covers the last ${CANARY_RULE.minutes} minutes, or the minutes that caused the rollback.`,
-    }),
+    comparison: comparison.describe(
+      `Covers the last ${CANARY_RULE.minutes} minutes, or the minutes that caused the rollback.`,
+    ),
   })
   .meta({ id: "Canary" });
 

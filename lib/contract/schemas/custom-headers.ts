@@ -44,6 +44,4 @@ export const customHeaders = z
     },
     z.record(customHeaderName, value.nullable()),
   )
-  .meta({
-    description: `Sent with every request. Values are returned as "${MASK}"; \`null\` removes the header.`,
-  });
+  .describe(`Sent with every request. Values are returned as "${MASK}"; \`null\` removes the header.`);

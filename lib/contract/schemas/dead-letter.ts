@@ -18,12 +18,12 @@ export const exportedDeadLetter = z
       failure_reason: true,
       attempt_count: true,
     }).shape,
-    url: z.string().meta({ description: "The endpoint's current URL." }),
+    url: z.string().describe("The endpoint's current URL."),
     ...attempt.pick({ http_status: true, error: true, response_body: true }).shape,
     payload: z
       .string()
       .nullable()
-      .meta({ description: "The event's `data` as JSON text, byte for byte. Null once erased." }),
+      .describe("The event's `data` as JSON text, byte for byte. Null once erased."),
   })
   .meta({ id: "ExportedDeadLetter" });
 

@@ -68,17 +68,15 @@ export const attempt = z
     request_headers: headers,
     http_status: z.int().nullable(),
     response_headers: headers.nullable(),
-    response_body: z.string().nullable().meta({ description: "The first 4 KiB, decoded as UTF-8." }),
+    response_body: z.string().nullable().describe("The first 4 KiB, decoded as UTF-8."),
     duration_ms: z.number(),
     timing: z
       .object({ dns_ms: z.number(), connect_ms: z.number(), tls_ms: z.number(), first_byte_ms: z.number() })
       .partial()
-      .meta({ description: "A phase that did not happen is left out." }),
+      .describe("A phase that did not happen is left out."),
     error_type: z.enum(ATTEMPT_ERROR_TYPES).nullable(),
     error: z.string().nullable(),
-    worker_id: z
-      .string()
-      .meta({ description: "For an admin, the host and process id. Opaque for a tenant." }),
+    worker_id: z.string().describe("For an admin, the host and process id. Opaque for a tenant."),
   })
   .meta({ id: "Attempt" });
 
@@ -93,18 +91,18 @@ export const delivery = z
     endpoint_id: id("ep"),
     status: deliveryStatus,
     attempt_count: z.int(),
-    next_attempt_at: time.nullable().meta({
-      description: "The earliest time of the next attempt. Null while the delivery is paused or blocked.",
-    }),
-    waiting_for: waitingFor.nullable().meta({ description: "Why a pending delivery has not been sent yet." }),
+    next_attempt_at: time
+      .nullable()
+      .describe("The earliest time of the next attempt. Null while the delivery is paused or blocked."),
+    waiting_for: waitingFor.nullable().describe("Why a pending delivery has not been sent yet."),
     blocked_by: id("dlv")
       .nullable()
-      .meta({ description: "The earlier delivery that must finish first, to preserve order." }),
+      .describe("The earlier delivery that must finish first, to preserve order."),
     failure_reason: failureReason.nullable(),
     cause: deadLetterCause.nullable(),
     replay_of: id("dlv").nullable(),
-    replayed_by: id("dlv").nullable().meta({ description: "The latest replay of this delivery." }),
-    note: z.string().nullable().meta({ description: "The note on the replay that created this delivery." }),
+    replayed_by: id("dlv").nullable().describe("The latest replay of this delivery."),
+    note: z.string().nullable().describe("The note on the replay that created this delivery."),
     created_at: time,
     delivered_at: time.nullable(),
   })
@@ -113,5 +111,5 @@ export const delivery = z
 export type DeliveryResponse = z.output<typeof delivery>;
 
 export const deliveryWithAttempts = z
-  .object({ ...delivery.shape, attempts: z.array(attempt).meta({ description: "Oldest first." }) })
+  .object({ ...delivery.shape, attempts: z.array(attempt).describe("Oldest first.") })
   .meta({ id: "DeliveryWithAttempts" });

@@ -1,18 +1,17 @@
 import { z } from "zod";
+import { HOUR_MS, MINUTE_MS } from "@/lib/contract/durations";
 import { LIMITS } from "@/lib/contract/limits";
 import { connectionConfig, DEFAULT_CONNECTION_CONFIG } from "./endpoint-security";
 import { DEFAULT_FORMAT_CONFIG, formatConfig } from "./format-config";
 import { DEFAULT_BATCHING_CONFIG, batchingConfig } from "./batching-config";
 import { patchOf } from "./patch-of";
 
-const SECOND = 1000;
-const MINUTE = 60 * SECOND;
-const HOUR = 60 * MINUTE;
+const SECOND_MS = 1000;
 
 const delayMs = z
   .int()
   .min(100)
-  .max(7 * 24 * HOUR);
+  .max(7 * 24 * HOUR_MS);
 
 export const BACKOFF_KEYS = ["max_attempts", "initial_delay_ms", "max_delay_ms"] as const;
 
@@ -22,14 +21,14 @@ const retryPolicy = z
       .array(delayMs)
       .max(LIMITS.attemptsPerPolicy - 1)
       .optional()
-      .meta({ description: "The delay before each retry. `[]` means no retries." }),
+      .describe("The delay before each retry. `[]` means no retries."),
     max_attempts: z.int().min(1).max(LIMITS.attemptsPerPolicy).optional(),
-    initial_delay_ms: delayMs.optional().meta({ description: "Doubles with each retry." }),
+    initial_delay_ms: delayMs.optional().describe("Doubles with each retry."),
     max_delay_ms: delayMs.optional(),
     on_client_error: z
       .enum(["retry", "fail"])
       .optional()
-      .meta({ description: "`fail` dead-letters the delivery after a 4xx other than 408 and 429." }),
+      .describe("`fail` dead-letters the delivery after a 4xx other than 408 and 429."),
   })
   .superRefine((policy, context) => {
     const missing = BACKOFF_KEYS.filter((key) => policy[key] === undefined);
@@ -46,12 +45,7 @@ const retryPolicy = z
 
 const rateLimit = z.strictObject({
   per_second: z.number().min(0.001).max(100_000),
-  burst: z
-    .int()
-    .min(1)
-    .max(100_000)
-    .optional()
-    .meta({ description: "Defaults to one second's worth of requests." }),
+  burst: z.int().min(1).max(100_000).optional().describe("Defaults to one second's worth of requests."),
 });
 
 const circuitBreaker = z.strictObject({
@@ -59,8 +53,8 @@ const circuitBreaker = z.strictObject({
   cooldown_ms: z
     .int()
     .min(100)
-    .max(5 * MINUTE)
-    .default(5 * SECOND),
+    .max(5 * MINUTE_MS)
+    .default(5 * SECOND_MS),
 });
 
 const BREAKER_CHOICES = { error: "Give {failures, cooldown_ms}, or false to turn it off." };
@@ -80,7 +74,7 @@ export const deliveryConfigPatch = {
 
 /** An endpoint's delivery settings. Custom headers are left out here, because they are stored with its secrets. */
 export const deliveryConfig = z.strictObject({
-  timeout_ms: z.int().min(100).max(MINUTE).meta({ description: "The timeout for the whole attempt." }),
+  timeout_ms: z.int().min(100).max(MINUTE_MS).describe("The timeout for the whole attempt."),
   max_concurrency: z.int().min(1).max(200),
   ...formatConfig,
   rate_limit: rateLimit.nullable(),
@@ -89,10 +83,11 @@ export const deliveryConfig = z.strictObject({
   circuit_breaker: z.union([circuitBreaker, z.literal(false)], BREAKER_CHOICES),
   ordering: z.enum(["key", "strict", "none"]),
   ...batchingConfig,
-  poison_detection: z.boolean().meta({
-    description:
+  poison_detection: z
+    .boolean()
+    .describe(
       "Under key ordering, dead-letter an event that the receiver keeps rejecting while it accepts other events.",
-  }),
+    ),
 });
 
 export type DeliveryConfig = z.output<typeof deliveryConfig>;
@@ -100,13 +95,13 @@ export type RetryPolicy = DeliveryConfig["retry_policy"];
 
 /** Adds up to 99.9 hours, so that it covers 72 even if jitter shortens every delay by 20%. */
 export const DEFAULT_RETRY_SCHEDULE_MS = [
-  ...[5, 30].map((seconds) => seconds * SECOND),
-  ...[2, 5, 15, 30].map((minutes) => minutes * MINUTE),
-  ...[1, 2, 4, 8, 12, 24, 24, 24].map((hours) => hours * HOUR),
+  ...[5, 30].map((seconds) => seconds * SECOND_MS),
+  ...[2, 5, 15, 30].map((minutes) => minutes * MINUTE_MS),
+  ...[1, 2, 4, 8, 12, 24, 24, 24].map((hours) => hours * HOUR_MS),
 ];
 
 export const DEFAULT_DELIVERY_CONFIG: DeliveryConfig = {
-  timeout_ms: 15 * SECOND,
+  timeout_ms: 15 * SECOND_MS,
   max_concurrency: 10,
   ...DEFAULT_FORMAT_CONFIG,
   rate_limit: null,

@@ -7,16 +7,15 @@ const MAX_PEM_LENGTH = 48 * 1024;
 const MAX_PINS = 10;
 
 export const connectionConfig = {
-  http2: z.boolean().meta({ description: "Use HTTP/2 if the receiver offers it over TLS." }),
-  follow_redirects: z.boolean().meta({
-    description:
-      "Follow up to 3 redirects with status 307 or 308. Credentials are not sent to another origin.",
-  }),
+  http2: z.boolean().describe("Use HTTP/2 if the receiver offers it over TLS."),
+  follow_redirects: z
+    .boolean()
+    .describe("Follow up to 3 redirects with status 307 or 308. Credentials are not sent to another origin."),
 };
 
 export const DEFAULT_CONNECTION_CONFIG = { http2: false, follow_redirects: false };
 
-const pem = (description: string) => z.string().max(MAX_PEM_LENGTH).meta({ description });
+const pem = (description: string) => z.string().max(MAX_PEM_LENGTH).describe(description);
 const pin = z.string().max(200);
 
 const tls = {
@@ -27,7 +26,7 @@ const tls = {
     .union([pin, z.array(pin).min(1).max(MAX_PINS)], {
       error: `Give a pin, or an array of 1 to ${MAX_PINS}.`,
     })
-    .meta({ description: "The SHA-256 of the receiver's public key or certificate, in Base64 or hex." }),
+    .describe("The SHA-256 of the receiver's public key or certificate, in Base64 or hex."),
 };
 
 const requiredText = (maxLength: number) => text(maxLength).trim().min(1);
@@ -35,13 +34,13 @@ const requiredText = (maxLength: number) => text(maxLength).trim().min(1);
 const oauth2 = {
   token_url: z.string().meta({ example: "https://login.example.com/oauth/token" }),
   client_id: requiredText(1024),
-  client_secret: requiredText(4096).meta({ description: `Returned as "${MASK}".` }),
-  scope: requiredText(2048).meta({ description: "Separated by spaces." }),
+  client_secret: requiredText(4096).describe(`Returned as "${MASK}".`),
+  scope: requiredText(2048).describe("Separated by spaces."),
   audience: requiredText(2048),
   resource: requiredText(2048),
   auth_method: z
     .enum(["client_secret_basic", "client_secret_post"])
-    .meta({ description: "Whether the client secret is sent in a header (the default) or in the body." }),
+    .describe("Whether the client secret is sent in a header (the default) or in the body."),
 };
 
 const tlsSettings = z.object(tls).partial();
@@ -63,7 +62,5 @@ export const securityResponse = { tls: tlsSettings.nullable(), oauth2: oauth2Set
 export const securityPatch = {
   ...patchOf(connectionConfig).shape,
   tls: patchOf(tls).nullish(),
-  oauth2: patchOf(oauth2)
-    .nullish()
-    .meta({ description: "Sends a bearer token from the client credentials grant." }),
+  oauth2: patchOf(oauth2).nullish().describe("Sends a bearer token from the client credentials grant."),
 };

@@ -14,24 +14,24 @@ const url = z.string().meta({
   example: "https://example.com/hooks",
 });
 
-const kind = z.enum(["push", "pull"]).meta({
-  description:
+const kind = z
+  .enum(["push", "pull"])
+  .describe(
     "A `pull` endpoint has no `url`: its receiver fetches the deliveries. Changing the kind keeps pending deliveries.",
-});
+  );
 
 const description = text(1024);
 
 const eventTypes = z
   .array(eventTypePattern)
   .max(LIMITS.subscriptionsPerEndpoint)
-  .meta({ description: "The subscriptions that have no filter: exact types, `prefix.*` or `*`." });
+  .describe("The subscriptions that have no filter: exact types, `prefix.*` or `*`.");
 
 const verifyUrl = z
   .union([z.boolean(), z.enum(["post", "handshake"])], { error: 'Use true, false, "post" or "handshake".' })
-  .meta({
-    description:
-      "Hold deliveries until the URL echoes a challenge (`true`), accepts a test event (`post`), or answers the `webhook-challenge` header of Standard Webhooks (`handshake`).",
-  });
+  .describe(
+    "Hold deliveries until the URL echoes a challenge (`true`), accepts a test event (`post`), or answers the `webhook-challenge` header of Standard Webhooks (`handshake`).",
+  );
 
 /** Padding may be left out, but a length that no Base64 has shows that the secret was cut short. */
 const BASE64_SECRET = /^whsec_(?=[^=]{11})([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}(==)?|[A-Za-z0-9+/]{3}=?)?$/;
@@ -51,10 +51,9 @@ const secret = text(512)
     (value) => value.length >= 8 || value.startsWith("whsec_"),
     "Give at least 8 characters, or leave the secret out to generate one.",
   )
-  .meta({
-    description:
-      "Generated if omitted. A `whsk_` key signs with Ed25519. Any other secret without the `whsec_` prefix signs with its raw bytes, and also with its decoded bytes if it is Base64.",
-  });
+  .describe(
+    "Generated if omitted. A `whsk_` key signs with Ed25519. Any other secret without the `whsec_` prefix signs with its raw bytes, and also with its decoded bytes if it is Base64.",
+  );
 
 const { shape } = deliveryConfig;
 
@@ -70,13 +69,13 @@ const configPatch = z
     headers: customHeaders.nullish(),
     ...securityPatch,
   })
-  .meta({ description: "Omitted keys are unchanged, and `null` restores a key's default." });
+  .describe("Omitted keys are unchanged, and `null` restores a key's default.");
 
 export type ConfigPatch = z.output<typeof configPatch>;
 
 export const newEndpoint = z
   .strictObject({
-    tenant: tenantId.optional().meta({ description: "Required with an admin key." }),
+    tenant: tenantId.optional().describe("Required with an admin key."),
     kind: kind.optional(),
     url: url.nullish(),
     description: description.nullish(),
@@ -118,24 +117,21 @@ export const endpoint = z
     tenant: tenantId,
     kind,
     url: url.nullable(),
-    push_url: url.nullable().meta({
-      description: "A pull endpoint's previous URL, which is restored if it is switched back to push.",
-    }),
-    last_pulled_at: time.nullable().meta({ description: "Accurate to 10 seconds." }),
+    push_url: url
+      .nullable()
+      .describe("A pull endpoint's previous URL, which is restored if it is switched back to push."),
+    last_pulled_at: time.nullable().describe("Accurate to 10 seconds."),
     description,
     event_types: eventTypes,
     filtered_event_types: z
       .array(eventTypePattern)
-      .meta({ description: "The types of the subscriptions that have a filter." }),
+      .describe("The types of the subscriptions that have a filter."),
     verify_url: verifyUrl,
     paused: z.boolean(),
     config: z.object({ ...shape, headers: z.record(z.string(), z.string()), ...securityResponse }),
     status: z.enum(["active", "paused", "pending_verification", "disabled"]),
-    status_reason: z
-      .string()
-      .nullable()
-      .meta({ description: "Why the endpoint is disabled or not yet verified." }),
-    failing_since: time.nullable().meta({ description: "The first failure since the last success." }),
+    status_reason: z.string().nullable().describe("Why the endpoint is disabled or not yet verified."),
+    failing_since: time.nullable().describe("The first failure since the last success."),
     last_failure: z
       .object({
         attempted_at: time,
@@ -143,13 +139,11 @@ export const endpoint = z
         error: z.string(),
       })
       .nullable()
-      .meta({ description: "The latest failure since the last success." }),
+      .describe("The latest failure since the last success."),
     circuit_open_until: time
       .nullable()
-      .meta({ description: "Set while the circuit breaker is open: the earliest time of the next probe." }),
-    held_until: time
-      .nullable()
-      .meta({ description: "The end of the receiver's `Retry-After` delay, while one applies." }),
+      .describe("Set while the circuit breaker is open: the earliest time of the next probe."),
+    held_until: time.nullable().describe("The end of the receiver's `Retry-After` delay, while one applies."),
     secret_rotated_at: time,
     public_key: publicKey,
     created_at: time,

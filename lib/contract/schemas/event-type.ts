@@ -15,15 +15,9 @@ const FLAGS = {
 };
 const flagResponse = (name: keyof typeof FLAGS) => z.boolean().meta({ description: FLAGS[name] });
 const flagInput = (name: keyof typeof FLAGS) =>
-  z
-    .boolean()
-    .optional()
-    .meta({ description: `${FLAGS[name]} Initially false, and unchanged if omitted.` });
+  z.boolean().optional().describe(`${FLAGS[name]} Initially false, and unchanged if omitted.`);
 
-export const dryRun = z
-  .boolean()
-  .optional()
-  .meta({ description: "Returns the same response without saving anything." });
+export const dryRun = z.boolean().optional().describe("Returns the same response without saving anything.");
 
 export const eventTypeFields = z.strictObject({
   description: description.nullish(),
@@ -45,7 +39,7 @@ export const eventTypeResponse = z
     internal: flagResponse("internal"),
     deprecated: flagResponse("deprecated"),
     validate: flagResponse("validate"),
-    versions: z.array(eventVersion).meta({ description: "Newest first." }),
+    versions: z.array(eventVersion).describe("Newest first."),
     created_at: time,
     updated_at: time,
   })
@@ -98,10 +92,11 @@ const schemaWarning = z
 
 export type SchemaWarning = z.output<typeof schemaWarning>;
 
-export const warnings = z.array(schemaWarning).meta({
-  description:
+export const warnings = z
+  .array(schemaWarning)
+  .describe(
     "The result of comparing the schema with the schema that it replaces, or else with the newest version's. Warnings do not block the change.",
-});
+  );
 
 export const importedType = z
   .object({

@@ -16,7 +16,7 @@ export const eventSummary = z
     tags: z.array(z.string()),
     metadata: rawJsonResponse("As published, or null."),
     deliver_at: time.nullable(),
-    size_bytes: z.int().meta({ description: "The size of `data` as published." }),
+    size_bytes: z.int().describe("The size of `data` as published."),
     payload_erased: z.boolean(),
     created_at: time,
   })
@@ -47,10 +47,10 @@ export type NoMatchReason = z.output<typeof noMatchReason>;
 export const routingResult = z
   .object({
     endpoint_id: id("ep"),
-    url: z.string().nullable().meta({ description: "Null for a pull endpoint." }),
+    url: z.string().nullable().describe("Null for a pull endpoint."),
     matched: z.boolean(),
-    reason: noMatchReason.nullable().meta({ description: "Why the event did not match this endpoint." }),
-    detail: z.string().nullable().meta({ description: "A readable explanation, with how to fix the cause." }),
-    delivery: delivery.nullable().meta({ description: "The event's latest delivery to this endpoint." }),
+    reason: noMatchReason.nullable().describe("Why the event did not match this endpoint."),
+    detail: z.string().nullable().describe("A readable explanation, with how to fix the cause."),
+    delivery: delivery.nullable().describe("The event's latest delivery to this endpoint."),
   })
   .meta({ id: "RoutingResult" });

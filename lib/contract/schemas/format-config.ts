@@ -2,16 +2,13 @@ import { z } from "zod";
 import { legacySignature, legacySignaturePatch } from "./legacy-signature";
 import { transformation, transformationPatch } from "./transformation";
 
-export const format = z.enum(["envelope", "raw", "cloudevents", "cloudevents-binary"]).meta({
-  description:
-    "`raw` sends the event's `data` alone. The last two are CloudEvents 1.0, structured and binary.",
-});
+export const format = z
+  .enum(["envelope", "raw", "cloudevents", "cloudevents-binary"])
+  .describe("`raw` sends the event's `data` alone. The last two are CloudEvents 1.0, structured and binary.");
 
 export type Format = z.output<typeof format>;
 
-const svixHeaders = z.boolean().meta({
-  description: "Also send `svix-id`, `svix-timestamp` and `svix-signature`.",
-});
+const svixHeaders = z.boolean().describe("Also send `svix-id`, `svix-timestamp` and `svix-signature`.");
 
 /** The keys of an endpoint's `config` that shape and sign its requests. */
 export const formatConfig = {

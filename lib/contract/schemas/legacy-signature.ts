@@ -36,7 +36,7 @@ const encoding = z.enum(["hex", "base64"]);
 
 const template = z.strictObject({
   signed,
-  algorithm: algorithm.default("sha256").meta({ description: "The HMAC's hash." }),
+  algorithm: algorithm.default("sha256").describe("The HMAC's hash."),
   encoding,
   headers: z
     .record(headerName, headerValue)
@@ -79,7 +79,7 @@ export const legacySignature = z
     (value) => (preset.safeParse(value).success ? LEGACY_PRESETS[value as LegacyPreset] : value),
     z.union([template, z.literal(false)], CHOICES).nullable(),
   )
-  .meta({ description: "A legacy signature, sent in addition to the standard signature." });
+  .describe("A legacy signature, sent in addition to the standard signature.");
 
 /** Validated in full after it is merged with the stored value. */
 export const legacySignaturePatch = z

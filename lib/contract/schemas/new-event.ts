@@ -10,7 +10,7 @@ export const idempotencyHeader = z.object({
     .string()
     .regex(/^[ -~]{1,255}$/, "Use 1 to 255 printable ASCII characters, such as a UUID.")
     .optional()
-    .meta({ description: "Makes it safe to send the request again." }),
+    .describe("Makes it safe to send the request again."),
 });
 export const tag = text(128).min(1);
 
@@ -41,28 +41,25 @@ const deliverAt = time.refine(
 export const eventContent = z.strictObject({
   type: eventType,
   data: eventData,
-  idempotency_key: eventKey.nullish().meta({
-    description: `For ${LIMITS.idempotencyHours} hours, the same tenant and key return the original event.`,
-  }),
+  idempotency_key: eventKey
+    .nullish()
+    .describe(`For ${LIMITS.idempotencyHours} hours, the same tenant and key return the original event.`),
   ordering_key: eventKey
     .nullish()
-    .meta({ description: "Events with the same ordering key are delivered one at a time, in order." }),
+    .describe("Events with the same ordering key are delivered one at a time, in order."),
   tags: z.array(tag).max(20).nullish(),
   source: text(255).nullish(),
   version: eventVersion.nullish(),
-  timestamp: time
-    .max(64)
-    .nullish()
-    .meta({ description: "When the event occurred. Defaults to the time of publishing." }),
+  timestamp: time.max(64).nullish().describe("When the event occurred. Defaults to the time of publishing."),
   metadata: metadata.optional(),
-  deliver_at: deliverAt.nullish().meta({ description: "Delays delivery until this time." }),
+  deliver_at: deliverAt.nullish().describe("Delays delivery until this time."),
 });
 
 export type EventContent = z.output<typeof eventContent>;
 
 export const newEvent = z
   .strictObject({
-    tenant: tenantId.optional().meta({ description: "Required with an admin key." }),
+    tenant: tenantId.optional().describe("Required with an admin key."),
     ...eventContent.shape,
   })
   .meta({ id: "NewEvent" });

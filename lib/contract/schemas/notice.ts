@@ -25,23 +25,23 @@ const detail = z
     attempted_at: time,
     error_type: z.enum(ATTEMPT_ERROR_TYPES),
     http_status: z.int(),
-    count: z.int().meta({ description: "How many deliveries were dead-lettered." }),
+    count: z.int().describe("How many deliveries were dead-lettered."),
     secret_rotated_at: time,
     added: z.array(z.string()),
     removed: z.array(z.string()),
     effective_at: time,
   })
   .partial()
-  .meta({ description: "Has the fields that apply to the kind." });
+  .describe("Has the fields that apply to the kind.");
 
 export const notice = z
   .object({
     id: id("ntc"),
     tenant: tenantId,
     kind: z.enum(NOTICE_KINDS),
-    endpoint_id: id("ep").nullable().meta({ description: "Null if the notice concerns the whole tenant." }),
-    endpoint_host: z.string().nullable().meta({ description: "Without the path, which may hold a token." }),
-    message: z.string().meta({ description: "What happened and what to do, for people to read." }),
+    endpoint_id: id("ep").nullable().describe("Null if the notice concerns the whole tenant."),
+    endpoint_host: z.string().nullable().describe("Without the path, which may hold a token."),
+    message: z.string().describe("What happened and what to do, for people to read."),
     detail,
     created_at: time,
   })

@@ -25,13 +25,11 @@ export const pool = z
   .object({
     name: poolName,
     fallback,
-    workers: z.int().meta({ description: "Excludes workers that are unresponsive or stopping." }),
-    tenants: z.int().meta({
-      description: "Tenants that are pinned to this pool, or assigned to it as the default or canary pool.",
-    }),
-    served_by: poolName
-      .nullable()
-      .meta({ description: "The pool that currently delivers for these tenants, if any." }),
+    workers: z.int().describe("Excludes workers that are unresponsive or stopping."),
+    tenants: z
+      .int()
+      .describe("Tenants that are pinned to this pool, or assigned to it as the default or canary pool."),
+    served_by: poolName.nullable().describe("The pool that currently delivers for these tenants, if any."),
   })
   .meta({ id: "Pool" });
 

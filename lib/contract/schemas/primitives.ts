@@ -54,14 +54,14 @@ export const flag = z.stringbool({ truthy: ["true"], falsy: ["false"], error: 'U
 
 export const pageQuery = {
   limit: z.coerce.number<number>().int().min(1).max(250).default(50),
-  cursor: text(200).optional().meta({
-    description: "The `next_cursor` of the previous page. Omit it, or leave it empty, for the first page.",
-  }),
+  cursor: text(200)
+    .optional()
+    .describe("The `next_cursor` of the previous page. Omit it, or leave it empty, for the first page."),
 };
 
 export const periodQuery = {
-  since: time.optional().meta({ description: "Created at or after this time." }),
-  until: time.optional().meta({ description: "Created before this time." }),
+  since: time.optional().describe("Created at or after this time."),
+  until: time.optional().describe("Created before this time."),
 };
 
 export const page = <Item extends z.ZodType>(item: Item) =>
@@ -78,7 +78,7 @@ export const rawJson = z
 
 /** A field that its operation lists in `rawJsonInResponse`. */
 export const rawJsonResponse = (description: string) =>
-  z.unknown().meta({ description }) as z.ZodType<RawJson | null>;
+  z.unknown().describe(description) as z.ZodType<RawJson | null>;
 
 /** A response field that updates accept and ignore, so that a response can be sent back as a request. */
 export const readOnly = z.unknown().optional().meta({ readOnly: true });

@@ -6,7 +6,7 @@ export const problem = z
     title: z.string(),
     status: z.int(),
     code: z.enum(Object.keys(ERROR_STATUS) as ErrorCode[]),
-    detail: z.string().meta({ description: "What went wrong and how to fix it." }),
+    detail: z.string().describe("What went wrong and how to fix it."),
     errors: z.array(z.object({ field: z.string(), message: z.string() })).optional(),
   })
   .meta({ id: "Problem", description: "An error, as RFC 9457 describes." });

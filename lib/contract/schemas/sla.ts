@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { tenantId } from "./primitives";
-import { figures } from "./stats";
+import { figures, share } from "./stats";
 
 /** The number of full months that the rollups retain. */
 const MONTHS_KEPT = 3;
@@ -18,8 +18,7 @@ export const month = z
   .regex(/^\d{4}-(0[1-9]|1[0-2])$/, 'Give a month such as "2026-07".')
   .meta({ example: "2026-07" });
 
-const count = (description: string) => z.int().meta({ description });
-const share = (description: string) => z.number().min(0).max(1).nullable().meta({ description });
+const count = (description: string) => z.int().describe(description);
 
 export const slaRow = z
   .object({

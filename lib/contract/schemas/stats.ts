@@ -4,14 +4,14 @@ import { endpoint } from "./endpoint";
 import { tenantId, time } from "./primitives";
 import { tenant } from "./tenant";
 
-const share = (description: string) => z.number().min(0).max(1).nullable().meta({ description });
+export const share = (description: string) => z.number().min(0).max(1).nullable().describe(description);
 
 const percentiles = (description: string) =>
-  z.object({ p50: z.number(), p95: z.number(), p99: z.number() }).nullable().meta({ description });
+  z.object({ p50: z.number(), p95: z.number(), p99: z.number() }).nullable().describe(description);
 
 const attempts = z
   .object({ succeeded: z.int(), failed: z.int() })
-  .meta({ description: "Attempts that started in the period, retries included." });
+  .describe("Attempts that started in the period, retries included.");
 
 const successRate = share("The share of attempts that succeeded. Null if there were no attempts.");
 const latency = percentiles(
@@ -22,7 +22,7 @@ export const figures = z
   .object({
     deliveries: z
       .object({ delivered: z.int(), pending: z.int(), dead_lettered: z.int(), cancelled: z.int() })
-      .meta({ description: "Deliveries created in the period, by current status." }),
+      .describe("Deliveries created in the period, by current status."),
     attempts,
     success_rate: successRate,
     latency_ms: latency,
@@ -39,7 +39,7 @@ export type Figures = z.output<typeof figures>;
 
 const errors = z
   .array(z.object({ cause: attemptCause, count: z.int() }))
-  .meta({ description: "Failed attempts by cause, most common first." });
+  .describe("Failed attempts by cause, most common first.");
 
 const period = { since: time, until: time };
 
@@ -51,7 +51,7 @@ export const stats = z
     errors,
     series: z
       .array(z.object({ ...period, ...figures.shape }))
-      .meta({ description: "One entry for each time bucket, oldest first." }),
+      .describe("One entry for each time bucket, oldest first."),
   })
   .meta({ id: "Stats" });
 
@@ -67,12 +67,10 @@ const health = z.object({
   latency_ms: latency,
   errors,
   traffic_share: share("This row's share of the attempts of all rows that the list can show."),
-  backlog: z.int().meta({ description: "Pending deliveries, excluding those scheduled for later." }),
-  backlog_since: time
-    .nullable()
-    .meta({ description: "When the oldest delivery in the backlog started waiting." }),
-  dead_letters: z.int().meta({ description: "Dead letters of any age that have not been replayed." }),
-  activity: z.array(attempts).meta({ description: "One entry for each time bucket, oldest first." }),
+  backlog: z.int().describe("Pending deliveries, excluding those scheduled for later."),
+  backlog_since: time.nullable().describe("When the oldest delivery in the backlog started waiting."),
+  dead_letters: z.int().describe("Dead letters of any age that have not been replayed."),
+  activity: z.array(attempts).describe("One entry for each time bucket, oldest first."),
 });
 
 export type Health = z.output<typeof health>;
@@ -84,7 +82,7 @@ export const tenantHealth = z
     status: tenant.shape.status,
     failing_endpoints: z
       .int()
-      .meta({ description: "Endpoints that have been failing for five minutes without a success." }),
+      .describe("Endpoints that have been failing for five minutes without a success."),
     disabled_endpoints: z.int(),
     ...health.shape,
   })
@@ -108,7 +106,7 @@ export const healthPage = <Row extends z.ZodType>(row: Row) =>
     step_s: z.int(),
     states: z
       .object({ failing: z.int(), degraded: z.int(), healthy: z.int(), idle: z.int() })
-      .meta({ description: "The number of rows in each state, ignoring the filters." }),
+      .describe("The number of rows in each state, ignoring the filters."),
     data: z.array(row),
     next_cursor: z.string().nullable(),
   });

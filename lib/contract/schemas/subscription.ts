@@ -30,11 +30,11 @@ export const subscriptionPreview = z
           matched: z.boolean(),
           filter_limit_exceeded: z
             .boolean()
-            .meta({ description: "This event exceeds the filter limit, and would be dead-lettered." }),
+            .describe("This event exceeds the filter limit, and would be dead-lettered."),
           created_at: time,
         }),
       )
-      .meta({ description: "The events that were tested, newest first." }),
-    timed_out: z.boolean().meta({ description: "The filter was too slow to be tested against every event." }),
+      .describe("The events that were tested, newest first."),
+    timed_out: z.boolean().describe("The filter was too slow to be tested against every event."),
   })
   .meta({ id: "SubscriptionPreview" });

@@ -3,14 +3,14 @@ import { tenantId, time } from "./primitives";
 import { figures } from "./stats";
 
 const worker = z.object({
-  id: z.string().meta({ description: "The `worker_id` of its attempts." }),
+  id: z.string().describe("The `worker_id` of its attempts."),
   status: z
     .enum(["working", "silent"])
-    .meta({ description: "`silent` means that the worker is unresponsive and its lease has expired." }),
+    .describe("`silent` means that the worker is unresponsive and its lease has expired."),
   pool: z.string(),
   started_at: time,
   seen_at: time,
-  endpoints: z.int().meta({ description: "Endpoints that the worker currently owns." }),
+  endpoints: z.int().describe("Endpoints that the worker currently owns."),
   busy_endpoints: z.int(),
 });
 
@@ -20,13 +20,13 @@ export const systemHealth = z
   .object({
     workers: z.array(worker),
     redis_reachable: z.boolean(),
-    queues: z.array(queue).meta({ description: "Empty while Redis is unreachable." }),
-    backlog: z.int().meta({ description: "Pending deliveries, excluding those scheduled for later." }),
-    due: z.int().meta({
-      description: "Deliveries that are due, on endpoints that are neither paused, failing nor rate-limited.",
-    }),
+    queues: z.array(queue).describe("Empty while Redis is unreachable."),
+    backlog: z.int().describe("Pending deliveries, excluding those scheduled for later."),
+    due: z
+      .int()
+      .describe("Deliveries that are due, on endpoints that are neither paused, failing nor rate-limited."),
     oldest_due_at: time.nullable(),
-    running_tasks: z.int().meta({ description: "Bulk replays, broadcasts and purges." }),
+    running_tasks: z.int().describe("Bulk replays, broadcasts and purges."),
     last_hour: figures,
     last_day: figures,
   })
@@ -48,8 +48,8 @@ export const searchResult = z
     ]),
     id: z.string(),
     tenant: tenantId.nullable(),
-    label: z.string().meta({ description: "The resource's name, URL, event type or status." }),
-    endpoint_id: z.string().nullable().meta({ description: "The endpoint that the resource belongs to." }),
+    label: z.string().describe("The resource's name, URL, event type or status."),
+    endpoint_id: z.string().nullable().describe("The endpoint that the resource belongs to."),
     created_at: time,
   })
   .meta({ id: "SearchResult" });

@@ -20,12 +20,8 @@ export const replay = z
     until: time,
     include: z.array(replaySource),
     status,
-    total: z
-      .int()
-      .meta({ description: "The number of deliveries found so far. Final once queuing has begun." }),
-    queued: z
-      .int()
-      .meta({ description: "Can end below `total` if another replay queued some deliveries first." }),
+    total: z.int().describe("The number of deliveries found so far. Final once queuing has begun."),
+    queued: z.int().describe("Can end below `total` if another replay queued some deliveries first."),
     created_at: time,
   })
   .meta({ id: "Replay" });
@@ -35,11 +31,12 @@ export const broadcast = z
     id: id("brd"),
     type: eventType,
     status: status.exclude(["cancelled"]),
-    total: z.int().meta({
-      description:
+    total: z
+      .int()
+      .describe(
         "Tenants that subscribe to the type. When done, excludes tenants whose filters did not match.",
-    }),
-    queued: z.int().meta({ description: "Tenants that have the event so far." }),
+      ),
+    queued: z.int().describe("Tenants that have the event so far."),
     created_at: time,
   })
   .meta({ id: "Broadcast" });

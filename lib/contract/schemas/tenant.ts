@@ -6,29 +6,26 @@ const count = (max: number) => z.int().min(1).max(max);
 
 const limits = z.strictObject({
   endpoints: count(100_000),
-  requests_per_second: count(1_000_000).meta({ description: "Shared by all of the tenant's API keys." }),
-  manual_sends_per_minute: count(1_000_000).meta({
-    description: "Tests, verifications and single replays by the tenant's own keys.",
-  }),
-  running_replays: count(1000).meta({
-    description: "Bulk replays that the tenant's own keys may run at once.",
-  }),
+  requests_per_second: count(1_000_000).describe("Shared by all of the tenant's API keys."),
+  manual_sends_per_minute: count(1_000_000).describe(
+    "Tests, verifications and single replays by the tenant's own keys.",
+  ),
+  running_replays: count(1000).describe("Bulk replays that the tenant's own keys may run at once."),
 });
 
 export type TenantLimits = z.output<typeof limits>;
 
 /** As long as an id can be, since an import names a tenant after its id. */
 const name = text(256).min(1);
-const status = z.enum(["active", "suspended"]).meta({
-  description: "A suspended tenant's events are stored but not delivered. Only an admin can change it.",
-});
-const tier = tierName.meta({
-  description:
-    "Labels the tenant's metrics, and decides whether a canary includes the tenant. Only an admin can change it.",
-});
-const pool = poolName.meta({
-  description: "The worker pool that the tenant is pinned to, if any. Only an admin can change it.",
-});
+const status = z
+  .enum(["active", "suspended"])
+  .describe("A suspended tenant's events are stored but not delivered. Only an admin can change it.");
+const tier = tierName.describe(
+  "Labels the tenant's metrics, and decides whether a canary includes the tenant. Only an admin can change it.",
+);
+const pool = poolName.describe(
+  "The worker pool that the tenant is pinned to, if any. Only an admin can change it.",
+);
 const emails = z
   .array(
     z.email({ pattern: z.regexes.html5Email, error: "Give an address such as ops@example.com." }).max(254),
@@ -62,7 +59,7 @@ export const tenantPatch = z.strictObject({
       running_replays: limits.shape.running_replays.nullish(),
     })
     .nullish()
-    .meta({ description: "Only an admin can change them. `null` restores a default." }),
+    .describe("Only an admin can change them. `null` restores a default."),
   id: readOnly,
   created_at: readOnly,
 });

@@ -69,7 +69,7 @@ export const expressionOrPreset = z.union([expression, preset], { error: CHOICES
 export const transformation = z
   .union([expression, z.literal(false)])
   .nullable()
-  .meta({ description: "A JSONata expression that reshapes the body before it is signed." });
+  .describe("A JSONata expression that reshapes the body before it is signed.");
 
 export const transformationPatch = z
   .union([expression, preset, z.literal(false)], { error: CHOICES })

@@ -28,10 +28,7 @@ export class Archive {
     return new Archive("folder" in settings ? folderBlobStore(settings.folder) : await s3BlobStore(settings));
   }
 
-  /**
-   * Writes lines under the day of the first, in the order of their ids. Resolves only once it has read the same bytes
-   * back.
-   */
+  /** Writes lines, sorted by id, under the first line's day. Resolves only after reading the same bytes back. */
   async write(kind: Kind, lines: Line[]): Promise<void> {
     const [first, last] = [lines[0], lines.at(-1)];
     if (!first || !last) return;

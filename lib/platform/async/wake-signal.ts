@@ -1,7 +1,4 @@
-/**
- * Lets a loop sleep until it is notified. A notification that arrives while the loop is busy ends its next sleep
- * immediately.
- */
+/** Lets a loop sleep until notified. A notification that arrives while the loop is busy ends its next sleep. */
 export class WakeSignal {
   private notified = false;
   private wake: (() => void) | undefined;

@@ -14,10 +14,7 @@ declare module "pg" {
 /** A pooler shares sessions between clients, so nothing may be set on them. A pooler is detected by its fake process id. */
 const SET_SCHEMA = "SELECT set_config('search_path', quote_ident($2), false) WHERE pg_backend_pid() = $1";
 
-/**
- * A pg client connects only once, so this tells the next client that the server rejected the first choice of
- * `prefer` or `allow`.
- */
+/** A pg client connects only once, so the next client must learn that `prefer` or `allow` needs its fallback. */
 const tlsChoiceByUrl = new Map<string, number>();
 
 /** A client for DATABASE_URL, with its schema and TLS. */

@@ -1,7 +1,4 @@
-/**
- * Checks whether the operator's DNS resolver or egress proxy responds. Without this, their outage would look like
- * an unresponsive receiver.
- */
+/** Tells an outage of the operator's DNS resolver or egress proxy from an unresponsive receiver. */
 export class HealthCheck {
   /** True from the start of a check until the server responds. */
   isDown = false;

@@ -3,10 +3,7 @@ export type ParsedHeaders = Record<string, string | string[] | undefined>;
 const MAX_BYTES = 4096;
 const KEPT_FIRST = ["retry-after", "location"];
 
-/**
- * Joins repeated headers, and omits a header that does not fit rather than truncate it: a secret cut in two would
- * escape redaction.
- */
+/** Joins repeated headers. A header that does not fit is omitted, since a truncated secret would escape redaction. */
 export function capHeaders(parsed: ParsedHeaders): Record<string, string> {
   const kept: Record<string, string> = {};
   let bytesLeft = MAX_BYTES;

@@ -10,10 +10,7 @@ const HEARTBEAT_INTERVAL_MS = 10_000;
 export const HEARTBEAT_TIMEOUT_S = 30;
 const IS_RUNNING = sql`seen_at > now() - make_interval(secs => ${HEARTBEAT_TIMEOUT_S}::int)`;
 
-/**
- * Keeps this process registered, for `hookhaul doctor`, `reseal` and retention, until the function that it returns
- * is called.
- */
+/** Registers this process for `hookhaul doctor`, `reseal` and retention, until the returned function is called. */
 export function registerProcess(
   { db, log, vault, processName, settings }: Runtime,
   role: string,

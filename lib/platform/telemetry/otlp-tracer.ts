@@ -18,10 +18,7 @@ import type { OtlpProtocol, Tracer } from "./tracing";
 const WARN_EVERY_MS = 60_000;
 const EXPORTERS = { "http/json": JsonExporter, "http/protobuf": ProtobufExporter };
 
-/**
- * The SDK reads the other OTEL_* variables itself. The provider is not registered globally, or Next.js would trace
- * its pages.
- */
+/** The SDK reads the other OTEL_* variables. The provider is not global, or Next.js would trace its pages. */
 export function createTracer(role: string, protocol: OtlpProtocol, log: Log): Tracer {
   diag.setLogger(throttledLogger(log), DiagLogLevel.WARN);
   const random = new RandomIdGenerator();

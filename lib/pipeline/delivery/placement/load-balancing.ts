@@ -3,10 +3,7 @@ export const DRAINING_BUSY_LANES = 2 ** 30;
 /** A worker that has missed two renewals may be dead. */
 export const isUnresponsive = (silentMs: number) => silentMs > 2500;
 
-/**
- * The worker to hand off lanes to, if this worker has clearly more than its fair share. The margin keeps lanes from
- * bouncing.
- */
+/** The worker to hand off lanes to, if this worker is clearly busier. The margin keeps lanes from bouncing. */
 export function findLessLoadedPeer(
   busyLanes: number,
   peers: { id: string; busyLanes: number; silentMs: number }[],

@@ -39,11 +39,6 @@ export class Placement {
     return this.poolFor(tenant) === this.pool;
   }
 
-  /** Each lane is released once its requests have ended, and is then woken for its own pool. */
-  releaseUnservedLanes(lanes: Iterable<TenantPlacement & { leave(): void }>): void {
-    for (const lane of lanes) if (!this.serves(lane)) lane.leave();
-  }
-
   peersInPool<Peer extends { id: string }>(peers: Peer[]): Peer[] {
     const ids = new Set(this.workersOf(this.pool).map(({ id }) => id));
     return peers.filter(({ id }) => ids.has(id));

@@ -23,10 +23,7 @@ const fill = (template: string, values: Record<string, string>) =>
     .map((part, index) => (index % 2 === 1 ? values[part] : part))
     .join("");
 
-/**
- * These headers have room for one signature, so the oldest unexpired secret signs: that is the secret that the
- * receiver has.
- */
+/** Legacy headers hold one signature, so the oldest unexpired secret signs, which the receiver already has. */
 export function legacySignerFor(
   { signed, algorithm, encoding, headers }: LegacySignature,
   signing: EndpointSecrets["signing"],

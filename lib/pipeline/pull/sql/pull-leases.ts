@@ -32,20 +32,14 @@ interface SignedDelivery extends Pick<Attempt, "ownHeaders" | "format"> {
 /** For the pending delivery `p`. */
 export const IS_LEASED = sql`EXISTS (SELECT FROM pull_leases WHERE delivery_id = p.delivery_id)`;
 
-/**
- * For the pending delivery `p`. Also finds an earlier delivery that was cancelled while leased, and so has left the
- * queue.
- */
+/** For the pending delivery `p`. Also finds a delivery that left the queue by being cancelled while leased. */
 const GROUP_IS_LEASED = sql`EXISTS (SELECT FROM pull_leases WHERE endpoint_id = p.endpoint_id AND chain = p.chain)`;
 
 /** For the endpoint `e`. While `rechain` is set, a worker may still have requests in flight. */
 const IS_PULLABLE = sql`(NOT e.paused AND (SELECT status <> 'suspended' FROM tenants WHERE id = e.tenant_id)
   AND NOT (SELECT rechain FROM lanes WHERE endpoint_id = e.id))`;
 
-/**
- * An ordering group's first delivery is omitted while the group has a lease, since a delivery can be parked only
- * behind another.
- */
+/** Omits a leased ordering group's first delivery, since a delivery can be parked only behind another. */
 const dueOn = (lane: Statement, limit: number) => sql`
   SELECT p.* FROM unnest('{false,true}'::boolean[]) AS t(is_retry), LATERAL (
     SELECT * FROM pending_deliveries p
@@ -148,10 +142,7 @@ export async function removePullLeases(
   );
 }
 
-/**
- * After a switch between push and pull, retries need not back off for the previous method's failures. The retry
- * that this uses is refunded.
- */
+/** After a switch between push and pull, earlier failures no longer delay retries. The retry used is refunded. */
 export async function expediteRetriesAfterSwitch(db: Sql, lane: string): Promise<void> {
   for (let expedited = EXPEDITE_BATCH_SIZE; expedited === EXPEDITE_BATCH_SIZE;) {
     const rows = await db.query(sql`
