@@ -55,7 +55,7 @@ test("tenants that hit a limit share one low-priority process, round-robin and e
 test("a tenant returns to the main pool when it has stopped hitting limits", async () => {
   const { run, transformer, lowPrioritySandboxes } = startTransformer(100);
   await run(1, HUGE_BUFFER);
-  await expect.poll(() => transformer.isSetApart(1)).toBe(false);
+  await expect.poll(() => transformer.hasSlowExpressions(1)).toBe(false);
   expect(await run(1, "$")).toBe("1");
   expect(lowPrioritySandboxes()).toEqual([]);
 });
@@ -71,7 +71,7 @@ test("a queue timeout is Hookhaul's failure, unless the tenant's own expressions
   const type = "transformation_unavailable";
   expect((await Promise.all(queued)).map(({ failure }) => failure)).toEqual([
     { type, message: expect.stringMatching(/this tenant's expressions have been slow/) },
-    { type, message: expect.stringMatching(/Neither the expression/), isOwn: true },
+    { type, message: expect.stringMatching(/Neither the expression/), isInternal: true },
   ]);
   expect(lowPrioritySandboxes()).toEqual([]);
 });

@@ -9,7 +9,7 @@ import { releasePullLeases, matchesLeases } from "@/lib/pipeline/pull/sql/pull-l
 import { leaseDeliveries } from "@/lib/pipeline/pull/lease-deliveries";
 import { sql } from "@/lib/platform/database/database";
 import type { Endpoint } from "@/lib/platform/database/generated/client";
-import { LONGEST_TRANSFORMATION_MS } from "@/lib/platform/sandbox/transformer";
+import { MAX_TRANSFORMATION_MS } from "@/lib/platform/sandbox/transformer";
 import { service } from "@/lib/features/common/service";
 import { findPullLane } from "./find-lane";
 
@@ -49,7 +49,7 @@ function leaseAvailable({ db, settings }: PullRuntime, lane: string, { id, limit
       await transaction.query(sql`UPDATE endpoints SET pulled_at = now() WHERE id = ${lane}::uuid`);
     const { compaction, transformation } = deliveryConfigOf(settings, endpoint);
     // Allows time for transformations. Once the deliveries are signed, the lease is reset to the requested length.
-    const leaseMs = lease_s * 1000 + (transformation ? LONGEST_TRANSFORMATION_MS : 0);
+    const leaseMs = lease_s * 1000 + (transformation ? MAX_TRANSFORMATION_MS : 0);
     return { endpoint, ...(await leaseDeliveries(transaction, lane, { limit, leaseMs, compaction })) };
   });
 }

@@ -10,7 +10,7 @@ export interface Failure {
   type: TransformationErrorType;
   message: string;
   /** Hookhaul is at fault, and not the tenant's expressions. */
-  isOwn?: true;
+  isInternal?: true;
 }
 
 export type Result = { body: Buffer; failure?: never } | { failure: Failure; body?: never };

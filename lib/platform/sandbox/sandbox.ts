@@ -28,7 +28,7 @@ export const UNAVAILABLE: Failure = {
   type: "transformation_unavailable",
   message:
     "Hookhaul is temporarily unable to run the transformation. Neither the expression nor the receiver is at fault.",
-  isOwn: true,
+  isInternal: true,
 };
 
 function failureOf(stderr: string): Failure {

@@ -7,7 +7,7 @@ import { SandboxPool } from "./sandbox-pool";
 const POOL_SIZE = 3;
 const QUEUE_TIMEOUT_MS = 20_000;
 const LOW_PRIORITY_MS = 60_000;
-export const LONGEST_TRANSFORMATION_MS = QUEUE_TIMEOUT_MS + RESPONSE_TIMEOUT_MS;
+export const MAX_TRANSFORMATION_MS = QUEUE_TIMEOUT_MS + RESPONSE_TIMEOUT_MS;
 
 /** A slow run takes more CPU time than this, after an allowance for reading a large input. */
 const SLOW_RUN_MS = 50;
@@ -63,7 +63,7 @@ export class Transformer {
   }
 
   /** Whether the tenant recently had a slow run or hit a limit. If so, the SLA report counts its waits as its own delay. */
-  isSetApart(tenantId: number): boolean {
+  hasSlowExpressions(tenantId: number): boolean {
     return this.slowTenants.has(tenantId);
   }
 
@@ -116,7 +116,7 @@ export class Transformer {
   }
 
   private queueTimeout(tenantId: number): Failure {
-    if (!this.isSetApart(tenantId)) return UNAVAILABLE;
+    if (!this.hasSlowExpressions(tenantId)) return UNAVAILABLE;
     const message = `The transformation did not start within ${QUEUE_TIMEOUT_MS / 1000} s, because this tenant's expressions have been slow or have hit a limit.`;
     return { type: "transformation_unavailable", message };
   }

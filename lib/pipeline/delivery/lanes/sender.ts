@@ -122,8 +122,9 @@ export class Sender {
     lane.scheduleTick();
 
     const at = Date.now();
-    const isInternal = failure?.isOwn ?? false;
-    if (!isInternal && transformer.isSetApart(tenantId)) recordReceiverDelay(lane.state, startedAt, at);
+    const isInternal = failure?.isInternal ?? false;
+    if (!isInternal && transformer.hasSlowExpressions(tenantId))
+      recordReceiverDelay(lane.state, startedAt, at);
     if (revision !== lane.revision || !lane.maySendAt(at)) return queue.unclaim(queued);
     if (message) return this.attempt({ ...queued, message }, queue, at);
     lane.record({
