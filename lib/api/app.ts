@@ -14,8 +14,6 @@ import { handlerFor } from "./v1/handler";
 import { openApiDocument } from "./v1/openapi";
 import { webhookIpsHandler } from "./webhook-ips";
 
-export type { ApiEnv };
-
 export const API_PATHS =
   /^\/(v1|(ingest\/)?api\/v1|healthz|readyz|\.well-known\/webhook-ips|metrics)([/?]|$)/;
 

@@ -44,7 +44,6 @@ export interface Caller {
   /** Set while the request holds the lock on its key. */
   idempotentRequest?: IdempotentRequest;
   traceparent?: string | undefined;
-  onEndpointSave?: object;
   /** Called for each rate limit that the request counts against. */
   onUsage?: (usage: RateLimitUsage) => void;
 }

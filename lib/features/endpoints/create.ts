@@ -40,7 +40,6 @@ export async function addEndpoint(
   buildSettings: typeof newEndpointSettings,
 ) {
   const { actor } = caller;
-  input = { svix: caller.onEndpointSave, ...input };
   const owner = await resolveTenant(context.db, actor, input.tenant);
   const settings = buildSettings(context, input);
   const verifies = settings.kind === "push" && settings.verification !== null;

@@ -17,8 +17,6 @@ import { checkKind } from "./kind";
 import type { EndpointSettings } from "./types";
 import { parseEndpointUrl, differInOrigin } from "./url";
 
-export type { EndpointSettings };
-
 const storedConfig = z.object({ config: deliveryConfig.partial() });
 
 export function blankEndpointSettings(secret: string): EndpointSettings {

@@ -7,10 +7,7 @@ import { resolveTenant, requestedTenant } from "@/lib/features/auth/tenant-scope
 import { audit } from "@/lib/features/audit/write";
 import { decodeCursor, pageOf } from "@/lib/features/common/paging";
 import type { Context } from "@/lib/features/common/service";
-import { saveTenant } from "@/lib/features/tenants/save";
 import { orderedPageArgs, type OrderedPageQuery } from "./ordered-page";
-
-export { svixTenantFields as svixApplicationFields } from "@/lib/features/tenants/store";
 
 export const findApplicationOrNull = ({ prisma }: Store, actor: Actor, id: string) =>
   prisma.tenant.findUnique({ where: { externalId: requestedTenant(actor, id), id: actor.tenant?.id } });
@@ -45,13 +42,6 @@ export async function listApplications({ prisma }: Store, actor: Actor, query: Q
   });
   return pageOf(found, query);
 }
-
-export const updateApplication = (
-  context: Context,
-  actor: Actor,
-  id: string,
-  svix: { metadata: Record<string, string> },
-) => saveTenant(context, actor, { id, svix }, { mode: "update" });
 
 /** Expires each of the application's portal links within `withinS` seconds. */
 export function expirePortalLinks({ db }: Context, actor: Actor, id: string, withinS: number): Promise<void> {

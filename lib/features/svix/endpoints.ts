@@ -5,12 +5,10 @@ import type { Store } from "@/lib/platform/database/database";
 import type { Actor } from "@/lib/features/auth/actor";
 import { resolveTenant } from "@/lib/features/auth/tenant-scope";
 import { WITH_RELATIONS } from "@/lib/features/endpoints/store";
-import { hasUid, type SvixEndpointPatch } from "@/lib/features/endpoints/svix-fields";
+import { hasUid } from "@/lib/features/endpoints/svix-fields";
 import { decodeCursor, pageOf } from "@/lib/features/common/paging";
 import { splitFilter } from "./channels";
 import { orderedPageArgs, type OrderedPageQuery } from "./ordered-page";
-
-export { svixEndpointFields } from "@/lib/features/endpoints/svix-fields";
 
 export async function findAppEndpointOrNull(db: Store, actor: Actor, app: string, idOrUid: string) {
   const { id: tenantId } = await resolveTenant(db, actor, app);
@@ -49,5 +47,3 @@ export async function hasSubscriber(db: Store, actor: Actor, app: string, type: 
       (splitFilter(filter).channels?.some((each) => channels.includes(each)) ?? true),
   );
 }
-
-export const saveSvixFieldsHook = (_actor: Actor, patch: SvixEndpointPatch) => patch;
