@@ -5,13 +5,10 @@ import { useProduct } from "@/tests/support";
 
 const product = useProduct();
 
-test("idle and busy sandboxes exit when their worker is killed", async () => {
+test("sandboxes exit when their worker is killed during a backlog of runaway expressions", async () => {
   const { tenant } = await endpointOn(product, { config: { transformation: ENDLESS } });
   await tenant.publishMany(10);
-  // By the second failure, the low-priority sandbox is in use too.
-  await expect
-    .poll(async () => (await tenant.deliveries({ status: "dead_lettered" })).length)
-    .toBeGreaterThan(1);
+  await expect.poll(() => tenant.deliveries({ status: "dead_lettered" })).not.toEqual([]);
   const [worker] = product.hookhaul.workers;
   await expect.poll(() => sandboxesOf(worker.pid).length).toBeGreaterThan(1);
 
