@@ -77,11 +77,11 @@ test("the master key is rotated while Hookhaul runs, and the old one is then not
     command("doctor", keys(NEW)).ended,
     expectRefusal(command("reseal", keys(NEW)), /not the master key/),
   ]);
-  // 205 endpoints, the key check, and the result and the reply that are kept for "once".
+  // 205 endpoints, the key check, and the idempotency record for "once".
   expect(needed.stdout).toMatch(
-    /^warning +Master key +HOOKHAUL_SECRET_PREVIOUS is still needed, for 208 values/m,
+    /^warning +Master key +HOOKHAUL_SECRET_PREVIOUS is still needed, for 207 values/m,
   );
-  expect(missing.stdout).toMatch(/^fault +Master key .* not set: 208/m);
+  expect(missing.stdout).toMatch(/^fault +Master key .* not set: 207/m);
 
   let result;
   void command("reseal", keys(NEW, OLD)).ended.then((ended) => (result = ended));
