@@ -297,7 +297,7 @@ test("an endpoint that is down is switched to pull and back with its backlog", a
   receiver.answer = () => 200;
   await patch({ kind: "push" });
   await expect.poll(async () => (await read(lapsed)).status).toBe("delivered");
-  const probe = { lane: uuidOf(id), held: [], failedTypes: [], cooled: true, lookBackMs: null };
+  const probe = { lane: uuidOf(id), claimed: [], failedTypes: [], isHalfOpen: true, lookBackMs: null };
   expect(await findProbes(db, [probe])).toEqual([undefined]);
   expect((await ack(pulled)).rejected).toEqual([]);
   expect(receiver.accepted.map(({ headers }) => headers["x-token"])).toEqual(["hidden"]);

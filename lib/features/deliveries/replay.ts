@@ -49,7 +49,7 @@ async function sendAgain(store: Store, settings: Settings, original: DeliveryRow
     );
   }
 
-  await invalidateLanes(store, [endpointId], { mend: true });
+  await invalidateLanes(store, [endpointId], { resetBreaker: true });
   const endpoint = await store.prisma.endpoint.findUniqueOrThrow({ where: { id: endpointId } });
   requireEnabledEndpoint(endpoint);
   if (await retryNow(store, id)) return id;

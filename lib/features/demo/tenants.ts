@@ -1,7 +1,7 @@
 import { DAY_MS, HOUR_MS } from "@/lib/contract/durations";
 import { firstUuidAt, newUuid } from "@/lib/contract/ids";
 import { encryptSecrets } from "@/lib/pipeline/delivery/endpoint-config";
-import type { LaneState } from "@/lib/pipeline/delivery/lanes/lane-state";
+import { newLaneState, storedLaneState } from "@/lib/pipeline/delivery/lanes/lane-state";
 import { generateSecret } from "@/lib/pipeline/delivery/signing/signature";
 import type { Store } from "@/lib/platform/database/database";
 import type { Vault } from "@/lib/platform/crypto/vault";
@@ -88,12 +88,9 @@ function stateOf(endpoint: SampleEndpoint, now: number) {
   const outage = ongoing(endpoint);
   if (!outage || outage.cause === "paused" || outage.cause === "endpoint_disabled") return undefined;
   const { type, message } = SAMPLE_ATTEMPT_RESULTS[outage.cause].failure!;
-  return {
-    mends: 0,
-    failures: 0,
-    failedTypes: [],
-    refusedTypes: [],
+  return storedLaneState({
+    ...newLaneState(),
     failingSince: now - outage.fromHoursAgo * HOUR_MS,
     lastFailure: { at: now, type, message },
-  } satisfies LaneState;
+  });
 }

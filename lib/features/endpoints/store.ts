@@ -51,7 +51,7 @@ export class EndpointChange {
 
   /** For any change that affects sending. */
   async invalidateLane({ resetBreaker = false } = {}): Promise<void> {
-    this.lanesToWake = await invalidateLanes(this.transaction, [this.endpoint.id], { mend: resetBreaker });
+    this.lanesToWake = await invalidateLanes(this.transaction, [this.endpoint.id], { resetBreaker });
   }
 
   audit(action: `${string}.${string}`, detail?: Prisma.InputJsonObject): Promise<void> {

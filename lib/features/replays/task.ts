@@ -59,7 +59,7 @@ async function queue(store: Store, task: Task, cursor: Queueing, settings: Setti
 
   const lanes = lanesOf(sendable);
   const toReset = lanes.filter((lane) => !cursor.mended.includes(lane));
-  await invalidateLanes(store, toReset, { mend: true });
+  await invalidateLanes(store, toReset, { resetBreaker: true });
 
   const resends = (await claimUnreplayed(store, sendable)).map((item) => ({
     ...events.get(item.eventId)!,

@@ -9,7 +9,8 @@ import {
 import { classifyTransformFailure } from "@/lib/pipeline/delivery/retries/transform-failure";
 import type { ClaimedDelivery } from "@/lib/pipeline/delivery/sql/claim";
 import { uuidArray } from "@/lib/pipeline/delivery/sql/fragments";
-import { recordAttempts, type AttemptOutcome } from "@/lib/pipeline/delivery/sql/record-attempts";
+import { recordAttempts } from "@/lib/pipeline/delivery/sql/record-attempts";
+import type { AttemptOutcome } from "@/lib/pipeline/delivery/attempt-outcome";
 import { meterOf } from "@/lib/pipeline/telemetry/meters";
 import { sql, type Database, type Statement } from "@/lib/platform/database/database";
 import type { Endpoint } from "@/lib/platform/database/generated/client";

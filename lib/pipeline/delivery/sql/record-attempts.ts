@@ -7,8 +7,6 @@ import { sql, type Sql, type Statement } from "@/lib/platform/database/database"
 import { Prisma } from "@/lib/platform/database/generated/client";
 import { idIsAmong, leaseIsHeld, NOW, uuidArray } from "./fragments";
 
-export type { AttemptOutcome };
-
 const HELD = sql`(SELECT held FROM lease)`;
 const idOf = ({ delivery }: AttemptOutcome) => delivery.deliveryId;
 const idsOf = (outcomes: AttemptOutcome[]) => uuidArray(outcomes.map(idOf));
