@@ -37,7 +37,7 @@ test("the demo has a labelled history and live traffic, signs in by its link, an
     expect.arrayContaining(["http_401", "timeout", "connection_refused", "endpoint_disabled"]),
   );
   const { data: timedOut } = await portal.deliveries.list({ status: "dead_lettered", cause: "timeout" });
-  const { attempts } = await portal.deliveries.get({ id: timedOut[0].id });
+  const { attempts } = await api.deliveries.get({ id: timedOut[0].id });
   expect(attempts).toMatchObject(Array(5).fill({ error_type: "timeout", worker_id: "sample-history" }));
   const until = new Date(Date.now() - 86_400_000).toISOString();
   const { totals, ...period } = await portal.stats.get({ since: WEEK_AGO(), until });
