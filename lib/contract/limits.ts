@@ -17,7 +17,7 @@ export const LIMITS = {
   subscriptionsPerEndpoint: 100,
   keysPerTenant: 100,
   usersPerTenant: 1000,
-  shortestPassword: 10,
+  minPasswordLength: 10,
   liveSecrets: 10,
   customHeaders: 20,
   customHeaderBytes: 12 * 1024,

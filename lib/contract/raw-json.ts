@@ -120,7 +120,7 @@ function scanValue(text: string, start: number): { end: number; depth: number } 
 interface RawJsonOptions {
   nulls?: boolean;
   /** For a caller that rejects a longer array anyway: its items are left as JSON.parse returns them. */
-  mostItems?: number;
+  maxItems?: number;
 }
 
 /** JSON.parse, except that the values at `paths` stay RawJson. In a path, `*` stands for every item of an array. */
@@ -178,9 +178,9 @@ function attachRawJson(
   [step, ...rest]: string[],
   options: RawJsonOptions,
 ): void {
-  const { nulls = true, mostItems = Infinity } = options;
+  const { nulls = true, maxItems = Infinity } = options;
   if (source.kind !== (step === "*" ? "array" : "object")) return;
-  if (Array.isArray(value) && value.length > mostItems) return;
+  if (Array.isArray(value) && value.length > maxItems) return;
   const parent = value as Record<string, unknown>;
   for (const key of step === "*" ? Object.keys(parent) : [step!]) {
     const child = source.children.get(key);

@@ -10,7 +10,7 @@ const one = fc.constantFrom;
 
 test("a body of very many values is split only as far as it is used", () => {
   const many = `[${Array(60_000).fill('{"data":1.0}')}]`;
-  const eventsIn = (text) => parseWithRawJson(text, ["events.*.data"], { mostItems: 2 }).events;
+  const eventsIn = (text) => parseWithRawJson(text, ["events.*.data"], { maxItems: 2 }).events;
   const two = eventsIn(`{"other":${many},"events":[{"data":1.0},{"data":2.50}]}`);
   expect(two.map(({ data }) => data.text)).toEqual(["1.0", "2.50"]);
   expect(eventsIn(`{"events":${many}}`)[0]).toEqual({ data: 1 });

@@ -52,7 +52,7 @@ test("paused, parked, future and dead rows stay out of the range that a claim sc
 /** An empty database, and one connection to it that caches its query plans. */
 async function connectWithPlanCache() {
   const database = await createDatabase();
-  const pool = createPool(database.url, { size: 1, timeoutMs: 60_000, keepsPlans: true });
+  const pool = createPool(database.url, { size: 1, timeoutMs: 60_000, cachePlans: true });
   const client = await pool.connect();
   onTestFinished(async () => {
     client.release();

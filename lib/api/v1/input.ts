@@ -32,7 +32,7 @@ export function queryOf(request: HonoRequest): Record<string, string> {
 
 function parse(body: string, { rawJsonInBody = [] }: Operation): unknown {
   try {
-    return body.trim() === "" ? {} : parseWithRawJson(body, rawJsonInBody, { mostItems: LIMITS.batchEvents });
+    return body.trim() === "" ? {} : parseWithRawJson(body, rawJsonInBody, { maxItems: LIMITS.batchEvents });
   } catch (error) {
     throw invalidJsonError(error);
   }

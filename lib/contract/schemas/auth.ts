@@ -43,7 +43,7 @@ export const email = z
   .meta({ example: "ana@example.com" });
 
 export const password = text(1024).min(1, "Enter your password.");
-export const newPassword = text(1024).min(LIMITS.shortestPassword).meta({ example: "a long new password" });
+export const newPassword = text(1024).min(LIMITS.minPasswordLength).meta({ example: "a long new password" });
 
 const role = z.enum(ROLES);
 

@@ -50,6 +50,6 @@ export function textMaskFor(reader: Principal, url: string, error?: string | nul
       return credential;
     });
   }
-  const { mask, maskCut } = textRedactor(credentials.filter((each) => !each.includes("\n")));
-  return (text: string) => maskCut(mask(text));
+  const { mask, maskTruncated } = textRedactor(credentials.filter((each) => !each.includes("\n")));
+  return (text: string) => maskTruncated(mask(text));
 }

@@ -19,22 +19,22 @@ export function startCanaryJob(runtime: Runtime): () => Promise<void> {
 export async function evaluateCanary({ db, log }: Runtime, now: number): Promise<void> {
   // While the canary has no worker, the default pool sends for its tenants and causes their failures.
   if (!liveCanary(await readPoolLayout(db))) return;
-  const judgedAt = new Date(floorTo(now, MINUTE_MS));
+  const evaluatedAt = new Date(floorTo(now, MINUTE_MS));
   const [canary] = await db.prisma.canary.updateManyAndReturn({
     where: {
-      handedBackAt: null,
+      rolledBackAt: null,
       startedAt: { lte: new Date(now - CANARY_WINDOW_MS) },
-      OR: [{ judgedAt: null }, { judgedAt: { lt: judgedAt } }],
+      OR: [{ evaluatedAt: null }, { evaluatedAt: { lt: evaluatedAt } }],
     },
-    data: { judgedAt },
+    data: { evaluatedAt },
   });
   if (!canary) return;
-  const comparison = await compareCanary(db, canary, judgedAt.getTime());
+  const comparison = await compareCanary(db, canary, evaluatedAt.getTime());
   if (comparison.judgement !== "lower_throughout") return;
   // An admin may have started another canary in the meantime.
   const { count } = await db.prisma.canary.updateMany({
     where: { startedAt: canary.startedAt },
-    data: { handedBackAt: new Date(now), verdict: comparison },
+    data: { rolledBackAt: new Date(now), verdict: comparison },
   });
   if (count > 0)
     log.warn(

@@ -11,7 +11,7 @@ const comparisons = new SlowQueryCache<Comparison>();
 
 /** The comparison includes the current minute, so that a new canary shows statistics immediately. */
 export async function presentCanary(db: Store, canary: Canary): Promise<CanaryResponse> {
-  const { pool, tiers, startedAt, handedBackAt, verdict } = canary;
+  const { pool, tiers, startedAt, rolledBackAt, verdict } = canary;
   const started_at = startedAt.toISOString();
   const [{ live }, tenants, comparison] = await Promise.all([
     readLiveLayout(db),
@@ -21,14 +21,14 @@ export async function presentCanary(db: Store, canary: Canary): Promise<CanaryRe
         compareCanary(db, canary, floorTo(Date.now(), MINUTE_MS) + MINUTE_MS),
       ),
   ]);
-  const status = handedBackAt ? "handed_back" : live.has(pool) ? "running" : "no_workers";
+  const status = rolledBackAt ? "handed_back" : live.has(pool) ? "running" : "no_workers";
   return {
     pool,
     tiers,
     status,
     tenants,
     started_at,
-    handed_back_at: handedBackAt?.toISOString() ?? null,
+    handed_back_at: rolledBackAt?.toISOString() ?? null,
     comparison,
   };
 }

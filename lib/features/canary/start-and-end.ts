@@ -13,11 +13,11 @@ export const startCanary = service(operations.canary.start, async (input, { acto
   const canary = await db.transaction(async (transaction) => {
     const { prisma } = transaction;
     const before = await lockCanary(transaction);
-    const running = before?.handedBackAt ? null : before;
+    const running = before?.rolledBackAt ? null : before;
     // A repeated request must not postpone the evaluation.
     if (running && isDeepStrictEqual(wanted, { pool: running.pool, tiers: running.tiers })) return running;
     // New baselines would include the failures of a canary that ran in the last day.
-    const ranUntil = before ? (before.handedBackAt?.getTime() ?? Infinity) : 0;
+    const ranUntil = before ? (before.rolledBackAt?.getTime() ?? Infinity) : 0;
     if (ranUntil < Date.now() - DAY_MS) await snapshotBaselines(transaction, Date.now());
     await prisma.canary.deleteMany();
     await audit(transaction, actor, {

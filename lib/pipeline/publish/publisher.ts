@@ -36,7 +36,7 @@ export class Publisher {
   constructor(private readonly runtime: Runtime) {
     this.validator = new EventValidator(runtime.db);
     this.routes = new RouteCache(runtime);
-    this.lightWrites = writeQueueOn(runtime.db.reserve(1, { keepsPlans: true }));
+    this.lightWrites = writeQueueOn(runtime.db.reserve(1, { cachePlans: true }));
     this.heavyWrites = writeQueueOn(runtime.db.reserve(1, { timeoutMs: 20_000 }));
   }
 

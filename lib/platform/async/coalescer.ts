@@ -9,7 +9,7 @@ interface Options<Item, Result> {
   /** When more is waiting than one batch takes, lower ranks go first. Defaults to oldest first. */
   rank?: (item: Item) => number;
   /** How long to let the next batch grow after this one. Leave it at 0 when idle, where waiting only adds delay. */
-  gatherMs?: (lastBatch: Item[]) => number;
+  lingerMs?: (lastBatch: Item[]) => number;
   /** An urgent item ends the wait immediately. */
   isUrgent?: (item: Item) => boolean;
   /** Whether an error is an outage. Any other error may be caused by one item, so the batch is split to isolate that item. */
@@ -58,8 +58,8 @@ export class Coalescer<Item, Result = void> {
       const startedAt = performance.now();
       this.skipPause = this.waiting.length > 0;
       await this.runBatch(batch);
-      const gatherMs = this.options.gatherMs?.(batch.map(({ item }) => item)) ?? 0;
-      const pauseMs = startedAt + gatherMs - performance.now();
+      const lingerMs = this.options.lingerMs?.(batch.map(({ item }) => item)) ?? 0;
+      const pauseMs = startedAt + lingerMs - performance.now();
       if (pauseMs >= 1 && !this.skipPause) await this.pause(pauseMs);
       await nextTurn();
     }

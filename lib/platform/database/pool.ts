@@ -6,7 +6,7 @@ export interface PoolOptions {
   size: number;
   timeoutMs: number;
   /** For a fixed set of hot statements. Planning is most of a small batch's cost, so each is planned once. */
-  keepsPlans?: boolean;
+  cachePlans?: boolean;
 }
 
 /**
@@ -27,7 +27,7 @@ const CACHE_PLANS = `
 const REPLAN_AFTER_BUSY_MS = 2000;
 
 /** A pool whose connections time out when the server stops responding. */
-export function createPool(connectionString: string, { size, timeoutMs, keepsPlans }: PoolOptions): pg.Pool {
+export function createPool(connectionString: string, { size, timeoutMs, cachePlans }: PoolOptions): pg.Pool {
   class Client extends DatabaseConnection {
     private statementNames: Map<string, string> | undefined;
     private watchdog: NodeJS.Timeout | undefined;
@@ -80,7 +80,7 @@ export function createPool(connectionString: string, { size, timeoutMs, keepsPla
     max: size,
     connectionTimeoutMillis: Math.min(timeoutMs, 5000),
     idleTimeoutMillis: 60_000,
-    ...(keepsPlans && planCaching),
+    ...(cachePlans && planCaching),
   });
   // An idle connection that breaks has already left the pool.
   return pool.on("error", () => {});

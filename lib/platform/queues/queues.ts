@@ -42,7 +42,7 @@ export class Queues {
   private readonly wakeUps = new Coalescer<WakeUp>({
     run: (wakeUps) => this.sendWakeUps(wakeUps),
     maxWeight: 5000,
-    gatherMs: (wakeUps) => (wakeUps.length >= 16 ? 20 : 0),
+    lingerMs: (wakeUps) => (wakeUps.length >= 16 ? 20 : 0),
   });
 
   constructor(

@@ -24,8 +24,8 @@ const LARGE_PAYLOAD_BYTES = 64 * 1024;
  * second recording connection is for a revoked lease.
  */
 export const reserveConnections = (db: Database) => ({
-  db: db.reserve(6, { keepsPlans: true }),
-  recording: db.reserve(2, { keepsPlans: true }),
+  db: db.reserve(6, { cachePlans: true }),
+  recording: db.reserve(2, { cachePlans: true }),
 });
 
 export type StoreConnections = ReturnType<typeof reserveConnections>;
@@ -57,7 +57,7 @@ export function createLaneStore(
     maxWeight: 10_000,
     // Depends on the rows found: a sweep makes many lanes claim at once, and waiting then would only delay a light
     // load.
-    gatherMs: (queries) => (queries.length >= 4 && lastClaimed >= 16 ? 15 : 0),
+    lingerMs: (queries) => (queries.length >= 4 && lastClaimed >= 16 ? 15 : 0),
     isOutage,
   });
   const probes = new Coalescer<ProbeQuery, ClaimedDelivery | undefined>({

@@ -28,7 +28,7 @@ export class Recorder {
     weigh: (entry) =>
       1 + (isOutcome(entry) ? Math.floor((entry.attempt.ownBody?.length ?? 0) / OUTCOME_BYTES) : 0),
     maxWeight: 1000,
-    gatherMs: (entries) => (entries.length >= 16 ? BUSY_FLUSH_MS : FLUSH_MS),
+    lingerMs: (entries) => (entries.length >= 16 ? BUSY_FLUSH_MS : FLUSH_MS),
     // The next delivery of an ordering group cannot be sent until this outcome is recorded.
     isUrgent: (entry) => !isOutcome(entry) || entry.delivery.chain !== null,
     isOutage: () => false,

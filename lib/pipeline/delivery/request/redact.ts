@@ -29,7 +29,7 @@ export function textRedactor(secrets: string[]) {
   const mask = (text: string) => encodings.reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
 
   /** A secret that was truncated no longer matches, so its start is looked for at the end. */
-  function maskCut(text: string): string {
+  function maskTruncated(text: string): string {
     for (const secret of encodings) {
       const start = secret.slice(0, MIN_SECRET_LENGTH);
       for (
@@ -43,11 +43,11 @@ export function textRedactor(secrets: string[]) {
     return text;
   }
 
-  return { encodings, mask, maskCut };
+  return { encodings, mask, maskTruncated };
 }
 
 function redactorOf(secrets: string[]): Redact {
-  const { encodings, mask, maskCut } = textRedactor(secrets);
+  const { encodings, mask, maskTruncated } = textRedactor(secrets);
 
   function maskHeaders(headers: Record<string, string>): Record<string, string> {
     const all = Object.values(headers).join("\n");
@@ -58,7 +58,10 @@ function redactorOf(secrets: string[]): Redact {
   function maskBody(body: Buffer): Buffer {
     const masked = mask(body.toString("latin1"));
     const isComplete = body.length < LIMITS.responseBodyBytes;
-    return Buffer.from((isComplete ? masked : maskCut(masked)).slice(0, LIMITS.responseBodyBytes), "latin1");
+    return Buffer.from(
+      (isComplete ? masked : maskTruncated(masked)).slice(0, LIMITS.responseBodyBytes),
+      "latin1",
+    );
   }
 
   return ({ response, failure, durationMs, timing }) => ({
