@@ -173,7 +173,7 @@ test("the settings form asks for the password and header values again when the o
   await url.fill(withPassword(second, "new"));
   await press(page, "Save changes");
   await expectPage(page.getByRole("group", { name: "Header 1" }).getByRole("alert")).toContainText(
-    "another origin",
+    "origin has changed",
   );
   await page.getByLabel("Value", { exact: true }).fill("new");
   await press(page, "Save changes");
