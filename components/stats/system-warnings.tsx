@@ -48,7 +48,7 @@ export function SystemWarnings({ showHealthy }: { showHealthy?: boolean }) {
         </Alert>
       )}
       {showHealthy && !isStopped && !isBacklogged && !hasUnservedPools && system.redis_reachable && (
-        <Alert tone="success" title="All systems operational" />
+        <Alert tone="success" title="Workers are running normally" />
       )}
     </>
   );

@@ -112,7 +112,7 @@ test("an owner invites a member, whose new role and removal take effect immediat
   await expectPage(owner.getByRole("row", { name: /ana@example.com.*Viewer/ })).toBeVisible();
   await ana.getByLabel("Email addresses").fill("ana@example.com");
   await press(ana, "Save addresses");
-  await expectPage(ana.getByText('The role "viewer" does not allow this.')).toBeVisible();
+  await expectPage(ana.getByText('The role "viewer" does not allow this action.')).toBeVisible();
   await expectPage(ana.getByLabel("Email addresses")).toBeDisabled();
   expect((await product.admin.tenants.get({ id: tenant.id })).notification_emails).toHaveLength(2);
 
