@@ -23,7 +23,7 @@ export interface Operation {
   /** Whether the Idempotency-Key is stored with the created resource, so that no idempotency record is needed. */
   handlesIdempotencyKey?(input: never): boolean;
   /** The endpoint or event whose payloads the response can contain. Erasing them erases the idempotency record. */
-  quotes?(input: never): string | undefined;
+  payloadSourceId?(input: never): string | undefined;
   status: 200 | 201 | 202 | 204;
   /** When the status is 200 instead of `status`, because nothing was created. */
   okWhen?: string;

@@ -70,7 +70,7 @@ export function handlerFor(
               key,
               body: new URL(req.url).search + body,
               allowsOtherBody,
-              payloadSourceId: operation.quotes?.(input),
+              payloadSourceId: operation.payloadSourceId?.(input),
               run: (idempotentRequest) => service(input, { ...caller, idempotentRequest }, context),
               toResponse: (result) => responseOf(operation, result),
             })

@@ -36,7 +36,7 @@ export const pull = operation({
       .describe("How long you have to acknowledge the deliveries."),
   }),
   longPolls: true,
-  quotes: (input: { id: string }) => input.id,
+  payloadSourceId: (input: { id: string }) => input.id,
   response: z.object({ data: z.array(pulledDelivery) }),
 });
 

@@ -23,7 +23,7 @@ export const preview = operation({
   }),
   rawJsonInBody: ["data"],
   maxBodyBytes: LIMITS.dataBytes + LIMITS.bodyBytes,
-  quotes: (input: { event_id?: string }) => input.event_id,
+  payloadSourceId: (input: { event_id?: string }) => input.event_id,
   response: z.object({
     input: z.string().describe("The JSON that the expression read."),
     body: z.string().nullable().describe("What would be sent."),
