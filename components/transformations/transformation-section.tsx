@@ -17,8 +17,8 @@ const HINT = (
     <a href="https://docs.jsonata.org" target="_blank" rel="noreferrer" className={linkClass}>
       JSONata
     </a>
-    . The result is signed and sent as the request body. Numbers become doubles, so digits after the 15th may
-    change.
+    . The result is signed and sent as the request body. A number that is copied keeps its digits, but
+    arithmetic is exact only to 15 digits.
   </>
 );
 

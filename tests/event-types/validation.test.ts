@@ -27,12 +27,28 @@ async function countDuring(slow, publish) {
 function validateInPool(
   data,
   schemas,
-  { tenant = "a", eventType = "a", timeoutMs = 60_000, bytes = data.length } = {},
+  { tenant = "a", eventType = "a", timeoutMs = 60_000, bytes = data.length, deadline } = {},
 ) {
   const texts = schemas.map((schema) => JSON.stringify(schema));
   const events = [{ field: "data", data, schemas: texts.map((text) => ({ hash: text, text })) }];
-  return runInPool({ entry: "validation-thread", tenant, eventType, input: { events, timeoutMs }, bytes });
+  return runInPool({
+    entry: "validation-thread",
+    tenant,
+    eventType,
+    input: { events, timeoutMs },
+    bytes,
+    deadline,
+  });
 }
+
+test("a check that waits past its deadline behind a slow one is rejected with a 429", async () => {
+  await validateInPool("1", [true]);
+  const slow = validateInPool(JSON.stringify(lastOptions(100_000)), [LONG_ENUM], { timeoutMs: 300 });
+  const waiting = validateInPool("1", [true], { deadline: process.hrtime.bigint() + 100_000_000n });
+  await expect(waiting).rejects.toMatchObject({ code: "rate_limited" });
+  expect(await slow).toBeUndefined();
+  expect(await validateInPool("1", [true], { deadline: process.hrtime.bigint() * 2n })).toEqual([]);
+});
 
 test("the next publish on any process obeys each change", async () => {
   const { name, put, publish, eventTypes } = await setUp({ 1: AMOUNT });

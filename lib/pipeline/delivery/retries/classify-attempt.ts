@@ -82,7 +82,7 @@ export function classifyAttempt(
   const gone = result.response?.status === 410;
   if (gone || step === "endpoint_disabled") {
     state.autoDisabled = true;
-    const disabledReason = gone ? "The receiver answered 410 Gone." : AUTO_DISABLE_REASON;
+    const disabledReason = gone ? "The receiver responded with 410 Gone." : AUTO_DISABLE_REASON;
     return { nextState: DISABLED, notices: ["endpoint_disabled"], disabledReason, stateChanged: true };
   }
 

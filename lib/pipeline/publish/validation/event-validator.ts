@@ -10,6 +10,8 @@ import { runInPool } from "./pool";
 import type { EventToValidate, Schema, ValidationInput } from "./validation-thread";
 
 const TIMEOUT_S = 2;
+/** Otherwise slow checks would queue for hours, long after their callers have given up. */
+const MAX_WAIT_NS = 10_000_000_000n;
 
 /** An event type's schemas by version, newest first. Empty unless the type has validation on. */
 type Versions = Map<string, Schema | null>;
@@ -97,6 +99,7 @@ async function validateAgainst(versions: Versions, drafts: DraftEvent[]): Promis
     eventType: content.type,
     input: { events, timeoutMs: TIMEOUT_S * 1000 } satisfies ValidationInput,
     bytes: events.reduce((sum, { data }) => sum + data.length, 0),
+    deadline: process.hrtime.bigint() + MAX_WAIT_NS,
   });
   if (!errors) {
     throw invalidField(

@@ -20,6 +20,8 @@ interface Task {
   eventType: string;
   input: unknown;
   bytes: number;
+  /** By `process.hrtime.bigint()`, which threads share. A task that has not started by then is rejected. */
+  deadline?: bigint;
 }
 
 /** A tenant's tasks for one event type run on one thread at a time, in batches, which saves round trips under load. */
@@ -34,14 +36,12 @@ let idleTimer: NodeJS.Timeout | undefined;
 export async function runInPool<Result>(task: Task): Promise<Result | undefined> {
   const key = `${task.tenant} ${task.eventType}`;
   const queue = queues.get(key) ?? newQueue();
-  if (queue.backlog > MAX_QUEUED_BYTES) {
-    const detail = "Too many schema checks are waiting. Send fewer requests at once, and retry this request.";
-    throw new HookhaulError("rate_limited", detail, { retryAfterS: 1 });
-  }
+  if (queue.backlog > MAX_QUEUED_BYTES) throw tooManyWaiting();
   queues.set(key, queue);
   clearTimeout(idleTimer);
   try {
-    const { result, errors } = await queue.submit(task);
+    const { result, errors, expired } = await queue.submit(task);
+    if (expired) throw tooManyWaiting();
     if (errors) throw invalidFields(errors);
     return result as Result | undefined;
   } finally {
@@ -51,12 +51,19 @@ export async function runInPool<Result>(task: Task): Promise<Result | undefined>
   }
 }
 
+const tooManyWaiting = () =>
+  new HookhaulError(
+    "rate_limited",
+    "Too many schema checks are waiting. Send fewer requests at once, and retry this request.",
+    { retryAfterS: 1 },
+  );
+
 const newQueue = () =>
   new Coalescer({ run: runBatch, weigh: ({ bytes }) => bytes + TASK_OVERHEAD_BYTES, maxWeight: BATCH_BYTES });
 
 function runBatch(tasks: Task[]): Promise<(TaskResult | Error)[]> {
   const { entry, tenant, eventType } = tasks[0]!;
-  const inputs = tasks.map(({ input }) => input);
+  const inputs = tasks.map(({ input, deadline }) => ({ input, deadline }));
   return tenantLimit.run(tenant, () =>
     typeLimit.run(eventType, async () =>
       (await (pool ??= startPool())).run(inputs, { filename: pathOf(entry) }),

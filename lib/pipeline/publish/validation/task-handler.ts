@@ -6,6 +6,7 @@ import { rebuildInterruptedRegex } from "./ajv/linear-regex";
 export interface TaskResult {
   result?: unknown;
   errors?: FieldError[] | undefined;
+  expired?: true;
 }
 
 /**
@@ -16,8 +17,9 @@ export interface TaskResult {
  */
 export const taskHandler =
   <Input>(work: (input: Input) => unknown) =>
-  (inputs: Input[]) =>
-    inputs.map((input): TaskResult | Error => {
+  (tasks: { input: Input; deadline?: bigint }[]) =>
+    tasks.map(({ input, deadline }): TaskResult | Error => {
+      if (deadline && process.hrtime.bigint() > deadline) return { expired: true };
       try {
         return { result: work(input) };
       } catch (error) {
