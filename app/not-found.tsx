@@ -1,10 +1,9 @@
 import { Compass } from "lucide-react";
-import type { Metadata } from "next";
 import Link from "next/link";
 import { PageMessage } from "@/components/patterns/page-message";
 import { buttonClass } from "@/components/ui/button";
 
-export const metadata: Metadata = { title: "Page not found" };
+export const metadata = { title: "Page not found" };
 
 export default function NotFound() {
   return (

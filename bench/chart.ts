@@ -1,4 +1,4 @@
-import { percentile } from "./percentile";
+import { medianOf } from "./percentile";
 import type { Result } from "./report";
 import { CONTENDERS } from "./senders/sender";
 import { formatNumber } from "./table";
@@ -16,13 +16,7 @@ export function rateChart(results: Result[]): string | undefined {
     .map(({ title, rounds }) => ({
       title,
       bars: CONTENDERS.filter((name) => name in rounds[0]!)
-        .map((name) => ({
-          name,
-          rate: percentile(
-            rounds.map((round) => round[name]!.perSecond),
-            50,
-          ),
-        }))
+        .map((name) => ({ name, rate: medianOf(rounds, (round) => round[name]!.perSecond) }))
         .sort((a, b) => a.rate - b.rate),
     }));
   if (groups.length === 0) return undefined;

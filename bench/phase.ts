@@ -2,9 +2,9 @@ import { createClient, type Client } from "@/sdk";
 import { clock } from "./clock";
 import { customersOf, type Endpoint, type TenantGroup, type Tenant } from "./customers";
 import { deploy, type DeploymentSpec, type Deployment } from "./deployment";
-import { latencyOf, type Latency } from "./latency";
 import { Load } from "./load/load";
 import { createCleanupScope } from "./cleanup";
+import { percentile } from "./percentile";
 import type { Profiler } from "./profile/profiler";
 import { checkArrivals } from "./receiver/check";
 import { watchUsage, type Usage } from "./usage";
@@ -32,11 +32,14 @@ export interface Phase extends Pick<DeploymentSpec, "contender" | "https" | "see
   timed?: TenantGroup;
 }
 
-export interface Measurement extends Latency {
+export interface Measurement {
   deliveries: number;
   /** From the first publish to the last recorded outcome. */
   seconds: number;
   perSecond: number;
+  /** From the start of a publish to the arrival of the whole request. */
+  p50Ms: number;
+  p99Ms: number;
   signaturesVerified: number;
   /** How much the database grew, without the payloads. */
   bytesPerDelivery: number | undefined;
@@ -91,11 +94,16 @@ export async function runPhase(phase: Phase, { seconds, logProgress, profiler, .
     const grown =
       store && (await store.records.size()) - sizeBefore - (await store.records.payloadBytes(sinceMs));
     const timed = sent.filter(({ event }) => !phase.timed || event.tenant.group === phase.timed);
+    const publishedAt = new Map(timed.map(({ id, at }) => [id, at]));
+    const latencies = arrivals.ids.flatMap((id, n) =>
+      publishedAt.has(id) ? arrivals.times[n]! - publishedAt.get(id)! : [],
+    );
     return {
       deliveries,
       seconds: tookMs / 1000,
       perSecond: (deliveries / tookMs) * 1000,
-      ...latencyOf(timed, arrivals),
+      p50Ms: percentile(latencies, 50),
+      p99Ms: percentile(latencies, 99),
       signaturesVerified: arrivals.samples.length,
       bytesPerDelivery: grown && grown / deliveries,
       usage,

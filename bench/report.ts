@@ -1,5 +1,4 @@
-import { formatLatency } from "./latency";
-import { percentile } from "./percentile";
+import { medianOf } from "./percentile";
 import type { Measurement } from "./phase";
 import { formatNumber, markdownTable } from "./table";
 import type { Round, TargetResult } from "./targets";
@@ -12,19 +11,14 @@ export interface Result {
   verdicts: TargetResult[];
 }
 
-export const summaryOf = ({ perSecond, deliveries, seconds, ...latency }: Measurement) =>
-  `${formatNumber(perSecond)} a second (${formatNumber(deliveries)} in ${formatNumber(seconds)} s), ${formatLatency(latency)}`;
+export const summaryOf = ({ perSecond, deliveries, seconds, p50Ms, p99Ms }: Measurement) =>
+  `${formatNumber(perSecond)} a second (${formatNumber(deliveries)} in ${formatNumber(seconds)} s), p50 ${formatNumber(p50Ms)} ms, p99 ${formatNumber(p99Ms)} ms`;
 
 /** Medians over the rounds. A process's cell has its CPU time, that time for each delivery, and its peak memory. */
 export function phaseTable({ title, rounds }: Result): string {
   const rows = Object.keys(rounds[0]!).map((name) => {
     const median = (read: (measurement: Measurement) => number) =>
-      formatNumber(
-        percentile(
-          rounds.map((round) => read(round[name]!)),
-          50,
-        ),
-      );
+      formatNumber(medianOf(rounds, (round) => read(round[name]!)));
     const processes = ROLES.map((role) => {
       if (!rounds[0]![name]!.usage[role]) return "";
       const cpu = median(({ usage }) => usage[role]!.cpuS);

@@ -1,6 +1,5 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { descendantsOf } from "@/tests/harness/process-tree";
-import { procFile, statusFields } from "./proc";
 
 export const ROLES = ["postgres", "redis", "web", "worker", "receiver", "load"] as const;
 export type Role = (typeof ROLES)[number];
@@ -10,6 +9,18 @@ export type Usage = Partial<Record<Role, { cpuS: number; peakMb: number }>>;
 const TICKS_PER_SECOND = 100;
 
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
+
+/** Empty for a process that has just ended. */
+function procFile(pid: number, file: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, "utf8");
+  } catch {
+    return "";
+  }
+}
+
+/** The fields of `stat` after the process name, which may contain spaces. */
+const statusFields = (pid: number) => procFile(pid, "stat").split(") ").at(-1)!.split(" ");
 
 /** User and system time, with that of the children that have ended. */
 const cpuSeconds = (pid: number) => sum(statusFields(pid).slice(11, 15).map(Number)) / TICKS_PER_SECOND;

@@ -3,12 +3,7 @@ import { description, version } from "@/package.json";
 import { HookhaulCommand } from "./common/command";
 import { addAdminCommands } from "./commands/admin";
 import { addArchiveCommands } from "./commands/archive";
-import {
-  addDeliveriesCommand,
-  addListenCommand,
-  addPublishCommand,
-  addReplayCommand,
-} from "./commands/events";
+import { addEventCommands } from "./commands/events";
 import { addEndpointCommands, addKeyCommands, addTenantCommands } from "./commands/resources";
 import { addRunCommands } from "./commands/run";
 import { addImportExportCommands } from "./commands/import-export";
@@ -44,10 +39,7 @@ program.commandsGroup("Through the API, at HOOKHAUL_URL with HOOKHAUL_KEY:");
 addTenantCommands(program);
 addEndpointCommands(program);
 addKeyCommands(program);
-addPublishCommand(program);
-addDeliveriesCommand(program);
-addReplayCommand(program);
-addListenCommand(program);
+addEventCommands(program);
 
 program.commandsGroup("On the database, whether or not Hookhaul is running:");
 addAdminCommands(program);

@@ -1,5 +1,3 @@
-import type { Metadata } from "next";
-
-export const metadata: Metadata = { title: "Tenants" };
+export const metadata = { title: "Tenants" };
 
 export { TenantsPage as default } from "@/components/tenants/tenants-page";

@@ -1,5 +1,3 @@
-import type { Metadata } from "next";
-
-export const metadata: Metadata = { title: "Overview" };
+export const metadata = { title: "Overview" };
 
 export { OverviewPage as default } from "@/components/stats/overview/overview-page";

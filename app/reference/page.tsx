@@ -1,8 +1,3 @@
-import type { Metadata } from "next";
-import { Reference } from "@/components/api-reference/reference";
+export const metadata = { title: "API reference" };
 
-export const metadata: Metadata = { title: "API reference" };
-
-export default function ReferencePage() {
-  return <Reference />;
-}
+export { Reference as default } from "@/components/api-reference/reference";

@@ -1,4 +1,4 @@
-import { percentile } from "@/bench/percentile";
+import { medianOf, percentile } from "@/bench/percentile";
 import { formatNumber, markdownTable } from "@/bench/table";
 import type { PageRequest, Requests } from "./requests";
 
@@ -58,10 +58,7 @@ export async function timeAll(callers: Record<string, Requests>, rounds: number,
   return all.map(({ caller, request, pageLoads }): Timing => {
     const times = pageLoads.flatMap(({ requestsMs }) => requestsMs);
     const median = (of: (requestsMs: number[]) => number) =>
-      percentile(
-        pageLoads.map(({ requestsMs }) => of(requestsMs)),
-        50,
-      );
+      medianOf(pageLoads, ({ requestsMs }) => of(requestsMs));
     const p95Ms = percentile(times, 95);
     return {
       caller,

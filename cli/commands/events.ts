@@ -21,7 +21,13 @@ const SINCE = [
   timeOrAge,
 ] as const;
 
-export function addPublishCommand(program: Command): void {
+function httpUrl(text: string): string {
+  const url = text.includes("://") ? text : `http://${text}`;
+  if (/^https?:\/\/[^/]*[^/\d]/i.test(url) && URL.canParse(url)) return url;
+  throw new InvalidArgumentError("Give a URL such as http://localhost:4000/hooks.");
+}
+
+export function addEventCommands(program: Command): void {
   program
     .command("publish")
     .description("publish an event, or a file of them")
@@ -55,9 +61,7 @@ export function addPublishCommand(program: Command): void {
         command.error("error: give either a type and its data, or --file");
       },
     );
-}
 
-export function addDeliveriesCommand(program: Command): void {
   program
     .command("deliveries")
     .description("list the newest deliveries, or follow them")
@@ -82,9 +86,7 @@ export function addDeliveriesCommand(program: Command): void {
       examples("deliveries --tenant acme --follow", "deliveries --status dead_lettered --since 2h"),
     )
     .action(lazyActions(() => import("@/cli/remote/deliveries"))("showDeliveries"));
-}
 
-export function addReplayCommand(program: Command): void {
   program
     .command("replay")
     .description("send one delivery again, or a tenant's dead letters")
@@ -104,15 +106,7 @@ export function addReplayCommand(program: Command): void {
       if (!id && options.since) return replayMany(options);
       command.error("error: give either a delivery's id alone, or --since");
     });
-}
 
-function httpUrl(text: string): string {
-  const url = text.includes("://") ? text : `http://${text}`;
-  if (/^https?:\/\/[^/]*[^/\d]/i.test(url) && URL.canParse(url)) return url;
-  throw new InvalidArgumentError("Give a URL such as http://localhost:4000/hooks.");
-}
-
-export function addListenCommand(program: Command): void {
   program
     .command("listen")
     .summary("forward a tenant's live webhooks to this machine")

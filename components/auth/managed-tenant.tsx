@@ -1,7 +1,6 @@
-import { useQuery } from "@tanstack/react-query";
 import { ChoiceFilter } from "@/components/patterns/filter-bar";
 import { useUrlState } from "@/components/patterns/use-url-state";
-import { useApi, useMe } from "./session";
+import { useApiQuery, useMe } from "@/components/auth/session";
 
 /** The tenant whose users and keys are shown. Undefined for an admin who has selected no tenant. */
 export function useManagedTenant(): string | undefined {
@@ -10,12 +9,8 @@ export function useManagedTenant(): string | undefined {
 }
 
 export function TenantFilter() {
-  const api = useApi();
   const [{ tenant }, change] = useUrlState(["tenant"]);
-  const { data } = useQuery({
-    queryKey: ["tenant-choices"],
-    queryFn: () => api.tenants.list({ limit: 250 }),
-  });
+  const { data } = useApiQuery(["tenant-choices"], (api) => api.tenants.list({ limit: 250 }));
   return (
     <ChoiceFilter
       label="Tenant"

@@ -1,4 +1,3 @@
-import { useQuery } from "@tanstack/react-query";
 import { Bird } from "lucide-react";
 import { useState } from "react";
 import { formatShare } from "@/components/stats/charts/format";
@@ -11,7 +10,7 @@ import { pluralize, formatCount } from "@/components/patterns/format";
 import { Loaded } from "@/components/patterns/loaded";
 import { Time } from "@/components/patterns/time";
 import { useAction } from "@/components/patterns/use-action";
-import { useApi, useCan } from "@/components/auth/session";
+import { useApi, useApiQuery, useCan } from "@/components/auth/session";
 import type { Tone } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { CARD, SectionHeading } from "@/components/ui/card";
@@ -43,9 +42,7 @@ const COMPARISON_LABELS: Record<Comparison["judgement"], [Tone, string]> = {
 export function CanarySection() {
   const [api, canEdit] = [useApi(), useCan("administer")];
   const [editing, setEditing] = useState(false);
-  const query = useQuery({
-    queryKey: ["stats", "canary"],
-    queryFn: ({ signal }) => api.canary.get({}, { signal }),
+  const query = useApiQuery(["stats", "canary"], (api, { signal }) => api.canary.get({}, { signal }), {
     refetchInterval: STATS_REFRESH_MS,
   });
   const end = useAction(() => api.canary.end({}), "Canary ended");

@@ -1,4 +1,4 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { keepPreviousData } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { Check } from "lucide-react";
 import { causeLabel } from "@/components/deliveries/labels";
@@ -6,7 +6,7 @@ import { formatCount } from "@/components/patterns/format";
 import { Loaded } from "@/components/patterns/loaded";
 import type { Period } from "@/components/patterns/period-filter";
 import { Time } from "@/components/patterns/time";
-import { useApi } from "@/components/auth/session";
+import { useApiQuery } from "@/components/auth/session";
 import { CARD } from "@/components/ui/card";
 
 const REFRESH_MS = 10_000;
@@ -18,13 +18,14 @@ interface CausesProps {
 }
 
 export function Causes({ scope, selected, onSelect }: CausesProps) {
-  const api = useApi();
-  const query = useQuery({
-    queryKey: ["dead-letters", "causes", scope],
-    queryFn: ({ signal }) => api.deadLetters.causes(scope, { signal }),
-    placeholderData: keepPreviousData,
-    refetchInterval: REFRESH_MS,
-  });
+  const query = useApiQuery(
+    ["dead-letters", "causes", scope],
+    (api, { signal }) => api.deadLetters.causes(scope, { signal }),
+    {
+      placeholderData: keepPreviousData,
+      refetchInterval: REFRESH_MS,
+    },
+  );
   if (query.data?.data.length === 0) return null;
   return (
     <Loaded query={query} skeleton="h-26">

@@ -14,7 +14,7 @@ import type { AttemptResponse } from "@/lib/contract/schemas/delivery";
 import { isTransformationError } from "@/lib/contract/transformation";
 import { AttemptTiming } from "./attempt-timing";
 import { batchSizeOf, wasPulled } from "./delivery-method";
-import { useRequestBody } from "./use-request-body";
+import { useRequestBody } from "./use-delivery";
 import { causeLabel } from "./labels";
 
 const TABS = { response: "Response", request: "Request", timing: "Timing" };

@@ -3,7 +3,7 @@ import type { Column } from "@/components/patterns/data-table";
 import { StatusBadge } from "@/components/patterns/status-badge";
 import { Time } from "@/components/patterns/time";
 import { useCan } from "@/components/auth/session";
-import { Button } from "@/components/ui/button";
+import { IconButton } from "@/components/ui/button";
 import type { DeliveryResponse } from "@/lib/contract/schemas/delivery";
 import { EndpointName, useEndpoints } from "@/components/endpoints/endpoint-names";
 import { useReplay } from "./use-delivery";
@@ -74,15 +74,13 @@ function ReplayButton({ delivery }: { delivery: DeliveryResponse }) {
   // Resuming an endpoint is too significant an action for an icon-only button.
   if (!endpoint || endpoint.status === "disabled") return null;
   return (
-    <Button
-      variant="icon"
-      aria-label={`${label} this ${delivery.event_type}`}
+    <IconButton
+      icon={RotateCw}
+      label={`${label} this ${delivery.event_type}`}
       title={label}
       pending={isPending}
       onClick={replay}
       className="-my-1 align-middle"
-    >
-      <RotateCw />
-    </Button>
+    />
   );
 }

@@ -21,8 +21,7 @@ import { canCopyAsCurl } from "./delivery-method";
 import { curlCommand } from "./curl";
 import { Diagnosis } from "./diagnosis";
 import { EndpointName, useEndpoints } from "@/components/endpoints/endpoint-names";
-import { useDelivery, useReplay } from "./use-delivery";
-import { useRequestBody } from "./use-request-body";
+import { useDelivery, useReplay, useRequestBody } from "./use-delivery";
 
 const ID_LINK = `${linkClass} block w-fit max-w-full truncate font-mono text-xs`;
 

@@ -1,20 +1,26 @@
-import { useQuery } from "@tanstack/react-query";
 import { LIVE_REFRESH_MS } from "@/components/patterns/live-list";
 import { useAction } from "@/components/patterns/use-action";
-import { useApi, useCan } from "@/components/auth/session";
-import type { DeliveryResponse } from "@/lib/contract/schemas/delivery";
+import { useApi, useApiQuery, useCan } from "@/components/auth/session";
+import type { AttemptResponse, DeliveryResponse } from "@/lib/contract/schemas/delivery";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 
 const PENDING_REFRESH_MS = 1000;
 
 export function useDelivery(id: string) {
-  const api = useApi();
-  return useQuery({
-    queryKey: ["deliveries", id],
-    queryFn: () => api.deliveries.get({ id }),
+  return useApiQuery(["deliveries", id], (api) => api.deliveries.get({ id }), {
     refetchInterval: ({ state: { data } }) =>
       data ? (data.status === "pending" ? PENDING_REFRESH_MS : LIVE_REFRESH_MS) : false,
   });
+}
+
+/** The body that `attempt` sent or, without an attempt, the body that would be sent now. */
+export function useRequestBody(id: string, attempt: AttemptResponse | undefined, enabled = true) {
+  const attempt_number = attempt?.attempt_number;
+  return useApiQuery(
+    ["deliveries", id, "body", attempt_number],
+    async (api) => (await api.deliveries.body({ id, attempt_number })).text,
+    { enabled },
+  );
 }
 
 export function useReplay(delivery: DeliveryResponse, endpoint: EndpointResponse | undefined) {

@@ -1,18 +1,14 @@
-import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { allPages } from "@/components/patterns/all-pages";
 import { ChoiceFilter } from "@/components/patterns/filter-bar";
 import { withoutScheme } from "@/components/patterns/format";
-import { useApi } from "@/components/auth/session";
+import { useApiQuery } from "@/components/auth/session";
 import { linkClass } from "@/components/ui/button";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 
 /** All of the tenant's endpoints, or undefined while they load. */
 export function useEndpoints(): EndpointResponse[] | undefined {
-  const api = useApi();
-  return useQuery({
-    queryKey: ["endpoints", "every page"],
-    queryFn: () => allPages((page) => api.endpoints.list(page)),
+  return useApiQuery(["endpoints", "every page"], (api) => allPages((page) => api.endpoints.list(page)), {
     staleTime: 5000,
     refetchInterval: 15_000,
   }).data;

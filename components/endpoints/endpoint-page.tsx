@@ -1,13 +1,12 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
 import { FlaskConical, Pause, Play, RotateCw, ShieldCheck, Trash2 } from "lucide-react";
 import { withoutScheme } from "@/components/patterns/format";
 import { LIVE_REFRESH_MS } from "@/components/patterns/live-list";
 import { Loaded } from "@/components/patterns/loaded";
 import { Page } from "@/components/patterns/page";
 import { useUrlState } from "@/components/patterns/use-url-state";
-import { useApi, useCan } from "@/components/auth/session";
+import { useApiQuery, useCan } from "@/components/auth/session";
 import { Button } from "@/components/ui/button";
 import { Menu, MenuItem, MenuSeparator } from "@/components/ui/menu";
 import { Tabs } from "@/components/ui/tabs";
@@ -30,18 +29,13 @@ const TABS: Record<EndpointTab, string> = {
 };
 
 export function EndpointPage({ id }: { id: string }) {
-  const api = useApi();
-  const query = useQuery({
-    queryKey: endpointKey(id),
-    queryFn: ({ signal }) => api.endpoints.get({ id }, { signal }),
+  const query = useApiQuery(endpointKey(id), (api, { signal }) => api.endpoints.get({ id }, { signal }), {
     refetchInterval: ({ state }) => state.data !== undefined && LIVE_REFRESH_MS,
   });
   if (query.data) return <Endpoint key={id} endpoint={query.data} refreshError={query.error} />;
   return (
     <Page title="Endpoint" parent={PARENT}>
-      <Loaded query={query} skeleton="h-96">
-        {() => null}
-      </Loaded>
+      <Loaded query={query} skeleton="h-96" />
     </Page>
   );
 }

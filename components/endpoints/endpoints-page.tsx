@@ -4,13 +4,12 @@ import { Plus, Webhook } from "lucide-react";
 import Link from "next/link";
 import { describeHealth } from "@/components/stats/charts/describe-health";
 import { EndpointActivity } from "@/components/stats/charts/endpoint-activity";
-import { StateBadge } from "@/components/stats/charts/health-columns";
 import { useEndpointHealth } from "@/components/stats/charts/use-endpoint-health";
 import { DataTable, type Column } from "@/components/patterns/data-table";
 import { ChoiceFilter, FilterBar } from "@/components/patterns/filter-bar";
 import { withoutScheme } from "@/components/patterns/format";
 import { Page } from "@/components/patterns/page";
-import { statusName } from "@/components/patterns/status-badge";
+import { StatusBadge, statusName } from "@/components/patterns/status-badge";
 import { usePagedList } from "@/components/patterns/use-paged-list";
 import { useUrlState } from "@/components/patterns/use-url-state";
 import { useApi, useCan } from "@/components/auth/session";
@@ -50,7 +49,7 @@ function HealthCell({ endpoint }: { endpoint: EndpointResponse }) {
   const detail = problem ? (problem.cause ?? problem.impact) : unhealthy && describeHealth(health);
   return (
     <>
-      {usesStatistics ? <StateBadge state={health.state} /> : <HealthBadge endpoint={endpoint} />}
+      {usesStatistics ? <StatusBadge status={health.state} /> : <HealthBadge endpoint={endpoint} />}
       <span
         title={problem?.cause ?? undefined}
         className="mt-0.5 block truncate text-xs text-muted empty:hidden max-md:hidden"

@@ -1,9 +1,7 @@
-import { Hourglass } from "lucide-react";
 import type { ReactNode } from "react";
-import { StateBadge } from "@/components/stats/charts/health-columns";
 import { StatusBadge } from "@/components/patterns/status-badge";
 import { Time } from "@/components/patterns/time";
-import { Badge, type Tone } from "@/components/ui/badge";
+import type { Tone } from "@/components/ui/badge";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 
 export interface EndpointProblem {
@@ -90,11 +88,5 @@ function CircuitOpen({ until }: { until: string }) {
 
 export function HealthBadge({ endpoint }: { endpoint: EndpointResponse }) {
   const kind = endpointProblemOf(endpoint)?.kind;
-  if (kind === "failing") return <StateBadge state="failing" />;
-  if (kind !== "throttled") return <StatusBadge status={endpoint.status} />;
-  return (
-    <Badge tone="warning" icon={Hourglass}>
-      Backing off
-    </Badge>
-  );
+  return <StatusBadge status={kind === "failing" || kind === "throttled" ? kind : endpoint.status} />;
 }

@@ -14,12 +14,12 @@ import { useApi, useCan } from "@/components/auth/session";
 import { buttonClass } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Disclosure } from "@/components/ui/disclosure";
-import { Checkbox, Input } from "@/components/ui/input";
+import { Checkbox, CodeInput } from "@/components/ui/input";
 import { toast } from "@/components/ui/toast";
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { ActionBar, ACTION_BAR_SCROLL_MARGIN } from "./action-bar";
 import { BasicFields, AdvancedSettings } from "./settings/fields";
-import { useDefaults, useDraft } from "./settings/use-draft";
+import { DraftContext, useDefaults, useDraftState } from "./settings/use-draft";
 
 export function NewEndpointPage() {
   const defaults = useDefaults();
@@ -48,7 +48,7 @@ function NewEndpointForm({ defaults }: { defaults: DeliveryConfig }) {
   const [{ event_type = "*" }] = useUrlState(["event_type"]);
   const [eventTypes, setEventTypes] = useState([event_type]);
   const [createdId, setCreatedId] = useState<string>();
-  const draft = useDraft(defaults);
+  const draft = useDraftState(defaults);
 
   async function create({ secret = "", paused }: Record<string, string>) {
     // The form is still there while the next page loads, and a second click must not create a duplicate.
@@ -66,27 +66,29 @@ function NewEndpointForm({ defaults }: { defaults: DeliveryConfig }) {
 
   return (
     <Form onSubmit={create} className={`max-w-3xl ${ACTION_BAR_SCROLL_MARGIN}`}>
-      <Card>
-        <BasicFields draft={draft} />
-        <TypePicker value={eventTypes} onChange={setEventTypes} />
-      </Card>
-      <AdvancedSettings draft={draft}>
-        <Disclosure summary="Migrate from another provider">
-          <Field
-            name="secret"
-            label="Signing secret"
-            optional
-            hint="Enter the secret that your server already uses, or leave blank to generate a new secret."
-          >
-            <Input autoComplete="off" spellCheck={false} placeholder="whsec_…" className="font-mono" />
-          </Field>
-          <Checkbox
-            name="paused"
-            label="Start paused"
-            hint="Deliveries are on hold until you resume the endpoint."
-          />
-        </Disclosure>
-      </AdvancedSettings>
+      <DraftContext value={draft}>
+        <Card>
+          <BasicFields />
+          <TypePicker value={eventTypes} onChange={setEventTypes} />
+        </Card>
+        <AdvancedSettings>
+          <Disclosure summary="Migrate from another provider">
+            <Field
+              name="secret"
+              label="Signing secret"
+              optional
+              hint="Enter the secret that your server already uses, or leave blank to generate a new secret."
+            >
+              <CodeInput placeholder="whsec_…" />
+            </Field>
+            <Checkbox
+              name="paused"
+              label="Start paused"
+              hint="Deliveries are on hold until you resume the endpoint."
+            />
+          </Disclosure>
+        </AdvancedSettings>
+      </DraftContext>
       <ActionBar pinned>
         <Link href="/portal/endpoints" className={buttonClass("secondary")}>
           Cancel

@@ -1,4 +1,3 @@
-import { useQuery } from "@tanstack/react-query";
 import { Inbox, Send } from "lucide-react";
 import Link from "next/link";
 import { EndpointActivity } from "@/components/stats/charts/endpoint-activity";
@@ -10,7 +9,7 @@ import { pluralize } from "@/components/patterns/format";
 import { LIVE_REFRESH_MS, useLiveList } from "@/components/patterns/live-list";
 import { Time } from "@/components/patterns/time";
 import { useOpenRow } from "@/components/patterns/use-url-state";
-import { useApi } from "@/components/auth/session";
+import { useApi, useApiQuery } from "@/components/auth/session";
 import { Button, buttonClass } from "@/components/ui/button";
 import { Card, SectionHeading } from "@/components/ui/card";
 import { Alert } from "@/components/ui/alert";
@@ -62,11 +61,8 @@ export function OverviewTab({ endpoint, actions }: OverviewProps) {
 
 /** Dead letters remain after a fix, because they are never sent automatically. */
 function DeadLetters({ endpoint: { id, status }, actions }: OverviewProps) {
-  const api = useApi();
   const filter = { endpoint_id: id, status: "dead_lettered", replayed: false, limit: 1 } as const;
-  const { data: page } = useQuery({
-    queryKey: ["deliveries", filter],
-    queryFn: () => api.deliveries.list(filter),
+  const { data: page } = useApiQuery(["deliveries", filter], (api) => api.deliveries.list(filter), {
     refetchInterval: LIVE_REFRESH_MS,
   });
   if (!page?.data.length || status === "disabled") return null;

@@ -13,7 +13,7 @@ import { useApi } from "@/components/auth/session";
 import { Button, linkClass } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { Disclosure } from "@/components/ui/disclosure";
-import { Select, Textarea } from "@/components/ui/input";
+import { CodeTextarea, Select } from "@/components/ui/input";
 import { Alert } from "@/components/ui/alert";
 import type { AttemptResponse } from "@/lib/contract/schemas/delivery";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
@@ -77,10 +77,8 @@ export function TestDialog({
           </Field>
         )}
         <Field name="data" label="Data" optional hint={copyLatest}>
-          <Textarea
-            spellCheck={false}
+          <CodeTextarea
             placeholder="Any JSON"
-            className="font-mono"
             value={data}
             onChange={({ target }) => setTypedData(target.value)}
           />

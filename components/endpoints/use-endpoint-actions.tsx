@@ -8,7 +8,6 @@ import { useAction } from "@/components/patterns/use-action";
 import { useApi } from "@/components/auth/session";
 import { toast } from "@/components/ui/toast";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
-
 import { TestDialog } from "./test-dialog";
 
 export type EndpointTab = "overview" | "subscriptions" | "signing" | "settings";

@@ -6,8 +6,8 @@ import { FormDialog } from "@/components/patterns/form-dialog";
 import { JsonViewer } from "@/components/patterns/json-viewer";
 import { useApi, useCan } from "@/components/auth/session";
 import { Badge } from "@/components/ui/badge";
-import { Button } from "@/components/ui/button";
-import { Sheet, type RowNavigation } from "@/components/ui/sheet";
+import { Button, IconButton } from "@/components/ui/button";
+import { Sheet, type RowSheetProps } from "@/components/ui/sheet";
 import type { EventTypeResponse, TypeVersion } from "@/lib/contract/schemas/event-type";
 import { TypeDialog } from "./type-dialog";
 import { VersionDialog } from "./version-dialog";
@@ -22,14 +22,7 @@ export function EventTypeFlags({ validate, internal, deprecated }: EventTypeResp
   );
 }
 
-export function AdminEventTypeSheet({
-  type,
-  ...sheet
-}: {
-  type: EventTypeResponse;
-  navigation?: RowNavigation;
-  onClose(): void;
-}) {
+export function AdminEventTypeSheet({ type, ...sheet }: RowSheetProps & { type: EventTypeResponse }) {
   const { name, description, example, versions } = type;
   const api = useApi();
   const canEdit = useCan("administer");
@@ -76,20 +69,16 @@ export function AdminEventTypeSheet({
   );
   const actionsFor = (shown: TypeVersion) => (
     <>
-      <Button
-        variant="icon"
-        aria-label={`Edit version ${shown.version}`}
+      <IconButton
+        icon={Pencil}
+        label={`Edit version ${shown.version}`}
         onClick={() => open(<VersionDialog type={type} old={shown} initial={shown} onClose={onClose} />)}
-      >
-        <Pencil />
-      </Button>
-      <Button
-        variant="icon"
-        aria-label={`Remove version ${shown.version}`}
+      />
+      <IconButton
+        icon={Trash2}
+        label={`Remove version ${shown.version}`}
         onClick={() => removeVersion(shown)}
-      >
-        <Trash2 />
-      </Button>
+      />
     </>
   );
 

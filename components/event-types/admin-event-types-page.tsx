@@ -1,6 +1,5 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
 import { Plus, Shapes, Upload } from "lucide-react";
 import { useState } from "react";
 import { BASE_TYPE_COLUMNS, TypeTable } from "./type-table";
@@ -8,7 +7,7 @@ import { allPages } from "@/components/patterns/all-pages";
 import type { Column } from "@/components/patterns/data-table";
 import { Page } from "@/components/patterns/page";
 import { useUrlState } from "@/components/patterns/use-url-state";
-import { useApi, useCan } from "@/components/auth/session";
+import { useApiQuery, useCan } from "@/components/auth/session";
 import { Button } from "@/components/ui/button";
 import type { EventTypeResponse } from "@/lib/contract/schemas/event-type";
 import { AdminEventTypeSheet, EventTypeFlags } from "./admin-event-type-sheet";
@@ -30,14 +29,10 @@ const COLUMNS: Column<EventTypeResponse>[] = [
 ];
 
 export function AdminEventTypesPage() {
-  const api = useApi();
   const [, change] = useUrlState(["open"]);
   const [dialog, setDialog] = useState<"new" | "import">();
   const onClose = () => setDialog(undefined);
-  const query = useQuery({
-    queryKey: ["event-catalog"],
-    queryFn: () => allPages((page) => api.eventTypes.list(page)),
-  });
+  const query = useApiQuery(["event-catalog"], (api) => allPages((page) => api.eventTypes.list(page)));
   const actions = useCan("administer") && (
     <>
       <Button onClick={() => setDialog("import")}>

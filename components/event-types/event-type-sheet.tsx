@@ -8,7 +8,7 @@ import { Time } from "@/components/patterns/time";
 import { useCan } from "@/components/auth/session";
 import { buttonClass, linkClass } from "@/components/ui/button";
 import { Alert } from "@/components/ui/alert";
-import { Sheet, type RowNavigation } from "@/components/ui/sheet";
+import { Sheet, type RowSheetProps } from "@/components/ui/sheet";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import { matchesType } from "@/lib/contract/type-pattern";
 import type { KnownType } from "./use-known-types";
@@ -22,14 +22,7 @@ export interface TypeRow extends KnownType {
   subscribers: EndpointResponse[] | undefined;
 }
 
-export function EventTypeSheet({
-  type,
-  ...sheet
-}: {
-  type: TypeRow;
-  navigation?: RowNavigation;
-  onClose(): void;
-}) {
+export function EventTypeSheet({ type, ...sheet }: RowSheetProps & { type: TypeRow }) {
   const { name, description, example, last_event_id, last_published_at, subscribers } = type;
   const versions = useVersions(type);
   const hasVersionExample = versions.isLoading || versions.data?.some((version) => version.example);

@@ -3,7 +3,7 @@ import { Field } from "@/components/patterns/form";
 import { pluralize } from "@/components/patterns/format";
 import { useApi } from "@/components/auth/session";
 import { Badge } from "@/components/ui/badge";
-import { Input } from "@/components/ui/input";
+import { CodeInput, Input } from "@/components/ui/input";
 import { toast } from "@/components/ui/toast";
 import { invalidField } from "@/lib/contract/errors";
 import type { ImportedType } from "@/lib/contract/schemas/event-type";
@@ -59,7 +59,7 @@ export function ImportDialog({ onClose }: { onClose(): void }) {
         />
       </Field>
       <Field name="version" label="Version" optional hint="Defaults to the document's info.version.">
-        <Input className="font-mono" autoComplete="off" spellCheck={false} />
+        <CodeInput />
       </Field>
     </PreviewAndSaveDialog>
   );

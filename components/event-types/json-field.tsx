@@ -1,7 +1,7 @@
 import { Field } from "@/components/patterns/form";
 import { parseField } from "@/components/endpoints/parse-field";
 import { indentJson } from "@/components/patterns/indent-json";
-import { Textarea } from "@/components/ui/input";
+import { CodeTextarea } from "@/components/ui/input";
 import type { RawJson } from "@/sdk";
 
 interface JsonFieldProps {
@@ -15,12 +15,7 @@ interface JsonFieldProps {
 export function JsonField({ rows, saved, ...field }: JsonFieldProps) {
   return (
     <Field optional {...field}>
-      <Textarea
-        rows={rows}
-        spellCheck={false}
-        className="font-mono"
-        defaultValue={saved ? indentJson(saved.text) : ""}
-      />
+      <CodeTextarea rows={rows} defaultValue={saved ? indentJson(saved.text) : ""} />
     </Field>
   );
 }

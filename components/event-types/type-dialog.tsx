@@ -1,7 +1,7 @@
 import { Field } from "@/components/patterns/form";
 import { FormDialog } from "@/components/patterns/form-dialog";
 import { useApi } from "@/components/auth/session";
-import { Checkbox, Input, Textarea } from "@/components/ui/input";
+import { Checkbox, CodeInput, Textarea } from "@/components/ui/input";
 import { invalidField } from "@/lib/contract/errors";
 import type { EventTypeResponse } from "@/lib/contract/schemas/event-type";
 import { eventType } from "@/lib/contract/schemas/primitives";
@@ -45,13 +45,7 @@ export function TypeDialog({ old, existingNames, onSaved, onClose }: TypeDialogP
     >
       {!old && (
         <Field name="name" label="Name">
-          <Input
-            placeholder="payment.completed"
-            className="font-mono"
-            autoComplete="off"
-            autoCapitalize="none"
-            spellCheck={false}
-          />
+          <CodeInput placeholder="payment.completed" autoCapitalize="none" />
         </Field>
       )}
       <Field name="description" label="Description" optional>

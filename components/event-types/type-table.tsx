@@ -5,7 +5,7 @@ import type { EmptyStateProps } from "@/components/patterns/empty-state";
 import { rowNavigation } from "@/components/patterns/live-list";
 import { useUrlState } from "@/components/patterns/use-url-state";
 import { SearchInput } from "@/components/ui/search-input";
-import type { RowNavigation } from "@/components/ui/sheet";
+import type { RowSheetProps } from "@/components/ui/sheet";
 import { matchesSearch, type KnownType } from "./use-known-types";
 import { Deprecated } from "./versions";
 
@@ -31,7 +31,7 @@ interface TypeTableProps<Row> {
   all: Row[] | undefined;
   query: Pick<UseQueryResult, "error" | "refetch">;
   columns: Column<NoInfer<Row>>[];
-  sheet: ComponentType<{ type: NoInfer<Row>; navigation?: RowNavigation; onClose(): void }>;
+  sheet: ComponentType<RowSheetProps & { type: NoInfer<Row> }>;
   empty: EmptyStateProps;
 }
 

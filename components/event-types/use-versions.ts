@@ -1,5 +1,5 @@
 import { skipToken, useQuery } from "@tanstack/react-query";
-import { useApi } from "@/components/auth/session";
+import { useApi, useApiQuery } from "@/components/auth/session";
 
 /** Newest first. Makes no request for a type without versions. */
 export function useVersions(type: { name: string; versions?: string[] } | undefined) {
@@ -13,10 +13,9 @@ export function useVersions(type: { name: string; versions?: string[] } | undefi
 
 /** The version that an endpoint pins, by type. */
 export function usePins(id: string) {
-  const api = useApi();
-  return useQuery({
-    queryKey: ["pins", id],
-    queryFn: async () =>
+  return useApiQuery(
+    ["pins", id],
+    async (api) =>
       new Map((await api.eventTypes.pins({ id })).data.map(({ name, version }) => [name, version])),
-  });
+  );
 }

@@ -1,6 +1,6 @@
 import { Field } from "@/components/patterns/form";
 import { useApi } from "@/components/auth/session";
-import { Checkbox, Input } from "@/components/ui/input";
+import { Checkbox, CodeInput } from "@/components/ui/input";
 import { Alert } from "@/components/ui/alert";
 import { invalidField } from "@/lib/contract/errors";
 import type { EventTypeResponse, TypeVersion } from "@/lib/contract/schemas/event-type";
@@ -11,7 +11,6 @@ import { SchemaWarnings } from "./schema-warnings";
 interface VersionDialogProps {
   type: EventTypeResponse;
   old?: TypeVersion | undefined;
-
   initial: TypeVersion | undefined;
   onClose(): void;
 }
@@ -53,7 +52,7 @@ export function VersionDialog({ type: { name, versions }, old, initial, onClose 
     >
       {!old && (
         <Field name="version" label="Version">
-          <Input placeholder="2026-07-01" className="font-mono" autoComplete="off" spellCheck={false} />
+          <CodeInput placeholder="2026-07-01" />
         </Field>
       )}
       <JsonField

@@ -1,19 +1,17 @@
-import { useQuery } from "@tanstack/react-query";
 import { usePayload, type EventPart } from "./use-payload";
 import { Copyable, DescriptionList } from "@/components/patterns/description-list";
 import { formatBytes } from "@/components/patterns/format";
 import { JsonViewer } from "@/components/patterns/json-viewer";
 import { Loaded } from "@/components/patterns/loaded";
 import { Time } from "@/components/patterns/time";
-import { useApi } from "@/components/auth/session";
+import { useApiQuery } from "@/components/auth/session";
 import { Badge } from "@/components/ui/badge";
 import { Alert } from "@/components/ui/alert";
-import { Sheet, type RowNavigation } from "@/components/ui/sheet";
+import { Sheet, type RowSheetProps } from "@/components/ui/sheet";
 import { Routing } from "./routing";
 
-export function EventSheet({ id, ...sheet }: { id: string; navigation?: RowNavigation; onClose(): void }) {
-  const api = useApi();
-  const query = useQuery({ queryKey: ["events", id], queryFn: () => api.events.get({ id }) });
+export function EventSheet({ id, ...sheet }: RowSheetProps & { id: string }) {
+  const query = useApiQuery(["events", id], (api) => api.events.get({ id }));
   return (
     <Sheet {...sheet} title={query.data?.type ?? "Event"} subtitle={<Copyable text={id} name="event ID" />}>
       <Loaded key={id} query={query} skeleton="h-96">

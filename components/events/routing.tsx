@@ -1,11 +1,10 @@
-import { useQuery } from "@tanstack/react-query";
 import { ChevronRight, Minus } from "lucide-react";
 import Link from "next/link";
 import { withoutScheme } from "@/components/patterns/format";
 import { LIVE_REFRESH_MS } from "@/components/patterns/live-list";
 import { Loaded } from "@/components/patterns/loaded";
 import { StatusBadge } from "@/components/patterns/status-badge";
-import { useApi } from "@/components/auth/session";
+import { useApiQuery } from "@/components/auth/session";
 import { Badge } from "@/components/ui/badge";
 import { Alert } from "@/components/ui/alert";
 import type { NoMatchReason } from "@/lib/contract/schemas/event";
@@ -26,13 +25,14 @@ const NO_MATCH_LABELS: Record<NoMatchReason, string> = {
 
 /** Which endpoints an event went to, and why not to the others. */
 export function Routing({ eventId }: { eventId: string }) {
-  const api = useApi();
-  const query = useQuery({
-    queryKey: ["events", eventId, "routing"],
-    queryFn: async () => (await api.events.routing({ id: eventId })).data,
-    refetchInterval: ({ state }) =>
-      Boolean(state.data?.some(({ delivery }) => delivery?.status === "pending")) && LIVE_REFRESH_MS,
-  });
+  const query = useApiQuery(
+    ["events", eventId, "routing"],
+    async (api) => (await api.events.routing({ id: eventId })).data,
+    {
+      refetchInterval: ({ state }) =>
+        Boolean(state.data?.some(({ delivery }) => delivery?.status === "pending")) && LIVE_REFRESH_MS,
+    },
+  );
   return (
     <Loaded query={query} skeleton="h-24">
       {(routes) =>

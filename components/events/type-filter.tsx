@@ -1,6 +1,5 @@
-import { useQuery } from "@tanstack/react-query";
 import { ChoiceFilter } from "@/components/patterns/filter-bar";
-import { useApi } from "@/components/auth/session";
+import { useApiQuery } from "@/components/auth/session";
 
 interface TypeFilterProps {
   /** The types on the page, which may be missing from the event catalog. */
@@ -10,12 +9,11 @@ interface TypeFilterProps {
 }
 
 export function TypeFilter({ seen = [], ...choice }: TypeFilterProps) {
-  const api = useApi();
-  const catalog = useQuery({
-    queryKey: ["event-types", "suggested"],
-    queryFn: async () => (await api.eventTypes.list({ limit: 250 })).data.map(({ name }) => name),
-    staleTime: 60_000,
-  });
+  const catalog = useApiQuery(
+    ["event-types", "suggested"],
+    async (api) => (await api.eventTypes.list({ limit: 250 })).data.map(({ name }) => name),
+    { staleTime: 60_000 },
+  );
   const types = [...new Set([...seen, ...(catalog.data ?? [])])].sort();
   return (
     <ChoiceFilter

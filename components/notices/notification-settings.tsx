@@ -1,15 +1,14 @@
-import { useQuery } from "@tanstack/react-query";
 import { useSite } from "@/components/patterns/brand/site";
 import { Field, Form, SubmitButton } from "@/components/patterns/form";
 import { Loaded } from "@/components/patterns/loaded";
-import { useApi, useCan, useMe } from "@/components/auth/session";
+import { useApi, useApiQuery, useCan, useMe } from "@/components/auth/session";
 import { Card } from "@/components/ui/card";
 import { Textarea } from "@/components/ui/input";
 import { toast } from "@/components/ui/toast";
 
 export function NotificationSettings() {
   const [api, { id }, canEdit] = [useApi(), useMe().tenant!, useCan("manage_tenant")];
-  const query = useQuery({ queryKey: ["tenant", id], queryFn: () => api.tenants.get({ id }) });
+  const query = useApiQuery(["tenant", id], (api) => api.tenants.get({ id }));
   const { sendsMail } = useSite();
   async function save({ notification_emails: typed = "" }: Record<string, string>) {
     await api.tenants.update({ id, notification_emails: typed.split(/[\s,;]+/).filter(Boolean) });

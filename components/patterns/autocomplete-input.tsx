@@ -1,5 +1,5 @@
 import { useId, type ComponentProps } from "react";
-import { Input } from "@/components/ui/input";
+import { CodeInput } from "@/components/ui/input";
 
 /** Free text in a fixed-width font, with the browser's own list of suggestions. */
 export function AutocompleteInput({
@@ -9,14 +9,7 @@ export function AutocompleteInput({
   const id = useId();
   return (
     <>
-      <Input
-        list={id}
-        autoCapitalize="none"
-        autoComplete="off"
-        spellCheck={false}
-        className="font-mono"
-        {...props}
-      />
+      <CodeInput list={id} autoCapitalize="none" {...props} />
       <datalist id={id}>
         {suggestions.map((suggestion) => (
           <option key={suggestion} value={suggestion} />

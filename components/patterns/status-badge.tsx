@@ -1,4 +1,15 @@
-import { Ban, Check, Clock, Pause, ShieldQuestion, X, type LucideIcon } from "lucide-react";
+import {
+  Ban,
+  Check,
+  Clock,
+  Hourglass,
+  Moon,
+  Pause,
+  ShieldQuestion,
+  TriangleAlert,
+  X,
+  type LucideIcon,
+} from "lucide-react";
 import { Badge, type Tone } from "@/components/ui/badge";
 
 const STATUSES = {
@@ -12,13 +23,18 @@ const STATUSES = {
   disabled: ["Disabled", "danger", Ban],
   suspended: ["Suspended", "danger", Pause],
   silent: ["Unresponsive", "danger", X],
+  throttled: ["Backing off", "warning", Hourglass],
+  failing: ["Failing", "danger", X],
+  degraded: ["Degraded", "warning", TriangleAlert],
+  healthy: ["Healthy", "success", Check],
+  idle: ["Idle", "neutral", Moon],
 } satisfies Record<string, [string, Tone, LucideIcon]>;
 
 type Status = keyof typeof STATUSES;
 
 export const statusName = (status: Status) => STATUSES[status][0];
 
-/** The status of a delivery, an endpoint, a tenant or a worker. */
+/** The status or health of a delivery, an endpoint, a tenant or a worker. */
 export function StatusBadge({ status }: { status: Status }) {
   const [name, tone, Icon] = STATUSES[status];
   return (

@@ -1,14 +1,10 @@
-import { useQuery } from "@tanstack/react-query";
 import { STATS_REFRESH_MS } from "@/components/stats/charts/use-stats";
 import { pluralize } from "@/components/patterns/format";
-import { useApi } from "@/components/auth/session";
+import { useApiQuery } from "@/components/auth/session";
 import { Alert } from "@/components/ui/alert";
 
 export function usePools() {
-  const api = useApi();
-  return useQuery({
-    queryKey: ["stats", "pools"],
-    queryFn: ({ signal }) => api.pools.list({}, { signal }),
+  return useApiQuery(["stats", "pools"], (api, { signal }) => api.pools.list({}, { signal }), {
     refetchInterval: STATS_REFRESH_MS,
   });
 }

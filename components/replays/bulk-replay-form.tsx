@@ -1,4 +1,3 @@
-import { useQuery } from "@tanstack/react-query";
 import { RotateCw } from "lucide-react";
 import { useState } from "react";
 import { endpointNameOf, useEndpoints } from "@/components/endpoints/endpoint-names";
@@ -8,7 +7,7 @@ import { pluralize, formatCount, withoutScheme } from "@/components/patterns/for
 import { TimeField, type Period } from "@/components/patterns/period-filter";
 import { useAction } from "@/components/patterns/use-action";
 import { useDebounced } from "@/components/patterns/use-debounced";
-import { useApi, useCan } from "@/components/auth/session";
+import { useApi, useApiQuery, useCan } from "@/components/auth/session";
 import { Button } from "@/components/ui/button";
 import { DialogActions } from "@/components/ui/dialog";
 import { Checkbox, Select } from "@/components/ui/input";
@@ -50,12 +49,14 @@ export function BulkReplayForm(props: ReplayScope & { onStarted(replay: Replay):
   const disabled = endpoints.filter(({ id, status }) => status === "disabled" && id === (endpoint_id ?? id));
   const blocked = Boolean(endpoint_id) && disabled.length > 0;
   const settled = useDebounced(choice) === choice;
-  const count = useQuery({
-    queryKey: ["replays", "count", request],
-    queryFn: ({ signal }) => api.replays.create({ ...request, dry_run: true }, { signal }),
-    enabled: settled && !blocked,
-    gcTime: 0,
-  });
+  const count = useApiQuery(
+    ["replays", "count", request],
+    (api, { signal }) => api.replays.create({ ...request, dry_run: true }, { signal }),
+    {
+      enabled: settled && !blocked,
+      gcTime: 0,
+    },
+  );
   const total = count.data?.total;
 
   return (

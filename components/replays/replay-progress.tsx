@@ -1,8 +1,7 @@
-import { useQuery } from "@tanstack/react-query";
 import { pluralize, formatCount } from "@/components/patterns/format";
 import { LIVE_REFRESH_MS } from "@/components/patterns/live-list";
 import { useAction } from "@/components/patterns/use-action";
-import { useApi, useCan } from "@/components/auth/session";
+import { useApi, useApiQuery, useCan } from "@/components/auth/session";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Progress } from "@/components/ui/progress";
@@ -45,10 +44,7 @@ export function ReplayProgress({ replay }: { replay: Replay }) {
 
 /** Shows every user's running replays, so that a replay stays visible after its dialog closes. */
 export function RunningReplays() {
-  const api = useApi();
-  const { data } = useQuery({
-    queryKey: ["replays", "latest"],
-    queryFn: () => api.replays.list({ limit: 100 }),
+  const { data } = useApiQuery(["replays", "latest"], (api) => api.replays.list({ limit: 100 }), {
     refetchInterval: LIVE_REFRESH_MS,
   });
   const running = data?.data.filter(({ status }) => status === "running") ?? [];

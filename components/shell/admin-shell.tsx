@@ -27,7 +27,7 @@ const search = (typed: string): NavItem[] => [
 export function AdminShell({ children }: { children: ReactNode }) {
   return (
     <SessionGate area="/admin">
-      <Dashboard title="Admin" links={LINKS} search={search}>
+      <Dashboard links={LINKS} search={search}>
         {children}
       </Dashboard>
     </SessionGate>

@@ -2,12 +2,12 @@ import { BookOpen } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
+import { useMe } from "@/components/auth/session";
 import { AppShell } from "@/components/patterns/app-shell";
 import { AccountMenu } from "./account-menu";
 import { CommandMenu, type NavItem } from "./command-menu";
 
 interface DashboardProps {
-  title: string;
   /** The first is the home page. */
   links: NavItem[];
   /** Extra command menu results for the typed text. */
@@ -18,7 +18,8 @@ interface DashboardProps {
 const LINK =
   "flex h-10 items-center gap-2.5 rounded-md px-2.5 font-medium text-muted transition-colors hover:bg-fill hover:text-ink lg:h-8 lg:text-compact [&>svg]:size-4";
 
-export function Dashboard({ title, links, search, children }: DashboardProps) {
+export function Dashboard({ links, search, children }: DashboardProps) {
+  const title = useMe().tenant?.name ?? "Admin";
   const path = usePathname();
   const current = links.findLast(({ href }) => `${path}/`.startsWith(`${href}/`));
   const sidebar = (

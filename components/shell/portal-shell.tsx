@@ -2,7 +2,6 @@
 
 import { Bell, ChartColumn, Inbox, Search, Send, Settings, Shapes, Webhook, Zap } from "lucide-react";
 import type { ReactNode } from "react";
-import { useMe } from "@/components/auth/session";
 import { SessionGate } from "@/components/auth/session/session-gate";
 import { idPattern } from "@/lib/contract/ids";
 import type { NavItem } from "./command-menu";
@@ -38,15 +37,9 @@ function search(typed: string): NavItem[] {
 export function PortalShell({ children }: { children: ReactNode }) {
   return (
     <SessionGate area="/portal">
-      <TenantDashboard>{children}</TenantDashboard>
+      <Dashboard links={LINKS} search={search}>
+        {children}
+      </Dashboard>
     </SessionGate>
-  );
-}
-
-function TenantDashboard({ children }: { children: ReactNode }) {
-  return (
-    <Dashboard title={useMe().tenant!.name} links={LINKS} search={search}>
-      {children}
-    </Dashboard>
   );
 }

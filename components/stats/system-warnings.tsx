@@ -1,7 +1,6 @@
-import { useQuery } from "@tanstack/react-query";
 import { STATS_REFRESH_MS } from "./charts/use-stats";
 import { pluralize, formatDuration } from "@/components/patterns/format";
-import { useApi } from "@/components/auth/session";
+import { useApiQuery } from "@/components/auth/session";
 import { Alert } from "@/components/ui/alert";
 import type { SystemHealth } from "@/lib/contract/schemas/system";
 import { UnservedPools, useUnservedPools } from "@/components/pools/unserved-pools";
@@ -9,10 +8,7 @@ import { UnservedPools, useUnservedPools } from "@/components/pools/unserved-poo
 const MAX_LAG_MS = 30_000;
 
 export function useSystemHealth() {
-  const api = useApi();
-  return useQuery({
-    queryKey: ["stats", "system"],
-    queryFn: ({ signal }) => api.stats.system({}, { signal }),
+  return useApiQuery(["stats", "system"], (api, { signal }) => api.stats.system({}, { signal }), {
     refetchInterval: STATS_REFRESH_MS,
   });
 }

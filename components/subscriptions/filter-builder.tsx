@@ -1,7 +1,7 @@
 import { Plus, Trash2 } from "lucide-react";
 import { Field } from "@/components/patterns/form";
 import { AutocompleteInput } from "@/components/patterns/autocomplete-input";
-import { Button } from "@/components/ui/button";
+import { Button, IconButton } from "@/components/ui/button";
 import { Input, Select } from "@/components/ui/input";
 import type { RawJson } from "@/sdk";
 import { BLANK, OPERATORS, takesValue, type Condition, type Conditions } from "./conditions";
@@ -63,13 +63,11 @@ export function FilterBuilder({ value: { join, list }, onChange, sample }: Filte
                 value={condition.value}
                 onChange={({ target }) => edit({ value: target.value })}
               />
-              <Button
-                variant="icon"
-                aria-label={`Remove condition ${index + 1}`}
+              <IconButton
+                icon={Trash2}
+                label={`Remove condition ${index + 1}`}
                 onClick={() => setList(list.toSpliced(index, 1))}
-              >
-                <Trash2 />
-              </Button>
+              />
             </div>
           </Field>
         );

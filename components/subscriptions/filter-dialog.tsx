@@ -8,7 +8,7 @@ import { indentJson } from "@/components/patterns/indent-json";
 import { AutocompleteInput } from "@/components/patterns/autocomplete-input";
 import { useApi } from "@/components/auth/session";
 import { InlineCode } from "@/components/ui/inline-code";
-import { Textarea } from "@/components/ui/input";
+import { CodeTextarea } from "@/components/ui/input";
 import { Alert } from "@/components/ui/alert";
 import { Segmented } from "@/components/ui/segmented";
 import { toast } from "@/components/ui/toast";
@@ -104,11 +104,9 @@ export function FilterDialog({ endpoint, old, onClose }: FilterDialogProps) {
                 : "The builder cannot show this filter, because it supports only a flat list of conditions."
             }
           >
-            <Textarea
+            <CodeTextarea
               rows={8}
-              spellCheck={false}
               placeholder='{"data.amount": {"gte": 1000}}'
-              className="font-mono"
               value={json}
               onChange={({ target }) => setJson(target.value)}
             />

@@ -9,7 +9,7 @@ import { FormDialog } from "@/components/patterns/form-dialog";
 import { Loaded } from "@/components/patterns/loaded";
 import { useApi, useCan } from "@/components/auth/session";
 import { Badge } from "@/components/ui/badge";
-import { Button } from "@/components/ui/button";
+import { Button, IconButton } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import type { SubscriptionResponse } from "@/lib/contract/schemas/subscription";
@@ -65,20 +65,16 @@ function FilteredSubscriptions({ endpoint }: { endpoint: EndpointResponse }) {
         </div>
         {canEdit && (
           <>
-            <Button
-              variant="icon"
-              aria-label={`Edit the filter on ${event_type}`}
+            <IconButton
+              icon={Pencil}
+              label={`Edit the filter on ${event_type}`}
               onClick={() => setEditing({ old: subscription })}
-            >
-              <Pencil />
-            </Button>
-            <Button
-              variant="icon"
-              aria-label={`Remove the filter on ${event_type}`}
+            />
+            <IconButton
+              icon={Trash2}
+              label={`Remove the filter on ${event_type}`}
               onClick={() => setRemoving(subscription)}
-            >
-              <Trash2 />
-            </Button>
+            />
           </>
         )}
       </li>

@@ -1,6 +1,5 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
 import { LogIn, Pause, Play, Webhook } from "lucide-react";
 import { useState } from "react";
 import { Activity, deliveriesPath } from "@/components/stats/charts/activity";
@@ -16,7 +15,7 @@ import { Page } from "@/components/patterns/page";
 import { statusName, StatusBadge } from "@/components/patterns/status-badge";
 import { useAction } from "@/components/patterns/use-action";
 import { usePagedList } from "@/components/patterns/use-paged-list";
-import { useApi, useCan } from "@/components/auth/session";
+import { useApi, useApiQuery, useCan } from "@/components/auth/session";
 import { Button } from "@/components/ui/button";
 import { SectionHeading } from "@/components/ui/card";
 import { Alert } from "@/components/ui/alert";
@@ -44,14 +43,11 @@ const ENDPOINT_COLUMNS: Column<EndpointHealth & { id: string }>[] = [
 ];
 
 export function TenantPage({ id }: { id: string }) {
-  const api = useApi();
-  const query = useQuery({ queryKey: ["tenants", id], queryFn: () => api.tenants.get({ id }) });
+  const query = useApiQuery(["tenants", id], (api) => api.tenants.get({ id }));
   if (query.data) return <TenantDetails tenant={query.data} />;
   return (
     <Page title={id} parent={PARENT}>
-      <Loaded query={query} skeleton="h-160">
-        {() => null}
-      </Loaded>
+      <Loaded query={query} skeleton="h-160" />
     </Page>
   );
 }

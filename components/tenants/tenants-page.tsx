@@ -3,7 +3,7 @@
 import { clsx } from "clsx";
 import { Building2, Plus } from "lucide-react";
 import { useState } from "react";
-import { HEALTH_COLUMNS, StateBadge } from "@/components/stats/charts/health-columns";
+import { HEALTH_COLUMNS } from "@/components/stats/charts/health-columns";
 import { STATS_REFRESH_MS } from "@/components/stats/charts/use-stats";
 import { DataTable, TitleCell, type Column } from "@/components/patterns/data-table";
 import { ChoiceFilter, FilterBar } from "@/components/patterns/filter-bar";
@@ -21,6 +21,7 @@ import { HEALTH_STATES, type HealthState, type TenantHealth } from "@/lib/contra
 import { NewTenantDialog } from "./new-tenant-dialog";
 import { SystemWarnings } from "@/components/stats/system-warnings";
 import { tenantPath } from "./use-open-portal";
+import { StatusBadge } from "@/components/patterns/status-badge";
 
 const SORTS = [
   { value: "traffic", label: "Most traffic" },
@@ -137,7 +138,7 @@ function StateCounts({ counts, selected, onSelect }: StateCountsProps) {
             "flex h-14 items-center justify-between gap-2 px-4 transition-colors hover:border-line-strong aria-pressed:border-accent aria-pressed:ring aria-pressed:ring-accent",
           )}
         >
-          <StateBadge state={state} />{" "}
+          <StatusBadge status={state} />{" "}
           <span className="text-xl font-semibold tracking-tight tabular-nums">
             {counts && formatCount(counts[state])}
           </span>

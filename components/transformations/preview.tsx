@@ -1,11 +1,11 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { keepPreviousData } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { useState } from "react";
 import { useKnownTypes } from "@/components/event-types/use-known-types";
 import { Field } from "@/components/patterns/form";
 import { JsonViewer } from "@/components/patterns/json-viewer";
 import { useDebounced } from "@/components/patterns/use-debounced";
-import { useApi } from "@/components/auth/session";
+import { useApiQuery } from "@/components/auth/session";
 import { Select } from "@/components/ui/input";
 import { Alert } from "@/components/ui/alert";
 import { Skeleton } from "@/components/ui/skeleton";
@@ -13,18 +13,17 @@ import type { Format } from "@/lib/contract/schemas/format-config";
 
 /** Previews an expression after typing pauses, on the latest event of a type or else on its example. */
 export function TransformationPreview({ expression, format }: { expression: string; format: Format }) {
-  const api = useApi();
   const types = useKnownTypes().data ?? [];
   const [selected, setSelected] = useState<string>();
   const name = selected ?? types.find(({ last_event_id }) => last_event_id)?.name ?? "";
   const event_id = types.find((type) => type.name === name)?.last_event_id;
   const transformation = useDebounced(expression);
   const request = { transformation, format, ...(event_id ? { event_id } : { type: name || undefined }) };
-  const { data, error, isPlaceholderData } = useQuery({
-    queryKey: ["transformation-preview", request],
-    queryFn: ({ signal }) => api.transformations.preview(request, { signal }),
-    placeholderData: keepPreviousData,
-  });
+  const { data, error, isPlaceholderData } = useApiQuery(
+    ["transformation-preview", request],
+    (api, { signal }) => api.transformations.preview(request, { signal }),
+    { placeholderData: keepPreviousData },
+  );
   const outdated = isPlaceholderData || transformation !== expression;
   const problem = error?.message ?? data?.error;
 

@@ -1,8 +1,8 @@
 import { SettingsSection } from "@/components/endpoints/settings/controls";
-import type { Draft } from "@/components/endpoints/settings/use-draft";
+import { useDraft } from "@/components/endpoints/settings/use-draft";
 import { Field } from "@/components/patterns/form";
 import { Button, linkClass } from "@/components/ui/button";
-import { Textarea } from "@/components/ui/input";
+import { CodeTextarea } from "@/components/ui/input";
 import { Alert } from "@/components/ui/alert";
 import type { Format } from "@/lib/contract/schemas/format-config";
 import { TRANSFORMATION_PRESETS, type TransformationPreset } from "@/lib/contract/schemas/transformation";
@@ -22,7 +22,8 @@ const HINT = (
   </>
 );
 
-export function TransformationSection({ draft }: { draft: Draft }) {
+export function TransformationSection() {
+  const draft = useDraft();
   const control = draft.control("config.transformation");
   const expression = control.value.trim();
   const format = draft.values["config.format"] as Format;
@@ -45,11 +46,9 @@ export function TransformationSection({ draft }: { draft: Draft }) {
         ))}
       </div>
       <Field name="config.transformation" label="Expression" optional hint={HINT}>
-        <Textarea
+        <CodeTextarea
           rows={expression ? 10 : 3}
-          spellCheck={false}
           placeholder='{ "text": type & ": " & data.id }'
-          className="font-mono"
           {...control}
         />
       </Field>

@@ -1,5 +1,5 @@
 import { clsx } from "clsx";
-import { LoaderCircle } from "lucide-react";
+import { LoaderCircle, type LucideIcon } from "lucide-react";
 import type { ComponentProps } from "react";
 
 const VARIANTS = {
@@ -48,5 +48,17 @@ export function Button({
       {pending && <LoaderCircle className="motion-safe:animate-spin" />}
       {children}
     </button>
+  );
+}
+
+export function IconButton({
+  icon: Icon,
+  label,
+  ...props
+}: ButtonProps & { icon: LucideIcon; label: string }) {
+  return (
+    <Button variant="icon" aria-label={label} {...props}>
+      <Icon />
+    </Button>
   );
 }

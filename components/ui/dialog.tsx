@@ -2,7 +2,7 @@ import { clsx } from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
 import { useState, type ComponentProps, type ReactNode } from "react";
-import { Button } from "./button";
+import { IconButton } from "./button";
 
 type ModalProps = ComponentProps<typeof Radix.Content> & { onClose(): void };
 
@@ -64,9 +64,7 @@ export function Dialog({ title, description, wide, onClose, children }: DialogPr
         {description && <div className="mt-1 wrap-anywhere text-muted">{description}</div>}
       </div>
       <div className="space-y-4 overflow-y-auto overscroll-contain p-5 pt-2">{children}</div>
-      <Button variant="icon" aria-label="Close" onClick={onClose} className="absolute top-4 right-3">
-        <X />
-      </Button>
+      <IconButton icon={X} label="Close" onClick={onClose} className="absolute top-4 right-3" />
     </Modal>
   );
 }

@@ -26,6 +26,14 @@ export function Textarea({ className, ...props }: ComponentProps<"textarea">) {
   );
 }
 
+export function CodeInput(props: ComponentProps<"input">) {
+  return <Input autoComplete="off" spellCheck={false} className="font-mono" {...props} />;
+}
+
+export function CodeTextarea(props: ComponentProps<"textarea">) {
+  return <Textarea spellCheck={false} className="font-mono" {...props} />;
+}
+
 /** Takes <option> elements. */
 export function Select({ className, ...props }: ComponentProps<"select">) {
   return (

@@ -2,7 +2,7 @@ import { clsx } from "clsx";
 import { Ellipsis, type LucideIcon } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import type { ReactElement, ReactNode } from "react";
-import { Button } from "./button";
+import { IconButton } from "./button";
 
 export const FLOATING_PANEL =
   "z-50 max-w-[calc(100vw-1rem)] rounded-lg border bg-raised shadow-lg outline-none motion-safe:animate-fade";
@@ -15,13 +15,7 @@ export function Menu({ trigger, children }: { trigger: ReactElement | string; ch
   return (
     <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger asChild>
-        {typeof trigger === "string" ? (
-          <Button variant="icon" aria-label={trigger}>
-            <Ellipsis />
-          </Button>
-        ) : (
-          trigger
-        )}
+        {typeof trigger === "string" ? <IconButton icon={Ellipsis} label={trigger} /> : trigger}
       </DropdownMenu.Trigger>
       <DropdownMenu.Portal>
         <DropdownMenu.Content

@@ -1,6 +1,6 @@
-import { ChevronDown, ChevronUp, X } from "lucide-react";
+import { ChevronDown, ChevronUp, X, type LucideIcon } from "lucide-react";
 import { useRef, type KeyboardEvent, type ReactNode } from "react";
-import { Button } from "./button";
+import { IconButton } from "./button";
 import { Modal, ModalTitle } from "./dialog";
 
 /** `previous` is undefined on the first row, and `next` on the last. */
@@ -9,14 +9,17 @@ export interface RowNavigation {
   next?: () => void;
 }
 
-interface SheetProps {
+export interface RowSheetProps {
+  navigation?: RowNavigation;
+  onClose(): void;
+}
+
+interface SheetProps extends RowSheetProps {
   title: ReactNode;
   /** A line below the title. */
   subtitle?: ReactNode;
   /** Buttons at the foot, the main one last. */
   actions?: ReactNode;
-  navigation?: RowNavigation;
-  onClose(): void;
   children: ReactNode;
 }
 
@@ -54,13 +57,11 @@ export function Sheet({ title, subtitle, actions, navigation, onClose, children 
         </div>
         {navigation && (
           <>
-            <StepButton label="Previous" shortcut="ArrowUp" step={navigation.previous} icon={<ChevronUp />} />
-            <StepButton label="Next" shortcut="ArrowDown" step={navigation.next} icon={<ChevronDown />} />
+            <StepButton label="Previous" shortcut="ArrowUp" step={navigation.previous} icon={ChevronUp} />
+            <StepButton label="Next" shortcut="ArrowDown" step={navigation.next} icon={ChevronDown} />
           </>
         )}
-        <Button variant="icon" aria-label="Close" onClick={onClose}>
-          <X />
-        </Button>
+        <IconButton icon={X} label="Close" onClick={onClose} />
       </div>
       <div
         ref={body}
@@ -76,17 +77,15 @@ export function Sheet({ title, subtitle, actions, navigation, onClose, children 
   );
 }
 
-function StepButton(props: { label: string; shortcut: string; step?: () => void; icon: ReactNode }) {
+function StepButton(props: { label: string; shortcut: string; step?: () => void; icon: LucideIcon }) {
   return (
-    <Button
-      variant="icon"
-      aria-label={props.label}
+    <IconButton
+      icon={props.icon}
+      label={props.label}
       aria-keyshortcuts={props.shortcut}
       aria-disabled={!props.step}
       onClick={props.step}
       className="aria-disabled:pointer-events-none aria-disabled:opacity-40"
-    >
-      {props.icon}
-    </Button>
+    />
   );
 }

@@ -2,7 +2,7 @@
 
 import { CircleAlert, CircleCheck, X } from "lucide-react";
 import { useEffect, useState } from "react";
-import { Button } from "./button";
+import { IconButton } from "./button";
 
 interface Toast {
   failed: boolean;
@@ -44,9 +44,7 @@ export function Toaster() {
             <CircleCheck className="size-4 shrink-0 text-success" />
           )}
           <p className="py-1 wrap-anywhere">{current.message}</p>
-          <Button variant="icon" aria-label="Dismiss" onClick={() => setCurrent(undefined)}>
-            <X />
-          </Button>
+          <IconButton icon={X} label="Dismiss" onClick={() => setCurrent(undefined)} />
         </div>
       )}
     </div>

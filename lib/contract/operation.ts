@@ -24,6 +24,7 @@ export interface Operation {
   handlesIdempotencyKey?(input: never): boolean;
   /** The endpoint or event whose payloads the response can contain. Erasing them erases the idempotency record. */
   payloadSourceId?(input: never): string | undefined;
+  /** Defaults to 200, or to 204 for an operation without a `response`. */
   status: 200 | 201 | 202 | 204;
   /** When the status is 200 instead of `status`, because nothing was created. */
   okWhen?: string;
@@ -37,7 +38,7 @@ export interface Operation {
 
 export const operation = <const Op extends Omit<Operation, "status"> & Partial<Operation>>(
   definition: Op,
-): Op & Pick<Operation, "status"> => ({ status: 200, ...definition });
+): Op & Pick<Operation, "status"> => ({ status: definition.response ? 200 : 204, ...definition });
 
 type Part<Op, Key extends string, Side extends "input" | "output"> =
   Op extends Record<Key, z.ZodType> ? Op[Key]["_zod"][Side] : unknown;

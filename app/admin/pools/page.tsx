@@ -1,5 +1,3 @@
-import type { Metadata } from "next";
-
-export const metadata: Metadata = { title: "Pools" };
+export const metadata = { title: "Pools" };
 
 export { PoolsPage as default } from "@/components/pools/pools-page";

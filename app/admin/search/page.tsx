@@ -1,5 +1,3 @@
-import type { Metadata } from "next";
-
-export const metadata: Metadata = { title: "Search" };
+export const metadata = { title: "Search" };
 
 export { SearchPage as default } from "@/components/stats/search-page";

@@ -1,5 +1,3 @@
-import type { Metadata } from "next";
-
-export const metadata: Metadata = { title: "SLA report" };
+export const metadata = { title: "SLA report" };
 
 export { SlaPage as default } from "@/components/stats/sla-page";

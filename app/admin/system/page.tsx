@@ -1,5 +1,3 @@
-import type { Metadata } from "next";
-
-export const metadata: Metadata = { title: "System" };
+export const metadata = { title: "System" };
 
 export { SystemPage as default } from "@/components/stats/system-page";

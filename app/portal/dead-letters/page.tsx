@@ -1,5 +1,3 @@
-import type { Metadata } from "next";
-
-export const metadata: Metadata = { title: "Dead letters" };
+export const metadata = { title: "Dead letters" };
 
 export { DeadLettersPage as default } from "@/components/dead-letters/dead-letters-page";

@@ -1,5 +1,3 @@
-import type { Metadata } from "next";
-
-export const metadata: Metadata = { title: "Deliveries" };
+export const metadata = { title: "Deliveries" };
 
 export { DeliveriesPage as default } from "@/components/deliveries/deliveries-page";

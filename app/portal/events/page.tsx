@@ -1,5 +1,3 @@
-import type { Metadata } from "next";
-
-export const metadata: Metadata = { title: "Events" };
+export const metadata = { title: "Events" };
 
 export { EventsPage as default } from "@/components/events/events-page";

@@ -1,5 +1,3 @@
-import type { Metadata } from "next";
-
-export const metadata: Metadata = { title: "Notices" };
+export const metadata = { title: "Notices" };
 
 export { NoticesPage as default } from "@/components/notices/notices-page";

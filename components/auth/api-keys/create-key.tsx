@@ -1,10 +1,9 @@
-import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { endpointNameOf } from "@/components/endpoints/endpoint-names";
 import { allPages } from "@/components/patterns/all-pages";
 import { Field } from "@/components/patterns/form";
 import { FormDialog } from "@/components/patterns/form-dialog";
-import { useApi, useMe } from "@/components/auth/session";
+import { useApi, useApiQuery, useMe } from "@/components/auth/session";
 import { Checkbox, Input, Select } from "@/components/ui/input";
 import { invalidField } from "@/lib/contract/errors";
 import { ROLE_SCOPES, SCOPES, type Scope } from "@/lib/contract/permissions";
@@ -59,11 +58,9 @@ export function CreateKey({ onCreated, onClose }: { onCreated(key: string): void
 }
 
 function EndpointField({ tenant }: { tenant: string | undefined }) {
-  const api = useApi();
-  const { data, error } = useQuery({
-    queryKey: ["endpoints", "for a key", tenant],
-    queryFn: () => allPages((page) => api.endpoints.list({ ...page, tenant })),
-  });
+  const { data, error } = useApiQuery(["endpoints", "for a key", tenant], (api) =>
+    allPages((page) => api.endpoints.list({ ...page, tenant })),
+  );
   const endpoints = data?.filter(({ kind }) => kind === "pull");
   const hint =
     error?.message ??

@@ -5,7 +5,7 @@ import { useEffect, useMemo, useState, type ReactNode } from "react";
 import { PageMessage } from "@/components/patterns/page-message";
 import { Button, buttonClass } from "@/components/ui/button";
 import { ApiError, createClient } from "@/sdk";
-import { SessionContext } from "./context";
+import { SessionContext } from "@/components/auth/session";
 import { clearLinkToken, takeLinkToken, tokenInUrl } from "./link-token";
 
 interface GateProps {

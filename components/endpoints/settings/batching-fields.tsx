@@ -1,15 +1,15 @@
 import { BATCH_DEFAULTS } from "@/lib/contract/schemas/batching-config";
 import { ChoiceField, SettingsSection, NumberField } from "./controls";
-import type { Draft } from "./use-draft";
+import { useDraft } from "./use-draft";
 
-export function BatchingSections({ draft }: { draft: Draft }) {
+export function BatchingSections() {
+  const draft = useDraft();
   const stateOf = (name: "config.batch" | "config.compaction") =>
     draft.values[name] === "on" ? "On" : "Off";
   return (
     <>
       <SettingsSection title="Batching" state={stateOf("config.batch")} hidden={draft.isPull}>
         <ChoiceField
-          draft={draft}
           name="config.batch"
           label="Events per request"
           choices={{ off: "One event", on: "Multiple events (JSON array)" }}
@@ -17,19 +17,16 @@ export function BatchingSections({ draft }: { draft: Draft }) {
         />
         <div className="grid gap-4 empty:hidden sm:grid-cols-3">
           <NumberField
-            draft={draft}
             name="config.batch.max_events"
             label="Max events"
             defaultValue={BATCH_DEFAULTS.max_events}
           />
           <NumberField
-            draft={draft}
             name="config.batch.max_bytes"
             label="Max size (bytes)"
             defaultValue={BATCH_DEFAULTS.max_bytes}
           />
           <NumberField
-            draft={draft}
             name="config.batch.wait_ms"
             label="Max wait (ms)"
             defaultValue={BATCH_DEFAULTS.wait_ms}
@@ -38,7 +35,6 @@ export function BatchingSections({ draft }: { draft: Draft }) {
       </SettingsSection>
       <SettingsSection title="Compaction" state={stateOf("config.compaction")}>
         <ChoiceField
-          draft={draft}
           name="config.compaction"
           label="Pending events with the same ordering key and type"
           choices={{ off: "Deliver all events", on: "Deliver only the latest event" }}

@@ -1,4 +1,5 @@
 import { invalidField } from "@/lib/contract/errors";
+import { BATCH_DEFAULTS, type BatchConfig } from "@/lib/contract/schemas/batching-config";
 import type { ConfigPatch } from "@/lib/contract/schemas/endpoint";
 import {
   DEFAULT_RETRY_SCHEDULE_MS,
@@ -7,8 +8,6 @@ import {
 } from "@/lib/contract/schemas/endpoint-config";
 import { formatDelays, parseDelays } from "./durations";
 import { FORMAT_READERS, formatValues, isHiddenTemplatePart } from "./format-values";
-import { parseBatch, batchingValues, isHiddenBatchPart } from "./batching-values";
-import { CONNECTION_READERS, connectionValues } from "./security-values";
 
 const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
 
@@ -27,6 +26,8 @@ export function timingOf({
 export function configValues(config: DeliveryConfig, defaults: DeliveryConfig) {
   const override = (read: (config: DeliveryConfig) => number | undefined) =>
     String((read(config) !== read(defaults) && read(config)) || "");
+  const batchOverride = (key: keyof BatchConfig) =>
+    config.batch && config.batch[key] !== BATCH_DEFAULTS[key] ? String(config.batch[key]) : "";
   const timing = timingOf(config.retry_policy);
   const customTiming = timing.schedule_ms ? "schedule" : "backoff";
   return {
@@ -35,7 +36,8 @@ export function configValues(config: DeliveryConfig, defaults: DeliveryConfig) {
     ...formatValues(config),
     "config.rate_limit.per_second": override((each) => each.rate_limit?.per_second),
     "config.rate_limit.burst": override((each) => each.rate_limit?.burst),
-    ...connectionValues(config),
+    "config.http2": config.http2 ? "on" : "off",
+    "config.follow_redirects": config.follow_redirects ? "on" : "off",
     "config.retry_policy.timing": same(timing, timingOf(defaults.retry_policy)) ? "default" : customTiming,
     "config.retry_policy.schedule_ms": formatDelays(timing.schedule_ms ?? DEFAULT_RETRY_SCHEDULE_MS),
     "config.retry_policy.max_attempts": String(timing.max_attempts ?? 10),
@@ -48,7 +50,11 @@ export function configValues(config: DeliveryConfig, defaults: DeliveryConfig) {
       (each) => (each.circuit_breaker || undefined)?.cooldown_ms,
     ),
     "config.ordering": String(config.ordering),
-    ...batchingValues(config),
+    "config.batch": config.batch ? "on" : "off",
+    "config.batch.max_events": batchOverride("max_events"),
+    "config.batch.max_bytes": batchOverride("max_bytes"),
+    "config.batch.wait_ms": batchOverride("wait_ms"),
+    "config.compaction": config.compaction ? "on" : "off",
     "config.poison_detection": config.poison_detection ? "on" : "off",
   };
 }
@@ -78,7 +84,8 @@ const READERS: Readers = {
     per_second: parseNumber(values, "config.rate_limit.per_second") ?? inherited?.per_second ?? null,
     burst: parseNumber(values, "config.rate_limit.burst") ?? inherited?.burst ?? null,
   }),
-  ...CONNECTION_READERS,
+  http2: (values) => values["config.http2"] === "on",
+  follow_redirects: (values) => values["config.follow_redirects"] === "on",
   retry_policy: (values, _defaults, saved) => ({
     ...parseTiming(values, saved),
     on_client_error: values["config.retry_policy.on_client_error"] as RetryPolicy["on_client_error"],
@@ -94,7 +101,11 @@ const READERS: Readers = {
     );
   },
   ordering: (values) => values["config.ordering"] as DeliveryConfig["ordering"],
-  batch: (values) => parseBatch((name) => parseNumber(values, name)),
+  batch: (values) => ({
+    max_events: parseNumber(values, "config.batch.max_events") ?? null,
+    max_bytes: parseNumber(values, "config.batch.max_bytes") ?? null,
+    wait_ms: parseNumber(values, "config.batch.wait_ms") ?? null,
+  }),
   compaction: (values) => values["config.compaction"] === "on",
   poison_detection: (values) => values["config.poison_detection"] === "on",
 };
@@ -126,7 +137,7 @@ export function differ(key: keyof DeliveryConfig, a: ConfigValues, b: ConfigValu
 export function isShown(name: keyof ConfigValues, values: ConfigValues): boolean {
   const timing = values["config.retry_policy.timing"];
   if (isHiddenTemplatePart(name, values)) return false;
-  if (isHiddenBatchPart(name, values)) return false;
+  if (name.startsWith("config.batch.")) return values["config.batch"] !== "off";
   if (name.endsWith(".schedule_ms")) return timing === "schedule";
   if (/\.(max_attempts|\w+_delay_ms)$/.test(name)) return timing === "backoff";
   return !/\.(failures|cooldown_ms)$/.test(name) || values["config.circuit_breaker.state"] === "on";

@@ -3,20 +3,19 @@ import { Field } from "@/components/patterns/form";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Input, Select } from "@/components/ui/input";
 import { isShown, type ConfigValues } from "./config-values";
-import type { Draft, Values } from "./use-draft";
+import { useDraft, type Values } from "./use-draft";
 
 interface SettingProps<Name> {
-  draft: Draft;
   name: Name;
   label: string;
   hint?: ReactNode;
 }
 
 export function NumberField({
-  draft,
   defaultValue,
   ...field
 }: SettingProps<keyof ConfigValues> & { defaultValue?: number | string }) {
+  const draft = useDraft();
   if (!isShown(field.name, draft.values)) return null;
   return (
     <Field {...field}>
@@ -31,10 +30,10 @@ export function NumberField({
 }
 
 export function ChoiceField({
-  draft,
   choices,
   ...field
 }: SettingProps<keyof Values> & { choices: Record<string, string> }) {
+  const draft = useDraft();
   return (
     <Field {...field}>
       <Select {...draft.control(field.name)}>

@@ -8,10 +8,9 @@ import { ChoiceField, SettingsSection, NumberField } from "./controls";
 import { FormatSections } from "./format-fields";
 import { BatchingSections } from "./batching-fields";
 import { HeaderFields } from "./header-fields";
-
 import { RetryFields } from "./retry-fields";
 import { SecuritySections } from "./security-fields";
-import type { Draft } from "./use-draft";
+import { useDraft, type Draft } from "./use-draft";
 
 const VERIFICATION_LABELS = {
   false: "Off",
@@ -49,11 +48,11 @@ function urlHint({ values: { url }, headers, changesOrigin }: Draft): string {
     : "Events are sent to this URL as signed POST requests.";
 }
 
-export function BasicFields({ draft }: { draft: Draft }) {
+export function BasicFields() {
+  const draft = useDraft();
   return (
     <>
       <ChoiceField
-        draft={draft}
         name="kind"
         label="Delivery method"
         choices={{ push: "Webhook (HTTP POST)", pull: "Pull (your server polls the API)" }}
@@ -77,7 +76,8 @@ export function BasicFields({ draft }: { draft: Draft }) {
 }
 
 /** `children` are additional sections. */
-export function AdvancedSettings({ draft, children }: { draft: Draft; children?: ReactNode }) {
+export function AdvancedSettings({ children }: { children?: ReactNode }) {
+  const draft = useDraft();
   const { defaults, values, defaultValues, headers } = draft;
   const stateOf = (...keys: (keyof DeliveryConfig)[]) =>
     keys.some((key) => differ(key, values, defaultValues)) ? "Custom" : "Default";
@@ -94,11 +94,11 @@ export function AdvancedSettings({ draft, children }: { draft: Draft; children?:
             .join(", ") || "None"
         }
       >
-        <HeaderFields draft={draft} />
+        <HeaderFields />
       </SettingsSection>
-      <FormatSections draft={draft} />
+      <FormatSections />
       <SettingsSection title="Retries" state={stateOf("retry_policy")}>
-        <RetryFields draft={draft} />
+        <RetryFields />
       </SettingsSection>
       <SettingsSection
         title="Timeout and limits"
@@ -107,27 +107,23 @@ export function AdvancedSettings({ draft, children }: { draft: Draft; children?:
       >
         <div className="grid gap-4 sm:grid-cols-2">
           <NumberField
-            draft={draft}
             name="config.timeout_ms"
             label="Timeout (ms)"
             defaultValue={defaults.timeout_ms}
             hint="Applies to the whole attempt."
           />
           <NumberField
-            draft={draft}
             name="config.max_concurrency"
             label="Max concurrent requests"
             defaultValue={defaults.max_concurrency}
           />
           <NumberField
-            draft={draft}
             name="config.rate_limit.per_second"
             label="Rate limit (requests per second)"
             defaultValue={defaults.rate_limit?.per_second ?? "no limit"}
             hint="Deliveries over the limit are queued."
           />
           <NumberField
-            draft={draft}
             name="config.rate_limit.burst"
             label="Burst size"
             defaultValue={defaults.rate_limit?.burst ?? "one second of requests"}
@@ -136,7 +132,6 @@ export function AdvancedSettings({ draft, children }: { draft: Draft; children?:
       </SettingsSection>
       <SettingsSection title="Ordering" state={stateOf("ordering", "poison_detection")}>
         <ChoiceField
-          draft={draft}
           name="config.ordering"
           label="Delivery order"
           choices={{
@@ -148,7 +143,6 @@ export function AdvancedSettings({ draft, children }: { draft: Draft; children?:
         />
         {!draft.isPull && (
           <ChoiceField
-            draft={draft}
             name="config.poison_detection"
             label="Poison events"
             choices={{ on: "Move to dead letters", off: "Retry until retries are exhausted" }}
@@ -156,10 +150,9 @@ export function AdvancedSettings({ draft, children }: { draft: Draft; children?:
           />
         )}
       </SettingsSection>
-      <BatchingSections draft={draft} />
+      <BatchingSections />
       <SettingsSection title="Circuit breaker" hidden={draft.isPull} state={stateOf("circuit_breaker")}>
         <ChoiceField
-          draft={draft}
           name="config.circuit_breaker.state"
           label="When the endpoint is down"
           choices={{ on: "Hold deliveries and send probe requests", off: "Keep sending all deliveries" }}
@@ -167,13 +160,11 @@ export function AdvancedSettings({ draft, children }: { draft: Draft; children?:
         />
         <div className="grid gap-4 empty:hidden sm:grid-cols-2">
           <NumberField
-            draft={draft}
             name="config.circuit_breaker.failures"
             label="Consecutive failures to open"
             defaultValue={breaker?.failures}
           />
           <NumberField
-            draft={draft}
             name="config.circuit_breaker.cooldown_ms"
             label="Cooldown (ms)"
             defaultValue={breaker?.cooldown_ms}
@@ -181,14 +172,13 @@ export function AdvancedSettings({ draft, children }: { draft: Draft; children?:
           />
         </div>
       </SettingsSection>
-      <SecuritySections draft={draft} />
+      <SecuritySections />
       <SettingsSection
         title="URL verification"
         hidden={draft.isPull}
         state={VERIFICATION_LABELS[values.verify_url as keyof typeof VERIFICATION_LABELS]}
       >
         <ChoiceField
-          draft={draft}
           name="verify_url"
           label="Verification method"
           choices={VERIFICATION_LABELS}

@@ -1,9 +1,9 @@
 import { TransformationSection } from "@/components/transformations/transformation-section";
 import { Field } from "@/components/patterns/form";
-import { Input, Textarea } from "@/components/ui/input";
+import { CodeInput, CodeTextarea } from "@/components/ui/input";
 import type { Format } from "@/lib/contract/schemas/format-config";
 import { ChoiceField, SettingsSection } from "./controls";
-import type { Draft } from "./use-draft";
+import { useDraft } from "./use-draft";
 
 const FORMATS: Record<Format, string> = {
   envelope: "Envelope",
@@ -26,7 +26,8 @@ const STYLES = {
   template: "Custom template",
 };
 
-export function FormatSections({ draft }: { draft: Draft }) {
+export function FormatSections() {
+  const draft = useDraft();
   const format = draft.values["config.format"] as Format;
   const style = draft.values["config.legacy_signature.style"] as keyof typeof STYLES;
   const extras = [
@@ -37,25 +38,22 @@ export function FormatSections({ draft }: { draft: Draft }) {
     <>
       <SettingsSection title="Payload format" state={FORMATS[format]}>
         <ChoiceField
-          draft={draft}
           name="config.format"
           label="Request body"
           choices={FORMATS}
           hint={FORMAT_HINTS[format]}
         />
       </SettingsSection>
-      <TransformationSection draft={draft} />
+      <TransformationSection />
       <SettingsSection title="Legacy signatures" state={extras.join(", ") || "None"}>
         <ChoiceField
-          draft={draft}
           name="config.legacy_signature.style"
           label="Additional signature"
           choices={STYLES}
           hint="Use this if your server verifies a different signature header. The standard headers are still sent."
         />
-        {style === "template" && <TemplateFields draft={draft} />}
+        {style === "template" && <TemplateFields />}
         <ChoiceField
-          draft={draft}
           name="config.svix_headers"
           label="Svix headers"
           choices={{ off: "Off", on: "On" }}
@@ -66,7 +64,8 @@ export function FormatSections({ draft }: { draft: Draft }) {
   );
 }
 
-function TemplateFields({ draft }: { draft: Draft }) {
+function TemplateFields() {
+  const draft = useDraft();
   return (
     <>
       <Field
@@ -74,22 +73,15 @@ function TemplateFields({ draft }: { draft: Draft }) {
         label="Signed content"
         hint="Must include {body}, and can include {id}, {timestamp}, {type} and {idempotency_key}. Use \n for a line break."
       >
-        <Input
-          autoComplete="off"
-          spellCheck={false}
-          className="font-mono"
-          {...draft.control("config.legacy_signature.signed")}
-        />
+        <CodeInput {...draft.control("config.legacy_signature.signed")} />
       </Field>
       <div className="grid gap-4 sm:grid-cols-2">
         <ChoiceField
-          draft={draft}
           name="config.legacy_signature.algorithm"
           label="Algorithm"
           choices={{ sha256: "HMAC-SHA256", sha1: "HMAC-SHA1", sha512: "HMAC-SHA512" }}
         />
         <ChoiceField
-          draft={draft}
           name="config.legacy_signature.encoding"
           label="Encoding"
           choices={{ hex: "Hex", base64: "Base64" }}
@@ -100,12 +92,7 @@ function TemplateFields({ draft }: { draft: Draft }) {
         label="Signature headers"
         hint="Enter one header per line, as Name: value. Use {signature} for the computed signature."
       >
-        <Textarea
-          rows={3}
-          spellCheck={false}
-          className="font-mono"
-          {...draft.control("config.legacy_signature.headers")}
-        />
+        <CodeTextarea rows={3} {...draft.control("config.legacy_signature.headers")} />
       </Field>
     </>
   );

@@ -1,12 +1,13 @@
 import { Plus, Trash2 } from "lucide-react";
 import { Field } from "@/components/patterns/form";
-import { Button } from "@/components/ui/button";
-import { Input } from "@/components/ui/input";
+import { Button, IconButton } from "@/components/ui/button";
+import { CodeInput, Input } from "@/components/ui/input";
 import { MASK } from "@/lib/contract/limits";
 import type { HeaderRow } from "./header-rows";
-import type { Draft } from "./use-draft";
+import { useDraft } from "./use-draft";
 
-export function HeaderFields({ draft: { headers, setHeaders, changesOrigin } }: { draft: Draft }) {
+export function HeaderFields() {
+  const { headers, setHeaders, changesOrigin } = useDraft();
   const edit = (row: HeaderRow, change: Partial<HeaderRow>) =>
     setHeaders(headers.map((other) => (other === row ? { ...row, ...change } : other)));
   const add = () =>
@@ -38,22 +39,17 @@ export function HeaderFields({ draft: { headers, setHeaders, changesOrigin } }: 
               onChange={({ target }) => edit(row, { name: target.value })}
               className="font-mono"
             />
-            <Input
+            <CodeInput
               aria-label="Value"
               placeholder={row.stored && !changesOrigin ? MASK : "Value"}
-              autoComplete="off"
-              spellCheck={false}
               value={row.value}
               onChange={({ target }) => edit(row, { value: target.value })}
-              className="font-mono"
             />
-            <Button
-              variant="icon"
-              aria-label={`Remove ${row.name || "this header"}`}
+            <IconButton
+              icon={Trash2}
+              label={`Remove ${row.name || "this header"}`}
               onClick={() => setHeaders(headers.filter((other) => other !== row))}
-            >
-              <Trash2 />
-            </Button>
+            />
           </div>
         </Field>
       ))}

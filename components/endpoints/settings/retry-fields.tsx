@@ -4,7 +4,7 @@ import type { RetryPolicy } from "@/lib/contract/schemas/endpoint-config";
 import { timingOf } from "./config-values";
 import { ChoiceField, NumberField } from "./controls";
 import { formatDelays } from "./durations";
-import type { Draft } from "./use-draft";
+import { useDraft } from "./use-draft";
 
 function describeTiming(policy: RetryPolicy): string {
   const { schedule_ms, max_attempts, initial_delay_ms, max_delay_ms } = timingOf(policy);
@@ -15,13 +15,13 @@ function describeTiming(policy: RetryPolicy): string {
   return `Up to ${max_attempts} attempts, with delays that double from ${formatDelays([initial_delay_ms!])} to ${formatDelays([max_delay_ms!])}.`;
 }
 
-export function RetryFields({ draft }: { draft: Draft }) {
+export function RetryFields() {
+  const draft = useDraft();
   const timing = draft.values["config.retry_policy.timing"];
   const standard = timing === "default" ? describeTiming(draft.defaults.retry_policy) : "";
   return (
     <>
       <ChoiceField
-        draft={draft}
         name="config.retry_policy.timing"
         label="Retry schedule"
         choices={{
@@ -41,12 +41,11 @@ export function RetryFields({ draft }: { draft: Draft }) {
         </Field>
       )}
       <div className="grid gap-4 empty:hidden sm:grid-cols-3">
-        <NumberField draft={draft} name="config.retry_policy.max_attempts" label="Max attempts" />
-        <NumberField draft={draft} name="config.retry_policy.initial_delay_ms" label="Initial delay (ms)" />
-        <NumberField draft={draft} name="config.retry_policy.max_delay_ms" label="Max delay (ms)" />
+        <NumberField name="config.retry_policy.max_attempts" label="Max attempts" />
+        <NumberField name="config.retry_policy.initial_delay_ms" label="Initial delay (ms)" />
+        <NumberField name="config.retry_policy.max_delay_ms" label="Max delay (ms)" />
       </div>
       <ChoiceField
-        draft={draft}
         name="config.retry_policy.on_client_error"
         label="On a 4xx response"
         choices={{ retry: "Retry", fail: "Fail without retrying" }}

@@ -3,10 +3,9 @@ import { Input, Textarea } from "@/components/ui/input";
 import { MASK } from "@/lib/contract/limits";
 import { ChoiceField, SettingsSection } from "./controls";
 import type { SecurityValues } from "./security-values";
-import type { Draft } from "./use-draft";
+import { useDraft } from "./use-draft";
 
 interface TextProps {
-  draft: Draft;
   name: keyof SecurityValues;
   label: string;
   hint?: string;
@@ -16,7 +15,8 @@ interface TextProps {
   rows?: number;
 }
 
-function TextField({ draft, placeholder, rows, hint, ...field }: TextProps) {
+function TextField({ placeholder, rows, hint, ...field }: TextProps) {
+  const draft = useDraft();
   const isStored = draft.values[field.name] === MASK;
   const control = { ...draft.control(field.name), placeholder, autoComplete: "off", spellCheck: false };
   return (
@@ -37,7 +37,8 @@ const listOf = (states: Record<string, unknown>, otherwise: string) =>
     .filter((name) => states[name])
     .join(", ") || otherwise;
 
-export function SecuritySections({ draft }: { draft: Draft }) {
+export function SecuritySections() {
+  const draft = useDraft();
   const { values } = draft;
   const hasOAuth2 = values["oauth2"] === "on";
   const tls = {
@@ -53,28 +54,25 @@ export function SecuritySections({ draft }: { draft: Draft }) {
   return (
     <>
       <SettingsSection title="TLS certificates" state={listOf(tls, "None")}>
-        <TlsFields draft={draft} />
+        <TlsFields />
       </SettingsSection>
       <SettingsSection title="OAuth2" state={hasOAuth2 ? "Client credentials" : "Off"}>
         <ChoiceField
-          draft={draft}
           name="oauth2"
           label="Send an access token"
           choices={{ off: "No", on: "Yes, from the client credentials grant" }}
           hint="The token is cached until it expires or your server responds with 401."
         />
-        {hasOAuth2 && <OAuth2Fields draft={draft} />}
+        {hasOAuth2 && <OAuth2Fields />}
       </SettingsSection>
       <SettingsSection title="HTTP/2 and redirects" state={listOf(connection, "Off")}>
         <ChoiceField
-          draft={draft}
           name="config.http2"
           label="Protocol"
           choices={{ off: "HTTP/1.1", on: "HTTP/2, if your server supports it" }}
           hint="With HTTP/2, requests share one connection. HTTP/2 requires an https:// URL."
         />
         <ChoiceField
-          draft={draft}
           name="config.follow_redirects"
           label="On a 307 or 308 redirect"
           choices={{ off: "Fail the attempt", on: "Follow up to 3 redirects" }}
@@ -85,11 +83,10 @@ export function SecuritySections({ draft }: { draft: Draft }) {
   );
 }
 
-function TlsFields({ draft }: { draft: Draft }) {
+function TlsFields() {
   return (
     <>
       <TextField
-        draft={draft}
         name="config.tls.client_cert"
         label="Client certificate"
         optional
@@ -98,7 +95,6 @@ function TlsFields({ draft }: { draft: Draft }) {
         hint="Use this if your server requires mutual TLS. Paste the PEM file, including any intermediate certificates."
       />
       <TextField
-        draft={draft}
         name="config.tls.client_key"
         label="Client private key"
         optional
@@ -107,7 +103,6 @@ function TlsFields({ draft }: { draft: Draft }) {
         hint="The key must not have a passphrase. It is encrypted and never shown again."
       />
       <TextField
-        draft={draft}
         name="config.tls.ca"
         label="Private certificate authority"
         optional
@@ -116,7 +111,6 @@ function TlsFields({ draft }: { draft: Draft }) {
         hint="This CA is trusted instead of the public CAs. You can also use a self-signed certificate."
       />
       <TextField
-        draft={draft}
         name="config.tls.pin_sha256"
         label="Certificate pins"
         optional
@@ -127,27 +121,25 @@ function TlsFields({ draft }: { draft: Draft }) {
   );
 }
 
-function OAuth2Fields({ draft }: { draft: Draft }) {
+function OAuth2Fields() {
   return (
     <>
       <TextField
-        draft={draft}
         name="config.oauth2.token_url"
         label="Token URL"
         placeholder="https://login.example.com/oauth/token"
       />
       <div className="grid gap-4 sm:grid-cols-2">
-        <TextField draft={draft} name="config.oauth2.client_id" label="Client ID" />
-        <TextField draft={draft} name="config.oauth2.client_secret" label="Client secret" />
-        <TextField draft={draft} name="config.oauth2.scope" label="Scope" optional />
+        <TextField name="config.oauth2.client_id" label="Client ID" />
+        <TextField name="config.oauth2.client_secret" label="Client secret" />
+        <TextField name="config.oauth2.scope" label="Scope" optional />
         <ChoiceField
-          draft={draft}
           name="config.oauth2.auth_method"
           label="Client authentication"
           choices={{ client_secret_basic: "HTTP Basic header", client_secret_post: "Request body" }}
         />
-        <TextField draft={draft} name="config.oauth2.audience" label="Audience" optional />
-        <TextField draft={draft} name="config.oauth2.resource" label="Resource" optional />
+        <TextField name="config.oauth2.audience" label="Audience" optional />
+        <TextField name="config.oauth2.resource" label="Resource" optional />
       </div>
     </>
   );

@@ -1,18 +1,5 @@
 import { MASK } from "@/lib/contract/limits";
 import type { ConfigPatch, EndpointResponse } from "@/lib/contract/schemas/endpoint";
-import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
-
-export const connectionValues = ({ http2, follow_redirects }: DeliveryConfig) => ({
-  "config.http2": http2 ? "on" : "off",
-  "config.follow_redirects": follow_redirects ? "on" : "off",
-});
-
-type ConnectionValues = ReturnType<typeof connectionValues>;
-
-export const CONNECTION_READERS = {
-  http2: (values: ConnectionValues) => values["config.http2"] === "on",
-  follow_redirects: (values: ConnectionValues) => values["config.follow_redirects"] === "on",
-};
 
 /** Stored secrets are masked, as in the API. */
 export function securityValues(endpoint?: EndpointResponse) {

@@ -4,7 +4,7 @@ import { Card } from "@/components/ui/card";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { BasicFields, AdvancedSettings } from "./fields";
-import { useDefaults, useDraft } from "./use-draft";
+import { DraftContext, useDefaults, useDraftState } from "./use-draft";
 
 export function SettingsTab({ endpoint }: { endpoint: EndpointResponse }) {
   return (
@@ -17,13 +17,15 @@ export function SettingsTab({ endpoint }: { endpoint: EndpointResponse }) {
 }
 
 function SettingsForm({ endpoint, defaults }: { endpoint: EndpointResponse; defaults: DeliveryConfig }) {
-  const draft = useDraft(defaults, endpoint);
+  const draft = useDraftState(defaults, endpoint);
   return (
     <EditForm id={endpoint.id} isEdited={draft.isEdited} patch={draft.patch} discard={draft.discard}>
-      <Card>
-        <BasicFields draft={draft} />
-      </Card>
-      <AdvancedSettings draft={draft} />
+      <DraftContext value={draft}>
+        <Card>
+          <BasicFields />
+        </Card>
+        <AdvancedSettings />
+      </DraftContext>
     </EditForm>
   );
 }

@@ -1,6 +1,5 @@
-import { useQuery } from "@tanstack/react-query";
-import { useState } from "react";
-import { useApi } from "@/components/auth/session";
+import { createContext, use, useState } from "react";
+import { useApiQuery } from "@/components/auth/session";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { PUSH_ONLY } from "@/lib/contract/push-only";
@@ -11,8 +10,7 @@ import { securityPatch, securityValues } from "./security-values";
 const VERIFICATIONS = { false: false, true: true, post: "post", handshake: "handshake" } as const;
 
 export function useDefaults() {
-  const api = useApi();
-  return useQuery({ queryKey: ["endpoint-defaults"], queryFn: () => api.endpoints.defaults() });
+  return useApiQuery(["endpoint-defaults"], (api) => api.endpoints.defaults());
 }
 
 function valuesOf(defaults: DeliveryConfig, endpoint?: EndpointResponse) {
@@ -38,7 +36,7 @@ function forKind<Patch extends { config: object }>(kind: string, patch: Patch): 
 export type Values = ReturnType<typeof valuesOf>;
 
 /** Only the edits are kept in state, so that unedited fields reflect changes saved by other users. */
-export function useDraft(defaults: DeliveryConfig, endpoint?: EndpointResponse) {
+export function useDraftState(defaults: DeliveryConfig, endpoint?: EndpointResponse) {
   const [edits, setEdits] = useState<Partial<Values>>({});
   const [headerEdits, setHeaderEdits] = useState<{ rows: HeaderRow[]; storedNames: string[] }>();
   const saved = valuesOf(defaults, endpoint);
@@ -84,4 +82,8 @@ export function useDraft(defaults: DeliveryConfig, endpoint?: EndpointResponse) 
   };
 }
 
-export type Draft = ReturnType<typeof useDraft>;
+export type Draft = ReturnType<typeof useDraftState>;
+
+export const DraftContext = createContext<Draft | undefined>(undefined);
+
+export const useDraft = () => use(DraftContext)!;

@@ -1,33 +1,16 @@
-import { Check, Moon, TriangleAlert, X, type LucideIcon } from "lucide-react";
 import type { Column } from "@/components/patterns/data-table";
 import { formatCount } from "@/components/patterns/format";
-import { Badge, type Tone } from "@/components/ui/badge";
-import type { Health, HealthState } from "@/lib/contract/schemas/stats";
+import type { Health } from "@/lib/contract/schemas/stats";
 import { formatAge, formatLatency, formatShare, NO_VALUE } from "./format";
 import { Sparkline } from "./sparkline";
-
-const STATES: Record<HealthState, { name: string; tone: Tone; icon: LucideIcon }> = {
-  failing: { name: "Failing", tone: "danger", icon: X },
-  degraded: { name: "Degraded", tone: "warning", icon: TriangleAlert },
-  healthy: { name: "Healthy", tone: "success", icon: Check },
-  idle: { name: "Idle", tone: "neutral", icon: Moon },
-};
-
-export function StateBadge({ state }: { state: HealthState }) {
-  const { name, tone, icon: Icon } = STATES[state];
-  return (
-    <Badge tone={tone} icon={Icon}>
-      {name}
-    </Badge>
-  );
-}
+import { StatusBadge } from "@/components/patterns/status-badge";
 
 const NUMBER_CELL = "text-right tabular-nums";
 const NONE = <span className="text-muted">{NO_VALUE}</span>;
 
 /** Shared by the tenant and endpoint tables. */
 export const HEALTH_COLUMNS: Column<Health>[] = [
-  { title: "Health", className: "w-26", cell: ({ state }) => <StateBadge state={state} /> },
+  { title: "Health", className: "w-26", cell: ({ state }) => <StatusBadge status={state} /> },
   {
     title: "Success",
     className: `w-20 ${NUMBER_CELL}`,

@@ -1,5 +1,4 @@
-import { useQuery } from "@tanstack/react-query";
-import { useApi } from "@/components/auth/session";
+import { useApiQuery } from "@/components/auth/session";
 import type { EndpointHealth } from "@/lib/contract/schemas/stats";
 import type { Client } from "@/sdk";
 import { STATS_REFRESH_MS } from "./use-stats";
@@ -27,10 +26,7 @@ async function loadHealth(api: Client, id: string, period: Period): Promise<Endp
 }
 
 export function useEndpointHealth(id: string, period: Period) {
-  const api = useApi();
-  return useQuery({
-    queryKey: ["stats", "endpoint health", id, period],
-    queryFn: () => loadHealth(api, id, period),
+  return useApiQuery(["stats", "endpoint health", id, period], (api) => loadHealth(api, id, period), {
     refetchInterval: STATS_REFRESH_MS,
   });
 }

@@ -4,7 +4,6 @@ import { ChevronRight, Inbox } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { describeHealth } from "@/components/stats/charts/describe-health";
-import { StateBadge } from "@/components/stats/charts/health-columns";
 import { STATS_REFRESH_MS } from "@/components/stats/charts/use-stats";
 import { causeLabel } from "@/components/deliveries/labels";
 import { pluralize, withoutScheme } from "@/components/patterns/format";
@@ -58,11 +57,7 @@ export function NeedsAttention() {
                   key={endpoint.endpoint_id}
                   href={`/portal/endpoints/${endpoint.endpoint_id}`}
                   badge={
-                    endpoint.status === "active" ? (
-                      <StateBadge state={endpoint.state} />
-                    ) : (
-                      <StatusBadge status={endpoint.status} />
-                    )
+                    <StatusBadge status={endpoint.status === "active" ? endpoint.state : endpoint.status} />
                   }
                   title={withoutScheme(endpoint.url)}
                   detail={describeHealth(endpoint)}

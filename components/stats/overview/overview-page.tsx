@@ -1,6 +1,5 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { Activity, deliveriesPath } from "@/components/stats/charts/activity";
 import { deliveryCount } from "@/components/stats/charts/series";
@@ -11,20 +10,22 @@ import { FilterBar } from "@/components/patterns/filter-bar";
 import { Loaded } from "@/components/patterns/loaded";
 import { Page } from "@/components/patterns/page";
 import { useUrlState } from "@/components/patterns/use-url-state";
-import { useApi } from "@/components/auth/session";
+import { useApiQuery } from "@/components/auth/session";
 import { Segmented } from "@/components/ui/segmented";
 import { NeedsAttention } from "./needs-attention";
 import { GettingStarted } from "./getting-started";
 
 export function OverviewPage() {
-  const [api, router, range] = [useApi(), useRouter(), useRange()];
+  const [router, range] = [useRouter(), useRange()];
   const [scope, setScope, clear] = useUrlState(["endpoint_id", "event_type"]);
   const stats = useStats(scope, range.value);
-  const hasDeliveries = useQuery({
-    queryKey: ["deliveries", "any"],
-    queryFn: async () => (await api.deliveries.list({ limit: 1 })).data.length > 0,
-    refetchInterval: ({ state }) => !state.data && STATS_REFRESH_MS / 2,
-  });
+  const hasDeliveries = useApiQuery(
+    ["deliveries", "any"],
+    async (api) => (await api.deliveries.list({ limit: 1 })).data.length > 0,
+    {
+      refetchInterval: ({ state }) => !state.data && STATS_REFRESH_MS / 2,
+    },
+  );
   const hasActivity = stats.data && deliveryCount(stats.data.totals) > 0;
 
   return (

@@ -32,6 +32,5 @@ export const apiKeys = {
       "The key stops working within a second. A key with the `publish` scope can be revoked only by an admin, or by itself.",
     permission: "manage_keys",
     params: z.object({ id: id("key") }),
-    status: 204,
   }),
 };

@@ -63,7 +63,6 @@ export const endpoints = {
     summary: "Delete an endpoint",
     description: "Cancels its pending deliveries and erases its secrets. Its history stays in the log.",
     permission: "manage_endpoints",
-    status: 204,
   }),
   defaults: operation({
     method: "GET",

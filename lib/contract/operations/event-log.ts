@@ -64,7 +64,6 @@ export const erasePayload = operation({
     "Removes `data`, `metadata` and the receivers' response bodies, and cancels the event's pending deliveries. The event can no longer be replayed. For an event that retention has moved to the archive, the erasure is recorded, and applies whenever the archive is read or restored.",
   permission: "erase",
   params,
-  status: 204,
 });
 
 export const routing = operation({

@@ -54,7 +54,6 @@ export const typeVersions = {
     method: "DELETE",
     summary: "Delete an event type version",
     description: "Endpoints pinned to this version receive every version again.",
-    status: 204,
   }),
   import: operation({
     method: "POST",
@@ -95,6 +94,5 @@ export const typeVersions = {
     ...byPin,
     method: "DELETE",
     summary: "Unpin an endpoint from a version",
-    status: 204,
   }),
 };

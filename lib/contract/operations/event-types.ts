@@ -58,7 +58,6 @@ export const eventTypes = {
     description:
       "Also deletes its versions and their pins. Events and subscriptions are kept. If the type was internal, new events of this type are routed again.",
     permission: "administer",
-    status: 204,
   }),
   ...typeVersions,
   recent: operation({

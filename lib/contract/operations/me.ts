@@ -19,6 +19,5 @@ export const me = {
       "Requires a signed-in user. Ends all of the user's sessions, and revokes the links that the user created.",
     permission: "identify",
     body: z.strictObject({ current_password: password, new_password: newPassword }),
-    status: 204,
   }),
 };

@@ -51,6 +51,5 @@ export const canary = {
     summary: "End the canary",
     description: "The canary's tenants return to the default pool.",
     permission: "administer",
-    status: 204,
   }),
 };

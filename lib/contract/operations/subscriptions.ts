@@ -36,7 +36,6 @@ export const subscriptions = {
     description: "Deliveries that are already pending are still sent.",
     permission: "manage_endpoints",
     params: collection.params.extend({ sub: id("sub") }),
-    status: 204,
   }),
   preview: operation({
     method: "POST",

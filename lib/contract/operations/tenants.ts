@@ -48,7 +48,6 @@ export const tenants = {
     description:
       "The tenant's API keys and deliveries stop immediately, and its history is erased in the background. The id can be reused for a new tenant, which inherits nothing.",
     permission: "administer",
-    status: 204,
   }),
   createPortalLink: operation({
     method: "POST",

@@ -47,7 +47,6 @@ export const users = {
     query: z.strictObject({
       force: flag.optional().describe("Lets an admin remove a tenant's last owner."),
     }),
-    status: 204,
   }),
   createLink: operation({
     ...byId,

@@ -1,10 +1,12 @@
 import { z } from "zod";
 import { HOUR_MS, MINUTE_MS } from "@/lib/contract/durations";
 import { LIMITS } from "@/lib/contract/limits";
-import { connectionConfig, DEFAULT_CONNECTION_CONFIG } from "./endpoint-security";
-import { DEFAULT_FORMAT_CONFIG, formatConfig } from "./format-config";
-import { DEFAULT_BATCHING_CONFIG, batchingConfig } from "./batching-config";
+import { connectionConfig } from "./endpoint-security";
+import { format } from "./format-config";
+import { batch, BATCH_META } from "./batching-config";
+import { legacySignature } from "./legacy-signature";
 import { patchOf } from "./patch-of";
+import { transformation } from "./transformation";
 
 const SECOND_MS = 1000;
 
@@ -76,13 +78,21 @@ export const deliveryConfigPatch = {
 export const deliveryConfig = z.strictObject({
   timeout_ms: z.int().min(100).max(MINUTE_MS).describe("The timeout for the whole attempt."),
   max_concurrency: z.int().min(1).max(200),
-  ...formatConfig,
+  format,
+  svix_headers: z.boolean().describe("Also send `svix-id`, `svix-timestamp` and `svix-signature`."),
+  legacy_signature: legacySignature,
+  transformation,
   rate_limit: rateLimit.nullable(),
   ...connectionConfig,
   retry_policy: retryPolicy,
   circuit_breaker: z.union([circuitBreaker, z.literal(false)], BREAKER_CHOICES),
   ordering: z.enum(["key", "strict", "none"]),
-  ...batchingConfig,
+  batch: batch.nullable().meta(BATCH_META),
+  compaction: z
+    .boolean()
+    .describe(
+      "Among pending events with the same ordering key and type, send only the newest and cancel the rest as `superseded`.",
+    ),
   poison_detection: z
     .boolean()
     .describe(
@@ -103,12 +113,17 @@ export const DEFAULT_RETRY_SCHEDULE_MS = [
 export const DEFAULT_DELIVERY_CONFIG: DeliveryConfig = {
   timeout_ms: 15 * SECOND_MS,
   max_concurrency: 10,
-  ...DEFAULT_FORMAT_CONFIG,
+  format: "envelope",
+  svix_headers: false,
+  legacy_signature: null,
+  transformation: null,
   rate_limit: null,
-  ...DEFAULT_CONNECTION_CONFIG,
+  http2: false,
+  follow_redirects: false,
   retry_policy: { schedule_ms: DEFAULT_RETRY_SCHEDULE_MS, on_client_error: "retry" },
   circuit_breaker: circuitBreaker.parse({}),
   ordering: "key",
-  ...DEFAULT_BATCHING_CONFIG,
+  batch: null,
+  compaction: false,
   poison_detection: true,
 };

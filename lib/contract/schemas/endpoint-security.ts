@@ -13,8 +13,6 @@ export const connectionConfig = {
     .describe("Follow up to 3 redirects with status 307 or 308. Credentials are not sent to another origin."),
 };
 
-export const DEFAULT_CONNECTION_CONFIG = { http2: false, follow_redirects: false };
-
 const pem = (description: string) => z.string().max(MAX_PEM_LENGTH).describe(description);
 const pin = z.string().max(200);
 

@@ -4,10 +4,12 @@ import { LIMITS, MASK } from "@/lib/contract/limits";
 import { customHeaders } from "./custom-headers";
 import { deliveryConfig, deliveryConfigPatch } from "./endpoint-config";
 import { securityPatch, securityResponse } from "./endpoint-security";
-import { formatConfigPatch } from "./format-config";
-import { batchingConfigPatch } from "./batching-config";
+import { batch, BATCH_META } from "./batching-config";
+import { legacySignaturePatch } from "./legacy-signature";
+import { patchOf } from "./patch-of";
 import { eventTypePattern, id, readOnly, tenantId, text, time } from "./primitives";
 import { publicKey, signatureAlgorithm } from "./signing-key";
+import { transformationPatch } from "./transformation";
 
 const url = z.string().meta({
   description: `A user name and password in the URL are sent as Basic authentication, and the password is returned as "${MASK}". Without the \`manage\` scope, query values and path segments of 20 or more characters are masked too.`,
@@ -61,10 +63,14 @@ const configPatch = z
   .strictObject({
     timeout_ms: shape.timeout_ms.nullish(),
     max_concurrency: shape.max_concurrency.nullish(),
-    ...formatConfigPatch,
+    format: shape.format.nullish(),
+    svix_headers: shape.svix_headers.nullish(),
+    legacy_signature: legacySignaturePatch.nullish(),
+    transformation: transformationPatch.nullish(),
     ...deliveryConfigPatch,
     ordering: shape.ordering.nullish(),
-    ...batchingConfigPatch,
+    batch: patchOf(batch.shape).nullish().meta(BATCH_META),
+    compaction: shape.compaction.nullish(),
     poison_detection: shape.poison_detection.nullish(),
     headers: customHeaders.nullish(),
     ...securityPatch,

@@ -38,36 +38,29 @@ const publicUrl = url(/^https?$/, "https://webhooks.example.com").pipe(
 
 const key = z.string().min(32, "Give at least 32 characters, such as the output of `openssl rand -hex 32`.");
 
-const networks = z
-  .string()
-  .transform((list) => list.split(/[\s,]+/).filter(Boolean))
-  .superRefine((cidrs, context) => {
-    for (const cidr of cidrs) {
-      if (ipaddr.IPv4.isValidCIDRFourPartDecimal(cidr) || ipaddr.IPv6.isValidCIDR(cidr)) continue;
-      context.addIssue(`${JSON.stringify(cidr)} is not a network such as 127.0.0.0/8 or ::1/128.`);
-    }
-  });
+const commaSeparated = z.string().transform((list) => list.split(/[\s,]+/).filter(Boolean));
 
-const dnsServers = z
-  .string()
-  .transform((list) => list.split(/[\s,]+/).filter(Boolean))
-  .refine(
-    (servers) => servers.every(isDnsServer),
-    "Give IP addresses, each with a port unless it is 53, such as 10.0.0.2 or [fd00::2]:5353.",
-  );
+const networks = commaSeparated.superRefine((cidrs, context) => {
+  for (const cidr of cidrs) {
+    if (ipaddr.IPv4.isValidCIDRFourPartDecimal(cidr) || ipaddr.IPv6.isValidCIDR(cidr)) continue;
+    context.addIssue(`${JSON.stringify(cidr)} is not a network such as 127.0.0.0/8 or ::1/128.`);
+  }
+});
+
+const dnsServers = commaSeparated.refine(
+  (servers) => servers.every(isDnsServer),
+  "Give IP addresses, each with a port unless it is 53, such as 10.0.0.2 or [fd00::2]:5353.",
+);
 
 function isDnsServer(server: string): boolean {
   const [, v4, v6, port] = /^(?:([\d.]+)|\[(.+)\]):(\d+)$/.exec(server) ?? [];
   return isIP(v4 ?? v6 ?? server) !== 0 && (!port || (Number(port) >= 1 && Number(port) <= 65535));
 }
 
-const origins = z
-  .string()
-  .transform((list) => list.split(/[\s,]+/).filter(Boolean))
-  .refine(
-    (list) => list.every((origin) => /^https?:\/\/(\*\.)?[a-z\d.-]+(:\d+)?\/?$/i.test(origin)),
-    "Give origins with no path, such as https://app.example.com or https://*.example.com.",
-  );
+const origins = commaSeparated.refine(
+  (list) => list.every((origin) => /^https?:\/\/(\*\.)?[a-z\d.-]+(:\d+)?\/?$/i.test(origin)),
+  "Give origins with no path, such as https://app.example.com or https://*.example.com.",
+);
 
 const color = z
   .string()
