@@ -9,8 +9,8 @@ import { findApplicationOrNull, findApplication, listApplications } from "@/lib/
 import { deleteTenant } from "@/lib/features/tenants/delete";
 import { saveTenant } from "@/lib/features/tenants/save";
 import { svixTenantFields } from "@/lib/features/tenants/store";
-import { metadata, appParams, orderedPage, toListQuery, unsupported } from "./fields";
-import { presentList, route, idempotentRoute } from "./route";
+import { metadata, orderedPage, toListQuery, unsupported } from "./fields";
+import { readRoute, presentList, route, idempotentRoute } from "./route";
 
 const GENERATED_ID = /^app_[0-9a-f]{32}$/;
 
@@ -64,14 +64,12 @@ export async function ensureInlineApplication(
   await saveTenant(context, actor, toTenant(id, fields), { mode: "create" });
 }
 
-const item = { path: "/app/{app_id}", params: appParams };
+const path = "/app/{app_id}";
 
 export const applicationRoutes = [
-  route(
+  readRoute(
     {
-      method: "GET",
       path: "/app",
-      permission: "read",
       query: z.strictObject({
         ...orderedPage("ascending"),
         exclude_apps_with_no_endpoints: flag.default(false),
@@ -80,7 +78,6 @@ export const applicationRoutes = [
           .literal("false", "Hookhaul does not support this filter.")
           .optional(),
       }),
-      status: 200,
     },
     async (query, { actor }, { db }) => {
       const withEndpoints = query.exclude_apps_with_no_endpoints;
@@ -117,12 +114,12 @@ export const applicationRoutes = [
       );
     },
   ),
-  route({ ...item, method: "GET", permission: "read", status: 200 }, async ({ app_id }, { actor }, { db }) =>
+  readRoute({ path }, async ({ app_id }, { actor }, { db }) =>
     present(await findApplication(db, actor, app_id)),
   ),
   route(
     {
-      ...item,
+      path,
       method: "PUT",
       permission: "manage_tenant",
       body: applicationIn,
@@ -138,7 +135,7 @@ export const applicationRoutes = [
     },
   ),
   route(
-    { ...item, method: "PATCH", permission: "manage_tenant", body: applicationIn.partial(), status: 200 },
+    { path, method: "PATCH", permission: "manage_tenant", body: applicationIn.partial() },
     async (patch, { actor }, context) => {
       requireOwnUid(patch.app_id, patch.uid);
       return present(
@@ -146,7 +143,7 @@ export const applicationRoutes = [
       );
     },
   ),
-  route({ ...item, method: "DELETE", permission: "administer", status: 204 }, ({ app_id }, caller, context) =>
+  route({ path, method: "DELETE", permission: "administer", status: 204 }, ({ app_id }, caller, context) =>
     deleteTenant({ id: app_id }, caller, context),
   ),
 ];

@@ -14,21 +14,13 @@ import {
   listAttemptedEndpoints,
   latestDeliveriesOf,
 } from "@/lib/features/svix/deliveries";
-import { eventsById, withPayloads } from "@/lib/features/svix/messages";
+import { eventsOf, withPayloads } from "@/lib/features/svix/messages";
 import { presentSvixEndpoint } from "./endpoints";
-import {
-  ENDPOINT_PATH,
-  timePageQuery,
-  MESSAGE_PATH,
-  endpointParams,
-  messageParams,
-  page,
-  toListQuery,
-} from "./fields";
+import { PATH_PARAMS, ENDPOINT_PATH, timePageQuery, MESSAGE_PATH, page, toListQuery } from "./fields";
 import { presentTimePage, readTimePage } from "./time-paging";
 import { endpointOf, messageOf } from "./lookups";
 import { presentMessage } from "./messages";
-import { callIdempotent, presentList, route } from "./route";
+import { readRoute, callIdempotent, presentList, route } from "./route";
 import { deliveryFilterForStatus, svixStatusOf, STATUS, statusFields, statusParameter } from "./statuses";
 
 const expanded = { expanded_statuses: flag.default(false) };
@@ -39,12 +31,6 @@ const attemptQuery = deliveryQuery.extend({
     .number<number>()
     .pipe(z.literal([0, 100, 200, 300, 400, 500]))
     .optional(),
-});
-
-const attemptParams = messageParams.extend({
-  attempt_id: z
-    .string()
-    .regex(/^atmpt_[0-9a-f]{32}$/, "An attempt id starts with atmpt_. Use the id that the API returned."),
 });
 
 function presentAttempt(actor: Actor, attempt: AttemptRow, event: EventRow | undefined, withContent = true) {
@@ -82,10 +68,7 @@ async function attemptsOf(
       : await readTimePage(query, (page) =>
           listAttempts(db, { ...query, ...page, ...owner, succeeded, statusClass }),
         );
-  const events = await eventsById(
-    db,
-    found.rows.map(({ eventId }) => eventId),
-  );
+  const events = await eventsOf(db, found.rows);
   return presentTimePage(query, found, (attempt) => {
     const event = events.get(attempt.eventId);
     const msg = query.with_msg && event ? presentMessage(event) : undefined;
@@ -93,26 +76,21 @@ async function attemptsOf(
   });
 }
 
-const readRoute = { method: "GET", permission: "read", status: 200 } as const;
-const oneAttempt = { path: `${MESSAGE_PATH}/attempt/{attempt_id}`, params: attemptParams };
+const ATTEMPT_PATH = `${MESSAGE_PATH}/attempt/{attempt_id}`;
 
 export const attemptRoutes = [
-  route(
+  readRoute(
     {
-      ...readRoute,
       path: "/app/{app_id}/attempt/endpoint/{endpoint_id}",
-      params: endpointParams,
       query: attemptQuery.extend({ with_msg: flag.default(false) }),
     },
     async (query, caller, context) =>
       attemptsOf({ endpointId: (await endpointOf(query, caller, context)).id }, query, caller, context),
   ),
-  route(
+  readRoute(
     {
-      ...readRoute,
       path: "/app/{app_id}/attempt/msg/{msg_id}",
-      params: messageParams,
-      query: attemptQuery.extend({ endpoint_id: endpointParams.shape.endpoint_id.optional() }),
+      query: attemptQuery.extend({ endpoint_id: PATH_PARAMS.endpoint_id.optional() }),
     },
     async (query, caller, context) => {
       const { app_id, endpoint_id } = query;
@@ -122,29 +100,19 @@ export const attemptRoutes = [
       return attemptsOf({ eventId, endpointId: endpoint?.id }, query, caller, context);
     },
   ),
-  route(
-    { ...readRoute, path: `${ENDPOINT_PATH}/msg`, params: endpointParams, query: deliveryQuery },
-    async (query, caller, context) => {
-      const { db, settings } = context;
-      const { id } = await endpointOf(query, caller, context);
-      const filter = { ...query, ...deliveryFilterForStatus(query.status, query.expanded_statuses) };
-      const found = await readTimePage(query, (page) =>
-        listAttemptedMessages(db, id, { ...filter, ...page }),
-      );
-      const page = query.with_content ? await withPayloads(db, found) : found;
-      return presentTimePage(query, page, ({ delivery, event }) => ({
-        ...presentMessage(event),
-        ...svixStatusOf(presentDelivery(settings, delivery), query.expanded_statuses),
-      }));
-    },
-  ),
-  route(
-    {
-      ...readRoute,
-      path: `${MESSAGE_PATH}/endpoint`,
-      params: messageParams,
-      query: z.strictObject({ ...page, ...expanded }),
-    },
+  readRoute({ path: `${ENDPOINT_PATH}/msg`, query: deliveryQuery }, async (query, caller, context) => {
+    const { db, settings } = context;
+    const { id } = await endpointOf(query, caller, context);
+    const filter = { ...query, ...deliveryFilterForStatus(query.status, query.expanded_statuses) };
+    const found = await readTimePage(query, (page) => listAttemptedMessages(db, id, { ...filter, ...page }));
+    const page = query.with_content ? await withPayloads(db, found) : found;
+    return presentTimePage(query, page, ({ delivery, event }) => ({
+      ...presentMessage(event),
+      ...svixStatusOf(presentDelivery(settings, delivery), query.expanded_statuses),
+    }));
+  }),
+  readRoute(
+    { path: `${MESSAGE_PATH}/endpoint`, query: z.strictObject({ ...page, ...expanded }) },
     async (query, caller, context) => {
       const { id } = await messageOf(query, caller, context);
       return presentList(
@@ -156,12 +124,12 @@ export const attemptRoutes = [
       );
     },
   ),
-  route({ ...readRoute, ...oneAttempt, query: z.strictObject(expanded) }, async (input, caller, context) => {
+  readRoute({ path: ATTEMPT_PATH, query: z.strictObject(expanded) }, async (input, caller, context) => {
     const event = await messageOf(input, caller, context);
     return presentAttempt(caller.actor, await findAttempt(context.db, event, input.attempt_id), event);
   }),
   route(
-    { ...oneAttempt, method: "DELETE", path: `${oneAttempt.path}/content`, permission: "erase", status: 204 },
+    { method: "DELETE", path: `${ATTEMPT_PATH}/content`, permission: "erase", status: 204 },
     async (input, caller, context) =>
       eraseResponse(context, caller.actor, await messageOf(input, caller, context), input.attempt_id),
   ),
@@ -169,15 +137,12 @@ export const attemptRoutes = [
     {
       method: "POST",
       path: `${MESSAGE_PATH}/endpoint/{endpoint_id}/resend`,
-      params: messageParams.extend(endpointParams.shape),
       permission: "replay",
       status: 202,
     },
     async (input, caller, context) => {
-      const [event, endpoint] = [
-        await messageOf(input, caller, context),
-        await endpointOf(input, caller, context),
-      ];
+      const event = await messageOf(input, caller, context);
+      const endpoint = await endpointOf(input, caller, context);
       const delivery = (await latestDeliveriesOf(context.db, event.id)).get(endpoint.id);
       if (!delivery) {
         throw new HookhaulError(

@@ -5,7 +5,7 @@ import type { Caller, Context } from "@/lib/features/common/service";
 import { revokeOwnPortalLink, expirePortalLinks } from "@/lib/features/svix/applications";
 import { createPortalLink } from "@/lib/features/tenants/create-portal-link";
 import { applicationIn, ensureInlineApplication } from "./applications";
-import { featureFlags, appParams, unsupported } from "./fields";
+import { featureFlags, unsupported } from "./fields";
 import { callIdempotent, route } from "./route";
 
 const WEEK_S = 7 * 86_400;
@@ -30,7 +30,7 @@ const accessIn = z.strictObject({
   sessionId: sessions,
 });
 
-type Access = z.output<typeof accessIn> & z.output<typeof appParams>;
+type Access = z.output<typeof accessIn> & { app_id: string };
 
 /** Any other set of capabilities matches no role, and would get too much or too little access. */
 function roleFor({ readOnly, capabilities }: Access) {
@@ -52,7 +52,7 @@ async function openPortal(access: Access, caller: Caller, context: Context) {
   }));
 }
 
-const portalAccess = { method: "POST", permission: "open_portal", params: appParams, status: 200 } as const;
+const portalAccess = { method: "POST", permission: "open_portal" } as const;
 
 export const authenticationRoutes = [
   route({ ...portalAccess, path: "/auth/app-portal-access/{app_id}", body: accessIn }, openPortal),
@@ -66,7 +66,6 @@ export const authenticationRoutes = [
       method: "POST",
       path: "/auth/app/{app_id}/expire-all",
       permission: "manage_keys",
-      params: appParams,
       body: z.strictObject({
         expiry: z
           .int()

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { invalidField } from "@/lib/contract/errors";
 import { uuidOf } from "@/lib/contract/ids";
-import type { InputOf, ResponseOf } from "@/lib/contract/operation";
+import type { ResponseOf } from "@/lib/contract/operation";
 import type { operations } from "@/lib/contract/operations";
 import { RawJson } from "@/lib/contract/raw-json";
 import { eventType, time } from "@/lib/contract/schemas/primitives";
@@ -12,9 +12,9 @@ import { createReplay } from "@/lib/features/replays/create";
 import type { Caller, Context } from "@/lib/features/common/service";
 import { getStats } from "@/lib/features/stats/get";
 import { countReplayedFailures } from "@/lib/features/svix/deliveries";
-import { ENDPOINT_PATH, endpointParams, unsupported } from "./fields";
-import { endpointIdOf } from "./lookups";
-import { callIdempotent, route } from "./route";
+import { ENDPOINT_PATH, unsupported } from "./fields";
+import { endpointIdOf, type Params } from "./lookups";
+import { readRoute, callIdempotent, route } from "./route";
 import { STATUS } from "./statuses";
 import { presentTask } from "./tasks";
 
@@ -34,7 +34,7 @@ const bulkReplayIn = period.extend({
   statusCodeClass: unsupportedFilter,
 });
 
-type Replay = z.output<typeof bulkReplayIn> & z.output<typeof endpointParams>;
+type Replay = z.output<typeof bulkReplayIn> & Params<"endpoint_id">;
 
 const replayHandler =
   (sourcesOf: (input: Replay) => ReplaySource[]) =>
@@ -59,15 +59,11 @@ function sourcesWith({ status }: Replay): ReplaySource[] {
   return [status === STATUS.success ? "delivered" : "dead_lettered"];
 }
 
-const statsRoute = {
-  method: "GET",
-  params: endpointParams,
-  permission: "read",
-  query: z.strictObject({ since: time.optional(), until: time.optional() }),
-  status: 200,
-} as const;
+const statsQuery = z.strictObject({ since: time.optional(), until: time.optional() });
 
-async function statsOf(input: InputOf<typeof statsRoute>, caller: Caller, context: Context) {
+type StatsInput = z.output<typeof statsQuery> & Params<"endpoint_id">;
+
+async function statsOf(input: StatsInput, caller: Caller, context: Context) {
   const { until, since = new Date((until ? Date.parse(until) : Date.now()) - STATS_MS).toISOString() } =
     input;
   const endpoint_id = await endpointIdOf(input, caller, context);
@@ -77,7 +73,7 @@ async function statsOf(input: InputOf<typeof statsRoute>, caller: Caller, contex
   };
 }
 
-const action = { method: "POST", params: endpointParams, permission: "replay", status: 202 } as const;
+const action = { method: "POST", permission: "replay", status: 202 } as const;
 
 export const actionRoutes = [
   route(
@@ -119,7 +115,7 @@ export const actionRoutes = [
       };
     },
   ),
-  route({ ...statsRoute, path: `${ENDPOINT_PATH}/stats` }, async (input, caller, context) => {
+  readRoute({ path: `${ENDPOINT_PATH}/stats`, query: statsQuery }, async (input, caller, context) => {
     const stats = await statsOf(input, caller, context);
     const { delivered, pending, dead_lettered, cancelled } = stats.totals.deliveries;
     // A replayed failure counts under the status of its replay. The totals can lag behind the dead letters.
@@ -129,7 +125,7 @@ export const actionRoutes = [
     );
     return { success: delivered, pending, sending: 0, fail, canceled: cancelled };
   }),
-  route({ ...statsRoute, path: `${ENDPOINT_PATH}/attempt-stats` }, async (input, caller, context) => {
+  readRoute({ path: `${ENDPOINT_PATH}/attempt-stats`, query: statsQuery }, async (input, caller, context) => {
     const { attempts, deliveries } = (await statsOf(input, caller, context)).totals;
     return { success: attempts.succeeded, fail: attempts.failed, canceled: deliveries.cancelled };
   }),

@@ -3,46 +3,33 @@ import { publicId } from "@/lib/contract/ids";
 import { customHeaders as headers } from "@/lib/contract/schemas/custom-headers";
 import type { EndpointRecord } from "@/lib/features/endpoints/store";
 import { updateEndpoint, type EndpointUpdate } from "@/lib/features/endpoints/update";
-import type { Caller, Context } from "@/lib/features/common/service";
 import { visibleHeaders, replaceableHeaders } from "@/lib/features/svix/headers";
-import { ENDPOINT_PATH, endpointParams } from "./fields";
+import { ENDPOINT_PATH } from "./fields";
 import { endpointOf } from "./lookups";
-import { route } from "./route";
+import { readRoute, route } from "./route";
 
-async function setHeaders(
-  record: EndpointRecord,
+function headerUpdate(
+  { id }: EndpointRecord,
   removed: string[],
   given: z.output<typeof headers>,
-  caller: Caller,
-  context: Context,
-): Promise<void> {
+): EndpointUpdate {
   const patch = { ...Object.fromEntries(removed.map((name) => [name, null])), ...given };
-  const update: EndpointUpdate = {
-    id: publicId("ep", record.id),
-    config: { headers: patch },
-    svix: { headers: given },
-  };
-  await updateEndpoint(update, caller, context);
+  return { id: publicId("ep", id), config: { headers: patch }, svix: { headers: given } };
 }
 
-const headersRoute = { path: `${ENDPOINT_PATH}/headers`, params: endpointParams };
-const writeRoute = { ...headersRoute, permission: "manage_endpoints", status: 204 } as const;
+const path = `${ENDPOINT_PATH}/headers`;
+const writeRoute = { path, permission: "manage_endpoints", status: 204 } as const;
 
 export const headerRoutes = [
-  route({ ...headersRoute, method: "GET", permission: "read", status: 200 }, async (input, caller, context) =>
+  readRoute({ path }, async (input, caller, context) =>
     visibleHeaders(context, caller.actor, await endpointOf(input, caller, context)),
   ),
   route(
     { ...writeRoute, method: "PUT", body: z.strictObject({ headers }) },
     async (input, caller, context) => {
       const record = await endpointOf(input, caller, context);
-      await setHeaders(
-        record,
-        replaceableHeaders(context, caller.actor, record),
-        input.headers,
-        caller,
-        context,
-      );
+      const removed = replaceableHeaders(context, caller.actor, record);
+      await updateEndpoint(headerUpdate(record, removed, input.headers), caller, context);
     },
   ),
   route(
@@ -53,7 +40,7 @@ export const headerRoutes = [
     },
     async (input, caller, context) => {
       const record = await endpointOf(input, caller, context);
-      await setHeaders(record, input.deleteHeaders ?? [], input.headers, caller, context);
+      await updateEndpoint(headerUpdate(record, input.deleteHeaders ?? [], input.headers), caller, context);
     },
   ),
 ];

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { DAY_S } from "@/lib/contract/durations";
 import { newEndpoint } from "@/lib/contract/schemas/endpoint";
 import { readSecret, rotateSecret } from "@/lib/features/endpoints/secret";
-import { ENDPOINT_PATH, endpointParams } from "./fields";
+import { ENDPOINT_PATH } from "./fields";
 import { endpointIdOf } from "./lookups";
 import { callIdempotent, route } from "./route";
 
@@ -19,19 +19,17 @@ const present = ({ secret }: { secret: string }) => ({
   key: /^wh(sec|pk)_/.test(secret) ? secret : PREFIX + Buffer.from(secret).toString("base64"),
 });
 
-const secretRoute = { params: endpointParams, permission: "manage_secrets" } as const;
-
 export const secretRoutes = [
   route(
-    { ...secretRoute, method: "GET", path: `${ENDPOINT_PATH}/secret`, status: 200 },
+    { method: "GET", path: `${ENDPOINT_PATH}/secret`, permission: "manage_secrets" },
     async (input, caller, context) =>
       present(await readSecret({ id: await endpointIdOf(input, caller, context) }, caller, context)),
   ),
   route(
     {
-      ...secretRoute,
       method: "POST",
       path: `${ENDPOINT_PATH}/secret/rotate`,
+      permission: "manage_secrets",
       body: z.strictObject({
         key: secret.nullish(),
         gracePeriodSeconds: z
@@ -40,7 +38,6 @@ export const secretRoutes = [
           .max(7 * DAY_S)
           .nullish(),
       }),
-      status: 200,
     },
     async (input, caller, context) => {
       const id = await endpointIdOf(input, caller, context);

@@ -17,19 +17,9 @@ import type { Caller, Context } from "@/lib/features/common/service";
 import { findAppEndpointOrNull, findAppEndpoint, listAppEndpoints } from "@/lib/features/svix/endpoints";
 import { visibleHeaders } from "@/lib/features/svix/headers";
 import { endpointIdOf } from "./lookups";
-import {
-  channels,
-  ENDPOINT_PATH,
-  appParams,
-  endpointParams,
-  orderedPage,
-  toListQuery,
-  storedFields,
-  uid,
-  unsupported,
-} from "./fields";
+import { channels, ENDPOINT_PATH, orderedPage, toListQuery, storedFields, uid, unsupported } from "./fields";
 import { secret } from "./endpoint-secrets";
-import { callIdempotent, presentList, route } from "./route";
+import { readRoute, callIdempotent, presentList, route } from "./route";
 
 const { shape } = newEndpoint;
 const rate = z.int().min(1).max(100_000).nullish();
@@ -161,32 +151,23 @@ async function edit(
   return presentSvixEndpoint(context, await findEndpoint(context.db, caller.actor, id), caller.actor);
 }
 
-const collection = { path: "/app/{app_id}/endpoint", params: appParams };
-const item = { path: ENDPOINT_PATH, params: endpointParams };
-const writeRoute = { ...item, permission: "manage_endpoints" } as const;
+const collection = "/app/{app_id}/endpoint";
+const writeRoute = { path: ENDPOINT_PATH, permission: "manage_endpoints" } as const;
 
 export const endpointRoutes = [
-  route(
-    {
-      ...collection,
-      method: "GET",
-      permission: "read",
-      query: z.strictObject(orderedPage("descending")),
-      status: 200,
-    },
+  readRoute(
+    { path: collection, query: z.strictObject(orderedPage("descending")) },
     async (query, { actor }, context) =>
       presentList(await listAppEndpoints(context.db, actor, query.app_id, toListQuery(query)), (record) =>
         presentSvixEndpoint(context, record, actor),
       ),
   ),
   route(
-    { ...collection, method: "POST", permission: "manage_endpoints", body: endpointIn, status: 201 },
+    { path: collection, method: "POST", permission: "manage_endpoints", body: endpointIn, status: 201 },
     (input, caller, context) => create(input.app_id, input, caller, context),
   ),
-  route(
-    { ...item, method: "GET", permission: "read", status: 200 },
-    async ({ app_id, endpoint_id }, { actor }, context) =>
-      presentSvixEndpoint(context, await findAppEndpoint(context.db, actor, app_id, endpoint_id), actor),
+  readRoute({ path: ENDPOINT_PATH }, async ({ app_id, endpoint_id }, { actor }, context) =>
+    presentSvixEndpoint(context, await findAppEndpoint(context.db, actor, app_id, endpoint_id), actor),
   ),
   route(
     {
@@ -206,13 +187,10 @@ export const endpointRoutes = [
       return { ...edited, createdNothing: true };
     },
   ),
-  route(
-    { ...writeRoute, method: "PATCH", body: endpointPatch, status: 200 },
-    async (patch, caller, context) => {
-      const record = await findAppEndpoint(context.db, caller.actor, patch.app_id, patch.endpoint_id);
-      return edit(record, patch, caller, context);
-    },
-  ),
+  route({ ...writeRoute, method: "PATCH", body: endpointPatch }, async (patch, caller, context) => {
+    const record = await findAppEndpoint(context.db, caller.actor, patch.app_id, patch.endpoint_id);
+    return edit(record, patch, caller, context);
+  }),
   route({ ...writeRoute, method: "DELETE", status: 204 }, async (input, caller, context) =>
     deleteEndpoint({ id: await endpointIdOf(input, caller, context) }, caller, context),
   ),

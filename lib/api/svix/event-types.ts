@@ -17,7 +17,7 @@ import {
   type SvixEventTypeFields,
 } from "@/lib/features/svix/event-types";
 import { featureFlags, orderedPage, toListQuery } from "./fields";
-import { idempotentRoute, presentList, route } from "./route";
+import { readRoute, idempotentRoute, presentList, route } from "./route";
 
 const schemas = rawJson
   .refine(
@@ -124,7 +124,7 @@ async function importOpenApi(input: z.output<typeof importIn>, { actor }: Caller
   };
 }
 
-const item = { path: "/event-type/{event_type_name}", params: z.object({ event_type_name: eventType }) };
+const path = "/event-type/{event_type_name}";
 const writeRoute = {
   permission: "administer",
   rawJsonInBody: ["schemas"],
@@ -132,17 +132,14 @@ const writeRoute = {
 } as const;
 
 export const eventTypeRoutes = [
-  route(
+  readRoute(
     {
-      method: "GET",
       path: "/event-type",
-      permission: "read",
       query: z.strictObject({
         ...orderedPage("ascending"),
         include_archived: flag.default(false),
         with_content: flag.default(false),
       }),
-      status: 200,
     },
     async (query, { actor }, { db }) => {
       const wanted = { withArchived: query.include_archived, withVersions: query.with_content };
@@ -178,16 +175,15 @@ export const eventTypeRoutes = [
       path: "/event-type/import/openapi",
       body: importIn,
       rawJsonInBody: ["spec", "specRaw"],
-      status: 200,
     },
     importOpenApi,
   ),
-  route({ ...item, method: "GET", permission: "read", status: 200 }, async (input, { actor }, { db }) =>
+  readRoute({ path }, async (input, { actor }, { db }) =>
     present(await findEventType(db, actor, input.event_type_name)),
   ),
   route(
     {
-      ...item,
+      path,
       ...writeRoute,
       method: "PUT",
       body: eventTypeUpdate,
@@ -199,13 +195,12 @@ export const eventTypeRoutes = [
       return { ...present(entry), createdNothing: before !== null };
     },
   ),
-  route(
-    { ...item, ...writeRoute, method: "PATCH", body: eventTypeUpdate.partial(), status: 200 },
-    (patch, caller, context) => edit(patch.event_type_name, patch, caller, context),
+  route({ path, ...writeRoute, method: "PATCH", body: eventTypeUpdate.partial() }, (patch, caller, context) =>
+    edit(patch.event_type_name, patch, caller, context),
   ),
   route(
     {
-      ...item,
+      path,
       method: "DELETE",
       permission: "administer",
       query: z.strictObject({ expunge: flag.default(false) }),

@@ -1,11 +1,19 @@
 import { z } from "zod";
-import { eventType, flag, pageQuery, tenantId, text, time } from "@/lib/contract/schemas/primitives";
+import { eventType, flag, id, pageQuery, tenantId, text, time } from "@/lib/contract/schemas/primitives";
 import { CHANNEL_PREFIX, isChannel } from "@/lib/features/svix/channels";
 import { tag as nativeTag } from "@/lib/contract/schemas/new-event";
 
-export const appParams = z.object({ app_id: tenantId });
-export const endpointParams = appParams.extend({ endpoint_id: text(256) });
-export const messageParams = appParams.extend({ msg_id: text(256) });
+/** The schema of each parameter that a route's path can name. */
+export const PATH_PARAMS = {
+  app_id: tenantId,
+  endpoint_id: text(256),
+  msg_id: text(256),
+  attempt_id: z
+    .string()
+    .regex(/^atmpt_[0-9a-f]{32}$/, "An attempt id starts with atmpt_. Use the id that the API returned."),
+  event_type_name: eventType,
+  task_id: id("rpl"),
+};
 
 export const ENDPOINT_PATH = "/app/{app_id}/endpoint/{endpoint_id}";
 export const MESSAGE_PATH = "/app/{app_id}/msg/{msg_id}";
@@ -54,9 +62,17 @@ export const timePageQuery = {
   with_content: flag.default(true),
 };
 
+export interface SvixPageQuery {
+  limit: number;
+  iterator?: string;
+  before?: string;
+  after?: string;
+}
+
 /** Adds the names that Hookhaul's lists use. */
-export const toListQuery = <
-  Query extends { limit: number; iterator?: string; before?: string; after?: string },
->(
-  query: Query,
-) => ({ ...query, cursor: query.iterator, since: query.after, until: query.before });
+export const toListQuery = <Query extends SvixPageQuery>(query: Query) => ({
+  ...query,
+  cursor: query.iterator,
+  since: query.after,
+  until: query.before,
+});

@@ -3,7 +3,7 @@ import type { Caller, Context } from "@/lib/features/common/service";
 import { findAppEndpoint } from "@/lib/features/svix/endpoints";
 import { findMessage } from "@/lib/features/svix/messages";
 
-type Params<Key extends string> = Record<"app_id" | Key, string>;
+export type Params<Key extends string> = Record<"app_id" | Key, string>;
 
 export const endpointOf = (
   { app_id, endpoint_id }: Params<"endpoint_id">,

@@ -24,9 +24,9 @@ import {
   withPayloads,
 } from "@/lib/features/svix/messages";
 import { applicationIn, ensureInlineApplication } from "./applications";
-import { channels, timePageQuery, MESSAGE_PATH, appParams, messageParams, tag } from "./fields";
+import { PATH_PARAMS, channels, timePageQuery, MESSAGE_PATH, tag } from "./fields";
 import { presentTimePage, readTimePage } from "./time-paging";
-import { route } from "./route";
+import { readRoute, route } from "./route";
 
 const rawPayload = z
   .string()
@@ -65,7 +65,7 @@ const messageIn = z.strictObject({
 
 const withContent = z.strictObject({ with_content: flag.default(true) });
 
-type MessageIn = z.output<typeof messageIn> & z.output<typeof withContent> & z.output<typeof appParams>;
+type MessageIn = z.output<typeof messageIn> & z.output<typeof withContent> & { app_id: string };
 
 const orNull = (list: string[]) => (list.length > 0 ? list : null);
 
@@ -166,12 +166,12 @@ async function create(input: MessageIn, caller: Caller, context: Context) {
   return presentMessage(input.with_content && mayRead ? first : { ...first, data: null });
 }
 
-const collection = { path: "/app/{app_id}/msg", params: appParams };
+const collection = "/app/{app_id}/msg";
 
 export const messageRoutes = [
   route(
     {
-      ...collection,
+      path: collection,
       method: "POST",
       permission: "publish",
       query: withContent,
@@ -184,51 +184,33 @@ export const messageRoutes = [
     },
     create,
   ),
-  route(
-    { ...collection, method: "GET", permission: "read", query: z.strictObject(timePageQuery), status: 200 },
-    async (query, { actor }, { db }) => {
-      const { rows, next_cursor } = await readTimePage(query, (page) =>
-        listMessages(db, actor, query.app_id, { ...query, ...page }),
-      );
-      const page = { rows: rows.map((event) => ({ id: event.id, event })), next_cursor };
-      return presentTimePage(query, query.with_content ? await withPayloads(db, page) : page, ({ event }) =>
-        presentMessage(event),
-      );
-    },
-  ),
+  readRoute({ path: collection, query: z.strictObject(timePageQuery) }, async (query, { actor }, { db }) => {
+    const { rows, next_cursor } = await readTimePage(query, (page) =>
+      listMessages(db, actor, query.app_id, { ...query, ...page }),
+    );
+    const page = { rows: rows.map((event) => ({ id: event.id, event })), next_cursor };
+    return presentTimePage(query, query.with_content ? await withPayloads(db, page) : page, ({ event }) =>
+      presentMessage(event),
+    );
+  }),
   route(
     {
       method: "POST",
-      path: `${collection.path}/precheck/active`,
-      params: appParams,
+      path: `${collection}/precheck/active`,
       permission: "publish",
       body: z.strictObject({ eventType, channels }),
-      status: 200,
     },
     async ({ app_id, eventType, channels }, { actor }, { db }) => ({
       active: await hasSubscriber(db, actor, app_id, eventType, channels ?? []),
     }),
   ),
-  route(
-    {
-      method: "GET",
-      path: MESSAGE_PATH,
-      params: messageParams,
-      permission: "read",
-      query: withContent,
-      status: 200,
-    },
+  readRoute(
+    { path: MESSAGE_PATH, query: withContent },
     async ({ app_id, msg_id, with_content }, { actor }, { db }) =>
       presentMessage(await findMessage(db, actor, app_id, msg_id, with_content)),
   ),
   route(
-    {
-      method: "DELETE",
-      path: `${MESSAGE_PATH}/content`,
-      params: messageParams,
-      permission: "erase",
-      status: 204,
-    },
+    { method: "DELETE", path: `${MESSAGE_PATH}/content`, permission: "erase", status: 204 },
     async ({ app_id, msg_id }, caller, context) => {
       if (!(await expungeMessage(app_id, msg_id, caller, context))) throw notFound("message", msg_id);
     },
@@ -236,11 +218,9 @@ export const messageRoutes = [
   route(
     {
       method: "POST",
-      path: `${collection.path}/bulk-expunge`,
-      params: appParams,
+      path: `${collection}/bulk-expunge`,
       permission: "erase",
-      body: z.strictObject({ ids: z.array(messageParams.shape.msg_id).max(250).nullish() }),
-      status: 200,
+      body: z.strictObject({ ids: z.array(PATH_PARAMS.msg_id).max(250).nullish() }),
     },
     async ({ app_id, ids }, caller, context) => {
       await findApplication(context.db, caller.actor, app_id);

@@ -1,12 +1,11 @@
 import { z } from "zod";
 import type { ResponseOf } from "@/lib/contract/operation";
 import type { operations } from "@/lib/contract/operations";
-import { id } from "@/lib/contract/schemas/primitives";
 import type { ReplaySource } from "@/lib/contract/schemas/task";
 import { getReplay } from "@/lib/features/replays/read";
 import { listTasks } from "@/lib/features/svix/tasks";
 import { orderedPage, toListQuery } from "./fields";
-import { presentList, route } from "./route";
+import { readRoute, presentList } from "./route";
 
 /** Any other replay is a bulk replay. */
 const SOURCES: Record<string, ReplaySource[]> = {
@@ -29,12 +28,9 @@ export function presentTask({
   return { id, status: STATUSES[status], task, data: { messagesSent: queued }, updatedAt: created_at };
 }
 
-const readRoute = { method: "GET", permission: "read", status: 200 } as const;
-
 export const taskRoutes = [
-  route(
+  readRoute(
     {
-      ...readRoute,
       path: "/background-task",
       query: z.strictObject({
         ...orderedPage("descending"),
@@ -54,8 +50,7 @@ export const taskRoutes = [
       return presentList(await listTasks(db, actor, { ...toListQuery(query), status, include }), presentTask);
     },
   ),
-  route(
-    { ...readRoute, path: "/background-task/{task_id}", params: z.object({ task_id: id("rpl") }) },
-    async ({ task_id }, caller, context) => presentTask(await getReplay({ id: task_id }, caller, context)),
+  readRoute({ path: "/background-task/{task_id}" }, async ({ task_id }, caller, context) =>
+    presentTask(await getReplay({ id: task_id }, caller, context)),
   ),
 ];

@@ -1,19 +1,11 @@
 import { createdAt } from "@/lib/contract/ids";
-import { encodeCursor } from "@/lib/features/common/paging";
-import type { TimePageQuery } from "@/lib/features/svix/messages";
-import { toListQuery } from "./fields";
+import { encodeCursor, type Page, type PageQuery } from "@/lib/features/common/paging";
+import { toListQuery, type SvixPageQuery } from "./fields";
 
 /** Starts an iterator that leads to newer items, as in Svix. */
 const NEWER = "-";
 
 const LOOK_AHEAD = { pages: 20, limit: 250 };
-
-interface Query {
-  limit: number;
-  iterator?: string;
-  before?: string;
-  after?: string;
-}
 
 interface Row {
   id: string;
@@ -23,21 +15,15 @@ interface Row {
   cursorKey?: string;
 }
 
-/** In the order in which it was read. */
-interface Page<Item> {
-  rows: Item[];
-  next_cursor: string | null;
-}
+const isPolling = ({ after, before }: SvixPageQuery) => after !== undefined && before === undefined;
 
-const isPolling = ({ after, before }: Query) => after !== undefined && before === undefined;
-
-const isOldestFirst = (query: Query) =>
+const isOldestFirst = (query: SvixPageQuery) =>
   query.iterator ? query.iterator.startsWith(NEWER) : isPolling(query);
 
 /** With `after` alone, Svix returns the oldest items from that time on. Otherwise it returns the newest. */
 export async function readTimePage<Item extends Row>(
-  query: Query,
-  read: (page: TimePageQuery) => Promise<Page<Item>>,
+  query: SvixPageQuery,
+  read: (page: PageQuery) => Promise<Page<Item>>,
 ): Promise<Page<Item>> {
   const oldestFirst = isOldestFirst(query);
   const cursor = oldestFirst ? query.iterator?.slice(NEWER.length) : query.iterator;
@@ -60,7 +46,7 @@ export async function readTimePage<Item extends Row>(
 
 /** The response for a page from `readTimePage`. It lists the newest item first, whatever the read order was. */
 export function presentTimePage<Item extends Row>(
-  query: Query,
+  query: SvixPageQuery,
   { rows, next_cursor }: Page<Item>,
   present: (row: Item) => object,
 ) {

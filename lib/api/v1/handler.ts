@@ -14,7 +14,6 @@ import { collectBatchErrors } from "@/lib/features/events/batch-errors";
 import { runIdempotently, type StoredResponse } from "@/lib/features/idempotency/records";
 import type { AnyService, Caller, Context } from "@/lib/features/common/service";
 import { BodyAdmission } from "./body-admission";
-import { clientConnectionOf } from "./client-connection";
 import { inputOf } from "./input";
 import { MEDIA_TYPE_READERS } from "./media-types";
 import { readBody } from "./read-body";
@@ -60,8 +59,14 @@ export function handlerFor(
         const isBatch = operation === operations.events.publishBatch && error instanceof ValidationError;
         throw isBatch ? await collectBatchErrors(error, error.value, caller, context) : error;
       }
-      if (operation.longPolls)
-        caller.connection = clientConnectionOf(context, operation, { incoming, outgoing });
+      if (operation.longPolls) {
+        const disconnect = new AbortController();
+        if (incoming.socket.destroyed) disconnect.abort();
+        outgoing.once("close", () => disconnect.abort());
+        const checkAccess = async () =>
+          authorize(await authenticateRequest(context, incoming), operation.permission);
+        caller.connection = { disconnected: disconnect.signal, checkAccess };
+      }
       const response =
         key && !operation.handlesIdempotencyKey?.(input)
           ? await runIdempotently(context, {

@@ -7,7 +7,8 @@ import { maskUrl } from "@/lib/features/auth/url-masking";
 interface Entry {
   /** Such as "endpoint.created". */
   action: `${string}.${string}`;
-  tenantId: number | null;
+  /** Omitted for a change that belongs to no tenant. */
+  tenantId?: number | null;
   /** A public id. */
   targetId: string;
   /** Never a secret. Credentials in its `url` are masked. */

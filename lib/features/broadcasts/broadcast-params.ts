@@ -1,4 +1,3 @@
-import { RawJson } from "@/lib/contract/raw-json";
 import type { EventContent } from "@/lib/contract/schemas/new-event";
 import { prefixPatternsOf } from "@/lib/contract/type-pattern";
 import { isInternalType } from "@/lib/pipeline/publish/sql/internal-types";
@@ -13,15 +12,6 @@ export type BroadcastParams = Omit<EventContent, "data" | "metadata"> & {
   /** Tenants created later do not get the broadcast. */
   lastTenantId: number;
 };
-
-export function broadcastContent(params: BroadcastParams): EventContent {
-  const { data, metadata } = params;
-  return {
-    ...params,
-    data: new RawJson(data),
-    metadata: metadata === null ? undefined : new RawJson(metadata),
-  };
-}
 
 /** Whether the tenant `t` subscribes to a type, ignoring filters. */
 export function subscribesTo(type: string): Statement {

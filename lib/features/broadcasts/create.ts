@@ -33,7 +33,6 @@ export const createBroadcast = idempotentService(
       await store.prisma.task.createMany({ data: { id, kind: "broadcast", params, total: audience!.total } });
       await audit(store, actor, {
         action: "broadcast.created",
-        tenantId: null,
         targetId: publicId("brd", id),
         detail: { type: content.type },
       });

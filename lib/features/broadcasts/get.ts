@@ -1,15 +1,11 @@
 import { notFound } from "@/lib/contract/errors";
 import { createdAt, publicId, uuidOf } from "@/lib/contract/ids";
+import type { ResponseOf } from "@/lib/contract/operation";
 import { operations } from "@/lib/contract/operations";
 import { sql, type Sql } from "@/lib/platform/database/database";
 import { service } from "@/lib/features/common/service";
 
-interface Row {
-  type: string;
-  status: "running" | "done";
-  total: number;
-  queued: number;
-}
+type Row = Omit<ResponseOf<typeof operations.broadcasts.get>, "id" | "created_at">;
 
 export async function readBroadcast(db: Sql, taskId: string) {
   const id = publicId("brd", taskId);

@@ -1,4 +1,5 @@
-import { broadcastContent, subscribesTo, type BroadcastParams } from "./broadcast-params";
+import { RawJson } from "@/lib/contract/raw-json";
+import { subscribesTo, type BroadcastParams } from "./broadcast-params";
 import { draftEvent, type DraftEvent } from "@/lib/pipeline/publish/draft";
 import { idempotencyCutoffId } from "@/lib/pipeline/publish/idempotency";
 import { loadRoutes } from "@/lib/pipeline/publish/routing/load-routes";
@@ -17,7 +18,8 @@ export const broadcastStep: TaskStep = async (store, task, settings) => {
   if (params.ordering_key && (await hasEarlierBroadcast(store, task.id, params.ordering_key))) return null;
 
   const origin = { tenant: "", field: "", traceparent: params.traceparent ?? undefined };
-  const draft = draftEvent(broadcastContent(params), origin);
+  const metadata = params.metadata === null ? undefined : new RawJson(params.metadata);
+  const draft = draftEvent({ ...params, data: new RawJson(params.data), metadata }, origin);
   const size = Math.min(BATCH_TENANTS, Math.ceil(BATCH_BYTES / draft.bytes.length));
   const tenants = await store.query<{ id: number; external_id: string }>(sql`
     SELECT id, external_id FROM tenants t

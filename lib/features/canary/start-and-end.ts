@@ -20,12 +20,7 @@ export const startCanary = service(operations.canary.start, async (input, { acto
     const ranUntil = before ? (before.rolledBackAt?.getTime() ?? Infinity) : 0;
     if (ranUntil < Date.now() - DAY_MS) await snapshotBaselines(transaction, Date.now());
     await prisma.canary.deleteMany();
-    await audit(transaction, actor, {
-      action: "canary.started",
-      tenantId: null,
-      targetId: wanted.pool,
-      detail: wanted,
-    });
+    await audit(transaction, actor, { action: "canary.started", targetId: wanted.pool, detail: wanted });
     return prisma.canary.create({ data: { id: 1, ...wanted, startedAt: new Date() } });
   });
   return presentCanary(db, canary);
@@ -37,7 +32,7 @@ export const endCanary = service(operations.canary.end, (_input, { actor }, { db
     if (!canary) return;
     await transaction.prisma.canary.deleteMany();
     await transaction.prisma.canaryBaseline.deleteMany();
-    await audit(transaction, actor, { action: "canary.ended", tenantId: null, targetId: canary.pool });
+    await audit(transaction, actor, { action: "canary.ended", targetId: canary.pool });
   }),
 );
 

@@ -1,8 +1,6 @@
 import { hexOf, uuidOf } from "@/lib/contract/ids";
 import { sql, type Sql, type Statement } from "@/lib/platform/database/database";
-import { encodeCursor, decodeCursor, idRange, pageOf } from "./paging";
-
-type Query = Parameters<typeof pageOf>[1] & { oldestFirst?: boolean | undefined };
+import { encodeCursor, decodeCursor, idRange, pageOf, type PageQuery } from "./paging";
 
 /** The next `size` ids below `lt` and from `gte` on. */
 interface Window {
@@ -38,7 +36,7 @@ export const nextUuid = (uuid: string) =>
   uuidOf((BigInt(`0x${hexOf(uuid)}`) + 1n).toString(16).padStart(32, "0"));
 
 /** The ids that a page may hold, in either order. */
-export function directedIdRange({ cursor, oldestFirst, ...period }: Omit<Query, "limit">) {
+export function directedIdRange({ cursor, oldestFirst, ...period }: Omit<PageQuery, "limit">) {
   if (!oldestFirst) return idRange({ ...period, cursor });
   const [range, last] = [idRange(period), decodeCursor(cursor)];
   return last && last >= range.gte ? { ...range, gte: nextUuid(last) } : range;
@@ -87,7 +85,7 @@ function* windowSizes(first: number): Generator<number> {
  * A page of history in a bounded time, newest first unless `oldestFirst` is set. If the filters skip too
  * many rows, the page is short, and its cursor continues the scan.
  */
-export async function scanPage<Row extends { id: string }>(db: Sql, query: Query, scan: Scan) {
+export async function scanPage<Row extends { id: string }>(db: Sql, query: PageQuery, scan: Scan) {
   const { oldestFirst } = query;
   let cursor = query.cursor;
   const found: Row[] = [];

@@ -27,7 +27,7 @@ export function createContext(runtime: Runtime): Context {
   };
 }
 
-export interface ClientConnection {
+interface ClientConnection {
   /** Aborts when the client disconnects. */
   disconnected: AbortSignal;
   /** Throws if the caller's key or session has ended since the request began. */

@@ -3,7 +3,7 @@ import { publicId } from "@/lib/contract/ids";
 import { operations } from "@/lib/contract/operations";
 import { deliveryConfigOf } from "@/lib/pipeline/delivery/endpoint-config";
 import { orderingGroupOf } from "@/lib/pipeline/publish/routing/match-routes";
-import { retryNow } from "./sql/retry-now";
+import { NOW } from "@/lib/pipeline/delivery/sql/fragments";
 import { IS_REPLAYABLE } from "@/lib/pipeline/publish/sql/is-replayable";
 import { requeue } from "@/lib/features/replays/sql/requeue";
 import { invalidateLanes } from "@/lib/pipeline/delivery/sql/invalidate-lanes";
@@ -58,4 +58,18 @@ async function sendAgain(store: Store, settings: Settings, original: DeliveryRow
   const resend = { tenantId, endpointId, eventId, eventType: original.event_type, chain, replayOf: id };
   const [replayId] = await requeue(store, [{ ...resend, sizeBytes: event.sizeBytes }], note);
   return replayId!;
+}
+
+/**
+ * Makes a pending delivery due now, and refunds the retry that this skips. An open circuit breaker uses the delivery
+ * as its next probe. A parked delivery stays parked. Returns false if the delivery has ended.
+ */
+async function retryNow(transaction: Store, deliveryId: string): Promise<boolean> {
+  const rows = await transaction.query(sql`
+    UPDATE pending_deliveries SET
+      due_at = ${NOW}, is_retry = true, failed_at = NULL,
+      retries_spent = greatest(retries_spent - (due_at > now())::int, 0)
+    WHERE delivery_id = ${deliveryId}::uuid
+    RETURNING delivery_id`);
+  return rows.length > 0;
 }

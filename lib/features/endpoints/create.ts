@@ -19,7 +19,7 @@ import { saveSvixFields, type SvixEndpointPatch } from "./svix-fields";
 import type { EndpointSettings } from "./types";
 import { NOT_YET_VERIFIED, runVerification } from "./verify";
 
-export type NewEndpoint = InputOf<typeof operations.endpoints.create> & { svix?: SvixEndpointPatch };
+type NewEndpoint = InputOf<typeof operations.endpoints.create> & { svix?: SvixEndpointPatch };
 
 export const createEndpoint = idempotentService(operations.endpoints.create, (input, caller, context) =>
   addEndpoint(input, caller, context, newEndpointSettings),

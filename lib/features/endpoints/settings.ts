@@ -1,16 +1,15 @@
 import { z } from "zod";
 import { invalidField } from "@/lib/contract/errors";
 import type { ConfigPatch, EndpointPatch } from "@/lib/contract/schemas/endpoint";
-import { deliveryConfig, type DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
+import { BACKOFF_KEYS, deliveryConfig, type DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
+import { TRANSFORMATION_PRESETS } from "@/lib/contract/schemas/transformation";
 import { validate } from "@/lib/contract/validate";
 import { deliveryConfigOf, decryptSecrets, encryptSecrets } from "@/lib/pipeline/delivery/endpoint-config";
 import type { Endpoint } from "@/lib/platform/database/generated/client";
 import type { Runtime } from "@/lib/platform/process/runtime";
 import { patchOverrides, withoutNulls } from "@/lib/features/common/merge-patch";
-import { checkPreset } from "@/lib/features/transformations/check-preset";
 import { checkBatchingConfig } from "./batching";
 import { requireHeadersResubmitted, patchHeaders } from "./headers";
-import { mergedRetryPolicy } from "./retry-policy";
 import { patchSecurity } from "./security";
 import { checkSigning, mergedLegacySignature } from "./signing";
 import { checkKind } from "./kind";
@@ -102,4 +101,26 @@ function merged(
     if (patch[key]) result[key] = withoutNulls({ ...effective[key], ...patch[key] });
   }
   return result;
+}
+
+/** A policy has a schedule or a backoff, so a patch that names one of them removes the other. */
+function mergedRetryPolicy(
+  stored: DeliveryConfig["retry_policy"] | undefined,
+  patch: ConfigPatch["retry_policy"],
+) {
+  if (!patch) return patch;
+  const kept = { ...stored };
+  if (BACKOFF_KEYS.some((key) => patch[key] !== undefined)) delete kept.schedule_ms;
+  if (patch.schedule_ms !== undefined) for (const key of BACKOFF_KEYS) delete kept[key];
+  return withoutNulls({ ...kept, ...patch });
+}
+
+/** With another format, a preset would silently post an empty message or the wrong content type. */
+function checkPreset({ transformation, format }: DeliveryConfig): void {
+  if (format === "envelope" || !Object.values(TRANSFORMATION_PRESETS).some((each) => each === transformation))
+    return;
+  throw invalidField(
+    "config.transformation",
+    `This preset reads the envelope, and the format is "${format}". Set format to "envelope".`,
+  );
 }

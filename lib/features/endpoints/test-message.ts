@@ -4,10 +4,11 @@ import type { RawJson } from "@/lib/contract/raw-json";
 import { checkSize } from "@/lib/pipeline/publish/draft";
 import { sendAttempt, type Attempt } from "@/lib/pipeline/delivery/request/send-attempt";
 import { sendBatch } from "@/lib/pipeline/delivery/request/send-batch";
-import { withHeaders, type EndpointClient } from "@/lib/pipeline/delivery/request/endpoint-client";
+import { createEndpointClient, withHeaders } from "@/lib/pipeline/delivery/request/endpoint-client";
 import { messageOf, type Message } from "@/lib/pipeline/delivery/request/message";
 import { transformMessage, failedTransformAttempt } from "@/lib/pipeline/transform/transform-message";
 import type { Database } from "@/lib/platform/database/database";
+import type { Endpoint } from "@/lib/platform/database/generated/client";
 import type { Runtime } from "@/lib/platform/process/runtime";
 import { findExample, type ExampleSelector } from "@/lib/features/event-types/example";
 
@@ -27,17 +28,18 @@ export async function testMessage(
 }
 
 /** Sends a signed event straight from this process. The event is neither stored nor retried. */
-export async function sendTest(
-  { transformer }: Runtime,
-  tenantId: number,
-  endpoint: EndpointClient,
-  original: Message,
-): Promise<Attempt> {
-  const client = withHeaders(endpoint, TEST_HEADERS);
+export async function sendTest(runtime: Runtime, endpoint: Endpoint, original: Message): Promise<Attempt> {
+  const { transformer } = runtime;
+  const client = withHeaders(createEndpointClient(runtime, endpoint), TEST_HEADERS);
   const deliveryId = newUuid();
   if (client.config.batch)
     return (await sendBatch(client, [{ message: original, deliveryId, number: 1 }]))[0]!;
-  const { message, failure } = await transformMessage(transformer, tenantId, client.config, original);
+  const { message, failure } = await transformMessage(
+    transformer,
+    endpoint.tenantId,
+    client.config,
+    original,
+  );
   if (failure) return failedTransformAttempt(client.url, deliveryId, 1, failure);
   return sendAttempt(client, message, deliveryId, 1);
 }

@@ -1,5 +1,4 @@
 import { operations } from "@/lib/contract/operations";
-import { createEndpointClient } from "@/lib/pipeline/delivery/request/endpoint-client";
 import { presentAttempt } from "@/lib/features/deliveries/present-attempt";
 import { service } from "@/lib/features/common/service";
 import { requirePushEndpoint } from "./kind";
@@ -11,12 +10,7 @@ export const testEndpoint = service(
   async ({ id, type, version, data }, { actor }, context) => {
     const endpoint = requirePushEndpoint(await findEndpoint(context.db, actor, id));
     const message = await testMessage(context.db, type, data, { version, endpointId: endpoint.id });
-    const attempt = await sendTest(
-      context,
-      endpoint.tenantId,
-      createEndpointClient(context, endpoint),
-      message,
-    );
+    const attempt = await sendTest(context, endpoint, message);
     await changeEndpoint(context, actor, id, async (change) => {
       if (!attempt.failure) await change.invalidateLane({ resetBreaker: true });
       await change.audit("endpoint.tested", {

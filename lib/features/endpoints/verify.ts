@@ -59,8 +59,7 @@ const invalidResponse = (message: string): RequestFailure => ({ type: "invalid_r
 
 async function checkTestEvent(context: Context, endpoint: EndpointRecord): Promise<RequestFailure | null> {
   const message = await testMessage(context.db);
-  return (await sendTest(context, endpoint.tenantId, createEndpointClient(context, endpoint), message))
-    .failure;
+  return (await sendTest(context, endpoint, message)).failure;
 }
 
 async function checkHandshake(context: Context, endpoint: EndpointRecord): Promise<RequestFailure | null> {

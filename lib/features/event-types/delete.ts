@@ -12,6 +12,6 @@ export const deleteEventType = service(operations.eventTypes.delete, ({ name }, 
     if (eventType.internal || eventType.validate || eventType.versions.length > 0)
       await invalidateAllRoutes(transaction);
     const detail = { internal: eventType.internal };
-    await audit(transaction, actor, { action: "event_type.deleted", tenantId: null, targetId: name, detail });
+    await audit(transaction, actor, { action: "event_type.deleted", targetId: name, detail });
   }),
 );

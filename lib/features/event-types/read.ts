@@ -1,7 +1,7 @@
 import { notFound } from "@/lib/contract/errors";
 import { operations } from "@/lib/contract/operations";
 import { EVENT_TYPE } from "@/lib/contract/schemas/primitives";
-import { decodeCursor, pageOf } from "@/lib/features/common/paging";
+import { decodeCursor, pageOf, presentPage } from "@/lib/features/common/paging";
 import { service } from "@/lib/features/common/service";
 import { presentEventType, eventTypesVisibleTo, WITH_VERSION_NAMES } from "./store";
 
@@ -21,9 +21,6 @@ export const listEventTypes = service(operations.eventTypes.list, async (query, 
     orderBy: { name: "asc" },
     take: query.limit + 1,
   });
-  const { rows, next_cursor } = pageOf(
-    found.map((row) => ({ ...row, id: row.name })),
-    query,
-  );
-  return { data: rows.map(presentEventType), next_cursor };
+  const keyedByName = found.map((row) => ({ ...row, id: row.name }));
+  return presentPage(pageOf(keyedByName, query), presentEventType);
 });

@@ -187,7 +187,6 @@ async function write(transaction: Store, actor: Actor, { before, entry }: Omit<S
     await invalidateAllRoutes(transaction);
   await audit(transaction, actor, {
     action: before ? "event_type.updated" : "event_type.created",
-    tenantId: null,
     targetId: name,
     detail: {
       description,

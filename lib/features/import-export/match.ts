@@ -3,6 +3,7 @@ import { LIMITS } from "@/lib/contract/limits";
 import { matchesType } from "@/lib/contract/type-pattern";
 import { decryptSecrets, endpointStatusOf } from "@/lib/pipeline/delivery/endpoint-config";
 import type { Vault } from "@/lib/platform/crypto/vault";
+import { groupBy } from "@/lib/features/common/group-by";
 import { mergeDuplicates, type EndpointRow } from "./duplicates";
 import type { InputErrors } from "./input-errors";
 import type { EndpointStep } from "./row";
@@ -119,12 +120,3 @@ const hasFilter = ({ subscriptions }: Candidate, { event_type, filter }: Endpoin
   subscriptions.some(
     (each) => each.eventType === event_type && each.filter && oneLine(each.filter) === oneLine(filter.text),
   );
-
-export function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
-}

@@ -5,9 +5,10 @@ import type { Runtime } from "@/lib/platform/process/runtime";
 import { newEndpointSettings } from "@/lib/features/endpoints/create";
 import { svixEndpointFields } from "@/lib/features/endpoints/svix-fields";
 import { limitsOf } from "@/lib/features/tenants/limits";
+import { groupBy } from "@/lib/features/common/group-by";
 import { storedTenants, type StoredEndpoint, type StoredTenant } from "./stored-tenants";
 import type { EndpointRow } from "./duplicates";
-import { groupBy, matchEndpoints } from "./match";
+import { matchEndpoints } from "./match";
 import type { EndpointStep, ImportRow } from "./row";
 
 export interface TenantPlan {

@@ -3,7 +3,7 @@ import { operations } from "@/lib/contract/operations";
 import { findNotices, presentNotice } from "./notice-store";
 import { sql } from "@/lib/platform/database/database";
 import { tenantIdFilter } from "@/lib/features/auth/tenant-scope";
-import { idRange, pageOf } from "@/lib/features/common/paging";
+import { presentPage, idRange, pageOf } from "@/lib/features/common/paging";
 import { allOf } from "@/lib/features/common/bounded-scan";
 import { service } from "@/lib/features/common/service";
 
@@ -16,6 +16,5 @@ export const listNotices = service(operations.notices.list, async (query, { acto
     query.endpoint_id && sql`n.endpoint_id = ${uuidOf(query.endpoint_id)}::uuid`,
     query.kind && sql`n.kind = ${query.kind}`,
   ]);
-  const { rows, next_cursor } = pageOf(await findNotices(db, where, query.limit + 1), query);
-  return { data: rows.map(presentNotice), next_cursor };
+  return presentPage(pageOf(await findNotices(db, where, query.limit + 1), query), presentNotice);
 });

@@ -2,6 +2,7 @@ import { NOTICE_KINDS, NOTICE_TITLES, portalPathOf } from "@/lib/contract/schema
 import { presentNotice, type NoticeRow } from "./notice-store";
 import { formatUtc } from "./notice-text";
 import type { Settings } from "@/lib/platform/config/settings";
+import { groupBy } from "@/lib/features/common/group-by";
 
 const MAX_SECTIONS = 25;
 
@@ -18,12 +19,7 @@ const severityRank = ({ kind }: NoticeRow) => NOTICE_KINDS.indexOf(kind);
 
 /** `notices` must be sorted newest first. The email lists the worst-affected endpoints first. */
 export function buildMailDigest(tenantName: string, notices: NoticeRow[], { brand, publicUrl }: Settings) {
-  const byEndpoint = new Map<string, NoticeRow[]>();
-  for (const notice of notices) {
-    const key = notice.endpointId ?? notice.id;
-    if (!byEndpoint.has(key)) byEndpoint.set(key, []);
-    byEndpoint.get(key)!.push(notice);
-  }
+  const byEndpoint = groupBy(notices, ({ endpointId, id }) => endpointId ?? id);
   const groups = [...byEndpoint.values()].sort(([a], [b]) => severityRank(a!) - severityRank(b!));
   const lead = presentNotice(groups[0]![0]!);
   const headline = NOTICE_TITLES[lead.kind] + (lead.endpoint_host ? `: ${lead.endpoint_host}` : "");
@@ -46,8 +42,7 @@ export function buildMailDigest(tenantName: string, notices: NoticeRow[], { bran
 function section(group: NoticeRow[], publicUrl: string | undefined): string {
   const latest = presentNotice(group[0]!);
   const names = [latest.endpoint_host, oneLine(group[0]!.description ?? ""), latest.endpoint_id];
-  const lines = [...new Set(group.map(({ kind }) => kind))].reverse().map((kind) => {
-    const same = group.filter((notice) => notice.kind === kind);
+  const lines = [...groupBy(group, ({ kind }) => kind)].reverse().map(([kind, same]) => {
     const { message, created_at } = presentNotice(same[0]!);
     const times = same.length > 1 ? `${same.length.toLocaleString("en")} times, last at ` : "";
     return `* ${NOTICE_TITLES[kind]} (${times}${formatUtc(created_at)}). ${message}`;

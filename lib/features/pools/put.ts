@@ -16,12 +16,7 @@ export const putPool = service(operations.pools.put, async ({ name, fallback }, 
     // Without a row, a pool that is no longer used leaves the list.
     if (fallback === null) await pool.deleteMany({ where: { name } });
     else await pool.upsert({ where: { name }, create: { name, fallback }, update: { fallback } });
-    await audit(transaction, actor, {
-      action: "pool.updated",
-      tenantId: null,
-      targetId: name,
-      detail: { fallback },
-    });
+    await audit(transaction, actor, { action: "pool.updated", targetId: name, detail: { fallback } });
   });
   return (await readPoolStatuses(db, name)).find((pool) => pool.name === name)!;
 });

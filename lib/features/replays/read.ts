@@ -1,14 +1,13 @@
 import { operations } from "@/lib/contract/operations";
 import { tenantIdFilter } from "@/lib/features/auth/tenant-scope";
-import { idRange, newestFirst, pageOf } from "@/lib/features/common/paging";
+import { presentPage, idRange, newestFirst, pageOf } from "@/lib/features/common/paging";
 import { service } from "@/lib/features/common/service";
 import { findReplay, presentReplay, replayTaskFilter, WITH_TENANT } from "./present";
 
 export const listReplays = service(operations.replays.list, async (query, { actor }, { db }) => {
   const where = { id: idRange(query), ...replayTaskFilter(await tenantIdFilter(db, actor, query.tenant)) };
   const tasks = await db.prisma.task.findMany({ where, include: WITH_TENANT, ...newestFirst(query) });
-  const { rows, next_cursor } = pageOf(tasks, query);
-  return { data: rows.map(presentReplay), next_cursor };
+  return presentPage(pageOf(tasks, query), presentReplay);
 });
 
 export const getReplay = service(operations.replays.get, async ({ id }, { actor }, { db }) =>

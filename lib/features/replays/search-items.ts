@@ -19,7 +19,7 @@ export async function searchReplayItems(
   store: Store,
   selection: ReplaySelection,
   cursor: SearchCursor,
-): Promise<Omit<SearchPage, "stoppedAt"> & { next: SearchCursor | null }> {
+): Promise<SearchPage & { next: SearchCursor | null }> {
   const source = selection.include[cursor.source]!;
   const range = idRangeOf(selection, cursor);
   const found = await (source === "backfill"
@@ -27,9 +27,5 @@ export async function searchReplayItems(
     : findDeliveries(store, source, selection, range));
 
   const next = found.stoppedAt ? { ...cursor, after: found.stoppedAt } : { source: cursor.source + 1 };
-  return {
-    items: found.items,
-    overFilterLimit: found.overFilterLimit,
-    next: next.source < selection.include.length ? next : null,
-  };
+  return { ...found, next: next.source < selection.include.length ? next : null };
 }

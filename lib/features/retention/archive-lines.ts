@@ -1,6 +1,7 @@
 import { createdAt, publicId, uuidOf, type IdPrefix } from "@/lib/contract/ids";
 import { uuidArray } from "@/lib/pipeline/delivery/sql/fragments";
 import { sql, type Sql } from "@/lib/platform/database/database";
+import { groupBy } from "@/lib/features/common/group-by";
 
 /** Columns that are not named here pass through as they are, so a new one is archived with no change to this file. */
 type Row = Record<string, unknown> & { id: string };
@@ -69,15 +70,14 @@ export async function loadArchiveLines(db: Sql, eventIds: string[]): Promise<Arc
   const attempts = await db.query<Row>(sql`
     SELECT * FROM attempts WHERE delivery_id = ANY(${uuidArray(deliveries.map((row) => row.id))}) ORDER BY id`);
 
-  const attemptsOf = new Map(deliveries.map((row) => [row.id, [] as Row[]]));
-  for (const row of attempts) attemptsOf.get(row.delivery_id as string)!.push(toArchiveLine("attempt", row));
-  const deliveriesOf = new Map(eventIds.map((eventId) => [eventId, [] as ArchivedDelivery[]]));
-  for (const row of deliveries) {
-    deliveriesOf
-      .get(row.event_id as string)!
-      .push({ ...toArchiveLine("delivery", row), attempts: attemptsOf.get(row.id)! });
-  }
-  return events.map(
-    (row) => ({ ...toArchiveLine("event", row), deliveries: deliveriesOf.get(row.id) }) as ArchivedEvent,
-  );
+  const attemptsOf = groupBy(attempts, (row) => row.delivery_id);
+  const deliveriesOf = groupBy(deliveries, (row) => row.event_id);
+  const deliveryLine = (row: Row) => ({
+    ...toArchiveLine("delivery", row),
+    attempts: (attemptsOf.get(row.id) ?? []).map((attempt) => toArchiveLine("attempt", attempt)),
+  });
+  return events.map((row) => ({
+    ...toArchiveLine("event", row),
+    deliveries: (deliveriesOf.get(row.id) ?? []).map(deliveryLine),
+  })) as ArchivedEvent[];
 }

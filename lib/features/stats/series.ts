@@ -37,11 +37,8 @@ export function seriesOf(db: Sql, buckets: TimeBuckets, scope: StatsScope): Prom
 /** Reads the queue directly, because counting deliveries on creation would slow every publish. */
 async function countPending(db: Sql, buckets: TimeBuckets, { tenantId, endpointId, eventType }: StatsScope) {
   // Passing the lanes as values lets the planner estimate their share of the queue.
-  const lanes = await (endpointId
-    ? [endpointId]
-    : tenantId === undefined
-      ? undefined
-      : endpointIdsOfTenant(db, tenantId));
+  let lanes = endpointId ? [endpointId] : undefined;
+  if (tenantId !== undefined) lanes ??= await endpointIdsOfTenant(db, tenantId);
   const starts = buckets.map((bucket) => firstUuidAt(buckets.startOf(bucket)));
   const late = Date.now() - SLA_TARGET_MS;
   return db.query<{ bucket: number; pending: number; overdue: number }>(sql`

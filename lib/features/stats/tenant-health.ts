@@ -4,6 +4,7 @@ import type { Counts } from "@/lib/pipeline/rollups/counts";
 import { sql } from "@/lib/platform/database/database";
 import { service } from "@/lib/features/common/service";
 import { SlowQueryCache } from "@/lib/features/common/slow-query-cache";
+import { groupBy } from "@/lib/features/common/group-by";
 import { presentHealth, rank, healthSummaryOf } from "./ranking";
 import { emptySeries, readAttemptCounts, readSeries, type RollupOwnerId } from "./read-rollups";
 import { TimeBuckets } from "./time-buckets";
@@ -21,8 +22,7 @@ export const listTenantHealth = service(operations.stats.tenants, async (query, 
     attemptCache.get(query.period, () => readAttemptCounts(db, buckets, { by: "tenant" })),
     snapshotCache.get("", () => readEndpointSnapshots(db)),
   ]);
-  const byTenant = new Map(tenants.map(({ id }): [number, EndpointSnapshot[]] => [id, []]));
-  for (const snapshot of snapshots) byTenant.get(snapshot.tenantId)?.push(snapshot);
+  const byTenant = groupBy(snapshots, ({ tenantId }) => tenantId);
 
   const searchText = query.search?.trim().toLowerCase() ?? "";
   const { rows, allAttempts, ...page } = rank(

@@ -1,29 +1,25 @@
 import { notFound } from "@/lib/contract/errors";
 import { firstUuidAt, publicId, uuidOf, uuidTime } from "@/lib/contract/ids";
 import { sql, type Statement, type Store } from "@/lib/platform/database/database";
+import type { Attempt } from "@/lib/platform/database/generated/client";
 import type { Actor } from "@/lib/features/auth/actor";
 import { audit } from "@/lib/features/audit/write";
 import { limitToAttemptPeriod, mayHaveAttempt } from "@/lib/features/deliveries/attempt-filter";
 import type { EventRow } from "@/lib/features/events/present";
-import { encodeCursor, decodeCursor, idRange, pageOf } from "@/lib/features/common/paging";
+import { type PageQuery, encodeCursor, decodeCursor, idRange, pageOf } from "@/lib/features/common/paging";
 import { allOf, rowsInWindow, directedIdRange, scanPage, nextUuid } from "@/lib/features/common/bounded-scan";
 import type { Context } from "@/lib/features/common/service";
-import { deliveryMatchesFilter, type TimePageQuery, type MessageFilter } from "./messages";
+import { deliveryMatchesFilter, type MessageFilter } from "./messages";
 
-export interface AttemptRow {
-  id: string;
-  deliveryId: string;
+type LoggedColumn = "id" | "deliveryId" | "url" | "durationMs" | "httpStatus" | "responseBody" | "error";
+
+export interface AttemptRow extends Pick<Attempt, LoggedColumn> {
   eventId: string;
   endpointId: string;
   isReplay: boolean;
-  url: string;
-  durationMs: number;
-  httpStatus: number | null;
-  responseBody: Buffer | null;
-  error: string | null;
 }
 
-interface AttemptQuery extends TimePageQuery, MessageFilter {
+interface AttemptQuery extends PageQuery, MessageFilter {
   eventId?: string | undefined;
   endpointId?: string | undefined;
   succeeded?: boolean | undefined;

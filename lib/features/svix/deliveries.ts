@@ -1,11 +1,11 @@
 import { sql, type Statement, type Store } from "@/lib/platform/database/database";
 import { deliveriesWhere, type DeliveryRow } from "@/lib/features/deliveries/present";
 import { WITH_RELATIONS } from "@/lib/features/endpoints/store";
-import { decodeCursor, idRange, pageOf } from "@/lib/features/common/paging";
+import { type PageQuery, decodeCursor, idRange, pageOf } from "@/lib/features/common/paging";
 import { allOf, rowsInWindow, scanPage } from "@/lib/features/common/bounded-scan";
-import { deliveryMatchesFilter, eventsById, type TimePageQuery, type MessageFilter } from "./messages";
+import { deliveryMatchesFilter, eventsOf, type MessageFilter } from "./messages";
 
-interface Query extends TimePageQuery, MessageFilter {
+interface Query extends PageQuery, MessageFilter {
   statuses?: DeliveryRow["status"][] | undefined;
   attempted?: boolean | undefined;
 }
@@ -48,10 +48,7 @@ export async function listAttemptedMessages(db: Store, endpointId: string, query
   );
   const [deliveries, events] = await Promise.all([
     db.query<DeliveryRow>(deliveriesWhere(sql`d.id = ANY(${rows.map(({ latestId }) => latestId)}::uuid[])`)),
-    eventsById(
-      db,
-      rows.map(({ eventId }) => eventId),
-    ),
+    eventsOf(db, rows),
   ]);
   const found = rows.flatMap(({ id, eventId, latestId }) => {
     const [delivery, event] = [deliveries.find((each) => each.id === latestId), events.get(eventId)];
@@ -66,7 +63,7 @@ export async function latestDeliveriesOf(db: Store, eventId: string): Promise<Ma
   return new Map(rows.sort((a, b) => (a.id < b.id ? -1 : 1)).map((row) => [row.endpoint_id, row]));
 }
 
-export async function listAttemptedEndpoints(db: Store, eventId: string, query: TimePageQuery) {
+export async function listAttemptedEndpoints(db: Store, eventId: string, query: PageQuery) {
   const deliveries = await latestDeliveriesOf(db, eventId);
   const endpoints = await db.prisma.endpoint.findMany({
     where: { id: { in: [...deliveries.keys()], gt: decodeCursor(query.cursor) }, deletedAt: null },

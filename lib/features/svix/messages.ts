@@ -9,7 +9,7 @@ import { erasePayload } from "@/lib/features/events/erase-payload";
 import { eventsWhere, type EventRow } from "@/lib/features/events/present";
 import type { Caller, Context } from "@/lib/features/common/service";
 import { REQUEST_KEY_PREFIX } from "@/lib/features/idempotency/event-key";
-import { encodeCursor } from "@/lib/features/common/paging";
+import { encodeCursor, type Page, type PageQuery } from "@/lib/features/common/paging";
 import { allOf, subqueryIfSmall, rowsInWindow, scanPage } from "@/lib/features/common/bounded-scan";
 import { channelTag } from "./channels";
 
@@ -23,14 +23,6 @@ export interface MessageFilter {
   channel?: string | undefined;
   tag?: string | undefined;
   event_types?: string[] | undefined;
-}
-
-export interface TimePageQuery {
-  limit: number;
-  cursor?: string | undefined;
-  since?: string | undefined;
-  until?: string | undefined;
-  oldestFirst?: boolean | undefined;
 }
 
 const tagsOf = ({ channel, tag }: MessageFilter) => [channel && channelTag(channel), tag].filter(Boolean);
@@ -90,12 +82,7 @@ export async function findMessage(...request: Parameters<typeof findMessageIfExi
   return event;
 }
 
-export async function listMessages(
-  db: Store,
-  actor: Actor,
-  app: string,
-  query: TimePageQuery & MessageFilter,
-) {
+export async function listMessages(db: Store, actor: Actor, app: string, query: PageQuery & MessageFilter) {
   const ofTenant = sql`tenant_id = ${(await resolveTenant(db, actor, app)).id}::int`;
   const [hasTags] = conditionsOf(query);
   const tagged =
@@ -111,23 +98,19 @@ export async function listMessages(
   });
 }
 
-export async function eventsById(db: Store, ids: string[], { withData = false } = {}) {
+/** Keyed by event id. */
+export async function eventsOf(db: Store, owners: { eventId: string }[], { withData = false } = {}) {
+  const ids = owners.map(({ eventId }) => eventId);
   const rows = await db.query<EventRow>(eventsWhere(sql`e.id = ANY(${ids}::uuid[])`, { withData }));
   return new Map(rows.map((row) => [row.id, row]));
 }
 
 /** Loads the payload of each row's event. A page of large payloads ends early. */
-export async function withPayloads<Row extends { id: string; event: EventRow }>(
-  db: Store,
-  page: { rows: Row[]; next_cursor: string | null },
-) {
+export async function withPayloads<Row extends { id: string; event: EventRow }>(db: Store, page: Page<Row>) {
   let bytes = 0;
   const fitting = page.rows.filter(({ event }) => (bytes += event.sizeBytes) <= MAX_PAGE_BYTES);
-  const events = await eventsById(
-    db,
-    fitting.map(({ event }) => event.id),
-    { withData: true },
-  );
+  const owners = fitting.map(({ event }) => ({ eventId: event.id }));
+  const events = await eventsOf(db, owners, { withData: true });
   return {
     rows: fitting.map((row) => ({ ...row, event: events.get(row.event.id) ?? row.event })),
     next_cursor: fitting.length < page.rows.length ? encodeCursor(fitting.at(-1)!.id) : page.next_cursor,

@@ -1,6 +1,6 @@
-export interface OrderedPageQuery {
-  limit: number;
-  cursor?: string | undefined;
+import type { PageQuery } from "@/lib/features/common/paging";
+
+export interface OrderedPageQuery extends PageQuery {
   order: "ascending" | "descending";
 }
 

@@ -27,7 +27,7 @@ export const deleteTenant = service(operations.tenants.delete, async ({ id }, { 
       await recordArchiveErasure(transaction, { eventId: null, tenantId });
     // The task and the audit entry belong to no tenant, so that they outlive the purge.
     await prisma.task.createMany({ data: { id: purgeId, kind: "purge", params: { tenantId } } });
-    await audit(transaction, actor, { action: "tenant.deleted", tenantId: null, targetId: id });
+    await audit(transaction, actor, { action: "tenant.deleted", targetId: id });
     return lanes;
   });
   context.authenticator.clearCache();

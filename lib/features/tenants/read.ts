@@ -2,7 +2,7 @@ import { notFound } from "@/lib/contract/errors";
 import { operations } from "@/lib/contract/operations";
 import type { Store } from "@/lib/platform/database/database";
 import { requestedTenant } from "@/lib/features/auth/tenant-scope";
-import { decodeCursor, newestFirst, pageOf } from "@/lib/features/common/paging";
+import { type PageQuery, presentPage, decodeCursor, newestFirst, pageOf } from "@/lib/features/common/paging";
 import { service } from "@/lib/features/common/service";
 import { presentTenant } from "./store";
 
@@ -14,15 +14,10 @@ export const getTenant = service(operations.tenants.get, async ({ id }, { actor 
 });
 
 export const listTenants = service(operations.tenants.list, async (query, { actor }, { db }) => {
-  const { rows, next_cursor } = await pageOfTenants(db, actor.tenant?.id, query);
-  return { data: rows.map(presentTenant), next_cursor };
+  return presentPage(await pageOfTenants(db, actor.tenant?.id, query), presentTenant);
 });
 
-export async function pageOfTenants(
-  { prisma }: Store,
-  onlyId: number | undefined,
-  query: { limit: number; cursor?: string },
-) {
+export async function pageOfTenants({ prisma }: Store, onlyId: number | undefined, query: PageQuery) {
   const last = decodeCursor(query.cursor, /^\d{1,9}$/);
   const found = await prisma.tenant.findMany({
     where: { externalId: { not: null }, id: { equals: onlyId, lt: last ? Number(last) : undefined } },

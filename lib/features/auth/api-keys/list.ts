@@ -1,6 +1,6 @@
 import { operations } from "@/lib/contract/operations";
 import { tenantOrAdminFilter } from "@/lib/features/auth/tenant-scope";
-import { idRange, newestFirst, pageOf } from "@/lib/features/common/paging";
+import { presentPage, idRange, newestFirst, pageOf } from "@/lib/features/common/paging";
 import { service } from "@/lib/features/common/service";
 import { presentApiKey } from "./present";
 
@@ -10,6 +10,5 @@ export const listApiKeys = service(operations.apiKeys.list, async (query, { acto
     include: { tenant: { select: { externalId: true } } },
     ...newestFirst(query),
   });
-  const { rows, next_cursor } = pageOf(found, query);
-  return { data: rows.map((key) => presentApiKey(key, key.tenant?.externalId)), next_cursor };
+  return presentPage(pageOf(found, query), (key) => presentApiKey(key, key.tenant?.externalId));
 });

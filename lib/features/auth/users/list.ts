@@ -1,6 +1,6 @@
 import { operations } from "@/lib/contract/operations";
 import { tenantOrAdminFilter } from "@/lib/features/auth/tenant-scope";
-import { idRange, newestFirst, pageOf } from "@/lib/features/common/paging";
+import { presentPage, idRange, newestFirst, pageOf } from "@/lib/features/common/paging";
 import { service } from "@/lib/features/common/service";
 import { presentUser } from "./store";
 
@@ -10,6 +10,5 @@ export const listUsers = service(operations.users.list, async (query, { actor },
     include: { tenant: { select: { externalId: true } } },
     ...newestFirst(query),
   });
-  const { rows, next_cursor } = pageOf(found, query);
-  return { data: rows.map((user) => presentUser(user, user.tenant)), next_cursor };
+  return presentPage(pageOf(found, query), (user) => presentUser(user, user.tenant));
 });

@@ -5,6 +5,7 @@ import { matchRoutes } from "@/lib/pipeline/publish/routing/match-routes";
 import { IS_ROUTABLE } from "@/lib/pipeline/publish/sql/internal-types";
 import { storedEventContent } from "@/lib/features/events/stored-event";
 import { sql, type Statement, type Store } from "@/lib/platform/database/database";
+import type { Event } from "@/lib/platform/database/generated/client";
 import type {
   SearchPage,
   ReplayItem,
@@ -16,11 +17,7 @@ const BATCH_SIZE = 1000;
 /** Limits the payload bytes that one batch reads to evaluate filters. */
 const BATCH_BYTES = 4 * 1024 * 1024;
 
-interface Row {
-  id: string;
-  type: string;
-  sizeBytes: number;
-  orderingKey: string | null;
+interface Row extends Pick<Event, "id" | "type" | "sizeBytes" | "orderingKey"> {
   sequence: number | null;
   missing: boolean;
   /** Set if the event's only delivery was dead-lettered for exceeding the filter limit. */

@@ -42,20 +42,13 @@ export async function findDeliveries(
   range: IdRange,
 ): Promise<SearchPage> {
   const { tenantId, eventType } = selection;
-  const { rows, wanted } = {
-    dead_lettered: {
-      rows: DEAD_LETTERS,
-      wanted: hasWantedCause(selection),
-    },
-    delivered: {
-      rows: sql`deliveries`,
-      // An event that an earlier replay delivered a second time is still sent only once.
-      wanted: sql`d.status = 'delivered' AND (d.replay_of IS NULL AND d.replayed_by IS NULL OR NOT EXISTS (
-        SELECT FROM deliveries later WHERE later.event_id = d.event_id AND later.endpoint_id = d.endpoint_id
-          AND later.status = 'delivered' AND later.id > d.id AND later.id < ${range.before}::uuid OFFSET 0
-      ))`,
-    },
-  }[source];
+  // An event that an earlier replay delivered a second time is still sent only once.
+  const isLastDelivered = sql`d.status = 'delivered' AND (d.replay_of IS NULL AND d.replayed_by IS NULL OR NOT EXISTS (
+    SELECT FROM deliveries later WHERE later.event_id = d.event_id AND later.endpoint_id = d.endpoint_id
+      AND later.status = 'delivered' AND later.id > d.id AND later.id < ${range.before}::uuid OFFSET 0
+  ))`;
+  const rows = source === "delivered" ? sql`deliveries` : DEAD_LETTERS;
+  const wanted = source === "delivered" ? isLastDelivered : hasWantedCause(selection);
 
   // OFFSET forces a lookup by id for each join, even if the planner's statistics are stale.
   const [found] = await db.query<{ items: SearchPage["items"] | null; last: string | null }>(sql`

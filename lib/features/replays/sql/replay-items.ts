@@ -1,5 +1,6 @@
 import type { ReplayItem } from "@/lib/features/replays/replay-selection";
 import { sql, type Sql } from "@/lib/platform/database/database";
+import { groupBy } from "@/lib/features/common/group-by";
 
 const BATCH_SIZE = 1000;
 
@@ -43,9 +44,8 @@ export async function dequeueReplayItems(transaction: Sql, taskId: string, minEv
     ) i`);
   await transaction.query(sql`SET LOCAL enable_sort = DEFAULT`);
 
-  const itemsByKey = new Map([...countByKey.keys()].map((key) => [key, [] as ReplayItem[]]));
-  for (const item of lowest.sort((a, b) => b.sequence! - a.sequence!))
-    itemsByKey.get(item.orderingKey!)!.push(item);
+  lowest.sort((a, b) => b.sequence! - a.sequence!);
+  const itemsByKey = groupBy(lowest, ({ orderingKey }) => orderingKey);
   const items = oldest.map((item) =>
     item.orderingKey === null ? item : itemsByKey.get(item.orderingKey)!.pop()!,
   );
