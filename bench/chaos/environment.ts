@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { once, setMaxListeners } from "node:events";
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import { unlessAborted } from "@/bench/command";
 import { DEFAULT_DELIVERY_CONFIG } from "@/lib/contract/schemas/endpoint-config";
 import { createClient, type Client } from "@/sdk";
 import { startHookhaul, startServers, type Hookhaul, type Servers } from "@/tests/harness";
@@ -52,8 +53,8 @@ export class ChaosEnvironment {
     readonly hookhaul: Hookhaul,
     private readonly signal: AbortSignal,
   ) {
-    this.publisher = new Publisher(() => this.api, signal);
-    this.injector = new FaultInjector(hookhaul, servers, signal, (text) => this.logProgress(text));
+    this.publisher = new Publisher(() => this.api, this.wait);
+    this.injector = new FaultInjector(hookhaul, servers, signal, this.wait, (text) => this.logProgress(text));
   }
 
   /** Round-robin over the running web processes, as behind a load balancer. */
@@ -70,9 +71,7 @@ export class ChaosEnvironment {
     console.error(`${((now() - this.startedAt) / 1000).toFixed(1).padStart(7)} s  ${text}`);
   }
 
-  wait(ms: number): Promise<void> {
-    return sleep(ms, undefined, { signal: this.signal });
-  }
+  readonly wait = (ms: number): Promise<void> => sleep(Math.max(ms, 0), undefined, { signal: this.signal });
 
   /** Creates the tenants and endpoints, with one process for their receivers. */
   async addCustomers(plans: EndpointPlan[]): Promise<Receivers> {
@@ -166,8 +165,7 @@ export async function withEnvironment<Result>(
       );
     }, PROGRESS_EVERY_MS);
     interrupted.throwIfAborted();
-    const interruption = once(interrupted, "abort").then(() => Promise.reject(interrupted.reason));
-    return await Promise.race([play(current), interruption]);
+    return await unlessAborted(play(current), interrupted);
   } finally {
     clearInterval(progress);
     over.abort();

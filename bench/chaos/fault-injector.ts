@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Hookhaul, HookhaulProcess, ServerControls, Servers } from "@/tests/harness";
 import { groupBy, now, type Fault } from "./logs";
 import { targetOf, type PlannedFault } from "./schedule";
@@ -22,6 +21,7 @@ export class FaultInjector {
     private readonly hookhaul: Hookhaul,
     private readonly servers: Servers,
     private readonly signal: AbortSignal,
+    private readonly wait: (ms: number) => Promise<void>,
     private readonly logProgress: (text: string) => void,
   ) {
     this.processes = { web: hookhaul.webs, worker: hookhaul.workers };
@@ -137,9 +137,5 @@ export class FaultInjector {
       this.badExits.push(`a ${role} process ended with ${code ?? signal}`);
     });
     return started;
-  }
-
-  private wait(ms: number): Promise<void> {
-    return sleep(Math.max(ms, 0), undefined, { signal: this.signal });
   }
 }

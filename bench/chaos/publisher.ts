@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
 import { RawJson } from "@/lib/contract/raw-json";
 import { ApiError, type Client } from "@/sdk";
 import { digestOf } from "./digest";
@@ -21,7 +20,7 @@ export class Publisher {
 
   constructor(
     private readonly anyWeb: () => Client,
-    private readonly signal: AbortSignal,
+    private readonly wait: (ms: number) => Promise<void>,
   ) {}
 
   /** Stops early once `shouldStop` returns true. */
@@ -78,9 +77,5 @@ export class Publisher {
         await this.wait(apiError?.retryAfterS ? apiError.retryAfterS * 1000 : RETRY_MS);
       }
     }
-  }
-
-  private wait(ms: number): Promise<void> {
-    return sleep(Math.max(ms, 0), undefined, { signal: this.signal });
   }
 }

@@ -1,5 +1,5 @@
 import { ScrollText } from "lucide-react";
-import { DataTable, type Column } from "@/components/patterns/data-table";
+import { createdAtColumn, DataTable, type Column } from "@/components/patterns/data-table";
 import { Copyable, DescriptionList } from "@/components/patterns/description-list";
 import { ChoiceFilter, FilterBar } from "@/components/patterns/filter-bar";
 import { JsonViewer } from "@/components/patterns/json-viewer";
@@ -25,11 +25,7 @@ const COLUMNS: Column<Entry>[] = [
   { title: "Action", cell: ({ action }) => <span className="font-medium">{actionLabel(action)}</span> },
   { title: "Target", className: "max-md:hidden", cell: targetOf },
   { title: "Actor", className: "max-sm:hidden", cell: ({ actor }) => actor.name },
-  {
-    title: "Time",
-    className: "w-28 text-muted",
-    cell: (entry) => <Time value={entry.created_at} relative />,
-  },
+  createdAtColumn("Time", "w-28 text-muted", { relative: true }),
 ];
 const WITH_TENANT = COLUMNS.toSpliced(2, 0, {
   title: "Tenant",

@@ -1,7 +1,7 @@
 import { Bird } from "lucide-react";
 import { useState } from "react";
 import { formatShare } from "@/components/stats/charts/format";
-import { STATS_REFRESH_MS } from "@/components/stats/charts/use-stats";
+import { useStatsQuery } from "@/components/stats/charts/use-stats";
 import { DataTable, type Column } from "@/components/patterns/data-table";
 import { EmptyState } from "@/components/patterns/empty-state";
 import { Field } from "@/components/patterns/form";
@@ -10,7 +10,7 @@ import { pluralize, formatCount } from "@/components/patterns/format";
 import { Loaded } from "@/components/patterns/loaded";
 import { Time } from "@/components/patterns/time";
 import { useAction } from "@/components/patterns/use-action";
-import { useApi, useApiQuery, useCan } from "@/components/auth/session";
+import { useApi, useCan } from "@/components/auth/session";
 import type { Tone } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { CARD, SectionHeading } from "@/components/ui/card";
@@ -42,9 +42,7 @@ const COMPARISON_LABELS: Record<Comparison["judgement"], [Tone, string]> = {
 export function CanarySection() {
   const [api, canEdit] = [useApi(), useCan("administer")];
   const [editing, setEditing] = useState(false);
-  const query = useApiQuery(["stats", "canary"], (api, { signal }) => api.canary.get({}, { signal }), {
-    refetchInterval: STATS_REFRESH_MS,
-  });
+  const query = useStatsQuery(["canary"], (api, { signal }) => api.canary.get({}, { signal }));
   const end = useAction(() => api.canary.end({}), "Canary ended");
   const canary = query.data?.data;
   const action = !canary ? "Start a canary" : canary.handed_back_at ? "Restart canary" : "Change tiers";

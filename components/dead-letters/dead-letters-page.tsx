@@ -51,10 +51,10 @@ export function DeadLettersPage() {
       <ExportMenu filters={filters} />
       {canReplay && (
         <Button
+          icon={RotateCw}
           variant="primary"
           onClick={() => setReplaying({ ...filters, endpointId: filters.endpoint_id })}
         >
-          <RotateCw />
           {onClear ? "Replay matching…" : "Replay all…"}
         </Button>
       )}

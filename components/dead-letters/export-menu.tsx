@@ -49,8 +49,7 @@ export function ExportMenu({ filters }: { filters: Filters }) {
   }
 
   const trigger = (
-    <Button pending={exported !== undefined}>
-      <Download />
+    <Button icon={Download} pending={exported !== undefined}>
       {exported ? `Exported ${formatCount(exported)}…` : "Export"}
     </Button>
   );

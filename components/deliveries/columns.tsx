@@ -1,5 +1,5 @@
 import { RotateCw } from "lucide-react";
-import type { Column } from "@/components/patterns/data-table";
+import { createdAtColumn, type Column } from "@/components/patterns/data-table";
 import { StatusBadge } from "@/components/patterns/status-badge";
 import { Time } from "@/components/patterns/time";
 import { useCan } from "@/components/auth/session";
@@ -47,11 +47,7 @@ export function useDeliveryColumns() {
       className: "w-20 text-right text-muted tabular-nums max-xl:hidden",
       cell: (row) => row.attempt_count,
     },
-    time: {
-      title: "Time",
-      className: "w-40 text-right text-muted max-md:hidden",
-      cell: (row) => <Time value={row.created_at} />,
-    },
+    time: createdAtColumn("Time", "w-40 text-right text-muted max-md:hidden"),
     replay: {
       title: "Actions",
       header: null,

@@ -104,8 +104,7 @@ function CurlButton({ attempt, body }: { attempt: AttemptResponse; body: string 
     );
   };
   return (
-    <Button onClick={copyCommand} className="mr-auto">
-      <Terminal />
+    <Button icon={Terminal} onClick={copyCommand} className="mr-auto">
       Copy as curl
     </Button>
   );
@@ -128,8 +127,7 @@ function Actions({ delivery }: { delivery: DeliveryResponse }) {
           </span>
         </Button>
       )}
-      <Button variant="primary" pending={isPending} onClick={replay}>
-        <RotateCw />
+      <Button icon={RotateCw} variant="primary" pending={isPending} onClick={replay}>
         {label}
       </Button>
       {cancelling && (

@@ -80,8 +80,7 @@ function Buttons({ endpoint, actions }: { endpoint: EndpointResponse; actions: E
   return (
     <>
       {endpoint.url && (
-        <Button onClick={actions.test}>
-          <FlaskConical />
+        <Button icon={FlaskConical} onClick={actions.test}>
           Send test
         </Button>
       )}

@@ -17,24 +17,22 @@ export interface EndpointProblem {
 export function endpointProblemOf(endpoint: EndpointResponse): EndpointProblem | undefined {
   const { status, status_reason, failing_since, held_until, circuit_open_until, last_failure } = endpoint;
   if (status === "disabled") {
-    const impact =
-      "New events are stored as dead letters. Fix the error, then resume the endpoint and replay them.";
     return {
       kind: "disabled",
       tone: "danger",
       title: "This endpoint is disabled",
       cause: status_reason,
-      impact,
+      impact:
+        "New events are stored as dead letters. Fix the error, then resume the endpoint and replay them.",
     };
   }
   if (status === "pending_verification") {
-    const impact = "Deliveries are on hold until verification succeeds.";
     return {
       kind: "unverified",
       tone: "warning",
       title: "The URL is not verified",
       cause: status_reason,
-      impact,
+      impact: "Deliveries are on hold until verification succeeds.",
     };
   }
   if (status === "paused") {

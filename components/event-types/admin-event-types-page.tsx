@@ -35,12 +35,10 @@ export function AdminEventTypesPage() {
   const query = useApiQuery(["event-catalog"], (api) => allPages((page) => api.eventTypes.list(page)));
   const actions = useCan("administer") && (
     <>
-      <Button onClick={() => setDialog("import")}>
-        <Upload />
+      <Button icon={Upload} onClick={() => setDialog("import")}>
         Import OpenAPI
       </Button>
-      <Button variant="primary" onClick={() => setDialog("new")}>
-        <Plus />
+      <Button icon={Plus} variant="primary" onClick={() => setDialog("new")}>
         New event type
       </Button>
     </>

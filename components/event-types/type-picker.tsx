@@ -91,8 +91,7 @@ function Chooser({ value, onChange }: TypePickerProps) {
               addTyped();
             }}
           />
-          <Button aria-label="Add event type" disabled={!typed} onClick={addTyped}>
-            <Plus />
+          <Button icon={Plus} aria-label="Add event type" disabled={!typed} onClick={addTyped}>
             Add
           </Button>
         </div>

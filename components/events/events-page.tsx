@@ -1,13 +1,12 @@
 "use client";
 
 import { Zap } from "lucide-react";
-import { DataTable, type Column } from "@/components/patterns/data-table";
+import { createdAtColumn, DataTable, type Column } from "@/components/patterns/data-table";
 import { FilterBar } from "@/components/patterns/filter-bar";
 import { formatBytes } from "@/components/patterns/format";
 import { rowNavigation, useLiveList } from "@/components/patterns/live-list";
 import { Page } from "@/components/patterns/page";
 import { PeriodFilter } from "@/components/patterns/period-filter";
-import { Time } from "@/components/patterns/time";
 import { useDebounced } from "@/components/patterns/use-debounced";
 import { useOpenRow, useUrlState } from "@/components/patterns/use-url-state";
 import { useApi } from "@/components/auth/session";
@@ -40,11 +39,7 @@ const COLUMNS: Column<EventSummary>[] = [
     className: "w-24 text-right text-muted tabular-nums max-md:hidden",
     cell: (event) => (event.payload_erased ? "Erased" : formatBytes(event.size_bytes)),
   },
-  {
-    title: "Time",
-    className: "w-36 text-right text-muted md:w-44",
-    cell: (event) => <Time value={event.created_at} />,
-  },
+  createdAtColumn("Time", "w-36 text-right text-muted md:w-44"),
 ];
 
 export function EventsPage() {

@@ -2,10 +2,9 @@
 
 import { Bell, Check, Info, Mail, TriangleAlert, X, type LucideIcon } from "lucide-react";
 import Link from "next/link";
-import { DataTable, type Column } from "@/components/patterns/data-table";
+import { createdAtColumn, DataTable, type Column } from "@/components/patterns/data-table";
 import { ChoiceFilter, FilterBar } from "@/components/patterns/filter-bar";
 import { Page } from "@/components/patterns/page";
-import { Time } from "@/components/patterns/time";
 import { usePagedList } from "@/components/patterns/use-paged-list";
 import { useUrlState } from "@/components/patterns/use-url-state";
 import { useApi } from "@/components/auth/session";
@@ -49,11 +48,7 @@ function Summary({ notice: { kind, endpoint_host, message } }: { notice: Notice 
 
 const COLUMNS: Column<Notice>[] = [
   { title: "Notice", cell: (notice) => <Summary notice={notice} /> },
-  {
-    title: "Time",
-    className: "w-24 text-muted",
-    cell: ({ created_at }) => <Time value={created_at} relative />,
-  },
+  createdAtColumn("Time", "w-24 text-muted", { relative: true }),
 ];
 
 export function NoticesPage() {

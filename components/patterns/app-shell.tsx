@@ -2,7 +2,7 @@ import { clsx } from "clsx";
 import { Menu, X } from "lucide-react";
 import { useRef, useState, type KeyboardEvent, type MouseEvent, type ReactNode } from "react";
 import { Logo } from "./brand/logo";
-import { Button } from "@/components/ui/button";
+import { IconButton } from "@/components/ui/button";
 
 interface AppShellProps {
   title: string;
@@ -38,17 +38,15 @@ export function AppShell({ title, actions, sidebar, narrow, children }: AppShell
         <Logo />
         <span className="truncate border-l pl-3 text-muted max-sm:hidden">{title}</span>
         <div className="ml-auto flex items-center gap-3">{actions}</div>
-        <Button
+        <IconButton
+          icon={menuOpen ? X : Menu}
           ref={menuButton}
-          variant="icon"
-          aria-label="Menu"
+          label="Menu"
           aria-expanded={menuOpen}
           aria-controls="sidebar"
           onClick={() => setMenuOpen(!menuOpen)}
           className="lg:hidden"
-        >
-          {menuOpen ? <X /> : <Menu />}
-        </Button>
+        />
       </header>
       <div
         id="sidebar"

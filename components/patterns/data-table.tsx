@@ -6,6 +6,7 @@ import { Button } from "@/components/ui/button";
 import { CARD } from "@/components/ui/card";
 import { Skeleton } from "@/components/ui/skeleton";
 import { EmptyState, ErrorState, type EmptyStateProps } from "./empty-state";
+import { Time } from "./time";
 import type { List } from "./use-paged-list";
 
 export interface Column<Row> {
@@ -18,6 +19,16 @@ export interface Column<Row> {
   /** Holds the row's link or button. The first column, by default. */
   primary?: boolean;
 }
+
+export const createdAtColumn = <Row extends { created_at: string }>(
+  title: string,
+  className: string,
+  { relative = false } = {},
+): Column<Row> => ({
+  title,
+  className,
+  cell: ({ created_at }) => <Time value={created_at} relative={relative} />,
+});
 
 interface DataTableProps<Row> {
   label: string;
@@ -183,8 +194,7 @@ function Pager({ list: { previousPage, nextPage, outdated } }: { list: List<unkn
         outdated && "opacity-60 delay-200",
       )}
     >
-      <Button {...shared} disabled={!previousPage} onClick={previousPage} className="pl-2">
-        <ChevronLeft />
+      <Button icon={ChevronLeft} {...shared} disabled={!previousPage} onClick={previousPage} className="pl-2">
         Previous page
       </Button>
       <Button {...shared} disabled={!nextPage} onClick={nextPage} className="pr-2">

@@ -55,8 +55,7 @@ export function useLiveList<Row extends { id: string }>(key: unknown[], load: Lo
     controls: (
       <>
         {frozen && fresh.rows?.some(({ id }) => id > newest) && (
-          <Button onClick={showFresh} className="text-accent">
-            <ArrowUp />
+          <Button icon={ArrowUp} onClick={showFresh} className="text-accent">
             Show newer
           </Button>
         )}

@@ -1,12 +1,9 @@
-import { STATS_REFRESH_MS } from "@/components/stats/charts/use-stats";
+import { useStatsQuery } from "@/components/stats/charts/use-stats";
 import { pluralize } from "@/components/patterns/format";
-import { useApiQuery } from "@/components/auth/session";
 import { Alert } from "@/components/ui/alert";
 
 export function usePools() {
-  return useApiQuery(["stats", "pools"], (api, { signal }) => api.pools.list({}, { signal }), {
-    refetchInterval: STATS_REFRESH_MS,
-  });
+  return useStatsQuery(["pools"], (api, { signal }) => api.pools.list({}, { signal }));
 }
 
 /** Pools that have tenants, but no worker of their own or in a fallback pool. */

@@ -10,7 +10,7 @@ import { useDebounced } from "@/components/patterns/use-debounced";
 import { useApi, useApiQuery, useCan } from "@/components/auth/session";
 import { Button } from "@/components/ui/button";
 import { DialogActions } from "@/components/ui/dialog";
-import { Checkbox, Select } from "@/components/ui/input";
+import { Checkbox, Options, Select } from "@/components/ui/input";
 import { Alert } from "@/components/ui/alert";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import type { ReplaySource } from "@/lib/contract/schemas/task";
@@ -69,11 +69,7 @@ export function BulkReplayForm(props: ReplayScope & { onStarted(replay: Replay):
               onChange={(event) => choose({ endpoint_id: event.target.value || undefined })}
             >
               <option value="">All endpoints</option>
-              {endpoints.map((endpoint) => (
-                <option key={endpoint.id} value={endpoint.id}>
-                  {endpointNameOf(endpoint)}
-                </option>
-              ))}
+              <Options choices={endpoints.map((endpoint) => [endpoint.id, endpointNameOf(endpoint)])} />
             </Select>
           </Field>
           <div className="grid gap-x-3 gap-y-1.5 sm:grid-cols-2">
@@ -128,8 +124,7 @@ export function BulkReplayForm(props: ReplayScope & { onStarted(replay: Replay):
       )}
       <DialogActions>
         <Button onClick={onCancel}>Cancel</Button>
-        <SubmitButton disabled={!total || blocked}>
-          <RotateCw />
+        <SubmitButton icon={RotateCw} disabled={!total || blocked}>
           Replay {total ? formatCount(total) : ""}
         </SubmitButton>
       </DialogActions>

@@ -3,9 +3,8 @@
 import { Search } from "lucide-react";
 import { useRouter } from "next/navigation";
 import Link from "next/link";
-import { DataTable, TitleCell, type Column } from "@/components/patterns/data-table";
+import { createdAtColumn, DataTable, TitleCell, type Column } from "@/components/patterns/data-table";
 import { Page } from "@/components/patterns/page";
-import { Time } from "@/components/patterns/time";
 import { useDebounced } from "@/components/patterns/use-debounced";
 import { usePagedList } from "@/components/patterns/use-paged-list";
 import { useUrlState } from "@/components/patterns/use-url-state";
@@ -51,11 +50,7 @@ const COLUMNS: Column<SearchResult>[] = [
         </Link>
       ),
   },
-  {
-    title: "Created",
-    className: "w-40 text-right text-muted max-md:hidden",
-    cell: (row) => <Time value={row.created_at} />,
-  },
+  createdAtColumn("Created", "w-40 text-right text-muted max-md:hidden"),
 ];
 
 export function SearchPage() {

@@ -59,8 +59,7 @@ export function SlaPage() {
       title="SLA report"
       description="A delivery is on time if it succeeds within 30 seconds. The SLA excludes delays caused by a receiver's failures, pauses and limits."
       actions={
-        <Button pending={download.isPending} onClick={() => download.mutate()}>
-          <Download />
+        <Button icon={Download} pending={download.isPending} onClick={() => download.mutate()}>
           Download CSV
         </Button>
       }

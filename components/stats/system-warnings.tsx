@@ -1,6 +1,5 @@
-import { STATS_REFRESH_MS } from "./charts/use-stats";
+import { useStatsQuery } from "./charts/use-stats";
 import { pluralize, formatDuration } from "@/components/patterns/format";
-import { useApiQuery } from "@/components/auth/session";
 import { Alert } from "@/components/ui/alert";
 import type { SystemHealth } from "@/lib/contract/schemas/system";
 import { UnservedPools, useUnservedPools } from "@/components/pools/unserved-pools";
@@ -8,9 +7,7 @@ import { UnservedPools, useUnservedPools } from "@/components/pools/unserved-poo
 const MAX_LAG_MS = 30_000;
 
 export function useSystemHealth() {
-  return useApiQuery(["stats", "system"], (api, { signal }) => api.stats.system({}, { signal }), {
-    refetchInterval: STATS_REFRESH_MS,
-  });
+  return useStatsQuery(["system"], (api, { signal }) => api.stats.system({}, { signal }));
 }
 
 export const lagMsOf = ({ oldest_due_at }: SystemHealth) =>

@@ -2,7 +2,7 @@ import { Plus, Trash2 } from "lucide-react";
 import { Field } from "@/components/patterns/form";
 import { AutocompleteInput } from "@/components/patterns/autocomplete-input";
 import { Button, IconButton } from "@/components/ui/button";
-import { Input, Select } from "@/components/ui/input";
+import { Input, Options, Select } from "@/components/ui/input";
 import type { RawJson } from "@/sdk";
 import { BLANK, OPERATORS, takesValue, type Condition, type Conditions } from "./conditions";
 import { fieldPathsOf } from "./fields";
@@ -47,11 +47,7 @@ export function FilterBuilder({ value: { join, list }, onChange, sample }: Filte
                 value={condition.operator}
                 onChange={({ target }) => edit({ operator: target.value as Condition["operator"] })}
               >
-                {Object.entries(OPERATORS).map(([operator, label]) => (
-                  <option key={operator} value={operator}>
-                    {label}
-                  </option>
-                ))}
+                <Options choices={Object.entries(OPERATORS)} />
               </Select>
               <Input
                 aria-label="Value"
@@ -73,8 +69,7 @@ export function FilterBuilder({ value: { join, list }, onChange, sample }: Filte
         );
       })}
       <div className="flex flex-wrap items-center justify-between gap-2">
-        <Button onClick={() => setList([...list, BLANK])}>
-          <Plus />
+        <Button icon={Plus} onClick={() => setList([...list, BLANK])}>
           Add condition
         </Button>
         {list.length > 1 && (

@@ -87,8 +87,7 @@ function FilteredSubscriptions({ endpoint }: { endpoint: EndpointResponse }) {
       description="Receive additional events based on their content. An event is sent once, even if several subscriptions match."
       actions={
         canEdit && (
-          <Button onClick={() => setEditing({})}>
-            <Plus />
+          <Button icon={Plus} onClick={() => setEditing({})}>
             Add filter
           </Button>
         )

@@ -77,8 +77,12 @@ function TenantDetails({ tenant }: { tenant: Tenant }) {
       actions={
         <>
           {useCan("administer") && <Suspension tenant={tenant} />}
-          <Button variant="primary" pending={portal.isPending} onClick={() => openPortal("/portal")}>
-            <LogIn />
+          <Button
+            icon={LogIn}
+            variant="primary"
+            pending={portal.isPending}
+            onClick={() => openPortal("/portal")}
+          >
             Open portal
           </Button>
         </>
@@ -130,10 +134,10 @@ function Suspension({ tenant: { id, name, status } }: { tenant: Tenant }) {
   return (
     <>
       <Button
+        icon={isSuspended ? Play : Pause}
         pending={resume.isPending}
         onClick={() => (isSuspended ? resume.mutate() : setConfirming(true))}
       >
-        {isSuspended ? <Play /> : <Pause />}
         {isSuspended ? "End suspension" : "Suspend"}
       </Button>
       {confirming && (

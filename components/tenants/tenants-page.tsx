@@ -65,8 +65,7 @@ export function TenantsPage() {
   );
   const clear = Boolean(params.q ?? query.state) && (() => change({ q: undefined, state: undefined }));
   const addButton = useCan("administer") && (
-    <Button variant="primary" onClick={() => setAdding(true)}>
-      <Plus />
+    <Button icon={Plus} variant="primary" onClick={() => setAdding(true)}>
       New tenant
     </Button>
   );

@@ -25,12 +25,14 @@ export const linkClass =
 
 export interface ButtonProps extends ComponentProps<"button"> {
   variant?: Variant;
+  icon?: LucideIcon;
   /** Shows a spinner and ignores clicks. Unlike `disabled`, it keeps the focus. */
   pending?: boolean;
 }
 
 export function Button({
   variant = "secondary",
+  icon: Icon,
   pending,
   className,
   children,
@@ -46,19 +48,12 @@ export function Button({
       {...props}
     >
       {pending && <LoaderCircle className="motion-safe:animate-spin" />}
+      {Icon && <Icon />}
       {children}
     </button>
   );
 }
 
-export function IconButton({
-  icon: Icon,
-  label,
-  ...props
-}: ButtonProps & { icon: LucideIcon; label: string }) {
-  return (
-    <Button variant="icon" aria-label={label} {...props}>
-      <Icon />
-    </Button>
-  );
+export function IconButton({ label, ...props }: ButtonProps & { icon: LucideIcon; label: string }) {
+  return <Button variant="icon" aria-label={label} {...props} />;
 }

@@ -34,7 +34,16 @@ export function CodeTextarea(props: ComponentProps<"textarea">) {
   return <Textarea spellCheck={false} className="font-mono" {...props} />;
 }
 
-/** Takes <option> elements. */
+type Choice = readonly [value: string | number, label: string];
+
+export function Options({ choices }: { choices: readonly Choice[] }) {
+  return choices.map(([value, label]) => (
+    <option key={value} value={value}>
+      {label}
+    </option>
+  ));
+}
+
 export function Select({ className, ...props }: ComponentProps<"select">) {
   return (
     <span className={clsx("relative flex items-center", className)}>

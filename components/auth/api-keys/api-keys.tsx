@@ -1,8 +1,7 @@
 import { KeyRound, Plus } from "lucide-react";
 import { useState } from "react";
-import { DataTable, type Column } from "@/components/patterns/data-table";
+import { createdAtColumn, DataTable, type Column } from "@/components/patterns/data-table";
 import { FormDialog } from "@/components/patterns/form-dialog";
-import { Time } from "@/components/patterns/time";
 import { usePagedList } from "@/components/patterns/use-paged-list";
 import { useApi, useMe } from "@/components/auth/session";
 import { Badge } from "@/components/ui/badge";
@@ -42,11 +41,7 @@ export function ApiKeys() {
         </span>
       ),
     },
-    {
-      title: "Created",
-      className: "w-36 text-muted max-sm:hidden",
-      cell: (key) => <Time value={key.created_at} relative />,
-    },
+    createdAtColumn("Created", "w-36 text-muted max-sm:hidden", { relative: true }),
     {
       title: "Actions",
       header: null,
@@ -65,8 +60,7 @@ export function ApiKeys() {
         title={tenant ? "API keys" : "Admin keys"}
         description={tenant ? "Keys that authenticate API requests." : "Admin keys can access every tenant."}
         actions={
-          <Button variant="primary" onClick={() => setCreating(true)}>
-            <Plus />
+          <Button icon={Plus} variant="primary" onClick={() => setCreating(true)}>
             Create key
           </Button>
         }

@@ -4,7 +4,7 @@ import { allPages } from "@/components/patterns/all-pages";
 import { Field } from "@/components/patterns/form";
 import { FormDialog } from "@/components/patterns/form-dialog";
 import { useApi, useApiQuery, useMe } from "@/components/auth/session";
-import { Checkbox, Input, Select } from "@/components/ui/input";
+import { Checkbox, Input, Options, Select } from "@/components/ui/input";
 import { invalidField } from "@/lib/contract/errors";
 import { ROLE_SCOPES, SCOPES, type Scope } from "@/lib/contract/permissions";
 import { useManagedTenant } from "@/components/auth/managed-tenant";
@@ -69,11 +69,9 @@ function EndpointField({ tenant }: { tenant: string | undefined }) {
     <Field name="endpoint_id" label="Endpoint" hint={hint}>
       <Select>
         <option value="">{endpoints || error ? "Select an endpoint" : "Loading…"}</option>
-        {endpoints?.map((endpoint) => (
-          <option key={endpoint.id} value={endpoint.id}>
-            {endpointNameOf(endpoint)} ({endpoint.id})
-          </option>
-        ))}
+        <Options
+          choices={endpoints?.map((each) => [each.id, `${endpointNameOf(each)} (${each.id})`]) ?? []}
+        />
       </Select>
     </Field>
   );

@@ -19,9 +19,11 @@ export const useMe = () => use(SessionContext)!.me;
 
 export const useCan = (permission: Permission) => useMe().permissions.includes(permission);
 
+export type LoadData<Data> = (api: Client, context: QueryFunctionContext) => Promise<Data>;
+
 export function useApiQuery<Data>(
   queryKey: QueryKey,
-  load: (api: Client, context: QueryFunctionContext) => Promise<Data>,
+  load: LoadData<Data>,
   options?: Omit<UseQueryOptions<Data>, "queryKey" | "queryFn">,
 ) {
   const api = useApi();

@@ -76,8 +76,7 @@ export function Members() {
             : "Users who can sign in to the admin dashboard and see every tenant."
         }
         actions={
-          <Button variant="primary" onClick={() => setAction({ kind: "invite" })}>
-            <Plus />
+          <Button icon={Plus} variant="primary" onClick={() => setAction({ kind: "invite" })}>
             Invite
           </Button>
         }

@@ -53,8 +53,7 @@ export function HeaderFields() {
           </div>
         </Field>
       ))}
-      <Button onClick={add}>
-        <Plus />
+      <Button icon={Plus} onClick={add}>
         Add header
       </Button>
     </>

@@ -1,7 +1,7 @@
 import { Field } from "@/components/patterns/form";
 import { FormDialog } from "@/components/patterns/form-dialog";
 import { useApi } from "@/components/auth/session";
-import { Select } from "@/components/ui/input";
+import { Options, Select } from "@/components/ui/input";
 import { toast } from "@/components/ui/toast";
 import { DAY_S } from "@/lib/contract/durations";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
@@ -55,11 +55,7 @@ export function RotateDialog({
         hint="A server that still uses an expired secret will reject every request."
       >
         <Select defaultValue={7 * DAY_S}>
-          {GRACE_PERIODS.map(([seconds, label]) => (
-            <option key={seconds} value={seconds}>
-              {label}
-            </option>
-          ))}
+          <Options choices={GRACE_PERIODS} />
         </Select>
       </Field>
       {!config.legacy_signature && (

@@ -27,13 +27,15 @@ export function SecretCard({ endpoint }: { endpoint: EndpointResponse }) {
   const actions = allowed && (
     <>
       {!public_key && (
-        <Button pending={reveal.isPending} onClick={() => (secret ? setSecret(undefined) : reveal.mutate())}>
-          {secret ? <EyeOff /> : <Eye />}
+        <Button
+          icon={secret ? EyeOff : Eye}
+          pending={reveal.isPending}
+          onClick={() => (secret ? setSecret(undefined) : reveal.mutate())}
+        >
           {secret ? "Hide" : "Reveal"}
         </Button>
       )}
-      <Button onClick={() => setRotating(true)}>
-        <RefreshCw />
+      <Button icon={RefreshCw} onClick={() => setRotating(true)}>
         Rotate
       </Button>
     </>

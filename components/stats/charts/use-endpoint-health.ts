@@ -1,7 +1,6 @@
-import { useApiQuery } from "@/components/auth/session";
 import type { EndpointHealth } from "@/lib/contract/schemas/stats";
 import type { Client } from "@/sdk";
-import { STATS_REFRESH_MS } from "./use-stats";
+import { useStatsQuery } from "./use-stats";
 
 type Period = "hour" | "day";
 
@@ -26,7 +25,5 @@ async function loadHealth(api: Client, id: string, period: Period): Promise<Endp
 }
 
 export function useEndpointHealth(id: string, period: Period) {
-  return useApiQuery(["stats", "endpoint health", id, period], (api) => loadHealth(api, id, period), {
-    refetchInterval: STATS_REFRESH_MS,
-  });
+  return useStatsQuery(["endpoint health", id, period], (api) => loadHealth(api, id, period));
 }

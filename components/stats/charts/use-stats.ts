@@ -1,9 +1,12 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useUrlState } from "@/components/patterns/use-url-state";
-import { useApi } from "@/components/auth/session";
+import { useApi, useApiQuery, type LoadData } from "@/components/auth/session";
 import { HOUR_MS } from "@/lib/contract/durations";
 
 export const STATS_REFRESH_MS = 10_000;
+
+export const useStatsQuery = <Data>(key: unknown[], load: LoadData<Data>) =>
+  useApiQuery(["stats", ...key], load, { refetchInterval: STATS_REFRESH_MS });
 
 const RANGE_HOURS = { "1h": 1, "6h": 6, "24h": 24, "7d": 7 * 24, "30d": 30 * 24, "90d": 90 * 24 };
 

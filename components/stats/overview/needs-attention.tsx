@@ -1,15 +1,14 @@
-import { useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { ChevronRight, Inbox } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { describeHealth } from "@/components/stats/charts/describe-health";
-import { STATS_REFRESH_MS } from "@/components/stats/charts/use-stats";
+import { useStatsQuery } from "@/components/stats/charts/use-stats";
 import { causeLabel } from "@/components/deliveries/labels";
 import { pluralize, withoutScheme } from "@/components/patterns/format";
 import { Loaded } from "@/components/patterns/loaded";
 import { StatusBadge } from "@/components/patterns/status-badge";
-import { useApi, useMe } from "@/components/auth/session";
+import { useMe } from "@/components/auth/session";
 import { Badge } from "@/components/ui/badge";
 import { CARD } from "@/components/ui/card";
 import { Alert } from "@/components/ui/alert";
@@ -17,18 +16,14 @@ import { Alert } from "@/components/ui/alert";
 const MAX_VISIBLE = 4;
 
 export function NeedsAttention() {
-  const [api, { tenant }] = [useApi(), useMe()];
-  const query = useQuery({
-    queryKey: ["stats", "attention"],
-    async queryFn({ signal }) {
-      const [health, causes, { status }] = await Promise.all([
-        api.stats.endpoints({ period: "hour", limit: MAX_VISIBLE }, { signal }),
-        api.deadLetters.causes({}, { signal }),
-        api.tenants.get({ id: tenant!.id }, { signal }),
-      ]);
-      return { health, causes, status };
-    },
-    refetchInterval: STATS_REFRESH_MS,
+  const { tenant } = useMe();
+  const query = useStatsQuery(["attention"], async (api, { signal }) => {
+    const [health, causes, { status }] = await Promise.all([
+      api.stats.endpoints({ period: "hour", limit: MAX_VISIBLE }, { signal }),
+      api.deadLetters.causes({}, { signal }),
+      api.tenants.get({ id: tenant!.id }, { signal }),
+    ]);
+    return { health, causes, status };
   });
 
   return (
