@@ -58,7 +58,7 @@ test("an error is not saved", async () => {
 
 test("a response is saved for 24 hours", async () => {
   const { create, count } = await setUp();
-  const age = (by) => product.sql("UPDATE kept_responses SET expires_at = expires_at - $1::interval", [by]);
+  const age = (by) => product.sql("UPDATE kept_replies SET expires_at = expires_at - $1::interval", [by]);
   await create();
   await age("23 hours 55 minutes");
   await create();
@@ -90,10 +90,10 @@ test("a process that dies in mid-request does not block the key", async () => {
   doomed.signal("SIGKILL");
   await lost;
   const [{ seconds }] = await product.sql(
-    "SELECT extract(epoch FROM max(locked_until) - now())::float AS seconds FROM kept_responses",
+    "SELECT extract(epoch FROM max(locked_until) - now())::float AS seconds FROM kept_replies",
   );
   expect(seconds).toBeLessThanOrEqual(10.001);
-  await product.sql("UPDATE kept_responses SET locked_until = locked_until - interval '10 s'");
+  await product.sql("UPDATE kept_replies SET locked_until = locked_until - interval '10 s'");
   receiver.answer = () => 200;
   expect((await product.admin.endpoints.test({ id }, options)).http_status).toBe(200);
 });

@@ -149,9 +149,9 @@ test("nothing is removed until it is read back from the archive, and the next pa
   );
 
   const archive = await Archive.open({ folder });
-  const { get } = archive.blobStore;
+  const { get } = archive.store;
   let reads = 0;
-  archive.blobStore.get = async (name) => (await get(name)).subarray(0, ++reads === 2 ? -1 : undefined);
+  archive.store.get = async (name) => (await get(name)).subarray(0, ++reads === 2 ? -1 : undefined);
   await expect(expireAfter(product, 0, { archive })).rejects.toThrow("damaged");
   expect(await product.sql("SELECT FROM events WHERE type = 'old'")).toHaveLength(2100);
   const [newest] = (await product.admin.deliveries.list({ tenant: tenant.id, limit: 1 })).data;

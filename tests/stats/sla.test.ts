@@ -7,8 +7,8 @@ import {
   recordGroupStall,
   internalWaitMs,
   groupStallMs,
-  wasLastAttemptWithinSla,
 } from "@/lib/pipeline/rollups/sla-attribution";
+import { wasLastAttemptWithinSla } from "@/lib/pipeline/rollups/deltas";
 import { rollupExpiryOf, GRAINS } from "@/lib/pipeline/rollups/grains";
 import { laneOf, upTo } from "@/tests/pipeline/support";
 import { ENDLESS, killSandboxes } from "@/tests/formats/support";

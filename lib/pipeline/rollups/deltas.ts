@@ -85,7 +85,7 @@ export function countOutcomes(outcomes: AttemptOutcome[]): Statement {
 }
 
 /** Whether a failed attempt that ran between these times after its delivery was due was the last chance to meet the SLA. */
-const wasLastAttemptWithinSla = (fromMs: number, untilMs: number, nextState: NextState) =>
+export const wasLastAttemptWithinSla = (fromMs: number, untilMs: number, nextState: NextState) =>
   fromMs <= SLA_TARGET_MS && (nextState.status !== "pending" || untilMs + nextState.delayMs > SLA_TARGET_MS);
 
 export interface EndedDelivery extends RollupKey {
