@@ -59,3 +59,8 @@ export function invalidFields(errors: FieldError[], code: ErrorCode = "invalid_r
 export function invalidField(field: string, message: string, code?: ErrorCode): HookhaulError {
   return invalidFields([{ field, message }], code);
 }
+
+export const conflict = (detail: string) => new HookhaulError("conflict", detail);
+export const forbidden = (detail: string) => new HookhaulError("forbidden", detail);
+export const unauthenticated = (detail: string) => new HookhaulError("unauthenticated", detail);
+export const limitReached = (detail: string) => new HookhaulError("limit_reached", detail);
