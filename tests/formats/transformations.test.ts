@@ -51,7 +51,7 @@ test("a failure dead-letters only its own delivery, does not affect the endpoint
     cause: "transformation_error",
     attempts: [{ http_status: null, error: "The transformation failed in line 1: Refused Ada." }],
   });
-  await expect(deliveries.body({ id: first.id })).rejects.toThrow(/sent nothing/);
+  await expect(deliveries.body({ id: first.id })).rejects.toThrow(/no request body/);
   await tenant.publish({ data: { ok: false } });
   await tenant.settled();
   expect(await endpoints.get({ id })).toMatchObject({
