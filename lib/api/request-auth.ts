@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { parse } from "hono/utils/cookie";
 import ipaddr from "ipaddr.js";
-import { HookhaulError } from "@/lib/contract/errors";
+import { forbidden, unauthenticated } from "@/lib/contract/errors";
 import type { Settings } from "@/lib/platform/config/settings";
 import type { Actor } from "@/lib/features/auth/actor";
 import { cookieFor } from "@/lib/features/auth/sign-in/cookie";
@@ -25,10 +25,7 @@ export function authenticateRequest(
   if (key) return authenticator.byKey(key, () => clientAddressOf(settings, request));
   const session = authorization === undefined && sessionTokenOf(settings, request);
   if (!session) {
-    throw new HookhaulError(
-      "unauthenticated",
-      'Send an API key in the header "Authorization: Bearer <key>".',
-    );
+    throw unauthenticated('Send an API key in the header "Authorization: Bearer <key>".');
   }
   checkOrigin(settings, request);
   return authenticator.bySession(session);
@@ -39,8 +36,7 @@ export function checkOrigin(settings: Settings, request: IncomingMessage): void 
   if (request.method === "GET" || request.method === "HEAD") return;
   const expected = URL.parse(baseUrlOf(settings, request))?.origin;
   if (expected && request.headers.origin === expected) return;
-  throw new HookhaulError(
-    "forbidden",
+  throw forbidden(
     `This request's Origin is not ${expected}. Open Hookhaul at that URL, or set HOOKHAUL_PUBLIC_URL to the URL that you use.`,
   );
 }

@@ -6,7 +6,7 @@ import { problemResponse } from "@/lib/api/problem";
 import { readBody } from "@/lib/api/v1/read-body";
 import { clientAddressOf, baseUrlOf, checkOrigin, sessionTokenOf } from "@/lib/api/request-auth";
 import { cookieFor } from "@/lib/features/auth/sign-in/cookie";
-import { HookhaulError } from "@/lib/contract/errors";
+import { forbidden, HookhaulError } from "@/lib/contract/errors";
 import { pageAfterSignIn } from "@/lib/contract/site";
 import type { Context } from "@/lib/features/common/service";
 import { checkLink, describeLink } from "@/lib/features/auth/sign-in/with-link";
@@ -46,7 +46,7 @@ export function signInRoutes(context: Context): Hono<ApiEnv> {
             "unavailable",
             "Single sign-on failed. Try again, or ask an admin to check the server log.",
           )
-        : new HookhaulError("forbidden", "This form is out of date. Allow cookies and reload the page.");
+        : forbidden("This form is out of date. Allow cookies and reload the page.");
     }
     for (const [name, values] of headers)
       for (const value of [values].flat()) c.header(name, value, { append: true });

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { HookhaulError, invalidField } from "@/lib/contract/errors";
+import { conflict, invalidField } from "@/lib/contract/errors";
 import { hexOf, newUuid } from "@/lib/contract/ids";
 import { flag, tenantId } from "@/lib/contract/schemas/primitives";
 import { tenantPut } from "@/lib/contract/schemas/tenant";
@@ -108,8 +108,7 @@ export const applicationRoutes = [
         onCreated: (transaction, saved) => saveResult(transaction, present(saved)),
       });
       if (created || input.get_if_exists) return { ...present(tenant), createdNothing: !created };
-      throw new HookhaulError(
-        "conflict",
+      throw conflict(
         `An application with the uid "${id}" already exists. Use getOrCreate, or choose a different uid.`,
       );
     },

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { HookhaulError, invalidField } from "@/lib/contract/errors";
+import { conflict, invalidField } from "@/lib/contract/errors";
 import { LIMITS } from "@/lib/contract/limits";
 import { RawJson } from "@/lib/contract/raw-json";
 import { eventTypeFields, jsonSchema } from "@/lib/contract/schemas/event-type";
@@ -158,10 +158,7 @@ export const eventTypeRoutes = [
       const { entry } = await replace(input.name, input, caller, context, {
         guard(before) {
           if (!before || svixEventTypeFields(before).archived) return;
-          throw new HookhaulError(
-            "conflict",
-            `The event type ${input.name} already exists. Update it instead.`,
-          );
+          throw conflict(`The event type ${input.name} already exists. Update it instead.`);
         },
         onSaved: (transaction, saved) => saveResult(transaction, present(saved)),
       });

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { HookhaulError, invalidField, notFound } from "@/lib/contract/errors";
+import { conflict, HookhaulError, invalidField, notFound } from "@/lib/contract/errors";
 import { createdAt, publicId, uuidOf } from "@/lib/contract/ids";
 import { LIMITS } from "@/lib/contract/limits";
 import { hasPermission } from "@/lib/contract/permissions";
@@ -126,10 +126,7 @@ async function publishWithEventId(event: NewEvent, caller: Caller, context: Cont
   const publish = async (mayExist: boolean) => {
     const { id, status } = await publishEvent(event, rest, context);
     if (status !== "duplicate" || mayExist) return id;
-    throw new HookhaulError(
-      "conflict",
-      `The message ${id} already has this eventId, so no new message was created.`,
-    );
+    throw conflict(`The message ${id} already has this eventId, so no new message was created.`);
   };
   if (!key) return { id: await publish(false), isRetry: false };
   const { body, replayed = false } = await runIdempotently(context, {

@@ -1,4 +1,4 @@
-import { HookhaulError } from "@/lib/contract/errors";
+import { forbidden } from "@/lib/contract/errors";
 import {
   hasPermission,
   PERMISSIONS,
@@ -40,8 +40,7 @@ export function operatorActor(name: string): Actor {
 }
 
 export function authorize(actor: Actor, permission: Permission): void {
-  if (!hasPermission(actor, permission))
-    throw new HookhaulError("forbidden", forbiddenMessage(actor, PERMISSIONS[permission]));
+  if (!hasPermission(actor, permission)) throw forbidden(forbiddenMessage(actor, PERMISSIONS[permission]));
 }
 
 function forbiddenMessage({ type, role, tenant }: Actor, rule: PermissionRule): string {

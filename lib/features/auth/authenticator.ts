@@ -1,7 +1,7 @@
 import { timingSafeEqual } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { MINUTE_MS } from "@/lib/contract/durations";
-import { HookhaulError } from "@/lib/contract/errors";
+import { unauthenticated, HookhaulError } from "@/lib/contract/errors";
 import { Coalescer } from "@/lib/platform/async/coalescer";
 import type { Runtime } from "@/lib/platform/process/runtime";
 import { operatorActor, type Actor } from "./actor";
@@ -48,17 +48,14 @@ export class Authenticator {
     if (actor) return actor;
     if (!this.badKeys.has(key)) await this.countBadKey(address());
     this.badKeys.set(key, true);
-    throw new HookhaulError(
-      "unauthenticated",
-      "This API key is unknown or was revoked. Use an active API key.",
-    );
+    throw unauthenticated("This API key is unknown or was revoked. Use an active API key.");
   }
 
   /** Sessions and links are never cached, so a change to a user applies from the next request on any process. */
   async bySession(token: string): Promise<Actor> {
     const actor = await this.lookups.session.submit(hashToken(token));
     if (actor) return actor;
-    throw new HookhaulError("unauthenticated", "Your session has ended. Sign in again.");
+    throw unauthenticated("Your session has ended. Sign in again.");
   }
 
   /** Applies a revocation immediately in this process. */
@@ -69,10 +66,7 @@ export class Authenticator {
   private async byPortalLink(token: string): Promise<Actor> {
     const actor = await this.lookups.link.submit(hashToken(token));
     if (actor) return actor;
-    throw new HookhaulError(
-      "unauthenticated",
-      "This portal link has expired or was revoked. Request a new link.",
-    );
+    throw unauthenticated("This portal link has expired or was revoked. Request a new link.");
   }
 
   private async lookUp(hash: TokenHash): Promise<Actor | undefined> {

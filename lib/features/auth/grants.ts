@@ -1,4 +1,4 @@
-import { HookhaulError } from "@/lib/contract/errors";
+import { forbidden } from "@/lib/contract/errors";
 import { idPattern, uuidOf } from "@/lib/contract/ids";
 import {
   hasPermission,
@@ -20,8 +20,7 @@ export function checkCanGrantRole(
     scopes.find((scope) => !actor.scopes.includes(scope)) ??
     permissionsOf({ ...granted, scopes }).find((permission) => !hasPermission(actor, permission));
   if (!missing) return;
-  throw new HookhaulError(
-    "forbidden",
+  throw forbidden(
     `The role "${granted.role}" includes "${missing}", which you do not have. Ask a user who has all of that role's permissions.`,
   );
 }
@@ -37,7 +36,7 @@ export async function lockActor(transaction: Store, { type, id, role }: Actor): 
       ? sql`SELECT 1 FROM users WHERE id = ${uuidOf(id)}::uuid AND role::text = ${role} FOR SHARE`
       : sql`SELECT 1 FROM api_keys WHERE id = ${uuidOf(id)}::uuid FOR SHARE`,
   );
-  if (rows.length === 0) throw new HookhaulError("forbidden", "Your access has just changed. Try again.");
+  if (rows.length === 0) throw forbidden("Your access has just changed. Try again.");
 }
 
 /** Call after changing the key or user: that change waits for transactions that called `lockActor`. */

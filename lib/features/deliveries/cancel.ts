@@ -1,4 +1,4 @@
-import { HookhaulError } from "@/lib/contract/errors";
+import { conflict } from "@/lib/contract/errors";
 import { operations } from "@/lib/contract/operations";
 import { cancelDeliveries } from "@/lib/pipeline/delivery/sql/end-deliveries";
 import { invalidateLanes } from "@/lib/pipeline/delivery/sql/invalidate-lanes";
@@ -18,8 +18,7 @@ export const cancelDelivery = service(
       }
       const ended = await findDelivery(store, actor, id);
       if (ended.status === "cancelled") return ended;
-      throw new HookhaulError(
-        "conflict",
+      throw conflict(
         `This delivery has already ended as ${ended.status}. Only a pending delivery can be cancelled.`,
       );
     });

@@ -1,4 +1,4 @@
-import { HookhaulError } from "@/lib/contract/errors";
+import { conflict, HookhaulError } from "@/lib/contract/errors";
 import { publicId } from "@/lib/contract/ids";
 import { operations } from "@/lib/contract/operations";
 import { RawJson } from "@/lib/contract/raw-json";
@@ -29,8 +29,7 @@ export const getDeliveryBody = service(operations.deliveries.body, async (input,
     );
   }
   if (isTransformationError(attempt?.errorType)) {
-    throw new HookhaulError(
-      "conflict",
+    throw conflict(
       "This attempt has no request body, because its transformation failed. See the attempt's error for the cause.",
     );
   }
@@ -55,6 +54,6 @@ async function bodyToSend(
   const input = FORMATS[format].body(message);
   if (!transformation) return input;
   const { body, failure } = await runTransformation(context, actor, { expression: transformation, input });
-  if (failure) throw new HookhaulError("conflict", `Nothing would be sent. ${failure.message}`);
+  if (failure) throw conflict(`Nothing would be sent. ${failure.message}`);
   return body;
 }

@@ -1,4 +1,4 @@
-import { HookhaulError } from "@/lib/contract/errors";
+import { conflict } from "@/lib/contract/errors";
 import { publicId } from "@/lib/contract/ids";
 import { operations } from "@/lib/contract/operations";
 import { deliveryConfigOf } from "@/lib/pipeline/delivery/endpoint-config";
@@ -43,8 +43,7 @@ async function sendAgain(store: Store, settings: Settings, original: DeliveryRow
     SELECT size_bytes AS "sizeBytes", ordering_key AS "orderingKey" FROM events
     WHERE id = ${eventId}::uuid AND ${IS_REPLAYABLE} FOR SHARE`);
   if (!event) {
-    throw new HookhaulError(
-      "conflict",
+    throw conflict(
       `The payload of ${publicId("evt", eventId)} was erased or is past retention, so there is nothing to send. Publish a new event.`,
     );
   }

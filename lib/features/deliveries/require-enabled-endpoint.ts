@@ -1,4 +1,4 @@
-import { HookhaulError } from "@/lib/contract/errors";
+import { conflict } from "@/lib/contract/errors";
 import { publicId } from "@/lib/contract/ids";
 import type { Endpoint } from "@/lib/platform/database/generated/client";
 
@@ -8,14 +8,12 @@ export function requireEnabledEndpoint(
 ): void {
   const id = publicId("ep", endpoint.id);
   if (endpoint.deletedAt) {
-    throw new HookhaulError(
-      "conflict",
+    throw conflict(
       `The endpoint ${id} was deleted. To send its events to another endpoint, create a replay for that endpoint with "include": ["backfill"].`,
     );
   }
   if (endpoint.disabledReason !== null) {
-    throw new HookhaulError(
-      "conflict",
+    throw conflict(
       `The endpoint ${id} is disabled. Enable it with POST /v1/endpoints/${id}/resume, then replay.`,
     );
   }

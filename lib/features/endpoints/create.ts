@@ -1,4 +1,4 @@
-import { HookhaulError } from "@/lib/contract/errors";
+import { limitReached } from "@/lib/contract/errors";
 import { newUuid, publicId } from "@/lib/contract/ids";
 import type { InputOf } from "@/lib/contract/operation";
 import { operations } from "@/lib/contract/operations";
@@ -56,8 +56,7 @@ export async function addEndpoint(
     const [id, tenantId] = [newUuid(), owner.id];
     const limit = limitsOf(await lockTenant(transaction, owner)).endpoints;
     if ((await prisma.endpoint.count({ where: { tenantId, deletedAt: null } })) >= limit) {
-      throw new HookhaulError(
-        "limit_reached",
+      throw limitReached(
         `This tenant has reached its limit of ${limit} endpoints. Delete an endpoint, or ask an admin to raise limits.endpoints.`,
       );
     }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { HookhaulError, invalidField } from "@/lib/contract/errors";
+import { conflict, invalidField } from "@/lib/contract/errors";
 import { PUSH_ONLY } from "@/lib/contract/push-only";
 import type { EndpointPatch } from "@/lib/contract/schemas/endpoint";
 import type { EndpointRecord } from "./store";
@@ -40,8 +40,7 @@ function pushSettingsOf({ config, headers, security }: EndpointSettings): Map<st
 /** For an action that makes a request. */
 export function requirePushEndpoint(endpoint: EndpointRecord): EndpointRecord {
   if (endpoint.kind === "push") return endpoint;
-  throw new HookhaulError(
-    "conflict",
+  throw conflict(
     "A pull endpoint has no URL to send to. To test its receiver, publish an event or replay a delivery.",
   );
 }

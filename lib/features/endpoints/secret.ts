@@ -1,4 +1,4 @@
-import { HookhaulError } from "@/lib/contract/errors";
+import { limitReached } from "@/lib/contract/errors";
 import { LIMITS } from "@/lib/contract/limits";
 import { operations } from "@/lib/contract/operations";
 import { deliveryConfigOf, decryptSecrets, encryptSecrets } from "@/lib/pipeline/delivery/endpoint-config";
@@ -28,8 +28,7 @@ export const rotateSecret = idempotentService(
         .filter(({ expiresAt }) => expiresAt > now);
       // Dropping the oldest instead would silently break a receiver that still relies on it.
       if (older.length >= LIMITS.liveSecrets) {
-        throw new HookhaulError(
-          "limit_reached",
+        throw limitReached(
           `This endpoint already has ${LIMITS.liveSecrets} active secrets. Wait for one to expire, or revoke them all with grace_s: 0.`,
         );
       }

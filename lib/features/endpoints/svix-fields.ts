@@ -1,4 +1,4 @@
-import { HookhaulError } from "@/lib/contract/errors";
+import { conflict } from "@/lib/contract/errors";
 import { endpointStatusOf } from "@/lib/pipeline/delivery/endpoint-config";
 import { changesBetween } from "@/lib/features/common/merge-patch";
 import type { Context } from "@/lib/features/common/service";
@@ -58,10 +58,7 @@ export async function saveSvixFields(
   const { uid, metadata, version, disabled } = after;
   const where = { tenantId: endpoint.tenantId, deletedAt: null };
   if (changes.uid && (await transaction.prisma.endpoint.count({ where: { ...where, ...hasUid(uid!) } }))) {
-    throw new HookhaulError(
-      "conflict",
-      `Another endpoint of this application has the uid "${uid}". Choose a different uid.`,
-    );
+    throw conflict(`Another endpoint of this application has the uid "${uid}". Choose a different uid.`);
   }
   await change.write({
     svix: { uid, metadata, version },

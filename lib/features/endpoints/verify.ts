@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { HookhaulError } from "@/lib/contract/errors";
+import { conflict, HookhaulError } from "@/lib/contract/errors";
 import { newUuid, publicId } from "@/lib/contract/ids";
 import { operations } from "@/lib/contract/operations";
 import { clientHeaders, sendAttempt } from "@/lib/pipeline/delivery/request/send-attempt";
@@ -18,8 +18,7 @@ export const NOT_YET_VERIFIED = "The URL has not been verified yet. Verify it to
 export const verifyEndpoint = service(operations.endpoints.verify, async ({ id }, { actor }, context) => {
   const endpoint = requirePushEndpoint(await findEndpoint(context.db, actor, id));
   if (!endpoint.verification) {
-    throw new HookhaulError(
-      "conflict",
+    throw conflict(
       'This endpoint has verification turned off. Set verify_url to true, "post" or "handshake".',
     );
   }

@@ -1,4 +1,4 @@
-import { HookhaulError, notFound } from "@/lib/contract/errors";
+import { conflict, notFound } from "@/lib/contract/errors";
 import type { InputOf } from "@/lib/contract/operation";
 import { operations } from "@/lib/contract/operations";
 import { deliveryConfigOf } from "@/lib/pipeline/delivery/endpoint-config";
@@ -57,14 +57,12 @@ function leaseAvailable({ db, settings }: PullRuntime, lane: string, { id, limit
 function requirePullEndpoint(endpoint: Endpoint | null, id: string): Endpoint {
   if (!endpoint || endpoint.deletedAt) throw notFound("endpoint", id);
   if (endpoint.kind !== "pull") {
-    throw new HookhaulError(
-      "conflict",
+    throw conflict(
       `This endpoint's deliveries are pushed to its URL. To pull them, PATCH /v1/endpoints/${id} with {"kind": "pull"}.`,
     );
   }
   if (endpoint.disabledReason !== null) {
-    throw new HookhaulError(
-      "conflict",
+    throw conflict(
       `This endpoint is disabled, and its events are dead letters. Enable it with POST /v1/endpoints/${id}/resume, then replay them.`,
     );
   }

@@ -1,4 +1,4 @@
-import { HookhaulError } from "@/lib/contract/errors";
+import { conflict } from "@/lib/contract/errors";
 import { operations } from "@/lib/contract/operations";
 import { audit } from "@/lib/features/audit/write";
 import { service } from "@/lib/features/common/service";
@@ -15,8 +15,7 @@ export const cancelReplay = service(operations.replays.cancel, ({ id }, { actor 
     if (count > 0) await audit(store, actor, { action: "replay.cancelled", tenantId, targetId: id });
     const task = await findReplay(store, actor, id);
     if (task.status === "cancelled") return presentReplay(task);
-    throw new HookhaulError(
-      "conflict",
+    throw conflict(
       "This replay has already queued all of its deliveries. To stop them, pause the endpoint or cancel each delivery.",
     );
   }),

@@ -1,4 +1,4 @@
-import { HookhaulError, notFound } from "@/lib/contract/errors";
+import { forbidden, notFound } from "@/lib/contract/errors";
 import { uuidOf } from "@/lib/contract/ids";
 import type { Store } from "@/lib/platform/database/database";
 import type { Tenant } from "@/lib/platform/database/generated/client";
@@ -57,10 +57,7 @@ export function expirePortalLinks({ db }: Context, actor: Actor, id: string, wit
 
 export async function revokeOwnPortalLink({ prisma }: Store, actor: Actor): Promise<void> {
   if (actor.type !== "portal_link") {
-    throw new HookhaulError(
-      "forbidden",
-      "Only a portal link's token can log out. Revoke an API key at /v1/api-keys.",
-    );
+    throw forbidden("Only a portal link's token can log out. Revoke an API key at /v1/api-keys.");
   }
   await prisma.portalLink.deleteMany({ where: { id: uuidOf(actor.id) } });
 }

@@ -1,4 +1,4 @@
-import { HookhaulError } from "@/lib/contract/errors";
+import { forbidden } from "@/lib/contract/errors";
 import { operations } from "@/lib/contract/operations";
 import { DEFAULT_TIER } from "@/lib/contract/schemas/pool";
 import type { TenantLimits, TenantPatch } from "@/lib/contract/schemas/tenant";
@@ -57,17 +57,11 @@ export async function saveTenant(
     const changes = changesBetween(auditedFields(before), auditedFields(tenant));
     const affectsSending = "status" in changes || "tier" in changes || "pool" in changes;
     if (actor.tenant && (changes.limits || affectsSending)) {
-      throw new HookhaulError(
-        "forbidden",
-        "Only an admin can change limits, status, tier or pool. Omit those fields.",
-      );
+      throw forbidden("Only an admin can change limits, status, tier or pool. Omit those fields.");
     }
     // The operator's code trusts what it stores there, such as a plan or an account id.
     if (actor.tenant && changes.metadata) {
-      throw new HookhaulError(
-        "forbidden",
-        "Only an admin can change an application's metadata. Use patch, and omit metadata.",
-      );
+      throw forbidden("Only an admin can change an application's metadata. Use patch, and omit metadata.");
     }
     await transaction.prisma.tenant.updateMany({ where: { id: before.id }, data });
     if (created || Object.keys(changes).length > 0) {

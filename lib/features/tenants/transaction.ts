@@ -29,9 +29,7 @@ export async function tenantTransaction<Result>(
     throw new HookhaulError(
       "rate_limited",
       "Too many changes to this tenant are waiting. Send fewer requests at once.",
-      {
-        retryAfterS: 1,
-      },
+      { retryAfterS: 1 },
     );
   }
   queues.set(externalId, queue);

@@ -1,4 +1,4 @@
-import { HookhaulError, invalidField } from "@/lib/contract/errors";
+import { limitReached, forbidden, invalidField } from "@/lib/contract/errors";
 import { LIMITS } from "@/lib/contract/limits";
 import { operations } from "@/lib/contract/operations";
 import { SCOPES, type Scope } from "@/lib/contract/permissions";
@@ -77,7 +77,6 @@ function checkPullKey(
 }
 
 function checkGrant(actor: Actor, tenant: string | null | undefined, scopes: Scope[]): void {
-  const forbidden = (detail: string) => new HookhaulError("forbidden", detail);
   if (!actor.tenant && tenant === undefined) {
     throw invalidField(
       "tenant",
@@ -114,8 +113,7 @@ async function lockTenantAndCheckLimit(
   const publishKeys = { scopes: { has: "publish" } };
   const where = { tenantId: tenant.id, ...(publishes ? publishKeys : { NOT: publishKeys }) };
   if ((await transaction.prisma.apiKey.count({ where })) < LIMITS.keysPerTenant) return tenant;
-  throw new HookhaulError(
-    "limit_reached",
+  throw limitReached(
     `A tenant can have ${LIMITS.keysPerTenant} keys ${publishes ? "with" : "without"} the "publish" scope. Revoke a key first.`,
   );
 }

@@ -1,4 +1,4 @@
-import { HookhaulError, notFound } from "@/lib/contract/errors";
+import { forbidden, notFound } from "@/lib/contract/errors";
 import { uuidOf } from "@/lib/contract/ids";
 import { operations } from "@/lib/contract/operations";
 import { revokeLinksOf } from "@/lib/features/auth/grants";
@@ -10,10 +10,7 @@ export const deleteApiKey = service(operations.apiKeys.delete, async ({ id }, { 
     const where = { id: uuidOf(id), tenantId: actor.tenant?.id };
     const key = await transaction.prisma.apiKey.findUnique({ where });
     if (actor.tenant && actor.id !== id && key?.scopes.includes("publish")) {
-      throw new HookhaulError(
-        "forbidden",
-        'Only an admin can revoke a key with the "publish" scope. Ask an admin.',
-      );
+      throw forbidden('Only an admin can revoke a key with the "publish" scope. Ask an admin.');
     }
     const { count } = await transaction.prisma.apiKey.deleteMany({ where });
     if (!key || count === 0) throw notFound("API key", id);

@@ -1,4 +1,4 @@
-import { HookhaulError } from "@/lib/contract/errors";
+import { unauthenticated } from "@/lib/contract/errors";
 import { sql, type Store } from "@/lib/platform/database/database";
 import type { User } from "@/lib/platform/database/generated/client";
 import { hashToken, newToken } from "@/lib/features/auth/tokens";
@@ -17,8 +17,7 @@ export async function startSession(
     where: { id, passwordHash, oidcSubject },
     data: { signedInAt: new Date(), signInAddresses: known.slice(0, MAX_KNOWN_ADDRESSES) },
   });
-  if (count === 0)
-    throw new HookhaulError("unauthenticated", "This account has just changed. Sign in again.");
+  if (count === 0) throw unauthenticated("This account has just changed. Sign in again.");
   const token = newToken("session");
   const expiresAt = new Date(Date.now() + SESSION_S * 1000);
   await transaction.prisma.session.createMany({ data: { hash: hashToken(token), userId: id, expiresAt } });
@@ -30,7 +29,7 @@ export async function lockSession(transaction: Store, hash: Uint8Array): Promise
   const [session] = await transaction.query<{ expires_at: Date }>(
     sql`SELECT expires_at FROM sessions WHERE hash = ${Buffer.from(hash)} FOR KEY SHARE`,
   );
-  if (!session) throw new HookhaulError("unauthenticated", "Your session has ended. Sign in again.");
+  if (!session) throw unauthenticated("Your session has ended. Sign in again.");
   return session.expires_at.getTime();
 }
 

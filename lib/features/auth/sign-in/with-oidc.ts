@@ -1,4 +1,4 @@
-import { HookhaulError } from "@/lib/contract/errors";
+import { conflict, unauthenticated } from "@/lib/contract/errors";
 import type { Database } from "@/lib/platform/database/database";
 import { startSession } from "./sessions";
 import { checkLink, redeemLink } from "./with-link";
@@ -15,16 +15,14 @@ export async function signInWithOidc(
   const linkedUser = await db.prisma.user.findFirst({ where: identity });
   if (!linkFields) {
     if (!linkedUser)
-      throw new HookhaulError(
-        "unauthenticated",
+      throw unauthenticated(
         "No account is connected to this identity. Ask an admin for an invitation or reset link.",
       );
     return db.transaction((transaction) => startSession(transaction, linkedUser));
   }
   const link = await checkLink(db, linkFields);
   if (linkedUser && linkedUser.id !== link.user?.id)
-    throw new HookhaulError(
-      "conflict",
+    throw conflict(
       "This identity is connected to another account. Sign in to that account, or use another identity.",
     );
   return redeemLink(db, link, { ...identity, passwordHash: null });

@@ -1,4 +1,4 @@
-import { HookhaulError } from "@/lib/contract/errors";
+import { unauthenticated } from "@/lib/contract/errors";
 import { publicId } from "@/lib/contract/ids";
 import { passwordSignIn, type AccountChoice } from "@/lib/contract/schemas/sign-in";
 import { validate } from "@/lib/contract/validate";
@@ -36,7 +36,6 @@ export async function signInWithPassword(
     }));
   }
   const [user] = matches;
-  if (!user)
-    throw new HookhaulError("unauthenticated", "The email address or the password is wrong. Try again.");
+  if (!user) throw unauthenticated("The email address or the password is wrong. Try again.");
   return db.transaction((transaction) => startSession(transaction, user, address));
 }

@@ -1,4 +1,4 @@
-import { HookhaulError, invalidField } from "@/lib/contract/errors";
+import { conflict, forbidden, invalidField } from "@/lib/contract/errors";
 import { uuidOf } from "@/lib/contract/ids";
 import { operations } from "@/lib/contract/operations";
 import {
@@ -13,15 +13,12 @@ export const changePassword = service(
   operations.me.changePassword,
   async (input, { actor }, { db, passwordThrottle }) => {
     if (actor.type !== "user")
-      throw new HookhaulError("forbidden", "API keys and portal links have no password. Sign in as a user.");
+      throw forbidden("API keys and portal links have no password. Sign in as a user.");
     const accounts = await db.prisma.user.findMany({
       where: { id: uuidOf(actor.id), passwordHash: { not: null } },
     });
     if (accounts.length === 0) {
-      throw new HookhaulError(
-        "conflict",
-        "This account uses single sign-on. Change the password at your identity provider.",
-      );
+      throw conflict("This account uses single sign-on. Change the password at your identity provider.");
     }
     const wrongPassword = invalidField(
       "current_password",

@@ -1,4 +1,4 @@
-import { HookhaulError } from "@/lib/contract/errors";
+import { forbidden } from "@/lib/contract/errors";
 import { operations } from "@/lib/contract/operations";
 import { idempotentService } from "@/lib/features/idempotency/idempotent-service";
 import { issueAccountLink, purposeFor } from "./account-link";
@@ -10,10 +10,7 @@ export const createUserLink = idempotentService(
     db.transaction(async (transaction) => {
       // Otherwise an unattended browser would be enough to change a password.
       if (id === actor.id)
-        throw new HookhaulError(
-          "forbidden",
-          "You cannot create a reset link for your own account. Change your password instead.",
-        );
+        throw forbidden("You cannot create a reset link for your own account. Change your password instead.");
       const user = await lockManagedUser(transaction, actor, id);
       await auditUser(transaction, actor, "link_created", user, { purpose: purposeFor(user) });
       return save(transaction, await issueAccountLink(transaction, user, actor.id, baseUrl));

@@ -1,4 +1,4 @@
-import { HookhaulError, invalidField } from "@/lib/contract/errors";
+import { forbidden, limitReached, invalidField } from "@/lib/contract/errors";
 import { newUuid } from "@/lib/contract/ids";
 import { LIMITS } from "@/lib/contract/limits";
 import { operations } from "@/lib/contract/operations";
@@ -17,10 +17,7 @@ export const inviteUser = idempotentService(
       const users = transaction.prisma.user;
       const { email, role } = input;
       if (isAdminRole(role) && actor.tenant) {
-        throw new HookhaulError(
-          "forbidden",
-          `Only an admin can grant the role "${role}". Choose a tenant role.`,
-        );
+        throw forbidden(`Only an admin can grant the role "${role}". Choose a tenant role.`);
       }
       if (isAdminRole(role) && input.tenant) {
         throw invalidField(
@@ -44,8 +41,7 @@ export const inviteUser = idempotentService(
         );
       }
       if ((await users.count({ where: { tenantId } })) >= LIMITS.usersPerTenant) {
-        throw new HookhaulError(
-          "limit_reached",
+        throw limitReached(
           `The limit of ${LIMITS.usersPerTenant} users has been reached. Remove a user first.`,
         );
       }

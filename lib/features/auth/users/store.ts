@@ -1,4 +1,4 @@
-import { HookhaulError, notFound } from "@/lib/contract/errors";
+import { conflict, notFound } from "@/lib/contract/errors";
 import { createdAt, publicId, uuidOf } from "@/lib/contract/ids";
 import { sql, type Store } from "@/lib/platform/database/database";
 import type { Prisma, User } from "@/lib/platform/database/generated/client";
@@ -45,10 +45,7 @@ export async function checkNotLastOwnerOrAdmin(
   const { id, tenantId, role, email } = user;
   if ((role !== "owner" && role !== "admin") || !hasJoined(user)) return;
   if (await prisma.user.count({ where: { tenantId, role, id: { not: id }, ...JOINED } })) return;
-  throw new HookhaulError(
-    "conflict",
-    `${email} is the last ${role}. First give that role to another active user${alternative}.`,
-  );
+  throw conflict(`${email} is the last ${role}. First give that role to another active user${alternative}.`);
 }
 
 /** A password change must end all access that was obtained with the old password. */
