@@ -2,9 +2,8 @@ import { expect, test } from "vitest";
 import { BIN, expectRefusal, hookhaul, run, scratchFolder } from "@/tests/launcher/launch";
 import { useProduct } from "@/tests/support";
 import { cookieClient } from "@/tests/support/users";
-import { CHEAP_SCRYPT } from "./support";
 
-const product = useProduct({ workers: 0, env: CHEAP_SCRYPT });
+const product = useProduct({ workers: 0 });
 
 const command = (...args) =>
   run(scratchFolder(), [process.execPath, BIN, ...args], {

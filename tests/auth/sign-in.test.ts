@@ -2,12 +2,11 @@ import { expect, test } from "vitest";
 import { times } from "@/tests/api/helpers";
 import { startProduct, useProduct } from "@/tests/support";
 import { newEmail, newUser, PASSWORD, cookieClient } from "@/tests/support/users";
-import { CHEAP_SCRYPT } from "./support";
 
 const FIRST = { HOOKHAUL_ADMIN_EMAIL: "First@example.com", HOOKHAUL_ADMIN_PASSWORD: PASSWORD };
 const PUBLIC_URL = "https://hooks.example.com";
 
-const product = useProduct({ workers: 0, webs: 2, env: { ...FIRST, ...CHEAP_SCRYPT } });
+const product = useProduct({ workers: 0, webs: 2, env: FIRST });
 
 const statusesOf = async (count, call) => (await times(count, call)).map(({ status }) => status).sort();
 
@@ -72,7 +71,7 @@ test("wrong passwords are limited across processes, whatever address they claim,
 test("behind a TLS proxy, links and cookies use the public URL, and each client has a limit of its own", async () => {
   const proxied = await startProduct({
     workers: 0,
-    env: { ...FIRST, ...CHEAP_SCRYPT, HOOKHAUL_PUBLIC_URL: PUBLIC_URL },
+    env: { ...FIRST, HOOKHAUL_PUBLIC_URL: PUBLIC_URL },
   });
   const client = (forwarded) =>
     cookieClient(proxied, { origin: PUBLIC_URL, headers: { "x-forwarded-for": forwarded } });

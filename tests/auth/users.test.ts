@@ -2,9 +2,8 @@ import { expect, test } from "vitest";
 import { expectInvalid, newKey, outcomes, refusal } from "@/tests/api/helpers";
 import { useProduct } from "@/tests/support";
 import { newEmail, newUser, PASSWORD, tokenOf, cookieClient } from "@/tests/support/users";
-import { CHEAP_SCRYPT } from "./support";
 
-const product = useProduct({ workers: 0, webs: 2, env: CHEAP_SCRYPT });
+const product = useProduct({ workers: 0, webs: 2 });
 
 const statusOf = async (response) => (await response).status;
 const statusWithLink = (link) => statusOf(product.request("GET", "/v1/me", { key: tokenOf(link) }));

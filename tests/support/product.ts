@@ -1,9 +1,14 @@
 import { randomBytes } from "node:crypto";
+import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { createClient } from "@/sdk";
 import { startHookhaul } from "@/tests/harness";
 import { SHARED_PRODUCT_VARIABLE } from "@/tests/harness/shared-product";
 import { runSql } from "@/tests/harness/sql";
+
+const NODE_OPTIONS = `--require ${JSON.stringify(join(import.meta.dirname, "preload.cjs"))}`;
+
+const start = (options) => startHookhaul({ ...options, env: { NODE_OPTIONS, ...options?.env } });
 
 /**
  * The Hookhaul that test files share, with two web processes and two workers. A test may change only its own tenants,
@@ -17,14 +22,14 @@ export function useSharedProduct() {
 /** One running Hookhaul for a whole test file. */
 export function useProduct(options) {
   const product = {};
-  beforeAll(async () => void equip(product, await startHookhaul(options)));
+  beforeAll(async () => void equip(product, await start(options)));
   afterAll(() => product.hookhaul?.stop());
   return product;
 }
 
 /** A Hookhaul for one test, which may then stop and break its processes. */
 export async function startProduct(options) {
-  const hookhaul = await startHookhaul(options);
+  const hookhaul = await start(options);
   onTestFinished(() => hookhaul.stop());
   return equip({}, hookhaul);
 }

@@ -52,6 +52,7 @@ describe.for(FORMATS)("what was stored in %s", (format) => {
   test("reads as it did, and its keys, users and idempotency keys work", async () => {
     const { product, responses, events, tenantKey, adminKey, keyedResponse } = await upgrade(
       await startReceiver(),
+      { NODE_OPTIONS: undefined },
     );
     for (const [path, recorded] of Object.entries(responses)) {
       expect.soft((await product.request("GET", path)).json, path).toMatchObject(recorded);

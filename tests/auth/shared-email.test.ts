@@ -18,4 +18,4 @@ test("signing in to one account does not reset the failed attempts of another wi
   const response = await cookieClient(product).signIn(admin.email, "the admin's password");
   expect(response.status).toBe(200);
   expect(response.json.accounts).toBeUndefined();
-}, 100_000);
+});
