@@ -6,7 +6,7 @@ const { globalSetup, teardownTimeout, expect } = base.test!;
 const project = (test: object) => ({
   ...base,
   // The first run installs programs.
-  test: { expect, isolate: false, testTimeout: 300_000, hookTimeout: 300_000, ...test },
+  test: { expect, testTimeout: 300_000, hookTimeout: 300_000, ...test },
 });
 
 export default defineConfig({
@@ -16,7 +16,12 @@ export default defineConfig({
     teardownTimeout,
     maxWorkers: 4,
     projects: [
-      project({ name: "slow", include: SLOW_TESTS, globalSetup: "tests/harness/slow-setup.ts" }),
+      project({
+        name: "slow",
+        isolate: false,
+        include: SLOW_TESTS,
+        globalSetup: "tests/harness/slow-setup.ts",
+      }),
       project({
         name: "pgbouncer",
         setupFiles: "tests/deploy/through-pgbouncer.ts",
