@@ -3,9 +3,9 @@ import { HookhaulError } from "@/lib/contract/errors";
 import type { Operation } from "@/lib/contract/operation";
 import { operations } from "@/lib/contract/operations";
 import { healthRoutes } from "@/lib/platform/process/health-routes";
-import { services } from "@/lib/features/services";
+import * as services from "@/lib/features/services";
 import { webMetrics } from "@/lib/features/metrics/collect";
-import type { Context } from "@/lib/features/common/service";
+import type { AnyService, Context } from "@/lib/features/common/service";
 import type { ApiEnv } from "./env";
 import { metricsRoute } from "./metrics";
 import { problemResponse } from "./problem";
@@ -28,7 +28,7 @@ export function createApi(context: Context): Hono<ApiEnv> {
   app.get("/v1/openapi.json", (c) => c.json((document ??= openApiDocument(context.settings.publicUrl))));
   app.get("/.well-known/webhook-ips", webhookIpsHandler(context));
 
-  for (const service of services) {
+  for (const service of Object.values<AnyService>(services)) {
     const { method, path } = service.operation;
     const handler = handlerFor(service, context);
     if (PUBLISHING.includes(service.operation))
