@@ -1,5 +1,6 @@
 import { randomBytes, scrypt, timingSafeEqual } from "node:crypto";
 import { HookhaulError } from "@/lib/contract/errors";
+import { KeyedSemaphore } from "@/lib/platform/async/keyed-semaphore";
 import type { Store } from "@/lib/platform/database/database";
 
 /** A stored hash is "scrypt$N$r$p$salt$key". Its parameters are everything before the key. This cost uses 32 MiB. */
@@ -8,7 +9,7 @@ const MAX_QUEUED_HASHES = 16;
 
 let queueTail: Promise<unknown> = Promise.resolve();
 let queuedHashes = 0;
-const queueTailByCaller = new Map<string, Promise<unknown>>();
+const callerLimit = new KeyedSemaphore(1);
 
 const newHashParams = () => `${COST}$${randomBytes(16).toString("base64url")}`;
 const hashParamsOf = (hash: string) => hash.slice(0, hash.lastIndexOf("$"));
@@ -44,13 +45,7 @@ export async function accountsMatchingPassword<Account extends { passwordHash: s
 
 /** Runs each caller's hashes serially, so that no caller can fill the shared queue. */
 export function serializeByCaller<Result>(caller: string, run: () => Promise<Result>): Promise<Result> {
-  const result: Promise<Result> = (queueTailByCaller.get(caller) ?? Promise.resolve())
-    .then(run, run)
-    .finally(() => {
-      if (queueTailByCaller.get(caller) === result) queueTailByCaller.delete(caller);
-    });
-  queueTailByCaller.set(caller, result);
-  return result;
+  return callerLimit.run(caller, run);
 }
 
 /** Hashes run serially, so that a flood of sign-ins uses one thread and leaves the rest to the API. */

@@ -2,8 +2,8 @@ import { join } from "node:path";
 import type { Piscina } from "piscina";
 import { HookhaulError, invalidFields } from "@/lib/contract/errors";
 import { Coalescer } from "@/lib/platform/async/coalescer";
+import { KeyedSemaphore } from "@/lib/platform/async/keyed-semaphore";
 import { PACKAGE_ROOT } from "@/lib/platform/config/package-root";
-import { KeyedSemaphore } from "./keyed-semaphore";
 import type { TaskResult } from "./task-handler";
 
 const THREADS = 3;
