@@ -12,6 +12,8 @@ export interface HealthState {
   /** How many of the warnings before auto-disable were sent, and when the last was. */
   warned?: { count: number; at: number } | undefined;
   autoDisabled?: true | undefined;
+  /** How long the endpoint fails before the first warning, which the tenant chooses. */
+  firstNoticeMs?: number | undefined;
 }
 
 export const AUTO_DISABLE_REASON = "No delivery has succeeded for five days.";
@@ -48,7 +50,9 @@ export function advanceAutoDisable(
   return warned && lastFailure.at - failingSince < HOUR_MS ? undefined : takeStep(state, failingSince, now);
 }
 
-const timeOf = ({ failingMs, noticeMs }: (typeof STEPS)[number], failingSince: number, warnedAt: number) =>
+type Step = { kind: NoticeKind; failingMs: number; noticeMs: number };
+
+const timeOf = ({ failingMs, noticeMs }: Step, failingSince: number, warnedAt: number) =>
   Math.max(failingSince + failingMs, warnedAt + noticeMs);
 
 export const autoDisableTime = (failingSince: number, lastWarningAt: number) =>
@@ -56,7 +60,8 @@ export const autoDisableTime = (failingSince: number, lastWarningAt: number) =>
 
 function takeStep(state: HealthState, failingSince: number, now: number): NoticeKind | undefined {
   const { count, at } = state.warned ?? { count: 0, at: 0 };
-  const step = STEPS[count];
+  const step: Step | undefined =
+    count === 0 && state.firstNoticeMs ? { ...STEPS[0], failingMs: state.firstNoticeMs } : STEPS[count];
   if (!step || now < timeOf(step, failingSince, at)) return undefined;
   state.warned = { count: count + 1, at: now };
   return step.kind;

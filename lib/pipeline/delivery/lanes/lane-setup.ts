@@ -57,6 +57,7 @@ export function reconfiguredLaneState(
   // One receiver's backpressure does not apply to another.
   if (target !== (state.target ?? target)) state.heldUntil = state.throttle = undefined;
   state.target = target;
+  state.firstNoticeMs = row.failingNoticeAfterS * 1000;
   recordPause(state, row.paused || row.suspended || row.unverifiedReason !== null, now);
   if (setup.client?.config.circuit_breaker === false) state.open = undefined;
   return state;
