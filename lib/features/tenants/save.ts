@@ -9,6 +9,7 @@ import { resolveTenant, requestedTenant } from "@/lib/features/auth/tenant-scope
 import { audit } from "@/lib/features/audit/write";
 import { changesBetween, patchOverrides } from "@/lib/features/common/merge-patch";
 import { service, type Context } from "@/lib/features/common/service";
+import { recordSuspension } from "@/lib/features/stats/record-suspension";
 import { limitsOf } from "./limits";
 import {
   lockTenant,
@@ -72,6 +73,7 @@ export async function saveTenant(
         detail: created ? { name: tenant.name, ...changes } : changes,
       });
     }
+    if (changes.status) await recordSuspension(transaction, before.id);
     if (changes.tier) await invalidateRoutes(transaction, before.id);
     if (created) await onCreated?.(transaction, tenant);
     const lanes = affectsSending ? await invalidateTenantLanes(transaction, before.id) : [];
