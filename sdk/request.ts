@@ -52,7 +52,7 @@ export function withIdempotency(
 }
 
 /** Browsers have no `randomUUID` on a page that is served over plain HTTP. */
-function randomKey(): string {
+export function randomKey(): string {
   const parts = crypto.getRandomValues(new Uint32Array(4));
   return Array.from(parts, (part) => part.toString(16).padStart(8, "0")).join("");
 }

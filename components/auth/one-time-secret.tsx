@@ -14,7 +14,7 @@ interface OneTimeSecretProps {
 /** Shown once, because Hookhaul stores only a hash of a key or link. */
 export function OneTimeSecret({ label, secret, ...dialog }: OneTimeSecretProps) {
   return (
-    <Dialog {...dialog}>
+    <Dialog persistent {...dialog}>
       <CodeBlock label={label} code={secret} plain wrap />
       <p className="text-compact text-muted">Copy this value now. You will not be able to see it again.</p>
       <DialogActions>

@@ -1,15 +1,37 @@
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useQueryClient } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { CircleAlert } from "lucide-react";
 import { createContext, use, useEffect, useId, useRef, useState, type ReactNode } from "react";
+import { SessionContext } from "@/components/auth/session";
 import { Button, type ButtonProps } from "@/components/ui/button";
+import { errorText, fieldErrorText, type Unit } from "@/components/ui/error-text";
 import { ControlContext } from "@/components/ui/input";
 import { Alert } from "@/components/ui/alert";
-import { invalidField, type FieldError, type HookhaulError } from "@/lib/contract/errors";
+import { toast } from "@/components/ui/toast";
+import { useUnsavedChanges } from "@/components/ui/unsaved-changes";
+import { invalidField, invalidFields, type FieldError, type HookhaulError } from "@/lib/contract/errors";
+import { useIdempotentMutation } from "./use-action";
+import { useFormChanges } from "./use-form-changes";
 
-const FormContext = createContext({ pending: false, errors: [] as FieldError[], names: new Set<string>() });
+/** The names of the API's fields that each visible <Field> stands for, by its id. */
+type FieldNames = Map<string, string[]>;
 
-const isAbout = (name: string, { field }: FieldError) => field === name || field.startsWith(`${name}.`);
+const FormContext = createContext({
+  pending: false,
+  errors: [] as (FieldError & { fieldId: string | undefined })[],
+  fields: new Map() as FieldNames,
+});
+
+const isWithin = (path: string, parent: string) => `${path}.`.startsWith(`${parent}.`);
+
+/** The innermost field that contains `path`, or else the first field within it. */
+function fieldIdFor(path: string, fields: FieldNames): string | undefined {
+  const named = [...fields].flatMap(([id, names]) => names.map((name) => ({ id, name })));
+  const [innermost] = named
+    .filter(({ name }) => isWithin(path, name))
+    .sort((a, b) => b.name.length - a.name.length);
+  return (innermost ?? named.find(({ name }) => isWithin(name, path)))?.id;
+}
 
 interface FormProps {
   /**
@@ -17,36 +39,53 @@ interface FormProps {
    * form, and the input is kept. For client-side validation, throw `invalidField(...)`. Success refreshes every query.
    */
   onSubmit(values: Record<string, string>): Promise<unknown>;
+  /** Whether leaving would lose work. By default, whether the user has changed a control since the last save. */
+  unsaved?: boolean | undefined;
   className?: string;
   children: ReactNode;
 }
 
-export function Form({ onSubmit, className, children }: FormProps) {
+export function Form({ onSubmit, unsaved, className, children }: FormProps) {
   const queries = useQueryClient();
   const form = useRef<HTMLFormElement>(null);
-  const [names] = useState(() => new Set<string>());
-  const { mutate, isPending, error } = useMutation({
-    mutationFn(values: Record<string, string>) {
-      // Half a date or half a number has the value "", which would pass for a field that was left empty.
-      const unfinished = [...form.current!.querySelectorAll("input")].find(
-        ({ validity }) => validity.badInput,
-      );
-      if (unfinished)
-        throw invalidField(unfinished.name, "This value is incomplete. Complete it or clear the field.");
-      return onSubmit(values);
-    },
+  const focused = useRef<HTMLElement>(null);
+  const [fields] = useState<FieldNames>(() => new Map());
+  const changes = useFormChanges();
+
+  async function submit(values: Record<string, string>) {
+    // Half a date or half a number has the value "", which would pass for a field that was left empty.
+    const unfinished = [...form.current!.querySelectorAll("input")].find(({ validity }) => validity.badInput);
+    if (unfinished)
+      throw invalidField(unfinished.name, "This value is incomplete. Complete it or clear the field.");
+    // `onSubmit` may leave the page before it returns.
+    const markUnsaved = changes.markSaved(form.current!);
+    try {
+      return await onSubmit(values);
+    } catch (error) {
+      markUnsaved();
+      throw error;
+    }
+  }
+  const { mutate, isPending, error } = useIdempotentMutation(submit, {
     onSuccess: () => void queries.invalidateQueries(),
+    onError: (error) => form.current ?? toast.error(error),
   });
-  const errors = (error as Partial<HookhaulError> | null)?.errors ?? [];
-  const allPlaced =
-    errors.length > 0 && errors.every((each) => [...names].some((name) => isAbout(name, each)));
+  // The sign-in pages have no work to lose.
+  const isSignedIn = use(SessionContext) !== undefined;
+  useUnsavedChanges(() => isSignedIn && (unsaved ?? changes.isChanged()));
+
+  const errors = ((error as Partial<HookhaulError> | null)?.errors ?? []).map((each) => ({
+    ...each,
+    fieldId: fieldIdFor(each.field, fields),
+  }));
+  const unplaced = errors.filter(({ fieldId }) => !fieldId);
 
   useEffect(() => {
     if (!error) return;
     for (const section of form.current!.querySelectorAll<HTMLDetailsElement>("details:has([role=alert])")) {
       section.open = true;
     }
-    form.current!.querySelector<HTMLElement>("[aria-invalid=true]")?.focus();
+    (form.current!.querySelector<HTMLElement>("[aria-invalid=true]") ?? focused.current)?.focus();
     form.current!.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" });
   }, [error]);
 
@@ -57,26 +96,43 @@ export function Form({ onSubmit, className, children }: FormProps) {
       method="post"
       noValidate
       className={clsx("space-y-4", className)}
+      {...changes.handlers}
       onSubmit={(event) => {
         event.preventDefault();
         event.stopPropagation();
-        if (!isPending)
-          mutate(Object.fromEntries(new FormData(event.currentTarget)) as Record<string, string>);
+        if (isPending) return;
+        focused.current = document.activeElement as HTMLElement | null;
+        mutate(Object.fromEntries(new FormData(event.currentTarget)) as Record<string, string>);
       }}
     >
-      {error && !allPlaced && (
+      {error && (errors.length === 0 || unplaced.length > 0) && (
         <Alert tone="danger" role="alert">
-          {error.message}
+          {errorText(errors.length > 0 ? invalidFields(unplaced) : error)}
         </Alert>
       )}
-      <FormContext value={{ pending: isPending, errors, names }}>{children}</FormContext>
+      <FormContext value={{ pending: isPending, errors, fields }}>{children}</FormContext>
     </form>
+  );
+}
+
+/** Locks the fields of a form that closes when it succeeds, since whatever is typed during the save would be lost. */
+export function LockedWhileSaving({ children }: { children: ReactNode }) {
+  return (
+    <fieldset disabled={use(FormContext).pending} className="min-w-0 space-y-4 empty:hidden">
+      {children}
+    </fieldset>
   );
 }
 
 interface FieldProps {
   /** As the API names it in an error, such as "config.timeout_ms". The control inside gets this name too. */
   name: string;
+  /** Other fields of the API whose errors belong here, because they have no control or it is hidden. */
+  errorsOf?: string[] | undefined;
+  /** States the API's limits in the unit that the user types. */
+  unit?: Unit | undefined;
+  /** Rewords an error. Return nothing for the usual wording. */
+  describeError?: ((error: FieldError) => string | false | undefined) | undefined;
   label: string;
   hint?: ReactNode;
   optional?: boolean;
@@ -86,14 +142,28 @@ interface FieldProps {
   children: ReactNode;
 }
 
-export function Field({ name, label, hint, optional, group, className, children }: FieldProps) {
+export function Field(props: FieldProps) {
+  const {
+    name,
+    errorsOf = [],
+    unit,
+    describeError,
+    label,
+    hint,
+    optional,
+    group,
+    className,
+    children,
+  } = props;
   const id = useId();
-  const { errors, names } = use(FormContext);
-  useEffect(() => {
-    names.add(name);
-    return () => void names.delete(name);
-  }, [name, names]);
-  const messages = new Set(errors.filter((error) => isAbout(name, error)).map(({ message }) => message));
+  const { errors, fields } = use(FormContext);
+  useEffect(() => void fields.set(id, [name, ...errorsOf]));
+  useEffect(() => () => void fields.delete(id), [id, fields]);
+  const messages = new Set(
+    errors
+      .filter(({ fieldId }) => fieldId === id)
+      .map((error) => describeError?.(error) || fieldErrorText(error, unit)),
+  );
   const control = { id, name, "aria-invalid": messages.size > 0, "aria-describedby": `${id}-notes` };
   const [Wrapper, Label] = group ? (["fieldset", "legend"] as const) : (["div", "label"] as const);
 

@@ -1,7 +1,7 @@
-import { ChevronDown, ChevronUp, X, type LucideIcon } from "lucide-react";
+import { ChevronDown, ChevronUp, type LucideIcon } from "lucide-react";
 import { useRef, type KeyboardEvent, type ReactNode } from "react";
 import { IconButton } from "./button";
-import { Modal, ModalTitle } from "./dialog";
+import { Modal, ModalCloseButton, ModalTitle } from "./dialog";
 
 /** `previous` is undefined on the first row, and `next` on the last. */
 export interface RowNavigation {
@@ -61,7 +61,7 @@ export function Sheet({ title, subtitle, actions, navigation, onClose, children 
             <StepButton label="Next" shortcut="ArrowDown" step={navigation.next} icon={ChevronDown} />
           </>
         )}
-        <IconButton icon={X} label="Close" onClick={onClose} />
+        <ModalCloseButton />
       </div>
       <div
         ref={body}
@@ -84,6 +84,7 @@ function StepButton(props: { label: string; shortcut: string; step?: () => void;
       label={props.label}
       aria-keyshortcuts={props.shortcut}
       aria-disabled={!props.step}
+      data-repeatable
       onClick={props.step}
       className="aria-disabled:pointer-events-none aria-disabled:opacity-40"
     />

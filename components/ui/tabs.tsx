@@ -1,5 +1,6 @@
 import { Tabs as Radix } from "radix-ui";
 import type { ReactNode } from "react";
+import { confirmDiscard, EditScope, useEditScope } from "./unsaved-changes";
 
 interface TabsProps<Value extends string> {
   label: string;
@@ -12,8 +13,14 @@ interface TabsProps<Value extends string> {
 }
 
 export function Tabs<Value extends string>({ label, tabs, value, onChange, children }: TabsProps<Value>) {
+  const [scope, scopes] = useEditScope();
   return (
-    <Radix.Root value={value} onValueChange={(selected) => onChange(selected as Value)}>
+    <Radix.Root
+      value={value}
+      onValueChange={(selected) => confirmDiscard(() => onChange(selected as Value), { scope })}
+      // After "Keep editing" the focus returns to the other tab, which must not select it again.
+      activationMode="manual"
+    >
       <Radix.List
         aria-label={label}
         className="flex gap-5 overflow-x-auto shadow-[inset_0_-1px_var(--color-line)]"
@@ -29,7 +36,7 @@ export function Tabs<Value extends string>({ label, tabs, value, onChange, child
         ))}
       </Radix.List>
       <Radix.Content value={value} tabIndex={-1} className="space-y-5 pt-5 outline-none">
-        {children}
+        <EditScope value={scopes}>{children}</EditScope>
       </Radix.Content>
     </Radix.Root>
   );

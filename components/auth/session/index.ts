@@ -5,6 +5,7 @@ import {
   type UseQueryOptions,
 } from "@tanstack/react-query";
 import { createContext, use } from "react";
+import { withIdempotencyKeys } from "@/components/patterns/idempotency-keys";
 import type { Permission } from "@/lib/contract/permissions";
 import type { Client } from "@/sdk";
 
@@ -13,7 +14,7 @@ type Me = Awaited<ReturnType<Client["me"]["get"]>>;
 export const SessionContext = createContext<{ api: Client; me: Me } | undefined>(undefined);
 
 /** The SDK client for the current user. These hooks work anywhere below /portal and /admin. */
-export const useApi = () => use(SessionContext)!.api;
+export const useApi = () => withIdempotencyKeys(use(SessionContext)!.api);
 
 export const useMe = () => use(SessionContext)!.me;
 
@@ -26,6 +27,6 @@ export function useApiQuery<Data>(
   load: LoadData<Data>,
   options?: Omit<UseQueryOptions<Data>, "queryKey" | "queryFn">,
 ) {
-  const api = useApi();
+  const { api } = use(SessionContext)!;
   return useQuery({ queryKey, queryFn: (context) => load(api, context), ...options });
 }
