@@ -3,6 +3,7 @@
 import { QueryClient, QueryClientProvider, type DefaultOptions } from "@tanstack/react-query";
 import { NuqsAdapter } from "nuqs/adapters/next/app";
 import { useState, type ReactNode } from "react";
+import { InputGuards } from "@/components/ui/input-guards";
 import { Toaster } from "@/components/ui/toast";
 
 const isClientError = (error: Error) =>
@@ -19,6 +20,7 @@ export function QueryProvider({ children }: { children: ReactNode }) {
   return (
     <QueryClientProvider client={client}>
       <NuqsAdapter>{children}</NuqsAdapter>
+      <InputGuards />
       <Toaster />
     </QueryClientProvider>
   );
