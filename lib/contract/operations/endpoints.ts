@@ -7,7 +7,12 @@ import { endpoint, endpointPatch, newEndpoint } from "@/lib/contract/schemas/end
 import { deliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { eventData, eventVersion } from "@/lib/contract/schemas/new-event";
 import { eventType, id, page, pageQuery, tenantId } from "@/lib/contract/schemas/primitives";
-import { signatureAlgorithm, signingSecret } from "@/lib/contract/schemas/signing-key";
+import {
+  activeSecret,
+  currentSecret,
+  signatureAlgorithm,
+  signingSecret,
+} from "@/lib/contract/schemas/signing-key";
 
 const params = z.object({ id: id("ep") });
 const byId = { path: "/v1/endpoints/{id}", params };
@@ -114,7 +119,7 @@ export const endpoints = {
     description: "Each read is recorded in the audit log.",
     permission: "manage_secrets",
     params,
-    response: signingSecret,
+    response: currentSecret,
   }),
   rotateSecret: operation({
     method: "POST",
@@ -132,6 +137,23 @@ export const endpoints = {
       secret: newEndpoint.shape.secret,
       signature_algorithm: signatureAlgorithm.optional().describe("Defaults to the current algorithm."),
     }),
-    response: signingSecret,
+    response: currentSecret,
+  }),
+  secrets: operation({
+    method: "GET",
+    path: "/v1/endpoints/{id}/secrets",
+    summary: "List the active signing secrets",
+    description: "The current secret comes first. The secrets themselves are not returned.",
+    permission: "manage_secrets",
+    params,
+    response: z.object({ data: z.array(activeSecret) }),
+  }),
+  revokeSecret: operation({
+    method: "DELETE",
+    path: "/v1/endpoints/{id}/secrets/{secret_id}",
+    summary: "Revoke a previous signing secret",
+    description: "The other secrets keep signing. To replace the current secret, rotate it.",
+    permission: "manage_secrets",
+    params: params.extend({ secret_id: id("sec") }),
   }),
 };

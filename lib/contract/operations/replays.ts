@@ -34,6 +34,10 @@ export const create = operation({
       .describe(
         "`dead_lettered`: dead letters not yet replayed. `backfill`: events that `endpoint_id` subscribes to now and has no delivery for.",
       ),
+    resume: z
+      .boolean()
+      .optional()
+      .describe("Also resumes `endpoint_id` if it is disabled. New events wait behind the replayed ones."),
     dry_run: z.boolean().default(false),
   }),
   status: 202,

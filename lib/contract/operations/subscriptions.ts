@@ -46,6 +46,10 @@ export const subscriptions = {
     permission: "read",
     body: newSubscription.extend({
       tenant: tenantId.optional().describe("Required with an admin key."),
+      endpoint_id: id("ep")
+        .optional()
+        .describe("Also applies this endpoint's other subscriptions and version pins, to give `sent`."),
+      replaces: id("sub").optional().describe("A subscription of that endpoint to leave out."),
     }),
     rawJsonInBody: ["filter"],
     response: subscriptionPreview,

@@ -97,6 +97,8 @@ export const newEndpoint = z
 export const endpointPatch = z
   .strictObject({
     ...newEndpoint.omit({ secret: true, signature_algorithm: true }).partial().shape,
+    add_event_types: eventTypes.optional().describe("Added to `event_types`, whatever it is now."),
+    remove_event_types: eventTypes.optional().describe("Removed from `event_types`, whatever it is now."),
     id: readOnly,
     tenant: readOnly,
     status: readOnly,

@@ -27,7 +27,10 @@ export const subscriptionPreview = z
         z.object({
           id: id("evt"),
           type: eventType,
-          matched: z.boolean(),
+          matched: z.boolean().describe("The event passes this filter."),
+          sent: z
+            .boolean()
+            .describe("The endpoint would receive the event. Without `endpoint_id`, the same as `matched`."),
           filter_limit_exceeded: z
             .boolean()
             .describe("This event exceeds the filter limit, and would be dead-lettered."),

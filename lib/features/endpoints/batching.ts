@@ -1,15 +1,17 @@
 import { invalidField } from "@/lib/contract/errors";
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
+import type { EndpointSettings } from "./types";
 
 /** Rejects settings that batches or compaction cannot work with. */
-export function checkBatchingConfig(config: DeliveryConfig): void {
+export function checkBatchingConfig(kind: EndpointSettings["kind"], config: DeliveryConfig): void {
   if (config.compaction && config.ordering !== "key") {
     throw invalidField(
       "config.compaction",
       'Compaction applies to the deliveries that share an ordering key. Set ordering to "key", or turn compaction off.',
     );
   }
-  const conflict = config.batch && batchingConflict(config);
+  // A pull endpoint keeps its batch setting unused, until a switch to push checks it.
+  const conflict = kind === "push" && config.batch && batchingConflict(config);
   if (conflict) throw invalidField("config.batch", `${conflict}, or turn batches off.`);
 }
 

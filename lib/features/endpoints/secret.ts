@@ -10,7 +10,11 @@ import { algorithmOf, checkSigning, presentSecret, secretFrom } from "./signing"
 export const readSecret = service(operations.endpoints.secret, ({ id }, { actor }, context) =>
   changeEndpoint(context, actor, id, async (change) => {
     await change.audit("endpoint.secret_read");
-    return presentSecret(decryptSecrets(context.vault, change.endpoint).signing[0]!.secret, actor);
+    const { secret } = decryptSecrets(context.vault, change.endpoint).signing[0]!;
+    return {
+      ...presentSecret(secret, actor),
+      secret_rotated_at: change.endpoint.secretRotatedAt.toISOString(),
+    };
   }),
 );
 
@@ -29,7 +33,7 @@ export const rotateSecret = idempotentService(
       // Dropping the oldest instead would silently break a receiver that still relies on it.
       if (older.length >= LIMITS.liveSecrets) {
         throw limitReached(
-          `This endpoint already has ${LIMITS.liveSecrets} active secrets. Wait for one to expire, or revoke them all with grace_s: 0.`,
+          `This endpoint already has ${LIMITS.liveSecrets} active secrets. Revoke a previous secret, or wait for one to expire.`,
         );
       }
       const secret = secretFrom(
@@ -45,6 +49,9 @@ export const rotateSecret = idempotentService(
       });
       await change.invalidateLane({ resetBreaker: true });
       await change.audit("endpoint.secret_rotated", { grace_s, signature_algorithm });
-      return saveResult(change.transaction, presentSecret(secret, actor));
+      return saveResult(change.transaction, {
+        ...presentSecret(secret, actor),
+        secret_rotated_at: new Date(now).toISOString(),
+      });
     }),
 );

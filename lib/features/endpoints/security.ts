@@ -46,14 +46,14 @@ export function patchSecurity(
   if (oauth2 && (urlMoved || tokenUrlMoved) && isKept(patch?.oauth2?.client_secret)) {
     throw invalidField(
       "config.oauth2.client_secret",
-      originChanged(urlMoved ? "URL" : "token URL", "secret", "oauth2"),
+      originChanged(urlMoved ? "URL" : "token URL", "secret", "the OAuth2 settings"),
     );
   }
 
   if (tls && next.url.startsWith("http:")) {
     throw invalidField(
       "url",
-      "Plain HTTP would ignore the tls settings. Use an https:// URL, or remove them.",
+      "Plain HTTP would ignore the TLS settings. Use an https:// URL, or remove them.",
     );
   }
   const legacyHeaders = (deliveryConfigOf(settings, next).legacy_signature || undefined)?.headers;
@@ -65,7 +65,7 @@ export function patchSecurity(
     const other = next.credentials ? "the URL's user name and password" : "the other header of that name";
     throw invalidField(
       "config.oauth2",
-      `The token is sent as Authorization. Remove either oauth2 or ${other}.`,
+      `The token is sent as Authorization. Remove either OAuth2 or ${other}.`,
     );
   }
   return { ...(tls && { tls }), ...(oauth2 && { oauth2 }) };
@@ -103,7 +103,7 @@ function unmasked(
 
 function tokenUrlOf(httpClient: HttpClient, input: string, stored: string | undefined): string {
   let problem =
-    "Remove the user name and password from the token URL, and set them as client_id and client_secret.";
+    "Remove the user name and password from the token URL, and set them as the client ID and client secret.";
   try {
     const { url, credentials } = parseEndpointUrl(
       httpClient,

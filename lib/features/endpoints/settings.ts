@@ -71,7 +71,7 @@ export function patchEndpointSettings(
   next.security = patchSecurity(runtime, current, next, config && { tls, oauth2 });
   checkKind(current, next, patch);
   if (differInOrigin(current.url, next.url)) requireHeadersResubmitted(next.headers, headers ?? {});
-  checkBatchingConfig(deliveryConfigOf(runtime.settings, next));
+  checkBatchingConfig(next.kind, deliveryConfigOf(runtime.settings, next));
   checkPreset(deliveryConfigOf(runtime.settings, next));
 
   const authorization = Object.keys(next.headers).find((name) => name.toLowerCase() === "authorization");

@@ -65,7 +65,7 @@ export function checkSigning(
   if (config.legacy_signature && isPrivateKey(signing[0]!.secret)) {
     throw invalidField(
       "config.legacy_signature",
-      "A legacy signature needs a shared secret, which Ed25519 does not have. Remove legacy_signature, or use an HMAC secret.",
+      "A legacy signature needs a shared secret, which Ed25519 does not have. Remove the legacy signature, or use an HMAC secret.",
     );
   }
   const setters = new Map<string, string>();
@@ -73,7 +73,7 @@ export function checkSigning(
     const name = header.toLowerCase();
     const isAttribute = config.format === "cloudevents-binary" && name.startsWith("ce-");
     const isSvix = config.svix_headers && /^svix-(id|timestamp|signature)$/.test(name);
-    const other = isAttribute ? "the CloudEvents format" : isSvix ? "svix_headers" : setters.get(name);
+    const other = isAttribute ? "the CloudEvents format" : isSvix ? "the Svix headers" : setters.get(name);
     if (other)
       throw invalidField(
         `${field}.${header}`,
@@ -84,7 +84,7 @@ export function checkSigning(
   for (const header of Object.keys((config.legacy_signature || undefined)?.headers ?? {})) {
     if (credentials && header.toLowerCase() === "authorization")
       setters.set("authorization", "the URL's password");
-    register(header, "legacy_signature", "config.legacy_signature.headers");
+    register(header, "the legacy signature", "config.legacy_signature.headers");
   }
-  for (const header of Object.keys(headers)) register(header, "headers", "config.headers");
+  for (const header of Object.keys(headers)) register(header, "the custom headers", "config.headers");
 }

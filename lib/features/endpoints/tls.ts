@@ -24,17 +24,17 @@ export function validateTlsSettings(given: TlsSettings, stored: TlsSettings | un
 
 function clientOf({ client_cert, client_key }: TlsSettings, stored: TlsSettings | undefined): TlsSettings {
   if (client_cert === undefined)
-    throw invalidField(CERT, "Provide the certificate that belongs to client_key, or remove both.");
+    throw invalidField(CERT, "Provide the certificate that belongs to the private key, or remove both.");
   const certificates = readCertificates(CERT, client_cert);
   if (client_key === undefined)
-    throw invalidField(KEY, "Provide the private key of client_cert, or remove both.");
+    throw invalidField(KEY, "Provide the private key of the client certificate, or remove both.");
   const key = readPrivateKey(KEY, client_key);
   checkSize(key);
   const leaf = certificates.find((certificate) => certificate.checkPrivateKey(key));
   if (!leaf)
     throw invalidField(
       KEY,
-      "This key does not belong to client_cert. Provide a matching certificate and key.",
+      "This key does not belong to the client certificate. Provide a matching certificate and key.",
     );
 
   const pair = {

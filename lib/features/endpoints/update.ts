@@ -8,7 +8,7 @@ import { setEventTypes } from "@/lib/features/subscriptions/store";
 import { invalidateRoutes } from "@/lib/features/tenants/store";
 import { checkTransformation } from "@/lib/features/transformations/run";
 import { presentEndpoint } from "./present";
-import { changeEndpoint } from "./store";
+import { changeEndpoint, type EndpointRecord } from "./store";
 import { changedSecurity } from "./security";
 import { endpointColumnsOf, patchEndpointSettings, endpointSettingsOf } from "./settings";
 import { saveSvixFields, type SvixEndpointPatch } from "./svix-fields";
@@ -29,8 +29,8 @@ export const updateEndpoint = service(
       const before = endpointSettingsOf(context, endpoint);
       const after = patchEndpointSettings(context, before, patch);
       const changes = changesBetween(before, after);
-      const resubscribed =
-        patch.event_types && (await setEventTypes(transaction, endpoint.id, patch.event_types));
+      const eventTypes = patchedEventTypes(endpoint, patch);
+      const resubscribed = eventTypes && (await setEventTypes(transaction, endpoint.id, eventTypes));
       if (!resubscribed && Object.keys({ ...changes, ...svixChanges }).length === 0)
         return { saved: endpoint, verifies: false };
 
@@ -57,7 +57,7 @@ export const updateEndpoint = service(
       await change.audit("endpoint.updated", {
         ...plain,
         ...svixChanges,
-        event_types: resubscribed ? patch.event_types : undefined,
+        event_types: resubscribed ? eventTypes : undefined,
         verify_url: verification === undefined ? undefined : (patch.verify_url ?? false),
         header_names: headers && Object.keys(headers),
         security_changes: "security" in changes ? changedSecurity(before.security, security) : undefined,
@@ -68,6 +68,16 @@ export const updateEndpoint = service(
     return presentEndpoint(context, verifies ? await runVerification(context, actor, saved) : saved, actor);
   },
 );
+
+/** Undefined if the patch leaves the event types alone. */
+function patchedEventTypes({ subscriptions }: EndpointRecord, patch: EndpointUpdate): string[] | undefined {
+  const { event_types, add_event_types: added, remove_event_types: removed } = patch;
+  if (!added && !removed) return event_types;
+  const current = subscriptions.filter(({ filter }) => filter === null).map(({ eventType }) => eventType);
+  return [
+    ...new Set([...(event_types ?? current).filter((type) => !removed?.includes(type)), ...(added ?? [])]),
+  ];
+}
 
 function needsVerification(before: EndpointSettings, after: EndpointSettings): boolean {
   if (before.kind === "pull") return true;

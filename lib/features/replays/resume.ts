@@ -1,0 +1,47 @@
+import { publicId } from "@/lib/contract/ids";
+import { invalidateLanes } from "@/lib/pipeline/delivery/sql/invalidate-lanes";
+import { lockClosing } from "@/lib/pipeline/delivery/sql/lock-closing";
+import { sql, type Store } from "@/lib/platform/database/database";
+import { audit } from "@/lib/features/audit/write";
+import { authorize, type Actor } from "@/lib/features/auth/actor";
+import type { ReplaySelection } from "./replay-selection";
+
+/** Puts a position below every one that the sequence gives, and leaves it a safe integer. */
+const FRONT_OFFSET = 2 ** 52;
+
+/**
+ * Turns a disabled endpoint into a paused one, so that new events wait while the replay is queued.
+ * Returns the selection, extended to the last delivery that the endpoint dead-lettered.
+ */
+export async function holdForReplay(
+  transaction: Store,
+  actor: Actor,
+  selection: ReplaySelection,
+  until: string | null | undefined,
+): Promise<ReplaySelection> {
+  authorize(actor, "manage_endpoints");
+  const id = selection.endpointId!;
+  await lockClosing(transaction, id);
+  await transaction.prisma.endpoint.updateMany({
+    where: { id },
+    data: { disabledReason: null, paused: true },
+  });
+  await invalidateLanes(transaction, [id]);
+  const { tenantId } = selection;
+  await audit(transaction, actor, { action: "endpoint.resumed", tenantId, targetId: publicId("ep", id) });
+  const now = Date.now() + 1;
+  return { ...selection, until: until && Date.parse(until) < now ? until : new Date(now).toISOString() };
+}
+
+/** The deliveries keep their order among themselves, and follow those of an earlier call. */
+export async function moveToFront(transaction: Store, deliveryIds: string[]): Promise<void> {
+  await transaction.query(sql`
+    UPDATE pending_deliveries SET position = position - ${String(FRONT_OFFSET)}::bigint
+    WHERE delivery_id = ANY(${deliveryIds}::uuid[])`);
+}
+
+/** Ends the pause of `holdForReplay`. Returns the lanes to wake after the commit. */
+export async function releaseAfterReplay(transaction: Store, endpointId: string): Promise<string[]> {
+  await transaction.prisma.endpoint.updateMany({ where: { id: endpointId }, data: { paused: false } });
+  return invalidateLanes(transaction, [endpointId], { resetBreaker: true });
+}
