@@ -111,7 +111,15 @@ export function addEventCommands(program: Command): void {
     .command("listen")
     .summary("forward a tenant's live webhooks to this machine")
     .description(
-      "Forward a tenant's live webhooks to this machine without a tunnel. The command adds a pull endpoint, and removes it on exit.",
+      "Forward a tenant's live webhooks to this machine without a tunnel. The command adds a pull endpoint, and removes it on exit. With --endpoint, it uses a pull endpoint that exists, and a pull key is enough.",
+    )
+    .addOption(
+      new Option("--endpoint <id>", "listen on this pull endpoint instead of adding one").conflicts([
+        "tenant",
+        "types",
+        "secret",
+        "config",
+      ]),
     )
     .option("--forward-to <url>", "POST each webhook to this URL instead of printing it", httpUrl)
     .option(...TENANT)
@@ -121,7 +129,11 @@ export function addEventCommands(program: Command): void {
     .option(...JSON_OPTION)
     .addHelpText(
       "after",
-      examples("listen --forward-to http://localhost:4000/hooks", "listen --tenant acme --types 'payment.*'"),
+      examples(
+        "listen --forward-to http://localhost:4000/hooks",
+        "listen --tenant acme --types 'payment.*'",
+        "listen --endpoint ep_...",
+      ),
     )
     .action(lazyActions(() => import("@/cli/remote/listen"))("listen"));
 }

@@ -3,9 +3,11 @@ import { request } from "undici";
 import { cellOf, print, type OutputOptions } from "@/cli/common/output";
 import { stopSignal } from "@/cli/common/signals";
 import type { ConfigPatch } from "@/lib/contract/schemas/endpoint";
+import type { Client } from "@/sdk";
 import { connect } from "./connect";
 
 interface Options extends OutputOptions {
+  endpoint?: string;
   forwardTo?: string;
   tenant?: string;
   types: string[];
@@ -23,9 +25,18 @@ const FORWARD_TIMEOUT_MS = 15_000;
 const LEASE_S = 20;
 
 export async function listen(options: Options): Promise<void> {
-  const { tenant, types: event_types, config, forwardTo } = options;
   const api = connect();
   const signal = stopSignal();
+  const { endpoint, tenant, types: event_types, config } = options;
+  if (endpoint) {
+    // An empty acknowledgment checks the key and the id, and changes nothing.
+    await api.endpoints.ack({ id: endpoint, delivery_ids: [] });
+    console.error(
+      `Listening through ${endpoint}. Its signing secret is in the portal, on the endpoint's Signing tab.\nPress Ctrl-C to stop.`,
+    );
+    return receive(api, endpoint, options, signal);
+  }
+
   const description = `hookhaul listen on ${hostname()}`;
   const { id, secret } = await api.endpoints.create({
     kind: "pull",
@@ -38,7 +49,21 @@ export async function listen(options: Options): Promise<void> {
   console.error(
     `Listening through ${id}, whose signing secret is ${secret}\nPress Ctrl-C to stop and remove the endpoint.`,
   );
+  try {
+    await receive(api, id, options, signal);
+  } finally {
+    await api.endpoints.delete({ id }).then(
+      () => console.error(`Removed ${id}.`),
+      ({ message }: Error) => {
+        console.error(`${id} was not removed: ${message} Try \`hookhaul endpoints delete ${id}\`.`);
+        process.exitCode = 1;
+      },
+    );
+  }
+}
 
+async function receive(api: Client, id: string, options: Options, signal: AbortSignal): Promise<void> {
+  const { forwardTo } = options;
   const handle = async (delivery_id: string, { headers, body }: Pulled) => {
     const result = forwardTo ? await forward(forwardTo, { headers, body }, signal) : undefined;
     if (signal.aborted) return;
@@ -63,14 +88,6 @@ export async function listen(options: Options): Promise<void> {
     }
   } catch (error) {
     if (!signal.aborted) throw error;
-  } finally {
-    await api.endpoints.delete({ id }).then(
-      () => console.error(`Removed ${id}.`),
-      ({ message }: Error) => {
-        console.error(`${id} was not removed: ${message} Try \`hookhaul endpoints delete ${id}\`.`);
-        process.exitCode = 1;
-      },
-    );
   }
 }
 

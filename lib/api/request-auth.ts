@@ -2,6 +2,7 @@ import type { IncomingMessage } from "node:http";
 import { parse } from "hono/utils/cookie";
 import ipaddr from "ipaddr.js";
 import { forbidden, unauthenticated } from "@/lib/contract/errors";
+import { USER_HEADER } from "@/lib/contract/permissions";
 import type { Settings } from "@/lib/platform/config/settings";
 import type { Actor } from "@/lib/features/auth/actor";
 import { cookieFor } from "@/lib/features/auth/sign-in/cookie";
@@ -28,7 +29,15 @@ export function authenticateRequest(
     throw unauthenticated('Send an API key in the header "Authorization: Bearer <key>".');
   }
   checkOrigin(settings, request);
-  return authenticator.bySession(session);
+  return authenticator.bySession(session).then((user) => checkSameUser(user, request));
+}
+
+/** All windows of a browser share one cookie, so a sign-in in one window changes the user of the pages in the others. */
+function checkSameUser(user: Actor, { headers }: IncomingMessage): Actor {
+  if ((headers[USER_HEADER] ?? user.id) === user.id) return user;
+  throw forbidden(
+    "You signed in to another account after this page was opened, so nothing was changed. Sign in to the first account again, or reload this page.",
+  );
 }
 
 /** A browser adds its cookies to requests that other sites cause, so a change must come from Hookhaul's own pages. */

@@ -42,6 +42,8 @@ export const PERMISSIONS = {
   manage_endpoints: { scope: "manage" },
   manage_secrets: { scope: "manage" },
   manage_keys: { scope: "manage", grantsAccess: true },
+  /** A pull key can do less than its creator, and ends with its endpoint. */
+  manage_pull_keys: { scope: "manage" },
   manage_members: { scope: "manage", grantsAccess: true },
   open_portal: { scope: "manage", grantsAccess: true, support: true },
   manage_tenant: { scope: "manage" },
@@ -50,6 +52,9 @@ export const PERMISSIONS = {
 } as const satisfies Record<string, PermissionRule>;
 
 export type Permission = keyof typeof PERMISSIONS;
+
+/** The request header in which a page names the user that it was opened for. */
+export const USER_HEADER = "hookhaul-user";
 
 export const ACTOR_TYPES = ["api_key", "user", "portal_link"] as const;
 

@@ -23,6 +23,8 @@ function rejectionFor(name, { kind, type, role, scopes }) {
   if (needs[0] === "anybody") return undefined;
   // The walk gives a wrong password, since the right one would end the session.
   if (needs[0] === "user") return type === "user" ? 422 : 403;
+  // A member may revoke pull keys, so the key is looked up first.
+  if (name === "apiKeys.delete" && kind === "stranger" && scopes.includes("manage")) return 404;
   if (GRANTS_ACCESS.test(name) && (role === "member" || type === "link")) return 403;
   if (role === "support" && OPEN_TO_SUPPORT.test(name)) return undefined;
   if (scopes.includes("pull") && /^endpoints\.(pull|ack)$/.test(name)) return 404;

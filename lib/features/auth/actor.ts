@@ -22,6 +22,8 @@ export interface Actor extends Principal {
   isOperator: boolean;
   /** The only endpoint that a pull key can access. */
   endpointId?: string | null;
+  /** When a portal link expires. */
+  expiresAt?: Date;
   /** The session of a signed-in user. */
   sessionHash?: Uint8Array<ArrayBuffer> | null;
 }
@@ -50,6 +52,6 @@ function forbiddenMessage({ type, role, tenant }: Actor, rule: PermissionRule): 
   if (type === "user")
     return `The role "${role}" does not allow this action. Ask an ${tenant ? "owner" : "admin"}.`;
   return rule.grantsAccess
-    ? "A portal link cannot manage keys, members or other links. Sign in as an owner."
+    ? "A portal link cannot manage members, other links, or keys other than pull keys. Sign in as an owner."
     : `A portal link with the role "${role}" does not allow this action. Ask for a link with a higher role.`;
 }

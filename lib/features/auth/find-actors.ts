@@ -66,9 +66,9 @@ function inOrder<Row>(hashes: TokenHash[], rows: Row[], read: (row: Row) => Acto
 }
 
 function actorOf(found: ActorRow): Actor | undefined {
-  const { type, id, name, role, scopes, endpointId, sessionHash, tenantId, tenant } = found;
+  const { type, id, name, role, scopes, endpointId, expiresAt, sessionHash, tenantId, tenant } = found;
   const isOperator = found.isOperator ?? tenantId === null;
-  const actor = { type, id, name, role, scopes, isOperator, endpointId, sessionHash };
+  const actor = { type, id, name, role, scopes, isOperator, endpointId, expiresAt, sessionHash };
   if (tenantId === null) return { ...actor, tenant: null };
   // The tenant is read in a separate statement, and may have been deleted in between.
   if (!tenant?.externalId) return undefined;

@@ -8,6 +8,9 @@ const RATE_LIMITS = {
   manual_sends_per_minute: { windowS: 60, unit: "tests, verifications and single replays a minute" },
 };
 
+/** One page makes several requests at once, however low the limit for the tenant's keys is. */
+const MIN_PAGE_REQUESTS_PER_SECOND = 100;
+
 export interface RateLimitUsage {
   name: keyof typeof RATE_LIMITS;
   limit: number;
@@ -44,9 +47,10 @@ export class RateLimits {
   ): Promise<void> {
     if (!actor.tenant) return;
     const { windowS, unit } = RATE_LIMITS[name];
-    const limit = actor.tenant.limits[name];
-    // Publish keys belong to the operator, so a tenant's own requests must not count against their limit.
-    const group = actor.scopes.includes("publish") ? "publish:" : "";
+    const isPageRequest = name === "requests_per_second" && actor.type !== "api_key";
+    const limit = Math.max(actor.tenant.limits[name], isPageRequest ? MIN_PAGE_REQUESTS_PER_SECOND : 0);
+    // A tenant's own keys must not use up the limit of its pages, or of the operator's publish keys.
+    const group = isPageRequest ? "pages:" : actor.scopes.includes("publish") ? "publish:" : "";
     const { used, resetS } = await this.counter.count(`${actor.tenant.id}:${group}${name}`, windowS * 1000, {
       wait,
     });

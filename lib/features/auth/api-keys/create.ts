@@ -1,9 +1,9 @@
 import { limitReached, forbidden, invalidField } from "@/lib/contract/errors";
 import { LIMITS } from "@/lib/contract/limits";
 import { operations } from "@/lib/contract/operations";
-import { SCOPES, type Scope } from "@/lib/contract/permissions";
+import { hasPermission, SCOPES, type Scope } from "@/lib/contract/permissions";
 import type { Store } from "@/lib/platform/database/database";
-import type { Actor } from "@/lib/features/auth/actor";
+import { authorize, type Actor } from "@/lib/features/auth/actor";
 import { issueApiKey } from "./issue";
 import { lockActor } from "@/lib/features/auth/grants";
 import { resolveTenant, requestedTenant } from "@/lib/features/auth/tenant-scope";
@@ -19,6 +19,7 @@ export const createApiKey = idempotentService(
   async (input, { actor }, { db }, save) => {
     const { name, endpoint_id } = input;
     const scopes = SCOPES.filter((scope) => input.scopes.includes(scope));
+    if (!scopes.includes("pull")) authorize(actor, "manage_keys");
     checkPullKey(input.tenant, scopes, endpoint_id);
     const externalId =
       endpoint_id && !input.tenant
@@ -35,6 +36,13 @@ export const createApiKey = idempotentService(
         throw invalidField(
           "endpoint_id",
           "This endpoint belongs to another tenant. Check the endpoint id and the tenant id.",
+        );
+      }
+      // Only a pull endpoint's page lists its keys, and a member can list keys nowhere else.
+      if (endpoint?.kind === "push" && !hasPermission(actor, "manage_keys")) {
+        throw invalidField(
+          "endpoint_id",
+          "This endpoint's deliveries are pushed to its URL. Change it to a pull endpoint first.",
         );
       }
       const issued = await issueApiKey(transaction, { name, tenantId, scopes, endpointId: endpoint?.id });

@@ -1,6 +1,7 @@
 import { forbidden, notFound } from "@/lib/contract/errors";
 import { uuidOf } from "@/lib/contract/ids";
 import { operations } from "@/lib/contract/operations";
+import { authorize } from "@/lib/features/auth/actor";
 import { revokeLinksOf } from "@/lib/features/auth/grants";
 import { audit } from "@/lib/features/audit/write";
 import { service } from "@/lib/features/common/service";
@@ -9,6 +10,7 @@ export const deleteApiKey = service(operations.apiKeys.delete, async ({ id }, { 
   await context.db.transaction(async (transaction) => {
     const where = { id: uuidOf(id), tenantId: actor.tenant?.id };
     const key = await transaction.prisma.apiKey.findUnique({ where });
+    if (key && !key.endpointId) authorize(actor, "manage_keys");
     if (actor.tenant && actor.id !== id && key?.scopes.includes("publish")) {
       throw forbidden('Only an admin can revoke a key with the "publish" scope. Ask an admin.');
     }

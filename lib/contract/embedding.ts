@@ -1,0 +1,14 @@
+export type PortalTheme = "light" | "dark" | "system";
+
+/** What the portal posts to the page that embeds it. */
+export type FrameMessage =
+  | { type: "hookhaul:ready" }
+  | { type: "hookhaul:height"; height: number }
+  | { type: "hookhaul:link-expiring" };
+
+/** What that page posts to the portal. */
+export type HostMessage =
+  | { type: "hookhaul:options"; theme: PortalTheme; hideHeader: boolean }
+  | { type: "hookhaul:link"; url: string }
+  /** How many pixels at each end of the frame are scrolled out of view. */
+  | { type: "hookhaul:viewport"; top: number; bottom: number };
