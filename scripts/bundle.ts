@@ -40,7 +40,12 @@ export async function bundleProduct(): Promise<void> {
   rmSync(DIST, { recursive: true, force: true });
   const [{ metafile }] = await Promise.all([
     build({ ...BUNDLING, entryPoints: ENTRY_POINTS, outdir: DIST, metafile: true }),
-    build({ ...FOR_NODE, packages: "external", entryPoints: { sdk: "sdk/index.ts" }, outdir: DIST }),
+    build({
+      ...FOR_NODE,
+      packages: "external",
+      entryPoints: { sdk: "sdk/index.ts", embed: "sdk/embed.ts" },
+      outdir: DIST,
+    }),
   ]).catch((error: Error) => {
     throw new StartupError(error.message);
   });

@@ -17,6 +17,8 @@ export interface ClientOptions extends RetryOptions {
   url: string;
   /** An API key or a portal link's token. Hookhaul's own pages leave it out, and send their cookie. */
   key?: string;
+  /** Extra headers for every request. */
+  headers?: Record<string, string>;
 }
 
 export interface RequestOptions extends RetryOptions {
@@ -79,6 +81,7 @@ async function call(client: ClientOptions, operation: Operation, given: Fields, 
   const [fields, idempotencyKey] =
     retries > 0 ? withIdempotency(operation, given, options.idempotencyKey) : [given, options.idempotencyKey];
   const request = prepare(client.url, operation, fields);
+  for (const [name, value] of Object.entries(client.headers ?? {})) request.headers.set(name, value);
   if (client.key !== undefined) request.headers.set("authorization", `Bearer ${client.key}`);
   if (idempotencyKey) request.headers.set("idempotency-key", idempotencyKey);
 

@@ -20,6 +20,7 @@ export function setPageHeaders(
 ): void {
   const site: Site = {
     ...settings.brand,
+    embedOrigins: settings.embedOrigins,
     singleSignOn: settings.oidc?.name,
     sendsMail: Boolean(settings.smtpUrl),
   };

@@ -8,6 +8,8 @@ export interface Site {
   /** What to call the OpenID Connect provider, if there is one. */
   singleSignOn?: string;
   sendsMail?: boolean;
+  /** The origins that may show the portal in an iframe. */
+  embedOrigins: string[];
 }
 
 /** The redirect after sign-in: the requested page, if it is a Hookhaul page. */

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { HOUR_S } from "@/lib/contract/durations";
 import { LIMITS } from "@/lib/contract/limits";
 import { ACTOR_TYPES, PERMISSIONS, ROLES, type Permission } from "@/lib/contract/permissions";
+import { portalPage } from "@/lib/contract/portal-path";
 import { flag, id, readOnly, tenantId, text, time } from "./primitives";
 
 export const identity = z
@@ -12,6 +13,7 @@ export const identity = z
     role: z.enum(ROLES).nullable().describe("`null` for a key."),
     tenant: z.object({ id: tenantId, name: z.string() }).nullable(),
     permissions: z.array(z.enum(Object.keys(PERMISSIONS) as Permission[])),
+    expires_in_s: z.int().nullable().describe("The seconds until a portal link expires. Otherwise `null`."),
   })
   .meta({ id: "Identity" });
 
@@ -25,6 +27,18 @@ export const newPortalLink = z.strictObject({
     .min(1)
     .max(30 * 24 * HOUR_S)
     .default(HOUR_S),
+  user: z
+    .strictObject({
+      id: text(255).min(1).meta({ example: "user_42" }),
+      name: text(255).nullish().meta({ example: "Ana Ruiz" }),
+    })
+    .nullish()
+    .describe("The user of your product who opens the link. The audit log shows this user."),
+  path: text(2000)
+    .refine(portalPage, "Give a page of the portal, such as /endpoints or /deliveries?status=pending.")
+    .nullish()
+    .meta({ example: "/endpoints" })
+    .describe("The page to open, with or without `/portal` in front. Defaults to the overview."),
 });
 
 export const link = z

@@ -34,7 +34,9 @@ export async function lockActor(transaction: Store, { type, id, role }: Actor): 
   const rows = await transaction.query(
     type === "user"
       ? sql`SELECT 1 FROM users WHERE id = ${uuidOf(id)}::uuid AND role::text = ${role} FOR SHARE`
-      : sql`SELECT 1 FROM api_keys WHERE id = ${uuidOf(id)}::uuid FOR SHARE`,
+      : type === "portal_link"
+        ? sql`SELECT 1 FROM portal_links WHERE id = ${uuidOf(id)}::uuid FOR SHARE`
+        : sql`SELECT 1 FROM api_keys WHERE id = ${uuidOf(id)}::uuid FOR SHARE`,
   );
   if (rows.length === 0) throw forbidden("Your access has just changed. Try again.");
 }

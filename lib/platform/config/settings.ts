@@ -36,6 +36,13 @@ const publicUrl = url(/^https?$/, "https://webhooks.example.com").pipe(
     .transform((given) => new URL(given).origin),
 );
 
+const portalUrl = z
+  .string()
+  .refine(
+    (template) => /^https?:\/\/[^\s{}]+$/i.test(template.replace(/\{(tenant|path)\}/g, "x")),
+    "Give a URL such as https://app.example.com/{tenant}/webhooks?page={path}. Its only placeholders are {tenant} and {path}.",
+  );
+
 const key = z.string().min(32, "Give at least 32 characters, such as the output of `openssl rand -hex 32`.");
 
 const commaSeparated = z.string().transform((list) => list.split(/[\s,]+/).filter(Boolean));
@@ -105,6 +112,7 @@ const environment = z.object({
   HOOKHAUL_OIDC_NAME: z.string().max(40).default("single sign-on"),
   HOOKHAUL_TRUSTED_PROXIES: networks.optional(),
   HOOKHAUL_EMBED_ORIGINS: origins.default([]),
+  HOOKHAUL_PORTAL_URL: portalUrl.optional(),
   HOOKHAUL_BRAND_NAME: z.string().max(60).default("Hookhaul"),
   HOOKHAUL_BRAND_LOGO: url(/^https?$/, "https://example.com/logo.svg").optional(),
   HOOKHAUL_BRAND_COLOR: color.optional(),
@@ -189,6 +197,7 @@ export function readSettings(variables: Variables) {
       : undefined,
     trustedProxies: env.HOOKHAUL_TRUSTED_PROXIES ?? defaultProxies,
     embedOrigins: env.HOOKHAUL_EMBED_ORIGINS,
+    portalUrl: env.HOOKHAUL_PORTAL_URL,
     brand: {
       name: env.HOOKHAUL_BRAND_NAME,
       logoUrl: env.HOOKHAUL_BRAND_LOGO,

@@ -9,4 +9,5 @@ export const getMe = service(operations.me.get, async (_input, { actor }) => ({
   role: actor.role,
   tenant: actor.tenant && { id: actor.tenant.externalId, name: actor.tenant.name },
   permissions: permissionsOf(actor),
+  expires_in_s: actor.expiresAt ? Math.round((actor.expiresAt.getTime() - Date.now()) / 1000) : null,
 }));
