@@ -1,9 +1,11 @@
 "use client";
 
+import { clsx } from "clsx";
 import { Bell, Check, Info, Mail, TriangleAlert, X, type LucideIcon } from "lucide-react";
 import Link from "next/link";
 import { createdAtColumn, DataTable, type Column } from "@/components/patterns/data-table";
 import { ChoiceFilter, FilterBar } from "@/components/patterns/filter-bar";
+import { withoutScheme } from "@/components/patterns/format";
 import { Page } from "@/components/patterns/page";
 import { usePagedList } from "@/components/patterns/use-paged-list";
 import { useUrlState } from "@/components/patterns/use-url-state";
@@ -31,7 +33,11 @@ const STYLES: Record<NoticeKind, [Tone, LucideIcon]> = {
   endpoint_recovered: ["success", Check],
 };
 
-function Summary({ notice: { kind, endpoint_host, message } }: { notice: Notice }) {
+function Summary({
+  notice: { kind, endpoint_id, endpoint_description, endpoint_url, message },
+}: {
+  notice: Notice;
+}) {
   const [tone, Icon] = STYLES[kind];
   return (
     <span className="block py-3 whitespace-normal">
@@ -39,7 +45,12 @@ function Summary({ notice: { kind, endpoint_host, message } }: { notice: Notice 
         <Badge tone={tone} icon={Icon}>
           {NOTICE_TITLES[kind]}
         </Badge>
-        <span className="font-medium wrap-anywhere">{endpoint_host}</span>
+        {endpoint_description && <span className="font-medium wrap-anywhere">{endpoint_description}</span>}
+        {endpoint_id && (
+          <span className={clsx("wrap-anywhere", endpoint_description ? "text-muted" : "font-medium")}>
+            {withoutScheme(endpoint_url)}
+          </span>
+        )}
       </span>
       <span className="mt-1 block max-w-3xl text-muted">{message}</span>
     </span>
@@ -67,7 +78,7 @@ export function NoticesPage() {
       actions={
         <Link href="/portal/settings?tab=notifications" className={buttonClass("secondary")}>
           <Mail />
-          Email settings
+          Notification settings
         </Link>
       }
     >
@@ -89,7 +100,7 @@ export function NoticesPage() {
           icon: Bell,
           title: "No notices",
           detail:
-            "A notice appears here when an endpoint has been failing for an hour, deliveries are dead-lettered, or a signing secret is 90 days old.",
+            "A notice appears here when an endpoint keeps failing, deliveries are dead-lettered, or a signing secret is 90 days old.",
         }}
       />
     </Page>

@@ -40,6 +40,11 @@ export const notice = z
     tenant: tenantId,
     kind: z.enum(NOTICE_KINDS),
     endpoint_id: id("ep").nullable().describe("Null if the notice concerns the whole tenant."),
+    endpoint_description: z
+      .string()
+      .nullable()
+      .describe("The endpoint's current description, if it has one."),
+    endpoint_url: z.string().nullable().describe("The endpoint's current URL, with its credentials masked."),
     endpoint_host: z.string().nullable().describe("Without the path, which may hold a token."),
     message: z.string().describe("What happened and what to do, for people to read."),
     detail,

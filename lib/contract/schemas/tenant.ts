@@ -1,6 +1,9 @@
 import { z } from "zod";
+import { HOUR_S } from "@/lib/contract/durations";
 import { poolName, tierName } from "./pool";
 import { readOnly, tenantId, text, time } from "./primitives";
+
+export const FAILING_NOTICE_AFTER_S = { min: 5 * 60, default: HOUR_S, max: 24 * HOUR_S };
 
 const count = (max: number) => z.int().min(1).max(max);
 
@@ -32,11 +35,17 @@ const emails = z
   )
   .max(20);
 
+const failingNoticeAfter = z.int().min(FAILING_NOTICE_AFTER_S.min).max(FAILING_NOTICE_AFTER_S.max).meta({
+  description: "How long an endpoint fails before the first notice is sent. Defaults to an hour.",
+  example: FAILING_NOTICE_AFTER_S.default,
+});
+
 export const tenant = z
   .object({
     id: tenantId,
     name,
     notification_emails: emails,
+    failing_notice_after_s: failingNoticeAfter,
     status,
     tier,
     pool: pool.nullable(),
@@ -48,6 +57,7 @@ export const tenant = z
 export const tenantPatch = z.strictObject({
   name: name.optional(),
   notification_emails: emails.nullish(),
+  failing_notice_after_s: failingNoticeAfter.nullish(),
   status: status.optional(),
   tier: tier.nullish(),
   pool: pool.nullish(),

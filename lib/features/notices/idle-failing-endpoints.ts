@@ -10,16 +10,23 @@ interface FailingLane {
   tenantId: number;
   stored: unknown;
   resetCount: number;
+  failingNoticeAfterS: number;
 }
+
+/** The tenant may have changed its setting since the lane's last owner saved the state. */
+const stateOf = ({ stored, resetCount, failingNoticeAfterS }: FailingLane, now: number): LaneState => ({
+  ...restoreLaneState(stored, resetCount, now),
+  firstNoticeMs: failingNoticeAfterS * 1000,
+});
 
 /**
  * A lane's owner advances auto-disable as attempts fail. This does the same for lanes without an owner, whose next
  * attempt is a day away or will never come.
  */
 export async function checkIdleFailingEndpoints({ db, queues }: Runtime, now: number): Promise<void> {
-  for (const { id, stored, resetCount } of await findFailing(db, sql``)) {
-    if (!advanceAutoDisable(restoreLaneState(stored, resetCount, now), now)) continue;
-    queues.wakeLanes(await db.transaction((transaction) => takeStep(transaction, id, now)));
+  for (const lane of await findFailing(db, sql``)) {
+    if (!advanceAutoDisable(stateOf(lane, now), now)) continue;
+    queues.wakeLanes(await db.transaction((transaction) => takeStep(transaction, lane.id, now)));
   }
 }
 
@@ -28,7 +35,8 @@ export async function checkIdleFailingEndpoints({ db, queues }: Runtime, now: nu
  */
 const findFailing = (db: Sql, clauses: Statement) =>
   db.query<FailingLane>(sql`
-    SELECT e.id, e.tenant_id AS "tenantId", l.state AS stored, l.mends AS "resetCount"
+    SELECT e.id, e.tenant_id AS "tenantId", l.state AS stored, l.mends AS "resetCount",
+      t.failing_notice_after_s AS "failingNoticeAfterS"
     FROM lanes l JOIN endpoints e ON e.id = l.endpoint_id JOIN tenants t ON t.id = e.tenant_id
     WHERE l.state -> 'failingSince' IS NOT NULL AND (l.state -> 'mendsAtFailure')::int = l.mends
       AND l.lease_id IS NULL AND NOT e.paused AND t.status = 'active'
@@ -40,8 +48,8 @@ async function takeStep(transaction: Store, id: string, now: number): Promise<st
     sql`AND l.endpoint_id = ${id}::uuid FOR NO KEY UPDATE OF l, e SKIP LOCKED`,
   );
   if (!lane) return [];
-  const { stored, resetCount, tenantId } = lane;
-  const state = restoreLaneState(stored, resetCount, now);
+  const { tenantId } = lane;
+  const state = stateOf(lane, now);
   const kind = advanceAutoDisable(state, now);
   if (kind === "endpoint_disabled") {
     state.autoDisabled = true;

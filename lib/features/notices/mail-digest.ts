@@ -1,28 +1,29 @@
-import { NOTICE_KINDS, NOTICE_TITLES, portalPathOf } from "@/lib/contract/schemas/notice";
+import { NOTICE_KINDS, NOTICE_TITLES, portalPathOf, type Notice } from "@/lib/contract/schemas/notice";
 import { presentNotice, type NoticeRow } from "./notice-store";
-import { formatUtc } from "./notice-text";
 import type { Settings } from "@/lib/platform/config/settings";
+import { forHeader, formatUtc, oneLine } from "@/lib/platform/mail/text";
 import { groupBy } from "@/lib/features/common/group-by";
 
 const MAX_SECTIONS = 25;
-
-/** Keeps user text from starting a new line or reversing the text direction. */
-const oneLine = (text: string) => text.replace(/[\p{Cc}\p{Bidi_Control}\s]+/gu, " ").trim();
-
-/** An email client would decode anything that looks like an RFC 2047 encoded word. */
-const forHeader = (text: string) => oneLine(text).replaceAll("=?", "= ?");
+const MAX_NAME_LENGTH = 60;
 
 const pluralize = (count: number, noun: string) =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 const severityRank = ({ kind }: NoticeRow) => NOTICE_KINDS.indexOf(kind);
 
+/** Without the URL's path, which may hold a token. */
+function endpointName({ endpoint_description, endpoint_id, endpoint_host }: Notice): string {
+  const name = [...oneLine(endpoint_description ?? "")].slice(0, MAX_NAME_LENGTH).join("") || endpoint_id!;
+  return endpoint_host ? `${name} (${endpoint_host})` : name;
+}
+
 /** `notices` must be sorted newest first. The email lists the worst-affected endpoints first. */
 export function buildMailDigest(tenantName: string, notices: NoticeRow[], { brand, publicUrl }: Settings) {
   const byEndpoint = groupBy(notices, ({ endpointId, id }) => endpointId ?? id);
   const groups = [...byEndpoint.values()].sort(([a], [b]) => severityRank(a!) - severityRank(b!));
   const lead = presentNotice(groups[0]![0]!);
-  const headline = NOTICE_TITLES[lead.kind] + (lead.endpoint_host ? `: ${lead.endpoint_host}` : "");
+  const headline = NOTICE_TITLES[lead.kind] + (lead.endpoint_id ? `: ${endpointName(lead)}` : "");
   const more = notices.length > 1 ? `, and ${pluralize(notices.length - 1, "more notice")}` : "";
   const unlisted = groups.slice(MAX_SECTIONS).flat().length;
 
@@ -41,7 +42,7 @@ export function buildMailDigest(tenantName: string, notices: NoticeRow[], { bran
 /** Lists the latest notice of each kind, oldest first. */
 function section(group: NoticeRow[], publicUrl: string | undefined): string {
   const latest = presentNotice(group[0]!);
-  const names = [latest.endpoint_host, oneLine(group[0]!.description ?? ""), latest.endpoint_id];
+  const names = [latest.endpoint_host, oneLine(latest.endpoint_description ?? ""), latest.endpoint_id];
   const lines = [...groupBy(group, ({ kind }) => kind)].reverse().map(([kind, same]) => {
     const { message, created_at } = presentNotice(same[0]!);
     const times = same.length > 1 ? `${same.length.toLocaleString("en")} times, last at ` : "";

@@ -9,7 +9,8 @@ import { buildMailDigest } from "./mail-digest";
 const BATCH_SIZE = 2000;
 /** A tenant's endpoints often fail together, so the first notice waits for the others. */
 const DIGEST_DELAY_MS = MINUTE_MS;
-const MIN_EMAIL_INTERVAL_MS = HOUR_MS;
+/** Shorter for a tenant that wants to hear of failures sooner, so that an earlier email does not delay the notice. */
+const EMAIL_INTERVAL_MS = HOUR_MS;
 /** Longer than sending takes, so that no other worker sends the same email. Doubles with each attempt. */
 const FIRST_RETRY_MS = 2 * MINUTE_MS;
 const MAX_RETRY_MS = HOUR_MS;
@@ -23,6 +24,7 @@ interface PendingDigest {
   tries: number;
   tenantName: string;
   isSubscribed: boolean;
+  failingNoticeAfterS: number;
 }
 
 const at = (timeMs: number) => sql`${new Date(timeMs)}::timestamptz`;
@@ -71,7 +73,7 @@ async function claimDueDigest(db: Sql, now: number): Promise<PendingDigest | und
       ORDER BY due_at LIMIT 1 FOR UPDATE SKIP LOCKED
     )
     RETURNING m.tenant_id AS "tenantId", address, notice_ids::text[] AS "noticeIds", tries, t.name AS "tenantName",
-      address = ANY(t.notification_emails) AS "isSubscribed"`);
+      address = ANY(t.notification_emails) AS "isSubscribed", t.failing_notice_after_s AS "failingNoticeAfterS"`);
   return digest;
 }
 
@@ -94,7 +96,7 @@ async function send({ db, log, settings }: Runtime, mailer: Mailer, digest: Pend
     log.warn({ reason: message, tenant: notices[0]!.tenant, tries }, `an email ${outcome}`);
     if (!isDropped) return isAboutThisEmail;
   }
-  await clearDigest(db, digest, at(now + MIN_EMAIL_INTERVAL_MS));
+  await clearDigest(db, digest, at(now + Math.min(EMAIL_INTERVAL_MS, digest.failingNoticeAfterS * 1000)));
   return true;
 }
 

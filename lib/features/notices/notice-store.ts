@@ -2,6 +2,7 @@ import { DAY_MS } from "@/lib/contract/durations";
 import { createdAt, firstUuidAt, newUuid, publicId } from "@/lib/contract/ids";
 import type { Notice, NoticeKind } from "@/lib/contract/schemas/notice";
 import { sql, type Sql, type Statement, type Store } from "@/lib/platform/database/database";
+import { maskUrl } from "@/lib/features/auth/url-masking";
 import { noticeMessage } from "./notice-text";
 
 /** Keeps the first use of email or a notice tenant from sending every past notice. */
@@ -35,12 +36,14 @@ export function findNotices(db: Sql, where: Statement, limit: number): Promise<N
     WHERE t.external_id IS NOT NULL AND ${where} ORDER BY n.id DESC LIMIT ${limit}::int`);
 }
 
-export function presentNotice({ id, tenant, kind, endpointId, url, detail }: NoticeRow): Notice {
+export function presentNotice({ id, tenant, kind, endpointId, url, description, detail }: NoticeRow): Notice {
   return {
     id: publicId("ntc", id),
     tenant,
     kind,
     endpoint_id: endpointId && publicId("ep", endpointId),
+    endpoint_description: description || null,
+    endpoint_url: url ? maskUrl(url) : null,
     endpoint_host: url ? new URL(url).host : null,
     message: noticeMessage(id, kind, detail),
     detail,

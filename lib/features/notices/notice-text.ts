@@ -1,12 +1,9 @@
 import { uuidTime } from "@/lib/contract/ids";
 import type { Notice, NoticeKind } from "@/lib/contract/schemas/notice";
 import { autoDisableTime } from "@/lib/pipeline/delivery/breaker/endpoint-health";
+import { formatUtc } from "@/lib/platform/mail/text";
 
 type Detail = Notice["detail"];
-
-/** A reader's time zone is not known. */
-export const formatUtc = (time: string | number) =>
-  `${new Date(time).toISOString().slice(0, 16).replace("T", " ")} UTC`;
 
 function failing({ failing_since, http_status, error_type }: Detail): string {
   const cause = http_status ? `status ${http_status}` : error_type?.replaceAll("_", " ");

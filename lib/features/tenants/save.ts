@@ -1,7 +1,7 @@
 import { forbidden } from "@/lib/contract/errors";
 import { operations } from "@/lib/contract/operations";
 import { DEFAULT_TIER } from "@/lib/contract/schemas/pool";
-import type { TenantLimits, TenantPatch } from "@/lib/contract/schemas/tenant";
+import { FAILING_NOTICE_AFTER_S, type TenantLimits, type TenantPatch } from "@/lib/contract/schemas/tenant";
 import type { Store } from "@/lib/platform/database/database";
 import type { Tenant } from "@/lib/platform/database/generated/client";
 import { authorize, type Actor } from "@/lib/features/auth/actor";
@@ -76,7 +76,8 @@ export async function saveTenant(
     if (changes.status) await recordSuspension(transaction, before.id);
     if (changes.tier) await invalidateRoutes(transaction, before.id);
     if (created) await onCreated?.(transaction, tenant);
-    const lanes = affectsSending ? await invalidateTenantLanes(transaction, before.id) : [];
+    const affectsLanes = affectsSending || "failing_notice_after_s" in changes;
+    const lanes = affectsLanes ? await invalidateTenantLanes(transaction, before.id) : [];
     return { tenant, created, lanes, changes };
   });
   queues.wakeLanes(lanes);
@@ -109,6 +110,7 @@ function patched(tenant: Tenant, patch: TenantChange) {
     tier = tenant.tier,
     pool = tenant.pool,
     limits = {},
+    failing_notice_after_s: failingNoticeAfterS = tenant.failingNoticeAfterS,
   } = patch;
   const { notification_emails: emails = tenant.notificationEmails } = patch;
   return {
@@ -117,6 +119,7 @@ function patched(tenant: Tenant, patch: TenantChange) {
     tier: tier ?? DEFAULT_TIER,
     pool,
     notificationEmails: [...new Set(emails)],
+    failingNoticeAfterS: failingNoticeAfterS ?? FAILING_NOTICE_AFTER_S.default,
     limits: limits ? patchOverrides(tenant.limits as Partial<TenantLimits>, limitsOf(tenant), limits) : {},
     ...(patch.svix && {
       svix: {

@@ -35,6 +35,7 @@ export function presentTenant(tenant: Tenant) {
     id: tenant.externalId!,
     name: tenant.name,
     notification_emails: tenant.notificationEmails,
+    failing_notice_after_s: tenant.failingNoticeAfterS,
     status: tenant.status,
     tier: tenant.tier,
     pool: tenant.pool,
