@@ -23,7 +23,7 @@ export async function printInvitation(email: string, options: Options & { role?:
 export async function printResetLink(email: string, { tenant, json }: Options) {
   const link = await withServices(async (caller, context) => {
     const user = await findUserByEmail(context.db, email, tenant);
-    if (user) return createUserLink({ id: publicId("usr", user.id) }, caller, context);
+    if (user) return createUserLink({ id: publicId("usr", user.id), send_email: true }, caller, context);
     throw new StartupError(
       tenant
         ? `The tenant ${tenant} has no user ${email}. Check both, or use \`admin create\`.`

@@ -9,6 +9,7 @@ import { cookieFor } from "@/lib/features/auth/sign-in/cookie";
 import { forbidden, HookhaulError } from "@/lib/contract/errors";
 import { pageAfterSignIn } from "@/lib/contract/site";
 import type { Context } from "@/lib/features/common/service";
+import { requestPasswordReset } from "@/lib/features/auth/sign-in/forgot-password";
 import { checkLink, describeLink } from "@/lib/features/auth/sign-in/with-link";
 import { runNextAuth } from "./next-auth";
 import { authOptions, type SignInState } from "./options";
@@ -73,6 +74,13 @@ export function signInRoutes(context: Context): Hono<ApiEnv> {
   app.post("/api/auth/link", async (c) => c.json(await describeLink(db, await formOf(c))));
   for (const action of ["callback/credentials", "callback/link", "signout"]) {
     app.post(`/api/auth/${action}`, async (c) => callNextAuth(c, await formOf(c)));
+  }
+
+  if (settings.smtpUrl) {
+    app.post("/api/auth/forgot-password", async (c) => {
+      await requestPasswordReset(context, await formOf(c), clientAddressOf(settings, c.env.incoming));
+      return c.json({}, 202);
+    });
   }
 
   if (settings.oidc) {

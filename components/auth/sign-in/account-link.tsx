@@ -30,7 +30,8 @@ function labelsFor({ purpose, role, tenant }: AccountLinkDetails) {
     },
     reset: {
       title: "Reset your password",
-      description: "Resetting your password signs you out of all other sessions.",
+      description:
+        "Resetting your password signs you out of all other sessions, and revokes the portal links and reset links that you created. Your invitations keep working.",
       action: "Set password",
     },
   }[purpose];

@@ -16,7 +16,7 @@ export function ChangePasswordDialog({ onClose }: { onClose(): void }) {
   return (
     <FormDialog
       title="Change your password"
-      description="Changing your password signs you out of all other sessions and revokes the links that you created."
+      description="Changing your password signs you out of all other sessions, and revokes the portal links and reset links that you created. Your invitations keep working."
       action="Change password"
       onSubmit={change}
       onClose={onClose}

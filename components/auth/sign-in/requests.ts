@@ -34,6 +34,8 @@ const nextPage = () => pageAfterSignIn(new URLSearchParams(location.search).get(
 
 export const describeLink = (token: string) => authRequest<AccountLinkDetails>("link", { token });
 
+export const requestPasswordReset = (email: string) => authRequest("forgot-password", { email });
+
 export const startSession = (fields: Fields) => postWithCsrfToken("callback/credentials", fields);
 
 /** Settles only when there are several accounts to choose from. */

@@ -1,9 +1,12 @@
 "use client";
 
+import Link from "next/link";
 import { useSearchParams } from "next/navigation";
 import { useState } from "react";
+import { useSite } from "@/components/patterns/brand/site";
 import { Field, Form, SubmitButton } from "@/components/patterns/form";
 import { ROLE_NAMES } from "@/components/auth/users/roles";
+import { linkClass } from "@/components/ui/button";
 import { Checkbox, Input } from "@/components/ui/input";
 import { Alert } from "@/components/ui/alert";
 import type { AccountChoice } from "@/lib/contract/schemas/sign-in";
@@ -25,8 +28,15 @@ const FAILURES = new Map([
 export function SignIn() {
   const failure = FAILURES.get(useSearchParams().get("error") ?? "");
   const [accounts, setAccounts] = useState<AccountChoice[]>();
+  const footer = useSite().sendsMail ? (
+    <Link href="/forgot-password" className={linkClass}>
+      Forgot your password?
+    </Link>
+  ) : (
+    "Forgot your password? Ask an owner or an admin for a reset link."
+  );
   return (
-    <SignInCard title="Sign in" footer="Forgot your password? Ask an owner or an admin for a reset link.">
+    <SignInCard title="Sign in" footer={footer}>
       {failure && (
         <Alert tone="danger" role="alert">
           {failure}

@@ -1,9 +1,11 @@
+import { useSite } from "@/components/patterns/brand/site";
 import { Field } from "@/components/patterns/form";
 import { FormDialog } from "@/components/patterns/form-dialog";
 import { formatTime } from "@/components/patterns/format";
 import { useApi, useMe } from "@/components/auth/session";
 import { Checkbox, Input } from "@/components/ui/input";
 import { ADMIN_ROLES, TENANT_ROLES, type Role } from "@/lib/contract/permissions";
+import type { UserLink } from "@/lib/contract/schemas/auth";
 import type { Client } from "@/sdk";
 import { useManagedTenant } from "@/components/auth/managed-tenant";
 import { ROLE_HINTS, ROLE_NAMES } from "./roles";
@@ -13,11 +15,16 @@ export type Member = Awaited<ReturnType<Client["users"]["update"]>>;
 
 export type MemberAction = { kind: "invite" } | { kind: "role" | "link" | "remove"; member: Member };
 
-export interface MemberLink {
+export interface MemberLink extends UserLink {
   email: string;
-  url: string;
-  expires_at: string;
 }
+
+const EMAIL_OUTCOMES: Record<UserLink["email_status"], string> = {
+  sent: "You can also send this link yourself. ",
+  not_sent: "",
+  rate_limited: "No email was sent, because too many invitations were emailed in the last hour. ",
+  failed: "No email was sent, because the mail server did not accept it. ",
+};
 
 interface MemberDialogProps {
   action: MemberAction;
@@ -27,6 +34,7 @@ interface MemberDialogProps {
 
 export function MemberDialog({ action, onLink, onClose }: MemberDialogProps) {
   const [api, me, tenant] = [useApi(), useMe(), useManagedTenant()];
+  const { sendsMail } = useSite();
   if (action.kind === "invite") {
     const invite = async ({ email = "", role }: Record<string, string>) => {
       const invited = await api.users.invite({ tenant, email, role: role as Role });
@@ -35,8 +43,12 @@ export function MemberDialog({ action, onLink, onClose }: MemberDialogProps) {
     return (
       <FormDialog
         title="Invite a user"
-        description="This creates an invitation link for you to send."
-        action="Create invitation"
+        description={
+          sendsMail
+            ? "The user gets an email with an invitation link."
+            : "This creates an invitation link for you to send."
+        }
+        action={sendsMail ? "Send invitation" : "Create invitation"}
         onSubmit={invite}
         onClose={onClose}
       >
@@ -52,7 +64,7 @@ export function MemberDialog({ action, onLink, onClose }: MemberDialogProps) {
     return (
       <FormDialog
         title={`Change the role of ${email}`}
-        description="The change takes effect immediately and revokes the links that this user created."
+        description="The change takes effect immediately and revokes the links that this user created, including pending invitations."
         action="Change role"
         onSubmit={({ role }) => api.users.update({ id, role: role as Role })}
         onClose={onClose}
@@ -66,7 +78,7 @@ export function MemberDialog({ action, onLink, onClose }: MemberDialogProps) {
       <FormDialog
         title={status === "invited" ? `Invite ${email} again?` : `Reset the password of ${email}?`}
         description="Anyone with the new link can access the account. Previous links stop working."
-        action="Create link"
+        action={status === "invited" && sendsMail ? "Send invitation" : "Create link"}
         onSubmit={async () => onLink({ email, ...(await api.users.createLink({ id })) })}
         onClose={onClose}
       />
@@ -75,7 +87,7 @@ export function MemberDialog({ action, onLink, onClose }: MemberDialogProps) {
   return (
     <FormDialog
       title={id === me.id ? "Remove yourself?" : `Remove ${email}?`}
-      description="The user's sessions and links are revoked immediately. API keys that the user created keep working until you revoke them."
+      description="The user's sessions, links and pending invitations are revoked immediately. API keys that the user created keep working until you revoke them."
       action="Remove"
       danger
       onSubmit={({ force }) => api.users.delete({ id, force: Boolean(force) })}
@@ -91,8 +103,8 @@ export function MemberDialog({ action, onLink, onClose }: MemberDialogProps) {
 export function MemberLinkDialog({ link, onClose }: { link: MemberLink; onClose(): void }) {
   return (
     <OneTimeSecret
-      title={`Send this link to ${link.email}`}
-      description={`The link can be used once, and expires ${formatTime(link.expires_at)}.`}
+      title={`${link.email_status === "sent" ? "Invitation sent" : "Send this link"} to ${link.email}`}
+      description={`${EMAIL_OUTCOMES[link.email_status]}The link can be used once, and expires ${formatTime(link.expires_at)}.`}
       label="Link"
       secret={link.url}
       onClose={onClose}

@@ -30,11 +30,16 @@ export function Members() {
   const columns: Column<Member>[] = [
     {
       title: "Email",
-      cell: ({ id, email, status }) => (
+      cell: ({ id, email, status, invitation_expires_at }) => (
         <span className="flex items-center gap-2">
           <span className="truncate font-medium">{email}</span>
           {id === me.id && <Badge>You</Badge>}
-          {status === "invited" && <Badge tone="warning">Invited</Badge>}
+          {status === "invited" &&
+            (invitation_expires_at ? (
+              <Badge tone="warning">Invited</Badge>
+            ) : (
+              <Badge tone="danger">Invitation ended</Badge>
+            ))}
         </span>
       ),
     },
@@ -88,7 +93,7 @@ export function Members() {
         empty={{
           icon: UsersRound,
           title: "No members yet",
-          detail: "Invite a user, then send them the link.",
+          detail: "Invite a user to give them their own sign-in.",
         }}
       />
       {action && <MemberDialog action={action} onLink={setLink} onClose={() => setAction(undefined)} />}

@@ -1,6 +1,13 @@
 import { z } from "zod";
 import { operation } from "@/lib/contract/operation";
-import { tenantOrAdminQuery, invitation, link, user, userPatch } from "@/lib/contract/schemas/auth";
+import {
+  tenantOrAdminQuery,
+  invitation,
+  sendEmail,
+  user,
+  userLink,
+  userPatch,
+} from "@/lib/contract/schemas/auth";
 import { flag, id, page, pageQuery } from "@/lib/contract/schemas/primitives";
 
 const byId = {
@@ -15,11 +22,11 @@ export const users = {
     path: "/v1/users",
     summary: "Invite a user",
     description:
-      "Send `link` to the user yourself. The link works once and expires in 7 days. You cannot grant a role with more permissions than your own.",
+      "Emails the invitation if email is configured, and returns its `link`. The link works once and expires in 7 days. You cannot grant a role with more permissions than your own.",
     permission: "manage_members",
     body: invitation,
     status: 201,
-    response: user.extend({ link }),
+    response: user.extend({ link: userLink }),
   }),
   list: operation({
     method: "GET",
@@ -54,8 +61,9 @@ export const users = {
     path: "/v1/users/{id}/links",
     summary: "Create a password reset link",
     description:
-      "Anyone who opens the link within 24 hours gains control of the account. For a user who has not joined yet, the link is a new invitation. The previous link is revoked.",
+      "Anyone who opens the link within 24 hours gains control of the account. For a user who has not joined yet, the link is a new invitation, which is emailed if email is configured. Previous links are revoked.",
+    body: z.strictObject({ send_email: sendEmail }),
     status: 201,
-    response: link,
+    response: userLink,
   }),
 };

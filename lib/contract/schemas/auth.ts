@@ -48,6 +48,22 @@ export const link = z
   })
   .meta({ id: "Link" });
 
+export const userLink = z
+  .object({
+    ...link.shape,
+    email_status: z
+      .enum(["sent", "not_sent", "rate_limited", "failed"])
+      .describe("Whether the link was emailed. Unless this is `sent`, send the link to the user yourself."),
+  })
+  .meta({ id: "UserLink" });
+
+export type UserLink = z.output<typeof userLink>;
+
+export const sendEmail = z
+  .boolean()
+  .default(true)
+  .describe("`false` does not email the invitation, even if email is configured.");
+
 export const email = z
   .string()
   .trim()
@@ -68,6 +84,9 @@ export const user = z
     role,
     tenant: tenantId.nullable(),
     status: z.enum(["invited", "active"]),
+    invitation_expires_at: time
+      .nullable()
+      .describe("`null` once the invitation was accepted, was revoked or has expired."),
     signed_in_at: time.nullable(),
     created_at: time,
   })
@@ -77,6 +96,7 @@ export const invitation = z.strictObject({
   email,
   role,
   tenant: tenantId.nullish().describe("Required from an admin, except for the roles `admin` and `support`."),
+  send_email: sendEmail,
 });
 
 export const userPatch = z.strictObject({
@@ -85,6 +105,7 @@ export const userPatch = z.strictObject({
   email: readOnly,
   tenant: readOnly,
   status: readOnly,
+  invitation_expires_at: readOnly,
   signed_in_at: readOnly,
   created_at: readOnly,
 });

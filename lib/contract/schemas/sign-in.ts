@@ -6,6 +6,7 @@ import { id, text } from "./primitives";
 export const passwordSignIn = z.object({ email, password, account: id("usr").optional() });
 export const linkTokenFields = z.object({ token: text(200) });
 export const setupFields = z.object({ email });
+export const forgotPasswordFields = z.object({ email });
 export const linkSignIn = z.object({ password: newPassword });
 
 export interface AccountChoice {

@@ -5,10 +5,12 @@ import type { Runtime } from "@/lib/platform/process/runtime";
 import { authorize, type Actor } from "@/lib/features/auth/actor";
 import { Authenticator } from "@/lib/features/auth/authenticator";
 import { PasswordThrottle } from "@/lib/features/auth/sign-in/password-throttle";
+import { AccountMailer } from "@/lib/features/auth/users/account-mailer";
 import { RateLimits, type RateLimitUsage } from "@/lib/features/auth/rate-limits";
 import type { IdempotentRequest } from "@/lib/features/idempotency/records";
 
 export interface Context extends Runtime {
+  accountMailer: AccountMailer;
   authenticator: Authenticator;
   passwordThrottle: PasswordThrottle;
   publisher: Publisher;
@@ -19,6 +21,7 @@ export interface Context extends Runtime {
 export function createContext(runtime: Runtime): Context {
   return {
     ...runtime,
+    accountMailer: new AccountMailer(runtime),
     authenticator: new Authenticator(runtime),
     passwordThrottle: new PasswordThrottle(runtime.queues),
     publisher: new Publisher(runtime),

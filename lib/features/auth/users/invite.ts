@@ -8,12 +8,13 @@ import { resolveTenant } from "@/lib/features/auth/tenant-scope";
 import { idempotentService } from "@/lib/features/idempotency/idempotent-service";
 import { lockTenant } from "@/lib/features/tenants/store";
 import { issueAccountLink } from "./account-link";
+import { emailInvitation } from "./email-invitation";
 import { auditUser, lockUsersOf, presentUser } from "./store";
 
 export const inviteUser = idempotentService(
   operations.users.invite,
-  (input, { actor, baseUrl }, { db }, save) =>
-    db.transaction(async (transaction) => {
+  async (input, { actor, baseUrl }, context, save) => {
+    const { user, invited } = await context.db.transaction(async (transaction) => {
       const users = transaction.prisma.user;
       const { email, role } = input;
       if (isAdminRole(role) && actor.tenant) {
@@ -48,6 +49,10 @@ export const inviteUser = idempotentService(
       const user = await users.create({ data: { id: newUuid(), tenantId, email, role } });
       await auditUser(transaction, actor, "invited", user);
       const link = await issueAccountLink(transaction, user, actor.id, baseUrl);
-      return save(transaction, { ...presentUser(user, tenant), link });
-    }),
+      const links = [{ expiresAt: new Date(link.expires_at) }];
+      return { user, invited: await save(transaction, { ...presentUser({ ...user, tenant, links }), link }) };
+    });
+    if (!input.send_email) return invited;
+    return { ...invited, link: await emailInvitation(context, user, invited.link) };
+  },
 );

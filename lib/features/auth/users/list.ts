@@ -7,8 +7,8 @@ import { presentUser } from "./store";
 export const listUsers = service(operations.users.list, async (query, { actor }, { db }) => {
   const found = await db.prisma.user.findMany({
     where: { AND: await tenantOrAdminFilter(db, actor, query), id: idRange(query) },
-    include: { tenant: { select: { externalId: true } } },
+    include: { tenant: { select: { externalId: true } }, links: { select: { expiresAt: true } } },
     ...newestFirst(query),
   });
-  return presentPage(pageOf(found, query), (user) => presentUser(user, user.tenant));
+  return presentPage(pageOf(found, query), presentUser);
 });

@@ -3,7 +3,7 @@ import { createdAt, publicId, uuidOf } from "@/lib/contract/ids";
 import { sql, type Store } from "@/lib/platform/database/database";
 import type { Prisma, User } from "@/lib/platform/database/generated/client";
 import type { Actor } from "@/lib/features/auth/actor";
-import { checkCanGrantRole, lockActor, revokeLinksOf } from "@/lib/features/auth/grants";
+import { checkCanGrantRole, lockActor } from "@/lib/features/auth/grants";
 import { audit, type AuditActor } from "@/lib/features/audit/write";
 
 /** Users who have accepted their invitation. */
@@ -26,7 +26,7 @@ export async function lockUsersOf(transaction: Store, tenantId: number | null): 
 export async function lockManagedUser(transaction: Store, actor: Actor, id: string) {
   const find = async () => {
     const where = { id: uuidOf(id), tenantId: actor.tenant?.id };
-    const user = await transaction.prisma.user.findUnique({ where, include: { tenant: true } });
+    const user = await transaction.prisma.user.findUnique({ where, include: { tenant: true, links: true } });
     if (!user) throw notFound("user", id);
     return user;
   };
@@ -48,11 +48,15 @@ export async function checkNotLastOwnerOrAdmin(
   throw conflict(`${email} is the last ${role}. First give that role to another active user${alternative}.`);
 }
 
-/** A password change must end all access that was obtained with the old password. */
-export async function revokeSessionsAndLinks(transaction: Store, userId: string): Promise<void> {
-  await transaction.prisma.session.deleteMany({ where: { userId } });
-  await transaction.prisma.accountLink.deleteMany({ where: { userId } });
-  await revokeLinksOf(transaction, publicId("usr", userId));
+/**
+ * A password change ends the access that was obtained with the old password. The user's invitations are kept, since
+ * other people are waiting to use them, and they are listed among the members.
+ */
+export async function revokeSessionsAndLinks({ prisma }: Store, userId: string): Promise<void> {
+  const madeBy = publicId("usr", userId);
+  await prisma.session.deleteMany({ where: { userId } });
+  await prisma.portalLink.deleteMany({ where: { madeBy } });
+  await prisma.accountLink.deleteMany({ where: { OR: [{ userId }, { madeBy, user: JOINED }] } });
 }
 
 export function auditUser(
@@ -71,13 +75,20 @@ export function auditUser(
   });
 }
 
-export function presentUser(user: User, tenant: { externalId: string | null } | null) {
+interface UserWithLinks extends User {
+  tenant: { externalId: string | null } | null;
+  links: { expiresAt: Date }[];
+}
+
+export function presentUser({ tenant, links, ...user }: UserWithLinks) {
+  const invitation = hasJoined(user) ? undefined : links.find(({ expiresAt }) => expiresAt > new Date());
   return {
     id: publicId("usr", user.id),
     email: user.email,
     role: user.role,
     tenant: tenant?.externalId ?? null,
     status: hasJoined(user) ? ("active" as const) : ("invited" as const),
+    invitation_expires_at: invitation?.expiresAt.toISOString() ?? null,
     signed_in_at: user.signedInAt?.toISOString() ?? null,
     created_at: createdAt(user.id),
   };

@@ -10,7 +10,7 @@ export const updateUser = service(operations.users.update, (input, { actor }, { 
     const { prisma } = transaction;
     const user = await lockManagedUser(transaction, actor, input.id);
     const { role = user.role } = input;
-    if (role === user.role) return presentUser(user, user.tenant);
+    if (role === user.role) return presentUser(user);
     if (isAdminRole(role) !== isAdminRole(user.role)) {
       const roles = user.tenant ? TENANT_ROLES : ADMIN_ROLES;
       throw invalidField("role", `This user cannot have that role. Use one of "${roles.join('", "')}".`);
@@ -24,6 +24,7 @@ export const updateUser = service(operations.users.update, (input, { actor }, { 
     if (role === "admin")
       await prisma.accountLink.deleteMany({ where: { userId: user.id, NOT: { madeBy: actor.id } } });
     await auditUser(transaction, actor, "role_changed", user, { role: { from: user.role, to: role } });
-    return presentUser({ ...user, role }, user.tenant);
+    const links = await prisma.accountLink.findMany({ where: { userId: user.id } });
+    return presentUser({ ...user, role, links });
   }),
 );
