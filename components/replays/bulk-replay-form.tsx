@@ -5,7 +5,6 @@ import { causeLabel } from "@/components/deliveries/labels";
 import { Field, Form, SubmitButton } from "@/components/patterns/form";
 import { pluralize, formatCount, withoutScheme } from "@/components/patterns/format";
 import { TimeField, type Period } from "@/components/patterns/period-filter";
-import { useAction } from "@/components/patterns/use-action";
 import { useDebounced } from "@/components/patterns/use-debounced";
 import { useApi, useApiQuery, useCan } from "@/components/auth/session";
 import { Button } from "@/components/ui/button";
@@ -44,10 +43,12 @@ export function BulkReplayForm(props: ReplayScope & { onStarted(replay: Replay):
   const { endpoint_id, since = BEGINNING, until, extras } = choice;
   const offered = cause ? [] : endpoint_id ? (["delivered", "backfill"] as const) : (["delivered"] as const);
   const include: ReplaySource[] = ["dead_lettered", ...offered.filter((source) => extras.includes(source))];
-  const request = { endpoint_id, since, until, include, cause, delivery_ids: deliveryIds };
 
   const disabled = endpoints.filter(({ id, status }) => status === "disabled" && id === (endpoint_id ?? id));
-  const blocked = Boolean(endpoint_id) && disabled.length > 0;
+  const canResume = useCan("manage_endpoints");
+  const isDisabled = Boolean(endpoint_id) && disabled.length > 0;
+  const [resume, blocked] = [isDisabled && canResume, isDisabled && !canResume];
+  const request = { endpoint_id, since, until, include, cause, delivery_ids: deliveryIds, resume };
   const settled = useDebounced(choice) === choice;
   const count = useApiQuery(
     ["replays", "count", request],
@@ -105,7 +106,12 @@ export function BulkReplayForm(props: ReplayScope & { onStarted(replay: Replay):
         </>
       )}
       {disabled.map((endpoint) => (
-        <DisabledEndpoint key={endpoint.id} endpoint={endpoint} />
+        <DisabledEndpoint
+          key={endpoint.id}
+          endpoint={endpoint}
+          resumes={resume}
+          onSelect={canResume && !resume ? () => choose({ endpoint_id: endpoint.id }) : undefined}
+        />
       ))}
       {count.error && !blocked && (
         <Alert tone="danger" role="alert">
@@ -124,8 +130,8 @@ export function BulkReplayForm(props: ReplayScope & { onStarted(replay: Replay):
       )}
       <DialogActions>
         <Button onClick={onCancel}>Cancel</Button>
-        <SubmitButton icon={RotateCw} disabled={!total || blocked}>
-          Replay {total ? formatCount(total) : ""}
+        <SubmitButton icon={RotateCw} disabled={resume ? total === undefined : !total || blocked}>
+          {resume ? (total ? "Resume and replay" : "Resume") : "Replay"} {total ? formatCount(total) : ""}
         </SubmitButton>
       </DialogActions>
     </Form>
@@ -139,17 +145,19 @@ function describeCount(total: number | undefined): string {
     : "There is nothing to replay.";
 }
 
-function DisabledEndpoint({ endpoint: { id, url } }: { endpoint: EndpointResponse }) {
-  const api = useApi();
-  const resume = useAction(() => api.endpoints.resume({ id }));
-  const button = useCan("manage_endpoints") && (
-    <Button pending={resume.isPending} onClick={() => resume.mutate()}>
-      Resume
-    </Button>
-  );
+interface DisabledEndpointProps {
+  endpoint: EndpointResponse;
+  resumes: boolean;
+  onSelect: (() => void) | undefined;
+}
+
+function DisabledEndpoint({ endpoint: { url }, resumes, onSelect }: DisabledEndpointProps) {
   return (
-    <Alert tone="warning" actions={button}>
-      {withoutScheme(url)} is disabled, so its dead letters are excluded.
+    <Alert tone="warning" actions={onSelect && <Button onClick={onSelect}>Select endpoint</Button>}>
+      {withoutScheme(url)} is disabled
+      {resumes
+        ? ". It is resumed when you confirm, and the replayed events are queued ahead of new ones."
+        : ", so its dead letters are excluded."}
     </Alert>
   );
 }

@@ -26,6 +26,7 @@ export { getEndpointDefaults } from "./endpoints/defaults";
 export { deleteEndpoint } from "./endpoints/delete";
 export { pauseEndpoint, resumeEndpoint } from "./endpoints/pause";
 export { getEndpoint, listEndpoints } from "./endpoints/read";
+export { listSecrets, revokeSecret } from "./endpoints/active-secrets";
 export { readSecret, rotateSecret } from "./endpoints/secret";
 export { testEndpoint } from "./endpoints/test";
 export { updateEndpoint } from "./endpoints/update";

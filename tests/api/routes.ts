@@ -17,6 +17,11 @@ export function makerFor({ admin }, tenant, receiver) {
     subscription: async (id) => (await admin.subscriptions.create({ id, event_type: "a" })).id,
     key: async () => (await admin.apiKeys.create({ name: "k", tenant: tenant.id, scopes: ["read"] })).id,
     user: async () => (await admin.users.invite({ tenant: tenant.id, email: newEmail(), role: "viewer" })).id,
+    async previousSecret() {
+      const id = await make.endpoint();
+      await admin.endpoints.rotateSecret({ id });
+      return { id, secret_id: (await admin.endpoints.secrets({ id })).data[1].id };
+    },
     event: async (fields) => (await tenant.publish(fields)).id,
     async delivery() {
       const type = `t${crypto.randomUUID()}`;
@@ -90,6 +95,8 @@ export const ROUTES = {
   "endpoints.ack": ["manage", on("endpoint", { delivery_ids: [] })],
   "endpoints.secret": ["manage", on("endpoint")],
   "endpoints.rotateSecret": ["manage", on("endpoint")],
+  "endpoints.secrets": ["manage", on("endpoint")],
+  "endpoints.revokeSecret": ["manage", (make) => make.previousSecret()],
   "subscriptions.create": [
     "manage",
     on("endpoint", { event_type: "a", filter: { data: { regex: "a", gt: 1 } } }),

@@ -15,6 +15,7 @@ import { limitsOf } from "@/lib/features/tenants/limits";
 import { lockTenant } from "@/lib/features/tenants/store";
 import { tenantTransaction } from "@/lib/features/tenants/transaction";
 import { presentReplay, WITH_TENANT } from "./present";
+import { holdForReplay } from "./resume";
 
 /** After this the replay starts with the count so far, and its worker counts the rest. */
 const COUNT_TIMEOUT_MS = 2000;
@@ -32,7 +33,8 @@ export const createReplay = idempotentService(
     const replay = await tenantTransaction(db, owner.externalId, async (store) => {
       const tenant = await lockTenant(store, owner);
       if (actor.tenant) await checkRunningLimit(store, tenant);
-      const data = { id, kind: "replay", tenantId, params: selection, total } as const;
+      const params = selection.resume ? await holdForReplay(store, actor, selection, input.until) : selection;
+      const data = { id, kind: "replay", tenantId, params, total } as const;
       const replay = presentReplay(await store.prisma.task.create({ data, include: WITH_TENANT }));
       const { endpoint_id, event_type, cause, delivery_ids, since, until, include } = replay;
       const detail = { endpoint_id, event_type, cause, delivery_ids, since, until, include };
@@ -60,10 +62,14 @@ async function selectionOf(
   }
 
   const endpointId = input.endpoint_id ? uuidOf(input.endpoint_id) : null;
+  let resume = false;
   if (endpointId) {
     const endpoint = await store.prisma.endpoint.findFirst({ where: { id: endpointId, tenantId } });
     if (!endpoint) throw notFound("endpoint", input.endpoint_id!);
-    requireEnabledEndpoint(endpoint);
+    resume = input.resume === true && endpoint.disabledReason !== null && !endpoint.deletedAt;
+    if (!resume) requireEnabledEndpoint(endpoint);
+  } else if (input.resume) {
+    throw invalidField("endpoint_id", "This field is required with resume. Set it to the disabled endpoint.");
   } else if (input.include.includes("backfill")) {
     throw invalidField(
       "endpoint_id",
@@ -80,6 +86,7 @@ async function selectionOf(
     since: input.since,
     until: input.until && until < now ? input.until : new Date(now).toISOString(),
     include: [...new Set(input.include)],
+    resume,
   };
 }
 

@@ -13,6 +13,8 @@ export type ReplaySelection = {
   /** Never later than the replay's creation, so that the search does not find deliveries that other replays create. */
   until: string;
   include: ReplaySource[];
+  /** The endpoint was disabled, and is paused until the replay has queued its deliveries ahead of all others. */
+  resume?: boolean;
 };
 
 export interface ReplayItem {

@@ -9,6 +9,7 @@ import { insertFilterDeadLetters } from "@/lib/pipeline/publish/sql/filter-dead-
 import { IS_ROUTABLE } from "@/lib/pipeline/publish/sql/internal-types";
 import { insertReplayItems, dequeueReplayItems } from "./sql/replay-items";
 import { requeue, type Resend } from "./sql/requeue";
+import { moveToFront, releaseAfterReplay } from "./resume";
 import { invalidateLanes } from "@/lib/pipeline/delivery/sql/invalidate-lanes";
 import { sql, type Sql, type Store } from "@/lib/platform/database/database";
 import type { Endpoint, Task } from "@/lib/platform/database/generated/client";
@@ -68,10 +69,15 @@ async function queue(store: Store, task: Task, cursor: Queueing, settings: Setti
     chain: orderingGroupOf(orderings.get(item.endpointId)!, item.orderingKey),
     replayOf: item.source === "backfill" ? null : item.sourceId,
   }));
-  await requeue(store, resends, null);
+  const deliveryIds = await requeue(store, resends, null);
+  const { resume, endpointId } = task.params as ReplaySelection;
+  if (resume) await moveToFront(store, deliveryIds);
 
   const queued = task.queued + resends.length;
-  if (!nextMinEventId) return { lanes, change: { queued, status: "done" } };
+  if (!nextMinEventId) {
+    const toWake = resume ? await releaseAfterReplay(store, endpointId!) : lanes;
+    return { lanes: toWake, change: { queued, status: "done" } };
+  }
   return {
     lanes,
     change: { queued, cursor: { floor: nextMinEventId, mended: [...cursor.mended, ...toReset] } },

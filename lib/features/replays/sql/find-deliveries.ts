@@ -11,8 +11,9 @@ const isInRange = ({ tenantId, endpointId, deliveryIds }: ReplaySelection, { aft
   AND id > ${after}::uuid AND id < ${before}::uuid
   AND ${deliveryIds ? sql`id = ANY(${deliveryIds}::uuid[])` : sql`true`}`;
 
-const enabledEndpointsOf = (tenantId: number) => sql`ARRAY(
-  SELECT id FROM endpoints WHERE tenant_id = ${tenantId}::int AND deleted_at IS NULL AND disabled_reason IS NULL
+const enabledEndpointsOf = ({ tenantId, resume = false }: ReplaySelection) => sql`ARRAY(
+  SELECT id FROM endpoints
+  WHERE tenant_id = ${tenantId}::int AND deleted_at IS NULL AND (disabled_reason IS NULL OR ${resume}::boolean)
 )`;
 
 /**
@@ -26,10 +27,10 @@ function hasWantedCause({ cause, deliveryIds }: ReplaySelection) {
 
 /** Counts the dead letters that `findDeliveries` would find, without its two lookups per row. */
 export async function countDeadLetters(db: Sql, selection: ReplaySelection, range: IdRange): Promise<number> {
-  const { tenantId, eventType } = selection;
+  const { eventType } = selection;
   const [counted] = await db.query<{ total: number }>(sql`
     SELECT count(*)::int AS total FROM ${DEAD_LETTERS} s
-    WHERE ${isInRange(selection, range)} AND NOT erased AND endpoint_id = ANY(${enabledEndpointsOf(tenantId)})
+    WHERE ${isInRange(selection, range)} AND NOT erased AND endpoint_id = ANY(${enabledEndpointsOf(selection)})
       AND event_type = coalesce(${eventType}::text, event_type) AND ${hasWantedCause(selection)}`);
   return counted!.total;
 }
@@ -41,7 +42,7 @@ export async function findDeliveries(
   selection: ReplaySelection,
   range: IdRange,
 ): Promise<SearchPage> {
-  const { tenantId, eventType } = selection;
+  const { eventType } = selection;
   // An event that an earlier replay delivered a second time is still sent only once.
   const isLastDelivered = sql`d.status = 'delivered' AND (d.replay_of IS NULL AND d.replayed_by IS NULL OR NOT EXISTS (
     SELECT FROM deliveries later WHERE later.event_id = d.event_id AND later.endpoint_id = d.endpoint_id
@@ -65,7 +66,7 @@ export async function findDeliveries(
       FROM scanned s,
         LATERAL (SELECT * FROM deliveries d WHERE d.id = s.id AND ${wanted} OFFSET 0) d,
         LATERAL (SELECT ordering_key, sequence FROM events WHERE id = d.event_id AND data IS NOT NULL OFFSET 0) e
-      WHERE d.event_type = coalesce(${eventType}::text, d.event_type) AND d.endpoint_id = ANY(${enabledEndpointsOf(tenantId)})
+      WHERE d.event_type = coalesce(${eventType}::text, d.event_type) AND d.endpoint_id = ANY(${enabledEndpointsOf(selection)})
     ) AS items`);
   return { items: found!.items ?? [], overFilterLimit: [], stoppedAt: found!.last ?? undefined };
 }

@@ -1,6 +1,7 @@
 import { countEndedDeliveries, type EndedDelivery } from "@/lib/pipeline/rollups/deltas";
 import { meterOf } from "@/lib/pipeline/telemetry/meters";
 import { sql, type Sql, type Statement } from "@/lib/platform/database/database";
+import { lockClosing } from "./lock-closing";
 
 export const END_DELIVERIES_PAGE_SIZE = 1000;
 
@@ -27,6 +28,7 @@ export function cancelDeliveries(
  * The statement checks that itself, so an event published after a resume is never caught. Returns how many ended.
  */
 export async function endDeliveriesOfEndpoint(transaction: Sql, endpointId: string): Promise<number> {
+  await lockClosing(transaction, endpointId);
   const is = (condition: Statement) =>
     sql`(SELECT ${condition} FROM endpoints WHERE id = ${endpointId}::uuid)`;
   const deleted = is(sql`deleted_at IS NOT NULL`);
