@@ -28,6 +28,9 @@ export const LIMITS = {
   selectedDeadLetters: 1000,
   statsDays: 90,
   responseBodyBytes: 4096,
+  sourceMessageBytes: 2 * MIB,
+  /** How much of a rejected message is stored. */
+  rejectedMessageBytes: 16 * MIB,
 } as const;
 
 /** Replaces a secret in responses. Sending the mask back in an update leaves the secret unchanged. */

@@ -21,6 +21,8 @@ export interface PermissionRule {
   scope: Scope | null;
   /** An alternative to `scope`. */
   orScope?: Scope;
+  /** Needed as well as `scope`. */
+  andScope?: Scope;
   /** Denied to callers that belong to a tenant. */
   adminOnly?: true;
   /** Gives other people access, so it is denied to the role "member" and to portal links. */
@@ -49,6 +51,7 @@ export const PERMISSIONS = {
   manage_tenant: { scope: "manage" },
   erase: { scope: "manage" },
   administer: { scope: "manage", adminOnly: true },
+  manage_sources: { scope: "manage", andScope: "publish", adminOnly: true },
 } as const satisfies Record<string, PermissionRule>;
 
 export type Permission = keyof typeof PERMISSIONS;
@@ -71,6 +74,7 @@ export function hasPermission({ type, role, scopes, tenant }: Principal, permiss
   const rule: PermissionRule = PERMISSIONS[permission];
   if (rule.adminOnly && tenant) return false;
   if (rule.grantsAccess && (role === "member" || type === "portal_link")) return false;
+  if (rule.andScope && !scopes.includes(rule.andScope)) return false;
   if (rule.support && role === "support") return true;
   return (
     rule.scope === null || scopes.includes(rule.scope) || (!!rule.orScope && scopes.includes(rule.orScope))

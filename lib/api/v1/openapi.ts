@@ -66,7 +66,7 @@ function withBooleans({ shape }: z.ZodObject) {
 
 function describe(operation: Operation): RouteConfig {
   const { method, path, summary, description, params, query, body, status, okWhen, response } = operation;
-  const { scope, orScope }: PermissionRule = PERMISSIONS[operation.permission];
+  const { scope, orScope, andScope }: PermissionRule = PERMISSIONS[operation.permission];
   const headers = successHeaders(operation);
   const content = response && { "application/json": { schema: response } };
   return {
@@ -74,7 +74,10 @@ function describe(operation: Operation): RouteConfig {
     path,
     summary,
     description,
-    security: [{ apiKey: scope ? [scope] : [] }, ...(orScope ? [{ apiKey: [orScope] }] : [])],
+    security: [
+      { apiKey: [scope, andScope].filter((each) => each != null) },
+      ...(orScope ? [{ apiKey: [orScope] }] : []),
+    ],
     request: {
       params,
       query: query && withBooleans(query),

@@ -1,0 +1,16 @@
+import type { z } from "zod";
+
+/** What the API needs to know about a kind of source. It loads none of the kind's client code. */
+export interface KindSettings<Schema extends z.ZodObject = z.ZodObject> {
+  /** Also parses its own output, and that output with masked credentials. Its field names are unique among the kinds. */
+  schema: Schema;
+  /** Returns the settings with each credential replaced. `field` is the credential's path, such as "sasl.password". */
+  replaceCredentials(
+    settings: z.output<Schema>,
+    replace: (credential: string, field: string) => string,
+  ): z.output<Schema>;
+  /** The hosts that receive the credentials. After a change to these, the credentials must be given again. */
+  hosts(settings: z.output<Schema>): string[];
+}
+
+export const kindSettings = <Schema extends z.ZodObject>(kind: KindSettings<Schema>) => kind;
