@@ -1,4 +1,5 @@
 import { cellOf, print, printFields, printList, type OutputOptions } from "@/cli/common/output";
+import { outageOf } from "@/lib/contract/health";
 import type { ConfigPatch, EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import { connect } from "./connect";
 
@@ -15,8 +16,8 @@ export function list({
   return printList({ json }, connect().endpoints.list({ ...filter, limit: 250 }), {
     id: (endpoint) => endpoint.id,
     tenant: (endpoint) => endpoint.tenant,
-    status: ({ status, failing_since }) =>
-      status === "active" && failing_since ? "active (failing)" : status,
+    status: (endpoint) =>
+      endpoint.status === "active" && outageOf(endpoint) ? "active (failing)" : endpoint.status,
     types: (endpoint) => [...endpoint.event_types, ...endpoint.filtered_event_types],
     url: (endpoint) => endpoint.url ?? "(pull)",
   });

@@ -8,7 +8,7 @@ import {
   internalWaitMs,
   groupStallMs,
 } from "@/lib/pipeline/rollups/sla-attribution";
-import { wasLastAttemptWithinSla } from "@/lib/pipeline/rollups/deltas";
+import { wasLastAttemptWithinSla } from "@/lib/pipeline/rollups/sla-miss";
 import { rollupExpiryOf, GRAINS } from "@/lib/pipeline/rollups/grains";
 import { laneOf, upTo } from "@/tests/pipeline/support";
 import { ENDLESS, killSandboxes } from "@/tests/formats/support";

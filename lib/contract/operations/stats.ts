@@ -1,9 +1,22 @@
 import { z } from "zod";
+import { HEALTH_STATES } from "@/lib/contract/health";
 import { LIMITS } from "@/lib/contract/limits";
 import { operation } from "@/lib/contract/operation";
 import { eventType, id, pageQuery, tenantId, text, time } from "@/lib/contract/schemas/primitives";
-import { endpointHealth, HEALTH_STATES, healthPage, stats, tenantHealth } from "@/lib/contract/schemas/stats";
+import {
+  deliveryHistogram,
+  endpointHealth,
+  healthPage,
+  stats,
+  tenantHealth,
+} from "@/lib/contract/schemas/stats";
 import { searchResult, systemHealth } from "@/lib/contract/schemas/system";
+
+const scopeQuery = {
+  tenant: tenantId.optional(),
+  endpoint_id: id("ep").optional(),
+  event_type: eventType.optional().describe("With an admin key, also requires `tenant` or `endpoint_id`."),
+};
 
 export const get = operation({
   method: "GET",
@@ -13,9 +26,7 @@ export const get = operation({
     "The bucket size (`step_s`) depends on the time range, which is widened to whole buckets. Days are in UTC. An admin who specifies no tenant or endpoint gets totals for all tenants.",
   permission: "read",
   query: z.strictObject({
-    tenant: tenantId.optional(),
-    endpoint_id: id("ep").optional(),
-    event_type: eventType.optional().describe("With an admin key, also requires `tenant` or `endpoint_id`."),
+    ...scopeQuery,
     since: time
       .optional()
       .describe(`Up to ${LIMITS.statsDays} days ago. Defaults to one day before \`until\`.`),
@@ -24,8 +35,23 @@ export const get = operation({
   response: stats,
 });
 
+export const deliveries = operation({
+  method: "GET",
+  path: "/v1/delivery-counts",
+  summary: "Count deliveries by status",
+  description:
+    "Counts exactly the deliveries that `GET /v1/deliveries` lists for the same filters. The first and last time buckets are cut to the period.",
+  permission: "read",
+  query: z.strictObject({
+    ...scopeQuery,
+    since: time.optional().describe("Defaults to the start of the hour one day before `until`."),
+    until: time.optional().describe("Exclusive. Defaults to now."),
+  }),
+  response: deliveryHistogram,
+});
+
 const healthQuery = {
-  period: z.enum(["hour", "day"]).default("day"),
+  period: z.enum(["hour", "day"]).default("day").describe("The period of the figures about attempts."),
   state: z.enum(HEALTH_STATES).optional(),
   sort: z.enum(["worst", "traffic", "backlog", "dead_letters"]).default("worst"),
   ...pageQuery,

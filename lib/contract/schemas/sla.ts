@@ -26,11 +26,12 @@ export const slaRow = z
     name: z.string(),
     month,
     deliveries: count(
-      "The month's deliveries that were delivered or dead-lettered: the sum of the next three fields.",
+      "The month's deliveries that were delivered or dead-lettered, without late replays: the sum of the next four fields.",
     ),
     on_time: count("Delivered within 30 seconds of being due."),
     missed_by_hookhaul: count("Missed because Hookhaul delayed an attempt or caused it to fail."),
     missed_by_receiver: count("Missed because the endpoint failed, was slow, paused or at its own limits."),
+    missed_by_suspension: count("Missed because an admin had suspended the tenant."),
     pending: count("Still pending, and not counted in any other field."),
     on_time_share: share(
       "The share delivered on time, as the tenant experienced it. Null if there were no deliveries.",

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { HEALTH_PROBLEMS, HEALTH_STATES } from "@/lib/contract/health";
 import { attemptCause } from "./delivery";
 import { endpoint } from "./endpoint";
 import { tenantId, time } from "./primitives";
@@ -18,19 +19,26 @@ const latency = percentiles(
   "The duration of attempts that got a response or timed out waiting for it. Accurate to 5%.",
 );
 
+const deliveries = z
+  .object({ delivered: z.int(), pending: z.int(), dead_lettered: z.int(), cancelled: z.int() })
+  .describe("Deliveries created in the period, by current status.");
+
+export type DeliveryCounts = z.output<typeof deliveries>;
+
 export const figures = z
   .object({
-    deliveries: z
-      .object({ delivered: z.int(), pending: z.int(), dead_lettered: z.int(), cancelled: z.int() })
-      .describe("Deliveries created in the period, by current status."),
+    deliveries,
+    outstanding_dead_letters: z
+      .int()
+      .describe("How many of the `dead_lettered` deliveries are still to be replayed or dismissed."),
     attempts,
     success_rate: successRate,
     latency_ms: latency,
     time_to_deliver_ms: percentiles(
-      "The time from when a delivery was first due until it was delivered. Accurate to 5%.",
+      "The time from when an event was first due until it was delivered, without late replays. Accurate to 5%.",
     ),
     delivered_within_30s: share(
-      "The share delivered within 30 seconds, among deliveries that are delivered, dead-lettered or pending for over 30 seconds. Null if there are none.",
+      "The share delivered within 30 seconds, among deliveries that are delivered, dead-lettered or pending for over 30 seconds. Late replays are left out. Null if there are none.",
     ),
   })
   .meta({ id: "Figures" });
@@ -57,11 +65,19 @@ export const stats = z
 
 export type StatsResponse = z.output<typeof stats>;
 
-export const HEALTH_STATES = ["failing", "degraded", "healthy", "idle"] as const;
-export type HealthState = (typeof HEALTH_STATES)[number];
+export const deliveryHistogram = z
+  .object({
+    ...period,
+    totals: deliveries.nullable().describe("Null if the period is too large to count exactly."),
+    series: z
+      .array(z.object({ ...period, deliveries }))
+      .describe("One entry for each time bucket, oldest first. Empty if `totals` is null."),
+  })
+  .meta({ id: "DeliveryHistogram" });
 
 const health = z.object({
-  state: z.enum(HEALTH_STATES),
+  state: z.enum(HEALTH_STATES).describe("The health now, whatever the `period`."),
+  problem: z.enum(HEALTH_PROBLEMS).nullable().describe("The reason for a `failing` or `degraded` state."),
   attempts,
   success_rate: successRate,
   latency_ms: latency,
@@ -69,7 +85,7 @@ const health = z.object({
   traffic_share: share("This row's share of the attempts of all rows that the list can show."),
   backlog: z.int().describe("Pending deliveries, excluding those scheduled for later."),
   backlog_since: time.nullable().describe("When the oldest delivery in the backlog started waiting."),
-  dead_letters: z.int().describe("Dead letters of any age that have not been replayed."),
+  dead_letters: z.int().describe("Dead letters of any age that are still to be replayed or dismissed."),
   activity: z.array(attempts).describe("One entry for each time bucket, oldest first."),
 });
 
@@ -80,9 +96,7 @@ export const tenantHealth = z
     tenant: tenantId,
     name: z.string(),
     status: tenant.shape.status,
-    failing_endpoints: z
-      .int()
-      .describe("Endpoints that have been failing for five minutes without a success."),
+    failing_endpoints: z.int().describe("Endpoints that are failing, other than the disabled ones."),
     disabled_endpoints: z.int(),
     ...health.shape,
   })
@@ -93,7 +107,14 @@ export type TenantHealth = z.output<typeof tenantHealth>;
 export const endpointHealth = z
   .object({
     endpoint_id: endpoint.shape.id,
-    ...endpoint.pick({ tenant: true, url: true, description: true, status: true, failing_since: true }).shape,
+    ...endpoint.pick({
+      tenant: true,
+      url: true,
+      description: true,
+      status: true,
+      failing_since: true,
+      last_failure: true,
+    }).shape,
     ...health.shape,
   })
   .meta({ id: "EndpointHealth" });

@@ -1,31 +1,36 @@
+import { problemOf, type HealthProblem, type Outstanding, type ReceiverState } from "@/lib/contract/health";
 import { uuidTime } from "@/lib/contract/ids";
+import { endpointStatusOf } from "@/lib/pipeline/delivery/endpoint-config";
+import { restoreLaneState } from "@/lib/pipeline/delivery/lanes/lane-state";
 import { millisecondsOf } from "@/lib/pipeline/delivery/sql/fragments";
 import { sql, type Sql } from "@/lib/platform/database/database";
+import type { Endpoint } from "@/lib/platform/database/generated/client";
 import { allOf } from "@/lib/features/common/bounded-scan";
 import { endpointIdsOfTenant } from "./series";
+import { IS_OUTSTANDING } from "./sql/conditions";
+import { isoTime } from "./time-buckets";
 
-/** Failures that last this long without a success are not transient. */
-const FAILING_MS = 5 * 60_000;
-
-export interface EndpointSnapshot {
+export interface EndpointSnapshot extends Outstanding {
   endpointId: string;
   tenantId: number;
-  backlog: number;
-  waitingSince: number | null;
-  deadLetters: number;
-  failing: boolean;
-  disabled: boolean;
+  problem: HealthProblem | null;
 }
 
-type Row = Omit<EndpointSnapshot, "waitingSince"> & {
+interface Row
+  extends
+    Omit<EndpointSnapshot, "waitingSince" | "problem">,
+    Pick<Endpoint, "disabledReason" | "unverifiedReason" | "paused"> {
   untriedSince: number | null;
   oldestTried: string | null;
-};
+  /** Null unless the last attempt failed. */
+  laneState: unknown;
+  resetCount: number;
+}
 
 /** Excludes deliveries scheduled for later. */
 export const IS_BACKLOG = sql`(attempts > 0 OR due_at <= now())`;
 
-/** The endpoints, of one tenant or all, that have a backlog or dead letters, or are failing or disabled. */
+/** The endpoints, of one tenant or all, that have a backlog or dead letters, are disabled, or whose last attempt failed. */
 export async function readEndpointSnapshots(db: Sql, tenantId?: number): Promise<EndpointSnapshot[]> {
   const lanes = tenantId === undefined ? undefined : await endpointIdsOfTenant(db, tenantId);
   const ofLanes = lanes && sql`endpoint_id = ANY(${lanes}::uuid[])`;
@@ -34,9 +39,9 @@ export async function readEndpointSnapshots(db: Sql, tenantId?: number): Promise
     SELECT * FROM (
       SELECT e.id AS "endpointId", e.tenant_id AS "tenantId", coalesce(p.size, 0) AS backlog,
         ${millisecondsOf(sql`p.untried`)} AS "untriedSince", p.tried AS "oldestTried",
-        coalesce(d.size, 0) AS "deadLetters", e.disabled_reason IS NOT NULL AS disabled,
-        coalesce(e.disabled_reason IS NULL AND NOT e.paused AND NOT l.state ? 'gaveUp'
-          AND (l.state -> 'failingSince')::float8 < ${Date.now() - FAILING_MS}::float8, false) AS failing
+        coalesce(d.size, 0) AS "deadLetters", e.paused, e.disabled_reason AS "disabledReason",
+        e.unverified_reason AS "unverifiedReason", l.mends AS "resetCount",
+        CASE WHEN e.kind = 'push' AND l.state ? 'failingSince' THEN l.state END AS "laneState"
       FROM endpoints e
       LEFT JOIN lanes l ON l.endpoint_id = e.id
       LEFT JOIN (
@@ -46,14 +51,27 @@ export async function readEndpointSnapshots(db: Sql, tenantId?: number): Promise
       ) p ON p.endpoint_id = e.id
       LEFT JOIN (
         SELECT endpoint_id, count(*)::int AS size
-        FROM dead_letters WHERE ${allOf([ofLanes, sql`NOT replayed`])} GROUP BY endpoint_id
+        FROM dead_letters WHERE ${allOf([ofLanes, IS_OUTSTANDING])} GROUP BY endpoint_id
       ) d ON d.endpoint_id = e.id
       WHERE ${allOf([lanes && sql`e.id = ANY(${lanes}::uuid[])`, sql`e.deleted_at IS NULL`])}
-    ) s WHERE backlog > 0 OR "deadLetters" > 0 OR failing OR disabled`);
-  return rows.map(({ untriedSince, oldestTried, ...snapshot }) => ({
-    ...snapshot,
-    waitingSince: earliest(untriedSince, oldestTried === null ? null : uuidTime(oldestTried)),
-  }));
+    ) s WHERE backlog > 0 OR "deadLetters" > 0 OR "laneState" IS NOT NULL OR "disabledReason" IS NOT NULL`);
+  const now = Date.now();
+  return rows.map((row) => {
+    const { endpointId, tenantId, backlog, deadLetters, untriedSince, oldestTried } = row;
+    const waitingSince = earliest(untriedSince, oldestTried === null ? null : uuidTime(oldestTried));
+    const work = { backlog, waitingSince, deadLetters };
+    return { endpointId, tenantId, ...work, problem: problemOf(receiverStateOf(row, now), work, now) };
+  });
+}
+
+function receiverStateOf(row: Row, now: number): ReceiverState {
+  const { failingSince, lastFailure, open } = restoreLaneState(row.laneState, row.resetCount, now);
+  return {
+    status: endpointStatusOf(row),
+    circuit_open_until: open ? isoTime(open.until) : null,
+    failing_since: failingSince ? isoTime(failingSince) : null,
+    last_failure: lastFailure ? { attempted_at: isoTime(lastFailure.at) } : null,
+  };
 }
 
 export const earliest = (a: number | null, b: number | null) =>

@@ -1,4 +1,4 @@
-import type { Figures } from "@/lib/contract/schemas/stats";
+import type { DeliveryCounts, Figures } from "@/lib/contract/schemas/stats";
 import { addCounts, COUNTER_PREFIX, Histogram, type Counts } from "@/lib/pipeline/rollups/counts";
 
 export const sumCounts = (series: Counts[]) => series.reduce(addCounts, {});
@@ -16,12 +16,31 @@ function percentilesOf(histogram: Histogram) {
   };
 }
 
+export function deliveriesOf(counts: Counts): DeliveryCounts {
+  const {
+    pending = 0,
+    dead_lettered = 0,
+    cancelled = 0,
+    replays_delivered = 0,
+    replays_dead_lettered = 0,
+  } = counts;
+  return {
+    delivered: new Histogram(counts, COUNTER_PREFIX.wait).size + replays_delivered,
+    pending,
+    dead_lettered: dead_lettered + replays_dead_lettered,
+    cancelled,
+  };
+}
+
 export function figuresOf(counts: Counts): Figures {
-  const { pending = 0, overdue = 0, dead_lettered = 0, cancelled = 0 } = counts;
+  const { overdue = 0, dead_lettered = 0, outstanding = 0 } = counts;
+  const deliveries = deliveriesOf(counts);
   const attempts = attemptCountsOf(counts);
   const waits = new Histogram(counts, COUNTER_PREFIX.wait);
   return {
-    deliveries: { delivered: waits.size, pending, dead_lettered, cancelled },
+    deliveries,
+    // The two come from separate queries, between which a delivery can be dead-lettered.
+    outstanding_dead_letters: Math.min(outstanding, deliveries.dead_lettered),
     attempts,
     success_rate: ratioOf(attempts.succeeded, attempts.succeeded + attempts.failed),
     latency_ms: percentilesOf(new Histogram(counts, COUNTER_PREFIX.latency)),

@@ -1,17 +1,14 @@
 import { DAY_MS } from "@/lib/contract/durations";
-import { invalidField, notFound } from "@/lib/contract/errors";
-import { uuidOf } from "@/lib/contract/ids";
+import { invalidField } from "@/lib/contract/errors";
 import { LIMITS } from "@/lib/contract/limits";
 import type { InputOf } from "@/lib/contract/operation";
 import { operations } from "@/lib/contract/operations";
 import { errorCountsOf } from "@/lib/pipeline/rollups/counts";
 import { GRAINS } from "@/lib/pipeline/rollups/grains";
-import type { Store } from "@/lib/platform/database/database";
-import type { Actor } from "@/lib/features/auth/actor";
-import { tenantIdFilter } from "@/lib/features/auth/tenant-scope";
 import { service } from "@/lib/features/common/service";
 import { figuresOf, sumCounts } from "./figures";
-import { seriesOf, type StatsScope } from "./series";
+import { scopeOf } from "./scope";
+import { seriesOf } from "./series";
 import { isoTime, TimeBuckets } from "./time-buckets";
 
 type Query = InputOf<typeof operations.stats.get>;
@@ -41,22 +38,4 @@ function bucketsOf(query: Query, now: number): TimeBuckets {
     throw invalidField("since", `Statistics are kept for ${LIMITS.statsDays} days. Use a later time.`);
   }
   return TimeBuckets.forChart(since, until, now);
-}
-
-async function scopeOf(db: Store, actor: Actor, query: Query): Promise<StatsScope> {
-  const { endpoint_id, event_type: eventType } = query;
-  const tenantId = await tenantIdFilter(db, actor, query.tenant);
-  if (endpoint_id) {
-    // A deleted endpoint's deliveries stay in the log, and so do its statistics.
-    const endpoint = await db.prisma.endpoint.findUnique({
-      where: { id: uuidOf(endpoint_id), tenantId, tenant: { externalId: { not: null } } },
-      select: { id: true, tenantId: true },
-    });
-    if (!endpoint) throw notFound("endpoint", endpoint_id);
-    return { tenantId: endpoint.tenantId, endpointId: endpoint.id, eventType };
-  }
-  if (eventType && tenantId === undefined) {
-    throw invalidField("event_type", "Event types are counted per tenant. Also set tenant or endpoint_id.");
-  }
-  return { tenantId, eventType };
 }

@@ -1,23 +1,22 @@
+import { HEALTH_STATES, healthOf, type HealthProblem, type HealthState } from "@/lib/contract/health";
 import type { InputOf } from "@/lib/contract/operation";
 import type { operations } from "@/lib/contract/operations";
-import { HEALTH_STATES, type Health, type HealthState } from "@/lib/contract/schemas/stats";
+import type { Health } from "@/lib/contract/schemas/stats";
 import { errorCountsOf, type Counts } from "@/lib/pipeline/rollups/counts";
 import { encodeCursor, decodeCursor } from "@/lib/features/common/paging";
 import { attemptCountsOf, figuresOf, ratioOf, sumCounts } from "./figures";
 import type { RollupOwnerId } from "./read-rollups";
+import type { RecentAttempts } from "./recent-attempts";
 import { isoTime } from "./time-buckets";
 import { earliest, type EndpointSnapshot } from "./endpoint-snapshots";
 
 type Query = Omit<InputOf<typeof operations.stats.tenants>, "search">;
 
-const FAILING_SHARE = 0.5;
-const DEGRADED_SHARE = 0.05;
-const OLD_BACKLOG_MS = 5 * 60_000;
-
 /** The values by which a tenant or an endpoint is ranked. */
 interface HealthSummary<Id extends RollupOwnerId> {
   id: Id;
   state: HealthState;
+  problem: HealthProblem | null;
   attempts: number;
   failed: number;
   backlog: number;
@@ -29,10 +28,11 @@ interface HealthSummary<Id extends RollupOwnerId> {
 
 export function healthSummaryOf<Id extends RollupOwnerId>(
   id: Id,
-  counts: Counts = {},
+  { inPeriod, inLastDay }: RecentAttempts,
   snapshots: EndpointSnapshot[] = [],
 ): HealthSummary<Id> {
-  const { succeeded, failed } = attemptCountsOf(counts);
+  const { succeeded, failed } = attemptCountsOf(inPeriod.get(id) ?? {});
+  const lastDay = attemptCountsOf(inLastDay.get(id) ?? {});
   const total = (read: (snapshot: EndpointSnapshot) => number | boolean) =>
     snapshots.reduce((sum, snapshot) => sum + Number(read(snapshot)), 0);
   const summary = {
@@ -42,18 +42,11 @@ export function healthSummaryOf<Id extends RollupOwnerId>(
     backlog: total(({ backlog }) => backlog),
     waitingSince: snapshots.map(({ waitingSince }) => waitingSince).reduce(earliest, null),
     deadLetters: total(({ deadLetters }) => deadLetters),
-    failingEndpoints: total(({ failing }) => failing),
-    disabledEndpoints: total(({ disabled }) => disabled),
+    failingEndpoints: total(({ problem }) => problem === "circuit_open" || problem === "no_success"),
+    disabledEndpoints: total(({ problem }) => problem === "disabled"),
   };
-  return { ...summary, state: stateOf(summary) };
-}
-
-function stateOf(summary: Omit<HealthSummary<RollupOwnerId>, "state">): HealthState {
-  const failedShare = ratioOf(summary.failed, summary.attempts) ?? 0;
-  if (failedShare >= FAILING_SHARE || summary.failingEndpoints > 0) return "failing";
-  const hasOldBacklog = (summary.waitingSince ?? Infinity) < Date.now() - OLD_BACKLOG_MS;
-  if (failedShare > DEGRADED_SHARE || hasOldBacklog || summary.disabledEndpoints > 0) return "degraded";
-  return summary.attempts > 0 || summary.backlog > 0 ? "healthy" : "idle";
+  const problems = snapshots.map(({ problem }) => problem);
+  return { ...summary, ...healthOf(problems, lastDay.succeeded + lastDay.failed + summary.backlog > 0) };
 }
 
 type AnySummary = HealthSummary<RollupOwnerId>;
@@ -93,6 +86,7 @@ export function presentHealth(summary: AnySummary, series: Counts[], allAttempts
   const { attempts, success_rate, latency_ms } = figuresOf(total);
   return {
     state: summary.state,
+    problem: summary.problem,
     attempts,
     success_rate,
     latency_ms,

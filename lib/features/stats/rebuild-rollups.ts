@@ -3,10 +3,12 @@ import { millisecondsOf } from "@/lib/pipeline/delivery/sql/fragments";
 import { sql, type Sql } from "@/lib/platform/database/database";
 import {
   countAttempt,
-  deliveryTimeCounter,
+  endingCounter,
   incrementCount,
   type CountedAttempt,
 } from "@/lib/pipeline/rollups/counts";
+import { firstDueAt } from "@/lib/pipeline/rollups/sla-attribution";
+import { isLateReplay, MISS_COUNTERS, type MissCause } from "@/lib/pipeline/rollups/sla-miss";
 import { addToRollups } from "./rollup-store";
 import { Tallies, type RollupKey } from "@/lib/pipeline/rollups/tally";
 
@@ -14,6 +16,7 @@ const BATCH_SIZE = 50_000;
 
 interface DeliveryRow extends RollupKey {
   id: string;
+  eventId: string;
   status: string;
   deliverAt: number | null;
 }
@@ -21,6 +24,7 @@ interface DeliveryRow extends RollupKey {
 interface AttemptRow extends CountedAttempt {
   id: string;
   deliveryId: string;
+  missedBy: MissCause | null;
 }
 
 /**
@@ -32,13 +36,13 @@ export async function rebuildRollups(db: Sql): Promise<void> {
   for (let after = firstUuidAt(0); ;) {
     const deliveries = await db.query<DeliveryRow>(sql`
       SELECT id, tenant_id AS "tenantId", endpoint_id AS "endpointId", event_type AS "eventType", status::text,
-        (SELECT ${millisecondsOf(sql`deliver_at`)} FROM events WHERE id = d.event_id) AS "deliverAt"
+        event_id AS "eventId", (SELECT ${millisecondsOf(sql`deliver_at`)} FROM events WHERE id = d.event_id) AS "deliverAt"
       FROM deliveries d WHERE id > ${after}::uuid ORDER BY id LIMIT ${BATCH_SIZE}::int`);
     const last = deliveries.at(-1)?.id;
     if (!last) break;
     const attempts = await db.query<AttemptRow>(sql`
       SELECT id, delivery_id AS "deliveryId", duration_ms AS "durationMs", http_status::int AS "httpStatus",
-        error_type AS "errorType"
+        error_type AS "errorType", missed_by AS "missedBy"
       FROM attempts WHERE delivery_id > ${after}::uuid AND delivery_id <= ${last}::uuid ORDER BY delivery_id, id`);
     await addToRollups(db, tally(deliveries, attempts).all);
     after = last;
@@ -52,15 +56,18 @@ function tally(deliveries: DeliveryRow[], attempts: AttemptRow[]): Tallies {
   const arrivals = new Map<string, number>();
   for (const attempt of attempts) {
     const startedAt = uuidTime(attempt.id);
-    countAttempt(tallies.at(byId.get(attempt.deliveryId)!, startedAt).counts, attempt);
+    const delivery = byId.get(attempt.deliveryId)!;
+    countAttempt(tallies.at(delivery, startedAt).counts, attempt);
+    if (attempt.missedBy)
+      incrementCount(tallies.at(delivery, uuidTime(delivery.id)).counts, MISS_COUNTERS[attempt.missedBy]);
     if (!attempt.errorType) arrivals.set(attempt.deliveryId, startedAt + attempt.durationMs);
   }
   for (const delivery of deliveries) {
-    const { id, status, deliverAt } = delivery;
+    const { id, eventId, status, deliverAt } = delivery;
     if (status === "pending") continue;
-    const dueAt = Math.max(uuidTime(id), deliverAt ?? 0);
-    const counter =
-      status === "delivered" ? deliveryTimeCounter((arrivals.get(id) ?? dueAt) - dueAt) : status;
+    const dueAt = firstDueAt(eventId, deliverAt);
+    const isReplay = isLateReplay({ deliveryId: id, eventId });
+    const counter = endingCounter(status, isReplay, (arrivals.get(id) ?? dueAt) - dueAt);
     incrementCount(tallies.at(delivery, uuidTime(id)).counts, counter);
   }
   return tallies;

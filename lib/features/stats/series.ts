@@ -5,6 +5,7 @@ import { sql, type Sql } from "@/lib/platform/database/database";
 import { allOf } from "@/lib/features/common/bounded-scan";
 import { SlowQueryCache } from "@/lib/features/common/slow-query-cache";
 import { emptySeries, readSeries } from "./read-rollups";
+import { IS_LATE_REPLAY, IS_OUTSTANDING } from "./sql/conditions";
 import type { TimeBuckets } from "./time-buckets";
 
 export interface StatsScope {
@@ -15,11 +16,11 @@ export interface StatsScope {
 
 const cache = new SlowQueryCache<Counts[]>();
 
-/** The counts per time bucket, including `pending` and its subset `overdue`. */
+/** The counts per time bucket, including `pending` and its subset `overdue`, and the `outstanding` dead letters. */
 export function seriesOf(db: Sql, buckets: TimeBuckets, scope: StatsScope): Promise<Counts[]> {
   const { tenantId, endpointId, eventType } = scope;
   return cache.get(`${buckets.key} ${tenantId} ${endpointId} ${JSON.stringify(eventType)}`, async () => {
-    const [counted, pending] = await Promise.all([
+    const [counted, pending, outstanding] = await Promise.all([
       readSeries(db, buckets, {
         by: "all",
         tenantIds: tenantId === undefined ? undefined : [tenantId],
@@ -27,9 +28,10 @@ export function seriesOf(db: Sql, buckets: TimeBuckets, scope: StatsScope): Prom
         eventType,
       }),
       countPending(db, buckets, scope),
+      countOutstanding(db, buckets, scope),
     ]);
     const series = counted.get(ALL_TENANTS_ID) ?? emptySeries(buckets);
-    for (const { bucket, ...counts } of pending) addCounts(series[bucket]!, counts);
+    for (const { bucket, ...counts } of [...pending, ...outstanding]) addCounts(series[bucket]!, counts);
     return series;
   });
 }
@@ -43,11 +45,26 @@ async function countPending(db: Sql, buckets: TimeBuckets, { tenantId, endpointI
   const late = Date.now() - SLA_TARGET_MS;
   return db.query<{ bucket: number; pending: number; overdue: number }>(sql`
     SELECT width_bucket(delivery_id, ${starts}::uuid[]) - 1 AS bucket, count(*)::int AS pending,
-      count(*) FILTER (WHERE CASE WHEN attempts = 0 THEN due_at < ${new Date(late)}::timestamptz
+      count(*) FILTER (WHERE CASE WHEN ${IS_LATE_REPLAY} THEN false
+        WHEN attempts = 0 THEN due_at < ${new Date(late)}::timestamptz
         ELSE delivery_id < ${firstUuidAt(late)}::uuid END)::int AS overdue
     FROM pending_deliveries WHERE ${allOf([
       sql`delivery_id >= ${starts[0]}::uuid AND delivery_id < ${firstUuidAt(buckets.until)}::uuid`,
       lanes && sql`endpoint_id = ANY(${lanes}::uuid[])`,
+      eventType && sql`event_type = ${eventType}`,
+    ])}
+    GROUP BY 1`);
+}
+
+function countOutstanding(db: Sql, buckets: TimeBuckets, { tenantId, endpointId, eventType }: StatsScope) {
+  const starts = buckets.map((bucket) => firstUuidAt(buckets.startOf(bucket)));
+  return db.query<{ bucket: number; outstanding: number }>(sql`
+    SELECT width_bucket(delivery_id, ${starts}::uuid[]) - 1 AS bucket, count(*)::int AS outstanding
+    FROM dead_letters WHERE ${allOf([
+      IS_OUTSTANDING,
+      sql`delivery_id >= ${starts[0]}::uuid AND delivery_id < ${firstUuidAt(buckets.until)}::uuid`,
+      tenantId !== undefined && sql`tenant_id = ${tenantId}::int`,
+      endpointId && sql`endpoint_id = ${endpointId}::uuid`,
       eventType && sql`event_type = ${eventType}`,
     ])}
     GROUP BY 1`);

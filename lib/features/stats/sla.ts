@@ -10,6 +10,7 @@ import { service } from "@/lib/features/common/service";
 import { pageOfTenants } from "@/lib/features/tenants/read";
 import { figuresOf, ratioOf, sumCounts } from "./figures";
 import { readSeries } from "./read-rollups";
+import { IS_LATE_REPLAY } from "./sql/conditions";
 import { TimeBuckets } from "./time-buckets";
 
 export const getSlaReport = service(operations.stats.sla, async (query, { actor }, { db }) => {
@@ -41,16 +42,21 @@ export const getSlaReport = service(operations.stats.sla, async (query, { actor 
 });
 
 function slaOf(counts: Counts) {
-  const { deliveries: ended, time_to_deliver_ms, latency_ms } = figuresOf(counts);
-  const deliveries = ended.delivered + ended.dead_lettered;
-  const on_time = new Histogram(counts, COUNTER_PREFIX.wait).within30s;
+  const { time_to_deliver_ms, latency_ms } = figuresOf(counts);
+  const { dead_lettered = 0, own_misses = 0, suspension_misses = 0 } = counts;
+  const waits = new Histogram(counts, COUNTER_PREFIX.wait);
+  const deliveries = waits.size + dead_lettered;
+  const on_time = waits.within30s;
+  const missed = deliveries - on_time;
   // An SLA miss is counted per attempt, and its delivery may still be pending or have been cancelled.
-  const missed_by_hookhaul = Math.min(counts.own_misses ?? 0, deliveries - on_time);
+  const missed_by_hookhaul = Math.min(own_misses, missed);
+  const missed_by_suspension = Math.min(suspension_misses, missed - missed_by_hookhaul);
   return {
     deliveries,
     on_time,
     missed_by_hookhaul,
-    missed_by_receiver: deliveries - on_time - missed_by_hookhaul,
+    missed_by_receiver: missed - missed_by_hookhaul - missed_by_suspension,
+    missed_by_suspension,
     on_time_share: ratioOf(on_time, deliveries),
     hookhaul_share: ratioOf(deliveries - missed_by_hookhaul, deliveries),
     time_to_deliver_ms,
@@ -62,7 +68,7 @@ async function countPending(db: Sql, { since, until }: TimeBuckets, tenantIds: n
   const rows = await db.query<{ id: number; count: number }>(sql`
     SELECT tenant_id AS id, count(*)::int FROM pending_deliveries
     WHERE endpoint_id = ANY(ARRAY(SELECT id FROM endpoints WHERE tenant_id = ANY(${tenantIds}::int[])))
-      AND delivery_id >= ${firstUuidAt(since)}::uuid AND delivery_id < ${firstUuidAt(until)}::uuid
+      AND delivery_id >= ${firstUuidAt(since)}::uuid AND delivery_id < ${firstUuidAt(until)}::uuid AND NOT ${IS_LATE_REPLAY}
     GROUP BY 1`);
   return new Map(rows.map(({ id, count }) => [id, count]));
 }

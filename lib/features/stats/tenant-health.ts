@@ -1,16 +1,15 @@
 import { operations } from "@/lib/contract/operations";
 import type { TenantHealth } from "@/lib/contract/schemas/stats";
-import type { Counts } from "@/lib/pipeline/rollups/counts";
 import { sql } from "@/lib/platform/database/database";
 import { service } from "@/lib/features/common/service";
 import { SlowQueryCache } from "@/lib/features/common/slow-query-cache";
 import { groupBy } from "@/lib/features/common/group-by";
 import { presentHealth, rank, healthSummaryOf } from "./ranking";
-import { emptySeries, readAttemptCounts, readSeries, type RollupOwnerId } from "./read-rollups";
+import { emptySeries, readSeries } from "./read-rollups";
+import { readRecentAttempts } from "./recent-attempts";
 import { TimeBuckets } from "./time-buckets";
 import { readEndpointSnapshots, type EndpointSnapshot } from "./endpoint-snapshots";
 
-const attemptCache = new SlowQueryCache<Map<RollupOwnerId, Counts>>();
 const snapshotCache = new SlowQueryCache<EndpointSnapshot[]>();
 
 export const listTenantHealth = service(operations.stats.tenants, async (query, _caller, { db }) => {
@@ -19,7 +18,7 @@ export const listTenantHealth = service(operations.stats.tenants, async (query, 
     db.query<Pick<TenantHealth, "tenant" | "name" | "status"> & { id: number }>(
       sql`SELECT id, external_id AS tenant, name, status FROM tenants WHERE external_id IS NOT NULL ORDER BY id DESC`,
     ),
-    attemptCache.get(query.period, () => readAttemptCounts(db, buckets, { by: "tenant" })),
+    readRecentAttempts(db, query.period),
     snapshotCache.get("", () => readEndpointSnapshots(db)),
   ]);
   const byTenant = groupBy(snapshots, ({ tenantId }) => tenantId);
@@ -27,7 +26,7 @@ export const listTenantHealth = service(operations.stats.tenants, async (query, 
   const searchText = query.search?.trim().toLowerCase() ?? "";
   const { rows, allAttempts, ...page } = rank(
     tenants.map(({ id, ...fields }) =>
-      Object.assign(healthSummaryOf(id, attempts.get(id), byTenant.get(id)), { fields }),
+      Object.assign(healthSummaryOf(id, attempts, byTenant.get(id)), { fields }),
     ),
     query,
     ({ fields }) => [fields.tenant, fields.name].some((name) => name.toLowerCase().includes(searchText)),

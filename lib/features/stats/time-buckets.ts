@@ -26,9 +26,13 @@ export class TimeBuckets {
 
   /** The smallest buckets that fit a chart and whose grain has not expired. */
   static forChart(since: number, until: number, now: number): TimeBuckets {
-    const fits = (stepMs: number) =>
-      (until - since) / stepMs <= 75 && now - since <= grainFor(stepMs).reachMs;
-    return new TimeBuckets(since, until, STEPS_MS.find(fits) ?? DAY_MS);
+    const steps = STEPS_MS.filter((stepMs) => now - since <= grainFor(stepMs).reachMs);
+    return TimeBuckets.finest(since, until, steps);
+  }
+
+  /** The smallest buckets that fit a chart. */
+  static finest(since: number, until: number, stepsMs = STEPS_MS): TimeBuckets {
+    return new TimeBuckets(since, until, stepsMs.find((stepMs) => (until - since) / stepMs <= 75) ?? DAY_MS);
   }
 
   /** The last hour or day, including the current bucket. */

@@ -2,6 +2,7 @@ import type { LaneState } from "./lanes/lane-state";
 import type { Attempt } from "./request/send-attempt";
 import type { Classification } from "./retries/classify-attempt";
 import type { ClaimedDelivery } from "./sql/claim";
+import type { Suspension } from "./sql/last-suspension";
 
 /** A classified attempt, ready to be recorded. */
 export interface AttemptOutcome {
@@ -14,6 +15,8 @@ export interface AttemptOutcome {
   state: LaneState | undefined;
   at: number;
   deliverAt: number | null;
+  /** The tenant's latest suspension. */
+  suspension: Suspension | null;
   /** How long the attempt waited for Hookhaul. Unset for a pull, where the receiver chose the time. */
   internalWaitMs?: number;
   /** The attempt failed in Hookhaul or in its egress proxy. */

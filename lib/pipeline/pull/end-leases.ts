@@ -13,11 +13,10 @@ import { recordAttempts } from "@/lib/pipeline/delivery/sql/record-attempts";
 import type { AttemptOutcome } from "@/lib/pipeline/delivery/attempt-outcome";
 import { meterOf } from "@/lib/pipeline/telemetry/meters";
 import { sql, type Database, type Statement } from "@/lib/platform/database/database";
-import type { Endpoint } from "@/lib/platform/database/generated/client";
 import type { Exchange } from "@/lib/platform/http-client/exchange";
 import type { Runtime } from "@/lib/platform/process/runtime";
 import type { Failure } from "@/lib/platform/sandbox/protocol";
-import { lockEndpoint } from "./lock-endpoint";
+import { lockEndpoint, type LockedEndpoint } from "./lock-endpoint";
 import { releasePullLeases, matchesLeases, removePullLeases, type PullLease } from "./sql/pull-leases";
 
 export type PullRuntime = Omit<Runtime, "db"> & { db: Pick<Database, "transaction"> };
@@ -112,7 +111,7 @@ export async function expirePullLeases(runtime: Runtime, signal: AbortSignal): P
 }
 
 function outcomeOf(
-  { id: lane, tenantId }: Endpoint,
+  { id: lane, tenantId, suspension }: LockedEndpoint,
   config: DeliveryConfig,
   { attemptId, delivery, handed }: PullLease,
   { failure, classify }: LeaseResult,
@@ -139,5 +138,6 @@ function outcomeOf(
     state: undefined,
     at,
     deliverAt: handed?.deliverAt ?? null,
+    suspension,
   };
 }

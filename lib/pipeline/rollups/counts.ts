@@ -49,6 +49,12 @@ export function countAttempt(counts: Counts, { durationMs, httpStatus, errorType
 /** The counter of a delivery that arrived this long after it was first due. */
 export const deliveryTimeCounter = (waitMs: number) => COUNTER_PREFIX.wait + bucketOf(waitMs);
 
+/** The counter of a delivery that has ended. Late replays have their own, which no figure about time includes. */
+export function endingCounter(status: string, isLateReplay: boolean, waitMs = 0): string {
+  if (isLateReplay && status !== "cancelled") return `replays_${status}`;
+  return status === "delivered" ? deliveryTimeCounter(waitMs) : status;
+}
+
 function membersOf(counts: Counts, family: Family): [string, number][] {
   return Object.entries(counts)
     .filter(([name, count]) => name.startsWith(family) && count > 0)

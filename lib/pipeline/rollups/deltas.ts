@@ -1,9 +1,9 @@
 import { uuidTime } from "@/lib/contract/ids";
-import { firstDueAt, isInternalSlaMiss } from "./sla-attribution";
+import { firstDueAt } from "./sla-attribution";
+import { isLateReplay, MISS_COUNTERS, type MissCause } from "./sla-miss";
 import type { AttemptOutcome } from "@/lib/pipeline/delivery/attempt-outcome";
-import type { NextState } from "@/lib/pipeline/delivery/retries/classify-attempt";
 import { sql, type Sql, type Statement } from "@/lib/platform/database/database";
-import { countAttempt, deliveryTimeCounter, incrementCount, SLA_TARGET_MS, type Counts } from "./counts";
+import { countAttempt, endingCounter, incrementCount, type Counts } from "./counts";
 import { Tallies, type RollupKey, type Tally } from "./tally";
 
 /** Positions in the queue, by the counter that each adds to if the statement did end its delivery. */
@@ -36,21 +36,12 @@ function append(tallies: Tally[], endings: Map<Tally, Endings>, ended: Statement
  * revoked lease or after a cancellation it ends no delivery. Only that statement's `ended` shows which deliveries
  * ended.
  */
-export function countOutcomes(outcomes: AttemptOutcome[]): Statement {
+export function countOutcomes(outcomes: AttemptOutcome[], misses: (MissCause | undefined)[]): Statement {
   const tallies = new Tallies();
   const endings = new Map<Tally, Endings>();
   let expected = 0;
-  for (const outcome of outcomes) {
-    const {
-      tenantId,
-      lane,
-      delivery,
-      attempt,
-      classification,
-      deliverAt,
-      internalWaitMs = 0,
-      isInternalFailure,
-    } = outcome;
+  for (const [index, outcome] of outcomes.entries()) {
+    const { tenantId, lane, delivery, attempt, classification, deliverAt } = outcome;
     const source = { tenantId, endpointId: lane, eventType: delivery.eventType };
     const startedAt = uuidTime(attempt.id);
     const { durationMs, response, failure } = attempt;
@@ -61,19 +52,14 @@ export function countOutcomes(outcomes: AttemptOutcome[]): Statement {
     });
 
     const createdAt = uuidTime(delivery.deliveryId);
-    const firstDue = firstDueAt(delivery.deliveryId, deliverAt);
-    const waitMs = startedAt + durationMs - firstDue;
-    const missedByInternalFailure =
-      isInternalFailure && wasLastAttemptWithinSla(waitMs - durationMs, waitMs, classification.nextState);
-    // After a miss, a retry falls due too late to count as well, unless it is expedited to within the 30 s.
-    const wasDueInTime = delivery.attempts === 0 || delivery.dueAt - firstDue <= SLA_TARGET_MS;
-    if (wasDueInTime && (missedByInternalFailure || isInternalSlaMiss(internalWaitMs, waitMs)))
-      incrementCount(tallies.at(source, createdAt).counts, "own_misses");
+    const miss = misses[index];
+    if (miss) incrementCount(tallies.at(source, createdAt).counts, MISS_COUNTERS[miss]);
     const { status } = classification.nextState;
     if (status === "pending") continue;
     const tally = tallies.at(source, createdAt);
     const ending = endings.get(tally) ?? {};
-    (ending[status === "delivered" ? deliveryTimeCounter(waitMs) : status] ??= []).push(delivery.position);
+    const waitMs = startedAt + durationMs - firstDueAt(delivery.eventId, deliverAt);
+    (ending[endingCounter(status, isLateReplay(delivery), waitMs)] ??= []).push(delivery.position);
     endings.set(tally, ending);
     expected++;
   }
@@ -84,12 +70,9 @@ export function countOutcomes(outcomes: AttemptOutcome[]): Statement {
   return sql`counted AS (${append(tallies.all, endings, ended)})`;
 }
 
-/** Whether a failed attempt that ran between these times after its delivery was due was the last chance to meet the SLA. */
-export const wasLastAttemptWithinSla = (fromMs: number, untilMs: number, nextState: NextState) =>
-  fromMs <= SLA_TARGET_MS && (nextState.status !== "pending" || untilMs + nextState.delayMs > SLA_TARGET_MS);
-
 export interface EndedDelivery extends RollupKey {
   deliveryId: string;
+  eventId: string;
   status: "dead_lettered" | "cancelled";
 }
 
@@ -97,8 +80,10 @@ export interface EndedDelivery extends RollupKey {
 export async function countEndedDeliveries(transaction: Sql, deliveries: EndedDelivery[]): Promise<void> {
   if (deliveries.length === 0) return;
   const tallies = new Tallies();
-  for (const ended of deliveries)
-    incrementCount(tallies.at(ended, uuidTime(ended.deliveryId)).counts, ended.status);
+  for (const ended of deliveries) {
+    const { counts } = tallies.at(ended, uuidTime(ended.deliveryId));
+    incrementCount(counts, endingCounter(ended.status, isLateReplay(ended)));
+  }
   await transaction.query(append(tallies.all, new Map(), sql`NULL`));
 }
 
@@ -106,7 +91,7 @@ export async function countEndedDeliveries(transaction: Sql, deliveries: EndedDe
 export function talliesOfEnded(ended: EndedDelivery): string {
   const { tenantId, endpointId, eventType, startMs } = new Tallies().at(ended, uuidTime(ended.deliveryId));
   return JSON.stringify([
-    [tenantId, endpointId, eventType, startMs, { [ended.status]: 1 }],
+    [tenantId, endpointId, eventType, startMs, { [endingCounter(ended.status, isLateReplay(ended))]: 1 }],
   ] satisfies Packed[]);
 }
 

@@ -14,7 +14,7 @@ export interface SlaState {
 }
 
 interface StartingAttempt {
-  delivery: { deliveryId: string; dueAt: number; chain: string | null };
+  delivery: { eventId: string; dueAt: number; chain: string | null };
   message: { deliverAt: number | null };
 }
 
@@ -23,9 +23,9 @@ const THROTTLE_GAP_MS = 5000;
 /** A shorter stall cannot account for half of an SLA miss. */
 const MIN_STALL_MS = SLA_TARGET_MS / 2;
 
-/** When a delivery's 30 seconds began. Its `due_at` moves with each retry, and when it is unparked. */
-export const firstDueAt = (deliveryId: string, deliverAt: number | null) =>
-  Math.max(uuidTime(deliveryId), deliverAt ?? 0);
+/** When an event's 30 seconds began. A delivery's `due_at` moves with each retry, and a replay is a new delivery. */
+export const firstDueAt = (eventId: string, deliverAt: number | null) =>
+  Math.max(uuidTime(eventId), deliverAt ?? 0);
 
 /**
  * Records a delay from a pause, a limit, an open circuit breaker or a `Retry-After`. Delays that follow each other
@@ -86,7 +86,7 @@ export function recordAttemptStart(
   const internalMs = internalWaitMs(state, dueAt, now);
   if (delivery.chain === null) return internalMs;
   recordGroupStall(state, dueAt, now);
-  return Math.max(internalMs, groupStallMs(state, firstDueAt(delivery.deliveryId, message.deliverAt)));
+  return Math.max(internalMs, groupStallMs(state, firstDueAt(delivery.eventId, message.deliverAt)));
 }
 
 /** Whether an attempt that ended `waitMs` after its delivery was first due was late because of Hookhaul. */

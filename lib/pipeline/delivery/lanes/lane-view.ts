@@ -1,3 +1,4 @@
+import type { Suspension } from "@/lib/pipeline/delivery/sql/last-suspension";
 import type { Runtime } from "@/lib/platform/process/runtime";
 import type { ClaimedSet } from "./claimed-set";
 import type { LaneSetup } from "./lane-setup";
@@ -17,6 +18,7 @@ export interface LaneView {
   readonly id: string;
   readonly tenantId: number;
   readonly revision: number;
+  readonly suspension: Suspension | null;
   readonly setup: LaneSetup;
   readonly state: LaneState;
   readonly claimed: ClaimedSet;

@@ -55,6 +55,7 @@ export class Lane implements PrefetchingLane, SendQueueOwner, SendingLane {
   revision!: number;
   tier!: string;
   pool!: string | null;
+  suspension!: LaneRow["suspension"];
   setup!: LaneSetup;
   state: LaneState;
   activeAt = Date.now();
@@ -103,6 +104,7 @@ export class Lane implements PrefetchingLane, SendQueueOwner, SendingLane {
     this.revision = row.revision;
     this.tier = row.tier;
     this.pool = row.pool;
+    this.suspension = row.suspension;
     this.setup = laneSetupOf(this.host.runtime, row);
     this.state = reconfiguredLaneState(this.state, row, this.setup, Date.now());
     if (this.status !== "draining") this.status = this.configuredStatus();

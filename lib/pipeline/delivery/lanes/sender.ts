@@ -93,6 +93,7 @@ export class Sender {
       state: classification.stateChanged ? { ...state } : undefined,
       at,
       deliverAt: message.deliverAt,
+      suspension: lane.suspension,
       internalWaitMs,
       isInternalFailure: isInternal,
     };
@@ -136,6 +137,7 @@ export class Sender {
       state: undefined,
       at,
       deliverAt: queued.message.deliverAt,
+      suspension: lane.suspension,
       internalWaitMs: isInternal ? recordAttemptStart(lane.state, queued, config, at) : 0,
       isInternalFailure: isInternal,
     });

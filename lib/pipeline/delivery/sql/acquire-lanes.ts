@@ -2,6 +2,7 @@ import type { TenantPlacement } from "@/lib/pipeline/delivery/placement/pool-ass
 import { sql, type Sql, type Statement } from "@/lib/platform/database/database";
 import type { Endpoint } from "@/lib/platform/database/generated/client";
 import { leaseIsHeld } from "./fragments";
+import { LAST_SUSPENSION, type Suspension } from "./last-suspension";
 
 type EndpointFields =
   "id" | "tenantId" | "url" | "config" | "secrets" | "paused" | "disabledReason" | "unverifiedReason";
@@ -16,6 +17,7 @@ export interface LaneRow extends Pick<Endpoint, EndpointFields>, TenantPlacement
   needsRegroup: boolean;
   deleted: boolean;
   suspended: boolean;
+  suspension: Suspension | null;
   failingNoticeAfterS: number;
 }
 
@@ -42,13 +44,13 @@ export async function acquireLanes(
     )
     SELECT e.id, e.tenant_id AS "tenantId", e.url, e.config, e.secrets, e.paused, e.deleted_at IS NOT NULL AS deleted,
       e.disabled_reason AS "disabledReason", e.unverified_reason AS "unverifiedReason",
-      t.status = 'suspended' AS suspended, t.tier, t.pool, t.failing_notice_after_s AS "failingNoticeAfterS",
+      t.status = 'suspended' AS suspended, t.suspension, t.tier, t.pool, t.failing_notice_after_s AS "failingNoticeAfterS",
       e.kind, l.revision, l.mends AS "resetCount", l.rechain AS "needsRegroup",
       coalesce(acquired.lease_id, l.lease_id) AS "leaseId",
       coalesce(acquired.state, l.state) AS state, coalesce(acquired.orphaned, l.orphaned) AS orphaned
     FROM lanes l
     CROSS JOIN LATERAL (SELECT * FROM endpoints WHERE id = l.endpoint_id LIMIT 1) e
-    CROSS JOIN LATERAL (SELECT status, tier, pool, failing_notice_after_s FROM tenants WHERE id = e.tenant_id LIMIT 1) t
+    CROSS JOIN LATERAL (SELECT status, ${LAST_SUSPENSION} AS suspension, tier, pool, failing_notice_after_s FROM tenants WHERE id = e.tenant_id LIMIT 1) t
     LEFT JOIN acquired USING (endpoint_id)
     WHERE l.endpoint_id = ANY(${lanes}::uuid[])`);
   const byId = new Map(rows.map((row) => [row.id, row]));

@@ -3,6 +3,7 @@ import { createdAt, newUuid, publicId } from "@/lib/contract/ids";
 import type { AttemptOutcome } from "@/lib/pipeline/delivery/attempt-outcome";
 import { storedLaneState } from "@/lib/pipeline/delivery/lanes/lane-state";
 import { countOutcomes } from "@/lib/pipeline/rollups/deltas";
+import { missCauseOf, type MissCause } from "@/lib/pipeline/rollups/sla-miss";
 import { sql, type Sql, type Statement } from "@/lib/platform/database/database";
 import { Prisma } from "@/lib/platform/database/generated/client";
 import { idIsAmong, leaseIsHeld, NOW, uuidArray } from "./fragments";
@@ -32,6 +33,7 @@ export async function recordAttempts(
     return matching.length > 0 ? [part(matching)] : [];
   };
   const status = ({ classification }: AttemptOutcome) => classification.nextState.status;
+  const misses = outcomes.map(missCauseOf);
   const parts = [
     sql`lease AS (SELECT ${leaseIsHeld(leaseId)} AS held)`,
     ...where((outcome) => status(outcome) !== "pending", dequeue),
@@ -46,13 +48,17 @@ export async function recordAttempts(
     ...where(({ state }) => state, saveStates),
     ...where(({ classification }) => classification.disabledReason, disable),
     ...where(({ classification }) => classification.notices.length, writeNotices),
-    countOutcomes(outcomes),
+    countOutcomes(outcomes, misses),
   ];
-  await db.query(sql`WITH ${Prisma.join(parts)} ${logAttempts(outcomes, workerName)}`);
+  await db.query(sql`WITH ${Prisma.join(parts)} ${logAttempts(outcomes, misses, workerName)}`);
 }
 
-function logAttempts(outcomes: AttemptOutcome[], workerName: string): Statement {
-  const rows = outcomes.map(({ attempt }) => ({
+function logAttempts(
+  outcomes: AttemptOutcome[],
+  misses: (MissCause | undefined)[],
+  workerName: string,
+): Statement {
+  const rows = outcomes.map(({ attempt }, index) => ({
     d: attempt.deliveryId,
     i: attempt.id,
     n: attempt.number,
@@ -67,15 +73,16 @@ function logAttempts(outcomes: AttemptOutcome[], workerName: string): Statement 
     body: attempt.response?.body.toString("base64"),
     type: attempt.failure?.type,
     error: attempt.failure?.message.toWellFormed().replaceAll("\0", ""),
+    miss: misses[index],
   }));
   return sql`
     INSERT INTO attempts (delivery_id, id, number, duration_ms, url, request_headers, timing, http_status,
-      response_headers, response_body, error_type, error, worker_name, format, request_body)
+      response_headers, response_body, error_type, error, worker_name, format, request_body, missed_by)
     SELECT d, i, n, ms, url, sent, t, s, got, decode(body, 'base64'), type, error, ${workerName},
-      format, decode(own, 'base64')
+      format, decode(own, 'base64'), miss
     FROM json_to_recordset(${JSON.stringify(rows)}::json)
       AS a(d uuid, i uuid, n int, ms real, url text, sent json, t json, s smallint, got json, body text, type text, error text,
-        format text, own text)`;
+        format text, own text, miss text)`;
 }
 
 /** A JSON object by delivery id, and the member for the row at hand. */
