@@ -52,6 +52,7 @@ export { pullDeliveries } from "./pull/pull";
 export { cancelReplay } from "./replays/cancel";
 export { createReplay } from "./replays/create";
 export { getReplay, listReplays } from "./replays/read";
+export { countDeliveries } from "./stats/count-deliveries";
 export { listEndpointHealth } from "./stats/endpoint-health";
 export { getStats } from "./stats/get";
 export { search } from "./stats/search";

@@ -154,6 +154,7 @@ export const ROUTES = {
   "replays.get": ["read", on("replay")],
   "replays.cancel": ["manage", on("replay")],
   "stats.get": ["read", ofTenant()],
+  "stats.deliveries": ["read", ofTenant()],
   "stats.tenants": ["admin read", () => ({})],
   "stats.endpoints": ["read", ofTenant()],
   "stats.system": ["admin read", () => ({})],
