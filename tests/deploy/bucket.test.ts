@@ -97,6 +97,13 @@ test("a bucket that hangs, is down or rejects requests delays no delivery and lo
   expect(lines.map(({ data }) => JSON.parse(data).n)).toEqual(Array.from({ length: 2500 }, (_, n) => n + 1));
   expect(await readArchive(good, "--since", "2020-01-01")).toHaveLength(2500);
   expect(await readArchive(good, "--since", recent)).toEqual([]);
+  const withoutKey = {
+    HOOKHAUL_ARCHIVE: good.HOOKHAUL_ARCHIVE,
+    AWS_ENDPOINT_URL_S3: new URL(bucket.url).origin,
+  };
+  const chain = { AWS_ACCESS_KEY_ID: KEY.accessKeyId, AWS_SECRET_ACCESS_KEY: KEY.secretAccessKey };
+  expect(await readArchive({ ...withoutKey, ...chain }, "--since", old)).toEqual(lines);
+  await expectRefusal(archiveCommand(withoutKey, "read", "--since", old), "no usable AWS credentials");
   expect(product.loggedErrors()).toHaveLength(2);
   expect(product.hookhaul.logs()).not.toContain(KEY.secretAccessKey);
 
@@ -109,7 +116,7 @@ test("a bucket that hangs, is down or rejects requests delays no delivery and lo
     );
   }
   const listed = [];
-  const store = await s3BlobStore({ url: bucket.url, ...KEY });
+  const store = s3BlobStore({ url: bucket.url, credentials: KEY });
   for await (const name of store.list("many", "many/.~")) listed.push(name);
   expect(listed).toEqual(names);
 });

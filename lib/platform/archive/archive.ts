@@ -25,7 +25,7 @@ export class Archive {
   private constructor(private readonly store: BlobStore) {}
 
   static async open(settings: ArchiveSettings): Promise<Archive> {
-    return new Archive("folder" in settings ? folderBlobStore(settings.folder) : await s3BlobStore(settings));
+    return new Archive("folder" in settings ? folderBlobStore(settings.folder) : s3BlobStore(settings));
   }
 
   /** Writes lines, sorted by id, under the first line's day. Resolves only after reading the same bytes back. */

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import type { BucketSettings } from "./settings";
+import { awsClients, AwsCredentialsError, type AwsTarget } from "@/lib/platform/aws/client";
 import { ArchiveError, type BlobStore } from "./blob-store";
 
 const TIMEOUT_MS = 120_000;
@@ -8,9 +8,9 @@ const TIMEOUT_MS = 120_000;
 const elements = (xml: Buffer, name: string) =>
   [...xml.toString().matchAll(new RegExp(`<${name}>([^<]*)</${name}>`, "g"))].map(([, text]) => text!);
 
-export async function s3BlobStore({ url, ...credentials }: BucketSettings): Promise<BlobStore> {
-  const { AwsClient } = await import("aws4fetch");
-  const client = new AwsClient({ ...credentials, service: "s3", retries: 3 });
+export function s3BlobStore(settings: AwsTarget): BlobStore {
+  const { url } = settings;
+  const currentClient = awsClients("s3", settings);
   const { origin, pathname } = new URL(url);
   const [bucket, ...folders] = pathname.split("/").filter(Boolean);
   const prefix = folders.map((folder) => `${folder}/`).join("");
@@ -18,6 +18,7 @@ export async function s3BlobStore({ url, ...credentials }: BucketSettings): Prom
   async function request(target: string, init?: RequestInit): Promise<Buffer> {
     let reason;
     try {
+      const client = await currentClient();
       const signal = AbortSignal.timeout(TIMEOUT_MS);
       const response = await client.fetch(`${origin}/${bucket}${target}`, {
         ...init,
@@ -28,11 +29,14 @@ export async function s3BlobStore({ url, ...credentials }: BucketSettings): Prom
       if (response.ok) return body;
       reason = [response.status, ...elements(body, "Code")].join(" ");
     } catch (error) {
+      if (error instanceof AwsCredentialsError) {
+        throw new ArchiveError(`Cannot use the bucket in HOOKHAUL_ARCHIVE. ${error.message}`);
+      }
       const { message, cause } = error as Error & { cause?: NodeJS.ErrnoException };
       reason = cause?.code ?? message;
     }
     throw new ArchiveError(
-      `Cannot use the bucket at ${url} (${reason}): check HOOKHAUL_ARCHIVE, and that its key may put, get and list.`,
+      `Cannot use the bucket at ${url} (${reason}): check HOOKHAUL_ARCHIVE, and that its key or role may put, get and list.`,
     );
   }
 

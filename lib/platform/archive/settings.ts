@@ -1,5 +1,7 @@
 import { isAbsolute } from "node:path";
 import { z } from "zod";
+import type { AwsTarget } from "@/lib/platform/aws/client";
+import { acceptsChainCredentials } from "@/lib/platform/aws/hosts";
 import { StartupError } from "@/lib/platform/process/startup-error";
 
 const BUCKET_URL = /^https?:\/\/[^/?#@\s]+(\/[\w.-]+)+\/?$/;
@@ -17,14 +19,7 @@ export const archiveVariables = z.object({
   HOOKHAUL_ARCHIVE_REGION: z.string().optional(),
 });
 
-export interface BucketSettings {
-  url: string;
-  accessKeyId: string;
-  secretAccessKey: string;
-  region: string | undefined;
-}
-
-export type ArchiveSettings = { folder: string } | BucketSettings;
+export type ArchiveSettings = { folder: string } | AwsTarget;
 
 export function archiveSettings(env: z.output<typeof archiveVariables>): ArchiveSettings | undefined {
   const { HOOKHAUL_ARCHIVE: location, HOOKHAUL_ARCHIVE_REGION: region } = env;
@@ -36,8 +31,14 @@ export function archiveSettings(env: z.output<typeof archiveVariables>): Archive
     );
   }
   if (isAbsolute(location)) return { folder: location };
-  if (accessKeyId && secretAccessKey) return { url: location, accessKeyId, secretAccessKey, region };
+  const bucket = { url: location, region };
+  if (accessKeyId && secretAccessKey) return { ...bucket, credentials: { accessKeyId, secretAccessKey } };
+  if (accessKeyId ?? secretAccessKey) {
+    throw new StartupError("Set both HOOKHAUL_ARCHIVE_KEY_ID and HOOKHAUL_ARCHIVE_SECRET, or neither.");
+  }
+  if (acceptsChainCredentials("s3", location)) return bucket;
   throw new StartupError(
-    "With a bucket in HOOKHAUL_ARCHIVE, also set HOOKHAUL_ARCHIVE_KEY_ID and HOOKHAUL_ARCHIVE_SECRET.",
+    "The bucket in HOOKHAUL_ARCHIVE is not on Amazon S3, so set HOOKHAUL_ARCHIVE_KEY_ID and HOOKHAUL_ARCHIVE_SECRET. " +
+      "To use this server's AWS credentials there, set AWS_ENDPOINT_URL_S3 to the bucket's server.",
   );
 }
