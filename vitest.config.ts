@@ -2,7 +2,7 @@ import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
 /** `npm run test:slow` runs these. */
-export const SLOW_TESTS = ["tests/{bench,browser,chaos,clients,deploy,faults,launcher}/**/*.test.ts"];
+export const SLOW_TESTS = ["tests/{bench,brokers,browser,chaos,clients,deploy,faults,launcher}/**/*.test.ts"];
 
 export default defineConfig({
   envDir: false,

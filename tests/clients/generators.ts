@@ -1,46 +1,16 @@
-import { execFile } from "node:child_process";
-import { copyFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
-import { promisify } from "node:util";
-import { hookhaulHome, findOrInstall } from "@/cli/launcher/servers/install";
-import { binFoldersIn, systemFolders } from "@/cli/launcher/servers/programs";
+import { copyFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { cached, maven, toolchain } from "@/tests/harness/toolchains";
 
 const OAPI_CODEGEN = "github.com/oapi-codegen/oapi-codegen/v2/cmd/oapi-codegen@v2.9.0";
 const OAPI_RUNTIME = "github.com/oapi-codegen/runtime@v1.10.1";
 const OPENAPI_GENERATOR = "org.openapitools:openapi-generator-cli:7.27.0";
 const OPENAPI_PYTHON_CLIENT = "openapi-python-client==0.29.1";
 
-const PROGRAMS = join(hookhaulHome(), "programs");
-
 /** These runs are short, so Java's optimising compiler would cost more than it saves. */
 const QUICK_JVM = "-XX:TieredStopAtLevel=1";
 
 const ONLY_SOURCES = "apiDocs=false,apiTests=false,modelDocs=false,modelTests=false";
-
-/** Gives a function that runs commands in `cwd` with a language's toolchain, which is installed first if it is missing. */
-function toolchain(executable: string, packages: { conda: string; apt: string; brew: string }, cwd: string) {
-  const folders = () => [...systemFolders(), ...binFoldersIn(PROGRAMS, new RegExp(`^${packages.conda}`))];
-  const path = findOrInstall(
-    { title: executable, executables: [executable], accepts: () => true, packages },
-    folders,
-  );
-  const PATH = dirname(path) + delimiter + process.env.PATH;
-  return async (command: string, args: string[], env = {}) => {
-    const options = { cwd, env: { ...process.env, PATH, ...env }, maxBuffer: Infinity };
-    return (await promisify(execFile)(command, args, options)).stdout;
-  };
-}
-
-/** A folder that `install` fills once for each version of a package. */
-async function cached(name: string, install: (folder: string) => Promise<unknown>): Promise<string> {
-  const folder = join(hookhaulHome(), "clients", name.replace(/[^\w.-]+/g, "-"));
-  const marker = join(folder, ".installed");
-  if (existsSync(marker)) return folder;
-  mkdirSync(folder, { recursive: true });
-  await install(folder);
-  writeFileSync(marker, "");
-  return folder;
-}
 
 const copyProgram = (name: string, cwd: string) =>
   copyFileSync(new URL(name, import.meta.url), join(cwd, name));
@@ -59,7 +29,7 @@ export const GENERATORS = {
   },
 
   async "openapi-generator"(cwd: string, args: string[]) {
-    const run = toolchain("mvn", { conda: "maven", apt: "maven", brew: "maven" }, cwd);
+    const run = maven(cwd);
     const download =
       (goal: string, ...options: string[]) =>
       (folder: string) =>

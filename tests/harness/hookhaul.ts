@@ -11,6 +11,8 @@ interface HookhaulOptions {
   /** Files to run in place of the built processes. */
   webBundle?: string;
   workerBundle?: string;
+  /** The Node.js executable that runs them. By default, that of this process. */
+  node?: string;
   /** Sends the processes' logs to /dev/null, so that reading them takes nothing from a measurement. */
   discardLogs?: boolean;
 }
@@ -64,7 +66,11 @@ export async function startHookhaul(options: HookhaulOptions = {}): Promise<Hook
   };
   const start = async (role: "web" | "worker", env?: Env) => {
     const bundle = role === "worker" ? options.workerBundle : options.webBundle;
-    const started = await startProcess(role, { ...settings, ...env }, record, bundle, options.discardLogs);
+    const started = await startProcess(role, { ...settings, ...env }, record, {
+      bundle,
+      discardLog: options.discardLogs,
+      node: options.node,
+    });
     running[role].add(started);
     void started.exited.then(() => running[role].delete(started));
     return started;

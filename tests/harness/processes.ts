@@ -1,4 +1,5 @@
 import { fork } from "node:child_process";
+import { devNull } from "node:os";
 import { join } from "node:path";
 import { PACKAGE_ROOT } from "@/lib/platform/config/package-root";
 import { SETTING_NAMES } from "@/lib/platform/config/settings";
@@ -22,12 +23,19 @@ export interface HookhaulProcess {
   stop(): Promise<Exit>;
 }
 
+/** Keeps AWS clients away from the machine's own role and profiles. */
+export const NO_AWS_IDENTITY = {
+  AWS_EC2_METADATA_DISABLED: "true",
+  AWS_CONFIG_FILE: devNull,
+  AWS_SHARED_CREDENTIALS_FILE: devNull,
+};
+
 /** This process's environment without anything that could lead to real data or change a default. */
 export function cleanEnvironment(): NodeJS.ProcessEnv {
   const inherited = Object.entries(process.env).filter(
-    ([name]) => !SETTING_NAMES.includes(name) && !/^(HOOKHAUL_|PG|OTEL_|VITEST|npm_)/.test(name),
+    ([name]) => !SETTING_NAMES.includes(name) && !/^(AWS_|HOOKHAUL_|PG|OTEL_|VITEST|npm_)/.test(name),
   );
-  return { ...Object.fromEntries(inherited), NODE_ENV: "production" };
+  return { ...Object.fromEntries(inherited), ...NO_AWS_IDENTITY, NODE_ENV: "production" };
 }
 
 /** Forks a built process. If it ends before it serves, this rejects with what it wrote to standard error. */
@@ -35,12 +43,12 @@ export function startProcess(
   role: "web" | "worker",
   env: Env,
   onOutput: (text: string) => void,
-  bundle = join(PACKAGE_ROOT, "dist", `${role}.js`),
-  discardLog = false,
+  { bundle = join(PACKAGE_ROOT, "dist", `${role}.js`), discardLog = false, node = process.execPath } = {},
 ): Promise<HookhaulProcess> {
   const child = fork(bundle, {
     cwd: PACKAGE_ROOT,
     env: { ...cleanEnvironment(), ...env },
+    execPath: node,
     execArgv: [],
     stdio: ["pipe", discardLog ? "ignore" : "pipe", "pipe", "ipc"],
   });

@@ -1,8 +1,13 @@
 import { buildBundles } from "@/bench/bundles";
+import { installElasticMq } from "./elasticmq";
+import { installKafka, nodeForKafka } from "./kafka";
 import { chromiumPath } from "./programs";
 
 /** Runs once, since test files that install at the same time would get in each other's way. */
 export default async function setUp(): Promise<void> {
   chromiumPath();
+  nodeForKafka();
+  await installKafka();
+  await installElasticMq();
   await buildBundles();
 }
