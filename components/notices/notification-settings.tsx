@@ -46,6 +46,9 @@ function NotificationForm({ tenant }: { tenant: Tenant }) {
   const [emails, setEmails] = useState<{ typed: string; before: string[] }>();
   const [delayS, setDelayS] = useState<number>();
   const { id, notification_emails, failing_notice_after_s } = tenant;
+  const isEdited =
+    (emails !== undefined && emails.typed !== notification_emails.join("\n")) ||
+    (delayS !== undefined && delayS !== failing_notice_after_s);
 
   async function mergedEmails({ typed, before }: NonNullable<typeof emails>): Promise<string[]> {
     const wanted = typed.split(/[\s,;]+/).filter(Boolean);
@@ -72,7 +75,7 @@ function NotificationForm({ tenant }: { tenant: Tenant }) {
   }
 
   return (
-    <Form onSubmit={save}>
+    <Form onSubmit={save} unsaved={isEdited}>
       <Field
         name="notification_emails"
         label="Email addresses"

@@ -102,8 +102,8 @@ test("an owner invites a member, whose new role and removal take effect immediat
   await expectPage(ana).toHaveURL("/portal");
   await ana.goto("/portal/settings");
   await ana.getByLabel("Email addresses").fill("ops@example.com\nsecurity@example.com");
-  await press(ana, "Save addresses");
-  await expectPage(ana.getByText("Addresses saved")).toBeVisible();
+  await press(ana, "Save changes");
+  await expectPage(ana.getByText("Notification settings saved")).toBeVisible();
 
   await press(owner, "Manage ana@example.com");
   await owner.getByRole("menuitem", { name: "Change role" }).click();
@@ -111,7 +111,7 @@ test("an owner invites a member, whose new role and removal take effect immediat
   await press(owner, "Change role");
   await expectPage(owner.getByRole("row", { name: /ana@example.com.*Viewer/ })).toBeVisible();
   await ana.getByLabel("Email addresses").fill("ana@example.com");
-  await press(ana, "Save addresses");
+  await press(ana, "Save changes");
   await expectPage(ana.getByText('The role "viewer" does not allow this action.')).toBeVisible();
   await expectPage(ana.getByLabel("Email addresses")).toBeDisabled();
   expect((await product.admin.tenants.get({ id: tenant.id })).notification_emails).toHaveLength(2);

@@ -44,8 +44,8 @@ test("a portal link works in another site's iframe with third-party cookies bloc
       .evaluate(() => ((document.cookie = "a=1; SameSite=None; Secure"), document.cookie)),
   ).toBe("");
   await frame.getByLabel("Email addresses").fill("ops@example.com");
-  await frame.getByRole("button", { name: "Save addresses" }).click();
-  await expectPage(frame.getByText("Addresses saved")).toBeVisible();
+  await frame.getByRole("button", { name: "Save changes" }).click();
+  await expectPage(frame.getByText("Notification settings saved")).toBeVisible();
   expect((await product.admin.tenants.get({ id: tenant.id })).notification_emails).toEqual([
     "ops@example.com",
   ]);

@@ -3,6 +3,7 @@ import { presentNotice, type NoticeRow } from "./notice-store";
 import type { Settings } from "@/lib/platform/config/settings";
 import { forHeader, formatUtc, oneLine } from "@/lib/platform/mail/text";
 import { groupBy } from "@/lib/features/common/group-by";
+import { portalUrlOf } from "@/lib/features/tenants/portal-url";
 
 const MAX_SECTIONS = 25;
 const MAX_NAME_LENGTH = 60;
@@ -19,7 +20,7 @@ function endpointName({ endpoint_description, endpoint_id, endpoint_host }: Noti
 }
 
 /** `notices` must be sorted newest first. The email lists the worst-affected endpoints first. */
-export function buildMailDigest(tenantName: string, notices: NoticeRow[], { brand, publicUrl }: Settings) {
+export function buildMailDigest(tenantName: string, notices: NoticeRow[], settings: Settings) {
   const byEndpoint = groupBy(notices, ({ endpointId, id }) => endpointId ?? id);
   const groups = [...byEndpoint.values()].sort(([a], [b]) => severityRank(a!) - severityRank(b!));
   const lead = presentNotice(groups[0]![0]!);
@@ -28,8 +29,8 @@ export function buildMailDigest(tenantName: string, notices: NoticeRow[], { bran
   const unlisted = groups.slice(MAX_SECTIONS).flat().length;
 
   const paragraphs = [
-    `These notices are about the webhooks that ${brand.name} sends to ${oneLine(tenantName)}.`,
-    ...groups.slice(0, MAX_SECTIONS).map((group) => section(group, publicUrl)),
+    `These notices are about the webhooks that ${settings.brand.name} sends to ${oneLine(tenantName)}.`,
+    ...groups.slice(0, MAX_SECTIONS).map((group) => section(group, settings)),
     unlisted > 0 && `The portal has ${pluralize(unlisted, "more notice")}, under Notices.`,
     "To change who receives these emails, open Settings > Notifications in the portal.",
   ];
@@ -40,7 +41,7 @@ export function buildMailDigest(tenantName: string, notices: NoticeRow[], { bran
 }
 
 /** Lists the latest notice of each kind, oldest first. */
-function section(group: NoticeRow[], publicUrl: string | undefined): string {
+function section(group: NoticeRow[], settings: Settings): string {
   const latest = presentNotice(group[0]!);
   const names = [latest.endpoint_host, oneLine(latest.endpoint_description ?? ""), latest.endpoint_id];
   const lines = [...groupBy(group, ({ kind }) => kind)].reverse().map(([kind, same]) => {
@@ -51,7 +52,7 @@ function section(group: NoticeRow[], publicUrl: string | undefined): string {
   return [
     latest.endpoint_id && `Endpoint ${names.filter(Boolean).join(" | ")}`,
     ...lines,
-    publicUrl && publicUrl + portalPathOf(latest),
+    portalUrlOf(settings, latest.tenant, portalPathOf(latest)),
   ]
     .filter(Boolean)
     .join("\n");
