@@ -5,6 +5,7 @@ import Link from "next/link";
 import { describeHealth } from "@/components/stats/charts/describe-health";
 import { EndpointActivity } from "@/components/stats/charts/endpoint-activity";
 import { useEndpointHealth } from "@/components/stats/charts/use-endpoint-health";
+import { CurrentStatus } from "@/components/stats/current-status";
 import { DataTable, type Column } from "@/components/patterns/data-table";
 import { ChoiceFilter, FilterBar } from "@/components/patterns/filter-bar";
 import { withoutScheme } from "@/components/patterns/format";
@@ -15,7 +16,7 @@ import { useUrlState } from "@/components/patterns/use-url-state";
 import { useApi, useCan } from "@/components/auth/session";
 import { buttonClass } from "@/components/ui/button";
 import { endpoint, type EndpointResponse } from "@/lib/contract/schemas/endpoint";
-import { HealthBadge, endpointProblemOf } from "./health";
+import { endpointProblemOf } from "./health";
 import { subscribedTypes } from "./subscribed-types";
 
 const STATUSES = endpoint.shape.status.options;
@@ -42,16 +43,16 @@ const COLUMNS: Column<EndpointResponse>[] = [
 
 function HealthCell({ endpoint }: { endpoint: EndpointResponse }) {
   const problem = endpointProblemOf(endpoint);
-  const { data: health } = useEndpointHealth(endpoint.id, "hour");
-  const unhealthy = health?.state === "failing" || health?.state === "degraded";
-  // Matches the Overview's health state, except that a failure too recent for the statistics still shows as failing.
-  const usesStatistics = health && (!problem || (problem.kind === "failing" && unhealthy));
-  const detail = problem ? (problem.cause ?? problem.impact) : unhealthy && describeHealth(health);
+  const health = useEndpointHealth(endpoint);
+  const detail = problem ? (problem.cause ?? problem.impact) : health && describeHealth(health);
   return (
     <>
-      {usesStatistics ? <StatusBadge status={health.state} /> : <HealthBadge endpoint={endpoint} />}
+      <span className="flex flex-wrap gap-1">
+        {health && <CurrentStatus status={health.state} />}
+        {endpoint.status !== "active" && <StatusBadge status={endpoint.status} />}
+      </span>
       <span
-        title={problem?.cause ?? undefined}
+        title={typeof detail === "string" ? detail : undefined}
         className="mt-0.5 block truncate text-xs text-muted empty:hidden max-md:hidden"
       >
         {detail}

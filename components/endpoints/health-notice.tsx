@@ -1,6 +1,7 @@
+import Link from "next/link";
 import { describeHealth } from "@/components/stats/charts/describe-health";
 import { useEndpointHealth } from "@/components/stats/charts/use-endpoint-health";
-import { Button } from "@/components/ui/button";
+import { Button, buttonClass } from "@/components/ui/button";
 import { Alert } from "@/components/ui/alert";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import { endpointProblemOf, type EndpointProblem } from "./health";
@@ -17,19 +18,12 @@ interface HealthNoticeProps {
   endpoint: EndpointResponse;
   /** Undefined for a read-only role. */
   actions: EndpointActions | undefined;
-  refreshError: Error | null;
+  refreshError?: Error | null;
 }
 
-export function HealthNotice({ endpoint, actions, refreshError }: HealthNoticeProps) {
+export function HealthNotice({ endpoint, actions }: HealthNoticeProps) {
   const problem = endpointProblemOf(endpoint);
-  if (refreshError) {
-    return (
-      <Alert tone="warning" role="alert" title="This page may be out of date">
-        {refreshError.message}
-      </Alert>
-    );
-  }
-  if (!problem) return <RecentFailures id={endpoint.id} />;
+  if (!problem) return <DegradedNotice endpoint={endpoint} />;
   const [label, fix] = FIXES[problem.kind] ?? [];
   const button = actions && fix && (
     <Button variant="primary" pending={actions.busy} onClick={() => fix(actions)}>
@@ -44,12 +38,16 @@ export function HealthNotice({ endpoint, actions, refreshError }: HealthNoticePr
   );
 }
 
-/** An endpoint whose last attempt succeeded may still be one that the Overview says needs attention. */
-function RecentFailures({ id }: { id: string }) {
-  const { data: health } = useEndpointHealth(id, "hour");
-  if (!health?.errors[0] || (health.state !== "failing" && health.state !== "degraded")) return null;
+function DegradedNotice({ endpoint }: { endpoint: EndpointResponse }) {
+  const health = useEndpointHealth(endpoint);
+  if (health?.state !== "degraded") return null;
+  const link = health.dead_letters > 0 && (
+    <Link href={`/portal/dead-letters?endpoint_id=${endpoint.id}`} className={buttonClass()}>
+      View dead letters
+    </Link>
+  );
   return (
-    <Alert tone="warning" title="The endpoint is receiving events, but some recent attempts failed">
+    <Alert tone="warning" title="Some events have not been delivered" actions={link}>
       {describeHealth(health)}
     </Alert>
   );

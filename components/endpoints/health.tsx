@@ -1,7 +1,10 @@
 import type { ReactNode } from "react";
 import { StatusBadge } from "@/components/patterns/status-badge";
 import { Time } from "@/components/patterns/time";
+import { useEndpointHealth } from "@/components/stats/charts/use-endpoint-health";
+import { CurrentStatus } from "@/components/stats/current-status";
 import type { Tone } from "@/components/ui/badge";
+import { outageOf } from "@/lib/contract/health";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 
 export interface EndpointProblem {
@@ -13,7 +16,7 @@ export interface EndpointProblem {
   impact: ReactNode;
 }
 
-/** The most urgent problem that keeps events from arriving. */
+/** The most urgent reason that events are not arriving, with what to do about it. */
 export function endpointProblemOf(endpoint: EndpointResponse): EndpointProblem | undefined {
   const { status, status_reason, failing_since, held_until, circuit_open_until, last_failure } = endpoint;
   if (status === "disabled") {
@@ -54,7 +57,7 @@ export function endpointProblemOf(endpoint: EndpointResponse): EndpointProblem |
       impact,
     };
   }
-  if (failing_since) {
+  if (failing_since && outageOf(endpoint)) {
     const impact = (
       <>
         The failures began <Time value={failing_since} relative />.{" "}
@@ -84,7 +87,14 @@ function CircuitOpen({ until }: { until: string }) {
   );
 }
 
+/** The endpoint's status and health. "Active" is left out beside a problem, which it would seem to contradict. */
 export function HealthBadge({ endpoint }: { endpoint: EndpointResponse }) {
-  const kind = endpointProblemOf(endpoint)?.kind;
-  return <StatusBadge status={kind === "failing" || kind === "throttled" ? kind : endpoint.status} />;
+  const health = useEndpointHealth(endpoint);
+  const { status } = endpoint;
+  return (
+    <>
+      {status !== "active" ? <StatusBadge status={status} /> : health && !health.problem && <CurrentStatus status={status} />}{" "}
+      {health && <CurrentStatus status={health.state} />}
+    </>
+  );
 }

@@ -35,6 +35,7 @@ const COLUMNS: Column<SlaRow & { id: string }>[] = [
   numberColumn("On time", "w-20", (row) => formatShare(row.on_time_share)),
   numberColumn("Receiver misses", "w-36 max-md:hidden", (row) => formatCount(row.missed_by_receiver)),
   numberColumn("SLA misses", "w-28 max-md:hidden", (row) => formatCount(row.missed_by_hookhaul)),
+  numberColumn("Suspension misses", "w-38 max-xl:hidden", (row) => formatCount(row.missed_by_suspension)),
   numberColumn("Pending", "w-20 max-xl:hidden", (row) => formatCount(row.pending)),
   numberColumn("Receiver p95", "w-28 max-xl:hidden", (row) => formatLatency(row.latency_ms?.p95)),
   numberColumn("SLA", "w-24 font-medium", (row) => formatShare(row.hookhaul_share)),
@@ -57,7 +58,7 @@ export function SlaPage() {
   return (
     <Page
       title="SLA report"
-      description="A delivery is on time if it succeeds within 30 seconds. The SLA excludes delays caused by a receiver's failures, pauses and limits."
+      description="A delivery is on time if it succeeds within 30 seconds. The SLA excludes delays caused by a receiver's failures, pauses and limits, or by a suspension. Late replays are not counted."
       actions={
         <Button icon={Download} pending={download.isPending} onClick={() => download.mutate()}>
           Download CSV

@@ -10,11 +10,12 @@ import { pluralize, formatCount } from "@/components/patterns/format";
 import { Loaded } from "@/components/patterns/loaded";
 import { Page } from "@/components/patterns/page";
 import { Time } from "@/components/patterns/time";
-import { StatusBadge } from "@/components/patterns/status-badge";
 import { SectionHeading } from "@/components/ui/card";
 import { Segmented } from "@/components/ui/segmented";
 import type { SystemHealth } from "@/lib/contract/schemas/system";
-import { lagMsOf, SystemWarnings, useSystemHealth } from "./system-warnings";
+import { CurrentStatus } from "./current-status";
+import { useStatsAreCurrent } from "./use-stats-are-current";
+import { SystemWarnings, useSystemHealth } from "./system-warnings";
 
 const SLA_TARGET = 0.999;
 const NUMBER_CELL = "w-18 text-right tabular-nums";
@@ -25,7 +26,7 @@ const WORKER_COLUMNS: Column<SystemHealth["workers"][number]>[] = [
   {
     title: "Status",
     className: "w-32",
-    cell: ({ status }) => <StatusBadge status={status === "working" ? "active" : "silent"} />,
+    cell: ({ status }) => <CurrentStatus status={status === "working" ? "active" : "silent"} />,
   },
   {
     title: "Endpoints",
@@ -93,7 +94,8 @@ export function SystemPage() {
   );
 }
 
-function HealthSummary({ system }: { system: SystemHealth }) {
+function HealthSummary({ system }: { system: SystemHealth & { lagMs: number } }) {
+  const isCurrent = useStatsAreCurrent();
   const onTime = system.last_hour.delivered_within_30s;
   const target = `${formatShare(SLA_TARGET)} target`;
   return (
@@ -104,13 +106,13 @@ function HealthSummary({ system }: { system: SystemHealth }) {
           onTime === null ? (
             "No deliveries"
           ) : onTime >= SLA_TARGET ? (
-            `Meets the ${target}`
+            isCurrent && `Meets the ${target}`
           ) : (
             <span className="font-medium text-warning">Below the {target}</span>
           ),
         ],
         "Oldest due delivery": [
-          system.oldest_due_at ? formatLatency(lagMsOf(system)) : "None",
+          system.oldest_due_at ? formatLatency(system.lagMs) : "None",
           `${pluralize(system.due, "delivery", "deliveries")} ready to send`,
         ],
         Backlog: [formatCount(system.backlog), "Includes retries and deliveries on hold"],

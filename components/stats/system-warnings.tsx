@@ -1,25 +1,28 @@
 import { useStatsQuery } from "./charts/use-stats";
+import { useStatsAreCurrent } from "./use-stats-are-current";
 import { pluralize, formatDuration } from "@/components/patterns/format";
 import { Alert } from "@/components/ui/alert";
-import type { SystemHealth } from "@/lib/contract/schemas/system";
 import { UnservedPools, useUnservedPools } from "@/components/pools/unserved-pools";
 
 const MAX_LAG_MS = 30_000;
 
 export function useSystemHealth() {
-  return useStatsQuery(["system"], (api, { signal }) => api.stats.system({}, { signal }));
+  return useStatsQuery(["system"], async (api, { signal }) => {
+    const system = await api.stats.system({}, { signal });
+    // Measured on arrival, or the lag would grow while refreshes fail.
+    const lagMs = system.oldest_due_at ? Math.max(Date.now() - Date.parse(system.oldest_due_at), 0) : 0;
+    return { ...system, lagMs };
+  });
 }
-
-export const lagMsOf = ({ oldest_due_at }: SystemHealth) =>
-  oldest_due_at ? Math.max(Date.now() - Date.parse(oldest_due_at), 0) : 0;
 
 /** Problems that affect every tenant. */
 export function SystemWarnings({ showHealthy }: { showHealthy?: boolean }) {
   const { data: system } = useSystemHealth();
   const hasUnservedPools = useUnservedPools().length > 0;
+  const isCurrent = useStatsAreCurrent();
   if (!system) return null;
   const isStopped = !system.workers.some(({ status }) => status === "working");
-  const isBacklogged = !isStopped && lagMsOf(system) > MAX_LAG_MS;
+  const isBacklogged = !isStopped && system.lagMs > MAX_LAG_MS;
   return (
     <>
       {isStopped && (
@@ -31,7 +34,7 @@ export function SystemWarnings({ showHealthy }: { showHealthy?: boolean }) {
       {isBacklogged && (
         <Alert tone="warning" title="Deliveries are delayed">
           The oldest of {pluralize(system.due, "due delivery", "due deliveries")} has waited{" "}
-          {formatDuration(lagMsOf(system))}. If one endpoint has the backlog, increase its concurrency.
+          {formatDuration(system.lagMs)}. If one endpoint has the backlog, increase its concurrency.
           Otherwise add a worker.
         </Alert>
       )}
@@ -40,7 +43,7 @@ export function SystemWarnings({ showHealthy }: { showHealthy?: boolean }) {
           No events are lost. Deliveries are delayed by up to a second until Redis is available.
         </Alert>
       )}
-      {showHealthy && !isStopped && !isBacklogged && !hasUnservedPools && system.redis_reachable && (
+      {showHealthy && isCurrent && !isStopped && !isBacklogged && !hasUnservedPools && system.redis_reachable && (
         <Alert tone="success" title="Workers are running normally" />
       )}
     </>

@@ -1,52 +1,60 @@
 import { clsx } from "clsx";
+import { formatTime } from "@/components/patterns/format";
 import type { Period } from "@/components/patterns/period-filter";
 import { CARD } from "@/components/ui/card";
 import { Skeleton } from "@/components/ui/skeleton";
-import { LIMITS } from "@/lib/contract/limits";
-import { formatBucket, type Span } from "./format";
+import type { Client } from "@/sdk";
+import type { Span } from "./format";
 import { Legend } from "./legend";
-import { deliveryCount, DELIVERY_STATUS_SERIES } from "./series";
+import { DELIVERY_STATUS_SERIES } from "./series";
 import { TimeChart } from "./time-chart";
-import { useStats, type StatsScope } from "./use-stats";
+import { useStatsQuery, type StatsScope } from "./use-stats";
 
-type Filters = Period & Omit<StatsScope, "tenant"> & { status?: string };
+type Query = Period & Omit<StatsScope, "tenant">;
 
 interface HistogramProps {
-  filters: Filters;
+  filters: Query & { status?: string };
   onZoom(period: Span): void;
 }
 
 const SUPPORTED_FILTERS = ["status", "endpoint_id", "event_type", "since", "until"];
-const STATS_RETENTION_MS = LIMITS.statsDays * 86_400_000;
 
-/** Hidden when the log has a filter that the statistics do not support. */
+/** Counts the rows of the delivery log. Hidden when they cannot be counted exactly for the log's filters. */
 export function ActivityHistogram(props: HistogramProps) {
-  const { filters } = props;
-  const isTooOld = [filters.since, filters.until].some(
-    (time) => time && Date.now() - Date.parse(time) > STATS_RETENTION_MS,
+  const isSupported = Object.entries(props.filters).every(
+    ([name, value]) => value === undefined || SUPPORTED_FILTERS.includes(name),
   );
-  const isSupported = Object.keys(filters).every((name) => SUPPORTED_FILTERS.includes(name));
-  return isSupported && !isTooOld && <Histogram {...props} />;
+  return isSupported && <Histogram {...props} />;
 }
 
-function Histogram({ filters: { status, since, until, ...scope }, onZoom }: HistogramProps) {
-  const { data: stats, error } = useStats(scope, { since, until });
+async function loadCounts(api: Client, query: Query, signal: AbortSignal) {
+  if (query.since && Date.parse(query.since) > Date.now()) return null;
+  const { since, totals, series } = await api.stats.deliveries(query, { signal });
+  if (!totals) return null;
+  // Without a start time the chart covers a day, and the log goes further back.
+  const older = query.since ? undefined : await api.deliveries.list({ ...query, until: since, limit: 1 }, { signal });
+  const coversLog = !older || (older.data.length === 0 && !older.next_cursor);
+  return { since, buckets: series, totals: { deliveries: totals }, coversLog };
+}
+
+function Histogram({ filters: { status, ...query }, onZoom }: HistogramProps) {
+  const { data, isPending } = useStatsQuery(["deliveries", query], (api, { signal }) => loadCounts(api, query, signal));
   const series = DELIVERY_STATUS_SERIES.filter((each) => (status ?? each.status) === each.status);
+  if (isPending) return <Skeleton className="h-36 rounded-xl" />;
   // The table below already shows errors and the empty state.
-  if (error || series.length === 0 || (stats && deliveryCount(stats.totals) === 0)) return null;
-  if (!stats) return <Skeleton className="h-36 rounded-xl" />;
-  const buckets = stats.series;
+  if (!data || series.every(({ value }) => value(data.totals) === 0)) return null;
   return (
     <section aria-label="Deliveries over time" className={clsx(CARD, "px-4 pt-2.5 pb-1")}>
       <div className="flex flex-wrap items-center justify-between gap-x-4 text-xs">
         <p className="font-medium">
-          {since || until ? `From ${formatBucket(buckets[0]!).split("–")[0]}` : "Last 24 hours"}
+          From {formatTime(data.since)}
+          {!data.coversLog && <span className="font-normal text-muted"> · The list also has older deliveries</span>}
         </p>
-        <Legend series={series} totals={stats.totals} />
+        <Legend series={series} totals={data.coversLog ? data.totals : undefined} />
       </div>
       <TimeChart
         label="Deliveries over time"
-        buckets={buckets}
+        buckets={data.buckets}
         series={series}
         action={{ hint: "Click to filter by this period", run: onZoom }}
         empty="No deliveries in this period"

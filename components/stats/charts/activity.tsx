@@ -3,19 +3,22 @@ import { clsx } from "clsx";
 import { pluralize, formatCount } from "@/components/patterns/format";
 import { Loaded } from "@/components/patterns/loaded";
 import { Card } from "@/components/ui/card";
-import { Alert } from "@/components/ui/alert";
 import type { StatsResponse } from "@/lib/contract/schemas/stats";
 import { ErrorCauses } from "./error-causes";
 import { formatLatency, formatShare, type Span } from "./format";
 import { Legend } from "./legend";
-import { deliveryCount, LATENCY, DELIVERY_STATUS_SERIES, SUCCESS_RATE } from "./series";
+import { deliveryCount, LATENCY, DELIVERY_OUTCOME_SERIES, SUCCESS_RATE } from "./series";
 import { StatTiles } from "./stat-tiles";
 import { TimeChart } from "./time-chart";
 
-/** The URL of the delivery log with these filters. */
+/** The URL of the list with these filters. Charts count only outstanding dead letters, which have their own page. */
 export function deliveriesPath(filters: Record<string, string | undefined>): string {
   const given = Object.entries(filters).filter((entry): entry is [string, string] => entry[1] !== undefined);
-  return `/portal/deliveries?${new URLSearchParams(given)}`;
+  const query = new URLSearchParams(given);
+  // That page cannot filter by event type.
+  if (filters.status !== "dead_lettered" || filters.event_type) return `/portal/deliveries?${query}`;
+  query.delete("status");
+  return `/portal/dead-letters?${query}`;
 }
 
 interface ActivityProps {
@@ -32,11 +35,6 @@ export function Activity({ query, onOpen }: ActivityProps) {
           aria-busy={query.isPlaceholderData}
           className={clsx("space-y-3 transition-opacity", query.isPlaceholderData && "opacity-60 delay-200")}
         >
-          {query.error && (
-            <Alert tone="warning" role="alert">
-              These statistics may be out of date. {query.error.message}
-            </Alert>
-          )}
           <Totals {...stats} />
           <Charts stats={stats} onOpen={onOpen} />
         </div>
@@ -83,19 +81,16 @@ function Charts({ stats, onOpen }: Pick<ActivityProps, "onOpen"> & { stats: Stat
         title="Deliveries by status"
         actions={
           <Legend
-            series={DELIVERY_STATUS_SERIES}
+            series={DELIVERY_OUTCOME_SERIES}
             totals={totals}
-            onSelect={
-              onOpen &&
-              (({ status }: (typeof DELIVERY_STATUS_SERIES)[number]) => onOpen({ status, since, until }))
-            }
+            onSelect={onOpen && ((filters) => onOpen({ ...filters, since, until }))}
           />
         }
       >
         <TimeChart
           label="Deliveries by status"
           buckets={buckets}
-          series={DELIVERY_STATUS_SERIES}
+          series={DELIVERY_OUTCOME_SERIES}
           action={onOpen && { hint, run: (bucket) => onOpen({ ...bucket }) }}
           empty="No deliveries in this period"
           className="h-52"

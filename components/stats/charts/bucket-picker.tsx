@@ -1,15 +1,14 @@
 import { clsx } from "clsx";
 import { useState, type KeyboardEvent } from "react";
 import { FLOATING_PANEL } from "@/components/ui/menu";
-import type { StatsResponse } from "@/lib/contract/schemas/stats";
 import { formatBucket, type Span } from "./format";
 import { Swatch } from "./legend";
 import { formatSeriesValue, type Series } from "./series";
 
-export interface BucketPickerProps {
+export interface BucketPickerProps<Data> {
   label: string;
-  buckets: StatsResponse["series"];
-  series: Series[];
+  buckets: (Data & Span)[];
+  series: Series<Data>[];
   /** `hint` says what selecting a bucket does. */
   action?: { hint: string; run(bucket: Span): void } | undefined;
 }
@@ -18,7 +17,7 @@ export interface BucketPickerProps {
  * A button over each time bucket makes the chart usable by pointer, keyboard and screen reader.
  * The chart is one tab stop, and the arrow keys move within it.
  */
-export function BucketPicker({ label, buckets, series, action }: BucketPickerProps) {
+export function BucketPicker<Data>({ label, buckets, series, action }: BucketPickerProps<Data>) {
   const [shownSince, setShownSince] = useState<string>();
   const index = buckets.findIndex(({ since }) => since === shownSince);
   const shown = buckets[index];

@@ -1,23 +1,26 @@
-import { causeLabel } from "@/components/deliveries/labels";
 import { pluralize, formatCount } from "@/components/patterns/format";
+import { statusName } from "@/components/patterns/status-badge";
+import type { HealthProblem } from "@/lib/contract/health";
 import type { EndpointHealth } from "@/lib/contract/schemas/stats";
 import { formatAge } from "./format";
 
-/** Summarizes an endpoint's last hour. */
-export function describeHealth({
-  status,
-  attempts,
-  errors,
-  failing_since,
-  backlog,
-  backlog_since,
-}: EndpointHealth): string {
-  if (status === "disabled") return "Events are stored as dead letters until you resume the endpoint.";
-  const all = pluralize(attempts.failed + attempts.succeeded, "attempt");
+const SUMMARIES: Record<HealthProblem, (health: EndpointHealth) => string> = {
+  disabled: () => "The endpoint is disabled. Events are stored as dead letters until you resume it.",
+  circuit_open: () => "The circuit breaker is open.",
+  no_success: ({ failing_since }) =>
+    failing_since ? `No delivery has succeeded for ${formatAge(failing_since)}.` : "Deliveries are failing.",
+  retrying: () => "The last attempt failed.",
+  old_backlog: ({ status }) => status === "active" ? "Deliveries are delayed." : `The endpoint is ${statusName(status).toLowerCase()}.`,
+  dead_letters: ({ dead_letters }) => `${pluralize(dead_letters, "dead letter")} to replay or dismiss.`,
+};
+
+/** Says why an endpoint is failing or degraded. Empty for any other. */
+export function describeHealth(health: EndpointHealth): string {
+  const { problem, last_failure, backlog, backlog_since } = health;
+  if (!problem) return "";
   return [
-    errors[0]
-      ? `${causeLabel(errors[0].cause)}: ${formatCount(attempts.failed)} of ${all} failed in the last hour.`
-      : failing_since && `No successful delivery for ${formatAge(failing_since)}.`,
+    SUMMARIES[problem](health),
+    last_failure?.error,
     backlog_since && `${formatCount(backlog)} pending (oldest ${formatAge(backlog_since)}).`,
   ]
     .filter(Boolean)

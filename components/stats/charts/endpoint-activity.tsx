@@ -1,11 +1,11 @@
 import { Skeleton } from "@/components/ui/skeleton";
 import { formatShare } from "./format";
 import { Sparkline } from "./sparkline";
-import { useEndpointHealth } from "./use-endpoint-health";
+import { useEndpointActivity } from "./use-endpoint-health";
 
 /** Fills its container's width. */
 export function EndpointActivity({ endpointId }: { endpointId: string }) {
-  const { data: health, isPending } = useEndpointHealth(endpointId, "day");
+  const { data: health, isPending } = useEndpointActivity(endpointId);
   if (isPending) return <Skeleton className="h-6" />;
   if (!health || health.success_rate === null) {
     return <span className="text-xs text-muted">{health ? "No attempts" : "Not available"}</span>;

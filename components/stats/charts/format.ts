@@ -38,7 +38,8 @@ export const formatBucket = (bucket: Span) =>
 
 /** Axis labels by bucket start. Over several days, only each day's first bucket has a label. */
 export function axisLabels(buckets: Span[]): Map<string, string> {
-  const bucketMs = lengthOf(buckets[0]!);
+  // The first and last buckets may be cut short.
+  const bucketMs = Math.max(...buckets.map(lengthOf));
   if (bucketMs * buckets.length <= 2 * DAY_MS && bucketMs < DAY_MS) {
     const every = buckets.length > 30 ? 5 : 1;
     const round = buckets.filter(({ since }) => (Date.parse(since) / bucketMs) % every === 0);

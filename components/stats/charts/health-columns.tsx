@@ -3,14 +3,14 @@ import { formatCount } from "@/components/patterns/format";
 import type { Health } from "@/lib/contract/schemas/stats";
 import { formatAge, formatLatency, formatShare, NO_VALUE } from "./format";
 import { Sparkline } from "./sparkline";
-import { StatusBadge } from "@/components/patterns/status-badge";
+import { CurrentStatus } from "@/components/stats/current-status";
 
 const NUMBER_CELL = "text-right tabular-nums";
 const NONE = <span className="text-muted">{NO_VALUE}</span>;
 
 /** Shared by the tenant and endpoint tables. */
 export const HEALTH_COLUMNS: Column<Health>[] = [
-  { title: "Health", className: "w-26", cell: ({ state }) => <StatusBadge status={state} /> },
+  { title: "Health", className: "w-26", cell: ({ state }) => <CurrentStatus status={state} /> },
   {
     title: "Success",
     className: `w-20 ${NUMBER_CELL}`,

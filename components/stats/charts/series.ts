@@ -3,12 +3,14 @@ import { statusName } from "@/components/patterns/status-badge";
 import type { Figures } from "@/lib/contract/schemas/stats";
 import { formatLatency, formatShare } from "./format";
 
-export interface Series {
+export interface Series<Data = Figures> {
   name: string;
   color: string;
   /** A line with this dash pattern ("0" is solid). If omitted, the series is a stacked bar. */
   dashes?: string;
-  value(stats: Figures): number | null;
+  /** The filters that list what the series counts. */
+  filters?: Record<string, string>;
+  value(stats: Data): number | null;
   format(value: number): string;
 }
 
@@ -25,9 +27,23 @@ export const DELIVERY_STATUS_SERIES = (Object.keys(STATUS_COLORS) as Status[]).m
   status,
   name: statusName(status),
   color: STATUS_COLORS[status],
-  value: ({ deliveries }: Figures) => deliveries[status],
+  value: ({ deliveries }: Pick<Figures, "deliveries">) => deliveries[status],
   format: formatCount,
 }));
+
+/** Only outstanding dead letters are shown as a problem. */
+export const DELIVERY_OUTCOME_SERIES = DELIVERY_STATUS_SERIES.flatMap(({ status, ...series }): Series[] => {
+  if (status !== "dead_lettered") return [{ ...series, filters: { status } }];
+  return [
+    { ...series, filters: { status }, value: (stats) => stats.outstanding_dead_letters },
+    {
+      ...series,
+      name: "Failed, now resolved",
+      color: "var(--color-chart-faint)",
+      value: (stats) => stats.deliveries.dead_lettered - stats.outstanding_dead_letters,
+    },
+  ];
+});
 
 export const deliveryCount = ({ deliveries }: Figures) => Object.values(deliveries).reduce((a, b) => a + b);
 
@@ -55,7 +71,7 @@ export const LATENCY: Series[] = (
   format: formatLatency,
 }));
 
-export function formatSeriesValue({ value, format }: Series, stats: Figures): string {
+export function formatSeriesValue<Data>({ value, format }: Series<Data>, stats: Data): string {
   const reading = value(stats);
   return reading === null ? "none" : format(reading);
 }

@@ -4,7 +4,7 @@ import { axisLabels, formatCompact } from "./format";
 import type { Series } from "./series";
 import { BucketPicker, type BucketPickerProps } from "./bucket-picker";
 
-interface TimeChartProps extends BucketPickerProps {
+interface TimeChartProps<Data> extends BucketPickerProps<Data> {
   /** Sets the height. */
   className: string;
   /** The top of the scale, where it is fixed. */
@@ -16,7 +16,7 @@ interface TimeChartProps extends BucketPickerProps {
 const PLOT = { top: 8, right: 4, bottom: 24, left: 52 };
 const AXIS = { axisLine: false, tickLine: false, tick: { fill: "var(--color-muted)", fontSize: 11 } };
 
-export function TimeChart({ className, max, empty, ...picker }: TimeChartProps) {
+export function TimeChart<Data>({ className, max, empty, ...picker }: TimeChartProps<Data>) {
   const { buckets, series } = picker;
   const labels = axisLabels(buckets);
   const isBars = !series[0]!.dashes;
@@ -29,7 +29,7 @@ export function TimeChart({ className, max, empty, ...picker }: TimeChartProps) 
   }));
 
   /** A value between two gaps has no line to lie on. */
-  const loneDot = ({ value, color }: Series) =>
+  const loneDot = ({ value, color }: Series<Data>) =>
     function Dot({ cx, cy, index }: DotItemDotProps) {
       const has = (at: number) => buckets[at] !== undefined && value(buckets[at]) !== null;
       return (

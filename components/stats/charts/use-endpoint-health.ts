@@ -1,29 +1,38 @@
+import { keepPreviousData } from "@tanstack/react-query";
+import { useApiQuery } from "@/components/auth/session";
+import { outageOf } from "@/lib/contract/health";
+import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import type { EndpointHealth } from "@/lib/contract/schemas/stats";
 import type { Client } from "@/sdk";
-import { useStatsQuery } from "./use-stats";
-
-type Period = "hour" | "day";
+import { STATS_REFRESH_MS, useStatsQuery } from "./use-stats";
 
 const BATCH = { size: 100, waitMs: 20 };
 
-const pendingBatches = new Map<Period, { ids: string[]; rows: Promise<EndpointHealth[]> }>();
+let nextBatch: { ids: string[]; rows: Promise<EndpointHealth[]> } | undefined;
 
 /** Concurrent calls, such as those of a table's rows, share one request. */
-async function loadHealth(api: Client, id: string, period: Period): Promise<EndpointHealth | null> {
-  let batch = pendingBatches.get(period);
-  if (!batch || batch.ids.length === BATCH.size) {
+async function loadHealth(api: Client, id: string): Promise<EndpointHealth | null> {
+  if (!nextBatch || nextBatch.ids.length === BATCH.size) {
     const ids: string[] = [];
     const rows = new Promise((resolve) => setTimeout(resolve, BATCH.waitMs)).then(async () => {
-      if (pendingBatches.get(period)?.ids === ids) pendingBatches.delete(period);
-      return (await api.stats.endpoints({ period, endpoint_ids: ids.join(), limit: BATCH.size })).data;
+      if (nextBatch?.ids === ids) nextBatch = undefined;
+      return (await api.stats.endpoints({ endpoint_ids: ids.join(), limit: BATCH.size })).data;
     });
-    batch = { ids, rows };
-    pendingBatches.set(period, batch);
+    nextBatch = { ids, rows };
   }
-  batch.ids.push(id);
-  return (await batch.rows).find(({ endpoint_id }) => endpoint_id === id) ?? null;
+  nextBatch.ids.push(id);
+  return (await nextBatch.rows).find(({ endpoint_id }) => endpoint_id === id) ?? null;
 }
 
-export function useEndpointHealth(id: string, period: Period) {
-  return useStatsQuery(["endpoint health", id, period], (api) => loadHealth(api, id, period));
+export const useEndpointActivity = (id: string) =>
+  useStatsQuery(["endpoint activity", id], (api) => loadHealth(api, id));
+
+/** Loads again as soon as the endpoint shows a change, so that the two agree on a page. */
+export function useEndpointHealth(endpoint: EndpointResponse): EndpointHealth | null | undefined {
+  const { id, status, failing_since } = endpoint;
+  return useApiQuery(
+    ["stats", "endpoint health", id, status, failing_since, outageOf(endpoint)],
+    (api) => loadHealth(api, id),
+    { refetchInterval: STATS_REFRESH_MS, placeholderData: keepPreviousData },
+  ).data;
 }

@@ -4,6 +4,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { describeHealth } from "@/components/stats/charts/describe-health";
 import { useStatsQuery } from "@/components/stats/charts/use-stats";
+import { useStatsAreCurrent } from "@/components/stats/use-stats-are-current";
 import { causeLabel } from "@/components/deliveries/labels";
 import { pluralize, withoutScheme } from "@/components/patterns/format";
 import { Loaded } from "@/components/patterns/loaded";
@@ -17,9 +18,10 @@ const MAX_VISIBLE = 4;
 
 export function NeedsAttention() {
   const { tenant } = useMe();
+  const isCurrent = useStatsAreCurrent();
   const query = useStatsQuery(["attention"], async (api, { signal }) => {
     const [health, causes, { status }] = await Promise.all([
-      api.stats.endpoints({ period: "hour", limit: MAX_VISIBLE }, { signal }),
+      api.stats.endpoints({ limit: MAX_VISIBLE }, { signal }),
       api.deadLetters.causes({}, { signal }),
       api.tenants.get({ id: tenant!.id }, { signal }),
     ]);
@@ -29,7 +31,7 @@ export function NeedsAttention() {
   return (
     <Loaded query={query} skeleton="h-12">
       {({ health: { data, states }, causes, status }) => {
-        const unhealthy = data.filter(({ state }) => state === "failing" || state === "degraded");
+        const unhealthy = data.filter(({ problem }) => problem);
         const unlisted = states.failing + states.degraded - unhealthy.length;
         const deadLetters = causes.data.reduce((sum, { count }) => sum + count, 0);
         if (status === "suspended") {
@@ -39,8 +41,9 @@ export function NeedsAttention() {
             </Alert>
           );
         }
-        if (unhealthy.length === 0 && deadLetters === 0)
-          return <Alert tone="success" title="Nothing needs attention" />;
+        if (unhealthy.length === 0 && deadLetters === 0) {
+          return isCurrent ? <Alert tone="success" title="Nothing needs attention" /> : <Alert tone="neutral" title="The current health is unknown" />;
+        }
         return (
           <section aria-labelledby="attention" className={clsx(CARD, "overflow-clip")}>
             <h2 id="attention" className="bg-surface px-4 py-2.5 font-semibold tracking-tight sm:px-5">
@@ -52,7 +55,7 @@ export function NeedsAttention() {
                   key={endpoint.endpoint_id}
                   href={`/portal/endpoints/${endpoint.endpoint_id}`}
                   badge={
-                    <StatusBadge status={endpoint.status === "active" ? endpoint.state : endpoint.status} />
+                    <StatusBadge status={endpoint.state} />
                   }
                   title={withoutScheme(endpoint.url)}
                   detail={describeHealth(endpoint)}

@@ -1,0 +1,14 @@
+import { CircleHelp } from "lucide-react";
+import { StatusBadge } from "@/components/patterns/status-badge";
+import { Badge } from "@/components/ui/badge";
+import type { HealthState } from "@/lib/contract/health";
+import { useStatsAreCurrent } from "./use-stats-are-current";
+
+const REASSURING = ["healthy", "idle", "active"];
+
+/** A badge that stops saying that all is well when its data cannot be refreshed. */
+export function CurrentStatus({ status }: { status: HealthState | "active" | "silent" }) {
+  const isCurrent = useStatsAreCurrent();
+  if (!isCurrent && REASSURING.includes(status)) return <Badge icon={CircleHelp}>Unknown</Badge>;
+  return <StatusBadge status={status} />;
+}
