@@ -42,7 +42,7 @@ function DegradedNotice({ endpoint }: { endpoint: EndpointResponse }) {
   const health = useEndpointHealth(endpoint);
   if (health?.state !== "degraded") return null;
   const link = health.dead_letters > 0 && (
-    <Link href={`/portal/dead-letters?endpoint_id=${endpoint.id}`} className={buttonClass()}>
+    <Link href={`/portal/dead-letters?endpoint_id=${endpoint.id}`} className={buttonClass("secondary")}>
       View dead letters
     </Link>
   );

@@ -93,7 +93,11 @@ export function HealthBadge({ endpoint }: { endpoint: EndpointResponse }) {
   const { status } = endpoint;
   return (
     <>
-      {status !== "active" ? <StatusBadge status={status} /> : health && !health.problem && <CurrentStatus status={status} />}{" "}
+      {status !== "active" ? (
+        <StatusBadge status={status} />
+      ) : (
+        health && !health.problem && <CurrentStatus status={status} />
+      )}{" "}
       {health && <CurrentStatus status={health.state} />}
     </>
   );

@@ -34,8 +34,8 @@ export function SystemWarnings({ showHealthy }: { showHealthy?: boolean }) {
       {isBacklogged && (
         <Alert tone="warning" title="Deliveries are delayed">
           The oldest of {pluralize(system.due, "due delivery", "due deliveries")} has waited{" "}
-          {formatDuration(system.lagMs)}. If one endpoint has the backlog, increase its concurrency.
-          Otherwise add a worker.
+          {formatDuration(system.lagMs)}. If one endpoint has the backlog, increase its concurrency. Otherwise
+          add a worker.
         </Alert>
       )}
       {!system.redis_reachable && (
@@ -43,9 +43,12 @@ export function SystemWarnings({ showHealthy }: { showHealthy?: boolean }) {
           No events are lost. Deliveries are delayed by up to a second until Redis is available.
         </Alert>
       )}
-      {showHealthy && isCurrent && !isStopped && !isBacklogged && !hasUnservedPools && system.redis_reachable && (
-        <Alert tone="success" title="Workers are running normally" />
-      )}
+      {showHealthy &&
+        isCurrent &&
+        !isStopped &&
+        !isBacklogged &&
+        !hasUnservedPools &&
+        system.redis_reachable && <Alert tone="success" title="Workers are running normally" />}
     </>
   );
 }

@@ -22,6 +22,7 @@ export function useStatsAreCurrent(): boolean {
     },
     [cache],
   );
-  const areCurrent = () => !cache.find({ queryKey: ["stats"], exact: false, type: "active", predicate: isOutdated });
+  const areCurrent = () =>
+    !cache.find({ queryKey: ["stats"], exact: false, type: "active", predicate: isOutdated });
   return useSyncExternalStore(subscribe, areCurrent, () => true);
 }

@@ -23,7 +23,7 @@ test("the Overview shows the setup steps, then shows failures and links to those
   await page.reload();
   await expectPage(tile(page, "Success rate")).toContainText("25%6 of 8 attempts failed");
   const attention = page.getByRole("region", { name: "Needs attention" });
-  await expectPage(attention).toContainText("HTTP 503: 6 of 8 attempts failed");
+  await expectPage(attention).toContainText("Degraded");
   await expectPage(attention).toContainText("6 dead letters");
   await expectAccessible(page);
 
@@ -48,7 +48,7 @@ test("the Overview shows the setup steps, then shows failures and links to those
   await expectPage(rowsOf(page, "Deliveries")).toHaveCount(8);
 });
 
-test("an admin finds the failing tenant, suspends it, and opens its portal with an audit log entry", async () => {
+test("an admin finds the worst tenant, suspends it, and opens its portal with an audit log entry", async () => {
   const name = "<b>Initech</b>";
   const [failing, healthy] = [await laneOf(product, () => 500, ONE_ATTEMPT), await laneOf(product)];
   const { id } = failing.tenant;
@@ -60,7 +60,7 @@ test("an admin finds the failing tenant, suspends it, and opens its portal with 
   const admin = await signIn(product, { page });
 
   const worst = rowsOf(page, "Tenant health").first();
-  await expectPage(worst).toContainText(`${name}${id}Failing0%`);
+  await expectPage(worst).toContainText(`${name}${id}Degraded0%`);
   await expectAccessible(page);
   await worst.click();
   await expectPage(rowsOf(page, "Endpoints")).toContainText(["HTTP 500"]);

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { uuidOf } from "@/lib/contract/ids";
 import { countAttempt, deliveryTimeCounter, COUNTER_PREFIX, Histogram } from "@/lib/pipeline/rollups/counts";
 import { startReceiver, useProduct } from "@/tests/support";
 import { tenantClient } from "@/tests/support/history";
@@ -127,7 +128,9 @@ test("a tenant sees none of another tenant's statistics, aggregated or not", asy
 test("tenants are listed worst first, in pages, and can be searched", async () => {
   const named = (name, history) => tenantWith(history, { name: `Ranked 100% ${name}` });
   await named("healthy", successes(50));
-  await named("down", failures(40));
+  const down = await named("down", failures(40));
+  const state = { mends: 0, failingSince: Date.now() - HOUR, lastFailure: { at: Date.now() } };
+  await product.sql("UPDATE lanes SET state = $1 WHERE endpoint_id = $2", [state, uuidOf(down.first.id)]);
   await named("idle", []);
   await named("unlucky", failures(1));
   await named("flaky", [...failures(2), ...successes(8)]);
@@ -146,8 +149,8 @@ test("tenants are listed worst first, in pages, and can be searched", async () =
     .poll(ranks)
     .toEqual([
       "down failing",
-      "unlucky failing",
       "flaky degraded",
+      "unlucky degraded",
       "stuck degraded",
       "healthy healthy",
       "idle idle",

@@ -15,18 +15,19 @@ import { ENDLESS, killSandboxes } from "@/tests/formats/support";
 import { startReceiver, useProduct } from "@/tests/support";
 import { keepWithinOneMonth } from "@/tests/support/calendar";
 import { ONE_ATTEMPT } from "@/tests/support/history";
-import { DAY, MINUTE, writeHistory } from "./support";
+import { DAY, MINUTE, rebuild, rollupsAggregated, writeHistory } from "./support";
 
 const product = useProduct();
 keepWithinOneMonth();
 
+const FIELDS = ["deliveries", "on_time", "missed_by_hookhaul", "missed_by_receiver", "pending"];
+
 /** Both months, in case a month has just begun. */
-async function reportOn({ tenant }) {
+async function reportOn({ tenant }, names = FIELDS) {
   const months = reportableMonths(Date.now()).slice(0, 2);
   const pages = await Promise.all(
     months.map((month) => product.admin.stats.sla({ tenant: tenant.id, month })),
   );
-  const names = ["deliveries", "on_time", "missed_by_hookhaul", "missed_by_receiver", "pending"];
   return names.map((name) => pages[0].data[0][name] + pages[1].data[0][name]);
 }
 
@@ -67,7 +68,7 @@ test("the report separates Hookhaul's delay from the receiver's", async () => {
   await Promise.all(lanes.map(({ tenant }) => tenant.publishMany(3)));
   await Promise.all(lanes.slice(0, 3).map(({ tenant }) => tenant.settled()));
 
-  expect(await Promise.all(lanes.map(reportOn))).toEqual([
+  expect(await Promise.all(lanes.map((lane) => reportOn(lane)))).toEqual([
     [15, 3, 12, 0, 0],
     [7, 3, 0, 4, 0],
     [3, 2, 0, 1, 0],
@@ -77,6 +78,76 @@ test("the report separates Hookhaul's delay from the receiver's", async () => {
     { on_time_share: 2 / 3, hookhaul_share: 1 },
   ]);
   await expect(product.admin.stats.sla({ month: "2020-01" })).rejects.toMatchObject({ status: 422 });
+});
+
+/** Checks the figures as they were recorded, and again as they are rebuilt. */
+async function expectBeforeAndAfterRebuild(read, expected) {
+  await expect.poll(read).toEqual(expected);
+  await rollupsAggregated(product);
+  await rebuild(product);
+  await expect.poll(read).toEqual(expected);
+}
+
+test("a late replay is neither on time nor a second miss", async () => {
+  const lane = await laneOf(product, () => 500, ONE_ATTEMPT);
+  const { tenant } = lane;
+  await overdue(lane, 3);
+  await tenant.settled();
+  const replay = async (filter) => {
+    for (const { id } of await tenant.deliveries(filter)) await product.admin.deliveries.replay({ id });
+    await tenant.settled();
+  };
+  await replay({ replayed: false });
+  lane.receiver.answer = () => 200;
+  await replay({ replayed: false });
+  await tenant.publish();
+  await tenant.settled();
+
+  const read = async () => {
+    const { deliveries, delivered_within_30s } = (await product.admin.stats.get({ tenant: tenant.id }))
+      .totals;
+    return [await reportOn(lane), deliveries.delivered, deliveries.dead_lettered, delivered_within_30s];
+  };
+  await expectBeforeAndAfterRebuild(read, [[4, 1, 3, 0, 0], 4, 6, 1 / 4]);
+});
+
+test("deliveries that a suspension held are not the receiver's miss, unless they were late before it", async () => {
+  async function heldFor(interval, { kind = "push", twice = false, ...backlog } = {}) {
+    const lane = await laneOf(product);
+    const setStatus = (status) => product.admin.tenants.update({ id: lane.tenant.id, status });
+    await product.admin.endpoints.update({ id: lane.id, kind });
+    await setStatus("suspended");
+    await product.sql("UPDATE tenants SET suspended_at = now() - $1::interval WHERE external_id = $2", [
+      interval,
+      lane.tenant.id,
+    ]);
+    await overdue(lane, 3, { state: { pausedAt: Date.now() - 3 * MINUTE }, ...backlog });
+    for (const status of twice ? ["active", "suspended", "active"] : ["active"]) await setStatus(status);
+    while (kind === "pull" && (await lane.tenant.deliveries({ status: "pending" })).length > 0) {
+      const { data } = await product.admin.endpoints.pull({ id: lane.id });
+      if (data.length > 0)
+        await product.admin.endpoints.ack({ id: lane.id, delivery_ids: data.map(({ id }) => id) });
+    }
+    await lane.tenant.settled();
+    return lane;
+  }
+  const lanes = await Promise.all([
+    heldFor("3 minutes"),
+    heldFor("3 minutes", { chain: "k" }),
+    heldFor("3 minutes", { kind: "pull", twice: true }),
+    heldFor("1 minute", { kind: "pull" }),
+  ]);
+
+  const names = ["missed_by_suspension", "missed_by_hookhaul", "missed_by_receiver"];
+  await expectBeforeAndAfterRebuild(
+    () => Promise.all(lanes.map((lane) => reportOn(lane, names))),
+    [
+      [3, 0, 0],
+      [3, 0, 0],
+      [3, 0, 0],
+      [0, 0, 3],
+    ],
+  );
 });
 
 test("an outage is Hookhaul's miss for ordered events and retries too, unless they were late already", async () => {
@@ -222,6 +293,6 @@ test("a tenant's name stays text in the CSV", async () => {
   const { data } = await product.admin.stats.sla({ tenant: id });
   expect(slaCsv(data).split("\r\n").slice(0, 2)).toEqual([
     expect.stringMatching(/^\uFEFFtenant,name,month,deliveries,on_time,missed_by_hookhaul,/),
-    `"${id}","'=SUM(A1),""x""\n2","${data[0].month}","0","0","0","0","0","","","",""`,
+    `"${id}","'=SUM(A1),""x""\n2","${data[0].month}","0","0","0","0","0","","","","","0"`,
   ]);
 });

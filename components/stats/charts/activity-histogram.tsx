@@ -32,13 +32,17 @@ async function loadCounts(api: Client, query: Query, signal: AbortSignal) {
   const { since, totals, series } = await api.stats.deliveries(query, { signal });
   if (!totals) return null;
   // Without a start time the chart covers a day, and the log goes further back.
-  const older = query.since ? undefined : await api.deliveries.list({ ...query, until: since, limit: 1 }, { signal });
+  const older = query.since
+    ? undefined
+    : await api.deliveries.list({ ...query, until: since, limit: 1 }, { signal });
   const coversLog = !older || (older.data.length === 0 && !older.next_cursor);
   return { since, buckets: series, totals: { deliveries: totals }, coversLog };
 }
 
 function Histogram({ filters: { status, ...query }, onZoom }: HistogramProps) {
-  const { data, isPending } = useStatsQuery(["deliveries", query], (api, { signal }) => loadCounts(api, query, signal));
+  const { data, isPending } = useStatsQuery(["deliveries", query], (api, { signal }) =>
+    loadCounts(api, query, signal),
+  );
   const series = DELIVERY_STATUS_SERIES.filter((each) => (status ?? each.status) === each.status);
   if (isPending) return <Skeleton className="h-36 rounded-xl" />;
   // The table below already shows errors and the empty state.
@@ -48,7 +52,9 @@ function Histogram({ filters: { status, ...query }, onZoom }: HistogramProps) {
       <div className="flex flex-wrap items-center justify-between gap-x-4 text-xs">
         <p className="font-medium">
           From {formatTime(data.since)}
-          {!data.coversLog && <span className="font-normal text-muted"> · The list also has older deliveries</span>}
+          {!data.coversLog && (
+            <span className="font-normal text-muted"> · The list also has older deliveries</span>
+          )}
         </p>
         <Legend series={series} totals={data.coversLog ? data.totals : undefined} />
       </div>

@@ -10,7 +10,8 @@ const SUMMARIES: Record<HealthProblem, (health: EndpointHealth) => string> = {
   no_success: ({ failing_since }) =>
     failing_since ? `No delivery has succeeded for ${formatAge(failing_since)}.` : "Deliveries are failing.",
   retrying: () => "The last attempt failed.",
-  old_backlog: ({ status }) => status === "active" ? "Deliveries are delayed." : `The endpoint is ${statusName(status).toLowerCase()}.`,
+  old_backlog: ({ status }) =>
+    status === "active" ? "Deliveries are delayed." : `The endpoint is ${statusName(status).toLowerCase()}.`,
   dead_letters: ({ dead_letters }) => `${pluralize(dead_letters, "dead letter")} to replay or dismiss.`,
 };
 

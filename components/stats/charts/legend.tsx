@@ -28,7 +28,10 @@ export function Legend<Data>({ series, totals, onSelect }: LegendProps<Data>) {
         const Item = onClick ? "button" : "span";
         return (
           <li key={name}>
-            <Item onClick={onClick} className="flex h-6 items-center gap-1.5 rounded-md px-1.5 enabled:hover:bg-fill">
+            <Item
+              onClick={onClick}
+              className="flex h-6 items-center gap-1.5 rounded-md px-1.5 enabled:hover:bg-fill"
+            >
               <Swatch series={each} />
               <span className="text-muted">{name}</span>{" "}
               {totals && <span className="font-medium tabular-nums">{formatSeriesValue(each, totals)}</span>}

@@ -42,7 +42,11 @@ export function NeedsAttention() {
           );
         }
         if (unhealthy.length === 0 && deadLetters === 0) {
-          return isCurrent ? <Alert tone="success" title="Nothing needs attention" /> : <Alert tone="neutral" title="The current health is unknown" />;
+          return isCurrent ? (
+            <Alert tone="success" title="Nothing needs attention" />
+          ) : (
+            <Alert tone="neutral" title="The current health is unknown" />
+          );
         }
         return (
           <section aria-labelledby="attention" className={clsx(CARD, "overflow-clip")}>
@@ -54,9 +58,7 @@ export function NeedsAttention() {
                 <Item
                   key={endpoint.endpoint_id}
                   href={`/portal/endpoints/${endpoint.endpoint_id}`}
-                  badge={
-                    <StatusBadge status={endpoint.state} />
-                  }
+                  badge={<StatusBadge status={endpoint.state} />}
                   title={withoutScheme(endpoint.url)}
                   detail={describeHealth(endpoint)}
                 />
