@@ -13,7 +13,8 @@ interface AppShellProps {
   children: ReactNode;
 }
 
-/** A header, a sidebar and the page. On a narrow screen the sidebar is a menu that covers the page. */
+/** A header, a sidebar and the page. On a narrow screen the sidebar is a menu that covers the page, or a row of
+ * links if the host has hidden the header. */
 export function AppShell({ title, actions, sidebar, narrow, children }: AppShellProps) {
   const [menuOpen, setMenuOpen] = useState(false);
   const menuButton = useRef<HTMLButtonElement>(null);
@@ -28,7 +29,7 @@ export function AppShell({ title, actions, sidebar, narrow, children }: AppShell
 
   return (
     <div onKeyDown={closeOnEscape}>
-      <header className="group/header sticky top-0 z-20 flex h-header items-center gap-3 border-b bg-canvas px-4 lg:px-5">
+      <header className="group/header sticky top-0 z-20 flex h-header items-center gap-3 border-b bg-canvas px-4 lg:px-5 no-header:hidden">
         <a
           href="#content"
           className="fixed top-2.5 left-3 rounded-md bg-brand px-3 py-2 font-medium text-on-brand not-focus:-translate-y-20"
@@ -53,6 +54,7 @@ export function AppShell({ title, actions, sidebar, narrow, children }: AppShell
         onClick={closeOnLink}
         className={clsx(
           "fixed top-header bottom-0 z-10 w-full bg-surface lg:border-r",
+          "no-header:max-lg:static no-header:max-lg:block no-header:max-lg:border-b",
           narrow ? "lg:w-56" : "lg:w-72",
           !menuOpen && "max-lg:hidden",
         )}

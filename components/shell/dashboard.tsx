@@ -1,4 +1,4 @@
-import { BookOpen } from "lucide-react";
+import { BookOpen, BookText } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
@@ -16,15 +16,19 @@ interface DashboardProps {
 }
 
 const LINK =
-  "flex h-10 items-center gap-2.5 rounded-md px-2.5 font-medium text-muted transition-colors hover:bg-fill hover:text-ink lg:h-8 lg:text-compact [&>svg]:size-4";
+  "flex h-10 shrink-0 items-center gap-2.5 rounded-md px-2.5 font-medium text-muted transition-colors hover:bg-fill hover:text-ink lg:h-8 lg:text-compact [&>svg]:size-4";
 
 export function Dashboard({ links, search, children }: DashboardProps) {
-  const title = useMe().tenant?.name ?? "Admin";
+  const { tenant } = useMe();
+  const title = tenant?.name ?? "Admin";
   const path = usePathname();
   const current = links.findLast(({ href }) => `${path}/`.startsWith(`${href}/`));
   const sidebar = (
-    <nav aria-label="Main" className="flex h-full flex-col gap-0.5 overflow-y-auto p-3">
-      <p className="truncate px-2.5 py-2 font-semibold sm:hidden">{title}</p>
+    <nav
+      aria-label="Main"
+      className="flex h-full flex-col gap-0.5 overflow-y-auto p-3 no-header:max-lg:flex-row no-header:max-lg:p-2"
+    >
+      <p className="truncate px-2.5 py-2 font-semibold sm:hidden no-header:hidden">{title}</p>
       {links.map((link) => (
         <Link
           key={link.href}
@@ -37,7 +41,11 @@ export function Dashboard({ links, search, children }: DashboardProps) {
           {link.title}
         </Link>
       ))}
-      <a href="/reference" target="_blank" className={`${LINK} mt-auto`}>
+      <a href="/docs" target="_blank" className={`${LINK} mt-auto`}>
+        <BookText />
+        Webhook docs
+      </a>
+      <a href={tenant ? "/reference?audience=tenant" : "/reference"} target="_blank" className={LINK}>
         <BookOpen />
         API reference
       </a>

@@ -1,5 +1,7 @@
 import { newUuid, publicId } from "@/lib/contract/ids";
 import { operations } from "@/lib/contract/operations";
+import { portalPage } from "@/lib/contract/portal-path";
+import type { Actor } from "@/lib/features/auth/actor";
 import { checkCanGrantRole, lockActor } from "@/lib/features/auth/grants";
 import { resolveTenant } from "@/lib/features/auth/tenant-scope";
 import { hashToken, newToken } from "@/lib/features/auth/tokens";
@@ -22,14 +24,13 @@ export const createPortalLink = idempotentService(
 
       const [id, token] = [newUuid(), newToken("portalLink")];
       const expiresAt = new Date(Math.min(Date.now() + input.expires_in_s * 1000, sessionEndsAt));
-      const name = actor.type === "user" ? `Portal link of ${actor.name}` : "Portal link";
       await transaction.prisma.portalLink.createMany({
         data: {
           id,
           hash: hashToken(token),
           tenantId: tenant.id,
           role,
-          name,
+          name: auditName(actor, input.user),
           madeBy: actor.id,
           sessionHash,
           expiresAt,
@@ -40,8 +41,17 @@ export const createPortalLink = idempotentService(
         action: "portal_link.created",
         tenantId: tenant.id,
         targetId: publicId("lnk", id),
-        detail: { role, expires_at },
+        detail: { role, expires_at, user: input.user ?? undefined },
       });
-      return saveResult(transaction, { url: `${baseUrl}/portal#token=${token}`, expires_at });
+      const url = `${baseUrl}${portalPage(input.path ?? "/")}#token=${token}`;
+      return saveResult(transaction, { url, expires_at });
     }),
 );
+
+/** A signed-in creator is always named, so that nobody can act under another person's name alone. */
+function auditName(creator: Actor, user: { id: string; name?: string | null } | null | undefined): string {
+  const link = creator.type === "user" ? `Portal link of ${creator.name}` : "Portal link";
+  if (!user) return link;
+  const person = user.name ? `${user.name} (${user.id})` : user.id;
+  return creator.type === "user" ? `${link} for ${person}` : person;
+}
