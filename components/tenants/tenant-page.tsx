@@ -5,6 +5,7 @@ import { useState } from "react";
 import { Activity, deliveriesPath } from "@/components/stats/charts/activity";
 import { HEALTH_COLUMNS } from "@/components/stats/charts/health-columns";
 import { STATS_REFRESH_MS, useRange, useStats } from "@/components/stats/charts/use-stats";
+import { TenantHealthBadge } from "@/components/stats/tenant-health-badge";
 import { causeLabel } from "@/components/deliveries/labels";
 import { DataTable, TitleCell, type Column } from "@/components/patterns/data-table";
 import { Copyable } from "@/components/patterns/description-list";
@@ -70,7 +71,7 @@ function TenantDetails({ tenant }: { tenant: Tenant }) {
       parent={PARENT}
       title={
         <>
-          {name} <StatusBadge status={status} />
+          {name} <StatusBadge status={status} /> <TenantHealthBadge tenant={id} />
         </>
       }
       description={<Copyable text={id} name="tenant ID" />}

@@ -195,7 +195,7 @@ test("a viewer sees an endpoint's health, but cannot see its secret or change it
   const { id, secret } = await tenant.endpoint(await startReceiver(() => 500));
   await tenant.publish();
   const { page, click, field, shows } = await open(tenant, "/portal/endpoints", { role: "viewer" });
-  await expectPage(page.getByRole("row", { name: /Failing.*500/ })).toBeVisible();
+  await expectPage(page.getByRole("row", { name: /Degraded.*500/ })).toBeVisible();
   await expectAccessible(page);
   await expectPage(page.getByRole("link", { name: "Add endpoint" })).toHaveCount(0);
 
