@@ -20,7 +20,9 @@ export const list = operation({
     idempotency_key: eventKey.optional(),
     ordering_key: eventKey.optional(),
     tag: tag.optional(),
-    search: eventKey.optional().describe("Exact match on an event id, idempotency key, ordering key or tag."),
+    search: eventKey
+      .optional()
+      .describe("A whole event id, idempotency key, ordering key or tag. The case of a tag is ignored."),
     ...periodQuery,
     ...pageQuery,
   }),

@@ -45,10 +45,12 @@ export const searchResult = z
       "replay",
       "broadcast",
       "api_key",
+      "user",
     ]),
     id: z.string(),
     tenant: tenantId.nullable(),
-    label: z.string().describe("The resource's name, URL, event type or status."),
+    label: z.string().describe("The resource's name, URL, email, event type or status."),
+    internal: z.boolean().describe("True for an internal event, which its tenant cannot see."),
     endpoint_id: z.string().nullable().describe("The endpoint that the resource belongs to."),
     created_at: time,
   })

@@ -11,12 +11,13 @@ import {
 } from "@/lib/features/common/bounded-scan";
 import { service } from "@/lib/features/common/service";
 import { eventsWhere, presentEvent, type EventRow } from "./present";
+import { hasExactTags, hasTagInAnyCase } from "./sql/tags";
 
 export const listEvents = service(operations.events.list, async (query, { actor }, { db }) => {
   const tenantId = await tenantIdFilter(db, actor, query.tenant);
   const ofTenant = tenantId === undefined ? sql`true` : sql`tenant_id = ${tenantId}::int`;
   const hasKey = query.idempotency_key && sql`idempotency_key = ${query.idempotency_key}`;
-  const hasTag = query.tag && sql`tags @> ARRAY[${query.tag}::text]`;
+  const hasTag = query.tag && hasExactTags([query.tag]);
   const matchesSearch = query.search && hasIdKeyOrTag(query.search);
 
   // The indexes for these conditions do not return rows in id order.
@@ -50,5 +51,5 @@ export const listEvents = service(operations.events.list, async (query, { actor 
 
 function hasIdKeyOrTag(text: string) {
   const hasId = idPattern("evt").test(text) ? sql`id = ${uuidOf(text)}::uuid` : sql`false`;
-  return sql`(${hasId} OR idempotency_key = ${text} OR ordering_key = ${text} OR tags @> ARRAY[${text}::text])`;
+  return sql`(${hasId} OR idempotency_key = ${text} OR ordering_key = ${text} OR ${hasTagInAnyCase(text)})`;
 }

@@ -7,6 +7,7 @@ import { resolveTenant } from "@/lib/features/auth/tenant-scope";
 import { eraseArchivedEvent } from "@/lib/features/retention/erase-archived-event";
 import { erasePayload } from "@/lib/features/events/erase-payload";
 import { eventsWhere, type EventRow } from "@/lib/features/events/present";
+import { hasExactTags } from "@/lib/features/events/sql/tags";
 import type { Caller, Context } from "@/lib/features/common/service";
 import { REQUEST_KEY_PREFIX } from "@/lib/features/idempotency/event-key";
 import { encodeCursor, type Page, type PageQuery } from "@/lib/features/common/paging";
@@ -25,11 +26,12 @@ export interface MessageFilter {
   event_types?: string[] | undefined;
 }
 
-const tagsOf = ({ channel, tag }: MessageFilter) => [channel && channelTag(channel), tag].filter(Boolean);
+const tagsOf = ({ channel, tag }: MessageFilter) =>
+  [channel && channelTag(channel), tag].flatMap((each) => each || []);
 
 /** On a row of events. */
 const conditionsOf = (filter: MessageFilter) => [
-  tagsOf(filter).length > 0 && sql`tags @> ${tagsOf(filter)}::text[]`,
+  tagsOf(filter).length > 0 && hasExactTags(tagsOf(filter)),
   filter.event_types && sql`type = ANY(${filter.event_types}::text[])`,
 ];
 
