@@ -52,6 +52,11 @@ export async function showDeliveries(options: Options): Promise<void> {
   }
 }
 
+export async function dismissDeliveries(ids: string[], options: OutputOptions): Promise<void> {
+  const api = connect();
+  for (const id of ids) print(options, await api.deliveries.dismiss({ id }), `Dismissed ${id}.`);
+}
+
 async function newest(api: Client, filter: Filter, max: number, signal?: AbortSignal) {
   const found: DeliveryResponse[] = [];
   for await (const delivery of api.deliveries.list({ ...filter, limit: Math.min(max, 250) }, { signal })) {
@@ -101,7 +106,7 @@ async function recheck(
     watched.delete(id);
     if (status !== "pending") continue;
     try {
-      const { attempts, ...now } = await api.deliveries.get({ id }, { signal });
+      const { attempts, deliver_at, ...now } = await api.deliveries.get({ id }, { signal });
       fresh.push(now);
       watched.set(id, delivery);
     } catch (error) {

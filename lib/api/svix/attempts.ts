@@ -108,7 +108,7 @@ export const attemptRoutes = [
     const page = query.with_content ? await withPayloads(db, found) : found;
     return presentTimePage(query, page, ({ delivery, event }) => ({
       ...presentMessage(event),
-      ...svixStatusOf(presentDelivery(settings, delivery), query.expanded_statuses),
+      ...svixStatusOf(presentDelivery(settings, caller.actor, delivery), query.expanded_statuses),
     }));
   }),
   readRoute(
@@ -119,7 +119,7 @@ export const attemptRoutes = [
         await listAttemptedEndpoints(context.db, id, toListQuery(query)),
         ({ endpoint, delivery }) => ({
           ...presentSvixEndpoint(context, endpoint, caller.actor),
-          ...svixStatusOf(presentDelivery(context.settings, delivery), query.expanded_statuses),
+          ...svixStatusOf(presentDelivery(context.settings, caller.actor, delivery), query.expanded_statuses),
         }),
       );
     },

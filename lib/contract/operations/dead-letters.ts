@@ -14,7 +14,8 @@ const causes = operation({
   method: "GET",
   path: "/v1/dead-letters/causes",
   summary: "Count dead letters by cause",
-  description: "Counts dead letters that have not been replayed, most common cause first.",
+  description:
+    "Counts outstanding dead letters, most common cause first. A dead letter is outstanding until it is replayed or dismissed, its event is erased, or its endpoint is deleted.",
   permission: "read",
   query: z.strictObject(filters),
   response: z.object({
@@ -30,7 +31,7 @@ const exportPage = operation({
   path: "/v1/dead-letters/export",
   summary: "Export dead letters",
   description:
-    "Returns dead letters that have not been replayed, each with its payload and the outcome of its last attempt. Large payloads or a rare cause can produce a short or empty page: only a null `next_cursor` ends the list.",
+    "Returns outstanding dead letters, each with its payload and the outcome of its last attempt. Large payloads or a rare cause can produce a short or empty page: only a null `next_cursor` ends the list.",
   permission: "read",
   query: z.strictObject({ ...filters, cause: deadLetterCause.optional(), ...pageQuery }),
   response: page(exportedDeadLetter),

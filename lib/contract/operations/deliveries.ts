@@ -27,7 +27,7 @@ export const list = operation({
   path: "/v1/deliveries",
   summary: "List deliveries",
   description:
-    "The dead-letter queue is `status=dead_lettered&replayed=false`. A filter that few deliveries match can produce a short or empty page: only a null `next_cursor` ends the list.",
+    "The dead-letter queue is `status=dead_lettered&replayed=false`, which leaves out dead letters that were dismissed, and those of erased events and deleted endpoints. A filter that few deliveries match can produce a short or empty page: only a null `next_cursor` ends the list.",
   permission: "read",
   query: z.strictObject({
     tenant: tenantId.optional(),
@@ -37,6 +37,7 @@ export const list = operation({
     status: deliveryStatus.optional(),
     cause: deadLetterCause.optional(),
     replayed: flag.optional(),
+    dismissed: flag.optional().describe("Filters dead letters by whether they were dismissed."),
     failed_with: attemptCause
       .optional()
       .describe("Only deliveries with an attempt that failed with this cause."),
@@ -97,6 +98,17 @@ export const replay = operation({
   body: z.strictObject({ note: text(1000).nullish() }),
   manualSend: true,
   status: 202,
+  response: delivery,
+});
+
+export const dismiss = operation({
+  method: "POST",
+  path: "/v1/deliveries/{id}/dismiss",
+  summary: "Dismiss a dead letter",
+  description:
+    "Removes a dead letter from the dead-letter queue, its counts and bulk replays, without sending it. It stays in the delivery log, and can still be replayed by its id.",
+  permission: "replay",
+  params,
   response: delivery,
 });
 

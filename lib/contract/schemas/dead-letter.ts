@@ -18,12 +18,12 @@ export const exportedDeadLetter = z
       failure_reason: true,
       attempt_count: true,
     }).shape,
-    url: z.string().describe("The endpoint's current URL."),
+    url: z.string().describe("The URL of the last attempt, or the endpoint's URL if there was none."),
     ...attempt.pick({ http_status: true, error: true, response_body: true }).shape,
     payload: z
       .string()
       .nullable()
-      .describe("The event's `data` as JSON text, byte for byte. Null once erased."),
+      .describe("The event's `data` as JSON text, byte for byte. Null if it was erased during the export."),
   })
   .meta({ id: "ExportedDeadLetter" });
 

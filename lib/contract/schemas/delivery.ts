@@ -91,6 +91,10 @@ export const delivery = z
     endpoint_id: id("ep"),
     status: deliveryStatus,
     attempt_count: z.int(),
+    last_attempt_url: z
+      .string()
+      .nullable()
+      .describe("Where the latest attempt went, which a later change to the endpoint does not affect."),
     next_attempt_at: time
       .nullable()
       .describe("The earliest time of the next attempt. Null while the delivery is paused or blocked."),
@@ -105,11 +109,16 @@ export const delivery = z
     note: z.string().nullable().describe("The note on the replay that created this delivery."),
     created_at: time,
     delivered_at: time.nullable(),
+    dismissed_at: time.nullable().describe("When this dead letter was dismissed."),
   })
   .meta({ id: "Delivery" });
 
 export type DeliveryResponse = z.output<typeof delivery>;
 
 export const deliveryWithAttempts = z
-  .object({ ...delivery.shape, attempts: z.array(attempt).describe("Oldest first.") })
+  .object({
+    ...delivery.shape,
+    deliver_at: time.nullable().describe("The time that the event was scheduled for."),
+    attempts: z.array(attempt).describe("Oldest first."),
+  })
   .meta({ id: "DeliveryWithAttempts" });

@@ -47,9 +47,18 @@ export type NoMatchReason = z.output<typeof noMatchReason>;
 export const routingResult = z
   .object({
     endpoint_id: id("ep"),
-    url: z.string().nullable().describe("Null for a pull endpoint."),
+    url: z
+      .string()
+      .nullable()
+      .describe(
+        "The URL of the delivery's latest attempt, or else the endpoint's current URL. Null for a pull endpoint.",
+      ),
     matched: z.boolean(),
-    reason: noMatchReason.nullable().describe("Why the event did not match this endpoint."),
+    reason: noMatchReason
+      .nullable()
+      .describe(
+        "Why the event has no delivery to this endpoint, based on the endpoint's current subscriptions.",
+      ),
     detail: z.string().nullable().describe("A readable explanation, with how to fix the cause."),
     delivery: delivery.nullable().describe("The event's latest delivery to this endpoint."),
   })

@@ -7,7 +7,7 @@ import { service } from "@/lib/features/common/service";
 import { withMaskedUrl } from "./write";
 
 /** Tenants see this single actor in place of the operator's keys and staff. */
-const OPERATOR = "operator";
+export const OPERATOR = "operator";
 
 function actorFilter(isTenant: boolean, actorId: string | undefined) {
   if (actorId === OPERATOR) return { byTenant: false };

@@ -4,14 +4,14 @@ import { sql } from "@/lib/platform/database/database";
 import { idRange } from "@/lib/features/common/paging";
 import { rowsInWindow } from "@/lib/features/common/bounded-scan";
 import { service } from "@/lib/features/common/service";
-import { unreplayedDeadLetters } from "./unreplayed";
+import { outstandingDeadLetters } from "./outstanding";
 
 const MAX_COUNTED = 100_000;
 
 export const countCauses = service(operations.deadLetters.causes, async (query, { actor }, { db }) => {
   const newest = rowsInWindow(
     { ...idRange(query), size: MAX_COUNTED + 1 },
-    await unreplayedDeadLetters(db, actor, query),
+    await outstandingDeadLetters(db, actor, query),
     [],
   );
   // Postgres has no min or max for a UUID.

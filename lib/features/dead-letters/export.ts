@@ -6,7 +6,7 @@ import { textMaskFor, urlVisibleTo } from "@/lib/features/auth/url-masking";
 import { encodeCursor } from "@/lib/features/common/paging";
 import { rowsInWindow, scanPage } from "@/lib/features/common/bounded-scan";
 import { service } from "@/lib/features/common/service";
-import { unreplayedDeadLetters } from "./unreplayed";
+import { outstandingDeadLetters } from "./outstanding";
 
 /** A page ends with the first payload that exceeds this total. */
 const PAGE_BYTES = 4 * 1024 * 1024;
@@ -17,7 +17,7 @@ type Row = Omit<ExportedDeadLetter, "response_body" | "created_at"> & {
 };
 
 export const exportDeadLetters = service(operations.deadLetters.export, async (query, { actor }, { db }) => {
-  const from = await unreplayedDeadLetters(db, actor, query);
+  const from = await outstandingDeadLetters(db, actor, query);
   const found = await scanPage<{ id: string; size: number | null }>(db, query, {
     source: (window) => rowsInWindow(window, from, []),
     filters: [query.cause && sql`s.cause = ${query.cause}`],
@@ -50,7 +50,7 @@ export const exportDeadLetters = service(operations.deadLetters.export, async (q
         created_at: createdAt(row.id),
         endpoint_id: publicId("ep", row.endpoint_id),
         event_id: publicId("evt", row.event_id),
-        url: urlVisibleTo(actor, row.url),
+        url: urlVisibleTo(actor, attempt_url ?? row.url),
         error: row.error && mask(row.error),
         response_body: row.response_body && mask(Buffer.from(row.response_body).toString()),
       };

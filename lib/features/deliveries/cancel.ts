@@ -23,6 +23,6 @@ export const cancelDelivery = service(
       );
     });
     queues.wakeLanes([endpoint_id]);
-    return presentDelivery(settings, delivery);
+    return presentDelivery(settings, actor, delivery);
   },
 );

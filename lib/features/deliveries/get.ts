@@ -8,6 +8,7 @@ import { presentAttempt, type LoggedAttempt } from "./present-attempt";
 
 type EventRow = Omit<EventToSend, "id" | "type" | "data" | "sequence"> & {
   sequence?: bigint | null;
+  deliverAt?: Date | null;
   erased: boolean;
 };
 
@@ -22,12 +23,13 @@ export const getDelivery = service(operations.deliveries.get, async ({ id }, { a
     }),
     db.query<EventRow>(sql`
       SELECT version, traceparent, metadata, source, timestamp, sequence, idempotency_key AS "idempotencyKey",
-        ordering_key AS "orderingKey", data IS NULL AS erased
+        ordering_key AS "orderingKey", deliver_at AS "deliverAt", data IS NULL AS erased
       FROM events WHERE id = ${delivery.event_id}::uuid`),
   ]);
   const message = messageOfStoredEvent({ ...event, id: delivery.event_id, type: delivery.event_type });
   return {
-    ...presentDelivery(settings, delivery),
+    ...presentDelivery(settings, actor, delivery),
+    deliver_at: event.deliverAt?.toISOString() ?? null,
     attempts: attempts.map((row) => presentAttempt(context, actor, attemptOf(row, event), message)),
   };
 });

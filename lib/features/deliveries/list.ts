@@ -5,6 +5,7 @@ import { operations } from "@/lib/contract/operations";
 import { sql, type Sql } from "@/lib/platform/database/database";
 import { tenantIdFilter } from "@/lib/features/auth/tenant-scope";
 import {
+  allOf,
   MAX_SORTED_ROWS,
   subqueryIfSmall,
   rowsInWindow,
@@ -13,6 +14,7 @@ import {
   type Scan,
 } from "@/lib/features/common/bounded-scan";
 import { service } from "@/lib/features/common/service";
+import { isOutstanding } from "@/lib/features/dead-letters/outstanding";
 import { limitToAttemptPeriod, hasAttempt, mayHaveAttempt } from "./attempt-filter";
 import { deliveriesWhere, presentDelivery, type DeliveryRow } from "./present";
 
@@ -29,6 +31,9 @@ export const listDeliveries = service(operations.deliveries.list, async (query, 
   if (query.cause && query.status !== "dead_lettered") {
     throw invalidField("cause", "Only dead letters have a cause. Add status=dead_lettered.");
   }
+  if (query.dismissed !== undefined && query.status !== "dead_lettered") {
+    throw invalidField("dismissed", "Only dead letters can be dismissed. Add status=dead_lettered.");
+  }
   const tenantId = await tenantIdFilter(db, actor, query.tenant);
   const endpointId = query.endpoint_id && uuidOf(query.endpoint_id);
   const isOtherTenants =
@@ -41,7 +46,7 @@ export const listDeliveries = service(operations.deliveries.list, async (query, 
     filters: [...filters, hasAttempt(query), tenantId === undefined && TENANT_NOT_DELETED],
     details: deliveriesWhere(sql`d.id = s.id`),
   });
-  return { data: rows.map((row) => presentDelivery(settings, row)), next_cursor };
+  return { data: rows.map((row) => presentDelivery(settings, actor, row)), next_cursor };
 });
 
 function searchFor(db: Sql, query: Query, owner: Owner): Search | Promise<Search> {
@@ -56,7 +61,7 @@ function ownedBy({ tenantId, endpointId }: Owner) {
 }
 
 function searchHistory(query: Query, owner: Owner): Search {
-  const { event_id, event_type, status, cause, replayed } = query;
+  const { event_id, event_type, status, replayed } = query;
   // OFFSET makes the planner read the event's few rows, instead of scanning all deliveries by id.
   const from = event_id
     ? sql`(SELECT * FROM deliveries WHERE event_id = ${uuidOf(event_id)}::uuid OFFSET 0)`
@@ -66,7 +71,8 @@ function searchHistory(query: Query, owner: Owner): Search {
     filters: [
       event_type && sql`s.event_type = ${event_type}`,
       status && sql`s.status = ${status}::delivery_status`,
-      cause && sql`(SELECT cause FROM dead_letters WHERE delivery_id = s.id) = ${cause}`,
+      status === "dead_lettered" &&
+        sql`(SELECT ${deadLetterFilter(query, owner)} FROM dead_letters WHERE delivery_id = s.id)`,
       replayed !== undefined && sql`(s.replayed_by IS NOT NULL) = ${replayed}::boolean`,
       ...mayHaveAttempt(query),
     ],
@@ -90,15 +96,25 @@ async function searchPending(db: Sql, { event_type, replayed }: Query, owner: Ow
   };
 }
 
-function searchDeadLetters({ event_type, cause, replayed }: Query, owner: Owner): Search {
+/** A condition on a row of `dead_letters`. */
+function deadLetterFilter({ cause, replayed, dismissed }: Query, { tenantId }: Owner) {
+  return allOf([
+    cause && sql`cause = ${cause}`,
+    dismissed !== undefined && sql`(dismissed_at IS NOT NULL) = ${dismissed}::boolean`,
+    replayed === false && !dismissed && isOutstanding(tenantId),
+  ]);
+}
+
+function searchDeadLetters(query: Query, owner: Owner): Search {
+  const { event_type, replayed } = query;
   const from = sql`(SELECT delivery_id AS id, * FROM dead_letters)`;
   const ofType = event_type && sql`s.event_type = ${event_type}`;
-  const ofCause = cause && sql`s.cause = ${cause}`;
+  const matches = deadLetterFilter(query, owner);
   const is = (value: boolean) => sql`replayed = ${value}::boolean`;
   if (!ownedBy(owner)) {
     return {
       source: (window) => rowsInWindow(window, from, []),
-      filters: [replayed !== undefined && is(replayed), ofCause, ofType],
+      filters: [replayed !== undefined && is(replayed), matches, ofType],
     };
   }
   return {
@@ -107,6 +123,6 @@ function searchDeadLetters({ event_type, cause, replayed }: Query, owner: Owner)
       if (replayed !== undefined) return half(replayed);
       return rowsInWindow(window, sql`((${half(false)}) UNION ALL (${half(true)}))`, []);
     },
-    filters: [ofCause, ofType],
+    filters: [matches, ofType],
   };
 }

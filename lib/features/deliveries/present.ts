@@ -8,10 +8,18 @@ import { sql, type Sql, type Statement } from "@/lib/platform/database/database"
 import type { Endpoint } from "@/lib/platform/database/generated/client";
 import type { Settings } from "@/lib/platform/config/settings";
 import type { Actor } from "@/lib/features/auth/actor";
+import { urlVisibleTo } from "@/lib/features/auth/url-masking";
 
 export interface DeliveryRow extends Pick<
   DeliveryResponse,
-  "tenant" | "event_type" | "status" | "attempt_count" | "failure_reason" | "cause" | "note"
+  | "tenant"
+  | "event_type"
+  | "status"
+  | "attempt_count"
+  | "failure_reason"
+  | "cause"
+  | "note"
+  | "last_attempt_url"
 > {
   id: string;
   tenant_id: number;
@@ -20,6 +28,7 @@ export interface DeliveryRow extends Pick<
   replay_of: string | null;
   replayed_by: string | null;
   ended_at: Date | null;
+  dismissed_at: Date | null;
   pending: {
     now: number;
     dueAt: number;
@@ -38,7 +47,8 @@ export interface DeliveryRow extends Pick<
 export const deliveriesWhere = (condition: Statement) => sql`
   SELECT d.id, d.tenant_id, t.external_id AS tenant, d.event_id, d.event_type, d.endpoint_id, d.status::text,
     d.attempt_count, d.failure_reason, d.replay_of, d.replayed_by, d.note, d.ended_at,
-    CASE WHEN d.status = 'dead_lettered' THEN (SELECT cause FROM dead_letters WHERE delivery_id = d.id) END AS cause,
+    dead_letter.cause, dead_letter.dismissed_at,
+    (SELECT url FROM attempts WHERE delivery_id = d.id ORDER BY id DESC LIMIT 1) AS last_attempt_url,
     CASE WHEN d.status = 'pending' THEN (
       SELECT json_build_object(
         'now', extract(epoch FROM clock_timestamp()) * 1000,
@@ -57,6 +67,9 @@ export const deliveriesWhere = (condition: Statement) => sql`
       WHERE p.delivery_id = d.id
     ) END AS pending
   FROM deliveries d JOIN tenants t ON t.id = d.tenant_id AND t.external_id IS NOT NULL
+    LEFT JOIN LATERAL (
+      SELECT cause, dismissed_at FROM dead_letters WHERE d.status = 'dead_lettered' AND delivery_id = d.id OFFSET 0
+    ) dead_letter ON true
   WHERE ${condition}`;
 
 export async function findDelivery(db: Sql, actor: Actor, id: string): Promise<DeliveryRow> {
@@ -67,7 +80,7 @@ export async function findDelivery(db: Sql, actor: Actor, id: string): Promise<D
 
 const deliveryId = (uuid: string | null | undefined) => (uuid ? publicId("dlv", uuid) : null);
 
-export function presentDelivery(settings: Settings, row: DeliveryRow): DeliveryResponse {
+export function presentDelivery(settings: Settings, reader: Actor, row: DeliveryRow): DeliveryResponse {
   const { pending } = row;
   const wait =
     pending &&
@@ -86,6 +99,7 @@ export function presentDelivery(settings: Settings, row: DeliveryRow): DeliveryR
     id: publicId("dlv", row.id),
     event_id: publicId("evt", row.event_id),
     endpoint_id: publicId("ep", row.endpoint_id),
+    last_attempt_url: row.last_attempt_url && urlVisibleTo(reader, row.last_attempt_url),
     next_attempt_at: wait?.until ? new Date(wait.until).toISOString() : null,
     waiting_for: wait?.reason ?? null,
     blocked_by: deliveryId(pending?.blockedBy),
@@ -93,5 +107,6 @@ export function presentDelivery(settings: Settings, row: DeliveryRow): DeliveryR
     replayed_by: deliveryId(row.replayed_by),
     created_at: createdAt(row.id),
     delivered_at: row.status === "delivered" ? row.ended_at!.toISOString() : null,
+    dismissed_at: row.dismissed_at?.toISOString() ?? null,
   };
 }

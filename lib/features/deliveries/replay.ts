@@ -28,7 +28,7 @@ export const replayDelivery = idempotentService(
           targetId: id,
           detail: { delivery_id: replayId, note },
         });
-        return save(store, presentDelivery(settings, await findDelivery(store, actor, replayId)));
+        return save(store, presentDelivery(settings, actor, await findDelivery(store, actor, replayId)));
       }),
     );
     queues.wakeLanes([original.endpoint_id]);
@@ -39,8 +39,12 @@ export const replayDelivery = idempotentService(
 /** Returns the id of the delivery that will send the event. */
 async function sendAgain(store: Store, settings: Settings, original: DeliveryRow, note: string | null) {
   const { id, tenant_id: tenantId, endpoint_id: endpointId, event_id: eventId } = original;
-  const [event] = await store.query<{ sizeBytes: number; orderingKey: string | null }>(sql`
-    SELECT size_bytes AS "sizeBytes", ordering_key AS "orderingKey" FROM events
+  const [event] = await store.query<{
+    sizeBytes: number;
+    orderingKey: string | null;
+    deliverAt: Date | null;
+  }>(sql`
+    SELECT size_bytes AS "sizeBytes", ordering_key AS "orderingKey", deliver_at AS "deliverAt" FROM events
     WHERE id = ${eventId}::uuid AND ${IS_REPLAYABLE} FOR SHARE`);
   if (!event) {
     throw conflict(
@@ -55,7 +59,9 @@ async function sendAgain(store: Store, settings: Settings, original: DeliveryRow
 
   const chain = orderingGroupOf(deliveryConfigOf(settings, endpoint).ordering, event.orderingKey);
   const resend = { tenantId, endpointId, eventId, eventType: original.event_type, chain, replayOf: id };
-  const [replayId] = await requeue(store, [{ ...resend, sizeBytes: event.sizeBytes }], note);
+  // A scheduled event that was never sent keeps its time.
+  const notBefore = original.attempt_count === 0 ? event.deliverAt : null;
+  const [replayId] = await requeue(store, [{ ...resend, sizeBytes: event.sizeBytes, notBefore }], note);
   return replayId!;
 }
 

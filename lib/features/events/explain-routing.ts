@@ -49,11 +49,12 @@ export const explainRouting = service(
       const reason = delivery ? limitExceeded : await findMissReason(routes.get(endpoint.id)!, content);
       return {
         endpoint_id: publicId("ep", endpoint.id),
-        url: endpoint.kind === "push" ? urlVisibleTo(actor, endpoint.url) : null,
+        url:
+          endpoint.kind === "push" ? urlVisibleTo(actor, delivery?.last_attempt_url ?? endpoint.url) : null,
         matched: reason === null,
         reason,
         detail: reason && EXPLANATIONS[reason],
-        delivery: delivery ? presentDelivery(settings, delivery) : null,
+        delivery: delivery ? presentDelivery(settings, actor, delivery) : null,
       };
     });
     return { data: await Promise.all(data) };

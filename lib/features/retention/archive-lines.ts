@@ -65,8 +65,10 @@ export async function loadArchiveLines(db: Sql, eventIds: string[]): Promise<Arc
     SELECT e.*, t.external_id AS tenant FROM events e JOIN tenants t ON t.id = e.tenant_id AND t.external_id IS NOT NULL
     WHERE e.id = ANY(${uuidArray(eventIds)}) ORDER BY e.id`);
   const deliveries = await db.query<Row>(sql`
-    SELECT d.*, CASE WHEN status = 'dead_lettered' THEN (SELECT cause FROM dead_letters WHERE delivery_id = d.id) END AS cause
-    FROM deliveries d WHERE event_id = ANY(${uuidArray(eventIds)}) ORDER BY id`);
+    SELECT d.*, dead_letter.* FROM deliveries d LEFT JOIN LATERAL (
+      SELECT cause, dismissed_at FROM dead_letters WHERE d.status = 'dead_lettered' AND delivery_id = d.id OFFSET 0
+    ) dead_letter ON true
+    WHERE event_id = ANY(${uuidArray(eventIds)}) ORDER BY id`);
   const attempts = await db.query<Row>(sql`
     SELECT * FROM attempts WHERE delivery_id = ANY(${uuidArray(deliveries.map((row) => row.id))}) ORDER BY id`);
 

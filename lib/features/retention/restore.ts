@@ -42,7 +42,7 @@ async function insertEvents(db: Sql, lines: ArchivedEvent[]): Promise<number> {
     delivery.attempts.map((attempt) => fromArchiveLine("attempt", attempt)),
   );
   const owners = lines.map(({ id, tenant, tenant_id }) => ({ id: uuidOf(id), tenant, tenant_id }));
-  const causes = deliveryRows.filter(({ cause }) => cause).map(({ id, cause }) => ({ id, cause }));
+  const deadLetters = deliveryRows.filter(({ cause }) => cause);
 
   // Both tenant ids must match, so that a deleted and reused external id inherits nothing. An endpoint that retention
   // removed is restored as a deleted endpoint: when its events are archived again, the new lines replace the old
@@ -68,10 +68,12 @@ async function insertEvents(db: Sql, lines: ArchivedEvent[]): Promise<number> {
       INSERT INTO attempts SELECT * FROM json_populate_recordset(NULL::attempts, ${json(attempts)})
       WHERE delivery_id IN (SELECT id FROM restored_deliveries)
     ), restored_dead_letters AS (
-      INSERT INTO dead_letters (delivery_id, endpoint_id, tenant_id, event_type, cause, buried_at, replayed, erased)
-      SELECT id, endpoint_id, tenant_id, event_type, cause, ended_at, replayed_by IS NOT NULL,
+      INSERT INTO dead_letters
+        (delivery_id, endpoint_id, tenant_id, event_type, cause, buried_at, dismissed_at, replayed, erased)
+      SELECT id, endpoint_id, tenant_id, event_type, cause, ended_at, dismissed_at, replayed_by IS NOT NULL,
         event_id IN (SELECT id FROM restored_events WHERE erased)
-      FROM restored_deliveries JOIN json_to_recordset(${json(causes)}) AS c(id uuid, cause text) USING (id)
+      FROM restored_deliveries
+        JOIN json_to_recordset(${json(deadLetters)}) AS c(id uuid, cause text, dismissed_at timestamptz) USING (id)
     )
     SELECT count(*)::int FROM restored_events`);
   return restored!.count;

@@ -17,12 +17,12 @@ const enabledEndpointsOf = ({ tenantId, resume = false }: ReplaySelection) => sq
 )`;
 
 /**
- * An event that exceeded the filter limit may not match the filter, so it is replayed only if selected by id or by
- * cause.
+ * A dismissed dead letter is replayed only if selected by id. An event that exceeded the filter limit may not match the
+ * filter, so it is replayed only if selected by id or by cause.
  */
-function hasWantedCause({ cause, deliveryIds }: ReplaySelection) {
-  if (cause) return sql`s.cause = ${cause}`;
-  return deliveryIds ? sql`true` : sql`s.cause <> ${FILTER_LIMIT_EXCEEDED}`;
+function isWanted({ cause, deliveryIds }: ReplaySelection) {
+  if (deliveryIds) return cause ? sql`s.cause = ${cause}` : sql`true`;
+  return sql`s.dismissed_at IS NULL AND ${cause ? sql`s.cause = ${cause}` : sql`s.cause <> ${FILTER_LIMIT_EXCEEDED}`}`;
 }
 
 /** Counts the dead letters that `findDeliveries` would find, without its two lookups per row. */
@@ -31,7 +31,7 @@ export async function countDeadLetters(db: Sql, selection: ReplaySelection, rang
   const [counted] = await db.query<{ total: number }>(sql`
     SELECT count(*)::int AS total FROM ${DEAD_LETTERS} s
     WHERE ${isInRange(selection, range)} AND NOT erased AND endpoint_id = ANY(${enabledEndpointsOf(selection)})
-      AND event_type = coalesce(${eventType}::text, event_type) AND ${hasWantedCause(selection)}`);
+      AND event_type = coalesce(${eventType}::text, event_type) AND ${isWanted(selection)}`);
   return counted!.total;
 }
 
@@ -49,7 +49,7 @@ export async function findDeliveries(
       AND later.status = 'delivered' AND later.id > d.id AND later.id < ${range.before}::uuid OFFSET 0
   ))`;
   const rows = source === "delivered" ? sql`deliveries` : DEAD_LETTERS;
-  const wanted = source === "delivered" ? isLastDelivered : hasWantedCause(selection);
+  const wanted = source === "delivered" ? isLastDelivered : isWanted(selection);
 
   // OFFSET forces a lookup by id for each join, even if the planner's statistics are stale.
   const [found] = await db.query<{ items: SearchPage["items"] | null; last: string | null }>(sql`

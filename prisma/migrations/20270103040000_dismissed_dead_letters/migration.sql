@@ -1,0 +1,1 @@
+ALTER TABLE dead_letters ADD COLUMN dismissed_at timestamptz(3);
