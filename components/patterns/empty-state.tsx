@@ -1,6 +1,7 @@
 import { CloudAlert, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
+import { errorText } from "@/components/ui/error-text";
 
 export interface EmptyStateProps {
   icon: LucideIcon;
@@ -24,7 +25,7 @@ export function EmptyState({ icon: Icon, title, detail, children }: EmptyStatePr
 export function ErrorState({ error, retry }: { error: Error; retry(): unknown }) {
   return (
     <div role="alert">
-      <EmptyState icon={CloudAlert} title="The data could not be loaded" detail={error.message}>
+      <EmptyState icon={CloudAlert} title="The data could not be loaded" detail={errorText(error)}>
         <Button onClick={() => retry()}>Try again</Button>
       </EmptyState>
     </div>

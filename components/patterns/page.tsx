@@ -1,6 +1,7 @@
 import { ChevronLeft } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { StaleDataAlert } from "./stale-data";
 
 interface PageProps {
   title: ReactNode;
@@ -15,6 +16,7 @@ interface PageProps {
 export function Page({ title, description, parent, actions, children }: PageProps) {
   return (
     <div className="space-y-5 pt-6 pb-16 lg:pt-8">
+      <StaleDataAlert />
       <div className="flex flex-wrap items-end justify-between gap-x-6 gap-y-3">
         <div className="min-w-0 flex-1 basis-72">
           {parent && (
