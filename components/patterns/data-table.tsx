@@ -54,19 +54,14 @@ export function DataTable<Row extends { id: string }>(props: DataTableProps<Row>
 
   if (!loading && !rows?.length) {
     return (
-      <div className={CARD}>
+      <div data-list className={CARD}>
         {error ? <ErrorState error={error} retry={retry} /> : <NoRows {...{ list, empty, onClearFilters }} />}
         <Pager list={list} />
       </div>
     );
   }
   return (
-    <div className={clsx(CARD, "overflow-clip")}>
-      {error && (
-        <p role="alert" className="border-b bg-warning-soft px-4 py-2 text-compact">
-          These rows may be out of date. {error.message}
-        </p>
-      )}
+    <div data-list className={clsx(CARD, "overflow-clip")}>
       <table
         aria-label={label}
         aria-busy={loading || list.outdated}
@@ -183,10 +178,15 @@ function clickRowOpener({ target, currentTarget: row }: MouseEvent) {
   opener?.click();
 }
 
-function Pager({ list: { previousPage, nextPage, outdated } }: { list: List<unknown> }) {
+function Pager({ list: { previousPage, previousIsFirst, nextPage, outdated } }: { list: List<unknown> }) {
   if (!previousPage && !nextPage) return null;
+  const turnTo = (page: (() => void) | undefined) => (event: MouseEvent) => {
+    if (outdated) return;
+    page?.();
+    event.currentTarget.closest("[data-list]")!.querySelector("thead")?.scrollIntoView({ block: "nearest" });
+  };
   // Unlike `disabled`, this keeps the focus while the next rows load.
-  const shared = { "aria-disabled": outdated || undefined };
+  const shared = { "aria-disabled": outdated || undefined, "data-repeatable": true };
   return (
     <div
       className={clsx(
@@ -194,10 +194,16 @@ function Pager({ list: { previousPage, nextPage, outdated } }: { list: List<unkn
         outdated && "opacity-60 delay-200",
       )}
     >
-      <Button icon={ChevronLeft} {...shared} disabled={!previousPage} onClick={previousPage} className="pl-2">
-        Previous page
+      <Button
+        icon={ChevronLeft}
+        {...shared}
+        disabled={!previousPage}
+        onClick={turnTo(previousPage)}
+        className="pl-2"
+      >
+        {previousIsFirst ? "First page" : "Previous page"}
       </Button>
-      <Button {...shared} disabled={!nextPage} onClick={nextPage} className="pr-2">
+      <Button {...shared} disabled={!nextPage} onClick={turnTo(nextPage)} className="pr-2">
         Next page
         <ChevronRight />
       </Button>

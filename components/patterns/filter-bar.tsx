@@ -2,7 +2,7 @@ import { clsx } from "clsx";
 import { Command } from "cmdk";
 import { Check, CirclePlus, X } from "lucide-react";
 import { Popover } from "radix-ui";
-import { useState, type MouseEvent, type ReactNode } from "react";
+import { useEffect, useState, type MouseEvent, type ReactNode } from "react";
 import { Button } from "@/components/ui/button";
 import { FLOATING_PANEL, MENU_ROW } from "@/components/ui/menu";
 
@@ -89,6 +89,8 @@ interface ChoiceFilterProps {
   value: string | undefined;
   /** Accepts any typed value, with the options as suggestions. */
   freeText?: boolean;
+  /** For options that come from the server. Called with "" when the list opens, and then with what is typed. */
+  onSearch?(typed: string): void;
   onChange(value: string | undefined): void;
 }
 
@@ -110,10 +112,15 @@ export function ChoiceFilter(props: ChoiceFilterProps) {
   );
 }
 
-function Choices({ label, options, value, freeText, onChange }: ChoiceFilterProps) {
+function Choices({ label, options, value, freeText, onSearch, onChange }: ChoiceFilterProps) {
   const [search, setSearch] = useState("");
   const typed = search.trim();
-  const shown = options.filter((option) => option.label.toLowerCase().includes(typed.toLowerCase()));
+  useEffect(() => onSearch?.(typed), [onSearch, typed]);
+  const shown = options.filter((option) =>
+    [option.label, onSearch && option.value].some((text) =>
+      text?.toLowerCase().includes(typed.toLowerCase()),
+    ),
+  );
   if (freeText && typed && !shown.some((option) => option.value === typed)) {
     shown.push({ value: typed, label: `Use “${typed}”` });
   }

@@ -13,9 +13,15 @@ export interface Period {
 
 const PRESETS = { "Last hour": 1, "Last 24 hours": 24, "Last 7 days": 7 * 24, "Last 30 days": 30 * 24 };
 
-function formatPeriod({ since, until }: Period): string | undefined {
+/** The API's `until` is exclusive, but a page shows and asks for the last second that is included. */
+const shift = (time: string | undefined, ms: number) =>
+  time && (new Date(Date.parse(time) + ms).toJSON() ?? time);
+const lastIncluded = (until: string | undefined) => shift(until, -1);
+
+function formatPeriod(period: Period): string | undefined {
+  const [since, until] = [period.since, lastIncluded(period.until)];
   if (since && until) return `${formatTime(since)} – ${formatTime(until)}`;
-  return since ? `Since ${formatTime(since)}` : until && `Before ${formatTime(until)}`;
+  return since ? `Since ${formatTime(since)}` : until && `Until ${formatTime(until)}`;
 }
 
 interface PeriodFilterProps {
@@ -52,10 +58,11 @@ export function PeriodFilter({ label = "Time", value, onChange }: PeriodFilterPr
             </div>
             <Form
               className="border-t p-3"
+              unsaved={false}
               onSubmit={async (typed) => {
-                const [since, until] = [fromLocal(typed.since), fromLocal(typed.until)];
+                const [since, until] = [fromLocal("since", typed.since), fromLocal("until", typed.until)];
                 if (since && until && until <= since)
-                  throw invalidField("until", "The end time must be after the start time.");
+                  throw invalidField("until", "The end time must not be before the start time.");
                 choose(since, until);
               }}
             >
@@ -70,7 +77,8 @@ export function PeriodFilter({ label = "Time", value, onChange }: PeriodFilterPr
   );
 }
 
-const fromLocal = (text?: string) => (text ? new Date(text).toISOString() : undefined);
+const fromLocal = (name: keyof Period, text?: string) =>
+  shift(text || undefined, name === "until" ? 1000 : 0);
 
 function toLocal(time?: string): string | undefined {
   const date = new Date(time ?? NaN);
@@ -92,8 +100,8 @@ export function TimeField({ name, label, time, onChange }: TimeFieldProps) {
         type="datetime-local"
         step={1}
         max="9999-01-01T00:00"
-        defaultValue={toLocal(time)}
-        onChange={(event) => onChange?.(fromLocal(event.target.value))}
+        defaultValue={toLocal(name === "until" ? lastIncluded(time) : time)}
+        onChange={(event) => onChange?.(fromLocal(name, event.target.value))}
       />
     </Field>
   );

@@ -1,5 +1,5 @@
 import { hashKey, keepPreviousData, useQuery, type QueryKey } from "@tanstack/react-query";
-import { useState } from "react";
+import { useUrlCursor } from "./use-url-cursor";
 
 interface ListPage<Row> {
   data: Row[];
@@ -18,24 +18,24 @@ export interface List<Row> {
   /** The row is still shown, but has left the list. */
   isRemoved?(row: Row): boolean;
   previousPage?: () => void;
+  /** `previousPage` skips to the start of the list. */
+  previousIsFirst?: boolean;
   nextPage?: () => void;
 }
 
-/** One page of a list at a time. A change of `key` goes back to the first, and old rows stay while new ones load. */
+/** One page of a list, kept in the URL. A change of `key` goes back to the first, and old rows stay while new ones load. */
 export function usePagedList<Row>(
   key: QueryKey,
   load: LoadPage<Row>,
   { refreshMs }: { refreshMs?: number } = {},
 ): List<Row> & { pageId: string } {
   const listId = hashKey(key);
-  const [history, setHistory] = useState({ listId, cursors: [] as string[] });
-  if (history.listId !== listId) setHistory({ listId, cursors: [] });
-  const cursors = history.listId === listId ? history.cursors : [];
+  const { cursor, back, backSkipsPages, forward } = useUrlCursor(listId);
 
   const query = useQuery({
-    queryKey: [...key, { cursor: cursors.at(-1) }],
+    queryKey: [...key, { cursor }],
     async queryFn({ signal }) {
-      let page = await load(cursors.at(-1), signal);
+      let page = await load(cursor, signal);
       let searched = false;
       // A filter that few rows match can return an empty page before the end.
       while (page.data.length === 0 && page.next_cursor) {
@@ -50,14 +50,14 @@ export function usePagedList<Row>(
     refetchInterval: ({ state }) => state.data && !state.data.searched && refreshMs,
   });
   const next = query.data?.next_cursor;
-  const goTo = (cursors: string[]) => () => query.isPlaceholderData || setHistory({ listId, cursors });
   return {
-    pageId: listId + cursors.at(-1),
+    pageId: listId + cursor,
     rows: query.data?.data,
     error: query.error,
     retry: query.refetch,
     outdated: query.isPlaceholderData,
-    previousPage: cursors.length > 0 ? goTo(cursors.slice(0, -1)) : undefined,
-    nextPage: next ? goTo([...cursors, next]) : undefined,
+    previousPage: cursor ? back : undefined,
+    previousIsFirst: backSkipsPages,
+    nextPage: next ? () => forward(next) : undefined,
   };
 }

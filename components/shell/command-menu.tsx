@@ -3,6 +3,7 @@ import { CornerDownLeft, Search, type LucideIcon } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useEffect, useState } from "react";
 import { CENTERED_MODAL, Modal, ModalTitle } from "@/components/ui/dialog";
+import { confirmDiscard } from "@/components/ui/unsaved-changes";
 import { MENU_ROW } from "@/components/ui/menu";
 
 export interface NavItem {
@@ -54,7 +55,7 @@ function Palette({ links, search, onClose }: CommandMenuProps & { onClose(): voi
   const pages = links.filter(({ title }) => title.toLowerCase().includes(typed.toLowerCase()));
   const goTo = (href: string) => {
     onClose();
-    router.push(href);
+    confirmDiscard(() => router.push(href));
   };
   return (
     <Modal onClose={onClose} className={`${CENTERED_MODAL} max-w-xl`}>
