@@ -1,6 +1,6 @@
 "use client";
 
-import { LogIn, Pause, Play, Webhook } from "lucide-react";
+import { LogIn, Pause, Pencil, Play, Trash2, Webhook } from "lucide-react";
 import { useState } from "react";
 import { Activity, deliveriesPath } from "@/components/stats/charts/activity";
 import { HEALTH_COLUMNS } from "@/components/stats/charts/health-columns";
@@ -20,8 +20,11 @@ import { useApi, useApiQuery, useCan } from "@/components/auth/session";
 import { Button } from "@/components/ui/button";
 import { SectionHeading } from "@/components/ui/card";
 import { Alert } from "@/components/ui/alert";
+import { Menu, MenuItem } from "@/components/ui/menu";
 import { Segmented } from "@/components/ui/segmented";
 import type { EndpointHealth } from "@/lib/contract/schemas/stats";
+import { DeleteTenantDialog } from "./delete-tenant-dialog";
+import { RenameTenantDialog } from "./rename-tenant-dialog";
 import { TenantLimitsCard, type Tenant } from "./tenant-limits";
 import { TenantPlacementCard } from "./tenant-placement";
 import { useOpenPortal } from "./use-open-portal";
@@ -77,7 +80,12 @@ function TenantDetails({ tenant }: { tenant: Tenant }) {
       description={<Copyable text={id} name="tenant ID" />}
       actions={
         <>
-          {useCan("administer") && <Suspension tenant={tenant} />}
+          {useCan("administer") && (
+            <>
+              <TenantMenu tenant={tenant} />
+              <Suspension tenant={tenant} />
+            </>
+          )}
           <Button
             icon={LogIn}
             variant="primary"
@@ -121,6 +129,25 @@ function TenantDetails({ tenant }: { tenant: Tenant }) {
       <TenantLimitsCard tenant={tenant} />
       <TenantPlacementCard tenant={tenant} />
     </Page>
+  );
+}
+
+function TenantMenu({ tenant }: { tenant: Tenant }) {
+  const [dialog, setDialog] = useState<"rename" | "delete">();
+  const close = () => setDialog(undefined);
+  return (
+    <>
+      <Menu trigger="More actions">
+        <MenuItem icon={Pencil} onSelect={() => setDialog("rename")}>
+          Rename
+        </MenuItem>
+        <MenuItem icon={Trash2} danger onSelect={() => setDialog("delete")}>
+          Delete
+        </MenuItem>
+      </Menu>
+      {dialog === "rename" && <RenameTenantDialog tenant={tenant} onClose={close} />}
+      {dialog === "delete" && <DeleteTenantDialog tenant={tenant} onClose={close} />}
+    </>
   );
 }
 
