@@ -1,7 +1,7 @@
 import { ScrollText } from "lucide-react";
 import { createdAtColumn, DataTable, type Column } from "@/components/patterns/data-table";
 import { Copyable, DescriptionList } from "@/components/patterns/description-list";
-import { ChoiceFilter, FilterBar } from "@/components/patterns/filter-bar";
+import { FilterBar } from "@/components/patterns/filter-bar";
 import { JsonViewer } from "@/components/patterns/json-viewer";
 import { rowNavigation } from "@/components/patterns/live-list";
 import { Time } from "@/components/patterns/time";
@@ -11,12 +11,10 @@ import { useApi } from "@/components/auth/session";
 import { Sheet } from "@/components/ui/sheet";
 import type { Client } from "@/sdk";
 import { useManagedTenant } from "@/components/auth/managed-tenant";
+import { actionLabel } from "./action-label";
+import { AuditFilter } from "./audit-filter";
 
 type Entry = Awaited<ReturnType<Client["auditLog"]["list"]>>["data"][number];
-
-/** "api_key.created" reads "API key created". */
-const actionLabel = (action: string) =>
-  action.replace(/[._]/g, " ").replace(/^api\b|^./, (start) => start.toUpperCase());
 
 const targetOf = ({ detail: { email, name, url }, target_id }: Entry) =>
   [email, name, url].find((value) => typeof value === "string") ?? target_id;
@@ -42,13 +40,13 @@ export function AuditLog() {
   );
   const rows = list.rows ?? [];
   const clear = Object.keys(filters).length > 0 && clearFilters;
-  const filter = (name: keyof typeof filters, label: string, option: (entry: Entry) => [string, string]) => (
-    <ChoiceFilter
+  const filter = (field: keyof typeof filters, label: string, nameIn: (entry: Entry) => string) => (
+    <AuditFilter
+      field={field}
       label={label}
-      freeText
-      options={[...new Map(rows.map(option))].map(([value, label]) => ({ value, label }))}
-      value={filters[name]}
-      onChange={(value) => change({ [name]: value })}
+      value={filters[field]}
+      name={rows[0] && !list.outdated ? nameIn(rows[0]) : undefined}
+      onChange={(value) => change({ [field]: value })}
     />
   );
   const shown = rows.find(({ id }) => id === open);
@@ -56,9 +54,9 @@ export function AuditLog() {
   return (
     <>
       <FilterBar onClear={clear}>
-        {filter("action", "Action", ({ action }) => [action, actionLabel(action)])}
-        {filter("target_id", "Target", (entry) => [entry.target_id, targetOf(entry)])}
-        {filter("actor_id", "Actor", ({ actor }) => [actor.id, actor.name])}
+        {filter("action", "Action", ({ action }) => actionLabel(action))}
+        {filter("target_id", "Target", targetOf)}
+        {filter("actor_id", "Actor", ({ actor }) => actor.name)}
       </FilterBar>
       <DataTable
         label="Audit log"

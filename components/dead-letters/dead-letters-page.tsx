@@ -36,7 +36,7 @@ export function DeadLettersPage() {
   const [open, show] = useOpenRow();
   const selection = useSelection(filters);
   const [replaying, setReplaying] = useState<ReplayScope>();
-  const { list, controls } = useLiveList(
+  const { list, controls, hoverProps } = useLiveList(
     ["dead-letters", filters],
     (cursor, signal) =>
       api.deliveries.list({ ...filters, status: "dead_lettered", replayed: false, cursor }, { signal }),
@@ -63,7 +63,7 @@ export function DeadLettersPage() {
   return (
     <Page
       title="Dead letters"
-      description="Failed deliveries that are no longer retried. Fix the error, then replay them."
+      description="Failed deliveries that are no longer retried. Fix the error, then replay them. Open one to dismiss it."
       actions={actions}
     >
       {!replaying && <RunningReplays />}
@@ -82,27 +82,29 @@ export function DeadLettersPage() {
       {(list.rows || !list.error) && (
         <Causes scope={scope} selected={cause} onSelect={(cause) => setFilters({ cause })} />
       )}
-      <DataTable
-        label="Dead letters"
-        list={list}
-        columns={[
-          ...(canReplay ? [selection.column(list.rows)] : []),
-          type,
-          endpoint,
-          CAUSE,
-          attempts,
-          time,
-          replay,
-        ]}
-        onOpen={({ id }) => show(id)}
-        openId={open}
-        onClearFilters={onClear}
-        empty={{
-          icon: CircleCheck,
-          title: "No dead letters",
-          detail: "Deliveries that exhaust their retries appear here, so that you can replay them.",
-        }}
-      />
+      <div {...hoverProps}>
+        <DataTable
+          label="Dead letters"
+          list={list}
+          columns={[
+            ...(canReplay ? [selection.column(list.rows)] : []),
+            type,
+            endpoint,
+            CAUSE,
+            attempts,
+            time,
+            replay,
+          ]}
+          onOpen={({ id }) => show(id)}
+          openId={open}
+          onClearFilters={onClear}
+          empty={{
+            icon: CircleCheck,
+            title: "No dead letters",
+            detail: "Deliveries that exhaust their retries appear here, so that you can replay them.",
+          }}
+        />
+      </div>
       {selection.ids.length > 0 && (
         <div className="sticky bottom-5 mx-auto flex w-fit items-center gap-2 rounded-xl border bg-raised p-2 pl-4 text-compact shadow-lg motion-safe:animate-rise">
           <p className="font-medium tabular-nums">{formatCount(selection.ids.length)} selected</p>

@@ -1,9 +1,10 @@
 import { Download, FileBraces, Sheet } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
-import { pluralize, formatCount } from "@/components/patterns/format";
+import { formatCount } from "@/components/patterns/format";
 import { saveFile } from "@/components/patterns/save-file";
 import { useApi } from "@/components/auth/session";
 import { Button } from "@/components/ui/button";
+import { errorText } from "@/components/ui/error-text";
 import { Menu, MenuItem } from "@/components/ui/menu";
 import { toast } from "@/components/ui/toast";
 import type { Client } from "@/sdk";
@@ -37,11 +38,10 @@ export function ExportMenu({ filters }: { filters: Filters }) {
         new Blob(parts, { type }),
         `dead-letters-${new Date().toISOString().slice(0, 10)}.${extension}`,
       );
-      toast.success(`Exported ${pluralize(count, "dead letter")}.`);
     } catch (error) {
       toast.error(
         new Error(
-          `The export stopped, and no file was saved. ${signal.aborted ? "" : (error as Error).message}`,
+          `The export stopped, and no file was saved. ${signal.aborted ? "" : errorText(error as Error)}`,
         ),
       );
     }
@@ -50,7 +50,7 @@ export function ExportMenu({ filters }: { filters: Filters }) {
 
   const trigger = (
     <Button icon={Download} pending={exported !== undefined}>
-      {exported ? `Exported ${formatCount(exported)}…` : "Export"}
+      {exported ? `Reading ${formatCount(exported)}…` : "Export"}
     </Button>
   );
   return (

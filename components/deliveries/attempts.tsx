@@ -7,6 +7,7 @@ import { Time } from "@/components/patterns/time";
 import { Badge } from "@/components/ui/badge";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Alert } from "@/components/ui/alert";
+import { errorText } from "@/components/ui/error-text";
 import { Skeleton } from "@/components/ui/skeleton";
 import { Tabs } from "@/components/ui/tabs";
 import { LIMITS } from "@/lib/contract/limits";
@@ -135,7 +136,7 @@ export function HeaderList({
 
 function RequestBody({ id, attempt }: { id: string; attempt?: AttemptResponse }) {
   const body = useRequestBody(id, attempt);
-  if (body.error) return <Alert tone="neutral">{body.error.message}</Alert>;
+  if (body.error) return <Alert tone="neutral">{errorText(body.error)}</Alert>;
   const label = attempt && batchSizeOf(attempt) > 0 ? "Request body (this event only)" : "Request body";
   return body.data ? <JsonViewer label={label} text={body.data} /> : <Skeleton className="h-40" />;
 }

@@ -1,27 +1,25 @@
 import copy from "copy-to-clipboard";
-import { Ban, RotateCw, Terminal } from "lucide-react";
+import { Terminal } from "lucide-react";
 import Link from "next/link";
-import { useState } from "react";
 import { Copyable, DescriptionList } from "@/components/patterns/description-list";
-import { FormDialog } from "@/components/patterns/form-dialog";
 import { rowNavigation } from "@/components/patterns/live-list";
 import { Loaded } from "@/components/patterns/loaded";
 import { StatusBadge } from "@/components/patterns/status-badge";
 import { Time } from "@/components/patterns/time";
 import type { List } from "@/components/patterns/use-paged-list";
-import { useApi, useCan } from "@/components/auth/session";
 import { Button, linkClass } from "@/components/ui/button";
 import { Sheet } from "@/components/ui/sheet";
 import { toast } from "@/components/ui/toast";
 import { MASK } from "@/lib/contract/limits";
-import type { AttemptResponse, DeliveryResponse } from "@/lib/contract/schemas/delivery";
+import type { AttemptResponse } from "@/lib/contract/schemas/delivery";
 import { isTransformationError } from "@/lib/contract/transformation";
 import { Attempts } from "./attempts";
-import { canCopyAsCurl } from "./delivery-method";
+import { DeliveryActions } from "./delivery-actions";
+import { canCopyAsCurl, sentTo } from "./delivery-method";
 import { curlCommand } from "./curl";
 import { Diagnosis } from "./diagnosis";
 import { EndpointName, useEndpoints } from "@/components/endpoints/endpoint-names";
-import { useDelivery, useReplay, useRequestBody } from "./use-delivery";
+import { useDelivery, useRequestBody } from "./use-delivery";
 
 const ID_LINK = `${linkClass} block w-fit max-w-full truncate font-mono text-xs`;
 
@@ -55,7 +53,7 @@ export function DeliverySheet({ id, list, show }: DeliverySheetProps) {
           {last && canCopyAsCurl(last) && body.data && !body.error && (
             <CurlButton attempt={last} body={body.data} />
           )}
-          {delivery && <Actions key={id} delivery={delivery} />}
+          {delivery && <DeliveryActions key={id} delivery={delivery} />}
         </>
       }
     >
@@ -65,6 +63,7 @@ export function DeliverySheet({ id, list, show }: DeliverySheetProps) {
             <Diagnosis delivery={delivery} onOpen={show} />
             <DescriptionList
               items={{
+                "Sent to": sentTo(delivery),
                 Endpoint: <EndpointName endpoints={endpoints} id={delivery.endpoint_id} link />,
                 Event: (
                   <Link
@@ -81,6 +80,7 @@ export function DeliverySheet({ id, list, show }: DeliverySheetProps) {
                     {delivery.replay_of}
                   </button>
                 ),
+                Dismissed: delivery.dismissed_at && <Time value={delivery.dismissed_at} />,
                 Note: delivery.note,
               }}
             />
@@ -107,39 +107,5 @@ function CurlButton({ attempt, body }: { attempt: AttemptResponse; body: string 
     <Button icon={Terminal} onClick={copyCommand} className="mr-auto">
       Copy as curl
     </Button>
-  );
-}
-
-function Actions({ delivery }: { delivery: DeliveryResponse }) {
-  const api = useApi();
-  const endpoint = useEndpoints()?.find(({ id }) => id === delivery.endpoint_id);
-  const { label, replay, isPending } = useReplay(delivery, endpoint);
-  const [cancelling, setCancelling] = useState(false);
-  if (!useCan("replay"))
-    return <p className="self-center text-compact text-muted">Viewers cannot replay or cancel deliveries.</p>;
-  return (
-    <>
-      {delivery.status === "pending" && (
-        <Button onClick={() => setCancelling(true)}>
-          <Ban className="max-sm:hidden" />
-          <span>
-            Cancel<span className="max-sm:sr-only"> delivery</span>
-          </span>
-        </Button>
-      )}
-      <Button icon={RotateCw} variant="primary" pending={isPending} onClick={replay}>
-        {label}
-      </Button>
-      {cancelling && (
-        <FormDialog
-          title="Cancel this delivery?"
-          description="No further attempts will be made, but a request in progress may still arrive. You can replay the delivery later."
-          action="Stop delivery"
-          danger
-          onSubmit={() => api.deliveries.cancel({ id: delivery.id })}
-          onClose={() => setCancelling(false)}
-        />
-      )}
-    </>
   );
 }

@@ -1,8 +1,7 @@
 import { LIVE_REFRESH_MS } from "@/components/patterns/live-list";
 import { useAction } from "@/components/patterns/use-action";
-import { useApi, useApiQuery, useCan } from "@/components/auth/session";
+import { useApi, useApiQuery } from "@/components/auth/session";
 import type { AttemptResponse, DeliveryResponse } from "@/lib/contract/schemas/delivery";
-import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 
 const PENDING_REFRESH_MS = 1000;
 
@@ -23,19 +22,26 @@ export function useRequestBody(id: string, attempt: AttemptResponse | undefined,
   );
 }
 
-export function useReplay(delivery: DeliveryResponse, endpoint: EndpointResponse | undefined) {
+export function useReplay({ id }: DeliveryResponse) {
   const api = useApi();
-  const resumes = useCan("manage_endpoints") && endpoint?.status === "disabled";
-  const { mutate, isPending } = useAction(
-    async () => {
-      if (resumes) await api.endpoints.resume({ id: delivery.endpoint_id });
-      return api.deliveries.replay({ id: delivery.id });
-    },
-    ({ id, waiting_for }) => {
-      if (waiting_for === "paused") return "The delivery will be sent when the endpoint is active.";
-      if (waiting_for === "ordering") return "The delivery will be sent after earlier deliveries.";
-      return id === delivery.id ? "Retrying the delivery now." : "Replay queued.";
+  return useAction(
+    () => api.deliveries.replay({ id }),
+    (replay) => {
+      if (replay.waiting_for === "paused") return "The delivery will be sent when the endpoint is active.";
+      if (replay.waiting_for === "ordering") return "The delivery will be sent after earlier deliveries.";
+      if (replay.waiting_for === "schedule") return "The delivery will be sent at its scheduled time.";
+      return replay.id === id ? "Retrying the delivery now." : "Replay queued.";
     },
   );
-  return { label: resumes ? "Resume and replay" : "Replay", replay: () => mutate(), isPending };
 }
+
+export function useDismiss({ id }: DeliveryResponse) {
+  const api = useApi();
+  return useAction(
+    () => api.deliveries.dismiss({ id }),
+    "Dismissed. You can still replay it from Deliveries.",
+  );
+}
+
+export const isDismissable = ({ status, replayed_by, dismissed_at }: DeliveryResponse): boolean =>
+  status === "dead_lettered" && !replayed_by && !dismissed_at;

@@ -4,7 +4,7 @@ import { formatBytes } from "@/components/patterns/format";
 import { JsonViewer } from "@/components/patterns/json-viewer";
 import { Loaded } from "@/components/patterns/loaded";
 import { Time } from "@/components/patterns/time";
-import { useApiQuery } from "@/components/auth/session";
+import { useApiQuery, useMe } from "@/components/auth/session";
 import { Badge } from "@/components/ui/badge";
 import { Alert } from "@/components/ui/alert";
 import { Sheet, type RowSheetProps } from "@/components/ui/sheet";
@@ -12,6 +12,7 @@ import { Routing } from "./routing";
 
 export function EventSheet({ id, ...sheet }: RowSheetProps & { id: string }) {
   const query = useApiQuery(["events", id], (api) => api.events.get({ id }));
+  const inPortal = useMe().tenant !== null;
   return (
     <Sheet {...sheet} title={query.data?.type ?? "Event"} subtitle={<Copyable text={id} name="event ID" />}>
       <Loaded key={id} query={query} skeleton="h-96">
@@ -19,6 +20,7 @@ export function EventSheet({ id, ...sheet }: RowSheetProps & { id: string }) {
           <>
             <DescriptionList
               items={{
+                Tenant: !inPortal && event.tenant,
                 Published: <Time value={event.created_at} />,
                 Occurred: event.timestamp !== event.created_at && <Time value={event.timestamp} />,
                 "Scheduled for": event.deliver_at && <Time value={event.deliver_at} />,
@@ -45,7 +47,7 @@ export function EventSheet({ id, ...sheet }: RowSheetProps & { id: string }) {
               <EventJson id={id} part="payload" label="Payload" />
             )}
             {event.metadata !== null && <EventJson id={id} part="metadata" label="Metadata" />}
-            <Routing eventId={id} />
+            {inPortal && <Routing eventId={id} />}
           </>
         )}
       </Loaded>

@@ -18,7 +18,7 @@ const NO_MATCH_LABELS: Record<NoMatchReason, string> = {
   filter_limit_exceeded: "The event is too large for the endpoint's filter to check.",
   other_version: "The endpoint is pinned to a different version of this event type.",
   created_later: `The endpoint was created after the event. ${BACKFILL}`,
-  subscribed_later: `The endpoint subscribed after the event. ${BACKFILL}`,
+  subscribed_later: `The endpoint subscribes to this event now, but did not when it was published. ${BACKFILL}`,
   payload_erased: "The endpoint's filter cannot be evaluated because the payload was erased.",
   internal_type: "Events of this type are never sent to endpoints.",
 };
@@ -72,6 +72,12 @@ export function Routing({ eventId }: { eventId: string }) {
                   </li>
                 ))}
             </ul>
+            {routes.some(({ delivery }) => !delivery) && (
+              <p className="text-compact text-muted">
+                The reasons for not sending are based on today’s subscriptions and filters, which may have
+                changed since the event was published.
+              </p>
+            )}
           </section>
         )
       }

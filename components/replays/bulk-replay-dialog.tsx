@@ -5,6 +5,7 @@ import { useApi } from "@/components/auth/session";
 import { Button, buttonClass } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { Alert } from "@/components/ui/alert";
+import { errorText } from "@/components/ui/error-text";
 import { BulkReplayForm, type ReplayScope } from "./bulk-replay-form";
 import { ReplayProgress, type Replay } from "./replay-progress";
 
@@ -56,7 +57,7 @@ function Started({ replay: first, onClose }: { replay: Replay; onClose(): void }
     <>
       {error && (
         <Alert tone="warning" role="alert">
-          {error.message}
+          {errorText(error)}
         </Alert>
       )}
       <ReplayProgress replay={replay} />

@@ -11,6 +11,7 @@ import { Button } from "@/components/ui/button";
 import { DialogActions } from "@/components/ui/dialog";
 import { Checkbox, Options, Select } from "@/components/ui/input";
 import { Alert } from "@/components/ui/alert";
+import { errorText } from "@/components/ui/error-text";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import type { ReplaySource } from "@/lib/contract/schemas/task";
 import type { Replay } from "./replay-progress";
@@ -49,19 +50,20 @@ export function BulkReplayForm(props: ReplayScope & { onStarted(replay: Replay):
   const isDisabled = Boolean(endpoint_id) && disabled.length > 0;
   const [resume, blocked] = [isDisabled && canResume, isDisabled && !canResume];
   const request = { endpoint_id, since, until, include, cause, delivery_ids: deliveryIds, resume };
+  const isBackwards = until !== undefined && Date.parse(until) <= Date.parse(since);
   const settled = useDebounced(choice) === choice;
   const count = useApiQuery(
     ["replays", "count", request],
     (api, { signal }) => api.replays.create({ ...request, dry_run: true }, { signal }),
     {
-      enabled: settled && !blocked,
+      enabled: settled && !blocked && !isBackwards,
       gcTime: 0,
     },
   );
   const total = count.data?.total;
 
   return (
-    <Form onSubmit={async () => onStarted((await api.replays.create(request)) as Replay)}>
+    <Form unsaved={false} onSubmit={async () => onStarted((await api.replays.create(request)) as Replay)}>
       {!deliveryIds && (
         <>
           <Field name="endpoint_id" label="Endpoint">
@@ -81,6 +83,11 @@ export function BulkReplayForm(props: ReplayScope & { onStarted(replay: Replay):
               time={props.until}
               onChange={(until) => choose({ until })}
             />
+            {isBackwards && (
+              <p role="alert" className="col-span-full text-compact text-danger">
+                The end time must not be before the start time.
+              </p>
+            )}
             <p className="col-span-full text-compact text-muted">
               Times are in your time zone. Leave a field blank for no limit.
             </p>
@@ -115,10 +122,10 @@ export function BulkReplayForm(props: ReplayScope & { onStarted(replay: Replay):
       ))}
       {count.error && !blocked && (
         <Alert tone="danger" role="alert">
-          {count.error.message}
+          {errorText(count.error)}
         </Alert>
       )}
-      {!count.error && !blocked && (
+      {!count.error && !blocked && !isBackwards && (
         <Alert tone={total ? "accent" : "neutral"} role="status" title={describeCount(total)}>
           {cause && <p>Only dead letters with this cause: {causeLabel(cause)}.</p>}
           {deliveryIds && total !== undefined && total < deliveryIds.length && (
