@@ -108,6 +108,14 @@ export function addEventCommands(program: Command): void {
     });
 
   program
+    .command("dismiss")
+    .description("remove dead letters from the dead-letter queue without sending them")
+    .argument("<delivery...>", "the ids of the deliveries")
+    .option(...JSON_OPTION)
+    .addHelpText("after", examples("dismiss dlv_..."))
+    .action(lazyActions(() => import("@/cli/remote/deliveries"))("dismissDeliveries"));
+
+  program
     .command("listen")
     .summary("forward a tenant's live webhooks to this machine")
     .description(

@@ -1,5 +1,6 @@
 // Each export is the use case of one route under /v1.
 export { listAuditLog } from "./audit/list";
+export { listAuditValues } from "./audit/list-values";
 export { createApiKey } from "./auth/api-keys/create";
 export { deleteApiKey } from "./auth/api-keys/delete";
 export { listApiKeys } from "./auth/api-keys/list";
@@ -15,6 +16,7 @@ export { getBroadcast } from "./broadcasts/get";
 export { getCanary } from "./canary/get";
 export { endCanary, startCanary } from "./canary/start-and-end";
 export { countCauses } from "./dead-letters/count-causes";
+export { dismissDelivery } from "./dead-letters/dismiss";
 export { exportDeadLetters } from "./dead-letters/export";
 export { cancelDelivery } from "./deliveries/cancel";
 export { getDelivery } from "./deliveries/get";

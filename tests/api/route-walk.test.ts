@@ -8,7 +8,7 @@ const product = useProduct({ workers: 0 });
 
 const OF_NO_TENANT = ["endpoints.defaults", "eventTypes.list", "eventTypes.get", "eventTypes.versions"];
 const GRANTS_ACCESS = /^(apiKeys|users)\.|createPortalLink/;
-const OPEN_TO_SUPPORT = /^(deliveries|replays)\.(replay|create|cancel)$|createPortalLink/;
+const OPEN_TO_SUPPORT = /^(deliveries|replays)\.(replay|create|cancel|dismiss)$|createPortalLink/;
 let owner, stranger, actors, fingerprint, close;
 
 beforeAll(async () => {
@@ -95,6 +95,8 @@ test("no list shows another tenant's things, whatever its filters name", async (
   for (const [name, operation] of OPERATIONS.filter(([, { query, params }]) => query && !params)) {
     // These are empty without a worker. Their own tests look for a neighbour's figures in them.
     if (OF_NO_TENANT.includes(name) || /^(stats|deadLetters|notices)\./.test(name)) continue;
+    // Its rows name no tenant, so it has a test of its own too.
+    if (name === "auditLog.values") continue;
     const named = Object.entries(filters).filter(
       ([field, value]) => operation.query.shape[field]?.safeParse(value).success,
     );

@@ -1,4 +1,5 @@
 import { operations } from "@/lib/contract/operations";
+import { seedHistory } from "@/tests/support/history";
 import { newEmail, PASSWORD } from "@/tests/support/users";
 
 /** Every operation, as [its name in the SDK, its definition]. */
@@ -9,7 +10,8 @@ export const OPERATIONS = Object.entries(operations).flatMap(([group, members]) 
 const SINCE = "2020-01-01T00:00:00Z";
 
 /** Makes new things for `tenant`, as the admin, and gives their ids. */
-export function makerFor({ admin }, tenant, receiver) {
+export function makerFor(product, tenant, receiver) {
+  const { admin } = product;
   const make = {
     tenant: tenant.id,
     url: receiver.url,
@@ -23,6 +25,11 @@ export function makerFor({ admin }, tenant, receiver) {
       return { id, secret_id: (await admin.endpoints.secrets({ id })).data[1].id };
     },
     event: async (fields) => (await tenant.publish(fields)).id,
+    async deadLetter() {
+      const endpoint_id = await make.endpoint();
+      await seedHistory(product, { id: endpoint_id }, { count: 1 });
+      return (await tenant.deliveries({ endpoint_id }))[0].id;
+    },
     async delivery() {
       const type = `t${crypto.randomUUID()}`;
       const endpoint_id = await make.endpoint({ event_types: [type] });
@@ -81,6 +88,7 @@ export const ROUTES = {
   "apiKeys.list": ["manage", ofTenant()],
   "apiKeys.delete": ["manage", on("key")],
   "auditLog.list": ["read", ofTenant()],
+  "auditLog.values": ["read", ofTenant({ field: "actor_id" })],
   "notices.list": ["read", ofTenant()],
   "endpoints.create": ["manage", ({ tenant, url }) => ({ tenant, url, event_types: ["a"], config: CONFIG })],
   "endpoints.list": ["read", ofTenant()],
@@ -149,6 +157,7 @@ export const ROUTES = {
   "deadLetters.export": ["read", ofTenant()],
   "deliveries.replay": ["manage", on("delivery")],
   "deliveries.cancel": ["manage", on("delivery")],
+  "deliveries.dismiss": ["manage", on("deadLetter")],
   "replays.create": ["manage", ofTenant({ since: SINCE })],
   "replays.list": ["read", ofTenant()],
   "replays.get": ["read", on("replay")],

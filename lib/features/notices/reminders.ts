@@ -1,6 +1,7 @@
 import { DAY_MS, MINUTE_MS } from "@/lib/contract/durations";
 import { insertNotices, type NewNotice } from "./notice-store";
 import { sql, type Database, type Statement } from "@/lib/platform/database/database";
+import { isOutstanding } from "@/lib/features/dead-letters/outstanding";
 
 const BATCH_SIZE = 500;
 const OLD_SECRET_MS = 90 * DAY_MS;
@@ -13,7 +14,7 @@ const ago = (now: number, ms: number) => sql`${new Date(now - ms)}::timestamptz`
 
 /** Excludes a disabled endpoint's dead letters, which the `endpoint_disabled` notice covers. */
 const unreportedDeadLetters = (until: Statement) => sql`
-  FROM dead_letters d WHERE d.endpoint_id = e.id AND NOT d.replayed AND d.cause <> 'endpoint_disabled'
+  FROM dead_letters d WHERE d.endpoint_id = e.id AND ${isOutstanding()} AND d.cause <> 'endpoint_disabled'
     AND d.buried_at > coalesce(e.dead_letters_told, '-infinity') AND d.buried_at <= ${until}`;
 
 /** At most one notice a day per endpoint, counting the dead letters since the previous notice. */
