@@ -126,7 +126,10 @@ test("deliveries that a suspension held are not the receiver's miss, unless they
     while (kind === "pull" && (await lane.tenant.deliveries({ status: "pending" })).length > 0) {
       const { data } = await product.admin.endpoints.pull({ id: lane.id });
       if (data.length > 0)
-        await product.admin.endpoints.ack({ id: lane.id, delivery_ids: data.map(({ id }) => id) });
+        await product.admin.endpoints.ack({
+          id: lane.id,
+          delivery_ids: data.map(({ delivery_id }) => delivery_id),
+        });
     }
     await lane.tenant.settled();
     return lane;
