@@ -14,7 +14,7 @@ import { SectionHeading } from "@/components/ui/card";
 import { Segmented } from "@/components/ui/segmented";
 import type { SystemHealth } from "@/lib/contract/schemas/system";
 import { CurrentStatus } from "./current-status";
-import { useStatsAreCurrent } from "./use-stats-are-current";
+import { useStaleData } from "@/components/patterns/stale-data";
 import { SystemWarnings, useSystemHealth } from "./system-warnings";
 
 const SLA_TARGET = 0.999;
@@ -95,7 +95,7 @@ export function SystemPage() {
 }
 
 function HealthSummary({ system }: { system: SystemHealth & { lagMs: number } }) {
-  const isCurrent = useStatsAreCurrent();
+  const isCurrent = !useStaleData();
   const onTime = system.last_hour.delivered_within_30s;
   const target = `${formatShare(SLA_TARGET)} target`;
   return (

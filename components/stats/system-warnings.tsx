@@ -1,5 +1,5 @@
 import { useStatsQuery } from "./charts/use-stats";
-import { useStatsAreCurrent } from "./use-stats-are-current";
+import { useStaleData } from "@/components/patterns/stale-data";
 import { pluralize, formatDuration } from "@/components/patterns/format";
 import { Alert } from "@/components/ui/alert";
 import { UnservedPools, useUnservedPools } from "@/components/pools/unserved-pools";
@@ -19,10 +19,11 @@ export function useSystemHealth() {
 export function SystemWarnings({ showHealthy }: { showHealthy?: boolean }) {
   const { data: system } = useSystemHealth();
   const hasUnservedPools = useUnservedPools().length > 0;
-  const isCurrent = useStatsAreCurrent();
+  const isCurrent = !useStaleData();
   if (!system) return null;
   const isStopped = !system.workers.some(({ status }) => status === "working");
   const isBacklogged = !isStopped && system.lagMs > MAX_LAG_MS;
+  const isHealthy = !isStopped && !isBacklogged && !hasUnservedPools && system.redis_reachable;
   return (
     <>
       {isStopped && (
@@ -43,12 +44,7 @@ export function SystemWarnings({ showHealthy }: { showHealthy?: boolean }) {
           No events are lost. Deliveries are delayed by up to a second until Redis is available.
         </Alert>
       )}
-      {showHealthy &&
-        isCurrent &&
-        !isStopped &&
-        !isBacklogged &&
-        !hasUnservedPools &&
-        system.redis_reachable && <Alert tone="success" title="Workers are running normally" />}
+      {showHealthy && isCurrent && isHealthy && <Alert tone="success" title="Workers are running normally" />}
     </>
   );
 }

@@ -97,6 +97,7 @@ test.each([
   await page.route("**/v1/system-health", respond);
   await page.clock.fastForward(15_000);
   await expectPage(workers).toContainText("Unknown");
+  await expectPage(page.getByText("This page is out of date")).toBeVisible();
   await expectPage(allIsWell).toBeHidden();
   await expectPage(page.getByText(/Meets the .* target/)).toBeHidden();
   await expectAccessible(page);

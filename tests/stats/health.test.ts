@@ -58,6 +58,9 @@ test("one rejected event is not failing, however long ago it was", async () => {
   const work = { backlog: 0, waitingSince: null, deadLetters: 1 };
   expect(endpoint.failing_since).not.toBeNull();
   expect(problemOf(endpoint, work, Date.now() + DAY)).toBe("dead_letters");
+
+  await product.admin.deliveries.dismiss({ id: (await lane.tenant.deliveries())[0].id });
+  await expectHealth(lane, "healthy", null);
 });
 
 test("a disabled endpoint is failing", async () => {

@@ -4,7 +4,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { describeHealth } from "@/components/stats/charts/describe-health";
 import { useStatsQuery } from "@/components/stats/charts/use-stats";
-import { useStatsAreCurrent } from "@/components/stats/use-stats-are-current";
+import { useStaleData } from "@/components/patterns/stale-data";
 import { causeLabel } from "@/components/deliveries/labels";
 import { pluralize, withoutScheme } from "@/components/patterns/format";
 import { Loaded } from "@/components/patterns/loaded";
@@ -18,7 +18,7 @@ const MAX_VISIBLE = 4;
 
 export function NeedsAttention() {
   const { tenant } = useMe();
-  const isCurrent = useStatsAreCurrent();
+  const isCurrent = !useStaleData();
   const query = useStatsQuery(["attention"], async (api, { signal }) => {
     const [health, causes, { status }] = await Promise.all([
       api.stats.endpoints({ limit: MAX_VISIBLE }, { signal }),

@@ -103,7 +103,7 @@ export const search = operation({
   path: "/v1/search",
   summary: "Search across tenants",
   description:
-    "Accepts any id, part of a tenant's id or name or of an endpoint's URL, or an event's whole idempotency key, ordering key or tag. Returns up to ten results for each kind of match.",
+    "Accepts any id, part of a tenant's id or name, of a user's email or of an endpoint's URL, or an event's whole idempotency key, ordering key or tag. Returns up to ten results for each kind of match, exact matches first. Only a caller who can manage users finds them.",
   permission: "monitor",
   query: z.strictObject({ q: text(LIMITS.urlLength).trim().min(1) }),
   response: z.object({ data: z.array(searchResult) }),

@@ -6,8 +6,8 @@ import { millisecondsOf } from "@/lib/pipeline/delivery/sql/fragments";
 import { sql, type Sql } from "@/lib/platform/database/database";
 import type { Endpoint } from "@/lib/platform/database/generated/client";
 import { allOf } from "@/lib/features/common/bounded-scan";
+import { isOutstanding } from "@/lib/features/dead-letters/outstanding";
 import { endpointIdsOfTenant } from "./series";
-import { IS_OUTSTANDING } from "./sql/conditions";
 import { isoTime } from "./time-buckets";
 
 export interface EndpointSnapshot extends Outstanding {
@@ -51,7 +51,7 @@ export async function readEndpointSnapshots(db: Sql, tenantId?: number): Promise
       ) p ON p.endpoint_id = e.id
       LEFT JOIN (
         SELECT endpoint_id, count(*)::int AS size
-        FROM dead_letters WHERE ${allOf([ofLanes, IS_OUTSTANDING])} GROUP BY endpoint_id
+        FROM dead_letters WHERE ${allOf([ofLanes, isOutstanding(tenantId)])} GROUP BY endpoint_id
       ) d ON d.endpoint_id = e.id
       WHERE ${allOf([lanes && sql`e.id = ANY(${lanes}::uuid[])`, sql`e.deleted_at IS NULL`])}
     ) s WHERE backlog > 0 OR "deadLetters" > 0 OR "laneState" IS NOT NULL OR "disabledReason" IS NOT NULL`);

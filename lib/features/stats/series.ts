@@ -4,8 +4,9 @@ import { ALL_TENANTS_ID } from "./rollup-store";
 import { sql, type Sql } from "@/lib/platform/database/database";
 import { allOf } from "@/lib/features/common/bounded-scan";
 import { SlowQueryCache } from "@/lib/features/common/slow-query-cache";
+import { isOutstanding } from "@/lib/features/dead-letters/outstanding";
 import { emptySeries, readSeries } from "./read-rollups";
-import { IS_LATE_REPLAY, IS_OUTSTANDING } from "./sql/conditions";
+import { IS_LATE_REPLAY } from "./sql/late-replay";
 import type { TimeBuckets } from "./time-buckets";
 
 export interface StatsScope {
@@ -61,7 +62,7 @@ function countOutstanding(db: Sql, buckets: TimeBuckets, { tenantId, endpointId,
   return db.query<{ bucket: number; outstanding: number }>(sql`
     SELECT width_bucket(delivery_id, ${starts}::uuid[]) - 1 AS bucket, count(*)::int AS outstanding
     FROM dead_letters WHERE ${allOf([
-      IS_OUTSTANDING,
+      isOutstanding(tenantId),
       sql`delivery_id >= ${starts[0]}::uuid AND delivery_id < ${firstUuidAt(buckets.until)}::uuid`,
       tenantId !== undefined && sql`tenant_id = ${tenantId}::int`,
       endpointId && sql`endpoint_id = ${endpointId}::uuid`,

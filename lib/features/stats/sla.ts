@@ -10,7 +10,7 @@ import { service } from "@/lib/features/common/service";
 import { pageOfTenants } from "@/lib/features/tenants/read";
 import { figuresOf, ratioOf, sumCounts } from "./figures";
 import { readSeries } from "./read-rollups";
-import { IS_LATE_REPLAY } from "./sql/conditions";
+import { IS_LATE_REPLAY } from "./sql/late-replay";
 import { TimeBuckets } from "./time-buckets";
 
 export const getSlaReport = service(operations.stats.sla, async (query, { actor }, { db }) => {

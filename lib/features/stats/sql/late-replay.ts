@@ -1,9 +1,6 @@
 import { SLA_TARGET_MS } from "@/lib/pipeline/rollups/counts";
 import { sql, type Statement } from "@/lib/platform/database/database";
 
-/** For a row of `dead_letters`. */
-export const IS_OUTSTANDING = sql`NOT replayed`;
-
 const uuidTimeOf = (id: Statement) => sql`('x' || left(replace(${id}::text, '-', ''), 12))::bit(48)::bigint`;
 
 /** `isLateReplay` for a row of `pending_deliveries`. Every replay has `is_retry`, which is cheaper to test. */
