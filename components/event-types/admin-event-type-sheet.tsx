@@ -5,6 +5,7 @@ import { Deprecated, Versions } from "./versions";
 import { FormDialog } from "@/components/patterns/form-dialog";
 import { JsonViewer } from "@/components/patterns/json-viewer";
 import { useApi, useCan } from "@/components/auth/session";
+import { Alert } from "@/components/ui/alert";
 import { Badge } from "@/components/ui/badge";
 import { Button, IconButton } from "@/components/ui/button";
 import { Sheet, type RowSheetProps } from "@/components/ui/sheet";
@@ -12,10 +13,11 @@ import type { EventTypeResponse, TypeVersion } from "@/lib/contract/schemas/even
 import { TypeDialog } from "./type-dialog";
 import { VersionDialog } from "./version-dialog";
 
-export function EventTypeFlags({ validate, internal, deprecated }: EventTypeResponse) {
+export function EventTypeFlags({ validate, has_schema, internal, deprecated }: EventTypeResponse) {
   return (
     <span className="inline-flex gap-1">
-      {validate && <Badge tone="success">Validated</Badge>}
+      {validate &&
+        (has_schema ? <Badge tone="success">Validated</Badge> : <Badge tone="warning">No schema</Badge>)}
       {internal && <Badge>Internal</Badge>}
       {deprecated && <Deprecated />}
     </span>
@@ -86,6 +88,11 @@ export function AdminEventTypeSheet({ type, ...sheet }: RowSheetProps & { type: 
     <Sheet title={name} subtitle={<EventTypeFlags {...type} />} actions={actions} {...sheet}>
       {description && <p className="wrap-anywhere whitespace-pre-line">{description}</p>}
       <Versions key={name} type={type} actionsFor={canEdit ? actionsFor : undefined} />
+      {type.validate && !type.has_schema && (
+        <Alert tone="warning" title="Event data is not validated">
+          Validation is on, but no version of this type has a schema.
+        </Alert>
+      )}
       {versions.length === 0 && (
         <p className="text-muted">
           This event type has no versions yet. Add a version to define a JSON Schema and an example.

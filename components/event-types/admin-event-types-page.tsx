@@ -59,13 +59,7 @@ export function AdminEventTypesPage() {
         }}
       />
       {dialog === "import" && <ImportDialog onClose={onClose} />}
-      {dialog === "new" && (
-        <TypeDialog
-          existingNames={query.data?.map(({ name }) => name)}
-          onSaved={(open) => change({ open })}
-          onClose={onClose}
-        />
-      )}
+      {dialog === "new" && <TypeDialog onSaved={(open) => change({ open })} onClose={onClose} />}
     </Page>
   );
 }

@@ -5,7 +5,7 @@ import { useApi } from "@/components/auth/session";
 import { Badge } from "@/components/ui/badge";
 import { CodeInput, Input } from "@/components/ui/input";
 import { toast } from "@/components/ui/toast";
-import { invalidField } from "@/lib/contract/errors";
+import { invalidField, type FieldError } from "@/lib/contract/errors";
 import type { ImportedType } from "@/lib/contract/schemas/event-type";
 import { PreviewAndSaveDialog } from "./preview-and-save-dialog";
 import { SchemaWarnings } from "./schema-warnings";
@@ -22,6 +22,10 @@ async function readUtf8(file: File): Promise<string> {
   }
 }
 
+/** Most errors name a place in the file, such as "webhooks.order". */
+const withLocation = ({ field, message }: FieldError) =>
+  field.includes(".") && `In ${field.replace(/^document\./, "")}: ${message}`;
+
 export function ImportDialog({ onClose }: { onClose(): void }) {
   const api = useApi();
   const picker = useRef<HTMLInputElement>(null);
@@ -30,12 +34,7 @@ export function ImportDialog({ onClose }: { onClose(): void }) {
     const file = picker.current!.files![0];
     if (!file) throw invalidField("document", "Select a file.");
     const request = { document: await readUtf8(file), version: values.version!.trim() || undefined, dry_run };
-    try {
-      return (await api.eventTypes.import(request)).data;
-    } catch (error) {
-      // Shown as a field error, the message would lose its location in the file.
-      throw new Error((error as Error).message);
-    }
+    return (await api.eventTypes.import(request)).data;
   }
 
   async function save(values: Record<string, string>) {
@@ -51,7 +50,7 @@ export function ImportDialog({ onClose }: { onClose(): void }) {
       save={save}
       onClose={onClose}
     >
-      <Field name="document" label="OpenAPI 3.1 file" hint="JSON or YAML.">
+      <Field name="document" describeError={withLocation} label="OpenAPI 3.1 file" hint="JSON or YAML.">
         <Input
           ref={picker}
           type="file"

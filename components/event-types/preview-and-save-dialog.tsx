@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from "react";
-import { Form, SubmitButton } from "@/components/patterns/form";
+import { Form, LockedWhileSaving, SubmitButton } from "@/components/patterns/form";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
 
@@ -38,9 +38,9 @@ export function PreviewAndSaveDialog({
 
   return (
     <Dialog wide {...dialog}>
-      <Form onSubmit={submit}>
-        <div className="space-y-4" onChange={() => setPreviewed(undefined)}>
-          {children}
+      <Form onSubmit={submit} unsaved={previewed && true}>
+        <div onChange={() => setPreviewed(undefined)}>
+          <LockedWhileSaving>{children}</LockedWhileSaving>
         </div>
         <div role="status" className="empty:hidden">
           {previewed && <div ref={scrollIntoView}>{previewed.content}</div>}

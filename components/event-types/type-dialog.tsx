@@ -1,3 +1,5 @@
+import { useRef } from "react";
+import { allPages } from "@/components/patterns/all-pages";
 import { Field } from "@/components/patterns/form";
 import { FormDialog } from "@/components/patterns/form-dialog";
 import { useApi } from "@/components/auth/session";
@@ -5,6 +7,7 @@ import { Checkbox, CodeInput, Textarea } from "@/components/ui/input";
 import { invalidField } from "@/lib/contract/errors";
 import type { EventTypeResponse } from "@/lib/contract/schemas/event-type";
 import { eventType } from "@/lib/contract/schemas/primitives";
+import { RawJson } from "@/sdk";
 import { JsonField, jsonFrom } from "./json-field";
 
 const FLAGS = [
@@ -15,24 +18,50 @@ const FLAGS = [
 
 interface TypeDialogProps {
   old?: EventTypeResponse;
-  /** Checked first, because a PUT would overwrite an existing type. */
-  existingNames?: string[];
+
   onSaved?(name: string): void;
   onClose(): void;
 }
 
-export function TypeDialog({ old, existingNames, onSaved, onClose }: TypeDialogProps) {
+export function TypeDialog({ old, onSaved, onClose }: TypeDialogProps) {
   const api = useApi();
 
-  async function save(values: Record<string, string>) {
-    const { data: name, error } = eventType.safeParse(old?.name ?? values.name!.trim());
+  const sentName = useRef<string>(undefined);
+
+  const fieldsFrom = (values: Record<string, string>) => ({
+    description: values.description!.trim(),
+    example: jsonFrom(values, "example", old?.example) ?? new RawJson("null"),
+    validate: "validate" in values,
+    deprecated: "deprecated" in values,
+    internal: "internal" in values,
+  });
+
+  async function create(values: Record<string, string>) {
+    const { data: name, error } = eventType.safeParse(values.name!.trim());
     if (error) throw invalidField("name", error.issues[0]!.message);
-    if (existingNames?.includes(name))
-      throw invalidField("name", "This event type already exists. Edit it, or use a different name.");
-    const flags = Object.fromEntries(FLAGS.map(([key]) => [key, key in values]));
-    const example = jsonFrom(values, "example", old?.example);
-    await api.eventTypes.put({ name, description: values.description!.trim(), example, ...flags });
+    const fields = fieldsFrom(values);
+    // A PUT would overwrite a type with this name. After a lost response, that type is this form's own.
+    if (name !== sentName.current) {
+      const existing = await allPages((page) => api.eventTypes.list(page));
+      if (existing.some((type) => type.name === name))
+        throw invalidField("name", "This event type already exists. Edit it, or use a different name.");
+    }
+    sentName.current = name;
+    await api.eventTypes.put({ name, ...fields });
     onSaved?.(name);
+  }
+
+  /** Only changes are sent, so that a flag that another admin has set meanwhile stays. */
+  function update(saved: EventTypeResponse, values: Record<string, string>) {
+    const { example, ...plain } = fieldsFrom(values);
+    const changes = Object.entries(plain).filter(
+      ([key, value]) => value !== saved[key as keyof typeof plain],
+    );
+    return api.eventTypes.update({
+      name: saved.name,
+      ...Object.fromEntries(changes),
+      ...(example.text !== (saved.example?.text ?? "null") && { example }),
+    });
   }
 
   return (
@@ -40,7 +69,7 @@ export function TypeDialog({ old, existingNames, onSaved, onClose }: TypeDialogP
       wide
       title={old ? `Edit ${old.name}` : "New event type"}
       action={old ? "Save changes" : "Create event type"}
-      onSubmit={save}
+      onSubmit={(values) => (old ? update(old, values) : create(values))}
       onClose={onClose}
     >
       {!old && (
@@ -58,9 +87,18 @@ export function TypeDialog({ old, existingNames, onSaved, onClose }: TypeDialogP
         rows={4}
         saved={old?.example}
       />
-      {FLAGS.map(([key, label, hint]) => (
-        <Checkbox key={key} name={key} label={label} hint={hint} defaultChecked={old?.[key]} />
-      ))}
+      <Field name="validate" label="Options" group>
+        {FLAGS.map(([key, label, hint]) => (
+          <Checkbox
+            key={key}
+            name={key}
+            label={label}
+            hint={hint}
+            defaultChecked={old?.[key]}
+            className="py-1"
+          />
+        ))}
+      </Field>
     </FormDialog>
   );
 }

@@ -11,8 +11,15 @@ export function useIdempotentMutation<Result, Input>(
   const [unfinished] = useState(() => new Set<string>());
   // `isPending` changes only with the next render, which a quick second click does not wait for.
   const [started] = useState(() => new Set<string | undefined>());
-  // Opening the form again later is a new intent.
-  useEffect(() => () => forgetKeys(unfinished), [unfinished]);
+  const queries = useQueryClient();
+  useEffect(
+    () => () => {
+      // Opening the form again is a new intent, so the page must show what a lost response may have hidden.
+      forgetKeys(unfinished);
+      if (unfinished.size > 0) void queries.invalidateQueries();
+    },
+    [unfinished, queries],
+  );
   const mutation = useMutation({
     ...options,
     mutationFn: (input: Input) =>

@@ -1,4 +1,5 @@
 import { useRouter } from "next/navigation";
+import { useRef } from "react";
 import { Field } from "@/components/patterns/form";
 import { FormDialog } from "@/components/patterns/form-dialog";
 import { useApi } from "@/components/auth/session";
@@ -9,15 +10,17 @@ import { tenantPath } from "./use-open-portal";
 
 export function NewTenantDialog({ onClose }: { onClose(): void }) {
   const [api, router] = [useApi(), useRouter()];
+  const sentId = useRef<string>(undefined);
 
   async function create(values: Record<string, string>) {
     const { data: id, error } = tenantId.safeParse(values.id!.trim());
     if (error) throw invalidField("id", error.issues[0]!.message);
-    // A PUT would rename the tenant that has this id.
+    // A PUT would rename the tenant that has this id. After a lost response, that tenant is this form's own.
     const { data: found } = await api.stats.search({ q: id });
-    if (found.some((result) => result.type === "tenant" && result.id === id)) {
+    if (id !== sentId.current && found.some((result) => result.type === "tenant" && result.id === id)) {
       throw invalidField("id", "A tenant with this ID already exists. Use a different ID.");
     }
+    sentId.current = id;
     await api.tenants.put({ id, name: values.name!.trim() });
     router.push(tenantPath(id));
   }

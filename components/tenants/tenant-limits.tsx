@@ -1,4 +1,6 @@
+import { useQueryClient } from "@tanstack/react-query";
 import { Field, Form, SubmitButton } from "@/components/patterns/form";
+import { useEdits } from "@/components/patterns/use-edits";
 import { useApi, useCan } from "@/components/auth/session";
 import { Card } from "@/components/ui/card";
 import { Input } from "@/components/ui/input";
@@ -17,22 +19,24 @@ const LABELS: Record<keyof TenantLimits, string> = {
 };
 const NAMES = Object.keys(LABELS) as (keyof TenantLimits)[];
 
-function limitFrom(values: Record<string, string>, field: string): number | null {
-  const typed = values[field]!.trim();
-  if (!/^\d*$/.test(typed)) throw invalidField(field, "Enter a whole number, using only digits.");
-  return typed ? Number(typed) : null;
+function limitFrom(name: string, typed: string): number | null {
+  const digits = typed.trim();
+  if (!/^\d*$/.test(digits)) throw invalidField(`limits.${name}`, "Enter a whole number, using only digits.");
+  return digits ? Number(digits) : null;
 }
 
 export function TenantLimitsCard({ tenant: { id, limits } }: { tenant: Tenant }) {
-  const [api, canEdit] = [useApi(), useCan("administer")];
+  const [api, queries, canEdit] = [useApi(), useQueryClient(), useCan("administer")];
+  const { values, changes, isEdited, edit, markSaved } = useEdits(
+    Object.fromEntries(NAMES.map((name) => [name, String(limits[name])])),
+  );
 
   /** Only changed limits are sent, so that the others keep inheriting the defaults. */
-  async function save(values: Record<string, string>) {
-    const typed = NAMES.map((name) => [name, limitFrom(values, `limits.${name}`)] as const);
-    await api.tenants.update({
-      id,
-      limits: Object.fromEntries(typed.filter(([name, limit]) => limit !== limits[name])),
-    });
+  async function save() {
+    const changed = Object.entries(changes).map(([name, typed]) => [name, limitFrom(name, typed!)] as const);
+    await api.tenants.update({ id, limits: Object.fromEntries(changed) });
+    await queries.invalidateQueries();
+    markSaved();
     toast.success("Limits saved");
   }
 
@@ -41,15 +45,15 @@ export function TenantLimitsCard({ tenant: { id, limits } }: { tenant: Tenant })
       title="Limits"
       description={canEdit ? "Clear a field to restore its default." : "Only an admin can change limits."}
     >
-      <Form onSubmit={save}>
+      <Form onSubmit={save} unsaved={isEdited}>
         <div className="grid gap-4 sm:grid-cols-2 xl:grid-cols-4">
           {NAMES.map((name) => (
             <Field key={name} name={`limits.${name}`} label={LABELS[name]}>
               <Input
-                key={limits[name]}
                 inputMode="numeric"
                 placeholder="Default"
-                defaultValue={limits[name]}
+                value={values[name]}
+                onChange={({ target }) => edit({ [name]: target.value })}
                 disabled={!canEdit}
               />
             </Field>

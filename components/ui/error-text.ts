@@ -8,6 +8,24 @@ export interface Unit {
 
 const LIMIT = /^Give (at most|at least) (-?[\d,.]+)\.$/;
 
+/** The API's advice that names a route or a field, and what a page says instead. */
+const ADVICE: [RegExp, string][] = [
+  [/^There is no ([a-z ]+) ".*your API key.*/is, "This $1 was not found. It may have been deleted."],
+  [
+    /^The endpoint \S+ was deleted\..*/,
+    "This endpoint was deleted. To send its events elsewhere, start a bulk replay for another endpoint and include missed events.",
+  ],
+  [/^The endpoint \S+ is disabled\..*/, "This endpoint is disabled. Resume it, then replay."],
+  [/^This cursor is not valid\..*/, "This page of the list does not exist. Go back to the first page."],
+  [/ List (its|the) [a-z ]+ with GET \S+$/, ""],
+  [/, or set version in the request\.$/, ", or enter a version here."],
+  [/ while validate is on\./, " while validation is on."],
+  [/^Give at least 1 character\.$/, "This is required."],
+  [/^Give /, "Enter "],
+];
+
+const reword = (message: string) => ADVICE.reduce((text, [from, to]) => text.replace(from, to), message);
+
 /** A field's error in the words of a form. The API words its errors for programs. */
 export function fieldErrorText({ message }: FieldError, unit?: Unit): string {
   const [, bound, limit] = LIMIT.exec(message) ?? [];
@@ -16,16 +34,14 @@ export function fieldErrorText({ message }: FieldError, unit?: Unit): string {
     const name = amount === 1 ? unit.name.replace(/s$/, "") : unit.name;
     return `Enter ${bound} ${amount.toLocaleString("en", { maximumFractionDigits: 6 })} ${name}.`;
   }
-  if (message === "Give at least 1 character.") return "This is required.";
-  return message.replace(/^Give /, "Enter ");
+  return reword(message);
 }
 
 /** Any error as text for a page, without the API's field names. */
 export function errorText(error: Error): string {
-  const { code, errors = [] } = error as Partial<HookhaulError>;
+  const { errors = [] } = error as Partial<HookhaulError>;
   if (errors.length > 0) return [...new Set(errors.map((each) => fieldErrorText(each)))].join(" ");
   if (error.name === "ConnectionError")
     return "The server did not respond. Check your connection, then try again.";
-  const missing = code === "not_found" && /^There is no (.+?) ".*your API key/.exec(error.message);
-  return missing ? `This ${missing[1]} was not found. It may have been deleted.` : error.message;
+  return reword(error.message);
 }

@@ -45,7 +45,7 @@ const pageOf = ({ origin, pathname, search }: Location | HTMLAnchorElement) => o
 function useConfirmNavigation() {
   const [path, query] = [usePathname(), useSearchParams().toString()];
   useEffect(() => {
-    const shown = { page: pageOf(location), state: history.state as unknown };
+    const shown = { page: pageOf(location), url: location.href, state: history.state as unknown };
 
     const followLink = (event: MouseEvent) => {
       const link = (event.target as Element).closest<HTMLAnchorElement>(
@@ -62,7 +62,7 @@ function useConfirmNavigation() {
       if (pageOf(location) === shown.page || !hasUnsavedChanges()) return;
       event.stopImmediatePropagation();
       confirmDiscard(() => dispatchEvent(new PopStateEvent("popstate", { state: history.state })), {
-        keep: () => history.pushState(shown.state, "", shown.page),
+        keep: () => history.pushState(shown.state, "", shown.url),
       });
     };
     const unload = (event: BeforeUnloadEvent) => hasUnsavedChanges() && event.preventDefault();

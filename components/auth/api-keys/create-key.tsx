@@ -4,6 +4,7 @@ import { allPages } from "@/components/patterns/all-pages";
 import { Field } from "@/components/patterns/form";
 import { FormDialog } from "@/components/patterns/form-dialog";
 import { useApi, useApiQuery, useMe } from "@/components/auth/session";
+import { errorText } from "@/components/ui/error-text";
 import { Checkbox, Input, Options, Select } from "@/components/ui/input";
 import { invalidField } from "@/lib/contract/errors";
 import { ROLE_SCOPES, SCOPES, type Scope } from "@/lib/contract/permissions";
@@ -63,7 +64,7 @@ function EndpointField({ tenant }: { tenant: string | undefined }) {
   );
   const endpoints = data?.filter(({ kind }) => kind === "pull");
   const hint =
-    error?.message ??
+    (error && errorText(error)) ??
     (endpoints?.length === 0 && "There are no pull endpoints yet. Add a pull endpoint first.");
   return (
     <Field name="endpoint_id" label="Endpoint" hint={hint}>

@@ -27,6 +27,7 @@ export const eventTypeFields = z.strictObject({
   validate: flagInput("validate"),
   name: readOnly,
   versions: readOnly,
+  has_schema: readOnly,
   created_at: readOnly,
   updated_at: readOnly,
 });
@@ -40,6 +41,9 @@ export const eventTypeResponse = z
     deprecated: flagResponse("deprecated"),
     validate: flagResponse("validate"),
     versions: z.array(eventVersion).describe("Newest first."),
+    has_schema: z
+      .boolean()
+      .describe("Whether any version has a schema. Without one, `validate` does not check `data`."),
     created_at: time,
     updated_at: time,
   })

@@ -40,7 +40,7 @@ export function readOpenApi(text: string): { version: string | undefined; webhoo
   if (entries.length === 0 || entries.length > LIMITS.importedTypes) {
     throw invalidField(
       "document",
-      `Give an OpenAPI 3.1 document with 1 to ${LIMITS.importedTypes} entries in its bundled-level "webhooks". This document has ${entries.length}.`,
+      `Give an OpenAPI 3.1 document with 1 to ${LIMITS.importedTypes} entries in its top-level "webhooks". This document has ${entries.length}.`,
     );
   }
   return {

@@ -12,6 +12,8 @@ export const WITH_VERSIONS = { versions: { orderBy: { id: "desc" } } } satisfies
 
 export const WITH_VERSION_NAMES = {
   versions: { ...WITH_VERSIONS.versions, select: { version: true } },
+  // Schemas can be large, so they are counted instead of loaded.
+  _count: { select: { versions: { where: { schema: { not: null } } } } },
 } satisfies Prisma.EventTypeInclude;
 
 export const eventTypesVisibleTo = ({ tenant }: Actor) => (tenant ? { internal: false } : {});
@@ -43,7 +45,7 @@ export const storedJson = (value: RawJson | undefined) =>
 const rawJsonOf = (text: string | null) => (text === null ? null : new RawJson(text));
 
 export function presentEventType(
-  eventType: EventType & { versions: { version: string }[] },
+  eventType: EventTypeRecord | Prisma.EventTypeGetPayload<{ include: typeof WITH_VERSION_NAMES }>,
 ): EventTypeResponse {
   const { name, description, internal, deprecated, validate } = eventType;
   return {
@@ -54,6 +56,10 @@ export function presentEventType(
     deprecated,
     validate,
     versions: eventType.versions.map(({ version }) => version),
+    has_schema:
+      "_count" in eventType
+        ? eventType._count.versions > 0
+        : eventType.versions.some(({ schema }) => schema !== null),
     created_at: eventType.createdAt.toISOString(),
     updated_at: eventType.updatedAt.toISOString(),
   };
