@@ -1,7 +1,7 @@
 "use client";
 
 import { usePathname, useSearchParams } from "next/navigation";
-import { useEffect, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { Button } from "./button";
 import { Dialog, DialogActions } from "./dialog";
 import { useIgnoreDoubleClicks } from "./double-click";
@@ -44,25 +44,29 @@ const pageOf = ({ origin, pathname, search }: Location | HTMLAnchorElement) => o
 
 function useConfirmNavigation() {
   const [path, query] = [usePathname(), useSearchParams().toString()];
+  const shown = useRef({ page: "", url: "", state: null as unknown });
   useEffect(() => {
-    const shown = { page: pageOf(location), url: location.href, state: history.state as unknown };
+    shown.current = { page: pageOf(location), url: location.href, state: history.state };
+  }, [path, query]);
 
+  // Listeners on the window run in the order that they were added, and these must precede the router's.
+  useEffect(() => {
     const followLink = (event: MouseEvent) => {
       const link = (event.target as Element).closest<HTMLAnchorElement>(
         "a[href]:not([download], [target=_blank])",
       );
       const opensElsewhere = event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
-      if (!link || opensElsewhere || pageOf(link) === shown.page || !hasUnsavedChanges()) return;
+      if (!link || opensElsewhere || pageOf(link) === shown.current.page || !hasUnsavedChanges()) return;
       event.preventDefault();
       event.stopPropagation();
       confirmDiscard(() => link.click());
     };
     // Back cannot be canceled. The router is kept from hearing of it until the user has answered.
     const goBack = (event: PopStateEvent) => {
-      if (pageOf(location) === shown.page || !hasUnsavedChanges()) return;
+      if (pageOf(location) === shown.current.page || !hasUnsavedChanges()) return;
       event.stopImmediatePropagation();
       confirmDiscard(() => dispatchEvent(new PopStateEvent("popstate", { state: history.state })), {
-        keep: () => history.pushState(shown.state, "", shown.url),
+        keep: () => history.pushState(shown.current.state, "", shown.current.url),
       });
     };
     const unload = (event: BeforeUnloadEvent) => hasUnsavedChanges() && event.preventDefault();
@@ -73,5 +77,5 @@ function useConfirmNavigation() {
     addEventListener("popstate", goBack, options);
     addEventListener("beforeunload", unload, options);
     return () => listening.abort();
-  }, [path, query]);
+  }, []);
 }

@@ -116,7 +116,9 @@ test("a double click replays one dead letter, and a lost response does not repla
   await slowDoubleClick(page, replays.first(), () => expectPage(replays).toHaveCount(2));
 
   // With the list's refresh lost too, the replayed row stays.
-  await page.route(/dead-letters\?/, (route) => route.abort());
+  await page.route("**/v1/**", (route) =>
+    route.request().method() === "GET" ? route.abort() : route.fallback(),
+  );
   await retryLostResponse(page, "**/replay", replays.first());
   await expect.poll(() => sent.length).toBe(3);
   expect((await sent[2].response()).headers()["idempotent-replayed"]).toBe("true");
