@@ -332,7 +332,8 @@ describe("Ed25519", () => {
     const { endpoints } = product.clientFor(key);
     const first = await endpoints.rotateSecret({ id, signature_algorithm: "ed25519" });
     const second = await endpoints.rotateSecret({ id });
-    expect(second).toEqual({ secret: (await endpoints.get({ id })).public_key });
+    const { public_key, secret_rotated_at } = await endpoints.get({ id });
+    expect(second).toEqual({ secret: public_key, secret_rotated_at });
     expect(await endpoints.secret({ id })).toEqual(second);
     expect(first.secret).not.toBe(second.secret);
     const request = await deliver({ data });
