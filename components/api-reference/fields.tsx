@@ -7,7 +7,7 @@ import { Prose } from "./prose";
 
 interface FieldListProps {
   fields: Field[];
-  /** Requests mark their required fields, and responses mark their optional fields. */
+  /** Requests mark their required fields, and the others mark their optional fields. */
   side: Side;
 }
 
@@ -17,13 +17,14 @@ export function FieldList({ fields, side }: FieldListProps) {
       {fields.map(({ name, required, shape }) => (
         <li key={name} className="space-y-1.5 py-3">
           <div className="flex flex-wrap items-baseline gap-x-2 text-xs">
-            <code className="text-compact font-semibold">{name}</code>
+            <code className="text-compact font-semibold wrap-anywhere">{name}</code>
             <span className="text-muted">
               {typeName(shape)}
               {shape.nullable && ", nullable"}
             </span>
             {side === "request" && required && <span className="font-medium text-warning">required</span>}
-            {side === "response" && !required && <span className="text-muted italic">optional</span>}
+            {side !== "request" && !required && <span className="text-muted italic">optional</span>}
+            {shape.deprecated && <span className="font-medium text-warning">deprecated</span>}
           </div>
           <ShapeDetails shape={shape} side={side} />
         </li>
@@ -43,7 +44,7 @@ export function ShapeDetails({ shape, side }: { shape: Shape; side: Side }) {
   const bounds = [boundsOf(shape), itemBounds && `each ${itemBounds}`].filter(Boolean).join(", ");
   const options = inner.variants.map((variant, index) => ({
     name: `${index + 1}.`,
-    required: side === "response",
+    required: side !== "request",
     shape: variant,
   }));
   return (
@@ -53,11 +54,13 @@ export function ShapeDetails({ shape, side }: { shape: Shape; side: Side }) {
         <p className="flex flex-wrap items-baseline gap-1 text-compact text-muted">
           One of
           {inner.values.map((value) => (
-            <InlineCode key={String(value)}>{String(value)}</InlineCode>
+            <InlineCode key={JSON.stringify(value)}>
+              {typeof value === "string" ? value : JSON.stringify(value)}
+            </InlineCode>
           ))}
         </p>
       )}
-      {side === "request" && (bounds || shape.default !== undefined) && (
+      {side !== "response" && (bounds || shape.default !== undefined) && (
         <p className="text-compact text-muted first-letter:uppercase">
           {bounds && `${bounds}. `}
           {shape.default !== undefined && (

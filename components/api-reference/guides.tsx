@@ -1,9 +1,12 @@
+import { useSite } from "@/components/patterns/brand/site";
 import { CodeBlock } from "@/components/patterns/code-block";
 import { ERROR_STATUS, type ErrorCode } from "@/lib/contract/errors";
 import type { Scope } from "@/lib/contract/permissions";
-import { Prose } from "./prose";
+import type { Api } from "./model/api";
+import { Paragraphs } from "./prose";
 import { RequestExample } from "./request-example";
 import { Section } from "./section";
+import { Terms } from "./terms";
 
 export const GUIDES = {
   introduction: "Introduction",
@@ -19,6 +22,8 @@ const SCOPE_MEANINGS: Record<Scope, string> = {
   metrics: "Read metrics. Only admin keys can have this scope.",
   pull: "Pull and acknowledge one endpoint's deliveries. The manage scope also allows this.",
 };
+
+const ADMIN_SCOPES = ["publish", "metrics"];
 
 const ERROR_MEANINGS: Record<ErrorCode, string> = {
   invalid_json: "The request body is not valid JSON.",
@@ -47,7 +52,11 @@ const PROBLEM = {
 
 const guide = (id: keyof typeof GUIDES) => ({ id, title: GUIDES[id], heading: "h2" as const });
 
-export function Guides({ baseUrl }: { baseUrl: string }) {
+export function Guides({ api: { url: baseUrl, isForTenant } }: { api: Api }) {
+  const { name } = useSite();
+  const scopes = Object.entries(SCOPE_MEANINGS).filter(
+    ([scope]) => !isForTenant || !ADMIN_SCOPES.includes(scope),
+  );
   const listEvents = (query: string) =>
     `curl "${baseUrl}/v1/events${query}" \\\n  -H "Authorization: Bearer $HOOKHAUL_KEY"`;
   return (
@@ -56,18 +65,30 @@ export function Guides({ baseUrl }: { baseUrl: string }) {
         id="introduction"
         title="API reference"
         heading="h1"
-        lead={paragraphs(
-          "Publish an event for one of your customers. Hookhaul signs the event, sends it to each subscribed endpoint, and retries failed deliveries.",
-          "Each customer is a tenant. A delivery sends one event to one endpoint, in one or more attempts. Requests and responses are JSON, with RFC 3339 timestamps.",
-        )}
+        lead={
+          <Paragraphs
+            texts={[
+              isForTenant
+                ? `Manage the endpoints that receive your webhooks from ${name}, read their delivery logs, and replay failed deliveries.`
+                : `Publish an event for one of your customers. ${name} signs the event, sends it to each subscribed endpoint, and retries failed deliveries.`,
+              `${isForTenant ? "Your organization" : "Each customer"} is a tenant. A delivery sends one event to one endpoint, in one or more attempts. Requests and responses are JSON, with RFC 3339 timestamps.`,
+            ]}
+          />
+        }
         examples={<CodeBlock label="Base URL" code={baseUrl} />}
       />
       <Section
         {...guide("authentication")}
-        lead={paragraphs(
-          "Send an API key with every request, as `Authorization: Bearer <key>`. The examples read the key from `HOOKHAUL_KEY`.",
-          "A tenant key can access only its own tenant. An admin key can access every tenant, and selects one with the `tenant` parameter. Each route requires one of these scopes.",
-        )}
+        lead={
+          <Paragraphs
+            texts={[
+              "Send an API key with every request, as `Authorization: Bearer <key>`. The examples read the key from `HOOKHAUL_KEY`.",
+              isForTenant
+                ? "An owner creates API keys in the portal, under Settings. Each route requires one of these scopes."
+                : "A tenant key can access only its own tenant. An admin key can access every tenant, and selects one with the `tenant` parameter. Each route requires one of these scopes.",
+            ]}
+          />
+        }
         examples={
           <RequestExample
             code={{
@@ -77,13 +98,17 @@ export function Guides({ baseUrl }: { baseUrl: string }) {
           />
         }
       >
-        <Terms meanings={Object.entries(SCOPE_MEANINGS)} />
+        <Terms meanings={scopes} />
       </Section>
       <Section
         {...guide("errors")}
-        lead={paragraphs(
-          "Errors are returned as `application/problem+json`. Use `code` to handle an error in your program. `detail` is a message that you can show to users, and `errors` lists any invalid fields. The SDK throws an `ApiError`.",
-        )}
+        lead={
+          <Paragraphs
+            texts={[
+              "Errors are returned as `application/problem+json`. Use `code` to handle an error in your program. `detail` is a message that you can show to users, and `errors` lists any invalid fields. The SDK throws an `ApiError`.",
+            ]}
+          />
+        }
         examples={<CodeBlock label="Example error" code={JSON.stringify(PROBLEM, null, 2)} />}
       >
         <Terms
@@ -95,9 +120,13 @@ export function Guides({ baseUrl }: { baseUrl: string }) {
       </Section>
       <Section
         {...guide("paging")}
-        lead={paragraphs(
-          "List routes return `data`, newest first, and `next_cursor`. To get the next page, pass `next_cursor` as `cursor` with the same filters. `next_cursor` is `null` on the last page. `limit` sets the page size.",
-        )}
+        lead={
+          <Paragraphs
+            texts={[
+              "List routes return `data`, newest first, and `next_cursor`. To get the next page, pass `next_cursor` as `cursor` with the same filters. `next_cursor` is `null` on the last page. `limit` sets the page size.",
+            ]}
+          />
+        }
         examples={
           <RequestExample
             code={{
@@ -108,20 +137,5 @@ export function Guides({ baseUrl }: { baseUrl: string }) {
         }
       />
     </>
-  );
-}
-
-const paragraphs = (...texts: string[]) => texts.map((text) => <Prose key={text}>{text}</Prose>);
-
-function Terms({ meanings }: { meanings: [string, string][] }) {
-  return (
-    <dl className="mt-5 grid grid-cols-1 gap-x-6 divide-y rounded-lg border sm:grid-cols-[auto_1fr]">
-      {meanings.map(([term, meaning]) => (
-        <div key={term} className="col-span-full grid grid-cols-subgrid items-baseline gap-y-1 px-3 py-2">
-          <dt className="font-mono text-xs font-semibold">{term}</dt>
-          <dd className="text-compact text-muted">{meaning}</dd>
-        </div>
-      ))}
-    </dl>
   );
 }

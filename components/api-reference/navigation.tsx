@@ -1,11 +1,28 @@
-import { useEffect, useRef, useState, type FormEvent, type ReactNode } from "react";
+import { useEffect, useRef, useState, type FormEvent } from "react";
 import { SearchInput } from "@/components/ui/search-input";
-import { GUIDES } from "./guides";
 import { MethodBadge } from "./method-badge";
-import { search, type Group } from "./model/api";
 import { useCurrentSection } from "./use-current-section";
 
-export function Navigation({ groups }: { groups: Group[] }) {
+interface SectionLink {
+  id: string;
+  title: string;
+  method?: string;
+}
+
+export interface LinkGroup {
+  title: string;
+  links: SectionLink[];
+}
+
+interface NavigationProps {
+  label: string;
+  searchLabel: string;
+  /** What to try when a search finds nothing. */
+  hint: string;
+  find(query: string): LinkGroup[];
+}
+
+export function Navigation({ label, searchLabel, hint, find }: NavigationProps) {
   const [query, setQuery] = useState("");
   const current = useCurrentSection();
   const list = useRef<HTMLDivElement>(null);
@@ -21,20 +38,17 @@ export function Navigation({ groups }: { groups: Group[] }) {
     }
   }, [current]);
 
-  const guides = Object.entries(GUIDES).filter(([, title]) =>
-    title.toLowerCase().includes(query.trim().toLowerCase()),
-  );
-  const found = search(groups, query);
+  const found = find(query).filter(({ links }) => links.length > 0);
   const openFirst = (event: FormEvent) => {
     event.preventDefault();
     list.current!.querySelector("a")?.click();
   };
-  const link = (id: string, title: string, method?: string) => (
+  const link = ({ id, title, method }: SectionLink) => (
     <li key={id}>
       <a
         href={`#${id}`}
         aria-current={id === current ? "location" : undefined}
-        className="flex items-center justify-between gap-2 rounded-md px-2 py-1.5 text-compact text-muted -outline-offset-2 hover:bg-fill hover:text-ink aria-[current]:bg-accent-soft aria-[current]:text-accent"
+        className="flex items-center justify-between gap-2 rounded-md px-2 py-1.5 text-compact wrap-anywhere text-muted -outline-offset-2 hover:bg-fill hover:text-ink aria-[current]:bg-accent-soft aria-[current]:text-accent"
       >
         {title}
         {method && <MethodBadge method={method} />}
@@ -43,33 +57,21 @@ export function Navigation({ groups }: { groups: Group[] }) {
   );
 
   return (
-    <nav aria-label="API reference" className="flex h-full flex-col">
+    <nav aria-label={label} className="flex h-full flex-col">
       <form role="search" onSubmit={openFirst} className="p-4 pb-2">
-        <SearchInput label="Search the API" value={query} onChange={setQuery} />
+        <SearchInput label={searchLabel} value={query} onChange={setQuery} />
       </form>
       <div ref={list} className="relative grow overflow-y-auto overscroll-contain px-3 pb-6">
-        {guides.length > 0 && (
-          <LinkGroup title="Getting started">{guides.map(([id, title]) => link(id, title))}</LinkGroup>
-        )}
-        {found.map(({ id, title, routes }) => (
-          <LinkGroup key={id} title={title}>
-            {routes.map((route) => link(route.id, route.summary, route.method))}
-          </LinkGroup>
+        {found.map(({ title, links }) => (
+          <div key={title}>
+            <p className="mt-4 mb-1 px-2 text-xs font-semibold">{title}</p>
+            <ul aria-label={title}>{links.map(link)}</ul>
+          </div>
         ))}
         <p role="status" className="px-2 pt-4 leading-6 wrap-anywhere text-muted">
-          {guides.length + found.length === 0 &&
-            `No results for “${query}”. Try a path, a method or a field name.`}
+          {found.length === 0 && `No results for “${query}”. ${hint}`}
         </p>
       </div>
     </nav>
-  );
-}
-
-function LinkGroup({ title, children }: { title: string; children: ReactNode }) {
-  return (
-    <>
-      <p className="mt-4 mb-1 px-2 text-xs font-semibold">{title}</p>
-      <ul aria-label={title}>{children}</ul>
-    </>
   );
 }

@@ -1,14 +1,14 @@
 import { KeyRound } from "lucide-react";
-import type { ReactNode } from "react";
 import { CodeBlock } from "@/components/patterns/code-block";
 import { Badge } from "@/components/ui/badge";
 import { FieldList, ShapeDetails } from "./fields";
 import { MethodBadge } from "./method-badge";
 import type { Route } from "./model/api";
+import { SESSION_ONLY_ROUTES } from "./model/example-fields";
 import { curlExample, responseExample, sdkExample } from "./model/examples";
 import { Prose } from "./prose";
 import { RequestExample } from "./request-example";
-import { Section } from "./section";
+import { Part, Section } from "./section";
 
 export function RouteSection({ route, baseUrl }: { route: Route; baseUrl: string }) {
   const { response } = route;
@@ -40,7 +40,11 @@ export function RouteSection({ route, baseUrl }: { route: Route; baseUrl: string
       }
       examples={
         <>
-          <RequestExample code={{ curl: curlExample(route, baseUrl), TypeScript: sdkExample(route) }} />
+          {SESSION_ONLY_ROUTES.includes(route.id) ? (
+            <Prose>Only a signed-in user can call this route, from the portal. API keys are rejected.</Prose>
+          ) : (
+            <RequestExample code={{ curl: curlExample(route, baseUrl), TypeScript: sdkExample(route) }} />
+          )}
           {response && <CodeBlock label="Example response" code={responseExample(response)} />}
         </>
       }
@@ -65,14 +69,5 @@ export function RouteSection({ route, baseUrl }: { route: Route; baseUrl: string
         </div>
       </Part>
     </Section>
-  );
-}
-
-function Part({ title, children }: { title: string; children: ReactNode }) {
-  return (
-    <div className="mt-7">
-      <h4 className="border-b pb-2 font-semibold">{title}</h4>
-      {children}
-    </div>
   );
 }

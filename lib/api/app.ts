@@ -6,12 +6,12 @@ import { healthRoutes } from "@/lib/platform/process/health-routes";
 import * as services from "@/lib/features/services";
 import { webMetrics } from "@/lib/features/metrics/collect";
 import type { AnyService, Context } from "@/lib/features/common/service";
+import { docsRoutes } from "./docs";
 import type { ApiEnv } from "./env";
 import { metricsRoute } from "./metrics";
 import { problemResponse } from "./problem";
 import { handleValidationRequest, asWebhookTarget } from "./v1/cloud-events-webhook";
 import { handlerFor } from "./v1/handler";
-import { openApiDocument } from "./v1/openapi";
 import { webhookIpsHandler } from "./webhook-ips";
 
 export const API_PATHS =
@@ -24,8 +24,7 @@ export function createApi(context: Context): Hono<ApiEnv> {
   app.route("/", healthRoutes(context.db));
   app.route("/", metricsRoute(context, webMetrics(context)));
 
-  let document: object | undefined;
-  app.get("/v1/openapi.json", (c) => c.json((document ??= openApiDocument(context.settings.publicUrl))));
+  app.route("/", docsRoutes(context));
   app.get("/.well-known/webhook-ips", webhookIpsHandler(context));
 
   for (const service of Object.values<AnyService>(services)) {

@@ -14,4 +14,4 @@ export interface Site {
 
 /** The redirect after sign-in: the requested page, if it is a Hookhaul page. */
 export const pageAfterSignIn = (requested: string | null | undefined) =>
-  /^\/(portal|admin)([/?][!-~]{0,2000})?$/.exec(requested ?? "")?.[0] ?? "/";
+  /^\/(portal|admin|docs)([/?][!-~]{0,2000})?$/.exec(requested ?? "")?.[0] ?? "/";

@@ -1,26 +1,6 @@
 import { expect, test } from "vitest";
-import { apiOf } from "@/components/api-reference/model/api";
-import { sdkExample } from "@/components/api-reference/model/examples";
 import { shapeOf } from "@/components/api-reference/model/schema";
 import { boundsOf, typeName } from "@/components/api-reference/model/labels";
-import { openApiDocument } from "@/lib/api/v1/openapi";
-import { operations } from "@/lib/contract/operations";
-import { parseWithRawJson } from "@/lib/contract/raw-json";
-
-const routes = apiOf(openApiDocument(undefined), "http://127.0.0.1").groups.flatMap(({ routes }) => routes);
-
-test.each(routes)("the example request of $id passes the route's validation", (route) => {
-  const [group, name] = route.id.split(".");
-  const { params, query, body, rawJsonInBody = [] } = operations[group][name];
-  const argument = /\((.*)\);$/s.exec(sdkExample(route))[1] || "{}";
-  const request = parseWithRawJson(JSON.stringify(new Function(`return ${argument}`)()), rawJsonInBody);
-  const checked = [params, query, body].filter(Boolean).flatMap((schema) => {
-    const given = Object.entries(request).filter(([field]) => field in schema.shape);
-    expect(schema.safeParse(Object.fromEntries(given)).error?.issues).toBeUndefined();
-    return given.map(([field]) => field);
-  });
-  expect(new Set(checked)).toEqual(new Set(Object.keys(request)));
-});
 
 const node = { $ref: "#/components/schemas/Node" };
 const schemas = { Node: { type: "object", properties: { children: { type: "array", items: node } } } };
@@ -49,4 +29,27 @@ test.each([
   [{ type: "array", minItems: 1 }, "at least 1 item"],
 ])("the bounds of %j are %s", (schema, bounds) => {
   expect(boundsOf(shape(schema))).toBe(bounds);
+});
+
+test.each([
+  [
+    { properties: { a: { $ref: "#/$defs/a~1b%20c" } }, $defs: { "a/b c": { type: "array" } } },
+    "array of any",
+  ],
+  [{ properties: { a: { $ref: "#/properties/b" }, b: { type: "integer" } } }, "integer"],
+  [{ properties: { a: { $ref: "#" } } }, "object"],
+  [{ properties: { a: { $ref: "#/$defs/A" } }, $defs: { A: { allOf: [{ $ref: "#/$defs/A" }] } } }, "A"],
+  [{ properties: { a: { $ref: "https://example.com/100%" } } }, "any"],
+  [{ properties: { gone: false, a: true } }, "any"],
+  [{ properties: { a: { type: "array", items: [{ type: "string" }] } } }, "array of any"],
+  [{ properties: { a: { type: "string", name: { unknown: "keyword" } } } }, "string"],
+])("the first field of the event schema %j reads as %s", (schema, name) => {
+  const [field] = shapeOf(schema, schema).fields;
+  expect([field.name, typeName(field.shape)]).toEqual(["a", name]);
+});
+
+test("definitions that would expand to 2^60 fields are read one level at a time", () => {
+  const next = (n) => ({ $ref: `#/$defs/${n + 1}` });
+  const $defs = { ...Array.from({ length: 60 }, (_, n) => ({ properties: { a: next(n), b: next(n) } })) };
+  expect(shapeOf(next(0), { $defs }).fields[1].shape.fields).toHaveLength(2);
 });

@@ -26,7 +26,7 @@ test("every operation of the served document has a link, its route, its scope an
   for (const { operationId, method, path, summary, security, parameters = [] } of served) {
     await expectPage(page.locator(`nav a[href="#${operationId}"]`)).toContainText(summary);
     const text = await section(page, operationId).textContent();
-    const [scope] = security[0].apiKey;
+    const scope = security[0].apiKey.join(" and ");
     expect(text).toContain(`${method.toUpperCase()}${path}${scope ? `${scope} scope` : ""}`);
     const fields = await section(page, operationId).locator("li > div > code").allTextContents();
     expect(fields).toEqual(expect.arrayContaining(parameters.map(({ name }) => name)));

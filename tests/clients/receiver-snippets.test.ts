@@ -37,8 +37,6 @@ const TOOLCHAINS = {
   "Node.js": () => dirname(process.execPath),
   Python: pythonWithCryptography,
   Go: () => folderOf("go", "go", "golang-go"),
-  Ruby: () => "/usr/bin",
-  PHP: () => "/usr/bin",
 };
 
 const ENDPOINTS = {

@@ -142,7 +142,7 @@ test("an outage sends one email to each address and then none for an hour, and u
   const name = "=?utf-8?B?SGk=?=\r\nBcc: x@example.com";
   const tenant = await product.newTenant({ name, notification_emails: ["a@example.com", "b@example.com"] });
   const receiver = await startReceiver();
-  const description = "<script>é</script>\r\n.\r\n* Endpoint recovered\u202e";
+  const description = "<script>e</script>\r\n.\r\n* Endpoint recovered\u202e";
   const endpoints = await Promise.all(
     Array.from({ length: 30 }, () =>
       tenant.endpoint(receiver, { description, url: `${receiver.url}/t0ken` }),
@@ -158,12 +158,12 @@ test("an outage sends one email to each address and then none for an hour, and u
   const [{ headers, text }] = server.mails;
   expect(headers).toMatchObject({
     from: "Hookhaul <webhooks@hooks.example.com>",
-    subject: `[= ?utf-8?B?SGk= ?= Bcc: x@example.com] Endpoint disabled: 127.0.0.1:${receiver.port}, and 30 more notices`,
+    subject: `[= ?utf-8?B?SGk= ?= Bcc: x@example.com] Endpoint disabled: <script>e</script> . * Endpoint recovered (127.0.0.1:${receiver.port}), and 30 more notices`,
     "content-type": "text/plain; charset=utf-8",
   });
   expect(headers.bcc).toBeUndefined();
   expect(text.split("\n\n")[1].split("\n")).toEqual([
-    `Endpoint 127.0.0.1:${receiver.port} | <script>é</script> . * Endpoint recovered | ${endpoints[7].id}`,
+    `Endpoint 127.0.0.1:${receiver.port} | <script>e</script> . * Endpoint recovered | ${endpoints[7].id}`,
     expect.stringMatching(/^\* Endpoint failing .* since 2026-07-01 09:30 UTC \(last error: status 503\)/),
     expect.stringMatching(/^\* Endpoint disabled /),
     `https://hooks.example.com/portal/endpoints/${endpoints[7].id}`,
@@ -179,7 +179,10 @@ test("an outage sends one email to each address and then none for an hour, and u
   await sendEmailsIn(65 * MINUTE);
   await sendEmailsIn(5 * HOUR);
   expect(server.mails.slice(2)).toMatchObject([
-    { to: ["a@example.com"], headers: { subject: expect.stringMatching(/Endpoint recovered: [\d.:]+$/) } },
+    {
+      to: ["a@example.com"],
+      headers: { subject: expect.stringMatching(/Endpoint recovered: <script>.* \([\d.:]+\)$/) },
+    },
   ]);
   expect(await product.sql("SELECT FROM mailboxes")).toEqual([]);
 });

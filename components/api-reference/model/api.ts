@@ -15,7 +15,7 @@ export interface Route {
   path: string;
   summary: string;
   description?: string;
-  /** Any one of these scopes grants access. */
+  /** Any one of these grants access, such as "read" or "manage and publish". */
   scopes: string[];
   pathFields: Field[];
   queryFields: Field[];
@@ -35,10 +35,14 @@ export interface Group {
 export interface Api {
   version: string;
   url: string;
+  /** The document has only the routes that a tenant can call. */
+  isForTenant: boolean;
   groups: Group[];
 }
 
 const shallowFirst = (a: Route, b: Route) => a.path.split("/").length - b.path.split("/").length;
+
+const isForTenant = ({ info }: OpenAPIObject) => info["x-audience"] === "tenant";
 
 export function apiOf(document: OpenAPIObject, origin: string): Api {
   const groups = new Map<string, Group>();
@@ -51,6 +55,7 @@ export function apiOf(document: OpenAPIObject, origin: string): Api {
   }
   return {
     version: document.info.version,
+    isForTenant: isForTenant(document),
     url: new URL(document.servers![0]!.url, origin).href.replace(/\/$/, ""),
     groups: [...groups.values()].map((group) => ({ ...group, routes: group.routes.toSorted(shallowFirst) })),
   };
@@ -65,6 +70,10 @@ function describe(operation: OperationObject, document: OpenAPIObject): Omit<Rou
     const schema = message?.content?.["application/json"]?.schema;
     return schema && shapeOf(schema, document);
   };
+  // Only an admin has to choose a tenant.
+  const usable = (fields: Field[]) =>
+    fields.filter(({ name }) => name !== "tenant" || !isForTenant(document));
+  const body = jsonOf(operation.requestBody as RequestBodyObject | undefined);
   const successes = (Object.entries(operation.responses!) as [string, ResponseObject][])
     .filter(([code]) => code.startsWith("2"))
     .reverse();
@@ -72,11 +81,11 @@ function describe(operation: OperationObject, document: OpenAPIObject): Omit<Rou
     id: operation.operationId!,
     summary: operation.summary!,
     description: operation.description,
-    scopes: operation.security?.flatMap(({ apiKey = [] }) => apiKey) ?? [],
+    scopes: operation.security?.flatMap(({ apiKey = [] }) => apiKey.join(" and ") || []) ?? [],
     pathFields: parametersIn("path"),
-    queryFields: parametersIn("query"),
+    queryFields: usable(parametersIn("query")),
     headerFields: parametersIn("header"),
-    body: jsonOf(operation.requestBody as RequestBodyObject | undefined),
+    body: body && { ...body, fields: usable(body.fields) },
     statuses: successes.map(([code, { description }]) => ({ code, description })),
     response: jsonOf(successes[0]?.[1]),
   };

@@ -1,8 +1,9 @@
 import type { Route } from "./api";
+import { EXAMPLE_FIELDS } from "./example-fields";
 import { sampleFields, sampleOf } from "./sample";
 import type { Shape } from "./schema";
 
-function requestOf({ method, pathFields, queryFields, body }: Route) {
+function requestOf({ id, method, pathFields, queryFields, body }: Route) {
   const fields = body?.fields ?? [];
   // A PATCH has no required fields, but an empty example would be useless.
   const edited =
@@ -13,7 +14,7 @@ function requestOf({ method, pathFields, queryFields, body }: Route) {
     body:
       method === "PATCH" && edited
         ? sampleFields([{ ...edited, required: true }], "request")
-        : sampleFields(fields, "request"),
+        : { ...sampleFields(fields, "request"), ...EXAMPLE_FIELDS[id] },
   };
 }
 

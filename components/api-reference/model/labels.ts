@@ -6,7 +6,9 @@ export function typeName(shape: Shape): string {
   if (shape.variants.length > 0) return [...new Set(shape.variants.map(typeName))].join(" or ");
   if (shape.values.length === 1) return JSON.stringify(shape.values[0]);
   if (shape.item && shape.fields.length === 0) return `map of ${typeName(shape.item)}`;
-  return shape.format === "date-time" ? "timestamp" : (shape.type ?? "any");
+  return shape.format === "date-time"
+    ? "timestamp"
+    : (shape.type ?? (shape.fields.length > 0 ? "object" : "any"));
 }
 
 const UNITS: Record<string, string> = { string: "character", array: "item" };

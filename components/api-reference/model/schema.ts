@@ -1,8 +1,11 @@
-import type { OpenAPIObject, ReferenceObject, SchemaObject } from "openapi3-ts/oas31";
+import type { ReferenceObject, SchemaObject } from "openapi3-ts/oas31";
 
 /** A JSON Schema with its references followed, and `null` taken out of its type and its alternatives. */
-export interface Shape extends Pick<SchemaObject, "description" | "format" | "default" | "example"> {
-  /** Its name among the document's components. */
+export interface Shape extends Pick<
+  SchemaObject,
+  "description" | "format" | "default" | "example" | "deprecated"
+> {
+  /** The last part of the reference that led to it. */
   name?: string;
   type?: string;
   nullable?: boolean;
@@ -23,14 +26,17 @@ export interface Field {
   shape: Shape;
 }
 
-export type Side = "request" | "response";
+export type Side = "request" | "response" | "event";
 
-type Schema = SchemaObject | ReferenceObject;
+type Schema = SchemaObject | ReferenceObject | boolean;
 
-export function shapeOf(source: Schema, document: OpenAPIObject, ancestors: string[] = []): Shape {
-  const { name, ...schema } = flatten(source, document);
-  const recursive = name !== undefined && ancestors.includes(name);
-  const part = (inner: Schema) => shapeOf(inner, document, name ? [...ancestors, name] : ancestors);
+/** `document` is what references point into: an OpenAPI document, or the schema itself. */
+export function shapeOf(source: Schema, document: object, ancestors: string[] = []): Shape {
+  const { schema, references } = flatten(source, document, []);
+  const name = /^#\/(?:components\/schemas|\$defs|definitions)\/([^/]+)$/.exec(references[0] ?? "")?.[1];
+  const recursive = references.some((reference) => ancestors.includes(reference));
+  const part = (inner: Schema) => shapeOf(inner, document, [...ancestors, ...references]);
+  let fields: Field[] | undefined;
   const {
     anyOf,
     oneOf,
@@ -51,35 +57,61 @@ export function shapeOf(source: Schema, document: OpenAPIObject, ancestors: stri
     format: schema.format,
     default: schema.default,
     example: schema.example,
+    deprecated: schema.deprecated,
     values: ("const" in schema ? [schema.const] : (schema.enum ?? [])).filter((value) => value !== null),
     minimum: explicitBound(schema.minimum ?? schema.minLength ?? schema.minItems),
     maximum: explicitBound(schema.maximum ?? schema.maxLength ?? schema.maxItems),
-    fields: Object.entries(properties).map(([name, property]) => ({
-      name,
-      required: schema.required?.includes(name) ?? false,
-      shape: part(property),
-    })),
-    item: typeof item === "object" ? part(item) : undefined,
+    // Read on demand, since definitions that refer to each other can expand exponentially.
+    get fields() {
+      return (fields ??= Object.entries(properties as Record<string, Schema>)
+        .filter(([, property]) => property !== false)
+        .map(([name, property]) => ({
+          name,
+          required: schema.required!.includes(name),
+          shape: part(property),
+        })));
+    },
+    item: typeof item === "object" && !Array.isArray(item) ? part(item) : undefined,
     variants,
   };
-  if (variants.length !== 1) return shape;
+  if (variants.length !== 1 || Object.keys(properties).length > 0) return shape;
   const { nullable, description = variants[0]!.description, example = variants[0]!.example } = shape;
   return { ...variants[0]!, nullable, description, example, default: shape.default ?? variants[0]!.default };
 }
 
-/** Follows a `$ref` and merges an `allOf`. */
-function flatten(source: Schema, document: OpenAPIObject): SchemaObject & { name?: string } {
-  const { $ref, allOf = [], ...own } = source as SchemaObject;
-  const name = $ref?.split("/").pop();
-  const bases = [...(name ? [document.components!.schemas![name]!] : []), ...allOf];
-  return [...bases.map((base) => flatten(base, document)), name ? { ...own, name } : own].reduce(
+/** Follows a `$ref` and merges an `allOf`. Also returns the references that it followed, outermost first. */
+function flatten(
+  source: Schema,
+  document: object,
+  followed: string[],
+): { schema: SchemaObject; references: string[] } {
+  const { $ref, allOf = [], ...own } = (typeof source === "object" ? source : {}) as SchemaObject;
+  const follows = $ref && !followed.includes($ref) ? [$ref] : [];
+  const bases = [...follows.map((reference) => resolve(reference, document)), ...allOf].map((base) =>
+    flatten(base, document, [...followed, ...follows]),
+  );
+  const schema = [...bases.map((base) => base.schema), own].reduce<SchemaObject>(
     (merged, next) => ({
       ...merged,
       ...next,
       properties: { ...merged.properties, ...next.properties },
-      required: [...(merged.required ?? []), ...(next.required ?? [])],
+      required: [...merged.required!, ...(next.required ?? [])],
     }),
+    { required: [] },
   );
+  return { schema, references: [...follows, ...bases.flatMap((base) => base.references)] };
+}
+
+/** A reference that is not a JSON Pointer into the document reads as any value. */
+function resolve(reference: string, document: object): Schema {
+  const [start, ...tokens] = reference.split("/");
+  const keys = tokens.map((token) =>
+    decodeURIComponent(token.replace(/%(?![\da-f]{2})/gi, "%25"))
+      .replaceAll("~1", "/")
+      .replaceAll("~0", "~"),
+  );
+  const found = keys.reduce((parent, key) => (parent as Record<string, object>)?.[key]!, document);
+  return start === "#" && found ? (found as Schema) : true;
 }
 
 /** An unbounded integer is described with the bounds of a double. */

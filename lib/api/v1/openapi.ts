@@ -10,20 +10,32 @@ import type {
 import { z } from "zod";
 import type { Operation } from "@/lib/contract/operation";
 import { operations } from "@/lib/contract/operations";
-import { PERMISSIONS, type PermissionRule } from "@/lib/contract/permissions";
+import {
+  hasPermission,
+  PERMISSIONS,
+  ROLE_SCOPES,
+  type PermissionRule,
+  type Principal,
+} from "@/lib/contract/permissions";
 import { idempotencyHeader } from "@/lib/contract/schemas/new-event";
 import { problem } from "@/lib/contract/schemas/problem";
 import { version } from "@/package.json";
 import { errorHeaders, RESPONSE_HEADERS, successHeaders } from "./openapi-headers";
 import { adaptSchema } from "./openapi-schemas";
 
-export function openApiDocument(publicUrl: string | undefined) {
+export type Audience = "admin" | "tenant";
+
+/** An owner has every permission that a tenant can get without an admin's help. */
+const OWNER: Principal = { type: "user", role: "owner", scopes: ROLE_SCOPES.owner, tenant: {} };
+
+export function openApiDocument(publicUrl: string | undefined, audience: Audience = "admin") {
   const registry = new OpenAPIRegistry();
   registry.registerComponent("securitySchemes", "apiKey", { type: "http", scheme: "bearer" });
   for (const [name, header] of Object.entries(RESPONSE_HEADERS))
     registry.registerComponent("headers", name, header);
   for (const [group, members] of Object.entries(operations)) {
     for (const [name, operation] of Object.entries<Operation>(members)) {
+      if (audience === "tenant" && !hasPermission(OWNER, operation.permission)) continue;
       registry.registerPath({ operationId: `${group}.${name}`, tags: [group], ...describe(operation) });
     }
   }
@@ -34,7 +46,7 @@ export function openApiDocument(publicUrl: string | undefined) {
   }));
   const document = new OpenApiGeneratorV31([...named, ...registry.definitions]).generateDocument({
     openapi: "3.1.0",
-    info: { title: "Hookhaul", version },
+    info: { title: "Hookhaul", version, ...(audience === "tenant" && { "x-audience": audience }) },
     servers: [{ url: publicUrl ?? "/" }],
   });
   const routes = Object.values(document.paths!).flatMap((path) => Object.values(path) as OperationObject[]);
