@@ -16,6 +16,7 @@ const NOT_RUN = {
   "needs a private database, as in tests/keys": /^hookhaul (backup|restore) /m,
   "needs an archive, as in tests/retention": /^hookhaul archive /m,
   "is run by tests/cli": /^hookhaul (tenants put|listen) |import \{ VerificationError/m,
+  "runs in a page, as in tests/browser": /hookhaul\/sdk\/embed/,
   "is a fragment of a receiver": /alreadyHandled/,
 };
 
