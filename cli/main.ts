@@ -5,6 +5,7 @@ import { addAdminCommands } from "./commands/admin";
 import { addArchiveCommands } from "./commands/archive";
 import { addEventCommands } from "./commands/events";
 import { addEndpointCommands, addKeyCommands, addTenantCommands } from "./commands/resources";
+import { addOutboxCommands } from "./commands/outbox";
 import { addRunCommands } from "./commands/run";
 import { addImportExportCommands } from "./commands/import-export";
 import { addMaintenanceCommands } from "./commands/maintenance";
@@ -46,5 +47,8 @@ addAdminCommands(program);
 addImportExportCommands(program);
 addArchiveCommands(program);
 addMaintenanceCommands(program);
+
+program.commandsGroup("For your application:");
+addOutboxCommands(program);
 
 await program.parseAsync().catch(exitOnFailure);

@@ -7,14 +7,8 @@ import { operations } from "@/lib/contract/operations";
 import { RawJson } from "@/lib/contract/raw-json";
 import { flag, tenantId } from "@/lib/contract/schemas/primitives";
 import { validate } from "@/lib/contract/validate";
-import {
-  carriesCloudEvents,
-  CLOUD_EVENTS_TYPE,
-  fromBatch,
-  fromBinary,
-  fromStructured,
-  parseBody,
-} from "./cloud-events";
+import { fromStructured } from "@/lib/features/events/cloud-events";
+import { carriesCloudEvents, CLOUD_EVENTS_TYPE, fromBatch, fromBinary, parseBody } from "./cloud-events";
 import { queryOf } from "./input";
 
 /** Returns the operation's input, or undefined if the body is the usual JSON. */

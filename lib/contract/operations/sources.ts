@@ -96,7 +96,7 @@ export const sources = {
     path: "/v1/sources/{name}/rejected/retry",
     summary: "Retry all of a source's rejected messages",
     description:
-      "Publishes them oldest first, for up to 20 seconds. Unless `next_cursor` is null, send it as `cursor` to continue.",
+      "Publishes them oldest first, for up to 10 seconds. Unless `next_cursor` is null, send it as `cursor` to continue.",
     permission: "manage_sources",
     params,
     body: z.strictObject({ cursor: pageQuery.cursor }),

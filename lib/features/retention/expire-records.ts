@@ -12,6 +12,7 @@ const AUDIT_BATCH_SIZE = 2000;
 export async function expireRecords(context: RetentionContext, cutoffMs: number): Promise<void> {
   const isOld = sql`id < ${firstUuidAt(cutoffMs)}::uuid`;
   await deleteInBatches(context, "notices", isOld);
+  await deleteInBatches(context, "rejected_messages", isOld);
   await deleteInBatches(
     context,
     "tasks",

@@ -1,7 +1,9 @@
 import type { SourceKindName } from "@/lib/contract/schemas/sources/source";
 import type { SourceKind } from "./kind";
 
-const KINDS: Partial<Record<SourceKindName, () => Promise<SourceKind<never>>>> = {};
+const KINDS: Partial<Record<SourceKindName, () => Promise<SourceKind<never>>>> = {
+  postgres: async () => (await import("./outbox/kind")).kind,
+};
 
 /** A process loads a kind's client only when it has a source of that kind. */
 export async function loadKind(name: string): Promise<SourceKind<unknown>> {

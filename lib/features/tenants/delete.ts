@@ -5,6 +5,7 @@ import { resolveTenant } from "@/lib/features/auth/tenant-scope";
 import { audit } from "@/lib/features/audit/write";
 import { tombstone } from "@/lib/features/endpoints/store";
 import { service } from "@/lib/features/common/service";
+import { eraseTenantFromSources } from "@/lib/features/sources/tenants";
 import { lockTenant, invalidateTenantLanes } from "./store";
 import { tenantTransaction } from "./transaction";
 
@@ -20,6 +21,7 @@ export const deleteTenant = service(operations.tenants.delete, async ({ id }, { 
     await prisma.apiKey.deleteMany({ where: { tenantId } });
     await prisma.user.deleteMany({ where: { tenantId } });
     await prisma.portalLink.deleteMany({ where: { tenantId } });
+    await eraseTenantFromSources(transaction, id);
     await prisma.task.updateMany({ where: { tenantId, status: "running" }, data: { status: "cancelled" } });
     const lanes = await invalidateTenantLanes(transaction, tenantId);
     await prisma.endpoint.updateMany({ where: { tenantId, deletedAt: null }, data: tombstone() });

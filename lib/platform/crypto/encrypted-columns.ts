@@ -11,6 +11,7 @@ const BATCH_SIZE = 200;
 export const ENCRYPTED_COLUMNS = [
   { table: "endpoints", column: "secrets", owner: "id::text" },
   { table: "kept_replies", column: "reply", owner: "encode(id, 'hex')" },
+  { table: "sources", column: "settings", owner: "'source ' || name" },
   { table: "installation", column: "key_check", owner: "'installation'" },
 ];
 

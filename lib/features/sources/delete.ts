@@ -1,0 +1,17 @@
+import { notFound } from "@/lib/contract/errors";
+import { sources } from "@/lib/contract/operations/sources";
+import { audit } from "@/lib/features/audit/write";
+import { service } from "@/lib/features/common/service";
+import { deleteAllRejected } from "./rejected/store";
+import { findSource } from "./store";
+
+export const deleteSource = service(sources.delete, async ({ name }, { actor }, { db }) => {
+  const { id } = await findSource(db, name);
+  // In batches first, since a cascade over millions of rows would time out.
+  await deleteAllRejected(db, id);
+  await db.transaction(async (transaction) => {
+    const { count } = await transaction.prisma.source.deleteMany({ where: { id } });
+    if (count === 0) throw notFound("source", name);
+    await audit(transaction, actor, { action: "source.deleted", targetId: name });
+  });
+});
