@@ -10,6 +10,7 @@ import { useApiQuery, useCan } from "@/components/auth/session";
 import { Button } from "@/components/ui/button";
 import { Menu, MenuItem, MenuSeparator } from "@/components/ui/menu";
 import { Tabs } from "@/components/ui/tabs";
+import { EditScope } from "@/components/ui/unsaved-changes";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import { endpointKey } from "./edit-form";
 import { HealthBadge } from "./health";
@@ -20,6 +21,7 @@ import { SigningTab } from "./signing/signing-tab";
 import { SubscriptionsTab } from "@/components/subscriptions/subscriptions-tab";
 import { useEndpointActions, type EndpointActions, type EndpointTab } from "./use-endpoint-actions";
 
+const NO_SCOPES: string[] = [];
 const PARENT = { title: "Endpoints", href: "/portal/endpoints" };
 const TABS: Record<EndpointTab, string> = {
   overview: "Overview",
@@ -62,13 +64,15 @@ function Endpoint({ endpoint, refreshError }: { endpoint: EndpointResponse; refr
       <Tabs label="Endpoint" tabs={TABS} value={tab} onChange={showTab}>
         {tab === "overview" && <OverviewTab endpoint={endpoint} actions={allowed} />}
         {tab === "signing" && <SigningTab endpoint={endpoint} />}
-        {/* These tabs stay mounted, so that switching tabs keeps unsaved edits. */}
-        <div hidden={tab !== "subscriptions"}>
-          <SubscriptionsTab endpoint={endpoint} />
-        </div>
-        <div hidden={tab !== "settings"}>
-          <SettingsTab endpoint={endpoint} />
-        </div>
+        {/* These tabs stay mounted, so that switching tabs keeps unsaved edits and need not ask. */}
+        <EditScope value={NO_SCOPES}>
+          <div hidden={tab !== "subscriptions"}>
+            <SubscriptionsTab endpoint={endpoint} />
+          </div>
+          <div hidden={tab !== "settings"}>
+            <SettingsTab endpoint={endpoint} />
+          </div>
+        </EditScope>
       </Tabs>
       {dialog}
     </Page>

@@ -5,8 +5,10 @@ import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { useState } from "react";
 import { TypePicker } from "@/components/event-types/type-picker";
+import { useTypeSelection } from "@/components/event-types/use-type-selection";
+import { useTransformationCheck } from "@/components/transformations/use-transformation-check";
 import { EmptyState } from "@/components/patterns/empty-state";
-import { Field, Form, SubmitButton } from "@/components/patterns/form";
+import { Field, Form, LockedWhileSaving, SubmitButton } from "@/components/patterns/form";
 import { Loaded } from "@/components/patterns/loaded";
 import { Page } from "@/components/patterns/page";
 import { useUrlState } from "@/components/patterns/use-url-state";
@@ -46,16 +48,18 @@ function NewEndpointForm({ defaults }: { defaults: DeliveryConfig }) {
   const api = useApi();
   const router = useRouter();
   const [{ event_type = "*" }] = useUrlState(["event_type"]);
-  const [eventTypes, setEventTypes] = useState([event_type]);
+  const eventTypes = useTypeSelection([event_type]);
   const [createdId, setCreatedId] = useState<string>();
   const draft = useDraftState(defaults);
+  const check = useTransformationCheck(draft);
 
   async function create({ secret = "", paused }: Record<string, string>) {
     // The form is still there while the next page loads, and a second click must not create a duplicate.
     if (createdId) return;
+    const settings = { ...draft.patch(), event_types: eventTypes.read() };
+    await check.confirm();
     const { id } = await api.endpoints.create({
-      ...draft.patch(),
-      event_types: eventTypes,
+      ...settings,
       secret: secret.trim() || undefined,
       paused: Boolean(paused),
     });
@@ -65,30 +69,37 @@ function NewEndpointForm({ defaults }: { defaults: DeliveryConfig }) {
   }
 
   return (
-    <Form onSubmit={create} className={`max-w-3xl ${ACTION_BAR_SCROLL_MARGIN}`}>
+    <Form
+      onSubmit={create}
+      unsaved={createdId ? false : draft.isEdited || eventTypes.isEdited || undefined}
+      className={`max-w-3xl ${ACTION_BAR_SCROLL_MARGIN}`}
+    >
       <DraftContext value={draft}>
-        <Card>
-          <BasicFields />
-          <TypePicker value={eventTypes} onChange={setEventTypes} />
-        </Card>
-        <AdvancedSettings>
-          <Disclosure summary="Migrate from another provider">
-            <Field
-              name="secret"
-              label="Signing secret"
-              optional
-              hint="Enter the secret that your server already uses, or leave blank to generate a new secret."
-            >
-              <CodeInput placeholder="whsec_…" />
-            </Field>
-            <Checkbox
-              name="paused"
-              label="Start paused"
-              hint="Deliveries are on hold until you resume the endpoint."
-            />
-          </Disclosure>
-        </AdvancedSettings>
+        <LockedWhileSaving>
+          <Card>
+            <BasicFields />
+            <TypePicker selection={eventTypes} />
+          </Card>
+          <AdvancedSettings>
+            <Disclosure summary="Migrate from another provider">
+              <Field
+                name="secret"
+                label="Signing secret"
+                optional
+                hint="Enter the secret that your server already uses, or leave blank to generate a new secret."
+              >
+                <CodeInput placeholder="whsec_…" />
+              </Field>
+              <Checkbox
+                name="paused"
+                label="Start paused"
+                hint="Deliveries are on hold until you resume the endpoint."
+              />
+            </Disclosure>
+          </AdvancedSettings>
+        </LockedWhileSaving>
       </DraftContext>
+      {check.dialog}
       <ActionBar pinned>
         <Link href="/portal/endpoints" className={buttonClass("secondary")}>
           Cancel

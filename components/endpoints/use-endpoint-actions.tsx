@@ -65,7 +65,7 @@ export function useEndpointActions(endpoint: EndpointResponse, showTab: (tab: En
     delete: () => setOpen("delete"),
     pause: () => pause.mutate(),
     resume: () => resume.mutate(),
-    resumeAndReplay: () => resume.mutate(undefined, { onSuccess: () => setOpen("replay") }),
+    resumeAndReplay: () => setOpen("replay"),
     verify: () => verify.mutate(),
   };
   return { actions, dialog: open && dialogs[open] };

@@ -5,29 +5,29 @@ import { Loaded } from "@/components/patterns/loaded";
 import { Button } from "@/components/ui/button";
 import { Checkbox, Input } from "@/components/ui/input";
 import { eventTypePattern } from "@/lib/contract/schemas/primitives";
-import { matchesType } from "@/lib/contract/type-pattern";
 import { TypeCheckboxes, type Choice } from "./type-checkboxes";
 import { treeOf } from "./type-tree";
 import { matchesSearch, useKnownTypes } from "./use-known-types";
+import { withPattern, type TypeSelection } from "./use-type-selection";
 
 /** A longer tree starts collapsed. */
 const MAX_EXPANDED_TYPES = 12;
 
 interface TypePickerProps {
-  value: string[];
-  onChange(value: string[]): void;
+  selection: TypeSelection;
 }
 
 /** The field for an endpoint's `event_types`. */
-export function TypePicker({ value, onChange }: TypePickerProps) {
+export function TypePicker({ selection }: TypePickerProps) {
+  const { value, setValue } = selection;
   const allEvents = value.includes("*");
   const beforeAll = useRef<string[]>([]);
   const chooseAll = () => {
     beforeAll.current = value;
-    onChange(["*"]);
+    setValue(["*"]);
   };
   return (
-    <Field group name="event_types" label="Events to send">
+    <Field group name="event_types" errorsOf={["add_event_types"]} label="Events to send">
       <div className="space-y-2.5">
         <Checkbox
           type="radio"
@@ -42,32 +42,36 @@ export function TypePicker({ value, onChange }: TypePickerProps) {
           name="event_selection"
           label="Selected events"
           checked={!allEvents}
-          onChange={() => onChange(beforeAll.current)}
+          onChange={() => setValue(beforeAll.current)}
         />
-        {!allEvents && <Chooser value={value} onChange={onChange} />}
+        {!allEvents && <Chooser selection={selection} />}
       </div>
     </Field>
   );
 }
 
-function Chooser({ value, onChange }: TypePickerProps) {
+function Chooser({ selection: { value, setValue, text, setText, markAsSearch } }: TypePickerProps) {
   const known = useKnownTypes();
-  const [search, setSearch] = useState("");
   const [inputError, setInputError] = useState<string>();
-  const typed = search.trim();
+  const typed = text.trim();
 
+  const without = (pattern: string) => value.filter((other) => other !== pattern);
+  const pick = (patterns: string[]) => {
+    setValue(patterns);
+    markAsSearch();
+  };
   const choice: Choice = {
     selected: value,
-    add: (pattern) => onChange([...value.filter((other) => !matchesType(pattern, other)), pattern]),
-    remove: (pattern) => onChange(value.filter((other) => other !== pattern)),
+    add: (pattern) => pick(withPattern(value, pattern)),
+    remove: (pattern) => pick(without(pattern)),
   };
   const addTyped = () => {
     if (!typed) return;
     const { error } = eventTypePattern.safeParse(typed);
     setInputError(error?.issues[0]!.message);
     if (error) return;
-    choice.add(typed);
-    setSearch("");
+    setValue(withPattern(value, typed));
+    setText("");
   };
 
   return (
@@ -80,9 +84,9 @@ function Chooser({ value, onChange }: TypePickerProps) {
             placeholder="Find or add an event type"
             autoCapitalize="none"
             autoComplete="off"
-            value={search}
+            value={text}
             onChange={(event) => {
-              setSearch(event.target.value);
+              setText(event.target.value);
               setInputError(undefined);
             }}
             onKeyDown={(event) => {
@@ -135,7 +139,7 @@ function Chooser({ value, onChange }: TypePickerProps) {
               <button
                 type="button"
                 aria-label={`Remove ${pattern}`}
-                onClick={() => choice.remove(pattern)}
+                onClick={() => setValue(without(pattern))}
                 className="rounded-md p-1.5 text-muted hover:text-ink"
               >
                 <X className="size-3" />

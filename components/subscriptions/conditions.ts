@@ -38,11 +38,13 @@ export function tryParseJson(text: string): RawJson | undefined {
 }
 
 const quoted = (text: string) => new RawJson(JSON.stringify(text));
-const parseValue = (text: string) => tryParseJson(text) ?? quoted(text.trim());
+const GROUPED_NUMBER = /^-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$/;
+const parseValue = (text: string) =>
+  tryParseJson(GROUPED_NUMBER.test(text.trim()) ? text.replaceAll(",", "") : text) ?? quoted(text.trim());
 
 export const takesValue = ({ operator }: Condition) => operator !== "exists" && operator !== "missing";
 
-/** Input is read as JSON if it is valid JSON, and as a string otherwise. */
+/** Input is read as JSON if it is valid JSON or a number such as 1,000, and as a string otherwise. */
 export function operandOf({ operator, value }: Condition): RawJson {
   if (operator === "exists" || operator === "missing") return new RawJson(String(operator === "exists"));
   if (operator === "regex") return quoted(value);
@@ -52,6 +54,28 @@ export function operandOf({ operator, value }: Condition): RawJson {
   // A comma between quotes belongs to its item.
   const items = (value.match(/(?:"(?:[^"\\]|\\.)*"|[^,])+/g) ?? []).filter((item) => item.trim());
   return new RawJson(stringifyWithRawJson(items.map(parseValue)));
+}
+
+/** Why the value cannot be saved as typed: it is missing, or could be read in two ways. */
+export function problemOf(condition: Condition): string | undefined {
+  const { operator } = condition;
+  const value = condition.value.trim();
+  if (!takesValue(condition)) return undefined;
+  if (operator === "regex") return condition.value ? undefined : "Enter a regular expression.";
+  if (/^,*$/.test(value)) return 'Enter a value, or "" for empty text.';
+  if (tryParseJson(value)) return undefined;
+  if (operator === "in" || operator === "nin") {
+    return /\d,\d{3}(?!\d)/.test(value.replace(/"(?:[^"\\]|\\.)*"/g, ""))
+      ? "Put a space after each comma that separates values, and write numbers without commas, such as 1000, 2500."
+      : undefined;
+  }
+  const isOrdered = operator !== "eq" && operator !== "ne";
+  const looksNumeric = (isOrdered ? /^[-+]?\p{Sc}?\s*[\d.][\d\s.,'_]*[\p{Sc}%]?$/u : /^-?\d[\d.]*,\d+$/).test(
+    value,
+  );
+  return looksNumeric && !GROUPED_NUMBER.test(value)
+    ? "Write the number as in 1000.5, or put it in quotation marks to compare it as text."
+    : undefined;
 }
 
 /** Empty where there is no condition. */
@@ -106,7 +130,10 @@ function conditionOf(field: string, name: string, operand: RawJson): Condition |
   // The simplest form that fits on one line and reads back as the same operand.
   return [bare, items, minified(operand)]
     .map((value) => ({ field, operator, value }))
-    .find((each) => !/[\r\n]/.test(each.value) && minified(operandOf(each)) === minified(operand));
+    .find(
+      (each) =>
+        !/[\r\n]/.test(each.value) && !problemOf(each) && minified(operandOf(each)) === minified(operand),
+    );
 }
 
 /** Such as `data.amount is at least 1000`, or the JSON itself. */

@@ -4,10 +4,26 @@ import { AutocompleteInput } from "@/components/patterns/autocomplete-input";
 import { Button, IconButton } from "@/components/ui/button";
 import { Input, Options, Select } from "@/components/ui/input";
 import type { RawJson } from "@/sdk";
-import { BLANK, OPERATORS, takesValue, type Condition, type Conditions } from "./conditions";
+import {
+  BLANK,
+  OPERATORS,
+  operandOf,
+  problemOf,
+  takesValue,
+  type Condition,
+  type Conditions,
+} from "./conditions";
 import { fieldPathsOf } from "./fields";
 
 const OTHER_FIELDS = ["tags", "source", "version", "type"];
+
+/** A number never matches a string, so this says which of the two was typed. */
+function readingOf(condition: Condition): string | undefined {
+  if (problemOf(condition) || !/\d/.test(condition.value) || condition.operator === "regex") return undefined;
+  const { kind, text } = operandOf(condition);
+  if (kind === "number") return `Compared as the number ${text}.`;
+  return kind === "string" ? `Compared as the text ${text}.` : undefined;
+}
 
 interface FilterBuilderProps {
   value: Conditions;
@@ -33,6 +49,10 @@ export function FilterBuilder({ value: { join, list }, onChange, sample }: Filte
             name={`filter.${join}.${index}`}
             label={`Condition ${index + 1}`}
             className="[&>legend]:sr-only"
+            hint={readingOf(condition)}
+            describeError={({ message }) =>
+              message.replace(/^The operator \w+/, `“${OPERATORS[condition.operator]}”`)
+            }
           >
             <div className="grid grid-cols-[1fr_1fr_auto] items-center gap-2 max-sm:[&>:first-child]:col-span-3 sm:grid-cols-[4fr_9.5rem_3fr_auto]">
               <AutocompleteInput

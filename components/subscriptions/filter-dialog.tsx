@@ -1,3 +1,4 @@
+import { useQueryClient } from "@tanstack/react-query";
 import { useState } from "react";
 import { patternsIn, treeOf } from "@/components/event-types/type-tree";
 import { useKnownTypes } from "@/components/event-types/use-known-types";
@@ -13,11 +14,13 @@ import { Alert } from "@/components/ui/alert";
 import { Segmented } from "@/components/ui/segmented";
 import { toast } from "@/components/ui/toast";
 import { parseField } from "@/components/endpoints/parse-field";
+import { invalidFields, type HookhaulError } from "@/lib/contract/errors";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import type { SubscriptionResponse } from "@/lib/contract/schemas/subscription";
 import { matchesType } from "@/lib/contract/type-pattern";
-import { BLANK, conditionsOf, filterTextOf, type Conditions } from "./conditions";
+import { BLANK, conditionsOf, filterTextOf, problemOf, type Conditions } from "./conditions";
 import { FilterBuilder } from "./filter-builder";
+import { overlapOf } from "./overlap";
 import { Preview, usePreview } from "./preview";
 
 interface FilterDialogProps {
@@ -27,8 +30,19 @@ interface FilterDialogProps {
   onClose(): void;
 }
 
+function checkConditions({ join, list }: Conditions): void {
+  const errors = list.flatMap((condition, index) => {
+    const message = condition.field.trim()
+      ? problemOf(condition)
+      : "Enter a field such as data.amount, or remove this condition.";
+    return message ? [{ field: `filter.${join}.${index}`, message }] : [];
+  });
+  if (errors.length > 0) throw invalidFields(errors);
+}
+
 export function FilterDialog({ endpoint, old, onClose }: FilterDialogProps) {
   const api = useApi();
+  const queries = useQueryClient();
   const types = useKnownTypes().data ?? [];
   const [typed, setTyped] = useState(old?.event_type ?? "");
   const [json, setJson] = useState(old?.filter?.text ?? "");
@@ -40,11 +54,20 @@ export function FilterDialog({ endpoint, old, onClose }: FilterDialogProps) {
   const text = built ? filterTextOf(built) : json.trim();
   const nonBlank = built && { ...built, list: built.list.filter(({ field }) => field.trim()) };
 
-  const preview = usePreview(event_type, nonBlank ? filterTextOf(nonBlank) : text);
+  const [replaces, setReplaces] = useState(old?.id);
+  const [initial] = useState({ event_type, text });
+
+  const preview = usePreview({
+    endpointId: endpoint.id,
+    replaces,
+    eventType: event_type,
+    filter: nonBlank ? filterTextOf(nonBlank) : text,
+    unfinished: nonBlank?.list.map(problemOf).find(Boolean),
+  });
   const ofType = types.filter(({ name }) => matchesType(event_type, name));
   const sample =
     usePayload(ofType.find((type) => type.last_event_id)?.last_event_id).data ?? ofType[0]?.example;
-  const unfilteredPattern = endpoint.event_types.find((pattern) => matchesType(pattern, event_type));
+  const overlap = overlapOf(endpoint, event_type);
   const buildable = conditionsOf(json);
 
   function switchTo(mode: "Builder" | "JSON") {
@@ -53,8 +76,19 @@ export function FilterDialog({ endpoint, old, onClose }: FilterDialogProps) {
   }
 
   async function save() {
+    if (built) checkConditions(built);
     const filter = parseField("filter", text);
-    await api.subscriptions.create({ id: endpoint.id, event_type, filter, replaces: old?.id });
+    try {
+      await api.subscriptions.create({ id: endpoint.id, event_type, filter, replaces });
+    } catch (error) {
+      if (!replaces || (error as HookhaulError).code !== "not_found") throw error;
+      setReplaces(undefined);
+      void queries.invalidateQueries();
+      throw new Error(
+        "Someone else changed or removed this subscription while you were editing. Save again to add yours as a new one.",
+        { cause: error },
+      );
+    }
     toast.success("Subscription saved");
   }
 
@@ -63,6 +97,7 @@ export function FilterDialog({ endpoint, old, onClose }: FilterDialogProps) {
       wide
       title={old ? "Edit filtered subscription" : "Add filtered subscription"}
       action="Save subscription"
+      unsaved={event_type !== initial.event_type || text !== initial.text}
       onSubmit={save}
       onClose={onClose}
     >
@@ -74,10 +109,11 @@ export function FilterDialog({ endpoint, old, onClose }: FilterDialogProps) {
           onChange={({ target }) => setTyped(target.value)}
         />
       </Field>
-      {unfilteredPattern && event_type && (
+      {overlap && (
         <Alert tone="warning">
-          This endpoint already subscribes to <InlineCode>{unfilteredPattern}</InlineCode> without a filter.
-          This filter has no effect until you change that subscription under “Events to send”.
+          This endpoint already subscribes to <InlineCode>{overlap.types}</InlineCode> without a filter. This
+          filter has no effect {!overlap.isTotal && "on those events "}until you change that subscription
+          under “Events to send”.
         </Alert>
       )}
       <div className="relative">

@@ -4,6 +4,7 @@ import { useState } from "react";
 import { EditForm } from "@/components/endpoints/edit-form";
 import { PinnedVersions } from "@/components/event-types/pinned-versions";
 import { TypePicker } from "@/components/event-types/type-picker";
+import { useTypeSelection } from "@/components/event-types/use-type-selection";
 import { allPages } from "@/components/patterns/all-pages";
 import { FormDialog } from "@/components/patterns/form-dialog";
 import { Loaded } from "@/components/patterns/loaded";
@@ -13,22 +14,32 @@ import { Button, IconButton } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import type { SubscriptionResponse } from "@/lib/contract/schemas/subscription";
-import { matchesType } from "@/lib/contract/type-pattern";
 import { describeFilter } from "./conditions";
 import { FilterDialog } from "./filter-dialog";
+import { overlapOf } from "./overlap";
 
 export function SubscriptionsTab({ endpoint }: { endpoint: EndpointResponse }) {
-  const [edited, setEdited] = useState<string[]>();
+  const selection = useTypeSelection(endpoint.event_types);
+
+  function patch() {
+    const types = selection.read();
+    return {
+      add_event_types: types.filter((type) => !endpoint.event_types.includes(type)),
+      remove_event_types: endpoint.event_types.filter((type) => !types.includes(type)),
+    };
+  }
+
   return (
     <div className="max-w-3xl space-y-5">
       <Card>
         <EditForm
           id={endpoint.id}
-          isEdited={edited !== undefined}
-          patch={() => ({ event_types: edited })}
-          discard={() => setEdited(undefined)}
+          isEdited={selection.isEdited}
+          patch={patch}
+          markSaved={selection.markSaved}
+          discard={selection.discard}
         >
-          <TypePicker value={edited ?? endpoint.event_types} onChange={setEdited} />
+          <TypePicker selection={selection} />
         </EditForm>
       </Card>
       <FilteredSubscriptions endpoint={endpoint} />
@@ -51,17 +62,20 @@ function FilteredSubscriptions({ endpoint }: { endpoint: EndpointResponse }) {
 
   const row = (subscription: SubscriptionResponse) => {
     const { event_type, filter } = subscription;
-    const unfilteredPattern = endpoint.event_types.find((pattern) => matchesType(pattern, event_type));
+    const overlap = overlapOf(endpoint, event_type);
     return (
       <li key={subscription.id} className="flex items-center gap-1 py-2.5 pr-2 pl-3">
         <div className="min-w-0 flex-1 space-y-0.5 wrap-anywhere">
           <p className="flex flex-wrap items-center gap-x-2">
             <code className="text-xs font-medium">{event_type}</code>
-            {unfilteredPattern && (
-              <Badge tone="warning">No effect: already subscribed without a filter</Badge>
-            )}
+            {overlap?.isTotal && <Badge tone="warning">No effect: already subscribed without a filter</Badge>}
           </p>
           <p className="text-compact text-muted">{describeFilter(filter!.text)}</p>
+          {overlap && !overlap.isTotal && (
+            <p className="text-compact text-warning">
+              No effect on {overlap.types}: already subscribed without a filter.
+            </p>
+          )}
         </div>
         {canEdit && (
           <>

@@ -1,6 +1,5 @@
-import { SettingsSection } from "@/components/endpoints/settings/controls";
+import { SettingField, SettingsSection } from "@/components/endpoints/settings/controls";
 import { useDraft } from "@/components/endpoints/settings/use-draft";
-import { Field } from "@/components/patterns/form";
 import { Button, linkClass } from "@/components/ui/button";
 import { CodeTextarea } from "@/components/ui/input";
 import { Alert } from "@/components/ui/alert";
@@ -37,27 +36,24 @@ export function TransformationSection() {
       >
         Start from a template:
         {PRESETS.map((name) => (
-          <Button
-            key={name}
-            onClick={() => control.onChange({ target: { value: TRANSFORMATION_PRESETS[name] } })}
-          >
+          <Button key={name} onClick={() => draft.set("config.transformation", TRANSFORMATION_PRESETS[name])}>
             {NAMES[name]}
           </Button>
         ))}
       </div>
-      <Field name="config.transformation" label="Expression" optional hint={HINT}>
+      <SettingField name="config.transformation" label="Expression" optional hint={HINT}>
         <CodeTextarea
           rows={expression ? 10 : 3}
           placeholder='{ "text": type & ": " & data.id }'
           {...control}
         />
-      </Field>
+      </SettingField>
       {preset && format !== "envelope" && (
         <Alert tone="warning">
           This template requires the Envelope format. Select it under Payload format.
         </Alert>
       )}
-      {expression && <TransformationPreview expression={expression} format={format} />}
+      {expression && <TransformationPreview />}
     </SettingsSection>
   );
 }

@@ -23,6 +23,7 @@ export function BatchingSections() {
           />
           <NumberField
             name="config.batch.max_bytes"
+            unit="bytes"
             label="Max size (bytes)"
             defaultValue={BATCH_DEFAULTS.max_bytes}
           />

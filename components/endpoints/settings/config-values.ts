@@ -1,13 +1,18 @@
+import { HOUR_MS } from "@/lib/contract/durations";
 import { invalidField } from "@/lib/contract/errors";
+import { LIMITS } from "@/lib/contract/limits";
 import { BATCH_DEFAULTS, type BatchConfig } from "@/lib/contract/schemas/batching-config";
 import type { ConfigPatch } from "@/lib/contract/schemas/endpoint";
 import {
   DEFAULT_RETRY_SCHEDULE_MS,
+  RETRY_DELAY_MS,
   type DeliveryConfig,
   type RetryPolicy,
 } from "@/lib/contract/schemas/endpoint-config";
 import { formatDelays, parseDelays } from "./durations";
 import { FORMAT_READERS, formatValues, isHiddenTemplatePart } from "./format-values";
+
+export const BACKOFF_DEFAULTS = { max_attempts: 10, initial_delay_ms: 5000, max_delay_ms: HOUR_MS };
 
 const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
 
@@ -29,7 +34,7 @@ export function configValues(config: DeliveryConfig, defaults: DeliveryConfig) {
   const batchOverride = (key: keyof BatchConfig) =>
     config.batch && config.batch[key] !== BATCH_DEFAULTS[key] ? String(config.batch[key]) : "";
   const timing = timingOf(config.retry_policy);
-  const customTiming = timing.schedule_ms ? "schedule" : "backoff";
+  const customTiming = !timing.schedule_ms ? "backoff" : timing.schedule_ms.length > 0 ? "schedule" : "none";
   return {
     "config.timeout_ms": override((each) => each.timeout_ms),
     "config.max_concurrency": override((each) => each.max_concurrency),
@@ -39,10 +44,14 @@ export function configValues(config: DeliveryConfig, defaults: DeliveryConfig) {
     "config.http2": config.http2 ? "on" : "off",
     "config.follow_redirects": config.follow_redirects ? "on" : "off",
     "config.retry_policy.timing": same(timing, timingOf(defaults.retry_policy)) ? "default" : customTiming,
-    "config.retry_policy.schedule_ms": formatDelays(timing.schedule_ms ?? DEFAULT_RETRY_SCHEDULE_MS),
-    "config.retry_policy.max_attempts": String(timing.max_attempts ?? 10),
-    "config.retry_policy.initial_delay_ms": String(timing.initial_delay_ms ?? 5000),
-    "config.retry_policy.max_delay_ms": String(timing.max_delay_ms ?? 3_600_000),
+    "config.retry_policy.schedule_ms": formatDelays(
+      timing.schedule_ms?.length ? timing.schedule_ms : DEFAULT_RETRY_SCHEDULE_MS,
+    ),
+    "config.retry_policy.max_attempts": String(timing.max_attempts ?? ""),
+    "config.retry_policy.initial_delay_ms": timing.initial_delay_ms
+      ? formatDelays([timing.initial_delay_ms])
+      : "",
+    "config.retry_policy.max_delay_ms": timing.max_delay_ms ? formatDelays([timing.max_delay_ms]) : "",
     "config.retry_policy.on_client_error": String(config.retry_policy.on_client_error ?? "retry"),
     "config.circuit_breaker.state": config.circuit_breaker ? "on" : "off",
     "config.circuit_breaker.failures": override((each) => (each.circuit_breaker || undefined)?.failures),
@@ -110,22 +119,44 @@ const READERS: Readers = {
   poison_detection: (values) => values["config.poison_detection"] === "on",
 };
 
+function readDelays(values: ConfigValues, name: keyof ConfigValues, maxCount: number): number[] {
+  const { min, max } = RETRY_DELAY_MS;
+  const delays = parseDelays(values[name]);
+  if (delays && delays.length <= maxCount && delays.every((ms) => ms >= min && ms <= max)) return delays;
+  const range = `from ${formatDelays([min])} to ${formatDelays([max])}`;
+  throw invalidField(
+    name,
+    maxCount === 1
+      ? `Enter a delay ${range}, with its unit.`
+      : `Enter up to ${maxCount} delays ${range}, with units and separated by commas, such as 30 s, 5 min, 1 h.`,
+  );
+}
+
 function parseTiming(values: ConfigValues, saved: ConfigValues): ConfigPatch["retry_policy"] {
-  if (values["config.retry_policy.timing"] === "default") {
-    return saved["config.retry_policy.timing"] === "default" ? {} : { schedule_ms: null };
+  const timing = values["config.retry_policy.timing"];
+  if (timing === "none") return { schedule_ms: [] };
+  if (timing === "backoff") return parseBackoff(values);
+  const schedule_ms =
+    timing === "schedule"
+      ? readDelays(values, "config.retry_policy.schedule_ms", LIMITS.attemptsPerPolicy - 1)
+      : [];
+  if (schedule_ms.length > 0) return { schedule_ms };
+  return saved["config.retry_policy.timing"] === "default" ? {} : { schedule_ms: null };
+}
+
+function parseBackoff(values: ConfigValues): ConfigPatch["retry_policy"] {
+  const delay = (key: "initial_delay_ms" | "max_delay_ms") =>
+    readDelays(values, `config.retry_policy.${key}`, 1)[0] ?? BACKOFF_DEFAULTS[key];
+  const [initial_delay_ms, max_delay_ms] = [delay("initial_delay_ms"), delay("max_delay_ms")];
+  if (max_delay_ms < initial_delay_ms) {
+    throw invalidField(
+      "config.retry_policy.max_delay_ms",
+      `Enter at least ${formatDelays([initial_delay_ms])}, the initial delay.`,
+    );
   }
-  if (values["config.retry_policy.timing"] === "schedule") {
-    const name = "config.retry_policy.schedule_ms";
-    const schedule_ms = parseDelays(values[name]);
-    if (schedule_ms) return { schedule_ms };
-    throw invalidField(name, "Enter delays with units, separated by commas, such as 30 s, 5 min, 1 h.");
-  }
-  return {
-    // With none of the three, the API would take the policy as having the default timing.
-    max_attempts: parseNumber(values, "config.retry_policy.max_attempts") ?? 0,
-    initial_delay_ms: parseNumber(values, "config.retry_policy.initial_delay_ms") ?? null,
-    max_delay_ms: parseNumber(values, "config.retry_policy.max_delay_ms") ?? null,
-  };
+  const max_attempts =
+    parseNumber(values, "config.retry_policy.max_attempts") ?? BACKOFF_DEFAULTS.max_attempts;
+  return { max_attempts, initial_delay_ms, max_delay_ms };
 }
 
 /** Whether the visible controls of one config key have different values. */

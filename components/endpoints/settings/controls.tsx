@@ -1,31 +1,42 @@
-import type { ReactNode } from "react";
+import type { ComponentProps, ReactNode } from "react";
 import { Field } from "@/components/patterns/form";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Input, Select } from "@/components/ui/input";
 import { isShown, type ConfigValues } from "./config-values";
-import { useDraft, type Values } from "./use-draft";
+import { describeSettingError } from "./error-wording";
+import { useDraft } from "./use-draft";
+import type { Values } from "./values";
 
 interface SettingProps<Name> {
   name: Name;
   label: string;
   hint?: ReactNode;
+  errorsOf?: string[] | undefined;
+}
+
+/** A <Field> whose errors use the names and choices of this form. */
+export function SettingField(props: ComponentProps<typeof Field>) {
+  const { values } = useDraft();
+  return <Field describeError={(error) => describeSettingError(error, values)} {...props} />;
 }
 
 export function NumberField({
   defaultValue,
+  unit,
   ...field
-}: SettingProps<keyof ConfigValues> & { defaultValue?: number | string }) {
+}: SettingProps<keyof ConfigValues> & { defaultValue?: number | string; unit?: string }) {
   const draft = useDraft();
   if (!isShown(field.name, draft.values)) return null;
+  const unitName = field.name.endsWith("_ms") ? "ms" : unit;
   return (
-    <Field {...field}>
+    <SettingField {...field} unit={unitName ? { name: unitName } : undefined}>
       <Input
         inputMode="decimal"
         autoComplete="off"
         placeholder={defaultValue === undefined ? undefined : `Default: ${defaultValue.toLocaleString("en")}`}
         {...draft.control(field.name)}
       />
-    </Field>
+    </SettingField>
   );
 }
 
@@ -35,7 +46,7 @@ export function ChoiceField({
 }: SettingProps<keyof Values> & { choices: Record<string, string> }) {
   const draft = useDraft();
   return (
-    <Field {...field}>
+    <SettingField {...field}>
       <Select {...draft.control(field.name)}>
         {Object.entries(choices).map(([value, label]) => (
           <option key={value} value={value}>
@@ -43,7 +54,7 @@ export function ChoiceField({
           </option>
         ))}
       </Select>
-    </Field>
+    </SettingField>
   );
 }
 

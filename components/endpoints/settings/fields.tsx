@@ -1,7 +1,6 @@
 import type { ReactNode } from "react";
 import { Field } from "@/components/patterns/form";
 import { Input } from "@/components/ui/input";
-import { MASK } from "@/lib/contract/limits";
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
 import { differ } from "./config-values";
 import { ChoiceField, SettingsSection, NumberField } from "./controls";
@@ -10,6 +9,7 @@ import { BatchingSections } from "./batching-fields";
 import { HeaderFields } from "./header-fields";
 import { RetryFields } from "./retry-fields";
 import { SecuritySections } from "./security-fields";
+import { UrlFields } from "./url-fields";
 import { useDraft, type Draft } from "./use-draft";
 
 const VERIFICATION_LABELS = {
@@ -33,21 +33,6 @@ function kindHint({ switchesKind, isPull }: Draft): string | false {
   return isPull && "Use pull if your server is behind a firewall. No public URL is needed.";
 }
 
-function urlHint({ values: { url }, headers, changesOrigin }: Draft): string {
-  const hasPassword = url.includes(`${MASK}@`);
-  const needed = [
-    hasPassword && `the password (shown as ${MASK})`,
-    headers.some(({ stored }) => stored) && "the custom header values",
-  ].filter(Boolean);
-  if (changesOrigin && needed.length > 0) {
-    return `Stored secrets are not sent to a different origin. Re-enter ${needed.join(" and ")}.`;
-  }
-  if (hasPassword) return `Leave ${MASK} unchanged to keep the stored password.`;
-  return url.includes(MASK)
-    ? `Parts of the URL that may be secret are shown as ${MASK} for your role.`
-    : "Events are sent to this URL as signed POST requests.";
-}
-
 export function BasicFields() {
   const draft = useDraft();
   return (
@@ -57,17 +42,9 @@ export function BasicFields() {
         label="Delivery method"
         choices={{ push: "Webhook (HTTP POST)", pull: "Pull (your server polls the API)" }}
         hint={kindHint(draft)}
+        errorsOf={draft.isPull ? ["config.headers", "config.oauth2"] : undefined}
       />
-      {!draft.isPull && (
-        <Field name="url" label="URL" hint={urlHint(draft)}>
-          <Input
-            type="url"
-            autoComplete="off"
-            placeholder="https://example.com/webhooks"
-            {...draft.control("url")}
-          />
-        </Field>
-      )}
+      {!draft.isPull && <UrlFields />}
       <Field name="description" label="Description" optional>
         <Input autoComplete="off" {...draft.control("description")} />
       </Field>
@@ -119,6 +96,7 @@ export function AdvancedSettings({ children }: { children?: ReactNode }) {
           />
           <NumberField
             name="config.rate_limit.per_second"
+            unit="requests per second"
             label="Rate limit (requests per second)"
             defaultValue={defaults.rate_limit?.per_second ?? "no limit"}
             hint="Deliveries over the limit are queued."

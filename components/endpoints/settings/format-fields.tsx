@@ -1,8 +1,7 @@
 import { TransformationSection } from "@/components/transformations/transformation-section";
-import { Field } from "@/components/patterns/form";
 import { CodeInput, CodeTextarea } from "@/components/ui/input";
 import type { Format } from "@/lib/contract/schemas/format-config";
-import { ChoiceField, SettingsSection } from "./controls";
+import { ChoiceField, SettingField, SettingsSection } from "./controls";
 import { useDraft } from "./use-draft";
 
 const FORMATS: Record<Format, string> = {
@@ -48,6 +47,7 @@ export function FormatSections() {
       <SettingsSection title="Legacy signatures" state={extras.join(", ") || "None"}>
         <ChoiceField
           name="config.legacy_signature.style"
+          errorsOf={["config.legacy_signature"]}
           label="Additional signature"
           choices={STYLES}
           hint="Use this if your server verifies a different signature header. The standard headers are still sent."
@@ -68,13 +68,13 @@ function TemplateFields() {
   const draft = useDraft();
   return (
     <>
-      <Field
+      <SettingField
         name="config.legacy_signature.signed"
         label="Signed content"
         hint="Must include {body}, and can include {id}, {timestamp}, {type} and {idempotency_key}. Use \n for a line break."
       >
         <CodeInput {...draft.control("config.legacy_signature.signed")} />
-      </Field>
+      </SettingField>
       <div className="grid gap-4 sm:grid-cols-2">
         <ChoiceField
           name="config.legacy_signature.algorithm"
@@ -87,13 +87,13 @@ function TemplateFields() {
           choices={{ hex: "Hex", base64: "Base64" }}
         />
       </div>
-      <Field
+      <SettingField
         name="config.legacy_signature.headers"
         label="Signature headers"
         hint="Enter one header per line, as Name: value. Use {signature} for the computed signature."
       >
         <CodeTextarea rows={3} {...draft.control("config.legacy_signature.headers")} />
-      </Field>
+      </SettingField>
     </>
   );
 }

@@ -1,8 +1,8 @@
 import { Plus, Trash2 } from "lucide-react";
 import { Field } from "@/components/patterns/form";
 import { Button, IconButton } from "@/components/ui/button";
-import { CodeInput, Input } from "@/components/ui/input";
-import { MASK } from "@/lib/contract/limits";
+import { Input } from "@/components/ui/input";
+import { SecretInput } from "@/components/ui/secret-input";
 import type { HeaderRow } from "./header-rows";
 import { useDraft } from "./use-draft";
 
@@ -17,8 +17,8 @@ export function HeaderFields() {
       <p className="text-compact text-muted">
         These headers are sent with every request.{" "}
         {changesOrigin
-          ? "The URL's origin has changed, so re-enter each value or remove the header."
-          : "Values are encrypted and never shown again. Leave a value blank to keep it."}
+          ? "The URL's origin has changed, so replace each value or remove the header."
+          : "Values are encrypted and never shown again. "}
       </p>
       {headers.map((row, index) => (
         <Field
@@ -28,7 +28,7 @@ export function HeaderFields() {
           label={`Header ${index + 1}`}
           className="[&>legend]:sr-only"
         >
-          <div className="flex items-center gap-2">
+          <div className="grid grid-cols-[1fr_auto] items-center gap-2 sm:grid-cols-[2fr_3fr_auto]">
             <Input
               aria-label="Name"
               placeholder="X-Api-Key"
@@ -37,13 +37,14 @@ export function HeaderFields() {
               readOnly={row.stored}
               value={row.name}
               onChange={({ target }) => edit(row, { name: target.value })}
-              className="font-mono"
+              className="font-mono max-sm:col-span-2"
             />
-            <CodeInput
+            <SecretInput
               aria-label="Value"
-              placeholder={row.stored && !changesOrigin ? MASK : "Value"}
+              placeholder="Value"
+              stored={row.stored}
               value={row.value}
-              onChange={({ target }) => edit(row, { value: target.value })}
+              onChange={(value) => edit(row, { value })}
             />
             <IconButton
               icon={Trash2}

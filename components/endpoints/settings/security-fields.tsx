@@ -1,7 +1,6 @@
-import { Field } from "@/components/patterns/form";
 import { Input, Textarea } from "@/components/ui/input";
-import { MASK } from "@/lib/contract/limits";
-import { ChoiceField, SettingsSection } from "./controls";
+import { SecretInput } from "@/components/ui/secret-input";
+import { ChoiceField, SettingField, SettingsSection } from "./controls";
 import type { SecurityValues } from "./security-values";
 import { useDraft } from "./use-draft";
 
@@ -15,17 +14,20 @@ interface TextProps {
   rows?: number;
 }
 
-function TextField({ placeholder, rows, hint, ...field }: TextProps) {
-  const draft = useDraft();
-  const isStored = draft.values[field.name] === MASK;
-  const control = { ...draft.control(field.name), placeholder, autoComplete: "off", spellCheck: false };
+function TextField({ placeholder, rows, ...field }: TextProps) {
+  const control = { ...useDraft().control(field.name), placeholder, autoComplete: "off", spellCheck: false };
   return (
-    <Field
-      {...field}
-      hint={isStored ? `Stored encrypted. Leave ${MASK} unchanged to keep the current value.` : hint}
-    >
+    <SettingField {...field}>
       {rows ? <Textarea rows={rows} className="font-mono sm:text-xs" {...control} /> : <Input {...control} />}
-    </Field>
+    </SettingField>
+  );
+}
+
+function SecretField({ placeholder, rows, ...field }: TextProps) {
+  return (
+    <SettingField {...field}>
+      <SecretInput rows={rows} placeholder={placeholder} {...useDraft().secretControl(field.name)} />
+    </SettingField>
   );
 }
 
@@ -59,6 +61,7 @@ export function SecuritySections() {
       <SettingsSection title="OAuth2" state={hasOAuth2 ? "Client credentials" : "Off"}>
         <ChoiceField
           name="oauth2"
+          errorsOf={["config.oauth2"]}
           label="Send an access token"
           choices={{ off: "No", on: "Yes, from the client credentials grant" }}
           hint="The token is cached until it expires or your server responds with 401."
@@ -94,13 +97,13 @@ function TlsFields() {
         placeholder={CERTIFICATE}
         hint="Use this if your server requires mutual TLS. Paste the PEM file, including any intermediate certificates."
       />
-      <TextField
+      <SecretField
         name="config.tls.client_key"
         label="Client private key"
         optional
         rows={3}
         placeholder="-----BEGIN PRIVATE KEY-----"
-        hint="The key must not have a passphrase. It is encrypted and never shown again."
+        hint="The key must not have a passphrase. It is encrypted and never shown again. Clearing the certificate removes the key too."
       />
       <TextField
         name="config.tls.ca"
@@ -131,7 +134,7 @@ function OAuth2Fields() {
       />
       <div className="grid gap-4 sm:grid-cols-2">
         <TextField name="config.oauth2.client_id" label="Client ID" />
-        <TextField name="config.oauth2.client_secret" label="Client secret" />
+        <SecretField name="config.oauth2.client_secret" label="Client secret" />
         <TextField name="config.oauth2.scope" label="Scope" optional />
         <ChoiceField
           name="config.oauth2.auth_method"

@@ -28,7 +28,7 @@ export function securityPatch(values: SecurityValues, saved: SecurityValues): Co
     Object.fromEntries(
       (Object.keys(saved) as (keyof SecurityValues)[])
         .filter((name) => name.startsWith(prefix) && values[name] !== saved[name])
-        .map((name) => [name.slice(prefix.length), withoutMask(values[name]).trim() || null]),
+        .map((name) => [name.slice(prefix.length), values[name].trim() || null]),
     );
   const { pin_sha256: pins, ...pems } = changesIn("config.tls.");
   const tls = {
@@ -43,6 +43,3 @@ export function securityPatch(values: SecurityValues, saved: SecurityValues): Co
     ...((isSwitched || Object.keys(oauth2 ?? {}).length > 0) && { oauth2 }),
   };
 }
-
-/** For a new secret that was pasted beside the mask and not over it. */
-const withoutMask = (text: string) => text.replace(MASK, "");

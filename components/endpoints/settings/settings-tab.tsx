@@ -1,5 +1,7 @@
+import { useApi } from "@/components/auth/session";
 import { EditForm } from "@/components/endpoints/edit-form";
 import { Loaded } from "@/components/patterns/loaded";
+import { useTransformationCheck } from "@/components/transformations/use-transformation-check";
 import { Card } from "@/components/ui/card";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
@@ -17,15 +19,34 @@ export function SettingsTab({ endpoint }: { endpoint: EndpointResponse }) {
 }
 
 function SettingsForm({ endpoint, defaults }: { endpoint: EndpointResponse; defaults: DeliveryConfig }) {
+  const { id } = endpoint;
+  const api = useApi();
   const draft = useDraftState(defaults, endpoint);
+  const check = useTransformationCheck(draft);
+
+  async function patch() {
+    await check.confirm();
+    // The page's copy can be seconds old, and would hide someone else's change.
+    return draft.patch(await api.endpoints.get({ id }));
+  }
+
   return (
-    <EditForm id={endpoint.id} isEdited={draft.isEdited} patch={draft.patch} discard={draft.discard}>
-      <DraftContext value={draft}>
-        <Card>
-          <BasicFields />
-        </Card>
-        <AdvancedSettings />
-      </DraftContext>
-    </EditForm>
+    <>
+      <EditForm
+        id={id}
+        isEdited={draft.isEdited}
+        patch={patch}
+        markSaved={draft.markSaved}
+        discard={draft.discard}
+      >
+        <DraftContext value={draft}>
+          <Card>
+            <BasicFields />
+          </Card>
+          <AdvancedSettings />
+        </DraftContext>
+      </EditForm>
+      {check.dialog}
+    </>
   );
 }

@@ -1,84 +1,103 @@
-import { createContext, use, useState } from "react";
+import { createContext, use, useRef, useState } from "react";
 import { useApiQuery } from "@/components/auth/session";
+import { useEdits } from "@/components/patterns/use-edits";
+import { invalidFields } from "@/lib/contract/errors";
+import { MASK } from "@/lib/contract/limits";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import type { DeliveryConfig } from "@/lib/contract/schemas/endpoint-config";
-import { PUSH_ONLY } from "@/lib/contract/push-only";
-import { configPatch, configValues } from "./config-values";
-import { headersPatch, type HeaderRow } from "./header-rows";
-import { securityPatch, securityValues } from "./security-values";
-
-const VERIFICATIONS = { false: false, true: true, post: "post", handshake: "handshake" } as const;
+import { useHeaderRows } from "./header-rows";
+import { changesOrigin } from "./url-values";
+import { patchOf, selectorOf, valuesOf, type Values } from "./values";
 
 export function useDefaults() {
   return useApiQuery(["endpoint-defaults"], (api) => api.endpoints.defaults());
 }
 
-function valuesOf(defaults: DeliveryConfig, endpoint?: EndpointResponse) {
-  return {
-    kind: endpoint?.kind ?? "push",
-    url: endpoint?.url ?? endpoint?.push_url ?? "",
-    description: endpoint?.description ?? "",
-    verify_url: String(endpoint?.verify_url ?? false),
-    ...configValues(endpoint?.config ?? defaults, defaults),
-    ...securityValues(endpoint),
-  };
-}
-
-const originOf = (url: string) => (URL.canParse(url) ? new URL(url).origin : undefined);
-
-/** Drops edits to the controls that are hidden for a pull endpoint. */
-function forKind<Patch extends { config: object }>(kind: string, patch: Patch): Patch {
-  if (kind !== "pull") return patch;
-  const config = Object.fromEntries(Object.entries(patch.config).filter(([key]) => !PUSH_ONLY.includes(key)));
-  return { ...patch, url: undefined, verify_url: undefined, config };
-}
-
-export type Values = ReturnType<typeof valuesOf>;
+const headerNamesOf = (endpoint?: EndpointResponse) => Object.keys(endpoint?.config.headers ?? {});
 
 /** Only the edits are kept in state, so that unedited fields reflect changes saved by other users. */
 export function useDraftState(defaults: DeliveryConfig, endpoint?: EndpointResponse) {
-  const [edits, setEdits] = useState<Partial<Values>>({});
-  const [headerEdits, setHeaderEdits] = useState<{ rows: HeaderRow[]; storedNames: string[] }>();
   const saved = valuesOf(defaults, endpoint);
-  const values = { ...saved, ...edits };
-  const storedNames = headerEdits?.storedNames ?? Object.keys(endpoint?.config.headers ?? {});
-  const headers =
-    headerEdits?.rows ?? storedNames.map((name, key) => ({ key, name, value: "", stored: true }));
-  const changed = (name: keyof Values) => values[name] !== saved[name];
+  const { values, changes, ...edits } = useEdits(saved);
+  const edited = Object.keys(changes) as (keyof Values)[];
+  const headers = useHeaderRows(headerNamesOf(endpoint));
+  /** What each field held when the user began to edit it. */
+  const originals = useRef<Partial<Values>>({});
+  const [sampleType, setSampleType] = useState<string>();
+  const isPull = values.kind === "pull";
+
+  function set(name: keyof Values, value: string) {
+    // The choice that shows this field is kept too, or someone else's change could hide the field and its edit.
+    const selector = selectorOf(name);
+    const change = { ...(selector && { [selector]: values[selector] }), [name]: value };
+    for (const each of Object.keys(change) as (keyof Values)[]) {
+      if (!(each in changes)) remember(each, saved);
+    }
+    edits.edit(change);
+  }
+
+  const remember = (name: keyof Values, from: Values) =>
+    Object.assign(originals.current, { [name]: from[name] });
+
+  /** Each conflict is reported once, so that saving again overwrites. */
+  function rejectConflicts(latest: Values) {
+    const conflicts = edited.filter(
+      (name) => latest[name] !== originals.current[name] && latest[name] !== values[name],
+    );
+    if (conflicts.length === 0) return;
+    for (const name of conflicts) remember(name, latest);
+    const message =
+      "Someone else changed this setting while you were editing. Save again to overwrite their change, or discard your edits to see it.";
+    throw invalidFields(conflicts.map((field) => ({ field, message })));
+  }
 
   return {
     defaults,
     defaultValues: valuesOf(defaults),
     values,
-    headers,
-    isEdited: headerEdits !== undefined || (Object.keys(edits) as (keyof Values)[]).some(changed),
-    isPull: values.kind === "pull",
-    switchesKind: endpoint !== undefined && changed("kind"),
+    changes,
+    headers: headers.rows,
+    setHeaders: headers.setRows,
+    /** The event type that a transformation is previewed on. */
+    sampleType,
+    setSampleType,
+    isEdited: edits.isEdited || headers.isEdited,
+    isPull,
+    switchesKind: endpoint !== undefined && "kind" in changes,
     /** Stored header values and the password must then be re-entered. */
-    changesOrigin: saved.url !== "" && originOf(values.url) !== originOf(saved.url),
-    setHeaders: (rows: HeaderRow[]) => setHeaderEdits({ rows, storedNames }),
+    changesOrigin: changesOrigin(values, saved),
+    set,
     control: (name: keyof Values) => ({
       value: values[name],
-      onChange: ({ target }: { target: { value: string } }) => setEdits({ ...edits, [name]: target.value }),
+      onChange: ({ target }: { target: { value: string } }) => set(name, target.value),
+    }),
+    secretControl: (name: keyof Values) => ({
+      stored: saved[name] === MASK,
+      value: values[name] === MASK && saved[name] === MASK ? undefined : values[name],
+      onChange: (value: string | undefined) => set(name, value ?? MASK),
     }),
     discard() {
-      setEdits({});
-      setHeaderEdits(undefined);
+      edits.discard();
+      headers.discard();
     },
-    patch: () =>
-      forKind(values.kind, {
-        ...(changed("kind") && { kind: values.kind }),
-        ...(changed("url") && { url: values.url }),
-        ...(changed("description") && { description: values.description }),
-        ...(changed("verify_url") && {
-          verify_url: VERIFICATIONS[values.verify_url as keyof typeof VERIFICATIONS],
-        }),
+    markSaved(result: EndpointResponse) {
+      for (const name of edited) remember(name, valuesOf(defaults, result));
+      edits.markSaved();
+      headers.markSaved();
+    },
+    /** The edits as a patch of `latest`, which is the endpoint as it is stored now. */
+    patch(latest?: EndpointResponse) {
+      const stored = valuesOf(defaults, latest);
+      if (latest) rejectConflicts(stored);
+      const { config, ...rest } = patchOf(changes, stored, defaults);
+      return {
+        ...rest,
         config: {
-          ...configPatch(values, saved, defaults),
-          ...securityPatch(values, saved),
-          ...(headerEdits && { headers: headersPatch(headers, storedNames) }),
+          ...config,
+          ...(headers.isEdited && !isPull && { headers: headers.patch(headerNamesOf(latest)) }),
         },
-      }),
+      };
+    },
   };
 }
 

@@ -5,7 +5,7 @@ import { Options, Select } from "@/components/ui/input";
 import { toast } from "@/components/ui/toast";
 import { DAY_S } from "@/lib/contract/durations";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
-import type { SignatureAlgorithm } from "@/lib/contract/schemas/signing-key";
+import type { CurrentSecret, SignatureAlgorithm } from "@/lib/contract/schemas/signing-key";
 
 const GRACE_PERIODS = [
   [0, "Immediately (a secret was leaked)"],
@@ -18,8 +18,7 @@ const GRACE_PERIODS = [
 
 interface RotateDialogProps {
   endpoint: EndpointResponse;
-  /** Receives undefined for a key pair, whose public key is a field of the endpoint. */
-  onRotated(secret: string | undefined): void;
+  onRotated(secret: CurrentSecret): void;
   onClose(): void;
 }
 
@@ -32,12 +31,12 @@ export function RotateDialog({
 
   async function rotate({ grace_s, signature_algorithm: algorithm }: Record<string, string>) {
     const signature_algorithm = algorithm as SignatureAlgorithm | undefined;
-    const { secret } = await api.endpoints.rotateSecret({
+    const rotated = await api.endpoints.rotateSecret({
       id,
       grace_s: Number(grace_s),
       signature_algorithm,
     });
-    onRotated(secret.startsWith("whpk_") ? undefined : secret);
+    onRotated(rotated);
     toast.success("Secret rotated. Update your server with the new secret.");
   }
 
@@ -46,13 +45,14 @@ export function RotateDialog({
       title="Rotate the signing secret"
       description="Requests are signed with both the new and the previous secrets until those expire, so you can update your server without downtime."
       action="Rotate secret"
+      unsaved={false}
       onSubmit={rotate}
       onClose={onClose}
     >
       <Field
         name="grace_s"
-        label="Expire previous secrets"
-        hint="A server that still uses an expired secret will reject every request."
+        label="Expire the current and previous secrets"
+        hint="A server that still uses an expired secret will reject every request. To stop only a previous secret, cancel and revoke that secret."
       >
         <Select defaultValue={7 * DAY_S}>
           <Options choices={GRACE_PERIODS} />

@@ -9,6 +9,8 @@ import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Alert } from "@/components/ui/alert";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
+import type { CurrentSecret } from "@/lib/contract/schemas/signing-key";
+import { ActiveSecrets } from "./active-secrets";
 import { RotateDialog } from "./rotate-dialog";
 
 /** The libraries read a secret as Base64, so a plain-text secret must be encoded for them. */
@@ -19,9 +21,11 @@ export function SecretCard({ endpoint }: { endpoint: EndpointResponse }) {
   const { id, secret_rotated_at, public_key } = endpoint;
   const api = useApi();
   const allowed = useCan("manage_secrets");
-  const [secret, setSecret] = useState<string>();
+  const [revealed, setRevealed] = useState<CurrentSecret>();
+  const isCurrent = revealed && revealed.secret_rotated_at >= secret_rotated_at;
+  const secret = isCurrent && !revealed.secret.startsWith("whpk_") ? revealed.secret : undefined;
   const [rotating, setRotating] = useState(false);
-  const reveal = useAction(async () => setSecret((await api.endpoints.secret({ id })).secret));
+  const reveal = useAction(async () => setRevealed(await api.endpoints.secret({ id })));
 
   const shown = public_key ?? secret;
   const actions = allowed && (
@@ -30,7 +34,7 @@ export function SecretCard({ endpoint }: { endpoint: EndpointResponse }) {
         <Button
           icon={secret ? EyeOff : Eye}
           pending={reveal.isPending}
-          onClick={() => (secret ? setSecret(undefined) : reveal.mutate())}
+          onClick={() => (secret ? setRevealed(undefined) : reveal.mutate())}
         >
           {secret ? "Hide" : "Reveal"}
         </Button>
@@ -74,8 +78,15 @@ export function SecretCard({ endpoint }: { endpoint: EndpointResponse }) {
           <Copyable text={encodeSecret(secret)} name="encoded secret" />
         </Alert>
       )}
+      {revealed && !isCurrent && (
+        <Alert tone="warning" role="status">
+          The secret that was shown here has been rotated
+          {public_key ? "." : ". Reveal it again to see the new one."}
+        </Alert>
+      )}
+      {allowed && <ActiveSecrets id={id} />}
       {rotating && (
-        <RotateDialog endpoint={endpoint} onRotated={setSecret} onClose={() => setRotating(false)} />
+        <RotateDialog endpoint={endpoint} onRotated={setRevealed} onClose={() => setRotating(false)} />
       )}
     </Card>
   );

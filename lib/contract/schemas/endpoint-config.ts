@@ -10,10 +10,9 @@ import { transformation } from "./transformation";
 
 const SECOND_MS = 1000;
 
-const delayMs = z
-  .int()
-  .min(100)
-  .max(7 * 24 * HOUR_MS);
+export const RETRY_DELAY_MS = { min: 100, max: 7 * 24 * HOUR_MS };
+
+const delayMs = z.int().min(RETRY_DELAY_MS.min).max(RETRY_DELAY_MS.max);
 
 export const BACKOFF_KEYS = ["max_attempts", "initial_delay_ms", "max_delay_ms"] as const;
 

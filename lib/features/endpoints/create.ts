@@ -57,7 +57,7 @@ export async function addEndpoint(
     const limit = limitsOf(await lockTenant(transaction, owner)).endpoints;
     if ((await prisma.endpoint.count({ where: { tenantId, deletedAt: null } })) >= limit) {
       throw limitReached(
-        `This tenant has reached its limit of ${limit} endpoints. Delete an endpoint, or ask an admin to raise limits.endpoints.`,
+        `This tenant has reached its limit of ${limit} endpoints. Delete an endpoint, or ask an admin to raise the limit.`,
       );
     }
     const unverifiedReason = verifies ? NOT_YET_VERIFIED : null;
