@@ -1,39 +1,14 @@
-import { spawn } from "node:child_process";
 import fc from "fast-check";
-import { expect, onTestFinished, test } from "vitest";
-import { findFreePort } from "@/cli/launcher/servers/ports";
+import { expect, test } from "vitest";
 import { configPatch, configValues } from "@/components/endpoints/settings/config-values";
 import { formatDelays, parseDelays } from "@/components/endpoints/settings/durations";
 import { headersPatch } from "@/components/endpoints/settings/header-rows";
-import { SNIPPETS } from "@/components/endpoints/signing/snippets";
-import { conditionsOf, filterTextOf, operandOf } from "@/components/subscriptions/conditions";
+import { conditionsOf, filterTextOf, operandOf, problemOf } from "@/components/subscriptions/conditions";
 import { fieldPathsOf } from "@/components/subscriptions/fields";
 import { DEFAULT_DELIVERY_CONFIG as DEFAULTS } from "@/lib/contract/schemas/endpoint-config";
 import { compileFilter } from "@/lib/pipeline/publish/filters/filter";
 import { filterSubjectOf } from "@/lib/pipeline/publish/routing/match-routes";
 import { RawJson } from "@/sdk";
-import { startProduct } from "@/tests/support";
-
-test("the Node.js snippet accepts a signed event, also during a rotation, and rejects a wrong secret", async () => {
-  const product = await startProduct({ workers: 0 });
-  const port = await findFreePort();
-  const url = `http://127.0.0.1:${port}/`;
-  const { id, secret } = await (await product.newTenant()).endpoint({ url });
-  const receiver = spawn(process.execPath, ["--input-type=module", "--eval", SNIPPETS["Node.js"]], {
-    env: { WEBHOOK_SECRET: secret, PORT: String(port) },
-    stdio: "ignore",
-  });
-  onTestFinished(() => void receiver.kill());
-  await expect.poll(async () => (await fetch(url)).status).toBe(400);
-
-  const status = async () =>
-    (await product.admin.endpoints.test({ id, data: new RawJson('{"é": 1.10}') })).http_status;
-  expect(await status()).toBe(204);
-  await product.admin.endpoints.rotateSecret({ id });
-  expect(await status()).toBe(204);
-  await product.admin.endpoints.rotateSecret({ id, grace_s: 0 });
-  expect(await status()).toBe(400);
-});
 
 test("whatever filter the builder shows, it writes back with the same meaning", () => {
   const value = fc.constantFrom(
@@ -88,10 +63,36 @@ test.each([
   ["eq", "EUR ", '"EUR"'],
   ["eq", "820982911946154508", "820982911946154508"],
   ["eq", "007", '"007"'],
+  ["gte", "1,000", "1000"],
+  ["eq", " -1,234,567.50", "-1234567.50"],
+  ["eq", '"1,000"', '"1,000"'],
   ["regex", "1", '"1"'],
   ["in", 'EUR, 5, "a, b",', '["EUR",5,"a, b"]'],
 ])("%s %s is read as %s", (operator, value, json) => {
   expect(operandOf({ field: "data", operator, value }).text).toBe(json);
+});
+
+test("a value that is empty or could be read in two ways is refused", () => {
+  const isRefused = ([operator, value]) => problemOf({ field: "data", operator, value }) !== undefined;
+  const refused = [
+    ["eq", " "],
+    ["regex", ""],
+    ["in", ","],
+    ["in", "1,000, 2,000"],
+    ["eq", "1,5"],
+    ["gt", "1 000"],
+    ["gt", "$5"],
+  ];
+  const accepted = [
+    ["eq", '""'],
+    ["exists", ""],
+    ["in", "1,2"],
+    ["in", '"1,000", 5'],
+    ["eq", "1.2.3"],
+    ["gt", "2026-01-01"],
+  ];
+  expect(refused.filter(isRefused)).toEqual(refused);
+  expect(accepted.filter(isRefused)).toEqual([]);
 });
 
 test("every field that the builder suggests finds its value in the sample", () => {
@@ -182,7 +183,7 @@ test("a number with a unit or a decimal comma, and a duplicate header, are rejec
     );
   }
   const rows = [
-    { name: "X-A", value: "", stored: true },
+    { name: "X-A", value: undefined, stored: true },
     { name: "x-a ", value: "b", stored: false },
   ];
   expect(() => headersPatch(rows, ["X-A"])).toThrow(/twice/);

@@ -75,7 +75,7 @@ test("create an endpoint, test it, see it fail, fix it and replay", async () => 
   await dialog.click("Done");
 
   await click("Resume and replay");
-  await dialog.click("Replay 2");
+  await dialog.click("Resume and replay 2");
   await expect
     .poll(() => receiver.accepted.map(({ id }) => id))
     .toEqual(expect.arrayContaining(events.map(({ id }) => id)));
@@ -115,12 +115,8 @@ test("an error appears beside its field, and saving changes only the edited fiel
   await field("Timeout (ms)").fill("90000");
   await section("Timeout and limits");
   await click("Save changes");
-  const rejection = await product.admin.endpoints
-    .update({ id, config: { timeout_ms: 90_000 } })
-    .catch((error) => error);
-  await expectPage(field("Timeout (ms)")).toHaveAccessibleDescription(
-    new RegExp(`^${rejection.errors[0].message}`),
-  );
+
+  await expectPage(field("Timeout (ms)")).toHaveAccessibleDescription(/^Enter at most 60,000 ms/);
   await expectPage(field("Timeout (ms)")).toBeFocused();
   await expectPage(field("Timeout (ms)")).toHaveValue("90000");
   await expectPage(field("Description")).toHaveValue("Typed first");

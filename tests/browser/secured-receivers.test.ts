@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { MASK } from "@/lib/contract/limits";
 import {
   alice,
   bob,
@@ -41,7 +40,9 @@ test("the portal configures mutual TLS, OAuth2 and HTTP/2, and shows an error be
   await expectAccessible(page, "main");
   await key.fill(alice.key);
   await save.click();
-  await expectPage(key).toHaveValue(MASK);
+  await expectPage(key).toBeDisabled();
+  await expectPage(page.getByLabel("Client secret")).toBeDisabled();
+  await expectPage(page.getByRole("button", { name: "Replace" })).toHaveCount(2);
 
   await endpoint.test();
   expect(receiver.seen).toMatchObject([

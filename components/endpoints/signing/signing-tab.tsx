@@ -1,19 +1,12 @@
-import { useState } from "react";
-import { CodeBlock } from "@/components/patterns/code-block";
+import { ReceiverSnippet } from "@/components/receivers/receiver-snippet";
 import { linkClass } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { InlineCode } from "@/components/ui/inline-code";
-import { Segmented } from "@/components/ui/segmented";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
-import { ED25519_SNIPPET } from "./ed25519-snippet";
 import { LegacySignaturesCard } from "./legacy-signatures-card";
 import { SecretCard } from "./secret-card";
-import { SNIPPETS } from "./snippets";
-
-const LANGUAGES = Object.keys(SNIPPETS) as (keyof typeof SNIPPETS)[];
 
 export function SigningTab({ endpoint }: { endpoint: EndpointResponse }) {
-  const [language, setLanguage] = useState(LANGUAGES[0]!);
   const description = (
     <>
       Requests are signed according to the{" "}
@@ -28,19 +21,7 @@ export function SigningTab({ endpoint }: { endpoint: EndpointResponse }) {
     <div className="max-w-3xl space-y-5">
       <SecretCard endpoint={endpoint} />
       <Card title="Verify signatures" description={description}>
-        {endpoint.public_key ? (
-          <CodeBlock label="Node.js receiver" code={ED25519_SNIPPET} />
-        ) : (
-          <CodeBlock
-            label={`${language} receiver`}
-            header={
-              <div className="-ml-2.5 overflow-x-auto">
-                <Segmented label="Language" options={LANGUAGES} value={language} onChange={setLanguage} />
-              </div>
-            }
-            code={SNIPPETS[language]}
-          />
-        )}
+        <ReceiverSnippet config={endpoint.config} ed25519={Boolean(endpoint.public_key)} />
         <ul className="list-disc space-y-1 pl-4 text-compact text-muted">
           <li>Verify the raw request body. Parsing and re-serializing JSON changes the signed bytes.</li>
           <li>
