@@ -1,7 +1,6 @@
-import Link from "next/link";
 import { describeHealth } from "@/components/stats/charts/describe-health";
 import { useEndpointHealth } from "@/components/stats/charts/use-endpoint-health";
-import { Button, buttonClass } from "@/components/ui/button";
+import { Button } from "@/components/ui/button";
 import { Alert } from "@/components/ui/alert";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import { endpointProblemOf, type EndpointProblem } from "./health";
@@ -40,14 +39,10 @@ export function HealthNotice({ endpoint, actions }: HealthNoticeProps) {
 
 function DegradedNotice({ endpoint }: { endpoint: EndpointResponse }) {
   const health = useEndpointHealth(endpoint);
-  if (health?.state !== "degraded") return null;
-  const link = health.dead_letters > 0 && (
-    <Link href={`/portal/dead-letters?endpoint_id=${endpoint.id}`} className={buttonClass("secondary")}>
-      View dead letters
-    </Link>
-  );
+  // The Overview tab has its own notice about dead letters.
+  if (health?.state !== "degraded" || health.problem === "dead_letters") return null;
   return (
-    <Alert tone="warning" title="Some events have not been delivered" actions={link}>
+    <Alert tone="warning" title="Some deliveries are waiting">
       {describeHealth(health)}
     </Alert>
   );

@@ -33,12 +33,12 @@ const COLUMNS: Column<SlaRow & { id: string }>[] = [
   },
   numberColumn("Deliveries", "w-24 max-sm:hidden", (row) => formatCount(row.deliveries)),
   numberColumn("On time", "w-20", (row) => formatShare(row.on_time_share)),
-  numberColumn("Receiver misses", "w-36 max-md:hidden", (row) => formatCount(row.missed_by_receiver)),
-  numberColumn("SLA misses", "w-28 max-md:hidden", (row) => formatCount(row.missed_by_hookhaul)),
-  numberColumn("Suspension misses", "w-38 max-xl:hidden", (row) => formatCount(row.missed_by_suspension)),
+  numberColumn("Receiver misses", "w-32 max-md:hidden", (row) => formatCount(row.missed_by_receiver)),
+  numberColumn("SLA misses", "w-24 max-md:hidden", (row) => formatCount(row.missed_by_hookhaul)),
+  numberColumn("Suspended", "w-24 max-xl:hidden", (row) => formatCount(row.missed_by_suspension)),
   numberColumn("Pending", "w-20 max-xl:hidden", (row) => formatCount(row.pending)),
   numberColumn("Receiver p95", "w-28 max-xl:hidden", (row) => formatLatency(row.latency_ms?.p95)),
-  numberColumn("SLA", "w-24 font-medium", (row) => formatShare(row.hookhaul_share)),
+  numberColumn("SLA", "w-20 font-medium", (row) => formatShare(row.hookhaul_share)),
 ];
 
 export function SlaPage() {
