@@ -65,7 +65,9 @@ export function DeliveryActions({
       )}
       {isDismissable(delivery) && (
         <Button icon={Archive} pending={dismiss.isPending} onClick={() => dismiss.mutate()}>
-          Dismiss
+          <span>
+            Dismiss<span className="sr-only"> dead letter</span>
+          </span>
         </Button>
       )}
       {mainAction()}

@@ -19,7 +19,7 @@ export function useLiveList<Row extends { id: string }>(key: unknown[], load: Lo
 
   const showFresh = () => setShown({ from: fresh, rows: fresh.rows });
   const samePage = shown.from.pageId === fresh.pageId && !shown.from.outdated;
-  const frozen = (busy || hovered) && samePage && Boolean(shown.rows?.length);
+  const frozen = (busy || (hovered && fresh.rows?.length !== 0)) && samePage && Boolean(shown.rows?.length);
   if (frozen && shown.from.rows !== fresh.rows) {
     const updates = new Map(fresh.rows?.map((row) => [row.id, row]));
     setShown({

@@ -1,4 +1,5 @@
 import { useRouter } from "next/navigation";
+import { useEffect, useRef } from "react";
 import { allPages } from "@/components/patterns/all-pages";
 import { Field } from "@/components/patterns/form";
 import { FormDialog } from "@/components/patterns/form-dialog";
@@ -32,11 +33,16 @@ export function DeleteTenantDialog({ tenant: { id, name }, onClose }: { tenant: 
     gcTime: 0,
   });
 
+  const onLeft = useRef<() => void>(null);
+  useEffect(() => () => onLeft.current?.(), []);
+
   async function deleteTenant({ confirmation }: Record<string, string>) {
     if (confirmation?.trim() !== id) throw invalidField("confirmation", `Enter ${id} to delete this tenant.`);
     await api.tenants.delete({ id });
     toast.success(`Deleted ${name}.`);
     router.replace("/admin");
+    // Success refreshes the page's data, which must not be that of the deleted tenant.
+    await new Promise<void>((resolve) => (onLeft.current = resolve));
   }
   return (
     <FormDialog

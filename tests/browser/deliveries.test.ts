@@ -98,7 +98,7 @@ test("rows do not move while a sheet is open, and the keyboard can navigate and 
   await expectPage(button(page, "step.1")).toBeFocused();
 });
 
-test("a disabled endpoint is resumed by a replay, and other dead letters are replayed from their rows", async () => {
+test("a disabled endpoint is resumed only once the replay of its dead letters is confirmed", async () => {
   const { tenant, receiver, open } = await setUp(() => 410);
   await tenant.publish({ type: "first" });
   await tenant.settled();
@@ -109,12 +109,17 @@ test("a disabled endpoint is resumed by a replay, and other dead letters are rep
   await expectPage(rowsOf(page)).toHaveText([/second.*Endpoint disabled/, /first.*HTTP 410/]);
 
   await button(page, "first").click();
-  await button(page, "Resume and replay").click();
+  await button(page, "Resume and replay…").click();
+  await expectPage(page.getByText("2 deliveries will be sent")).toBeVisible();
+  expect((await product.admin.endpoints.list({ tenant: tenant.id })).data).toMatchObject([
+    { status: "disabled" },
+  ]);
+  await button(page, "Resume and replay 2").click();
+  await button(page, "Done").click();
   await expectPage(page.getByRole("dialog").getByRole("status")).toContainText("Delivered");
   await button(page, "Close").click();
-  await button(page, "Replay this second").click();
   await expectPage(page.getByText("No dead letters")).toBeVisible();
-  await expect.poll(() => receiver.accepted.map(({ json }) => json.type)).toEqual(["first", "second"]);
+  await expect.poll(() => receiver.accepted.map(({ json }) => json.type).sort()).toEqual(["first", "second"]);
 });
 
 test("dead letters are replayed by selection, by cause and by time, each with a count first", async () => {

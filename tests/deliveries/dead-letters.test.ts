@@ -106,10 +106,7 @@ test("an export has each payload once, in pages of bounded size, and nothing tha
   const first = await client.deadLetters.export();
   const second = await client.deadLetters.export({ cursor: first.next_cursor });
   expect([first.data.length, second.next_cursor]).toEqual([5, null]);
-  expect([...first.data, ...second.data].map(({ payload }) => payload).reverse()).toEqual([
-    null,
-    ...payloads,
-  ]);
+  expect([...first.data, ...second.data].map(({ payload }) => payload).reverse()).toEqual([...payloads]);
   expect(first.data[0]).toMatchObject({ cause: "http_500", http_status: 500, response_body: "Out of order" });
   expect(second.data.at(-1)).toMatchObject({ event_id: erased.id, response_body: null });
   expect((await client.deadLetters.export({ cause: "timeout" })).data).toEqual([]);

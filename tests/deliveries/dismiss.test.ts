@@ -22,8 +22,16 @@ async function setUp(count) {
       causes: total((await client.deadLetters.causes()).data, "count"),
       exported: (await client.deadLetters.export()).data.length,
       replayed: (await client.replays.create({ since: LONG_AGO, dry_run: true })).total,
-    }).toEqual({ queue: expected, ofAllTenants: expected, causes: expected, exported: expected, replayed: expected });
-    await expect.poll(async () => total((await client.stats.endpoints()).data, "dead_letters")).toBe(expected);
+    }).toEqual({
+      queue: expected,
+      ofAllTenants: expected,
+      causes: expected,
+      exported: expected,
+      replayed: expected,
+    });
+    await expect
+      .poll(async () => total((await client.stats.endpoints()).data, "dead_letters"))
+      .toBe(expected);
   };
   return { tenant, receiver, endpoint, client, deadLetters, expectOutstanding };
 }
@@ -39,7 +47,8 @@ test("a dead letter leaves every count when it is dismissed, its event erased or
   await client.endpoints.delete({ id: endpoint.id });
   await expectOutstanding(0);
 
-  const ids = async (filter) => (await tenant.deliveries({ status: "dead_lettered", ...filter })).map(({ id }) => id);
+  const ids = async (filter) =>
+    (await tenant.deliveries({ status: "dead_lettered", ...filter })).map(({ id }) => id);
   expect(await ids()).toHaveLength(3);
   expect(await ids({ dismissed: true, replayed: false })).toEqual([dismissed.id]);
   expect(await ids({ event_id: dismissed.event_id, replayed: false })).toEqual([]);

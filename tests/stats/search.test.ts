@@ -7,10 +7,13 @@ import { tenantClient } from "@/tests/support/history";
 // Without a worker, nothing is sent to the endpoints.
 const product = useProduct({ workers: 0 });
 
-const idsFor = async (q, client = product.admin) => (await client.stats.search({ q })).data.map(({ id }) => id);
+const idsFor = async (q, client = product.admin) =>
+  (await client.stats.search({ q })).data.map(({ id }) => id);
 
 async function readOnlyAdmin() {
-  return product.clientFor((await product.admin.apiKeys.create({ name: "Support", scopes: ["read"] })).key);
+  return product.clientFor(
+    (await product.admin.apiKeys.create({ name: "Support", tenant: null, scopes: ["read"] })).key,
+  );
 }
 
 test("an endpoint is found by its URL as it was entered", async () => {
@@ -36,10 +39,12 @@ test("an exact match comes before any number of partial ones", async () => {
   const exact = await add("hook");
   const { id: eventId } = await tenant.publish({ idempotency_key: "Widgets" });
   const named = await product.newTenant({ name: "Gadgets" });
-  for (let n = 0; n < 11; n++) await Promise.all([add(`hook${n}`), product.newTenant({ name: `A Gadgets Widgets ${n}` })]);
+  for (let n = 0; n < 11; n++)
+    await Promise.all([add(`hook${n}`), product.newTenant({ name: `A Gadgets Widgets ${n}` })]);
 
   for (const client of [product.admin, await readOnlyAdmin()]) {
-    for (const q of ["https://shop.test/hook", "shop.test/hook/"]) expect((await idsFor(q, client))[0]).toBe(exact.id);
+    for (const q of ["https://shop.test/hook", "shop.test/hook/"])
+      expect((await idsFor(q, client))[0]).toBe(exact.id);
   }
   expect((await idsFor("gadgets"))[0]).toBe(named.id);
   expect((await idsFor("Widgets"))[0]).toBe(eventId);
@@ -47,7 +52,11 @@ test("an exact match comes before any number of partial ones", async () => {
 
 test("a user is found by email or id, by those who can manage users", async () => {
   const tenant = await product.newTenant();
-  const { id } = await product.admin.users.invite({ tenant: tenant.id, email: "ada@people.test", role: "owner" });
+  const { id } = await product.admin.users.invite({
+    tenant: tenant.id,
+    email: "ada@people.test",
+    role: "owner",
+  });
   for (const q of ["Ada@People.test", "ada@", id]) {
     expect((await product.admin.stats.search({ q })).data).toMatchObject([
       { type: "user", id, tenant: tenant.id, label: "ada@people.test" },
