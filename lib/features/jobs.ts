@@ -6,6 +6,7 @@ import { startCanaryJob } from "./canary/evaluate-job";
 import { WakeSignal } from "@/lib/platform/async/wake-signal";
 import { startRetentionJob } from "./retention/job";
 import { startNoticeJobs, createScheduledNotices } from "./notices/jobs";
+import { startSourcesJob } from "./sources/reading/job";
 import { startRollupJob } from "./stats/rollup-job";
 import { TaskRunner } from "./tasks/task-runner";
 import { runMaintenance } from "./retention/maintenance-job";
@@ -53,12 +54,20 @@ export function startJobs(runtime: Runtime): { stop(): Promise<void> } {
   const stopRollups = startRollupJob(runtime, signal);
   const stopRetention = startRetentionJob(runtime, signal);
   const stopNotices = startNoticeJobs(runtime, signal);
+  const stopSources = startSourcesJob(runtime, signal);
   return {
     async stop() {
       stopping.abort();
       await stopCanary();
       for (const wakeSignal of Object.values(wakeSignals)) wakeSignal.notify();
-      await Promise.all([loops, stopPullLeases(), stopRollups(), stopRetention(), stopNotices()]);
+      await Promise.all([
+        loops,
+        stopPullLeases(),
+        stopRollups(),
+        stopRetention(),
+        stopNotices(),
+        stopSources(),
+      ]);
     },
   };
 }

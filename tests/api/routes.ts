@@ -1,4 +1,5 @@
 import { operations } from "@/lib/contract/operations";
+import { seedRejected, sourceFields } from "@/tests/sources/support";
 import { seedHistory } from "@/tests/support/history";
 import { newEmail, PASSWORD } from "@/tests/support/users";
 
@@ -49,6 +50,13 @@ export function makerFor(product, tenant, receiver) {
       return { id, name: (await admin.eventTypes.pin({ id, ...(await make.version()) })).name };
     },
     replay: async () => (await admin.replays.create({ tenant: tenant.id, since: SINCE })).id,
+    sourceFields: () => sourceFields(product),
+    source: async () => ({ name: (await admin.sources.put(await make.sourceFields())).name }),
+    async rejectedMessage() {
+      const { name } = await make.source();
+      const body = JSON.stringify({ tenant: tenant.id, type: "a", data: 1 });
+      return { name, id: await seedRejected(product, name, body) };
+    },
     broadcast: async () => (await admin.broadcasts.create({ type: "a", data: 1 })).id,
   };
   return make;
@@ -176,6 +184,18 @@ export const ROUTES = {
   "stats.search": ["admin read", ({ tenant }) => ({ q: tenant })],
   "broadcasts.create": ["admin publish", () => ({ type: "a", data: 1 })],
   "broadcasts.get": ["admin publish", on("broadcast")],
+  "sources.put": ["admin manage publish", (make) => make.sourceFields()],
+  "sources.list": ["admin read", () => ({})],
+  "sources.get": ["admin read", (make) => make.source()],
+  "sources.delete": ["admin manage publish", (make) => make.source()],
+  "sources.pause": ["admin manage publish", (make) => make.source()],
+  "sources.resume": ["admin manage publish", (make) => make.source()],
+  "sources.listRejected": ["admin read", (make) => make.source()],
+  "sources.getRejected": ["admin read", (make) => make.rejectedMessage()],
+  "sources.retryRejected": ["admin manage publish", (make) => make.rejectedMessage()],
+  "sources.retryAllRejected": ["admin manage publish", (make) => make.source()],
+  "sources.discardRejected": ["admin manage publish", (make) => make.rejectedMessage()],
+  "sources.discardAllRejected": ["admin manage publish", (make) => make.source()],
 };
 
 /** Sends `fields` to an operation as they are. */

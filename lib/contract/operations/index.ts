@@ -6,6 +6,7 @@ import { me } from "./me";
 import { canary, pools } from "./pools";
 import { notices } from "./notices";
 import { sla } from "./sla";
+import { sources } from "./sources";
 import { eventTypes } from "./event-types";
 import { subscriptions } from "./subscriptions";
 import { tenants } from "./tenants";
@@ -28,6 +29,7 @@ export const operations = {
   events: { ...publishing, ...eventLog },
   eventTypes,
   broadcasts,
+  sources,
   deliveries,
   deadLetters,
   replays,

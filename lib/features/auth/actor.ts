@@ -47,6 +47,8 @@ export function authorize(actor: Actor, permission: Permission): void {
 
 function forbiddenMessage({ type, role, tenant }: Actor, rule: PermissionRule): string {
   if (rule.adminOnly && tenant) return "Only an admin can perform this action. Use an admin key.";
+  if (type === "api_key" && rule.andScope)
+    return `This request needs the "${rule.scope}" and "${rule.andScope}" scopes. Use an API key with both.`;
   if (type === "api_key")
     return `This request needs the "${rule.scope}" scope. Use an API key with that scope.`;
   if (type === "user")
