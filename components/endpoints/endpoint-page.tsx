@@ -34,7 +34,7 @@ export function EndpointPage({ id }: { id: string }) {
   const query = useApiQuery(endpointKey(id), (api, { signal }) => api.endpoints.get({ id }, { signal }), {
     refetchInterval: ({ state }) => state.data !== undefined && LIVE_REFRESH_MS,
   });
-  if (query.data) return <Endpoint key={id} endpoint={query.data} refreshError={query.error} />;
+  if (query.data) return <Endpoint key={id} endpoint={query.data} />;
   return (
     <Page title="Endpoint" parent={PARENT}>
       <Loaded query={query} skeleton="h-96" />
@@ -42,7 +42,7 @@ export function EndpointPage({ id }: { id: string }) {
   );
 }
 
-function Endpoint({ endpoint, refreshError }: { endpoint: EndpointResponse; refreshError: Error | null }) {
+function Endpoint({ endpoint }: { endpoint: EndpointResponse }) {
   const [url, change] = useUrlState(["tab"]);
   const tab = (Object.keys(TABS) as EndpointTab[]).find((known) => known === url.tab) ?? "overview";
   const showTab = (tab: EndpointTab) => change({ tab: tab === "overview" ? undefined : tab });
@@ -60,7 +60,7 @@ function Endpoint({ endpoint, refreshError }: { endpoint: EndpointResponse; refr
       parent={PARENT}
       actions={allowed && <Buttons endpoint={endpoint} actions={allowed} />}
     >
-      <HealthNotice endpoint={endpoint} actions={allowed} refreshError={refreshError} />
+      <HealthNotice endpoint={endpoint} actions={allowed} />
       <Tabs label="Endpoint" tabs={TABS} value={tab} onChange={showTab}>
         {tab === "overview" && <OverviewTab endpoint={endpoint} actions={allowed} />}
         {tab === "signing" && <SigningTab endpoint={endpoint} />}

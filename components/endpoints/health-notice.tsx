@@ -17,7 +17,6 @@ interface HealthNoticeProps {
   endpoint: EndpointResponse;
   /** Undefined for a read-only role. */
   actions: EndpointActions | undefined;
-  refreshError?: Error | null;
 }
 
 export function HealthNotice({ endpoint, actions }: HealthNoticeProps) {
