@@ -30,6 +30,8 @@ export const BUNDLING: BuildOptions = {
   splitting: true,
   // Next.js and Piscina find their own files by path.
   external: ["next", "next-auth", "piscina"],
+  // The Kafka client's codecs, in the build that contains its WebAssembly and reads no file.
+  alias: { "@platformatic/wasm-utils": "@platformatic/wasm-utils/bundled" },
   // The CommonJS packages in a bundle still require Node's own modules.
   banner: {
     js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
