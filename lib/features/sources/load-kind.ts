@@ -1,8 +1,10 @@
 import type { SourceKindName } from "@/lib/contract/schemas/sources/source";
 import type { SourceKind } from "./kind";
 
-const KINDS: Partial<Record<SourceKindName, () => Promise<SourceKind<never>>>> = {
+const KINDS: Record<SourceKindName, () => Promise<SourceKind<never>>> = {
   postgres: async () => (await import("./outbox/kind")).kind,
+  kafka: async () => (await import("./kafka")).kind,
+  sqs: async () => (await import("./sqs")).kind,
 };
 
 /** A process loads a kind's client only when it has a source of that kind. */
