@@ -123,9 +123,7 @@ test("a renewed link for another tenant does not take over an open form", async 
   await save.click();
   await expectPage(frame.getByText("You are now signed in as Second Ltd")).toBeVisible();
   const [response] = await Promise.all([
-    save
-      .page()
-      .waitForResponse((response) => response.request().method() !== "GET" && /tenants/.test(response.url())),
+    save.page().waitForResponse((response) => response.url().includes("/v1/tenants/")),
     save.click(),
   ]);
   expect(response.status()).toBe(401);
