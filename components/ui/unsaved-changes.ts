@@ -39,17 +39,17 @@ export const onDiscardQuestion = (show: typeof ask) => void (ask = show);
 
 /** Calls `leave` at once if nothing is unsaved (within `scope`), or else after the user has agreed. */
 export function confirmDiscard(
-  leave: () => void,
+  leave: () => unknown,
   { scope, keep }: { scope?: string; keep?: () => void } = {},
 ): void {
-  if (!hasUnsavedChanges(scope)) return leave();
+  if (!hasUnsavedChanges(scope)) return void leave();
   ask({
     keep,
-    discard() {
+    async discard() {
       // `leave` may click a link or unload the page, which must not ask again.
       isDiscarding = true;
       try {
-        leave();
+        await leave();
       } finally {
         isDiscarding = false;
       }
