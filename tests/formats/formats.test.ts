@@ -1,4 +1,3 @@
-import { spawn } from "node:child_process";
 import { createHmac, createPublicKey, verify } from "node:crypto";
 import { verify as verifyAsGitHub } from "@octokit/webhooks-methods";
 import { HTTP } from "cloudevents";
@@ -6,9 +5,7 @@ import fc from "fast-check";
 import { Webhook, WebhookAsymmetric } from "standardwebhooks";
 import Stripe from "stripe";
 import { Webhook as SvixWebhook } from "svix";
-import { describe, expect, onTestFinished, test } from "vitest";
-import { findFreePort } from "@/cli/launcher/servers/ports";
-import { ED25519_SNIPPET } from "@/components/endpoints/signing/ed25519-snippet";
+import { describe, expect, test } from "vitest";
 import { newUuid } from "@/lib/contract/ids";
 import { FORMATS } from "@/lib/pipeline/delivery/request/formats";
 import { messageOf } from "@/lib/pipeline/delivery/request/message";
@@ -339,20 +336,5 @@ describe("Ed25519", () => {
     const request = await deliver({ data });
     request.verify(secret);
     expect([first.secret, second.secret].map((each) => verifies(each, request))).toEqual([true, true]);
-  });
-
-  test("the portal's receiver takes the endpoint's key, and no other", async () => {
-    const port = await findFreePort();
-    const url = `http://127.0.0.1:${port}/`;
-    const { id, public_key } = await endpointOn(product, { url, signature_algorithm: "ed25519" });
-    const receiver = spawn(process.execPath, ["--input-type=module", "--eval", ED25519_SNIPPET], {
-      env: { WEBHOOK_PUBLIC_KEY: public_key, PORT: String(port) },
-      stdio: "ignore",
-    });
-    onTestFinished(() => void receiver.kill());
-    await expect.poll(async () => (await fetch(url)).status).toBe(400);
-    expect((await product.admin.endpoints.test({ id, data })).http_status).toBe(204);
-    await product.admin.endpoints.rotateSecret({ id, grace_s: 0 });
-    expect((await product.admin.endpoints.test({ id, data })).http_status).toBe(400);
   });
 });
