@@ -8,6 +8,7 @@ import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Menu, MenuItem, MenuSeparator } from "@/components/ui/menu";
 import { toast } from "@/components/ui/toast";
+import { confirmDiscard } from "@/components/ui/unsaved-changes";
 
 /** A portal link overrides a session, so the tab must indicate whose portal it shows. */
 function LinkNotice({ tenantId }: { tenantId: string }) {
@@ -26,7 +27,7 @@ function LinkNotice({ tenantId }: { tenantId: string }) {
         <span className="max-lg:hidden">{notice}</span>
         <span className="lg:hidden">{tenantId}</span>
       </span>
-      <Button variant="ghost" onClick={leave}>
+      <Button variant="ghost" onClick={() => confirmDiscard(leave)}>
         Leave
       </Button>
     </>
@@ -67,7 +68,7 @@ export function AccountMenu() {
         <MenuItem icon={KeyRound} onSelect={() => setChangingPassword(true)}>
           Change password
         </MenuItem>
-        <MenuItem icon={LogOut} onSelect={() => void signOut().catch(toast.error)}>
+        <MenuItem icon={LogOut} onSelect={() => confirmDiscard(() => signOut().catch(toast.error))}>
           Sign out
         </MenuItem>
       </Menu>
