@@ -65,7 +65,11 @@ export function useEndpointActions(endpoint: EndpointResponse, showTab: (tab: En
     delete: () => setOpen("delete"),
     pause: () => pause.mutate(),
     resume: () => resume.mutate(),
-    resumeAndReplay: () => setOpen("replay"),
+    resumeAndReplay() {
+      // The dialog offers to resume only if its own list shows the endpoint as disabled.
+      void queries.invalidateQueries({ queryKey: ["endpoints"] });
+      setOpen("replay");
+    },
     verify: () => verify.mutate(),
   };
   return { actions, dialog: open && dialogs[open] };
