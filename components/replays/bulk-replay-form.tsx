@@ -54,7 +54,9 @@ export function BulkReplayForm(props: ReplayScope & { onStarted(replay: Replay):
   const settled = useDebounced(choice) === choice;
   const count = useApiQuery(
     ["replays", "count", request],
-    (api, { signal }) => api.replays.create({ ...request, dry_run: true }, { signal }),
+    // With `resume`, the count also works before the list of endpoints shows that this one is disabled.
+    (api, { signal }) =>
+      api.replays.create({ ...request, resume: Boolean(endpoint_id), dry_run: true }, { signal }),
     {
       enabled: settled && !blocked && !isBackwards,
       gcTime: 0,
