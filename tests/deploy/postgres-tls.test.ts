@@ -5,6 +5,7 @@ import { findOrInstall } from "@/cli/launcher/servers/install";
 import { findFreePort } from "@/cli/launcher/servers/ports";
 import { startPostgres } from "@/cli/launcher/servers/postgres";
 import { postgresProgram } from "@/cli/launcher/servers/programs";
+import { createTableSql } from "@/lib/features/sources/outbox/table";
 import { connect } from "@/lib/platform/database/connection";
 import { terminalFor } from "@/tests/cli/support";
 import { sharedServers } from "@/tests/harness/databases";
@@ -114,4 +115,30 @@ test.each(["tls_only?sslmode=require", "plain_only"])("Hookhaul runs on %s with 
   expect(await tenant.settled()).toMatchObject([{ status: "delivered" }]);
   expect((await terminalFor(product).run("doctor")).stdout).toMatch(/^ok +Schema/m);
   expect(product.hookhaul.logs()).not.toMatch(/warning|"level":"(warn|error)"/i);
+});
+
+test("an outbox source follows sslmode, with its certificates as PEM", async () => {
+  const product = await startProduct({ workers: 0 });
+  for (const path of ["plain_only", "tls_only", `mutual?${CLIENT}`]) {
+    const connection = await connect(at("127.0.0.1", path));
+    await connection.query(createTableSql()).finally(() => connection.end());
+  }
+  const ssl_ca = authority.cert;
+  const save = (host, path, pems) =>
+    product.admin.sources.put({ name: "tls", kind: "postgres", url: at(host, path), ...pems }).then(
+      ({ ssl_key }) => `saved ${ssl_key}`,
+      ({ message }) => message,
+    );
+  for (const [expected, ...source] of [
+    [/^saved/, "127.0.0.1", "plain_only"],
+    [/^saved/, "127.0.0.1", "tls_only"],
+    [/^saved/, "localhost", "tls_only?sslmode=verify-full", { ssl_ca }],
+    [/^saved/, "127.0.0.1", "tls_only?sslmode=verify-ca", { ssl_ca }],
+    [/^saved \*+$/, "127.0.0.1", "mutual?sslmode=require", { ssl_cert: client.cert, ssl_key: client.key }],
+    [/Use the host name/, "127.0.0.1", "tls_only?sslmode=verify-full", { ssl_ca }],
+    [/in ssl_ca/, "localhost", "tls_only?sslmode=verify-full"],
+    [/client certificate/, "127.0.0.1", "mutual?sslmode=require"],
+  ]) {
+    expect(await save(...source), source[1]).toMatch(expected);
+  }
 });

@@ -8,9 +8,8 @@ const newName = () => `s${randomBytes(6).toString("hex")}`;
 
 /** Saves a source that is deleted when the test ends, and gives shorthands for it. */
 export async function newSource(product, settings, name = newName()) {
-  const { sources } = product.admin;
-  const saved = await sources.put({ name, ...settings });
-  onTestFinished(() => sources.delete({ name }).catch(() => {}));
+  const saved = await product.admin.sources.put({ name, ...settings });
+  onTestFinished(() => product.admin.sources.delete({ name }));
   const source = {
     name,
     saved,

@@ -1,11 +1,11 @@
 import { notFound } from "@/lib/contract/errors";
-import { sources } from "@/lib/contract/operations/sources";
+import { operations } from "@/lib/contract/operations";
 import { audit } from "@/lib/features/audit/write";
 import { service } from "@/lib/features/common/service";
 import { deleteAllRejected } from "./rejected/store";
 import { findSource } from "./store";
 
-export const deleteSource = service(sources.delete, async ({ name }, { actor }, { db }) => {
+export const deleteSource = service(operations.sources.delete, async ({ name }, { actor }, { db }) => {
   const { id } = await findSource(db, name);
   // In batches first, since a cascade over millions of rows would time out.
   await deleteAllRejected(db, id);

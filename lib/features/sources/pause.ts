@@ -1,4 +1,4 @@
-import { sources } from "@/lib/contract/operations/sources";
+import { operations } from "@/lib/contract/operations";
 import { audit } from "@/lib/features/audit/write";
 import { service, type Caller, type Context } from "@/lib/features/common/service";
 import { readSource } from "./store";
@@ -20,5 +20,5 @@ const setPaused =
     return readSource(context, name);
   };
 
-export const pauseSource = service(sources.pause, setPaused(true));
-export const resumeSource = service(sources.resume, setPaused(false));
+export const pauseSource = service(operations.sources.pause, setPaused(true));
+export const resumeSource = service(operations.sources.resume, setPaused(false));

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { conflict, HookhaulError } from "@/lib/contract/errors";
 import { newUuid } from "@/lib/contract/ids";
-import { sources } from "@/lib/contract/operations/sources";
+import { operations } from "@/lib/contract/operations";
 import { SOURCE_STATE_FIELDS } from "@/lib/contract/schemas/sources/source";
 import { validate } from "@/lib/contract/validate";
 import { audit } from "@/lib/features/audit/write";
@@ -24,7 +24,7 @@ import { readSource } from "./store";
 
 const TEST_TIMEOUT_S = 30;
 
-export const putSource = service(sources.put, async (input, { actor }, context) => {
+export const putSource = service(operations.sources.put, async (input, { actor }, context) => {
   const { db, vault, log } = context;
   const { name, kind, map = null, create_tenants: createTenants, ...rest } = input;
   const kindSettings = settingsOfKind(kind);

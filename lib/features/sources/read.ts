@@ -1,9 +1,9 @@
-import { sources } from "@/lib/contract/operations/sources";
+import { operations } from "@/lib/contract/operations";
 import { service } from "@/lib/features/common/service";
 import { readSource, readSources } from "./store";
 
-export const listSources = service(sources.list, async (_input, _caller, context) => ({
+export const listSources = service(operations.sources.list, async (_input, _caller, context) => ({
   data: await readSources(context),
 }));
 
-export const getSource = service(sources.get, ({ name }, _caller, context) => readSource(context, name));
+export const getSource = service(operations.sources.get, ({ name }, _caller, context) => readSource(context, name));

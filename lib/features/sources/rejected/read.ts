@@ -1,7 +1,7 @@
 import { notFound } from "@/lib/contract/errors";
 import { createdAt, publicId, uuidOf } from "@/lib/contract/ids";
 import { LIMITS } from "@/lib/contract/limits";
-import { sources } from "@/lib/contract/operations/sources";
+import { operations } from "@/lib/contract/operations";
 import type { RejectedMessage } from "@/lib/contract/schemas/sources/rejected-message";
 import { idRange, pageOf, presentPage } from "@/lib/features/common/paging";
 import { service } from "@/lib/features/common/service";
@@ -20,7 +20,7 @@ const selectFrom = (sourceId: string, bodyBytes: number) => sql`
   SELECT id, message_id, tenant, reason, detail, size_bytes, attributes, substring(body FOR ${bodyBytes}::int) AS body
   FROM rejected_messages WHERE source_id = ${sourceId}::uuid`;
 
-export const listRejectedMessages = service(sources.listRejected, async (query, _caller, { db }) => {
+export const listRejectedMessages = service(operations.sources.listRejected, async (query, _caller, { db }) => {
   const source = await findSource(db, query.name);
   const rows = await db.query<Row>(sql`
     ${selectFrom(source.id, PREVIEW_BYTES)} AND id < ${idRange(query).lt}::uuid
@@ -28,7 +28,7 @@ export const listRejectedMessages = service(sources.listRejected, async (query, 
   return presentPage(pageOf(rows, query), present);
 });
 
-export const getRejectedMessage = service(sources.getRejected, async ({ name, id }, _caller, { db }) => {
+export const getRejectedMessage = service(operations.sources.getRejected, async ({ name, id }, _caller, { db }) => {
   const source = await findSource(db, name);
   const [row] = await db.query<Row>(
     sql`${selectFrom(source.id, LIMITS.rejectedMessageBytes)} AND id = ${uuidOf(id)}::uuid`,

@@ -1,6 +1,6 @@
 import { HookhaulError, notFound } from "@/lib/contract/errors";
 import { firstUuidAt, uuidOf } from "@/lib/contract/ids";
-import { sources } from "@/lib/contract/operations/sources";
+import { operations } from "@/lib/contract/operations";
 import { audit } from "@/lib/features/audit/write";
 import { decodeCursor, encodeCursor } from "@/lib/features/common/paging";
 import { service, type Context } from "@/lib/features/common/service";
@@ -14,7 +14,7 @@ const RETRY_ALL_MS = 10_000;
 const action = "source.messages_retried";
 
 export const retryRejectedMessage = service(
-  sources.retryRejected,
+  operations.sources.retryRejected,
   async ({ name, id }, { actor }, context) => {
     const source = await findSource(context.db, name);
     const [result] = (await retryPage(context, source, sql`id = ${uuidOf(id)}::uuid`)).results;
@@ -26,7 +26,7 @@ export const retryRejectedMessage = service(
 );
 
 export const retryAllRejectedMessages = service(
-  sources.retryAllRejected,
+  operations.sources.retryAllRejected,
   async ({ name, cursor }, { actor }, context) => {
     const source = await findSource(context.db, name);
     const deadline = performance.now() + RETRY_ALL_MS;
