@@ -26,19 +26,33 @@ test("a message's own ordering key comes before the default, which is hashed if 
     [body(), { orderingKey: "a\0b" }],
     [body(), { orderingKey: "" }],
   );
-  expect(events.map(({ ordering_key }) => ordering_key)).toEqual(["own", "default", expect.stringMatching(/^[0-9a-f]{64}$/), null]);
+  expect(events.map(({ ordering_key }) => ordering_key)).toEqual([
+    "own",
+    "default",
+    expect.stringMatching(/^[0-9a-f]{64}$/),
+    null,
+  ]);
 });
 
 test("CloudEvents are read in structured and binary mode, and their ids make duplicates", async () => {
   const { tenant, publish } = await setUp(({ id }) => ({ tenant: { value: id } }));
-  const event = (id) => new CloudEvent({ id, source: "/shop", type: "order.paid", partitionkey: "o1", data: { n: 1 } });
-  const asMessage = ({ value, headers }) => [typeof value === "string" ? value : JSON.stringify(value), { headers }];
+  const event = (id) =>
+    new CloudEvent({ id, source: "/shop", type: "order.paid", partitionkey: "o1", data: { n: 1 } });
+  const asMessage = ({ value, headers }) => [
+    typeof value === "string" ? value : JSON.stringify(value),
+    { headers },
+  ];
   const { events, rejected } = await publish(
     ...[Kafka.structured(event("1")), Kafka.binary(event("2")), Kafka.binary(event("1"))].map(asMessage),
   );
   expect(rejected, tenant.id).toEqual([]);
   expect(events).toMatchObject(
-    ["1", "2"].map((id) => ({ type: "order.paid", data: '{"n":1}', source: "/shop", idempotency_key: `/shop ${id}` })),
+    ["1", "2"].map((id) => ({
+      type: "order.paid",
+      data: '{"n":1}',
+      source: "/shop",
+      idempotency_key: `/shop ${id}`,
+    })),
   );
 });
 
@@ -62,7 +76,11 @@ test("a map takes fields from paths, headers and constants, and keeps the bytes 
     { data: "null", ordering_key: "default" },
   ]);
   expect(rejected).toMatchObject([
-    { reason: "invalid_event", tenant: tenant.id, detail: expect.stringContaining('no value at rows[0]["new.value"]') },
+    {
+      reason: "invalid_event",
+      tenant: tenant.id,
+      detail: expect.stringContaining('no value at rows[0]["new.value"]'),
+    },
     { reason: "invalid_event", tenant: null, detail: expect.stringContaining("no header X-Account") },
     { reason: "invalid_json", tenant: tenant.id, headers },
   ]);
@@ -77,7 +95,15 @@ test("with a mapped type, data is the whole body", async () => {
 test("a body that is no event is rejected, with its tenant if that can be read", async () => {
   const { tenant, publish } = await setUp();
   const bytes = Buffer.from([0xff, 0, 1]);
-  const bodies = ["", bytes, "\0", `{"tenant": "${tenant.id}", "type"`, "[]", "null", '{"type": "a", "data": 1}'];
+  const bodies = [
+    "",
+    bytes,
+    "\0",
+    `{"tenant": "${tenant.id}", "type"`,
+    "[]",
+    "null",
+    '{"type": "a", "data": 1}',
+  ];
   const { rejected } = await publish(...bodies.map((body) => [body]));
   expect(rejected).toMatchObject([
     { reason: "invalid_json" },

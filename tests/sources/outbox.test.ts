@@ -1,6 +1,8 @@
 import pg from "pg";
 import { expect, onTestFinished, test } from "vitest";
+import { Database } from "@/lib/platform/database/database";
 import { terminalFor } from "@/tests/cli/support";
+import { PAGES } from "@/tests/docs/pages";
 import { BIN, run } from "@/tests/launcher/launch";
 import { startPostgresProxy, startReceiver, useSharedProduct } from "@/tests/support";
 import { eventsOf, newOutbox, newSource } from "./support";
@@ -85,14 +87,17 @@ test("large rows are read a few at a time, in order", async () => {
     [tenant.id],
   );
   await outbox.drained();
-  expect((await data()).map((text) => Number(JSON.parse(text)))).toEqual(Array.from({ length: 30 }, (_, n) => n + 1));
+  expect((await data()).map((text) => Number(JSON.parse(text)))).toEqual(
+    Array.from({ length: 30 }, (_, n) => n + 1),
+  );
 });
 
 test("a paused source reads nothing and reports its lag, until it is resumed", async () => {
   const { tenant, outbox, source, data } = await setUp();
   const { name } = source;
   expect(await product.admin.sources.pause({ name })).toMatchObject({ status: "paused" });
-  const leases = "SELECT FROM source_leases l JOIN sources s ON s.id = source_id AND s.revision = l.revision WHERE name = $1";
+  const leases =
+    "SELECT FROM source_leases l JOIN sources s ON s.id = source_id AND s.revision = l.revision WHERE name = $1";
   await expect.poll(() => product.sql(leases, [name])).toHaveLength(1);
   await outbox.sql(
     "INSERT INTO hookhaul_outbox (tenant, type, data, created_at) SELECT $1, 'a', '1', now() - interval '1 hour' FROM generate_series(1, 3)",
@@ -120,7 +125,10 @@ test("a table whose rows cannot be deleted is reported, and not read in a tight 
   const { tenant, outbox, source, data } = await setUp();
   await outbox.sql("CREATE RULE keep AS ON DELETE TO hookhaul_outbox DO INSTEAD SELECT");
   await outbox.insert([{ tenant: tenant.id }]);
-  await source.reaches({ status: "failing", error: expect.stringContaining("remain after they are deleted") });
+  await source.reaches({
+    status: "failing",
+    error: expect.stringContaining("remain after they are deleted"),
+  });
   expect(await data()).toHaveLength(1);
 });
 
@@ -145,12 +153,38 @@ test("the printed SQL makes a table that needs no more than INSERT to write, and
     CREATE ROLE ${reader} LOGIN PASSWORD 'p@ss#'; CREATE ROLE ${writer};
     GRANT USAGE ON SCHEMA billing TO ${reader}, ${writer};
     GRANT INSERT ON billing."Outbox" TO ${writer}; GRANT SELECT ON billing."Outbox" TO ${reader}`);
-  const url = Object.assign(new URL(outbox.url), { username: reader, password: "p@ss#", search: "schema=billing" }).href;
+  const url = Object.assign(new URL(outbox.url), {
+    username: reader,
+    password: "p@ss#",
+    search: "schema=billing",
+  }).href;
   const save = () => product.admin.sources.put({ name: source.name, kind: "postgres", url, table: "Outbox" });
   await expect(save()).rejects.toThrow(/permission denied.*needs SELECT and DELETE/);
 
   await outbox.sql(`GRANT DELETE ON billing."Outbox" TO ${reader}`);
   await save();
-  await outbox.sql(`SET ROLE ${writer}; INSERT INTO billing."Outbox" (tenant, type, data) VALUES ('${tenant.id}', 'a', '7')`);
+  await outbox.sql(
+    `SET ROLE ${writer}; INSERT INTO billing."Outbox" (tenant, type, data) VALUES ('${tenant.id}', 'a', '7')`,
+  );
   await expect.poll(data).toEqual(["7"]);
+});
+
+test("the manual's inserts for pg and Prisma publish their events", async () => {
+  const { tenant, outbox, data } = await setUp();
+  const { blocks } = PAGES.find(({ path }) => path === "docs/sources.md");
+  const [withPg, withPrisma] = blocks
+    .filter(({ language }) => language === "js")
+    .map(({ code }) => code.replaceAll("acme", tenant.id));
+  const execute = (code, names) =>
+    new Function(...Object.keys(names), `return (async () => { ${code} })()`)(...Object.values(names));
+
+  const client = await beginTransaction(outbox);
+  await execute(withPg, { client, order: { id: "pg" } });
+  await client.query("COMMIT");
+  const db = new Database(outbox.url, 20_000);
+  onTestFinished(() => db.close());
+  // Hookhaul's Prisma client has no model of orders.
+  const insert = withPrisma.replace(/const order = .*/, "");
+  await execute(insert, { prisma: db.prisma, order: { id: "prisma" } });
+  await expect.poll(data).toEqual(['{"id":"pg"}', '{"id":"prisma"}']);
 });

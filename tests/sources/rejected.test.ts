@@ -48,11 +48,18 @@ test("bad messages are stored with their reasons, and the others keep their orde
 test("one message or all can be retried and discarded, and each action is audited", async () => {
   const { source, send, name, sources } = await setUp();
   const late = { id: `late-${name}` };
-  const rows = Array.from({ length: 600 }, (_, n) => ({ tenant: late.id, data: String(n), ordering_key: "k" }));
+  const rows = Array.from({ length: 600 }, (_, n) => ({
+    tenant: late.id,
+    data: String(n),
+    ordering_key: "k",
+  }));
   await send([...rows, ...Array(3).fill({ tenant: "nobody" })]);
   const rejected = await source.rejected();
   const first = { name, id: rejected[0].id };
-  await expect(sources.retryRejected(first)).rejects.toMatchObject({ status: 422, message: /There is no tenant/ });
+  await expect(sources.retryRejected(first)).rejects.toMatchObject({
+    status: 422,
+    message: /There is no tenant/,
+  });
 
   await product.admin.tenants.put({ id: late.id, name: "Late" });
   expect(await sources.retryRejected(first)).toMatchObject({ status: "accepted" });
@@ -79,8 +86,12 @@ test("create_tenants creates an unknown tenant, but not one that was deleted", a
   await send([{ tenant: fresh.id, data: "1" }, { tenant: tenant.id }, { tenant: fresh.id, data: "2" }]);
 
   expect(await dataOf(fresh)).toEqual(["1", "2"]);
-  expect((await product.admin.auditLog.list({ tenant: fresh.id })).data).toMatchObject([{ action: "tenant.created" }]);
-  expect(await source.rejected()).toMatchObject([{ tenant: tenant.id, detail: expect.stringContaining("was deleted") }]);
+  expect((await product.admin.auditLog.list({ tenant: fresh.id })).data).toMatchObject([
+    { action: "tenant.created" },
+  ]);
+  expect(await source.rejected()).toMatchObject([
+    { tenant: tenant.id, detail: expect.stringContaining("was deleted") },
+  ]);
   await expect(product.admin.tenants.get({ id: tenant.id })).rejects.toMatchObject({ status: 404 });
 });
 
@@ -91,7 +102,9 @@ test("rejected messages go with their tenant, and when the retention period ends
   await product.admin.tenants.delete({ id: tenant.id });
   expect(await tenants()).toEqual(["old", "recent"]);
 
-  await product.sql("UPDATE rejected_messages SET id = '01000000-0000-7000-8000-000000000000' WHERE tenant = 'old'");
+  await product.sql(
+    "UPDATE rejected_messages SET id = '01000000-0000-7000-8000-000000000000' WHERE tenant = 'old'",
+  );
   await product.hookhaul.startWorker();
   await expect.poll(tenants).toEqual(["recent"]);
 });

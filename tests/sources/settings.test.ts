@@ -22,7 +22,11 @@ test("saving tries the connection, names what is wrong, and stores nothing", asy
     [{ url: undefined }, "url", /required/],
     [{ url: "mysql://u@127.0.0.1/db" }, "url", /Give a URL such as/],
     [{ url: changed(url, { port: closedPort }) }, "url", /ECONNREFUSED.*Check the host and port/],
-    [{ url: changed(url, { password: "wrong" }) }, "url", /authentication failed.*Check the user and password/],
+    [
+      { url: changed(url, { password: "wrong" }) },
+      "url",
+      /authentication failed.*Check the user and password/,
+    ],
     [{ url: changed(url, { password: "" }) }, "url", /has no password/],
     [{ url: changed(url, { password: MASK }) }, "url", /No credential is stored/],
     [{ url: changed(url, { pathname: "missing" }) }, "url", /"missing" does not exist/],
@@ -51,7 +55,11 @@ test("the password is encrypted and masked, and is needed again only for another
   const { settings, url } = await newOutbox();
   const { name, saved } = await newSource(product, settings);
   const { sources, auditLog } = product.admin;
-  expect(saved).toMatchObject({ url: changed(url, { password: MASK }), table: "hookhaul_outbox", create_tenants: false });
+  expect(saved).toMatchObject({
+    url: changed(url, { password: MASK }),
+    table: "hookhaul_outbox",
+    create_tenants: false,
+  });
 
   const again = await product.request("PUT", `/v1/sources/${name}`, { body: saved });
   expect([again.status, again.json]).toEqual([200, saved]);
@@ -77,7 +85,11 @@ test("the password is encrypted and masked, and is needed again only for another
 test("a source that no worker reads is failing", async () => {
   const source = await newSource(product, (await newOutbox()).settings);
   await product.sql("UPDATE sources SET updated_at = now() - interval '1 minute'");
-  expect(await source.get()).toMatchObject({ status: "failing", error: expect.stringContaining("Start a worker"), lag: null });
+  expect(await source.get()).toMatchObject({
+    status: "failing",
+    error: expect.stringContaining("Start a worker"),
+    lag: null,
+  });
 });
 
 test("private addresses are allowed, and link-local ones are not", async () => {
@@ -85,7 +97,8 @@ test("private addresses are allowed, and link-local ones are not", async () => {
   expect(["169.254.0.7", "fe80::1", "::ffff:169.254.0.7", "0.0.0.0"].filter(isAllowedAddress)).toEqual([]);
   expect(() => checkHost("[fe80::1]")).toThrow("link-local");
   // The resolver answers for an address without asking anyone, and nothing connects.
-  const lookUp = (host) => new Promise((resolve) => guardedLookup(host, {}, (error, found) => resolve(error?.message ?? found)));
+  const lookUp = (host) =>
+    new Promise((resolve) => guardedLookup(host, {}, (error, found) => resolve(error?.message ?? found)));
   expect(await lookUp("127.0.0.1")).toBe("127.0.0.1");
   expect(await lookUp("169.254.0.7")).toContain("link-local");
 });
@@ -97,8 +110,16 @@ test("a new master key re-encrypts the settings", async () => {
   const [web] = hookhaul.webs;
   web.signal("SIGTERM");
   await web.exited;
-  const env = { ...hookhaul.settings, HOOKHAUL_SECRET, HOOKHAUL_SECRET_PREVIOUS: hookhaul.settings.HOOKHAUL_SECRET };
-  const { code, stderr } = await run(terminalFor({ hookhaul: { url: web.url } }).folder, [process.execPath, BIN, "reseal"], env).ended;
+  const env = {
+    ...hookhaul.settings,
+    HOOKHAUL_SECRET,
+    HOOKHAUL_SECRET_PREVIOUS: hookhaul.settings.HOOKHAUL_SECRET,
+  };
+  const { code, stderr } = await run(
+    terminalFor({ hookhaul: { url: web.url } }).folder,
+    [process.execPath, BIN, "reseal"],
+    env,
+  ).ended;
   expect(code, stderr).toBe(0);
 
   await hookhaul.startWeb({ HOOKHAUL_SECRET });

@@ -6,4 +6,6 @@ export const listSources = service(operations.sources.list, async (_input, _call
   data: await readSources(context),
 }));
 
-export const getSource = service(operations.sources.get, ({ name }, _caller, context) => readSource(context, name));
+export const getSource = service(operations.sources.get, ({ name }, _caller, context) =>
+  readSource(context, name),
+);

@@ -15,7 +15,9 @@ test("each row of an outbox becomes exactly one event, in order, while workers a
   await expectExactlyOnce(product, {
     settings: outbox.settings,
     send: (messages) =>
-      outbox.insert(messages.map(({ key, event }) => ({ ...event, data: JSON.stringify(event.data), ordering_key: key }))),
+      outbox.insert(
+        messages.map(({ key, event }) => ({ ...event, data: JSON.stringify(event.data), ordering_key: key })),
+      ),
     drained: outbox.drained,
   });
 });

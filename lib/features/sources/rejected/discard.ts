@@ -8,13 +8,15 @@ import { deleteAllRejected } from "./store";
 
 const action = "source.messages_discarded";
 
-export const discardRejectedMessage = service(operations.sources.discardRejected, ({ name, id }, { actor }, { db }) =>
-  db.transaction(async (transaction) => {
-    const where = { id: uuidOf(id), sourceId: (await findSource(transaction, name)).id };
-    const { count } = await transaction.prisma.rejectedMessage.deleteMany({ where });
-    if (count === 0) throw notFound("rejected message", id);
-    await audit(transaction, actor, { action, targetId: name, detail: { count } });
-  }),
+export const discardRejectedMessage = service(
+  operations.sources.discardRejected,
+  ({ name, id }, { actor }, { db }) =>
+    db.transaction(async (transaction) => {
+      const where = { id: uuidOf(id), sourceId: (await findSource(transaction, name)).id };
+      const { count } = await transaction.prisma.rejectedMessage.deleteMany({ where });
+      if (count === 0) throw notFound("rejected message", id);
+      await audit(transaction, actor, { action, targetId: name, detail: { count } });
+    }),
 );
 
 export const discardAllRejectedMessages = service(

@@ -20,22 +20,28 @@ const selectFrom = (sourceId: string, bodyBytes: number) => sql`
   SELECT id, message_id, tenant, reason, detail, size_bytes, attributes, substring(body FOR ${bodyBytes}::int) AS body
   FROM rejected_messages WHERE source_id = ${sourceId}::uuid`;
 
-export const listRejectedMessages = service(operations.sources.listRejected, async (query, _caller, { db }) => {
-  const source = await findSource(db, query.name);
-  const rows = await db.query<Row>(sql`
+export const listRejectedMessages = service(
+  operations.sources.listRejected,
+  async (query, _caller, { db }) => {
+    const source = await findSource(db, query.name);
+    const rows = await db.query<Row>(sql`
     ${selectFrom(source.id, PREVIEW_BYTES)} AND id < ${idRange(query).lt}::uuid
     ORDER BY id DESC LIMIT ${query.limit + 1}::int`);
-  return presentPage(pageOf(rows, query), present);
-});
+    return presentPage(pageOf(rows, query), present);
+  },
+);
 
-export const getRejectedMessage = service(operations.sources.getRejected, async ({ name, id }, _caller, { db }) => {
-  const source = await findSource(db, name);
-  const [row] = await db.query<Row>(
-    sql`${selectFrom(source.id, LIMITS.rejectedMessageBytes)} AND id = ${uuidOf(id)}::uuid`,
-  );
-  if (!row) throw notFound("rejected message", id);
-  return present(row);
-});
+export const getRejectedMessage = service(
+  operations.sources.getRejected,
+  async ({ name, id }, _caller, { db }) => {
+    const source = await findSource(db, name);
+    const [row] = await db.query<Row>(
+      sql`${selectFrom(source.id, LIMITS.rejectedMessageBytes)} AND id = ${uuidOf(id)}::uuid`,
+    );
+    if (!row) throw notFound("rejected message", id);
+    return present(row);
+  },
+);
 
 function present({ id, body, attributes, ...row }: Row): RejectedMessage {
   const isTruncated = body.length < row.size_bytes;
