@@ -17,6 +17,7 @@ const NOT_RUN = {
   "needs an archive, as in tests/retention": /^hookhaul archive /m,
   "is run by tests/cli": /^hookhaul (tenants put|listen) |import \{ VerificationError/m,
   "runs in a page, as in tests/browser": /hookhaul\/sdk\/embed/,
+  "is run by tests/sources": /INSERT INTO hookhaul_outbox/,
   "is a fragment of a receiver": /alreadyHandled/,
 };
 
@@ -25,6 +26,7 @@ const SHELL = `set -euo pipefail
 curl() { command curl -sS -w '%{stderr}answered %{http_code} %{url}\\n' "$@" | tee -a printed; }
 hookhaul() { "${process.execPath}" "${BIN}" "$@"; }
 npm() { :; }
+psql() { "$(dirname "$PG_DUMP")/psql" "$@"; }
 last() { grep -oE "$1_[0-9a-f]{32}" printed | tail -n 1; }
 `;
 
@@ -38,6 +40,9 @@ const GIVEN = {
   },
   async "docs/moving-over.md"({ write, blocksIn }) {
     write("endpoints.csv", blocksIn("csv")[0]);
+  },
+  async "docs/sources.md"({ env }) {
+    Object.assign(env, { APP_DATABASE_URL: product.hookhaul.databaseUrl, PG_DUMP: product.hookhaul.pgDump });
   },
   async "docs/secured-receivers.md"({ write, endpoint }) {
     const ca = await issue();
