@@ -18,6 +18,7 @@ test.each([
   [{ anyOf: [{ type: "object" }, { type: "boolean", enum: [false] }] }, "object or false", false],
   [{ type: "object", additionalProperties: { type: "string" } }, "map of string", false],
   [{ anyOf: [{ type: "boolean" }, { type: "string", enum: ["post"] }] }, 'boolean or "post"', false],
+  [{ enum: ["usd", "eur"] }, "enum", false],
   [{}, "any", false],
 ])("%j reads as %s", (schema, name, nullable) => {
   expect([typeName(shape(schema)), shape(schema).nullable]).toEqual([name, nullable]);

@@ -5,6 +5,7 @@ export function typeName(shape: Shape): string {
   if (shape.name) return shape.name;
   if (shape.variants.length > 0) return [...new Set(shape.variants.map(typeName))].join(" or ");
   if (shape.values.length === 1) return JSON.stringify(shape.values[0]);
+  if (shape.values.length > 1 && !shape.type) return "enum";
   if (shape.item && shape.fields.length === 0) return `map of ${typeName(shape.item)}`;
   return shape.format === "date-time"
     ? "timestamp"

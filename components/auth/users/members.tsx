@@ -31,7 +31,7 @@ export function Members() {
     {
       title: "Email",
       cell: ({ id, email, status, invitation_expires_at }) => (
-        <span className="flex items-center gap-2">
+        <span className="flex items-center gap-x-2 gap-y-0.5 py-1 max-sm:flex-wrap">
           <span className="truncate font-medium">{email}</span>
           {id === me.id && <Badge>You</Badge>}
           {status === "invited" &&
