@@ -7,6 +7,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.*;
 import java.util.concurrent.Future;
 import org.apache.kafka.clients.admin.*;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.*;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -55,6 +56,9 @@ public class KafkaClient {
         return admin.deleteRecords(Map.of(new TopicPartition(topic, 0), before)).all().get();
       case "deleteGroup":
         return admin.deleteConsumerGroups(List.of(group)).all().get();
+      case "setGroupOffset":
+        var offset = new OffsetAndMetadata(request.get("offset").asLong());
+        return admin.alterConsumerGroupOffsets(group, Map.of(new TopicPartition(topic, 0), offset)).all().get();
       case "groupOffsets":
         Map<String, Long> offsets = new HashMap<>();
         admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata().get()

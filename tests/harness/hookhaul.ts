@@ -30,8 +30,8 @@ export interface Hookhaul {
   /** The processes that still run, oldest first. */
   readonly webs: HookhaulProcess[];
   readonly workers: HookhaulProcess[];
-  startWeb(env?: Env): Promise<HookhaulProcess>;
-  startWorker(env?: Env): Promise<HookhaulProcess>;
+  startWeb(env?: Env, node?: string): Promise<HookhaulProcess>;
+  startWorker(env?: Env, node?: string): Promise<HookhaulProcess>;
   /** What every process has written so far, up to its newest 64 MB. */
   logs(): string;
   /** Kills the processes without draining them, and drops the database if it is on the shared servers. */
@@ -64,12 +64,12 @@ export async function startHookhaul(options: HookhaulOptions = {}): Promise<Hook
     outputLength += text.length;
     while (outputLength > KEPT_LOG_CHARACTERS) outputLength -= output.shift()!.length;
   };
-  const start = async (role: "web" | "worker", env?: Env) => {
+  const start = async (role: "web" | "worker", env?: Env, node = options.node) => {
     const bundle = role === "worker" ? options.workerBundle : options.webBundle;
     const started = await startProcess(role, { ...settings, ...env }, record, {
       bundle,
       discardLog: options.discardLogs,
-      node: options.node,
+      node,
     });
     running[role].add(started);
     void started.exited.then(() => running[role].delete(started));
@@ -94,8 +94,8 @@ export async function startHookhaul(options: HookhaulOptions = {}): Promise<Hook
     get workers() {
       return [...running.worker];
     },
-    startWeb: (env) => start("web", env),
-    startWorker: (env) => start("worker", env),
+    startWeb: (env, node) => start("web", env, node),
+    startWorker: (env, node) => start("worker", env, node),
     logs: () => output.join(""),
     async stop() {
       const all = [...running.web, ...running.worker];

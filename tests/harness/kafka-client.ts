@@ -47,6 +47,9 @@ export function startKafkaClient(classPath: string, broker: string) {
     /** Removes the start of partition 0, as retention would. */
     deleteRecords: (topic: string, before: number) => call("deleteRecords", { topic, before }),
     deleteGroup: (group: string) => call("deleteGroup", { group }),
+    /** In partition 0. */
+    setGroupOffset: (group: string, topic: string, offset: number) =>
+      call("setGroupOffset", { group, topic, offset }),
     /** By `<topic>-<partition>`. */
     groupOffsets: (group: string) => call<Record<string, number>>("groupOffsets", { group }),
     partitionsByMember: (group: string) => call<number[]>("partitionsByMember", { group }),

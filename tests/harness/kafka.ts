@@ -29,9 +29,10 @@ export const nodeForKafka = () =>
     () => [dirname(process.execPath), ...foldersWith("nodejs")()],
   );
 
-/** `MUTUAL` requires a client certificate. */
+/** `MUTUAL` requires a client certificate. `PROXIED` advertises `proxyPort`, where nothing listens unless a test does. */
 const LISTENERS = {
   PLAINTEXT: "PLAINTEXT",
+  PROXIED: "PLAINTEXT",
   MUTUAL: "SSL",
   SASL_SSL: "SASL_SSL",
   CONTROLLER: "PLAINTEXT",
@@ -55,8 +56,9 @@ export async function startKafka() {
 
   const names = Object.keys(LISTENERS) as Listener[];
   const ports = new Set<number>();
-  while (ports.size < names.length) ports.add(await findFreePort());
+  while (ports.size <= names.length) ports.add(await findFreePort());
   const portOf = (name: Listener) => [...ports][names.indexOf(name)]!;
+  const proxyPort = [...ports].at(-1)!;
   const addressOf = (name: Listener) => `${LOOPBACK}:${portOf(name)}`;
 
   const ca = await issue();
@@ -69,6 +71,9 @@ export async function startKafka() {
     "controller.listener.names": "CONTROLLER",
     "controller.quorum.voters": `1@${addressOf("CONTROLLER")}`,
     listeners: names.map((name) => `${name}://${addressOf(name)}`),
+    "advertised.listeners": names.map(
+      (name) => `${name}://${LOOPBACK}:${name === "PROXIED" ? proxyPort : portOf(name)}`,
+    ),
     "listener.security.protocol.map": names.map((name) => `${name}:${LISTENERS[name]}`),
     "log.dirs": join(folder, "data"),
     "log.cleaner.dedupe.buffer.size": 2 ** 21,
@@ -131,6 +136,8 @@ export async function startKafka() {
     /** The address without TLS or authentication. */
     broker: server.url,
     addressOf,
+    portOf,
+    proxyPort,
     ca,
     user,
     /** Kills the broker, runs `meanwhile`, and starts the broker again with its data. */

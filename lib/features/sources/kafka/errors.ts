@@ -50,10 +50,7 @@ function connectionProblem(causes: Cause[], settings: KafkaSettings): string | u
   if (/TLS handshake failed|WRONG_VERSION_NUMBER/.test(text)) {
     return "The broker does not use TLS on this port. Set tls to false, or use the port of its TLS listener.";
   }
-  if (/ALERT_(BAD_CERT|CERTIFICATE_|UNKNOWN_CA)/.test(text)) {
-    return "The broker requires a client certificate that it trusts. Check tls_cert and tls_key.";
-  }
-  const untrusted = causes.find(({ code }) => /CERT|UNABLE_TO_VERIFY/.test(code ?? ""));
+  const untrusted = causes.find(({ code }) => /^(?!ERR_SSL).*(CERT|UNABLE_TO_VERIFY)/.test(code ?? ""));
   if (untrusted) {
     return `The broker's certificate was not accepted (${untrusted.message}). Check the broker's name, and give its CA in tls_ca.`;
   }
@@ -67,7 +64,11 @@ function connectionProblem(causes: Cause[], settings: KafkaSettings): string | u
       : "The cluster advertises that address, so check the broker's advertised.listeners.";
     return `Cannot connect to the Kafka broker at ${address} (${code ?? message}). ${advice}`;
   }
-  if (!/Connection (closed|error)/.test(text)) return undefined;
-  const missing = [!usesTls(settings) && "TLS", !settings.sasl && "SASL"].filter(Boolean).join(" or ");
-  return `The broker closed the connection. Check that this is a Kafka port${missing && `, and whether it requires ${missing}`}.`;
+  if (!/Connection (closed|error)|ALERT_/.test(text)) return undefined;
+  // A broker that wants more than it was given just hangs up.
+  const missing = [
+    usesTls(settings) ? "a client certificate that it trusts" : "TLS",
+    ...(settings.sasl ? [] : ["SASL"]),
+  ];
+  return `The broker closed the connection. Check that this is a Kafka port, and whether it requires ${missing.join(", or ")}.`;
 }
