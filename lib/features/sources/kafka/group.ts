@@ -58,7 +58,7 @@ export class Group {
     const names = partitions.map(({ topic, partition }) => `${topic}/${partition}`).join();
     if (names === this.joinedWith) return;
     try {
-      if (this.joinedWith) await this.client.leaveGroup();
+      if (this.joinedWith) await this.client.leaveGroup(false);
       this.client.clearMetadata();
       await this.client.joinGroup({});
       this.joinedWith = names;
