@@ -106,7 +106,7 @@ export function Preview({ query: { data: result }, outdated, problem }: ReturnTy
               </Badge>
               <code className="flex-1 truncate text-xs">{type}</code>
               {sent !== matched && (
-                <span className="truncate text-muted">
+                <span className="text-muted max-sm:sr-only">
                   {sent ? "Another subscription" : "Pinned to another version"}
                 </span>
               )}
