@@ -72,7 +72,11 @@ export function Form({ onSubmit, unsaved, className, children }: FormProps) {
   });
   // The sign-in pages have no work to lose.
   const isSignedIn = use(SessionContext) !== undefined;
-  useUnsavedChanges(() => isSignedIn && (unsaved ?? changes.isChanged()));
+  useUnsavedChanges(() => {
+    if (!isSignedIn || unsaved === false) return false;
+    // During a save, only what was typed since is at risk.
+    return (unsaved && !isPending) || changes.isChanged();
+  });
 
   const errors = ((error as Partial<HookhaulError> | null)?.errors ?? []).map((each) => ({
     ...each,
