@@ -79,6 +79,7 @@ test("no list shows another tenant's things, whatever its filters name", async (
   const endpoint_id = await make.endpoint({ event_types: ["marked"] });
   const marks = { type: "marked", idempotency_key: "mark", ordering_key: "mark" };
   const event_id = await make.event({ ...marks, tags: ["mark"] });
+  await product.admin.apiKeys.create({ name: "k", scopes: ["pull"], endpoint_id });
   await make.replay();
   await make.user();
   const filters = {
