@@ -16,6 +16,8 @@ export function pageHandler(server: Server, { log, settings }: Runtime) {
       response.writeHead(405, { allow: "GET, HEAD", "content-type": "text/plain" });
       return void response.end("This path is not an API route. API routes start with /v1. See /reference.");
     }
+    // Browsers ask for this while Next.js replaces the page's icon link, and log a 404 as an error.
+    if (request.url === "/favicon.ico") return void response.writeHead(204).end();
     try {
       const handle = await (loading ??= loadNext(server));
       await handle(request, response);
