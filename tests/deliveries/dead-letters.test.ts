@@ -108,7 +108,7 @@ test("an export has each payload once, in pages of bounded size, and nothing tha
   expect([first.data.length, second.next_cursor]).toEqual([5, null]);
   expect([...first.data, ...second.data].map(({ payload }) => payload).reverse()).toEqual([...payloads]);
   expect(first.data[0]).toMatchObject({ cause: "http_500", http_status: 500, response_body: "Out of order" });
-  expect(second.data.at(-1)).toMatchObject({ event_id: erased.id, response_body: null });
+  expect(second.data.map(({ event_id }) => event_id)).not.toContain(erased.id);
   expect((await client.deadLetters.export({ cause: "timeout" })).data).toEqual([]);
 });
 
