@@ -55,10 +55,10 @@ function connectionProblem(causes: Cause[], settings: KafkaSettings): string | u
     return `The broker's certificate was not accepted (${untrusted.message}). Check the broker's name, and give its CA in tls_ca.`;
   }
 
-  const index = causes.findIndex(({ message }) => message.startsWith("Connection to "));
-  if (causes[index]) {
-    const address = causes[index].message.split(" ")[2]!;
-    const { code, message = "timed out" } = causes[index].cause ? causes[index + 1]! : ({} as Partial<Cause>);
+  const failed = causes.find(({ message }) => message.startsWith("Connection to "));
+  if (failed) {
+    const address = failed.message.split(" ")[2]!;
+    const { code, message = "timed out" } = (failed.cause ?? {}) as Partial<Cause>;
     const advice = settings.brokers.some((broker) => broker.replace(/[[\]]/g, "") === address)
       ? "Check brokers, and that Kafka is running."
       : "The cluster advertises that address, so check the broker's advertised.listeners.";

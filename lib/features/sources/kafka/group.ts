@@ -58,7 +58,8 @@ export class Group {
     const names = partitions.map(({ topic, partition }) => `${topic}/${partition}`).join();
     if (names === this.joinedWith) return;
     try {
-      if (this.joinedWith) await this.client.leaveGroup(false);
+      // The typings choose the overload with a callback, but the call returns a promise.
+      if (this.joinedWith) await (this.client.leaveGroup() as unknown as Promise<void>);
       this.client.clearMetadata();
       await this.client.joinGroup({});
       this.joinedWith = names;
