@@ -15,7 +15,7 @@ const product = useProduct({ workers: 0, env: { AWS_EC2_METADATA_DISABLED: "true
 const BASE_URL = "http://reference.invalid";
 const ID = /^[a-z]+_[\da-f]{32}$/;
 const LOOPBACK = /127\.0\.0\.1|localhost/;
-const OUTSIDE_ADDRESS = /(?:\w:\/\/|"(?=[\w.-]+:\d+"))(?!127\.0\.0\.1|localhost)[^"]*/;
+const OUTSIDE_ADDRESS = /(?:\w:\/\/|"(?=[\w.-]+:\d+"))(?!(?:[^"/@]*@)?(?:127\.0\.0\.1|localhost)[:/"])[^"]*/;
 
 const routesFor = (audience) =>
   apiOf(openApiDocument(undefined, audience), BASE_URL)
@@ -33,15 +33,15 @@ const PREPARE = {
 };
 
 /**
- * What a reader replaces, as [the example's value, the real value]: ids, names in the path, the tenant, and addresses,
+ * What a reader replaces, as [the example's value, the real value]: ids, names in the path, a table, the tenant, and addresses,
  * which must stay on this machine. The real values come from the route's line in tests/api/routes.ts.
  */
 function replacementsFor(route, example, real) {
-  const inPath = route.pathFields.map(({ name }) => name);
+  const names = [...route.pathFields.map(({ name }) => name), "table"];
   const walk = (name, shown, actual) => {
     if (typeof shown === "object" && shown !== null)
       return Object.entries(shown).flatMap(([key, value]) => walk(key, value, actual?.[key]));
-    const isPlaceholder = inPath.includes(name) || ID.test(shown) || LOOPBACK.test(actual);
+    const isPlaceholder = names.includes(name) || ID.test(shown) || LOOPBACK.test(actual);
     return isPlaceholder && actual !== undefined ? [[shown, actual]] : [];
   };
   return walk("", example, real);
@@ -91,7 +91,7 @@ describe.each([
     const filledIn = fillIn(JSON.stringify(example), replacements);
     expect(
       filledIn.match(OUTSIDE_ADDRESS) ?? (LOOPBACK.test(JSON.stringify(real)) && !LOOPBACK.test(filledIn)),
-      "This example could reach another machine. Give the same fields a loopback address in tests/api/routes.ts.",
+      "This example could reach another machine. Its address fields need a value in example-fields.ts, and a loopback address in tests/api/routes.ts.",
     ).toBe(false);
     const { key } =
       audience === "tenant"

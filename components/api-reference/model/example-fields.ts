@@ -1,6 +1,7 @@
 /** Fields that a route's example needs although its schema has them as optional, by the route's id. */
 export const EXAMPLE_FIELDS: Record<string, Record<string, unknown>> = {
   "endpoints.create": { url: "https://example.com/hooks", event_types: ["payment.*"] },
+  "sources.put": { url: "postgres://hookhaul:password@db.internal:5432/shop", table: "hookhaul_outbox" },
 };
 
 /** Routes that reject every API key, so that no example request could work. */
