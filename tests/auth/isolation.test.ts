@@ -75,8 +75,8 @@ describe("a credential in a URL", () => {
     expect(await labels(product.admin, inPath.slice(0, 10))).toEqual([url, url]);
     expect(await labels(monitor, inPath.slice(0, 10))).toEqual([]);
     expect(await labels(monitor, id)).toEqual([masked]);
-    for (const q of [url, masked, `${receiver.url}/`])
-      expect(await labels(monitor, q)).toEqual([masked, masked]);
+    for (const q of [url, masked]) expect(await labels(monitor, q)).toEqual([masked, masked]);
+    expect(await labels(monitor, `${receiver.url}/`)).toEqual([receiver.url, masked, masked]);
 
     const stored = JSON.stringify(
       await product.sql("SELECT detail FROM audit_entries UNION ALL SELECT detail::json FROM notices"),
