@@ -29,7 +29,7 @@ test("the first admin is set up, changes their password, signs out and in, makes
   const page = await newPage({ expectedErrors: /status of (401|404|422)/ });
   await page.goto(link);
   await submitSignIn(page, "root@example.com", "short");
-  await expectPage(page.getByLabel("New password")).toHaveAccessibleDescription(/Give at least 10/);
+  await expectPage(page.getByLabel("New password")).toHaveAccessibleDescription(/Enter at least 10/);
   await expectPage(page.getByLabel("Email")).toHaveValue("root@example.com");
   await expectAccessible(page);
   await submitSignIn(page, "root@example.com", PASSWORD);
