@@ -1,6 +1,19 @@
 /** Stored ids are version 7 UUIDs. A public id is one of these prefixes and the UUID without its dashes. */
 export type IdPrefix =
-  "evt" | "ep" | "sub" | "dlv" | "rpl" | "key" | "brd" | "aud" | "ntc" | "usr" | "lnk" | "rej" | "sec";
+  | "evt"
+  | "ep"
+  | "sub"
+  | "dlv"
+  | "rpl"
+  | "key"
+  | "brd"
+  | "aud"
+  | "ntc"
+  | "usr"
+  | "lnk"
+  | "rej"
+  | "sec"
+  | "hld";
 
 /** Ids keep increasing if the clock moves back by up to this much. Beyond that, a correct timestamp matters more. */
 const MAX_AHEAD_MS = 1000;
