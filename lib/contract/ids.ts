@@ -13,7 +13,8 @@ export type IdPrefix =
   | "lnk"
   | "rej"
   | "sec"
-  | "hld";
+  | "hld"
+  | "cnl";
 
 /** Ids keep increasing if the clock moves back by up to this much. Beyond that, a correct timestamp matters more. */
 const MAX_AHEAD_MS = 1000;
