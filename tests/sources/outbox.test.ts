@@ -123,7 +123,9 @@ test("a source that breaks says why, and recovers by itself", async () => {
 
 test("a table whose rows cannot be deleted is reported, and not read in a tight loop", async () => {
   const { tenant, outbox, source, data } = await setUp();
-  await outbox.sql("CREATE RULE keep AS ON DELETE TO hookhaul_outbox DO INSTEAD SELECT");
+  await outbox.sql(`
+    CREATE FUNCTION keep() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
+    CREATE TRIGGER keep BEFORE DELETE ON hookhaul_outbox FOR EACH ROW EXECUTE FUNCTION keep()`);
   await outbox.insert([{ tenant: tenant.id }]);
   await source.reaches({
     status: "failing",
@@ -135,7 +137,7 @@ test("a table whose rows cannot be deleted is reported, and not read in a tight 
 test("a connection that breaks at the delete loses and repeats nothing", async () => {
   const [tenant, outbox] = await Promise.all([product.newTenant(), newOutbox()]);
   const proxy = await startPostgresProxy(outbox.url);
-  await newSource(product, { ...outbox.settings, url: `${proxy.url}?sslmode=disable` });
+  await newSource(product, { ...outbox.settings, url: proxy.url });
   const cut = proxy.loseAnswer(/DELETE FROM "hookhaul_outbox" WHERE id/);
   await outbox.insert([{ tenant: tenant.id, data: "1" }]);
   await cut;

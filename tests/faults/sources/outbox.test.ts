@@ -25,7 +25,7 @@ test("each row of an outbox becomes exactly one event, in order, while workers a
 test("another worker takes over from one that froze before its delete, and neither repeats anything", async () => {
   const [product, outbox] = await Promise.all([startProduct({ env: SHORT_LEASE }), newOutbox()]);
   const [tenant, proxy] = await Promise.all([product.newTenant(), startPostgresProxy(outbox.url)]);
-  const source = await newSource(product, { ...outbox.settings, url: `${proxy.url}?sslmode=disable` });
+  const source = await newSource(product, { ...outbox.settings, url: proxy.url });
   const deletion = proxy.hold(/DELETE FROM "hookhaul_outbox" WHERE id/);
   const rows = numbered(tenant, 700);
   await outbox.insert([{ tenant: "nobody" }, ...rows]);

@@ -28,8 +28,19 @@ const HINTS: [RegExp, string][] = [
   ],
 ];
 
-/** PGOPTIONS and the like are meant for Hookhaul's own database. */
 class Client extends pg.Client {
+  /** pg leaves the socket open when it gives up on a login, which keeps a backend waiting on the server. */
+  override connect(): Promise<pg.Client>;
+  override connect(done: (error?: Error) => void): void;
+  override connect(done?: (error?: Error) => void) {
+    const connected = super.connect().catch((error: unknown) => {
+      this.connection.stream.destroy();
+      throw error;
+    });
+    return done ? void connected.then(() => done(), done) : connected;
+  }
+
+  /** PGOPTIONS and the like are meant for Hookhaul's own database. */
   override getStartupConf() {
     const { user, database } = super.getStartupConf();
     return { user: user!, database: database!, application_name: "hookhaul outbox" };
