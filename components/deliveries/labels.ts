@@ -64,13 +64,17 @@ export const adviceFor = (status: number | null) =>
 
 export const WAITING_REASON_LABELS: Record<WaitingFor, { short: string; long: string }> = {
   retry: { short: "Retrying", long: "The delivery is waiting for its next retry." },
+  hold: {
+    short: "Held",
+    long: "The sender has put this delivery on hold. It is sent when the hold is released, and uses no retries while waiting.",
+  },
   paused: {
-    short: "On hold",
-    long: "The delivery is on hold while the endpoint is paused or unverified, or the account is suspended.",
+    short: "Paused",
+    long: "The delivery waits while the endpoint is paused or unverified, or the account is suspended.",
   },
   circuit_open: {
     short: "Circuit breaker open",
-    long: "The endpoint keeps failing, so deliveries are on hold until a probe request succeeds. No retries are used while waiting.",
+    long: "The endpoint keeps failing, so deliveries wait until a probe request succeeds. No retries are used while waiting.",
   },
   rate_limit: {
     short: "Rate limited",

@@ -27,6 +27,7 @@ export function useReplay({ id }: DeliveryResponse) {
   return useAction(
     () => api.deliveries.replay({ id }),
     (replay) => {
+      if (replay.waiting_for === "hold") return "The delivery will be sent when its hold is released.";
       if (replay.waiting_for === "paused") return "The delivery will be sent when the endpoint is active.";
       if (replay.waiting_for === "ordering") return "The delivery will be sent after earlier deliveries.";
       if (replay.waiting_for === "schedule") return "The delivery will be sent at its scheduled time.";

@@ -6,6 +6,7 @@ export const deliveryStatus = z.enum(["pending", "delivered", "dead_lettered", "
 
 const waitingFor = z.enum([
   "retry",
+  "hold",
   "paused",
   "circuit_open",
   "rate_limit",
