@@ -10,6 +10,7 @@ import { fault, warning, type Check, type Finding } from "./finding";
 import { checkClocks, checkMasterKeys, checkProcesses } from "./processes";
 import { checkRedis } from "./redis";
 import { checkMail, checkNoticeTenant, checkSettings } from "./services";
+import { checkSources } from "./sources";
 
 const CHECKS_THAT_NEED_TABLES: Record<string, Check> = {
   Schema: checkSchema,
@@ -18,6 +19,7 @@ const CHECKS_THAT_NEED_TABLES: Record<string, Check> = {
   Clocks: checkClocks,
   "Master key": checkMasterKeys,
   Notices: checkNoticeTenant,
+  Sources: checkSources,
 };
 
 /** Opens no runtime, because a runtime would migrate the database and create partitions. */
