@@ -6,6 +6,7 @@ import { Prisma } from "@/lib/platform/database/generated/client";
 import { ensurePartitions } from "@/lib/platform/database/partitions";
 import type { Runtime } from "@/lib/platform/process/runtime";
 import { isExpiredRollup } from "@/lib/features/stats/rollup-job";
+import { aggregateUsage, isExpiredUsage } from "@/lib/features/usage/store";
 
 const BATCH_SIZE = 5000;
 const ERASURES_BATCH_SIZE = 500;
@@ -26,6 +27,11 @@ export async function runMaintenance({ db, log }: Runtime, stopping: AbortSignal
     "portal links": remove("portal_links", sql`expires_at < now()`),
     "tenant rollups": remove("tenant_rollups", isExpiredRollup(Date.now())),
     "endpoint rollups": remove("endpoint_rollups", isExpiredRollup(Date.now())),
+    async usage() {
+      while (!stopping.aborted && (await aggregateUsage(db)));
+    },
+    "expired usage": remove("monthly_usage", isExpiredUsage(Date.now())),
+    "ids of deleted tenants": remove("usage_deleted_tenants", isExpiredUsage(Date.now())),
     async "responses to erased events"() {
       while (!stopping.aborted && (await finishErasures(db)) === ERASURES_BATCH_SIZE);
     },

@@ -7,6 +7,7 @@ import { sql, type Sql, type Statement } from "@/lib/platform/database/database"
 import { Prisma } from "@/lib/platform/database/generated/client";
 import { repeat } from "@/lib/platform/async/repeat";
 import type { Runtime } from "@/lib/platform/process/runtime";
+import { countAttemptUsage } from "@/lib/features/usage/attempts";
 
 const INTERVAL_MS = 2000;
 /** Aggregation costs grow with the rows written, not with traffic, so the worker pauses longer after writing many rows. */
@@ -62,6 +63,7 @@ async function aggregateBatch(transaction: Sql): Promise<{ written: number; wasF
     tallies.push(...talliesOf(delta));
     bytes += delta.tallies.length;
   }
+  await countAttemptUsage(transaction, tallies);
   const written = await addToRollups(transaction, tallies);
   return { written, wasFull: batch.length === BATCH_ROWS || bytes >= BATCH_BYTES };
 }
