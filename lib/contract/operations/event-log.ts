@@ -1,9 +1,23 @@
 import { z } from "zod";
 import { operation } from "@/lib/contract/operation";
 import type { RawJson } from "@/lib/contract/raw-json";
-import { event, eventSummary, routingResult } from "@/lib/contract/schemas/event";
+import {
+  event,
+  eventSummary,
+  PAYLOAD_SEARCH,
+  routingResult,
+  searchProgress,
+} from "@/lib/contract/schemas/event";
 import { eventKey, tag } from "@/lib/contract/schemas/new-event";
-import { eventType, id, page, pageQuery, periodQuery, tenantId } from "@/lib/contract/schemas/primitives";
+import {
+  eventType,
+  id,
+  page,
+  pageQuery,
+  periodQuery,
+  tenantId,
+  text,
+} from "@/lib/contract/schemas/primitives";
 
 const params = z.object({ id: id("evt") });
 
@@ -23,10 +37,18 @@ export const list = operation({
     search: eventKey
       .optional()
       .describe("A whole event id, idempotency key, ordering key or tag. The case of a tag is ignored."),
+    contains: text(PAYLOAD_SEARCH.maxTextLength)
+      .min(1, "Give the text to search for, or omit this parameter.")
+      .optional()
+      .describe(
+        `Literal text in \`data\` or \`metadata\`, as it is or with JSON escapes. The case of ASCII letters is ignored. One request searches up to ${PAYLOAD_SEARCH.events} events or about ${PAYLOAD_SEARCH.bytes / 2 ** 20} MiB.`,
+      ),
     ...periodQuery,
     ...pageQuery,
   }),
-  response: page(eventSummary),
+  response: page(eventSummary).extend({
+    searched: searchProgress.optional().describe("Only with `contains`."),
+  }),
   rawJsonInResponse: ["data.*.metadata"],
 });
 

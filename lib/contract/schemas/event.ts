@@ -24,6 +24,14 @@ export const eventSummary = z
 
 export type EventSummary = z.output<typeof eventSummary>;
 
+/** One request of a payload search stops at the event that reaches either limit. */
+export const PAYLOAD_SEARCH = { events: 5000, bytes: 8 * 2 ** 20, maxTextLength: 256 };
+
+export const searchProgress = z.object({
+  events: z.int().describe("How many events this request searched."),
+  back_to: time.nullable().describe("The creation time that the search has reached. Null on the last page."),
+});
+
 export const event = z
   .object({
     ...eventSummary.shape,

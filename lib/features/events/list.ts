@@ -8,9 +8,11 @@ import {
   rowsInWindow,
   TENANT_NOT_DELETED,
   scanPage,
+  type Scan,
 } from "@/lib/features/common/bounded-scan";
 import { service } from "@/lib/features/common/service";
 import { eventsWhere, presentEvent, type EventRow } from "./present";
+import { searchPayloads } from "./search-payloads";
 import { hasExactTags, hasTagInAnyCase } from "./sql/tags";
 
 export const listEvents = service(operations.events.list, async (query, { actor }, { db }) => {
@@ -30,7 +32,7 @@ export const listEvents = service(operations.events.list, async (query, { actor 
           WHERE ${narrowest} AND ${ofTenant}`,
     ));
 
-  const { rows, next_cursor } = await scanPage<EventRow>(db, query, {
+  const scan: Omit<Scan, "details"> = {
     source: (window) =>
       rowsInWindow(window, candidates || sql`events`, [
         ofTenant,
@@ -44,9 +46,11 @@ export const listEvents = service(operations.events.list, async (query, { actor 
       TENANT_NOT_DELETED,
       actor.tenant !== null && isVisibleToTenant(sql`s`),
     ],
-    details: eventsWhere(sql`e.id = s.id`),
-  });
-  return { data: rows.map(presentEvent), next_cursor };
+  };
+  const { rows, ...page } = query.contains
+    ? await searchPayloads(db, query, scan, query.contains)
+    : await scanPage<EventRow>(db, query, { ...scan, details: eventsWhere(sql`e.id = s.id`) });
+  return { data: rows.map(presentEvent), ...page };
 });
 
 function hasIdKeyOrTag(text: string) {
