@@ -77,3 +77,4 @@ export { deleteTenant } from "./tenants/delete";
 export { getTenant, listTenants } from "./tenants/read";
 export { putTenant, updateTenant } from "./tenants/save";
 export { previewTransformation } from "./transformations/preview";
+export { getUsage } from "./usage/get";

@@ -181,6 +181,7 @@ export const ROUTES = {
   "canary.get": ["admin read", () => ({})],
   "canary.end": ["admin manage", () => ({})],
   "stats.sla": ["admin read", ofTenant()],
+  "stats.usage": ["admin read", ofTenant()],
   "stats.search": ["admin read", ({ tenant }) => ({ q: tenant })],
   "broadcasts.create": ["admin publish", () => ({ type: "a", data: 1 })],
   "broadcasts.get": ["admin publish", on("broadcast")],

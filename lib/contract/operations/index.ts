@@ -10,6 +10,7 @@ import { sources } from "./sources";
 import { eventTypes } from "./event-types";
 import { subscriptions } from "./subscriptions";
 import { tenants } from "./tenants";
+import { usage } from "./usage";
 import { users } from "./users";
 import * as broadcasts from "./broadcasts";
 import * as deliveries from "./deliveries";
@@ -33,7 +34,7 @@ export const operations = {
   deliveries,
   deadLetters,
   replays,
-  stats: { ...stats, sla },
+  stats: { ...stats, usage, sla },
   pools,
   canary,
   notices,

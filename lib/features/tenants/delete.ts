@@ -6,6 +6,7 @@ import { audit } from "@/lib/features/audit/write";
 import { tombstone } from "@/lib/features/endpoints/store";
 import { service } from "@/lib/features/common/service";
 import { eraseTenantFromSources } from "@/lib/features/sources/tenants";
+import { keepUsageOfDeletedTenant } from "@/lib/features/usage/store";
 import { lockTenant, invalidateTenantLanes } from "./store";
 import { tenantTransaction } from "./transaction";
 
@@ -18,6 +19,7 @@ export const deleteTenant = service(operations.tenants.delete, async ({ id }, { 
       where: { id: tenantId },
       data: { externalId: null, routingVersion: { increment: 1 } },
     });
+    await keepUsageOfDeletedTenant(transaction, tenantId, id);
     await prisma.apiKey.deleteMany({ where: { tenantId } });
     await prisma.user.deleteMany({ where: { tenantId } });
     await prisma.portalLink.deleteMany({ where: { tenantId } });

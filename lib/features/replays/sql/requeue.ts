@@ -1,4 +1,5 @@
 import { newUuid } from "@/lib/contract/ids";
+import { countDeliveryUsage } from "@/lib/pipeline/rollups/usage";
 import { sql, type Sql } from "@/lib/platform/database/database";
 
 export interface Resend {
@@ -37,6 +38,8 @@ export async function requeue(transaction: Sql, resends: Resend[], note: string 
     ), inserted AS (
       INSERT INTO deliveries (id, endpoint_id, event_id, tenant_id, event_type, replay_of, note)
       SELECT id, endpoint_id, event_id, tenant_id, event_type, replay_of, ${note}::text FROM incoming
+    ), counted AS (
+      ${countDeliveryUsage(sql`incoming`)}
     ), linked AS (
       UPDATE deliveries d SET replayed_by = r.id FROM incoming r
       WHERE d.id = r.replay_of AND d.id = ANY(${originals}::uuid[])

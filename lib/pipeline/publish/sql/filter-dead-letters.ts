@@ -2,6 +2,7 @@ import { newUuid } from "@/lib/contract/ids";
 import { FILTER_LIMIT_EXCEEDED } from "@/lib/contract/schemas/delivery";
 import { talliesOfEnded } from "@/lib/pipeline/rollups/deltas";
 import type { RollupKey } from "@/lib/pipeline/rollups/tally";
+import { countDeliveryUsage } from "@/lib/pipeline/rollups/usage";
 import { meterOf } from "@/lib/pipeline/telemetry/meters";
 import { sql, type Sql, type Statement } from "@/lib/platform/database/database";
 import { IS_REPLAYABLE } from "./is-replayable";
@@ -37,6 +38,8 @@ export function filterDeadLetterClauses(deliveries: FilterLimitDelivery[]): Stat
     ), over_limit_dead_letters AS (
       INSERT INTO dead_letters (delivery_id, endpoint_id, tenant_id, event_type, cause)
       SELECT id, endpoint_id, tenant_id, type, ${FILTER_LIMIT_EXCEEDED}::text FROM over_limit
+    ), over_limit_usage AS (
+      ${countDeliveryUsage(sql`over_limit`)}
     ), over_limit_counts AS (
       INSERT INTO rollup_deltas (tenant_ids, tallies) SELECT ARRAY[tenant_id], tallies FROM over_limit
     )`;

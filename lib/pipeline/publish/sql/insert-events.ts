@@ -1,4 +1,5 @@
 import type { DraftEvent } from "@/lib/pipeline/publish/draft";
+import { countEventUsage } from "@/lib/pipeline/rollups/usage";
 import { meterOf } from "@/lib/pipeline/telemetry/meters";
 import { sql, type Sql } from "@/lib/platform/database/database";
 import { filterDeadLetterClauses } from "./filter-dead-letters";
@@ -122,6 +123,8 @@ export async function insertEvents(db: Sql, groups: EventToStore[][]): Promise<I
         CASE WHEN tags IS NOT NULL THEN ARRAY(SELECT json_array_elements_text(tags::json)) END,
         to_timestamp(deliver_at), traceparent, internal IS TRUE
       FROM accepted e LEFT JOIN sequences s USING (tenant_id, ordering_key)
+    ), counted AS (
+      ${countEventUsage(sql`accepted`)}
     ), routed AS (
       SELECT d.*, e.id AS event_id, e.tenant_id, e.type, e.size_bytes, e.deliver_at
       FROM unnest(
