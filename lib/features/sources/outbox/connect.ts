@@ -102,7 +102,6 @@ export async function openPool(settings: PostgresSettings): Promise<pg.Pool> {
 function tlsChoices(settings: PostgresSettings, given: string | null): (ConnectionOptions | false)[] {
   const { ssl_ca: ca, ssl_cert: cert, ssl_key: key } = settings;
   const mode = given ?? (ca ? "require" : "prefer");
-  if (mode === "disable") return [false];
   if (mode === "verify-ca" && !ca)
     throw invalidField(
       "ssl_ca",
@@ -116,6 +115,7 @@ function tlsChoices(settings: PostgresSettings, given: string | null): (Connecti
     rejectUnauthorized: ca !== undefined || mode === "verify-full",
     ...(mode !== "verify-full" && { checkServerIdentity: () => undefined }),
   };
+  if (mode === "disable") return [false];
   return mode === "prefer" ? [tls, false] : [tls];
 }
 
