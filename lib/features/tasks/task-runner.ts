@@ -4,11 +4,17 @@ import type { TaskKind } from "@/lib/platform/database/generated/client";
 import { withPartitions } from "@/lib/platform/database/partitions";
 import type { Runtime } from "@/lib/platform/process/runtime";
 import { broadcastStep } from "@/lib/features/broadcasts/task";
+import { cancellationStep } from "@/lib/features/cancellations/task";
 import { purgeStep } from "@/lib/features/tenants/purge-task";
 import { replayStep } from "@/lib/features/replays/task";
 import type { TaskProgress, TaskStep } from "./step";
 
-const STEPS: Record<TaskKind, TaskStep> = { replay: replayStep, broadcast: broadcastStep, purge: purgeStep };
+const STEPS: Record<TaskKind, TaskStep> = {
+  replay: replayStep,
+  broadcast: broadcastStep,
+  purge: purgeStep,
+  cancellation: cancellationStep,
+};
 
 const WAIT_MS = 500;
 const MAX_BACKOFF_MS = 60_000;
