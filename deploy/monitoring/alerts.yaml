@@ -38,6 +38,15 @@ groups:
           summary: '{{ $value | printf "%.0f" }} dead letters in 15 minutes, over three times as many as usual'
           runbook: docs/operations.md#hookhauldeadlettersrising
 
+      # Held deliveries raise no other alert.
+      - alert: HookhaulHoldForgotten
+        expr: max(hookhaul_oldest_hold_seconds) > 3600
+        labels:
+          severity: warning
+        annotations:
+          summary: "A hold has been in place for {{ $value | humanizeDuration }}"
+          runbook: docs/operations.md#hookhaulholdforgotten
+
       # A worker that was scaled away has no `up` series, and so raises no alert.
       - alert: HookhaulWorkerQuiet
         expr: |

@@ -50,6 +50,8 @@ export function makerFor(product, tenant, receiver) {
       return { id, name: (await admin.eventTypes.pin({ id, ...(await make.version()) })).name };
     },
     replay: async () => (await admin.replays.create({ tenant: tenant.id, since: SINCE })).id,
+    holdFields: () => ({ selection: { tenant: tenant.id, event_type: "held" }, reason: "Walked" }),
+    hold: async () => (await admin.holds.create(make.holdFields())).id,
     sourceFields: () => sourceFields(product),
     source: async () => ({ name: (await admin.sources.put(await make.sourceFields())).name }),
     async rejectedMessage() {
@@ -175,6 +177,10 @@ export const ROUTES = {
   "stats.tenants": ["admin read", () => ({})],
   "stats.endpoints": ["read", ofTenant()],
   "stats.system": ["admin read", () => ({})],
+  "holds.create": ["admin manage", (make) => make.holdFields()],
+  "holds.list": ["admin read", () => ({})],
+  "holds.get": ["admin read", on("hold")],
+  "holds.release": ["admin manage", on("hold")],
   "pools.list": ["admin read", () => ({})],
   "pools.put": ["admin manage", () => ({ name: "walked", fallback: null })],
   "canary.start": ["admin manage", () => ({ pool: "walked", tiers: ["walked"] })],

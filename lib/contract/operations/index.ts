@@ -2,6 +2,7 @@ import { apiKeys } from "./api-keys";
 import { auditLog } from "./audit-log";
 import { deadLetters } from "./dead-letters";
 import { endpoints } from "./endpoints";
+import { holds } from "./holds";
 import { me } from "./me";
 import { canary, pools } from "./pools";
 import { notices } from "./notices";
@@ -32,6 +33,7 @@ export const operations = {
   broadcasts,
   sources,
   deliveries,
+  holds,
   deadLetters,
   replays,
   stats: { ...stats, usage, sla },
