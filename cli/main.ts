@@ -7,6 +7,7 @@ import { addEventCommands } from "./commands/events";
 import { addEndpointCommands, addKeyCommands, addTenantCommands } from "./commands/resources";
 import { addOutboxCommands } from "./commands/outbox";
 import { addRunCommands } from "./commands/run";
+import { addSourceCommands } from "./commands/sources";
 import { addImportExportCommands } from "./commands/import-export";
 import { addMaintenanceCommands } from "./commands/maintenance";
 import { exitOnFailure } from "./common/exit";
@@ -40,6 +41,7 @@ program.commandsGroup("Through the API, at HOOKHAUL_URL with HOOKHAUL_KEY:");
 addTenantCommands(program);
 addEndpointCommands(program);
 addKeyCommands(program);
+addSourceCommands(program);
 addEventCommands(program);
 
 program.commandsGroup("On the database, whether or not Hookhaul is running:");

@@ -17,6 +17,7 @@ const STATUSES = {
   dead_lettered: ["Dead-lettered", "danger", X],
   cancelled: ["Cancelled", "neutral", Ban],
   active: ["Active", "success", Check],
+  running: ["Running", "success", Check],
   paused: ["Paused", "neutral", Pause],
   pending_verification: ["Unverified", "warning", ShieldQuestion],
   disabled: ["Disabled", "danger", Ban],
@@ -32,7 +33,7 @@ type Status = keyof typeof STATUSES;
 
 export const statusName = (status: Status) => STATUSES[status][0];
 
-/** The status or health of a delivery, an endpoint, a tenant or a worker. */
+/** The status or health of a delivery, an endpoint, a tenant, a source or a worker. */
 export function StatusBadge({ status }: { status: Status }) {
   const [name, tone, Icon] = STATUSES[status];
   return (

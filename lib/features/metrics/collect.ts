@@ -7,6 +7,7 @@ import type { Settings } from "@/lib/platform/config/settings";
 import { SlowQueryCache } from "@/lib/features/common/slow-query-cache";
 import { backlogMetrics, lateTenantMetrics, oldestDueMetrics, poolMetrics } from "./database-gauges";
 import { apiErrorCounts } from "./api-errors";
+import { sourceMetrics } from "./source-metrics";
 
 /** Well within the 10 seconds that Prometheus gives a scrape. */
 const READ_TIMEOUT_MS = 4000;
@@ -14,7 +15,13 @@ const READ_TIMEOUT_MS = 4000;
 type Read = (db: Sql, settings: Settings) => Promise<Metric[]>;
 
 export function webMetrics(runtime: Runtime): () => Promise<Metric[]> {
-  const collect = collector(runtime, [oldestDueMetrics, poolMetrics, backlogMetrics, lateTenantMetrics]);
+  const collect = collector(runtime, [
+    oldestDueMetrics,
+    poolMetrics,
+    backlogMetrics,
+    lateTenantMetrics,
+    () => sourceMetrics(runtime, READ_TIMEOUT_MS),
+  ]);
   return async () => [
     {
       name: "hookhaul_api_errors_total",
