@@ -1,14 +1,8 @@
 import { z } from "zod";
 import { operation } from "@/lib/contract/operation";
-import { causeGroup, exportedDeadLetter } from "@/lib/contract/schemas/dead-letter";
-import { deadLetterCause } from "@/lib/contract/schemas/delivery";
-import { id, page, pageQuery, periodQuery, tenantId } from "@/lib/contract/schemas/primitives";
-
-const filters = {
-  tenant: tenantId.optional().describe("Required with an admin key."),
-  endpoint_id: id("ep").optional(),
-  ...periodQuery,
-};
+import { causeGroup, deadLetterIds, exportedDeadLetter } from "@/lib/contract/schemas/dead-letter";
+import { page, pageQuery } from "@/lib/contract/schemas/primitives";
+import { selection, selectionFields } from "@/lib/contract/schemas/selection";
 
 const causes = operation({
   method: "GET",
@@ -17,7 +11,7 @@ const causes = operation({
   description:
     "Counts outstanding dead letters, most common cause first. A dead letter is outstanding until it is replayed or dismissed, its event is erased, or its endpoint is deleted.",
   permission: "read",
-  query: z.strictObject(filters),
+  query: z.strictObject(selectionFields),
   response: z.object({
     data: z.array(causeGroup),
     complete: z
@@ -33,8 +27,26 @@ const exportPage = operation({
   description:
     "Returns outstanding dead letters, each with its payload and the outcome of its last attempt. Large payloads or a rare cause can produce a short or empty page: only a null `next_cursor` ends the list.",
   permission: "read",
-  query: z.strictObject({ ...filters, cause: deadLetterCause.optional(), ...pageQuery }),
+  query: z.strictObject({ ...selectionFields, ...pageQuery }),
   response: page(exportedDeadLetter),
 });
 
-export const deadLetters = { causes, export: exportPage };
+const dismiss = operation({
+  method: "POST",
+  path: "/v1/dead-letters/dismiss",
+  summary: "Dismiss dead letters in bulk",
+  description:
+    "Removes the matching outstanding dead letters from the dead-letter queue, without sending them. Give a selection with at least one field, `delivery_ids`, or both.",
+  permission: "replay",
+  body: z.strictObject({
+    selection: selection.default({}),
+    delivery_ids: deadLetterIds.optional(),
+    dry_run: z.boolean().default(false),
+  }),
+  response: z.object({
+    total: z.int().describe("The number of dead letters that were dismissed, or that would be in a dry run."),
+    complete: z.boolean().describe("False if over 100,000 match. Repeat the request to dismiss the rest."),
+  }),
+});
+
+export const deadLetters = { causes, export: exportPage, dismiss };

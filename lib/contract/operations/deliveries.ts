@@ -3,22 +3,19 @@ import { operation } from "@/lib/contract/operation";
 import type { RawJson } from "@/lib/contract/raw-json";
 import {
   attemptCause,
-  deadLetterCause,
   delivery,
   deliveryStatus,
   deliveryWithAttempts,
 } from "@/lib/contract/schemas/delivery";
 import {
-  eventType,
   flag,
   id,
   page,
   pageQuery,
-  periodQuery,
-  tenantId,
   text,
   time,
 } from "@/lib/contract/schemas/primitives";
+import { selectionFields } from "@/lib/contract/schemas/selection";
 
 const params = z.object({ id: id("dlv") });
 
@@ -30,12 +27,9 @@ export const list = operation({
     "The dead-letter queue is `status=dead_lettered&replayed=false`, which leaves out dead letters that were dismissed, and those of erased events and deleted endpoints. A filter that few deliveries match can produce a short or empty page: only a null `next_cursor` ends the list.",
   permission: "read",
   query: z.strictObject({
-    tenant: tenantId.optional(),
-    endpoint_id: id("ep").optional(),
+    ...selectionFields,
     event_id: id("evt").optional(),
-    event_type: eventType.optional(),
     status: deliveryStatus.optional(),
-    cause: deadLetterCause.optional(),
     replayed: flag.optional(),
     dismissed: flag.optional().describe("Filters dead letters by whether they were dismissed."),
     failed_with: attemptCause
@@ -51,7 +45,6 @@ export const list = operation({
       .describe(
         "Only deliveries with an attempt before this time. With `failed_with`, one attempt must match both.",
       ),
-    ...periodQuery,
     ...pageQuery,
   }),
   response: page(delivery),

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { LIMITS } from "@/lib/contract/limits";
 import { operation } from "@/lib/contract/operation";
-import { deadLetterCause } from "@/lib/contract/schemas/delivery";
-import { eventType, id, page, pageQuery, tenantId, time } from "@/lib/contract/schemas/primitives";
+import { deadLetterIds } from "@/lib/contract/schemas/dead-letter";
+import { id, page, pageQuery, tenantId, time } from "@/lib/contract/schemas/primitives";
+import { selectionFields } from "@/lib/contract/schemas/selection";
 import { replay, replaySource } from "@/lib/contract/schemas/task";
 
 const params = z.object({ id: id("rpl") });
@@ -12,27 +12,21 @@ export const create = operation({
   path: "/v1/replays",
   summary: "Replay in bulk",
   description:
-    "Queues deliveries in the background, preserving the order within each ordering key. Skips erased events, and endpoints that are disabled or deleted.",
+    "Queues deliveries in the background, preserving the order within each ordering key. Skips erased events, and endpoints that are disabled or deleted. The selection needs at least one field. Without `tenant`, an admin replays for every tenant.",
   permission: "replay",
   body: z.strictObject({
-    tenant: tenantId.optional().describe("Required with an admin key."),
-    endpoint_id: id("ep").nullish(),
-    since: time.describe("Deliveries, or for a backfill events, created at or after this time."),
+    ...selectionFields,
+    endpoint_id: selectionFields.endpoint_id.nullish(),
+    event_type: selectionFields.event_type.nullish(),
+    since: time.optional().describe("Deliveries, or for a backfill events, created at or after this time."),
     until: time.nullish().describe("Only those created before this time. A future time counts as now."),
-    event_type: eventType.nullish(),
-    cause: deadLetterCause.optional(),
-    delivery_ids: z
-      .array(id("dlv"))
-      .min(1)
-      .max(LIMITS.selectedDeadLetters)
-      .optional()
-      .describe("Only these dead letters."),
+    delivery_ids: deadLetterIds.optional(),
     include: z
       .array(replaySource)
       .min(1)
       .default(["dead_lettered"])
       .describe(
-        "`dead_lettered`: dead letters not yet replayed. `backfill`: events that `endpoint_id` subscribes to now and has no delivery for.",
+        "`dead_lettered`: dead letters not yet replayed. `cancelled`: deliveries that a user cancelled, unless an attempt succeeded. `backfill`: events that `endpoint_id` subscribes to now and has no delivery for.",
       ),
     resume: z
       .boolean()

@@ -1,6 +1,13 @@
 import { z } from "zod";
+import { LIMITS } from "@/lib/contract/limits";
 import { attempt, deadLetterCause, delivery } from "./delivery";
-import { time } from "./primitives";
+import { id, time } from "./primitives";
+
+export const deadLetterIds = z
+  .array(id("dlv"))
+  .min(1)
+  .max(LIMITS.selectedDeadLetters)
+  .describe("Only these dead letters.");
 
 export const causeGroup = z
   .object({ cause: deadLetterCause, count: z.int(), oldest_at: time, newest_at: time })
@@ -10,6 +17,7 @@ export const exportedDeadLetter = z
   .object({
     ...delivery.pick({
       id: true,
+      tenant: true,
       created_at: true,
       endpoint_id: true,
       event_id: true,

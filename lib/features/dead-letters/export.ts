@@ -17,10 +17,10 @@ type Row = Omit<ExportedDeadLetter, "response_body" | "created_at"> & {
 };
 
 export const exportDeadLetters = service(operations.deadLetters.export, async (query, { actor }, { db }) => {
-  const from = await outstandingDeadLetters(db, actor, query);
+  const { from, matches } = await outstandingDeadLetters(db, actor, query);
   const found = await scanPage<{ id: string; size: number | null }>(db, query, {
     source: (window) => rowsInWindow(window, from, []),
-    filters: [query.cause && sql`s.cause = ${query.cause}`],
+    filters: [matches],
     details: sql`SELECT d.id, (SELECT size_bytes FROM events WHERE id = d.event_id) AS size FROM deliveries d WHERE d.id = s.id`,
   });
   const ids: string[] = [];
@@ -31,13 +31,13 @@ export const exportDeadLetters = service(operations.deadLetters.export, async (q
   }
 
   const rows = await db.query<Row>(sql`
-    SELECT d.id, d.endpoint_id, d.event_id, d.event_type, d.failure_reason, d.attempt_count, a.http_status, a.error,
+    SELECT d.id, t.external_id AS tenant, d.endpoint_id, d.event_id, d.event_type, d.failure_reason, d.attempt_count, a.http_status, a.error,
       a.url AS attempt_url,
       (SELECT cause FROM dead_letters WHERE delivery_id = d.id),
       (SELECT url FROM endpoints WHERE id = d.endpoint_id),
       CASE WHEN e.data IS NOT NULL THEN a.response_body END AS response_body,
       convert_from(e.data, 'UTF8') AS payload
-    FROM deliveries d
+    FROM deliveries d JOIN tenants t ON t.id = d.tenant_id AND t.external_id IS NOT NULL
       LEFT JOIN LATERAL (SELECT data FROM events WHERE id = d.event_id LIMIT 1) e ON true
       LEFT JOIN LATERAL (SELECT * FROM attempts WHERE delivery_id = d.id ORDER BY id DESC LIMIT 1) a ON true
     WHERE d.id = ANY(${ids}::uuid[]) ORDER BY d.id DESC`);

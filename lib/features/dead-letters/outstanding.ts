@@ -1,7 +1,10 @@
 import { uuidOf } from "@/lib/contract/ids";
+import type { Selection } from "@/lib/contract/schemas/selection";
 import { sql, type Statement, type Store } from "@/lib/platform/database/database";
 import type { Actor } from "@/lib/features/auth/actor";
-import { resolveTenant } from "@/lib/features/auth/tenant-scope";
+import { tenantIdFilter } from "@/lib/features/auth/tenant-scope";
+import { allOf } from "@/lib/features/common/bounded-scan";
+import { DEAD_LETTERS, deadLetterMatches, ownedBy } from "@/lib/features/selections/sql/matches";
 
 /**
  * Whether a row of `dead_letters` still needs someone to act. Deleted endpoints are looked up when reading, since a
@@ -14,17 +17,16 @@ export const isOutstanding = (tenantId?: number): Statement => sql`(
   )
 )`;
 
-/** A subquery for a tenant's or an endpoint's outstanding dead letters. */
-export async function outstandingDeadLetters(
-  store: Store,
-  actor: Actor,
-  query: { tenant?: string; endpoint_id?: string },
-): Promise<Statement> {
-  const { id: tenantId } = await resolveTenant(store, actor, query.tenant);
+/** `from` has the outstanding dead letters of the selection's tenant or endpoint, and `matches` filters its rows `s`. */
+export async function outstandingDeadLetters(store: Store, actor: Actor, query: Selection) {
+  const tenantId = await tenantIdFilter(store, actor, query.tenant);
   const owned = query.endpoint_id
     ? sql`endpoint_id = (
-        SELECT id FROM endpoints WHERE id = ${uuidOf(query.endpoint_id)}::uuid AND tenant_id = ${tenantId}::int
+        SELECT id FROM endpoints WHERE ${allOf([sql`id = ${uuidOf(query.endpoint_id)}::uuid`, ownedBy({ tenantId })])}
       )`
-    : sql`tenant_id = ${tenantId}::int`;
-  return sql`(SELECT delivery_id AS id, cause FROM dead_letters WHERE ${owned} AND ${isOutstanding(tenantId)})`;
+    : ownedBy({ tenantId });
+  return {
+    from: sql`(SELECT * FROM ${DEAD_LETTERS} d WHERE ${allOf([owned, isOutstanding(tenantId)])})`,
+    matches: deadLetterMatches({ tenantId, eventType: query.event_type, tag: query.tag, cause: query.cause }),
+  };
 }

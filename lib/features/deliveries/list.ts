@@ -4,17 +4,11 @@ import type { InputOf } from "@/lib/contract/operation";
 import { operations } from "@/lib/contract/operations";
 import { sql, type Sql } from "@/lib/platform/database/database";
 import { tenantIdFilter } from "@/lib/features/auth/tenant-scope";
-import {
-  allOf,
-  MAX_SORTED_ROWS,
-  subqueryIfSmall,
-  rowsInWindow,
-  TENANT_NOT_DELETED,
-  scanPage,
-  type Scan,
-} from "@/lib/features/common/bounded-scan";
+import { allOf, rowsInWindow, scanPage, type Scan } from "@/lib/features/common/bounded-scan";
 import { service } from "@/lib/features/common/service";
 import { isOutstanding } from "@/lib/features/dead-letters/outstanding";
+import { DEAD_LETTERS, deadLetterMatches, deliveryMatches, ownedBy } from "@/lib/features/selections/sql/matches";
+import { pendingDeliveriesOf } from "@/lib/features/selections/sql/pending";
 import { limitToAttemptPeriod, hasAttempt, mayHaveAttempt } from "./attempt-filter";
 import { deliveriesWhere, presentDelivery, type DeliveryRow } from "./present";
 
@@ -43,7 +37,7 @@ export const listDeliveries = service(operations.deliveries.list, async (query, 
   const { source, filters } = await searchFor(db, query, { tenantId, endpointId });
   const { rows, next_cursor } = await scanPage<DeliveryRow>(db, limitToAttemptPeriod(query), {
     source,
-    filters: [...filters, hasAttempt(query), tenantId === undefined && TENANT_NOT_DELETED],
+    filters: [...filters, hasAttempt(query)],
     details: deliveriesWhere(sql`d.id = s.id`),
   });
   return { data: rows.map((row) => presentDelivery(settings, actor, row)), next_cursor };
@@ -55,13 +49,10 @@ function searchFor(db: Sql, query: Query, owner: Owner): Search | Promise<Search
   return query.status === "dead_lettered" ? searchDeadLetters(query, owner) : searchHistory(query, owner);
 }
 
-function ownedBy({ tenantId, endpointId }: Owner) {
-  if (endpointId) return sql`endpoint_id = ${endpointId}::uuid`;
-  return tenantId !== undefined && sql`tenant_id = ${tenantId}::int`;
-}
+const filtersOf = ({ event_type, tag, cause }: Query, owner: Owner) => ({ ...owner, eventType: event_type, tag, cause });
 
 function searchHistory(query: Query, owner: Owner): Search {
-  const { event_id, event_type, status, replayed } = query;
+  const { event_id, status, replayed } = query;
   // OFFSET makes the planner read the event's few rows, instead of scanning all deliveries by id.
   const from = event_id
     ? sql`(SELECT * FROM deliveries WHERE event_id = ${uuidOf(event_id)}::uuid OFFSET 0)`
@@ -69,8 +60,8 @@ function searchHistory(query: Query, owner: Owner): Search {
   return {
     source: (window) => rowsInWindow(window, from, [ownedBy(owner)]),
     filters: [
-      event_type && sql`s.event_type = ${event_type}`,
       status && sql`s.status = ${status}::delivery_status`,
+      deliveryMatches(filtersOf(query, owner)),
       status === "dead_lettered" &&
         sql`(SELECT ${deadLetterFilter(query, owner)} FROM dead_letters WHERE delivery_id = s.id)`,
       replayed !== undefined && sql`(s.replayed_by IS NOT NULL) = ${replayed}::boolean`,
@@ -79,50 +70,39 @@ function searchHistory(query: Query, owner: Owner): Search {
   };
 }
 
-async function searchPending(db: Sql, { event_type, replayed }: Query, owner: Owner): Promise<Search> {
-  const all = sql`SELECT delivery_id AS id, endpoint_id, tenant_id, event_type FROM pending_deliveries`;
-  const lanes = owner.endpointId ? sql`id = ${owner.endpointId}::uuid` : ownedBy(owner);
-  // An index by tenant would slow every publish, so a tenant's rows are found through its lanes.
-  const backlog =
-    lanes &&
-    sql`SELECT p.* FROM (SELECT id FROM endpoints WHERE ${lanes}) e, LATERAL (
-          ${all} WHERE endpoint_id = e.id ORDER BY parked, is_retry, due_at LIMIT ${MAX_SORTED_ROWS}::int
-        ) p`;
-  const from = (backlog && (await subqueryIfSmall(db, backlog))) || sql`(${all})`;
+async function searchPending(db: Sql, query: Query, owner: Owner): Promise<Search> {
+  const from = await pendingDeliveriesOf(db, owner);
   return {
     // Only a delivery that has ended can have been replayed.
-    source: (window) => rowsInWindow(window, from, [ownedBy(owner), replayed && sql`false`]),
-    filters: [event_type && sql`s.event_type = ${event_type}`],
+    source: (window) => rowsInWindow(window, from, [ownedBy(owner), query.replayed && sql`false`]),
+    filters: [deliveryMatches(filtersOf(query, owner))],
   };
 }
 
 /** A condition on a row of `dead_letters`. */
-function deadLetterFilter({ cause, replayed, dismissed }: Query, { tenantId }: Owner) {
+function deadLetterFilter({ replayed, dismissed }: Query, { tenantId }: Owner) {
   return allOf([
-    cause && sql`cause = ${cause}`,
     dismissed !== undefined && sql`(dismissed_at IS NOT NULL) = ${dismissed}::boolean`,
     replayed === false && !dismissed && isOutstanding(tenantId),
   ]);
 }
 
 function searchDeadLetters(query: Query, owner: Owner): Search {
-  const { event_type, replayed } = query;
-  const from = sql`(SELECT delivery_id AS id, * FROM dead_letters)`;
-  const ofType = event_type && sql`s.event_type = ${event_type}`;
-  const matches = deadLetterFilter(query, owner);
+  const { replayed } = query;
+  const matches = allOf([deadLetterFilter(query, owner), deadLetterMatches(filtersOf(query, owner))]);
   const is = (value: boolean) => sql`replayed = ${value}::boolean`;
   if (!ownedBy(owner)) {
     return {
-      source: (window) => rowsInWindow(window, from, []),
-      filters: [replayed !== undefined && is(replayed), matches, ofType],
+      source: (window) => rowsInWindow(window, DEAD_LETTERS, []),
+      filters: [replayed !== undefined && is(replayed), matches],
     };
   }
   return {
     source(window) {
-      const half = (value: boolean) => rowsInWindow(window, from, [ownedBy(owner), is(value)]);
+      const half = (value: boolean) => rowsInWindow(window, DEAD_LETTERS, [ownedBy(owner), is(value)]);
       if (replayed !== undefined) return half(replayed);
       return rowsInWindow(window, sql`((${half(false)}) UNION ALL (${half(true)}))`, []);
     },
-    filters: [matches, ofType],
+    filters: [matches],
   };
 }

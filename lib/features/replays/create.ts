@@ -1,46 +1,45 @@
-import { HookhaulError, invalidField, notFound } from "@/lib/contract/errors";
+import { HookhaulError, invalidField } from "@/lib/contract/errors";
 import { newUuid, uuidOf } from "@/lib/contract/ids";
 import type { InputOf } from "@/lib/contract/operation";
 import { operations } from "@/lib/contract/operations";
 import { countDeadLetters } from "./sql/find-deliveries";
 import { searchReplayItems, INITIAL_SEARCH_CURSOR, idRangeOf, type SearchCursor } from "./search-items";
 import type { ReplaySelection } from "./replay-selection";
-import type { Store } from "@/lib/platform/database/database";
+import type { Database, Store } from "@/lib/platform/database/database";
 import type { Tenant } from "@/lib/platform/database/generated/client";
-import { resolveTenant } from "@/lib/features/auth/tenant-scope";
+import type { Actor } from "@/lib/features/auth/actor";
 import { audit } from "@/lib/features/audit/write";
 import { requireEnabledEndpoint } from "@/lib/features/deliveries/require-enabled-endpoint";
 import { idempotentService } from "@/lib/features/idempotency/idempotent-service";
+import { authorizeChange, requireAnyField } from "@/lib/features/selections/check-change";
+import { resolveSelection } from "@/lib/features/selections/resolve";
+import { COUNT_TIMEOUT_MS } from "@/lib/features/tasks/step";
 import { limitsOf } from "@/lib/features/tenants/limits";
 import { lockTenant } from "@/lib/features/tenants/store";
 import { tenantTransaction } from "@/lib/features/tenants/transaction";
 import { presentReplay, WITH_TENANT } from "./present";
 import { holdForReplay } from "./resume";
 
-/** After this the replay starts with the count so far, and its worker counts the rest. */
-const COUNT_TIMEOUT_MS = 2000;
-
 export const createReplay = idempotentService(
   operations.replays.create,
   async (input, { actor }, { db, queues }, save) => {
-    const owner = await resolveTenant(db, actor, input.tenant);
-    const selection = await selectionOf(db, owner.id, input);
+    const selection = await selectionOf(db, actor, input);
     if (input.dry_run) return { total: await countAll(db, selection), createdNothing: true };
+    authorizeChange(actor, selection);
 
     const { tenantId } = selection;
     const total = await count(db, selection, Date.now() + COUNT_TIMEOUT_MS);
     const id = newUuid();
-    const replay = await tenantTransaction(db, owner.externalId, async (store) => {
-      const tenant = await lockTenant(store, owner);
-      if (actor.tenant) await checkRunningLimit(store, tenant);
+    async function start(store: Store) {
       const params = selection.resume ? await holdForReplay(store, actor, selection, input.until) : selection;
       const data = { id, kind: "replay", tenantId, params, total } as const;
       const replay = presentReplay(await store.prisma.task.create({ data, include: WITH_TENANT }));
-      const { endpoint_id, event_type, cause, delivery_ids, since, until, include } = replay;
-      const detail = { endpoint_id, event_type, cause, delivery_ids, since, until, include };
+      const { endpoint_id, event_type, tag, cause, delivery_ids, since, until, include } = replay;
+      const detail = { endpoint_id, event_type, tag, cause, delivery_ids, since, until, include };
       await audit(store, actor, { action: "replay.created", tenantId, targetId: replay.id, detail });
       return save(store, { ...replay, createdNothing: false });
-    });
+    }
+    const replay = await (tenantId === null ? db.transaction(start) : withinRunningLimit(db, actor, tenantId, start));
     queues.wakeTask(id);
     return replay;
   },
@@ -48,24 +47,22 @@ export const createReplay = idempotentService(
 
 async function selectionOf(
   store: Store,
-  tenantId: number,
+  actor: Actor,
   input: InputOf<typeof operations.replays.create>,
 ): Promise<ReplaySelection> {
-  const since = Date.parse(input.since);
-  const until = input.until ? Date.parse(input.until) : Infinity;
-  if (until <= since) throw invalidField("until", "The until time must be later than since.");
-  if ((input.cause ?? input.delivery_ids) && input.include.some((source) => source !== "dead_lettered")) {
+  const { tenant, endpoint_id, event_type, tag, since, until, cause, delivery_ids } = input;
+  requireAnyField({ tenant, endpoint_id, event_type, tag, since, until, cause, delivery_ids }, "since");
+  const selection = await resolveSelection(store, actor, input);
+  if ((cause ?? delivery_ids) && input.include.some((source) => source !== "dead_lettered")) {
     throw invalidField(
       "include",
       "The cause and delivery_ids filters apply only to dead letters. Remove include, or remove those filters.",
     );
   }
 
-  const endpointId = input.endpoint_id ? uuidOf(input.endpoint_id) : null;
   let resume = false;
-  if (endpointId) {
-    const endpoint = await store.prisma.endpoint.findFirst({ where: { id: endpointId, tenantId } });
-    if (!endpoint) throw notFound("endpoint", input.endpoint_id!);
+  if (selection.endpointId) {
+    const endpoint = await store.prisma.endpoint.findUniqueOrThrow({ where: { id: selection.endpointId } });
     resume = input.resume === true && endpoint.disabledReason !== null && !endpoint.deletedAt;
     if (!resume) requireEnabledEndpoint(endpoint);
   } else if (input.resume) {
@@ -76,15 +73,9 @@ async function selectionOf(
       "This field is required for a backfill. Set it to the endpoint that should receive the events.",
     );
   }
-  const now = Date.now() + 1;
   return {
-    tenantId,
-    endpointId,
-    eventType: input.event_type ?? null,
-    cause: input.cause ?? null,
-    deliveryIds: input.delivery_ids?.map(uuidOf) ?? null,
-    since: input.since,
-    until: input.until && until < now ? input.until : new Date(now).toISOString(),
+    ...selection,
+    deliveryIds: delivery_ids?.map(uuidOf) ?? null,
     include: [...new Set(input.include)],
     resume,
   };
@@ -110,10 +101,26 @@ async function count(store: Store, selection: ReplaySelection, deadline: number)
   return total;
 }
 
+/** Runs `start` in a transaction that locks the tenant. Only the tenant's own keys and users are limited. */
+async function withinRunningLimit<Result>(
+  db: Database,
+  actor: Actor,
+  id: number,
+  start: (store: Store) => Promise<Result>,
+): Promise<Result> {
+  const { externalId } = actor.tenant ?? (await db.prisma.tenant.findUniqueOrThrow({ where: { id } }));
+  const owner = { id, externalId: externalId ?? "" };
+  return tenantTransaction(db, owner.externalId, async (store) => {
+    const tenant = await lockTenant(store, owner);
+    if (actor.tenant) await checkRunningLimit(store, tenant);
+    return start(store);
+  });
+}
+
 async function checkRunningLimit({ prisma }: Store, tenant: Tenant): Promise<void> {
   const limit = limitsOf(tenant).running_replays;
   const running = await prisma.task.count({
-    where: { tenantId: tenant.id, kind: "replay", status: "running" },
+    where: { tenantId: tenant.id, kind: "replay", status: "running", parentId: null },
   });
   if (running < limit) return;
   throw new HookhaulError(

@@ -1,17 +1,11 @@
 import type { ReplaySource } from "@/lib/contract/schemas/task";
 import type { FilterLimitDelivery } from "@/lib/pipeline/publish/sql/filter-dead-letters";
+import type { ResolvedSelection } from "@/lib/features/selections/resolve";
 
 /** A bulk replay's filters, stored in its task's `params`. */
-export type ReplaySelection = {
-  tenantId: number;
-  endpointId: string | null;
-  eventType: string | null;
-  /** `cause` and `deliveryIds` apply only to dead letters. */
-  cause: string | null;
+export type ReplaySelection = ResolvedSelection & {
+  /** Like `cause`, applies only to dead letters. */
   deliveryIds: string[] | null;
-  since: string;
-  /** Never later than the replay's creation, so that the search does not find deliveries that other replays create. */
-  until: string;
   include: ReplaySource[];
   /** The endpoint was disabled, and is paused until the replay has queued its deliveries ahead of all others. */
   resume?: boolean;
@@ -34,7 +28,7 @@ export interface IdRange {
 }
 
 export interface SearchPage {
-  items: ReplayItem[];
+  items: (ReplayItem & { tenantId: number })[];
   /** Events that a backfill can neither send nor skip, because they exceeded the filter limit. */
   overFilterLimit: FilterLimitDelivery[];
   /** The last id scanned, if there may be more. */

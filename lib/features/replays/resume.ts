@@ -4,6 +4,7 @@ import { lockClosing } from "@/lib/pipeline/delivery/sql/lock-closing";
 import { sql, type Store } from "@/lib/platform/database/database";
 import { audit } from "@/lib/features/audit/write";
 import { authorize, type Actor } from "@/lib/features/auth/actor";
+import { noLaterThanNow } from "@/lib/features/selections/resolve";
 import type { ReplaySelection } from "./replay-selection";
 
 /** Puts a position below every one that the sequence gives, and leaves it a safe integer. */
@@ -29,8 +30,7 @@ export async function holdForReplay(
   await invalidateLanes(transaction, [id]);
   const { tenantId } = selection;
   await audit(transaction, actor, { action: "endpoint.resumed", tenantId, targetId: publicId("ep", id) });
-  const now = Date.now() + 1;
-  return { ...selection, until: until && Date.parse(until) < now ? until : new Date(now).toISOString() };
+  return { ...selection, until: noLaterThanNow(until) };
 }
 
 /** The deliveries keep their order among themselves, and follow those of an earlier call. */

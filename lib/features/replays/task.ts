@@ -9,6 +9,8 @@ import { insertFilterDeadLetters } from "@/lib/pipeline/publish/sql/filter-dead-
 import { IS_ROUTABLE } from "@/lib/pipeline/publish/sql/internal-types";
 import { insertReplayItems, dequeueReplayItems } from "./sql/replay-items";
 import { requeue, type Resend } from "./sql/requeue";
+import { IS_UNDOABLE } from "./sql/find-deliveries";
+import { parentStep } from "./parent-task";
 import { moveToFront, releaseAfterReplay } from "./resume";
 import { invalidateLanes } from "@/lib/pipeline/delivery/sql/invalidate-lanes";
 import { sql, type Sql, type Store } from "@/lib/platform/database/database";
@@ -26,6 +28,7 @@ type EventRow = Pick<Resend, "eventId" | "eventType" | "sizeBytes" | "notBefore"
 
 /** Finds all items before queuing any, so that a replay never finds its own deliveries. */
 export const replayStep: TaskStep = (store, task, settings) => {
+  if (task.tenantId === null) return parentStep(store, task);
   const cursor = (task.cursor as Searching | Queueing | null) ?? { place: INITIAL_SEARCH_CURSOR, found: 0 };
   return "place" in cursor ? search(store, task, cursor) : queue(store, task, cursor, settings);
 };
@@ -97,6 +100,7 @@ async function lockEvents(transaction: Sql, items: ReplayItem[]): Promise<Map<st
 /** Skips items that another replay has sent since the search, and backfill events whose type is now internal. */
 async function claimUnreplayed(transaction: Sql, items: ReplayItem[]): Promise<ReplayItem[]> {
   const deadLetters = items.filter(({ source }) => source === "dead_lettered");
+  const cancelled = items.filter(({ source }) => source === "cancelled");
   const missed = items.filter(({ source }) => source === "backfill");
   const rows = await transaction.query<{ id: string }>(sql`
     WITH claimed AS (
@@ -105,6 +109,9 @@ async function claimUnreplayed(transaction: Sql, items: ReplayItem[]): Promise<R
       RETURNING delivery_id
     )
     SELECT delivery_id AS id FROM claimed
+    UNION ALL
+    SELECT id FROM deliveries d
+    WHERE id = ANY(${cancelled.map(({ sourceId }) => sourceId)}::uuid[]) AND ${IS_UNDOABLE}
     UNION ALL
     SELECT id FROM events e
     WHERE id = ANY(${missed.map(({ eventId }) => eventId)}::uuid[]) AND ${IS_ROUTABLE}

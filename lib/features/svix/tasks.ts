@@ -3,7 +3,7 @@ import type { Store } from "@/lib/platform/database/database";
 import type { Task } from "@/lib/platform/database/generated/client";
 import type { Actor } from "@/lib/features/auth/actor";
 import { decodeCursor, pageOf } from "@/lib/features/common/paging";
-import { presentReplay, replayTaskFilter, WITH_TENANT } from "@/lib/features/replays/present";
+import { presentReplay, listedReplays, WITH_TENANT } from "@/lib/features/replays/present";
 import { orderedPageArgs, type OrderedPageQuery } from "./ordered-page";
 
 interface Query extends OrderedPageQuery {
@@ -19,7 +19,7 @@ export async function listTasks({ prisma }: Store, actor: Actor, query: Query) {
   const { beyond, direction, take } = orderedPageArgs(query, decodeCursor(query.cursor));
   const ofKind = include && ("is" in include ? including(include.is) : { NOT: include.isNot.map(including) });
   const found = await prisma.task.findMany({
-    where: { id: beyond, status, ...replayTaskFilter(actor.tenant?.id), ...ofKind },
+    where: { id: beyond, status, ...listedReplays(actor.tenant?.id), ...ofKind },
     include: WITH_TENANT,
     orderBy: { id: direction },
     take,

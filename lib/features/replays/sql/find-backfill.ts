@@ -4,11 +4,11 @@ import { compileStoredFilter } from "@/lib/pipeline/publish/filters/filter";
 import { matchRoutes } from "@/lib/pipeline/publish/routing/match-routes";
 import { IS_ROUTABLE } from "@/lib/pipeline/publish/sql/internal-types";
 import { storedEventContent } from "@/lib/features/events/stored-event";
+import { eventMatches } from "@/lib/features/selections/sql/matches";
 import { sql, type Statement, type Store } from "@/lib/platform/database/database";
 import type { Event } from "@/lib/platform/database/generated/client";
 import type {
   SearchPage,
-  ReplayItem,
   ReplaySelection,
   IdRange,
 } from "@/lib/features/replays/replay-selection";
@@ -36,6 +36,7 @@ export async function findBackfill(
   selection: ReplaySelection,
   range: IdRange,
 ): Promise<SearchPage> {
+  const tenantId = selection.tenantId!;
   const endpointId = selection.endpointId!;
   const subscriptions = (await store.prisma.subscription.findMany({ where: { endpointId } })).map((row) => ({
     eventType: row.eventType,
@@ -46,7 +47,7 @@ export async function findBackfill(
 
   const rows = await store.query<Row>(sql`
     SELECT e.id, type, size_bytes AS "sizeBytes", ordering_key AS "orderingKey", sequence::float8,
-      data IS NOT NULL AND type = coalesce(${selection.eventType}::text, type) AND ${IS_ROUTABLE}
+      data IS NOT NULL AND ${eventMatches(selection, sql`e.type`, sql`e.id`)} AND ${IS_ROUTABLE}
         AND NOT EXISTS (
           SELECT FROM version_pins WHERE endpoint_id = ${endpointId}::uuid AND type_name = e.type AND version <> e.version
         )
@@ -57,7 +58,7 @@ export async function findBackfill(
         count(*) = count(*) FILTER (WHERE failure_reason = ${FILTER_LIMIT_EXCEEDED}) AS was_never_sent
       FROM (SELECT * FROM deliveries WHERE event_id = e.id OFFSET 0) d WHERE endpoint_id = ${endpointId}::uuid
     ) d
-    WHERE tenant_id = ${selection.tenantId}::int AND e.id > ${range.after}::uuid AND e.id < ${range.before}::uuid
+    WHERE tenant_id = ${tenantId}::int AND e.id > ${range.after}::uuid AND e.id < ${range.before}::uuid
     ORDER BY e.id LIMIT ${BATCH_SIZE}::int`);
 
   const selected = new Set<string>();
@@ -85,7 +86,8 @@ export async function findBackfill(
 
   const items = rows
     .filter(({ id }) => selected.has(id))
-    .map(({ id, orderingKey, sequence, deadLetterId }): ReplayItem => ({
+    .map(({ id, orderingKey, sequence, deadLetterId }): SearchPage["items"][number] => ({
+      tenantId,
       source: deadLetterId ? "dead_lettered" : "backfill",
       sourceId: deadLetterId ?? id,
       eventId: id,
@@ -95,6 +97,6 @@ export async function findBackfill(
     }));
   const overFilterLimit = rows
     .filter(({ id }) => overLimit.has(id))
-    .map(({ id, type }) => ({ tenantId: selection.tenantId, endpointId, eventId: id, eventType: type }));
+    .map(({ id, type }) => ({ tenantId, endpointId, eventId: id, eventType: type }));
   return { items, overFilterLimit, stoppedAt };
 }
