@@ -12,7 +12,7 @@ export const create = operation({
   path: "/v1/replays",
   summary: "Replay in bulk",
   description:
-    "Queues deliveries in the background, preserving the order within each ordering key. Skips erased events, and endpoints that are disabled or deleted. The selection needs at least one field. Without `tenant`, an admin replays for every tenant.",
+    "Queues deliveries in the background, preserving the order within each ordering key. Skips erased events, and endpoints that are disabled or deleted. The selection needs at least one field besides `tenant`. Without `tenant`, an admin replays for every tenant.",
   permission: "replay",
   body: z.strictObject({
     ...selectionFields,

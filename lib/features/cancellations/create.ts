@@ -12,7 +12,7 @@ import { presentCancellation, type CancellationParams } from "./present";
 export const createCancellation = idempotentService(
   operations.cancellations.create,
   async ({ selection: requested, dry_run }, { actor }, { db, queues }, save) => {
-    requireAnyField(requested, "selection");
+    requireAnyField(requested);
     const selection = await resolveSelection(db, actor, requested);
     if (dry_run) return { total: await count(db, selection, Infinity), createdNothing: true };
     authorizeChange(actor, selection);

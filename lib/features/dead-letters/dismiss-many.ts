@@ -17,7 +17,7 @@ const BATCH_SIZE = 10_000;
 export const dismissDeadLetters = idempotentService(
   operations.deadLetters.dismiss,
   async ({ selection: requested, delivery_ids, dry_run }, { actor }, { db }, save) => {
-    requireAnyField({ ...requested, delivery_ids }, "selection");
+    requireAnyField({ ...requested, delivery_ids });
     const selection = await resolveSelection(db, actor, requested);
     const { tenantId } = selection;
     if (!dry_run) authorizeChange(actor, selection);

@@ -11,7 +11,7 @@ import type { Actor } from "@/lib/features/auth/actor";
 import { audit } from "@/lib/features/audit/write";
 import { requireEnabledEndpoint } from "@/lib/features/deliveries/require-enabled-endpoint";
 import { idempotentService } from "@/lib/features/idempotency/idempotent-service";
-import { authorizeChange, requireAnyField } from "@/lib/features/selections/check-change";
+import { authorizeChange } from "@/lib/features/selections/check-change";
 import { resolveSelection } from "@/lib/features/selections/resolve";
 import { COUNT_TIMEOUT_MS } from "@/lib/features/tasks/step";
 import { limitsOf } from "@/lib/features/tenants/limits";
@@ -50,8 +50,10 @@ async function selectionOf(
   actor: Actor,
   input: InputOf<typeof operations.replays.create>,
 ): Promise<ReplaySelection> {
-  const { tenant, endpoint_id, event_type, tag, since, until, cause, delivery_ids } = input;
-  requireAnyField({ tenant, endpoint_id, event_type, tag, since, until, cause, delivery_ids }, "since");
+  const { endpoint_id, event_type, tag, since, until, cause, delivery_ids } = input;
+  if (!(endpoint_id ?? event_type ?? tag ?? since ?? until ?? cause ?? delivery_ids)) {
+    throw invalidField("since", "Say what to replay. Set since, or another filter such as event_type or tag.");
+  }
   const selection = await resolveSelection(store, actor, input);
   if ((cause ?? delivery_ids) && input.include.some((source) => source !== "dead_lettered")) {
     throw invalidField(

@@ -4,10 +4,10 @@ import type { Actor } from "@/lib/features/auth/actor";
 import type { ResolvedSelection } from "./resolve";
 
 /** Keeps a request that lost its fields from changing every delivery. */
-export function requireAnyField(fields: object, name: string): void {
+export function requireAnyField(fields: object): void {
   if (Object.values(fields).some((value) => value !== undefined && value !== null)) return;
   throw invalidField(
-    name,
+    "selection",
     "The selection is empty. Give at least one of tenant, endpoint_id, event_type, tag, since and until.",
   );
 }
