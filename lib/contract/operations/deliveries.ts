@@ -7,14 +7,7 @@ import {
   deliveryStatus,
   deliveryWithAttempts,
 } from "@/lib/contract/schemas/delivery";
-import {
-  flag,
-  id,
-  page,
-  pageQuery,
-  text,
-  time,
-} from "@/lib/contract/schemas/primitives";
+import { flag, id, page, pageQuery, text, time } from "@/lib/contract/schemas/primitives";
 import { selectionFields } from "@/lib/contract/schemas/selection";
 
 const params = z.object({ id: id("dlv") });

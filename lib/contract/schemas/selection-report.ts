@@ -16,7 +16,13 @@ export const selectionSummary = z
       .describe("The 100 tenants with the most deliveries, largest first."),
     sample_events: z
       .array(
-        z.object({ id: id("evt"), tenant: tenantId, type: eventType, tags: z.array(z.string()), created_at: time }),
+        z.object({
+          id: id("evt"),
+          tenant: tenantId,
+          type: eventType,
+          tags: z.array(z.string()),
+          created_at: time,
+        }),
       )
       .describe("Up to 10 of the newest events."),
     complete: z

@@ -21,7 +21,11 @@ export const replay = z
     until: time,
     include: z.array(replaySource),
     status,
-    total: z.int().describe("The number of deliveries found so far. Final once queuing has begun, or across tenants when done."),
+    total: z
+      .int()
+      .describe(
+        "The number of deliveries found so far. Final once queuing has begun, or across tenants when done.",
+      ),
     queued: z.int().describe("Can end below `total` if another replay queued some deliveries first."),
     created_at: time,
   })

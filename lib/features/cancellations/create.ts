@@ -25,7 +25,12 @@ export const createCancellation = idempotentService(
       const data = { id, kind: "cancellation", tenantId, params, total } as const;
       const cancellation = presentCancellation(await store.prisma.task.create({ data }));
       const detail = { ...requested, total };
-      await audit(store, actor, { action: "cancellation.created", tenantId, targetId: cancellation.id, detail });
+      await audit(store, actor, {
+        action: "cancellation.created",
+        tenantId,
+        targetId: cancellation.id,
+        detail,
+      });
       return save(store, { ...cancellation, createdNothing: false });
     });
     queues.wakeTask(id);

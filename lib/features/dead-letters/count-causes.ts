@@ -10,7 +10,11 @@ const MAX_COUNTED = 100_000;
 
 export const countCauses = service(operations.deadLetters.causes, async (query, { actor }, { db }) => {
   const { from, matches } = await outstandingDeadLetters(db, actor, query);
-  const newest = rowsInWindow({ ...idRange(query), size: MAX_COUNTED + 1 }, sql`(SELECT * FROM ${from} s WHERE ${matches})`, []);
+  const newest = rowsInWindow(
+    { ...idRange(query), size: MAX_COUNTED + 1 },
+    sql`(SELECT * FROM ${from} s WHERE ${matches})`,
+    [],
+  );
   // Postgres has no min or max for a UUID.
   const id = sql`id::text COLLATE "C"`;
   const groups = await db.query<{ cause: string; count: number; oldest: string; newest: string }>(sql`

@@ -43,7 +43,12 @@ export const dismissDeadLetters = idempotentService(
       }
       if (total > 0) {
         const detail = { ...requested, delivery_ids, total };
-        await audit(store, actor, { action: "dead_letters.dismissed", tenantId, targetId: "dead_letters", detail });
+        await audit(store, actor, {
+          action: "dead_letters.dismissed",
+          tenantId,
+          targetId: "dead_letters",
+          detail,
+        });
       }
       return save(store, { total, complete });
     });

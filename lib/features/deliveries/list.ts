@@ -7,7 +7,12 @@ import { tenantIdFilter } from "@/lib/features/auth/tenant-scope";
 import { allOf, rowsInWindow, scanPage, type Scan } from "@/lib/features/common/bounded-scan";
 import { service } from "@/lib/features/common/service";
 import { isOutstanding } from "@/lib/features/dead-letters/outstanding";
-import { DEAD_LETTERS, deadLetterMatches, deliveryMatches, ownedBy } from "@/lib/features/selections/sql/matches";
+import {
+  DEAD_LETTERS,
+  deadLetterMatches,
+  deliveryMatches,
+  ownedBy,
+} from "@/lib/features/selections/sql/matches";
 import { pendingDeliveriesOf } from "@/lib/features/selections/sql/pending";
 import { limitToAttemptPeriod, hasAttempt, mayHaveAttempt } from "./attempt-filter";
 import { deliveriesWhere, presentDelivery, type DeliveryRow } from "./present";
@@ -49,7 +54,12 @@ function searchFor(db: Sql, query: Query, owner: Owner): Search | Promise<Search
   return query.status === "dead_lettered" ? searchDeadLetters(query, owner) : searchHistory(query, owner);
 }
 
-const filtersOf = ({ event_type, tag, cause }: Query, owner: Owner) => ({ ...owner, eventType: event_type, tag, cause });
+const filtersOf = ({ event_type, tag, cause }: Query, owner: Owner) => ({
+  ...owner,
+  eventType: event_type,
+  tag,
+  cause,
+});
 
 function searchHistory(query: Query, owner: Owner): Search {
   const { event_id, status, replayed } = query;

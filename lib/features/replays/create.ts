@@ -39,7 +39,9 @@ export const createReplay = idempotentService(
       await audit(store, actor, { action: "replay.created", tenantId, targetId: replay.id, detail });
       return save(store, { ...replay, createdNothing: false });
     }
-    const replay = await (tenantId === null ? db.transaction(start) : withinRunningLimit(db, actor, tenantId, start));
+    const replay = await (tenantId === null
+      ? db.transaction(start)
+      : withinRunningLimit(db, actor, tenantId, start));
     queues.wakeTask(id);
     return replay;
   },
@@ -52,7 +54,10 @@ async function selectionOf(
 ): Promise<ReplaySelection> {
   const { endpoint_id, event_type, tag, since, until, cause, delivery_ids } = input;
   if (!(endpoint_id ?? event_type ?? tag ?? since ?? until ?? cause ?? delivery_ids)) {
-    throw invalidField("since", "Say what to replay. Set since, or another filter such as event_type or tag.");
+    throw invalidField(
+      "since",
+      "Say what to replay. Set since, or another filter such as event_type or tag.",
+    );
   }
   const selection = await resolveSelection(store, actor, input);
   if ((cause ?? delivery_ids) && input.include.some((source) => source !== "dead_lettered")) {

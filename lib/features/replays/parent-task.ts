@@ -55,7 +55,10 @@ async function sumChildren(store: Store, parentId: string) {
 
 /** Call once the parent is cancelled, so that it starts no more children. */
 export async function cancelChildren(store: Store, parentId: string): Promise<void> {
-  await store.prisma.task.updateMany({ where: { parentId, status: "running" }, data: { status: "cancelled" } });
+  await store.prisma.task.updateMany({
+    where: { parentId, status: "running" },
+    data: { status: "cancelled" },
+  });
   const { queued } = await sumChildren(store, parentId);
   await store.prisma.task.updateMany({ where: { id: parentId }, data: { queued } });
 }

@@ -22,7 +22,16 @@ export async function findReplay({ prisma }: Store, actor: Actor, id: string) {
 }
 
 export function presentReplay(task: Task & { tenant: { externalId: string | null } | null }) {
-  const { endpointId, eventType, tag = null, cause, deliveryIds, since, until, include } = task.params as ReplaySelection;
+  const {
+    endpointId,
+    eventType,
+    tag = null,
+    cause,
+    deliveryIds,
+    since,
+    until,
+    include,
+  } = task.params as ReplaySelection;
   return {
     id: publicId("rpl", task.id),
     tenant: task.tenant?.externalId ?? null,

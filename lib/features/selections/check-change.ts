@@ -15,5 +15,7 @@ export function requireAnyField(fields: object): void {
 /** The role "support" can change one tenant's deliveries at a time. */
 export function authorizeChange(actor: Actor, { tenantId }: ResolvedSelection): void {
   if (tenantId !== null || hasPermission(actor, "administer")) return;
-  throw forbidden("Only an admin can change the deliveries of every tenant. Select a tenant, or ask an admin.");
+  throw forbidden(
+    "Only an admin can change the deliveries of every tenant. Select a tenant, or ask an admin.",
+  );
 }

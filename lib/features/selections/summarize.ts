@@ -79,5 +79,9 @@ async function newestEvents(db: Store, ids: string[]): Promise<SelectionSummary[
     SELECT e.id, t.external_id AS tenant, e.type, coalesce(e.tags, '{}') AS tags
     FROM events e JOIN tenants t ON t.id = e.tenant_id AND t.external_id IS NOT NULL
     WHERE e.id = ANY(${ids}::uuid[]) ORDER BY e.id DESC LIMIT ${MAX_SAMPLES}::int`);
-  return events.map((event) => ({ ...event, id: publicId("evt", event.id), created_at: createdAt(event.id) }));
+  return events.map((event) => ({
+    ...event,
+    id: publicId("evt", event.id),
+    created_at: createdAt(event.id),
+  }));
 }

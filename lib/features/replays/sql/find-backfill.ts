@@ -7,11 +7,7 @@ import { storedEventContent } from "@/lib/features/events/stored-event";
 import { eventMatches } from "@/lib/features/selections/sql/matches";
 import { sql, type Statement, type Store } from "@/lib/platform/database/database";
 import type { Event } from "@/lib/platform/database/generated/client";
-import type {
-  SearchPage,
-  ReplaySelection,
-  IdRange,
-} from "@/lib/features/replays/replay-selection";
+import type { SearchPage, ReplaySelection, IdRange } from "@/lib/features/replays/replay-selection";
 
 const BATCH_SIZE = 1000;
 /** Limits the payload bytes that one batch reads to evaluate filters. */

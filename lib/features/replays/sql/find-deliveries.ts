@@ -3,7 +3,13 @@ import type { ReplaySource } from "@/lib/contract/schemas/task";
 import { sql, type Sql } from "@/lib/platform/database/database";
 import { allOf } from "@/lib/features/common/bounded-scan";
 import type { SearchPage, ReplaySelection, IdRange } from "@/lib/features/replays/replay-selection";
-import { DEAD_LETTERS, deadLetterMatches, deliveryMatches, hasSuccessfulAttempt, ownedBy } from "@/lib/features/selections/sql/matches";
+import {
+  DEAD_LETTERS,
+  deadLetterMatches,
+  deliveryMatches,
+  hasSuccessfulAttempt,
+  ownedBy,
+} from "@/lib/features/selections/sql/matches";
 
 const BATCH_SIZE = 2000;
 
@@ -58,7 +64,10 @@ export async function findDeliveries(
     SELECT FROM deliveries later WHERE later.event_id = d.event_id AND later.endpoint_id = d.endpoint_id
       AND later.status = 'delivered' AND later.id > d.id AND later.id < ${range.before}::uuid OFFSET 0
   ))`;
-  const inHistory = { rows: sql`deliveries`, matches: sql`s.status = ${source}::delivery_status AND ${deliveryMatches(selection)}` };
+  const inHistory = {
+    rows: sql`deliveries`,
+    matches: sql`s.status = ${source}::delivery_status AND ${deliveryMatches(selection)}`,
+  };
   const { rows, matches, wanted } = {
     dead_lettered: { rows: UNREPLAYED, matches: isWanted(selection), wanted: sql`true` },
     delivered: { ...inHistory, wanted: isLastDelivered },
