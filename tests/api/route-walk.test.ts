@@ -8,7 +8,8 @@ const product = useProduct({ workers: 0 });
 
 const OF_NO_TENANT = ["endpoints.defaults", "eventTypes.list", "eventTypes.get", "eventTypes.versions"];
 const GRANTS_ACCESS = /^(apiKeys|users)\.|createPortalLink/;
-const OPEN_TO_SUPPORT = /^(deliveries|replays)\.(replay|create|cancel|dismiss)$|createPortalLink/;
+const OPEN_TO_SUPPORT =
+  /^(deliveries|replays|cancellations|deadLetters)\.(replay|create|cancel|dismiss)$|createPortalLink/;
 let owner, stranger, actors, fingerprint, close;
 
 beforeAll(async () => {
@@ -81,6 +82,7 @@ test("no list shows another tenant's things, whatever its filters name", async (
   const event_id = await make.event({ ...marks, tags: ["mark"] });
   await product.admin.apiKeys.create({ name: "k", scopes: ["pull"], endpoint_id });
   await make.replay();
+  await make.cancellation();
   await make.user();
   const filters = {
     ...marks,
@@ -95,7 +97,7 @@ test("no list shows another tenant's things, whatever its filters name", async (
 
   for (const [name, operation] of OPERATIONS.filter(([, { query, params }]) => query && !params)) {
     // These are empty without a worker. Their own tests look for a neighbour's figures in them.
-    if (OF_NO_TENANT.includes(name) || /^(stats|deadLetters|notices)\./.test(name)) continue;
+    if (OF_NO_TENANT.includes(name) || /^(stats|deadLetters|selections|notices)\./.test(name)) continue;
     // Its rows name no tenant, so it has a test of its own too.
     if (name === "auditLog.values") continue;
     const named = Object.entries(filters).filter(

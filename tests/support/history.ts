@@ -37,9 +37,10 @@ export async function seedHistory(product, endpoint, options) {
   );
 }
 
-/** Waits until a replay or a broadcast is done, and returns it. */
+/** Waits until a replay, a broadcast or a cancellation is done, and returns it. */
 export async function waitForTask(product, { id }, timeout = 30_000) {
-  const read = () => product.admin[id.startsWith("rpl_") ? "replays" : "broadcasts"].get({ id });
+  const group = { rpl: "replays", brd: "broadcasts", cnl: "cancellations" }[id.split("_")[0]];
+  const read = () => product.admin[group].get({ id });
   await expect.poll(async () => (await read()).status, { timeout }).toBe("done");
   return read();
 }
