@@ -4,12 +4,12 @@ import { waitForTask, LONG_AGO, ONE_ATTEMPT, seedHistory, tenantClient } from "@
 
 const product = useProduct();
 
-/** Every table's size, so that a table which the purge does not know of fails the test. */
+/** Every table's size, so that a table which the purge does not know of fails the test. Usage outlives its tenant. */
 async function rowCounts() {
   await expect.poll(() => product.sql("SELECT FROM rollup_deltas")).toEqual([]);
   const tables = await product.sql(`
     SELECT relname FROM pg_class
-    WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p') AND NOT relispartition AND relname NOT IN ('leases', 'processes')`);
+    WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p') AND NOT relispartition AND relname NOT IN ('leases', 'processes', 'monthly_usage', 'usage_deltas', 'usage_deleted_tenants')`);
   const counts = tables.map(({ relname }) => `(SELECT count(*)::int FROM ${relname}) AS ${relname}`);
   return (await product.sql(`SELECT ${counts}`))[0];
 }

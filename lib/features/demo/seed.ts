@@ -1,5 +1,6 @@
 import { DAY_MS } from "@/lib/contract/durations";
 import { rebuildRollups } from "@/lib/features/stats/rebuild-rollups";
+import { countStoredUsage } from "@/lib/features/usage/count-stored";
 import { Database, sql, type Statement } from "@/lib/platform/database/database";
 import { ensurePartitions } from "@/lib/platform/database/partitions";
 import { Vault } from "@/lib/platform/crypto/vault";
@@ -30,6 +31,7 @@ export async function seedSample(
     await db.query(sql`DROP TABLE sample_events, sample_deliveries`);
     await db.query(sql`VACUUM ANALYZE`);
     await rebuildRollups(db);
+    await countStoredUsage(db);
   } finally {
     await db.close();
   }
