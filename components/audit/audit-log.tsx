@@ -13,6 +13,7 @@ import type { Client } from "@/sdk";
 import { useManagedTenant } from "@/components/auth/managed-tenant";
 import { actionLabel } from "./action-label";
 import { AuditFilter } from "./audit-filter";
+import { Changes } from "./changes";
 
 type Entry = Awaited<ReturnType<Client["auditLog"]["list"]>>["data"][number];
 
@@ -86,6 +87,7 @@ export function AuditLog() {
               Tenant: !tenant && shown.tenant,
             }}
           />
+          <Changes changes={shown.changes} />
           {Object.keys(shown.detail).length > 0 && (
             <JsonViewer label="Details" text={JSON.stringify(shown.detail)} />
           )}

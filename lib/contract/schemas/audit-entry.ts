@@ -1,6 +1,14 @@
 import { z } from "zod";
 import { id, tenantId, time } from "./primitives";
 
+const changes = z
+  .record(z.string(), z.object({ from: z.unknown(), to: z.unknown() }))
+  .describe(
+    "The old and new value of each field that changed, by its path, such as `config.timeout_ms`. Null means no value. Secrets are masked.",
+  );
+
+export type AuditChanges = z.output<typeof changes>;
+
 export const auditEntry = z
   .object({
     id: id("aud"),
@@ -12,7 +20,8 @@ export const auditEntry = z
       ),
     action: z.string().meta({ example: "endpoint.updated" }),
     target_id: z.string(),
-    detail: z.record(z.string(), z.unknown()).describe("What changed. Never contains a secret."),
+    detail: z.record(z.string(), z.unknown()).describe("Depends on the action. Never contains a secret."),
+    changes,
     created_at: time,
   })
   .meta({ id: "AuditEntry" });

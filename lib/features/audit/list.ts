@@ -1,5 +1,6 @@
 import { createdAt, publicId } from "@/lib/contract/ids";
 import { operations } from "@/lib/contract/operations";
+import type { AuditChanges } from "@/lib/contract/schemas/audit-entry";
 import { tenantIdFilter } from "@/lib/features/auth/tenant-scope";
 import { mayReadSecrets } from "@/lib/features/auth/url-masking";
 import { idRange, newestFirst, pageOf } from "@/lib/features/common/paging";
@@ -42,6 +43,7 @@ export const listAuditLog = service(operations.auditLog.list, async (query, { ac
     action: entry.action,
     target_id: entry.targetId,
     detail: visibleDetail(entry.detail as Record<string, unknown>),
+    changes: (entry.changes ?? {}) as AuditChanges,
     created_at: createdAt(entry.id),
   }));
   return { data, next_cursor };

@@ -1,8 +1,10 @@
 import { newUuid } from "@/lib/contract/ids";
+import type { AuditChanges } from "@/lib/contract/schemas/audit-entry";
 import type { Store } from "@/lib/platform/database/database";
 import type { Prisma } from "@/lib/platform/database/generated/client";
 import type { Actor } from "@/lib/features/auth/actor";
 import { maskUrl } from "@/lib/features/auth/url-masking";
+import { auditChanges, type AuditedValues } from "./changes";
 
 interface Entry {
   /** Such as "endpoint.created". */
@@ -12,7 +14,10 @@ interface Entry {
   /** A public id. */
   targetId: string;
   /** Never a secret. Credentials in its `url` are masked. */
-  detail?: Prisma.InputJsonObject;
+  detail?: Prisma.InputJsonObject | undefined;
+  /** The fields that differ between these two are logged. Credentials in URLs are masked; put other secrets in `WithSecrets`. */
+  before?: AuditedValues;
+  after?: AuditedValues;
 }
 
 export type AuditActor = Pick<Actor, "type" | "id" | "name" | "isOperator">;
@@ -24,8 +29,9 @@ export const withMaskedUrl = <Detail extends Record<string, unknown>>(detail: De
 export async function audit(
   { prisma }: Store,
   actor: AuditActor,
-  { detail = {}, ...entry }: Entry,
-): Promise<void> {
+  { detail = {}, before, after, ...entry }: Entry,
+): Promise<AuditChanges> {
+  const changes = auditChanges(before, after);
   await prisma.auditEntry.createMany({
     data: {
       id: newUuid(),
@@ -34,7 +40,9 @@ export async function audit(
       actorName: actor.name,
       byTenant: !actor.isOperator,
       detail: withMaskedUrl(detail),
+      changes: changes as Prisma.InputJsonObject,
       ...entry,
     },
   });
+  return changes;
 }

@@ -20,7 +20,13 @@ export const startCanary = service(operations.canary.start, async (input, { acto
     const ranUntil = before ? (before.rolledBackAt?.getTime() ?? Infinity) : 0;
     if (ranUntil < Date.now() - DAY_MS) await snapshotBaselines(transaction, Date.now());
     await prisma.canary.deleteMany();
-    await audit(transaction, actor, { action: "canary.started", targetId: wanted.pool, detail: wanted });
+    await audit(transaction, actor, {
+      action: "canary.started",
+      targetId: wanted.pool,
+      detail: wanted,
+      before: running && { pool: running.pool, tiers: running.tiers },
+      after: wanted,
+    });
     return prisma.canary.create({ data: { id: 1, ...wanted, startedAt: new Date() } });
   });
   return presentCanary(db, canary);
@@ -32,7 +38,11 @@ export const endCanary = service(operations.canary.end, (_input, { actor }, { db
     if (!canary) return;
     await transaction.prisma.canary.deleteMany();
     await transaction.prisma.canaryBaseline.deleteMany();
-    await audit(transaction, actor, { action: "canary.ended", targetId: canary.pool });
+    await audit(transaction, actor, {
+      action: "canary.ended",
+      targetId: canary.pool,
+      before: { pool: canary.pool, tiers: canary.tiers },
+    });
   }),
 );
 

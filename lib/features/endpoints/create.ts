@@ -67,9 +67,11 @@ export async function addEndpoint(
     await prisma.lane.createMany({ data: { endpointId: id } });
     await setEventTypes(transaction, id, input.event_types);
     const change = new EndpointChange(
+      context,
       transaction,
       await findEndpoint(transaction, actor, publicId("ep", id)),
       actor,
+      null,
     );
     const svixChanges = input.svix && (await saveSvixFields(context, change, input.svix));
     await invalidateRoutes(transaction, tenantId);

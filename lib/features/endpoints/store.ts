@@ -4,10 +4,11 @@ import { invalidateLanes } from "@/lib/pipeline/delivery/sql/invalidate-lanes";
 import type { Store } from "@/lib/platform/database/database";
 import type { Prisma } from "@/lib/platform/database/generated/client";
 import type { Actor } from "@/lib/features/auth/actor";
-import { audit } from "@/lib/features/audit/write";
 import type { Context } from "@/lib/features/common/service";
 import { lockTenant } from "@/lib/features/tenants/store";
 import { tenantTransaction } from "@/lib/features/tenants/transaction";
+import { auditEndpoint } from "./audit";
+import { loadAuditedEndpoint, type AuditedEndpoint } from "./audited-values";
 
 export const WITH_RELATIONS = {
   tenant: { select: { externalId: true } },
@@ -40,9 +41,12 @@ export class EndpointChange {
   lanesToWake: string[] = [];
 
   constructor(
+    private readonly context: Context,
     readonly transaction: Store,
     readonly endpoint: EndpointRecord,
     private readonly actor: Actor,
+    /** The endpoint as of the previous audit entry. Null if it is new. */
+    private audited: AuditedEndpoint | null,
   ) {}
 
   async write(data: Prisma.EndpointUpdateManyMutationInput): Promise<void> {
@@ -54,9 +58,11 @@ export class EndpointChange {
     this.lanesToWake = await invalidateLanes(this.transaction, [this.endpoint.id], { resetBreaker });
   }
 
-  audit(action: `${string}.${string}`, detail?: Prisma.InputJsonObject): Promise<void> {
-    const { id, tenantId } = this.endpoint;
-    return audit(this.transaction, this.actor, { action, tenantId, targetId: publicId("ep", id), detail });
+  /** Call after the writes, whose old and new values the entry gets. */
+  async audit(action: `${string}.${string}`, detail?: Prisma.InputJsonObject): Promise<void> {
+    const [before, after] = [this.audited, await loadAuditedEndpoint(this.transaction, this.endpoint.id)];
+    await auditEndpoint(this.context, this.transaction, this.actor, { action, detail, before, after });
+    this.audited = after;
   }
 
   reload(): Promise<EndpointRecord> {
@@ -65,11 +71,12 @@ export class EndpointChange {
 }
 
 export async function changeEndpoint<Result>(
-  { db, queues }: Context,
+  context: Context,
   actor: Actor,
   id: string,
   work: (change: EndpointChange) => Promise<Result>,
 ): Promise<Result> {
+  const { db, queues } = context;
   const tenant = await db.prisma.tenant.findFirst({
     where: { endpoints: { some: endpointAccessFilter(actor, id) } },
   });
@@ -77,7 +84,9 @@ export async function changeEndpoint<Result>(
   const owner = { id: tenant.id, externalId: tenant.externalId };
   const { result, lanes } = await tenantTransaction(db, owner.externalId, async (transaction) => {
     await lockTenant(transaction, owner);
-    const change = new EndpointChange(transaction, await findEndpoint(transaction, actor, id), actor);
+    const endpoint = await findEndpoint(transaction, actor, id);
+    const before = await loadAuditedEndpoint(transaction, endpoint.id);
+    const change = new EndpointChange(context, transaction, endpoint, actor, before);
     return { result: await work(change), lanes: change.lanesToWake };
   });
   queues.wakeLanes(lanes);

@@ -3,6 +3,7 @@ import { newUuid } from "@/lib/contract/ids";
 import { LIMITS } from "@/lib/contract/limits";
 import type { ImportedType, SchemaWarning } from "@/lib/contract/schemas/event-type";
 import { checkSize } from "@/lib/pipeline/publish/draft";
+import { auditedValues } from "./audited-values";
 import { runSchemaTask } from "./run-schema-task";
 import type { Database, Store } from "@/lib/platform/database/database";
 import type { EventType, EventTypeVersion, Prisma } from "@/lib/platform/database/generated/client";
@@ -196,5 +197,7 @@ async function write(transaction: Store, actor: Actor, { before, entry }: Omit<S
       saved_versions: written.map(({ version }) => version),
       removed_versions: removed.map(({ version }) => version),
     },
+    before: before && auditedValues(before),
+    after: auditedValues(entry),
   });
 }

@@ -1,4 +1,5 @@
 import { RawJson } from "@/lib/contract/raw-json";
+import { isEndpointEvent, presentEndpointEvent } from "./endpoint-events";
 import { findNotices, isUnsentNotice, presentNotice, claimUnsentNotices } from "./notice-store";
 import { draftEvent } from "@/lib/pipeline/publish/draft";
 import { sql, type Store } from "@/lib/platform/database/database";
@@ -38,18 +39,21 @@ async function publishBatch(
   );
   // The notice tenant's own notices are skipped: a failure to deliver one notice would cause another.
   const others = sql`n.id = ANY(${claimed.map(({ id }) => id)}::uuid[]) AND t.id <> ${operator.tenantId}::int`;
-  const notices = (await findNotices(transaction, others, BATCH_SIZE)).reverse().map(presentNotice);
-  const drafts = notices.map((notice) =>
-    draftEvent(
+  const notices = (await findNotices(transaction, others, BATCH_SIZE)).reverse();
+  const drafts = notices.map((notice) => {
+    const { type, data } = isEndpointEvent(notice)
+      ? { type: notice.kind, data: presentEndpointEvent(notice) }
+      : { type: `hookhaul.${notice.kind}`, data: presentNotice(notice) };
+    return draftEvent(
       {
-        type: `hookhaul.${notice.kind}`,
-        data: new RawJson(JSON.stringify(notice)),
-        timestamp: notice.created_at,
-        ordering_key: notice.endpoint_id,
+        type,
+        data: new RawJson(JSON.stringify(data)),
+        timestamp: data.created_at,
+        ordering_key: data.endpoint_id,
       },
       { ...operator, field: "" },
-    ),
-  );
+    );
+  });
   const { lanes } = await publishDrafts(transaction, settings, drafts);
   return { lanes, claimed: claimed.length };
 }

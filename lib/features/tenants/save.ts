@@ -71,6 +71,8 @@ export async function saveTenant(
         tenantId: before.id,
         targetId: id,
         detail: created ? { name: tenant.name, ...changes } : changes,
+        before: created ? null : auditedFields(before),
+        after: auditedFields(tenant),
       });
     }
     if (changes.status) await recordSuspension(transaction, before.id);

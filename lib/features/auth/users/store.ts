@@ -4,6 +4,7 @@ import { sql, type Store } from "@/lib/platform/database/database";
 import type { Prisma, User } from "@/lib/platform/database/generated/client";
 import type { Actor } from "@/lib/features/auth/actor";
 import { checkCanGrantRole, lockActor } from "@/lib/features/auth/grants";
+import type { AuditedValues } from "@/lib/features/audit/changes";
 import { audit, type AuditActor } from "@/lib/features/audit/write";
 
 /** Users who have accepted their invitation. */
@@ -59,19 +60,21 @@ export async function revokeSessionsAndLinks({ prisma }: Store, userId: string):
   await prisma.accountLink.deleteMany({ where: { OR: [{ userId }, { madeBy, user: JOINED }] } });
 }
 
-export function auditUser(
+export async function auditUser(
   transaction: Store,
   actor: AuditActor,
   action: string,
   { id, tenantId, email, role }: User,
   detail: Prisma.InputJsonObject = { role },
+  values: { before?: AuditedValues; after?: AuditedValues } = {},
 ): Promise<void> {
   const targetId = publicId("usr", id);
-  return audit(transaction, actor, {
+  await audit(transaction, actor, {
     action: `user.${action}`,
     tenantId,
     targetId,
     detail: { email, ...detail },
+    ...values,
   });
 }
 

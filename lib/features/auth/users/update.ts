@@ -23,7 +23,14 @@ export const updateUser = service(operations.users.update, (input, { actor }, { 
     // The creator of a support user's link may have less access than an admin.
     if (role === "admin")
       await prisma.accountLink.deleteMany({ where: { userId: user.id, NOT: { madeBy: actor.id } } });
-    await auditUser(transaction, actor, "role_changed", user, { role: { from: user.role, to: role } });
+    await auditUser(
+      transaction,
+      actor,
+      "role_changed",
+      user,
+      { role: { from: user.role, to: role } },
+      { before: { role: user.role }, after: { role } },
+    );
     const links = await prisma.accountLink.findMany({ where: { userId: user.id } });
     return presentUser({ ...user, role, links });
   }),
