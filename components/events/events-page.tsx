@@ -13,7 +13,9 @@ import { useApi } from "@/components/auth/session";
 import { SearchInput } from "@/components/ui/search-input";
 import type { EventSummary } from "@/lib/contract/schemas/event";
 import { EventSheet, Tags } from "./event-sheet";
+import { PayloadFilter, SearchProgress } from "./payload-search";
 import { TypeFilter } from "./type-filter";
+import { usePayloadSearch } from "./use-payload-search";
 
 const COLUMNS: Column<EventSummary>[] = [
   { title: "Event type", cell: ({ type }) => <span className="font-medium">{type}</span> },
@@ -44,15 +46,18 @@ const COLUMNS: Column<EventSummary>[] = [
 
 export function EventsPage() {
   const api = useApi();
-  const [filters, setFilters, clear] = useUrlState(["q", "type", "since", "until"]);
+  const [filters, setFilters, clear] = useUrlState(["q", "contains", "type", "since", "until"]);
   const [open, show] = useOpenRow();
   const { q = "", ...otherFilters } = filters;
   const query = { ...otherFilters, search: useDebounced(q).trim() || undefined };
-  const { list, controls, hoverProps } = useLiveList(
+  const searching = Boolean(filters.contains);
+  const search = usePayloadSearch(query);
+  const live = useLiveList(
     ["events", query],
-    (cursor, signal) => api.events.list({ ...query, cursor }, { signal }),
+    async (cursor, signal) => (searching ? { data: [] } : api.events.list({ ...query, cursor }, { signal })),
     Boolean(open),
   );
+  const list = searching ? { rows: search.rows } : live.list;
   const onClear = Object.keys(filters).length > 0 && clear;
 
   return (
@@ -60,10 +65,11 @@ export function EventsPage() {
       title="Events"
       description="All events published to your account, and the endpoints that received them."
     >
-      <FilterBar onClear={onClear} actions={controls}>
+      <FilterBar onClear={onClear} actions={!searching && live.controls}>
         <div className="w-full sm:w-80 [&_input]:h-8">
           <SearchInput label="Search by exact ID, key or tag" value={q} onChange={(q) => setFilters({ q })} />
         </div>
+        <PayloadFilter value={filters.contains} onChange={(contains) => setFilters({ contains })} />
         <TypeFilter
           seen={list.rows?.map(({ type }) => type)}
           value={filters.type}
@@ -71,7 +77,8 @@ export function EventsPage() {
         />
         <PeriodFilter value={filters} onChange={setFilters} />
       </FilterBar>
-      <div {...hoverProps}>
+      {searching && <SearchProgress search={search} />}
+      <div {...live.hoverProps} hidden={searching && !search.finished && search.rows.length === 0}>
         <DataTable
           label="Events"
           list={list}
