@@ -115,7 +115,7 @@ function HealthSummary({ system }: { system: SystemHealth & { lagMs: number } })
           system.oldest_due_at ? formatLatency(system.lagMs) : "None",
           `${pluralize(system.due, "delivery", "deliveries")} ready to send`,
         ],
-        Backlog: [formatCount(system.backlog), "Includes retries and deliveries on hold"],
+        Backlog: [formatCount(system.backlog), "Includes retries and paused endpoints"],
         "Running tasks": [formatCount(system.running_tasks), "Replays, broadcasts, purges"],
       }}
     />

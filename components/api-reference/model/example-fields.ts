@@ -1,6 +1,7 @@
 /** Fields that a route's example needs although its schema has them as optional, by the route's id. */
 export const EXAMPLE_FIELDS: Record<string, Record<string, unknown>> = {
   "endpoints.create": { url: "https://example.com/hooks", event_types: ["payment.*"] },
+  "holds.create": { selection: { tenant: "acme", event_type: "invoice.*" } },
   "sources.put": { url: "postgres://hookhaul:password@db.internal:5432/shop", table: "hookhaul_outbox" },
 };
 

@@ -31,7 +31,7 @@ export const slaRow = z
     on_time: count("Delivered within 30 seconds of being due."),
     missed_by_hookhaul: count("Missed because Hookhaul delayed an attempt or caused it to fail."),
     missed_by_receiver: count("Missed because the endpoint failed, was slow, paused or at its own limits."),
-    missed_by_suspension: count("Missed because an admin had suspended the tenant."),
+    missed_by_suspension: count("Missed because an admin had suspended the tenant or held the delivery."),
     pending: count("Still pending, and not counted in any other field."),
     on_time_share: share(
       "The share delivered on time, as the tenant experienced it. Null if there were no deliveries.",

@@ -2,6 +2,7 @@ import { notFound } from "@/lib/contract/errors";
 import { createdAt, publicId, uuidOf } from "@/lib/contract/ids";
 import type { DeliveryResponse } from "@/lib/contract/schemas/delivery";
 import { deliveryConfigOf } from "@/lib/pipeline/delivery/endpoint-config";
+import { IS_HELD } from "@/lib/pipeline/delivery/holds/match";
 import { restoreLaneState } from "@/lib/pipeline/delivery/lanes/lane-state";
 import { waitReasonOf } from "./wait-reason";
 import { sql, type Sql, type Statement } from "@/lib/platform/database/database";
@@ -34,6 +35,7 @@ export interface DeliveryRow extends Pick<
     dueAt: number;
     attempts: number;
     blockedBy: string | null;
+    held: boolean;
     paused: boolean;
     pulled: boolean;
     leasedUntil: number | null;
@@ -58,6 +60,7 @@ export const deliveriesWhere = (condition: Statement) => sql`
           SELECT delivery_id FROM pending_deliveries
           WHERE endpoint_id = p.endpoint_id AND chain = p.chain ORDER BY position LIMIT 1
         ), p.delivery_id),
+        'held', ${IS_HELD},
         'paused', e.paused OR e.unverified_reason IS NOT NULL OR t.status = 'suspended',
         'pulled', e.kind = 'pull',
         'leasedUntil', (SELECT extract(epoch FROM expires_at) * 1000 FROM pull_leases WHERE delivery_id = d.id),

@@ -10,6 +10,8 @@ interface PendingDelivery {
   attempts: number;
   /** An earlier delivery of its ordering group is still pending. */
   blocked: boolean;
+  /** A hold matches it. */
+  held?: boolean;
   /** Its endpoint is paused or unverified, or its tenant is suspended. */
   paused: boolean;
   rateLimited: boolean;
@@ -32,6 +34,7 @@ interface Wait {
 export function waitReasonOf(delivery: PendingDelivery, now: number): Wait {
   const { dueAt, attempts, blocked, paused, rateLimited, lane } = delivery;
   if (delivery.leasedUntil) return { reason: "ack", until: delivery.leasedUntil };
+  if (delivery.held) return { reason: "hold", until: null };
   if (paused) return { reason: "paused", until: null };
   if (blocked) return { reason: "ordering", until: null };
 

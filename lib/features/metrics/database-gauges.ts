@@ -79,7 +79,13 @@ export async function backlogMetrics(db: Sql): Promise<Metric[]> {
     SELECT tier, sum(size)::float8 AS value
     FROM (SELECT tenant_id, count(*) AS size FROM pending_deliveries WHERE ${IS_BACKLOG} GROUP BY 1) p
     JOIN tenants t ON t.id = p.tenant_id GROUP BY 1`);
-  return [gauge("hookhaul_backlog", "Pending deliveries, without those scheduled for later.", byTier(rows))];
+  return [
+    gauge(
+      "hookhaul_backlog",
+      "Pending deliveries, without those that are held or scheduled for later.",
+      byTier(rows),
+    ),
+  ];
 }
 
 /** Counts only Hookhaul's own delay: at any time, more than 1% of tenants have a receiver that is down. */

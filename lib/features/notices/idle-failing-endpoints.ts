@@ -1,6 +1,7 @@
 import { insertNotices, type NewNotice } from "./notice-store";
 import { AUTO_DISABLE_REASON, advanceAutoDisable } from "@/lib/pipeline/delivery/breaker/endpoint-health";
 import { restoreLaneState, storedLaneState, type LaneState } from "@/lib/pipeline/delivery/lanes/lane-state";
+import { millisecondsOf } from "@/lib/pipeline/delivery/sql/fragments";
 import { invalidateLanes } from "@/lib/pipeline/delivery/sql/invalidate-lanes";
 import { sql, type Sql, type Statement, type Store } from "@/lib/platform/database/database";
 import type { Runtime } from "@/lib/platform/process/runtime";
@@ -11,12 +12,17 @@ interface FailingLane {
   stored: unknown;
   resetCount: number;
   failingNoticeAfterS: number;
+  holdReleasedAt: number | null;
 }
 
 /** The tenant may have changed its setting since the lane's last owner saved the state. */
-const stateOf = ({ stored, resetCount, failingNoticeAfterS }: FailingLane, now: number): LaneState => ({
+const stateOf = (
+  { stored, resetCount, failingNoticeAfterS, holdReleasedAt }: FailingLane,
+  now: number,
+): LaneState => ({
   ...restoreLaneState(stored, resetCount, now),
   firstNoticeMs: failingNoticeAfterS * 1000,
+  holdReleasedAt: holdReleasedAt ?? undefined,
 });
 
 /**
@@ -32,14 +38,16 @@ export async function checkIdleFailingEndpoints({ db, queues }: Runtime, now: nu
 
 /**
  * Skips an endpoint whose circuit breaker was reset since its last failure: the next attempt shows whether it is fixed.
+ * Also skips one with held deliveries, since the hold is why there are no attempts.
  */
 const findFailing = (db: Sql, clauses: Statement) =>
   db.query<FailingLane>(sql`
     SELECT e.id, e.tenant_id AS "tenantId", l.state AS stored, l.mends AS "resetCount",
-      t.failing_notice_after_s AS "failingNoticeAfterS"
+      t.failing_notice_after_s AS "failingNoticeAfterS", ${millisecondsOf(sql`l.hold_released_at`)} AS "holdReleasedAt"
     FROM lanes l JOIN endpoints e ON e.id = l.endpoint_id JOIN tenants t ON t.id = e.tenant_id
     WHERE l.state -> 'failingSince' IS NOT NULL AND (l.state -> 'mendsAtFailure')::int = l.mends
       AND l.lease_id IS NULL AND NOT e.paused AND t.status = 'active'
+      AND NOT EXISTS (SELECT FROM pending_deliveries WHERE endpoint_id = e.id AND hold_id IS NOT NULL)
       AND e.deleted_at IS NULL AND e.disabled_reason IS NULL AND e.unverified_reason IS NULL ${clauses}`);
 
 async function takeStep(transaction: Store, id: string, now: number): Promise<string[]> {

@@ -3,12 +3,11 @@ import type { InputOf } from "@/lib/contract/operation";
 import { operations } from "@/lib/contract/operations";
 import { deliveryConfigOf } from "@/lib/pipeline/delivery/endpoint-config";
 import { signLeasedDeliveries } from "@/lib/pipeline/pull/sign-deliveries";
-import { lockEndpoint } from "@/lib/pipeline/pull/lock-endpoint";
+import { lockEndpoint, type LockedEndpoint } from "@/lib/pipeline/pull/lock-endpoint";
 import type { PullRuntime } from "@/lib/pipeline/pull/end-leases";
 import { releasePullLeases, matchesLeases } from "@/lib/pipeline/pull/sql/pull-leases";
 import { leaseDeliveries } from "@/lib/pipeline/pull/lease-deliveries";
 import { sql } from "@/lib/platform/database/database";
-import type { Endpoint } from "@/lib/platform/database/generated/client";
 import { MAX_TRANSFORMATION_MS } from "@/lib/platform/sandbox/transformer";
 import { service } from "@/lib/features/common/service";
 import { findPullLane } from "./find-lane";
@@ -50,11 +49,19 @@ function leaseAvailable({ db, settings }: PullRuntime, lane: string, { id, limit
     const { compaction, transformation } = deliveryConfigOf(settings, endpoint);
     // Allows time for transformations. Once the deliveries are signed, the lease is reset to the requested length.
     const leaseMs = lease_s * 1000 + (transformation ? MAX_TRANSFORMATION_MS : 0);
-    return { endpoint, ...(await leaseDeliveries(transaction, lane, { limit, leaseMs, compaction })) };
+    return {
+      endpoint,
+      ...(await leaseDeliveries(transaction, lane, {
+        limit,
+        leaseMs,
+        compaction,
+        mayBeHeld: endpoint.mayBeHeld,
+      })),
+    };
   });
 }
 
-function requirePullEndpoint(endpoint: Endpoint | null, id: string): Endpoint {
+function requirePullEndpoint(endpoint: LockedEndpoint | null, id: string): LockedEndpoint {
   if (!endpoint || endpoint.deletedAt) throw notFound("endpoint", id);
   if (endpoint.kind !== "pull") {
     throw conflict(

@@ -27,8 +27,14 @@ interface Row
   resetCount: number;
 }
 
-/** Excludes deliveries scheduled for later. */
-export const IS_BACKLOG = sql`(attempts > 0 OR due_at <= now())`;
+const IS_BEHIND_HELD = sql`(parked AND chain IS NOT NULL AND EXISTS (SELECT FROM holds) AND (
+  SELECT hold_id FROM pending_deliveries first
+  WHERE first.endpoint_id = pending_deliveries.endpoint_id AND first.chain = pending_deliveries.chain
+  ORDER BY position LIMIT 1
+) IS NOT NULL)`;
+
+/** Excludes deliveries that are scheduled for later, held, or ordered behind a held one. */
+export const IS_BACKLOG = sql`((attempts > 0 OR due_at <= now()) AND hold_id IS NULL AND NOT ${IS_BEHIND_HELD})`;
 
 /** The endpoints, of one tenant or all, that have a backlog or dead letters, are disabled, or whose last attempt failed. */
 export async function readEndpointSnapshots(db: Sql, tenantId?: number): Promise<EndpointSnapshot[]> {

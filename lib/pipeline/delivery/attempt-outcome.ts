@@ -17,6 +17,8 @@ export interface AttemptOutcome {
   deliverAt: number | null;
   /** The tenant's latest suspension. */
   suspension: Suspension | null;
+  /** When a hold last released deliveries of this lane. */
+  holdReleasedAt?: number | undefined;
   /** How long the attempt waited for Hookhaul. Unset for a pull, where the receiver chose the time. */
   internalWaitMs?: number;
   /** The attempt failed in Hookhaul or in its egress proxy. */

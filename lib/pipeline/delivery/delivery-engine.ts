@@ -1,3 +1,4 @@
+import { unparkReleased } from "./holds/unpark-released";
 import { DRAINING_BUSY_LANES, isUnresponsive, findLessLoadedPeer } from "./placement/load-balancing";
 import { Placement } from "./placement/placement";
 import { findDueLanes } from "./sql/find-due-lanes";
@@ -36,6 +37,7 @@ export class DeliveryEngine {
   private fullPassAt = 0;
   private draining = false;
   private stopSweeping!: () => Promise<void>;
+  private stopUnparking!: () => Promise<void>;
   private stopRenewing!: () => Promise<void>;
 
   private constructor(private readonly runtime: Runtime) {
@@ -51,6 +53,9 @@ export class DeliveryEngine {
     await engine.acquireLease();
     engine.stopRenewing = repeat(runtime.log, "renew the lease", engine.renewEveryMs, () => engine.renew());
     engine.stopSweeping = repeat(runtime.log, "sweep", SWEEP_EVERY_MS, () => engine.sweep());
+    engine.stopUnparking = repeat(runtime.log, "resume held deliveries", SWEEP_EVERY_MS, () =>
+      unparkReleased(runtime, () => engine.draining),
+    );
     return engine;
   }
 
@@ -68,7 +73,7 @@ export class DeliveryEngine {
 
   async drain(): Promise<void> {
     this.draining = true;
-    await Promise.all([this.manager.drain(), this.stopSweeping()]);
+    await Promise.all([this.manager.drain(), this.stopSweeping(), this.stopUnparking()]);
     await this.stopRenewing();
     await this.revoked;
     await revokeLeases(this.runtime.db, this.manager.lease.id).catch((err: unknown) => {

@@ -111,7 +111,7 @@ export async function expirePullLeases(runtime: Runtime, signal: AbortSignal): P
 }
 
 function outcomeOf(
-  { id: lane, tenantId, suspension }: LockedEndpoint,
+  { id: lane, tenantId, suspension, holdReleasedAt }: LockedEndpoint,
   config: DeliveryConfig,
   { attemptId, delivery, handed }: PullLease,
   { failure, classify }: LeaseResult,
@@ -139,5 +139,6 @@ function outcomeOf(
     at,
     deliverAt: handed?.deliverAt ?? null,
     suspension,
+    holdReleasedAt: holdReleasedAt ?? undefined,
   };
 }

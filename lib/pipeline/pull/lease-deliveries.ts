@@ -1,3 +1,4 @@
+import { withoutHeld } from "@/lib/pipeline/delivery/holds/without-held";
 import type { ClaimedDelivery } from "@/lib/pipeline/delivery/sql/claim";
 import { compact } from "@/lib/pipeline/delivery/sql/compact";
 import { parkBlocked } from "@/lib/pipeline/delivery/sql/park-blocked";
@@ -10,22 +11,26 @@ interface LeaseOptions {
   limit: number;
   leaseMs: number;
   compaction: boolean;
+  mayBeHeld: boolean;
 }
 
 /**
- * Leases the front of a locked endpoint's queue, and parks deliveries that must wait for their ordering group.
+ * Leases the front of a locked endpoint's queue, and parks deliveries that must wait for a hold or their ordering group.
  * `cleared` means that deliveries were cancelled or the scan limit was reached, so another query may find more.
  */
 export async function leaseDeliveries(
   transaction: Sql,
   lane: string,
-  { limit, leaseMs, compaction }: LeaseOptions,
+  { limit, leaseMs, compaction, mayBeHeld }: LeaseOptions,
 ): Promise<{ leases: PullLease[]; cleared: boolean }> {
+  const unheld = async (rows: ClaimedDelivery[]) =>
+    mayBeHeld && rows.length > 0 ? (await withoutHeld(transaction, [rows]))[0]! : rows;
   const due = await findDueDeliveries(transaction, lane);
-  const front = frontOf(due, limit);
-  const { rows, cancelled } = compaction
+  const front = frontOf(await unheld(due), limit);
+  const { rows: compacted, cancelled } = compaction
     ? await compact(transaction, lane, front, [])
     : { rows: front, cancelled: false };
+  const rows = cancelled ? await unheld(compacted) : compacted;
 
   const blocked = new Map<string, number>();
   for (const { chain, position } of rows.filter((row) => row.blocked))

@@ -1,4 +1,5 @@
 import { publicId } from "@/lib/contract/ids";
+import { withoutHeld } from "@/lib/pipeline/delivery/holds/without-held";
 import { cancelDeliveries } from "@/lib/pipeline/delivery/sql/end-deliveries";
 import { loadMessages } from "@/lib/pipeline/delivery/sql/load-messages";
 import { signedRequest } from "@/lib/pipeline/delivery/request/send-attempt";
@@ -60,7 +61,13 @@ export async function signLeasedDeliveries(
     pulled.set(lease, { delivery_id: publicId("dlv", deliveryId), headers, body: body.toString() });
     bytes += body.length;
   }
-  const started = await startPullLeases(db, [...pulled.keys()], leaseMs);
+  let signed = [...pulled.keys()];
+  // A hold may have been placed during a slow transformation.
+  if (Date.now() > deadline) {
+    const [free] = await withoutHeld(db, [signed.map(({ delivery }) => delivery)]);
+    signed = signed.filter(({ delivery }) => free!.includes(delivery));
+  }
+  const started = await startPullLeases(db, signed, leaseMs);
   const unsent = leases.filter((lease) => !started.includes(lease));
   if (unsent.length > 0) await releasePullLeases(db, matchesLeases(unsent));
   return started.map((lease) => pulled.get(lease)!);

@@ -26,17 +26,24 @@ export function missCauseOf(outcome: AttemptOutcome): MissCause | undefined {
   // After a miss, a retry falls due too late to count as well, unless it is expedited to within the 30 s.
   const wasDueInTime = delivery.attempts === 0 || delivery.dueAt - firstDue <= SLA_TARGET_MS;
   if (!wasDueInTime || isLateReplay(delivery)) return undefined;
-  if (waitMs > SLA_TARGET_MS && startedAfterMs > waitMs / 2 && wasHeldBySuspension(outcome, firstDue))
+  if (waitMs > SLA_TARGET_MS && startedAfterMs > waitMs / 2 && wasHeldByAdmin(outcome, firstDue))
     return "suspension";
   const missedByInternalFailure =
     isInternalFailure && wasLastAttemptWithinSla(startedAfterMs, waitMs, classification.nextState);
   return missedByInternalFailure || isInternalSlaMiss(internalWaitMs, waitMs) ? "hookhaul" : undefined;
 }
 
-/** A delivery that was already late when the suspension began does not count as held. */
-function wasHeldBySuspension({ suspension, delivery }: AttemptOutcome, firstDue: number): boolean {
+/**
+ * By a hold or a suspension. A hold also delays the deliveries that are ordered behind its own, so its release counts
+ * for all that were due on the lane. A delivery that was already late when a suspension began does not count.
+ */
+function wasHeldByAdmin(
+  { suspension, holdReleasedAt = 0, delivery }: AttemptOutcome,
+  firstDue: number,
+): boolean {
   // The due time of an untried delivery moves when it is unparked.
   const dueAt = delivery.attempts === 0 ? firstDue : delivery.dueAt;
+  if (dueAt < holdReleasedAt) return true;
   return !!suspension && dueAt < suspension.until && suspension.since <= firstDue + SLA_TARGET_MS;
 }
 

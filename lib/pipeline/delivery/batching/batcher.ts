@@ -22,6 +22,8 @@ const KEEP_ALIVE_MS = 2000;
 export interface BatchingLane extends LaneView {
   freeSlots(): number;
   keepAlive(now: number): void;
+  /** Parks the deliveries that a hold matches, and returns the others. */
+  withoutHeld(deliveries: ClaimedDelivery[]): Promise<ClaimedDelivery[]> | ClaimedDelivery[];
 }
 
 /**
@@ -64,7 +66,7 @@ export class Batcher {
     for (const { chain } of fresh) seenGroups.add(chain);
     const deferred = fresh.filter((row) => !row.blocked && this.lane.claimed.hasOrderingGroupOf(row));
     this.deferredCounts.set(queue, deferred.length);
-    return this.batch(queue, await this.compact(fresh));
+    return this.batch(queue, await this.compact(await this.lane.withoutHeld(fresh)));
   }
 
   async probeFor(found: ClaimedDelivery): Promise<Omit<QueuedDelivery, "isProbe"> | undefined> {
@@ -81,12 +83,8 @@ export class Batcher {
     const capacity = Math.min(requests * batch.max_events, MAX_MEMBERS_PER_CLAIM);
     const maxGroupSize = Math.min(batch.max_events, compaction ? COMPACTION_WINDOW : Infinity);
     const perGroup = Math.min(Math.ceil(capacity / Math.max(unblocked.length, 1)), maxGroupSize - 1);
-    const groups = await findBatchMembers(
-      this.db,
-      this.lane.id,
-      unblocked,
-      perGroup,
-      this.lane.claimed.list(),
+    const groups = await this.untilHeld(
+      await findBatchMembers(this.db, this.lane.id, unblocked, perGroup, this.lane.claimed.list()),
     );
     const batches = packBatches(groups, { batch, retry_policy });
     if (batches.length > requests) queue.cursor.wake();
@@ -105,6 +103,15 @@ export class Batcher {
     return rows.filter(({ blocked, position }) => blocked && !batched.has(position));
   }
 
+  /** Ends each group before its first held member. The first delivery of a group has been checked already. */
+  private async untilHeld(groups: ClaimedDelivery[][]): Promise<ClaimedDelivery[][]> {
+    const free = new Set(await this.lane.withoutHeld(groups.flatMap((group) => group.slice(1))));
+    return groups.map((group) => {
+      const end = group.findIndex((member, index) => index > 0 && !free.has(member));
+      return end < 0 ? group : group.slice(0, end);
+    });
+  }
+
   private allowedRequests(now: number): number {
     return Math.min(this.lane.freeSlots(), availableTokens(this.lane.state, this.client.config, now));
   }
@@ -113,8 +120,9 @@ export class Batcher {
     if (!this.client.config.compaction || rows.every(({ chain }) => chain === null)) return rows;
     const { id, claimed } = this.lane;
     const result = await this.db.transaction((transaction) => compact(transaction, id, rows, claimed.list()));
-    if (result.cancelled) this.lane.wake();
-    return result.rows;
+    if (!result.cancelled) return result.rows;
+    this.lane.wake();
+    return this.lane.withoutHeld(result.rows);
   }
 
   private waitUntil(queue: SendQueue, time: number): void {

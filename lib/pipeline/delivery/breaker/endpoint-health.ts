@@ -14,6 +14,8 @@ export interface HealthState {
   autoDisabled?: true | undefined;
   /** How long the endpoint fails before the first warning, which the tenant chooses. */
   firstNoticeMs?: number | undefined;
+  /** When a hold last released deliveries. The receiver had no chance to succeed with them, so the five days start again. */
+  holdReleasedAt?: number | undefined;
 }
 
 export const AUTO_DISABLE_REASON = "No delivery has succeeded for five days.";
@@ -62,7 +64,7 @@ function takeStep(state: HealthState, failingSince: number, now: number): Notice
   const { count, at } = state.warned ?? { count: 0, at: 0 };
   const step: Step | undefined =
     count === 0 && state.firstNoticeMs ? { ...STEPS[0], failingMs: state.firstNoticeMs } : STEPS[count];
-  if (!step || now < timeOf(step, failingSince, at)) return undefined;
+  if (!step || now < timeOf(step, Math.max(failingSince, state.holdReleasedAt ?? 0), at)) return undefined;
   state.warned = { count: count + 1, at: now };
   return step.kind;
 }

@@ -58,6 +58,7 @@ export function reconfiguredLaneState(
   if (target !== (state.target ?? target)) state.heldUntil = state.throttle = undefined;
   state.target = target;
   state.firstNoticeMs = row.failingNoticeAfterS * 1000;
+  state.holdReleasedAt = row.holdReleasedAt ?? undefined;
   recordPause(state, row.paused || row.suspended || row.unverifiedReason !== null, now);
   if (setup.client?.config.circuit_breaker === false) state.open = undefined;
   return state;

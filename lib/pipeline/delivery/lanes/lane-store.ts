@@ -1,3 +1,4 @@
+import { withoutHeld } from "@/lib/pipeline/delivery/holds/without-held";
 import type { Placement } from "@/lib/pipeline/delivery/placement/placement";
 import { acquireLanes, type LaneRow } from "@/lib/pipeline/delivery/sql/acquire-lanes";
 import {
@@ -24,7 +25,7 @@ const LARGE_PAYLOAD_BYTES = 64 * 1024;
  * second recording connection is for a revoked lease.
  */
 export const reserveConnections = (db: Database) => ({
-  db: db.reserve(6, { cachePlans: true }),
+  db: db.reserve(7, { cachePlans: true }),
   recording: db.reserve(2, { cachePlans: true }),
 });
 
@@ -65,6 +66,12 @@ export function createLaneStore(
     maxWeight: 100,
     isOutage,
   });
+  const holdChecks = new Coalescer<ClaimedDelivery[], ClaimedDelivery[]>({
+    run: (lists) => withoutHeld(db, lists),
+    weigh: (list) => list.length,
+    maxWeight: 5000,
+    isOutage,
+  });
   const payloads = () =>
     new Coalescer<ClaimedDelivery, Message | undefined>({
       run: (deliveries) =>
@@ -87,6 +94,7 @@ export function createLaneStore(
     acquire: (lane: string) => acquisitions.submit(lane),
     claim: (query: ClaimQuery) => claims.submit(query),
     findProbe: (query: ProbeQuery) => probes.submit(query),
+    withoutHeld: (deliveries: ClaimedDelivery[]) => holdChecks.submit(deliveries),
     load: (delivery: ClaimedDelivery) =>
       (delivery.sizeBytes > LARGE_PAYLOAD_BYTES ? largePayloads : smallPayloads).submit(delivery),
     recorder: new Recorder(recording, leaseId, processName, log),

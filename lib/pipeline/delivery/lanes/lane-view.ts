@@ -18,6 +18,7 @@ export interface LaneView {
   readonly id: string;
   readonly tenantId: number;
   readonly revision: number;
+  readonly holdsVersion: string | null;
   readonly suspension: Suspension | null;
   readonly setup: LaneSetup;
   readonly state: LaneState;

@@ -3,6 +3,7 @@ import type { Placement } from "@/lib/pipeline/delivery/placement/placement";
 import { concurrencyOf, nextStartAt } from "@/lib/pipeline/delivery/rate-limit/rate-limiter";
 import type { Message } from "@/lib/pipeline/delivery/request/message";
 import type { LaneRow } from "@/lib/pipeline/delivery/sql/acquire-lanes";
+import type { ClaimedDelivery } from "@/lib/pipeline/delivery/sql/claim";
 import { logAttempt } from "@/lib/pipeline/telemetry/log-attempt";
 import { meterOf } from "@/lib/pipeline/telemetry/meters";
 import { ClaimedSet } from "./claimed-set";
@@ -53,6 +54,7 @@ export class Lane implements PrefetchingLane, SendQueueOwner, SendingLane {
   /** Retries are listed first, because only they yield when it is not their turn. */
   readonly queues: [retries: SendQueue, firstAttempts: SendQueue];
   revision!: number;
+  holdsVersion!: string | null;
   tier!: string;
   pool!: string | null;
   suspension!: LaneRow["suspension"];
@@ -63,6 +65,8 @@ export class Lane implements PrefetchingLane, SendQueueOwner, SendingLane {
   recorded: Promise<void> = Promise.resolve();
 
   private status: LaneStatus = "waiting";
+  /** A hold covers this endpoint. Other lanes skip the check of their deliveries. */
+  private mayBeHeld = false;
   private readonly prefetcher: Prefetcher;
   private readonly sender: Sender;
   private readonly timer = new WakeTimer(() => this.tick());
@@ -102,6 +106,8 @@ export class Lane implements PrefetchingLane, SendQueueOwner, SendingLane {
 
   configure(row: LaneRow): void {
     this.revision = row.revision;
+    this.holdsVersion = row.holdsVersion;
+    this.mayBeHeld = row.mayBeHeld;
     this.tier = row.tier;
     this.pool = row.pool;
     this.suspension = row.suspension;
@@ -169,6 +175,14 @@ export class Lane implements PrefetchingLane, SendQueueOwner, SendingLane {
     if (!queue.isRetry) return true;
     const isRetryTurn = this.queues[1].length === 0 || this.firstAttemptsSinceRetry >= RETRY_ONE_IN - 1;
     return isRetryTurn && !this.isFull(queue);
+  }
+
+  withoutHeld(deliveries: ClaimedDelivery[]): Promise<ClaimedDelivery[]> | ClaimedDelivery[] {
+    return this.mayBeHeld && deliveries.length > 0 ? this.host.store.withoutHeld(deliveries) : deliveries;
+  }
+
+  confirmSettings(): Promise<boolean> {
+    return this.prefetcher.confirmSettings();
   }
 
   load(queued: QueuedDelivery, queue: SendQueue): Promise<Message | undefined> {

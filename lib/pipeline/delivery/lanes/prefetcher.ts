@@ -41,7 +41,7 @@ export interface PrefetchingLane extends BatchingLane {
  * What the prefetcher knows about the database:
  * - `current`: nothing has been reported since the last step began.
  * - `notified`: a publish, an edit or a recorded outcome may have changed something.
- * - `stale`: the lane has a new revision, so nothing is sent until the settings are reloaded.
+ * - `stale`: the lane has a new revision or the holds have changed, so nothing is sent until the settings are reloaded.
  */
 type Freshness = "current" | "notified" | "stale";
 
@@ -125,6 +125,15 @@ export class Prefetcher {
     return undefined;
   }
 
+  /** For a send that was delayed after it left its queue. Returns false if it must not start. */
+  async confirmSettings(): Promise<boolean> {
+    if (this.settingsAreFresh) return true;
+    return this.checkRevision().catch((err: unknown) => {
+      this.backOff(err);
+      return false;
+    });
+  }
+
   private backOff(err: unknown): void {
     if (!isUnavailable(err))
       this.services.runtime.log.error({ err, endpoint: this.lane.id }, "cannot read a lane");
@@ -174,18 +183,22 @@ export class Prefetcher {
     return this.plannedClaims.length > 0;
   }
 
-  /** Every claim also reads the lane's revision. Returns false if that has changed. */
+  /** Every claim also reads the lane's revision and the version of the holds. Returns false if one has changed. */
   private async claim(claims = this.plannedClaims): Promise<boolean> {
     const { lane, batcher } = this;
     const askedAt = performance.now();
-    const { revision, queues: results } = await this.services.store.claim({
+    const {
+      revision,
+      holdsVersion,
+      queues: results,
+    } = await this.services.store.claim({
       lane: lane.id,
       claimed: claims.length > 0 ? lane.claimed.list() : [],
       queues: claims.map(({ query }) => query),
     });
     // A slow response is already old, but must still allow a moment of sending.
     this.revisionCheckedAt = Math.max(askedAt, performance.now() - SETTINGS_TTL_MS / 2);
-    if (revision !== lane.revision) {
+    if (revision !== lane.revision || holdsVersion !== lane.holdsVersion) {
       this.freshness = "stale";
       return false;
     }
@@ -193,7 +206,10 @@ export class Prefetcher {
     const seenGroups = batcher && new Set<string | null>();
     for (const [index, { queue }] of claims.entries()) {
       const { rows } = results[index]!;
-      this.enqueue(queue, batcher ? await batcher.enqueueBatches(queue, rows, seenGroups!) : rows);
+      this.enqueue(
+        queue,
+        await (batcher?.enqueueBatches(queue, rows, seenGroups!) ?? lane.withoutHeld(rows)),
+      );
     }
     return true;
   }
@@ -236,6 +252,8 @@ export class Prefetcher {
     });
     if (!(await this.checkRevision())) return;
     this.lookBackMs = delivery ? null : PROBE_LOOK_BACK_MS;
+    // A held delivery is now parked, so the next search finds another.
+    if (delivery && (await this.lane.withoutHeld([delivery])).length === 0) return this.wake();
     const probe = delivery && (this.batcher ? await this.batcher.probeFor(delivery) : { delivery });
     if (probe && claimed.admit(probe.delivery))
       queues[0].add({ ...probe, isProbe: this.lane.state.open !== undefined });

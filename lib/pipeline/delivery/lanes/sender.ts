@@ -14,8 +14,12 @@ import { unblockedAt } from "./lane-state";
 import type { LaneView } from "./lane-view";
 import type { QueuedDelivery, SendQueue } from "./send-queue";
 
+/** After a longer transformation, the lane may have missed a hold or a pause. */
+const SLOW_TRANSFORM_MS = 250;
+
 export interface SendingLane extends LaneView {
   maySendAt(now: number): boolean;
+  confirmSettings(): Promise<boolean>;
   isFull(queue: SendQueue): boolean;
   record(outcome: AttemptOutcome): void;
 }
@@ -94,6 +98,7 @@ export class Sender {
       at,
       deliverAt: message.deliverAt,
       suspension: lane.suspension,
+      holdReleasedAt: state.holdReleasedAt,
       internalWaitMs,
       isInternalFailure: isInternal,
     };
@@ -114,11 +119,12 @@ export class Sender {
   private async transformAndAttempt(queued: Required<QueuedDelivery>, queue: SendQueue, startedAt: number) {
     const { lane } = this;
     const { delivery } = queued;
-    const { revision, tenantId } = lane;
-    const { url, config } = lane.setup.client!;
+    const { setup, tenantId } = lane;
+    const { url, config } = setup.client!;
     const { transformer } = this.runtime;
     this.transforming = true;
     const { message, failure } = await transformMessage(transformer, tenantId, config, queued.message);
+    const isOutdated = Date.now() - startedAt > SLOW_TRANSFORM_MS && !(await lane.confirmSettings());
     this.transforming = false;
     lane.scheduleTick();
 
@@ -126,7 +132,7 @@ export class Sender {
     const isInternal = failure?.isInternal ?? false;
     if (!isInternal && transformer.hasSlowExpressions(tenantId))
       recordReceiverDelay(lane.state, startedAt, at);
-    if (revision !== lane.revision || !lane.maySendAt(at)) return queue.unclaim(queued);
+    if (isOutdated || setup !== lane.setup || !lane.maySendAt(at)) return queue.unclaim(queued);
     if (message) return this.attempt({ ...queued, message }, queue, at);
     lane.record({
       lane: lane.id,
@@ -138,6 +144,7 @@ export class Sender {
       at,
       deliverAt: queued.message.deliverAt,
       suspension: lane.suspension,
+      holdReleasedAt: lane.state.holdReleasedAt,
       internalWaitMs: isInternal ? recordAttemptStart(lane.state, queued, config, at) : 0,
       isInternalFailure: isInternal,
     });

@@ -1,7 +1,8 @@
+import { HOLDS_VERSION, MAY_BE_HELD } from "@/lib/pipeline/delivery/holds/match";
 import type { TenantPlacement } from "@/lib/pipeline/delivery/placement/pool-assignment";
 import { sql, type Sql, type Statement } from "@/lib/platform/database/database";
 import type { Endpoint } from "@/lib/platform/database/generated/client";
-import { leaseIsHeld } from "./fragments";
+import { leaseIsHeld, millisecondsOf } from "./fragments";
 import { LAST_SUSPENSION, type Suspension } from "./last-suspension";
 
 type EndpointFields =
@@ -19,6 +20,9 @@ export interface LaneRow extends Pick<Endpoint, EndpointFields>, TenantPlacement
   suspended: boolean;
   suspension: Suspension | null;
   failingNoticeAfterS: number;
+  holdsVersion: string | null;
+  mayBeHeld: boolean;
+  holdReleasedAt: number | null;
 }
 
 /**
@@ -46,6 +50,8 @@ export async function acquireLanes(
       e.disabled_reason AS "disabledReason", e.unverified_reason AS "unverifiedReason",
       t.status = 'suspended' AS suspended, t.suspension, t.tier, t.pool, t.failing_notice_after_s AS "failingNoticeAfterS",
       e.kind, l.revision, l.mends AS "resetCount", l.rechain AS "needsRegroup",
+      ${HOLDS_VERSION} AS "holdsVersion", ${MAY_BE_HELD} AS "mayBeHeld",
+      ${millisecondsOf(sql`l.hold_released_at`)} AS "holdReleasedAt",
       coalesce(acquired.lease_id, l.lease_id) AS "leaseId",
       coalesce(acquired.state, l.state) AS state, coalesce(acquired.orphaned, l.orphaned) AS orphaned
     FROM lanes l

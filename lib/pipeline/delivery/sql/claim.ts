@@ -1,3 +1,4 @@
+import { HOLDS_VERSION } from "@/lib/pipeline/delivery/holds/match";
 import type { FailureStreak } from "@/lib/pipeline/delivery/retries/poison-detection";
 import { sql, type Sql, type Statement } from "@/lib/platform/database/database";
 import { Prisma } from "@/lib/platform/database/generated/client";
@@ -48,6 +49,7 @@ export interface QueueClaimResult {
 export interface ClaimResult {
   /** Null if the lease does not own the lane. */
   revision: number | null;
+  holdsVersion: string | null;
   queues: QueueClaimResult[];
 }
 
@@ -89,7 +91,7 @@ export function claimStatement(leaseId: string, queries: ClaimQuery[]) {
   );
   const inQueue = sql`p.endpoint_id = t.lane AND p.parked = false AND p.is_retry = t.is_retry`;
   return sql`
-    SELECT ${millisecondsOf(sql`now()`)} AS now, (
+    SELECT ${millisecondsOf(sql`now()`)} AS now, ${HOLDS_VERSION} AS "holdsVersion", (
       SELECT json_agg((SELECT revision FROM lanes WHERE endpoint_id = l.id AND lease_id = ${leaseId}::uuid) ORDER BY n)
       FROM unnest(${uuidArray(queries.map(({ lane }) => lane))}) WITH ORDINALITY AS l(id, n)
     ) AS revisions, (
@@ -116,11 +118,19 @@ export function claimStatement(leaseId: string, queries: ClaimQuery[]) {
 }
 
 export async function claim(db: Sql, leaseId: string, queries: ClaimQuery[]): Promise<ClaimResult[]> {
-  type Row = { now: number; revisions: (number | null)[]; queues: [ClaimedRow[] | null, number | null][] };
-  const { now, revisions, queues } = (await db.query<Row>(claimStatement(leaseId, queries)))[0]!;
+  type Row = {
+    now: number;
+    holdsVersion: string | null;
+    revisions: (number | null)[];
+    queues: [ClaimedRow[] | null, number | null][];
+  };
+  const { now, holdsVersion, revisions, queues } = (
+    await db.query<Row>(claimStatement(leaseId, queries))
+  )[0]!;
   let next = 0;
   return queries.map((query, index) => ({
     revision: revisions[index] ?? null,
+    holdsVersion,
     queues: query.queues.map(() => {
       const [rows, nextDueInMs] = queues[next++]!;
       return { rows: rows?.map(parseClaimedRow) ?? [], now, nextDueInMs };

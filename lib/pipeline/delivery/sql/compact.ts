@@ -1,3 +1,4 @@
+import { holdOf } from "@/lib/pipeline/delivery/holds/match";
 import { IS_LEASED } from "@/lib/pipeline/pull/sql/pull-leases";
 import { sql, type Sql } from "@/lib/platform/database/database";
 import { CLAIMED_ROW, parseClaimedRow, type ClaimedDelivery, type ClaimedRow } from "./claim";
@@ -51,21 +52,22 @@ export async function compact(
 
 /**
  * Age is the key's sequence number, because a replay is queued behind newer events. A replay was requested, so it is
- * never superseded. A scheduled event is ignored until it is due, and so are the events that it blocks. Only the event
- * types in the window are read, so that other types cannot hide a newer event.
+ * never superseded. A scheduled or held event is ignored until it can be sent, and so are the events that it blocks.
+ * Only the event types in the window are read, so that other types cannot hide a newer event.
  */
 function findSuperseded(db: Sql, lane: string, groups: string[], claimed: number[]) {
   const ofGroup = sql`FROM pending_deliveries WHERE endpoint_id = ${lane}::uuid AND chain = c.chain`;
   const frontTypes = sql`SELECT event_type ${ofGroup} ORDER BY position LIMIT ${COMPACTION_WINDOW}::int`;
+  const isHeld = sql`(${holdOf(sql`h.tag = ANY(event.tags)`)} IS NOT NULL)`;
   return db.query<{ id: string; chain: string }>(sql`
     SELECT p.delivery_id AS id, c.chain FROM unnest(${groups}::text[]) AS c(chain), LATERAL (
       SELECT delivery_id, position, sequence < max(sequence) OVER (PARTITION BY ordering_key, event_type) AS outdated
       FROM (
-        SELECT *, every(coalesce(deliver_at <= now(), true)) OVER (ORDER BY position) AS is_due
+        SELECT *, every(coalesce(deliver_at <= now(), true) AND NOT ${isHeld}) OVER (ORDER BY position) AS is_due
         FROM (
-          SELECT * ${ofGroup} AND (event_type = ANY(ARRAY(${frontTypes})) OR due_at > now())
+          SELECT * ${ofGroup} AND (event_type = ANY(ARRAY(${frontTypes})) OR due_at > now() OR hold_id IS NOT NULL)
           ORDER BY position LIMIT ${Math.max(Math.ceil(PAGE / groups.length), MIN_ROWS_PER_GROUP)}::int
-        ) queued, LATERAL (SELECT ordering_key, sequence, deliver_at FROM events WHERE id = queued.event_id LIMIT 1) event
+        ) p, LATERAL (SELECT ordering_key, sequence, deliver_at, tags FROM events WHERE id = p.event_id LIMIT 1) event
       ) waiting
       WHERE is_due
     ) p
