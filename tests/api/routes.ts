@@ -52,6 +52,8 @@ export function makerFor(product, tenant, receiver) {
     replay: async () => (await admin.replays.create({ tenant: tenant.id, since: SINCE })).id,
     holdFields: () => ({ selection: { tenant: tenant.id, event_type: "held" }, reason: "Walked" }),
     hold: async () => (await admin.holds.create(make.holdFields())).id,
+    cancellation: async () =>
+      (await admin.cancellations.create({ selection: { tenant: tenant.id, tag: "none" } })).id,
     sourceFields: () => sourceFields(product),
     source: async () => ({ name: (await admin.sources.put(await make.sourceFields())).name }),
     async rejectedMessage() {
@@ -172,6 +174,12 @@ export const ROUTES = {
   "replays.list": ["read", ofTenant()],
   "replays.get": ["read", on("replay")],
   "replays.cancel": ["manage", on("replay")],
+  "cancellations.create": ["manage", ({ tenant }) => ({ selection: { tenant, tag: "none" } })],
+  "cancellations.list": ["read", ofTenant()],
+  "cancellations.get": ["read", on("cancellation")],
+  "deadLetters.dismiss": ["manage", ({ tenant }) => ({ selection: { tenant, tag: "none" } })],
+  "selections.summary": ["read", ofTenant()],
+  "selections.received": ["read", ofTenant()],
   "stats.get": ["read", ofTenant()],
   "stats.deliveries": ["read", ofTenant()],
   "stats.tenants": ["admin read", () => ({})],

@@ -1,11 +1,13 @@
 import { apiKeys } from "./api-keys";
 import { auditLog } from "./audit-log";
+import { cancellations } from "./cancellations";
 import { deadLetters } from "./dead-letters";
 import { endpoints } from "./endpoints";
 import { holds } from "./holds";
 import { me } from "./me";
 import { canary, pools } from "./pools";
 import { notices } from "./notices";
+import { selections } from "./selections";
 import { sla } from "./sla";
 import { sources } from "./sources";
 import { eventTypes } from "./event-types";
@@ -36,6 +38,8 @@ export const operations = {
   holds,
   deadLetters,
   replays,
+  cancellations,
+  selections,
   stats: { ...stats, usage, sla },
   pools,
   canary,
