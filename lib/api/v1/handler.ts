@@ -12,6 +12,7 @@ import { authorize } from "@/lib/features/auth/actor";
 import type { RateLimitUsage } from "@/lib/features/auth/rate-limits";
 import { collectBatchErrors } from "@/lib/features/events/batch-errors";
 import { runIdempotently, type StoredResponse } from "@/lib/features/idempotency/records";
+import { idempotencyScopeOf } from "@/lib/features/idempotency/scope";
 import type { AnyService, Caller, Context } from "@/lib/features/common/service";
 import { BodyAdmission } from "./body-admission";
 import { inputOf } from "./input";
@@ -70,7 +71,7 @@ export function handlerFor(
       const response =
         key && !operation.handlesIdempotencyKey?.(input)
           ? await runIdempotently(context, {
-              actorId: actor.id,
+              actorId: idempotencyScopeOf(actor),
               path: req.path,
               key,
               body: new URL(req.url).search + body,

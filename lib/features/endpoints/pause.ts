@@ -1,10 +1,12 @@
 import { operations } from "@/lib/contract/operations";
 import { service } from "@/lib/features/common/service";
+import { keepPausedAfterReplay } from "@/lib/features/replays/resume";
 import { presentEndpoint } from "./present";
 import { changeEndpoint } from "./store";
 
 export const pauseEndpoint = service(operations.endpoints.pause, ({ id }, { actor }, context) =>
   changeEndpoint(context, actor, id, async (change) => {
+    await keepPausedAfterReplay(change.transaction, change.endpoint.id);
     await change.write({ paused: true });
     await change.invalidateLane();
     await change.audit("endpoint.paused");

@@ -9,6 +9,8 @@ export type ReplaySelection = ResolvedSelection & {
   include: ReplaySource[];
   /** The endpoint was disabled, and is paused until the replay has queued its deliveries ahead of all others. */
   resume?: boolean;
+  /** A user has paused the endpoint since. */
+  staysPaused?: boolean;
 };
 
 export interface ReplayItem {

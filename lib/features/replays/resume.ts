@@ -40,6 +40,13 @@ export async function moveToFront(transaction: Store, deliveryIds: string[]): Pr
     WHERE delivery_id = ANY(${deliveryIds}::uuid[])`);
 }
 
+/** For a user's own pause. Call it before writing the endpoint, since a replay locks its task first. */
+export async function keepPausedAfterReplay(transaction: Store, endpointId: string): Promise<void> {
+  await transaction.query(sql`
+    UPDATE tasks SET params = params::jsonb || '{"staysPaused": true}'
+    WHERE status = 'running' AND params ->> 'resume' = 'true' AND params ->> 'endpointId' = ${endpointId}::text`);
+}
+
 /** Ends the pause of `holdForReplay`. Returns the lanes to wake after the commit. */
 export async function releaseAfterReplay(transaction: Store, endpointId: string): Promise<string[]> {
   await transaction.prisma.endpoint.updateMany({ where: { id: endpointId }, data: { paused: false } });

@@ -73,12 +73,12 @@ async function queue(store: Store, task: Task, cursor: Queueing, settings: Setti
     replayOf: item.source === "backfill" ? null : item.sourceId,
   }));
   const deliveryIds = await requeue(store, resends, null);
-  const { resume, endpointId } = task.params as ReplaySelection;
+  const { resume, staysPaused, endpointId } = task.params as ReplaySelection;
   if (resume) await moveToFront(store, deliveryIds);
 
   const queued = task.queued + resends.length;
   if (!nextMinEventId) {
-    const toWake = resume ? await releaseAfterReplay(store, endpointId!) : lanes;
+    const toWake = resume && !staysPaused ? await releaseAfterReplay(store, endpointId!) : lanes;
     return { lanes: toWake, change: { queued, status: "done" } };
   }
   return {
