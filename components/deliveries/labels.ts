@@ -65,8 +65,8 @@ export const adviceFor = (status: number | null) =>
 export const WAITING_REASON_LABELS: Record<WaitingFor, { short: string; long: string }> = {
   retry: { short: "Retrying", long: "The delivery is waiting for its next retry." },
   hold: {
-    short: "Held",
-    long: "The sender has put this delivery on hold. It is sent when the hold is released, and uses no retries while waiting.",
+    short: "Held by the operator",
+    long: "The operator of this service is holding this delivery. It uses no retries, and waits until the operator releases or cancels it.",
   },
   paused: {
     short: "Paused",
