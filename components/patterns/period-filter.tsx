@@ -18,7 +18,7 @@ const shift = (time: string | undefined, ms: number) =>
   time && (new Date(Date.parse(time) + ms).toJSON() ?? time);
 const lastIncluded = (until: string | undefined) => shift(until, -1);
 
-function formatPeriod(period: Period): string | undefined {
+export function formatPeriod(period: Period): string | undefined {
   const [since, until] = [period.since, lastIncluded(period.until)];
   if (since && until) return `${formatTime(since)} – ${formatTime(until)}`;
   return since ? `Since ${formatTime(since)}` : until && `Until ${formatTime(until)}`;

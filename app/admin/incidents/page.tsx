@@ -1,0 +1,3 @@
+export const metadata = { title: "Incidents" };
+
+export { IncidentsPage as default } from "@/components/incidents/incidents-page";
