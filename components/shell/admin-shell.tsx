@@ -1,14 +1,16 @@
 "use client";
 
-import { Activity, Building2, Gauge, KeyRound, Layers, Search, Shapes } from "lucide-react";
+import { Activity, Building2, Gauge, KeyRound, Layers, Search, Shapes, Siren } from "lucide-react";
 import type { ReactNode } from "react";
 import { SessionGate } from "@/components/auth/session/session-gate";
+import { HoldsBanner } from "@/components/holds/holds-banner";
 import type { NavItem } from "./command-menu";
 import { Dashboard } from "./dashboard";
 
 const LINKS: NavItem[] = [
   { title: "Tenants", href: "/admin", icon: Building2 },
   { title: "Search", href: "/admin/search", icon: Search },
+  { title: "Incidents", href: "/admin/incidents", icon: Siren },
   { title: "Event types", href: "/admin/event-types", icon: Shapes },
   { title: "System", href: "/admin/system", icon: Activity },
   { title: "Pools", href: "/admin/pools", icon: Layers },
@@ -28,6 +30,7 @@ export function AdminShell({ children }: { children: ReactNode }) {
   return (
     <SessionGate area="/admin">
       <Dashboard links={LINKS} search={search}>
+        <HoldsBanner />
         {children}
       </Dashboard>
     </SessionGate>
