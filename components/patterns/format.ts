@@ -41,8 +41,12 @@ export function formatTime(time: string | number): string {
   return `${day}, ${date.toLocaleTimeString(LOCALE, { hourCycle: "h23" })}`;
 }
 
-export const formatBytes = (bytes: number) =>
-  bytes < 1024 ? `${bytes} B` : `${(bytes / 1024).toLocaleString(LOCALE, { maximumFractionDigits: 1 })} KiB`;
+const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB"];
+
+export function formatBytes(bytes: number): string {
+  const power = BYTE_UNITS.findLastIndex((_unit, index) => index === 0 || bytes >= 1024 ** index);
+  return `${(bytes / 1024 ** power).toLocaleString(LOCALE, { maximumFractionDigits: 1 })} ${BYTE_UNITS[power]}`;
+}
 
 /** An endpoint's display name. Only a pull endpoint has no URL. */
 export const withoutScheme = (url: string | null) => url?.replace(/^https?:\/\//, "") ?? "Pull endpoint";

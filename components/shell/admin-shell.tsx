@@ -1,6 +1,16 @@
 "use client";
 
-import { Activity, Building2, Gauge, KeyRound, Layers, Search, Shapes, Siren } from "lucide-react";
+import {
+  Activity,
+  Building2,
+  ChartColumn,
+  Gauge,
+  KeyRound,
+  Layers,
+  Search,
+  Shapes,
+  Siren,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { SessionGate } from "@/components/auth/session/session-gate";
 import { HoldsBanner } from "@/components/holds/holds-banner";
@@ -15,6 +25,7 @@ const LINKS: NavItem[] = [
   { title: "System", href: "/admin/system", icon: Activity },
   { title: "Pools", href: "/admin/pools", icon: Layers },
   { title: "SLA report", href: "/admin/sla", icon: Gauge },
+  { title: "Usage", href: "/admin/usage", icon: ChartColumn },
   { title: "Access", href: "/admin/access", icon: KeyRound },
 ];
 

@@ -4,6 +4,7 @@ import { lockClosing } from "@/lib/pipeline/delivery/sql/lock-closing";
 import { sql, type Store } from "@/lib/platform/database/database";
 import { audit } from "@/lib/features/audit/write";
 import { authorize, type Actor } from "@/lib/features/auth/actor";
+import { queueStatusEvent } from "@/lib/features/notices/endpoint-events";
 import { noLaterThanNow } from "@/lib/features/selections/resolve";
 import type { ReplaySelection } from "./replay-selection";
 
@@ -29,7 +30,14 @@ export async function holdForReplay(
   });
   await invalidateLanes(transaction, [id]);
   const { tenantId } = selection;
-  await audit(transaction, actor, { action: "endpoint.resumed", tenantId, targetId: publicId("ep", id) });
+  await audit(transaction, actor, {
+    action: "endpoint.resumed",
+    tenantId,
+    targetId: publicId("ep", id),
+    before: { status: "disabled" },
+    after: { status: "paused" },
+  });
+  await queueStatusEvent(transaction, id);
   return { ...selection, until: noLaterThanNow(until) };
 }
 
@@ -50,5 +58,6 @@ export async function keepPausedAfterReplay(transaction: Store, endpointId: stri
 /** Ends the pause of `holdForReplay`. Returns the lanes to wake after the commit. */
 export async function releaseAfterReplay(transaction: Store, endpointId: string): Promise<string[]> {
   await transaction.prisma.endpoint.updateMany({ where: { id: endpointId }, data: { paused: false } });
+  await queueStatusEvent(transaction, endpointId);
   return invalidateLanes(transaction, [endpointId], { resetBreaker: true });
 }

@@ -15,6 +15,8 @@ const setPaused =
         await audit(transaction, actor, {
           action: paused ? "source.paused" : "source.resumed",
           targetId: name,
+          before: { paused: !paused },
+          after: { paused },
         });
     });
     return readSource(context, name);

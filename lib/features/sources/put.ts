@@ -10,6 +10,7 @@ import { service } from "@/lib/features/common/service";
 import { sql } from "@/lib/platform/database/database";
 import { Prisma } from "@/lib/platform/database/generated/client";
 import { advisoryLockKey } from "@/lib/platform/database/schema-scope";
+import { auditedValues } from "./audited-values";
 import { describeError } from "./error-text";
 import type { SourceContext } from "./kind";
 import { loadKind } from "./load-kind";
@@ -60,7 +61,7 @@ export const putSource = service(operations.sources.put, async (input, { actor }
       createTenants,
       updatedAt: new Date(),
     };
-    await source.upsert({
+    const after = await source.upsert({
       where: { name },
       create: { id, name, kind, ...data },
       update: { ...data, revision: { increment: 1 } },
@@ -68,6 +69,8 @@ export const putSource = service(operations.sources.put, async (input, { actor }
     await audit(transaction, actor, {
       action: before ? "source.updated" : "source.created",
       targetId: name,
+      before: before && auditedValues(vault, before),
+      after: auditedValues(vault, after),
       detail: { kind, hosts: kindSettings.hosts(settings), ...(changed && { changed }) },
     });
     return !before;
