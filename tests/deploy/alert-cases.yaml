@@ -117,3 +117,19 @@ tests:
             exp_annotations:
               summary: "A worker is missing or unresponsive: no_metrics"
               runbook: *quiet
+
+  - name: a hold is forgotten after an hour, until it is released
+    interval: 1m
+    input_series:
+      - { series: 'hookhaul_oldest_hold_seconds{instance="a"}', values: "0+60x61 0" }
+      - { series: 'hookhaul_oldest_hold_seconds{instance="b"}', values: "0+60x61 0" }
+    alert_rule_test:
+      - { alertname: HookhaulHoldForgotten, eval_time: 60m, exp_alerts: [] }
+      - alertname: HookhaulHoldForgotten
+        eval_time: 61m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations:
+              summary: "A hold has been in place for 1h 1m 0s"
+              runbook: docs/operations.md#hookhaulholdforgotten
+      - { alertname: HookhaulHoldForgotten, eval_time: 62m, exp_alerts: [] }

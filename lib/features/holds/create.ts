@@ -1,12 +1,12 @@
-import { invalidField, limitReached, notFound } from "@/lib/contract/errors";
-import { firstUuidAt, newUuid, publicId, uuidOf } from "@/lib/contract/ids";
+import { limitReached } from "@/lib/contract/errors";
+import { firstUuidAt, newUuid, publicId } from "@/lib/contract/ids";
 import { holds } from "@/lib/contract/operations/holds";
 import type { PendingSelection } from "@/lib/contract/schemas/selection";
 import type { Store } from "@/lib/platform/database/database";
 import { audit } from "@/lib/features/audit/write";
 import type { Actor } from "@/lib/features/auth/actor";
-import { tenantIdFilter } from "@/lib/features/auth/tenant-scope";
 import { idempotentService } from "@/lib/features/idempotency/idempotent-service";
+import { resolveSelection } from "@/lib/features/selections/resolve";
 import { presentHold } from "./present";
 
 /** Workers compare deliveries with every hold. */
@@ -33,17 +33,10 @@ export const createHold = idempotentService(holds.create, ({ selection, reason }
 );
 
 async function columnsOf(store: Store, actor: Actor, selection: PendingSelection) {
+  const { tenantId, endpointId, eventType, tag } = await resolveSelection(store, actor, selection);
+  // The resolved period ends now, but a hold also covers later deliveries.
   const [sinceId, untilId] = [selection.since, selection.until].map(
     (time) => time && firstUuidAt(Date.parse(time)),
   );
-  if (sinceId && untilId && untilId <= sinceId)
-    throw invalidField("selection.until", "The until time must be later than since.");
-  const tenantId = await tenantIdFilter(store, actor, selection.tenant);
-  const endpointId = selection.endpoint_id && uuidOf(selection.endpoint_id);
-  if (
-    endpointId &&
-    !(await store.prisma.endpoint.count({ where: { id: endpointId, tenantId, deletedAt: null } }))
-  )
-    throw notFound("endpoint", selection.endpoint_id!);
-  return { tenantId, endpointId, eventType: selection.event_type, tag: selection.tag, sinceId, untilId };
+  return { tenantId, endpointId, eventType, tag, sinceId, untilId };
 }
