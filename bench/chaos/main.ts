@@ -4,13 +4,14 @@ import { MACHINE, runInterruptibly, wholeNumber } from "@/bench/command";
 import { describe, evaluateMeasures, resultTable, type ScenarioResult } from "./report";
 import { buildSabotagedWorker, SABOTAGES, type Sabotage } from "./sabotage";
 import { faults } from "./scenarios/faults";
+import { holds } from "./scenarios/holds";
 import { neighbours } from "./scenarios/neighbours";
 import { noRedis } from "./scenarios/no-redis";
 import { restarts } from "./scenarios/restarts";
 import { takeover } from "./scenarios/takeover";
 import { withEnvironment } from "./environment";
 
-const SCENARIOS = { faults, restarts, takeover, "no-redis": noRedis, neighbours };
+const SCENARIOS = { faults, restarts, takeover, "no-redis": noRedis, neighbours, holds };
 const RECORDING_MS = 1000;
 const BUSY_RECORDING_MS = 10_000;
 
