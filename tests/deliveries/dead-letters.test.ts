@@ -82,7 +82,7 @@ test("a selection is one bulk replay, and cannot include another tenant's dead l
   expect(await theirs.counts()).toEqual([["http_500", 1]]);
   expect(await mine.counts()).toEqual([["http_500", 20]]);
   expect((await mine.client.deadLetters.export()).data).toHaveLength(20);
-  for (const read of Object.values(mine.client.deadLetters)) {
+  for (const read of [mine.client.deadLetters.causes, mine.client.deadLetters.export]) {
     await expect(read({ tenant: theirs.tenant.id })).rejects.toMatchObject({ status: 404 });
   }
   expect(await mine.counts({ endpoint_id: theirs.endpoint.id })).toEqual([]);

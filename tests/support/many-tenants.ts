@@ -7,7 +7,8 @@ import { uuidOf } from "@/lib/contract/ids";
  */
 export async function seedBacklog(product, endpoint, { tenants, count }) {
   const name = `many-${randomBytes(4).toString("hex")}-`;
-  const prefix = () => `${(Date.now() - 1).toString(16).padStart(12, "0")}7000${randomBytes(4).toString("hex")}`;
+  const prefix = () =>
+    `${(Date.now() - 1).toString(16).padStart(12, "0")}7000${randomBytes(4).toString("hex")}`;
   await product.sql(
     `WITH model AS (SELECT * FROM endpoints WHERE id = $1), created AS (
        INSERT INTO tenants (external_id, name) SELECT $2 || n, 'Test' FROM generate_series(1, $3::int) n RETURNING id

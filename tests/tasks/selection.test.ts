@@ -87,7 +87,9 @@ test("a cancellation across tenants is undone in key order, once", async () => {
   expect([response.status, response.json]).toMatchObject([202, { status: "running", total: 6 }]);
   const done = await waitForTask(product, response.json);
   expect(done).toMatchObject({ selection: { tag }, total: 6, cancelled: 6 });
-  expect(await auditOf(done.id)).toMatchObject([{ action: "cancellation.created", tenant: null, detail: { tag } }]);
+  expect(await auditOf(done.id)).toMatchObject([
+    { action: "cancellation.created", tenant: null, detail: { tag } },
+  ]);
 
   for (const { tenant, endpoint, receiver } of tenants) {
     await product.admin.endpoints.resume({ id: endpoint.id });
@@ -119,7 +121,10 @@ test("cancelling a long ordering group sends none of it, and unblocks what follo
   for (let n = 0; n < 9; n++) await tenant.publishMany(500, () => ({ type: "bad", ordering_key: "k" }));
   await tenant.publish({ data: "good", ordering_key: "k" });
 
-  expect(await cancel({ tenant: tenant.id, event_type: "bad" })).toMatchObject({ total: 4501, cancelled: 4501 });
+  expect(await cancel({ tenant: tenant.id, event_type: "bad" })).toMatchObject({
+    total: 4501,
+    cancelled: 4501,
+  });
   await expect.poll(() => dataOf(receiver)).toEqual(["good"]);
 });
 
@@ -156,7 +161,9 @@ test("a delivery that was accepted while it was cancelled counts as received, an
     "\uFEFFtenant,endpoint_id,url,event_id,event_type,delivery_id,status,received_at,http_status\r\n" +
       `"${tenant.id}","${endpoint.id}","${receiver.url}","${accepted.id}","'-1","${row.delivery_id}","cancelled","${row.received_at}","200"\r\n`,
   );
-  expect(await replay({ tenant: tenant.id, since: LONG_AGO, include: ["cancelled"] })).toMatchObject({ queued: 1 });
+  expect(await replay({ tenant: tenant.id, since: LONG_AGO, include: ["cancelled"] })).toMatchObject({
+    queued: 1,
+  });
   expect(await tenant.deliveries({ status: "pending" })).toMatchObject([{ event_type: "order.created" }]);
 });
 
@@ -182,7 +189,9 @@ test("a summary counts by status and tenant, and leaves out a deleted tenant", a
   });
   expect(summary.sample_events).toHaveLength(10);
   expect(summary.sample_events[0]).toMatchObject({ id: newest.id, tenant: a.tenant.id, type, tags: ["t"] });
-  expect(await product.admin.selections.summary({ event_type: type, since, cause: "http_500" })).toMatchObject({ total: 12 });
+  expect(
+    await product.admin.selections.summary({ event_type: type, since, cause: "http_500" }),
+  ).toMatchObject({ total: 12 });
 });
 
 test("dead letters are dismissed by cause across tenants, and by id", async () => {
@@ -196,13 +205,17 @@ test("dead letters are dismissed by cause across tenants, and by id", async () =
   const selection = { event_type: type, cause: "timeout" };
   expect(await deadLetters.dismiss({ selection })).toEqual({ total: 6, complete: true });
   expect(await deadLetters.dismiss({ selection })).toEqual({ total: 0, complete: true });
-  expect((await deadLetters.causes({ event_type: type })).data).toMatchObject([{ cause: "http_500", count: 4 }]);
+  expect((await deadLetters.causes({ event_type: type })).data).toMatchObject([
+    { cause: "http_500", count: 4 },
+  ]);
 
   const outstanding = await allPages(deadLetters.export, { event_type: type });
   const delivery_ids = [a, b].map(({ tenant }) => outstanding.find((row) => row.tenant === tenant.id).id);
   const own = await tenantClient(product, a.tenant);
   expect(await own.deadLetters.dismiss({ delivery_ids })).toMatchObject({ total: 1 });
-  expect((await own.auditLog.list({ action: "dead_letters.dismissed" })).data).toMatchObject([{ detail: { total: 1 } }]);
+  expect((await own.auditLog.list({ action: "dead_letters.dismissed" })).data).toMatchObject([
+    { detail: { total: 1 } },
+  ]);
   expect(await replay({ event_type: type })).toMatchObject({ tenant: null, total: 3, queued: 3 });
 });
 
@@ -217,7 +230,11 @@ test("a tenant selects only its own deliveries", async () => {
   }
   const api = await tenantClient(product, own.tenant);
   const mine = { tenant: own.tenant.id };
-  expect(await api.selections.summary({ tag })).toMatchObject({ total: 2, tenants: [mine], sample_events: [mine, mine] });
+  expect(await api.selections.summary({ tag })).toMatchObject({
+    total: 2,
+    tenants: [mine],
+    sample_events: [mine, mine],
+  });
   expect((await api.selections.received({ tag })).data).toMatchObject([mine]);
   for (const selection of [{ tenant: other.tenant.id }, { endpoint_id: other.endpoint.id }]) {
     for (const call of [
@@ -242,7 +259,10 @@ test("the role support can count across tenants, but not change them all", async
     ["/v1/replays", { tag }],
   ]) {
     expect(await call("POST", path, body)).toMatchObject({ status: 403 });
-    expect(await call("POST", path, { ...body, dry_run: true })).toMatchObject({ status: 200, json: { total: 0 } });
+    expect(await call("POST", path, { ...body, dry_run: true })).toMatchObject({
+      status: 200,
+      json: { total: 0 },
+    });
   }
 });
 
