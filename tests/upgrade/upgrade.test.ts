@@ -3,6 +3,7 @@ import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { uuidOf } from "@/lib/contract/ids";
+import { usageMonths } from "@/lib/contract/schemas/usage";
 import { Vault } from "@/lib/platform/crypto/vault";
 import { createDatabase, sharedServers } from "@/tests/harness";
 import { BIN, run, scratchFolder } from "@/tests/launcher/launch";
@@ -46,7 +47,7 @@ describe.for(FORMATS)("what was stored in %s", (format) => {
       workers: 0,
       env: { DATABASE_URL: database.url, HOOKHAUL_SECRET: secret, ...env },
     });
-    return { product, ...parse(adapt(recording)) };
+    return { product, database, ...parse(adapt(recording)) };
   }
 
   test("reads as it did, and its keys, users and idempotency keys work", async () => {
@@ -72,6 +73,21 @@ describe.for(FORMATS)("what was stored in %s", (format) => {
     });
     const repeat = await product.request("POST", "/v1/api-keys", { ...KEYED_REQUEST, key: adminKey });
     expect(repeat.json.key).toBe(keyedResponse.key);
+  });
+
+  test("is counted as usage", async () => {
+    const { product, database } = await upgrade(await startReceiver());
+    const usage = { events: 0, deliveries: 0, attempts: 0, payload_bytes: 0 };
+    for (const month of usageMonths(Date.now())) {
+      const [row] = (await product.admin.stats.usage({ tenant: "acme", month })).data;
+      for (const name in usage) usage[name] += row[name];
+    }
+    const [stored] = await database.sql(`
+      SELECT count(*)::int AS events, sum(size_bytes)::int AS payload_bytes,
+        (SELECT count(*)::int FROM deliveries WHERE tenant_id = t.id) AS deliveries,
+        (SELECT sum(attempt_count)::int FROM deliveries WHERE tenant_id = t.id) AS attempts
+      FROM tenants t JOIN events ON tenant_id = t.id WHERE external_id = 'acme' GROUP BY t.id`);
+    expect(usage).toEqual(stored);
   });
 
   test("is delivered, in order and with its secrets", async () => {
