@@ -18,7 +18,7 @@ import { Changes } from "./changes";
 type Entry = Awaited<ReturnType<Client["auditLog"]["list"]>>["data"][number];
 
 const targetOf = ({ detail: { email, name, url }, target_id }: Entry) =>
-  [email, name, url].find((value) => typeof value === "string") ?? target_id;
+  [email, name, url].find((value): value is string => typeof value === "string" && value !== "") ?? target_id;
 
 const COLUMNS: Column<Entry>[] = [
   { title: "Action", cell: ({ action }) => <span className="font-medium">{actionLabel(action)}</span> },
