@@ -15,7 +15,7 @@ import { handlerFor } from "./v1/handler";
 import { webhookIpsHandler } from "./webhook-ips";
 
 export const API_PATHS =
-  /^\/(v1|(ingest\/)?api\/v1|healthz|readyz|\.well-known\/webhook-ips|metrics)([/?]|$)/;
+  /^\/(v1|(ingest\/)?api\/v1|healthz|readyz|\.well-known\/webhook-ips|metrics|mcp)([/?]|$)/;
 
 const PUBLISHING: Operation[] = [operations.events.publish, operations.events.publishBatch];
 
@@ -39,6 +39,8 @@ export function createApi(context: Context): Hono<ApiEnv> {
   app.on("ALL", ["/api/v1/*", "/ingest/api/v1/*"], async ({ req, env }) =>
     (await (svix ??= import("./svix/app").then(({ svixApi }) => svixApi(context)))).fetch(req.raw, env),
   );
+
+  app.post("/mcp", async (request) => (await import("./mcp/handler")).handleMcp(request, context));
 
   app.notFound(({ req }) => {
     const allowed = app.routes

@@ -20,7 +20,7 @@ export function problemResponse(
   return new Response(JSON.stringify(problem), { status, headers });
 }
 
-function toApiError(err: unknown, log: Log): HookhaulError {
+export function toApiError(err: unknown, log: Log): HookhaulError {
   if (err instanceof HookhaulError) return err;
   if (isUnavailable(err)) {
     log.warn(

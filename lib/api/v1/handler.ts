@@ -102,7 +102,10 @@ function responseOf({ response, status, okWhen }: Operation, result: unknown): S
 }
 
 /** In the form of the IETF's RateLimit header fields. */
-function addUsage(headers: Headers, { name, limit, windowS, remaining, resetS }: RateLimitUsage): void {
+export function addUsage(
+  headers: Headers,
+  { name, limit, windowS, remaining, resetS }: RateLimitUsage,
+): void {
   const append = (header: string, item: string) => {
     headers[header] = headers[header] ? `${headers[header]}, ${item}` : item;
   };
