@@ -2,6 +2,7 @@ import { z } from "zod";
 import { operation } from "@/lib/contract/operation";
 import { eventTypeResponse, eventTypeFields, recentEventType } from "@/lib/contract/schemas/event-type";
 import { eventType, page, pageQuery, tenantId, text } from "@/lib/contract/schemas/primitives";
+import { sync } from "./event-type-sync";
 import { typeVersions } from "./event-type-versions";
 
 const byName = { path: "/v1/event-types/{name}", params: z.object({ name: eventType }) };
@@ -60,6 +61,7 @@ export const eventTypes = {
     permission: "administer",
   }),
   ...typeVersions,
+  sync,
   recent: operation({
     method: "GET",
     path: "/v1/tenants/{id}/event-types",
