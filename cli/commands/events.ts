@@ -1,25 +1,18 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import {
   lazyActions,
-  commaSeparated,
+  addCommandGroup,
+  FieldOption,
+  LIMIT,
   CONFIG,
   examples,
   JSON_OPTION,
-  ONE_TENANT,
   TENANT,
-  timeOrAge,
   TYPES,
   wholeNumber,
 } from "@/cli/common/options";
-import type { BulkOptions } from "@/cli/remote/replay";
-
-const ENDPOINT = ["--endpoint <id>", "filter by endpoint"] as const;
-const TYPE = ["--type <type>", "filter by event type"] as const;
-const SINCE = [
-  "--since <time>",
-  "from this RFC 3339 time, or an age such as 30m, 2h or 7d",
-  timeOrAge,
-] as const;
+import { addSelection } from "@/cli/common/selection";
+import { listAction, showAction } from "@/cli/remote/actions";
 
 function httpUrl(text: string): string {
   const url = text.includes("://") ? text : `http://${text}`;
@@ -62,58 +55,41 @@ export function addEventCommands(program: Command): void {
       },
     );
 
-  program
-    .command("deliveries")
-    .description("list the newest deliveries, or follow them")
-    .option("-f, --follow", "keep printing new and updated deliveries")
-    .option(...ONE_TENANT)
-    .option(...ENDPOINT)
-    .option("--event <id>", "filter by event")
-    .option(...TYPE)
-    .addOption(
-      new Option("--status <status>", "filter by status").choices([
-        "pending",
-        "delivered",
-        "dead_lettered",
-        "cancelled",
-      ]),
-    )
-    .option(...SINCE)
-    .option("--limit <count>", "how many to list", wholeNumber, 20)
-    .option(...JSON_OPTION)
-    .addHelpText(
-      "after",
-      examples("deliveries --tenant acme --follow", "deliveries --status dead_lettered --since 2h"),
-    )
-    .action(lazyActions(() => import("@/cli/remote/deliveries"))("showDeliveries"));
-
-  program
-    .command("replay")
-    .description("send one delivery again, or a tenant's dead letters")
-    .argument("[delivery]", "a delivery's id")
-    .option(...TENANT)
-    .option(...SINCE)
-    .option("--until <time>", "before this time or age", timeOrAge)
-    .option(...ENDPOINT)
-    .option(...TYPE)
-    .option("--include <list>", "any of dead_lettered (the default), delivered and backfill", commaSeparated)
-    .option("--dry-run", "count the deliveries without replaying them")
-    .option(...JSON_OPTION)
-    .addHelpText("after", examples("replay dlv_...", "replay --tenant acme --since 2h --dry-run"))
-    .action(async (id: string | undefined, options: BulkOptions, command: Command) => {
-      const { replayMany, replayOne } = await import("@/cli/remote/replay");
-      if (id && Object.keys(options).every((name) => name === "json")) return replayOne(id, options);
-      if (!id && options.since) return replayMany(options);
-      command.error("error: give either a delivery's id alone, or --since");
-    });
-
-  program
-    .command("dismiss")
-    .description("remove dead letters from the dead-letter queue without sending them")
-    .argument("<delivery...>", "the ids of the deliveries")
-    .option(...JSON_OPTION)
-    .addHelpText("after", examples("dismiss dlv_..."))
-    .action(lazyActions(() => import("@/cli/remote/deliveries"))("dismissDeliveries"));
+  const add = addCommandGroup(program, "events", "list and show events, and search their payloads");
+  const list = add(
+    "list",
+    "list the newest events",
+    "list --tenant acme --type payment.completed",
+    "list --tenant acme --contains ord_1042 --since 7d",
+  );
+  addSelection(list, "tenant", "tag", "since", "until")
+    .option("--type <type>", "only this event type")
+    .option("--contains <text>", "only events with this text in their payload or metadata")
+    .addOption(new FieldOption("idempotency_key", "--idempotency-key <key>", "only the event with this key"))
+    .addOption(new FieldOption("ordering_key", "--ordering-key <key>", "only events with this key"))
+    .option(...LIMIT)
+    .action(
+      listAction((api) => api.events.list, {
+        created: (event) => event.created_at,
+        id: (event) => event.id,
+        tenant: (event) => event.tenant,
+        type: (event) => event.type,
+        bytes: (event) => event.size_bytes,
+        tags: (event) => event.tags,
+      }),
+    );
+  add("get <id>", "show an event with its payload", "get evt_...").action(
+    showAction((api) => api.events.get),
+  );
+  add("routing <id>", "show each endpoint's delivery, or why it has none", "routing evt_...").action(
+    listAction((api) => api.events.routing, {
+      endpoint: (route) => route.endpoint_id,
+      delivery: (route) => route.delivery?.id,
+      status: (route) => route.delivery?.status ?? route.reason,
+      reason: ({ delivery, detail }) =>
+        delivery ? (delivery.waiting_for ?? delivery.cause ?? delivery.failure_reason) : detail,
+    }),
+  );
 
   program
     .command("listen")

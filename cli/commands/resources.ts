@@ -9,13 +9,24 @@ import {
   TENANT,
   TYPES,
 } from "@/cli/common/options";
+import { listAction, removeAction, showAction } from "@/cli/remote/actions";
+import { outageOf } from "@/lib/contract/health";
 
 export function addKeyCommands(program: Command): void {
   const run = lazyActions(() => import("@/cli/remote/keys"));
   const add = addCommandGroup(program, "keys", "list, create and revoke API keys");
   add("list", "list keys", "list --tenant acme")
     .option(...ONE_TENANT)
-    .action(run("list"));
+    .action(
+      listAction((api) => api.apiKeys.list, {
+        id: (key) => key.id,
+        tenant: (key) => key.tenant ?? "(admin)",
+        scopes: (key) => key.scopes,
+        endpoint: (key) => key.endpoint_id,
+        "ends in": (key) => key.hint,
+        name: (key) => key.name,
+      }),
+    );
   add(
     "create <name>",
     "create a key and print it, only once",
@@ -32,14 +43,22 @@ export function addKeyCommands(program: Command): void {
     .option("--endpoint <id>", "the endpoint that a pull key is for")
     .addOption(new Option("--admin", "give the key access to every tenant").conflicts(["tenant", "endpoint"]))
     .action(run("create"));
-  add("revoke <id>", "revoke a key", "revoke key_...").action(run("revoke"));
+  add("revoke <id>", "revoke a key", "revoke key_...").action(
+    removeAction((api) => api.apiKeys.delete, "Revoked"),
+  );
 }
 
 export function addTenantCommands(program: Command): void {
   const run = lazyActions(() => import("@/cli/remote/tenants"));
   const add = addCommandGroup(program, "tenants", "list, create, edit and delete tenants");
-  add("list", "list tenants", "list --json").action(run("list"));
-  add("get <id>", "show a tenant", "get acme").action(run("get"));
+  add("list", "list tenants", "list --json").action(
+    listAction((api) => api.tenants.list, {
+      id: (tenant) => tenant.id,
+      status: (tenant) => tenant.status,
+      name: (tenant) => tenant.name,
+    }),
+  );
+  add("get <id>", "show a tenant", "get acme").action(showAction((api) => api.tenants.get));
   add(
     "put <id> <name>",
     "create or update a tenant",
@@ -57,7 +76,7 @@ export function addTenantCommands(program: Command): void {
     .action(run("portalLink"));
   add("delete <id>", "delete a tenant with its endpoints and history", "delete acme --yes")
     .requiredOption("--yes", "confirm the deletion, which cannot be undone")
-    .action(run("remove"));
+    .action(removeAction((api) => api.tenants.delete, "Deleted"));
 }
 
 export function addEndpointCommands(program: Command): void {
@@ -66,8 +85,17 @@ export function addEndpointCommands(program: Command): void {
   add("list", "list endpoints", "list --status disabled")
     .option(...ONE_TENANT)
     .option("--status <status>", "active, paused, pending_verification or disabled")
-    .action(run("list"));
-  add("get <id>", "show an endpoint", "get ep_...").action(run("get"));
+    .action(
+      listAction((api) => api.endpoints.list, {
+        id: (endpoint) => endpoint.id,
+        tenant: (endpoint) => endpoint.tenant,
+        status: (endpoint) =>
+          endpoint.status === "active" && outageOf(endpoint) ? "active (failing)" : endpoint.status,
+        types: (endpoint) => [...endpoint.event_types, ...endpoint.filtered_event_types],
+        url: (endpoint) => endpoint.url ?? "(pull)",
+      }),
+    );
+  add("get <id>", "show an endpoint", "get ep_...").action(showAction((api) => api.endpoints.get));
   add(
     "create <url>",
     "create an endpoint and print its secret",
@@ -101,7 +129,20 @@ export function addEndpointCommands(program: Command): void {
   add("rotate-secret <id>", "print a new signing secret", "rotate-secret ep_...")
     .option("--revoke-old", "stop signing with older secrets now, not in 7 days")
     .action(run("rotateSecret"));
+  add("secrets <id>", "list the secrets that sign, without their values", "secrets ep_...").action(
+    listAction((api) => api.endpoints.secrets, {
+      id: (secret) => secret.id,
+      algorithm: (secret) => secret.signature_algorithm,
+      "ends in": (secret) => secret.hint,
+      expires: (secret) => secret.expires_at ?? "(current)",
+    }),
+  );
+  add(
+    "revoke-secret <id> <secret_id>",
+    "stop signing with one previous secret",
+    "revoke-secret ep_... sec_...",
+  ).action(removeAction((api) => api.endpoints.revokeSecret, "Revoked"));
   add("delete <id>", "delete an endpoint and cancel its pending deliveries", "delete ep_...").action(
-    run("remove"),
+    removeAction((api) => api.endpoints.delete, "Deleted"),
   );
 }

@@ -1,4 +1,5 @@
 import { CommanderError } from "commander";
+import { stripControlCharacters } from "@/cli/launcher/readable-log";
 import { HookhaulError } from "@/lib/contract/errors";
 import { explainOutage } from "@/lib/platform/database/error-hints";
 import { StartupError } from "@/lib/platform/process/startup-error";
@@ -27,6 +28,7 @@ export function exitOnFailure(error: unknown): never {
 }
 
 function exit(code: number, message?: string): never {
-  if (message) console.error(message);
+  // A message may quote text from a file, a tenant or a receiver.
+  if (message) console.error(message.split("\n").map(stripControlCharacters).join("\n"));
   process.exit(code);
 }

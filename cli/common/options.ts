@@ -1,4 +1,4 @@
-import { InvalidArgumentError, type Command } from "commander";
+import { InvalidArgumentError, Option, type Command } from "commander";
 
 export const examples = (...lines: string[]): string =>
   ["", "Examples:", ...lines.map((line) => `  hookhaul ${line}`)].join("\n");
@@ -37,6 +37,22 @@ export function lazyActions<Module extends Record<keyof Module, (...args: never[
       void (await (await load())[name](...(args as never[])));
 }
 
+/** An option that is stored under the name of a request's field, so that a command's options are its request. */
+export class FieldOption extends Option {
+  constructor(
+    private readonly field: string,
+    flags: string,
+    description: string,
+  ) {
+    super(flags, description);
+  }
+
+  override attributeName(): string {
+    return this.field;
+  }
+}
+
+export const LIMIT = ["--limit <count>", "how many to list", wholeNumber, 20] as const;
 export const JSON_OPTION = ["--json", "print JSON: one object a line"] as const;
 export const TENANT = ["--tenant <id>", "the tenant, which an admin key must name"] as const;
 export const ONE_TENANT = ["--tenant <id>", "filter by tenant"] as const;
@@ -46,6 +62,14 @@ export const TYPES = [
   commaSeparated,
 ] as const;
 export const CONFIG = ["--config <json>", "delivery settings", jsonObject] as const;
+
+/** Adds a command that takes --json and shows its examples. */
+export const addCommand = (parent: Command, usage: string, summary: string, ...lines: string[]): Command =>
+  parent
+    .command(usage)
+    .description(summary)
+    .option(...JSON_OPTION)
+    .addHelpText("after", examples(...lines));
 
 /** Adds a command with subcommands, each of which takes --json and shows its own examples. */
 export function addCommandGroup(program: Command, name: string, description: string) {
@@ -57,10 +81,6 @@ export function addCommandGroup(program: Command, name: string, description: str
   return (usage: string, summary: string, ...own: string[]): Command => {
     const lines = own.map((line) => `${name} ${line}`);
     all.push(...lines);
-    return group
-      .command(usage)
-      .description(summary)
-      .option(...JSON_OPTION)
-      .addHelpText("after", examples(...lines));
+    return addCommand(group, usage, summary, ...lines);
   };
 }

@@ -8,22 +8,28 @@ export interface OutputOptions {
 
 export type Columns<Item> = Record<string, (item: Item) => unknown>;
 
-/** In valid JSON, a line break is always white space between tokens. */
-export const jsonLine = (value: object): string => stringifyWithRawJson(value).replace(/[\r\n]+/g, " ");
+/** In valid JSON, a line break or a tab is always white space between tokens. */
+export const jsonLine = (value: object): string =>
+  escapeControlCharacters(stringifyWithRawJson(value).replace(/[\r\n\t]+/g, " "));
+
+/** JSON allows these control characters inside a string, and a terminal would obey them. */
+export const escapeControlCharacters = (json: string): string =>
+  json.replace(/[\x7f-\x9f]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`);
 
 /** Results go to standard output and all else to standard error, so that a script can capture them. */
 export function print({ json }: OutputOptions, value: object, text: string): void {
   console.log(json ? jsonLine(value) : text);
 }
 
-export const cellOf = (value: unknown): string =>
-  stripControlCharacters([value ?? "-"].flat().join(",")) || "-";
+export function cellOf(value: unknown): string {
+  const parts = [value ?? "-"].flat().map((part) => (typeof part === "object" ? jsonLine(part) : part));
+  return stripControlCharacters(parts.join(",")) || "-";
+}
 
 export function printFields(options: OutputOptions, item: object): void {
   const width = Math.max(...Object.keys(item).map((name) => name.length));
   const lines = Object.entries(item).map(([name, value]) => {
-    const isNested = value && typeof value === "object" && !Array.isArray(value);
-    return `${name.padEnd(width)}  ${cellOf(isNested ? JSON.stringify(value) : value)}`;
+    return `${name.padEnd(width)}  ${cellOf(value)}`;
   });
   print(options, item, lines.join("\n"));
 }

@@ -5,18 +5,9 @@ import type { DeliveryResponse } from "@/lib/contract/schemas/delivery";
 import { ApiError, type Client } from "@/sdk";
 import { connect, type RequestFor } from "./connect";
 
-interface Options extends OutputOptions {
-  tenant?: string;
-  endpoint?: string;
-  event?: string;
-  type?: string;
-  status?: DeliveryResponse["status"];
-  since?: string;
-  limit: number;
-  follow?: true;
-}
-
 type Filter = RequestFor<Client["deliveries"]["list"]>;
+
+type Options = OutputOptions & Filter & { limit: number; follow?: true };
 
 const POLL_MS = 1000;
 /** A delivery is timestamped before it commits, so it can appear after newer deliveries were listed. */
@@ -34,10 +25,9 @@ const COLUMNS: Columns<DeliveryResponse> = {
 };
 
 export async function showDeliveries(options: Options): Promise<void> {
-  const { tenant, endpoint: endpoint_id, event: event_id, type: event_type, status, since, limit } = options;
+  const { json: _json, follow, status, limit, ...filter } = options;
   const api = connect();
-  const filter = { tenant, endpoint_id, event_id, event_type, since };
-  if (!options.follow) return printList(options, await newest(api, { ...filter, status }, limit), COLUMNS);
+  if (!follow) return printList(options, await newest(api, { ...filter, status }, limit), COLUMNS);
 
   const signal = stopSignal();
   try {
@@ -50,11 +40,6 @@ export async function showDeliveries(options: Options): Promise<void> {
   } catch (error) {
     if (!signal.aborted) throw error;
   }
-}
-
-export async function dismissDeliveries(ids: string[], options: OutputOptions): Promise<void> {
-  const api = connect();
-  for (const id of ids) print(options, await api.deliveries.dismiss({ id }), `Dismissed ${id}.`);
 }
 
 async function newest(api: Client, filter: Filter, max: number, signal?: AbortSignal) {

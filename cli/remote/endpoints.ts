@@ -1,30 +1,11 @@
-import { cellOf, print, printFields, printList, type OutputOptions } from "@/cli/common/output";
-import { outageOf } from "@/lib/contract/health";
-import type { ConfigPatch, EndpointResponse } from "@/lib/contract/schemas/endpoint";
+import { cellOf, print, printFields, type OutputOptions } from "@/cli/common/output";
+import type { ConfigPatch } from "@/lib/contract/schemas/endpoint";
 import { connect } from "./connect";
 
 interface Settings extends OutputOptions {
   types?: string[];
   description?: string;
   config?: ConfigPatch;
-}
-
-export function list({
-  json,
-  ...filter
-}: OutputOptions & { tenant?: string; status?: EndpointResponse["status"] }) {
-  return printList({ json }, connect().endpoints.list({ ...filter, limit: 250 }), {
-    id: (endpoint) => endpoint.id,
-    tenant: (endpoint) => endpoint.tenant,
-    status: (endpoint) =>
-      endpoint.status === "active" && outageOf(endpoint) ? "active (failing)" : endpoint.status,
-    types: (endpoint) => [...endpoint.event_types, ...endpoint.filtered_event_types],
-    url: (endpoint) => endpoint.url ?? "(pull)",
-  });
-}
-
-export async function get(id: string, options: OutputOptions) {
-  printFields(options, await connect().endpoints.get({ id }));
 }
 
 export async function create(
@@ -39,11 +20,6 @@ export async function create(
 
 export async function update(id: string, { json, types, ...fields }: Settings & { url?: string }) {
   printFields({ json }, await connect().endpoints.update({ ...fields, id, event_types: types }));
-}
-
-export async function remove(id: string, options: OutputOptions) {
-  await connect().endpoints.delete({ id });
-  print(options, { id, deleted: true }, `Deleted ${id}.`);
 }
 
 const setPaused = (action: "pause" | "resume") => async (ids: string[], options: OutputOptions) => {

@@ -1,18 +1,7 @@
-import { print, printList, type OutputOptions } from "@/cli/common/output";
+import { print, type OutputOptions } from "@/cli/common/output";
 import type { Scope } from "@/lib/contract/permissions";
 import { StartupError } from "@/lib/platform/process/startup-error";
 import { connect } from "./connect";
-
-export function list({ tenant, ...options }: OutputOptions & { tenant?: string }) {
-  return printList(options, connect().apiKeys.list({ tenant, limit: 250 }), {
-    id: (key) => key.id,
-    tenant: (key) => key.tenant ?? "(admin)",
-    scopes: (key) => key.scopes,
-    endpoint: (key) => key.endpoint_id ?? "",
-    "ends in": (key) => key.hint,
-    name: (key) => key.name,
-  });
-}
 
 export async function create(
   name: string,
@@ -33,9 +22,4 @@ export async function create(
     endpoint_id: endpoint,
   });
   print(options, created, created.key);
-}
-
-export async function revoke(id: string, options: OutputOptions) {
-  await connect().apiKeys.delete({ id });
-  print(options, { id, revoked: true }, `Revoked ${id}.`);
 }
