@@ -42,6 +42,7 @@ export { listRecentEventTypes } from "./event-types/list-recent";
 export { listPins, pinVersion, unpinVersion } from "./event-types/pins";
 export { putEventType } from "./event-types/put";
 export { getEventType, listEventTypes } from "./event-types/read";
+export { syncEventTypes } from "./event-types/sync";
 export { updateEventType } from "./event-types/update";
 export { deleteVersion, listVersions, putVersion } from "./event-types/versions";
 export { erasePayload } from "./events/erase-payload";

@@ -146,6 +146,7 @@ export const ROUTES = {
   ],
   "eventTypes.versions": ["read", async (make) => ({ name: await make.eventType() })],
   "eventTypes.deleteVersion": ["admin manage", (make) => make.version()],
+  "eventTypes.sync": ["admin manage", () => ({ catalog: { event_types: [{ name: "synced" }] } })],
   "eventTypes.import": [
     "admin manage",
     () => ({ document: { webhooks: { put: { post: {} } } }, version: "1" }),
