@@ -34,7 +34,7 @@ test("saving tries the connection, names what is wrong, and stores nothing", asy
     [{ url: changed(url, { search: "sslkey=client.key" }) }, "url", /cannot read files on the server/],
     [{ url: changed(url, { search: "host=127.0.0.1" }) }, "url", /host is not supported/],
     [{ url: "postgres://u@%2Fno-such-folder/db" }, "url", /Unix socket/],
-    [{ ssl_ca: "ca.pem" }, "ssl_ca", /Give PEM text/],
+    [{ ssl_ca: "ca.pem" }, "ssl_ca", /no BEGIN line/],
     [{ table: "missing" }, "table", /no table "missing".*hookhaul outbox sql/],
     [{ table: "other" }, "table", /needs the column "message_id uuid NOT NULL"/],
     [{ table: 'a"; SELECT' }, "table", /Give a table name/],

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { MASK } from "@/lib/contract/limits";
 import { text } from "@/lib/contract/schemas/primitives";
-import { kindSettings } from "./kind";
+import { kindSettings, pem } from "./kind";
 
 const MAX_PORT = 65_535;
 
@@ -12,12 +12,6 @@ const broker = z
     const port = Number(/^(?:[\w.-]+|\[[\da-fA-F:.]+\]):(\d+)$/.exec(given)?.[1]);
     return port >= 1 && port <= MAX_PORT;
   }, 'Give one host and its port, such as "kafka:9092".');
-
-const pem = (description: string) =>
-  text(48 * 1024)
-    .min(1)
-    .describe(description)
-    .optional();
 
 const schema = z.strictObject({
   brokers: z.array(broker).min(1).max(20).describe("The bootstrap servers, each as `host:port`."),

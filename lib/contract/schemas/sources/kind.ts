@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { text } from "@/lib/contract/schemas/primitives";
 
 /** What the API needs to know about a kind of source. It loads none of the kind's client code. */
 export interface KindSettings<Schema extends z.ZodObject = z.ZodObject> {
@@ -14,3 +15,9 @@ export interface KindSettings<Schema extends z.ZodObject = z.ZodObject> {
 }
 
 export const kindSettings = <Schema extends z.ZodObject>(kind: KindSettings<Schema>) => kind;
+
+export const pem = (description: string) =>
+  text(48 * 1024)
+    .min(1)
+    .describe(description)
+    .optional();

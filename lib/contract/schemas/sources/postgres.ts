@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { LIMITS, MASK } from "@/lib/contract/limits";
 import { text } from "@/lib/contract/schemas/primitives";
-import { kindSettings } from "./kind";
+import { kindSettings, pem } from "./kind";
 
 export const DEFAULT_OUTBOX_TABLE = "hookhaul_outbox";
 
@@ -43,12 +43,6 @@ export const outboxTable = z
     /^([A-Za-z_]\w{0,62}\.)?[A-Za-z_]\w{0,62}$/,
     'Give a table name of letters, digits and _, such as "hookhaul_outbox" or "billing.outbox".',
   );
-
-const pem = (description: string) =>
-  text(48 * 1024)
-    .min(1)
-    .describe(description)
-    .optional();
 
 const schema = z.strictObject({
   url: text(LIMITS.urlLength)

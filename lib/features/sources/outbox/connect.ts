@@ -1,10 +1,10 @@
-import { X509Certificate } from "node:crypto";
 import { Socket } from "node:net";
-import { createSecureContext, type ConnectionOptions } from "node:tls";
+import type { ConnectionOptions } from "node:tls";
 import pg from "pg";
 import { invalidField } from "@/lib/contract/errors";
 import type { PostgresSettings } from "@/lib/contract/schemas/sources/postgres";
 import { checkHost, guardedLookup } from "@/lib/features/sources/address-guard";
+import { readTlsSettings } from "@/lib/features/sources/certificates";
 import { describeError } from "@/lib/features/sources/error-text";
 import { isTlsChoiceRefused } from "@/lib/platform/database/error-hints";
 
@@ -107,25 +107,11 @@ function tlsChoices(settings: PostgresSettings, given: string | null): (Connecti
       "ssl_ca",
       "This is required with sslmode=verify-ca. Give it, or use sslmode=verify-full.",
     );
-  if (!cert !== !key)
-    throw invalidField(cert ? "ssl_key" : "ssl_cert", "Give both ssl_cert and ssl_key, or neither.");
-  if (ca) parsePem("ssl_ca", () => new X509Certificate(ca));
   const tls = {
-    secureContext: parsePem("ssl_cert", () => createSecureContext({ ca, cert, key })),
+    ...readTlsSettings("ssl", { ca, cert, key }),
     rejectUnauthorized: ca !== undefined || mode === "verify-full",
     ...(mode !== "verify-full" && { checkServerIdentity: () => undefined }),
   };
   if (mode === "disable") return [false];
   return mode === "prefer" ? [tls, false] : [tls];
-}
-
-function parsePem<Value>(field: string, parse: () => Value): Value {
-  try {
-    return parse();
-  } catch (error) {
-    throw invalidField(
-      field,
-      `The certificate cannot be used (${describeError(error)}). Give PEM text, with any key matching it and without a passphrase.`,
-    );
-  }
 }
