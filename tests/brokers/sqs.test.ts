@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { findFreePort } from "@/cli/launcher/servers/ports";
 import { startElasticMq } from "@/tests/harness/elasticmq";
@@ -60,6 +61,16 @@ test("a notification from SNS is unwrapped, and published once even if SNS sends
   await save({ map: { tenant: { header: "customer" } } });
   await expectSource({ accepted: 2, rejected: 0, lag: 0 });
   await expectData([{ id: 1 }, { TopicArn: "x" }]);
+});
+
+test("a notification with an id that Postgres cannot store does not block the queue", async () => {
+  const { body, save, send, expectData, expectSource } = await queueFor();
+  for (const MessageId of ["a\0b", randomBytes(8000).toString("hex")])
+    await send(JSON.stringify({ Type: "Notification", MessageId, TopicArn: "arn", Message: "{not json" }));
+  await send(body(1));
+  await save();
+  await expectSource({ status: "running", rejected: 2, lag: 0 });
+  await expectData([1]);
 });
 
 test("a paused source reports its lag and publishes nothing, and a deleted queue makes it fail", async () => {

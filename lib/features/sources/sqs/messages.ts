@@ -6,7 +6,8 @@ import type { QueueIdentity, ReceivedMessage } from "./queue";
 const snsEnvelope = z.object({
   Type: z.literal("Notification"),
   TopicArn: z.string(),
-  MessageId: z.string(),
+  // It becomes part of an indexed column, and whoever sends to the queue can choose it.
+  MessageId: z.string().regex(/^[\w-]{1,100}$/),
   Message: z.string(),
   MessageAttributes: z.record(z.string(), z.object({ Value: z.string() })).optional(),
 });
