@@ -150,6 +150,28 @@ test("`latest` begins where the topic ended when the source was saved, and a new
   await expectSource({ status: "running", lag: 0 });
 });
 
+test("a missing topic is named, and does not stop the other topics", async () => {
+  const { name, body, save, send, refusal, expectData, expectSource } = await topicFor();
+  const other = `a-${name}`;
+  const [topics, missing] = [[other, name], `"${other}" does not exist`];
+  expect(await refusal({ topics })).toContain(missing);
+  await kafka.createTopic(other);
+  await save({ topics });
+  await send([0]);
+  await expectData([0]);
+
+  await kafka.deleteTopic(other);
+  await expectSource({ status: "failing" });
+  await send([1]);
+  await expectData([0, 1]);
+  await expectSource({ status: "failing", error: expect.stringContaining(missing), lag: 0 });
+
+  await kafka.createTopic(other);
+  await kafka.send(other, [{ value: body(2) }]);
+  await expectData([0, 1, 2]);
+  await expectSource({ status: "running" });
+});
+
 test("a topic that is made again at once is not taken for duplicates", async () => {
   const { name, save, send, expectData } = await topicFor();
   await save();

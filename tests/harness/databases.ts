@@ -35,9 +35,14 @@ export async function createTemplate(postgresUrl: string): Promise<void> {
 export async function createDatabase({
   servers = sharedServers(),
   empty = false,
-}: { servers?: ServerAddresses; empty?: boolean } = {}): Promise<TestDatabase> {
+  encoding,
+}: { servers?: ServerAddresses; empty?: boolean; encoding?: string } = {}): Promise<TestDatabase> {
   const name = `test_${randomBytes(6).toString("hex")}`;
-  await runSql(servers.postgresUrl, `CREATE DATABASE ${name} TEMPLATE ${empty ? "template0" : TEMPLATE}`);
+  const options = encoding ? `ENCODING '${encoding}' LOCALE 'C'` : "";
+  await runSql(
+    servers.postgresUrl,
+    `CREATE DATABASE ${name} TEMPLATE ${empty ? "template0" : TEMPLATE} ${options}`,
+  );
   const url = withDatabase(servers.postgresUrl, name);
   return {
     url,

@@ -190,3 +190,42 @@ test("the manual's inserts for pg and Prisma publish their events", async () => 
   await execute(insert, { prisma: db.prisma, order: { id: "prisma" } });
   await expect.poll(data).toEqual(['{"id":"pg"}', '{"id":"prisma"}']);
 });
+
+test("a discarded message that is read again is not listed again", async () => {
+  const { outbox, source } = await setUp();
+  const { name } = source;
+  const rows = [1, 2].map(() => ({ tenant: "nobody", message_id: crypto.randomUUID() }));
+  await outbox.insert(rows);
+  await outbox.drained();
+  await product.admin.sources.discardRejected({ name, id: (await source.rejected())[0].id });
+  await product.admin.sources.discardAllRejected({ name });
+
+  await outbox.insert(rows);
+  await outbox.drained();
+  expect(await source.get()).toMatchObject({ rejected: 2, rejected_pending: 0 });
+});
+
+test("a suspended tenant's rows become events, which are counted before the rows are deleted", async () => {
+  const { tenant, outbox, source, data } = await setUp();
+  await product.admin.tenants.update({ id: tenant.id, status: "suspended" });
+  await outbox.insert([{ tenant: tenant.id, data: "1" }]);
+  await outbox.drained();
+  expect(await source.get()).toMatchObject({ accepted: 1, rejected: 0 });
+  expect(await data()).toEqual(["1"]);
+});
+
+test.each([
+  ["SQL_ASCII", ['"é"', "1"], ["invalid_json"]],
+  ["LATIN1", ['"ÿ"', '"Ã©"', "1"], []],
+])("no byte in a database with the encoding %s blocks the source", async (encoding, events, reasons) => {
+  const [tenant, outbox] = await Promise.all([product.newTenant(), newOutbox({ encoding })]);
+  const source = await newSource(product, outbox.settings);
+  await outbox.sql(
+    `INSERT INTO hookhaul_outbox (tenant, type, data)
+     SELECT $1, 'a', convert_from(decode(hex, 'hex'), $2)::json FROM unnest('{22ff22,22c3a922,31}'::text[]) hex`,
+    [tenant.id, encoding],
+  );
+  await outbox.drained();
+  expect((await eventsOf(product, tenant)).map(({ data }) => data)).toEqual(events);
+  expect((await source.rejected()).map(({ reason }) => reason)).toEqual(reasons);
+});

@@ -95,6 +95,14 @@ test("create_tenants creates an unknown tenant, but not one that was deleted", a
   await expect(product.admin.tenants.get({ id: tenant.id })).rejects.toMatchObject({ status: 404 });
 });
 
+test("deleting a tenant erases several batches of rejected messages, but none if there is no such tenant", async () => {
+  const { tenant, source, send } = await setUp();
+  await send([...Array(1200).fill({ tenant: tenant.id, type: "not a type" }), { tenant: "unknown" }]);
+  await expect(product.admin.tenants.delete({ id: "unknown" })).rejects.toMatchObject({ status: 404 });
+  await product.admin.tenants.delete({ id: tenant.id });
+  expect(await source.rejected()).toMatchObject([{ tenant: "unknown" }]);
+});
+
 test("rejected messages go with their tenant, and when the retention period ends", async () => {
   const { tenant, source, send } = await setUp();
   await send([{ tenant: tenant.id, type: "not a type" }, { tenant: "old" }, { tenant: "recent" }]);

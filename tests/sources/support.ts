@@ -28,8 +28,8 @@ export async function newSource(product, settings, name = newName()) {
 }
 
 /** An application's database with an outbox table. */
-export async function newOutbox() {
-  const database = await createDatabase({ empty: true });
+export async function newOutbox(options) {
+  const database = await createDatabase({ empty: true, ...options });
   onTestFinished(() => database.drop());
   await database.sql(createTableSql());
   const outbox = {

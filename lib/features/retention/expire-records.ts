@@ -13,6 +13,7 @@ export async function expireRecords(context: RetentionContext, cutoffMs: number)
   const isOld = sql`id < ${firstUuidAt(cutoffMs)}::uuid`;
   await deleteInBatches(context, "notices", isOld);
   await deleteInBatches(context, "rejected_messages", isOld);
+  await deleteInBatches(context, "discarded_messages", isOld);
   await deleteInBatches(
     context,
     "tasks",

@@ -27,6 +27,8 @@ export interface Lag {
 }
 
 export interface SourceConnection {
+  /** Why a part of the source cannot be read. The rest is read, but the source is `failing` and cannot be saved. */
+  problem?: string | undefined;
   /** Reads, publishes and acknowledges until `stopping` aborts. Called at most once. After an error, the worker reconnects. */
   read(publish: Publish, stopping: AbortSignal): Promise<void>;
   /** Called every few seconds, during `read` and also without it, while the source is paused. */

@@ -89,7 +89,11 @@ const changedFields = (before: Settings, after: Settings) =>
   Object.keys({ ...before, ...after }).filter((field) => !isDeepStrictEqual(before[field], after[field]));
 
 async function testConnection(kind: string, settings: Settings, context: SourceContext): Promise<void> {
-  const test = async () => (await (await loadKind(kind)).connect(settings, context)).close();
+  const test = async () => {
+    const connection = await (await loadKind(kind)).connect(settings, context);
+    await connection.close();
+    if (connection.problem) throw new Error(connection.problem);
+  };
   const timeout = async () => {
     await sleep(TEST_TIMEOUT_S * 1000, undefined, { ref: false });
     throw new Error(`The source did not respond within ${TEST_TIMEOUT_S} s. Check its host and port.`);

@@ -2,9 +2,10 @@ import { notFound } from "@/lib/contract/errors";
 import { createdAt } from "@/lib/contract/ids";
 import type { SourceMap } from "@/lib/contract/schemas/sources/map";
 import type { Source as SourceResponse, SourceKindName } from "@/lib/contract/schemas/sources/source";
-import type { Store } from "@/lib/platform/database/database";
+import { sql, type Sql, type Store } from "@/lib/platform/database/database";
 import type { Source } from "@/lib/platform/database/generated/client";
 import type { Runtime } from "@/lib/platform/process/runtime";
+import type { Lag } from "./kind";
 import { decryptSettings, maskCredentials, settingsOfKind } from "./settings";
 
 /** Longer than a takeover, and than a failing worker waits before it tries again. */
@@ -19,6 +20,13 @@ export async function findSource({ prisma }: Store, name: string): Promise<Sourc
 }
 
 export const mapOf = ({ map }: Pick<Source, "map">) => map as SourceMap | null;
+
+export async function saveLag(db: Sql, sourceId: string, { messages, seconds }: Lag): Promise<void> {
+  const lag = sql`(${messages}::bigint, ${seconds === undefined ? null : Math.round(seconds)}::int)`;
+  await db.query(sql`
+    UPDATE sources SET (lag, lag_seconds) = ${lag}
+    WHERE id = ${sourceId}::uuid AND (lag, lag_seconds) IS DISTINCT FROM ${lag}`);
+}
 
 /** Every source, or only the named one, as the API shows it. */
 export async function readSources(

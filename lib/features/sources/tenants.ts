@@ -1,16 +1,9 @@
 import { operatorActor } from "@/lib/features/auth/actor";
 import { audit } from "@/lib/features/audit/write";
-import { sql, type Database, type Sql, type Statement } from "@/lib/platform/database/database";
+import { sql, type Database, type Statement } from "@/lib/platform/database/database";
 
 /** Only a hash of a deleted tenant's id is kept, since the id may be personal data. */
-const hashOf = (id: Statement) => sql`sha256(convert_to(${id}, 'UTF8'))`;
-
-/** Call in the transaction that deletes the tenant, so that a new tenant with its id inherits nothing. */
-export async function eraseTenantFromSources(transaction: Sql, id: string): Promise<void> {
-  await transaction.query(sql`
-    WITH erased AS (DELETE FROM rejected_messages WHERE tenant = ${id}::text)
-    INSERT INTO deleted_tenants VALUES (${hashOf(sql`${id}::text`)}) ON CONFLICT DO NOTHING`);
-}
+export const hashOf = (id: Statement) => sql`sha256(convert_to(${id}, 'UTF8'))`;
 
 /** Returns those of `ids` that name no tenant, after creating the tenants that the source may create. */
 export async function findMissingTenants(

@@ -5,12 +5,14 @@ import { resolveTenant } from "@/lib/features/auth/tenant-scope";
 import { audit } from "@/lib/features/audit/write";
 import { tombstone } from "@/lib/features/endpoints/store";
 import { service } from "@/lib/features/common/service";
-import { eraseTenantFromSources } from "@/lib/features/sources/tenants";
+import { eraseRejectedMessages, eraseTenantFromSources } from "@/lib/features/sources/erase-tenant";
 import { keepUsageOfDeletedTenant } from "@/lib/features/usage/store";
 import { lockTenant, invalidateTenantLanes } from "./store";
 import { tenantTransaction } from "./transaction";
 
 export const deleteTenant = service(operations.tenants.delete, async ({ id }, { actor }, context) => {
+  // Before the transaction, which would time out on millions of them.
+  await eraseRejectedMessages(context.db, (await resolveTenant(context.db, actor, id)).externalId);
   const purgeId = newUuid();
   const lanes = await tenantTransaction(context.db, id, async (transaction) => {
     const { prisma } = transaction;

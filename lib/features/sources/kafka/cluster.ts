@@ -25,27 +25,57 @@ const MAX_FETCH_BYTES = 1024 * 1024;
 /** A broker answers a connection's requests in order, so the others wait this long behind an idle fetch. */
 const MAX_WAIT_MS = 500;
 const UNKNOWN_EPOCH = -1;
+const NO_TOPIC_ID = "00000000-0000-0000-0000-000000000000";
 
 /** The requests that need no membership in the group. */
 export class Cluster {
   private readonly client: Consumer;
-  private readonly topics: string[];
+  /** Those that could be read when the client connected. */
+  topics: string[] = [];
 
   constructor(private readonly settings: KafkaSettings) {
     this.client = new Consumer({
       ...clientOptions(settings),
       isolationLevel: FetchIsolationLevels.READ_COMMITTED,
     });
-    this.topics = [...new Set(settings.topics)];
-    this.client.topics.trackAll(...this.topics);
   }
 
-  /** Tries each address once, so that a wrong setting is reported quickly. */
-  async connect(): Promise<{ clusterId: string; partitions: Partition[] }> {
-    const { id } = await this.explained(this.client.metadata({ topics: this.topics, retries: 0 }));
+  /** Leaves out the topics that cannot be read, unless that is all of them. */
+  async connect(): Promise<{ clusterId: string; partitions: Partition[]; problems: Map<string, string> }> {
+    const topics = [...new Set(this.settings.topics)];
+    const problems = await this.problemsWith(topics);
+    this.topics = topics.filter((topic) => !problems.has(topic));
+    if (this.topics.length === 0) throw new Error(problems.get(topics[0]!));
+    this.client.topics.trackAll(...this.topics);
+
+    const { id } = await this.explained(this.client.metadata({ topics: this.topics }));
     const partitions = await this.partitions();
     await this.explained(this.client.connectToBrokers([...new Set(partitions.map(({ leader }) => leader))]));
-    return { clusterId: id ?? "", partitions };
+    return { clusterId: id ?? "", partitions, problems };
+  }
+
+  /**
+   * Why each of the topics cannot be read, if so. The client fails a request as a whole, so each topic has its own.
+   * Each address is tried once, so that a wrong setting is reported quickly.
+   */
+  async problemsWith(topics: string[]): Promise<Map<string, string>> {
+    const problems = await Promise.all(
+      topics.map((topic) =>
+        this.client.metadata({ topics: [topic], retries: 0, forceUpdate: true }).then(
+          (metadata) => {
+            const found = metadata.topics.get(topic);
+            if (!found) return unknownTopic(topic);
+            // Topics without ids would share their offsets.
+            if (found.id === NO_TOPIC_ID)
+              return `The topic "${topic}" has no id. Upgrade to Kafka 2.8 or later.`;
+            if (found.partitions.every(({ leader }) => leader >= 0)) return undefined;
+            return `A partition of the topic "${topic}" has no leader. Check that its brokers are running.`;
+          },
+          (error: unknown) => explain(error, this.settings).message,
+        ),
+      ),
+    );
+    return new Map(problems.flatMap((problem, index) => (problem ? [[topics[index]!, problem]] : [])));
   }
 
   /** Cached for a few seconds, unless `forceUpdate` is set. */

@@ -14,7 +14,7 @@ export async function connect(
 ): Promise<SourceConnection> {
   const cluster = new Cluster(settings);
   try {
-    const { clusterId, partitions } = await cluster.connect();
+    const { clusterId, partitions, problems } = await cluster.connect();
     const offsets = new OffsetStore(db, clusterId, settings.group_id);
     // Done when the source is saved, so that `latest` misses nothing that is produced before a worker starts to read.
     const [startOf, committedOf] = await Promise.all([
@@ -26,8 +26,19 @@ export async function connect(
     );
 
     return {
-      read: (publish, stopping) => new Reader({ settings, cluster, offsets, log, publish, stopping }).run(),
+      problem: [...problems.values()][0],
+      read: (publish, stopping) =>
+        new Reader({
+          settings: { ...settings, topics: cluster.topics },
+          cluster,
+          offsets,
+          log,
+          publish,
+          stopping,
+        }).run(),
       async lag() {
+        if ((await cluster.problemsWith([...problems.keys()])).size < problems.size)
+          throw new Error("A topic is available again. The worker is reconnecting to read it.");
         const positions = await offsets.load(await cluster.partitions());
         const [firstOf, endOf] = await Promise.all([cluster.offsets("earliest"), cluster.offsets("latest")]);
         const waiting = positions.map((each) =>

@@ -30,6 +30,9 @@ export class Rejection {
 
 export type MessageResult = Receipt | Rejection;
 
+export const countAccepted = (results: MessageResult[]) =>
+  results.filter((each) => "status" in each && each.status === "accepted").length;
+
 /** Any other error of the publisher is a fault of Hookhaul's, which no message is rejected for. */
 const PUBLISH_REASONS: Partial<Record<ErrorCode, RejectionReason>> = {
   not_found: "unknown_tenant",

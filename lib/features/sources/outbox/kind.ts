@@ -14,6 +14,8 @@ const MIN_POLL_MS = 10;
 const MAX_POLL_MS = 100;
 /** A longer backlog is estimated from its ids. */
 const MAX_COUNTED_ROWS = 50_000;
+/** A SQL_ASCII database stores any bytes, and converting one row that is not UTF-8 would fail its whole page. */
+const ENCODING = "CASE current_setting('server_encoding') WHEN 'SQL_ASCII' THEN 'SQL_ASCII' ELSE 'UTF8' END";
 
 export const kind: SourceKind<PostgresSettings> = {
   readers: "one",
@@ -54,12 +56,7 @@ class Outbox implements SourceConnection {
             `Rows of ${this.table} remain after they are deleted. Check the table's row security policies and triggers.`,
           );
         await publish(
-          rows.map(({ message_id: id, body, size }) => ({
-            id,
-            body: Buffer.from(body),
-            sizeBytes: size,
-            headers: {},
-          })),
+          rows.map(({ message_id: id, body, size }) => ({ id, body, sizeBytes: size, headers: {} })),
         );
         // Ids start again after TRUNCATE ... RESTART IDENTITY.
         await this.query(`DELETE FROM ${this.table} WHERE id = ANY($1) AND message_id = ANY($2)`, [
@@ -101,14 +98,14 @@ class Outbox implements SourceConnection {
   /** A row's body is the JSON of POST /v1/events. `row_to_json` copies a `json` column byte for byte. */
   private readPage(limit: number) {
     const fields = Object.keys(EVENT_COLUMNS).filter((column) => this.columns.has(column));
-    return this.query<{ id: string; message_id: string; body: string; size: number }>(`
+    return this.query<{ id: string; message_id: string; body: Buffer; size: number }>(`
       WITH page AS MATERIALIZED (
-        SELECT id, message_id, (SELECT row_to_json(event)::text FROM (SELECT ${fields.map((field) => `o.${field}`).join()}) event) AS body
+        SELECT id, message_id, (SELECT convert_to(row_to_json(event)::text, ${ENCODING}) FROM (SELECT ${fields.map((field) => `o.${field}`).join()}) event) AS body
         FROM (SELECT * FROM ${this.table} ORDER BY id LIMIT ${limit}) o
       ), sized AS (
         SELECT *, octet_length(body) AS size, sum(octet_length(body)) OVER (ORDER BY id) AS total FROM page
       )
-      SELECT id, message_id, left(body, ${LIMITS.rejectedMessageBytes}) AS body, size FROM sized
+      SELECT id, message_id, substring(body FOR ${LIMITS.rejectedMessageBytes}) AS body, size FROM sized
       WHERE total - size < ${PAGE.bytes} ORDER BY id`);
   }
 

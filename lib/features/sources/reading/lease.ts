@@ -45,11 +45,11 @@ export class SourceLease {
     return acquired.length > 0;
   }
 
-  /** Returns false if another worker has taken over. */
-  async renew(isHealthy: boolean): Promise<boolean> {
+  /** Without `error`, the last error stays. Returns false if another worker has taken over. */
+  async renew(error?: string | null): Promise<boolean> {
     const renewed = await this.db.query(sql`
       UPDATE source_leases
-      SET expires_at = ${fromNow(this.durationMs)}, error = CASE WHEN NOT ${isHealthy}::boolean THEN error END
+      SET expires_at = ${fromNow(this.durationMs)}, error = ${error === undefined ? sql`error` : error}
       WHERE ${this.isOwn} RETURNING 1`);
     return renewed.length > 0;
   }

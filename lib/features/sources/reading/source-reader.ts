@@ -3,14 +3,14 @@ import { describeError } from "@/lib/features/sources/error-text";
 import type { SourceConnection, SourceKind, SourceMessage } from "@/lib/features/sources/kind";
 import { loadKind } from "@/lib/features/sources/load-kind";
 import { PAGE, publishMessages } from "@/lib/features/sources/messages/publish";
-import { storeRejected } from "@/lib/features/sources/rejected/store";
+import { recordResults } from "@/lib/features/sources/rejected/store";
 import { decryptSettings } from "@/lib/features/sources/settings";
+import { saveLag } from "@/lib/features/sources/store";
 import type { Publisher } from "@/lib/pipeline/publish/publisher";
 import { repeat } from "@/lib/platform/async/repeat";
 import type { Source } from "@/lib/platform/database/generated/client";
 import type { Runtime } from "@/lib/platform/process/runtime";
 import { SourceLease } from "./lease";
-import { Progress } from "./progress";
 
 const LEASE_INTERVAL_MS = 1000;
 const LAG_INTERVAL_MS = 2000;
@@ -29,16 +29,14 @@ const withinStopTimeout = (work: Promise<unknown>) =>
 /** Reads one revision of a source on this worker, and reconnects after each failure. */
 export class SourceReader {
   private readonly stopping = new AbortController();
-  private readonly progress: Progress;
   private readonly running: Promise<void>;
-  private connectedAt = Infinity;
+  private connected: { at: number; problem: string | null } | undefined;
   private failures = 0;
 
   constructor(
     private readonly context: Runtime & { publisher: Publisher },
     readonly source: Source,
   ) {
-    this.progress = new Progress(context.db, source.id);
     this.running = this.run();
   }
 
@@ -73,10 +71,10 @@ export class SourceReader {
     if (this.stopping.signal.aborted) end();
     this.stopping.signal.addEventListener("abort", end);
     const stopRenewing = repeat(this.context.log, "renew a source's lease", LEASE_INTERVAL_MS, async () => {
-      const isHealthy = performance.now() - this.connectedAt > HEALTHY_AFTER_MS;
+      const { at = Infinity, problem } = this.connected ?? {};
+      const isHealthy = performance.now() - at > HEALTHY_AFTER_MS;
       if (isHealthy) this.failures = 0;
-      if (!(await lease.renew(isHealthy))) end();
-      await this.progress.save();
+      if (!(await lease.renew(isHealthy ? problem : undefined))) end();
     });
 
     const error = await this.connectAndRead(kind, ending).then(() => null, describeError);
@@ -85,8 +83,8 @@ export class SourceReader {
 
     this.stopping.signal.removeEventListener("abort", end);
     await stopRenewing();
-    // If Postgres is unavailable, the lease expires and the count is saved later.
-    await Promise.allSettled([lease.release(error), this.progress.save()]);
+    // If Postgres is unavailable, the lease expires.
+    await lease.release(error).catch(() => {});
     return error === null;
   }
 
@@ -94,14 +92,14 @@ export class SourceReader {
     const { source } = this;
     const { db, vault, log } = this.context;
     const connection = await kind.connect(decryptSettings(vault, source), { source, db, log });
-    this.connectedAt = performance.now();
+    this.connected = { at: performance.now(), problem: connection.problem ?? null };
     const loops = [this.measureLag(connection, ending.signal)];
     if (!source.paused && !ending.signal.aborted)
       loops.push(connection.read((messages) => this.publish(messages), ending.signal));
     try {
       await Promise.race(loops);
     } finally {
-      this.connectedAt = Infinity;
+      this.connected = undefined;
       ending.abort();
       await withinStopTimeout(Promise.allSettled(loops));
       await withinStopTimeout(connection.close().catch(() => {}));
@@ -110,7 +108,9 @@ export class SourceReader {
 
   private async measureLag(connection: SourceConnection, ending: AbortSignal): Promise<void> {
     while (!ending.aborted) {
-      this.progress.setLag(await connection.lag());
+      const lag = await connection.lag();
+      // Reading need not stop for this, and renewing the lease already logs an outage.
+      await saveLag(this.context.db, this.source.id, lag).catch(() => {});
       await pause(LAG_INTERVAL_MS, ending);
     }
   }
@@ -119,10 +119,7 @@ export class SourceReader {
     try {
       for (const page of pagesOf(messages)) {
         const results = await publishMessages(this.context, this.source, page);
-        this.progress.countAccepted(
-          results.filter((each) => "status" in each && each.status === "accepted").length,
-        );
-        await storeRejected(this.context.db, this.source.id, page, results);
+        await recordResults(this.context.db, this.source.id, page, results);
       }
     } catch (cause) {
       throw new Error(

@@ -4,7 +4,8 @@ import { operations } from "@/lib/contract/operations";
 import { audit } from "@/lib/features/audit/write";
 import { service } from "@/lib/features/common/service";
 import { findSource } from "@/lib/features/sources/store";
-import { deleteAllRejected } from "./store";
+import { sql } from "@/lib/platform/database/database";
+import { deleteAllRejected, discardWhere } from "./store";
 
 const action = "source.messages_discarded";
 
@@ -12,8 +13,11 @@ export const discardRejectedMessage = service(
   operations.sources.discardRejected,
   ({ name, id }, { actor }, { db }) =>
     db.transaction(async (transaction) => {
-      const where = { id: uuidOf(id), sourceId: (await findSource(transaction, name)).id };
-      const { count } = await transaction.prisma.rejectedMessage.deleteMany({ where });
+      const source = await findSource(transaction, name);
+      const count = await discardWhere(
+        transaction,
+        sql`id = ${uuidOf(id)}::uuid AND source_id = ${source.id}::uuid`,
+      );
       if (count === 0) throw notFound("rejected message", id);
       await audit(transaction, actor, { action, targetId: name, detail: { count } });
     }),

@@ -4,7 +4,7 @@ import { operations } from "@/lib/contract/operations";
 import { audit } from "@/lib/features/audit/write";
 import { decodeCursor, encodeCursor } from "@/lib/features/common/paging";
 import { service, type Context } from "@/lib/features/common/service";
-import { PAGE, publishMessages, Rejection } from "@/lib/features/sources/messages/publish";
+import { countAccepted, PAGE, publishMessages, Rejection } from "@/lib/features/sources/messages/publish";
 import { findSource } from "@/lib/features/sources/store";
 import { sql, type Statement } from "@/lib/platform/database/database";
 import type { Source } from "@/lib/platform/database/generated/client";
@@ -66,7 +66,6 @@ async function retryPage(context: Context, source: Source, condition: Statement)
   const results = await publishMessages(context, source, messages);
   const rejections = rejectionsOf(rows, results);
   const published = rows.filter((_row, index) => !(results[index] instanceof Rejection));
-  const accepted = results.filter((result) => "status" in result && result.status === "accepted");
   await context.db.query(sql`
     WITH published AS (
       DELETE FROM rejected_messages WHERE id = ANY(${published.map(({ id }) => id)}::uuid[])
@@ -80,6 +79,6 @@ async function retryPage(context: Context, source: Source, condition: Statement)
       ) AS r(id, tenant, reason, detail)
       WHERE m.id = r.id
     )
-    UPDATE sources SET accepted = accepted + ${accepted.length}::int WHERE id = ${source.id}::uuid`);
+    UPDATE sources SET accepted = accepted + ${countAccepted(results)}::int WHERE id = ${source.id}::uuid`);
   return { results, lastId: rows.at(-1)!.id };
 }

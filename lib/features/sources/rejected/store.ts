@@ -1,9 +1,10 @@
 import { newUuid } from "@/lib/contract/ids";
 import { LIMITS } from "@/lib/contract/limits";
-import { deleteBatch } from "@/lib/features/retention/maintenance-job";
 import type { SourceMessage } from "@/lib/features/sources/kind";
-import { Rejection, type MessageResult } from "@/lib/features/sources/messages/publish";
-import { sql, type Sql } from "@/lib/platform/database/database";
+import { countAccepted, Rejection, type MessageResult } from "@/lib/features/sources/messages/publish";
+import { sql, type Sql, type Statement } from "@/lib/platform/database/database";
+
+const DISCARD_BATCH_SIZE = 1000;
 
 /** The column `rejected_messages.attributes`. */
 export type Attributes = Pick<SourceMessage, "headers" | "orderingKey">;
@@ -12,15 +13,14 @@ export type Attributes = Pick<SourceMessage, "headers" | "orderingKey">;
 export const rejectionsOf = <Item>(items: Item[], results: MessageResult[]) =>
   results.flatMap((result, index) => (result instanceof Rejection ? { ...result, item: items[index]! } : []));
 
-/** A redelivered message is stored and counted once. */
-export async function storeRejected(
+/** Stores the rejected messages, and counts all. A redelivered message is stored and counted once. */
+export async function recordResults(
   db: Sql,
   sourceId: string,
   messages: SourceMessage[],
   results: MessageResult[],
 ): Promise<void> {
   const rejections = rejectionsOf(messages, results);
-  if (rejections.length === 0) return;
   const rejected = rejections.map(({ item }) => item);
   await db.query(sql`
     WITH stored AS (
@@ -34,11 +34,16 @@ export async function storeRejected(
         ${rejected.map(({ body }) => body.subarray(0, LIMITS.rejectedMessageBytes))}::bytea[],
         ${rejected.map(({ body, sizeBytes }) => sizeBytes ?? body.length)}::int[],
         ${rejected.map(({ headers, orderingKey }) => JSON.stringify({ headers, orderingKey }))}::text[]
+      ) AS given (id, message_id)
+      WHERE NOT EXISTS (
+        SELECT FROM discarded_messages d WHERE d.source_id = ${sourceId}::uuid AND d.message_id = given.message_id
       )
       ON CONFLICT (source_id, message_id) DO NOTHING
       RETURNING 1
     )
-    UPDATE sources SET rejected = rejected + (SELECT count(*) FROM stored) WHERE id = ${sourceId}::uuid`);
+    UPDATE sources
+    SET accepted = accepted + ${countAccepted(results)}::int, rejected = rejected + (SELECT count(*) FROM stored)
+    WHERE id = ${sourceId}::uuid`);
 }
 
 /** Returns the count. Messages that are rejected meanwhile stay, since nobody has seen them. */
@@ -46,10 +51,22 @@ export async function deleteAllRejected(db: Sql, sourceId: string): Promise<numb
   const [newest] = await db.query<{ id: string }>(sql`
     SELECT id FROM rejected_messages WHERE source_id = ${sourceId}::uuid ORDER BY id DESC LIMIT 1`);
   if (!newest) return 0;
-  const condition = sql`source_id = ${sourceId}::uuid AND id <= ${newest.id}::uuid`;
+  return discardWhere(db, sql`source_id = ${sourceId}::uuid AND id <= ${newest.id}::uuid`);
+}
+
+/** Deletes in batches, and returns the count. Each message's id is kept, so that a redelivery is not stored again. */
+export async function discardWhere(db: Sql, condition: Statement): Promise<number> {
   for (let total = 0; ;) {
-    const count = await deleteBatch(db, "rejected_messages", condition);
-    if (count === 0) return total;
-    total += count;
+    const [batch] = await db.query<{ count: number }>(sql`
+      WITH removed AS (
+        DELETE FROM rejected_messages
+        WHERE id = ANY(ARRAY(SELECT id FROM rejected_messages WHERE ${condition} LIMIT ${DISCARD_BATCH_SIZE}::int))
+        RETURNING id, source_id, message_id
+      ), kept AS (
+        INSERT INTO discarded_messages (id, source_id, message_id) SELECT * FROM removed ON CONFLICT DO NOTHING
+      )
+      SELECT count(*)::int FROM removed`);
+    if (batch!.count === 0) return total;
+    total += batch!.count;
   }
 }
