@@ -219,6 +219,17 @@ test("dead letters are dismissed by cause across tenants, and by id", async () =
   expect(await replay({ event_type: type })).toMatchObject({ tenant: null, total: 3, queued: 3 });
 });
 
+test("a summary and a dismissal cover more deliveries than one statement reads", async () => {
+  const { tenant, endpoint } = await setUp();
+  await seedHistory(product, endpoint, { count: 3, type: "rare" });
+  await seedHistory(product, endpoint, { count: 25_000 });
+  const { selections, deadLetters } = product.admin;
+  expect(await selections.summary({ tenant: tenant.id })).toMatchObject({ total: 25_003, complete: true });
+  const selection = { tenant: tenant.id, event_type: "rare" };
+  expect(await deadLetters.dismiss({ selection })).toEqual({ total: 3, complete: true });
+  await product.admin.tenants.delete({ id: tenant.id });
+});
+
 test("a tenant selects only its own deliveries", async () => {
   const tag = unique();
   const [own, other] = await Promise.all([setUp(), setUp()]);

@@ -1,12 +1,12 @@
 import { uuidOf } from "@/lib/contract/ids";
 import { operations } from "@/lib/contract/operations";
-import { sql, type Sql, type Statement } from "@/lib/platform/database/database";
+import { sql, type Sql } from "@/lib/platform/database/database";
 import { audit } from "@/lib/features/audit/write";
-import { allOf } from "@/lib/features/common/bounded-scan";
+import { rowsInWindow } from "@/lib/features/common/bounded-scan";
 import { idRange } from "@/lib/features/common/paging";
 import { idempotentService } from "@/lib/features/idempotency/idempotent-service";
 import { authorizeChange, requireAnyField } from "@/lib/features/selections/check-change";
-import { resolveSelection } from "@/lib/features/selections/resolve";
+import { resolveSelection, type ResolvedSelection } from "@/lib/features/selections/resolve";
 import { DEAD_LETTERS, deadLetterMatches, ownedBy } from "@/lib/features/selections/sql/matches";
 import { isOutstanding } from "./outstanding";
 import { markDismissed } from "./sql/mark-dismissed";
@@ -22,17 +22,7 @@ export const dismissDeadLetters = idempotentService(
     const { tenantId } = selection;
     if (!dry_run) authorizeChange(actor, selection);
 
-    const { gte, lt } = idRange(selection);
-    const { ids, complete } = await findIds(
-      db,
-      allOf([
-        sql`id >= ${gte}::uuid AND id < ${lt}::uuid`,
-        ownedBy(selection),
-        delivery_ids && sql`id = ANY(${delivery_ids.map(uuidOf)}::uuid[])`,
-        isOutstanding(tenantId ?? undefined),
-        deadLetterMatches(selection),
-      ]),
-    );
+    const { ids, complete } = await findIds(db, selection, delivery_ids?.map(uuidOf));
     if (dry_run) return { total: ids.length, complete };
 
     return db.transaction(async (store) => {
@@ -55,8 +45,23 @@ export const dismissDeadLetters = idempotentService(
   },
 );
 
-async function findIds(db: Sql, condition: Statement) {
-  const rows = await db.query<{ id: string }>(sql`
-    SELECT id FROM ${DEAD_LETTERS} s WHERE ${condition} ORDER BY id LIMIT ${MAX_DISMISSED + 1}::int`);
-  return { ids: rows.slice(0, MAX_DISMISSED).map(({ id }) => id), complete: rows.length <= MAX_DISMISSED };
+/** Reads in batches, since a rare tag could keep one statement running for too long. */
+async function findIds(db: Sql, selection: ResolvedSelection, only: string[] | undefined) {
+  const conditions = [
+    ownedBy(selection),
+    only && sql`id = ANY(${only}::uuid[])`,
+    isOutstanding(selection.tenantId ?? undefined),
+  ];
+  const window = { ...idRange(selection), size: BATCH_SIZE };
+  const ids: string[] = [];
+  while (ids.length <= MAX_DISMISSED) {
+    const [batch] = await db.query<{ ids: string[]; last: string | null }>(sql`
+      WITH scanned AS MATERIALIZED (${rowsInWindow(window, DEAD_LETTERS, conditions)})
+      SELECT ARRAY(SELECT id::text FROM scanned s WHERE ${deadLetterMatches(selection)}) AS ids,
+        (SELECT id FROM scanned ORDER BY id DESC OFFSET ${BATCH_SIZE - 1}::int) AS last`);
+    ids.push(...batch!.ids);
+    if (!batch!.last) break;
+    window.lt = batch!.last;
+  }
+  return { ids: ids.slice(0, MAX_DISMISSED), complete: ids.length <= MAX_DISMISSED };
 }

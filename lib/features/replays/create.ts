@@ -89,6 +89,8 @@ async function selectionOf(
 }
 
 async function countAll(store: Store, selection: ReplaySelection): Promise<number> {
+  // A tag takes a lookup for each row, which is too slow for one statement.
+  if (selection.tag) return count(store, selection, Infinity);
   const others = selection.include.filter((source) => source !== "dead_lettered");
   const deadLetters = selection.include.includes("dead_lettered")
     ? await countDeadLetters(store, selection, idRangeOf(selection, INITIAL_SEARCH_CURSOR))
