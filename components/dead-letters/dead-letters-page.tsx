@@ -1,6 +1,6 @@
 "use client";
 
-import { CircleCheck, RotateCw } from "lucide-react";
+import { Archive, CircleCheck, RotateCw } from "lucide-react";
 import { useState } from "react";
 import { useDeliveryColumns } from "@/components/deliveries/columns";
 import { DeliverySheet } from "@/components/deliveries/delivery-sheet";
@@ -19,6 +19,7 @@ import type { DeliveryResponse } from "@/lib/contract/schemas/delivery";
 import { BulkReplayDialog } from "@/components/replays/bulk-replay-dialog";
 import type { ReplayScope } from "@/components/replays/bulk-replay-form";
 import { Causes } from "./causes";
+import { DismissDialog, type DismissScope } from "./dismiss-dialog";
 import { ExportMenu } from "./export-menu";
 import { RunningReplays } from "@/components/replays/replay-progress";
 import { useSelection } from "./use-selection";
@@ -36,6 +37,7 @@ export function DeadLettersPage() {
   const [open, show] = useOpenRow();
   const selection = useSelection(filters);
   const [replaying, setReplaying] = useState<ReplayScope>();
+  const [dismissing, setDismissing] = useState<DismissScope>();
   const { list, controls, hoverProps } = useLiveList(
     ["dead-letters", filters],
     (cursor, signal) =>
@@ -49,6 +51,11 @@ export function DeadLettersPage() {
   const actions = (
     <>
       <ExportMenu filters={filters} />
+      {canReplay && cause && (
+        <Button icon={Archive} onClick={() => setDismissing({ selection: filters })}>
+          Dismiss matching…
+        </Button>
+      )}
       {canReplay && (
         <Button
           icon={RotateCw}
@@ -63,7 +70,7 @@ export function DeadLettersPage() {
   return (
     <Page
       title="Dead letters"
-      description="Failed deliveries that are no longer retried. Fix the error, then replay them. Open one to dismiss it."
+      description="Failed deliveries that are no longer retried. Fix the error, then replay them. To dismiss them, select rows or a cause."
       actions={actions}
     >
       {!replaying && <RunningReplays />}
@@ -106,10 +113,15 @@ export function DeadLettersPage() {
         />
       </div>
       {selection.ids.length > 0 && (
-        <div className="sticky bottom-5 mx-auto flex w-fit items-center gap-2 rounded-xl border bg-raised p-2 pl-4 text-compact shadow-lg motion-safe:animate-rise">
+        <div className="sticky bottom-5 mx-auto flex w-fit flex-wrap items-center justify-center gap-2 rounded-xl border bg-raised p-2 pl-4 text-compact shadow-lg motion-safe:animate-rise">
           <p className="font-medium tabular-nums">{formatCount(selection.ids.length)} selected</p>
           <Button variant="ghost" onClick={selection.clear}>
             Clear
+          </Button>
+          <Button onClick={() => setDismissing({ delivery_ids: selection.ids })}>
+            <span>
+              Dismiss<span className="max-sm:sr-only"> selected</span>
+            </span>
           </Button>
           <Button
             variant="primary"
@@ -126,6 +138,13 @@ export function DeadLettersPage() {
             if (started) selection.clear();
             setReplaying(undefined);
           }}
+        />
+      )}
+      {dismissing && (
+        <DismissDialog
+          scope={dismissing}
+          onDismissed={selection.clear}
+          onClose={() => setDismissing(undefined)}
         />
       )}
       {open && <DeliverySheet id={open} list={list} show={show} />}

@@ -2,7 +2,8 @@ import { csvHeader, csvLine } from "@/lib/contract/csv";
 import { RawJson, stringifyWithRawJson } from "@/lib/contract/raw-json";
 import { exportedDeadLetter, type ExportedDeadLetter } from "@/lib/contract/schemas/dead-letter";
 
-const COLUMNS = exportedDeadLetter.keyof().options;
+/** The portal exports for one tenant. */
+const COLUMNS = exportedDeadLetter.omit({ tenant: true }).keyof().options;
 
 /** In valid JSON, a line break is always white space between tokens. */
 const onOneLine = (json: string) => new RawJson(json.replace(/[\r\n]+/g, " "));
