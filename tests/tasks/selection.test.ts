@@ -257,7 +257,7 @@ test("a tenant selects only its own deliveries", async () => {
       await expect(call()).rejects.toMatchObject({ status: 404 });
     }
   }
-  expect(await cancel({ tag }, api)).toMatchObject({ cancelled: 1 });
+  expect(await cancel({ tag }, api)).toMatchObject({ selection: { tag, ...mine }, cancelled: 1 });
   expect(await other.tenant.deliveries({ status: "pending" })).toHaveLength(1);
 });
 

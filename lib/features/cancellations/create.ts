@@ -21,7 +21,9 @@ export const createCancellation = idempotentService(
     const total = await count(db, selection, Date.now() + COUNT_TIMEOUT_MS);
     const id = newUuid();
     const created = await db.transaction(async (store) => {
-      const params: CancellationParams = { requested, selection };
+      // An admin who replays this selection must not reach other tenants.
+      const shown = actor.tenant ? { ...requested, tenant: actor.tenant.externalId } : requested;
+      const params: CancellationParams = { requested: shown, selection };
       const data = { id, kind: "cancellation", tenantId, params, total } as const;
       const cancellation = presentCancellation(await store.prisma.task.create({ data }));
       const detail = { ...requested, total };
