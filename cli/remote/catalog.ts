@@ -22,9 +22,8 @@ export async function exportCatalog(file: string | undefined, options: OutputOpt
     types.push({ name, description, internal, deprecated, validate, example, versions });
   }
   const catalog = { event_types: types };
-  const text = escapeControlCharacters(
-    indentJson(stringifyWithRawJson(catalog, (part) => part ?? undefined)),
-  );
+  const json = compactJson(stringifyWithRawJson(catalog, (part) => part ?? undefined));
+  const text = escapeControlCharacters(indentJson(json));
   if (file === undefined || file === "-") return print(options, catalog, text);
   await writeFile(file, `${text}\n`).catch((error: Error) => {
     throw new StartupError(`Cannot write ${file} (${error.message}).`);
