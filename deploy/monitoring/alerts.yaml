@@ -66,3 +66,37 @@ groups:
         annotations:
           summary: "A worker is missing or unresponsive: {{ $labels.reason }}"
           runbook: docs/operations.md#hookhaulworkerquiet
+
+      - alert: HookhaulSourceFailing
+        expr: max by (source) (hookhaul_source_status{status="failing"}) == 1
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: "The source {{ $labels.source }} cannot be read"
+          runbook: docs/operations.md#hookhaulsourcefailing
+
+      # Kafka and SQS report no age, so the backlog is also compared with what the source reads in a minute.
+      - alert: HookhaulSourceLagging
+        expr: |
+          (
+            max by (source) (hookhaul_source_lag_seconds) > 60
+            or max by (source) (hookhaul_source_lag_messages)
+              > 60 * sum by (source) (max by (source, outcome) (rate(hookhaul_source_messages_total[5m])))
+          )
+          and max by (source) (hookhaul_source_status{status="running"}) == 1
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The source {{ $labels.source }} is more than a minute behind"
+          runbook: docs/operations.md#hookhaulsourcelagging
+
+      - alert: HookhaulSourceMessagesRejected
+        expr: max by (source) (hookhaul_source_rejected_messages) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: 'Rejected messages are waiting in the source {{ $labels.source }}: {{ $value | printf "%.0f" }}'
+          runbook: docs/operations.md#hookhaulsourcemessagesrejected

@@ -5,6 +5,7 @@ import { parse } from "yaml";
 import { uuidOf } from "@/lib/contract/ids";
 import { deliveryTimeCounter } from "@/lib/pipeline/rollups/counts";
 import { openTracer } from "@/lib/platform/telemetry/open-tracer";
+import { newOutbox, newSource } from "@/tests/sources/support";
 import { startReceiver, useProduct } from "@/tests/support";
 import { nextSweeps, scrape, startCollector } from "./support";
 
@@ -170,6 +171,8 @@ describe("metrics", () => {
   });
 
   test("the dashboard, the alerts and the manual name the series that there are", async () => {
+    await newSource(product, (await newOutbox()).settings);
+    await expect.poll(async () => (await web()).sum("hookhaul_source_lag_seconds")).toBe(0);
     const samples = [...(await web()).samples, ...(await worker()).samples];
     const { panels, templating } = JSON.parse(readFileSync("deploy/monitoring/dashboard.json", "utf8"));
     const { rules } = parse(readFileSync("deploy/monitoring/alerts.yaml", "utf8")).groups[0];
