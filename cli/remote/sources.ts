@@ -1,5 +1,6 @@
 import { readText } from "@/cli/common/input";
 import { cellOf, pluralize, print, printFields, printList, type OutputOptions } from "@/cli/common/output";
+import { retryAllRejected } from "@/lib/contract/retry-all-rejected";
 import type { RejectedMessage } from "@/lib/contract/schemas/sources/rejected-message";
 import { StartupError } from "@/lib/platform/process/startup-error";
 import { ApiError, type Client } from "@/sdk";
@@ -99,14 +100,7 @@ export async function retry(name: string, ids: string[], options: Selection) {
 }
 
 async function retryAll(api: Client, name: string, options: OutputOptions) {
-  const counts = { accepted: 0, rejected: 0 };
-  let cursor: string | undefined;
-  do {
-    const step = await api.sources.retryAllRejected({ name, cursor });
-    counts.accepted += step.accepted;
-    counts.rejected += step.rejected;
-    cursor = step.next_cursor ?? undefined;
-  } while (cursor);
+  const counts = await retryAllRejected((cursor) => api.sources.retryAllRejected({ name, cursor }));
   print(options, counts, `Published ${pluralize(counts.accepted, "message")}.`);
   if (counts.rejected === 0) return;
   console.error(

@@ -1,0 +1,3 @@
+export const metadata = { title: "Sources" };
+
+export { SourcesPage as default } from "@/components/sources/sources-page";
