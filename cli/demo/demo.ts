@@ -8,6 +8,7 @@ import { localUrl } from "@/lib/platform/config/base-url";
 import { SETTING_NAMES } from "@/lib/platform/config/settings";
 import { createClient } from "@/sdk";
 import { startReceivers } from "./receivers";
+import { createSampleOutbox } from "@/lib/features/demo/outbox";
 import { seedSample } from "@/lib/features/demo/seed";
 import { DEMO_ADMIN, serveSignInLink } from "./sign-in";
 import { demoTenants, SHOWCASE_TENANT } from "./tenants";
@@ -49,7 +50,7 @@ export async function startDemo(): Promise<void> {
     async welcome(settings) {
       const url = localUrl(settings);
       const api = createClient({ url, key });
-      stopTraffic = await startTraffic(api, plan);
+      stopTraffic = await startTraffic(api, await createSampleOutbox(settings.databaseUrl), plan);
       const portal = await api.tenants.createPortalLink({
         id: SHOWCASE_TENANT,
         expires_in_s: PORTAL_LINK_TTL_S,

@@ -54,6 +54,10 @@ test("the demo has a labelled history and live traffic, signs in by its link, an
   await expect.poll(() => liveStatuses("birchwood")).toContain(200);
   await expect.poll(() => liveStatuses("cobalt")).toContain(503);
 
+  await expect
+    .poll(() => api.sources.get({ name: "sample-shop" }))
+    .toSatisfy(({ status, accepted, rejected }) => status === "running" && accepted > 0 && rejected === 1);
+
   const link = shown("Sign in");
   const { headers } = await fetch(link, { redirect: "manual" });
   expect(headers.get("location")).toBe(`${url}/admin`);
