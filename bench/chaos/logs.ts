@@ -10,6 +10,8 @@ export interface PublishedEvent {
   /** When the first try was sent. */
   sentAt: number;
   acceptedAt: number;
+  /** The event was committed to the outbox, and `id` is its row's. */
+  viaOutbox?: true;
 }
 
 /** A line of a receiver's log. A batch has a line for each of its events. */

@@ -5,6 +5,10 @@ import { digestOf } from "./digest";
 import { now, type PublishedEvent } from "./logs";
 import type { PlannedEvent, Stream } from "./traffic";
 
+interface Outbox {
+  insert(events: PlannedEvent[], messageIds: string[]): Promise<void>;
+}
+
 const RESPONSE_TIMEOUT_MS = 15_000;
 const RETRY_TIMEOUT_MS = 120_000;
 const RETRY_MS = 250;
@@ -24,7 +28,35 @@ export class Publisher {
   ) {}
 
   /** Stops early once `shouldStop` returns true. */
-  async publish(streams: Stream[], shouldStop = () => false): Promise<void> {
+  publish(streams: Stream[], shouldStop = () => false): Promise<void> {
+    return this.play(streams, (events) => this.send(events), shouldStop);
+  }
+
+  /** Commits each request's events to the outbox, in place of calling the API. */
+  publishThrough(outbox: Outbox, streams: Stream[]): Promise<void> {
+    return this.play(streams, async (events) => {
+      const [ids, sentAt] = [events.map(() => randomUUID()), now()];
+      await this.withRetries(() => outbox.insert(events, ids));
+      const acceptedAt = now();
+      events.forEach(({ tenant, key, data }, n) => {
+        this.log.push({
+          id: ids[n]!,
+          tenant,
+          key,
+          digest: digestOf(data),
+          sentAt,
+          acceptedAt,
+          viaOutbox: true,
+        });
+      });
+    });
+  }
+
+  private async play(
+    streams: Stream[],
+    send: (events: PlannedEvent[]) => Promise<void>,
+    shouldStop = () => false,
+  ): Promise<void> {
     const startedAt = now();
     await Promise.all(
       streams.map(async (stream) => {
@@ -32,7 +64,7 @@ export class Publisher {
           const dueAt = startedAt + dueInMs;
           while (now() < dueAt && !shouldStop()) await this.wait(Math.min(dueAt - now(), 250));
           if (shouldStop()) return;
-          await this.send(events);
+          await send(events);
         }
       }),
     );

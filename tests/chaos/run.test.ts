@@ -33,6 +33,7 @@ test("every guarantee holds through one fault of each kind", { timeout: SLOW_MAC
   expect(Object.fromEntries(measures.map(({ label, value }) => [label, value]))).toMatchObject({
     "Faults injected": 10,
     "Events accepted": 2000,
+    "Events published through the outbox": 504,
     "Accepted events lost": 0,
   });
 });

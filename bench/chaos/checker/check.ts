@@ -2,6 +2,7 @@ import { groupBy, requestsIn, type Arrival, type Logs } from "@/bench/chaos/logs
 import { FaultAllowances } from "./fault-allowances";
 import { overBatchBounds, overConcurrency, overRate } from "./limits";
 import { outOfOrder } from "./order";
+import { withEventIds } from "./outbox-events";
 
 export const VIOLATIONS = {
   lost: "Accepted events lost",
@@ -29,7 +30,7 @@ interface Findings {
 /** Checks a run against the publisher's and the receivers' logs and the times of the faults, and nothing else. */
 export function check({ endpoints, published, arrivals, faults }: Logs, recordingMs: number): Findings {
   const allowances = new FaultAllowances(faults, recordingMs);
-  const eventsOf = groupBy(published, ({ tenant }) => tenant);
+  const eventsOf = groupBy(withEventIds(published, arrivals), ({ tenant }) => tenant);
   const arrivalsOf = groupBy(
     arrivals.toSorted((a, b) => a.at - b.at),
     ({ endpoint }) => endpoint,

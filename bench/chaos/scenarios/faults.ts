@@ -1,11 +1,14 @@
 import { FAILING_CUSTOMERS, tenantsOf, workingCustomers } from "@/bench/chaos/customers";
 import type { Logs } from "@/bench/chaos/logs";
 import { guaranteeMeasures, type Measure, type Scenario } from "@/bench/chaos/measures";
+import { Outbox } from "@/bench/chaos/outbox";
 import { NEW_PATH } from "@/bench/chaos/receivers";
 import { planFaults, spanOf } from "@/bench/chaos/schedule";
 import { planTraffic } from "@/bench/chaos/traffic";
 
 const MAX_EVENTS_PER_SECOND = 600;
+/** A quarter of the streams. */
+const OUTBOX_STREAMS = 8;
 
 export const faults: Scenario = {
   title: "Faults under traffic",
@@ -22,6 +25,7 @@ export const faults: Scenario = {
       }),
     );
     const receivers = await environment.addCustomers(customers);
+    const outbox = await Outbox.create(environment);
 
     const resume = async () => {
       await environment.wait(durationMs * 0.25);
@@ -38,7 +42,8 @@ export const faults: Scenario = {
     environment.logProgress(`publishing ${events} events over ${Math.round(durationMs / 1000)} s`);
     const traffic = planTraffic({ seed, tenants: tenantsOf(customers), events, durationMs, batches: 0.1 });
     await Promise.all([
-      environment.publisher.publish(traffic),
+      environment.publisher.publishThrough(outbox, traffic.slice(0, OUTBOX_STREAMS)),
+      environment.publisher.publish(traffic.slice(OUTBOX_STREAMS)),
       environment.injector.inject(schedule),
       resume(),
       outage(),
@@ -50,6 +55,7 @@ export const faults: Scenario = {
     await environment.publisher.withRetries((client) =>
       client.endpoints.update({ id, url: origin + NEW_PATH }),
     );
+    await outbox.drain();
     await environment.settle();
 
     const logs = await environment.logs();
@@ -72,6 +78,10 @@ function coverage({ faults, published, arrivals }: Logs): Measure[] {
     {
       label: "Events that came with others in a batch",
       value: arrivals.filter(({ batch }) => batch && batch.events > 1).length,
+    },
+    {
+      label: "Events published through the outbox",
+      value: published.filter(({ viaOutbox }) => viaOutbox).length,
     },
     { label: "Events pulled", value: arrivals.filter(({ leasedUntil }) => leasedUntil).length },
   ];
