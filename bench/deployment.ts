@@ -3,6 +3,7 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Vault } from "@/lib/platform/crypto/vault";
+import { createClient } from "@/sdk";
 import { startHookhaul, startServers, type Hookhaul } from "@/tests/harness";
 import { issue } from "@/tests/http-client/certificates";
 import { bundleOf } from "./bundles";
@@ -15,14 +16,22 @@ import { Records } from "./records";
 import type { Seed } from "./seeds";
 import { Api } from "./senders/api";
 import { Bare } from "./senders/bare";
+import { startKafkaSender } from "./senders/kafka";
+import { startOutboxSender } from "./senders/outbox";
 import type { Contender, Sender } from "./senders/sender";
 import type { Pids } from "./usage";
+
+const SOURCE_SENDERS = { outbox: startOutboxSender, kafka: startKafkaSender };
 
 export interface DeploymentSpec {
   contender: Contender;
   customers: Customers;
   https?: boolean | undefined;
   seed?: Seed | undefined;
+  /** Publishes through a source, and not over HTTP. The traffic must have idempotency keys. */
+  source?: keyof typeof SOURCE_SENDERS | undefined;
+  /** Finds the Node.js that runs the web process and the worker. By default, that of this process. */
+  node?: (() => string) | undefined;
   profiler?: Profiler | undefined;
 }
 
@@ -42,7 +51,7 @@ export async function deploy(
   register: RegisterCleanup,
   signal: AbortSignal,
 ): Promise<Deployment> {
-  const { contender, customers, https, seed, profiler } = spec;
+  const { contender, customers, https, seed, source, profiler } = spec;
   const tls = https ? await createCertificate(register) : undefined;
   const receiver = register(new Receiver());
   const responseMs = customers.endpoints.map(({ tenant }) => tenant.group.responseMs ?? 0);
@@ -61,6 +70,7 @@ export async function deploy(
       servers,
       webs: 0,
       workers: 0,
+      node: spec.node?.(),
       discardLogs: true,
       env: { HOOKHAUL_SECRET: secret, NODE_EXTRA_CA_CERTS: tls?.caFile, NODE_OPTIONS: undefined },
       ...(contender === "plain" && {
@@ -74,10 +84,15 @@ export async function deploy(
   await storeCustomers(hookhaul.sql, new Vault(secret), origin, customers);
   if (seed) await unlessAborted(seed(hookhaul.sql), signal);
   await hookhaul.sql("CHECKPOINT");
+  const sourceSender = source && register(await SOURCE_SENDERS[source](servers));
+  if (sourceSender) {
+    const api = createClient({ url: hookhaul.url, key: hookhaul.adminKey });
+    await api.sources.put({ name: source, ...sourceSender.source });
+  }
   const worker = await hookhaul.startWorker(profiler?.envOf("worker"));
 
   return {
-    sender: register(new Api(hookhaul.url, hookhaul.adminKey)),
+    sender: sourceSender ?? register(new Api(hookhaul.url, hookhaul.adminKey)),
     receiver,
     origin,
     pids: {

@@ -20,7 +20,7 @@ export interface SetUpContext {
 }
 
 /** One contender under one load. */
-export interface Phase extends Pick<DeploymentSpec, "contender" | "https" | "seed"> {
+export interface Phase extends Pick<DeploymentSpec, "contender" | "https" | "seed" | "source" | "node"> {
   groups: TenantGroup[];
   /** Builds the requests, before any clock runs. */
   prepare(tenants: Tenant[]): {
@@ -130,5 +130,7 @@ async function drive(
     const latest = await receiver.call("latest", LATEST_ARRIVALS);
     endedAt = await store.records.lastOutcomeAt(latest, sinceMs, load.expected);
   }
-  return { sent: load.sent, deliveries: load.expected, sinceMs, tookMs: endedAt - load.startedAt };
+  const ids = "source" in sender && (await store!.records.eventIdsSince(sinceMs));
+  const sent = ids ? load.sent.map((each) => ({ ...each, id: ids.get(each.id) ?? each.id })) : load.sent;
+  return { sent, deliveries: load.expected, sinceMs, tookMs: endedAt - load.startedAt };
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
-import { firstUuidAt, uuidOf } from "@/lib/contract/ids";
+import { firstUuidAt, publicId, uuidOf } from "@/lib/contract/ids";
 import { clock } from "./clock";
 
 const POLL_MS = 5;
@@ -38,6 +38,15 @@ export class Records {
       if (at > deadline) throw new Error(`${deliveries} deliveries arrived, but ${recorded} are recorded.`);
       await sleep(POLL_MS);
     }
+  }
+
+  /** The events' ids by their idempotency keys. */
+  async eventIdsSince(sinceMs: number): Promise<Map<string, string>> {
+    const { rows } = await this.client.query<{ key: string; id: string }>(
+      "SELECT idempotency_key AS key, id FROM events WHERE id >= $1",
+      [firstUuidAt(sinceMs)],
+    );
+    return new Map(rows.map(({ key, id }) => [key, publicId("evt", id)]));
   }
 
   /** Every table and index. */

@@ -1,5 +1,6 @@
 import { DEFAULT_DELIVERY_CONFIG } from "@/lib/contract/schemas/endpoint-config";
 import { LIMITS } from "@/lib/contract/limits";
+import { nodeForKafka } from "@/tests/harness/kafka";
 import type { TenantGroup } from "./customers";
 import { otherTenantsBeside, runawayExpression, slowSchema } from "./isolation";
 import { githubPayloads, orders } from "./load/payloads";
@@ -20,6 +21,7 @@ type Scaled = (count: number) => number;
 type Scenario = Omit<Phase, "contender">;
 
 const TEN_BY_FIVE: TenantGroup = { tenants: 10, endpointsEach: 5 };
+const TEN_BY_ONE: TenantGroup = { tenants: 10, endpointsEach: 1 };
 const small = (batchSize: number): Traffic => ({ payloads: orders(100, 1024), batchSize });
 
 const hookhaulPhase = (scenario: Scenario): Phase => ({ ...scenario, contender: "hookhaul" });
@@ -48,10 +50,10 @@ const saturated = (group: TenantGroup, traffic: Traffic, connections: number): S
 
 const fanOut = (orderingKeys?: number) => saturated(TEN_BY_FIVE, { ...small(100), orderingKeys }, 4);
 
-const steady = (perSecond: number): Scenario => ({
-  groups: [{ tenants: 10, endpointsEach: 1 }],
+const steady = (perSecond: number, traffic = small(1)): Scenario => ({
+  groups: [TEN_BY_ONE],
   prepare(tenants) {
-    const next = publishesOf(tenants, small(1));
+    const next = publishesOf(tenants, traffic);
     return { play: (load, seconds) => load.pace(next, perSecond, () => load.elapsedMs < seconds * 1000) };
   },
 });
@@ -120,6 +122,12 @@ function seeded(
     targets: [rateOver("full", "tenth", 0.85)],
   };
 }
+
+const keyed = (): Traffic => ({ ...small(1), orderingKeys: 1000, idempotencyKeys: true });
+
+/** Kafka's client needs a newer Node.js, which must not be an advantage over the other phases. */
+const keyedThrough = (source?: Phase["source"]) =>
+  hookhaulPhase({ ...saturated(TEN_BY_ONE, keyed(), 64), source, node: nodeForKafka });
 
 export const WORKLOADS = {
   "fan-out": () => ({
@@ -203,6 +211,16 @@ export const WORKLOADS = {
     title: "Fan-out with 1,000 ordering keys",
     phases: { keyed: hookhaulPhase(fanOut(1000)), unkeyed: hookhaulPhase(fanOut()) },
     targets: [rateOver("keyed", "unkeyed", 0.5)],
+  }),
+  sources: () => ({
+    title: "Single keyed events from 64 publishers: over HTTP, through an outbox and through Kafka",
+    phases: { http: keyedThrough(), outbox: keyedThrough("outbox"), kafka: keyedThrough("kafka") },
+    targets: [rateOver("outbox", "http", 1), rateOver("kafka", "http", 1)],
+  }),
+  "outbox-latency": () => ({
+    title: "Commit to receipt through an outbox at 200 events a second",
+    phases: { outbox: hookhaulPhase({ ...steady(200, keyed()), source: "outbox" }) },
+    targets: [{ label: "p50 ms", bound: { atMost: 150 }, phases: ["outbox"], valueOf: ({ p50Ms }) => p50Ms }],
   }),
   history: (scaled) => seeded("deliveries of history", history, scaled(2_000_000)),
   waiting: (scaled) =>

@@ -1,4 +1,5 @@
 import type { Publish } from "@/bench/load/traffic";
+import type { Source } from "@/lib/contract/schemas/sources/source";
 
 export const CONTENDERS = ["hookhaul", "plain", "bare"] as const;
 export type Contender = (typeof CONTENDERS)[number];
@@ -12,4 +13,11 @@ export interface Sender {
   queues: boolean;
   /** Returns the events' ids. */
   publish(publish: Publish): Promise<string[]>;
+}
+
+/** Writes to what a source reads. It cannot know the events' ids, so `publish` returns their idempotency keys. */
+export interface SourceSender extends Sender {
+  /** The source's settings. */
+  source: Pick<Source, "kind" | "url" | "brokers" | "topics" | "group_id">;
+  stop(): Promise<void>;
 }

@@ -8,6 +8,7 @@ import { runPhase } from "@/bench/phase";
 import { checkArrivals } from "@/bench/receiver/check";
 import { CONTENDERS } from "@/bench/senders/sender";
 import { evaluateTargets, memoryIn, rateOver } from "@/bench/targets";
+import { WORKLOADS } from "@/bench/workloads";
 
 const { signal } = new AbortController();
 const groups = [{ tenants: 2, endpointsEach: 5 }];
@@ -25,6 +26,20 @@ test.runIf(process.platform === "linux").each(CONTENDERS)(
     expect(Object.keys(result.usage)).toEqual(["receiver", "load", ...stores]);
   },
   180_000,
+);
+
+test.runIf(process.platform === "linux").each(["outbox", "kafka"])(
+  "events published through %s arrive once, and are timed",
+  async (source) => {
+    const phase = WORKLOADS.sources().phases[source];
+    const traffic = { payloads: orders(4, 1024), batchSize: 1, orderingKeys: 20, idempotencyKeys: true };
+    const prepare = (tenants) => ({ play: (load) => load.flood(publishesOf(tenants, traffic), 8, 200) });
+    const result = await runPhase({ ...phase, prepare }, { seconds: 1, signal, logProgress() {} });
+
+    expect(result.deliveries).toBe(200);
+    expect(result.p50Ms).toBeGreaterThan(0);
+  },
+  300_000,
 );
 
 describe("the arrival check", () => {
