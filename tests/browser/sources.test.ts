@@ -77,7 +77,7 @@ test("an admin adds a source, edits it, deals with its rejected messages and del
   await rows.filter({ hasText: '"late"' }).click();
   await expectPage(dialog).toContainText("<b>1.10</b>");
   await button("Retry").click();
-  await expectPage(page.locator("[aria-live=polite]").last()).toContainText('There is no tenant "late"');
+  await expectPage(page.locator("div[aria-live=polite]")).toContainText('There is no tenant "late"');
   await product.admin.tenants.put({ id: "late", name: "Late" });
   await button("Retry").click();
   await expectPage(dialog).toBeHidden();
