@@ -1,6 +1,5 @@
-import { useRouter } from "next/navigation";
-import { useEffect, useRef } from "react";
 import { allPages } from "@/components/patterns/all-pages";
+import { useLeavePage } from "@/components/patterns/use-leave-page";
 import { Field } from "@/components/patterns/form";
 import { FormDialog } from "@/components/patterns/form-dialog";
 import { pluralize } from "@/components/patterns/format";
@@ -28,21 +27,16 @@ async function describeContents(api: Client, tenant: string): Promise<string[]> 
 }
 
 export function DeleteTenantDialog({ tenant: { id, name }, onClose }: { tenant: Tenant; onClose(): void }) {
-  const [api, router] = [useApi(), useRouter()];
+  const [api, leavePage] = [useApi(), useLeavePage()];
   const contents = useApiQuery(["tenants", id, "contents"], (api) => describeContents(api, id), {
     gcTime: 0,
   });
-
-  const onLeft = useRef<() => void>(null);
-  useEffect(() => () => onLeft.current?.(), []);
 
   async function deleteTenant({ confirmation }: Record<string, string>) {
     if (confirmation?.trim() !== id) throw invalidField("confirmation", `Enter ${id} to delete this tenant.`);
     await api.tenants.delete({ id });
     toast.success(`Deleted ${name}.`);
-    router.replace("/admin");
-    // Success refreshes the page's data, which must not be that of the deleted tenant.
-    await new Promise<void>((resolve) => (onLeft.current = resolve));
+    await leavePage("/admin");
   }
   return (
     <FormDialog

@@ -133,3 +133,87 @@ tests:
               summary: "A hold has been in place for 1h 1m 0s"
               runbook: docs/operations.md#hookhaulholdforgotten
       - { alertname: HookhaulHoldForgotten, eval_time: 62m, exp_alerts: [] }
+
+  - name: a source that keeps failing, but not one that recovers
+    interval: 1m
+    input_series:
+      - {
+          series: 'hookhaul_source_status{source="down", status="failing", instance="a"}',
+          values: "0x4 1x10",
+        }
+      - {
+          series: 'hookhaul_source_status{source="down", status="failing", instance="b"}',
+          values: "0x4 1x10",
+        }
+      - { series: 'hookhaul_source_status{source="brief", status="failing"}', values: "0x4 1 1 0x10" }
+      - { series: 'hookhaul_source_status{source="paused", status="paused"}', values: "1x15" }
+    alert_rule_test:
+      - { alertname: HookhaulSourceFailing, eval_time: 6m, exp_alerts: [] }
+      - alertname: HookhaulSourceFailing
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: { severity: critical, source: down }
+            exp_annotations:
+              summary: The source down cannot be read
+              runbook: docs/operations.md#hookhaulsourcefailing
+
+  - name: an old message, a slow topic and a stuck queue, but not a busy, idle or paused source
+    interval: 1m
+    input_series:
+      - { series: 'hookhaul_source_status{source="old", status="running"}', values: "1x15" }
+      - { series: 'hookhaul_source_lag_seconds{source="old"}', values: "0x4 90x10" }
+      # Both web processes report the same 1,000 messages a minute.
+      - { series: 'hookhaul_source_status{source="slow", status="running"}', values: "1x15" }
+      - { series: 'hookhaul_source_lag_messages{source="slow"}', values: "0x4 1500x10" }
+      - {
+          series: 'hookhaul_source_messages_total{source="slow", outcome="accepted", instance="a"}',
+          values: "0+1000x15",
+        }
+      - {
+          series: 'hookhaul_source_messages_total{source="slow", outcome="accepted", instance="b"}',
+          values: "0+1000x15",
+        }
+      - { series: 'hookhaul_source_status{source="stuck", status="running"}', values: "1x15" }
+      - { series: 'hookhaul_source_lag_messages{source="stuck"}', values: "0x4 3x10" }
+      - { series: 'hookhaul_source_messages_total{source="stuck", outcome="accepted"}', values: "7x15" }
+      - { series: 'hookhaul_source_status{source="busy", status="running"}', values: "1x15" }
+      - { series: 'hookhaul_source_lag_messages{source="busy"}', values: "5000x15" }
+      - { series: 'hookhaul_source_messages_total{source="busy", outcome="accepted"}', values: "0+60000x15" }
+      - { series: 'hookhaul_source_status{source="idle", status="running"}', values: "1x15" }
+      - { series: 'hookhaul_source_lag_messages{source="idle"}', values: "0x15" }
+      - { series: 'hookhaul_source_messages_total{source="idle", outcome="accepted"}', values: "0x15" }
+      - { series: 'hookhaul_source_status{source="paused", status="running"}', values: "0x15" }
+      - { series: 'hookhaul_source_lag_seconds{source="paused"}', values: "600x15" }
+    alert_rule_test:
+      - { alertname: HookhaulSourceLagging, eval_time: 9m, exp_alerts: [] }
+      - alertname: HookhaulSourceLagging
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: { severity: warning, source: old }
+            exp_annotations:
+              summary: The source old is more than a minute behind
+              runbook: &lagging docs/operations.md#hookhaulsourcelagging
+          - exp_labels: { severity: warning, source: slow }
+            exp_annotations:
+              summary: The source slow is more than a minute behind
+              runbook: *lagging
+          - exp_labels: { severity: warning, source: stuck }
+            exp_annotations:
+              summary: The source stuck is more than a minute behind
+              runbook: *lagging
+
+  - name: rejected messages raise an alert until they are retried or discarded
+    interval: 1m
+    input_series:
+      - { series: 'hookhaul_source_rejected_messages{source="shop"}', values: "0 10x6 0x5" }
+      - { series: 'hookhaul_source_rejected_messages{source="clean"}', values: "0x15" }
+    alert_rule_test:
+      - { alertname: HookhaulSourceMessagesRejected, eval_time: 5m, exp_alerts: [] }
+      - alertname: HookhaulSourceMessagesRejected
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: { severity: warning, source: shop }
+            exp_annotations:
+              summary: "Rejected messages are waiting in the source shop: 10"
+              runbook: docs/operations.md#hookhaulsourcemessagesrejected
+      - { alertname: HookhaulSourceMessagesRejected, eval_time: 8m, exp_alerts: [] }
