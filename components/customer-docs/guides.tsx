@@ -5,6 +5,7 @@ import { useSite } from "@/components/patterns/brand/site";
 import { CodeBlock } from "@/components/patterns/code-block";
 import { formatDuration, pluralize } from "@/components/patterns/format";
 import { ReceiverSnippet } from "@/components/receivers/receiver-snippet";
+import { bodyOf } from "@/components/receivers/snippets/receiver";
 import type { CustomerDocs } from "@/lib/contract/customer-docs";
 import type { Format } from "@/lib/contract/schemas/format-config";
 import { RetrySchedule } from "./retry-schedule";
@@ -83,8 +84,10 @@ export function Guides({ defaults }: Pick<CustomerDocs, "defaults">) {
         }
         examples={
           <ReceiverSnippet
-            config={{ format, batch: null, transformation: transforms && "$" }}
-            ed25519={false}
+            receiver={{
+              body: bodyOf({ format, batch: null, transformation: transforms && "$" }),
+              ed25519: false,
+            }}
           />
         }
       >

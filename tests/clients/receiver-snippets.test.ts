@@ -8,7 +8,7 @@ import { findOrInstall, hookhaulHome } from "@/cli/launcher/servers/install";
 import { findFreePort } from "@/cli/launcher/servers/ports";
 import { binFoldersIn, systemFolders } from "@/cli/launcher/servers/programs";
 import { SNIPPETS } from "@/components/receivers/snippets";
-import { bodyOf } from "@/components/receivers/snippets/receiver";
+import { receiverOf } from "@/components/receivers/snippets/receiver";
 import { useProduct } from "@/tests/support";
 
 const product = useProduct();
@@ -51,6 +51,10 @@ const ENDPOINTS = {
     secret: "their old secret!",
     config: { format: "raw", legacy_signature: "stripe" },
   },
+  "verification by GET": { verify_url: true },
+  "verification by a test event": { verify_url: "post", config: { batch: { max_events: 2 } } },
+  "verification by handshake": { verify_url: "handshake" },
+  "Ed25519 and verification by handshake": { signature_algorithm: "ed25519", verify_url: "handshake" },
   Ed25519: { signature_algorithm: "ed25519" },
   "Ed25519 and batches": { signature_algorithm: "ed25519", config: { batch: { max_events: 2 } } },
   "Ed25519 and raw": { signature_algorithm: "ed25519", config: { format: "raw" } },
@@ -76,8 +80,9 @@ describe.each(Object.keys(TOOLCHAINS))("the %s receiver", (language) => {
       const PATH = (await (toolchain ??= TOOLCHAINS[language]())) + delimiter + process.env.PATH;
       const [tenant, port] = [await product.newTenant(), await findFreePort()];
       const url = `http://127.0.0.1:${port}/any/path`;
-      const { id, secret, public_key, config } = await tenant.endpoint({ url }, ENDPOINTS[name]);
-      const code = SNIPPETS[language]({ body: bodyOf(config), ed25519: Boolean(public_key) });
+      const endpoint = await tenant.endpoint({ url }, ENDPOINTS[name]);
+      const { id, secret, public_key, verify_url } = endpoint;
+      const code = SNIPPETS[language](receiverOf(endpoint));
       const key = public_key ? { WEBHOOK_PUBLIC_KEY: public_key } : { WEBHOOK_SECRET: secret };
       const output = startSnippet(code, { PATH, PORT: port, CGO_ENABLED: "0", ...key });
 
@@ -87,6 +92,9 @@ describe.each(Object.keys(TOOLCHAINS))("the %s receiver", (language) => {
       };
       const forge = () => fetch(url, { method: "POST", headers, body: "{}" });
       await expect.poll(() => forge().then(({ status }) => status, output), { timeout: 120_000 }).toBe(400);
+
+      if (verify_url)
+        expect(await product.admin.endpoints.verify({ id })).toMatchObject({ status_reason: null });
 
       const events = await tenant.publishMany(2, (n) => ({ data: [{ city: "Zürich" }, null][n] }));
       for (const event of events) await expect.poll(output).toContain(`${event.id} order.created`);

@@ -1,4 +1,5 @@
 import { ReceiverSnippet } from "@/components/receivers/receiver-snippet";
+import { receiverOf } from "@/components/receivers/snippets/receiver";
 import { linkClass } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { InlineCode } from "@/components/ui/inline-code";
@@ -21,7 +22,7 @@ export function SigningTab({ endpoint }: { endpoint: EndpointResponse }) {
     <div className="max-w-3xl space-y-5">
       <SecretCard endpoint={endpoint} />
       <Card title="Verify signatures" description={description}>
-        <ReceiverSnippet config={endpoint.config} ed25519={Boolean(endpoint.public_key)} />
+        <ReceiverSnippet receiver={receiverOf(endpoint)} />
         <ul className="list-disc space-y-1 pl-4 text-compact text-muted">
           <li>Verify the raw request body. Parsing and re-serializing JSON changes the signed bytes.</li>
           <li>

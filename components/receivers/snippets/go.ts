@@ -1,18 +1,32 @@
 import type { Receiver } from "./receiver";
 
-const HMAC = `func matches(signature, signed []byte) bool {
-  key := []byte(secret)
-  if encoded, found := strings.CutPrefix(secret, "whsec_"); found {
-    key, _ = base64.RawStdEncoding.DecodeString(strings.TrimRight(encoded, "="))
-  }
+const SIGN = `func sign(key, text []byte) []byte {
   mac := hmac.New(sha256.New, key)
-  mac.Write(signed)
-  return len(key) > 0 && hmac.Equal(signature, mac.Sum(nil))
+  mac.Write(text)
+  return mac.Sum(nil)
+}
+
+`;
+
+const HMAC = `func key() []byte {
+  if encoded, found := strings.CutPrefix(secret, "whsec_"); found {
+    decoded, _ := base64.RawStdEncoding.DecodeString(strings.TrimRight(encoded, "="))
+    return decoded
+  }
+  return []byte(secret)
+}
+
+func matches(signature, signed []byte) bool {
+  return len(key()) > 0 && hmac.Equal(signature, sign(key(), signed))
 }`;
 
-const ED25519 = `func matches(signature, signed []byte) bool {
-  key, _ := base64.StdEncoding.DecodeString(strings.TrimPrefix(publicKey, "whpk_"))
-  return len(key) == ed25519.PublicKeySize && ed25519.Verify(key, signed, signature)
+const ED25519 = `func key() []byte {
+  decoded, _ := base64.StdEncoding.DecodeString(strings.TrimPrefix(publicKey, "whpk_"))
+  return decoded
+}
+
+func matches(signature, signed []byte) bool {
+  return len(key()) == ed25519.PublicKeySize && ed25519.Verify(key(), signed, signature)
 }`;
 
 const EVENT = `type Event struct {
@@ -38,10 +52,30 @@ const HANDLERS = {
   other: `log.Println(r.Header.Get("webhook-id"), r.Header.Get("webhook-event-type"), string(body))`,
 };
 
-export function go({ body, ed25519 }: Receiver): string {
+const ECHO = `if r.Method == http.MethodGet {
+    w.Header().Set("content-type", "text/plain")
+    io.WriteString(w, r.URL.Query().Get("challenge"))
+    return
+  }
+  `;
+
+const handshake = (
+  ed25519: boolean,
+  endpointId?: string,
+) => `if challenge := r.Header.Get("webhook-challenge"); challenge != "" {
+    seed := ${ed25519 ? `append(key(), ".${endpointId}"...)` : "key()"}
+    proof := sign(sign(seed, []byte("wev-v1")), []byte(challenge))
+    w.Header().Set("webhook-challenge-response", "${ed25519 ? "v2a" : "v1"},"+base64.StdEncoding.EncodeToString(proof))
+    return
+  }
+  `;
+
+export function go({ body, ed25519, verifyUrl, endpointId }: Receiver): string {
+  const usesHmac = !ed25519 || verifyUrl === "handshake";
   const [variable, name] = ed25519 ? ["publicKey", "WEBHOOK_PUBLIC_KEY"] : ["secret", "WEBHOOK_SECRET"];
   const imports = [
-    ...(ed25519 ? ["crypto/ed25519"] : ["crypto/hmac", "crypto/sha256"]),
+    ...(ed25519 ? ["crypto/ed25519"] : []),
+    ...(usesHmac ? ["crypto/hmac", "crypto/sha256"] : []),
     ...(body === "other" ? [] : ["encoding/json"]),
     ...["encoding/base64", "io", "log", "net/http", "os", "strconv", "strings", "time"],
   ].sort();
@@ -54,7 +88,7 @@ ${imports.map((path) => `  "${path}"`).join("\n")}
 
 var ${variable} = os.Getenv("${name}")
 
-${body === "other" ? "" : EVENT}${ed25519 ? ED25519 : HMAC}
+${body === "other" ? "" : EVENT}${usesHmac ? SIGN : ""}${ed25519 ? ED25519 : HMAC}
 
 func isValid(headers http.Header, body []byte) bool {
   timestamp := headers.Get("webhook-timestamp")
@@ -74,12 +108,12 @@ func isValid(headers http.Header, body []byte) bool {
 }
 
 func receive(w http.ResponseWriter, r *http.Request) {
-  body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, 5<<20))
+  ${verifyUrl === true ? ECHO : ""}body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, 5<<20))
   if err != nil || !isValid(r.Header, body) {
     http.Error(w, "Bad signature", http.StatusBadRequest)
     return
   }
-  ${HANDLERS[body]}
+  ${verifyUrl === "handshake" ? handshake(ed25519, endpointId) : ""}${HANDLERS[body]}
   w.WriteHeader(http.StatusNoContent)
 }
 

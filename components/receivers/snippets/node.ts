@@ -23,8 +23,26 @@ const HANDLERS = {
   console.log(id, type, JSON.parse(body));`,
 };
 
-export const node = ({ body, ed25519 }: Receiver) => `// node receiver.mjs
-import { ${ed25519 ? "createPublicKey, verify" : "createHmac, timingSafeEqual"} } from "node:crypto";
+const ECHO = `if (request.method === "GET") {
+    const challenge = new URLSearchParams(request.url.split("?")[1]).get("challenge");
+    return response.setHeader("content-type", "text/plain").end(challenge);
+  }
+  `;
+
+const handshake = (
+  ed25519: boolean,
+  endpointId?: string,
+) => `const challenge = request.headers["webhook-challenge"];
+  if (challenge) {
+    const seed = ${ed25519 ? `Buffer.concat([Buffer.from(x, "base64url"), Buffer.from(".${endpointId}")])` : "key"};
+    const derived = createHmac("sha256", seed).update("wev-v1").digest();
+    const proof = createHmac("sha256", derived).update(challenge).digest("base64");
+    return response.writeHead(204, { "webhook-challenge-response": "${ed25519 ? "v2a" : "v1"}," + proof }).end();
+  }
+  `;
+
+export const node = ({ body, ed25519, verifyUrl, endpointId }: Receiver) => `// node receiver.mjs
+import { ${ed25519 ? `${verifyUrl === "handshake" ? "createHmac, " : ""}createPublicKey, verify` : "createHmac, timingSafeEqual"} } from "node:crypto";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 
@@ -42,11 +60,11 @@ function isValid(headers, body) {
 }
 
 createServer(async (request, response) => {
-  const body = await buffer(request).catch(() => null);
+  ${verifyUrl === true ? ECHO : ""}const body = await buffer(request).catch(() => null);
   if (!body || !isValid(request.headers, body)) {
     return response.writeHead(400).end("Bad signature");
   }
-  ${HANDLERS[body]}
+  ${verifyUrl === "handshake" ? handshake(ed25519, endpointId) : ""}${HANDLERS[body]}
   response.writeHead(204).end();
 }).listen(process.env.PORT ?? 8080, "127.0.0.1");
 `;

@@ -29,16 +29,38 @@ const HANDLERS = {
         logging.info("%s %s %s", self.headers["webhook-id"], self.headers["webhook-event-type"], data)`,
 };
 
+const ECHO = `def do_GET(self):
+        challenge = parse_qs(urlsplit(self.path).query).get("challenge", [""])[0]
+        self.send_response(200)
+        self.send_header("content-type", "text/plain")
+        self.end_headers()
+        self.wfile.write(challenge.encode())
+
+    `;
+
+const handshake = (
+  ed25519: boolean,
+  endpointId?: string,
+) => `if challenge := self.headers["webhook-challenge"]:
+            seed = ${ed25519 ? `base64.b64decode(os.environ["WEBHOOK_PUBLIC_KEY"][5:]) + b".${endpointId}"` : "key"}
+            proof = hmac.digest(hmac.digest(seed, b"wev-v1", "sha256"), challenge.encode(), "sha256")
+            self.send_response(204)
+            self.send_header("webhook-challenge-response", "${ed25519 ? "v2a" : "v1"}," + base64.b64encode(proof).decode())
+            return self.end_headers()
+        `;
+
 export const python = ({
   body,
   ed25519,
+  verifyUrl,
+  endpointId,
 }: Receiver) => `${ed25519 ? "# pip install cryptography\n" : ""}# python3 receiver.py
-import base64${ed25519 ? "" : "\nimport hmac"}
+import base64${ed25519 && verifyUrl !== "handshake" ? "" : "\nimport hmac"}
 import json
 import logging
 import os
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer${verifyUrl === true ? "\nfrom urllib.parse import parse_qs, urlsplit" : ""}
 
 ${ed25519 ? ED25519 : HMAC}
 
@@ -56,11 +78,11 @@ def is_valid(headers, body):
 
 
 class Receiver(BaseHTTPRequestHandler):
-    def do_POST(self):
+    ${verifyUrl === true ? ECHO : ""}def do_POST(self):
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
         if not is_valid(self.headers, body):
             return self.send_error(400, "Bad signature")
-        ${HANDLERS[body]}
+        ${verifyUrl === "handshake" ? handshake(ed25519, endpointId) : ""}${HANDLERS[body]}
         self.send_response(204)
         self.end_headers()
 

@@ -23,7 +23,20 @@ const HANDLERS = {
   other: `warn "#{request["webhook-id"]} #{request["webhook-event-type"]} #{JSON.parse(body)}"`,
 };
 
-export const ruby = ({ body, ed25519 }: Receiver) => `# gem install webrick
+const ECHO = `if request.request_method == "GET"
+    response.content_type = "text/plain"
+    next response.body = request.query["challenge"].to_s
+  end
+  `;
+
+const handshake = (ed25519: boolean, endpointId?: string) => `if (challenge = request["webhook-challenge"])
+      seed = ${ed25519 ? `ENV.fetch("WEBHOOK_PUBLIC_KEY")[5..].unpack1("m") + ".${endpointId}"` : "KEY"}
+      proof = OpenSSL::HMAC.digest("SHA256", OpenSSL::HMAC.digest("SHA256", seed, "wev-v1"), challenge)
+      next response["webhook-challenge-response"] = "${ed25519 ? "v2a" : "v1"}," + [proof].pack("m0")
+    end
+    `;
+
+export const ruby = ({ body, ed25519, verifyUrl, endpointId }: Receiver) => `# gem install webrick
 # ruby receiver.rb
 require "json"
 require "openssl"
@@ -44,9 +57,9 @@ end
 
 server = WEBrick::HTTPServer.new(BindAddress: "127.0.0.1", Port: ENV.fetch("PORT", 8080))
 server.mount_proc("/") do |request, response|
-  body = request.body.to_s
+  ${verifyUrl === true ? ECHO : ""}body = request.body.to_s
   if valid?(request, body)
-    ${HANDLERS[body]}
+    ${verifyUrl === "handshake" ? handshake(ed25519, endpointId) : ""}${HANDLERS[body]}
     response.status = 204
   else
     response.status = 400
