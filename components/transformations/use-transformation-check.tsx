@@ -6,6 +6,7 @@ import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { errorText } from "@/components/ui/error-text";
 import { invalidField } from "@/lib/contract/errors";
+import { INVALID_EXPRESSION } from "@/lib/contract/transformation";
 import { usePreviewRequest } from "./use-preview-request";
 
 /** `confirm` asks before a changed transformation that fails on its sample is saved, and throws unless the user agrees. */
@@ -20,6 +21,7 @@ export function useTransformationCheck(draft: Draft) {
     // The preview on the page may not have caught up with the last keystroke.
     const problem = await api.transformations.preview(request).then(({ error }) => error, errorText);
     if (!problem) return;
+    if (problem.startsWith(INVALID_EXPRESSION)) throw invalidField("config.transformation", problem);
     const saves = await new Promise<boolean>((answer) => setQuestion({ problem, answer }));
     setQuestion(undefined);
     if (!saves) throw invalidField("config.transformation", "Nothing was saved, because the preview failed.");

@@ -8,6 +8,9 @@ export const TRANSFORMATION_LIMITS = {
   extraBytes: 64 * KIB,
 } as const;
 
+/** How the error starts for an expression that does not parse, and so cannot be saved. */
+export const INVALID_EXPRESSION = "The expression is not valid JSONata";
+
 /** Why an attempt sent nothing. All but the last are caused by the expression. */
 export const TRANSFORMATION_ERROR_TYPES = [
   "transformation_error",

@@ -1,6 +1,6 @@
 import { setImmediate as nextEventLoopTurn } from "node:timers/promises";
 import jsonata, { type JsonataError } from "jsonata";
-import { TRANSFORMATION_LIMITS } from "@/lib/contract/transformation";
+import { INVALID_EXPRESSION, TRANSFORMATION_LIMITS } from "@/lib/contract/transformation";
 import { isFunction, keepDigits } from "./keep-digits";
 import type { Result, Task } from "./protocol";
 
@@ -9,8 +9,10 @@ const MAX_MESSAGE_LENGTH = 500;
 const MAX_CALL_DEPTH = 5000;
 
 export async function evaluate({ expression, input }: Task): Promise<Result> {
+  let summary = INVALID_EXPRESSION;
   try {
     const compiled = jsonata(expression, { stack: MAX_CALL_DEPTH });
+    summary = "The transformation failed";
     if (!input) return { body: Buffer.alloc(0) };
     const text = input.toString();
     const numbers = keepDigits(compiled, expression, text);
@@ -31,7 +33,10 @@ export async function evaluate({ expression, input }: Task): Promise<Result> {
     return { body: Buffer.from(json) };
   } catch (error) {
     return {
-      failure: { type: "transformation_error", message: describe(error as JsonataError, expression, input) },
+      failure: {
+        type: "transformation_error",
+        message: describe(error as JsonataError, expression, summary),
+      },
     };
   }
 }
@@ -53,12 +58,8 @@ function rejectFunctions(value: unknown): unknown {
   throw new Error("The result contains a function, which JSON cannot represent. Call the function");
 }
 
-function describe(
-  { message, position }: JsonataError,
-  expression: string,
-  input: Buffer | undefined,
-): string {
+function describe({ message, position }: JsonataError, expression: string, summary: string): string {
   const line = position === undefined ? "" : ` in line ${expression.slice(0, position).split("\n").length}`;
   const cause = String(message).slice(0, MAX_MESSAGE_LENGTH).replace(/\.$/, "");
-  return `${input ? "The transformation failed" : "The expression is not valid JSONata"}${line}: ${cause}.`;
+  return `${summary}${line}: ${cause}.`;
 }
