@@ -5,6 +5,7 @@ import { NuqsAdapter } from "nuqs/adapters/next/app";
 import { useState, type ReactNode } from "react";
 import { InputGuards } from "@/components/ui/input-guards";
 import { Toaster } from "@/components/ui/toast";
+import { StaleDataProvider } from "./stale-data";
 
 const isClientError = (error: Error) =>
   "status" in error && Number(error.status) < 500 && error.status !== 429;
@@ -21,7 +22,9 @@ export function QueryProvider({ children }: { children: ReactNode }) {
     <QueryClientProvider client={client}>
       {/* First, so that it hears of Back before any page does. */}
       <InputGuards />
-      <NuqsAdapter>{children}</NuqsAdapter>
+      <NuqsAdapter>
+        <StaleDataProvider>{children}</StaleDataProvider>
+      </NuqsAdapter>
       <Toaster />
     </QueryClientProvider>
   );

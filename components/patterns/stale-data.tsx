@@ -1,5 +1,5 @@
 import { useQueryClient, type Query } from "@tanstack/react-query";
-import { useEffect, useState } from "react";
+import { createContext, use, useEffect, useState, type ReactNode } from "react";
 import { Alert } from "@/components/ui/alert";
 import { Button } from "@/components/ui/button";
 import { errorText } from "@/components/ui/error-text";
@@ -16,8 +16,12 @@ interface Staleness {
   error: Error | null;
 }
 
+const StalenessContext = createContext<Staleness | undefined>(undefined);
+
 /** Set while some data on the page is shown although its refresh has failed or hangs. */
-export function useStaleData(): Staleness | undefined {
+export const useStaleData = () => use(StalenessContext);
+
+export function StaleDataProvider({ children }: { children: ReactNode }) {
   const queries = useQueryClient();
   const [staleness, setStaleness] = useState<Staleness>();
   useEffect(() => {
@@ -45,17 +49,18 @@ export function useStaleData(): Staleness | undefined {
       clearInterval(timer);
     };
   }, [queries]);
-  return staleness;
+  return <StalenessContext value={staleness}>{children}</StalenessContext>;
 }
 
-export function StaleDataAlert() {
+/** `top` is the class that says where it sticks. */
+export function StaleDataAlert({ top = "top-header" }: { top?: string }) {
   const queries = useQueryClient();
   const staleness = useStaleData();
   if (!staleness) return null;
   const { loadedAt, error } = staleness;
   const retry = <Button onClick={() => void queries.refetchQueries({ type: "active" })}>Refresh</Button>;
   return (
-    <div className="sticky top-header z-5 rounded-lg bg-canvas shadow-sm">
+    <div className={`sticky ${top} z-5 rounded-lg bg-canvas shadow-sm`}>
       <Alert tone="warning" role="alert" title="This page is out of date" actions={retry}>
         <p>
           {/* A screen reader would otherwise repeat the alert each second. */}

@@ -1,5 +1,6 @@
 import { ChevronDown, ChevronUp, type LucideIcon } from "lucide-react";
 import { useRef, type KeyboardEvent, type ReactNode } from "react";
+import { StaleDataAlert } from "@/components/patterns/stale-data";
 import { IconButton } from "./button";
 import { Modal, ModalCloseButton, ModalTitle } from "./dialog";
 
@@ -68,6 +69,7 @@ export function Sheet({ title, subtitle, actions, navigation, onClose, children 
         tabIndex={-1}
         className="flex-1 space-y-6 overflow-y-auto overscroll-contain outline-none p-4 sm:p-6"
       >
+        <StaleDataAlert top="top-0" />
         {children}
       </div>
       <div className="flex flex-wrap justify-end gap-2 border-t bg-surface px-4 py-3 empty:hidden sm:px-6">

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { startReceiver, useProduct } from "@/tests/support";
 import { seedHistory } from "@/tests/support/history";
 import { startPostgresProxy } from "@/tests/support/postgres-proxy";
-import { expectAccessible, expectPage, signIn, useBrowser } from "./support";
+import { expectAccessible, expectPage, PHONE, signIn, useBrowser } from "./support";
 
 const product = useProduct();
 const newPage = useBrowser(product);
@@ -28,6 +28,17 @@ test("a page says that it is out of date while Postgres is frozen or Hookhaul is
 
   web.signal("SIGKILL");
   await expectPage(alert).toContainText("The server did not respond");
+});
+
+test("a sheet that covers the page also says that it is out of date", async () => {
+  const { id } = await (await product.newTenant()).publish();
+  const page = await newPage({ ...PHONE, expectedErrors: /Failed to load resource/ });
+  await signIn(product, { page, path: `/admin/search?q=${id}` });
+  await page.getByRole("button", { name: /order\.created/ }).click();
+  await expectPage(page.getByRole("dialog")).toContainText("order.created");
+  await page.route("**/v1/**", (route) => route.abort());
+  await page.evaluate(() => dispatchEvent(new Event("visibilitychange")));
+  await expectPage(page.getByRole("dialog").getByText("This page is out of date")).toBeInViewport();
 });
 
 test("search opens an internal event and a user", async () => {

@@ -130,6 +130,32 @@ test("a renewed link for another tenant does not take over an open form", async 
   expect((await product.admin.tenants.get({ id: second.id })).notification_emails).toEqual([]);
 });
 
+test("the alert about the session does not cover an open dialog", async () => {
+  const tenant = await product.newTenant();
+  const { id } = await product.admin.endpoints.create({
+    tenant: tenant.id,
+    kind: "pull",
+    event_types: ["*"],
+  });
+  const [, frame] = await openApp(
+    { id: tenant.id, path: `/endpoints/${id}` },
+    { expectedErrors: /status of 401/ },
+  );
+  await frame.getByRole("button", { name: "Create pull key" }).click();
+  const dialog = frame.getByRole("dialog");
+  await dialog.getByLabel("Name").fill("laptop");
+  nextLink = { id: (await product.newTenant()).id };
+  await product.sql("DELETE FROM portal_links");
+  await dialog.getByLabel("Name").press("Enter");
+  const alert = frame.getByRole("alert").filter({ hasText: "You are now signed in as" });
+  await expect
+    .poll(async () => {
+      const [above, below] = [await alert.boundingBox(), await dialog.boundingBox()];
+      return below.y - above.y - above.height;
+    })
+    .toBeGreaterThan(0);
+});
+
 test("each side ignores messages from any other window or origin", async () => {
   const [page, frame] = await openApp({ id: (await product.newTenant()).id, path: "/notices" });
   await expectPage(frame.getByRole("heading", { name: "Notices", level: 1 })).toBeVisible();

@@ -47,10 +47,20 @@ export function LinkFromOtherTab({ linkId }: { linkId: string }) {
   );
 }
 
-/** Floats over the page and its dialogs, which stay as they are so that nothing typed is lost. */
+/** Tells the stylesheet how far to move dialogs down. */
+function reportHeight(alert: HTMLDivElement) {
+  const { style } = document.documentElement;
+  const size = new ResizeObserver(() => style.setProperty("--session-alert", `${alert.offsetHeight}px`));
+  size.observe(alert);
+  return () => size.disconnect();
+}
+
+/** Floats above the page and its dialogs, which stay open so that nothing typed is lost. */
 function SessionAlert(props: Pick<ComponentProps<typeof Alert>, "title" | "actions" | "children">) {
   return (
     <div
+      ref={reportHeight}
+      data-session-alert
       aria-live="assertive"
       className="pointer-events-auto fixed inset-x-3 top-[calc(var(--hidden-top)+0.5rem)] z-50 mx-auto max-w-3xl rounded-lg bg-canvas shadow-lg"
     >

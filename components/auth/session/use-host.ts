@@ -11,10 +11,10 @@ export interface Host {
 
 /** Matches as `frame-ancestors` does: `*.` is any subdomain, and `http` includes `https`. */
 function isListed(origin: string, listed: string): boolean {
-  const given = URL.parse(origin);
+  if (origin === "null") return false;
+  const given = new URL(origin);
   const allowed = new URL(listed.replace("//*.", "//"));
-  if (!given || given.port !== allowed.port || ![allowed.protocol, "https:"].includes(given.protocol))
-    return false;
+  if (given.port !== allowed.port || ![allowed.protocol, "https:"].includes(given.protocol)) return false;
   return listed.includes("//*.")
     ? given.hostname.endsWith(`.${allowed.hostname}`)
     : given.hostname === allowed.hostname;
