@@ -9,7 +9,6 @@ import { FormDialog } from "@/components/patterns/form-dialog";
 import { pluralize, formatCount } from "@/components/patterns/format";
 import { Loaded } from "@/components/patterns/loaded";
 import { Time } from "@/components/patterns/time";
-import { useAction } from "@/components/patterns/use-action";
 import { useApi, useCan } from "@/components/auth/session";
 import type { Tone } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
@@ -42,18 +41,14 @@ const COMPARISON_LABELS: Record<Comparison["judgement"], [Tone, string]> = {
 export function CanarySection() {
   const [api, canEdit] = [useApi(), useCan("administer")];
   const [editing, setEditing] = useState(false);
+  const [ending, setEnding] = useState(false);
   const query = useStatsQuery(["canary"], (api, { signal }) => api.canary.get({}, { signal }));
-  const end = useAction(() => api.canary.end({}), "Canary ended");
   const canary = query.data?.data;
   const action = !canary ? "Start a canary" : canary.handed_back_at ? "Restart canary" : "Change tiers";
 
   const actions = (
     <>
-      {canary && (
-        <Button pending={end.isPending} onClick={() => end.mutate()}>
-          End canary
-        </Button>
-      )}
+      {canary && <Button onClick={() => setEnding(true)}>End canary</Button>}
       <Button onClick={() => setEditing(true)}>{action}</Button>
     </>
   );
@@ -75,6 +70,16 @@ export function CanarySection() {
           )
         }
       </Loaded>
+      {ending && (
+        <FormDialog
+          title="End the canary?"
+          description="Its tenants move back to their usual pools, and its comparison is discarded."
+          action="End canary"
+          danger
+          onSubmit={() => api.canary.end({})}
+          onClose={() => setEnding(false)}
+        />
+      )}
       {editing && (
         <FormDialog
           title={action}

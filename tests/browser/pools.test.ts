@@ -29,4 +29,11 @@ test("an admin pins a tenant, sets its pool's fallback and starts a canary", asy
     status: "no_workers",
   });
   await expectAccessible(page);
+
+  await page.getByRole("button", { name: "End canary" }).click();
+  const confirm = page.getByRole("dialog").getByRole("button", { name: "End canary" });
+  await expectPage(confirm).toBeVisible();
+  expect((await product.admin.canary.get()).data).not.toBeNull();
+  await confirm.click();
+  await expectPage(page.getByText("No canary")).toBeVisible();
 });
