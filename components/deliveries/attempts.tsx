@@ -7,7 +7,7 @@ import { Time } from "@/components/patterns/time";
 import { Badge } from "@/components/ui/badge";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Alert } from "@/components/ui/alert";
-import { errorText } from "@/components/ui/error-text";
+import { errorText, reword } from "@/components/ui/error-text";
 import { Skeleton } from "@/components/ui/skeleton";
 import { Tabs } from "@/components/ui/tabs";
 import { LIMITS } from "@/lib/contract/limits";
@@ -33,7 +33,8 @@ export function Attempts({ id, attempts }: { id: string; attempts: AttemptRespon
 }
 
 function Attempt({ id, attempt, latest }: { id: string; attempt: AttemptResponse; latest: boolean }) {
-  const { http_status, error, error_type } = attempt;
+  const { http_status, error_type } = attempt;
+  const error = attempt.error && reword(attempt.error);
   // A newer attempt must not collapse the attempt that the user is reading.
   const [startsOpen] = useState(latest);
   const [tab, setTab] = useState<keyof typeof TABS>(latest && http_status === null ? "request" : "response");

@@ -5,6 +5,7 @@ import { StatusBadge } from "@/components/patterns/status-badge";
 import { Time } from "@/components/patterns/time";
 import { Button } from "@/components/ui/button";
 import { Alert } from "@/components/ui/alert";
+import { reword } from "@/components/ui/error-text";
 import type { AttemptResponse, DeliveryResponse } from "@/lib/contract/schemas/delivery";
 import { useDelivery } from "./use-delivery";
 import { adviceFor, FAILURE_REASON_LABELS, WAITING_REASON_LABELS } from "./labels";
@@ -31,7 +32,7 @@ export function Diagnosis({ delivery, onOpen }: DiagnosisProps) {
     outcome = <Alert tone="neutral" title={failureReason} />;
   } else if (last?.error) {
     outcome = (
-      <Alert tone="danger" title={last.error}>
+      <Alert tone="danger" title={reword(last.error)}>
         {(failureReason ?? adviceFor(last.http_status)) && (
           <p>{[adviceFor(last.http_status), failureReason].join(" ")}</p>
         )}

@@ -42,8 +42,8 @@ const COLUMNS: Column<EndpointResponse>[] = [
 ];
 
 function HealthCell({ endpoint }: { endpoint: EndpointResponse }) {
-  const problem = endpointProblemOf(endpoint);
   const health = useEndpointHealth(endpoint);
+  const problem = endpointProblemOf(endpoint, health);
   const detail = problem ? (problem.cause ?? problem.impact) : health && describeHealth(health);
   return (
     <>

@@ -3,6 +3,7 @@ import { useEndpointHealth } from "@/components/stats/charts/use-endpoint-health
 import { Button } from "@/components/ui/button";
 import { Alert } from "@/components/ui/alert";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
+import type { EndpointHealth } from "@/lib/contract/schemas/stats";
 import { endpointProblemOf, type EndpointProblem } from "./health";
 import type { EndpointActions } from "./use-endpoint-actions";
 
@@ -20,8 +21,9 @@ interface HealthNoticeProps {
 }
 
 export function HealthNotice({ endpoint, actions }: HealthNoticeProps) {
-  const problem = endpointProblemOf(endpoint);
-  if (!problem) return <DegradedNotice endpoint={endpoint} />;
+  const health = useEndpointHealth(endpoint);
+  const problem = endpointProblemOf(endpoint, health);
+  if (!problem) return health && <DegradedNotice health={health} />;
   const [label, fix] = FIXES[problem.kind] ?? [];
   const button = actions && fix && (
     <Button variant="primary" pending={actions.busy} onClick={() => fix(actions)}>
@@ -36,10 +38,9 @@ export function HealthNotice({ endpoint, actions }: HealthNoticeProps) {
   );
 }
 
-function DegradedNotice({ endpoint }: { endpoint: EndpointResponse }) {
-  const health = useEndpointHealth(endpoint);
+function DegradedNotice({ health }: { health: EndpointHealth }) {
   // The Overview tab has its own notice about dead letters.
-  if (health?.state !== "degraded" || health.problem === "dead_letters") return null;
+  if (health.state !== "degraded" || health.problem === "dead_letters") return null;
   return (
     <Alert tone="warning" title="Some deliveries are waiting">
       {describeHealth(health)}

@@ -4,8 +4,9 @@ import { Time } from "@/components/patterns/time";
 import { useEndpointHealth } from "@/components/stats/charts/use-endpoint-health";
 import { CurrentStatus } from "@/components/stats/current-status";
 import type { Tone } from "@/components/ui/badge";
-import { outageOf } from "@/lib/contract/health";
+import { reword } from "@/components/ui/error-text";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
+import type { EndpointHealth } from "@/lib/contract/schemas/stats";
 
 export interface EndpointProblem {
   kind: "disabled" | "unverified" | "paused" | "throttled" | "failing" | "unsubscribed";
@@ -17,14 +18,18 @@ export interface EndpointProblem {
 }
 
 /** The most urgent reason that events are not arriving, with what to do about it. */
-export function endpointProblemOf(endpoint: EndpointResponse): EndpointProblem | undefined {
+export function endpointProblemOf(
+  endpoint: EndpointResponse,
+  health: EndpointHealth | null | undefined,
+): EndpointProblem | undefined {
   const { status, status_reason, failing_since, held_until, circuit_open_until, last_failure } = endpoint;
+  const reason = status_reason && reword(status_reason);
   if (status === "disabled") {
     return {
       kind: "disabled",
       tone: "danger",
       title: "This endpoint is disabled",
-      cause: status_reason,
+      cause: reason,
       impact:
         "New events are stored as dead letters. Fix the error, then resume the endpoint and replay them.",
     };
@@ -34,7 +39,7 @@ export function endpointProblemOf(endpoint: EndpointResponse): EndpointProblem |
       kind: "unverified",
       tone: "warning",
       title: "The URL is not verified",
-      cause: status_reason,
+      cause: reason,
       impact: "Deliveries are on hold until verification succeeds.",
     };
   }
@@ -42,7 +47,7 @@ export function endpointProblemOf(endpoint: EndpointResponse): EndpointProblem |
     const impact = "Deliveries are on hold until you resume the endpoint. No retries are used.";
     return { kind: "paused", tone: "neutral", title: "This endpoint is paused", impact };
   }
-  const cause = last_failure?.error;
+  const cause = last_failure?.error && reword(last_failure.error);
   if (held_until) {
     const impact = (
       <>
@@ -57,7 +62,7 @@ export function endpointProblemOf(endpoint: EndpointResponse): EndpointProblem |
       impact,
     };
   }
-  if (failing_since && outageOf(endpoint)) {
+  if (failing_since && health?.state === "failing") {
     const impact = (
       <>
         The failures began <Time value={failing_since} relative />.{" "}

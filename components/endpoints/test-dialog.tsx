@@ -15,6 +15,7 @@ import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { Disclosure } from "@/components/ui/disclosure";
 import { CodeTextarea, Select } from "@/components/ui/input";
 import { Alert } from "@/components/ui/alert";
+import { reword } from "@/components/ui/error-text";
 import type { AttemptResponse } from "@/lib/contract/schemas/delivery";
 import type { EndpointResponse } from "@/lib/contract/schemas/endpoint";
 import { isTransformationError } from "@/lib/contract/transformation";
@@ -113,7 +114,7 @@ function TestResult({ attempt: { error, http_status, duration_ms } }: { attempt:
   return (
     <div ref={scrollIntoView}>
       {error ? (
-        <Alert tone="danger" title={error}>
+        <Alert tone="danger" title={reword(error)}>
           {http_status !== 410 && adviceFor(http_status)}
         </Alert>
       ) : (

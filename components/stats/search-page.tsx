@@ -59,7 +59,7 @@ const COLUMNS: Column<SearchResult>[] = [
         </Link>
       ),
   },
-  createdAtColumn("Created", "w-40 text-right text-muted max-md:hidden"),
+  createdAtColumn("Created", "w-48 text-right text-muted max-md:hidden"),
 ];
 
 export function SearchPage() {

@@ -74,7 +74,7 @@ function TenantDetails({ tenant }: { tenant: Tenant }) {
       parent={PARENT}
       title={
         <>
-          {name} <StatusBadge status={status} /> <TenantHealthBadge tenant={id} />
+          {name} {status !== "active" && <StatusBadge status={status} />} <TenantHealthBadge tenant={id} />
         </>
       }
       description={<Copyable text={id} name="tenant ID" />}

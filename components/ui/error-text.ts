@@ -8,7 +8,7 @@ export interface Unit {
 
 const LIMIT = /^Give (at most|at least) (-?[\d,.]+)\.$/;
 
-/** The API's advice that names a route or a field, and what a page says instead. */
+/** The API's advice that names a route, a field or a setting, and what a page says instead. */
 const ADVICE: [RegExp, string][] = [
   [/^There is no ([a-z ]+) ".*your API key.*/is, "This $1 was not found. It may have been deleted."],
   [
@@ -20,11 +20,16 @@ const ADVICE: [RegExp, string][] = [
   [/ List (its|the) [a-z ]+ with GET \S+$/, ""],
   [/, or set version in the request\.$/, ", or enter a version here."],
   [/ while validate is on\./, " while validation is on."],
+  [/add its network to HOOKHAUL_ALLOW_NETWORKS\./, "allow its network."],
+  [/set HOOKHAUL_ALLOW_HTTP .*? \(for a private one\)\./, "allow plain HTTP."],
+  [/, (which|and) HOOKHAUL_ALLOW_NETWORKS cannot allow( it)?\./, "."],
   [/^Give at least 1 character\.$/, "This is required."],
   [/^Give /, "Enter "],
 ];
 
-const reword = (message: string) => ADVICE.reduce((text, [from, to]) => text.replace(from, to), message);
+/** For an error that the API has stored, such as an attempt's. */
+export const reword = (message: string) =>
+  ADVICE.reduce((text, [from, to]) => text.replace(from, to), message);
 
 /** A field's error in the words of a form. The API words its errors for programs. */
 export function fieldErrorText({ message }: FieldError, unit?: Unit): string {

@@ -32,7 +32,7 @@ export interface Outstanding {
   deadLetters: number;
 }
 
-/** The problem that makes an endpoint `failing`. These need nothing but the endpoint itself. */
+/** What the endpoint's own fields say about an outage. */
 export function outageOf({ status, circuit_open_until, failing_since, last_failure }: ReceiverState) {
   if (status === "disabled") return "disabled";
   if (status !== "active") return null;
@@ -46,7 +46,8 @@ export function outageOf({ status, circuit_open_until, failing_since, last_failu
 /** An endpoint's worst problem now. Failures that left nothing outstanding are no problem. */
 export function problemOf(receiver: ReceiverState, work: Outstanding, now: number): HealthProblem | null {
   const outage = outageOf(receiver);
-  if (outage) return outage;
+  // With nothing left to send, no attempt would ever close the circuit breaker.
+  if (outage && (outage === "disabled" || work.backlog + work.deadLetters > 0)) return outage;
   if (receiver.status === "active" && receiver.failing_since && work.backlog > 0) return "retrying";
   if (now - (work.waitingSince ?? now) >= LASTING_MS) return "old_backlog";
   return work.deadLetters > 0 ? "dead_letters" : null;

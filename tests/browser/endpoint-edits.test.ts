@@ -243,10 +243,12 @@ test("a filter reads 1,000 as a number, refuses an empty value, and previews wha
 });
 
 test("a transformation whose preview fails is saved only after a question", async () => {
-  const { page, button, section, shows, stored } = await open("settings", undefined, ({ tenant }) =>
+  const { page, button, section, shows, stored, refuses } = await open("settings", undefined, ({ tenant }) =>
     tenant.publish({ data: { total: "seven" } }),
   );
   await section("Transformation");
+  await page.getByLabel("Expression").fill("data.total * (");
+  await refuses("Expression", /not valid JSONata/);
   await page.getByLabel("Expression").fill("data.total * 2");
   await shows("The transformation failed");
   await button("Save changes").click();
@@ -257,4 +259,11 @@ test("a transformation whose preview fails is saved only after a question", asyn
   await button("Save anyway").click();
   await shows("Changes saved");
   expect((await stored()).config.transformation).toBe("data.total * 2");
+});
+
+test("a blocked address is explained without the operator's settings", async () => {
+  const { page, field, refuses, receiver } = await open("settings");
+  await field("URL").fill(`http://[::1]:${receiver.port}/`);
+  await refuses("URL", /private or reserved address.*ask the operator to allow its network/);
+  await expectPage(page.locator("main")).not.toContainText("HOOKHAUL_");
 });

@@ -104,7 +104,7 @@ test("an admin creates a tenant without overwriting one, and sees the workers", 
   await expectPage(idField).toHaveAccessibleDescription(/ID already exists/);
   await idField.fill("eu:hooli@1.0");
   await idField.press("Enter");
-  await expectPage(page.getByRole("heading", { name: "Hooli Active" })).toBeVisible();
+  await expectPage(page.getByRole("heading", { name: "Hooli Idle" })).toBeVisible();
   expect((await product.admin.tenants.get({ id: taken.id })).name).toBe("Test");
 
   await page.getByRole("link", { name: "System" }).click();

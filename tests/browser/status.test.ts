@@ -79,6 +79,14 @@ test("an open circuit breaker shows as failing on every page, after many success
   await signIn(product, { page: admin });
   await admin.getByRole("row", { name: new RegExp(`${tenant.id}.*Failing`) }).click();
   await expectPage(admin.locator("main h1")).toContainText("Failing");
+  await expectPage(admin.locator("main h1")).not.toContainText("Active");
+
+  await expectPage(page.getByText("Deliveries are failing")).toBeVisible();
+  for (const { id } of await tenant.deliveries({ status: "pending" }))
+    await product.admin.deliveries.cancel({ id });
+  await page.reload();
+  await expectPage(page.locator("main h1")).toContainText("Healthy");
+  await expectPage(page.getByText("Deliveries are failing")).toBeHidden();
 });
 
 test.each([

@@ -46,6 +46,10 @@ test("an open circuit breaker is failing at once, however many successes came be
   lane.receiver.answer = () => 500;
   await lane.tenant.publishMany(3);
   await expectHealth(lane, "failing", "circuit_open");
+
+  for (const { id } of await lane.tenant.deliveries({ status: "pending" }))
+    await product.admin.deliveries.cancel({ id });
+  await expectHealth(lane, "healthy", null);
 });
 
 test("one rejected event is not failing, however long ago it was", async () => {
@@ -72,7 +76,8 @@ test("a disabled endpoint is failing", async () => {
 const failedFor = (ms) => ({ failing_since: ago(ms + 1000), last_failure: { attempted_at: ago(0) } });
 
 test.each([
-  ["no_success", failedFor(5 * MINUTE), {}],
+  ["no_success", failedFor(5 * MINUTE), { deadLetters: 1 }],
+  [null, failedFor(DAY), {}],
   ["retrying", failedFor(4 * MINUTE), { backlog: 1 }],
   [null, failedFor(4 * MINUTE), {}],
   [null, { ...failedFor(DAY), status: "paused", circuit_open_until: ago(0) }, {}],

@@ -1,5 +1,6 @@
 import { pluralize, formatCount } from "@/components/patterns/format";
 import { statusName } from "@/components/patterns/status-badge";
+import { reword } from "@/components/ui/error-text";
 import type { HealthProblem } from "@/lib/contract/health";
 import type { EndpointHealth } from "@/lib/contract/schemas/stats";
 import { formatAge } from "./format";
@@ -21,7 +22,7 @@ export function describeHealth(health: EndpointHealth): string {
   if (!problem) return "";
   return [
     SUMMARIES[problem](health),
-    last_failure?.error,
+    last_failure?.error && reword(last_failure.error),
     backlog_since && `${formatCount(backlog)} pending (oldest ${formatAge(backlog_since)}).`,
   ]
     .filter(Boolean)
