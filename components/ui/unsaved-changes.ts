@@ -43,16 +43,15 @@ export function confirmDiscard(
   { scope, keep }: { scope?: string; keep?: () => void } = {},
 ): void {
   if (!hasUnsavedChanges(scope)) return void leave();
-  ask({
-    keep,
-    async discard() {
-      // `leave` may click a link or unload the page, which must not ask again.
-      isDiscarding = true;
-      try {
-        await leave();
-      } finally {
-        isDiscarding = false;
-      }
-    },
-  });
+  ask({ keep, discard: () => void leaveWithoutAsking(leave) });
+}
+
+/** `leave` may click a link or unload the page, which must not ask again. */
+async function leaveWithoutAsking(leave: () => unknown): Promise<void> {
+  isDiscarding = true;
+  try {
+    await leave();
+  } finally {
+    isDiscarding = false;
+  }
 }

@@ -195,3 +195,17 @@ describe("HOOKHAUL_PORTAL_URL", () => {
     expect(() => parseEnvironment({ HOOKHAUL_PORTAL_URL: given })).toThrow("{tenant} and {path}");
   });
 });
+
+test("a retry with a renewed link takes effect once, and no other user's or tenant's link gets its response", async () => {
+  const [tenant, other] = [await product.newTenant(), await product.newTenant()];
+  const create = async (tenant, id, role) =>
+    (await viaLink(tenant, { user: { id }, role })).endpoints.create(
+      { kind: "pull", event_types: ["*"] },
+      { idempotencyKey: "same" },
+    );
+  const first = await create(tenant, "ana");
+  expect(await create(tenant, "ana")).toEqual(first);
+  expect((await create(tenant, "ben")).id).not.toBe(first.id);
+  expect((await create(other, "ana")).id).not.toBe(first.id);
+  expect(await statusOf(create(tenant, "ana", "viewer"))).toBe(403);
+});

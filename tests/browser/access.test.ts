@@ -123,6 +123,7 @@ test("an owner invites a member, whose new role and removal take effect immediat
   await press(owner, "User role changed");
   await expectPage(owner.getByRole("dialog")).toContainText('"to": "viewer"');
   await ana.getByRole("tab", { name: "Audit log" }).click();
+  await press(ana, "Discard changes");
   await expectPage(ana).toHaveURL(/sign-in/);
 });
 
@@ -168,13 +169,15 @@ test("the settings form asks for the password and header values again when the o
   const page = await newPage({ expectedErrors: /status of 422/ });
   await signIn(product, { page, role: "member", tenant, path: `/portal/endpoints/${id}?tab=settings` });
   const url = page.getByLabel("URL", { exact: true });
-  await url.fill(withPassword(second, "********"));
-  await expectPage(page.getByText(/Re-enter the password .* and the custom header values/)).toBeVisible();
-  await url.fill(withPassword(second, "new"));
+  await url.fill(second.url);
+  await expectPage(page.getByText("Replace the password and the custom header values.")).toBeVisible();
+  await page.getByRole("button", { name: "Replace" }).first().click();
+  await page.getByLabel("Password", { exact: true }).fill("new");
   await press(page, "Save changes");
   await expectPage(page.getByRole("group", { name: "Header 1" }).getByRole("alert")).toContainText(
     "origin has changed",
   );
+  await press(page, "Replace");
   await page.getByLabel("Value", { exact: true }).fill("new");
   await press(page, "Save changes");
   await expectPage(page.getByText("Changes saved")).toBeVisible();

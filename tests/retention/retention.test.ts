@@ -198,6 +198,23 @@ test("a restore keeps the deliveries of an endpoint that retention has removed",
   expect([await archived(archive.folder), await rowsOfEndpoint()]).toEqual([lines, []]);
 });
 
+test("a dismissed dead letter is still dismissed after a restore", async () => {
+  const archive = { folder: scratchFolder() };
+  const { tenant } = await laneOf(product, () => 500, ONE_ATTEMPT);
+  await tenant.publishMany(2);
+  const [dismissed, outstanding] = await tenant.settled();
+  await product.admin.deliveries.dismiss({ id: dismissed.id });
+  const before = await tenant.deliveries();
+  await expireAfter(product, 91, { archive });
+  expect(await tenant.deliveries()).toEqual([]);
+
+  await restoreEvents(connect(product), await archived(archive.folder), new Date());
+  expect(await tenant.deliveries()).toEqual(before);
+  expect(await tenant.deliveries({ status: "dead_lettered", replayed: false })).toMatchObject([
+    { id: outstanding.id },
+  ]);
+});
+
 test("a longer retention reopens a day that was waiting for the archive", async () => {
   const { id, tenant } = await laneOf(product);
   await seedDay(product, { id }, 100, 1);

@@ -14,7 +14,7 @@ async function disabledEndpoint(missed) {
     product.admin.replays.create({ tenant: tenant.id, endpoint_id: id, since, resume: true, ...fields });
   const status = async () => (await product.admin.endpoints.get({ id })).status;
   const received = () => receiver.accepted.map(({ json }) => json.data);
-  return { tenant, replay, status, received };
+  return { id, tenant, replay, status, received };
 }
 
 test("an event that is published before the replay is queued still arrives after the missed ones", async () => {
@@ -50,4 +50,17 @@ test("the endpoint is resumed even if there is nothing to replay", async () => {
   const { replay, status } = await disabledEndpoint(1);
   await replay({ event_type: "other" });
   await expect.poll(status).toBe("active");
+});
+
+test("an endpoint that a user pauses while the replay is queued stays paused", async () => {
+  const { id, replay, status, received } = await disabledEndpoint(2);
+  await Promise.all(product.hookhaul.workers.map((worker) => worker.stop()));
+  const started = await replay();
+  await product.admin.endpoints.pause({ id });
+  await product.hookhaul.startWorker();
+  await expect.poll(() => product.admin.replays.get({ id: started.id })).toMatchObject({ status: "done" });
+  expect(await status()).toBe("paused");
+
+  await product.admin.endpoints.resume({ id });
+  await expect.poll(received).toEqual([0, 1]);
 });

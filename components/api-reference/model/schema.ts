@@ -110,7 +110,10 @@ function resolve(reference: string, document: object): Schema {
       .replaceAll("~1", "/")
       .replaceAll("~0", "~"),
   );
-  const found = keys.reduce((parent, key) => (parent as Record<string, object>)?.[key]!, document);
+  const found = keys.reduce<unknown>(
+    (parent, key) => (parent as Record<string, unknown> | null)?.[key],
+    document,
+  );
   return start === "#" && found ? (found as Schema) : true;
 }
 

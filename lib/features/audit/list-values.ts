@@ -19,7 +19,7 @@ export const listAuditValues = service(
       action: { value: sql`action`, name: sql`translate(action, '._', '  ')` },
       target_id: {
         value: sql`target_id`,
-        name: sql`coalesce(detail ->> 'email', detail ->> 'name', detail ->> 'url')`,
+        name: sql`coalesce(detail ->> 'email', detail ->> 'name', nullif(detail ->> 'url', ''))`,
       },
       actor_id: {
         value: hideOperator(sql`actor_id`, OPERATOR),
