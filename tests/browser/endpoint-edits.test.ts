@@ -248,7 +248,7 @@ test("a transformation whose preview fails is saved only after a question", asyn
   );
   await section("Transformation");
   await page.getByLabel("Expression").fill("data.total * (");
-  await refuses("Expression", /not valid JSONata/);
+  await refuses("Expression (optional)", /not valid JSONata/);
   await page.getByLabel("Expression").fill("data.total * 2");
   await shows("The transformation failed");
   await button("Save changes").click();
