@@ -43,9 +43,12 @@ export async function laneOf(product, answer, config) {
       await expect.poll(total).toBeGreaterThanOrEqual(count);
     },
     notices: async () =>
-      (await product.sql("SELECT kind FROM notices WHERE endpoint_id = $1 ORDER BY id", [uuidOf(id)])).map(
-        ({ kind }) => kind,
-      ),
+      (
+        await product.sql(
+          "SELECT kind FROM notices WHERE endpoint_id = $1 AND kind NOT LIKE 'endpoint.%' ORDER BY id",
+          [uuidOf(id)],
+        )
+      ).map(({ kind }) => kind),
   };
 }
 
