@@ -66,10 +66,11 @@ test("a deleted tenant shows nowhere at once, and leaves no row once its last re
 
   slow.open();
   await expect.poll(() => product.sql("SELECT FROM tasks WHERE status = 'running'")).toEqual([]);
-  // What is new: the tenant that took the id, the purge itself, and the audit entries for the two changes.
+  // What is new: the tenant that took the id, the hash of that id, the purge itself, and two audit entries.
   expect(await rowCounts()).toEqual({
     ...before,
     tenants: before.tenants + 1,
+    deleted_tenants: before.deleted_tenants + 1,
     tasks: before.tasks + 1,
     audit_entries: before.audit_entries + 2,
   });
