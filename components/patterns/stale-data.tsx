@@ -33,6 +33,7 @@ export function StaleDataProvider({ children }: { children: ReactNode }) {
       else if (!refreshingSince.has(query)) refreshingSince.set(query, Date.now());
     });
     const isStale = (query: Query) =>
+      !query.isStatic() &&
       query.state.data !== undefined &&
       (query.state.error !== null || Date.now() - (refreshingSince.get(query) ?? Infinity) > MAX_REFRESH_MS);
     const timer = setInterval(() => {
