@@ -2,6 +2,7 @@ import { useApi, useApiQuery } from "@/components/auth/session";
 import { countDeliveries, SelectionDetails, selectsEverything } from "@/components/incidents/selection";
 import { Field } from "@/components/patterns/form";
 import { FormDialog } from "@/components/patterns/form-dialog";
+import { pluralize } from "@/components/patterns/format";
 import { Alert } from "@/components/ui/alert";
 import { Input } from "@/components/ui/input";
 import type { Hold } from "@/lib/contract/schemas/hold";
@@ -26,7 +27,10 @@ export function HoldDialog({ selection, pending, onClose }: HoldDialogProps) {
   const api = useApi();
   const holdsLater = !selection.until || Date.parse(selection.until) > Date.now();
   const stopsAllNew = holdsLater && selectsEverything({ ...selection, since: undefined, until: undefined });
-  const now = pending === undefined ? "Pending deliveries" : countDeliveries(pending);
+  const now =
+    pending === undefined
+      ? "the pending deliveries"
+      : pluralize(pending, "pending delivery", "pending deliveries");
   return (
     <FormDialog
       title="Hold these deliveries?"
@@ -37,11 +41,11 @@ export function HoldDialog({ selection, pending, onClose }: HoldDialogProps) {
       onClose={onClose}
     >
       <SelectionDetails selection={selection} />
-      <Alert tone={stopsAllNew ? "danger" : "accent"} title={`${now} will be held now.`}>
+      <Alert tone={stopsAllNew ? "danger" : "accent"} title={`This will hold ${now}.`}>
         {stopsAllNew
-          ? "So will every new delivery of every tenant, because only a time is selected."
+          ? "It also stops every new delivery of every tenant, because only a time is selected."
           : holdsLater
-            ? "So will later deliveries that match."
+            ? "It also stops later deliveries that match."
             : "Later deliveries will still be sent, because the selection has an end time."}
       </Alert>
       <ReasonField />

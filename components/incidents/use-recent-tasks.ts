@@ -2,14 +2,17 @@ import { useQueryClient } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { useApiQuery, type LoadData } from "@/components/auth/session";
 import { LIVE_REFRESH_MS } from "@/components/patterns/live-list";
+import { HOUR_MS } from "@/lib/contract/durations";
 import { SUMMARY_KEY } from "./use-summary";
 
 const NEWEST_SHOWN = 3;
+const SHOWN_FOR_MS = 24 * HOUR_MS;
 const PROGRESS_REFRESH_MS = 1000;
 
 interface Task {
   id: string;
   status: string;
+  created_at: string;
 }
 
 const isRunning = ({ status }: Task) => status === "running";
@@ -21,7 +24,10 @@ export function useRecentTasks<Row extends Task>(key: string, load: LoadData<{ d
     refetchInterval: ({ state }) =>
       state.data?.data.some(isRunning) ? PROGRESS_REFRESH_MS : LIVE_REFRESH_MS,
   });
-  const tasks = query.data?.data.filter((task, index) => index < NEWEST_SHOWN || isRunning(task)) ?? [];
+  const isRecent = ({ created_at }: Task) => query.dataUpdatedAt - Date.parse(created_at) < SHOWN_FOR_MS;
+  const tasks =
+    query.data?.data.filter((task, index) => (index < NEWEST_SHOWN && isRecent(task)) || isRunning(task)) ??
+    [];
   const running = tasks.some(isRunning);
   useEffect(() => {
     if (running) return () => void queries.invalidateQueries({ queryKey: [SUMMARY_KEY] });
