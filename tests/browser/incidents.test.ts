@@ -129,6 +129,36 @@ test("an admin replays the dead letters of one cause for every tenant, and dismi
   expect((await product.admin.deadLetters.causes({ event_type: "refund.made" })).data).toEqual([]);
 });
 
+test("support sees why a selection is invalid, and undoes a tenant's own cancellation for that tenant only", async () => {
+  const [receiver, page] = await Promise.all([startReceiver(), newPage({ expectedErrors: /status of 422/ })]);
+  const tenants = await Promise.all([product.newTenant(), product.newTenant()]);
+  for (const tenant of tenants) {
+    await tenant.endpoint(receiver, { paused: true });
+    await tenant.publish({ type: "plan.changed" });
+    const { key } = await product.admin.apiKeys.create({
+      tenant: tenant.id,
+      name: "Own",
+      scopes: ["read", "manage"],
+    });
+    await product.clientFor(key).cancellations.create({ selection: { event_type: "plan.changed" } });
+    await tenant.settled();
+  }
+
+  await signIn(product, { page, role: "support", path: "/admin/incidents?event_type=plan*" });
+  await expectPage(page.getByRole("main")).toContainText('a prefix such as "payment.*"');
+  await button(page, "Clear event type").click();
+  await choose(page, "Event type", "plan.*");
+  await expectCounts(page, { Cancelled: 2 });
+  await expectPage(
+    page.getByRole("button", { name: /^(Pause all|Hold|Cancel|Replay|Dismiss dead)/ }),
+  ).toHaveCount(0);
+
+  await button(page.getByRole("listitem").filter({ hasText: tenants[1].id }), "Undo").click();
+  await button(page.getByRole("dialog"), "Replay 1 cancelled delivery").click();
+  await expect.poll(() => tenants[1].deliveries({ status: "pending" })).toHaveLength(1);
+  expect(await tenants[0].deliveries({ status: "pending" })).toEqual([]);
+});
+
 test("every admin page has a banner for holds, and a tenant learns of a hold but not its reason", async () => {
   releaseAtEnd();
   const [receiver, tenant, page, portal] = await Promise.all([
