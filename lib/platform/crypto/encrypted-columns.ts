@@ -21,9 +21,12 @@ type EncryptedColumn = (typeof ENCRYPTED_COLUMNS)[number];
 const keyIdIn = ({ column }: EncryptedColumn) =>
   Prisma.raw(`nullif(encode(substring(${column} FOR ${KEY_ID_BYTES}), 'hex'), '')`);
 
-/** How many values each master key has encrypted, by the key's id. */
+/** How many values each master key has encrypted, by the key's id. A database that awaits a migration may lack a table. */
 export async function countEncryptedByKey(db: Sql): Promise<Map<string, number>> {
-  const all = ENCRYPTED_COLUMNS.map(
+  const existing = await db.query<{ name: string }>(sql`
+    SELECT name FROM unnest(${ENCRYPTED_COLUMNS.map(({ table }) => table)}::text[]) AS name
+    WHERE to_regclass(name) IS NOT NULL`);
+  const all = ENCRYPTED_COLUMNS.filter(({ table }) => existing.some(({ name }) => name === table)).map(
     (each) => sql`SELECT ${keyIdIn(each)} AS key FROM ${Prisma.raw(each.table)}`,
   );
   const rows = await db.query<{ key: string; count: number }>(sql`
