@@ -93,7 +93,7 @@ function NewEndpointForm({ defaults }: { defaults: DeliveryConfig }) {
               <Checkbox
                 name="paused"
                 label="Start paused"
-                hint="Deliveries are on hold until you resume the endpoint."
+                hint="Deliveries wait until you resume the endpoint."
               />
             </Disclosure>
           </AdvancedSettings>

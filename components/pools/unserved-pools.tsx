@@ -13,8 +13,8 @@ export const useUnservedPools = () =>
 export function UnservedPools() {
   return useUnservedPools().map(({ name, tenants }) => (
     <Alert key={name} tone="danger" title={`The pool ${name} has no workers`}>
-      Deliveries are on hold for {pluralize(tenants, "tenant")}. Start a worker with HOOKHAUL_POOL={name}, or
-      set a fallback pool that has workers.
+      Deliveries are not being sent for {pluralize(tenants, "tenant")}. Start a worker with HOOKHAUL_POOL=
+      {name}, or set a fallback pool that has workers.
     </Alert>
   ));
 }

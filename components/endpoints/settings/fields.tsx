@@ -20,7 +20,7 @@ const VERIFICATION_LABELS = {
 };
 
 const VERIFICATION_HINTS: Record<string, string> = {
-  false: "When verification is on, deliveries are on hold until your server confirms the URL.",
+  false: "When verification is on, deliveries wait until your server confirms the URL.",
   true: 'Your server receives a GET request with ?challenge=<token>. Respond with a 2xx status, and the token or {"challenge": "<token>"} as the body.',
   post: "Your server receives a signed test event. Respond with a 2xx status.",
   handshake:
@@ -134,7 +134,7 @@ export function AdvancedSettings({ children }: { children?: ReactNode }) {
           name="config.circuit_breaker.state"
           label="When the endpoint is down"
           choices={{ on: "Hold deliveries and send probe requests", off: "Keep sending all deliveries" }}
-          hint="Deliveries on hold use no retries, and resume automatically when a probe succeeds."
+          hint="Waiting deliveries use no retries, and resume automatically when a probe succeeds."
         />
         <div className="grid gap-4 empty:hidden sm:grid-cols-2">
           <NumberField
