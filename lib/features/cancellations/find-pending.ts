@@ -1,7 +1,7 @@
 import { sql, type Sql } from "@/lib/platform/database/database";
 import { rowsInWindow } from "@/lib/features/common/bounded-scan";
-import { idRange } from "@/lib/features/common/paging";
 import type { ResolvedSelection } from "@/lib/features/selections/resolve";
+import { heldPeriod } from "@/lib/features/selections/sql/held-period";
 import { deliveryMatches, ownedBy } from "@/lib/features/selections/sql/matches";
 import { pendingDeliveriesOf } from "@/lib/features/selections/sql/pending";
 
@@ -19,7 +19,7 @@ interface Batch {
  * no batch unblocks a delivery that the next batch would cancel.
  */
 export async function findPending(db: Sql, selection: ResolvedSelection, before?: string): Promise<Batch> {
-  const { gte, lt } = idRange(selection);
+  const { gte, lt, matches: isInPeriod } = heldPeriod(selection);
   const window = { gte, lt: before ?? lt, size: BATCH_SIZE };
   const from = await pendingDeliveriesOf(db, selection);
   const [batch] = await db.query<Batch>(sql`
@@ -27,6 +27,6 @@ export async function findPending(db: Sql, selection: ResolvedSelection, before?
     SELECT coalesce(array_agg(id::text), '{}') AS "deliveryIds",
       coalesce(array_agg(DISTINCT endpoint_id::text), '{}') AS "endpointIds",
       (SELECT id FROM scanned ORDER BY id DESC OFFSET ${BATCH_SIZE - 1}::int) AS last
-    FROM scanned s WHERE ${deliveryMatches(selection)}`);
+    FROM scanned s WHERE ${isInPeriod} AND ${deliveryMatches(selection)}`);
   return batch!;
 }

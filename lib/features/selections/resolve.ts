@@ -17,6 +17,8 @@ export type ResolvedSelection = {
   since: string;
   /** Never later than the request, so that a task does not find deliveries that were created after it. */
   until: string;
+  /** Missing from the replays that version 0.1.0 stored. */
+  requestedAt?: string;
 };
 
 type Input = { [Field in keyof Selection]?: Selection[Field] | null };
@@ -44,6 +46,7 @@ export async function resolveSelection(store: Store, actor: Actor, input: Input)
     cause: input.cause ?? null,
     since,
     until: noLaterThanNow(input.until),
+    requestedAt: noLaterThanNow(null),
   };
 }
 
