@@ -40,11 +40,11 @@ export function endpointProblemOf(
       tone: "warning",
       title: "The URL is not verified",
       cause: reason,
-      impact: "Deliveries are on hold until verification succeeds.",
+      impact: "Deliveries wait until verification succeeds.",
     };
   }
   if (status === "paused") {
-    const impact = "Deliveries are on hold until you resume the endpoint. No retries are used.";
+    const impact = "Deliveries wait until you resume the endpoint. No retries are used.";
     return { kind: "paused", tone: "neutral", title: "This endpoint is paused", impact };
   }
   const cause = last_failure?.error && reword(last_failure.error);

@@ -18,7 +18,7 @@ import { limitsOf } from "@/lib/features/tenants/limits";
 import { lockTenant } from "@/lib/features/tenants/store";
 import { tenantTransaction } from "@/lib/features/tenants/transaction";
 import { presentReplay, WITH_TENANT } from "./present";
-import { holdForReplay } from "./resume";
+import { pauseForReplay } from "./resume";
 
 export const createReplay = idempotentService(
   operations.replays.create,
@@ -31,7 +31,9 @@ export const createReplay = idempotentService(
     const total = await count(db, selection, Date.now() + COUNT_TIMEOUT_MS);
     const id = newUuid();
     async function start(store: Store) {
-      const params = selection.resume ? await holdForReplay(store, actor, selection, input.until) : selection;
+      const params = selection.resume
+        ? await pauseForReplay(store, actor, selection, input.until)
+        : selection;
       const data = { id, kind: "replay", tenantId, params, total } as const;
       const replay = presentReplay(await store.prisma.task.create({ data, include: WITH_TENANT }));
       const { endpoint_id, event_type, tag, cause, delivery_ids, since, until, include } = replay;

@@ -29,17 +29,22 @@ export async function parentStep(store: Store, task: Task): Promise<TaskProgress
 async function startChildren(store: Store, parent: Task, place: SearchCursor, limit: number) {
   const selection = parent.params as ReplaySelection;
   const { items, next } = await searchReplayItems(store, selection, place);
-  const waiting = await store.query<{ id: number }>(sql`
-    SELECT id FROM tenants t
+  // A tenant can read its child replay, which must not list the ids of other tenants.
+  const waiting = await store.query<{ id: number; ownIds: string[] }>(sql`
+    SELECT id, ARRAY(
+      SELECT delivery_id::text FROM dead_letters
+      WHERE delivery_id = ANY(${selection.deliveryIds ?? []}::uuid[]) AND tenant_id = t.id
+    ) AS "ownIds"
+    FROM tenants t
     WHERE id = ANY(${[...new Set(items.map(({ tenantId }) => tenantId))]}::int[])
       AND NOT EXISTS (SELECT FROM tasks WHERE parent_id = ${parent.id}::uuid AND tenant_id = t.id OFFSET 0)`);
   await store.prisma.task.createMany({
-    data: waiting.slice(0, limit).map(({ id: tenantId }) => ({
+    data: waiting.slice(0, limit).map(({ id: tenantId, ownIds }) => ({
       id: newUuid(),
       kind: "replay",
       parentId: parent.id,
       tenantId,
-      params: { ...selection, tenantId },
+      params: { ...selection, tenantId, deliveryIds: selection.deliveryIds && ownIds },
     })),
   });
   return waiting.length > limit ? place : next;

@@ -15,7 +15,7 @@ const FRONT_OFFSET = 2 ** 52;
  * Turns a disabled endpoint into a paused one, so that new events wait while the replay is queued.
  * Returns the selection, extended to the last delivery that the endpoint dead-lettered.
  */
-export async function holdForReplay(
+export async function pauseForReplay(
   transaction: Store,
   actor: Actor,
   selection: ReplaySelection,
@@ -55,7 +55,7 @@ export async function keepPausedAfterReplay(transaction: Store, endpointId: stri
     WHERE status = 'running' AND params ->> 'resume' = 'true' AND params ->> 'endpointId' = ${endpointId}::text`);
 }
 
-/** Ends the pause of `holdForReplay`. Returns the lanes to wake after the commit. */
+/** Ends the pause of `pauseForReplay`. Returns the lanes to wake after the commit. */
 export async function releaseAfterReplay(transaction: Store, endpointId: string): Promise<string[]> {
   await transaction.prisma.endpoint.updateMany({ where: { id: endpointId }, data: { paused: false } });
   await queueStatusEvent(transaction, endpointId);

@@ -3,6 +3,7 @@ import type { ReplaySource } from "@/lib/contract/schemas/task";
 import { sql, type Sql } from "@/lib/platform/database/database";
 import { allOf } from "@/lib/features/common/bounded-scan";
 import type { SearchPage, ReplaySelection, IdRange } from "@/lib/features/replays/replay-selection";
+import { heldPeriod } from "@/lib/features/selections/sql/held-period";
 import {
   DEAD_LETTERS,
   deadLetterMatches,
@@ -68,17 +69,23 @@ export async function findDeliveries(
     rows: sql`deliveries`,
     matches: sql`s.status = ${source}::delivery_status AND ${deliveryMatches(selection)}`,
   };
+  const period = heldPeriod(selection);
   const { rows, matches, wanted } = {
     dead_lettered: { rows: UNREPLAYED, matches: isWanted(selection), wanted: sql`true` },
     delivered: { ...inHistory, wanted: isLastDelivered },
-    cancelled: { ...inHistory, wanted: IS_UNDOABLE },
+    cancelled: {
+      ...inHistory,
+      matches: sql`${period.matches} AND ${inHistory.matches}`,
+      wanted: IS_UNDOABLE,
+    },
   }[source];
+  const scanRange = source === "cancelled" ? { ...range, before: period.lt } : range;
 
   // OFFSET forces a lookup by id for each join, even if the planner's statistics are stale.
   const [found] = await db.query<{ items: SearchPage["items"] | null; last: string | null }>(sql`
     WITH scanned AS MATERIALIZED (
       SELECT * FROM ${rows} r
-      WHERE ${isInRange(selection, range)}
+      WHERE ${isInRange(selection, scanRange)}
       ORDER BY id LIMIT ${BATCH_SIZE}::int
     )
     SELECT (SELECT id FROM scanned ORDER BY id OFFSET ${BATCH_SIZE - 1}::int) AS last, (
