@@ -96,15 +96,14 @@ export function ReleaseDialog({ hold, isCancelling, onReleased, onClose }: Relea
     <FormDialog
       title={`${action}?`}
       description={`Reason for the hold: ${hold.reason}`}
-      action={isCancelling ? "Release anyway" : action}
-      danger={isCancelling}
+      action={action}
       onSubmit={() => api.holds.release({ id: hold.id }).then(onReleased)}
       onClose={onClose}
     >
       <SelectionDetails selection={selection} />
       {isCancelling && (
-        <Alert tone="danger" role="alert" title="A cancellation is still running.">
-          Wait until it is done. Otherwise the deliveries that it has not reached may be sent.
+        <Alert tone="warning" role="status" title="A cancellation is still running.">
+          Wait until it is done.
         </Alert>
       )}
       <Alert

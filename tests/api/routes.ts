@@ -51,7 +51,11 @@ export function makerFor(product, tenant, receiver) {
     },
     replay: async () => (await admin.replays.create({ tenant: tenant.id, since: SINCE })).id,
     holdFields: () => ({ selection: { tenant: tenant.id, event_type: "held" }, reason: "Walked" }),
-    hold: async () => (await admin.holds.create(make.holdFields())).id,
+    // On another tenant, since a running cancellation would prevent its release.
+    async hold() {
+      const selection = { tenant: (await product.newTenant()).id };
+      return (await admin.holds.create({ selection, reason: "Walked" })).id;
+    },
     cancellation: async () =>
       (await admin.cancellations.create({ selection: { tenant: tenant.id, tag: "none" } })).id,
     sourceFields: () => sourceFields(product),

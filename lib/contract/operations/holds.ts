@@ -37,7 +37,7 @@ export const holds = {
     method: "DELETE",
     summary: "Release a hold",
     description:
-      "Its deliveries are sent in order, within each endpoint's limits, unless another hold matches them.",
+      "Its deliveries are sent in order, within each endpoint's limits, unless another hold matches them. While an admin's cancellation is running for its tenants, the response is a 409.",
     permission: "administer",
   }),
 };

@@ -23,7 +23,7 @@ export const createCancellation = idempotentService(
     const created = await db.transaction(async (store) => {
       // An admin who replays this selection must not reach other tenants.
       const shown = actor.tenant ? { ...requested, tenant: actor.tenant.externalId } : requested;
-      const params: CancellationParams = { requested: shown, selection };
+      const params: CancellationParams = { requested: shown, selection, byAdmin: !actor.tenant };
       const data = { id, kind: "cancellation", tenantId, params, total } as const;
       const cancellation = presentCancellation(await store.prisma.task.create({ data }));
       const detail = { ...requested, total };

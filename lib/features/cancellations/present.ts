@@ -5,7 +5,11 @@ import type { Task } from "@/lib/platform/database/generated/client";
 import type { ResolvedSelection } from "@/lib/features/selections/resolve";
 
 /** A cancellation task's `params`. */
-export type CancellationParams = { requested: PendingSelection; selection: ResolvedSelection };
+export type CancellationParams = {
+  requested: PendingSelection;
+  selection: ResolvedSelection;
+  byAdmin: boolean;
+};
 
 export const presentCancellation = (task: Task): Cancellation => ({
   id: publicId("cnl", task.id),
