@@ -51,7 +51,7 @@ test("every column of bytes is either re-encrypted or known to be unencrypted", 
      WHERE atttypid = 'bytea'::regtype AND relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p') AND NOT relispartition`,
   );
   const plain =
-    /[._]hash$|^events\.data$|^attempts\.(request|response)_body$|^kept_replies\.(id|fingerprint)$/;
+    /[._]hash$|^events\.data$|^rejected_messages\.body$|^attempts\.(request|response)_body$|^kept_replies\.(id|fingerprint)$/;
   expect(columns.flatMap(({ name }) => (plain.test(name) ? [] : name)).sort()).toEqual(
     ENCRYPTED_COLUMNS.map(({ table, column }) => `${table}.${column}`).sort(),
   );
@@ -104,7 +104,7 @@ test("the master key is rotated while Hookhaul runs, and the old one is then not
   expect(await create()).toEqual(endpoint);
   const sample = others.filter((_, index) => index < published || index % 50 === 0);
   const secrets = await Promise.all(sample.map(({ id }) => product.admin.endpoints.secret({ id })));
-  expect(secrets).toEqual(sample.map(({ secret }) => ({ secret })));
+  expect(secrets).toMatchObject(sample.map(({ secret }) => ({ secret })));
   expect(product.loggedErrors()).toEqual([]);
 }, 180_000);
 

@@ -34,7 +34,7 @@ export const countDeliveries = service(operations.stats.deliveries, async (query
   const now = Date.now();
   const end = query.until ? Date.parse(query.until) : Infinity;
   const last = Math.min(end, now + 1);
-  const since = query.since ? Date.parse(query.since) : floorTo(last - DAY_MS, HOUR_MS);
+  const since = Math.max(0, query.since ? Date.parse(query.since) : floorTo(last - DAY_MS, HOUR_MS));
   if (since >= last)
     throw invalidField("since", "The `since` time must be before `until` and not in the future.");
   const scope = await scopeOf(db, actor, query);
