@@ -4,6 +4,7 @@ import { terminalFor } from "@/tests/cli/support";
 import { BIN, run } from "@/tests/launcher/launch";
 import { issue } from "@/tests/http-client/certificates";
 import { startReceiver, useProduct } from "@/tests/support";
+import { seedHistory } from "@/tests/support/history";
 import { PAGES, README } from "./pages";
 
 const product = useProduct();
@@ -40,6 +41,10 @@ const GIVEN = {
   },
   async "docs/moving-over.md"({ write, blocksIn }) {
     write("endpoints.csv", blocksIn("csv")[0]);
+  },
+  async "docs/recovery.md"({ tenant, endpoint }) {
+    await seedHistory(product, endpoint, { count: 1, cause: "http_410" });
+    await tenant.publish({ tags: ["inv_204"] });
   },
   async "docs/sources.md"({ env }) {
     Object.assign(env, { APP_DATABASE_URL: product.hookhaul.databaseUrl, PG_DUMP: product.hookhaul.pgDump });
