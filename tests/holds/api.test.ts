@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { uuidOf } from "@/lib/contract/ids";
 import { scrape } from "@/tests/metrics/support";
-import { laneOf, upTo } from "@/tests/pipeline/support";
+import { laneOf } from "@/tests/pipeline/support";
 import { startReceiver, useProduct } from "@/tests/support";
 import { hold, waitReasons } from "./support";
 
@@ -93,7 +93,7 @@ test("each field narrows what is held", async () => {
 
 test("the number of holds is limited", async () => {
   const tenant = await product.newTenant();
-  for (const _ of upTo(100)) await hold(product, { tenant: tenant.id });
+  for (let n = 0; n < 100; n++) await hold(product, { tenant: tenant.id });
   expect((await create({ selection: {} })).json.code).toBe("limit_reached");
 });
 

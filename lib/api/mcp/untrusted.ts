@@ -1,5 +1,5 @@
 import type { AttemptResponse } from "@/lib/contract/schemas/delivery";
-import { textRedactor } from "@/lib/pipeline/delivery/request/redact";
+import { textRedactor } from "@/lib/platform/crypto/text-redactor";
 
 /** Marks text that a third party wrote, and shortens it. As a JSON string, the text cannot end its own marker. */
 export function untrusted(text: string | null | undefined, maxLength = 300) {

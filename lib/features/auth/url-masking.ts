@@ -1,7 +1,7 @@
 import { unescape } from "node:querystring";
 import { MASK } from "@/lib/contract/limits";
 import { hasPermission, type Principal } from "@/lib/contract/permissions";
-import { textRedactor } from "@/lib/pipeline/delivery/request/redact";
+import { textRedactor } from "@/lib/platform/crypto/text-redactor";
 
 /** Slack, Discord and others put the credential in the path, where only its length distinguishes it from a route. */
 const MIN_TOKEN_LENGTH = 20;
