@@ -30,6 +30,16 @@ export const createdAtColumn = <Row extends { created_at: string }>(
   cell: ({ created_at }) => <Time value={created_at} relative={relative} />,
 });
 
+export const numberColumn = <Row,>(
+  title: string,
+  className: string,
+  cell: Column<Row>["cell"],
+): Column<Row> => ({
+  title,
+  className: `text-right tabular-nums ${className}`,
+  cell,
+});
+
 interface DataTableProps<Row> {
   label: string;
   columns: Column<Row>[];

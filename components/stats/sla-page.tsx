@@ -4,7 +4,7 @@ import { Download, Gauge } from "lucide-react";
 import { useState } from "react";
 import { formatLatency, formatShare } from "./charts/format";
 import { allPages } from "@/components/patterns/all-pages";
-import { DataTable, TitleCell, type Column } from "@/components/patterns/data-table";
+import { DataTable, numberColumn, TitleCell, type Column } from "@/components/patterns/data-table";
 import { FilterBar } from "@/components/patterns/filter-bar";
 import { formatCount } from "@/components/patterns/format";
 import { Page } from "@/components/patterns/page";
@@ -19,12 +19,6 @@ import { Segmented } from "@/components/ui/segmented";
 import { reportableMonths, type SlaRow } from "@/lib/contract/schemas/sla";
 import { slaCsv } from "./sla-csv";
 import { tenantPath } from "@/components/tenants/use-open-portal";
-
-const numberColumn = (title: string, className: string, cell: Column<SlaRow>["cell"]): Column<SlaRow> => ({
-  title,
-  className: `text-right tabular-nums ${className}`,
-  cell,
-});
 
 const COLUMNS: Column<SlaRow & { id: string }>[] = [
   {

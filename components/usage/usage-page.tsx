@@ -3,7 +3,7 @@
 import { ChartColumn, Download } from "lucide-react";
 import { useState } from "react";
 import { allPages } from "@/components/patterns/all-pages";
-import { DataTable, TitleCell, type Column } from "@/components/patterns/data-table";
+import { DataTable, numberColumn, TitleCell, type Column } from "@/components/patterns/data-table";
 import { FilterBar } from "@/components/patterns/filter-bar";
 import { formatBytes, formatCount } from "@/components/patterns/format";
 import { Page } from "@/components/patterns/page";
@@ -17,12 +17,6 @@ import { Button } from "@/components/ui/button";
 import { Select } from "@/components/ui/input";
 import { csvHeader, csvLine } from "@/lib/contract/csv";
 import { USAGE_MONTHS_KEPT, usageMonths, usageRow, type UsageRow } from "@/lib/contract/schemas/usage";
-
-const numberColumn = (title: string, className: string, cell: Column<UsageRow>["cell"]) => ({
-  title,
-  className: `text-right tabular-nums ${className}`,
-  cell,
-});
 
 const COLUMNS: Column<UsageRow & { id: string }>[] = [
   {
