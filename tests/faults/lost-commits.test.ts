@@ -10,12 +10,13 @@ import { makerFor, OPERATIONS, ROUTES, send } from "@/tests/api/routes";
 
 const product = useProduct({ workers: 0 });
 
-/** Events have keys of their own. */
+/** Events have keys of their own, and so has a rejected message that is published again. */
 const NON_REPEATABLE = OPERATIONS.filter(
   ([name, { method, status }]) =>
     method === "POST" &&
     ([201, 202].includes(status) || name === "endpoints.rotateSecret") &&
-    !name.startsWith("events."),
+    !name.startsWith("events.") &&
+    name !== "sources.retryRejected",
 );
 
 /** A second web process, whose connections to Postgres the test can break. */
