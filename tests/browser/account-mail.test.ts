@@ -32,6 +32,8 @@ test("a user joins from an emailed invitation, and resets a forgotten password w
   await press(ana, "Accept invitation");
   await expectPage(ana).toHaveURL("/portal");
 
+  // Otherwise the portal's own requests would find the session gone, and redirect.
+  await ana.goto("about:blank");
   await ana.context().clearCookies();
   await ana.goto("/sign-in");
   await ana.getByRole("link", { name: "Forgot your password?" }).click();
