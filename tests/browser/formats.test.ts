@@ -20,7 +20,7 @@ test("a tenant transforms its requests with a live preview, and the log keeps wh
   const result = page.getByRole("figure", { name: "Result" });
   await expectPage(result).toContainText("rich_text");
   await page.getByLabel("Expression").fill('{"twice": data.total * 2');
-  await expectPage(page.getByRole("region", { name: "Preview" })).toContainText("failed in line 1");
+  await expectPage(page.getByRole("region", { name: "Preview" })).toContainText("JSONata in line 1");
   await page.getByLabel("Expression").fill('{"twice": data.total * 2}');
   await expectPage(result).toContainText('"twice": 14');
   await expectAccessible(page, "main");
