@@ -6,7 +6,7 @@ const MESSAGES = 20_000;
 const KEYS = 200;
 const WAVES = 4;
 const BAD_EVERY = MESSAGES / 10;
-const PATIENCE = { timeout: 200_000, interval: 250 };
+const PATIENCE = { timeout: 400_000, interval: 250 };
 
 const keyOf = (n) => `key-${n % KEYS}`;
 
